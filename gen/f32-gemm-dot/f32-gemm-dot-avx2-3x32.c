@@ -10,6 +10,15 @@
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
 
+#ifndef KILN_AVX_F32_LANES_FROM_DEFINED
+#define KILN_AVX_F32_LANES_FROM_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_lanes_from(__m256 x, int32_t lane) {
+  if (lane == 4) return _mm256_permute2f128_ps(x, x, 1);
+  return lane == 2 ? _mm256_permute_ps(x, 0x4E) : _mm256_movehdup_ps(x);
+}
+#endif
+
 #ifndef KILN_AVX_F32_LOAD_PREFIX_DEFINED
 #define KILN_AVX_F32_LOAD_PREFIX_DEFINED
 KILN_TARGET("avx")
@@ -38,15 +47,6 @@ KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_select(__m256 where, __m256 a, __m256 b) {
   return _mm256_or_ps(_mm256_and_ps(where, a), _mm256_andnot_ps(where, b));
-}
-#endif
-
-#ifndef KILN_AVX_F32_LANES_FROM_DEFINED
-#define KILN_AVX_F32_LANES_FROM_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_lanes_from(__m256 x, int32_t lane) {
-  if (lane == 4) return _mm256_permute2f128_ps(x, x, 1);
-  return lane == 2 ? _mm256_permute_ps(x, 0x4E) : _mm256_movehdup_ps(x);
 }
 #endif
 
@@ -92,35 +92,6 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
     if (rows > 1) s1_3 = _mm256_fmadd_ps(x_run1, w_run_4_0, s1_3);
     if (rows > 2) s2_3 = _mm256_fmadd_ps(x_run2, w_run_4_0, s2_3);
   }
-  if (i != k) {
-    const __m256 present0 = kiln_avx_f32_first_lanes(k - i);
-    const __m256 x_run0 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(x0, i, k - i), start);
-    const __m256 x_run1 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(x1, i, k - i), start);
-    const __m256 x_run2 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(x2, i, k - i), start);
-    const __m256 w_run0 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w0, i, k - i), start);
-    s0_0 = _mm256_fmadd_ps(x_run0, w_run0, s0_0);
-    if (rows > 1) s1_0 = _mm256_fmadd_ps(x_run1, w_run0, s1_0);
-    if (rows > 2) s2_0 = _mm256_fmadd_ps(x_run2, w_run0, s2_0);
-    const __m256 w_run_2_0 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w1, i, k - i), start);
-    s0_1 = _mm256_fmadd_ps(x_run0, w_run_2_0, s0_1);
-    if (rows > 1) s1_1 = _mm256_fmadd_ps(x_run1, w_run_2_0, s1_1);
-    if (rows > 2) s2_1 = _mm256_fmadd_ps(x_run2, w_run_2_0, s2_1);
-    const __m256 w_run_3_0 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w2, i, k - i), start);
-    s0_2 = _mm256_fmadd_ps(x_run0, w_run_3_0, s0_2);
-    if (rows > 1) s1_2 = _mm256_fmadd_ps(x_run1, w_run_3_0, s1_2);
-    if (rows > 2) s2_2 = _mm256_fmadd_ps(x_run2, w_run_3_0, s2_2);
-    const __m256 w_run_4_0 =
-        kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w3, i, k - i), start);
-    s0_3 = _mm256_fmadd_ps(x_run0, w_run_4_0, s0_3);
-    if (rows > 1) s1_3 = _mm256_fmadd_ps(x_run1, w_run_4_0, s1_3);
-    if (rows > 2) s2_3 = _mm256_fmadd_ps(x_run2, w_run_4_0, s2_3);
-  }
   const __m256 zipped0 =
       _mm256_add_ps(_mm256_unpacklo_ps(s0_0, s0_2), _mm256_unpackhi_ps(s0_0, s0_2));
   const __m256 zipped1 =
@@ -153,9 +124,50 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
   }
 }
 
+// Adds what the last elements of one row give, fewer than a vector.
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_f32_gemm_dot_avx2_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const __m256 start = _mm256_set1_ps(0.0f);
+
+  const size_t k = block->k;
+  const size_t i = k - k % 8;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  __m256 s0 = start, s1 = start, s2 = start, s3 = start;
+  const __m256 present0 = kiln_avx_f32_first_lanes(k - i);
+  const __m256 x_run0 =
+      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(x0, i, k - i), start);
+  const __m256 w_run0 =
+      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w0, i, k - i), start);
+  s0 = _mm256_fmadd_ps(x_run0, w_run0, s0);
+  const __m256 w_run_2_0 =
+      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w1, i, k - i), start);
+  s1 = _mm256_fmadd_ps(x_run0, w_run_2_0, s1);
+  const __m256 w_run_3_0 =
+      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w2, i, k - i), start);
+  s2 = _mm256_fmadd_ps(x_run0, w_run_3_0, s2);
+  const __m256 w_run_4_0 =
+      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w3, i, k - i), start);
+  s3 = _mm256_fmadd_ps(x_run0, w_run_4_0, s3);
+
+  const __m256 zipped0 = _mm256_add_ps(_mm256_unpacklo_ps(s0, s2), _mm256_unpackhi_ps(s0, s2));
+  const __m256 zipped1 = _mm256_add_ps(_mm256_unpacklo_ps(s1, s3), _mm256_unpackhi_ps(s1, s3));
+  const __m256 zipped_2_0 =
+      _mm256_add_ps(_mm256_unpacklo_ps(zipped0, zipped1), _mm256_unpackhi_ps(zipped0, zipped1));
+  const __m256 folded0 = _mm256_add_ps(zipped_2_0, kiln_avx_f32_lanes_from(zipped_2_0, 4));
+  _mm256_storeu_ps(rest + column % 16, folded0);
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+}
+
 
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_gemm_dot_avx2_turn(const float* from, size_t stride, float* to) {
+static void kiln_f32_gemm_dot_avx2_turn(const float* from, size_t stride, float* to) {
   const __m256 row0 = _mm256_loadu_ps(from);
   const __m256 row1 = _mm256_loadu_ps(from + stride);
   const __m256 row2 = _mm256_loadu_ps(from + 2 * stride);
@@ -319,7 +331,7 @@ void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block) 
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 3);
+      rows = block->m - row >= 3 ? 3 : block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_avx2_patch(block, row, 1, column, end - column, totals);
       }
@@ -329,6 +341,10 @@ void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block) 
       for (size_t column = first; rows == 3 && column < end; column += 4) {
         kiln_f32_gemm_dot_avx2_patch(block, row, 3, column, end - column, totals);
       }
+    }
+    for (size_t row = 0; row < block->m && block->k % 8 != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_avx2_tail(block,
+          row, column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }

@@ -4,20 +4,18 @@
 #include "../isas.h"
 #include "../../src/f32-gemm-dot/kernel.h"
 
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar_2x4;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_2x4_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar_1x4;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_1x4_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2_2x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling(void);
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx_2x32;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx_2x32_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx2_3x32;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx2_3x32_tiling(void);
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx512_6x64;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_6x64_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx512_4x64;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_4x64_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neon_2x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_2x16_tiling(void);
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma_6x16;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_6x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_4x16_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__wasmsimd_2x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__wasmsimd_2x16_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__wasmrelaxed_2x16;
@@ -45,10 +43,10 @@ static const kiln_kernel kiln_f32_gemm_dot_kernels[] = {
          (kiln_function)kiln_f32_gemm_dot_ukernel__wasmsimd_2x16_tiling},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gemm_dot_ukernel__neonfma_6x16", "f32-gemm-dot", "f32", "neonfma",
-     (kiln_function)kiln_f32_gemm_dot_ukernel__neonfma_6x16, KILN_NEEDS_NEONFMA,
+    {"kiln_f32_gemm_dot_ukernel__neonfma_4x16", "f32-gemm-dot", "f32", "neonfma",
+     (kiln_function)kiln_f32_gemm_dot_ukernel__neonfma_4x16, KILN_NEEDS_NEONFMA,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_gemm_dot_ukernel__neonfma_6x16_tiling},
+         (kiln_function)kiln_f32_gemm_dot_ukernel__neonfma_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_f32_gemm_dot_ukernel__neon_2x16", "f32-gemm-dot", "f32", "neon",
@@ -57,10 +55,10 @@ static const kiln_kernel kiln_f32_gemm_dot_kernels[] = {
          KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_f32_gemm_dot_ukernel__neon_2x16_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gemm_dot_ukernel__avx512_6x64", "f32-gemm-dot", "f32", "avx512",
-     (kiln_function)kiln_f32_gemm_dot_ukernel__avx512_6x64, KILN_NEEDS_AVX512,
+    {"kiln_f32_gemm_dot_ukernel__avx512_4x64", "f32-gemm-dot", "f32", "avx512",
+     (kiln_function)kiln_f32_gemm_dot_ukernel__avx512_4x64, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_gemm_dot_ukernel__avx512_6x64_tiling},
+         (kiln_function)kiln_f32_gemm_dot_ukernel__avx512_4x64_tiling},
 #endif
 #if KILN_HAVE_AVX2
     {"kiln_f32_gemm_dot_ukernel__avx2_3x32", "f32-gemm-dot", "f32", "avx2",
@@ -68,22 +66,16 @@ static const kiln_kernel kiln_f32_gemm_dot_kernels[] = {
      32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_dot_ukernel__avx2_3x32_tiling},
 #endif
-#if KILN_HAVE_AVX
-    {"kiln_f32_gemm_dot_ukernel__avx_2x32", "f32-gemm-dot", "f32", "avx",
-     (kiln_function)kiln_f32_gemm_dot_ukernel__avx_2x32, KILN_NEEDS_AVX,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_gemm_dot_ukernel__avx_2x32_tiling},
-#endif
 #if KILN_HAVE_SSE2
     {"kiln_f32_gemm_dot_ukernel__sse2_2x16", "f32-gemm-dot", "f32", "sse2",
      (kiln_function)kiln_f32_gemm_dot_ukernel__sse2_2x16, KILN_NEEDS_SSE2,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
          (kiln_function)kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling},
 #endif
-    {"kiln_f32_gemm_dot_ukernel__scalar_2x4", "f32-gemm-dot", "f32", "scalar",
-     (kiln_function)kiln_f32_gemm_dot_ukernel__scalar_2x4, 0,
+    {"kiln_f32_gemm_dot_ukernel__scalar_1x4", "f32-gemm-dot", "f32", "scalar",
+     (kiln_function)kiln_f32_gemm_dot_ukernel__scalar_1x4, 0,
      4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_gemm_dot_ukernel__scalar_2x4_tiling},
+         (kiln_function)kiln_f32_gemm_dot_ukernel__scalar_1x4_tiling},
 };
 
 kiln_family kiln_f32_gemm_dot_family = {

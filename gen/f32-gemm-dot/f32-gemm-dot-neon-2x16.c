@@ -75,26 +75,6 @@ KILN_INLINE void kiln_f32_gemm_dot_neon_patch(const kiln_f32_gemm_dot_block* blo
     s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_4_0)), s0_3);
     if (rows > 1) s1_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_4_0)), s1_3);
   }
-  if (i != k) {
-    const uint32x4_t present0 = kiln_neon_f32_first_lanes(k - i);
-    const float32x4_t x_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(x0, i, k - i), start);
-    const float32x4_t x_run1 = vbslq_f32(present0, kiln_neon_f32_load_partial(x1, i, k - i), start);
-    const float32x4_t w_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(w0, i, k - i), start);
-    s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run0)), s0_0);
-    if (rows > 1) s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run0)), s1_0);
-    const float32x4_t w_run_2_0 =
-        vbslq_f32(present0, kiln_neon_f32_load_partial(w1, i, k - i), start);
-    s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_2_0)), s0_1);
-    if (rows > 1) s1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_2_0)), s1_1);
-    const float32x4_t w_run_3_0 =
-        vbslq_f32(present0, kiln_neon_f32_load_partial(w2, i, k - i), start);
-    s0_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_3_0)), s0_2);
-    if (rows > 1) s1_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_3_0)), s1_2);
-    const float32x4_t w_run_4_0 =
-        vbslq_f32(present0, kiln_neon_f32_load_partial(w3, i, k - i), start);
-    s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_4_0)), s0_3);
-    if (rows > 1) s1_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_4_0)), s1_3);
-  }
   const float32x4_t zipped0 = vaddq_f32(vzipq_f32(s0_0, s0_2).val[0], vzipq_f32(s0_0, s0_2).val[1]);
   const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s0_1, s0_3).val[0], vzipq_f32(s0_1, s0_3).val[1]);
   const float32x4_t zipped_2_0 =
@@ -112,9 +92,47 @@ KILN_INLINE void kiln_f32_gemm_dot_neon_patch(const kiln_f32_gemm_dot_block* blo
   }
 }
 
+// Adds what the last elements of one row give, fewer than a vector.
+KILN_TARGET_NEON
+static void kiln_f32_gemm_dot_neon_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const float32x4_t start = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k;
+  const size_t i = k - k % 4;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  float32x4_t s0 = start, s1 = start, s2 = start, s3 = start;
+  const uint32x4_t present0 = kiln_neon_f32_first_lanes(k - i);
+  const float32x4_t x_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(x0, i, k - i), start);
+  const float32x4_t w_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(w0, i, k - i), start);
+  s0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run0)), s0);
+  const float32x4_t w_run_2_0 =
+      vbslq_f32(present0, kiln_neon_f32_load_partial(w1, i, k - i), start);
+  s1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_2_0)), s1);
+  const float32x4_t w_run_3_0 =
+      vbslq_f32(present0, kiln_neon_f32_load_partial(w2, i, k - i), start);
+  s2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_3_0)), s2);
+  const float32x4_t w_run_4_0 =
+      vbslq_f32(present0, kiln_neon_f32_load_partial(w3, i, k - i), start);
+  s3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_4_0)), s3);
+
+  const float32x4_t zipped0 = vaddq_f32(vzipq_f32(s0, s2).val[0], vzipq_f32(s0, s2).val[1]);
+  const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s1, s3).val[0], vzipq_f32(s1, s3).val[1]);
+  const float32x4_t zipped_2_0 =
+      vaddq_f32(vzipq_f32(zipped0, zipped1).val[0], vzipq_f32(zipped0, zipped1).val[1]);
+  vst1q_f32(rest + column % 16, zipped_2_0);
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+}
+
 
 KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_gemm_dot_neon_turn(const float* from, size_t stride, float* to) {
+static void kiln_f32_gemm_dot_neon_turn(const float* from, size_t stride, float* to) {
   const float32x4_t row0 = vld1q_f32(from);
   const float32x4_t row1 = vld1q_f32(from + stride);
   const float32x4_t row2 = vld1q_f32(from + 2 * stride);
@@ -230,13 +248,17 @@ void kiln_f32_gemm_dot_ukernel__neon_2x16(const kiln_f32_gemm_dot_block* block) 
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 2);
+      rows = block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_neon_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_f32_gemm_dot_neon_patch(block, row, 2, column, end - column, totals);
       }
+    }
+    for (size_t row = 0; row < block->m && block->k % 4 != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_neon_tail(block,
+          row, column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }

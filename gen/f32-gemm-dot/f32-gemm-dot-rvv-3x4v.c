@@ -52,36 +52,6 @@ KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* bloc
     if (rows > 1) s1_3 = __riscv_vfmacc(s1_3, x_run1, w_run_4_0, SIZE_MAX);
     if (rows > 2) s2_3 = __riscv_vfmacc(s2_3, x_run2, w_run_4_0, SIZE_MAX);
   }
-  if (i != k) {
-    const vbool16_t present0 =
-        __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)(k - i), SIZE_MAX);
-    const vfloat32m2_t x_run0 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(x0 + i, k - i), present0, SIZE_MAX);
-    const vfloat32m2_t x_run1 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(x1 + i, k - i), present0, SIZE_MAX);
-    const vfloat32m2_t x_run2 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(x2 + i, k - i), present0, SIZE_MAX);
-    const vfloat32m2_t w_run0 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(w0 + i, k - i), present0, SIZE_MAX);
-    s0_0 = __riscv_vfmacc(s0_0, x_run0, w_run0, SIZE_MAX);
-    if (rows > 1) s1_0 = __riscv_vfmacc(s1_0, x_run1, w_run0, SIZE_MAX);
-    if (rows > 2) s2_0 = __riscv_vfmacc(s2_0, x_run2, w_run0, SIZE_MAX);
-    const vfloat32m2_t w_run_2_0 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(w1 + i, k - i), present0, SIZE_MAX);
-    s0_1 = __riscv_vfmacc(s0_1, x_run0, w_run_2_0, SIZE_MAX);
-    if (rows > 1) s1_1 = __riscv_vfmacc(s1_1, x_run1, w_run_2_0, SIZE_MAX);
-    if (rows > 2) s2_1 = __riscv_vfmacc(s2_1, x_run2, w_run_2_0, SIZE_MAX);
-    const vfloat32m2_t w_run_3_0 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(w2 + i, k - i), present0, SIZE_MAX);
-    s0_2 = __riscv_vfmacc(s0_2, x_run0, w_run_3_0, SIZE_MAX);
-    if (rows > 1) s1_2 = __riscv_vfmacc(s1_2, x_run1, w_run_3_0, SIZE_MAX);
-    if (rows > 2) s2_2 = __riscv_vfmacc(s2_2, x_run2, w_run_3_0, SIZE_MAX);
-    const vfloat32m2_t w_run_4_0 =
-        __riscv_vmerge(start, __riscv_vle32_v_f32m2(w3 + i, k - i), present0, SIZE_MAX);
-    s0_3 = __riscv_vfmacc(s0_3, x_run0, w_run_4_0, SIZE_MAX);
-    if (rows > 1) s1_3 = __riscv_vfmacc(s1_3, x_run1, w_run_4_0, SIZE_MAX);
-    if (rows > 2) s2_3 = __riscv_vfmacc(s2_3, x_run2, w_run_4_0, SIZE_MAX);
-  }
   totals[row][column % 16] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   totals[row][column % 16 + 1] =
@@ -112,12 +82,57 @@ KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* bloc
   }
 }
 
+// Adds what the last elements of one row give, fewer than a vector.
+static void kiln_f32_gemm_dot_rvv_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+
+  const size_t k = block->k;
+  const size_t i = k - k % lanes;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  vfloat32m2_t s0 = start, s1 = start, s2 = start, s3 = start;
+  const vbool16_t present0 =
+      __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)(k - i), SIZE_MAX);
+  const vfloat32m2_t x_run0 =
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(x0 + i, k - i), present0, SIZE_MAX);
+  const vfloat32m2_t w_run0 =
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w0 + i, k - i), present0, SIZE_MAX);
+  s0 = __riscv_vfmacc(s0, x_run0, w_run0, SIZE_MAX);
+  const vfloat32m2_t w_run_2_0 =
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w1 + i, k - i), present0, SIZE_MAX);
+  s1 = __riscv_vfmacc(s1, x_run0, w_run_2_0, SIZE_MAX);
+  const vfloat32m2_t w_run_3_0 =
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w2 + i, k - i), present0, SIZE_MAX);
+  s2 = __riscv_vfmacc(s2, x_run0, w_run_3_0, SIZE_MAX);
+  const vfloat32m2_t w_run_4_0 =
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w3 + i, k - i), present0, SIZE_MAX);
+  s3 = __riscv_vfmacc(s3, x_run0, w_run_4_0, SIZE_MAX);
+
+  rest[column % 16] =
+      __riscv_vfmv_f(__riscv_vfredusum(s0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
+  rest[column % 16 + 1] =
+      __riscv_vfmv_f(__riscv_vfredusum(s1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
+  rest[column % 16 + 2] =
+      __riscv_vfmv_f(__riscv_vfredusum(s2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
+  rest[column % 16 + 3] =
+      __riscv_vfmv_f(__riscv_vfredusum(s3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+}
+
 void kiln_f32_gemm_dot_ukernel__rvv_3x4v(const kiln_f32_gemm_dot_block* block) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 3);
+      rows = block->m - row >= 3 ? 3 : block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_rvv_patch(block, row, 1, column, end - column, totals);
       }
@@ -127,6 +142,10 @@ void kiln_f32_gemm_dot_ukernel__rvv_3x4v(const kiln_f32_gemm_dot_block* block) {
       for (size_t column = first; rows == 3 && column < end; column += 4) {
         kiln_f32_gemm_dot_rvv_patch(block, row, 3, column, end - column, totals);
       }
+    }
+    for (size_t row = 0; row < block->m && block->k % lanes != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_rvv_tail(block, row,
+          column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }

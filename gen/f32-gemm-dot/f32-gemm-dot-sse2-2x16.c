@@ -73,29 +73,6 @@ KILN_INLINE void kiln_f32_gemm_dot_sse2_patch(const kiln_f32_gemm_dot_block* blo
     s0_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_4_0)), s0_3);
     if (rows > 1) s1_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_4_0)), s1_3);
   }
-  if (i != k) {
-    const __m128 present0 = _mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3), _mm_set1_ps((float)(int)(k - i)));
-    const __m128 x_run0 =
-        kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(x0, i, k - i), start);
-    const __m128 x_run1 =
-        kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(x1, i, k - i), start);
-    const __m128 w_run0 =
-        kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w0, i, k - i), start);
-    s0_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run0)), s0_0);
-    if (rows > 1) s1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run0)), s1_0);
-    const __m128 w_run_2_0 =
-        kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w1, i, k - i), start);
-    s0_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_2_0)), s0_1);
-    if (rows > 1) s1_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_2_0)), s1_1);
-    const __m128 w_run_3_0 =
-        kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w2, i, k - i), start);
-    s0_2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_3_0)), s0_2);
-    if (rows > 1) s1_2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_3_0)), s1_2);
-    const __m128 w_run_4_0 =
-        kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w3, i, k - i), start);
-    s0_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_4_0)), s0_3);
-    if (rows > 1) s1_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_4_0)), s1_3);
-  }
   const __m128 zipped0 = _mm_add_ps(_mm_unpacklo_ps(s0_0, s0_2), _mm_unpackhi_ps(s0_0, s0_2));
   const __m128 zipped1 = _mm_add_ps(_mm_unpacklo_ps(s0_1, s0_3), _mm_unpackhi_ps(s0_1, s0_3));
   const __m128 zipped_2_0 =
@@ -111,9 +88,49 @@ KILN_INLINE void kiln_f32_gemm_dot_sse2_patch(const kiln_f32_gemm_dot_block* blo
   }
 }
 
+// Adds what the last elements of one row give, fewer than a vector.
+KILN_TARGET("sse2")
+static void kiln_f32_gemm_dot_sse2_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const __m128 start = _mm_set1_ps(0.0f);
+
+  const size_t k = block->k;
+  const size_t i = k - k % 4;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  __m128 s0 = start, s1 = start, s2 = start, s3 = start;
+  const __m128 present0 = _mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3), _mm_set1_ps((float)(int)(k - i)));
+  const __m128 x_run0 =
+      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(x0, i, k - i), start);
+  const __m128 w_run0 =
+      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w0, i, k - i), start);
+  s0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run0)), s0);
+  const __m128 w_run_2_0 =
+      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w1, i, k - i), start);
+  s1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_2_0)), s1);
+  const __m128 w_run_3_0 =
+      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w2, i, k - i), start);
+  s2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_3_0)), s2);
+  const __m128 w_run_4_0 =
+      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w3, i, k - i), start);
+  s3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_4_0)), s3);
+
+  const __m128 zipped0 = _mm_add_ps(_mm_unpacklo_ps(s0, s2), _mm_unpackhi_ps(s0, s2));
+  const __m128 zipped1 = _mm_add_ps(_mm_unpacklo_ps(s1, s3), _mm_unpackhi_ps(s1, s3));
+  const __m128 zipped_2_0 =
+      _mm_add_ps(_mm_unpacklo_ps(zipped0, zipped1), _mm_unpackhi_ps(zipped0, zipped1));
+  _mm_storeu_ps(rest + column % 16, zipped_2_0);
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+}
+
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_gemm_dot_sse2_turn(const float* from, size_t stride, float* to) {
+static void kiln_f32_gemm_dot_sse2_turn(const float* from, size_t stride, float* to) {
   const __m128 row0 = _mm_loadu_ps(from);
   const __m128 row1 = _mm_loadu_ps(from + stride);
   const __m128 row2 = _mm_loadu_ps(from + 2 * stride);
@@ -230,13 +247,17 @@ void kiln_f32_gemm_dot_ukernel__sse2_2x16(const kiln_f32_gemm_dot_block* block) 
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 2);
+      rows = block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_sse2_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_f32_gemm_dot_sse2_patch(block, row, 2, column, end - column, totals);
       }
+    }
+    for (size_t row = 0; row < block->m && block->k % 4 != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_sse2_tail(block,
+          row, column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }

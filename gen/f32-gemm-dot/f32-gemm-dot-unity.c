@@ -2,15 +2,15 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of f32-gemm-dot as one object, so that intrinsics headers are parsed once.
-#include "f32-gemm-dot-scalar-2x4.c"
+#include "f32-gemm-dot-scalar-1x4.c"
 #include "f32-gemm-dot-sse2-2x16.c"
-#include "f32-gemm-dot-avx-2x32.c"
 #include "f32-gemm-dot-avx2-3x32.c"
-#include "f32-gemm-dot-avx512-6x64.c"
+#include "f32-gemm-dot-avx512-4x64.c"
 #include "f32-gemm-dot-neon-2x16.c"
-#include "f32-gemm-dot-neonfma-6x16.c"
+#include "f32-gemm-dot-neonfma-4x16.c"
 #include "f32-gemm-dot-wasmsimd-2x16.c"
 #include "f32-gemm-dot-wasmrelaxed-2x16.c"
 #include "f32-gemm-dot-rvv-3x4v.c"
 #include "f32-gemm-dot-dispatch.c"
 #include "../../src/f32-gemm-dot/driver.c"
+#include "../../src/f32-gemm-dot/results.c"

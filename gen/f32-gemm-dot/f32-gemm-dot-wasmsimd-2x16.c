@@ -54,30 +54,6 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
     s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_4_0), s0_3);
     if (rows > 1) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x_run1, w_run_4_0), s1_3);
   }
-  if (i != k) {
-    const v128_t present0 =
-        wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)(k - i)));
-    const v128_t x_run0 =
-        wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(x0, i, k - i), start, present0);
-    const v128_t x_run1 =
-        wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(x1, i, k - i), start, present0);
-    const v128_t w_run0 =
-        wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w0, i, k - i), start, present0);
-    s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run0), s0_0);
-    if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x_run1, w_run0), s1_0);
-    const v128_t w_run_2_0 =
-        wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w1, i, k - i), start, present0);
-    s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_2_0), s0_1);
-    if (rows > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x_run1, w_run_2_0), s1_1);
-    const v128_t w_run_3_0 =
-        wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w2, i, k - i), start, present0);
-    s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_3_0), s0_2);
-    if (rows > 1) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x_run1, w_run_3_0), s1_2);
-    const v128_t w_run_4_0 =
-        wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w3, i, k - i), start, present0);
-    s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_4_0), s0_3);
-    if (rows > 1) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x_run1, w_run_4_0), s1_3);
-  }
   const v128_t zipped0 =
       wasm_f32x4_add(wasm_i32x4_shuffle(s0_0, s0_2, 0, 4, 1, 5),
       wasm_i32x4_shuffle(s0_0, s0_2, 2, 6, 3, 7));
@@ -102,8 +78,53 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
   }
 }
 
+// Adds what the last elements of one row give, fewer than a vector.
+static void kiln_f32_gemm_dot_wasmsimd_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const v128_t start = wasm_f32x4_splat(0.0f);
 
-KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_turn(const float* from, size_t stride, float* to) {
+  const size_t k = block->k;
+  const size_t i = k - k % 4;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  v128_t s0 = start, s1 = start, s2 = start, s3 = start;
+  const v128_t present0 =
+      wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)(k - i)));
+  const v128_t x_run0 =
+      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(x0, i, k - i), start, present0);
+  const v128_t w_run0 =
+      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w0, i, k - i), start, present0);
+  s0 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run0), s0);
+  const v128_t w_run_2_0 =
+      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w1, i, k - i), start, present0);
+  s1 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_2_0), s1);
+  const v128_t w_run_3_0 =
+      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w2, i, k - i), start, present0);
+  s2 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_3_0), s2);
+  const v128_t w_run_4_0 =
+      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w3, i, k - i), start, present0);
+  s3 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_4_0), s3);
+
+  const v128_t zipped0 =
+      wasm_f32x4_add(wasm_i32x4_shuffle(s0, s2, 0, 4, 1, 5),
+      wasm_i32x4_shuffle(s0, s2, 2, 6, 3, 7));
+  const v128_t zipped1 =
+      wasm_f32x4_add(wasm_i32x4_shuffle(s1, s3, 0, 4, 1, 5),
+      wasm_i32x4_shuffle(s1, s3, 2, 6, 3, 7));
+  const v128_t zipped_2_0 =
+      wasm_f32x4_add(wasm_i32x4_shuffle(zipped0, zipped1, 0, 4, 1, 5),
+      wasm_i32x4_shuffle(zipped0, zipped1, 2, 6, 3, 7));
+  wasm_v128_store(rest + column % 16, zipped_2_0);
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+}
+
+
+static void kiln_f32_gemm_dot_wasmsimd_turn(const float* from, size_t stride, float* to) {
   const v128_t row0 = wasm_v128_load(from);
   const v128_t row1 = wasm_v128_load(from + stride);
   const v128_t row2 = wasm_v128_load(from + 2 * stride);
@@ -218,13 +239,17 @@ void kiln_f32_gemm_dot_ukernel__wasmsimd_2x16(const kiln_f32_gemm_dot_block* blo
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 2);
+      rows = block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_wasmsimd_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_f32_gemm_dot_wasmsimd_patch(block, row, 2, column, end - column, totals);
       }
+    }
+    for (size_t row = 0; row < block->m && block->k % 4 != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_wasmsimd_tail(block,
+          row, column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }

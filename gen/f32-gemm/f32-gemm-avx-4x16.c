@@ -214,11 +214,9 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
     return kiln_f32_gemm_avx_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_AVX(4, 1) KILN_F32_GEMM_AVX(4, 2)
-KILN_F32_GEMM_AVX(3, 2) KILN_F32_GEMM_AVX(3, 3)
-KILN_F32_GEMM_AVX(2, 2) KILN_F32_GEMM_AVX(2, 3) KILN_F32_GEMM_AVX(2, 4)
-KILN_F32_GEMM_AVX(1, 2) KILN_F32_GEMM_AVX(1, 3) KILN_F32_GEMM_AVX(1, 4)
-KILN_F32_GEMM_AVX(1, 5) KILN_F32_GEMM_AVX(1, 6) KILN_F32_GEMM_AVX(1, 7)
-KILN_F32_GEMM_AVX(1, 8)
+KILN_F32_GEMM_AVX(3, 3)
+KILN_F32_GEMM_AVX(2, 4)
+KILN_F32_GEMM_AVX(1, 2) KILN_F32_GEMM_AVX(1, 4) KILN_F32_GEMM_AVX(1, 8)
 
 KILN_TARGET("avx")
 static size_t kiln_f32_gemm_avx_partial(KILN_F32_GEMM_PLACE) {
@@ -254,12 +252,12 @@ KILN_TARGET("avx")
 void kiln_f32_gemm_ukernel__avx_4x16(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_1x2, kiln_f32_gemm_avx_1x3,
-        kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x5, kiln_f32_gemm_avx_1x6, kiln_f32_gemm_avx_1x7,
+    {8, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_1x2, kiln_f32_gemm_avx_1x2,
+        kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x4,
         kiln_f32_gemm_avx_1x8}},
-    {4, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_2x2, kiln_f32_gemm_avx_2x3,
+    {4, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x1,
         kiln_f32_gemm_avx_2x4}},
-    {3, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_3x2, kiln_f32_gemm_avx_3x3}},
+    {3, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_3x3}},
     {2, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x2}},
   };
   kiln_f32_gemm_cover(block, strips, 4, 8, kiln_f32_gemm_avx_partial, kiln_f32_gemm_avx_clamp);

@@ -233,10 +233,8 @@ KILN_INLINE size_t kiln_f32_gemm_avx2_patches(KILN_F32_GEMM_PLACE, const size_t 
   }
 KILN_F32_GEMM_AVX2(4, 1) KILN_F32_GEMM_AVX2(4, 2) KILN_F32_GEMM_AVX2(4, 3)
 KILN_F32_GEMM_AVX2(3, 2) KILN_F32_GEMM_AVX2(3, 3)
-KILN_F32_GEMM_AVX2(2, 2) KILN_F32_GEMM_AVX2(2, 3) KILN_F32_GEMM_AVX2(2, 4)
-KILN_F32_GEMM_AVX2(1, 2) KILN_F32_GEMM_AVX2(1, 3) KILN_F32_GEMM_AVX2(1, 4)
-KILN_F32_GEMM_AVX2(1, 5) KILN_F32_GEMM_AVX2(1, 6) KILN_F32_GEMM_AVX2(1, 7)
-KILN_F32_GEMM_AVX2(1, 8)
+KILN_F32_GEMM_AVX2(2, 2) KILN_F32_GEMM_AVX2(2, 4)
+KILN_F32_GEMM_AVX2(1, 2) KILN_F32_GEMM_AVX2(1, 4) KILN_F32_GEMM_AVX2(1, 8)
 
 KILN_TARGET("avx2,fma,f16c")
 static size_t kiln_f32_gemm_avx2_partial(KILN_F32_GEMM_PLACE) {
@@ -272,10 +270,10 @@ KILN_TARGET("avx2,fma,f16c")
 void kiln_f32_gemm_ukernel__avx2_4x24(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_1x2, kiln_f32_gemm_avx2_1x3,
-        kiln_f32_gemm_avx2_1x4, kiln_f32_gemm_avx2_1x5, kiln_f32_gemm_avx2_1x6,
-        kiln_f32_gemm_avx2_1x7, kiln_f32_gemm_avx2_1x8}},
-    {4, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_2x2, kiln_f32_gemm_avx2_2x3,
+    {8, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_1x2, kiln_f32_gemm_avx2_1x2,
+        kiln_f32_gemm_avx2_1x4, kiln_f32_gemm_avx2_1x4, kiln_f32_gemm_avx2_1x4,
+        kiln_f32_gemm_avx2_1x4, kiln_f32_gemm_avx2_1x8}},
+    {4, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_2x2, kiln_f32_gemm_avx2_2x2,
         kiln_f32_gemm_avx2_2x4}},
     {3, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_3x2, kiln_f32_gemm_avx2_3x3}},
     {3, {kiln_f32_gemm_avx2_4x1, kiln_f32_gemm_avx2_4x2, kiln_f32_gemm_avx2_4x3}},

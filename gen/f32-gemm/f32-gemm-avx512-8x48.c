@@ -52,10 +52,10 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
     __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
-    __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-    __m512 s4_0 = zero, s4_1 = zero, s4_2 = zero, s4_3 = zero;
-    __m512 s5_0 = zero, s5_1 = zero, s5_2 = zero, s5_3 = zero;
+    __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero;
+    __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero;
+    __m512 s4_0 = zero, s4_1 = zero, s4_2 = zero;
+    __m512 s5_0 = zero, s5_1 = zero, s5_2 = zero;
     __m512 s6_0 = zero, s6_1 = zero, s6_2 = zero;
     __m512 s7_0 = zero, s7_1 = zero, s7_2 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
@@ -74,19 +74,15 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
       if (rows > 2) s2_0 = kiln_avx512_f32_load_some(c2, column, count);
       if (rows > 2 && vectors > 1) s2_1 = _mm512_loadu_ps(c2 + column + 16);
       if (rows > 2 && vectors > 2) s2_2 = _mm512_loadu_ps(c2 + column + 32);
-      if (rows > 2 && vectors > 3) s2_3 = _mm512_loadu_ps(c2 + column + 48);
       if (rows > 3) s3_0 = kiln_avx512_f32_load_some(c3, column, count);
       if (rows > 3 && vectors > 1) s3_1 = _mm512_loadu_ps(c3 + column + 16);
       if (rows > 3 && vectors > 2) s3_2 = _mm512_loadu_ps(c3 + column + 32);
-      if (rows > 3 && vectors > 3) s3_3 = _mm512_loadu_ps(c3 + column + 48);
       if (rows > 4) s4_0 = kiln_avx512_f32_load_some(c4, column, count);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_loadu_ps(c4 + column + 16);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
-      if (rows > 4 && vectors > 3) s4_3 = _mm512_loadu_ps(c4 + column + 48);
       if (rows > 5) s5_0 = kiln_avx512_f32_load_some(c5, column, count);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_loadu_ps(c5 + column + 16);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
-      if (rows > 5 && vectors > 3) s5_3 = _mm512_loadu_ps(c5 + column + 48);
       if (rows > 6) s6_0 = kiln_avx512_f32_load_some(c6, column, count);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_loadu_ps(c6 + column + 16);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
@@ -118,19 +114,15 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
       if (rows > 2) s2_0 = _mm512_add_ps(s2_0, bias0);
       if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, bias1);
       if (rows > 2 && vectors > 2) s2_2 = _mm512_add_ps(s2_2, bias2);
-      if (rows > 2 && vectors > 3) s2_3 = _mm512_add_ps(s2_3, bias3);
       if (rows > 3) s3_0 = _mm512_add_ps(s3_0, bias0);
       if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, bias1);
       if (rows > 3 && vectors > 2) s3_2 = _mm512_add_ps(s3_2, bias2);
-      if (rows > 3 && vectors > 3) s3_3 = _mm512_add_ps(s3_3, bias3);
       if (rows > 4) s4_0 = _mm512_add_ps(s4_0, bias0);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, bias1);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, bias2);
-      if (rows > 4 && vectors > 3) s4_3 = _mm512_add_ps(s4_3, bias3);
       if (rows > 5) s5_0 = _mm512_add_ps(s5_0, bias0);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, bias1);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, bias2);
-      if (rows > 5 && vectors > 3) s5_3 = _mm512_add_ps(s5_3, bias3);
       if (rows > 6) s6_0 = _mm512_add_ps(s6_0, bias0);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, bias1);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, bias2);
@@ -177,22 +169,18 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
       if (rows > 2) s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
       if (rows > 2 && vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
       if (rows > 2 && vectors > 2) s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
-      if (rows > 2 && vectors > 3) s2_3 = _mm512_fmadd_ps(x2_0, w3, s2_3);
       const __m512 x3_0 = _mm512_set1_ps(a3[i]);
       if (rows > 3) s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
       if (rows > 3 && vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
       if (rows > 3 && vectors > 2) s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
-      if (rows > 3 && vectors > 3) s3_3 = _mm512_fmadd_ps(x3_0, w3, s3_3);
       const __m512 x4_0 = _mm512_set1_ps(a4[i]);
       if (rows > 4) s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
-      if (rows > 4 && vectors > 3) s4_3 = _mm512_fmadd_ps(x4_0, w3, s4_3);
       const __m512 x5_0 = _mm512_set1_ps(a5[i]);
       if (rows > 5) s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
-      if (rows > 5 && vectors > 3) s5_3 = _mm512_fmadd_ps(x5_0, w3, s5_3);
       const __m512 x6_0 = _mm512_set1_ps(a6[i]);
       if (rows > 6) s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
@@ -228,19 +216,15 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
     if (rows > 2) _mm512_storeu_ps(c2 + column, s2_0);
     if (rows > 2 && vectors > 1) _mm512_storeu_ps(c2 + column + 16, s2_1);
     if (rows > 2 && vectors > 2) _mm512_storeu_ps(c2 + column + 32, s2_2);
-    if (rows > 2 && vectors > 3) _mm512_storeu_ps(c2 + column + 48, s2_3);
     if (rows > 3) _mm512_storeu_ps(c3 + column, s3_0);
     if (rows > 3 && vectors > 1) _mm512_storeu_ps(c3 + column + 16, s3_1);
     if (rows > 3 && vectors > 2) _mm512_storeu_ps(c3 + column + 32, s3_2);
-    if (rows > 3 && vectors > 3) _mm512_storeu_ps(c3 + column + 48, s3_3);
     if (rows > 4) _mm512_storeu_ps(c4 + column, s4_0);
     if (rows > 4 && vectors > 1) _mm512_storeu_ps(c4 + column + 16, s4_1);
     if (rows > 4 && vectors > 2) _mm512_storeu_ps(c4 + column + 32, s4_2);
-    if (rows > 4 && vectors > 3) _mm512_storeu_ps(c4 + column + 48, s4_3);
     if (rows > 5) _mm512_storeu_ps(c5 + column, s5_0);
     if (rows > 5 && vectors > 1) _mm512_storeu_ps(c5 + column + 16, s5_1);
     if (rows > 5 && vectors > 2) _mm512_storeu_ps(c5 + column + 32, s5_2);
-    if (rows > 5 && vectors > 3) _mm512_storeu_ps(c5 + column + 48, s5_3);
     if (rows > 6) _mm512_storeu_ps(c6 + column, s6_0);
     if (rows > 6 && vectors > 1) _mm512_storeu_ps(c6 + column + 16, s6_1);
     if (rows > 6 && vectors > 2) _mm512_storeu_ps(c6 + column + 32, s6_2);
@@ -256,15 +240,13 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
     return kiln_f32_gemm_avx512_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_AVX512(8, 1) KILN_F32_GEMM_AVX512(8, 2) KILN_F32_GEMM_AVX512(8, 3)
-KILN_F32_GEMM_AVX512(7, 2) KILN_F32_GEMM_AVX512(7, 3)
-KILN_F32_GEMM_AVX512(6, 2) KILN_F32_GEMM_AVX512(6, 3) KILN_F32_GEMM_AVX512(6, 4)
-KILN_F32_GEMM_AVX512(5, 2) KILN_F32_GEMM_AVX512(5, 3) KILN_F32_GEMM_AVX512(5, 4)
-KILN_F32_GEMM_AVX512(4, 2) KILN_F32_GEMM_AVX512(4, 3) KILN_F32_GEMM_AVX512(4, 4)
-KILN_F32_GEMM_AVX512(3, 2) KILN_F32_GEMM_AVX512(3, 3) KILN_F32_GEMM_AVX512(3, 4)
-KILN_F32_GEMM_AVX512(2, 2) KILN_F32_GEMM_AVX512(2, 3) KILN_F32_GEMM_AVX512(2, 4)
-KILN_F32_GEMM_AVX512(1, 2) KILN_F32_GEMM_AVX512(1, 3) KILN_F32_GEMM_AVX512(1, 4)
-KILN_F32_GEMM_AVX512(1, 5) KILN_F32_GEMM_AVX512(1, 6) KILN_F32_GEMM_AVX512(1, 7)
-KILN_F32_GEMM_AVX512(1, 8)
+KILN_F32_GEMM_AVX512(7, 2)
+KILN_F32_GEMM_AVX512(6, 2)
+KILN_F32_GEMM_AVX512(5, 2)
+KILN_F32_GEMM_AVX512(4, 2) KILN_F32_GEMM_AVX512(4, 3)
+KILN_F32_GEMM_AVX512(3, 2) KILN_F32_GEMM_AVX512(3, 3)
+KILN_F32_GEMM_AVX512(2, 2) KILN_F32_GEMM_AVX512(2, 4)
+KILN_F32_GEMM_AVX512(1, 2) KILN_F32_GEMM_AVX512(1, 4) KILN_F32_GEMM_AVX512(1, 8)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_partial(KILN_F32_GEMM_PLACE) {
@@ -300,20 +282,16 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 void kiln_f32_gemm_ukernel__avx512_8x48(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_1x2, kiln_f32_gemm_avx512_1x3,
-        kiln_f32_gemm_avx512_1x4, kiln_f32_gemm_avx512_1x5, kiln_f32_gemm_avx512_1x6,
-        kiln_f32_gemm_avx512_1x7, kiln_f32_gemm_avx512_1x8}},
-    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_2x2, kiln_f32_gemm_avx512_2x3,
+    {8, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_1x2, kiln_f32_gemm_avx512_1x2,
+        kiln_f32_gemm_avx512_1x4, kiln_f32_gemm_avx512_1x4, kiln_f32_gemm_avx512_1x4,
+        kiln_f32_gemm_avx512_1x4, kiln_f32_gemm_avx512_1x8}},
+    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_2x2, kiln_f32_gemm_avx512_2x2,
         kiln_f32_gemm_avx512_2x4}},
-    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_3x2, kiln_f32_gemm_avx512_3x3,
-        kiln_f32_gemm_avx512_3x4}},
-    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_4x2, kiln_f32_gemm_avx512_4x3,
-        kiln_f32_gemm_avx512_4x4}},
-    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_5x2, kiln_f32_gemm_avx512_5x3,
-        kiln_f32_gemm_avx512_5x4}},
-    {4, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_6x2, kiln_f32_gemm_avx512_6x3,
-        kiln_f32_gemm_avx512_6x4}},
-    {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_7x2, kiln_f32_gemm_avx512_7x3}},
+    {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_3x2, kiln_f32_gemm_avx512_3x3}},
+    {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_4x2, kiln_f32_gemm_avx512_4x3}},
+    {2, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_5x2}},
+    {2, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_6x2}},
+    {2, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_7x2}},
     {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_8x2, kiln_f32_gemm_avx512_8x3}},
   };
   kiln_f32_gemm_cover(block, strips, 8, 16, kiln_f32_gemm_avx512_partial,

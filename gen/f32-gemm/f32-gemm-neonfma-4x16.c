@@ -344,13 +344,10 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
   static size_t kiln_f32_gemm_neonfma_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
     return kiln_f32_gemm_neonfma_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_NEONFMA(4, 1) KILN_F32_GEMM_NEONFMA(4, 2) KILN_F32_GEMM_NEONFMA(4, 3)
-KILN_F32_GEMM_NEONFMA(4, 4)
-KILN_F32_GEMM_NEONFMA(3, 2) KILN_F32_GEMM_NEONFMA(3, 3) KILN_F32_GEMM_NEONFMA(3, 4)
-KILN_F32_GEMM_NEONFMA(2, 2) KILN_F32_GEMM_NEONFMA(2, 3) KILN_F32_GEMM_NEONFMA(2, 4)
-KILN_F32_GEMM_NEONFMA(1, 2) KILN_F32_GEMM_NEONFMA(1, 3) KILN_F32_GEMM_NEONFMA(1, 4)
-KILN_F32_GEMM_NEONFMA(1, 5) KILN_F32_GEMM_NEONFMA(1, 6) KILN_F32_GEMM_NEONFMA(1, 7)
-KILN_F32_GEMM_NEONFMA(1, 8)
+KILN_F32_GEMM_NEONFMA(4, 1) KILN_F32_GEMM_NEONFMA(4, 2) KILN_F32_GEMM_NEONFMA(4, 4)
+KILN_F32_GEMM_NEONFMA(3, 2) KILN_F32_GEMM_NEONFMA(3, 4)
+KILN_F32_GEMM_NEONFMA(2, 2) KILN_F32_GEMM_NEONFMA(2, 4)
+KILN_F32_GEMM_NEONFMA(1, 2) KILN_F32_GEMM_NEONFMA(1, 4) KILN_F32_GEMM_NEONFMA(1, 8)
 
 static size_t kiln_f32_gemm_neonfma_partial(KILN_F32_GEMM_PLACE) {
   if (end - column == 0) return end;
@@ -382,14 +379,14 @@ static void kiln_f32_gemm_neonfma_clamp(const kiln_f32_gemm_block* block, size_t
 
 void kiln_f32_gemm_ukernel__neonfma_4x16(const kiln_f32_gemm_block* block) {
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_1x2, kiln_f32_gemm_neonfma_1x3,
-        kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x5, kiln_f32_gemm_neonfma_1x6,
-        kiln_f32_gemm_neonfma_1x7, kiln_f32_gemm_neonfma_1x8}},
-    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_2x2, kiln_f32_gemm_neonfma_2x3,
+    {8, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_1x2, kiln_f32_gemm_neonfma_1x2,
+        kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x4,
+        kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x8}},
+    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_2x2, kiln_f32_gemm_neonfma_2x2,
         kiln_f32_gemm_neonfma_2x4}},
-    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_3x2, kiln_f32_gemm_neonfma_3x3,
+    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_3x2, kiln_f32_gemm_neonfma_3x2,
         kiln_f32_gemm_neonfma_3x4}},
-    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_4x2, kiln_f32_gemm_neonfma_4x3,
+    {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_4x2, kiln_f32_gemm_neonfma_4x2,
         kiln_f32_gemm_neonfma_4x4}},
   };
   kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_neonfma_partial,

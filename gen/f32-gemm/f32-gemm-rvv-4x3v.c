@@ -193,10 +193,8 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
   }
 KILN_F32_GEMM_RVV(4, 1) KILN_F32_GEMM_RVV(4, 2) KILN_F32_GEMM_RVV(4, 3)
 KILN_F32_GEMM_RVV(3, 2) KILN_F32_GEMM_RVV(3, 3)
-KILN_F32_GEMM_RVV(2, 2) KILN_F32_GEMM_RVV(2, 3) KILN_F32_GEMM_RVV(2, 4)
-KILN_F32_GEMM_RVV(1, 2) KILN_F32_GEMM_RVV(1, 3) KILN_F32_GEMM_RVV(1, 4)
-KILN_F32_GEMM_RVV(1, 5) KILN_F32_GEMM_RVV(1, 6) KILN_F32_GEMM_RVV(1, 7)
-KILN_F32_GEMM_RVV(1, 8)
+KILN_F32_GEMM_RVV(2, 2) KILN_F32_GEMM_RVV(2, 4)
+KILN_F32_GEMM_RVV(1, 2) KILN_F32_GEMM_RVV(1, 4) KILN_F32_GEMM_RVV(1, 8)
 
 static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE) {
   if (end - column == 0) return end;
@@ -231,10 +229,10 @@ static void kiln_f32_gemm_rvv_clamp(const kiln_f32_gemm_block* block, size_t row
 void kiln_f32_gemm_ukernel__rvv_4x3v(const kiln_f32_gemm_block* block) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_1x2, kiln_f32_gemm_rvv_1x3,
-        kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x5, kiln_f32_gemm_rvv_1x6, kiln_f32_gemm_rvv_1x7,
+    {8, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_1x2, kiln_f32_gemm_rvv_1x2,
+        kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4,
         kiln_f32_gemm_rvv_1x8}},
-    {4, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_2x2, kiln_f32_gemm_rvv_2x3,
+    {4, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_2x2, kiln_f32_gemm_rvv_2x2,
         kiln_f32_gemm_rvv_2x4}},
     {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_3x2, kiln_f32_gemm_rvv_3x3}},
     {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_4x2, kiln_f32_gemm_rvv_4x3}},

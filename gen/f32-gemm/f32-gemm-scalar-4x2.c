@@ -56,8 +56,8 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
   float* c3 = height > 3 ? c2 + block->ldc : c2;
   for (; end - column >= vectors; column += vectors) {
     float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    float s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    float s2_0 = zero, s2_1 = zero, s2_2 = zero;
+    float s1_0 = zero, s1_1 = zero;
+    float s2_0 = zero, s2_1 = zero;
     float s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
       s0_0 = c0[column];
@@ -66,11 +66,8 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
       if (vectors > 3) s0_3 = c0[column + 3];
       if (rows > 1) s1_0 = c1[column];
       if (rows > 1 && vectors > 1) s1_1 = c1[column + 1];
-      if (rows > 1 && vectors > 2) s1_2 = c1[column + 2];
-      if (rows > 1 && vectors > 3) s1_3 = c1[column + 3];
       if (rows > 2) s2_0 = c2[column];
       if (rows > 2 && vectors > 1) s2_1 = c2[column + 1];
-      if (rows > 2 && vectors > 2) s2_2 = c2[column + 2];
       if (rows > 3) s3_0 = c3[column];
       if (rows > 3 && vectors > 1) s3_1 = c3[column + 1];
     }
@@ -85,11 +82,8 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
       if (vectors > 3) s0_3 = s0_3 + bias3;
       if (rows > 1) s1_0 = s1_0 + bias0;
       if (rows > 1 && vectors > 1) s1_1 = s1_1 + bias1;
-      if (rows > 1 && vectors > 2) s1_2 = s1_2 + bias2;
-      if (rows > 1 && vectors > 3) s1_3 = s1_3 + bias3;
       if (rows > 2) s2_0 = s2_0 + bias0;
       if (rows > 2 && vectors > 1) s2_1 = s2_1 + bias1;
-      if (rows > 2 && vectors > 2) s2_2 = s2_2 + bias2;
       if (rows > 3) s3_0 = s3_0 + bias0;
       if (rows > 3 && vectors > 1) s3_1 = s3_1 + bias1;
     }
@@ -114,12 +108,9 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
       const float x1_0 = a1[i];
       if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
       if (rows > 1 && vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
-      if (rows > 1 && vectors > 2) s1_2 = kiln_scalar_f32_rounded(x1_0 * w2) + s1_2;
-      if (rows > 1 && vectors > 3) s1_3 = kiln_scalar_f32_rounded(x1_0 * w3) + s1_3;
       const float x2_0 = a2[i];
       if (rows > 2) s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
       if (rows > 2 && vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
-      if (rows > 2 && vectors > 2) s2_2 = kiln_scalar_f32_rounded(x2_0 * w2) + s2_2;
       const float x3_0 = a3[i];
       if (rows > 3) s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
       if (rows > 3 && vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
@@ -130,11 +121,8 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
     if (vectors > 3) c0[column + 3] = s0_3;
     if (rows > 1) c1[column] = s1_0;
     if (rows > 1 && vectors > 1) c1[column + 1] = s1_1;
-    if (rows > 1 && vectors > 2) c1[column + 2] = s1_2;
-    if (rows > 1 && vectors > 3) c1[column + 3] = s1_3;
     if (rows > 2) c2[column] = s2_0;
     if (rows > 2 && vectors > 1) c2[column + 1] = s2_1;
-    if (rows > 2 && vectors > 2) c2[column + 2] = s2_2;
     if (rows > 3) c3[column] = s3_0;
     if (rows > 3 && vectors > 1) c3[column + 1] = s3_1;
   }
@@ -146,9 +134,9 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
     return kiln_f32_gemm_scalar_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors); \
   }
 KILN_F32_GEMM_SCALAR(4, 1) KILN_F32_GEMM_SCALAR(4, 2)
-KILN_F32_GEMM_SCALAR(3, 2) KILN_F32_GEMM_SCALAR(3, 3)
-KILN_F32_GEMM_SCALAR(2, 2) KILN_F32_GEMM_SCALAR(2, 3) KILN_F32_GEMM_SCALAR(2, 4)
-KILN_F32_GEMM_SCALAR(1, 2) KILN_F32_GEMM_SCALAR(1, 3) KILN_F32_GEMM_SCALAR(1, 4)
+KILN_F32_GEMM_SCALAR(3, 2)
+KILN_F32_GEMM_SCALAR(2, 2)
+KILN_F32_GEMM_SCALAR(1, 4)
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
 // settles the sign.
@@ -172,11 +160,10 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
 KILN_TARGET_SCALAR
 void kiln_f32_gemm_ukernel__scalar_4x2(const kiln_f32_gemm_block* block) {
   static const kiln_f32_gemm_strip strips[] = {
-    {4, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_1x2, kiln_f32_gemm_scalar_1x3,
+    {4, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x1,
         kiln_f32_gemm_scalar_1x4}},
-    {4, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_2x2, kiln_f32_gemm_scalar_2x3,
-        kiln_f32_gemm_scalar_2x4}},
-    {3, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_3x2, kiln_f32_gemm_scalar_3x3}},
+    {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_2x2}},
+    {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_3x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x2}},
   };
   kiln_f32_gemm_cover(block, strips, 4, 1, NULL, kiln_f32_gemm_scalar_clamp);

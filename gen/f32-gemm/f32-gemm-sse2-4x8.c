@@ -204,11 +204,9 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(KILN_F32_GEMM_PLACE, const size_t 
     return kiln_f32_gemm_sse2_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_SSE2(4, 1) KILN_F32_GEMM_SSE2(4, 2)
-KILN_F32_GEMM_SSE2(3, 2) KILN_F32_GEMM_SSE2(3, 3)
-KILN_F32_GEMM_SSE2(2, 2) KILN_F32_GEMM_SSE2(2, 3) KILN_F32_GEMM_SSE2(2, 4)
-KILN_F32_GEMM_SSE2(1, 2) KILN_F32_GEMM_SSE2(1, 3) KILN_F32_GEMM_SSE2(1, 4)
-KILN_F32_GEMM_SSE2(1, 5) KILN_F32_GEMM_SSE2(1, 6) KILN_F32_GEMM_SSE2(1, 7)
-KILN_F32_GEMM_SSE2(1, 8)
+KILN_F32_GEMM_SSE2(3, 3)
+KILN_F32_GEMM_SSE2(2, 4)
+KILN_F32_GEMM_SSE2(1, 4) KILN_F32_GEMM_SSE2(1, 8)
 
 KILN_TARGET("sse2")
 static size_t kiln_f32_gemm_sse2_partial(KILN_F32_GEMM_PLACE) {
@@ -243,12 +241,12 @@ static void kiln_f32_gemm_sse2_clamp(const kiln_f32_gemm_block* block, size_t ro
 KILN_TARGET("sse2")
 void kiln_f32_gemm_ukernel__sse2_4x8(const kiln_f32_gemm_block* block) {
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_1x2, kiln_f32_gemm_sse2_1x3,
-        kiln_f32_gemm_sse2_1x4, kiln_f32_gemm_sse2_1x5, kiln_f32_gemm_sse2_1x6,
-        kiln_f32_gemm_sse2_1x7, kiln_f32_gemm_sse2_1x8}},
-    {4, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_2x2, kiln_f32_gemm_sse2_2x3,
+    {8, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x1,
+        kiln_f32_gemm_sse2_1x4, kiln_f32_gemm_sse2_1x4, kiln_f32_gemm_sse2_1x4,
+        kiln_f32_gemm_sse2_1x4, kiln_f32_gemm_sse2_1x8}},
+    {4, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x1,
         kiln_f32_gemm_sse2_2x4}},
-    {3, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_3x2, kiln_f32_gemm_sse2_3x3}},
+    {3, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_3x3}},
     {2, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x2}},
   };
   kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_sse2_partial, kiln_f32_gemm_sse2_clamp);

@@ -186,10 +186,8 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
   }
 KILN_F32_GEMM_WASMRELAXED(4, 1) KILN_F32_GEMM_WASMRELAXED(4, 2)
 KILN_F32_GEMM_WASMRELAXED(3, 2) KILN_F32_GEMM_WASMRELAXED(3, 3)
-KILN_F32_GEMM_WASMRELAXED(2, 2) KILN_F32_GEMM_WASMRELAXED(2, 3) KILN_F32_GEMM_WASMRELAXED(2, 4)
-KILN_F32_GEMM_WASMRELAXED(1, 2) KILN_F32_GEMM_WASMRELAXED(1, 3) KILN_F32_GEMM_WASMRELAXED(1, 4)
-KILN_F32_GEMM_WASMRELAXED(1, 5) KILN_F32_GEMM_WASMRELAXED(1, 6) KILN_F32_GEMM_WASMRELAXED(1, 7)
-KILN_F32_GEMM_WASMRELAXED(1, 8)
+KILN_F32_GEMM_WASMRELAXED(2, 2) KILN_F32_GEMM_WASMRELAXED(2, 4)
+KILN_F32_GEMM_WASMRELAXED(1, 2) KILN_F32_GEMM_WASMRELAXED(1, 4) KILN_F32_GEMM_WASMRELAXED(1, 8)
 
 static size_t kiln_f32_gemm_wasmrelaxed_partial(KILN_F32_GEMM_PLACE) {
   if (end - column == 0) return end;
@@ -223,11 +221,11 @@ static void kiln_f32_gemm_wasmrelaxed_clamp(const kiln_f32_gemm_block* block, si
 void kiln_f32_gemm_ukernel__wasmrelaxed_4x8(const kiln_f32_gemm_block* block) {
   static const kiln_f32_gemm_strip strips[] = {
     {8, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_1x2,
-        kiln_f32_gemm_wasmrelaxed_1x3, kiln_f32_gemm_wasmrelaxed_1x4,
-        kiln_f32_gemm_wasmrelaxed_1x5, kiln_f32_gemm_wasmrelaxed_1x6,
-        kiln_f32_gemm_wasmrelaxed_1x7, kiln_f32_gemm_wasmrelaxed_1x8}},
+        kiln_f32_gemm_wasmrelaxed_1x2, kiln_f32_gemm_wasmrelaxed_1x4,
+        kiln_f32_gemm_wasmrelaxed_1x4, kiln_f32_gemm_wasmrelaxed_1x4,
+        kiln_f32_gemm_wasmrelaxed_1x4, kiln_f32_gemm_wasmrelaxed_1x8}},
     {4, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_2x2,
-        kiln_f32_gemm_wasmrelaxed_2x3, kiln_f32_gemm_wasmrelaxed_2x4}},
+        kiln_f32_gemm_wasmrelaxed_2x2, kiln_f32_gemm_wasmrelaxed_2x4}},
     {3, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_3x2,
         kiln_f32_gemm_wasmrelaxed_3x3}},
     {2, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_4x2}},

@@ -185,11 +185,9 @@ KILN_INLINE size_t kiln_f32_gemm_wasmsimd_patches(KILN_F32_GEMM_PLACE, const siz
     return kiln_f32_gemm_wasmsimd_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_WASMSIMD(4, 1) KILN_F32_GEMM_WASMSIMD(4, 2)
-KILN_F32_GEMM_WASMSIMD(3, 2) KILN_F32_GEMM_WASMSIMD(3, 3)
-KILN_F32_GEMM_WASMSIMD(2, 2) KILN_F32_GEMM_WASMSIMD(2, 3) KILN_F32_GEMM_WASMSIMD(2, 4)
-KILN_F32_GEMM_WASMSIMD(1, 2) KILN_F32_GEMM_WASMSIMD(1, 3) KILN_F32_GEMM_WASMSIMD(1, 4)
-KILN_F32_GEMM_WASMSIMD(1, 5) KILN_F32_GEMM_WASMSIMD(1, 6) KILN_F32_GEMM_WASMSIMD(1, 7)
-KILN_F32_GEMM_WASMSIMD(1, 8)
+KILN_F32_GEMM_WASMSIMD(3, 3)
+KILN_F32_GEMM_WASMSIMD(2, 4)
+KILN_F32_GEMM_WASMSIMD(1, 4) KILN_F32_GEMM_WASMSIMD(1, 8)
 
 static size_t kiln_f32_gemm_wasmsimd_partial(KILN_F32_GEMM_PLACE) {
   if (end - column == 0) return end;
@@ -222,12 +220,12 @@ static void kiln_f32_gemm_wasmsimd_clamp(const kiln_f32_gemm_block* block, size_
 
 void kiln_f32_gemm_ukernel__wasmsimd_4x8(const kiln_f32_gemm_block* block) {
   static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_1x2, kiln_f32_gemm_wasmsimd_1x3,
-        kiln_f32_gemm_wasmsimd_1x4, kiln_f32_gemm_wasmsimd_1x5, kiln_f32_gemm_wasmsimd_1x6,
-        kiln_f32_gemm_wasmsimd_1x7, kiln_f32_gemm_wasmsimd_1x8}},
-    {4, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_2x2, kiln_f32_gemm_wasmsimd_2x3,
+    {8, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x1,
+        kiln_f32_gemm_wasmsimd_1x4, kiln_f32_gemm_wasmsimd_1x4, kiln_f32_gemm_wasmsimd_1x4,
+        kiln_f32_gemm_wasmsimd_1x4, kiln_f32_gemm_wasmsimd_1x8}},
+    {4, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x1,
         kiln_f32_gemm_wasmsimd_2x4}},
-    {3, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_3x2, kiln_f32_gemm_wasmsimd_3x3}},
+    {3, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_3x3}},
     {2, {kiln_f32_gemm_wasmsimd_4x1, kiln_f32_gemm_wasmsimd_4x2}},
   };
   kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_wasmsimd_partial,

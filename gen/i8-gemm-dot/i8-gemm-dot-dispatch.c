@@ -4,22 +4,22 @@
 #include "../isas.h"
 #include "../../src/i8-gemm-dot/kernel.h"
 
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar_2x4;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_2x4_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar_1x4;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_1x4_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__sse2_2x16;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__sse2_2x16_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx2_3x32;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx2_3x32_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avxvnni_3x32;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avxvnni_3x32_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512_6x64;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_6x64_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512vnni_6x64;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_6x64_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512_4x64;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_4x64_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512vnni_4x64;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_4x64_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__neon_2x16;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__neon_2x16_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod_6x16;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_6x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod_4x16;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_4x16_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__wasmsimd_2x16;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__wasmsimd_2x16_tiling(void);
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__rvv_3x32;
@@ -39,10 +39,10 @@ static const kiln_kernel kiln_i8_gemm_dot_kernels[] = {
          (kiln_function)kiln_i8_gemm_dot_ukernel__wasmsimd_2x16_tiling},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_i8_gemm_dot_ukernel__dotprod_6x16", "i8-gemm-dot", "i8", "dotprod",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_6x16, KILN_NEEDS_DOTPROD,
+    {"kiln_i8_gemm_dot_ukernel__dotprod_4x16", "i8-gemm-dot", "i8", "dotprod",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_4x16, KILN_NEEDS_DOTPROD,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_6x16_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_i8_gemm_dot_ukernel__neon_2x16", "i8-gemm-dot", "i8", "neon",
@@ -51,16 +51,16 @@ static const kiln_kernel kiln_i8_gemm_dot_kernels[] = {
          (kiln_function)kiln_i8_gemm_dot_ukernel__neon_2x16_tiling},
 #endif
 #if KILN_HAVE_AVX512VNNI
-    {"kiln_i8_gemm_dot_ukernel__avx512vnni_6x64", "i8-gemm-dot", "i8", "avx512vnni",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_6x64, KILN_NEEDS_AVX512VNNI,
+    {"kiln_i8_gemm_dot_ukernel__avx512vnni_4x64", "i8-gemm-dot", "i8", "avx512vnni",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_4x64, KILN_NEEDS_AVX512VNNI,
      64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_6x64_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_4x64_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_i8_gemm_dot_ukernel__avx512_6x64", "i8-gemm-dot", "i8", "avx512",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_6x64, KILN_NEEDS_AVX512,
+    {"kiln_i8_gemm_dot_ukernel__avx512_4x64", "i8-gemm-dot", "i8", "avx512",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_4x64, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_6x64_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_4x64_tiling},
 #endif
 #if KILN_HAVE_AVXVNNI
     {"kiln_i8_gemm_dot_ukernel__avxvnni_3x32", "i8-gemm-dot", "i8", "avxvnni",
@@ -80,10 +80,10 @@ static const kiln_kernel kiln_i8_gemm_dot_kernels[] = {
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
          (kiln_function)kiln_i8_gemm_dot_ukernel__sse2_2x16_tiling},
 #endif
-    {"kiln_i8_gemm_dot_ukernel__scalar_2x4", "i8-gemm-dot", "i8", "scalar",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_2x4, 0,
+    {"kiln_i8_gemm_dot_ukernel__scalar_1x4", "i8-gemm-dot", "i8", "scalar",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_1x4, 0,
      4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_2x4_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_1x4_tiling},
 };
 
 kiln_family kiln_i8_gemm_dot_family = {

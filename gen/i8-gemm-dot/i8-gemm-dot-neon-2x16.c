@@ -103,7 +103,7 @@ void kiln_i8_gemm_dot_ukernel__neon_2x16(const kiln_i8_gemm_dot_block* block) {
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 2);
+      rows = block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_i8_gemm_dot_neon_patch(block, row, 1, column, end - column, totals);
       }

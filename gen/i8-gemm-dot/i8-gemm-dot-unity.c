@@ -2,14 +2,14 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of i8-gemm-dot as one object, so that intrinsics headers are parsed once.
-#include "i8-gemm-dot-scalar-2x4.c"
+#include "i8-gemm-dot-scalar-1x4.c"
 #include "i8-gemm-dot-sse2-2x16.c"
 #include "i8-gemm-dot-avx2-3x32.c"
 #include "i8-gemm-dot-avxvnni-3x32.c"
-#include "i8-gemm-dot-avx512-6x64.c"
-#include "i8-gemm-dot-avx512vnni-6x64.c"
+#include "i8-gemm-dot-avx512-4x64.c"
+#include "i8-gemm-dot-avx512vnni-4x64.c"
 #include "i8-gemm-dot-neon-2x16.c"
-#include "i8-gemm-dot-dotprod-6x16.c"
+#include "i8-gemm-dot-dotprod-4x16.c"
 #include "i8-gemm-dot-wasmsimd-2x16.c"
 #include "i8-gemm-dot-rvv-3x32.c"
 #include "i8-gemm-dot-dispatch.c"

@@ -25,11 +25,11 @@ typedef struct kiln_f32_gemm_dots {
   size_t depth;                   // Of a block.
 } kiln_f32_gemm_dots;
 
-// The dot kernel with the general one's vectors and class, or null.
+// The best dot kernel of the general one's class that needs no more of the CPU, or null.
 static const kiln_kernel* kiln_f32_gemm_dot_kernel(const kiln_kernel* general) {
   for (size_t i = 0; i < kiln_f32_gemm_dot_family.count; i++) {
     const kiln_kernel* kernel = &kiln_f32_gemm_dot_family.kernels[i];
-    if (kernel->features == general->features && kernel->arithmetic == general->arithmetic) {
+    if ((kernel->features & ~general->features) == 0 && kernel->arithmetic == general->arithmetic) {
       return kernel;
     }
   }
@@ -43,7 +43,10 @@ static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_tiling_of(const kiln_kernel* k
 int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k, const float* b,
                            size_t ldb, float* panels) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
-  if (kernel == NULL || !kiln_f32_gemm_dot_tiling_of(kernel).transposes) return 0;
+  // Panels are as wide as the general kernel's vectors.
+  if (kernel == NULL || kernel->features != general->features ||
+      !kiln_f32_gemm_dot_tiling_of(kernel).transposes)
+    return 0;
   const kiln_f32_gemm_dot_block block = {
       KILN_F32_GEMM_DOT_PACK,  0,    0, n, k, NULL, b, 0, ldb, panels, 0,
       kiln_f32_panels_step(k), NULL, 0, 0};
@@ -71,8 +74,8 @@ static void kiln_f32_gemm_dot_range(const kiln_f32_gemm_dots* dots, kiln_f32_gem
 }
 
 // The same over all of a very long k, whose parts are added up as doubles.
-static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, size_t n0, size_t n,
-                                   float* gathered) {
+KILN_COLD static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, size_t n0, size_t n,
+                                             float* gathered) {
   const kiln_f32_gemm_dot_block* all = &dots->block;
   float sums[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG];
   double totals[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG];
@@ -129,8 +132,8 @@ static int kiln_f32_gemm_dot_swaps(const kiln_f32_gemm_block* whole, size_t lane
   return whole->n <= most && whole->m >= 16;
 }
 
-int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_gemm_block* whole,
-                          const kiln_parallel* parallel) {
+KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_gemm_block* whole,
+                                    const kiln_parallel* parallel) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
   if (kernel == NULL) return 0;
   const kiln_f32_gemm_dot_tiling tile = kiln_f32_gemm_dot_tiling_of(kernel);

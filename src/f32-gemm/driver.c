@@ -81,12 +81,15 @@ static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
   plan->block_m = kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
   size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / product->depth;
   // One strip of rows reads each weight once, so blocks would only cut its patches short.
-  if ((flags & KILN_F32_GEMM_PACKED_B) != 0 && plan->block_m <= tile.m) width = SIZE_MAX;
+  const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
+  if (packed && plan->block_m <= tile.m) width = SIZE_MAX;
+  // Two short strips have patches of two vectors.
+  const size_t unit = packed && plan->block_m < 2 * tile.m ? 2 * tile.n : tile.n;
   if (in_parts) width = kiln_gemm_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
   const size_t columns = kiln_gemm_round_up(plan->task_n, tile.lanes);
   plan->block_n = columns <= width
                       ? columns
-                      : kiln_gemm_min(columns, kiln_gemm_block_size(columns, width, tile.n));
+                      : kiln_gemm_min(columns, kiln_gemm_block_size(columns, width, unit));
 
   const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? plan->block_m : 0;
   const size_t outputs = in_parts ? plan->block_m * kiln_gemm_min(plan->block_n, n) : 0;
@@ -168,8 +171,8 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
 }
 
 // The box has all of k.
-static void kiln_f32_gemm_multiply_in_parts(const void* argument, const kiln_gemm_box* box,
-                                            char* scratch) {
+KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
+                                                      const kiln_gemm_box* box, char* scratch) {
   const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
   const kiln_f32_gemm_block* whole = product->whole;
   const size_t outputs = box->m * box->n;
@@ -201,8 +204,8 @@ static void kiln_f32_gemm_multiply_in_parts(const void* argument, const kiln_gem
     kiln_f32_gemm_clamp(product->kernel, whole, box->m, box->n, c);
 }
 
-size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
-                               uint32_t flags, const kiln_parallel* parallel) {
+KILN_COLD size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
+                                         uint32_t flags, const kiln_parallel* parallel) {
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
   const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(kernel);
   const size_t depth = kiln_gemm_min(kiln_gemm_max(k, 1), KILN_F32_GEMM_DEPTH);

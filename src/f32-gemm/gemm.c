@@ -8,15 +8,8 @@
 static const kiln_f32_gemm_options kiln_f32_gemm_defaults = {0,    0.0f, 0.0f, NULL,        NULL,
                                                              NULL, 0,    NULL, {0, 0, 0, 0}};
 
-// Replaces null options by the defaults, checks them, and finds the kernel.
-KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** options,
-                                            const kiln_kernel** kernel) {
-  const kiln_f32_gemm_options* given = *options;
-  if (given == NULL) {
-    *options = &kiln_f32_gemm_defaults;
-    *kernel = kiln_choose(&kiln_f32_gemm_family, 0);
-    return KILN_OK;
-  }
+static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* given,
+                                               const kiln_kernel** kernel) {
   KILN_GEMM_TRY(
       kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, given->reserved));
   KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
@@ -26,6 +19,18 @@ KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** option
   KILN_GEMM_TRY(kiln_gemm_check_order(given->flags));
   *kernel = kiln_gemm_choose(&kiln_f32_gemm_family, given->kernel, given->flags);
   return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
+}
+
+// Replaces null options by the defaults, checks them, and finds the kernel.
+KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** options,
+                                            const kiln_kernel** kernel) {
+  const kiln_f32_gemm_options* given = *options;
+  if (given == NULL) {
+    *options = &kiln_f32_gemm_defaults;
+    *kernel = kiln_choose(&kiln_f32_gemm_family, 0);
+    return KILN_OK;
+  }
+  return kiln_f32_gemm_check_options(given, kernel);
 }
 
 // `block` has its sizes, B and flags. Checks A and C, fills in the rest, and runs it.
@@ -63,8 +68,9 @@ static kiln_gemm_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, s
   return header;
 }
 
-static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, uint32_t extra_flags,
-                                       const kiln_f32_gemm_options* options, size_t* size) {
+KILN_COLD static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, uint32_t extra_flags,
+                                                 const kiln_f32_gemm_options* options,
+                                                 size_t* size) {
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
@@ -99,8 +105,9 @@ kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
   return kiln_f32_gemm_query(m, n, k, 0, options, size);
 }
 
-kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k, const kiln_f32_gemm_options* options,
-                                      size_t* size) {
+KILN_COLD kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k,
+                                                const kiln_f32_gemm_options* options,
+                                                size_t* size) {
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
@@ -108,8 +115,9 @@ kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k, const kiln_f32_gemm_op
   return kiln_gemm_packed_bytes(kiln_f32_panels_bytes(&layout), size);
 }
 
-kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb, void* packed,
-                               size_t packed_size, const kiln_f32_gemm_options* options) {
+KILN_COLD kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb,
+                                         void* packed, size_t packed_size,
+                                         const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = NULL;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;

@@ -45,24 +45,8 @@ KILN_INLINE kiln_f32_gemm_tiling kiln_f32_gemm_tiling_of(const kiln_kernel* kern
 
 // Prefetches the rows of A and C that follow [row, row + rows). In a large matrix each lies in a
 // new page, where the hardware would not look ahead, and a patch cannot start without its C.
-KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row,
-                                              size_t rows) {
-  if (block->k < 256 || block->m - row < 2 * rows) return;
-  for (size_t i = row + rows; i < row + 2 * rows; i++) {
-    KILN_GEMM_PREFETCH(block->a + i * block->lda);
-    KILN_GEMM_PREFETCH(block->a + i * block->lda + 16);
-    KILN_GEMM_PREFETCH(block->a + i * block->lda + block->k - 1);
-    KILN_GEMM_PREFETCH(block->c + i * block->ldc);
-    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n / 2);
-    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n - 1);
-  }
-  if (block->next == NULL || row + rows > block->k) return;
-  for (size_t i = row; i < row + rows; i++) {
-    const float* next = block->next + i * block->next_stride;
-    for (size_t j = 0; j < block->n; j += 16) KILN_GEMM_PREFETCH(next + j);
-    KILN_GEMM_PREFETCH(next + block->n - 1);
-  }
-}
+KILN_INTERNAL void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row,
+                                                size_t rows);
 
 // Where patches go: `height` rows from `row` on, and from `column` on while they fit before `end`.
 #define KILN_F32_GEMM_PLACE \
@@ -71,7 +55,8 @@ KILN_INLINE void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, 
 // Returns the next column.
 typedef size_t (*kiln_f32_gemm_patches)(KILN_F32_GEMM_PLACE);
 
-// A kernel's patches of one height, from one vector up to `widest`.
+// A kernel's patches of one height, from one vector up to `widest`. If it lacks a width, a narrower
+// patch stands there.
 typedef struct kiln_f32_gemm_strip {
   size_t widest;
   kiln_f32_gemm_patches by_width[8];
@@ -84,7 +69,7 @@ KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
                                      void (*clamp)(const kiln_f32_gemm_block*, size_t, size_t)) {
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
     rows = KILN_GEMM_PIECE(block->m - row, tallest);
-    if (lanes > 1) kiln_f32_gemm_prefetch_strip(block, row, rows);
+    if (lanes > 1 && block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
     const kiln_f32_gemm_strip* strip = &strips[rows - 1];
     size_t column = 0;
     while (block->n - column >= lanes) {

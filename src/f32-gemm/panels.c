@@ -117,3 +117,21 @@ void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels
     kiln_f32_panels_multiply_columns(layout, panels, first, count, m, a, lda, bias, flags, c, ldc);
   }
 }
+
+void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row, size_t rows) {
+  if (block->m - row < 2 * rows) return;
+  for (size_t i = row + rows; i < row + 2 * rows; i++) {
+    KILN_GEMM_PREFETCH(block->a + i * block->lda);
+    KILN_GEMM_PREFETCH(block->a + i * block->lda + 16);
+    KILN_GEMM_PREFETCH(block->a + i * block->lda + block->k - 1);
+    KILN_GEMM_PREFETCH(block->c + i * block->ldc);
+    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n / 2);
+    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n - 1);
+  }
+  if (block->next == NULL || row + rows > block->k) return;
+  for (size_t i = row; i < row + rows; i++) {
+    const float* next = block->next + i * block->next_stride;
+    for (size_t j = 0; j < block->n; j += 16) KILN_GEMM_PREFETCH(next + j);
+    KILN_GEMM_PREFETCH(next + block->n - 1);
+  }
+}

@@ -37,8 +37,8 @@ kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t
   return KILN_OK;
 }
 
-kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape* shape, size_t capacity,
-                                          size_t* dims, size_t* rank) {
+KILN_COLD kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape* shape,
+                                                    size_t capacity, size_t* dims, size_t* rank) {
   size_t m, n, k;
   const kiln_status status = kiln_tensor_gemm_flatten(shape, &m, &n, &k);
   if (status != KILN_OK) return status;

@@ -35,6 +35,13 @@
 #define KILN_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
+// For a function that should be small rather than fast.
+#if KILN_GCC || KILN_CLANG
+#define KILN_COLD __attribute__((cold, noinline))
+#else
+#define KILN_COLD
+#endif
+
 // For what Kiln's files share with each other. Calls must never reach another copy of Kiln.
 #if (KILN_GCC || KILN_CLANG) && (defined(__ELF__) || defined(__APPLE__))
 #define KILN_INTERNAL __attribute__((visibility("hidden")))

@@ -279,7 +279,7 @@ def test_variants_mix_with_ops_and_a_matrix_kernel_brings_its_driver(tmp_path):
 def test_split_writes_a_file_for_each_kernel(tmp_path):
     vendor(tmp_path, *THREE, "i8-gemm", "--split", "--isa", "sse41,neon")
     kernels = list(tmp_path.glob("my_*_ukernel__*.c"))
-    assert len(kernels) == 5 * 3
+    assert len(kernels) == 7 * 3
     for file in kernels:
         assert f"void {file.stem}(" in file.read_text()
     assert " 0 failed" in selftest(tmp_path).stdout

@@ -27,10 +27,18 @@ def _outer(primitives: Primitives) -> list[Patch]:
     for rows in range(1, tallest + 1):
         # A's elements, and a product that is not fused, take registers too.
         spare = registers - (rows if by_lane else 1) - (not primitives.has("muladd"))
-        widest = BUSY_SUMS if rows == 1 else min(4, spare // (rows + 1))
+        enough = BUSY_SUMS if rows == 1 else 4 if rows == 2 or by_lane else 3
+        # Past four rows, two vectors keep the multipliers busy. The main patch also saves loads.
+        if 4 < rows < tallest:
+            enough = 2
+        widest = enough if rows == 1 else min(enough, spare // (rows + 1))
         if primitives.lanes == "1":
-            widest = min(widest, 4)
-        patches += [Patch(rows, vectors) for vectors in range(2, widest + 1)]
+            widest = 4 if rows == 1 else 2
+        # Each patch costs code. Unfused kernels are fallbacks, and get fewer.
+        narrower = {2, 4} if rows == 1 or primitives.has("muladd") else set()
+        if primitives.lanes in ("1", "4") and not primitives.has("muladd"):
+            narrower -= {2}
+        patches += [Patch(rows, vectors) for vectors in narrower | {widest} if vectors <= widest]
     return patches
 
 
@@ -46,7 +54,9 @@ def _panel(primitives: Primitives) -> list[Patch]:
 def _dot(primitives: Primitives) -> list[Patch]:
     """A vector of partial sums for each output: rows of one operand by four of the other."""
     spare = primitives.isa.registers - (1 if primitives.has("muladd") else 2)
-    return [Patch(rows, 4) for rows in range(1, spare // 5 + 1)]
+    # Taller patches would save few loads, and cost code.
+    tallest = 1 if primitives.lanes == "1" else min(4, spare // 5)
+    return [Patch(rows, 4) for rows in {1, min(2, tallest), tallest}]
 
 
 # By the value of a spec's `patches`.

@@ -42,7 +42,7 @@ static inline void kiln_row_pattern_fill(const kiln_spec* spec, kiln_row_pattern
                                          void* row, uint32_t seed) {
   const kiln_spec_argument* domain = &spec->arguments[0];
   const double centre = kiln_draw_at(spec, 0, kiln_random(&seed));
-  const double infinity = kiln_random(&seed) < 0.5 ? -INFINITY : INFINITY;
+  const double infinity = kiln_random(&seed) < 0.5 ? -HUGE_VAL : HUGE_VAL;
   const size_t odd_one = (size_t)(kiln_random(&seed) * (double)n);
   for (size_t i = 0; i < n; i++) {
     const double share = kiln_random(&seed), along = (double)i / (double)n;
@@ -55,7 +55,7 @@ static inline void kiln_row_pattern_fill(const kiln_spec* spec, kiln_row_pattern
     if (pattern == KILN_ROW_FALLING) value = kiln_draw_at(spec, 0, 1 - along);
     if (pattern == KILN_ROW_OUTLIER) value *= i == odd_one ? 100 : 0.01;
     if (pattern == KILN_ROW_MASKED && kiln_random(&seed) < 0.5 && isinf(domain->lowest)) {
-      value = -INFINITY;
+      value = -HUGE_VAL;
     }
     if (pattern == KILN_ROW_ONE_NAN && i == odd_one) value = NAN;
     if (pattern == KILN_ROW_ONE_INFINITY && i == odd_one &&

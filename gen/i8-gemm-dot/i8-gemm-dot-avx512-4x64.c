@@ -20,8 +20,8 @@ KILN_INLINE __m512 kiln_avx512_i8_lanes_from(__m512 x, int32_t lane) {
 }
 #endif
 
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512_6x64;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_6x64_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512_4x64;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_4x64_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -34,8 +34,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
   const int16_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int16_t* x2 = rows > 2 ? x1 + block->ldx : x0;
   const int16_t* x3 = rows > 3 ? x2 + block->ldx : x0;
-  const int16_t* x4 = rows > 4 ? x3 + block->ldx : x0;
-  const int16_t* x5 = rows > 5 ? x4 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
   const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
   const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
@@ -44,8 +42,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
   __m512i s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   __m512i s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
   __m512i s3_0 = start, s3_1 = start, s3_2 = start, s3_3 = start;
-  __m512i s4_0 = start, s4_1 = start, s4_2 = start, s4_3 = start;
-  __m512i s5_0 = start, s5_1 = start, s5_2 = start, s5_3 = start;
   size_t i = 0;
   for (; i < k; i += 32) {
     const size_t at = i < k - 32 ? i : k - 32;
@@ -54,8 +50,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     const __m512i x_run1 = _mm512_loadu_si512((const __m512i*)(x1 + i));
     const __m512i x_run2 = _mm512_loadu_si512((const __m512i*)(x2 + i));
     const __m512i x_run3 = _mm512_loadu_si512((const __m512i*)(x3 + i));
-    const __m512i x_run4 = _mm512_loadu_si512((const __m512i*)(x4 + i));
-    const __m512i x_run5 = _mm512_loadu_si512((const __m512i*)(x5 + i));
     const __m512i w_run0 =
         _mm512_xor_si512(_mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(w0 + at))),
         flip0);
@@ -63,8 +57,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     if (rows > 1) s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x_run1, w_run0));
     if (rows > 2) s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x_run2, w_run0));
     if (rows > 3) s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x_run3, w_run0));
-    if (rows > 4) s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x_run4, w_run0));
-    if (rows > 5) s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x_run5, w_run0));
     const __m512i w_run_2_0 =
         _mm512_xor_si512(_mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(w1 + at))),
         flip0);
@@ -72,8 +64,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     if (rows > 1) s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x_run1, w_run_2_0));
     if (rows > 2) s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x_run2, w_run_2_0));
     if (rows > 3) s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x_run3, w_run_2_0));
-    if (rows > 4) s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x_run4, w_run_2_0));
-    if (rows > 5) s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x_run5, w_run_2_0));
     const __m512i w_run_3_0 =
         _mm512_xor_si512(_mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(w2 + at))),
         flip0);
@@ -81,8 +71,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     if (rows > 1) s1_2 = _mm512_add_epi32(s1_2, _mm512_madd_epi16(x_run1, w_run_3_0));
     if (rows > 2) s2_2 = _mm512_add_epi32(s2_2, _mm512_madd_epi16(x_run2, w_run_3_0));
     if (rows > 3) s3_2 = _mm512_add_epi32(s3_2, _mm512_madd_epi16(x_run3, w_run_3_0));
-    if (rows > 4) s4_2 = _mm512_add_epi32(s4_2, _mm512_madd_epi16(x_run4, w_run_3_0));
-    if (rows > 5) s5_2 = _mm512_add_epi32(s5_2, _mm512_madd_epi16(x_run5, w_run_3_0));
     const __m512i w_run_4_0 =
         _mm512_xor_si512(_mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(w3 + at))),
         flip0);
@@ -90,8 +78,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     if (rows > 1) s1_3 = _mm512_add_epi32(s1_3, _mm512_madd_epi16(x_run1, w_run_4_0));
     if (rows > 2) s2_3 = _mm512_add_epi32(s2_3, _mm512_madd_epi16(x_run2, w_run_4_0));
     if (rows > 3) s3_3 = _mm512_add_epi32(s3_3, _mm512_madd_epi16(x_run3, w_run_4_0));
-    if (rows > 4) s4_3 = _mm512_add_epi32(s4_3, _mm512_madd_epi16(x_run4, w_run_4_0));
-    if (rows > 5) s5_3 = _mm512_add_epi32(s5_3, _mm512_madd_epi16(x_run5, w_run_4_0));
   }
   if (rows > 0) {
     KILN_GEMM_PIN(s0_0); KILN_GEMM_PIN(s0_1); KILN_GEMM_PIN(s0_2); KILN_GEMM_PIN(s0_3);
@@ -104,12 +90,6 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
   }
   if (rows > 3) {
     KILN_GEMM_PIN(s3_0); KILN_GEMM_PIN(s3_1); KILN_GEMM_PIN(s3_2); KILN_GEMM_PIN(s3_3);
-  }
-  if (rows > 4) {
-    KILN_GEMM_PIN(s4_0); KILN_GEMM_PIN(s4_1); KILN_GEMM_PIN(s4_2); KILN_GEMM_PIN(s4_3);
-  }
-  if (rows > 5) {
-    KILN_GEMM_PIN(s5_0); KILN_GEMM_PIN(s5_1); KILN_GEMM_PIN(s5_2); KILN_GEMM_PIN(s5_3);
   }
   const __m512i zipped0 =
       _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s0_0),
@@ -205,81 +185,24 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
     _mm512_storeu_si512((__m512i*)(totals[row + 3] + column % 16), folded_4_0);
   }
-  if (rows > 4) {
-    const __m512i zipped_3_0 =
-        _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s4_0),
-        _mm512_castsi512_ps(s4_2))),
-        _mm512_castps_si512(_mm512_unpackhi_ps(_mm512_castsi512_ps(s4_0),
-        _mm512_castsi512_ps(s4_2))));
-    const __m512i zipped_3_1 =
-        _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s4_1),
-        _mm512_castsi512_ps(s4_3))),
-        _mm512_castps_si512(_mm512_unpackhi_ps(_mm512_castsi512_ps(s4_1),
-        _mm512_castsi512_ps(s4_3))));
-    const __m512i zipped_4_0 =
-        _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(zipped_3_0),
-        _mm512_castsi512_ps(zipped_3_1))),
-        _mm512_castps_si512(_mm512_unpackhi_ps(_mm512_castsi512_ps(zipped_3_0),
-        _mm512_castsi512_ps(zipped_3_1))));
-    const __m512i folded_3_0 =
-        _mm512_add_epi32(zipped_4_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
-    const __m512i folded_4_0 =
-        _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 4] + column % 16), folded_4_0);
-  }
-  if (rows > 5) {
-    const __m512i zipped_3_0 =
-        _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s5_0),
-        _mm512_castsi512_ps(s5_2))),
-        _mm512_castps_si512(_mm512_unpackhi_ps(_mm512_castsi512_ps(s5_0),
-        _mm512_castsi512_ps(s5_2))));
-    const __m512i zipped_3_1 =
-        _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s5_1),
-        _mm512_castsi512_ps(s5_3))),
-        _mm512_castps_si512(_mm512_unpackhi_ps(_mm512_castsi512_ps(s5_1),
-        _mm512_castsi512_ps(s5_3))));
-    const __m512i zipped_4_0 =
-        _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(zipped_3_0),
-        _mm512_castsi512_ps(zipped_3_1))),
-        _mm512_castps_si512(_mm512_unpackhi_ps(_mm512_castsi512_ps(zipped_3_0),
-        _mm512_castsi512_ps(zipped_3_1))));
-    const __m512i folded_3_0 =
-        _mm512_add_epi32(zipped_4_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
-    const __m512i folded_4_0 =
-        _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 5] + column % 16), folded_4_0);
-  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-void kiln_i8_gemm_dot_ukernel__avx512_6x64(const kiln_i8_gemm_dot_block* block) {
+void kiln_i8_gemm_dot_ukernel__avx512_4x64(const kiln_i8_gemm_dot_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 6);
+      rows = block->m - row >= 4 ? 4 : block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_i8_gemm_dot_avx512_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_i8_gemm_dot_avx512_patch(block, row, 2, column, end - column, totals);
       }
-      for (size_t column = first; rows == 3 && column < end; column += 4) {
-        kiln_i8_gemm_dot_avx512_patch(block, row, 3, column, end - column, totals);
-      }
       for (size_t column = first; rows == 4 && column < end; column += 4) {
         kiln_i8_gemm_dot_avx512_patch(block, row, 4, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 5 && column < end; column += 4) {
-        kiln_i8_gemm_dot_avx512_patch(block, row, 5, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 6 && column < end; column += 4) {
-        kiln_i8_gemm_dot_avx512_patch(block, row, 6, column, end - column, totals);
       }
     }
     kiln_i8_gemm_dot_finish(block, first, end - first, totals);
@@ -287,7 +210,7 @@ void kiln_i8_gemm_dot_ukernel__avx512_6x64(const kiln_i8_gemm_dot_block* block) 
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_6x64_tiling(void) {
+kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_4x64_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {32, KILN_I8_GEMM_A_S16};
   return tiling;
 }

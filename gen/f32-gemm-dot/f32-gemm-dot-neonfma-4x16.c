@@ -30,8 +30,8 @@ KILN_INLINE uint32x4_t kiln_neon_f32_first_lanes(size_t count) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma_6x16;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_6x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_4x16_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* block, size_t row,
@@ -43,8 +43,6 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
   const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* x2 = rows > 2 ? x1 + block->ldx : x0;
   const float* x3 = rows > 3 ? x2 + block->ldx : x0;
-  const float* x4 = rows > 4 ? x3 + block->ldx : x0;
-  const float* x5 = rows > 5 ? x4 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
   const float* w1 = count > 1 ? w0 + block->ldw : w0;
   const float* w2 = count > 2 ? w1 + block->ldw : w0;
@@ -53,84 +51,32 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
   float32x4_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   float32x4_t s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
   float32x4_t s3_0 = start, s3_1 = start, s3_2 = start, s3_3 = start;
-  float32x4_t s4_0 = start, s4_1 = start, s4_2 = start, s4_3 = start;
-  float32x4_t s5_0 = start, s5_1 = start, s5_2 = start, s5_3 = start;
   size_t i = 0;
   for (; k - i >= 4; i += 4) {
     const float32x4_t x_run0 = vld1q_f32(x0 + i);
     const float32x4_t x_run1 = vld1q_f32(x1 + i);
     const float32x4_t x_run2 = vld1q_f32(x2 + i);
     const float32x4_t x_run3 = vld1q_f32(x3 + i);
-    const float32x4_t x_run4 = vld1q_f32(x4 + i);
-    const float32x4_t x_run5 = vld1q_f32(x5 + i);
     const float32x4_t w_run0 = vld1q_f32(w0 + i);
     s0_0 = vfmaq_f32(s0_0, x_run0, w_run0);
     if (rows > 1) s1_0 = vfmaq_f32(s1_0, x_run1, w_run0);
     if (rows > 2) s2_0 = vfmaq_f32(s2_0, x_run2, w_run0);
     if (rows > 3) s3_0 = vfmaq_f32(s3_0, x_run3, w_run0);
-    if (rows > 4) s4_0 = vfmaq_f32(s4_0, x_run4, w_run0);
-    if (rows > 5) s5_0 = vfmaq_f32(s5_0, x_run5, w_run0);
     const float32x4_t w_run_2_0 = vld1q_f32(w1 + i);
     s0_1 = vfmaq_f32(s0_1, x_run0, w_run_2_0);
     if (rows > 1) s1_1 = vfmaq_f32(s1_1, x_run1, w_run_2_0);
     if (rows > 2) s2_1 = vfmaq_f32(s2_1, x_run2, w_run_2_0);
     if (rows > 3) s3_1 = vfmaq_f32(s3_1, x_run3, w_run_2_0);
-    if (rows > 4) s4_1 = vfmaq_f32(s4_1, x_run4, w_run_2_0);
-    if (rows > 5) s5_1 = vfmaq_f32(s5_1, x_run5, w_run_2_0);
     const float32x4_t w_run_3_0 = vld1q_f32(w2 + i);
     s0_2 = vfmaq_f32(s0_2, x_run0, w_run_3_0);
     if (rows > 1) s1_2 = vfmaq_f32(s1_2, x_run1, w_run_3_0);
     if (rows > 2) s2_2 = vfmaq_f32(s2_2, x_run2, w_run_3_0);
     if (rows > 3) s3_2 = vfmaq_f32(s3_2, x_run3, w_run_3_0);
-    if (rows > 4) s4_2 = vfmaq_f32(s4_2, x_run4, w_run_3_0);
-    if (rows > 5) s5_2 = vfmaq_f32(s5_2, x_run5, w_run_3_0);
     const float32x4_t w_run_4_0 = vld1q_f32(w3 + i);
     s0_3 = vfmaq_f32(s0_3, x_run0, w_run_4_0);
     if (rows > 1) s1_3 = vfmaq_f32(s1_3, x_run1, w_run_4_0);
     if (rows > 2) s2_3 = vfmaq_f32(s2_3, x_run2, w_run_4_0);
     if (rows > 3) s3_3 = vfmaq_f32(s3_3, x_run3, w_run_4_0);
-    if (rows > 4) s4_3 = vfmaq_f32(s4_3, x_run4, w_run_4_0);
-    if (rows > 5) s5_3 = vfmaq_f32(s5_3, x_run5, w_run_4_0);
-  }
-  if (i != k) {
-    const uint32x4_t present0 = kiln_neon_f32_first_lanes(k - i);
-    const float32x4_t x_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(x0, i, k - i), start);
-    const float32x4_t x_run1 = vbslq_f32(present0, kiln_neon_f32_load_partial(x1, i, k - i), start);
-    const float32x4_t x_run2 = vbslq_f32(present0, kiln_neon_f32_load_partial(x2, i, k - i), start);
-    const float32x4_t x_run3 = vbslq_f32(present0, kiln_neon_f32_load_partial(x3, i, k - i), start);
-    const float32x4_t x_run4 = vbslq_f32(present0, kiln_neon_f32_load_partial(x4, i, k - i), start);
-    const float32x4_t x_run5 = vbslq_f32(present0, kiln_neon_f32_load_partial(x5, i, k - i), start);
-    const float32x4_t w_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(w0, i, k - i), start);
-    s0_0 = vfmaq_f32(s0_0, x_run0, w_run0);
-    if (rows > 1) s1_0 = vfmaq_f32(s1_0, x_run1, w_run0);
-    if (rows > 2) s2_0 = vfmaq_f32(s2_0, x_run2, w_run0);
-    if (rows > 3) s3_0 = vfmaq_f32(s3_0, x_run3, w_run0);
-    if (rows > 4) s4_0 = vfmaq_f32(s4_0, x_run4, w_run0);
-    if (rows > 5) s5_0 = vfmaq_f32(s5_0, x_run5, w_run0);
-    const float32x4_t w_run_2_0 =
-        vbslq_f32(present0, kiln_neon_f32_load_partial(w1, i, k - i), start);
-    s0_1 = vfmaq_f32(s0_1, x_run0, w_run_2_0);
-    if (rows > 1) s1_1 = vfmaq_f32(s1_1, x_run1, w_run_2_0);
-    if (rows > 2) s2_1 = vfmaq_f32(s2_1, x_run2, w_run_2_0);
-    if (rows > 3) s3_1 = vfmaq_f32(s3_1, x_run3, w_run_2_0);
-    if (rows > 4) s4_1 = vfmaq_f32(s4_1, x_run4, w_run_2_0);
-    if (rows > 5) s5_1 = vfmaq_f32(s5_1, x_run5, w_run_2_0);
-    const float32x4_t w_run_3_0 =
-        vbslq_f32(present0, kiln_neon_f32_load_partial(w2, i, k - i), start);
-    s0_2 = vfmaq_f32(s0_2, x_run0, w_run_3_0);
-    if (rows > 1) s1_2 = vfmaq_f32(s1_2, x_run1, w_run_3_0);
-    if (rows > 2) s2_2 = vfmaq_f32(s2_2, x_run2, w_run_3_0);
-    if (rows > 3) s3_2 = vfmaq_f32(s3_2, x_run3, w_run_3_0);
-    if (rows > 4) s4_2 = vfmaq_f32(s4_2, x_run4, w_run_3_0);
-    if (rows > 5) s5_2 = vfmaq_f32(s5_2, x_run5, w_run_3_0);
-    const float32x4_t w_run_4_0 =
-        vbslq_f32(present0, kiln_neon_f32_load_partial(w3, i, k - i), start);
-    s0_3 = vfmaq_f32(s0_3, x_run0, w_run_4_0);
-    if (rows > 1) s1_3 = vfmaq_f32(s1_3, x_run1, w_run_4_0);
-    if (rows > 2) s2_3 = vfmaq_f32(s2_3, x_run2, w_run_4_0);
-    if (rows > 3) s3_3 = vfmaq_f32(s3_3, x_run3, w_run_4_0);
-    if (rows > 4) s4_3 = vfmaq_f32(s4_3, x_run4, w_run_4_0);
-    if (rows > 5) s5_3 = vfmaq_f32(s5_3, x_run5, w_run_4_0);
   }
   const float32x4_t zipped0 = vaddq_f32(vzipq_f32(s0_0, s0_2).val[0], vzipq_f32(s0_0, s0_2).val[1]);
   const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s0_1, s0_3).val[0], vzipq_f32(s0_1, s0_3).val[1]);
@@ -167,30 +113,47 @@ KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* 
         vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
     vst1q_f32(totals[row + 3] + column % 16, zipped_4_0);
   }
-  if (rows > 4) {
-    const float32x4_t zipped_3_0 =
-        vaddq_f32(vzipq_f32(s4_0, s4_2).val[0], vzipq_f32(s4_0, s4_2).val[1]);
-    const float32x4_t zipped_3_1 =
-        vaddq_f32(vzipq_f32(s4_1, s4_3).val[0], vzipq_f32(s4_1, s4_3).val[1]);
-    const float32x4_t zipped_4_0 =
-        vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
-        vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 4] + column % 16, zipped_4_0);
-  }
-  if (rows > 5) {
-    const float32x4_t zipped_3_0 =
-        vaddq_f32(vzipq_f32(s5_0, s5_2).val[0], vzipq_f32(s5_0, s5_2).val[1]);
-    const float32x4_t zipped_3_1 =
-        vaddq_f32(vzipq_f32(s5_1, s5_3).val[0], vzipq_f32(s5_1, s5_3).val[1]);
-    const float32x4_t zipped_4_0 =
-        vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
-        vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 5] + column % 16, zipped_4_0);
-  }
+}
+
+// Adds what the last elements of one row give, fewer than a vector.
+static void kiln_f32_gemm_dot_neonfma_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const float32x4_t start = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k;
+  const size_t i = k - k % 4;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  float32x4_t s0 = start, s1 = start, s2 = start, s3 = start;
+  const uint32x4_t present0 = kiln_neon_f32_first_lanes(k - i);
+  const float32x4_t x_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(x0, i, k - i), start);
+  const float32x4_t w_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(w0, i, k - i), start);
+  s0 = vfmaq_f32(s0, x_run0, w_run0);
+  const float32x4_t w_run_2_0 =
+      vbslq_f32(present0, kiln_neon_f32_load_partial(w1, i, k - i), start);
+  s1 = vfmaq_f32(s1, x_run0, w_run_2_0);
+  const float32x4_t w_run_3_0 =
+      vbslq_f32(present0, kiln_neon_f32_load_partial(w2, i, k - i), start);
+  s2 = vfmaq_f32(s2, x_run0, w_run_3_0);
+  const float32x4_t w_run_4_0 =
+      vbslq_f32(present0, kiln_neon_f32_load_partial(w3, i, k - i), start);
+  s3 = vfmaq_f32(s3, x_run0, w_run_4_0);
+
+  const float32x4_t zipped0 = vaddq_f32(vzipq_f32(s0, s2).val[0], vzipq_f32(s0, s2).val[1]);
+  const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s1, s3).val[0], vzipq_f32(s1, s3).val[1]);
+  const float32x4_t zipped_2_0 =
+      vaddq_f32(vzipq_f32(zipped0, zipped1).val[0], vzipq_f32(zipped0, zipped1).val[1]);
+  vst1q_f32(rest + column % 16, zipped_2_0);
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
 }
 
 
-KILN_INLINE void kiln_f32_gemm_dot_neonfma_turn(const float* from, size_t stride, float* to) {
+static void kiln_f32_gemm_dot_neonfma_turn(const float* from, size_t stride, float* to) {
   const float32x4_t row0 = vld1q_f32(from);
   const float32x4_t row1 = vld1q_f32(from + stride);
   const float32x4_t row2 = vld1q_f32(from + 2 * stride);
@@ -291,7 +254,7 @@ static void kiln_f32_gemm_dot_neonfma_in_order(const kiln_f32_gemm_dot_block* bl
   }
 }
 
-void kiln_f32_gemm_dot_ukernel__neonfma_6x16(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__neonfma_4x16(const kiln_f32_gemm_dot_block* block) {
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
     (block->task ==
         KILN_F32_GEMM_DOT_PACK ? kiln_f32_gemm_dot_neonfma_pack : kiln_f32_gemm_dot_neonfma_in_order)(block);
@@ -301,31 +264,26 @@ void kiln_f32_gemm_dot_ukernel__neonfma_6x16(const kiln_f32_gemm_dot_block* bloc
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 6);
+      rows = block->m - row >= 4 ? 4 : block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_neonfma_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_f32_gemm_dot_neonfma_patch(block, row, 2, column, end - column, totals);
       }
-      for (size_t column = first; rows == 3 && column < end; column += 4) {
-        kiln_f32_gemm_dot_neonfma_patch(block, row, 3, column, end - column, totals);
-      }
       for (size_t column = first; rows == 4 && column < end; column += 4) {
         kiln_f32_gemm_dot_neonfma_patch(block, row, 4, column, end - column, totals);
       }
-      for (size_t column = first; rows == 5 && column < end; column += 4) {
-        kiln_f32_gemm_dot_neonfma_patch(block, row, 5, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 6 && column < end; column += 4) {
-        kiln_f32_gemm_dot_neonfma_patch(block, row, 6, column, end - column, totals);
-      }
+    }
+    for (size_t row = 0; row < block->m && block->k % 4 != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_neonfma_tail(block,
+          row, column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_6x16_tiling(void) {
+kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_4x16_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }

@@ -21,8 +21,8 @@ KILN_INLINE __m512 kiln_avx512_f32_lanes_from(__m512 x, int32_t lane) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx512_6x64;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_6x64_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx512_4x64;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_4x64_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -35,8 +35,6 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
   const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* x2 = rows > 2 ? x1 + block->ldx : x0;
   const float* x3 = rows > 3 ? x2 + block->ldx : x0;
-  const float* x4 = rows > 4 ? x3 + block->ldx : x0;
-  const float* x5 = rows > 5 ? x4 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
   const float* w1 = count > 1 ? w0 + block->ldw : w0;
   const float* w2 = count > 2 ? w1 + block->ldw : w0;
@@ -45,81 +43,32 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
   __m512 s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   __m512 s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
   __m512 s3_0 = start, s3_1 = start, s3_2 = start, s3_3 = start;
-  __m512 s4_0 = start, s4_1 = start, s4_2 = start, s4_3 = start;
-  __m512 s5_0 = start, s5_1 = start, s5_2 = start, s5_3 = start;
   size_t i = 0;
   for (; k - i >= 16; i += 16) {
     const __m512 x_run0 = _mm512_loadu_ps(x0 + i);
     const __m512 x_run1 = _mm512_loadu_ps(x1 + i);
     const __m512 x_run2 = _mm512_loadu_ps(x2 + i);
     const __m512 x_run3 = _mm512_loadu_ps(x3 + i);
-    const __m512 x_run4 = _mm512_loadu_ps(x4 + i);
-    const __m512 x_run5 = _mm512_loadu_ps(x5 + i);
     const __m512 w_run0 = _mm512_loadu_ps(w0 + i);
     s0_0 = _mm512_fmadd_ps(x_run0, w_run0, s0_0);
     if (rows > 1) s1_0 = _mm512_fmadd_ps(x_run1, w_run0, s1_0);
     if (rows > 2) s2_0 = _mm512_fmadd_ps(x_run2, w_run0, s2_0);
     if (rows > 3) s3_0 = _mm512_fmadd_ps(x_run3, w_run0, s3_0);
-    if (rows > 4) s4_0 = _mm512_fmadd_ps(x_run4, w_run0, s4_0);
-    if (rows > 5) s5_0 = _mm512_fmadd_ps(x_run5, w_run0, s5_0);
     const __m512 w_run_2_0 = _mm512_loadu_ps(w1 + i);
     s0_1 = _mm512_fmadd_ps(x_run0, w_run_2_0, s0_1);
     if (rows > 1) s1_1 = _mm512_fmadd_ps(x_run1, w_run_2_0, s1_1);
     if (rows > 2) s2_1 = _mm512_fmadd_ps(x_run2, w_run_2_0, s2_1);
     if (rows > 3) s3_1 = _mm512_fmadd_ps(x_run3, w_run_2_0, s3_1);
-    if (rows > 4) s4_1 = _mm512_fmadd_ps(x_run4, w_run_2_0, s4_1);
-    if (rows > 5) s5_1 = _mm512_fmadd_ps(x_run5, w_run_2_0, s5_1);
     const __m512 w_run_3_0 = _mm512_loadu_ps(w2 + i);
     s0_2 = _mm512_fmadd_ps(x_run0, w_run_3_0, s0_2);
     if (rows > 1) s1_2 = _mm512_fmadd_ps(x_run1, w_run_3_0, s1_2);
     if (rows > 2) s2_2 = _mm512_fmadd_ps(x_run2, w_run_3_0, s2_2);
     if (rows > 3) s3_2 = _mm512_fmadd_ps(x_run3, w_run_3_0, s3_2);
-    if (rows > 4) s4_2 = _mm512_fmadd_ps(x_run4, w_run_3_0, s4_2);
-    if (rows > 5) s5_2 = _mm512_fmadd_ps(x_run5, w_run_3_0, s5_2);
     const __m512 w_run_4_0 = _mm512_loadu_ps(w3 + i);
     s0_3 = _mm512_fmadd_ps(x_run0, w_run_4_0, s0_3);
     if (rows > 1) s1_3 = _mm512_fmadd_ps(x_run1, w_run_4_0, s1_3);
     if (rows > 2) s2_3 = _mm512_fmadd_ps(x_run2, w_run_4_0, s2_3);
     if (rows > 3) s3_3 = _mm512_fmadd_ps(x_run3, w_run_4_0, s3_3);
-    if (rows > 4) s4_3 = _mm512_fmadd_ps(x_run4, w_run_4_0, s4_3);
-    if (rows > 5) s5_3 = _mm512_fmadd_ps(x_run5, w_run_4_0, s5_3);
-  }
-  if (i != k) {
-    const __mmask16 present0 = (__mmask16)((1u << (k - i)) - 1);
-    const __m512 x_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x0 + i, k - i));
-    const __m512 x_run1 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x1 + i, k - i));
-    const __m512 x_run2 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x2 + i, k - i));
-    const __m512 x_run3 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x3 + i, k - i));
-    const __m512 x_run4 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x4 + i, k - i));
-    const __m512 x_run5 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x5 + i, k - i));
-    const __m512 w_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w0 + i, k - i));
-    s0_0 = _mm512_fmadd_ps(x_run0, w_run0, s0_0);
-    if (rows > 1) s1_0 = _mm512_fmadd_ps(x_run1, w_run0, s1_0);
-    if (rows > 2) s2_0 = _mm512_fmadd_ps(x_run2, w_run0, s2_0);
-    if (rows > 3) s3_0 = _mm512_fmadd_ps(x_run3, w_run0, s3_0);
-    if (rows > 4) s4_0 = _mm512_fmadd_ps(x_run4, w_run0, s4_0);
-    if (rows > 5) s5_0 = _mm512_fmadd_ps(x_run5, w_run0, s5_0);
-    const __m512 w_run_2_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w1 + i, k - i));
-    s0_1 = _mm512_fmadd_ps(x_run0, w_run_2_0, s0_1);
-    if (rows > 1) s1_1 = _mm512_fmadd_ps(x_run1, w_run_2_0, s1_1);
-    if (rows > 2) s2_1 = _mm512_fmadd_ps(x_run2, w_run_2_0, s2_1);
-    if (rows > 3) s3_1 = _mm512_fmadd_ps(x_run3, w_run_2_0, s3_1);
-    if (rows > 4) s4_1 = _mm512_fmadd_ps(x_run4, w_run_2_0, s4_1);
-    if (rows > 5) s5_1 = _mm512_fmadd_ps(x_run5, w_run_2_0, s5_1);
-    const __m512 w_run_3_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w2 + i, k - i));
-    s0_2 = _mm512_fmadd_ps(x_run0, w_run_3_0, s0_2);
-    if (rows > 1) s1_2 = _mm512_fmadd_ps(x_run1, w_run_3_0, s1_2);
-    if (rows > 2) s2_2 = _mm512_fmadd_ps(x_run2, w_run_3_0, s2_2);
-    if (rows > 3) s3_2 = _mm512_fmadd_ps(x_run3, w_run_3_0, s3_2);
-    if (rows > 4) s4_2 = _mm512_fmadd_ps(x_run4, w_run_3_0, s4_2);
-    if (rows > 5) s5_2 = _mm512_fmadd_ps(x_run5, w_run_3_0, s5_2);
-    const __m512 w_run_4_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w3 + i, k - i));
-    s0_3 = _mm512_fmadd_ps(x_run0, w_run_4_0, s0_3);
-    if (rows > 1) s1_3 = _mm512_fmadd_ps(x_run1, w_run_4_0, s1_3);
-    if (rows > 2) s2_3 = _mm512_fmadd_ps(x_run2, w_run_4_0, s2_3);
-    if (rows > 3) s3_3 = _mm512_fmadd_ps(x_run3, w_run_4_0, s3_3);
-    if (rows > 4) s4_3 = _mm512_fmadd_ps(x_run4, w_run_4_0, s4_3);
-    if (rows > 5) s5_3 = _mm512_fmadd_ps(x_run5, w_run_4_0, s5_3);
   }
   const __m512 zipped0 =
       _mm512_add_ps(_mm512_unpacklo_ps(s0_0, s0_2), _mm512_unpackhi_ps(s0_0, s0_2));
@@ -166,35 +115,48 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
     const __m512 folded_4_0 = _mm512_add_ps(folded_3_0, kiln_avx512_f32_lanes_from(folded_3_0, 4));
     _mm512_storeu_ps(totals[row + 3] + column % 16, folded_4_0);
   }
-  if (rows > 4) {
-    const __m512 zipped_3_0 =
-        _mm512_add_ps(_mm512_unpacklo_ps(s4_0, s4_2), _mm512_unpackhi_ps(s4_0, s4_2));
-    const __m512 zipped_3_1 =
-        _mm512_add_ps(_mm512_unpacklo_ps(s4_1, s4_3), _mm512_unpackhi_ps(s4_1, s4_3));
-    const __m512 zipped_4_0 =
-        _mm512_add_ps(_mm512_unpacklo_ps(zipped_3_0, zipped_3_1),
-        _mm512_unpackhi_ps(zipped_3_0, zipped_3_1));
-    const __m512 folded_3_0 = _mm512_add_ps(zipped_4_0, kiln_avx512_f32_lanes_from(zipped_4_0, 8));
-    const __m512 folded_4_0 = _mm512_add_ps(folded_3_0, kiln_avx512_f32_lanes_from(folded_3_0, 4));
-    _mm512_storeu_ps(totals[row + 4] + column % 16, folded_4_0);
-  }
-  if (rows > 5) {
-    const __m512 zipped_3_0 =
-        _mm512_add_ps(_mm512_unpacklo_ps(s5_0, s5_2), _mm512_unpackhi_ps(s5_0, s5_2));
-    const __m512 zipped_3_1 =
-        _mm512_add_ps(_mm512_unpacklo_ps(s5_1, s5_3), _mm512_unpackhi_ps(s5_1, s5_3));
-    const __m512 zipped_4_0 =
-        _mm512_add_ps(_mm512_unpacklo_ps(zipped_3_0, zipped_3_1),
-        _mm512_unpackhi_ps(zipped_3_0, zipped_3_1));
-    const __m512 folded_3_0 = _mm512_add_ps(zipped_4_0, kiln_avx512_f32_lanes_from(zipped_4_0, 8));
-    const __m512 folded_4_0 = _mm512_add_ps(folded_3_0, kiln_avx512_f32_lanes_from(folded_3_0, 4));
-    _mm512_storeu_ps(totals[row + 5] + column % 16, folded_4_0);
-  }
+}
+
+// Adds what the last elements of one row give, fewer than a vector.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_f32_gemm_dot_avx512_tail(const kiln_f32_gemm_dot_block* block, size_t row,
+    size_t column, size_t count, float* totals) {
+  const __m512 start = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k;
+  const size_t i = k - k % 16;
+  const float* x0 = block->x + row * block->ldx;
+  const float* w0 = block->w + column * block->ldw;
+  const float* w1 = count > 1 ? w0 + block->ldw : w0;
+  const float* w2 = count > 2 ? w1 + block->ldw : w0;
+  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  kiln_f32_gemm_dot_totals rest;
+  __m512 s0 = start, s1 = start, s2 = start, s3 = start;
+  const __mmask16 present0 = (__mmask16)((1u << (k - i)) - 1);
+  const __m512 x_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x0 + i, k - i));
+  const __m512 w_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w0 + i, k - i));
+  s0 = _mm512_fmadd_ps(x_run0, w_run0, s0);
+  const __m512 w_run_2_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w1 + i, k - i));
+  s1 = _mm512_fmadd_ps(x_run0, w_run_2_0, s1);
+  const __m512 w_run_3_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w2 + i, k - i));
+  s2 = _mm512_fmadd_ps(x_run0, w_run_3_0, s2);
+  const __m512 w_run_4_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w3 + i, k - i));
+  s3 = _mm512_fmadd_ps(x_run0, w_run_4_0, s3);
+
+  const __m512 zipped0 = _mm512_add_ps(_mm512_unpacklo_ps(s0, s2), _mm512_unpackhi_ps(s0, s2));
+  const __m512 zipped1 = _mm512_add_ps(_mm512_unpacklo_ps(s1, s3), _mm512_unpackhi_ps(s1, s3));
+  const __m512 zipped_2_0 =
+      _mm512_add_ps(_mm512_unpacklo_ps(zipped0, zipped1), _mm512_unpackhi_ps(zipped0, zipped1));
+  const __m512 folded0 = _mm512_add_ps(zipped_2_0, kiln_avx512_f32_lanes_from(zipped_2_0, 8));
+  const __m512 folded_2_0 = _mm512_add_ps(folded0, kiln_avx512_f32_lanes_from(folded0, 4));
+  _mm512_storeu_ps(rest + column % 16, folded_2_0);
+
+  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
 }
 
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, float* to) {
+static void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, float* to) {
   const __m512 row0 = _mm512_loadu_ps(from);
   const __m512 row1 = _mm512_loadu_ps(from + stride);
   const __m512 row2 = _mm512_loadu_ps(from + 2 * stride);
@@ -460,7 +422,7 @@ static void kiln_f32_gemm_dot_avx512_in_order(const kiln_f32_gemm_dot_block* blo
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-void kiln_f32_gemm_dot_ukernel__avx512_6x64(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__avx512_4x64(const kiln_f32_gemm_dot_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
     (block->task ==
@@ -471,32 +433,27 @@ void kiln_f32_gemm_dot_ukernel__avx512_6x64(const kiln_f32_gemm_dot_block* block
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 6);
+      rows = block->m - row >= 4 ? 4 : block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_avx512_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_f32_gemm_dot_avx512_patch(block, row, 2, column, end - column, totals);
       }
-      for (size_t column = first; rows == 3 && column < end; column += 4) {
-        kiln_f32_gemm_dot_avx512_patch(block, row, 3, column, end - column, totals);
-      }
       for (size_t column = first; rows == 4 && column < end; column += 4) {
         kiln_f32_gemm_dot_avx512_patch(block, row, 4, column, end - column, totals);
       }
-      for (size_t column = first; rows == 5 && column < end; column += 4) {
-        kiln_f32_gemm_dot_avx512_patch(block, row, 5, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 6 && column < end; column += 4) {
-        kiln_f32_gemm_dot_avx512_patch(block, row, 6, column, end - column, totals);
-      }
+    }
+    for (size_t row = 0; row < block->m && block->k % 16 != 0; row++) {
+      for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_avx512_tail(block,
+          row, column, end - column, totals[row]);
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_6x64_tiling(void) {
+kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_4x64_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {16, 1};
   return tiling;
 }

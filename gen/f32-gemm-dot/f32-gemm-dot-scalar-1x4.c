@@ -17,65 +17,50 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar_2x4;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_2x4_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar_1x4;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_1x4_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_gemm_dot_scalar_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
+  (void)rows;
   const float start = 0.0f;
 
   const size_t k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
-  const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
   const float* w1 = count > 1 ? w0 + block->ldw : w0;
   const float* w2 = count > 2 ? w1 + block->ldw : w0;
   const float* w3 = count > 3 ? w2 + block->ldw : w0;
   float s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
-  float s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
   for (; k - i >= 1; i += 1) {
     const float x_run0 = x0[i];
-    const float x_run1 = x1[i];
     const float w_run0 = w0[i];
     s0_0 = kiln_scalar_f32_rounded(x_run0 * w_run0) + s0_0;
-    if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x_run1 * w_run0) + s1_0;
     const float w_run_2_0 = w1[i];
     s0_1 = kiln_scalar_f32_rounded(x_run0 * w_run_2_0) + s0_1;
-    if (rows > 1) s1_1 = kiln_scalar_f32_rounded(x_run1 * w_run_2_0) + s1_1;
     const float w_run_3_0 = w2[i];
     s0_2 = kiln_scalar_f32_rounded(x_run0 * w_run_3_0) + s0_2;
-    if (rows > 1) s1_2 = kiln_scalar_f32_rounded(x_run1 * w_run_3_0) + s1_2;
     const float w_run_4_0 = w3[i];
     s0_3 = kiln_scalar_f32_rounded(x_run0 * w_run_4_0) + s0_3;
-    if (rows > 1) s1_3 = kiln_scalar_f32_rounded(x_run1 * w_run_4_0) + s1_3;
   }
   totals[row][column % 16] = s0_0;
   totals[row][column % 16 + 1] = s0_1;
   totals[row][column % 16 + 2] = s0_2;
   totals[row][column % 16 + 3] = s0_3;
-  if (rows > 1) {
-    totals[row + 1][column % 16] = s1_0;
-    totals[row + 1][column % 16 + 1] = s1_1;
-    totals[row + 1][column % 16 + 2] = s1_2;
-    totals[row + 1][column % 16 + 3] = s1_3;
-  }
 }
 
 KILN_TARGET_SCALAR
-void kiln_f32_gemm_dot_ukernel__scalar_2x4(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__scalar_1x4(const kiln_f32_gemm_dot_block* block) {
   kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 2);
+      rows = 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_scalar_patch(block, row, 1, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 2 && column < end; column += 4) {
-        kiln_f32_gemm_dot_scalar_patch(block, row, 2, column, end - column, totals);
       }
     }
     kiln_f32_gemm_dot_finish(block, first, end - first, totals);
@@ -83,7 +68,7 @@ void kiln_f32_gemm_dot_ukernel__scalar_2x4(const kiln_f32_gemm_dot_block* block)
 }
 
 KILN_TARGET_SCALAR
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_2x4_tiling(void) {
+kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_1x4_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {1, 0};
   return tiling;
 }

@@ -8,67 +8,52 @@
 #include "../isas.h"
 
 
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar_2x4;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_2x4_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar_1x4;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_1x4_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_i8_gemm_dot_scalar_patch(const kiln_i8_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_i8_gemm_dot_totals* totals) {
+  (void)rows;
   const uint32_t start = (uint32_t)0;
 
   const size_t k = block->k;
   const int16_t* x0 = (const int16_t*)block->x + row * block->ldx;
-  const int16_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
   const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
   const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
   const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
   uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
-  uint32_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
   for (; i < k; i += 1) {
     const size_t at = i < k - 1 ? i : k - 1;
     const int32_t flip0 = block->flips[0];
     const int32_t x_run0 = x0[i];
-    const int32_t x_run1 = x1[i];
     const int32_t w_run0 = w0[at] ^ flip0;
     s0_0 = s0_0 + (uint32_t)(x_run0 * w_run0);
-    if (rows > 1) s1_0 = s1_0 + (uint32_t)(x_run1 * w_run0);
     const int32_t w_run_2_0 = w1[at] ^ flip0;
     s0_1 = s0_1 + (uint32_t)(x_run0 * w_run_2_0);
-    if (rows > 1) s1_1 = s1_1 + (uint32_t)(x_run1 * w_run_2_0);
     const int32_t w_run_3_0 = w2[at] ^ flip0;
     s0_2 = s0_2 + (uint32_t)(x_run0 * w_run_3_0);
-    if (rows > 1) s1_2 = s1_2 + (uint32_t)(x_run1 * w_run_3_0);
     const int32_t w_run_4_0 = w3[at] ^ flip0;
     s0_3 = s0_3 + (uint32_t)(x_run0 * w_run_4_0);
-    if (rows > 1) s1_3 = s1_3 + (uint32_t)(x_run1 * w_run_4_0);
   }
   totals[row][column % 16] = (int32_t)s0_0;
   totals[row][column % 16 + 1] = (int32_t)s0_1;
   totals[row][column % 16 + 2] = (int32_t)s0_2;
   totals[row][column % 16 + 3] = (int32_t)s0_3;
-  if (rows > 1) {
-    totals[row + 1][column % 16] = (int32_t)s1_0;
-    totals[row + 1][column % 16 + 1] = (int32_t)s1_1;
-    totals[row + 1][column % 16 + 2] = (int32_t)s1_2;
-    totals[row + 1][column % 16 + 3] = (int32_t)s1_3;
-  }
 }
 
 KILN_TARGET_SCALAR
-void kiln_i8_gemm_dot_ukernel__scalar_2x4(const kiln_i8_gemm_dot_block* block) {
+void kiln_i8_gemm_dot_ukernel__scalar_1x4(const kiln_i8_gemm_dot_block* block) {
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 2);
+      rows = 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_i8_gemm_dot_scalar_patch(block, row, 1, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 2 && column < end; column += 4) {
-        kiln_i8_gemm_dot_scalar_patch(block, row, 2, column, end - column, totals);
       }
     }
     kiln_i8_gemm_dot_finish(block, first, end - first, totals);
@@ -76,7 +61,7 @@ void kiln_i8_gemm_dot_ukernel__scalar_2x4(const kiln_i8_gemm_dot_block* block) {
 }
 
 KILN_TARGET_SCALAR
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_2x4_tiling(void) {
+kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_1x4_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {1, KILN_I8_GEMM_A_S16};
   return tiling;
 }

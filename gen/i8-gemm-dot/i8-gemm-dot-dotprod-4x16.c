@@ -10,8 +10,8 @@
 #if KILN_HAVE_DOTPROD
 #include <arm_neon.h>
 
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod_6x16;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_6x16_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod_4x16;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_4x16_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_DOTPROD
@@ -24,8 +24,6 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
   const int8_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int8_t* x2 = rows > 2 ? x1 + block->ldx : x0;
   const int8_t* x3 = rows > 3 ? x2 + block->ldx : x0;
-  const int8_t* x4 = rows > 4 ? x3 + block->ldx : x0;
-  const int8_t* x5 = rows > 5 ? x4 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
   const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
   const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
@@ -34,8 +32,6 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
   int32x4_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   int32x4_t s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
   int32x4_t s3_0 = start, s3_1 = start, s3_2 = start, s3_3 = start;
-  int32x4_t s4_0 = start, s4_1 = start, s4_2 = start, s4_3 = start;
-  int32x4_t s5_0 = start, s5_1 = start, s5_2 = start, s5_3 = start;
   size_t i = 0;
   for (; i < k; i += 16) {
     const size_t at = i < k - 16 ? i : k - 16;
@@ -44,36 +40,26 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
     const int8x16_t x_run1 = vld1q_s8(x1 + i);
     const int8x16_t x_run2 = vld1q_s8(x2 + i);
     const int8x16_t x_run3 = vld1q_s8(x3 + i);
-    const int8x16_t x_run4 = vld1q_s8(x4 + i);
-    const int8x16_t x_run5 = vld1q_s8(x5 + i);
     const int8x16_t w_run0 = veorq_s8(vld1q_s8(w0 + at), flip0);
     s0_0 = vdotq_s32(s0_0, x_run0, w_run0);
     if (rows > 1) s1_0 = vdotq_s32(s1_0, x_run1, w_run0);
     if (rows > 2) s2_0 = vdotq_s32(s2_0, x_run2, w_run0);
     if (rows > 3) s3_0 = vdotq_s32(s3_0, x_run3, w_run0);
-    if (rows > 4) s4_0 = vdotq_s32(s4_0, x_run4, w_run0);
-    if (rows > 5) s5_0 = vdotq_s32(s5_0, x_run5, w_run0);
     const int8x16_t w_run_2_0 = veorq_s8(vld1q_s8(w1 + at), flip0);
     s0_1 = vdotq_s32(s0_1, x_run0, w_run_2_0);
     if (rows > 1) s1_1 = vdotq_s32(s1_1, x_run1, w_run_2_0);
     if (rows > 2) s2_1 = vdotq_s32(s2_1, x_run2, w_run_2_0);
     if (rows > 3) s3_1 = vdotq_s32(s3_1, x_run3, w_run_2_0);
-    if (rows > 4) s4_1 = vdotq_s32(s4_1, x_run4, w_run_2_0);
-    if (rows > 5) s5_1 = vdotq_s32(s5_1, x_run5, w_run_2_0);
     const int8x16_t w_run_3_0 = veorq_s8(vld1q_s8(w2 + at), flip0);
     s0_2 = vdotq_s32(s0_2, x_run0, w_run_3_0);
     if (rows > 1) s1_2 = vdotq_s32(s1_2, x_run1, w_run_3_0);
     if (rows > 2) s2_2 = vdotq_s32(s2_2, x_run2, w_run_3_0);
     if (rows > 3) s3_2 = vdotq_s32(s3_2, x_run3, w_run_3_0);
-    if (rows > 4) s4_2 = vdotq_s32(s4_2, x_run4, w_run_3_0);
-    if (rows > 5) s5_2 = vdotq_s32(s5_2, x_run5, w_run_3_0);
     const int8x16_t w_run_4_0 = veorq_s8(vld1q_s8(w3 + at), flip0);
     s0_3 = vdotq_s32(s0_3, x_run0, w_run_4_0);
     if (rows > 1) s1_3 = vdotq_s32(s1_3, x_run1, w_run_4_0);
     if (rows > 2) s2_3 = vdotq_s32(s2_3, x_run2, w_run_4_0);
     if (rows > 3) s3_3 = vdotq_s32(s3_3, x_run3, w_run_4_0);
-    if (rows > 4) s4_3 = vdotq_s32(s4_3, x_run4, w_run_4_0);
-    if (rows > 5) s5_3 = vdotq_s32(s5_3, x_run5, w_run_4_0);
   }
   const int32x4_t zipped0 =
       vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s0_0),
@@ -145,68 +131,23 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
     vst1q_s32(totals[row + 3] + column % 16, zipped_4_0);
   }
-  if (rows > 4) {
-    const int32x4_t zipped_3_0 =
-        vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s4_0),
-        vreinterpretq_f32_s32(s4_2)).val[0]),
-        vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s4_0),
-        vreinterpretq_f32_s32(s4_2)).val[1]));
-    const int32x4_t zipped_3_1 =
-        vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s4_1),
-        vreinterpretq_f32_s32(s4_3)).val[0]),
-        vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s4_1),
-        vreinterpretq_f32_s32(s4_3)).val[1]));
-    const int32x4_t zipped_4_0 =
-        vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
-        vreinterpretq_f32_s32(zipped_3_1)).val[0]),
-        vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
-        vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 4] + column % 16, zipped_4_0);
-  }
-  if (rows > 5) {
-    const int32x4_t zipped_3_0 =
-        vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s5_0),
-        vreinterpretq_f32_s32(s5_2)).val[0]),
-        vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s5_0),
-        vreinterpretq_f32_s32(s5_2)).val[1]));
-    const int32x4_t zipped_3_1 =
-        vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s5_1),
-        vreinterpretq_f32_s32(s5_3)).val[0]),
-        vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s5_1),
-        vreinterpretq_f32_s32(s5_3)).val[1]));
-    const int32x4_t zipped_4_0 =
-        vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
-        vreinterpretq_f32_s32(zipped_3_1)).val[0]),
-        vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
-        vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 5] + column % 16, zipped_4_0);
-  }
 }
 
 KILN_TARGET_DOTPROD
-void kiln_i8_gemm_dot_ukernel__dotprod_6x16(const kiln_i8_gemm_dot_block* block) {
+void kiln_i8_gemm_dot_ukernel__dotprod_4x16(const kiln_i8_gemm_dot_block* block) {
   kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = KILN_GEMM_PIECE(block->m - row, 6);
+      rows = block->m - row >= 4 ? 4 : block->m - row >= 2 ? 2 : 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_i8_gemm_dot_dotprod_patch(block, row, 1, column, end - column, totals);
       }
       for (size_t column = first; rows == 2 && column < end; column += 4) {
         kiln_i8_gemm_dot_dotprod_patch(block, row, 2, column, end - column, totals);
       }
-      for (size_t column = first; rows == 3 && column < end; column += 4) {
-        kiln_i8_gemm_dot_dotprod_patch(block, row, 3, column, end - column, totals);
-      }
       for (size_t column = first; rows == 4 && column < end; column += 4) {
         kiln_i8_gemm_dot_dotprod_patch(block, row, 4, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 5 && column < end; column += 4) {
-        kiln_i8_gemm_dot_dotprod_patch(block, row, 5, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 6 && column < end; column += 4) {
-        kiln_i8_gemm_dot_dotprod_patch(block, row, 6, column, end - column, totals);
       }
     }
     kiln_i8_gemm_dot_finish(block, first, end - first, totals);
@@ -214,7 +155,7 @@ void kiln_i8_gemm_dot_ukernel__dotprod_6x16(const kiln_i8_gemm_dot_block* block)
 }
 
 KILN_TARGET_DOTPROD
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_6x16_tiling(void) {
+kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_4x16_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {16, KILN_I8_GEMM_A_S8};
   return tiling;
 }
