@@ -102,6 +102,7 @@ static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial*
   const kiln_spec* spec = subject->spec;
   const size_t input_bytes = n * kiln_spec_size(spec->input_type);
   kiln_trial placed = *whole;
+  // NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker): every buffer has its memory.
   for (size_t i = 0; i < kiln_spec_written(spec); i++) {
     const size_t output_bytes = kiln_spec_written_bytes(spec, i, n);
     char* output = memory[spec->inputs + i] + (at_end ? KILN_GUARDED_BYTES - output_bytes : 0);
@@ -112,6 +113,7 @@ static int kiln_repeats_at_guards(const kiln_subject* subject, const kiln_trial*
     placed.inputs[i] =
         memcpy(i == shared ? placed.outputs[0] : input, whole->inputs[i], input_bytes);
   }
+  // NOLINTEND(clang-analyzer-core.NonNullParamChecker)
   kiln_call_kernel(subject, &placed, n);
   for (size_t i = 0; i < kiln_spec_written(spec); i++) {
     const size_t output_bytes = kiln_spec_written_bytes(spec, i, n);
