@@ -25,17 +25,17 @@ KILN_ALIGNED void kiln_bf16_to_f32_ukernel__scalar_x4(size_t n, const uint16_t* 
   if (n == 0) return;
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const float x0 = kiln_scalar_bf16_f32_from_bits(x[i] << 16);
-    const float x1 = kiln_scalar_bf16_f32_from_bits(x[i + 1] << 16);
-    const float x2 = kiln_scalar_bf16_f32_from_bits(x[i + 2] << 16);
-    const float x3 = kiln_scalar_bf16_f32_from_bits(x[i + 3] << 16);
+    const float x0 = kiln_scalar_bf16_f32_from_bits((uint32_t)x[i] << 16);
+    const float x1 = kiln_scalar_bf16_f32_from_bits((uint32_t)x[i + 1] << 16);
+    const float x2 = kiln_scalar_bf16_f32_from_bits((uint32_t)x[i + 2] << 16);
+    const float x3 = kiln_scalar_bf16_f32_from_bits((uint32_t)x[i + 3] << 16);
     y[i] = x0;
     y[i + 1] = x1;
     y[i + 2] = x2;
     y[i + 3] = x3;
   }
   for (; i < n; i++) {
-    const float x0 = kiln_scalar_bf16_f32_from_bits(x[i] << 16);
+    const float x0 = kiln_scalar_bf16_f32_from_bits((uint32_t)x[i] << 16);
     y[i] = x0;
   }
 }

@@ -42,10 +42,10 @@ KILN_ALIGNED void kiln_f16_to_f32_ukernel__scalar_x4(size_t n, const uint16_t* x
 
   size_t i = 0;
   for (; n - i >= 4; i += 4) {
-    const uint32_t half0 = x[i];
-    const uint32_t half1 = x[i + 1];
-    const uint32_t half2 = x[i + 2];
-    const uint32_t half3 = x[i + 3];
+    const uint32_t half0 = (uint32_t)x[i];
+    const uint32_t half1 = (uint32_t)x[i + 1];
+    const uint32_t half2 = (uint32_t)x[i + 2];
+    const uint32_t half3 = (uint32_t)x[i + 3];
     // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
     const uint32_t bits0 = half0 & all_but_sign;
     const uint32_t bits1 = half1 & all_but_sign;
@@ -85,7 +85,7 @@ KILN_ALIGNED void kiln_f16_to_f32_ukernel__scalar_x4(size_t n, const uint16_t* x
     y[i + 3] = x3;
   }
   for (; i < n; i++) {
-    const uint32_t half0 = x[i];
+    const uint32_t half0 = (uint32_t)x[i];
     const uint32_t bits0 = half0 & all_but_sign;
     const float normal0 =
         kiln_scalar_f16_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;

@@ -62,7 +62,8 @@ typedef struct kiln_f32_gemm_strip {
   kiln_f32_gemm_patches by_width[8];
 } kiln_f32_gemm_strip;
 
-// The body of every kernel. `partial` takes the last columns, fewer than a vector.
+// The body of every kernel, scalar ones too. `partial` takes the last columns, fewer than a vector.
+KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
                                      const kiln_f32_gemm_strip* strips, size_t tallest,
                                      size_t lanes, kiln_f32_gemm_patches partial,
