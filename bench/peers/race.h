@@ -54,7 +54,10 @@ inline std::vector<double> Race(const std::vector<Contender>& contenders, RaceLe
   const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(length.seconds);
   for (int round = 0; round < length.min_rounds || std::chrono::steady_clock::now() < end;
        ++round) {
-    for (size_t i = 0; i < contenders.size(); ++i) {
+    // Every other round goes backward. One call does not undo all that a rival did to the last
+    // level of cache, so none should always follow the same rival.
+    for (size_t turn = 0; turn < contenders.size(); ++turn) {
+      const size_t i = round % 2 == 0 ? turn : contenders.size() - 1 - turn;
       if (best[i] < kWarmUpBelowSeconds) contenders[i].run();
       best[i] = std::min(best[i], TimeCalls(contenders[i], calls[i]));
     }
