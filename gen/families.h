@@ -10,6 +10,7 @@ KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_dot_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gemm_plan_family;
 KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
@@ -81,6 +82,7 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f32_argmax_family, \
   &kiln_f32_gemm_family, \
   &kiln_f32_gemm_dot_family, \
+  &kiln_f32_gemm_plan_family, \
   &kiln_f32_layernorm_family, \
   &kiln_f32_log_softmax_family, \
   &kiln_f32_rmsnorm_family, \

@@ -10,6 +10,7 @@ OPS = [
     struct(name = "gemm", elementwise = False, has_test = True, has_bench = False),
     struct(name = "f32-gemm", elementwise = False, has_test = True, has_bench = True),
     struct(name = "f32-gemm-dot", elementwise = False, has_test = False, has_bench = False),
+    struct(name = "f32-gemm-plan", elementwise = False, has_test = True, has_bench = False),
     struct(name = "f32-layernorm", elementwise = True, has_test = True, has_bench = False),
     struct(name = "f32-log-softmax", elementwise = True, has_test = True, has_bench = False),
     struct(name = "f32-rmsnorm", elementwise = True, has_test = True, has_bench = False),

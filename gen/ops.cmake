@@ -7,6 +7,7 @@ set(KILN_OP_SOURCES
   gen/gemm/gemm-unity.c
   gen/f32-gemm/f32-gemm-unity.c
   gen/f32-gemm-dot/f32-gemm-dot-unity.c
+  gen/f32-gemm-plan/f32-gemm-plan-unity.c
   gen/f32-layernorm/f32-layernorm-unity.c
   gen/f32-log-softmax/f32-log-softmax-unity.c
   gen/f32-rmsnorm/f32-rmsnorm-unity.c

@@ -19,6 +19,24 @@ KILN_INLINE __m256 kiln_avx_f32_lanes_from(__m256 x, int32_t lane) {
 }
 #endif
 
+#ifndef KILN_AVX_F32_FIRST_LANES_DEFINED
+#define KILN_AVX_F32_FIRST_LANES_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
+  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
+  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
+}
+#endif
+
+#ifndef KILN_AVX_F32_LOAD_QUADS_DEFINED
+#define KILN_AVX_F32_LOAD_QUADS_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_quads(const float* low, const float* high, size_t at) {
+  return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(low + at)),
+      _mm_loadu_ps(high + at), 1);
+}
+#endif
+
 #ifndef KILN_AVX_F32_LOAD_PREFIX_DEFINED
 #define KILN_AVX_F32_LOAD_PREFIX_DEFINED
 KILN_TARGET("avx")
@@ -30,23 +48,6 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
       _mm_setr_ps(rest[0], rest[last != 0], rest[last < 2 ? last : 2], rest[last]);
   return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
       ragged, 1);
-}
-#endif
-
-#ifndef KILN_AVX_F32_FIRST_LANES_DEFINED
-#define KILN_AVX_F32_FIRST_LANES_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
-  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
-  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
-}
-#endif
-
-#ifndef KILN_AVX_F32_SELECT_DEFINED
-#define KILN_AVX_F32_SELECT_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_select(__m256 where, __m256 a, __m256 b) {
-  return _mm256_or_ps(_mm256_and_ps(where, a), _mm256_andnot_ps(where, b));
 }
 #endif
 
@@ -64,9 +65,9 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
   const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* x2 = rows > 2 ? x1 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   __m256 s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   __m256 s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   __m256 s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -99,7 +100,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
   const __m256 zipped_2_0 =
       _mm256_add_ps(_mm256_unpacklo_ps(zipped0, zipped1), _mm256_unpackhi_ps(zipped0, zipped1));
   const __m256 folded0 = _mm256_add_ps(zipped_2_0, kiln_avx_f32_lanes_from(zipped_2_0, 4));
-  _mm256_storeu_ps(totals[row] + column % 16, folded0);
+  _mm256_storeu_ps(totals[row] + column, folded0);
   if (rows > 1) {
     const __m256 zipped_3_0 =
         _mm256_add_ps(_mm256_unpacklo_ps(s1_0, s1_2), _mm256_unpackhi_ps(s1_0, s1_2));
@@ -109,7 +110,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
         _mm256_add_ps(_mm256_unpacklo_ps(zipped_3_0, zipped_3_1),
         _mm256_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m256 folded_2_0 = _mm256_add_ps(zipped_4_0, kiln_avx_f32_lanes_from(zipped_4_0, 4));
-    _mm256_storeu_ps(totals[row + 1] + column % 16, folded_2_0);
+    _mm256_storeu_ps(totals[row + 1] + column, folded_2_0);
   }
   if (rows > 2) {
     const __m256 zipped_3_0 =
@@ -120,7 +121,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx2_patch(const kiln_f32_gemm_dot_block* blo
         _mm256_add_ps(_mm256_unpacklo_ps(zipped_3_0, zipped_3_1),
         _mm256_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m256 folded_2_0 = _mm256_add_ps(zipped_4_0, kiln_avx_f32_lanes_from(zipped_4_0, 4));
-    _mm256_storeu_ps(totals[row + 2] + column % 16, folded_2_0);
+    _mm256_storeu_ps(totals[row + 2] + column, folded_2_0);
   }
 }
 
@@ -131,28 +132,24 @@ static void kiln_f32_gemm_dot_avx2_tail(const kiln_f32_gemm_dot_block* block, si
   const __m256 start = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
-  const size_t i = k - k % 8;
+  const size_t left = k % 8;
+  const size_t i = k - 8;
   const float* x0 = block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   kiln_f32_gemm_dot_totals rest;
   __m256 s0 = start, s1 = start, s2 = start, s3 = start;
-  const __m256 present0 = kiln_avx_f32_first_lanes(k - i);
-  const __m256 x_run0 =
-      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(x0, i, k - i), start);
-  const __m256 w_run0 =
-      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w0, i, k - i), start);
+  const __m256 first0 = kiln_avx_f32_first_lanes(8 - left);
+  const __m256 x_run0 = _mm256_andnot_ps(first0, _mm256_loadu_ps(x0 + i));
+  const __m256 w_run0 = _mm256_andnot_ps(first0, _mm256_loadu_ps(w0 + i));
   s0 = _mm256_fmadd_ps(x_run0, w_run0, s0);
-  const __m256 w_run_2_0 =
-      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w1, i, k - i), start);
+  const __m256 w_run_2_0 = _mm256_andnot_ps(first0, _mm256_loadu_ps(w1 + i));
   s1 = _mm256_fmadd_ps(x_run0, w_run_2_0, s1);
-  const __m256 w_run_3_0 =
-      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w2, i, k - i), start);
+  const __m256 w_run_3_0 = _mm256_andnot_ps(first0, _mm256_loadu_ps(w2 + i));
   s2 = _mm256_fmadd_ps(x_run0, w_run_3_0, s2);
-  const __m256 w_run_4_0 =
-      kiln_avx_f32_select(present0, kiln_avx_f32_load_prefix(w3, i, k - i), start);
+  const __m256 w_run_4_0 = _mm256_andnot_ps(first0, _mm256_loadu_ps(w3 + i));
   s3 = _mm256_fmadd_ps(x_run0, w_run_4_0, s3);
 
   const __m256 zipped0 = _mm256_add_ps(_mm256_unpacklo_ps(s0, s2), _mm256_unpackhi_ps(s0, s2));
@@ -160,22 +157,26 @@ static void kiln_f32_gemm_dot_avx2_tail(const kiln_f32_gemm_dot_block* block, si
   const __m256 zipped_2_0 =
       _mm256_add_ps(_mm256_unpacklo_ps(zipped0, zipped1), _mm256_unpackhi_ps(zipped0, zipped1));
   const __m256 folded0 = _mm256_add_ps(zipped_2_0, kiln_avx_f32_lanes_from(zipped_2_0, 4));
-  _mm256_storeu_ps(rest + column % 16, folded0);
+  _mm256_storeu_ps(rest + column, folded0);
 
-  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+  for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
+
+
+
 
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_f32_gemm_dot_avx2_turn(const float* from, size_t stride, float* to) {
-  const __m256 row0 = _mm256_loadu_ps(from);
-  const __m256 row1 = _mm256_loadu_ps(from + stride);
-  const __m256 row2 = _mm256_loadu_ps(from + 2 * stride);
-  const __m256 row3 = _mm256_loadu_ps(from + 3 * stride);
-  const __m256 row4 = _mm256_loadu_ps(from + 4 * stride);
-  const __m256 row5 = _mm256_loadu_ps(from + 5 * stride);
-  const __m256 row6 = _mm256_loadu_ps(from + 6 * stride);
-  const __m256 row7 = _mm256_loadu_ps(from + 7 * stride);
+  size_t triple = 3 * stride;
+  KILN_GEMM_FORGET(triple);
+  const float* from4 = from + 4 * stride;
+  KILN_GEMM_FORGET(from4);
+
+  const __m256 row0 = kiln_avx_f32_load_quads(from, from4, 0);
+  const __m256 row1 = kiln_avx_f32_load_quads(from, from4, stride);
+  const __m256 row2 = kiln_avx_f32_load_quads(from, from4, 2 * stride);
+  const __m256 row3 = kiln_avx_f32_load_quads(from, from4, triple);
   const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
   const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
   const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
@@ -184,30 +185,26 @@ static void kiln_f32_gemm_dot_avx2_turn(const float* from, size_t stride, float*
   const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
   const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
   const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
-  const __m256 low_2_0 = _mm256_unpacklo_ps(row4, row6);
-  const __m256 low_2_1 = _mm256_unpacklo_ps(row5, row7);
-  const __m256 high_2_0 = _mm256_unpackhi_ps(row4, row6);
-  const __m256 high_2_1 = _mm256_unpackhi_ps(row5, row7);
+  const __m256 row_2_0 = kiln_avx_f32_load_quads(from, from4, 4);
+  const __m256 row_2_1 = kiln_avx_f32_load_quads(from, from4, 4 + stride);
+  const __m256 row_2_2 = kiln_avx_f32_load_quads(from, from4, 4 + 2 * stride);
+  const __m256 row_2_3 = kiln_avx_f32_load_quads(from, from4, 4 + triple);
+  const __m256 low_2_0 = _mm256_unpacklo_ps(row_2_0, row_2_2);
+  const __m256 low_2_1 = _mm256_unpacklo_ps(row_2_1, row_2_3);
+  const __m256 high_2_0 = _mm256_unpackhi_ps(row_2_0, row_2_2);
+  const __m256 high_2_1 = _mm256_unpackhi_ps(row_2_1, row_2_3);
   const __m256 quad_5_0 = _mm256_unpacklo_ps(low_2_0, low_2_1);
   const __m256 quad_6_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
   const __m256 quad_7_0 = _mm256_unpacklo_ps(high_2_0, high_2_1);
   const __m256 quad_8_0 = _mm256_unpackhi_ps(high_2_0, high_2_1);
-  const __m256 mixed0 = _mm256_permute2f128_ps(quad0, quad_5_0, 0x20);
-  const __m256 mixed1 = _mm256_permute2f128_ps(quad0, quad_5_0, 0x31);
-  const __m256 mixed_2_0 = _mm256_permute2f128_ps(quad_2_0, quad_6_0, 0x20);
-  const __m256 mixed_2_1 = _mm256_permute2f128_ps(quad_2_0, quad_6_0, 0x31);
-  const __m256 mixed_3_0 = _mm256_permute2f128_ps(quad_3_0, quad_7_0, 0x20);
-  const __m256 mixed_3_1 = _mm256_permute2f128_ps(quad_3_0, quad_7_0, 0x31);
-  const __m256 mixed_4_0 = _mm256_permute2f128_ps(quad_4_0, quad_8_0, 0x20);
-  const __m256 mixed_4_1 = _mm256_permute2f128_ps(quad_4_0, quad_8_0, 0x31);
-  _mm256_storeu_ps(to, mixed0);
-  _mm256_storeu_ps(to + 8, mixed_2_0);
-  _mm256_storeu_ps(to + 16, mixed_3_0);
-  _mm256_storeu_ps(to + 24, mixed_4_0);
-  _mm256_storeu_ps(to + 32, mixed1);
-  _mm256_storeu_ps(to + 40, mixed_2_1);
-  _mm256_storeu_ps(to + 48, mixed_3_1);
-  _mm256_storeu_ps(to + 56, mixed_4_1);
+  _mm256_storeu_ps(to, quad0);
+  _mm256_storeu_ps(to + 8, quad_2_0);
+  _mm256_storeu_ps(to + 16, quad_3_0);
+  _mm256_storeu_ps(to + 24, quad_4_0);
+  _mm256_storeu_ps(to + 32, quad_5_0);
+  _mm256_storeu_ps(to + 40, quad_6_0);
+  _mm256_storeu_ps(to + 48, quad_7_0);
+  _mm256_storeu_ps(to + 56, quad_8_0);
 }
 
 // The same for `count` rows of `depth` elements, in place of a whole square. The rest is zero.
@@ -239,32 +236,99 @@ static void kiln_f32_gemm_dot_avx2_pack(const kiln_f32_gemm_dot_block* block) {
   }
 }
 
-// Each output is one chain of additions. The sums wait in memory between squares, and the CPU
-// overlaps the chains of different rows and squares.
+// Continues 16 sums of one row of x over `depth` elements, a multiple of 4. With so little work for
+// each element of w, the sums must stay in registers. The second 8 are `lag` elements behind.
 KILN_TARGET("avx2,fma,f16c")
-static void kiln_f32_gemm_dot_avx2_in_order(const kiln_f32_gemm_dot_block* block) {
+KILN_GEMM_APART static void kiln_f32_gemm_dot_avx2_one_row(const float* x, const float* w,
+    size_t stride, size_t depth, size_t lag, float* sums) {
+  __m256 sum0 = _mm256_loadu_ps(sums);
+  __m256 sum1 = _mm256_loadu_ps(sums + 8);
+  const float *w0 = w, *w4 = w + 4 * stride, *w8 = w + 8 * stride, *w12 = w + 12 * stride;
+  size_t triple = 3 * stride;
+  for (size_t i = 0; i < depth + lag; i += 4) {
+    KILN_GEMM_FORGET(triple);
+    if (i < depth) {
+      KILN_GEMM_FORGET(w0);
+      KILN_GEMM_FORGET(w4);
+      const __m256 row0 = kiln_avx_f32_load_quads(w0, w4, 0);
+      const __m256 row1 = kiln_avx_f32_load_quads(w0, w4, stride);
+      const __m256 row2 = kiln_avx_f32_load_quads(w0, w4, 2 * stride);
+      const __m256 row3 = kiln_avx_f32_load_quads(w0, w4, triple);
+      const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
+      const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
+      const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
+      const __m256 high1 = _mm256_unpackhi_ps(row1, row3);
+      const __m256 quad0 = _mm256_unpacklo_ps(low0, low1);
+      const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
+      const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
+      const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
+      sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[i]), quad0, sum0);
+      sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[i + 1]), quad_2_0, sum0);
+      sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[i + 2]), quad_3_0, sum0);
+      sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[i + 3]), quad_4_0, sum0);
+      w0 += 4;
+      w4 += 4;
+    }
+    if (i >= lag) {
+      KILN_GEMM_FORGET(w8);
+      KILN_GEMM_FORGET(w12);
+      const __m256 row0 = kiln_avx_f32_load_quads(w8, w12, 0);
+      const __m256 row1 = kiln_avx_f32_load_quads(w8, w12, stride);
+      const __m256 row2 = kiln_avx_f32_load_quads(w8, w12, 2 * stride);
+      const __m256 row3 = kiln_avx_f32_load_quads(w8, w12, triple);
+      const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
+      const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
+      const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
+      const __m256 high1 = _mm256_unpackhi_ps(row1, row3);
+      const __m256 quad0 = _mm256_unpacklo_ps(low0, low1);
+      const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
+      const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
+      const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
+      sum1 = _mm256_fmadd_ps(_mm256_set1_ps(x[i - lag]), quad0, sum1);
+      sum1 = _mm256_fmadd_ps(_mm256_set1_ps(x[i - lag + 1]), quad_2_0, sum1);
+      sum1 = _mm256_fmadd_ps(_mm256_set1_ps(x[i - lag + 2]), quad_3_0, sum1);
+      sum1 = _mm256_fmadd_ps(_mm256_set1_ps(x[i - lag + 3]), quad_4_0, sum1);
+      w8 += 4;
+      w12 += 4;
+    }
+  }
+  _mm256_storeu_ps(sums, sum0);
+  _mm256_storeu_ps(sums + 8, sum1);
+}
+
+// Each output is one chain of additions. The sums wait in memory between squares, and the CPU
+// overlaps the chains of 16 rows of w. In long rows, each square's place lags behind that of the
+// one above, or rows that are whole pages apart would evict each other's cache lines.
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_f32_gemm_dot_avx2_in_order(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* sums) {
   const size_t m = block->m;
   const size_t k = block->k;
   const size_t ldx = block->ldx;
-  kiln_f32_gemm_dot_chains sums[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t first = 0; first < block->n; first += KILN_F32_GEMM_DOT_CHAINS) {
-    const size_t end = kiln_gemm_min(block->n - first, KILN_F32_GEMM_DOT_CHAINS);
-    kiln_f32_gemm_dot_start(block, first, end, sums);
-    for (size_t i = 0; i < k; i += 8) {
-      for (size_t column = 0; column < end; column += 8) {
+  const size_t lag = k >= 256 && block->ldw % 1024 == 0 ? 32 : 0;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = kiln_gemm_min(block->n, first + 16);
+    const size_t done = m == 1 && end - first == 16 ? k - k % 4 : 0;
+    if (done != 0) kiln_f32_gemm_dot_avx2_one_row(block->x, block->w + first * block->ldw,
+        block->ldw, done, lag, sums[0] + first);
+    if (done == k) continue;
+    for (size_t lead = done; lead < k + lag; lead += 8) {
+      for (size_t column = first, i = lead; column < end; column += 8, i -= lag) {
+        if (i >= k || i < done) continue;  // Also if it wrapped below zero.
         size_t stride = block->ldw;
         KILN_GEMM_FORGET(stride);
-        const float* from = block->w + (first + column) * stride + i;
+        const float* from = block->w + column * stride + i;
         const float* x = block->x + i;
         if (end - column >= 8 && k - i >= 8) {
-          const __m256 row0 = _mm256_loadu_ps(from);
-          const __m256 row1 = _mm256_loadu_ps(from + stride);
-          const __m256 row2 = _mm256_loadu_ps(from + 2 * stride);
-          const __m256 row3 = _mm256_loadu_ps(from + 3 * stride);
-          const __m256 row4 = _mm256_loadu_ps(from + 4 * stride);
-          const __m256 row5 = _mm256_loadu_ps(from + 5 * stride);
-          const __m256 row6 = _mm256_loadu_ps(from + 6 * stride);
-          const __m256 row7 = _mm256_loadu_ps(from + 7 * stride);
+          size_t triple = 3 * stride;
+          KILN_GEMM_FORGET(triple);
+          const float* from4 = from + 4 * stride;
+          KILN_GEMM_FORGET(from4);
+
+          const __m256 row0 = kiln_avx_f32_load_quads(from, from4, 0);
+          const __m256 row1 = kiln_avx_f32_load_quads(from, from4, stride);
+          const __m256 row2 = kiln_avx_f32_load_quads(from, from4, 2 * stride);
+          const __m256 row3 = kiln_avx_f32_load_quads(from, from4, triple);
           const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
           const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
           const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
@@ -273,32 +337,28 @@ static void kiln_f32_gemm_dot_avx2_in_order(const kiln_f32_gemm_dot_block* block
           const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
           const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
           const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
-          const __m256 low_2_0 = _mm256_unpacklo_ps(row4, row6);
-          const __m256 low_2_1 = _mm256_unpacklo_ps(row5, row7);
-          const __m256 high_2_0 = _mm256_unpackhi_ps(row4, row6);
-          const __m256 high_2_1 = _mm256_unpackhi_ps(row5, row7);
+          const __m256 row_2_0 = kiln_avx_f32_load_quads(from, from4, 4);
+          const __m256 row_2_1 = kiln_avx_f32_load_quads(from, from4, 4 + stride);
+          const __m256 row_2_2 = kiln_avx_f32_load_quads(from, from4, 4 + 2 * stride);
+          const __m256 row_2_3 = kiln_avx_f32_load_quads(from, from4, 4 + triple);
+          const __m256 low_2_0 = _mm256_unpacklo_ps(row_2_0, row_2_2);
+          const __m256 low_2_1 = _mm256_unpacklo_ps(row_2_1, row_2_3);
+          const __m256 high_2_0 = _mm256_unpackhi_ps(row_2_0, row_2_2);
+          const __m256 high_2_1 = _mm256_unpackhi_ps(row_2_1, row_2_3);
           const __m256 quad_5_0 = _mm256_unpacklo_ps(low_2_0, low_2_1);
           const __m256 quad_6_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
           const __m256 quad_7_0 = _mm256_unpacklo_ps(high_2_0, high_2_1);
           const __m256 quad_8_0 = _mm256_unpackhi_ps(high_2_0, high_2_1);
-          const __m256 mixed0 = _mm256_permute2f128_ps(quad0, quad_5_0, 0x20);
-          const __m256 mixed1 = _mm256_permute2f128_ps(quad0, quad_5_0, 0x31);
-          const __m256 mixed_2_0 = _mm256_permute2f128_ps(quad_2_0, quad_6_0, 0x20);
-          const __m256 mixed_2_1 = _mm256_permute2f128_ps(quad_2_0, quad_6_0, 0x31);
-          const __m256 mixed_3_0 = _mm256_permute2f128_ps(quad_3_0, quad_7_0, 0x20);
-          const __m256 mixed_3_1 = _mm256_permute2f128_ps(quad_3_0, quad_7_0, 0x31);
-          const __m256 mixed_4_0 = _mm256_permute2f128_ps(quad_4_0, quad_8_0, 0x20);
-          const __m256 mixed_4_1 = _mm256_permute2f128_ps(quad_4_0, quad_8_0, 0x31);
           for (size_t row = 0; row < m; row++, x += ldx) {
             __m256 sum0 = _mm256_loadu_ps(sums[row] + column);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[0]), mixed0, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[1]), mixed_2_0, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[2]), mixed_3_0, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[3]), mixed_4_0, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[4]), mixed1, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[5]), mixed_2_1, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[6]), mixed_3_1, sum0);
-            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[7]), mixed_4_1, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[0]), quad0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[1]), quad_2_0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[2]), quad_3_0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[3]), quad_4_0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[4]), quad_5_0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[5]), quad_6_0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[6]), quad_7_0, sum0);
+            sum0 = _mm256_fmadd_ps(_mm256_set1_ps(x[7]), quad_8_0, sum0);
             _mm256_storeu_ps(sums[row] + column, sum0);
           }
           continue;
@@ -315,19 +375,19 @@ static void kiln_f32_gemm_dot_avx2_in_order(const kiln_f32_gemm_dot_block* block
         }
       }
     }
-    kiln_f32_gemm_dot_end(block, first, end, sums);
   }
 }
 
 KILN_TARGET("avx2,fma,f16c")
-void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
   KILN_ZERO_UPPER_ON_RETURN;
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
-    (block->task ==
-        KILN_F32_GEMM_DOT_PACK ? kiln_f32_gemm_dot_avx2_pack : kiln_f32_gemm_dot_avx2_in_order)(block);
+    if (block->task == KILN_F32_GEMM_DOT_PACK) kiln_f32_gemm_dot_avx2_pack(block);
+    if (block->task == KILN_F32_GEMM_DOT_IN_ORDER) kiln_f32_gemm_dot_avx2_in_order(block, totals);
     return;
   }
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -346,7 +406,6 @@ void kiln_f32_gemm_dot_ukernel__avx2_3x32(const kiln_f32_gemm_dot_block* block) 
       for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_avx2_tail(block,
           row, column, end - column, totals[row]);
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -36,9 +36,9 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
   const float* x2 = rows > 2 ? x1 + block->ldx : x0;
   const float* x3 = rows > 3 ? x2 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   __m512 s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   __m512 s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   __m512 s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -78,7 +78,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
       _mm512_add_ps(_mm512_unpacklo_ps(zipped0, zipped1), _mm512_unpackhi_ps(zipped0, zipped1));
   const __m512 folded0 = _mm512_add_ps(zipped_2_0, kiln_avx512_f32_lanes_from(zipped_2_0, 8));
   const __m512 folded_2_0 = _mm512_add_ps(folded0, kiln_avx512_f32_lanes_from(folded0, 4));
-  _mm512_storeu_ps(totals[row] + column % 16, folded_2_0);
+  _mm512_storeu_ps(totals[row] + column, folded_2_0);
   if (rows > 1) {
     const __m512 zipped_3_0 =
         _mm512_add_ps(_mm512_unpacklo_ps(s1_0, s1_2), _mm512_unpackhi_ps(s1_0, s1_2));
@@ -89,7 +89,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
         _mm512_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m512 folded_3_0 = _mm512_add_ps(zipped_4_0, kiln_avx512_f32_lanes_from(zipped_4_0, 8));
     const __m512 folded_4_0 = _mm512_add_ps(folded_3_0, kiln_avx512_f32_lanes_from(folded_3_0, 4));
-    _mm512_storeu_ps(totals[row + 1] + column % 16, folded_4_0);
+    _mm512_storeu_ps(totals[row + 1] + column, folded_4_0);
   }
   if (rows > 2) {
     const __m512 zipped_3_0 =
@@ -101,7 +101,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
         _mm512_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m512 folded_3_0 = _mm512_add_ps(zipped_4_0, kiln_avx512_f32_lanes_from(zipped_4_0, 8));
     const __m512 folded_4_0 = _mm512_add_ps(folded_3_0, kiln_avx512_f32_lanes_from(folded_3_0, 4));
-    _mm512_storeu_ps(totals[row + 2] + column % 16, folded_4_0);
+    _mm512_storeu_ps(totals[row + 2] + column, folded_4_0);
   }
   if (rows > 3) {
     const __m512 zipped_3_0 =
@@ -113,7 +113,7 @@ KILN_INLINE void kiln_f32_gemm_dot_avx512_patch(const kiln_f32_gemm_dot_block* b
         _mm512_unpackhi_ps(zipped_3_0, zipped_3_1));
     const __m512 folded_3_0 = _mm512_add_ps(zipped_4_0, kiln_avx512_f32_lanes_from(zipped_4_0, 8));
     const __m512 folded_4_0 = _mm512_add_ps(folded_3_0, kiln_avx512_f32_lanes_from(folded_3_0, 4));
-    _mm512_storeu_ps(totals[row + 3] + column % 16, folded_4_0);
+    _mm512_storeu_ps(totals[row + 3] + column, folded_4_0);
   }
 }
 
@@ -124,23 +124,24 @@ static void kiln_f32_gemm_dot_avx512_tail(const kiln_f32_gemm_dot_block* block, 
   const __m512 start = _mm512_set1_ps(0.0f);
 
   const size_t k = block->k;
-  const size_t i = k - k % 16;
+  const size_t left = k % 16;
+  const size_t i = k - 16;
   const float* x0 = block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   kiln_f32_gemm_dot_totals rest;
   __m512 s0 = start, s1 = start, s2 = start, s3 = start;
-  const __mmask16 present0 = (__mmask16)((1u << (k - i)) - 1);
-  const __m512 x_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(x0 + i, k - i));
-  const __m512 w_run0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w0 + i, k - i));
+  const __mmask16 first0 = (__mmask16)((1u << (16 - left)) - 1);
+  const __m512 x_run0 = _mm512_maskz_mov_ps((__mmask16)~first0, _mm512_loadu_ps(x0 + i));
+  const __m512 w_run0 = _mm512_maskz_mov_ps((__mmask16)~first0, _mm512_loadu_ps(w0 + i));
   s0 = _mm512_fmadd_ps(x_run0, w_run0, s0);
-  const __m512 w_run_2_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w1 + i, k - i));
+  const __m512 w_run_2_0 = _mm512_maskz_mov_ps((__mmask16)~first0, _mm512_loadu_ps(w1 + i));
   s1 = _mm512_fmadd_ps(x_run0, w_run_2_0, s1);
-  const __m512 w_run_3_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w2 + i, k - i));
+  const __m512 w_run_3_0 = _mm512_maskz_mov_ps((__mmask16)~first0, _mm512_loadu_ps(w2 + i));
   s2 = _mm512_fmadd_ps(x_run0, w_run_3_0, s2);
-  const __m512 w_run_4_0 = _mm512_mask_blend_ps(present0, start, kiln_load_words(w3 + i, k - i));
+  const __m512 w_run_4_0 = _mm512_maskz_mov_ps((__mmask16)~first0, _mm512_loadu_ps(w3 + i));
   s3 = _mm512_fmadd_ps(x_run0, w_run_4_0, s3);
 
   const __m512 zipped0 = _mm512_add_ps(_mm512_unpacklo_ps(s0, s2), _mm512_unpackhi_ps(s0, s2));
@@ -149,30 +150,30 @@ static void kiln_f32_gemm_dot_avx512_tail(const kiln_f32_gemm_dot_block* block, 
       _mm512_add_ps(_mm512_unpacklo_ps(zipped0, zipped1), _mm512_unpackhi_ps(zipped0, zipped1));
   const __m512 folded0 = _mm512_add_ps(zipped_2_0, kiln_avx512_f32_lanes_from(zipped_2_0, 8));
   const __m512 folded_2_0 = _mm512_add_ps(folded0, kiln_avx512_f32_lanes_from(folded0, 4));
-  _mm512_storeu_ps(rest + column % 16, folded_2_0);
+  _mm512_storeu_ps(rest + column, folded_2_0);
 
-  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+  for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
+
+
+
 
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, float* to) {
+  size_t triple = 3 * stride;
+  KILN_GEMM_FORGET(triple);
+  const float* from4 = from + 4 * stride;
+  KILN_GEMM_FORGET(from4);
+  const float* from8 = from4 + 4 * stride;
+  KILN_GEMM_FORGET(from8);
+  const float* from12 = from8 + 4 * stride;
+  KILN_GEMM_FORGET(from12);
+
   const __m512 row0 = _mm512_loadu_ps(from);
   const __m512 row1 = _mm512_loadu_ps(from + stride);
   const __m512 row2 = _mm512_loadu_ps(from + 2 * stride);
-  const __m512 row3 = _mm512_loadu_ps(from + 3 * stride);
-  const __m512 row4 = _mm512_loadu_ps(from + 4 * stride);
-  const __m512 row5 = _mm512_loadu_ps(from + 5 * stride);
-  const __m512 row6 = _mm512_loadu_ps(from + 6 * stride);
-  const __m512 row7 = _mm512_loadu_ps(from + 7 * stride);
-  const __m512 row8 = _mm512_loadu_ps(from + 8 * stride);
-  const __m512 row9 = _mm512_loadu_ps(from + 9 * stride);
-  const __m512 row10 = _mm512_loadu_ps(from + 10 * stride);
-  const __m512 row11 = _mm512_loadu_ps(from + 11 * stride);
-  const __m512 row12 = _mm512_loadu_ps(from + 12 * stride);
-  const __m512 row13 = _mm512_loadu_ps(from + 13 * stride);
-  const __m512 row14 = _mm512_loadu_ps(from + 14 * stride);
-  const __m512 row15 = _mm512_loadu_ps(from + 15 * stride);
+  const __m512 row3 = _mm512_loadu_ps(from + triple);
   const __m512 low0 = _mm512_unpacklo_ps(row0, row2);
   const __m512 low1 = _mm512_unpacklo_ps(row1, row3);
   const __m512 high0 = _mm512_unpackhi_ps(row0, row2);
@@ -181,26 +182,38 @@ static void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, floa
   const __m512 quad_2_0 = _mm512_unpackhi_ps(low0, low1);
   const __m512 quad_3_0 = _mm512_unpacklo_ps(high0, high1);
   const __m512 quad_4_0 = _mm512_unpackhi_ps(high0, high1);
-  const __m512 low_2_0 = _mm512_unpacklo_ps(row4, row6);
-  const __m512 low_2_1 = _mm512_unpacklo_ps(row5, row7);
-  const __m512 high_2_0 = _mm512_unpackhi_ps(row4, row6);
-  const __m512 high_2_1 = _mm512_unpackhi_ps(row5, row7);
+  const __m512 row_2_0 = _mm512_loadu_ps(from4);
+  const __m512 row_2_1 = _mm512_loadu_ps(from4 + stride);
+  const __m512 row_2_2 = _mm512_loadu_ps(from4 + 2 * stride);
+  const __m512 row_2_3 = _mm512_loadu_ps(from4 + triple);
+  const __m512 low_2_0 = _mm512_unpacklo_ps(row_2_0, row_2_2);
+  const __m512 low_2_1 = _mm512_unpacklo_ps(row_2_1, row_2_3);
+  const __m512 high_2_0 = _mm512_unpackhi_ps(row_2_0, row_2_2);
+  const __m512 high_2_1 = _mm512_unpackhi_ps(row_2_1, row_2_3);
   const __m512 quad_5_0 = _mm512_unpacklo_ps(low_2_0, low_2_1);
   const __m512 quad_6_0 = _mm512_unpackhi_ps(low_2_0, low_2_1);
   const __m512 quad_7_0 = _mm512_unpacklo_ps(high_2_0, high_2_1);
   const __m512 quad_8_0 = _mm512_unpackhi_ps(high_2_0, high_2_1);
-  const __m512 low_3_0 = _mm512_unpacklo_ps(row8, row10);
-  const __m512 low_3_1 = _mm512_unpacklo_ps(row9, row11);
-  const __m512 high_3_0 = _mm512_unpackhi_ps(row8, row10);
-  const __m512 high_3_1 = _mm512_unpackhi_ps(row9, row11);
+  const __m512 row_3_0 = _mm512_loadu_ps(from8);
+  const __m512 row_3_1 = _mm512_loadu_ps(from8 + stride);
+  const __m512 row_3_2 = _mm512_loadu_ps(from8 + 2 * stride);
+  const __m512 row_3_3 = _mm512_loadu_ps(from8 + triple);
+  const __m512 low_3_0 = _mm512_unpacklo_ps(row_3_0, row_3_2);
+  const __m512 low_3_1 = _mm512_unpacklo_ps(row_3_1, row_3_3);
+  const __m512 high_3_0 = _mm512_unpackhi_ps(row_3_0, row_3_2);
+  const __m512 high_3_1 = _mm512_unpackhi_ps(row_3_1, row_3_3);
   const __m512 quad_9_0 = _mm512_unpacklo_ps(low_3_0, low_3_1);
   const __m512 quad_10_0 = _mm512_unpackhi_ps(low_3_0, low_3_1);
   const __m512 quad_11_0 = _mm512_unpacklo_ps(high_3_0, high_3_1);
   const __m512 quad_12_0 = _mm512_unpackhi_ps(high_3_0, high_3_1);
-  const __m512 low_4_0 = _mm512_unpacklo_ps(row12, row14);
-  const __m512 low_4_1 = _mm512_unpacklo_ps(row13, row15);
-  const __m512 high_4_0 = _mm512_unpackhi_ps(row12, row14);
-  const __m512 high_4_1 = _mm512_unpackhi_ps(row13, row15);
+  const __m512 row_4_0 = _mm512_loadu_ps(from12);
+  const __m512 row_4_1 = _mm512_loadu_ps(from12 + stride);
+  const __m512 row_4_2 = _mm512_loadu_ps(from12 + 2 * stride);
+  const __m512 row_4_3 = _mm512_loadu_ps(from12 + triple);
+  const __m512 low_4_0 = _mm512_unpacklo_ps(row_4_0, row_4_2);
+  const __m512 low_4_1 = _mm512_unpacklo_ps(row_4_1, row_4_3);
+  const __m512 high_4_0 = _mm512_unpackhi_ps(row_4_0, row_4_2);
+  const __m512 high_4_1 = _mm512_unpackhi_ps(row_4_1, row_4_3);
   const __m512 quad_13_0 = _mm512_unpacklo_ps(low_4_0, low_4_1);
   const __m512 quad_14_0 = _mm512_unpackhi_ps(low_4_0, low_4_1);
   const __m512 quad_15_0 = _mm512_unpacklo_ps(high_4_0, high_4_1);
@@ -286,39 +299,38 @@ static void kiln_f32_gemm_dot_avx512_pack(const kiln_f32_gemm_dot_block* block) 
 }
 
 // Each output is one chain of additions. The sums wait in memory between squares, and the CPU
-// overlaps the chains of different rows and squares.
+// overlaps the chains of 32 rows of w. In long rows, each square's place lags behind that of the
+// one above, or rows that are whole pages apart would evict each other's cache lines.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_gemm_dot_avx512_in_order(const kiln_f32_gemm_dot_block* block) {
+static void kiln_f32_gemm_dot_avx512_in_order(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* sums) {
   const size_t m = block->m;
   const size_t k = block->k;
   const size_t ldx = block->ldx;
-  kiln_f32_gemm_dot_chains sums[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t first = 0; first < block->n; first += KILN_F32_GEMM_DOT_CHAINS) {
-    const size_t end = kiln_gemm_min(block->n - first, KILN_F32_GEMM_DOT_CHAINS);
-    kiln_f32_gemm_dot_start(block, first, end, sums);
-    for (size_t i = 0; i < k; i += 16) {
-      for (size_t column = 0; column < end; column += 16) {
+  const size_t lag = k >= 256 && block->ldw % 1024 == 0 ? 32 : 0;
+  for (size_t first = 0; first < block->n; first += 32) {
+    const size_t end = kiln_gemm_min(block->n, first + 32);
+    for (size_t lead = 0; lead < k + lag; lead += 16) {
+      for (size_t column = first, i = lead; column < end; column += 16, i -= lag) {
+        if (i >= k) continue;  // Also if it wrapped below zero.
         size_t stride = block->ldw;
         KILN_GEMM_FORGET(stride);
-        const float* from = block->w + (first + column) * stride + i;
+        const float* from = block->w + column * stride + i;
         const float* x = block->x + i;
         if (end - column >= 16 && k - i >= 16) {
+          size_t triple = 3 * stride;
+          KILN_GEMM_FORGET(triple);
+          const float* from4 = from + 4 * stride;
+          KILN_GEMM_FORGET(from4);
+          const float* from8 = from4 + 4 * stride;
+          KILN_GEMM_FORGET(from8);
+          const float* from12 = from8 + 4 * stride;
+          KILN_GEMM_FORGET(from12);
+
           const __m512 row0 = _mm512_loadu_ps(from);
           const __m512 row1 = _mm512_loadu_ps(from + stride);
           const __m512 row2 = _mm512_loadu_ps(from + 2 * stride);
-          const __m512 row3 = _mm512_loadu_ps(from + 3 * stride);
-          const __m512 row4 = _mm512_loadu_ps(from + 4 * stride);
-          const __m512 row5 = _mm512_loadu_ps(from + 5 * stride);
-          const __m512 row6 = _mm512_loadu_ps(from + 6 * stride);
-          const __m512 row7 = _mm512_loadu_ps(from + 7 * stride);
-          const __m512 row8 = _mm512_loadu_ps(from + 8 * stride);
-          const __m512 row9 = _mm512_loadu_ps(from + 9 * stride);
-          const __m512 row10 = _mm512_loadu_ps(from + 10 * stride);
-          const __m512 row11 = _mm512_loadu_ps(from + 11 * stride);
-          const __m512 row12 = _mm512_loadu_ps(from + 12 * stride);
-          const __m512 row13 = _mm512_loadu_ps(from + 13 * stride);
-          const __m512 row14 = _mm512_loadu_ps(from + 14 * stride);
-          const __m512 row15 = _mm512_loadu_ps(from + 15 * stride);
+          const __m512 row3 = _mm512_loadu_ps(from + triple);
           const __m512 low0 = _mm512_unpacklo_ps(row0, row2);
           const __m512 low1 = _mm512_unpacklo_ps(row1, row3);
           const __m512 high0 = _mm512_unpackhi_ps(row0, row2);
@@ -327,26 +339,38 @@ static void kiln_f32_gemm_dot_avx512_in_order(const kiln_f32_gemm_dot_block* blo
           const __m512 quad_2_0 = _mm512_unpackhi_ps(low0, low1);
           const __m512 quad_3_0 = _mm512_unpacklo_ps(high0, high1);
           const __m512 quad_4_0 = _mm512_unpackhi_ps(high0, high1);
-          const __m512 low_2_0 = _mm512_unpacklo_ps(row4, row6);
-          const __m512 low_2_1 = _mm512_unpacklo_ps(row5, row7);
-          const __m512 high_2_0 = _mm512_unpackhi_ps(row4, row6);
-          const __m512 high_2_1 = _mm512_unpackhi_ps(row5, row7);
+          const __m512 row_2_0 = _mm512_loadu_ps(from4);
+          const __m512 row_2_1 = _mm512_loadu_ps(from4 + stride);
+          const __m512 row_2_2 = _mm512_loadu_ps(from4 + 2 * stride);
+          const __m512 row_2_3 = _mm512_loadu_ps(from4 + triple);
+          const __m512 low_2_0 = _mm512_unpacklo_ps(row_2_0, row_2_2);
+          const __m512 low_2_1 = _mm512_unpacklo_ps(row_2_1, row_2_3);
+          const __m512 high_2_0 = _mm512_unpackhi_ps(row_2_0, row_2_2);
+          const __m512 high_2_1 = _mm512_unpackhi_ps(row_2_1, row_2_3);
           const __m512 quad_5_0 = _mm512_unpacklo_ps(low_2_0, low_2_1);
           const __m512 quad_6_0 = _mm512_unpackhi_ps(low_2_0, low_2_1);
           const __m512 quad_7_0 = _mm512_unpacklo_ps(high_2_0, high_2_1);
           const __m512 quad_8_0 = _mm512_unpackhi_ps(high_2_0, high_2_1);
-          const __m512 low_3_0 = _mm512_unpacklo_ps(row8, row10);
-          const __m512 low_3_1 = _mm512_unpacklo_ps(row9, row11);
-          const __m512 high_3_0 = _mm512_unpackhi_ps(row8, row10);
-          const __m512 high_3_1 = _mm512_unpackhi_ps(row9, row11);
+          const __m512 row_3_0 = _mm512_loadu_ps(from8);
+          const __m512 row_3_1 = _mm512_loadu_ps(from8 + stride);
+          const __m512 row_3_2 = _mm512_loadu_ps(from8 + 2 * stride);
+          const __m512 row_3_3 = _mm512_loadu_ps(from8 + triple);
+          const __m512 low_3_0 = _mm512_unpacklo_ps(row_3_0, row_3_2);
+          const __m512 low_3_1 = _mm512_unpacklo_ps(row_3_1, row_3_3);
+          const __m512 high_3_0 = _mm512_unpackhi_ps(row_3_0, row_3_2);
+          const __m512 high_3_1 = _mm512_unpackhi_ps(row_3_1, row_3_3);
           const __m512 quad_9_0 = _mm512_unpacklo_ps(low_3_0, low_3_1);
           const __m512 quad_10_0 = _mm512_unpackhi_ps(low_3_0, low_3_1);
           const __m512 quad_11_0 = _mm512_unpacklo_ps(high_3_0, high_3_1);
           const __m512 quad_12_0 = _mm512_unpackhi_ps(high_3_0, high_3_1);
-          const __m512 low_4_0 = _mm512_unpacklo_ps(row12, row14);
-          const __m512 low_4_1 = _mm512_unpacklo_ps(row13, row15);
-          const __m512 high_4_0 = _mm512_unpackhi_ps(row12, row14);
-          const __m512 high_4_1 = _mm512_unpackhi_ps(row13, row15);
+          const __m512 row_4_0 = _mm512_loadu_ps(from12);
+          const __m512 row_4_1 = _mm512_loadu_ps(from12 + stride);
+          const __m512 row_4_2 = _mm512_loadu_ps(from12 + 2 * stride);
+          const __m512 row_4_3 = _mm512_loadu_ps(from12 + triple);
+          const __m512 low_4_0 = _mm512_unpacklo_ps(row_4_0, row_4_2);
+          const __m512 low_4_1 = _mm512_unpacklo_ps(row_4_1, row_4_3);
+          const __m512 high_4_0 = _mm512_unpackhi_ps(row_4_0, row_4_2);
+          const __m512 high_4_1 = _mm512_unpackhi_ps(row_4_1, row_4_3);
           const __m512 quad_13_0 = _mm512_unpacklo_ps(low_4_0, low_4_1);
           const __m512 quad_14_0 = _mm512_unpackhi_ps(low_4_0, low_4_1);
           const __m512 quad_15_0 = _mm512_unpacklo_ps(high_4_0, high_4_1);
@@ -417,19 +441,19 @@ static void kiln_f32_gemm_dot_avx512_in_order(const kiln_f32_gemm_dot_block* blo
         }
       }
     }
-    kiln_f32_gemm_dot_end(block, first, end, sums);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-void kiln_f32_gemm_dot_ukernel__avx512_4x64(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__avx512_4x64(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
   KILN_ZERO_UPPER_ON_RETURN;
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
-    (block->task ==
-        KILN_F32_GEMM_DOT_PACK ? kiln_f32_gemm_dot_avx512_pack : kiln_f32_gemm_dot_avx512_in_order)(block);
+    if (block->task == KILN_F32_GEMM_DOT_PACK) kiln_f32_gemm_dot_avx512_pack(block);
+    if (block->task == KILN_F32_GEMM_DOT_IN_ORDER) kiln_f32_gemm_dot_avx512_in_order(block, totals);
     return;
   }
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -448,7 +472,6 @@ void kiln_f32_gemm_dot_ukernel__avx512_4x64(const kiln_f32_gemm_dot_block* block
       for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_avx512_tail(block,
           row, column, end - column, totals[row]);
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

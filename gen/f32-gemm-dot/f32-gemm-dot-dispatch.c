@@ -6,14 +6,14 @@
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar_1x4;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_1x4_tiling(void);
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2_2x16;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2_1x16;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_1x16_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx2_3x32;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx2_3x32_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx512_4x64;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx512_4x64_tiling(void);
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neon_2x16;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_2x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neon_1x16;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_1x16_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma_4x16;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_4x16_tiling(void);
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__wasmsimd_2x16;
@@ -49,10 +49,10 @@ static const kiln_kernel kiln_f32_gemm_dot_kernels[] = {
          (kiln_function)kiln_f32_gemm_dot_ukernel__neonfma_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gemm_dot_ukernel__neon_2x16", "f32-gemm-dot", "f32", "neon",
-     (kiln_function)kiln_f32_gemm_dot_ukernel__neon_2x16, KILN_NEEDS_NEON,
+    {"kiln_f32_gemm_dot_ukernel__neon_1x16", "f32-gemm-dot", "f32", "neon",
+     (kiln_function)kiln_f32_gemm_dot_ukernel__neon_1x16, KILN_NEEDS_NEON,
      16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_f32_gemm_dot_ukernel__neon_2x16_tiling},
+         KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_f32_gemm_dot_ukernel__neon_1x16_tiling},
 #endif
 #if KILN_HAVE_AVX512
     {"kiln_f32_gemm_dot_ukernel__avx512_4x64", "f32-gemm-dot", "f32", "avx512",
@@ -67,10 +67,10 @@ static const kiln_kernel kiln_f32_gemm_dot_kernels[] = {
          (kiln_function)kiln_f32_gemm_dot_ukernel__avx2_3x32_tiling},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gemm_dot_ukernel__sse2_2x16", "f32-gemm-dot", "f32", "sse2",
-     (kiln_function)kiln_f32_gemm_dot_ukernel__sse2_2x16, KILN_NEEDS_SSE2,
+    {"kiln_f32_gemm_dot_ukernel__sse2_1x16", "f32-gemm-dot", "f32", "sse2",
+     (kiln_function)kiln_f32_gemm_dot_ukernel__sse2_1x16, KILN_NEEDS_SSE2,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling},
+         (kiln_function)kiln_f32_gemm_dot_ukernel__sse2_1x16_tiling},
 #endif
     {"kiln_f32_gemm_dot_ukernel__scalar_1x4", "f32-gemm-dot", "f32", "scalar",
      (kiln_function)kiln_f32_gemm_dot_ukernel__scalar_1x4, 0,

@@ -24,9 +24,9 @@ KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* bloc
   const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* x2 = rows > 2 ? x1 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   vfloat32m2_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   vfloat32m2_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   vfloat32m2_t s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -52,32 +52,32 @@ KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* bloc
     if (rows > 1) s1_3 = __riscv_vfmacc(s1_3, x_run1, w_run_4_0, SIZE_MAX);
     if (rows > 2) s2_3 = __riscv_vfmacc(s2_3, x_run2, w_run_4_0, SIZE_MAX);
   }
-  totals[row][column % 16] =
+  totals[row][column] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  totals[row][column % 16 + 1] =
+  totals[row][column + 1] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  totals[row][column % 16 + 2] =
+  totals[row][column + 2] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  totals[row][column % 16 + 3] =
+  totals[row][column + 3] =
       __riscv_vfmv_f(__riscv_vfredusum(s0_3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   if (rows > 1) {
-    totals[row + 1][column % 16] =
+    totals[row + 1][column] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 1][column % 16 + 1] =
+    totals[row + 1][column + 1] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 1][column % 16 + 2] =
+    totals[row + 1][column + 2] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 1][column % 16 + 3] =
+    totals[row + 1][column + 3] =
         __riscv_vfmv_f(__riscv_vfredusum(s1_3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   }
   if (rows > 2) {
-    totals[row + 2][column % 16] =
+    totals[row + 2][column] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 2][column % 16 + 1] =
+    totals[row + 2][column + 1] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 2][column % 16 + 2] =
+    totals[row + 2][column + 2] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-    totals[row + 2][column % 16 + 3] =
+    totals[row + 2][column + 3] =
         __riscv_vfmv_f(__riscv_vfredusum(s2_3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
   }
 }
@@ -89,46 +89,46 @@ static void kiln_f32_gemm_dot_rvv_tail(const kiln_f32_gemm_dot_block* block, siz
   const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t k = block->k;
-  const size_t i = k - k % lanes;
+  const size_t left = k % lanes;
+  const size_t i = k - left;
   const float* x0 = block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   kiln_f32_gemm_dot_totals rest;
   vfloat32m2_t s0 = start, s1 = start, s2 = start, s3 = start;
-  const vbool16_t present0 =
-      __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)(k - i), SIZE_MAX);
+  const vbool16_t first0 = __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)left, SIZE_MAX);
   const vfloat32m2_t x_run0 =
-      __riscv_vmerge(start, __riscv_vle32_v_f32m2(x0 + i, k - i), present0, SIZE_MAX);
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(x0 + i, left), first0, SIZE_MAX);
   const vfloat32m2_t w_run0 =
-      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w0 + i, k - i), present0, SIZE_MAX);
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w0 + i, left), first0, SIZE_MAX);
   s0 = __riscv_vfmacc(s0, x_run0, w_run0, SIZE_MAX);
   const vfloat32m2_t w_run_2_0 =
-      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w1 + i, k - i), present0, SIZE_MAX);
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w1 + i, left), first0, SIZE_MAX);
   s1 = __riscv_vfmacc(s1, x_run0, w_run_2_0, SIZE_MAX);
   const vfloat32m2_t w_run_3_0 =
-      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w2 + i, k - i), present0, SIZE_MAX);
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w2 + i, left), first0, SIZE_MAX);
   s2 = __riscv_vfmacc(s2, x_run0, w_run_3_0, SIZE_MAX);
   const vfloat32m2_t w_run_4_0 =
-      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w3 + i, k - i), present0, SIZE_MAX);
+      __riscv_vmerge(start, __riscv_vle32_v_f32m2(w3 + i, left), first0, SIZE_MAX);
   s3 = __riscv_vfmacc(s3, x_run0, w_run_4_0, SIZE_MAX);
 
-  rest[column % 16] =
-      __riscv_vfmv_f(__riscv_vfredusum(s0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  rest[column % 16 + 1] =
+  rest[column] = __riscv_vfmv_f(__riscv_vfredusum(s0, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
+  rest[column + 1] =
       __riscv_vfmv_f(__riscv_vfredusum(s1, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  rest[column % 16 + 2] =
+  rest[column + 2] =
       __riscv_vfmv_f(__riscv_vfredusum(s2, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
-  rest[column % 16 + 3] =
+  rest[column + 3] =
       __riscv_vfmv_f(__riscv_vfredusum(s3, __riscv_vfmv_v_f_f32m1(0.0f, 1), SIZE_MAX));
 
-  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+  for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-void kiln_f32_gemm_dot_ukernel__rvv_3x4v(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__rvv_3x4v(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -147,7 +147,6 @@ void kiln_f32_gemm_dot_ukernel__rvv_3x4v(const kiln_f32_gemm_dot_block* block) {
       for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_rvv_tail(block, row,
           column, end - column, totals[row]);
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

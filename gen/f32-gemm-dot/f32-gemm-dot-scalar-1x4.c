@@ -30,9 +30,9 @@ KILN_INLINE void kiln_f32_gemm_dot_scalar_patch(const kiln_f32_gemm_dot_block* b
   const size_t k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   float s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   size_t i = 0;
   for (; k - i >= 1; i += 1) {
@@ -46,15 +46,16 @@ KILN_INLINE void kiln_f32_gemm_dot_scalar_patch(const kiln_f32_gemm_dot_block* b
     const float w_run_4_0 = w3[i];
     s0_3 = kiln_scalar_f32_rounded(x_run0 * w_run_4_0) + s0_3;
   }
-  totals[row][column % 16] = s0_0;
-  totals[row][column % 16 + 1] = s0_1;
-  totals[row][column % 16 + 2] = s0_2;
-  totals[row][column % 16 + 3] = s0_3;
+  totals[row][column] = s0_0;
+  totals[row][column + 1] = s0_1;
+  totals[row][column + 2] = s0_2;
+  totals[row][column + 3] = s0_3;
 }
 
 KILN_TARGET_SCALAR
-void kiln_f32_gemm_dot_ukernel__scalar_1x4(const kiln_f32_gemm_dot_block* block) {
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+void kiln_f32_gemm_dot_ukernel__scalar_1x4(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -63,7 +64,6 @@ void kiln_f32_gemm_dot_ukernel__scalar_1x4(const kiln_f32_gemm_dot_block* block)
         kiln_f32_gemm_dot_scalar_patch(block, row, 1, column, end - column, totals);
       }
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -3,10 +3,10 @@
 //
 // All of f32-gemm-dot as one object, so that intrinsics headers are parsed once.
 #include "f32-gemm-dot-scalar-1x4.c"
-#include "f32-gemm-dot-sse2-2x16.c"
+#include "f32-gemm-dot-sse2-1x16.c"
 #include "f32-gemm-dot-avx2-3x32.c"
 #include "f32-gemm-dot-avx512-4x64.c"
-#include "f32-gemm-dot-neon-2x16.c"
+#include "f32-gemm-dot-neon-1x16.c"
 #include "f32-gemm-dot-neonfma-4x16.c"
 #include "f32-gemm-dot-wasmsimd-2x16.c"
 #include "f32-gemm-dot-wasmrelaxed-2x16.c"

@@ -32,9 +32,9 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
   const float* x0 = (const float*)block->x + row * block->ldx;
   const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   v128_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   v128_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
@@ -63,7 +63,7 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
   const v128_t zipped_2_0 =
       wasm_f32x4_add(wasm_i32x4_shuffle(zipped0, zipped1, 0, 4, 1, 5),
       wasm_i32x4_shuffle(zipped0, zipped1, 2, 6, 3, 7));
-  wasm_v128_store(totals[row] + column % 16, zipped_2_0);
+  wasm_v128_store(totals[row] + column, zipped_2_0);
   if (rows > 1) {
     const v128_t zipped_3_0 =
         wasm_f32x4_add(wasm_i32x4_shuffle(s1_0, s1_2, 0, 4, 1, 5),
@@ -74,7 +74,7 @@ KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block*
     const v128_t zipped_4_0 =
         wasm_f32x4_add(wasm_i32x4_shuffle(zipped_3_0, zipped_3_1, 0, 4, 1, 5),
         wasm_i32x4_shuffle(zipped_3_0, zipped_3_1, 2, 6, 3, 7));
-    wasm_v128_store(totals[row + 1] + column % 16, zipped_4_0);
+    wasm_v128_store(totals[row + 1] + column, zipped_4_0);
   }
 }
 
@@ -84,29 +84,25 @@ static void kiln_f32_gemm_dot_wasmsimd_tail(const kiln_f32_gemm_dot_block* block
   const v128_t start = wasm_f32x4_splat(0.0f);
 
   const size_t k = block->k;
-  const size_t i = k - k % 4;
+  const size_t left = k % 4;
+  const size_t i = k - 4;
   const float* x0 = block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   kiln_f32_gemm_dot_totals rest;
   v128_t s0 = start, s1 = start, s2 = start, s3 = start;
-  const v128_t present0 =
-      wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)(k - i)));
-  const v128_t x_run0 =
-      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(x0, i, k - i), start, present0);
-  const v128_t w_run0 =
-      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w0, i, k - i), start, present0);
+  const v128_t first0 =
+      wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)(4 - left)));
+  const v128_t x_run0 = wasm_v128_andnot(wasm_v128_load(x0 + i), first0);
+  const v128_t w_run0 = wasm_v128_andnot(wasm_v128_load(w0 + i), first0);
   s0 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run0), s0);
-  const v128_t w_run_2_0 =
-      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w1, i, k - i), start, present0);
+  const v128_t w_run_2_0 = wasm_v128_andnot(wasm_v128_load(w1 + i), first0);
   s1 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_2_0), s1);
-  const v128_t w_run_3_0 =
-      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w2, i, k - i), start, present0);
+  const v128_t w_run_3_0 = wasm_v128_andnot(wasm_v128_load(w2 + i), first0);
   s2 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_3_0), s2);
-  const v128_t w_run_4_0 =
-      wasm_v128_bitselect(kiln_wasmsimd_f32_load_partial(w3, i, k - i), start, present0);
+  const v128_t w_run_4_0 = wasm_v128_andnot(wasm_v128_load(w3 + i), first0);
   s3 = wasm_f32x4_add(wasm_f32x4_mul(x_run0, w_run_4_0), s3);
 
   const v128_t zipped0 =
@@ -118,17 +114,23 @@ static void kiln_f32_gemm_dot_wasmsimd_tail(const kiln_f32_gemm_dot_block* block
   const v128_t zipped_2_0 =
       wasm_f32x4_add(wasm_i32x4_shuffle(zipped0, zipped1, 0, 4, 1, 5),
       wasm_i32x4_shuffle(zipped0, zipped1, 2, 6, 3, 7));
-  wasm_v128_store(rest + column % 16, zipped_2_0);
+  wasm_v128_store(rest + column, zipped_2_0);
 
-  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+  for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
 
+
+
+
 static void kiln_f32_gemm_dot_wasmsimd_turn(const float* from, size_t stride, float* to) {
+  size_t triple = 3 * stride;
+  KILN_GEMM_FORGET(triple);
+
   const v128_t row0 = wasm_v128_load(from);
   const v128_t row1 = wasm_v128_load(from + stride);
   const v128_t row2 = wasm_v128_load(from + 2 * stride);
-  const v128_t row3 = wasm_v128_load(from + 3 * stride);
+  const v128_t row3 = wasm_v128_load(from + triple);
   const v128_t low0 = wasm_i32x4_shuffle(row0, row2, 0, 4, 1, 5);
   const v128_t low1 = wasm_i32x4_shuffle(row1, row3, 0, 4, 1, 5);
   const v128_t high0 = wasm_i32x4_shuffle(row0, row2, 2, 6, 3, 7);
@@ -173,26 +175,31 @@ static void kiln_f32_gemm_dot_wasmsimd_pack(const kiln_f32_gemm_dot_block* block
 }
 
 // Each output is one chain of additions. The sums wait in memory between squares, and the CPU
-// overlaps the chains of different rows and squares.
-static void kiln_f32_gemm_dot_wasmsimd_in_order(const kiln_f32_gemm_dot_block* block) {
+// overlaps the chains of 16 rows of w. In long rows, each square's place lags behind that of the
+// one above, or rows that are whole pages apart would evict each other's cache lines.
+static void kiln_f32_gemm_dot_wasmsimd_in_order(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* sums) {
   const size_t m = block->m;
   const size_t k = block->k;
   const size_t ldx = block->ldx;
-  kiln_f32_gemm_dot_chains sums[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t first = 0; first < block->n; first += KILN_F32_GEMM_DOT_CHAINS) {
-    const size_t end = kiln_gemm_min(block->n - first, KILN_F32_GEMM_DOT_CHAINS);
-    kiln_f32_gemm_dot_start(block, first, end, sums);
-    for (size_t i = 0; i < k; i += 4) {
-      for (size_t column = 0; column < end; column += 4) {
+  const size_t lag = k >= 256 && block->ldw % 1024 == 0 ? 32 : 0;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = kiln_gemm_min(block->n, first + 16);
+    for (size_t lead = 0; lead < k + 3 * lag; lead += 4) {
+      for (size_t column = first, i = lead; column < end; column += 4, i -= lag) {
+        if (i >= k) continue;  // Also if it wrapped below zero.
         size_t stride = block->ldw;
         KILN_GEMM_FORGET(stride);
-        const float* from = block->w + (first + column) * stride + i;
+        const float* from = block->w + column * stride + i;
         const float* x = block->x + i;
         if (end - column >= 4 && k - i >= 4) {
+          size_t triple = 3 * stride;
+          KILN_GEMM_FORGET(triple);
+
           const v128_t row0 = wasm_v128_load(from);
           const v128_t row1 = wasm_v128_load(from + stride);
           const v128_t row2 = wasm_v128_load(from + 2 * stride);
-          const v128_t row3 = wasm_v128_load(from + 3 * stride);
+          const v128_t row3 = wasm_v128_load(from + triple);
           const v128_t low0 = wasm_i32x4_shuffle(row0, row2, 0, 4, 1, 5);
           const v128_t low1 = wasm_i32x4_shuffle(row1, row3, 0, 4, 1, 5);
           const v128_t high0 = wasm_i32x4_shuffle(row0, row2, 2, 6, 3, 7);
@@ -225,17 +232,18 @@ static void kiln_f32_gemm_dot_wasmsimd_in_order(const kiln_f32_gemm_dot_block* b
         }
       }
     }
-    kiln_f32_gemm_dot_end(block, first, end, sums);
   }
 }
 
-void kiln_f32_gemm_dot_ukernel__wasmsimd_2x16(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__wasmsimd_2x16(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
-    (block->task ==
-        KILN_F32_GEMM_DOT_PACK ? kiln_f32_gemm_dot_wasmsimd_pack : kiln_f32_gemm_dot_wasmsimd_in_order)(block);
+    if (block->task == KILN_F32_GEMM_DOT_PACK) kiln_f32_gemm_dot_wasmsimd_pack(block);
+    if (block->task == KILN_F32_GEMM_DOT_IN_ORDER) kiln_f32_gemm_dot_wasmsimd_in_order(block,
+        totals);
     return;
   }
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -251,7 +259,6 @@ void kiln_f32_gemm_dot_ukernel__wasmsimd_2x16(const kiln_f32_gemm_dot_block* blo
       for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_wasmsimd_tail(block,
           row, column, end - column, totals[row]);
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -25,10 +25,10 @@ KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_
 }
 #endif
 
-#ifndef KILN_AVX_F32_LOAD_SOME_DEFINED
-#define KILN_AVX_F32_LOAD_SOME_DEFINED
+#ifndef KILN_AVX_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX_F32_LOAD_SOME_TAIL_DEFINED
 KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_load_some(const float* source, size_t at, size_t count) {
+KILN_INLINE __m256 kiln_avx_f32_load_some_tail(const float* source, size_t at, size_t count) {
   return count ? kiln_avx_f32_load_partial(source, at, count) : _mm256_loadu_ps(source + at);
 }
 #endif
@@ -74,20 +74,15 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
   // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = height > 1 ? a0 + block->lda : a0;
-  float* c1 = height > 1 ? c0 + block->ldc : c0;
-  const float* a2 = height > 2 ? a1 + block->lda : a1;
-  float* c2 = height > 2 ? c1 + block->ldc : c1;
-  const float* a3 = height > 3 ? a2 + block->lda : a2;
-  float* c3 = height > 3 ? c2 + block->ldc : c2;
-  for (; count != 0 || end - column >= vectors * 8; column += vectors * 8) {
+  KILN_F32_GEMM_ROW(1, 0); KILN_F32_GEMM_ROW(2, 1); KILN_F32_GEMM_ROW(3, 2);
+  for (; end - column >= vectors * 8; column += vectors * 8) {
     __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     __m256 s2_0 = zero, s2_1 = zero, s2_2 = zero;
     __m256 s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_avx_f32_load_some(c0, column, count);
+      s0_0 = _mm256_loadu_ps(c0 + column);
       if (vectors > 1) s0_1 = _mm256_loadu_ps(c0 + column + 8);
       if (vectors > 2) s0_2 = _mm256_loadu_ps(c0 + column + 16);
       if (vectors > 3) s0_3 = _mm256_loadu_ps(c0 + column + 24);
@@ -95,42 +90,36 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (vectors > 5) s0_5 = _mm256_loadu_ps(c0 + column + 40);
       if (vectors > 6) s0_6 = _mm256_loadu_ps(c0 + column + 48);
       if (vectors > 7) s0_7 = _mm256_loadu_ps(c0 + column + 56);
-      if (rows > 1) s1_0 = kiln_avx_f32_load_some(c1, column, count);
+      if (rows > 1) s1_0 = _mm256_loadu_ps(c1 + column);
       if (rows > 1 && vectors > 1) s1_1 = _mm256_loadu_ps(c1 + column + 8);
       if (rows > 1 && vectors > 2) s1_2 = _mm256_loadu_ps(c1 + column + 16);
       if (rows > 1 && vectors > 3) s1_3 = _mm256_loadu_ps(c1 + column + 24);
-      if (rows > 2) s2_0 = kiln_avx_f32_load_some(c2, column, count);
+      if (rows > 2) s2_0 = _mm256_loadu_ps(c2 + column);
       if (rows > 2 && vectors > 1) s2_1 = _mm256_loadu_ps(c2 + column + 8);
       if (rows > 2 && vectors > 2) s2_2 = _mm256_loadu_ps(c2 + column + 16);
-      if (rows > 3) s3_0 = kiln_avx_f32_load_some(c3, column, count);
+      if (rows > 3) s3_0 = _mm256_loadu_ps(c3 + column);
       if (rows > 3 && vectors > 1) s3_1 = _mm256_loadu_ps(c3 + column + 8);
     }
     if (block->bias != NULL) {
-      const __m256 bias0 = kiln_avx_f32_load_some(block->bias, column, count);
-      const __m256 bias1 = vectors > 1 ? _mm256_loadu_ps(block->bias + column + 8) : zero;
-      const __m256 bias2 = vectors > 2 ? _mm256_loadu_ps(block->bias + column + 16) : zero;
-      const __m256 bias3 = vectors > 3 ? _mm256_loadu_ps(block->bias + column + 24) : zero;
-      const __m256 bias4 = vectors > 4 ? _mm256_loadu_ps(block->bias + column + 32) : zero;
-      const __m256 bias5 = vectors > 5 ? _mm256_loadu_ps(block->bias + column + 40) : zero;
-      const __m256 bias6 = vectors > 6 ? _mm256_loadu_ps(block->bias + column + 48) : zero;
-      const __m256 bias7 = vectors > 7 ? _mm256_loadu_ps(block->bias + column + 56) : zero;
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      if (vectors > 1) s0_1 = _mm256_add_ps(s0_1, bias1);
-      if (vectors > 2) s0_2 = _mm256_add_ps(s0_2, bias2);
-      if (vectors > 3) s0_3 = _mm256_add_ps(s0_3, bias3);
-      if (vectors > 4) s0_4 = _mm256_add_ps(s0_4, bias4);
-      if (vectors > 5) s0_5 = _mm256_add_ps(s0_5, bias5);
-      if (vectors > 6) s0_6 = _mm256_add_ps(s0_6, bias6);
-      if (vectors > 7) s0_7 = _mm256_add_ps(s0_7, bias7);
-      if (rows > 1) s1_0 = _mm256_add_ps(s1_0, bias0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm256_add_ps(s1_1, bias1);
-      if (rows > 1 && vectors > 2) s1_2 = _mm256_add_ps(s1_2, bias2);
-      if (rows > 1 && vectors > 3) s1_3 = _mm256_add_ps(s1_3, bias3);
-      if (rows > 2) s2_0 = _mm256_add_ps(s2_0, bias0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm256_add_ps(s2_1, bias1);
-      if (rows > 2 && vectors > 2) s2_2 = _mm256_add_ps(s2_2, bias2);
-      if (rows > 3) s3_0 = _mm256_add_ps(s3_0, bias0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm256_add_ps(s3_1, bias1);
+      const float* bias = block->bias + column;
+      const __m256 first0 = kiln_avx_f32_load_some_tail(bias, 0, count);
+      s0_0 = _mm256_add_ps(s0_0, first0);
+      if (vectors > 1) s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(bias + 8));
+      if (vectors > 2) s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(bias + 16));
+      if (vectors > 3) s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(bias + 24));
+      if (vectors > 4) s0_4 = _mm256_add_ps(s0_4, _mm256_loadu_ps(bias + 32));
+      if (vectors > 5) s0_5 = _mm256_add_ps(s0_5, _mm256_loadu_ps(bias + 40));
+      if (vectors > 6) s0_6 = _mm256_add_ps(s0_6, _mm256_loadu_ps(bias + 48));
+      if (vectors > 7) s0_7 = _mm256_add_ps(s0_7, _mm256_loadu_ps(bias + 56));
+      if (rows > 1) s1_0 = _mm256_add_ps(s1_0, first0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(bias + 8));
+      if (rows > 1 && vectors > 2) s1_2 = _mm256_add_ps(s1_2, _mm256_loadu_ps(bias + 16));
+      if (rows > 1 && vectors > 3) s1_3 = _mm256_add_ps(s1_3, _mm256_loadu_ps(bias + 24));
+      if (rows > 2) s2_0 = _mm256_add_ps(s2_0, first0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(bias + 8));
+      if (rows > 2 && vectors > 2) s2_2 = _mm256_add_ps(s2_2, _mm256_loadu_ps(bias + 16));
+      if (rows > 3) s3_0 = _mm256_add_ps(s3_0, first0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(bias + 8));
     }
 
     const float* b0 = block->b + column * block->b_column_step;
@@ -144,7 +133,7 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const __m256 w0 = kiln_avx_f32_load_some(b0, at, count);
+      const __m256 w0 = kiln_avx_f32_load_some_tail(b0, at, count);
       const __m256 w1 = vectors > 1 ? _mm256_loadu_ps(b1 + at) : zero;
       const __m256 w2 = vectors > 2 ? _mm256_loadu_ps(b2 + at) : zero;
       const __m256 w3 = vectors > 3 ? _mm256_loadu_ps(b3 + at) : zero;
@@ -181,13 +170,6 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (rows > 3 && vectors > 1) s3_1 =
           _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w1)), s3_1);
     }
-    if (count != 0) {
-      kiln_avx_f32_store_partial(c0, column, count, s0_0);
-      kiln_avx_f32_store_partial(c1, column, count, s1_0);
-      kiln_avx_f32_store_partial(c2, column, count, s2_0);
-      kiln_avx_f32_store_partial(c3, column, count, s3_0);
-      return end;
-    }
     _mm256_storeu_ps(c0 + column, s0_0);
     if (vectors > 1) _mm256_storeu_ps(c0 + column + 8, s0_1);
     if (vectors > 2) _mm256_storeu_ps(c0 + column + 16, s0_2);
@@ -211,7 +193,7 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
 
 #define KILN_F32_GEMM_AVX(rows, vectors) KILN_TARGET("avx") \
   static size_t kiln_f32_gemm_avx_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_avx_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+    return kiln_f32_gemm_avx_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_AVX(4, 1) KILN_F32_GEMM_AVX(4, 2)
 KILN_F32_GEMM_AVX(3, 3)
@@ -220,8 +202,17 @@ KILN_F32_GEMM_AVX(1, 2) KILN_F32_GEMM_AVX(1, 4) KILN_F32_GEMM_AVX(1, 8)
 
 KILN_TARGET("avx")
 static size_t kiln_f32_gemm_avx_partial(KILN_F32_GEMM_PLACE) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_avx_patches(block, row, height, column, end, 4, 1, end - column);
+  const size_t count = end - column;
+  if (count == 0) return end;
+  float tile[32], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 8);
+  for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
+      i < height; i++) _mm256_storeu_ps(tile + i * 8,
+      kiln_avx_f32_load_partial(c, i * block->ldc, count));
+  kiln_f32_gemm_avx_patches(&part, 0, height, 0, 8, 4, 1, count);
+  for (size_t i = 0; i < height; i++) kiln_avx_f32_store_partial(c, i * block->ldc, count,
+      _mm256_loadu_ps(tile + i * 8));
+  return end;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -260,7 +251,7 @@ void kiln_f32_gemm_ukernel__avx_4x16(const kiln_f32_gemm_block* block) {
     {3, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_3x3}},
     {2, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 8, kiln_f32_gemm_avx_partial, kiln_f32_gemm_avx_clamp);
+  kiln_f32_gemm_cover(block, strips, 4, 0, 8, kiln_f32_gemm_avx_partial, kiln_f32_gemm_avx_clamp);
 }
 
 KILN_TARGET("avx")

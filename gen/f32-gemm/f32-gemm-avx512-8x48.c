@@ -9,13 +9,13 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/masked.h"
 
-#ifndef KILN_AVX512_F32_LOAD_SOME_DEFINED
-#define KILN_AVX512_F32_LOAD_SOME_DEFINED
+#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_load_some(const float* source, size_t at, size_t count) {
-  return count ? _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1),
-      source + at) : _mm512_loadu_ps(source + at);
+KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
 }
 #endif
 
@@ -34,21 +34,10 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
   // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = height > 1 ? a0 + block->lda : a0;
-  float* c1 = height > 1 ? c0 + block->ldc : c0;
-  const float* a2 = height > 2 ? a1 + block->lda : a1;
-  float* c2 = height > 2 ? c1 + block->ldc : c1;
-  const float* a3 = height > 3 ? a2 + block->lda : a2;
-  float* c3 = height > 3 ? c2 + block->ldc : c2;
-  const float* a4 = height > 4 ? a3 + block->lda : a3;
-  float* c4 = height > 4 ? c3 + block->ldc : c3;
-  const float* a5 = height > 5 ? a4 + block->lda : a4;
-  float* c5 = height > 5 ? c4 + block->ldc : c4;
-  const float* a6 = height > 6 ? a5 + block->lda : a5;
-  float* c6 = height > 6 ? c5 + block->ldc : c5;
-  const float* a7 = height > 7 ? a6 + block->lda : a6;
-  float* c7 = height > 7 ? c6 + block->ldc : c6;
-  for (; count != 0 || end - column >= vectors * 16; column += vectors * 16) {
+  KILN_F32_GEMM_ROW(1, 0); KILN_F32_GEMM_ROW(2, 1); KILN_F32_GEMM_ROW(3, 2);
+  KILN_F32_GEMM_ROW(4, 3); KILN_F32_GEMM_ROW(5, 4); KILN_F32_GEMM_ROW(6, 5);
+  KILN_F32_GEMM_ROW(7, 6);
+  for (; end - column >= vectors * 16; column += vectors * 16) {
     __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -59,7 +48,7 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
     __m512 s6_0 = zero, s6_1 = zero, s6_2 = zero;
     __m512 s7_0 = zero, s7_1 = zero, s7_2 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_avx512_f32_load_some(c0, column, count);
+      s0_0 = _mm512_loadu_ps(c0 + column);
       if (vectors > 1) s0_1 = _mm512_loadu_ps(c0 + column + 16);
       if (vectors > 2) s0_2 = _mm512_loadu_ps(c0 + column + 32);
       if (vectors > 3) s0_3 = _mm512_loadu_ps(c0 + column + 48);
@@ -67,68 +56,62 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
       if (vectors > 5) s0_5 = _mm512_loadu_ps(c0 + column + 80);
       if (vectors > 6) s0_6 = _mm512_loadu_ps(c0 + column + 96);
       if (vectors > 7) s0_7 = _mm512_loadu_ps(c0 + column + 112);
-      if (rows > 1) s1_0 = kiln_avx512_f32_load_some(c1, column, count);
+      if (rows > 1) s1_0 = _mm512_loadu_ps(c1 + column);
       if (rows > 1 && vectors > 1) s1_1 = _mm512_loadu_ps(c1 + column + 16);
       if (rows > 1 && vectors > 2) s1_2 = _mm512_loadu_ps(c1 + column + 32);
       if (rows > 1 && vectors > 3) s1_3 = _mm512_loadu_ps(c1 + column + 48);
-      if (rows > 2) s2_0 = kiln_avx512_f32_load_some(c2, column, count);
+      if (rows > 2) s2_0 = _mm512_loadu_ps(c2 + column);
       if (rows > 2 && vectors > 1) s2_1 = _mm512_loadu_ps(c2 + column + 16);
       if (rows > 2 && vectors > 2) s2_2 = _mm512_loadu_ps(c2 + column + 32);
-      if (rows > 3) s3_0 = kiln_avx512_f32_load_some(c3, column, count);
+      if (rows > 3) s3_0 = _mm512_loadu_ps(c3 + column);
       if (rows > 3 && vectors > 1) s3_1 = _mm512_loadu_ps(c3 + column + 16);
       if (rows > 3 && vectors > 2) s3_2 = _mm512_loadu_ps(c3 + column + 32);
-      if (rows > 4) s4_0 = kiln_avx512_f32_load_some(c4, column, count);
+      if (rows > 4) s4_0 = _mm512_loadu_ps(c4 + column);
       if (rows > 4 && vectors > 1) s4_1 = _mm512_loadu_ps(c4 + column + 16);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
-      if (rows > 5) s5_0 = kiln_avx512_f32_load_some(c5, column, count);
+      if (rows > 5) s5_0 = _mm512_loadu_ps(c5 + column);
       if (rows > 5 && vectors > 1) s5_1 = _mm512_loadu_ps(c5 + column + 16);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
-      if (rows > 6) s6_0 = kiln_avx512_f32_load_some(c6, column, count);
+      if (rows > 6) s6_0 = _mm512_loadu_ps(c6 + column);
       if (rows > 6 && vectors > 1) s6_1 = _mm512_loadu_ps(c6 + column + 16);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
-      if (rows > 7) s7_0 = kiln_avx512_f32_load_some(c7, column, count);
+      if (rows > 7) s7_0 = _mm512_loadu_ps(c7 + column);
       if (rows > 7 && vectors > 1) s7_1 = _mm512_loadu_ps(c7 + column + 16);
       if (rows > 7 && vectors > 2) s7_2 = _mm512_loadu_ps(c7 + column + 32);
     }
     if (block->bias != NULL) {
-      const __m512 bias0 = kiln_avx512_f32_load_some(block->bias, column, count);
-      const __m512 bias1 = vectors > 1 ? _mm512_loadu_ps(block->bias + column + 16) : zero;
-      const __m512 bias2 = vectors > 2 ? _mm512_loadu_ps(block->bias + column + 32) : zero;
-      const __m512 bias3 = vectors > 3 ? _mm512_loadu_ps(block->bias + column + 48) : zero;
-      const __m512 bias4 = vectors > 4 ? _mm512_loadu_ps(block->bias + column + 64) : zero;
-      const __m512 bias5 = vectors > 5 ? _mm512_loadu_ps(block->bias + column + 80) : zero;
-      const __m512 bias6 = vectors > 6 ? _mm512_loadu_ps(block->bias + column + 96) : zero;
-      const __m512 bias7 = vectors > 7 ? _mm512_loadu_ps(block->bias + column + 112) : zero;
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, bias1);
-      if (vectors > 2) s0_2 = _mm512_add_ps(s0_2, bias2);
-      if (vectors > 3) s0_3 = _mm512_add_ps(s0_3, bias3);
-      if (vectors > 4) s0_4 = _mm512_add_ps(s0_4, bias4);
-      if (vectors > 5) s0_5 = _mm512_add_ps(s0_5, bias5);
-      if (vectors > 6) s0_6 = _mm512_add_ps(s0_6, bias6);
-      if (vectors > 7) s0_7 = _mm512_add_ps(s0_7, bias7);
-      if (rows > 1) s1_0 = _mm512_add_ps(s1_0, bias0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, bias1);
-      if (rows > 1 && vectors > 2) s1_2 = _mm512_add_ps(s1_2, bias2);
-      if (rows > 1 && vectors > 3) s1_3 = _mm512_add_ps(s1_3, bias3);
-      if (rows > 2) s2_0 = _mm512_add_ps(s2_0, bias0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, bias1);
-      if (rows > 2 && vectors > 2) s2_2 = _mm512_add_ps(s2_2, bias2);
-      if (rows > 3) s3_0 = _mm512_add_ps(s3_0, bias0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, bias1);
-      if (rows > 3 && vectors > 2) s3_2 = _mm512_add_ps(s3_2, bias2);
-      if (rows > 4) s4_0 = _mm512_add_ps(s4_0, bias0);
-      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, bias1);
-      if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, bias2);
-      if (rows > 5) s5_0 = _mm512_add_ps(s5_0, bias0);
-      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, bias1);
-      if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, bias2);
-      if (rows > 6) s6_0 = _mm512_add_ps(s6_0, bias0);
-      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, bias1);
-      if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, bias2);
-      if (rows > 7) s7_0 = _mm512_add_ps(s7_0, bias0);
-      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, bias1);
-      if (rows > 7 && vectors > 2) s7_2 = _mm512_add_ps(s7_2, bias2);
+      const float* bias = block->bias + column;
+      const __m512 first0 = kiln_avx512_f32_load_some_tail(bias, 0, count);
+      s0_0 = _mm512_add_ps(s0_0, first0);
+      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(bias + 16));
+      if (vectors > 2) s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(bias + 32));
+      if (vectors > 3) s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(bias + 48));
+      if (vectors > 4) s0_4 = _mm512_add_ps(s0_4, _mm512_loadu_ps(bias + 64));
+      if (vectors > 5) s0_5 = _mm512_add_ps(s0_5, _mm512_loadu_ps(bias + 80));
+      if (vectors > 6) s0_6 = _mm512_add_ps(s0_6, _mm512_loadu_ps(bias + 96));
+      if (vectors > 7) s0_7 = _mm512_add_ps(s0_7, _mm512_loadu_ps(bias + 112));
+      if (rows > 1) s1_0 = _mm512_add_ps(s1_0, first0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 1 && vectors > 2) s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(bias + 32));
+      if (rows > 1 && vectors > 3) s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(bias + 48));
+      if (rows > 2) s2_0 = _mm512_add_ps(s2_0, first0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 2 && vectors > 2) s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(bias + 32));
+      if (rows > 3) s3_0 = _mm512_add_ps(s3_0, first0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 3 && vectors > 2) s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(bias + 32));
+      if (rows > 4) s4_0 = _mm512_add_ps(s4_0, first0);
+      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, _mm512_loadu_ps(bias + 32));
+      if (rows > 5) s5_0 = _mm512_add_ps(s5_0, first0);
+      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, _mm512_loadu_ps(bias + 32));
+      if (rows > 6) s6_0 = _mm512_add_ps(s6_0, first0);
+      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, _mm512_loadu_ps(bias + 32));
+      if (rows > 7) s7_0 = _mm512_add_ps(s7_0, first0);
+      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 7 && vectors > 2) s7_2 = _mm512_add_ps(s7_2, _mm512_loadu_ps(bias + 32));
     }
 
     const float* b0 = block->b + column * block->b_column_step;
@@ -142,7 +125,7 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const __m512 w0 = kiln_avx512_f32_load_some(b0, at, count);
+      const __m512 w0 = kiln_avx512_f32_load_some_tail(b0, at, count);
       const __m512 w1 = vectors > 1 ? _mm512_loadu_ps(b1 + at) : zero;
       const __m512 w2 = vectors > 2 ? _mm512_loadu_ps(b2 + at) : zero;
       const __m512 w3 = vectors > 3 ? _mm512_loadu_ps(b3 + at) : zero;
@@ -190,17 +173,6 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
       if (rows > 7 && vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
       if (rows > 7 && vectors > 2) s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
     }
-    if (count != 0) {
-      _mm512_mask_storeu_ps(c0 + column, (__mmask16)((1u << count) - 1), s0_0);
-      _mm512_mask_storeu_ps(c1 + column, (__mmask16)((1u << count) - 1), s1_0);
-      _mm512_mask_storeu_ps(c2 + column, (__mmask16)((1u << count) - 1), s2_0);
-      _mm512_mask_storeu_ps(c3 + column, (__mmask16)((1u << count) - 1), s3_0);
-      _mm512_mask_storeu_ps(c4 + column, (__mmask16)((1u << count) - 1), s4_0);
-      _mm512_mask_storeu_ps(c5 + column, (__mmask16)((1u << count) - 1), s5_0);
-      _mm512_mask_storeu_ps(c6 + column, (__mmask16)((1u << count) - 1), s6_0);
-      _mm512_mask_storeu_ps(c7 + column, (__mmask16)((1u << count) - 1), s7_0);
-      return end;
-    }
     _mm512_storeu_ps(c0 + column, s0_0);
     if (vectors > 1) _mm512_storeu_ps(c0 + column + 16, s0_1);
     if (vectors > 2) _mm512_storeu_ps(c0 + column + 32, s0_2);
@@ -237,7 +209,7 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
 
 #define KILN_F32_GEMM_AVX512(rows, vectors) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
   static size_t kiln_f32_gemm_avx512_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_avx512_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+    return kiln_f32_gemm_avx512_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_AVX512(8, 1) KILN_F32_GEMM_AVX512(8, 2) KILN_F32_GEMM_AVX512(8, 3)
 KILN_F32_GEMM_AVX512(7, 2)
@@ -250,8 +222,16 @@ KILN_F32_GEMM_AVX512(1, 2) KILN_F32_GEMM_AVX512(1, 4) KILN_F32_GEMM_AVX512(1, 8)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_partial(KILN_F32_GEMM_PLACE) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_avx512_patches(block, row, height, column, end, 8, 1, end - column);
+  const size_t count = end - column;
+  if (count == 0) return end;
+  float tile[128], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 16);
+  for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
+      i < height; i++) _mm512_storeu_ps(tile + i * 16, kiln_load_words(c + i * block->ldc, count));
+  kiln_f32_gemm_avx512_patches(&part, 0, height, 0, 16, 8, 1, count);
+  for (size_t i = 0; i < height; i++) kiln_store_words(c + i * block->ldc, count,
+      _mm512_loadu_ps(tile + i * 16));
+  return end;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -271,9 +251,9 @@ static void kiln_f32_gemm_avx512_clamp(const kiln_f32_gemm_block* block, size_t 
       _mm512_storeu_ps(c + j, _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, x0)), zero));
     }
     if (j != n) {
-      const __m512 x0 = _mm512_maskz_loadu_ps((__mmask16)((1u << (n - j)) - 1), c + j);
-      _mm512_mask_storeu_ps(c + j, (__mmask16)((1u << (n - j)) - 1),
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, x0)), zero));
+      const __m512 x0 = kiln_load_words(c + j, n - j);
+      kiln_store_words(c + j, n - j, _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, x0)),
+          zero));
     }
   }
 }
@@ -294,7 +274,7 @@ void kiln_f32_gemm_ukernel__avx512_8x48(const kiln_f32_gemm_block* block) {
     {2, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_7x2}},
     {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_8x2, kiln_f32_gemm_avx512_8x3}},
   };
-  kiln_f32_gemm_cover(block, strips, 8, 16, kiln_f32_gemm_avx512_partial,
+  kiln_f32_gemm_cover(block, strips, 8, 0, 16, kiln_f32_gemm_avx512_partial,
       kiln_f32_gemm_avx512_clamp);
 }
 

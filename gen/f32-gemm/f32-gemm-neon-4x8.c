@@ -22,10 +22,10 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 }
 #endif
 
-#ifndef KILN_NEON_F32_LOAD_SOME_DEFINED
-#define KILN_NEON_F32_LOAD_SOME_DEFINED
+#ifndef KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_some(const float* source, size_t at, size_t count) {
+KILN_INLINE float32x4_t kiln_neon_f32_load_some_tail(const float* source, size_t at, size_t count) {
   return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
 }
 #endif
@@ -65,20 +65,15 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
   // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = height > 1 ? a0 + block->lda : a0;
-  float* c1 = height > 1 ? c0 + block->ldc : c0;
-  const float* a2 = height > 2 ? a1 + block->lda : a1;
-  float* c2 = height > 2 ? c1 + block->ldc : c1;
-  const float* a3 = height > 3 ? a2 + block->lda : a2;
-  float* c3 = height > 3 ? c2 + block->ldc : c2;
-  for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
+  KILN_F32_GEMM_ROW(1, 0); KILN_F32_GEMM_ROW(2, 1); KILN_F32_GEMM_ROW(3, 2);
+  for (; end - column >= vectors * 4; column += vectors * 4) {
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_neon_f32_load_some(c0, column, count);
+      s0_0 = vld1q_f32(c0 + column);
       if (vectors > 1) s0_1 = vld1q_f32(c0 + column + 4);
       if (vectors > 2) s0_2 = vld1q_f32(c0 + column + 8);
       if (vectors > 3) s0_3 = vld1q_f32(c0 + column + 12);
@@ -86,42 +81,36 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
       if (vectors > 5) s0_5 = vld1q_f32(c0 + column + 20);
       if (vectors > 6) s0_6 = vld1q_f32(c0 + column + 24);
       if (vectors > 7) s0_7 = vld1q_f32(c0 + column + 28);
-      if (rows > 1) s1_0 = kiln_neon_f32_load_some(c1, column, count);
+      if (rows > 1) s1_0 = vld1q_f32(c1 + column);
       if (rows > 1 && vectors > 1) s1_1 = vld1q_f32(c1 + column + 4);
       if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(c1 + column + 8);
       if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(c1 + column + 12);
-      if (rows > 2) s2_0 = kiln_neon_f32_load_some(c2, column, count);
+      if (rows > 2) s2_0 = vld1q_f32(c2 + column);
       if (rows > 2 && vectors > 1) s2_1 = vld1q_f32(c2 + column + 4);
       if (rows > 2 && vectors > 2) s2_2 = vld1q_f32(c2 + column + 8);
-      if (rows > 3) s3_0 = kiln_neon_f32_load_some(c3, column, count);
+      if (rows > 3) s3_0 = vld1q_f32(c3 + column);
       if (rows > 3 && vectors > 1) s3_1 = vld1q_f32(c3 + column + 4);
     }
     if (block->bias != NULL) {
-      const float32x4_t bias0 = kiln_neon_f32_load_some(block->bias, column, count);
-      const float32x4_t bias1 = vectors > 1 ? vld1q_f32(block->bias + column + 4) : zero;
-      const float32x4_t bias2 = vectors > 2 ? vld1q_f32(block->bias + column + 8) : zero;
-      const float32x4_t bias3 = vectors > 3 ? vld1q_f32(block->bias + column + 12) : zero;
-      const float32x4_t bias4 = vectors > 4 ? vld1q_f32(block->bias + column + 16) : zero;
-      const float32x4_t bias5 = vectors > 5 ? vld1q_f32(block->bias + column + 20) : zero;
-      const float32x4_t bias6 = vectors > 6 ? vld1q_f32(block->bias + column + 24) : zero;
-      const float32x4_t bias7 = vectors > 7 ? vld1q_f32(block->bias + column + 28) : zero;
-      s0_0 = vaddq_f32(s0_0, bias0);
-      if (vectors > 1) s0_1 = vaddq_f32(s0_1, bias1);
-      if (vectors > 2) s0_2 = vaddq_f32(s0_2, bias2);
-      if (vectors > 3) s0_3 = vaddq_f32(s0_3, bias3);
-      if (vectors > 4) s0_4 = vaddq_f32(s0_4, bias4);
-      if (vectors > 5) s0_5 = vaddq_f32(s0_5, bias5);
-      if (vectors > 6) s0_6 = vaddq_f32(s0_6, bias6);
-      if (vectors > 7) s0_7 = vaddq_f32(s0_7, bias7);
-      if (rows > 1) s1_0 = vaddq_f32(s1_0, bias0);
-      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(s1_1, bias1);
-      if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, bias2);
-      if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, bias3);
-      if (rows > 2) s2_0 = vaddq_f32(s2_0, bias0);
-      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(s2_1, bias1);
-      if (rows > 2 && vectors > 2) s2_2 = vaddq_f32(s2_2, bias2);
-      if (rows > 3) s3_0 = vaddq_f32(s3_0, bias0);
-      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(s3_1, bias1);
+      const float* bias = block->bias + column;
+      const float32x4_t first0 = kiln_neon_f32_load_some_tail(bias, 0, count);
+      s0_0 = vaddq_f32(s0_0, first0);
+      if (vectors > 1) s0_1 = vaddq_f32(s0_1, vld1q_f32(bias + 4));
+      if (vectors > 2) s0_2 = vaddq_f32(s0_2, vld1q_f32(bias + 8));
+      if (vectors > 3) s0_3 = vaddq_f32(s0_3, vld1q_f32(bias + 12));
+      if (vectors > 4) s0_4 = vaddq_f32(s0_4, vld1q_f32(bias + 16));
+      if (vectors > 5) s0_5 = vaddq_f32(s0_5, vld1q_f32(bias + 20));
+      if (vectors > 6) s0_6 = vaddq_f32(s0_6, vld1q_f32(bias + 24));
+      if (vectors > 7) s0_7 = vaddq_f32(s0_7, vld1q_f32(bias + 28));
+      if (rows > 1) s1_0 = vaddq_f32(s1_0, first0);
+      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(bias + 4));
+      if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, vld1q_f32(bias + 8));
+      if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, vld1q_f32(bias + 12));
+      if (rows > 2) s2_0 = vaddq_f32(s2_0, first0);
+      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(s2_1, vld1q_f32(bias + 4));
+      if (rows > 2 && vectors > 2) s2_2 = vaddq_f32(s2_2, vld1q_f32(bias + 8));
+      if (rows > 3) s3_0 = vaddq_f32(s3_0, first0);
+      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(s3_1, vld1q_f32(bias + 4));
     }
 
     const float* b0 = block->b + column * block->b_column_step;
@@ -135,7 +124,7 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const float32x4_t w0 = kiln_neon_f32_load_some(b0, at, count);
+      const float32x4_t w0 = kiln_neon_f32_load_some_tail(b0, at, count);
       const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
       const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
       const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
@@ -172,13 +161,6 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
       if (rows > 3 && vectors > 1) s3_1 =
           vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
     }
-    if (count != 0) {
-      kiln_neon_f32_store_partial(c0, column, count, s0_0);
-      kiln_neon_f32_store_partial(c1, column, count, s1_0);
-      kiln_neon_f32_store_partial(c2, column, count, s2_0);
-      kiln_neon_f32_store_partial(c3, column, count, s3_0);
-      return end;
-    }
     vst1q_f32(c0 + column, s0_0);
     if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
     if (vectors > 2) vst1q_f32(c0 + column + 8, s0_2);
@@ -202,7 +184,7 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
 
 #define KILN_F32_GEMM_NEON(rows, vectors) KILN_TARGET_NEON \
   static size_t kiln_f32_gemm_neon_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_neon_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+    return kiln_f32_gemm_neon_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_NEON(4, 1) KILN_F32_GEMM_NEON(4, 2)
 KILN_F32_GEMM_NEON(3, 3)
@@ -211,8 +193,17 @@ KILN_F32_GEMM_NEON(1, 4) KILN_F32_GEMM_NEON(1, 8)
 
 KILN_TARGET_NEON
 static size_t kiln_f32_gemm_neon_partial(KILN_F32_GEMM_PLACE) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_neon_patches(block, row, height, column, end, 4, 1, end - column);
+  const size_t count = end - column;
+  if (count == 0) return end;
+  float tile[16], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 4);
+  for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
+      i < height; i++) vst1q_f32(tile + i * 4, kiln_neon_f32_load_partial(c, i * block->ldc,
+      count));
+  kiln_f32_gemm_neon_patches(&part, 0, height, 0, 4, 4, 1, count);
+  for (size_t i = 0; i < height; i++) kiln_neon_f32_store_partial(c, i * block->ldc, count,
+      vld1q_f32(tile + i * 4));
+  return end;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -250,7 +241,7 @@ void kiln_f32_gemm_ukernel__neon_4x8(const kiln_f32_gemm_block* block) {
     {3, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_3x3}},
     {2, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_neon_partial, kiln_f32_gemm_neon_clamp);
+  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_gemm_neon_partial, kiln_f32_gemm_neon_clamp);
 }
 
 KILN_TARGET_NEON

@@ -10,9 +10,9 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-#ifndef KILN_RVV_F32_LOAD_SOME_DEFINED
-#define KILN_RVV_F32_LOAD_SOME_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_load_some(const float* source, size_t at, size_t count) {
+#ifndef KILN_RVV_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_RVV_F32_LOAD_SOME_TAIL_DEFINED
+KILN_INLINE vfloat32m2_t kiln_rvv_f32_load_some_tail(const float* source, size_t at, size_t count) {
   return count ? __riscv_vle32_v_f32m2(source + at, count) : __riscv_vle32_v_f32m2(source + at,
       SIZE_MAX);
 }
@@ -47,20 +47,21 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
   // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = height > 1 ? a0 + block->lda : a0;
-  float* c1 = height > 1 ? c0 + block->ldc : c0;
-  const float* a2 = height > 2 ? a1 + block->lda : a1;
-  float* c2 = height > 2 ? c1 + block->ldc : c1;
-  const float* a3 = height > 3 ? a2 + block->lda : a2;
-  float* c3 = height > 3 ? c2 + block->ldc : c2;
-  for (; count != 0 || end - column >= vectors * lanes; column += vectors * lanes) {
+  KILN_F32_GEMM_ROW(1, 0); KILN_F32_GEMM_ROW(2, 1); KILN_F32_GEMM_ROW(3, 2);
+  KILN_F32_GEMM_ROW(4, 3); KILN_F32_GEMM_ROW(5, 4); KILN_F32_GEMM_ROW(6, 5);
+  KILN_F32_GEMM_ROW(7, 6);
+  for (; end - column >= vectors * lanes; column += vectors * lanes) {
     vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     vfloat32m2_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     vfloat32m2_t s3_0 = zero, s3_1 = zero, s3_2 = zero;
+    vfloat32m2_t s4_0 = zero, s4_1 = zero;
+    vfloat32m2_t s5_0 = zero, s5_1 = zero;
+    vfloat32m2_t s6_0 = zero;
+    vfloat32m2_t s7_0 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_rvv_f32_load_some(c0, column, count);
+      s0_0 = kiln_rvv_f32_load_some_tail(c0, column, count);
       if (vectors > 1) s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
       if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
       if (vectors > 3) s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
@@ -68,51 +69,66 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (vectors > 5) s0_5 = __riscv_vle32_v_f32m2(c0 + column + 5 * lanes, SIZE_MAX);
       if (vectors > 6) s0_6 = __riscv_vle32_v_f32m2(c0 + column + 6 * lanes, SIZE_MAX);
       if (vectors > 7) s0_7 = __riscv_vle32_v_f32m2(c0 + column + 7 * lanes, SIZE_MAX);
-      if (rows > 1) s1_0 = kiln_rvv_f32_load_some(c1, column, count);
+      if (rows > 1) s1_0 = kiln_rvv_f32_load_some_tail(c1, column, count);
       if (rows > 1 && vectors > 1) s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
       if (rows > 1 && vectors > 2) s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
       if (rows > 1 && vectors > 3) s1_3 = __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, SIZE_MAX);
-      if (rows > 2) s2_0 = kiln_rvv_f32_load_some(c2, column, count);
+      if (rows > 2) s2_0 = kiln_rvv_f32_load_some_tail(c2, column, count);
       if (rows > 2 && vectors > 1) s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
       if (rows > 2 && vectors > 2) s2_2 = __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, SIZE_MAX);
-      if (rows > 3) s3_0 = kiln_rvv_f32_load_some(c3, column, count);
+      if (rows > 3) s3_0 = kiln_rvv_f32_load_some_tail(c3, column, count);
       if (rows > 3 && vectors > 1) s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
       if (rows > 3 && vectors > 2) s3_2 = __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, SIZE_MAX);
+      if (rows > 4) s4_0 = kiln_rvv_f32_load_some_tail(c4, column, count);
+      if (rows > 4 && vectors > 1) s4_1 = __riscv_vle32_v_f32m2(c4 + column + lanes, SIZE_MAX);
+      if (rows > 5) s5_0 = kiln_rvv_f32_load_some_tail(c5, column, count);
+      if (rows > 5 && vectors > 1) s5_1 = __riscv_vle32_v_f32m2(c5 + column + lanes, SIZE_MAX);
+      if (rows > 6) s6_0 = kiln_rvv_f32_load_some_tail(c6, column, count);
+      if (rows > 7) s7_0 = kiln_rvv_f32_load_some_tail(c7, column, count);
     }
     if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = kiln_rvv_f32_load_some(block->bias, column, count);
-      const vfloat32m2_t bias1 =
-          vectors > 1 ? __riscv_vle32_v_f32m2(block->bias + column + lanes, SIZE_MAX) : zero;
-      const vfloat32m2_t bias2 =
-          vectors > 2 ? __riscv_vle32_v_f32m2(block->bias + column + 2 * lanes, SIZE_MAX) : zero;
-      const vfloat32m2_t bias3 =
-          vectors > 3 ? __riscv_vle32_v_f32m2(block->bias + column + 3 * lanes, SIZE_MAX) : zero;
-      const vfloat32m2_t bias4 =
-          vectors > 4 ? __riscv_vle32_v_f32m2(block->bias + column + 4 * lanes, SIZE_MAX) : zero;
-      const vfloat32m2_t bias5 =
-          vectors > 5 ? __riscv_vle32_v_f32m2(block->bias + column + 5 * lanes, SIZE_MAX) : zero;
-      const vfloat32m2_t bias6 =
-          vectors > 6 ? __riscv_vle32_v_f32m2(block->bias + column + 6 * lanes, SIZE_MAX) : zero;
-      const vfloat32m2_t bias7 =
-          vectors > 7 ? __riscv_vle32_v_f32m2(block->bias + column + 7 * lanes, SIZE_MAX) : zero;
-      s0_0 = __riscv_vfadd(s0_0, bias0, SIZE_MAX);
-      if (vectors > 1) s0_1 = __riscv_vfadd(s0_1, bias1, SIZE_MAX);
-      if (vectors > 2) s0_2 = __riscv_vfadd(s0_2, bias2, SIZE_MAX);
-      if (vectors > 3) s0_3 = __riscv_vfadd(s0_3, bias3, SIZE_MAX);
-      if (vectors > 4) s0_4 = __riscv_vfadd(s0_4, bias4, SIZE_MAX);
-      if (vectors > 5) s0_5 = __riscv_vfadd(s0_5, bias5, SIZE_MAX);
-      if (vectors > 6) s0_6 = __riscv_vfadd(s0_6, bias6, SIZE_MAX);
-      if (vectors > 7) s0_7 = __riscv_vfadd(s0_7, bias7, SIZE_MAX);
-      if (rows > 1) s1_0 = __riscv_vfadd(s1_0, bias0, SIZE_MAX);
-      if (rows > 1 && vectors > 1) s1_1 = __riscv_vfadd(s1_1, bias1, SIZE_MAX);
-      if (rows > 1 && vectors > 2) s1_2 = __riscv_vfadd(s1_2, bias2, SIZE_MAX);
-      if (rows > 1 && vectors > 3) s1_3 = __riscv_vfadd(s1_3, bias3, SIZE_MAX);
-      if (rows > 2) s2_0 = __riscv_vfadd(s2_0, bias0, SIZE_MAX);
-      if (rows > 2 && vectors > 1) s2_1 = __riscv_vfadd(s2_1, bias1, SIZE_MAX);
-      if (rows > 2 && vectors > 2) s2_2 = __riscv_vfadd(s2_2, bias2, SIZE_MAX);
-      if (rows > 3) s3_0 = __riscv_vfadd(s3_0, bias0, SIZE_MAX);
-      if (rows > 3 && vectors > 1) s3_1 = __riscv_vfadd(s3_1, bias1, SIZE_MAX);
-      if (rows > 3 && vectors > 2) s3_2 = __riscv_vfadd(s3_2, bias2, SIZE_MAX);
+      const float* bias = block->bias + column;
+      const vfloat32m2_t first0 = kiln_rvv_f32_load_some_tail(bias, 0, count);
+      s0_0 = __riscv_vfadd(s0_0, first0, SIZE_MAX);
+      if (vectors > 1) s0_1 =
+          __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      if (vectors > 2) s0_2 =
+          __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(bias + 2 * lanes, SIZE_MAX), SIZE_MAX);
+      if (vectors > 3) s0_3 =
+          __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(bias + 3 * lanes, SIZE_MAX), SIZE_MAX);
+      if (vectors > 4) s0_4 =
+          __riscv_vfadd(s0_4, __riscv_vle32_v_f32m2(bias + 4 * lanes, SIZE_MAX), SIZE_MAX);
+      if (vectors > 5) s0_5 =
+          __riscv_vfadd(s0_5, __riscv_vle32_v_f32m2(bias + 5 * lanes, SIZE_MAX), SIZE_MAX);
+      if (vectors > 6) s0_6 =
+          __riscv_vfadd(s0_6, __riscv_vle32_v_f32m2(bias + 6 * lanes, SIZE_MAX), SIZE_MAX);
+      if (vectors > 7) s0_7 =
+          __riscv_vfadd(s0_7, __riscv_vle32_v_f32m2(bias + 7 * lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 1) s1_0 = __riscv_vfadd(s1_0, first0, SIZE_MAX);
+      if (rows > 1 && vectors > 1) s1_1 =
+          __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 1 && vectors > 2) s1_2 =
+          __riscv_vfadd(s1_2, __riscv_vle32_v_f32m2(bias + 2 * lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 1 && vectors > 3) s1_3 =
+          __riscv_vfadd(s1_3, __riscv_vle32_v_f32m2(bias + 3 * lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 2) s2_0 = __riscv_vfadd(s2_0, first0, SIZE_MAX);
+      if (rows > 2 && vectors > 1) s2_1 =
+          __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 2 && vectors > 2) s2_2 =
+          __riscv_vfadd(s2_2, __riscv_vle32_v_f32m2(bias + 2 * lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 3) s3_0 = __riscv_vfadd(s3_0, first0, SIZE_MAX);
+      if (rows > 3 && vectors > 1) s3_1 =
+          __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 3 && vectors > 2) s3_2 =
+          __riscv_vfadd(s3_2, __riscv_vle32_v_f32m2(bias + 2 * lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 4) s4_0 = __riscv_vfadd(s4_0, first0, SIZE_MAX);
+      if (rows > 4 && vectors > 1) s4_1 =
+          __riscv_vfadd(s4_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 5) s5_0 = __riscv_vfadd(s5_0, first0, SIZE_MAX);
+      if (rows > 5 && vectors > 1) s5_1 =
+          __riscv_vfadd(s5_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      if (rows > 6) s6_0 = __riscv_vfadd(s6_0, first0, SIZE_MAX);
+      if (rows > 7) s7_0 = __riscv_vfadd(s7_0, first0, SIZE_MAX);
     }
 
     const float* b0 = block->b + column * block->b_column_step;
@@ -126,7 +142,7 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const vfloat32m2_t w0 = kiln_rvv_f32_load_some(b0, at, count);
+      const vfloat32m2_t w0 = kiln_rvv_f32_load_some_tail(b0, at, count);
       const vfloat32m2_t w1 = vectors > 1 ? __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX) : zero;
       const vfloat32m2_t w2 = vectors > 2 ? __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX) : zero;
       const vfloat32m2_t w3 = vectors > 3 ? __riscv_vle32_v_f32m2(b3 + at, SIZE_MAX) : zero;
@@ -157,12 +173,26 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (rows > 3) s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
       if (rows > 3 && vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
       if (rows > 3 && vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
+      const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
+      if (rows > 4) s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
+      if (rows > 4 && vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
+      const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
+      if (rows > 5) s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
+      if (rows > 5 && vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
+      const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
+      if (rows > 6) s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
+      const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
+      if (rows > 7) s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
     }
     if (count != 0) {
       __riscv_vse32(c0 + column, s0_0, count);
-      __riscv_vse32(c1 + column, s1_0, count);
-      __riscv_vse32(c2 + column, s2_0, count);
-      __riscv_vse32(c3 + column, s3_0, count);
+      if (rows > 1) __riscv_vse32(c1 + column, s1_0, count);
+      if (rows > 2) __riscv_vse32(c2 + column, s2_0, count);
+      if (rows > 3) __riscv_vse32(c3 + column, s3_0, count);
+      if (rows > 4) __riscv_vse32(c4 + column, s4_0, count);
+      if (rows > 5) __riscv_vse32(c5 + column, s5_0, count);
+      if (rows > 6) __riscv_vse32(c6 + column, s6_0, count);
+      if (rows > 7) __riscv_vse32(c7 + column, s7_0, count);
       return end;
     }
     __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
@@ -183,22 +213,33 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
     if (rows > 3) __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
     if (rows > 3 && vectors > 1) __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
     if (rows > 3 && vectors > 2) __riscv_vse32(c3 + column + 2 * lanes, s3_2, SIZE_MAX);
+    if (rows > 4) __riscv_vse32(c4 + column, s4_0, SIZE_MAX);
+    if (rows > 4 && vectors > 1) __riscv_vse32(c4 + column + lanes, s4_1, SIZE_MAX);
+    if (rows > 5) __riscv_vse32(c5 + column, s5_0, SIZE_MAX);
+    if (rows > 5 && vectors > 1) __riscv_vse32(c5 + column + lanes, s5_1, SIZE_MAX);
+    if (rows > 6) __riscv_vse32(c6 + column, s6_0, SIZE_MAX);
+    if (rows > 7) __riscv_vse32(c7 + column, s7_0, SIZE_MAX);
   }
   return column;
 }
 
 #define KILN_F32_GEMM_RVV(rows, vectors)  \
   static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_rvv_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+    return kiln_f32_gemm_rvv_patches(block, row, vectors == 1 || (rows == 4 && vectors == 2) ? height : rows, column, end, rows, vectors, 0); \
   }
+KILN_F32_GEMM_RVV(8, 1)
+KILN_F32_GEMM_RVV(6, 2)
+KILN_F32_GEMM_RVV(5, 2)
 KILN_F32_GEMM_RVV(4, 1) KILN_F32_GEMM_RVV(4, 2) KILN_F32_GEMM_RVV(4, 3)
-KILN_F32_GEMM_RVV(3, 2) KILN_F32_GEMM_RVV(3, 3)
-KILN_F32_GEMM_RVV(2, 2) KILN_F32_GEMM_RVV(2, 4)
+KILN_F32_GEMM_RVV(3, 3)
+KILN_F32_GEMM_RVV(2, 4)
 KILN_F32_GEMM_RVV(1, 2) KILN_F32_GEMM_RVV(1, 4) KILN_F32_GEMM_RVV(1, 8)
 
 static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_rvv_patches(block, row, height, column, end, 4, 1, end - column);
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const size_t count = end - column;
+  if (count == 0) return end;
+  return kiln_f32_gemm_rvv_patches(block, row, height, column, column + lanes, 4, 1, count);
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -232,12 +273,17 @@ void kiln_f32_gemm_ukernel__rvv_4x3v(const kiln_f32_gemm_block* block) {
     {8, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_1x2, kiln_f32_gemm_rvv_1x2,
         kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4,
         kiln_f32_gemm_rvv_1x8}},
-    {4, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_2x2, kiln_f32_gemm_rvv_2x2,
+    {4, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_4x2, kiln_f32_gemm_rvv_4x2,
         kiln_f32_gemm_rvv_2x4}},
-    {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_3x2, kiln_f32_gemm_rvv_3x3}},
+    {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_4x2, kiln_f32_gemm_rvv_3x3}},
     {3, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_4x2, kiln_f32_gemm_rvv_4x3}},
+    {2, {kiln_f32_gemm_rvv_8x1, kiln_f32_gemm_rvv_5x2}},
+    {2, {kiln_f32_gemm_rvv_8x1, kiln_f32_gemm_rvv_6x2}},
+    {1, {kiln_f32_gemm_rvv_8x1}},
+    {1, {kiln_f32_gemm_rvv_8x1}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, lanes, kiln_f32_gemm_rvv_partial, kiln_f32_gemm_rvv_clamp);
+  kiln_f32_gemm_cover(block, strips, 4, 1, lanes, kiln_f32_gemm_rvv_partial,
+      kiln_f32_gemm_rvv_clamp);
 }
 
 kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_4x3v_tiling(void) {

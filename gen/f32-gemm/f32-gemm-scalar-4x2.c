@@ -48,12 +48,7 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
   // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = height > 1 ? a0 + block->lda : a0;
-  float* c1 = height > 1 ? c0 + block->ldc : c0;
-  const float* a2 = height > 2 ? a1 + block->lda : a1;
-  float* c2 = height > 2 ? c1 + block->ldc : c1;
-  const float* a3 = height > 3 ? a2 + block->lda : a2;
-  float* c3 = height > 3 ? c2 + block->ldc : c2;
+  KILN_F32_GEMM_ROW(1, 0); KILN_F32_GEMM_ROW(2, 1); KILN_F32_GEMM_ROW(3, 2);
   for (; end - column >= vectors; column += vectors) {
     float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float s1_0 = zero, s1_1 = zero;
@@ -72,20 +67,18 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
       if (rows > 3 && vectors > 1) s3_1 = c3[column + 1];
     }
     if (block->bias != NULL) {
-      const float bias0 = block->bias[column];
-      const float bias1 = vectors > 1 ? block->bias[column + 1] : zero;
-      const float bias2 = vectors > 2 ? block->bias[column + 2] : zero;
-      const float bias3 = vectors > 3 ? block->bias[column + 3] : zero;
-      s0_0 = s0_0 + bias0;
-      if (vectors > 1) s0_1 = s0_1 + bias1;
-      if (vectors > 2) s0_2 = s0_2 + bias2;
-      if (vectors > 3) s0_3 = s0_3 + bias3;
-      if (rows > 1) s1_0 = s1_0 + bias0;
-      if (rows > 1 && vectors > 1) s1_1 = s1_1 + bias1;
-      if (rows > 2) s2_0 = s2_0 + bias0;
-      if (rows > 2 && vectors > 1) s2_1 = s2_1 + bias1;
-      if (rows > 3) s3_0 = s3_0 + bias0;
-      if (rows > 3 && vectors > 1) s3_1 = s3_1 + bias1;
+      const float* bias = block->bias + column;
+      const float first0 = bias[0];
+      s0_0 = s0_0 + first0;
+      if (vectors > 1) s0_1 = s0_1 + bias[1];
+      if (vectors > 2) s0_2 = s0_2 + bias[2];
+      if (vectors > 3) s0_3 = s0_3 + bias[3];
+      if (rows > 1) s1_0 = s1_0 + first0;
+      if (rows > 1 && vectors > 1) s1_1 = s1_1 + bias[1];
+      if (rows > 2) s2_0 = s2_0 + first0;
+      if (rows > 2 && vectors > 1) s2_1 = s2_1 + bias[1];
+      if (rows > 3) s3_0 = s3_0 + first0;
+      if (rows > 3 && vectors > 1) s3_1 = s3_1 + bias[1];
     }
 
     const float* b0 = block->b + column * block->b_column_step;
@@ -131,7 +124,7 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
 
 #define KILN_F32_GEMM_SCALAR(rows, vectors) KILN_TARGET_SCALAR \
   static size_t kiln_f32_gemm_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_scalar_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors); \
+    return kiln_f32_gemm_scalar_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors); \
   }
 KILN_F32_GEMM_SCALAR(4, 1) KILN_F32_GEMM_SCALAR(4, 2)
 KILN_F32_GEMM_SCALAR(3, 2)
@@ -166,7 +159,7 @@ void kiln_f32_gemm_ukernel__scalar_4x2(const kiln_f32_gemm_block* block) {
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_3x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 1, NULL, kiln_f32_gemm_scalar_clamp);
+  kiln_f32_gemm_cover(block, strips, 4, 0, 1, NULL, kiln_f32_gemm_scalar_clamp);
 }
 
 KILN_TARGET_SCALAR

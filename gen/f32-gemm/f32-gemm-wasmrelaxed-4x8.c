@@ -20,9 +20,10 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 }
 #endif
 
-#ifndef KILN_WASMRELAXED_F32_LOAD_SOME_DEFINED
-#define KILN_WASMRELAXED_F32_LOAD_SOME_DEFINED
-KILN_INLINE v128_t kiln_wasmrelaxed_f32_load_some(const float* source, size_t at, size_t count) {
+#ifndef KILN_WASMRELAXED_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_WASMRELAXED_F32_LOAD_SOME_TAIL_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_f32_load_some_tail(const float* source, size_t at,
+    size_t count) {
   return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
 }
 #endif
@@ -51,20 +52,15 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
   // These point past the ends of rows of A, and i counts up to zero.
   const float* a0 = block->a + row * block->lda + k;
   float* c0 = block->c + row * block->ldc;
-  const float* a1 = height > 1 ? a0 + block->lda : a0;
-  float* c1 = height > 1 ? c0 + block->ldc : c0;
-  const float* a2 = height > 2 ? a1 + block->lda : a1;
-  float* c2 = height > 2 ? c1 + block->ldc : c1;
-  const float* a3 = height > 3 ? a2 + block->lda : a2;
-  float* c3 = height > 3 ? c2 + block->ldc : c2;
-  for (; count != 0 || end - column >= vectors * 4; column += vectors * 4) {
+  KILN_F32_GEMM_ROW(1, 0); KILN_F32_GEMM_ROW(2, 1); KILN_F32_GEMM_ROW(3, 2);
+  for (; end - column >= vectors * 4; column += vectors * 4) {
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     v128_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     v128_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_wasmrelaxed_f32_load_some(c0, column, count);
+      s0_0 = wasm_v128_load(c0 + column);
       if (vectors > 1) s0_1 = wasm_v128_load(c0 + column + 4);
       if (vectors > 2) s0_2 = wasm_v128_load(c0 + column + 8);
       if (vectors > 3) s0_3 = wasm_v128_load(c0 + column + 12);
@@ -72,42 +68,36 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
       if (vectors > 5) s0_5 = wasm_v128_load(c0 + column + 20);
       if (vectors > 6) s0_6 = wasm_v128_load(c0 + column + 24);
       if (vectors > 7) s0_7 = wasm_v128_load(c0 + column + 28);
-      if (rows > 1) s1_0 = kiln_wasmrelaxed_f32_load_some(c1, column, count);
+      if (rows > 1) s1_0 = wasm_v128_load(c1 + column);
       if (rows > 1 && vectors > 1) s1_1 = wasm_v128_load(c1 + column + 4);
       if (rows > 1 && vectors > 2) s1_2 = wasm_v128_load(c1 + column + 8);
       if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(c1 + column + 12);
-      if (rows > 2) s2_0 = kiln_wasmrelaxed_f32_load_some(c2, column, count);
+      if (rows > 2) s2_0 = wasm_v128_load(c2 + column);
       if (rows > 2 && vectors > 1) s2_1 = wasm_v128_load(c2 + column + 4);
       if (rows > 2 && vectors > 2) s2_2 = wasm_v128_load(c2 + column + 8);
-      if (rows > 3) s3_0 = kiln_wasmrelaxed_f32_load_some(c3, column, count);
+      if (rows > 3) s3_0 = wasm_v128_load(c3 + column);
       if (rows > 3 && vectors > 1) s3_1 = wasm_v128_load(c3 + column + 4);
     }
     if (block->bias != NULL) {
-      const v128_t bias0 = kiln_wasmrelaxed_f32_load_some(block->bias, column, count);
-      const v128_t bias1 = vectors > 1 ? wasm_v128_load(block->bias + column + 4) : zero;
-      const v128_t bias2 = vectors > 2 ? wasm_v128_load(block->bias + column + 8) : zero;
-      const v128_t bias3 = vectors > 3 ? wasm_v128_load(block->bias + column + 12) : zero;
-      const v128_t bias4 = vectors > 4 ? wasm_v128_load(block->bias + column + 16) : zero;
-      const v128_t bias5 = vectors > 5 ? wasm_v128_load(block->bias + column + 20) : zero;
-      const v128_t bias6 = vectors > 6 ? wasm_v128_load(block->bias + column + 24) : zero;
-      const v128_t bias7 = vectors > 7 ? wasm_v128_load(block->bias + column + 28) : zero;
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      if (vectors > 1) s0_1 = wasm_f32x4_add(s0_1, bias1);
-      if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, bias2);
-      if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, bias3);
-      if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, bias4);
-      if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, bias5);
-      if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, bias6);
-      if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, bias7);
-      if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, bias0);
-      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(s1_1, bias1);
-      if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(s1_2, bias2);
-      if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(s1_3, bias3);
-      if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, bias0);
-      if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(s2_1, bias1);
-      if (rows > 2 && vectors > 2) s2_2 = wasm_f32x4_add(s2_2, bias2);
-      if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, bias0);
-      if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(s3_1, bias1);
+      const float* bias = block->bias + column;
+      const v128_t first0 = kiln_wasmrelaxed_f32_load_some_tail(bias, 0, count);
+      s0_0 = wasm_f32x4_add(s0_0, first0);
+      if (vectors > 1) s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(bias + 4));
+      if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(bias + 8));
+      if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(bias + 12));
+      if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(bias + 16));
+      if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(bias + 20));
+      if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(bias + 24));
+      if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(bias + 28));
+      if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, first0);
+      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(bias + 4));
+      if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(s1_2, wasm_v128_load(bias + 8));
+      if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(s1_3, wasm_v128_load(bias + 12));
+      if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, first0);
+      if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(bias + 4));
+      if (rows > 2 && vectors > 2) s2_2 = wasm_f32x4_add(s2_2, wasm_v128_load(bias + 8));
+      if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, first0);
+      if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(bias + 4));
     }
 
     const float* b0 = block->b + column * block->b_column_step;
@@ -121,7 +111,7 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
     size_t at = 0;
     ptrdiff_t i = -(ptrdiff_t)k;
     for (; i != 0; i++) {
-      const v128_t w0 = kiln_wasmrelaxed_f32_load_some(b0, at, count);
+      const v128_t w0 = kiln_wasmrelaxed_f32_load_some_tail(b0, at, count);
       const v128_t w1 = vectors > 1 ? wasm_v128_load(b1 + at) : zero;
       const v128_t w2 = vectors > 2 ? wasm_v128_load(b2 + at) : zero;
       const v128_t w3 = vectors > 3 ? wasm_v128_load(b3 + at) : zero;
@@ -152,13 +142,6 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
       if (rows > 3) s3_0 = wasm_f32x4_relaxed_madd(x3_0, w0, s3_0);
       if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_relaxed_madd(x3_0, w1, s3_1);
     }
-    if (count != 0) {
-      kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);
-      kiln_wasmsimd_f32_store_partial(c1, column, count, s1_0);
-      kiln_wasmsimd_f32_store_partial(c2, column, count, s2_0);
-      kiln_wasmsimd_f32_store_partial(c3, column, count, s3_0);
-      return end;
-    }
     wasm_v128_store(c0 + column, s0_0);
     if (vectors > 1) wasm_v128_store(c0 + column + 4, s0_1);
     if (vectors > 2) wasm_v128_store(c0 + column + 8, s0_2);
@@ -182,7 +165,7 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
 
 #define KILN_F32_GEMM_WASMRELAXED(rows, vectors)  \
   static size_t kiln_f32_gemm_wasmrelaxed_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_wasmrelaxed_patches(block, row, vectors > 1 ? rows : height, column, end, rows, vectors, 0); \
+    return kiln_f32_gemm_wasmrelaxed_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
   }
 KILN_F32_GEMM_WASMRELAXED(4, 1) KILN_F32_GEMM_WASMRELAXED(4, 2)
 KILN_F32_GEMM_WASMRELAXED(3, 2) KILN_F32_GEMM_WASMRELAXED(3, 3)
@@ -190,8 +173,17 @@ KILN_F32_GEMM_WASMRELAXED(2, 2) KILN_F32_GEMM_WASMRELAXED(2, 4)
 KILN_F32_GEMM_WASMRELAXED(1, 2) KILN_F32_GEMM_WASMRELAXED(1, 4) KILN_F32_GEMM_WASMRELAXED(1, 8)
 
 static size_t kiln_f32_gemm_wasmrelaxed_partial(KILN_F32_GEMM_PLACE) {
-  if (end - column == 0) return end;
-  return kiln_f32_gemm_wasmrelaxed_patches(block, row, height, column, end, 4, 1, end - column);
+  const size_t count = end - column;
+  if (count == 0) return end;
+  float tile[16], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 4);
+  for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
+      i < height; i++) wasm_v128_store(tile + i * 4,
+      kiln_wasmsimd_f32_load_partial(c, i * block->ldc, count));
+  kiln_f32_gemm_wasmrelaxed_patches(&part, 0, height, 0, 4, 4, 1, count);
+  for (size_t i = 0; i < height; i++) kiln_wasmsimd_f32_store_partial(c, i * block->ldc, count,
+      wasm_v128_load(tile + i * 4));
+  return end;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -230,7 +222,7 @@ void kiln_f32_gemm_ukernel__wasmrelaxed_4x8(const kiln_f32_gemm_block* block) {
         kiln_f32_gemm_wasmrelaxed_3x3}},
     {2, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 4, kiln_f32_gemm_wasmrelaxed_partial,
+  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_gemm_wasmrelaxed_partial,
       kiln_f32_gemm_wasmrelaxed_clamp);
 }
 

@@ -33,9 +33,9 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
   const int16_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int16_t* x2 = rows > 2 ? x1 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   __m256i s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   __m256i s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   __m256i s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -94,7 +94,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
   const __m256i folded0 =
       _mm256_add_epi32(zipped_2_0,
       _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_2_0), 4)));
-  _mm256_storeu_si256((__m256i*)(totals[row] + column % 16), folded0);
+  _mm256_storeu_si256((__m256i*)(totals[row] + column), folded0);
   if (rows > 1) {
     const __m256i zipped_3_0 =
         _mm256_add_epi32(_mm256_castps_si256(_mm256_unpacklo_ps(_mm256_castsi256_ps(s1_0),
@@ -114,7 +114,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
     const __m256i folded_2_0 =
         _mm256_add_epi32(zipped_4_0,
         _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
-    _mm256_storeu_si256((__m256i*)(totals[row + 1] + column % 16), folded_2_0);
+    _mm256_storeu_si256((__m256i*)(totals[row + 1] + column), folded_2_0);
   }
   if (rows > 2) {
     const __m256i zipped_3_0 =
@@ -135,14 +135,15 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
     const __m256i folded_2_0 =
         _mm256_add_epi32(zipped_4_0,
         _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
-    _mm256_storeu_si256((__m256i*)(totals[row + 2] + column % 16), folded_2_0);
+    _mm256_storeu_si256((__m256i*)(totals[row + 2] + column), folded_2_0);
   }
 }
 
 KILN_TARGET("avx2,fma,f16c")
-void kiln_i8_gemm_dot_ukernel__avx2_3x32(const kiln_i8_gemm_dot_block* block) {
+void kiln_i8_gemm_dot_ukernel__avx2_3x32(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
   KILN_ZERO_UPPER_ON_RETURN;
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -157,7 +158,6 @@ void kiln_i8_gemm_dot_ukernel__avx2_3x32(const kiln_i8_gemm_dot_block* block) {
         kiln_i8_gemm_dot_avx2_patch(block, row, 3, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -35,9 +35,9 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
   const int16_t* x2 = rows > 2 ? x1 + block->ldx : x0;
   const int16_t* x3 = rows > 3 ? x2 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   __m512i s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   __m512i s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   __m512i s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -112,7 +112,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
   const __m512i folded_2_0 =
       _mm512_add_epi32(folded0,
       _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded0), 4)));
-  _mm512_storeu_si512((__m512i*)(totals[row] + column % 16), folded_2_0);
+  _mm512_storeu_si512((__m512i*)(totals[row] + column), folded_2_0);
   if (rows > 1) {
     const __m512i zipped_3_0 =
         _mm512_add_epi32(_mm512_castps_si512(_mm512_unpacklo_ps(_mm512_castsi512_ps(s1_0),
@@ -135,7 +135,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 1] + column % 16), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 1] + column), folded_4_0);
   }
   if (rows > 2) {
     const __m512i zipped_3_0 =
@@ -159,7 +159,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 2] + column % 16), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 2] + column), folded_4_0);
   }
   if (rows > 3) {
     const __m512i zipped_3_0 =
@@ -183,14 +183,15 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512_patch(const kiln_i8_gemm_dot_block* blo
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
         _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
-    _mm512_storeu_si512((__m512i*)(totals[row + 3] + column % 16), folded_4_0);
+    _mm512_storeu_si512((__m512i*)(totals[row + 3] + column), folded_4_0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-void kiln_i8_gemm_dot_ukernel__avx512_4x64(const kiln_i8_gemm_dot_block* block) {
+void kiln_i8_gemm_dot_ukernel__avx512_4x64(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
   KILN_ZERO_UPPER_ON_RETURN;
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -205,7 +206,6 @@ void kiln_i8_gemm_dot_ukernel__avx512_4x64(const kiln_i8_gemm_dot_block* block) 
         kiln_i8_gemm_dot_avx512_patch(block, row, 4, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -25,9 +25,9 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
   const int8_t* x2 = rows > 2 ? x1 + block->ldx : x0;
   const int8_t* x3 = rows > 3 ? x2 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   int32x4_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   int32x4_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   int32x4_t s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -76,7 +76,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
       vreinterpretq_f32_s32(zipped1)).val[0]),
       vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped0),
       vreinterpretq_f32_s32(zipped1)).val[1]));
-  vst1q_s32(totals[row] + column % 16, zipped_2_0);
+  vst1q_s32(totals[row] + column, zipped_2_0);
   if (rows > 1) {
     const int32x4_t zipped_3_0 =
         vaddq_s32(vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(s1_0),
@@ -93,7 +93,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 1] + column % 16, zipped_4_0);
+    vst1q_s32(totals[row + 1] + column, zipped_4_0);
   }
   if (rows > 2) {
     const int32x4_t zipped_3_0 =
@@ -111,7 +111,7 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 2] + column % 16, zipped_4_0);
+    vst1q_s32(totals[row + 2] + column, zipped_4_0);
   }
   if (rows > 3) {
     const int32x4_t zipped_3_0 =
@@ -129,13 +129,14 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
         vreinterpretq_f32_s32(zipped_3_1)).val[0]),
         vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(zipped_3_0),
         vreinterpretq_f32_s32(zipped_3_1)).val[1]));
-    vst1q_s32(totals[row + 3] + column % 16, zipped_4_0);
+    vst1q_s32(totals[row + 3] + column, zipped_4_0);
   }
 }
 
 KILN_TARGET_DOTPROD
-void kiln_i8_gemm_dot_ukernel__dotprod_4x16(const kiln_i8_gemm_dot_block* block) {
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+void kiln_i8_gemm_dot_ukernel__dotprod_4x16(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -150,7 +151,6 @@ void kiln_i8_gemm_dot_ukernel__dotprod_4x16(const kiln_i8_gemm_dot_block* block)
         kiln_i8_gemm_dot_dotprod_patch(block, row, 4, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

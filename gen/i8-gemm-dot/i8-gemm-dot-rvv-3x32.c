@@ -23,9 +23,9 @@ KILN_INLINE void kiln_i8_gemm_dot_rvv_patch(const kiln_i8_gemm_dot_block* block,
   const int16_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int16_t* x2 = rows > 2 ? x1 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   vint32m2_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   vint32m2_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   vint32m2_t s2_0 = start, s2_1 = start, s2_2 = start, s2_3 = start;
@@ -57,37 +57,33 @@ KILN_INLINE void kiln_i8_gemm_dot_rvv_patch(const kiln_i8_gemm_dot_block* block,
     if (rows > 1) s1_3 = __riscv_vwmacc(s1_3, x_run1, w_run_4_0, 8);
     if (rows > 2) s2_3 = __riscv_vwmacc(s2_3, x_run2, w_run_4_0, 8);
   }
-  totals[row][column % 16] = __riscv_vmv_x(__riscv_vredsum(s0_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-  totals[row][column % 16 + 1] =
-      __riscv_vmv_x(__riscv_vredsum(s0_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
-  totals[row][column % 16 + 2] =
-      __riscv_vmv_x(__riscv_vredsum(s0_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
-  totals[row][column % 16 + 3] =
-      __riscv_vmv_x(__riscv_vredsum(s0_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column] = __riscv_vmv_x(__riscv_vredsum(s0_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column + 1] = __riscv_vmv_x(__riscv_vredsum(s0_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column + 2] = __riscv_vmv_x(__riscv_vredsum(s0_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
+  totals[row][column + 3] = __riscv_vmv_x(__riscv_vredsum(s0_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
   if (rows > 1) {
-    totals[row + 1][column % 16] =
-        __riscv_vmv_x(__riscv_vredsum(s1_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 1][column % 16 + 1] =
+    totals[row + 1][column] = __riscv_vmv_x(__riscv_vredsum(s1_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 1][column + 1] =
         __riscv_vmv_x(__riscv_vredsum(s1_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 1][column % 16 + 2] =
+    totals[row + 1][column + 2] =
         __riscv_vmv_x(__riscv_vredsum(s1_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 1][column % 16 + 3] =
+    totals[row + 1][column + 3] =
         __riscv_vmv_x(__riscv_vredsum(s1_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
   }
   if (rows > 2) {
-    totals[row + 2][column % 16] =
-        __riscv_vmv_x(__riscv_vredsum(s2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 2][column % 16 + 1] =
+    totals[row + 2][column] = __riscv_vmv_x(__riscv_vredsum(s2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    totals[row + 2][column + 1] =
         __riscv_vmv_x(__riscv_vredsum(s2_1, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 2][column % 16 + 2] =
+    totals[row + 2][column + 2] =
         __riscv_vmv_x(__riscv_vredsum(s2_2, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    totals[row + 2][column % 16 + 3] =
+    totals[row + 2][column + 3] =
         __riscv_vmv_x(__riscv_vredsum(s2_3, __riscv_vmv_v_x_i32m1(0, 1), 8));
   }
 }
 
-void kiln_i8_gemm_dot_ukernel__rvv_3x32(const kiln_i8_gemm_dot_block* block) {
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+void kiln_i8_gemm_dot_ukernel__rvv_3x32(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -102,7 +98,6 @@ void kiln_i8_gemm_dot_ukernel__rvv_3x32(const kiln_i8_gemm_dot_block* block) {
         kiln_i8_gemm_dot_rvv_patch(block, row, 3, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

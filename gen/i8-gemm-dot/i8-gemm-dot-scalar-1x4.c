@@ -21,9 +21,9 @@ KILN_INLINE void kiln_i8_gemm_dot_scalar_patch(const kiln_i8_gemm_dot_block* blo
   const size_t k = block->k;
   const int16_t* x0 = (const int16_t*)block->x + row * block->ldx;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   size_t i = 0;
   for (; i < k; i += 1) {
@@ -39,15 +39,16 @@ KILN_INLINE void kiln_i8_gemm_dot_scalar_patch(const kiln_i8_gemm_dot_block* blo
     const int32_t w_run_4_0 = w3[at] ^ flip0;
     s0_3 = s0_3 + (uint32_t)(x_run0 * w_run_4_0);
   }
-  totals[row][column % 16] = (int32_t)s0_0;
-  totals[row][column % 16 + 1] = (int32_t)s0_1;
-  totals[row][column % 16 + 2] = (int32_t)s0_2;
-  totals[row][column % 16 + 3] = (int32_t)s0_3;
+  totals[row][column] = (int32_t)s0_0;
+  totals[row][column + 1] = (int32_t)s0_1;
+  totals[row][column + 2] = (int32_t)s0_2;
+  totals[row][column + 3] = (int32_t)s0_3;
 }
 
 KILN_TARGET_SCALAR
-void kiln_i8_gemm_dot_ukernel__scalar_1x4(const kiln_i8_gemm_dot_block* block) {
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+void kiln_i8_gemm_dot_ukernel__scalar_1x4(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -56,7 +57,6 @@ void kiln_i8_gemm_dot_ukernel__scalar_1x4(const kiln_i8_gemm_dot_block* block) {
         kiln_i8_gemm_dot_scalar_patch(block, row, 1, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

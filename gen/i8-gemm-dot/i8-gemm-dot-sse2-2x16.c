@@ -32,9 +32,9 @@ KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block
   const int16_t* x0 = (const int16_t*)block->x + row * block->ldx;
   const int16_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   __m128i s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   __m128i s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
@@ -74,7 +74,7 @@ KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block
       _mm_add_epi32(_mm_castps_si128(_mm_unpacklo_ps(_mm_castsi128_ps(zipped0),
       _mm_castsi128_ps(zipped1))), _mm_castps_si128(_mm_unpackhi_ps(_mm_castsi128_ps(zipped0),
       _mm_castsi128_ps(zipped1))));
-  _mm_storeu_si128((__m128i*)(totals[row] + column % 16), zipped_2_0);
+  _mm_storeu_si128((__m128i*)(totals[row] + column), zipped_2_0);
   if (rows > 1) {
     const __m128i zipped_3_0 =
         _mm_add_epi32(_mm_castps_si128(_mm_unpacklo_ps(_mm_castsi128_ps(s1_0),
@@ -89,13 +89,14 @@ KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block
         _mm_castsi128_ps(zipped_3_1))),
         _mm_castps_si128(_mm_unpackhi_ps(_mm_castsi128_ps(zipped_3_0),
         _mm_castsi128_ps(zipped_3_1))));
-    _mm_storeu_si128((__m128i*)(totals[row + 1] + column % 16), zipped_4_0);
+    _mm_storeu_si128((__m128i*)(totals[row + 1] + column), zipped_4_0);
   }
 }
 
 KILN_TARGET("sse2")
-void kiln_i8_gemm_dot_ukernel__sse2_2x16(const kiln_i8_gemm_dot_block* block) {
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+void kiln_i8_gemm_dot_ukernel__sse2_2x16(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -107,7 +108,6 @@ void kiln_i8_gemm_dot_ukernel__sse2_2x16(const kiln_i8_gemm_dot_block* block) {
         kiln_i8_gemm_dot_sse2_patch(block, row, 2, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -14,3 +14,4 @@
 #include "i8-gemm-dot-rvv-3x32.c"
 #include "i8-gemm-dot-dispatch.c"
 #include "../../src/i8-gemm-dot/driver.c"
+#include "../../src/i8-gemm-dot/results.c"

@@ -22,9 +22,9 @@ KILN_INLINE void kiln_i8_gemm_dot_wasmsimd_patch(const kiln_i8_gemm_dot_block* b
   const int16_t* x0 = (const int16_t*)block->x + row * block->ldx;
   const int16_t* x1 = rows > 1 ? x0 + block->ldx : x0;
   const int8_t* w0 = block->w + column * block->ldw;
-  const int8_t* w1 = count > 1 ? w0 + block->ldw : w0;
-  const int8_t* w2 = count > 2 ? w1 + block->ldw : w0;
-  const int8_t* w3 = count > 3 ? w2 + block->ldw : w0;
+  const int8_t* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const int8_t* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const int8_t* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   v128_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
   v128_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
@@ -55,7 +55,7 @@ KILN_INLINE void kiln_i8_gemm_dot_wasmsimd_patch(const kiln_i8_gemm_dot_block* b
   const v128_t zipped_2_0 =
       wasm_i32x4_add(wasm_i32x4_shuffle(zipped0, zipped1, 0, 4, 1, 5),
       wasm_i32x4_shuffle(zipped0, zipped1, 2, 6, 3, 7));
-  wasm_v128_store(totals[row] + column % 16, zipped_2_0);
+  wasm_v128_store(totals[row] + column, zipped_2_0);
   if (rows > 1) {
     const v128_t zipped_3_0 =
         wasm_i32x4_add(wasm_i32x4_shuffle(s1_0, s1_2, 0, 4, 1, 5),
@@ -66,12 +66,13 @@ KILN_INLINE void kiln_i8_gemm_dot_wasmsimd_patch(const kiln_i8_gemm_dot_block* b
     const v128_t zipped_4_0 =
         wasm_i32x4_add(wasm_i32x4_shuffle(zipped_3_0, zipped_3_1, 0, 4, 1, 5),
         wasm_i32x4_shuffle(zipped_3_0, zipped_3_1, 2, 6, 3, 7));
-    wasm_v128_store(totals[row + 1] + column % 16, zipped_4_0);
+    wasm_v128_store(totals[row + 1] + column, zipped_4_0);
   }
 }
 
-void kiln_i8_gemm_dot_ukernel__wasmsimd_2x16(const kiln_i8_gemm_dot_block* block) {
-  kiln_i8_gemm_dot_totals totals[KILN_I8_GEMM_DOT_ROWS];
+void kiln_i8_gemm_dot_ukernel__wasmsimd_2x16(const kiln_i8_gemm_dot_block* block,
+    kiln_i8_gemm_dot_totals* totals) {
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
@@ -83,7 +84,6 @@ void kiln_i8_gemm_dot_ukernel__wasmsimd_2x16(const kiln_i8_gemm_dot_block* block
         kiln_i8_gemm_dot_wasmsimd_patch(block, row, 2, column, end - column, totals);
       }
     }
-    kiln_i8_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 

@@ -25,7 +25,7 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a2 = a1 + block->lda;
   const int16_t* a3 = a2 + block->lda;
   size_t column = 0;
-  for (; column < block->n; column += 16) {
+  for (; column + 8 < block->n; column += 16) {
     KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
@@ -108,6 +108,64 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
     _mm256_storeu_si256((__m256i*)(c2 + 8), s2_1);
     _mm256_storeu_si256((__m256i*)(c3), s3_0);
     _mm256_storeu_si256((__m256i*)(c3 + 8), s3_1);
+    if (!full) kiln_i8_gemm_store_edge(block, row, column, 4, 16, edge);
+  }
+  // The last columns fit in one vector.
+  if (column < block->n) {
+    const int8_t* b = block->b + column * block->b_column_step;
+    __m256i s0_0 = _mm256_set1_epi32(0);
+    __m256i s1_0 = _mm256_set1_epi32(0);
+    __m256i s2_0 = _mm256_set1_epi32(0);
+    __m256i s3_0 = _mm256_set1_epi32(0);
+    KILN_GEMM_UNROLL
+    for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
+      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0_0));
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_madd_epi16(x3_0, w0_0));
+    }
+
+    KILN_GEMM_PIN(s0_0);
+    KILN_GEMM_PIN(s1_0);
+    KILN_GEMM_PIN(s2_0);
+    KILN_GEMM_PIN(s3_0);
+    const __m256i offset0 = _mm256_loadu_si256((const __m256i*)(block->offsets + column));
+    s0_0 = _mm256_add_epi32(s0_0, offset0);
+    s1_0 = _mm256_add_epi32(s1_0, offset0);
+    s2_0 = _mm256_add_epi32(s2_0, offset0);
+    s3_0 = _mm256_add_epi32(s3_0, offset0);
+    for (size_t term = 0; term < block->terms; term++) {
+      const int32_t* left = block->row_factors[term] + row;
+      const __m256i right0 =
+          _mm256_loadu_si256((const __m256i*)(block->column_factors[term] + column));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[0]), right0));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[1]), right0));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[2]), right0));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_mullo_epi32(_mm256_set1_epi32(left[3]), right0));
+    }
+
+    // A last panel that is not full goes through `edge`.
+    int32_t edge[4 * 16];
+    const int full = block->n - column >= 8;
+    int32_t* c0 = full ? block->c + row * block->ldc + column : edge;
+    int32_t* c1 = c0 + (full ? block->ldc : 16);
+    int32_t* c2 = c1 + (full ? block->ldc : 16);
+    int32_t* c3 = c2 + (full ? block->ldc : 16);
+    if (full && (block->flags & KILN_GEMM_ACCUMULATE)) {
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_loadu_si256((const __m256i*)(c0)));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_loadu_si256((const __m256i*)(c1)));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_loadu_si256((const __m256i*)(c2)));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_loadu_si256((const __m256i*)(c3)));
+    }
+    _mm256_storeu_si256((__m256i*)(c0), s0_0);
+    _mm256_storeu_si256((__m256i*)(c1), s1_0);
+    _mm256_storeu_si256((__m256i*)(c2), s2_0);
+    _mm256_storeu_si256((__m256i*)(c3), s3_0);
     if (!full) kiln_i8_gemm_store_edge(block, row, column, 4, 16, edge);
   }
 }
@@ -204,6 +262,7 @@ static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) 
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
+    KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
       const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
       const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
@@ -266,6 +325,7 @@ static void kiln_i8_gemm_avx2_1x16(const kiln_i8_gemm_block* block, size_t row) 
   for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
+    KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
       const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
       const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
@@ -605,7 +665,9 @@ void kiln_i8_gemm_ukernel__avx2_4x16(const kiln_i8_gemm_block* block) {
       if (rows == 2 && block->minus_a_zeros != NULL) kiln_i8_gemm_avx2_in_place(block, row, 2, 1);
     }
   }
-  if (m - row >= 16) {
+  // With few columns, correcting each row costs more than the patch saves. No later block of the
+  // same A is wider than the first.
+  if (m - row >= 16 && block->n > 32) {
     if (block->new_a) kiln_i8_gemm_avx2_correct_rows(block);
     kiln_i8_gemm_avx2_widen(block);
     for (; m - row >= 4; row += 4) kiln_i8_gemm_avx2_winograd(block, row);

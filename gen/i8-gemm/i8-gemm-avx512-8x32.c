@@ -852,6 +852,7 @@ static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
+    KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
       const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
       const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
@@ -914,6 +915,7 @@ static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row
   for (; column < block->n; column += 32) {
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
+    KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
       const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
       const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));

@@ -463,6 +463,7 @@ static void kiln_i8_gemm_rvv_2x16(const kiln_i8_gemm_block* block, size_t row) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     vint32m2_t s1_0 = start, s1_1 = start;
+    KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
@@ -518,6 +519,7 @@ static void kiln_i8_gemm_rvv_1x16(const kiln_i8_gemm_block* block, size_t row) {
   for (; column < block->n; column += 16) {
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
+    KILN_GEMM_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
       const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);

@@ -58,12 +58,13 @@ def measure(arguments: argparse.Namespace, folder: Path) -> Board:
 
 
 def publish() -> None:
-    """The page has every recorded CPU, the latest first. The chart is of the latest."""
+    """The page and the chart show the latest CPU. The page also sums up the others."""
     boards = [Board.read(path) for path in sorted(SCORES.glob("*.json"))]
     if not boards:
         raise SystemExit(f"{SCORES} has no results. Use --record.")
     boards.sort(key=lambda board: board.date, reverse=True)
-    replace_block(ROOT / "docs/performance.md", "scores", "\n\n".join(map(report.markdown, boards)))
+    parts = [report.markdown(boards[0]), *map(report.summary, boards[1:])]
+    replace_block(ROOT / "docs/performance.md", "scores", "\n\n".join(parts))
     chart.draw(boards[0], ROOT / "docs/images/scoreboard.png")
 
 

@@ -71,15 +71,25 @@ def _cliffs(board: Board) -> str:
     return _by_isa(board, "Cliffs", (_SWEEPS[sweep.section] for sweep in board.sweeps), cell)
 
 
-def markdown(board: Board) -> str:
+def _races(board: Board) -> list[Score]:
+    return [score for score in board.ranked() if score.section != AGAINST_ITSELF]
+
+
+def summary(board: Board) -> str:
+    """Only the means, with where they come from."""
     versions = "; ".join(f"{name} {version}" for name, version in board.versions.items())
     parts = [
         f"### {board.cpu}",
         f"Measured on {board.date}, with {versions}. "
         f"[The JSON](scores/{board.file_name}) has every time and target.",
     ]
-    if races := [score for score in board.ranked() if score.section != AGAINST_ITSELF]:
-        parts += [_groups(board), "#### Losses", _losses(races)]
+    return "\n\n".join(parts + [_groups(board)] * bool(_races(board)))
+
+
+def markdown(board: Board) -> str:
+    parts = [summary(board)]
+    if races := _races(board):
+        parts += ["#### Losses", _losses(races)]
     if listed := [score for score in races if score.section not in _SUMMED_UP]:
         parts += ["#### Ops and layers, with the fastest peer", _jobs(board, listed)]
     if board.sweeps:

@@ -23,6 +23,7 @@ typedef struct kiln_f32_gemm_dots {
   int swapped;                    // w is A.
   size_t x_step;                  // Along k. Unless it is 1, x is gathered, and `ldx` is 1.
   size_t depth;                   // Of a block.
+  size_t shortest;                // A block of less depth is summed in order.
 } kiln_f32_gemm_dots;
 
 // The best dot kernel of the general one's class that needs no more of the CPU, or null.
@@ -50,7 +51,7 @@ int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k, const
   const kiln_f32_gemm_dot_block block = {
       KILN_F32_GEMM_DOT_PACK,  0,    0, n, k, NULL, b, 0, ldb, panels, 0,
       kiln_f32_panels_step(k), NULL, 0, 0};
-  ((kiln_f32_gemm_dot_ukernel*)kernel->function)(&block);
+  ((kiln_f32_gemm_dot_ukernel*)kernel->function)(&block, NULL);
   return 1;
 }
 
@@ -60,6 +61,7 @@ static void kiln_f32_gemm_dot_range(const kiln_f32_gemm_dots* dots, kiln_f32_gem
   const kiln_f32_gemm_dot_block* all = &dots->block;
   for (size_t at = k0; at < k0 + k; at += block.k) {
     block.k = kiln_gemm_min(dots->depth, k0 + k - at);
+    if (block.k < dots->shortest) block.task = KILN_F32_GEMM_DOT_IN_ORDER;
     block.w = all->w + n0 * all->ldw + at;
     block.x = all->x + at * dots->x_step;
     if (dots->x_step != 1) {
@@ -67,7 +69,7 @@ static void kiln_f32_gemm_dot_range(const kiln_f32_gemm_dots* dots, kiln_f32_gem
       block.x = gathered;
       block.ldx = dots->depth;
     }
-    ((kiln_f32_gemm_dot_ukernel*)dots->kernel->function)(&block);
+    kiln_f32_gemm_dot_sum(dots->kernel, &block);
     block.accumulates = 1;
     block.bias = NULL;
   }
@@ -124,7 +126,8 @@ static void kiln_f32_gemm_dot_box(const void* argument, const kiln_gemm_box* box
 
 // Whether A should be w. With more columns, the general kernel fills enough of its vectors.
 static int kiln_f32_gemm_dot_swaps(const kiln_f32_gemm_block* whole, size_t lanes, int any_order) {
-  const size_t most = any_order ? kiln_gemm_min(2 * lanes, KILN_F32_GEMM_DOT_ROWS) - 1 : lanes / 2;
+  const size_t enough = kiln_gemm_min(lanes < 8 ? 2 * lanes : lanes, KILN_F32_GEMM_DOT_ROWS);
+  const size_t most = any_order ? enough - 1 : lanes / 2;
   const int packed = (whole->flags & KILN_F32_GEMM_PACKED_B) != 0;
   if ((whole->flags & KILN_GEMM_TRANSPOSE_A) != 0 || (packed && whole->n > lanes)) return 0;
   // A B that runs along k is x if it has fewer rows than A. Any other must repay its gathering.
@@ -153,6 +156,7 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
   dots.general = general;
   dots.whole = whole;
   dots.swapped = swapped;
+  dots.shortest = tile.transposes ? tile.lanes : 0;
   // A short row has too few terms to repay adding up its lanes.
   const int in_lanes = any_order && (whole->k >= 4 * tile.lanes || !tile.transposes);
   block->task = in_lanes ? KILN_F32_GEMM_DOT_ANY_ORDER : KILN_F32_GEMM_DOT_IN_ORDER;
@@ -181,8 +185,7 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
 
   // Tasks share out w alone, and each box takes all of k.
   kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, block->m, block->n, whole->k, block->m, KILN_F32_GEMM_DOT_CHAINS,
-                       parallel);
+  kiln_gemm_plan_tasks(&plan, block->m, block->n, whole->k, block->m, 32, parallel);
   plan.block_m = plan.m;
   plan.block_n = plan.task_n;
   plan.block_k = plan.k;

@@ -8,13 +8,13 @@
 // The most rows of x.
 #define KILN_F32_GEMM_DOT_ROWS 16
 
-// Rows of w that are summed together in order: enough chains to hide their latency.
-#define KILN_F32_GEMM_DOT_CHAINS 32
+// The most rows of w in a call that sums.
+#define KILN_F32_GEMM_DOT_WIDTH 64
 
 typedef enum kiln_f32_gemm_dot_task {
-  KILN_F32_GEMM_DOT_ANY_ORDER,
-  KILN_F32_GEMM_DOT_IN_ORDER,  // With the bits of the f32-gemm kernel of the same class.
-  KILN_F32_GEMM_DOT_PACK       // Writes w to `c` as panels, whose column step is `c_w_step`.
+  KILN_F32_GEMM_DOT_ANY_ORDER,  // If the kernel transposes, k is at least a vector.
+  KILN_F32_GEMM_DOT_IN_ORDER,   // With the bits of the f32-gemm kernel of the same class.
+  KILN_F32_GEMM_DOT_PACK        // Writes w to `c` as panels, whose column step is `c_w_step`.
 } kiln_f32_gemm_dot_task;
 
 // Each of m rows of x times each of n rows of w, both of k elements. Either may be the caller's A,
@@ -31,17 +31,18 @@ typedef struct kiln_f32_gemm_dot_block {
   size_t bias_x_step, bias_w_step;
 } kiln_f32_gemm_dot_block;
 
-typedef void kiln_f32_gemm_dot_ukernel(const kiln_f32_gemm_dot_block* block);
+// The sums for one row of x, with room for the vector that brings the last four.
+typedef float kiln_f32_gemm_dot_totals[KILN_F32_GEMM_DOT_WIDTH + 16];
+
+// Sets the totals, or in order continues them. It leaves C and the bias to the caller: SSE code
+// that a kernel called would run slowly, beside the upper halves of its vectors.
+typedef void kiln_f32_gemm_dot_ukernel(const kiln_f32_gemm_dot_block* block,
+                                       kiln_f32_gemm_dot_totals* totals);
 
 typedef struct kiln_f32_gemm_dot_tiling {
   size_t lanes;
   int transposes;  // Without it, the kernel sums only in any order.
 } kiln_f32_gemm_dot_tiling;
-
-// For one row of x: 16 results, with room for the vector that brings the last four; and running
-// sums.
-typedef float kiln_f32_gemm_dot_totals[12 + 16];
-typedef float kiln_f32_gemm_dot_chains[KILN_F32_GEMM_DOT_CHAINS];
 
 // What the sum for these rows of x and w starts from.
 KILN_INLINE float kiln_f32_gemm_dot_origin(const kiln_f32_gemm_dot_block* block, size_t i,
@@ -51,16 +52,8 @@ KILN_INLINE float kiln_f32_gemm_dot_origin(const kiln_f32_gemm_dot_block* block,
   return old + block->bias[i * block->bias_x_step + j * block->bias_w_step];
 }
 
-// Writes C for `count` rows of w from `first` on: where each sum starts, plus its total.
-KILN_INTERNAL void kiln_f32_gemm_dot_finish(const kiln_f32_gemm_dot_block* block, size_t first,
-                                            size_t count, kiln_f32_gemm_dot_totals* totals);
-
-// Starts the running sums for those rows.
-KILN_INTERNAL void kiln_f32_gemm_dot_start(const kiln_f32_gemm_dot_block* block, size_t first,
-                                           size_t count, kiln_f32_gemm_dot_chains* sums);
-
-// Writes them to C.
-KILN_INTERNAL void kiln_f32_gemm_dot_end(const kiln_f32_gemm_dot_block* block, size_t first,
-                                         size_t count, kiln_f32_gemm_dot_chains* sums);
+// Runs a block of any n that sums, and writes its C.
+KILN_INTERNAL void kiln_f32_gemm_dot_sum(const kiln_kernel* kernel,
+                                         const kiln_f32_gemm_dot_block* block);
 
 #endif  // KILN_F32_GEMM_DOT_KERNEL_H_

@@ -61,9 +61,9 @@ static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
 }
 
 // Fills the plan, and the rest of the product.
-static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
-                               const kiln_parallel* parallel, kiln_f32_gemm_product* product,
-                               kiln_gemm_plan* plan) {
+static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
+                                  const kiln_parallel* parallel, kiln_f32_gemm_product* product,
+                                  kiln_gemm_plan* plan) {
   const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(product->kernel);
   // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
   kiln_gemm_plan_tasks(plan, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
@@ -83,8 +83,8 @@ static void kiln_f32_gemm_plan(size_t m, size_t n, size_t k, uint32_t flags,
   // One strip of rows reads each weight once, so blocks would only cut its patches short.
   const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
   if (packed && plan->block_m <= tile.m) width = SIZE_MAX;
-  // Two short strips have patches of two vectors.
-  const size_t unit = packed && plan->block_m < 2 * tile.m ? 2 * tile.n : tile.n;
+  // Two strips that are not of the main height have patches of two vectors.
+  const size_t unit = packed && plan->block_m < kiln_gemm_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
   if (in_parts) width = kiln_gemm_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
   const size_t columns = kiln_gemm_round_up(plan->task_n, tile.lanes);
   plan->block_n = columns <= width
@@ -110,6 +110,11 @@ void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layo
   }
 #endif
   (void)kernel;
+  // Whole vectors of the last panel may be read, and subnormals there would be slow.
+  const size_t whole = layout->n - layout->n % layout->lanes;
+  for (size_t i = 0; whole != layout->n && i < layout->k * layout->lanes; i++) {
+    panels[whole * layout->column_step + i] = 0;
+  }
   kiln_f32_panels_pack(layout, 0, layout->n, b, row_step, column_step, panels);
 }
 
@@ -128,6 +133,32 @@ static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box,
   kiln_f32_gemm_transpose(box->k, box->m, whole->a + box->k0 * whole->lda + box->m0, whole->lda,
                           (float*)(void*)(scratch + product->a_offset),
                           kiln_f32_panels_step(box->k));
+}
+
+// Runs a block of two panels of 8 columns, of which the second is not full, through a C of whole
+// vectors. One patch then takes both, where two narrow ones would each wait for their sums.
+KILN_COLD static void kiln_f32_gemm_run_padded(const kiln_kernel* kernel,
+                                               const kiln_f32_gemm_block* block) {
+  enum { kRows = 24, kWidth = 16 };
+  float tile[(kRows + 1) * kWidth] = {0};
+  const size_t bytes = block->n * sizeof(float);
+  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
+  kiln_f32_gemm_block part = *block;
+  part.n = kWidth;
+  part.c = tile + kWidth;
+  part.ldc = kWidth;
+  part.next = NULL;
+  if (block->bias != NULL) part.bias = (const float*)KILN_MEMCPY(tile, block->bias, bytes);
+  for (size_t row = 0; row < block->m; row += part.m) {
+    float* c = block->c + row * block->ldc;
+    part.m = kiln_gemm_min(block->m - row, kRows);
+    part.a = block->a + row * block->lda;
+    for (size_t i = 0; accumulates && i < part.m; i++) {
+      KILN_MEMCPY(part.c + i * kWidth, c + i * block->ldc, bytes);
+    }
+    ((kiln_f32_gemm_ukernel_fn)kernel->function)(&part);
+    for (size_t i = 0; i < part.m; i++) KILN_MEMCPY(c + i * block->ldc, part.c + i * kWidth, bytes);
+  }
 }
 
 // `block` is the whole product with the box's C, bias and flags. Finds its A and B, and runs it.
@@ -156,6 +187,12 @@ static void kiln_f32_gemm_run_box(const kiln_f32_gemm_product* product, kiln_f32
     block.b = panels;
     block.b_row_step = layout.lanes;
     block.b_column_step = layout.column_step;
+  }
+  // In panels, the step between rows is a vector.
+  if ((product->packs_b || (block.flags & KILN_F32_GEMM_PACKED_B) != 0) && block.k >= 128 &&
+      block.b_row_step == 8 && block.n > 8 && block.n < 16) {
+    kiln_f32_gemm_run_padded(product->kernel, &block);
+    return;
   }
   ((kiln_f32_gemm_ukernel_fn)product->kernel->function)(&block);
 }
@@ -241,8 +278,8 @@ kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_blo
 #endif
   kiln_f32_gemm_product product = {kernel, whole, 0, 0, 0, 0};
   kiln_gemm_plan plan;
-  kiln_f32_gemm_plan(whole->m, whole->n, whole->k, whole->flags, options->parallel, &product,
-                     &plan);
+  kiln_f32_gemm_lay_out(whole->m, whole->n, whole->k, whole->flags, options->parallel, &product,
+                        &plan);
   kiln_gemm_job job = {&plan, &product, NULL, kiln_f32_gemm_multiply};
   if (kiln_f32_gemm_sums_in_parts(whole->k, whole->flags)) {
     job.multiply = kiln_f32_gemm_multiply_in_parts;

@@ -34,9 +34,9 @@ KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** option
 }
 
 // `block` has its sizes, B and flags. Checks A and C, fills in the rest, and runs it.
-KILN_INLINE kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm_block* block,
-                                             const float* a, size_t lda, float* c, size_t ldc,
-                                             const kiln_f32_gemm_options* options) {
+static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm_block* block,
+                                        const float* a, size_t lda, float* c, size_t ldc,
+                                        const kiln_f32_gemm_options* options) {
   const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
   KILN_GEMM_TRY(kiln_gemm_check_matrix(block->m, block->k, transposed, a, lda, sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(block->m, block->n, 0, c, ldc, sizeof(float)));

@@ -52,6 +52,30 @@ KILN_INTERNAL void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block
 #define KILN_F32_GEMM_PLACE \
   const kiln_f32_gemm_block *block, size_t row, size_t height, size_t column, size_t end
 
+// Declares a patch's pointers to row i of A and C, from those of the row above.
+#define KILN_F32_GEMM_ROW(i, above)                                      \
+  const float* a##i = a##above + KILN_GEMM_IF(height > (i), block->lda); \
+  float* c##i = c##above + KILN_GEMM_IF(height > (i), block->ldc)
+
+// The initializer of a block that starts at `row` and `column` of another, and has its own C.
+#define KILN_F32_GEMM_PART_AT(block, row, column, c, ldc)   \
+  {0,                                                       \
+   0,                                                       \
+   (block)->k,                                              \
+   (block)->a + (row) * (block)->lda,                       \
+   (block)->lda,                                            \
+   (block)->b + (column) * (block)->b_column_step,          \
+   (block)->b_row_step,                                     \
+   0,                                                       \
+   c,                                                       \
+   ldc,                                                     \
+   (block)->bias != NULL ? (block)->bias + (column) : NULL, \
+   (block)->flags,                                          \
+   0.0f,                                                    \
+   0.0f,                                                    \
+   NULL,                                                    \
+   0}
+
 // Returns the next column.
 typedef size_t (*kiln_f32_gemm_patches)(KILN_F32_GEMM_PLACE);
 
@@ -62,14 +86,25 @@ typedef struct kiln_f32_gemm_strip {
   kiln_f32_gemm_patches by_width[8];
 } kiln_f32_gemm_strip;
 
+// How many of the `rest` of the rows the next strip takes. A kernel with `taller` patches, of 8
+// rows by one vector and of 5 or 6 by two, uses them for few columns, and for last rows that would
+// not fill a main patch.
+KILN_TARGET_SCALAR
+KILN_INLINE size_t kiln_f32_gemm_strip_rows(size_t rest, size_t n, size_t usual, int taller,
+                                            size_t lanes) {
+  size_t most = usual;
+  if (taller && (n < 3 * lanes || (rest < 12 && rest % usual != 0))) most = n < 2 * lanes ? 8 : 6;
+  return KILN_GEMM_PIECE(rest, most);
+}
+
 // The body of every kernel, scalar ones too. `partial` takes the last columns, fewer than a vector.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
-                                     const kiln_f32_gemm_strip* strips, size_t tallest,
+                                     const kiln_f32_gemm_strip* strips, size_t usual, int taller,
                                      size_t lanes, kiln_f32_gemm_patches partial,
                                      void (*clamp)(const kiln_f32_gemm_block*, size_t, size_t)) {
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    rows = KILN_GEMM_PIECE(block->m - row, tallest);
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, usual, taller, lanes);
     if (lanes > 1 && block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
     const kiln_f32_gemm_strip* strip = &strips[rows - 1];
     size_t column = 0;
@@ -79,7 +114,10 @@ KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
       const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
       column = strip->by_width[width - 1](block, row, rows, column, end);
     }
-    if (lanes > 1 && column != block->n) partial(block, row, rows, column, block->n);
+    for (size_t done = 0; lanes > 1 && column != block->n && done < rows; done += usual) {
+      partial(block, row + done, rows - done < usual ? rows - done : usual, column, block->n);
+      if (!taller) break;
+    }
     if (block->flags & KILN_GEMM_CLAMP) clamp(block, row, rows);
   }
 }

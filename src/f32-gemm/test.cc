@@ -1,6 +1,7 @@
 // Results of the f32 products, kernel by kernel. src/gemm/test.cc tests what they refuse.
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "src/f32-gemm/reference.h"
 #include "test/harness/matrix.h"
@@ -26,6 +27,7 @@ struct Form {
   bool bias = false;
   bool packed = false;
   size_t threads = 1;
+  std::optional<size_t> b_gap = std::nullopt;  // Between its rows. Otherwise it is random.
 };
 
 Form RandomForm(Random& random) {
@@ -56,7 +58,8 @@ class F32Gemm : public KernelTest {
     const bool at_end = random_.Below(4) != 0;
     const auto gap = [&] { return random_.Below(2) * random_.Below(6); };
     const Matrix<float> a(a_arena_, m, k, form.flags & KILN_GEMM_TRANSPOSE_A, gap(), at_end);
-    const Matrix<float> b(b_arena_, k, n, form.flags & KILN_GEMM_TRANSPOSE_B, gap(), at_end);
+    const Matrix<float> b(b_arena_, k, n, form.flags & KILN_GEMM_TRANSPOSE_B,
+                          form.b_gap.value_or(gap()), at_end);
     const Matrix<float> c(c_arena_, m, n, false, gap(), at_end);
     const Matrix<float> bias(bias_arena_, 1, n, false, 0, at_end);
     const auto next = [&] { return static_cast<float>(random_.Uniform(-1, 1)); };
@@ -174,6 +177,47 @@ TEST_P(F32Gemm, FewRowsOrColumns) {
     form.threads = 1 + random_.Below(3);
     ASSERT_NO_FATAL_FAILURE(Check(shape, form));
   }
+}
+
+// Rows of B that are whole pages apart are summed out of step with each other.
+TEST_P(F32Gemm, FewRowsByRowsWholePagesApart) {
+  for (const Shape shape : {Shape{1, 43, 1024}, {2, 35, 1024}, {1, 17, 1021}, {1, 16, 1023}}) {
+    Form form = {KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ACCUMULATE, true};
+    form.b_gap = 1024 - shape.k;
+    ASSERT_NO_FATAL_FAILURE(Check(shape, form));
+  }
+}
+
+// On 8 lanes, these go through a padded C.
+TEST_P(F32Gemm, LastPanelIsNotFull) {
+  for (size_t n = 9; n < 16; n += ByEffort<size_t>(6, 1, 1)) {
+    for (size_t round = 0; round < ByEffort<size_t>(1, 6, 30); round++) {
+      Form form = RandomForm(random_);
+      form.packed = round % 2 == 0;
+      ASSERT_NO_FATAL_FAILURE(Check({129 + random_.Below(24), n, 130}, form));
+    }
+  }
+}
+
+// The last vector of a ragged row overlaps the one before, and must not count those lanes again.
+TEST_P(F32Gemm, AnyOrderKeepsAnInfinityAnywhereInARow) {
+  const size_t k = 5 * Lanes() - 1;
+  const kiln_f32_gemm_options options = Options(KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ANY_ORDER);
+  const std::vector<float> ones(k, 1);
+  for (size_t at = 0; at < k; at++) {
+    std::vector<float> row = ones;
+    row[at] = kInfinity;
+    float c[2] = {};
+    ASSERT_EQ(kiln_f32_gemm(1, 1, k, row.data(), k, ones.data(), k, &c[0], 1, &options), KILN_OK);
+    ASSERT_EQ(kiln_f32_gemm(1, 1, k, ones.data(), k, row.data(), k, &c[1], 1, &options), KILN_OK);
+    ASSERT_TRUE(c[0] == kInfinity && c[1] == kInfinity) << at;
+  }
+}
+
+// The last block of k is shorter than a vector.
+TEST_P(F32Gemm, AnyOrderEndsWithAShortBlock) {
+  const Form form = {KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ANY_ORDER, true};
+  Check({2, 5, 256 * Lanes() + 1}, form);
 }
 
 // Each shape takes another path: dot products in place and gathered, streaming, and packing.

@@ -93,7 +93,7 @@ static void kiln_i8_gemm_dot_box(const void* argument, const kiln_gemm_box* box,
     if (left > block.k && left - block.k < dots->tile.step) block.k -= dots->tile.step;
     block.w = (const int8_t*)w->data + box->n0 * block.ldw + k0;
     kiln_i8_gemm_dot_pack(dots, source, k0, &block, scratch);
-    ((kiln_i8_gemm_dot_ukernel*)dots->kernel->function)(&block);
+    kiln_i8_gemm_dot_sum(dots->kernel, &block);
     block.accumulates = 1;
     block.bias = NULL;
   }

@@ -152,7 +152,7 @@ inline std::string KernelTestName(const testing::TestParamInfo<const kiln_kernel
   return VariantOf(*info.param);
 }
 
-// A dot kernel runs only through the general one of its ISA, if that ISA has one.
+// A dot kernel, like a tiny one, runs only through the general one of its ISA, if that ISA has one.
 inline void ReportDotKernel(const char* op, const kiln_kernel& general, const OutputHash& hash) {
   for (const kiln_kernel* kernel : RunnableKernels(op)) {
     if (std::strcmp(kernel->isa, general.isa) == 0) ReportRun(*kernel, hash);

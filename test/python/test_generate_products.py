@@ -52,7 +52,7 @@ def test_a_dot_scheme_inherits_no_optional_word(tmp_path, kiln):
 @pytest.mark.parametrize(
     ("op", "template", "old", "new"),
     [
-        ("f32-gemm", "gemm-f32.c.j2", "sum + bias.part(j)", "v.gelu(v.log(sum))"),
+        ("f32-gemm", "gemm-patch.j2", "load(bias, times(j, lanes))", "v.gelu(v.log(sum))"),
         ("i8-gemm", "gemm-i8.c.j2", "row + offset", "v.bits_of(v.gelu(v.log(v.to_real(row))))"),
     ],
 )

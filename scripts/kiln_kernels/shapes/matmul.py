@@ -13,7 +13,7 @@ from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.family import Family, Shape
 from kiln_kernels.kernels.variants import Variant
-from kiln_kernels.shapes.patches import RULES, Patch
+from kiln_kernels.shapes.patches import RULES, Patch, taller_patches
 from kiln_kernels.shapes.source import FamilySource
 
 
@@ -21,7 +21,7 @@ from kiln_kernels.shapes.source import FamilySource
 class Tiling(Tile):
     """The patches with which one kernel covers a block of any size."""
 
-    patches: tuple[Patch, ...]  # Tallest first, then widest. The first is the main one.
+    patches: tuple[Patch, ...]  # The first is the main one.
 
     @property
     def heights(self) -> list[int]:
@@ -63,7 +63,9 @@ class MatmulShape(Shape):
                 )
             if storage.tables[0] == "dot" and "dot" not in library.isas[name].tables:
                 raise spec.error("isas", f"{name} has no [dot] table")
-            patches = tuple(sorted(rule(primitives_of(library.isas[name], element)), reverse=True))
+            primitives = primitives_of(library.isas[name], element)
+            taller = taller_patches(spec.get("patches", str), primitives)
+            patches = (*sorted(rule(primitives), reverse=True), *taller)
             tiles[name] = (Tiling("", patches[0].vectors, patches),)
         return Family(
             name=source.name,

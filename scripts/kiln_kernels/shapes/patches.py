@@ -38,8 +38,20 @@ def _outer(primitives: Primitives) -> list[Patch]:
         narrower = {2, 4} if rows == 1 or primitives.has("muladd") else set()
         if primitives.lanes in ("1", "4") and not primitives.has("muladd"):
             narrower -= {2}
+        # With 16 registers, four rows of two vectors take no longer than fewer, and stand in.
+        if taller_patches("outer", primitives) and rows in (2, 3):
+            narrower -= {2}
         patches += [Patch(rows, vectors) for vectors in narrower | {widest} if vectors <= widest]
     return patches
+
+
+def taller_patches(rule: str, primitives: Primitives) -> list[Patch]:
+    """Beyond the main height, where 16 registers hold that to four rows. They keep more sums busy
+    in a narrow product, and take five or six rows in one pass over B."""
+    is_fused_vector = primitives.has("muladd") and primitives.lanes != "1"
+    if rule != "outer" or primitives.isa.registers != 16 or not is_fused_vector:
+        return []
+    return [Patch(MOST_ROWS, 1), Patch(6, 2), Patch(5, 2)]
 
 
 def _panel(primitives: Primitives) -> list[Patch]:
@@ -56,7 +68,19 @@ def _dot(primitives: Primitives) -> list[Patch]:
     spare = primitives.isa.registers - (1 if primitives.has("muladd") else 2)
     # Taller patches would save few loads, and cost code.
     tallest = 1 if primitives.lanes == "1" else min(4, spare // 5)
+    # A CPU with 16 registers and no FMA multiplies one vector a cycle, so loads do not limit it.
+    if primitives.isa.registers == 16 and not (primitives.has("muladd") or primitives.has("dot")):
+        tallest = 1
     return [Patch(rows, 4) for rows in {1, min(2, tallest), tallest}]
+
+
+def _tiny(primitives: Primitives) -> list[Patch]:
+    """Patches that tile a tiny product exactly, at the heights that divide most sizes."""
+    if primitives.lanes == "1":
+        return [Patch(rows, 1) for rows in (1, 4)]
+    # Two vectors leave half of the registers to the operands.
+    double = [Patch(rows, 2) for rows in (2, 4, MOST_ROWS) if 4 * rows <= primitives.isa.registers]
+    return [Patch(rows, 1) for rows in (1, 2, 3, 4, MOST_ROWS)] + double
 
 
 # By the value of a spec's `patches`.
@@ -64,4 +88,5 @@ RULES: dict[str, Callable[[Primitives], list[Patch]]] = {
     "outer": _outer,
     "panel": _panel,
     "dot": _dot,
+    "tiny": _tiny,
 }

@@ -20,6 +20,23 @@ KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
 }
 #endif
 
+#ifndef KILN_NEON_F32_FIRST_LANES_DEFINED
+#define KILN_NEON_F32_FIRST_LANES_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE uint32x4_t kiln_neon_f32_first_lanes(size_t count) {
+  const uint32x4_t numbers = vmovl_u16(vcreate_u16(UINT64_C(0x0003000200010000)));
+  return vcltq_u32(numbers, vdupq_n_u32((uint32_t)count));
+}
+#endif
+
+#ifndef KILN_NEON_F32_ZERO_WHERE_DEFINED
+#define KILN_NEON_F32_ZERO_WHERE_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_zero_where(uint32x4_t where, float32x4_t x) {
+  return vreinterpretq_f32_u32(vbicq_u32(vreinterpretq_u32_f32(x), where));
+}
+#endif
+
 #ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 #define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -31,65 +48,40 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 }
 #endif
 
-#ifndef KILN_NEON_F32_FIRST_LANES_DEFINED
-#define KILN_NEON_F32_FIRST_LANES_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE uint32x4_t kiln_neon_f32_first_lanes(size_t count) {
-  const uint32x4_t numbers = vmovl_u16(vcreate_u16(UINT64_C(0x0003000200010000)));
-  return vcltq_u32(numbers, vdupq_n_u32((uint32_t)count));
-}
-#endif
-
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neon_2x16;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_2x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neon_1x16;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_1x16_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_gemm_dot_neon_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
+  (void)rows;
   const float32x4_t start = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
-  const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   float32x4_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
-  float32x4_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
   for (; k - i >= 4; i += 4) {
     const float32x4_t x_run0 = vld1q_f32(x0 + i);
-    const float32x4_t x_run1 = vld1q_f32(x1 + i);
     const float32x4_t w_run0 = vld1q_f32(w0 + i);
     s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run0)), s0_0);
-    if (rows > 1) s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run0)), s1_0);
     const float32x4_t w_run_2_0 = vld1q_f32(w1 + i);
     s0_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_2_0)), s0_1);
-    if (rows > 1) s1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_2_0)), s1_1);
     const float32x4_t w_run_3_0 = vld1q_f32(w2 + i);
     s0_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_3_0)), s0_2);
-    if (rows > 1) s1_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_3_0)), s1_2);
     const float32x4_t w_run_4_0 = vld1q_f32(w3 + i);
     s0_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_4_0)), s0_3);
-    if (rows > 1) s1_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run1, w_run_4_0)), s1_3);
   }
   const float32x4_t zipped0 = vaddq_f32(vzipq_f32(s0_0, s0_2).val[0], vzipq_f32(s0_0, s0_2).val[1]);
   const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s0_1, s0_3).val[0], vzipq_f32(s0_1, s0_3).val[1]);
   const float32x4_t zipped_2_0 =
       vaddq_f32(vzipq_f32(zipped0, zipped1).val[0], vzipq_f32(zipped0, zipped1).val[1]);
-  vst1q_f32(totals[row] + column % 16, zipped_2_0);
-  if (rows > 1) {
-    const float32x4_t zipped_3_0 =
-        vaddq_f32(vzipq_f32(s1_0, s1_2).val[0], vzipq_f32(s1_0, s1_2).val[1]);
-    const float32x4_t zipped_3_1 =
-        vaddq_f32(vzipq_f32(s1_1, s1_3).val[0], vzipq_f32(s1_1, s1_3).val[1]);
-    const float32x4_t zipped_4_0 =
-        vaddq_f32(vzipq_f32(zipped_3_0, zipped_3_1).val[0],
-        vzipq_f32(zipped_3_0, zipped_3_1).val[1]);
-    vst1q_f32(totals[row + 1] + column % 16, zipped_4_0);
-  }
+  vst1q_f32(totals[row] + column, zipped_2_0);
 }
 
 // Adds what the last elements of one row give, fewer than a vector.
@@ -99,44 +91,48 @@ static void kiln_f32_gemm_dot_neon_tail(const kiln_f32_gemm_dot_block* block, si
   const float32x4_t start = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
-  const size_t i = k - k % 4;
+  const size_t left = k % 4;
+  const size_t i = k - 4;
   const float* x0 = block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   kiln_f32_gemm_dot_totals rest;
   float32x4_t s0 = start, s1 = start, s2 = start, s3 = start;
-  const uint32x4_t present0 = kiln_neon_f32_first_lanes(k - i);
-  const float32x4_t x_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(x0, i, k - i), start);
-  const float32x4_t w_run0 = vbslq_f32(present0, kiln_neon_f32_load_partial(w0, i, k - i), start);
+  const uint32x4_t first0 = kiln_neon_f32_first_lanes(4 - left);
+  const float32x4_t x_run0 = kiln_neon_f32_zero_where(first0, vld1q_f32(x0 + i));
+  const float32x4_t w_run0 = kiln_neon_f32_zero_where(first0, vld1q_f32(w0 + i));
   s0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run0)), s0);
-  const float32x4_t w_run_2_0 =
-      vbslq_f32(present0, kiln_neon_f32_load_partial(w1, i, k - i), start);
+  const float32x4_t w_run_2_0 = kiln_neon_f32_zero_where(first0, vld1q_f32(w1 + i));
   s1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_2_0)), s1);
-  const float32x4_t w_run_3_0 =
-      vbslq_f32(present0, kiln_neon_f32_load_partial(w2, i, k - i), start);
+  const float32x4_t w_run_3_0 = kiln_neon_f32_zero_where(first0, vld1q_f32(w2 + i));
   s2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_3_0)), s2);
-  const float32x4_t w_run_4_0 =
-      vbslq_f32(present0, kiln_neon_f32_load_partial(w3, i, k - i), start);
+  const float32x4_t w_run_4_0 = kiln_neon_f32_zero_where(first0, vld1q_f32(w3 + i));
   s3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_run0, w_run_4_0)), s3);
 
   const float32x4_t zipped0 = vaddq_f32(vzipq_f32(s0, s2).val[0], vzipq_f32(s0, s2).val[1]);
   const float32x4_t zipped1 = vaddq_f32(vzipq_f32(s1, s3).val[0], vzipq_f32(s1, s3).val[1]);
   const float32x4_t zipped_2_0 =
       vaddq_f32(vzipq_f32(zipped0, zipped1).val[0], vzipq_f32(zipped0, zipped1).val[1]);
-  vst1q_f32(rest + column % 16, zipped_2_0);
+  vst1q_f32(rest + column, zipped_2_0);
 
-  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+  for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
+
+
+
 
 
 KILN_TARGET_NEON
 static void kiln_f32_gemm_dot_neon_turn(const float* from, size_t stride, float* to) {
+  size_t triple = 3 * stride;
+  KILN_GEMM_FORGET(triple);
+
   const float32x4_t row0 = vld1q_f32(from);
   const float32x4_t row1 = vld1q_f32(from + stride);
   const float32x4_t row2 = vld1q_f32(from + 2 * stride);
-  const float32x4_t row3 = vld1q_f32(from + 3 * stride);
+  const float32x4_t row3 = vld1q_f32(from + triple);
   const float32x4_t low0 = vzipq_f32(row0, row2).val[0];
   const float32x4_t low1 = vzipq_f32(row1, row3).val[0];
   const float32x4_t high0 = vzipq_f32(row0, row2).val[1];
@@ -180,27 +176,32 @@ static void kiln_f32_gemm_dot_neon_pack(const kiln_f32_gemm_dot_block* block) {
 }
 
 // Each output is one chain of additions. The sums wait in memory between squares, and the CPU
-// overlaps the chains of different rows and squares.
+// overlaps the chains of 16 rows of w. In long rows, each square's place lags behind that of the
+// one above, or rows that are whole pages apart would evict each other's cache lines.
 KILN_TARGET_NEON
-static void kiln_f32_gemm_dot_neon_in_order(const kiln_f32_gemm_dot_block* block) {
+static void kiln_f32_gemm_dot_neon_in_order(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* sums) {
   const size_t m = block->m;
   const size_t k = block->k;
   const size_t ldx = block->ldx;
-  kiln_f32_gemm_dot_chains sums[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t first = 0; first < block->n; first += KILN_F32_GEMM_DOT_CHAINS) {
-    const size_t end = kiln_gemm_min(block->n - first, KILN_F32_GEMM_DOT_CHAINS);
-    kiln_f32_gemm_dot_start(block, first, end, sums);
-    for (size_t i = 0; i < k; i += 4) {
-      for (size_t column = 0; column < end; column += 4) {
+  const size_t lag = k >= 256 && block->ldw % 1024 == 0 ? 32 : 0;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = kiln_gemm_min(block->n, first + 16);
+    for (size_t lead = 0; lead < k + 3 * lag; lead += 4) {
+      for (size_t column = first, i = lead; column < end; column += 4, i -= lag) {
+        if (i >= k) continue;  // Also if it wrapped below zero.
         size_t stride = block->ldw;
         KILN_GEMM_FORGET(stride);
-        const float* from = block->w + (first + column) * stride + i;
+        const float* from = block->w + column * stride + i;
         const float* x = block->x + i;
         if (end - column >= 4 && k - i >= 4) {
+          size_t triple = 3 * stride;
+          KILN_GEMM_FORGET(triple);
+
           const float32x4_t row0 = vld1q_f32(from);
           const float32x4_t row1 = vld1q_f32(from + stride);
           const float32x4_t row2 = vld1q_f32(from + 2 * stride);
-          const float32x4_t row3 = vld1q_f32(from + 3 * stride);
+          const float32x4_t row3 = vld1q_f32(from + triple);
           const float32x4_t low0 = vzipq_f32(row0, row2).val[0];
           const float32x4_t low1 = vzipq_f32(row1, row3).val[0];
           const float32x4_t high0 = vzipq_f32(row0, row2).val[1];
@@ -233,39 +234,35 @@ static void kiln_f32_gemm_dot_neon_in_order(const kiln_f32_gemm_dot_block* block
         }
       }
     }
-    kiln_f32_gemm_dot_end(block, first, end, sums);
   }
 }
 
 KILN_TARGET_NEON
-void kiln_f32_gemm_dot_ukernel__neon_2x16(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__neon_1x16(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
-    (block->task ==
-        KILN_F32_GEMM_DOT_PACK ? kiln_f32_gemm_dot_neon_pack : kiln_f32_gemm_dot_neon_in_order)(block);
+    if (block->task == KILN_F32_GEMM_DOT_PACK) kiln_f32_gemm_dot_neon_pack(block);
+    if (block->task == KILN_F32_GEMM_DOT_IN_ORDER) kiln_f32_gemm_dot_neon_in_order(block, totals);
     return;
   }
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = block->m - row >= 2 ? 2 : 1;
+      rows = 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_neon_patch(block, row, 1, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 2 && column < end; column += 4) {
-        kiln_f32_gemm_dot_neon_patch(block, row, 2, column, end - column, totals);
       }
     }
     for (size_t row = 0; row < block->m && block->k % 4 != 0; row++) {
       for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_neon_tail(block,
           row, column, end - column, totals[row]);
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 
 KILN_TARGET_NEON
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_2x16_tiling(void) {
+kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_1x16_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }

@@ -30,62 +30,40 @@ KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size
 }
 #endif
 
-#ifndef KILN_SSE2_F32_SELECT_DEFINED
-#define KILN_SSE2_F32_SELECT_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_select(__m128 where, __m128 a, __m128 b) {
-  return _mm_or_ps(_mm_and_ps(where, a), _mm_andnot_ps(where, b));
-}
-#endif
-
-KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2_2x16;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling(void);
+KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2_1x16;
+KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_1x16_tiling(void);
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_gemm_dot_sse2_patch(const kiln_f32_gemm_dot_block* block, size_t row,
     const size_t rows, size_t column, size_t count, kiln_f32_gemm_dot_totals* totals) {
+  (void)rows;
   const __m128 start = _mm_set1_ps(0.0f);
 
   const size_t k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
-  const float* x1 = rows > 1 ? x0 + block->ldx : x0;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   __m128 s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start;
-  __m128 s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start;
   size_t i = 0;
   for (; k - i >= 4; i += 4) {
     const __m128 x_run0 = _mm_loadu_ps(x0 + i);
-    const __m128 x_run1 = _mm_loadu_ps(x1 + i);
     const __m128 w_run0 = _mm_loadu_ps(w0 + i);
     s0_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run0)), s0_0);
-    if (rows > 1) s1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run0)), s1_0);
     const __m128 w_run_2_0 = _mm_loadu_ps(w1 + i);
     s0_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_2_0)), s0_1);
-    if (rows > 1) s1_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_2_0)), s1_1);
     const __m128 w_run_3_0 = _mm_loadu_ps(w2 + i);
     s0_2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_3_0)), s0_2);
-    if (rows > 1) s1_2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_3_0)), s1_2);
     const __m128 w_run_4_0 = _mm_loadu_ps(w3 + i);
     s0_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_4_0)), s0_3);
-    if (rows > 1) s1_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run1, w_run_4_0)), s1_3);
   }
   const __m128 zipped0 = _mm_add_ps(_mm_unpacklo_ps(s0_0, s0_2), _mm_unpackhi_ps(s0_0, s0_2));
   const __m128 zipped1 = _mm_add_ps(_mm_unpacklo_ps(s0_1, s0_3), _mm_unpackhi_ps(s0_1, s0_3));
   const __m128 zipped_2_0 =
       _mm_add_ps(_mm_unpacklo_ps(zipped0, zipped1), _mm_unpackhi_ps(zipped0, zipped1));
-  _mm_storeu_ps(totals[row] + column % 16, zipped_2_0);
-  if (rows > 1) {
-    const __m128 zipped_3_0 = _mm_add_ps(_mm_unpacklo_ps(s1_0, s1_2), _mm_unpackhi_ps(s1_0, s1_2));
-    const __m128 zipped_3_1 = _mm_add_ps(_mm_unpacklo_ps(s1_1, s1_3), _mm_unpackhi_ps(s1_1, s1_3));
-    const __m128 zipped_4_0 =
-        _mm_add_ps(_mm_unpacklo_ps(zipped_3_0, zipped_3_1),
-        _mm_unpackhi_ps(zipped_3_0, zipped_3_1));
-    _mm_storeu_ps(totals[row + 1] + column % 16, zipped_4_0);
-  }
+  _mm_storeu_ps(totals[row] + column, zipped_2_0);
 }
 
 // Adds what the last elements of one row give, fewer than a vector.
@@ -95,46 +73,48 @@ static void kiln_f32_gemm_dot_sse2_tail(const kiln_f32_gemm_dot_block* block, si
   const __m128 start = _mm_set1_ps(0.0f);
 
   const size_t k = block->k;
-  const size_t i = k - k % 4;
+  const size_t left = k % 4;
+  const size_t i = k - 4;
   const float* x0 = block->x + row * block->ldx;
   const float* w0 = block->w + column * block->ldw;
-  const float* w1 = count > 1 ? w0 + block->ldw : w0;
-  const float* w2 = count > 2 ? w1 + block->ldw : w0;
-  const float* w3 = count > 3 ? w2 + block->ldw : w0;
+  const float* w1 = w0 + KILN_GEMM_IF(count > 1, block->ldw);
+  const float* w2 = w1 + KILN_GEMM_IF(count > 2, block->ldw);
+  const float* w3 = w2 + KILN_GEMM_IF(count > 3, block->ldw);
   kiln_f32_gemm_dot_totals rest;
   __m128 s0 = start, s1 = start, s2 = start, s3 = start;
-  const __m128 present0 = _mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3), _mm_set1_ps((float)(int)(k - i)));
-  const __m128 x_run0 =
-      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(x0, i, k - i), start);
-  const __m128 w_run0 =
-      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w0, i, k - i), start);
+  const __m128 first0 = _mm_cmplt_ps(_mm_setr_ps(0, 1, 2, 3), _mm_set1_ps((float)(int)(4 - left)));
+  const __m128 x_run0 = _mm_andnot_ps(first0, _mm_loadu_ps(x0 + i));
+  const __m128 w_run0 = _mm_andnot_ps(first0, _mm_loadu_ps(w0 + i));
   s0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run0)), s0);
-  const __m128 w_run_2_0 =
-      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w1, i, k - i), start);
+  const __m128 w_run_2_0 = _mm_andnot_ps(first0, _mm_loadu_ps(w1 + i));
   s1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_2_0)), s1);
-  const __m128 w_run_3_0 =
-      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w2, i, k - i), start);
+  const __m128 w_run_3_0 = _mm_andnot_ps(first0, _mm_loadu_ps(w2 + i));
   s2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_3_0)), s2);
-  const __m128 w_run_4_0 =
-      kiln_sse2_f32_select(present0, kiln_sse2_f32_load_partial(w3, i, k - i), start);
+  const __m128 w_run_4_0 = _mm_andnot_ps(first0, _mm_loadu_ps(w3 + i));
   s3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x_run0, w_run_4_0)), s3);
 
   const __m128 zipped0 = _mm_add_ps(_mm_unpacklo_ps(s0, s2), _mm_unpackhi_ps(s0, s2));
   const __m128 zipped1 = _mm_add_ps(_mm_unpacklo_ps(s1, s3), _mm_unpackhi_ps(s1, s3));
   const __m128 zipped_2_0 =
       _mm_add_ps(_mm_unpacklo_ps(zipped0, zipped1), _mm_unpackhi_ps(zipped0, zipped1));
-  _mm_storeu_ps(rest + column % 16, zipped_2_0);
+  _mm_storeu_ps(rest + column, zipped_2_0);
 
-  for (size_t j = column % 16; j < column % 16 + 4; j++) totals[j] += rest[j];
+  for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
+
+
+
 
 
 KILN_TARGET("sse2")
 static void kiln_f32_gemm_dot_sse2_turn(const float* from, size_t stride, float* to) {
+  size_t triple = 3 * stride;
+  KILN_GEMM_FORGET(triple);
+
   const __m128 row0 = _mm_loadu_ps(from);
   const __m128 row1 = _mm_loadu_ps(from + stride);
   const __m128 row2 = _mm_loadu_ps(from + 2 * stride);
-  const __m128 row3 = _mm_loadu_ps(from + 3 * stride);
+  const __m128 row3 = _mm_loadu_ps(from + triple);
   const __m128 low0 = _mm_unpacklo_ps(row0, row2);
   const __m128 low1 = _mm_unpacklo_ps(row1, row3);
   const __m128 high0 = _mm_unpackhi_ps(row0, row2);
@@ -179,27 +159,32 @@ static void kiln_f32_gemm_dot_sse2_pack(const kiln_f32_gemm_dot_block* block) {
 }
 
 // Each output is one chain of additions. The sums wait in memory between squares, and the CPU
-// overlaps the chains of different rows and squares.
+// overlaps the chains of 16 rows of w. In long rows, each square's place lags behind that of the
+// one above, or rows that are whole pages apart would evict each other's cache lines.
 KILN_TARGET("sse2")
-static void kiln_f32_gemm_dot_sse2_in_order(const kiln_f32_gemm_dot_block* block) {
+static void kiln_f32_gemm_dot_sse2_in_order(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* sums) {
   const size_t m = block->m;
   const size_t k = block->k;
   const size_t ldx = block->ldx;
-  kiln_f32_gemm_dot_chains sums[KILN_F32_GEMM_DOT_ROWS];
-  for (size_t first = 0; first < block->n; first += KILN_F32_GEMM_DOT_CHAINS) {
-    const size_t end = kiln_gemm_min(block->n - first, KILN_F32_GEMM_DOT_CHAINS);
-    kiln_f32_gemm_dot_start(block, first, end, sums);
-    for (size_t i = 0; i < k; i += 4) {
-      for (size_t column = 0; column < end; column += 4) {
+  const size_t lag = k >= 256 && block->ldw % 1024 == 0 ? 32 : 0;
+  for (size_t first = 0; first < block->n; first += 16) {
+    const size_t end = kiln_gemm_min(block->n, first + 16);
+    for (size_t lead = 0; lead < k + 3 * lag; lead += 4) {
+      for (size_t column = first, i = lead; column < end; column += 4, i -= lag) {
+        if (i >= k) continue;  // Also if it wrapped below zero.
         size_t stride = block->ldw;
         KILN_GEMM_FORGET(stride);
-        const float* from = block->w + (first + column) * stride + i;
+        const float* from = block->w + column * stride + i;
         const float* x = block->x + i;
         if (end - column >= 4 && k - i >= 4) {
+          size_t triple = 3 * stride;
+          KILN_GEMM_FORGET(triple);
+
           const __m128 row0 = _mm_loadu_ps(from);
           const __m128 row1 = _mm_loadu_ps(from + stride);
           const __m128 row2 = _mm_loadu_ps(from + 2 * stride);
-          const __m128 row3 = _mm_loadu_ps(from + 3 * stride);
+          const __m128 row3 = _mm_loadu_ps(from + triple);
           const __m128 low0 = _mm_unpacklo_ps(row0, row2);
           const __m128 low1 = _mm_unpacklo_ps(row1, row3);
           const __m128 high0 = _mm_unpackhi_ps(row0, row2);
@@ -232,39 +217,35 @@ static void kiln_f32_gemm_dot_sse2_in_order(const kiln_f32_gemm_dot_block* block
         }
       }
     }
-    kiln_f32_gemm_dot_end(block, first, end, sums);
   }
 }
 
 KILN_TARGET("sse2")
-void kiln_f32_gemm_dot_ukernel__sse2_2x16(const kiln_f32_gemm_dot_block* block) {
+void kiln_f32_gemm_dot_ukernel__sse2_1x16(const kiln_f32_gemm_dot_block* block,
+    kiln_f32_gemm_dot_totals* totals) {
   if (block->task != KILN_F32_GEMM_DOT_ANY_ORDER) {
-    (block->task ==
-        KILN_F32_GEMM_DOT_PACK ? kiln_f32_gemm_dot_sse2_pack : kiln_f32_gemm_dot_sse2_in_order)(block);
+    if (block->task == KILN_F32_GEMM_DOT_PACK) kiln_f32_gemm_dot_sse2_pack(block);
+    if (block->task == KILN_F32_GEMM_DOT_IN_ORDER) kiln_f32_gemm_dot_sse2_in_order(block, totals);
     return;
   }
-  kiln_f32_gemm_dot_totals totals[KILN_F32_GEMM_DOT_ROWS];
+  // So many rows of w stay in the L1 cache for all rows of x.
   for (size_t first = 0; first < block->n; first += 16) {
     const size_t end = block->n - first < 16 ? block->n : first + 16;
     for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-      rows = block->m - row >= 2 ? 2 : 1;
+      rows = 1;
       for (size_t column = first; rows == 1 && column < end; column += 4) {
         kiln_f32_gemm_dot_sse2_patch(block, row, 1, column, end - column, totals);
-      }
-      for (size_t column = first; rows == 2 && column < end; column += 4) {
-        kiln_f32_gemm_dot_sse2_patch(block, row, 2, column, end - column, totals);
       }
     }
     for (size_t row = 0; row < block->m && block->k % 4 != 0; row++) {
       for (size_t column = first; column < end; column += 4) kiln_f32_gemm_dot_sse2_tail(block,
           row, column, end - column, totals[row]);
     }
-    kiln_f32_gemm_dot_finish(block, first, end - first, totals);
   }
 }
 
 KILN_TARGET("sse2")
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_2x16_tiling(void) {
+kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_1x16_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }
