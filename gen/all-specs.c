@@ -21,6 +21,7 @@
 #include "f32-vexp/f32-vexp-spec.c"
 #include "f32-vgelu/f32-vgelu-spec.c"
 #include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
+#include "f32-vhardswish/f32-vhardswish-spec.c"
 #include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vlog/f32-vlog-spec.c"
 #include "f32-vmul/f32-vmul-spec.c"
@@ -76,6 +77,7 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vexp_spec,
     &kiln_f32_vgelu_spec,
     &kiln_f32_vhardsigmoid_spec,
+    &kiln_f32_vhardswish_spec,
     &kiln_f32_videntity_spec,
     &kiln_f32_vlog_spec,
     &kiln_f32_vmul_spec,

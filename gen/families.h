@@ -26,6 +26,7 @@ KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
 KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vlog_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
@@ -61,6 +62,18 @@ KILN_INTERNAL extern kiln_family kiln_f32_gru_update_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gru_update_fast_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_dot_family;
+KILN_INTERNAL extern kiln_family kiln_linear_bf16_family;
+KILN_INTERNAL extern kiln_family kiln_linear_f16_family;
+KILN_INTERNAL extern kiln_family kiln_linear_f32_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q4_0_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q4_1_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q4_k_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q5_0_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q5_1_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q5_k_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q6_k_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q8_0_family;
+KILN_INTERNAL extern kiln_family kiln_linear_s8_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_dequantize_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_quantize_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_vmul_fp32_family;
@@ -75,6 +88,18 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
 #define KILN_HAS_F32_GEMM_DOT 1
 #define KILN_HAS_I8_GEMM_DOT 1
+#define KILN_HAS_LINEAR_F32 1
+#define KILN_HAS_LINEAR_F16 1
+#define KILN_HAS_LINEAR_Q4_0 1
+#define KILN_HAS_LINEAR_Q4_1 1
+#define KILN_HAS_LINEAR_Q5_0 1
+#define KILN_HAS_LINEAR_Q5_1 1
+#define KILN_HAS_LINEAR_Q8_0 1
+#define KILN_HAS_LINEAR_Q4_K 1
+#define KILN_HAS_LINEAR_Q5_K 1
+#define KILN_HAS_LINEAR_Q6_K 1
+#define KILN_HAS_LINEAR_BF16 1
+#define KILN_HAS_LINEAR_S8 1
 
 #define KILN_ALL_FAMILIES \
   &kiln_bf16_to_f32_family, \
@@ -98,6 +123,7 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f32_vexp_family, \
   &kiln_f32_vgelu_family, \
   &kiln_f32_vhardsigmoid_family, \
+  &kiln_f32_vhardswish_family, \
   &kiln_f32_videntity_family, \
   &kiln_f32_vlog_family, \
   &kiln_f32_vmul_family, \
@@ -133,6 +159,18 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f32_gru_update_fast_family, \
   &kiln_i8_gemm_family, \
   &kiln_i8_gemm_dot_family, \
+  &kiln_linear_bf16_family, \
+  &kiln_linear_f16_family, \
+  &kiln_linear_f32_family, \
+  &kiln_linear_q4_0_family, \
+  &kiln_linear_q4_1_family, \
+  &kiln_linear_q4_k_family, \
+  &kiln_linear_q5_0_family, \
+  &kiln_linear_q5_1_family, \
+  &kiln_linear_q5_k_family, \
+  &kiln_linear_q6_k_family, \
+  &kiln_linear_q8_0_family, \
+  &kiln_linear_s8_family, \
   &kiln_qs8_dequantize_family, \
   &kiln_qs8_quantize_family, \
   &kiln_qs8_vmul_fp32_family, \

@@ -23,6 +23,7 @@ set(KILN_OP_SOURCES
   gen/f32-vexp/f32-vexp-unity.c
   gen/f32-vgelu/f32-vgelu-unity.c
   gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
+  gen/f32-vhardswish/f32-vhardswish-unity.c
   gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vlog/f32-vlog-unity.c
   gen/f32-vmul/f32-vmul-unity.c
@@ -54,6 +55,19 @@ set(KILN_OP_SOURCES
   gen/gru-layer/gru-layer-unity.c
   gen/i8-gemm/i8-gemm-unity.c
   gen/i8-gemm-dot/i8-gemm-dot-unity.c
+  gen/linear/linear-unity.c
+  gen/linear-bf16/linear-bf16-unity.c
+  gen/linear-f16/linear-f16-unity.c
+  gen/linear-f32/linear-f32-unity.c
+  gen/linear-q4_0/linear-q4_0-unity.c
+  gen/linear-q4_1/linear-q4_1-unity.c
+  gen/linear-q4_k/linear-q4_k-unity.c
+  gen/linear-q5_0/linear-q5_0-unity.c
+  gen/linear-q5_1/linear-q5_1-unity.c
+  gen/linear-q5_k/linear-q5_k-unity.c
+  gen/linear-q6_k/linear-q6_k-unity.c
+  gen/linear-q8_0/linear-q8_0-unity.c
+  gen/linear-s8/linear-s8-unity.c
   gen/lstm-layer/lstm-layer-unity.c
   gen/qs8-dequantize/qs8-dequantize-unity.c
   gen/qs8-quantize/qs8-quantize-unity.c

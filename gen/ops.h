@@ -310,6 +310,15 @@ KILN_API void kiln_f32_vhardsigmoid(size_t n, const float* x, float slope, float
 typedef void kiln_f32_vhardsigmoid_ukernel(size_t n, const float* x, float slope, float* y);
 typedef kiln_f32_vhardsigmoid_ukernel* kiln_f32_vhardsigmoid_ukernel_fn;
 
+// ---- f32-vhardswish
+
+// y = x * clamp(x + 3, 0, 6) / 6, as in MobileNetV3.
+// Error at most 3 ULP.
+KILN_API void kiln_f32_vhardswish(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vhardswish_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vhardswish_ukernel* kiln_f32_vhardswish_ukernel_fn;
+
 // ---- f32-videntity
 
 // y = x: a copy.
@@ -858,6 +867,106 @@ KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, co
                                          const kiln_i8_gemm_options* options);
 
 // ---- i8-gemm-dot
+
+// ---- linear
+
+// Linear layers on stored weights: y[m,n] = activation(bias + x[m,k] W^T), in f32, with strides in
+// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then multiply.
+//
+// Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
+// each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
+// step = a / 127 and q = x * (127 / a), rounded to an integer with ties to even. An a below 2^-120
+// counts as zero. For k up to 16,384, the result is within 1e-5 * sum|q * step| * max|w| of the
+// true product of those values. A NaN or infinity in a row of x makes that row of y NaN.
+//
+// Within a class, a row's bits do not depend on the other rows, the threads or the ISA.
+// y must not overlap an input. Any size may be zero. On failure, nothing is written.
+
+// How weights are stored. The numbers are GGUF's, so a tensor's type can be passed straight in. S8
+// is Kiln's own: signed bytes, with an f32 scale for each row.
+typedef int32_t kiln_storage;
+enum {
+  KILN_STORAGE_F32 = 0,
+  KILN_STORAGE_F16 = 1,
+  KILN_STORAGE_Q4_0 = 2,
+  KILN_STORAGE_Q4_1 = 3,
+  KILN_STORAGE_Q5_0 = 6,
+  KILN_STORAGE_Q5_1 = 7,
+  KILN_STORAGE_Q8_0 = 8,
+  KILN_STORAGE_Q4_K = 12,
+  KILN_STORAGE_Q5_K = 13,
+  KILN_STORAGE_Q6_K = 14,
+  KILN_STORAGE_BF16 = 30,
+  KILN_STORAGE_S8 = 1000
+};
+
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
+// all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
+typedef struct kiln_linear_options {
+  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  kiln_activation activation;  // Any but hard sigmoid. The default is none.
+  float min, max;              // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const float* bias;           // Null, or n values.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  // Scratch memory, at any alignment. If it is null and the product needs some, the call
+  // allocates once. Up to four rows need none.
+  void* workspace;
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of the type's op, such as "linear-q4_0". Null: the best.
+  size_t reserved[4];
+} kiln_linear_options;
+
+// Bytes in a row of k values. k must be a multiple of the type's block.
+KILN_API kiln_status kiln_storage_row_bytes(kiln_storage type, size_t k, size_t* size);
+
+// Decodes a row exactly, as for an embedding. `row` may have any alignment. S8 is refused.
+KILN_API kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, float* y);
+
+// Packed weights live in memory that the caller owns, aligned to 4 bytes. They may be copied, and
+// shared between threads, but are not a file format: they are valid in this process, with options
+// that select the same kernel.
+KILN_API kiln_status kiln_linear_packed_size(kiln_storage type, size_t n, size_t k,
+                                             const kiln_linear_options* options, size_t* size);
+
+// `weights` may have any alignment, and is not needed afterward. Its rows are `row_bytes` apart, or
+// dense if that is 0. `scales` has one for each row with S8, and is null otherwise.
+KILN_API kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* weights,
+                                      size_t row_bytes, const float* scales, void* packed,
+                                      size_t packed_size, const kiln_linear_options* options);
+
+KILN_API kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
+                                            size_t ldx, const void* packed, float* y, size_t ldy,
+                                            const kiln_linear_options* options);
+
+// Bytes of workspace for kiln_f32_linear_packed on weights of any type. The size never shrinks as
+// m, n, k or the thread count grows, so one workspace serves a whole model.
+KILN_API kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, size_t k,
+                                                           const kiln_linear_options* options,
+                                                           size_t* size);
+
+// ---- linear-bf16
+
+// ---- linear-f16
+
+// ---- linear-f32
+
+// ---- linear-q4_0
+
+// ---- linear-q4_1
+
+// ---- linear-q4_k
+
+// ---- linear-q5_0
+
+// ---- linear-q5_1
+
+// ---- linear-q5_k
+
+// ---- linear-q6_k
+
+// ---- linear-q8_0
+
+// ---- linear-s8
 
 // ---- lstm-layer
 

@@ -67,7 +67,10 @@ enum {
   KILN_ERROR_WRONG_PACKING = 13,
   KILN_ERROR_UNUSABLE_KERNEL = 14,
   KILN_ERROR_OUT_OF_MEMORY = 15,
-  KILN_ERROR_SCALE_RATIO = 16
+  KILN_ERROR_SCALE_RATIO = 16,
+  KILN_ERROR_UNKNOWN_STORAGE = 17,
+  KILN_ERROR_STORAGE_NOT_VENDORED = 18,
+  KILN_ERROR_PARTIAL_BLOCK = 19
 };
 
 // A constant sentence that describes any status, known or not.
@@ -96,8 +99,10 @@ enum {
   KILN_ACT_RELU = 3,
   KILN_ACT_IDENTITY = 4,
   KILN_ACT_HARD_SIGMOID = 5,  // It needs a slope, in the same options.
-  KILN_ACT_GELU = 6,          // Recurrent cells and layers refuse these two.
-  KILN_ACT_SILU = 7
+  KILN_ACT_GELU = 6,          // Recurrent cells and layers refuse all from here on.
+  KILN_ACT_SILU = 7,
+  KILN_ACT_CLAMP = 8,  // To the limits in the same options.
+  KILN_ACT_HARD_SWISH = 9
 };
 
 // ---- Threads
@@ -192,12 +197,12 @@ KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 KILN_API const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
                                              uint32_t flags);
 
-// Activations by name: "sigmoid", "tanh", "relu", "hard_sigmoid", "gelu", "silu", "identity", or ""
-// for identity.
+// Activations by name: "sigmoid", "tanh", "relu", "hard_sigmoid", "gelu", "silu", "clamp",
+// "hard_swish", "identity", or "" for identity.
 KILN_API kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation);
 
 // kiln_kernel_best for the named activation on `type`, such as "f32". Its function takes
-// (n, x, y), so "hard_sigmoid", which also needs a slope, gives null.
+// (n, x, y), so "hard_sigmoid" and "clamp", which need more, give null.
 KILN_API const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
                                                    kiln_cpu_features features, uint32_t flags);
 

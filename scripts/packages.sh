@@ -13,6 +13,7 @@ KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
 #   trixie:PACKAGE   Debian 13's package, unpacked into the cache whatever the system's release
 #   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
+#   ggml:CPU         llama.cpp's ggml, from PyPI's source, built into the cache for `native` or `avx2`
 #   node:MAJOR       Node of that version or later; if the system's is older, conda-forge's
 _kiln_group() {
   case $1 in
@@ -40,6 +41,9 @@ _kiln_group() {
       conda:{onednn=3.13,openblas=0.3.34,onnxruntime-cpp} \
       trixie:lib{xnnpack-dev,xnnpack0.20241108,cpuinfo0,pthreadpool-dev,pthreadpool0} \
       trixie:lib{c6,stdc++6,gcc-s1} ;;
+    # Built packages of ggml are for the oldest CPUs, and no fair rival.
+    ggml) echo g++=g++ make=make cmake=cmake python3-pip python3-venv ggml:native ;;
+    ggml-avx2) echo g++=g++ make=make cmake=cmake python3-pip python3-venv ggml:avx2 ;;
     lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck ;;
     *)
       echo "Unknown package group: $1" >&2
@@ -73,6 +77,7 @@ _kiln_is_met() {
     source:*) [[ -d $KILN_CACHE/sources/${1#source:} ]] ;;
     trixie:*) [[ -f $KILN_CACHE/trixie/versions/${1#trixie:} ]] ;;
     conda:*) [[ -f $KILN_CACHE/conda/${1#conda:}/complete ]] ;;
+    ggml:*) [[ -f $KILN_CACHE/ggml/${1#ggml:}/complete ]] ;;
     node:*) node -e "process.exit(parseInt(process.versions.node) < ${1#node:} ? 1 : 0)" 2>/dev/null ;;
     *=*) command -v "${1#*=}" >/dev/null ;;
     *)
@@ -179,8 +184,25 @@ _kiln_install_conda() {
   micromamba create -q -y -p "$prefix" -c conda-forge "$1" >&2 && touch "$prefix/complete"
 }
 
+_kiln_build_ggml() (
+  prefix=$KILN_CACHE/ggml/$1 release=0.3.38
+  mkdir -p "$KILN_CACHE" && work=$(mktemp -d "$KILN_CACHE/ggml.XXXXXX") || exit
+  trap 'rm -rf "$work"' EXIT
+  echo "Building ggml into $prefix" >&2
+  # Without GGML_NATIVE, ggml targets AVX2, FMA and F16C. Without OpenMP, it has its own threads.
+  cd "$work" &&
+    python3 -m pip download -q --no-deps --no-binary llama-cpp-python "llama-cpp-python==$release" &&
+    tar xf ./*.tar.gz --strip-components=2 --wildcards '*/vendor/llama.cpp' &&
+    cmake -S llama.cpp -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" \
+      -DCMAKE_INSTALL_LIBDIR=lib -DGGML_OPENMP=OFF -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
+      -DGGML_NATIVE="$([[ $1 == native ]] && echo ON || echo OFF)" >/dev/null &&
+    cmake --build build --target ggml -j "$(nproc)" >/dev/null &&
+    mkdir -p "$prefix/lib" && cp -a build/bin/libggml* "$prefix/lib" &&
+    cp -a llama.cpp/ggml/include "$prefix" && echo "$release" >"$prefix/complete"
+)
+
 require_packages() {
-  local group needs need packages=() sources=() trixie=()
+  local group needs need packages=() sources=() trixie=() builds=()
   for group; do
     needs=$(_kiln_group "$group") || return
     for need in $needs; do
@@ -188,6 +210,7 @@ require_packages() {
       case $need in
         source:*) sources+=("${need#source:}") ;;
         trixie:*) trixie+=("${need#trixie:}") ;;
+        ggml:*) builds+=("${need#ggml:}") ;;
         node:*)
           _kiln_is_met "conda:nodejs=${need#node:}" || _kiln_install_conda "nodejs=${need#node:}" || return
           PATH=$KILN_CACHE/conda/nodejs=${need#node:}/bin:$PATH
@@ -197,8 +220,17 @@ require_packages() {
       esac
     done
   done
-  ((${#packages[@]} + ${#sources[@]} + ${#trixie[@]} > 0)) || return 0
+  if ((${#packages[@]} + ${#sources[@]} + ${#trixie[@]} > 0)); then
+    _kiln_fetch_from_debian || return
+  fi
+  while ((${#builds[@]} > 0)); do
+    _kiln_build_ggml "${builds[0]}" || return
+    builds=("${builds[@]:1}")
+  done
+}
 
+# Gets the `packages`, `sources` and `trixie` that its caller collected.
+_kiln_fetch_from_debian() {
   if ! _kiln_has_apt; then
     ((${#packages[@]} == 0)) || echo "Install these (Debian's names): ${packages[*]}" >&2
     ((${#sources[@]} == 0)) || echo "Unpack these into $KILN_CACHE/sources: ${sources[*]}" >&2

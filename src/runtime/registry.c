@@ -79,8 +79,9 @@ const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features, 
 }
 
 // Indexed by kiln_activation.
-static const char* const kiln_activation_names[] = {NULL,       "sigmoid",      "tanh", "relu",
-                                                    "identity", "hard_sigmoid", "gelu", "silu"};
+static const char* const kiln_activation_names[] = {
+    NULL,           "sigmoid", "tanh", "relu",  "identity",
+    "hard_sigmoid", "gelu",    "silu", "clamp", "hard_swish"};
 
 kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
   if (name == NULL || activation == NULL) return KILN_ERROR_NULL_POINTER;
@@ -98,10 +99,11 @@ const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
   kiln_activation activation = KILN_ACT_DEFAULT;
   if (kiln_activation_from_name(name, &activation) != KILN_OK) return NULL;
   // An activation's op is called <type>-v<name>.
+  name = activation == KILN_ACT_HARD_SWISH ? "hardswish" : kiln_activation_names[activation];
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
     const kiln_family* family = kiln_families[f];
     const char* rest = kiln_after(kiln_after(family->kernels->op, type), "-v");
-    if (family->is_unary && kiln_same_text(rest, kiln_activation_names[activation])) {
+    if (family->is_unary && kiln_same_text(rest, name)) {
       return kiln_best_of(family, features, flags);
     }
   }

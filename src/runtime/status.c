@@ -36,6 +36,12 @@ const char* kiln_status_string(kiln_status status) {
       return "no workspace was given, and allocating one failed";
     case KILN_ERROR_SCALE_RATIO:
       return "an input's scale is more than 8192 times the output's";
+    case KILN_ERROR_UNKNOWN_STORAGE:
+      return "the storage type is unknown, or not one that this function takes";
+    case KILN_ERROR_STORAGE_NOT_VENDORED:
+      return "this copy of Kiln was vendored without that storage type";
+    case KILN_ERROR_PARTIAL_BLOCK:
+      return "k is not a multiple of the storage type's block";
     default:
       return "unknown status";
   }

@@ -36,10 +36,15 @@ TYPES = {
         Storage("i32", "int32_t", 4, "i32", "i32", ()),
         # The bits of f16 or bf16, for an ISA that cannot convert them itself.
         Storage("bits16", "uint16_t", 2, "i32", "bits16", ()),
+        # Small integers, one for each lane of an i32. `even_odd` orders each four as 0, 2, 1, 3.
+        Storage("small", "int8_t", 1, "i32", "small", ()),
+        Storage("even_odd", "int16_t", 2, "i32", "even_odd", ()),
     )
 }
 # Those that an op's inputs and outputs may have.
 OPERAND_TYPES = {name: storage for name, storage in TYPES.items() if storage.tables}
+# The weights of a linear layer, in any format.
+PACKED = Storage("packed", "int32_t", 4, "real", "real", ("linear", *_HALF_TABLES))
 
 
 @dataclass(frozen=True)

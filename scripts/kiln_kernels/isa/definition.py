@@ -11,12 +11,19 @@ from kiln_kernels.tables import Table
 
 _SETTINGS = frozenset(
     "extends rank gate attribute features headers entry approx reencodes one_at_a_time".split()
-) | {"tiles", "registers", "loses_at_128_bits"}
+) | {"tiles", "registers", "loses_at_128_bits", "linear_kernels"}
 # What every dot-product scheme must say itself. Its parts only make sense together.
-_DOT_KEYS = {
-    "": ("load_a", "load_b", "dot"),
-    "names": ("loop", "lanes", "group", "a_groups", "a_element", "a_format", "pins_sums"),
-    "kinds": ("a_operand", "b_operand"),
+_SCHEME_KEYS = {
+    "dot": {
+        "": ("load_a", "load_b", "dot"),
+        "names": ("loop", "lanes", "group", "a_groups", "a_element", "a_format", "pins_sums"),
+        "kinds": ("a_operand", "b_operand"),
+    },
+    "byte_dot": {
+        "": ("load_activations",),
+        "names": ("code_bits", "signed_codes", "x_words"),
+        "kinds": ("activations",),
+    },
 }
 
 
@@ -37,6 +44,7 @@ class Isa:
     reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
     one_at_a_time: tuple[str, ...]  # Costs whose unrolled vectors are not interleaved.
     loses_at_128_bits: tuple[str, ...]  # Families that prefer a lower rank at that vector length.
+    linear_kernels: tuple[str, ...]  # It has its own for weights that are "codes", or "floats".
     tiles: dict[str, tuple[Tile, ...]]  # By cost.
     tables: dict[str, dict[str, Any]]  # Words, names and kinds, with the inherited ones.
 
@@ -59,15 +67,15 @@ def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 
 def _tables(own: Table, parent: Isa | None) -> dict[str, dict[str, Any]]:
-    """An ISA refines its parent's tables key by key, but replaces `[dot]` whole."""
+    """An ISA refines its parent's tables key by key, but replaces a scheme whole."""
     tables = {key: own.get(key, dict) for key in own.values if key not in _SETTINGS}
     inherited = dict(parent.tables if parent else {})
-    if "dot" in tables:
-        inherited.pop("dot", None)
-        for part, keys in _DOT_KEYS.items():
-            table = own.table("dot").table(part) if part else own.table("dot")
+    for scheme in (scheme for scheme in _SCHEME_KEYS if scheme in tables):
+        inherited.pop(scheme, None)
+        for part, keys in _SCHEME_KEYS[scheme].items():
+            table = own.table(scheme).table(part) if part else own.table(scheme)
             for key in (key for key in keys if key not in table.values):
-                raise table.error(key, "it is missing: a [dot] table inherits nothing")
+                raise table.error(key, f"it is missing: a [{scheme}] table inherits nothing")
     return _merged(inherited, tables)
 
 
@@ -91,6 +99,7 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         reencodes=own.array("reencodes", str),
         one_at_a_time=settings.array("one_at_a_time", str),
         loses_at_128_bits=own.array("loses_at_128_bits", str),
+        linear_kernels=own.array("linear_kernels", str),
         tiles=(parent.tiles if parent else {}) | {c: read_tiles(tiles, c) for c in tiles.values},
         tables=_tables(own, parent),
     )

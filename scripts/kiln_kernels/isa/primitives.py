@@ -85,6 +85,10 @@ class Primitives:
             raise KilnError(f"{self.isa.path}: the name '{key}' is not defined")
         return self._expand(self._names[key])
 
+    def number(self, key: str) -> int:
+        """An entry of `names` that is a number, or 0 if there is none."""
+        return int(self.name(key)) if key in self._names else 0
+
     def has(self, key: str) -> bool:
         """Whether the ISA itself gives a word, such as `muladd` or `f16.load`."""
         return key in self._entries

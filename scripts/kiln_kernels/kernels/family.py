@@ -24,12 +24,24 @@ class Shape(ABC):
     # A template that defines how the test harness calls the op's reference.
     test_adapter: ClassVar[str] = ""
     per_element: ClassVar[bool] = False  # Each output depends on one element of each input.
+    # The op whose driver runs its kernels, if not their own. That op takes them as extras.
+    host: ClassVar[str] = ""
+    drivers: ClassVar[tuple[str, ...]] = ()  # Templates of C for each op of this shape.
 
     @abstractmethod
     def context(
         self, variant: "Variant", builder: "Builder", writer: "Writer"
     ) -> dict[str, object]:
         """What its template sees, beside the writer's tools."""
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """Ops that every op of this shape needs."""
+        return ()
+
+    def constant(self, family: "Family") -> tuple[str, int]:
+        """The public name and number by which its host's callers ask for it."""
+        raise NotImplementedError(f"{family.name} has no host")
 
     def reference(self, family: "Family") -> tuple[str, dict[str, str]]:
         """The result type and the parameters of the function in the op's reference.c."""
@@ -55,6 +67,11 @@ class Family(Named):
     public_variants: bool = False  # Whether kiln.h declares each kernel by name.
     tests: SpecTests = field(default_factory=SpecTests)
     sweep: Sweep = field(default_factory=Sweep)
+
+    @property
+    def kernel_types(self) -> str:
+        """The stem of the C types of its kernels."""
+        return Named(self.shape.host or self.name).symbol
 
     @property
     def parameters(self) -> dict[str, str]:

@@ -19,6 +19,7 @@ class Op:
     drivers: tuple[Path, ...] = ()  # Templates of C that is written once for several types.
     # Ops that make it faster. They come with it, unless it only comes as the need of another.
     extras: tuple[str, ...] = ()
+    constants: tuple[tuple[str, int], ...] = ()  # By which callers ask for the ops that it hosts.
     from_user: bool = False  # Then only its spec, formula and reference count.
 
     @property
@@ -28,8 +29,12 @@ class Op:
 
     @property
     def api(self) -> str:
-        """Its hand-written public declarations."""
-        return read_text(self.folder / "api.h").strip() if self.has("api.h") else ""
+        """Its hand-written public declarations. Its constants follow the first `typedef`."""
+        text = read_text(self.folder / "api.h").strip() if self.has("api.h") else ""
+        if not self.constants:
+            return text
+        lines = ",\n".join(f"  {name} = {number}" for name, number in self.constants)
+        return re.sub(r"(?m)^typedef .*", rf"\g<0>\nenum {{\n{lines}\n}};", text, count=1)
 
     @property
     def functions(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Reads op specs. docs/your-own-op.md and docs/adding-an-op.md describe the keys."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def load_ops(library: Library) -> list[Op]:
     """Kiln's ops, each after those that it needs."""
     paths = sorted((library.root / "src").glob("*/spec.toml"))
     ops = {path.parent.name: _load_op(library, path) for path in paths}
+    ops = {name: _with_guests(op, ops.values()) for name, op in ops.items()}
     ordered: dict[str, Op] = {}
 
     def visit(op: Op, waiting: tuple[str, ...]) -> None:
@@ -40,15 +42,32 @@ def load_ops(library: Library) -> list[Op]:
     return list(ordered.values())
 
 
+def _with_guests(host: Op, ops: Iterable[Op]) -> Op:
+    """Adds the ops whose kernels it runs. They name it, so a new one edits no list."""
+    guests: dict[int, tuple[str, Op]] = {}
+    for op in ops:
+        for family in (family for family in op.families if family.shape.host == host.name):
+            name, number = family.shape.constant(family)
+            if (rival := guests.setdefault(number, (name, op))[1]) is not op:
+                raise KilnError(f"{op.folder}/spec.toml: {rival.name} has the number {number} too")
+    ordered = sorted(guests.items())
+    return replace(
+        host,
+        extras=host.extras + tuple(op.name for _, (_, op) in ordered),
+        constants=tuple((name, number) for number, (name, _) in ordered),
+    )
+
+
 def _load_op(library: Library, path: Path) -> Op:
     name = path.parent.name
     if not OP_NAME.fullmatch(name):
         raise KilnError(f"{path}: the folder's name must be lower-case words joined by '-'")
     spec = _read_spec(path)
     needs = spec.array("needs", str)
-    if spec.values.keys() <= {"version", "needs"}:
+    if spec.values.keys() <= {"version", "needs", "drivers"}:
         # C alone, on top of other ops' kernels.
-        return Op(name, path.parent, (), needs)
+        own_drivers = tuple(path.parent / file for file in spec.array("drivers", str))
+        return Op(name, path.parent, (), needs, own_drivers)
     home = path.parent
     if base := spec.get("extends", str, ""):
         home = library.root / "src" / base
@@ -69,12 +88,13 @@ def _load_op(library: Library, path: Path) -> Op:
         table = replace(spec, values=spec.values | own.values)
         families.append(read_family(replace(source, spec=table, name=family)))
     drivers = tuple(source.file("drivers", file) for file in spec.array("drivers", str))
+    shape = families[0].shape
     return Op(
         name,
         path.parent,
         tuple(families),
-        spec.array("needs", str),
-        drivers,
+        spec.array("needs", str) + shape.needs,
+        drivers + tuple(library.root / template for template in shape.drivers),
         spec.array("extras", str),
     )
 

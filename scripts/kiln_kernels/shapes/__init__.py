@@ -3,16 +3,18 @@
 from collections.abc import Collection
 
 from kiln_kernels.kernels.family import Family
+from kiln_kernels.shapes.linear import LinearShape
 from kiln_kernels.shapes.map import MapShape
 from kiln_kernels.shapes.matmul import MatmulShape
 from kiln_kernels.shapes.row import RowShape
 from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
-_SHAPES: dict[str, type[MapShape | RowShape | MatmulShape]] = {
+_SHAPES: dict[str, type[MapShape | RowShape | MatmulShape | LinearShape]] = {
     "map": MapShape,
     "row": RowShape,
     "matmul": MatmulShape,
+    "linear": LinearShape,
 }
 # Those that a user's own op may have.
 STABLE_SHAPES = ("map", "row")

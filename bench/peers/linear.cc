@@ -1,0 +1,194 @@
+// Linear layers against ggml, and against this machine's limits. Quantizing x is always included.
+// With --isa=avx2 on a wider CPU, LD_LIBRARY_PATH must name the ggml that was built for AVX2.
+
+#include <memory>
+
+#include "bench/peers/buffers.h"
+#include "bench/peers/ggml_product.h"
+#include "bench/peers/limits.h"
+#include "include/kiln_pthreadpool.h"
+
+namespace kiln::bench {
+namespace {
+
+constexpr size_t kSide = 2048;
+
+// One layer, with its input and Kiln's output.
+class Layer {
+ public:
+  Layer(const Storage& storage, size_t m, size_t n, size_t k)
+      : m_(m), weights_(storage, n, k, random_), x_(m * k, 0), y_(m * n, 1), packed_(weights_.Pack()) {}
+
+  Entrant Kiln(const char* name = "Kiln", const kiln_parallel* parallel = nullptr) {
+    kiln_linear_options options = {};
+    options.parallel = parallel;
+    const size_t n = weights_.n, k = weights_.k;
+    Require(kiln_f32_linear_packed_workspace_size(m_, n, k, &options, &options.workspace_size));
+    const auto workspace = std::make_shared<std::vector<char>>(options.workspace_size);
+    options.workspace = workspace->data();
+    const auto run = [this, n, k, options, workspace] {
+      Require(kiln_f32_linear_packed(m_, n, k, x_, k, packed_.data(), y_, n, &options));
+    };
+    return {{name, run}, [this] { return IsNear(y_); }};
+  }
+
+  // Kiln, then ggml in each buffer type that takes these weights.
+  std::vector<Entrant> WithGgml() {
+    std::vector<Entrant> entrants = {Kiln()};
+    for (auto* type : GgmlBufferTypes()) {
+      const auto peer = std::make_shared<GgmlProduct>(weights_, m_, x_, type);
+      if (!peer->IsSupported()) continue;
+      entrants.push_back({{std::string("ggml ") + ggml_backend_buft_name(type), [=] { peer->Run(); }},
+                          [this, peer] { return IsNear(peer->y()); }});
+    }
+    return entrants;
+  }
+
+  void Pack() {
+    Require(kiln_linear_pack(weights_.storage.type, weights_.n, weights_.k, weights_.bytes.data(),
+                             0, weights_.Scales(), packed_.data(), packed_.size(), nullptr));
+  }
+
+  const StoredWeights& weights() const { return weights_; }
+  const std::vector<char>& packed() const { return packed_; }
+
+ private:
+  // Loose enough for anyone's rounding of x. It looks at the last row.
+  bool IsNear(const float* y) const {
+    const float* x = x_ + (m_ - 1) * weights_.k;
+    double errors = 0, squares = 0;
+    for (size_t j = 0; j < weights_.n; j += 1 + weights_.n / 50) {
+      const double truth =
+          ExpectedProduct(weights_.storage, {x, x + weights_.k}, weights_.Row(j)).value;
+      errors += std::pow(y[(m_ - 1) * weights_.n + j] - truth, 2);
+      squares += truth * truth;
+    }
+    return errors <= 4e-4 * squares;
+  }
+
+  Random random_{1};
+  size_t m_;
+  StoredWeights weights_;
+  Buffer<float> x_, y_;
+  std::vector<char> packed_;
+};
+
+std::string NameOf(const Storage& storage, size_t m, size_t n, size_t k) {
+  return storage.Name() + " " + std::to_string(m) + "x" + std::to_string(n) + "x" +
+         std::to_string(k);
+}
+
+double TargetAgainstGgml(kiln_storage type, size_t m) {
+  const bool has_vnni = (kiln_cpu_detect() & (KILN_CPU_AVXVNNI | KILN_CPU_AVX512VNNI)) != 0;
+  const std::map<kiln_storage, double> many_rows = {{KILN_STORAGE_Q4_0, 2},
+                                                    {KILN_STORAGE_Q5_0, 2},
+                                                    {KILN_STORAGE_Q4_K, has_vnni ? 2 : 1.7},
+                                                    {KILN_STORAGE_Q6_K, 2},
+                                                    {KILN_STORAGE_Q8_0, has_vnni ? 2 : 1.3}};
+  if (many_rows.count(type) == 0) return 0;
+  return m == 128 ? many_rows.at(type) : 1.3;
+}
+
+void RaceGgml(const Storage& storage) {
+  const auto race = [&](const Job& job, size_t m, size_t n, size_t k) {
+    if (k % storage.block_values != 0 || !job.IsWanted()) return;
+    Layer layer(storage, m, n, k);
+    Score(job, layer.WithGgml());
+  };
+  for (const size_t m : {1, 4, 128}) {
+    const double target = TargetAgainstGgml(storage.type, m);
+    race({"Against ggml", NameOf(storage, m, kSide, kSide), target}, m, kSide, kSide);
+  }
+  // The layers of SmolLM2-135M, and one of Llama-3.2-1B.
+  const size_t shapes[][2] = {{576, 576}, {1536, 576}, {576, 1536}, {2048, 8192}};
+  for (const auto& [n, k] : shapes) {
+    for (const size_t m : {1, 2, 8, 16, 32, 128}) {
+      race({"Models' layers", NameOf(storage, m, n, k)}, m, n, k);
+    }
+  }
+}
+
+// The rivals read as many bytes as the weights had before packing.
+void RaceMemory(const Storage& storage) {
+  const size_t n = ((size_t{256} << 20) / storage.RowBytes(kSide) / 16 + 1) * 16;
+  const Job job = {"From memory", NameOf(storage, 1, n, kSide), 0.85};
+  if (!job.IsWanted()) return;
+  Layer layer(storage, 1, n, kSide);
+  std::vector<Entrant> entrants = {layer.Kiln()};
+  const size_t ways[][2] = {{1, 0}, {1, 4096}, {2, 2048}, {4, 0}, {4, 1024}};
+  for (const auto& way : ways) {
+    const auto read = [&layer, streams = way[0], ahead = way[1]] {
+      Read(layer.packed().data(), layer.weights().bytes.size(), streams, ahead);
+    };
+    entrants.push_back({{"read " + std::to_string(way[0]) + "+" + std::to_string(way[1]), read}});
+  }
+  Score(job, entrants);
+}
+
+void RacePeak(const Storage& storage) {
+  const Job job = {"FMA peak", NameOf(storage, 128, kSide, kSide), 0.9};
+  if (!job.IsWanted()) return;
+  Layer layer(storage, 128, kSide, kSide);
+  Score(job, {layer.Kiln(), {{"peak", [] { MultiplyAdds(128 * kSide * kSide); }}}});
+}
+
+void RaceBareProduct() {
+  constexpr size_t kM = 128, kN = 1536, kK = 384;
+  Layer layer(StorageOf(KILN_STORAGE_S8), kM, kN, kK);
+  const Buffer<int8_t> a(kM * kK, 2, -127, 127), b(kK * kN, 3, -127, 127);
+  const Buffer<int32_t> c(kM * kN, 4);
+  kiln_i8_gemm_options options = {};
+  size_t size = 0;
+  Require(kiln_i8_gemm_packed_size(kN, kK, &options, &size));
+  Require(kiln_i8_gemm_packed_workspace_size(kM, kN, kK, &options, &options.workspace_size));
+  std::vector<char> packed(size), workspace(options.workspace_size);
+  options.workspace = workspace.data();
+  Require(kiln_s8_gemm_pack(kN, kK, b, kN, packed.data(), size, &options));
+  const auto bare = [&] {
+    Require(kiln_s8_gemm_packed(kM, kN, kK, a, kK, packed.data(), c, kN, &options));
+  };
+  Score({"Bare int8 product", "s8 128x1536x384", 1 / 1.15}, {layer.Kiln(), {{"bare", bare}}});
+}
+
+// The ratio is in GB/s.
+void TimePacking(const Storage& storage) {
+  const Job job = {"Packing", storage.Name() + " 2048x2048", 1};
+  if (!job.IsWanted()) return;
+  Layer layer(storage, 1, kSide, kSide);
+  std::vector<Result> results = Measure({{{"Kiln", [&] { layer.Pack(); }}}}, 1);
+  results.push_back({"1 GB/s", static_cast<double>(layer.weights().bytes.size()), false, false});
+  Report(job, results);
+}
+
+void RaceThreads(const Storage& storage) {
+  for (const size_t m : {1, 128}) {
+    const Job job = {"Two threads", NameOf(storage, m, kSide, kSide), m == 1 ? 1 : 1.8};
+    if (!job.IsWanted()) continue;
+    Layer layer(storage, m, kSide, kSide);
+    pthreadpool_t pool = pthreadpool_create(2);
+    const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pool);
+    Score(job, {layer.Kiln("Kiln", &parallel), layer.Kiln("one thread")});
+    pthreadpool_destroy(pool);
+  }
+}
+
+}  // namespace
+}  // namespace kiln::bench
+
+int main(int argc, char** argv) {
+  using namespace kiln;
+  using namespace kiln::bench;
+  ReadArguments(argc, argv);
+  ggml_log_set([](ggml_log_level, const char*, void*) {}, nullptr);
+  ggml_cpu_init();
+  Require(!IsCapped() || ggml_cpu_has_avx512() == 0, "--isa needs a ggml without AVX-512");
+  for (const Storage& storage : Storages()) {
+    if (!storage.HasRowScales()) RaceGgml(storage);
+    if (storage.IsFloat()) RacePeak(storage);
+    RaceMemory(storage);
+    TimePacking(storage);
+    RaceThreads(storage);
+  }
+  RaceBareProduct();
+  return Finish();
+}

@@ -1,0 +1,278 @@
+// The linear layers' side of the blocking driver. A task takes one chunk at a time: it quantizes
+// its rows of x, then streams its strips.
+
+#include "driver.h"
+
+#include "../f32-gemm/kernel.h"
+#include "../gemm/blocking.h"
+
+// Rows whose records stay in the L2 cache. Floats are read in place, so they take more.
+#define KILN_LINEAR_HEIGHT 128
+#define KILN_LINEAR_FLOAT_HEIGHT 1024
+
+// Columns of a block: a multiple of every patch and panel, whose weights stay in the L2 cache.
+#define KILN_LINEAR_WIDTH 192
+// The same for a panel of floats.
+#define KILN_LINEAR_FLOAT_WIDTH 96
+
+// From this many rows on, decoding into a panel pays.
+#define KILN_LINEAR_PANEL_ROWS 8
+#define KILN_LINEAR_FLOAT_PANEL_ROWS 24
+
+// No kernel's `group_bytes` or `panel_bytes` is larger.
+#define KILN_LINEAR_MOST_GROUP_BYTES 320
+#define KILN_LINEAR_MOST_PANEL_BYTES 3648
+
+#ifdef __cplusplus
+#define KILN_LINEAR_ZEROED {}
+#else
+#define KILN_LINEAR_ZEROED {0}
+#endif
+
+typedef struct kiln_linear_product {
+  const kiln_linear_weights* weights;
+  kiln_linear_tiling tiling;
+  const float* x;
+  size_t ldx;
+  float* y;
+  size_t ldy;
+  const kiln_epilogue* epilogue;
+  const kiln_linear_options* options;
+  const kiln_kernel* f32_gemm;  // If floats go through a panel.
+  int has_panel;
+  size_t largest_offset, panel_offset;  // In the scratch, after the records.
+} kiln_linear_product;
+
+static size_t kiln_linear_parts(size_t k) {
+  return kiln_gemm_divide_up(kiln_gemm_min(k, KILN_LINEAR_CHUNK), KILN_LINEAR_PART);
+}
+
+static size_t kiln_linear_record_bytes(size_t m, size_t k, size_t group_bytes) {
+  const size_t groups = kiln_gemm_divide_up(m, KILN_LINEAR_GROUP);
+  return kiln_gemm_round_up(groups * kiln_linear_parts(k) * group_bytes, KILN_GEMM_ALIGNMENT);
+}
+
+static size_t kiln_linear_largest_bytes(size_t m) {
+  return kiln_gemm_round_up(m * sizeof(int32_t), KILN_GEMM_ALIGNMENT);
+}
+
+static size_t kiln_linear_code_panel_bytes(size_t k, size_t part_bytes) {
+  return kiln_linear_parts(k) * part_bytes + KILN_LINEAR_WIDTH * sizeof(float);
+}
+
+// An odd depth keeps the columns that a patch reads together out of each other's cache sets.
+static size_t kiln_linear_float_panel_bytes(size_t n, size_t k) {
+  const size_t columns =
+      kiln_gemm_round_up(kiln_gemm_min(n, KILN_LINEAR_FLOAT_WIDTH), KILN_LINEAR_STRIP);
+  return columns * (kiln_gemm_min(k, KILN_LINEAR_CHUNK) | 1) * sizeof(float);
+}
+
+static void kiln_linear_quantize(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_linear_product* product = (const kiln_linear_product*)argument;
+  const kiln_linear_tiling* tiling = &product->tiling;
+  int32_t* largest = (int32_t*)(void*)(scratch + product->largest_offset);
+  const size_t group_bytes = kiln_linear_parts(box->k) * tiling->group_bytes;
+  const size_t records = box->m + (box->m % KILN_LINEAR_GROUP == KILN_LINEAR_GROUP - 1);
+  for (size_t record = 0; record < records; record++) {
+    const size_t i = kiln_gemm_min(record, box->m - 1);
+    const float* row = product->x + (box->m0 + i) * product->ldx;
+    if (box->k0 == 0) {
+      largest[i] = tiling->largest != NULL ? tiling->largest(row, product->weights->k) : 0;
+    }
+    tiling->quantize(row + box->k0, box->k, largest[i], record % KILN_LINEAR_GROUP,
+                     (int32_t*)(void*)(scratch + record / KILN_LINEAR_GROUP * group_bytes));
+  }
+}
+
+// `m` rows and `n` columns of a block, from a group and a strip on.
+static kiln_linear_block kiln_linear_within(const kiln_linear_product* product,
+                                            kiln_linear_block block, size_t row, size_t m,
+                                            size_t column, size_t n) {
+  const size_t row_bytes =
+      product->tiling.quantize == NULL
+          ? block.ldx * sizeof(float)
+          : kiln_linear_parts(block.k) * product->tiling.group_bytes / KILN_LINEAR_GROUP;
+  block.m = m;
+  block.n = n;
+  block.x = (const char*)block.x + row * row_bytes;
+  block.weights += column / KILN_LINEAR_STRIP * block.strip_bytes;
+  block.y += row * block.ldy + column;
+  if (block.bias != NULL) block.bias += column;
+  return block;
+}
+
+static void kiln_linear_direct(const kiln_linear_product* product, const kiln_linear_block* block,
+                               size_t row, size_t column, size_t n) {
+  if (row == block->m || n == 0) return;
+  const kiln_linear_block part =
+      kiln_linear_within(product, *block, row, block->m - row, column, n);
+  ((kiln_linear_ukernel*)product->weights->kernel->function)(&part);
+}
+
+// Kernels take whole strips, so the last few columns go through a copy.
+static void kiln_linear_edge(const kiln_linear_product* product, const kiln_linear_block* block,
+                             size_t column) {
+  const size_t n = block->n - column;
+  float y[KILN_LINEAR_GROUP * KILN_LINEAR_STRIP] = {0}, bias[KILN_LINEAR_STRIP] = {0};
+  for (size_t j = 0; j < n && block->bias != NULL; j++) bias[j] = block->bias[column + j];
+  for (size_t row = 0; row < block->m; row += KILN_LINEAR_GROUP) {
+    const size_t m = kiln_gemm_min(KILN_LINEAR_GROUP, block->m - row);
+    kiln_linear_block copy = kiln_linear_within(product, *block, row, m, column, KILN_LINEAR_STRIP);
+    float* real = copy.y;
+    for (size_t i = 0; i < m && block->accumulates; i++) {
+      for (size_t j = 0; j < n; j++) y[i * KILN_LINEAR_STRIP + j] = real[i * block->ldy + j];
+    }
+    copy.y = y;
+    copy.ldy = KILN_LINEAR_STRIP;
+    if (copy.bias != NULL) copy.bias = bias;
+    ((kiln_linear_ukernel*)product->weights->kernel->function)(&copy);
+    for (size_t i = 0; i < m; i++) {
+      for (size_t j = 0; j < n; j++) real[i * block->ldy + j] = y[i * KILN_LINEAR_STRIP + j];
+    }
+  }
+}
+
+static void kiln_linear_cover(const kiln_linear_product* product, const kiln_linear_block* block) {
+  const kiln_linear_tiling* tiling = &product->tiling;
+  const size_t whole = block->n - block->n % KILN_LINEAR_STRIP;
+  size_t column = 0;
+  if (product->has_panel && block->m >= KILN_LINEAR_GROUP) {
+    const size_t m = block->m - block->m % KILN_LINEAR_GROUP, n = tiling->panel_columns;
+    for (; whole - column >= n; column += n) {
+      const kiln_linear_block panel = kiln_linear_within(product, *block, 0, m, column, n);
+      tiling->expand(&panel);
+      tiling->tile(&panel);
+      kiln_linear_direct(product, block, m, column, n);
+    }
+  }
+  kiln_linear_direct(product, block, 0, column, whole - column);
+  if (whole != block->n) kiln_linear_edge(product, block, whole);
+}
+
+static void kiln_linear_cover_by_f32_gemm(const kiln_linear_product* product,
+                                          const kiln_linear_block* block) {
+  kiln_linear_block strips = *block;
+  strips.n = kiln_gemm_round_up(block->n, KILN_LINEAR_STRIP);
+  // If the two kernels' vectors differ, a row-major panel suits both.
+  const size_t lanes = kiln_f32_gemm_tiling_of(product->f32_gemm).lanes;
+  strips.panel_row_step = lanes == product->tiling.lanes ? lanes : strips.n;
+  strips.panel_column_step = lanes == product->tiling.lanes ? block->k | 1 : 1;
+  product->tiling.expand(&strips);
+
+  kiln_f32_gemm_block gemm = KILN_LINEAR_ZEROED;
+  gemm.m = block->m;
+  gemm.n = block->n;
+  gemm.k = block->k;
+  gemm.a = (const float*)block->x;
+  gemm.lda = block->ldx;
+  gemm.b = (const float*)block->panel;
+  gemm.b_row_step = strips.panel_row_step;
+  gemm.b_column_step = strips.panel_column_step;
+  gemm.c = block->y;
+  gemm.ldc = block->ldy;
+  gemm.bias = block->bias;
+  gemm.flags = block->accumulates ? KILN_GEMM_ACCUMULATE : 0;
+  ((kiln_f32_gemm_ukernel_fn)product->f32_gemm->function)(&gemm);
+}
+
+// With k = 0, only the old y and the bias are left.
+static void kiln_linear_cover_empty(const kiln_linear_block* block) {
+  for (size_t i = 0; i < block->m; i++) {
+    float* y = block->y + i * block->ldy;
+    for (size_t j = 0; j < block->n; j++) {
+      if (!block->accumulates) y[j] = 0;
+      if (block->bias != NULL) y[j] += block->bias[j];
+    }
+  }
+}
+
+static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_linear_product* product = (const kiln_linear_product*)argument;
+  const kiln_linear_weights* weights = product->weights;
+  const kiln_linear_options* options = product->options;
+  kiln_linear_block block = KILN_LINEAR_ZEROED;
+  block.m = box->m;
+  block.n = box->n;
+  block.k = box->k;
+  block.y = product->y + box->m0 * product->ldy + box->n0;
+  block.ldy = product->ldy;
+  block.bias = box->k0 == 0 && options->bias != NULL ? options->bias + box->n0 : NULL;
+  block.accumulates = box->k0 != 0 || (options->flags & KILN_GEMM_ACCUMULATE) != 0;
+  if (box->k == 0) {
+    kiln_linear_cover_empty(&block);
+  } else {
+    const float* rows = product->x + box->m0 * product->ldx + box->k0;
+    block.x = product->tiling.quantize != NULL ? (const void*)scratch : (const void*)rows;
+    block.ldx = product->ldx;
+    block.strip_bytes = weights->format->strip_bytes(box->k);
+    block.weights = kiln_linear_strip(weights, box->n0, box->k0, block.strip_bytes);
+    block.panel = scratch + product->panel_offset;
+    (product->f32_gemm != NULL ? kiln_linear_cover_by_f32_gemm : kiln_linear_cover)(product, &block);
+  }
+  if (box->k0 + box->k == weights->k) {
+    kiln_epilogue_apply(product->epilogue, box->m, box->n, block.y, block.ldy);
+  }
+}
+
+static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan* plan) {
+  plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
+  plan->scratch_bytes = 0;
+  if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS) {
+    // Each group of rows reads the block again.
+    if (plan->task_m > KILN_LINEAR_GROUP) plan->block_n = KILN_LINEAR_WIDTH / 3;
+    return;
+  }
+  const kiln_kernel* kernel = product->weights->kernel;
+  const kiln_cpu_features features =
+      product->options->kernel != NULL ? kernel->features : kiln_cpu_detect();
+  product->f32_gemm = kiln_family_best(product->weights->format->product, features,
+                                       kiln_linear_class_flags(kernel));
+  plan->block_n = KILN_LINEAR_FLOAT_WIDTH;
+  plan->scratch_bytes = kiln_linear_float_panel_bytes(plan->n, plan->k);
+}
+
+static void kiln_linear_plan_codes(kiln_linear_product* product, kiln_gemm_plan* plan) {
+  const kiln_linear_tiling* tiling = &product->tiling;
+  plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_HEIGHT, KILN_LINEAR_GROUP);
+  product->has_panel = tiling->tile != NULL && plan->task_m >= KILN_LINEAR_PANEL_ROWS;
+  product->largest_offset = kiln_linear_record_bytes(plan->block_m, plan->k, tiling->group_bytes);
+  product->panel_offset = product->largest_offset + kiln_linear_largest_bytes(plan->block_m);
+  plan->scratch_bytes =
+      product->panel_offset +
+      (product->has_panel ? kiln_linear_code_panel_bytes(plan->k, tiling->panel_bytes) : 0);
+}
+
+kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const float* x,
+                            size_t ldx, float* y, size_t ldy, const kiln_epilogue* epilogue,
+                            const kiln_linear_options* options) {
+  kiln_linear_product product = {
+      weights, kiln_linear_tiling_of(weights->kernel), x, ldx, y, ldy, epilogue, options, NULL, 0,
+      0,       0};
+  kiln_gemm_plan plan;
+  const size_t unit = kiln_gemm_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
+  kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
+                       m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
+  plan.block_n = KILN_LINEAR_WIDTH;
+  plan.block_k = KILN_LINEAR_CHUNK;
+  kiln_gemm_job job = {&plan, &product, NULL, kiln_linear_multiply};
+  if (product.tiling.quantize == NULL) {
+    kiln_linear_plan_floats(&product, &plan);
+  } else {
+    kiln_linear_plan_codes(&product, &plan);
+    if (weights->k != 0) job.pack_a = kiln_linear_quantize;
+  }
+  return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
+}
+
+size_t kiln_linear_run_bytes(size_t m, size_t n, size_t k, const kiln_parallel* parallel) {
+  const size_t rows = kiln_gemm_round_up(kiln_gemm_min(m, KILN_LINEAR_HEIGHT), KILN_LINEAR_GROUP);
+  size_t bytes = kiln_linear_record_bytes(rows, k, KILN_LINEAR_MOST_GROUP_BYTES) +
+                 kiln_linear_largest_bytes(rows);
+  if (m >= KILN_LINEAR_PANEL_ROWS) {
+    bytes += kiln_linear_code_panel_bytes(k, KILN_LINEAR_MOST_PANEL_BYTES);
+  }
+  if (m >= KILN_LINEAR_FLOAT_PANEL_ROWS) {
+    bytes = kiln_gemm_max(bytes, kiln_linear_float_panel_bytes(n, k));
+  }
+  return kiln_gemm_workspace_bound(m, n, k, parallel, bytes);
+}

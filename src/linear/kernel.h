@@ -1,0 +1,81 @@
+// The contract of a linear layer's kernels. It is private to Kiln, and free to change.
+//
+// Packed weights are cut along k into chunks, and each chunk into strips of 16 columns of y. They
+// lie chunk after chunk, so one pass over x reads them in order. The layout suits every ISA.
+// - A strip of floats has k rows of 16.
+// - A strip of codes has `bits` lines for each part, which is 32 values of k. A line has a word for
+//   each column, and each byte of a word holds one or more codes. Then come the f16 scales and
+//   minimums of its blocks, and the int8 multipliers of its parts, 16 at a time.
+//
+// Quantized x is in records: the bytes of one part of one row, with their step and sums. Groups of
+// four rows lie one after another, and in a group, the four records of each part lie together.
+#ifndef KILN_LINEAR_KERNEL_H_
+#define KILN_LINEAR_KERNEL_H_
+
+#include "../gemm/checks.h"
+#include "../gemm/hints.h"
+
+#define KILN_LINEAR_STRIP 16
+#define KILN_LINEAR_PART 32
+#define KILN_LINEAR_GROUP 4
+// Quantized types sum each chunk from zero, so this length decides their bits.
+#define KILN_LINEAR_CHUNK 512
+
+// Of a strip, before its scales. A last part that is not whole reads on past them, times zeros.
+#define KILN_LINEAR_CODE_BYTES(k, bits) (((k) + 3) / 4 * 8 * (bits))
+
+// The address may lie outside any object.
+#define KILN_LINEAR_PREFETCH(base, bytes) \
+  KILN_GEMM_PREFETCH((const char*)((uintptr_t)(base) + (bytes)))
+
+// Goes after the update of an integer sum on x86. Compilers would otherwise regroup the additions,
+// and spill the products.
+#if KILN_GCC || KILN_CLANG >= 10
+#define KILN_LINEAR_PIN(sum) __asm__("" : "+v"(sum))
+#else
+#define KILN_LINEAR_PIN(sum) (void)0
+#endif
+
+// Four bytes of a record, to a scalar kernel.
+typedef const int8_t* kiln_linear_quad;
+
+// y = (y if accumulating) + bias + x W, for some strips of one chunk.
+typedef struct kiln_linear_block {
+  size_t m, n, k;  // None is zero, and n is a multiple of the strip.
+  const void* x;   // Rows of floats, or groups of records.
+  size_t ldx;      // For floats.
+  const char* weights;
+  size_t strip_bytes;
+  float* y;
+  size_t ldy;
+  const float* bias;  // May be null.
+  int accumulates;
+  // The weights, decoded for many rows. Floats take the strides of kiln_f32_gemm_block's B.
+  void* panel;
+  size_t panel_row_step, panel_column_step;
+} kiln_linear_block;
+
+// A kernel decodes the weights in registers, and needs no panel. If a group has three rows, it
+// reads a fourth record too.
+typedef void kiln_linear_ukernel(const kiln_linear_block* block);
+
+// The rest of a kernel.
+typedef struct kiln_linear_tiling {
+  size_t lanes;
+  int flips;             // Whether it takes 8-bit codes as signed bytes.
+  size_t group_bytes;    // For each part.
+  size_t panel_columns;  // 0 if it has no `tile`.
+  size_t panel_bytes;    // For each part. Scales by row follow the last.
+  // For one grid in each row: the bits of the row's largest magnitude.
+  int32_t (*largest)(const float* x, size_t k);
+  // Writes the records of one row of a group, for one chunk.
+  void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
+  kiln_linear_ukernel* expand;  // Fills the panel.
+  kiln_linear_ukernel* tile;    // Whole groups of rows, times the panel.
+} kiln_linear_tiling;
+
+KILN_INLINE kiln_linear_tiling kiln_linear_tiling_of(const kiln_kernel* kernel) {
+  return ((kiln_linear_tiling (*)(void))kernel->private_tiling)();
+}
+
+#endif  // KILN_LINEAR_KERNEL_H_

@@ -1,0 +1,211 @@
+// The linear layers' public functions: their checks, and packing.
+
+#include "../gemm/blocking.h"
+#include "../gemm/packed.h"
+#include "driver.h"
+
+// With the storage type added, the `type` of a packed header.
+#define KILN_LINEAR_PACKED 0x4b140000u
+
+// What a last part that is not whole may read past the last strip.
+#define KILN_LINEAR_SLACK (KILN_LINEAR_PART * KILN_LINEAR_STRIP)
+
+static const kiln_linear_options kiln_linear_defaults = {0,    0,    0, 0,    NULL,
+                                                         NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+
+static kiln_status kiln_linear_check_options(const kiln_linear_options* options) {
+  kiln_epilogue unused;
+  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
+                                      options->reserved));
+  KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
+  return kiln_epilogue_init(&unused, options->activation, options->min, options->max, 0);
+}
+
+static kiln_status kiln_linear_row_bytes(const kiln_linear_format* format, size_t k, size_t* size) {
+  if (k % format->block_values != 0) return KILN_ERROR_PARTIAL_BLOCK;
+  const size_t bytes = kiln_gemm_saturating_product(k / format->block_values, format->block_bytes);
+  if (bytes > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
+  return KILN_OK;
+}
+
+// Fills all but `chunks`, and finds their size.
+static kiln_status kiln_linear_describe(kiln_storage type, size_t n, size_t k,
+                                        const kiln_linear_options* options,
+                                        kiln_linear_weights* weights, size_t* bytes) {
+  KILN_GEMM_TRY(kiln_linear_find_format(type, &weights->format));
+  const kiln_linear_format* format = weights->format;
+  weights->kernel = kiln_gemm_choose(format->family, options->kernel, options->flags);
+  if (weights->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
+  if (k % format->block_values != 0) return KILN_ERROR_PARTIAL_BLOCK;
+  const size_t strips = kiln_gemm_divide_up(n, KILN_LINEAR_STRIP), rest = k % KILN_LINEAR_CHUNK;
+  const size_t full = format->strip_bytes(KILN_LINEAR_CHUNK);
+  const size_t whole = kiln_gemm_saturating_product(k / KILN_LINEAR_CHUNK, full);
+  if (whole > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  *bytes = kiln_gemm_saturating_product(strips, whole + (rest ? format->strip_bytes(rest) : 0));
+  if (*bytes > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  if (format->by_row) *bytes += KILN_LINEAR_SLACK;
+  weights->n = n;
+  weights->k = k;
+  weights->chunk_bytes = kiln_gemm_saturating_product(strips, full);
+  return KILN_OK;
+}
+
+static kiln_gemm_packed_header kiln_linear_header(kiln_storage type,
+                                                  const kiln_linear_weights* weights) {
+  const kiln_gemm_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type, 0,
+                                          (uintptr_t)weights->kernel, weights->n, weights->k};
+  return header;
+}
+
+kiln_status kiln_storage_row_bytes(kiln_storage type, size_t k, size_t* size) {
+  const kiln_linear_format* format;
+  KILN_GEMM_TRY(kiln_linear_find_format(type, &format));
+  return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_linear_row_bytes(format, k, size);
+}
+
+kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, float* y) {
+  const kiln_linear_format* format;
+  size_t bytes;
+  KILN_GEMM_TRY(kiln_linear_find_format(type, &format));
+  if (format->to_f32 == NULL) return KILN_ERROR_UNKNOWN_STORAGE;
+  KILN_GEMM_TRY(kiln_linear_row_bytes(format, k, &bytes));
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(1, bytes, 0, row, bytes, 1));
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(1, k, 0, y, k, sizeof(float)));
+  format->to_f32(k, (const uint8_t*)row, y);
+  return KILN_OK;
+}
+
+kiln_status kiln_linear_packed_size(kiln_storage type, size_t n, size_t k,
+                                    const kiln_linear_options* options, size_t* size) {
+  kiln_linear_weights weights;
+  size_t bytes;
+  if (options == NULL) options = &kiln_linear_defaults;
+  KILN_GEMM_TRY(kiln_linear_check_options(options));
+  KILN_GEMM_TRY(kiln_linear_describe(type, n, k, options, &weights, &bytes));
+  return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_gemm_packed_bytes(bytes, size);
+}
+
+typedef struct kiln_linear_packing {
+  kiln_linear_weights weights;
+  const uint8_t* rows;
+  size_t row_bytes;
+  const float* scales;
+  size_t task_n;
+} kiln_linear_packing;
+
+static void kiln_linear_clear(char* bytes, size_t count) {
+  for (size_t i = 0; i < count; i++) bytes[i] = 0;
+}
+
+static void kiln_linear_pack_strips(void* argument, size_t task) {
+  const kiln_linear_packing* packing = (const kiln_linear_packing*)argument;
+  const kiln_linear_weights* weights = &packing->weights;
+  const kiln_linear_format* format = weights->format;
+  const size_t end = kiln_gemm_min((task + 1) * packing->task_n, weights->n);
+  kiln_linear_column column = {NULL, 0, 0, kiln_linear_tiling_of(weights->kernel).flips, NULL, 0};
+  for (size_t n0 = task * packing->task_n; n0 < end; n0 += KILN_LINEAR_STRIP) {
+    const size_t width = kiln_gemm_min(KILN_LINEAR_STRIP, end - n0);
+    for (size_t k0 = 0; k0 < weights->k; k0 += column.k) {
+      column.k = kiln_gemm_min(KILN_LINEAR_CHUNK, weights->k - k0);
+      const size_t bytes = format->strip_bytes(column.k);
+      const size_t unused = width < KILN_LINEAR_STRIP ? bytes : KILN_GEMM_ALIGNMENT;
+      column.strip = kiln_linear_strip(weights, n0, k0, bytes);
+      kiln_linear_clear((char*)column.strip + bytes - unused, unused);
+      const uint8_t* first = packing->rows + k0 / format->block_values * format->block_bytes;
+      for (column.index = 0; column.index < width; column.index++) {
+        column.row = first + (n0 + column.index) * packing->row_bytes;
+        if (format->by_row) column.scale = packing->scales[n0 + column.index];
+        format->pack(&column);
+      }
+    }
+  }
+}
+
+kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* weights,
+                             size_t row_bytes, const float* scales, void* packed,
+                             size_t packed_size, const kiln_linear_options* options) {
+  kiln_linear_packing packing;
+  size_t bytes, dense;
+  void* payload;
+  if (options == NULL) options = &kiln_linear_defaults;
+  KILN_GEMM_TRY(kiln_linear_check_options(options));
+  KILN_GEMM_TRY(kiln_linear_describe(type, n, k, options, &packing.weights, &bytes));
+  const kiln_linear_format* format = packing.weights.format;
+  KILN_GEMM_TRY(kiln_linear_row_bytes(format, k, &dense));
+  packing.row_bytes = row_bytes != 0 ? row_bytes : dense;
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(n, dense, 0, weights, packing.row_bytes, 1));
+  if (format->by_row && scales == NULL && n != 0) return KILN_ERROR_NULL_POINTER;
+  if (!format->by_row && scales != NULL) return KILN_ERROR_INVALID_ARGUMENT;
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_linear_header(type, &packing.weights), bytes, packed,
+                                        packed_size, &payload));
+  packing.weights.chunks = (char*)payload;
+  packing.rows = (const uint8_t*)weights;
+  packing.scales = scales;
+  if (format->by_row) {
+    kiln_linear_clear(packing.weights.chunks + bytes - KILN_LINEAR_SLACK, KILN_LINEAR_SLACK);
+  }
+  if (n == 0 || k == 0) return KILN_OK;
+
+  kiln_gemm_plan plan;
+  kiln_gemm_plan_tasks(&plan, 1, n, k, 1, KILN_LINEAR_STRIP, options->parallel);
+  packing.task_n = plan.task_n;
+  if (plan.column_tasks == 1) {
+    kiln_linear_pack_strips(&packing, 0);
+  } else {
+    options->parallel->parallel_for(options->parallel->context, kiln_linear_pack_strips, &packing,
+                                    plan.column_tasks);
+  }
+  return KILN_OK;
+}
+
+static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
+                                    const kiln_linear_options* options,
+                                    kiln_linear_weights* weights) {
+  kiln_gemm_packed_header header;
+  const void* payload;
+  size_t bytes;
+  if (packed == NULL) return KILN_ERROR_NULL_POINTER;
+  if ((uintptr_t)packed % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_MEMCPY(&header, packed, sizeof(header));
+  if (header.type >> 16 != KILN_LINEAR_PACKED >> 16) return KILN_ERROR_WRONG_PACKING;
+  if (header.n != n || header.k != k) return KILN_ERROR_SHAPE_MISMATCH;
+  const kiln_storage type = (kiln_storage)(header.type - KILN_LINEAR_PACKED);
+  const kiln_status status = kiln_linear_describe(type, n, k, options, weights, &bytes);
+  if (status != KILN_OK) {
+    return status == KILN_ERROR_UNUSABLE_KERNEL ? status : KILN_ERROR_WRONG_PACKING;
+  }
+  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_linear_header(type, weights), packed, &payload));
+  weights->chunks = (char*)(uintptr_t)payload;  // A product only reads them.
+  return KILN_OK;
+}
+
+kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x, size_t ldx,
+                                   const void* packed, float* y, size_t ldy,
+                                   const kiln_linear_options* options) {
+  kiln_linear_weights weights;
+  kiln_epilogue epilogue;
+  if (options == NULL) options = &kiln_linear_defaults;
+  KILN_GEMM_TRY(kiln_linear_check_options(options));
+  KILN_GEMM_TRY(kiln_linear_open(n, k, packed, options, &weights));
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(m, k, 0, x, ldx, sizeof(float)));
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, y, ldy, sizeof(float)));
+  KILN_GEMM_TRY(kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
+                                   kiln_linear_class_flags(weights.kernel)));
+  if (m == 0 || n == 0) return KILN_OK;
+  return kiln_linear_run(&weights, m, x, ldx, y, ldy, &epilogue, options);
+}
+
+kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, size_t k,
+                                                  const kiln_linear_options* options,
+                                                  size_t* size) {
+  if (options == NULL) options = &kiln_linear_defaults;
+  KILN_GEMM_TRY(kiln_linear_check_options(options));
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  const size_t most = KILN_GEMM_MAX_BYTES / sizeof(float);
+  if (kiln_gemm_saturating_product(m, kiln_gemm_max(n, k)) > most) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t bytes = kiln_linear_run_bytes(m, n, k, options->parallel);
+  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
+  return KILN_OK;
+}
