@@ -140,39 +140,47 @@ static void kiln_linear_q4_k_avx512vnni_direct_1(const kiln_linear_block* block,
         const __m512i codes0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_0f);
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_2_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 4),
             mask_0f);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_2_0, inputs_2_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_2_0, inputs_2_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_3_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_0f);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_3_0, inputs_3_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_3_0, inputs_3_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_4_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)),
             4), mask_0f);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_4_0, inputs_4_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_4_0, inputs_4_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_5_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_0f);
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_5_0, inputs_5_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_5_0, inputs_5_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_6_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
             4), mask_0f);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_6_0, inputs_6_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_6_0, inputs_6_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_7_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_0f);
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_7_0, inputs_7_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_7_0, inputs_7_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i codes_8_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
             4), mask_0f);
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_8_0, inputs_8_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_8_0, inputs_8_0);
+        KILN_LINEAR_PIN(total0_0);
 
         const __m512 scale0 =
             _mm512_mul_ps(block_scale0,
@@ -245,87 +253,119 @@ static void kiln_linear_q4_k_avx512vnni_direct_4(const kiln_linear_block* block,
         const __m512i codes0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_0f);
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[10]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes0, inputs_2_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes0, inputs_2_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[20]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes0, inputs_3_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes0, inputs_3_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[30]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes0, inputs_4_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes0, inputs_4_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_2_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 4),
             mask_0f);
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_2_0, inputs_5_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_2_0, inputs_5_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[11]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_2_0, inputs_6_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_2_0, inputs_6_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[21]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_2_0, inputs_7_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_2_0, inputs_7_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[31]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_2_0, inputs_8_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_2_0, inputs_8_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_3_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_0f);
         const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_3_0, inputs_9_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_3_0, inputs_9_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_10_0 = _mm512_set1_epi32(x[12]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_3_0, inputs_10_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_3_0, inputs_10_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_11_0 = _mm512_set1_epi32(x[22]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_3_0, inputs_11_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_3_0, inputs_11_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_12_0 = _mm512_set1_epi32(x[32]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_3_0, inputs_12_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_3_0, inputs_12_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_4_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)),
             4), mask_0f);
         const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_4_0, inputs_13_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_4_0, inputs_13_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_4_0, inputs_14_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_4_0, inputs_14_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_15_0 = _mm512_set1_epi32(x[23]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_4_0, inputs_15_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_4_0, inputs_15_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_16_0 = _mm512_set1_epi32(x[33]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_4_0, inputs_16_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_4_0, inputs_16_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_5_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_0f);
         const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_5_0, inputs_17_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_5_0, inputs_17_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_18_0 = _mm512_set1_epi32(x[14]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_5_0, inputs_18_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_5_0, inputs_18_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_19_0 = _mm512_set1_epi32(x[24]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_5_0, inputs_19_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_5_0, inputs_19_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_20_0 = _mm512_set1_epi32(x[34]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_5_0, inputs_20_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_5_0, inputs_20_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_6_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
             4), mask_0f);
         const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_6_0, inputs_21_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_6_0, inputs_21_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_22_0 = _mm512_set1_epi32(x[15]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_6_0, inputs_22_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_6_0, inputs_22_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_23_0 = _mm512_set1_epi32(x[25]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_6_0, inputs_23_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_6_0, inputs_23_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_24_0 = _mm512_set1_epi32(x[35]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_6_0, inputs_24_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_6_0, inputs_24_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_7_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_0f);
         const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_7_0, inputs_25_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_7_0, inputs_25_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_26_0 = _mm512_set1_epi32(x[16]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_7_0, inputs_26_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_7_0, inputs_26_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_27_0 = _mm512_set1_epi32(x[26]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_7_0, inputs_27_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_7_0, inputs_27_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_28_0 = _mm512_set1_epi32(x[36]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_7_0, inputs_28_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_7_0, inputs_28_0);
+        KILN_LINEAR_PIN(total3_0);
         const __m512i codes_8_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
             4), mask_0f);
         const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_8_0, inputs_29_0); KILN_LINEAR_PIN(total0_0);
+        total0_0 = _mm512_dpbusd_epi32(total0_0, codes_8_0, inputs_29_0);
+        KILN_LINEAR_PIN(total0_0);
         const __m512i inputs_30_0 = _mm512_set1_epi32(x[17]);
-        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_8_0, inputs_30_0); KILN_LINEAR_PIN(total1_0);
+        total1_0 = _mm512_dpbusd_epi32(total1_0, codes_8_0, inputs_30_0);
+        KILN_LINEAR_PIN(total1_0);
         const __m512i inputs_31_0 = _mm512_set1_epi32(x[27]);
-        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_8_0, inputs_31_0); KILN_LINEAR_PIN(total2_0);
+        total2_0 = _mm512_dpbusd_epi32(total2_0, codes_8_0, inputs_31_0);
+        KILN_LINEAR_PIN(total2_0);
         const __m512i inputs_32_0 = _mm512_set1_epi32(x[37]);
-        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_8_0, inputs_32_0); KILN_LINEAR_PIN(total3_0);
+        total3_0 = _mm512_dpbusd_epi32(total3_0, codes_8_0, inputs_32_0);
+        KILN_LINEAR_PIN(total3_0);
 
         const __m512 scale0 =
             _mm512_mul_ps(block_scale0,
@@ -497,216 +537,184 @@ static void kiln_linear_q4_k_avx512vnni_tile(const kiln_linear_block* block) {
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes1, inputs0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes2,
-            inputs0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes2, inputs0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[10]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes0, inputs_2_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes1, inputs_2_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes2,
-            inputs_2_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes2, inputs_2_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[20]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes0, inputs_3_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes1, inputs_3_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes2,
-            inputs_3_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes2, inputs_3_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[30]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes0, inputs_4_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes1, inputs_4_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes2,
-            inputs_4_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes2, inputs_4_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(panel + 48));
         const __m512i codes_2_1 = _mm512_loadu_si512((const __m512i*)(panel + 64));
         const __m512i codes_2_2 = _mm512_loadu_si512((const __m512i*)(panel + 80));
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_2_0, inputs_5_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_2_1, inputs_5_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_2_2,
-            inputs_5_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_2_2, inputs_5_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[11]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_2_0, inputs_6_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_2_1, inputs_6_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_2_2,
-            inputs_6_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_2_2, inputs_6_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[21]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_2_0, inputs_7_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_2_1, inputs_7_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_2_2,
-            inputs_7_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_2_2, inputs_7_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[31]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_2_0, inputs_8_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_2_1, inputs_8_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_2_2,
-            inputs_8_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_2_2, inputs_8_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(panel + 96));
         const __m512i codes_3_1 = _mm512_loadu_si512((const __m512i*)(panel + 112));
         const __m512i codes_3_2 = _mm512_loadu_si512((const __m512i*)(panel + 128));
         const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_3_0, inputs_9_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_3_1, inputs_9_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_3_2,
-            inputs_9_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_3_2, inputs_9_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_10_0 = _mm512_set1_epi32(x[12]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_3_0, inputs_10_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_3_1, inputs_10_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_3_2,
-            inputs_10_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_3_2, inputs_10_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_11_0 = _mm512_set1_epi32(x[22]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_3_0, inputs_11_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_3_1, inputs_11_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_3_2,
-            inputs_11_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_3_2, inputs_11_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_12_0 = _mm512_set1_epi32(x[32]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_3_0, inputs_12_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_3_1, inputs_12_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_3_2,
-            inputs_12_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_3_2, inputs_12_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(panel + 144));
         const __m512i codes_4_1 = _mm512_loadu_si512((const __m512i*)(panel + 160));
         const __m512i codes_4_2 = _mm512_loadu_si512((const __m512i*)(panel + 176));
         const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_4_0, inputs_13_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_4_1, inputs_13_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_4_2,
-            inputs_13_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_4_2, inputs_13_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_4_0, inputs_14_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_4_1, inputs_14_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_4_2,
-            inputs_14_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_4_2, inputs_14_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_15_0 = _mm512_set1_epi32(x[23]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_4_0, inputs_15_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_4_1, inputs_15_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_4_2,
-            inputs_15_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_4_2, inputs_15_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_16_0 = _mm512_set1_epi32(x[33]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_4_0, inputs_16_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_4_1, inputs_16_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_4_2,
-            inputs_16_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_4_2, inputs_16_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(panel + 192));
         const __m512i codes_5_1 = _mm512_loadu_si512((const __m512i*)(panel + 208));
         const __m512i codes_5_2 = _mm512_loadu_si512((const __m512i*)(panel + 224));
         const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_5_0, inputs_17_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_5_1, inputs_17_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_5_2,
-            inputs_17_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_5_2, inputs_17_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_18_0 = _mm512_set1_epi32(x[14]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_5_0, inputs_18_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_5_1, inputs_18_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_5_2,
-            inputs_18_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_5_2, inputs_18_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_19_0 = _mm512_set1_epi32(x[24]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_5_0, inputs_19_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_5_1, inputs_19_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_5_2,
-            inputs_19_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_5_2, inputs_19_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_20_0 = _mm512_set1_epi32(x[34]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_5_0, inputs_20_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_5_1, inputs_20_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_5_2,
-            inputs_20_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_5_2, inputs_20_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(panel + 240));
         const __m512i codes_6_1 = _mm512_loadu_si512((const __m512i*)(panel + 256));
         const __m512i codes_6_2 = _mm512_loadu_si512((const __m512i*)(panel + 272));
         const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_6_0, inputs_21_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_6_1, inputs_21_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_6_2,
-            inputs_21_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_6_2, inputs_21_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_22_0 = _mm512_set1_epi32(x[15]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_6_0, inputs_22_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_6_1, inputs_22_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_6_2,
-            inputs_22_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_6_2, inputs_22_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_23_0 = _mm512_set1_epi32(x[25]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_6_0, inputs_23_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_6_1, inputs_23_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_6_2,
-            inputs_23_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_6_2, inputs_23_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_24_0 = _mm512_set1_epi32(x[35]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_6_0, inputs_24_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_6_1, inputs_24_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_6_2,
-            inputs_24_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_6_2, inputs_24_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(panel + 288));
         const __m512i codes_7_1 = _mm512_loadu_si512((const __m512i*)(panel + 304));
         const __m512i codes_7_2 = _mm512_loadu_si512((const __m512i*)(panel + 320));
         const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_7_0, inputs_25_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_7_1, inputs_25_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_7_2,
-            inputs_25_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_7_2, inputs_25_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_26_0 = _mm512_set1_epi32(x[16]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_7_0, inputs_26_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_7_1, inputs_26_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_7_2,
-            inputs_26_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_7_2, inputs_26_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_27_0 = _mm512_set1_epi32(x[26]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_7_0, inputs_27_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_7_1, inputs_27_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_7_2,
-            inputs_27_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_7_2, inputs_27_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_28_0 = _mm512_set1_epi32(x[36]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_7_0, inputs_28_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_7_1, inputs_28_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_7_2,
-            inputs_28_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_7_2, inputs_28_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
         const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(panel + 336));
         const __m512i codes_8_1 = _mm512_loadu_si512((const __m512i*)(panel + 352));
         const __m512i codes_8_2 = _mm512_loadu_si512((const __m512i*)(panel + 368));
         const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
         total0_0 = _mm512_dpbusd_epi32(total0_0, codes_8_0, inputs_29_0);
         total0_1 = _mm512_dpbusd_epi32(total0_1, codes_8_1, inputs_29_0);
-        total0_2 =
-            _mm512_dpbusd_epi32(total0_2, codes_8_2,
-            inputs_29_0); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
+        total0_2 = _mm512_dpbusd_epi32(total0_2, codes_8_2, inputs_29_0);
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
         const __m512i inputs_30_0 = _mm512_set1_epi32(x[17]);
         total1_0 = _mm512_dpbusd_epi32(total1_0, codes_8_0, inputs_30_0);
         total1_1 = _mm512_dpbusd_epi32(total1_1, codes_8_1, inputs_30_0);
-        total1_2 =
-            _mm512_dpbusd_epi32(total1_2, codes_8_2,
-            inputs_30_0); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
+        total1_2 = _mm512_dpbusd_epi32(total1_2, codes_8_2, inputs_30_0);
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
         const __m512i inputs_31_0 = _mm512_set1_epi32(x[27]);
         total2_0 = _mm512_dpbusd_epi32(total2_0, codes_8_0, inputs_31_0);
         total2_1 = _mm512_dpbusd_epi32(total2_1, codes_8_1, inputs_31_0);
-        total2_2 =
-            _mm512_dpbusd_epi32(total2_2, codes_8_2,
-            inputs_31_0); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
+        total2_2 = _mm512_dpbusd_epi32(total2_2, codes_8_2, inputs_31_0);
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
         const __m512i inputs_32_0 = _mm512_set1_epi32(x[37]);
         total3_0 = _mm512_dpbusd_epi32(total3_0, codes_8_0, inputs_32_0);
         total3_1 = _mm512_dpbusd_epi32(total3_1, codes_8_1, inputs_32_0);
-        total3_2 =
-            _mm512_dpbusd_epi32(total3_2, codes_8_2,
-            inputs_32_0); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
+        total3_2 = _mm512_dpbusd_epi32(total3_2, codes_8_2, inputs_32_0);
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
 
         const __m512 scale0 = _mm512_loadu_ps(((const float*)(const void*)panel) + 384);
         const __m512 scale1 = _mm512_loadu_ps(((const float*)(const void*)panel) + 400);

@@ -240,27 +240,24 @@ static void kiln_linear_q4_k_sse41_direct_1(const kiln_linear_block* block, cons
         const __m128i codes1 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 4)), mask_0f);
         const __m128i inputs0 = _mm_set1_epi32(x[0]);
         __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
-        __m128i narrow0_1 =
-            _mm_maddubs_epi16(codes1,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_2_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 4), mask_0f);
         const __m128i codes_2_1 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 4)), 4), mask_0f);
         const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1,
-            inputs_2_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_3_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_0f);
         const __m128i codes_3_1 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 20)), mask_0f);
         const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_3_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_3_1,
-            inputs_3_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_3_1, inputs_3_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_4_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 16)), 4),
             mask_0f);
@@ -269,18 +266,16 @@ static void kiln_linear_q4_k_sse41_direct_1(const kiln_linear_block* block, cons
             mask_0f);
         const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_4_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_4_1,
-            inputs_4_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_4_1, inputs_4_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_5_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_0f);
         const __m128i codes_5_1 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 36)), mask_0f);
         const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_5_0, inputs_5_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_5_1,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_5_1, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_6_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 4),
             mask_0f);
@@ -289,18 +284,16 @@ static void kiln_linear_q4_k_sse41_direct_1(const kiln_linear_block* block, cons
             mask_0f);
         const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_6_0, inputs_6_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_6_1,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_6_1, inputs_6_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_7_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_0f);
         const __m128i codes_7_1 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 52)), mask_0f);
         const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_7_0, inputs_7_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_7_1,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_7_1, inputs_7_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_8_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 4),
             mask_0f);
@@ -309,9 +302,8 @@ static void kiln_linear_q4_k_sse41_direct_1(const kiln_linear_block* block, cons
             mask_0f);
         const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_8_0, inputs_8_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_8_1,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_8_1, inputs_8_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
 
         __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
         __m128i total0_1 = _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1));
@@ -421,142 +413,118 @@ static void kiln_linear_q4_k_sse41_direct_4(const kiln_linear_block* block, cons
         ahead += 74;
         const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_0f);
         const __m128i inputs0 = _mm_set1_epi32(x[0]);
-        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_2_0 = _mm_set1_epi32(x[10]);
-        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0); KILN_LINEAR_PIN(narrow1_0);
+        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_3_0 = _mm_set1_epi32(x[20]);
-        __m128i narrow2_0 = _mm_maddubs_epi16(codes0, inputs_3_0); KILN_LINEAR_PIN(narrow2_0);
+        __m128i narrow2_0 = _mm_maddubs_epi16(codes0, inputs_3_0);
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_4_0 = _mm_set1_epi32(x[30]);
-        __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0); KILN_LINEAR_PIN(narrow3_0);
+        __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_2_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 4), mask_0f);
         const __m128i inputs_5_0 = _mm_set1_epi32(x[1]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_6_0 = _mm_set1_epi32(x[11]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_7_0 = _mm_set1_epi32(x[21]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_8_0 = _mm_set1_epi32(x[31]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_3_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_0f);
         const __m128i inputs_9_0 = _mm_set1_epi32(x[2]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_9_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_10_0 = _mm_set1_epi32(x[12]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_10_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_3_0, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_11_0 = _mm_set1_epi32(x[22]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_11_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_3_0, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_12_0 = _mm_set1_epi32(x[32]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_12_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_3_0, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_4_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 16)), 4),
             mask_0f);
         const __m128i inputs_13_0 = _mm_set1_epi32(x[3]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_4_0, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_15_0 = _mm_set1_epi32(x[23]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_4_0, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_16_0 = _mm_set1_epi32(x[33]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_4_0, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_5_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_0f);
         const __m128i inputs_17_0 = _mm_set1_epi32(x[4]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_5_0,
-            inputs_17_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_5_0, inputs_17_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_18_0 = _mm_set1_epi32(x[14]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_5_0,
-            inputs_18_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_5_0, inputs_18_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_19_0 = _mm_set1_epi32(x[24]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_5_0,
-            inputs_19_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_5_0, inputs_19_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_20_0 = _mm_set1_epi32(x[34]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_5_0,
-            inputs_20_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_5_0, inputs_20_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_6_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 4),
             mask_0f);
         const __m128i inputs_21_0 = _mm_set1_epi32(x[5]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_6_0, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_22_0 = _mm_set1_epi32(x[15]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_6_0, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_23_0 = _mm_set1_epi32(x[25]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_6_0, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_24_0 = _mm_set1_epi32(x[35]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_6_0, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_7_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_0f);
         const __m128i inputs_25_0 = _mm_set1_epi32(x[6]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_25_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_7_0, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_26_0 = _mm_set1_epi32(x[16]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_26_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_7_0, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_27_0 = _mm_set1_epi32(x[26]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_27_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_7_0, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_28_0 = _mm_set1_epi32(x[36]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_28_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_7_0, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_8_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 4),
             mask_0f);
         const __m128i inputs_29_0 = _mm_set1_epi32(x[7]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_8_0, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_30_0 = _mm_set1_epi32(x[17]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_8_0, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_31_0 = _mm_set1_epi32(x[27]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_8_0, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_32_0 = _mm_set1_epi32(x[37]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_8_0, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_0);
 
         __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
         __m128i total1_0 = _mm_madd_epi16(narrow1_0, _mm_set1_epi16(1));

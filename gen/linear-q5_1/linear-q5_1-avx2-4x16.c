@@ -153,36 +153,32 @@ static void kiln_linear_q5_1_avx2_direct_1(const kiln_linear_block* block, const
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 8)), mask_1f);
       const __m256i inputs0 = _mm256_set1_epi32(x[0]);
       __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
-      __m256i narrow0_1 =
-          _mm256_maddubs_epi16(codes1,
-          inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+      __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
       const __m256i codes_2_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_1f);
       const __m256i codes_2_1 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 24)), mask_1f);
       const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
       narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_2_0));
-      narrow0_1 =
-          _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1,
-          inputs_2_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_2_0));
+      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
       const __m256i codes_3_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_1f);
       const __m256i codes_3_1 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 40)), mask_1f);
       const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
       narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_3_0));
-      narrow0_1 =
-          _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1,
-          inputs_3_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1, inputs_3_0));
+      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
       const __m256i codes_4_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_1f);
       const __m256i codes_4_1 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 56)), mask_1f);
       const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
       narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_4_0));
-      narrow0_1 =
-          _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1,
-          inputs_4_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1, inputs_4_0));
+      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
       __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
       __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
       const __m256i codes_5_0 =
@@ -191,9 +187,8 @@ static void kiln_linear_q5_1_avx2_direct_1(const kiln_linear_block* block, const
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 72)), mask_1f);
       const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
       __m256i narrow0_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_5_0);
-      __m256i narrow0_2_1 =
-          _mm256_maddubs_epi16(codes_5_1,
-          inputs_5_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+      __m256i narrow0_2_1 = _mm256_maddubs_epi16(codes_5_1, inputs_5_0);
+      KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
       const __m256i low_bits0 =
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 5),
           mask_07);
@@ -210,9 +205,8 @@ static void kiln_linear_q5_1_avx2_direct_1(const kiln_linear_block* block, const
           mask_18));
       const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
       narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_6_0));
-      narrow0_2_1 =
-          _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_6_1,
-          inputs_6_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+      narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_6_0));
+      KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
       const __m256i low_bits_2_0 =
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)), 5),
           mask_07);
@@ -229,9 +223,8 @@ static void kiln_linear_q5_1_avx2_direct_1(const kiln_linear_block* block, const
           mask_18));
       const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
       narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_7_0));
-      narrow0_2_1 =
-          _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_7_1,
-          inputs_7_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+      narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_7_0));
+      KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
       const __m256i low_bits_3_0 =
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 64)), 5),
           mask_07);
@@ -256,9 +249,8 @@ static void kiln_linear_q5_1_avx2_direct_1(const kiln_linear_block* block, const
           mask_10));
       const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
       narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_8_0));
-      narrow0_2_1 =
-          _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_8_1,
-          inputs_8_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+      narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_8_0));
+      KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
       total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1)));
 
@@ -327,67 +319,59 @@ static void kiln_linear_q5_1_avx2_direct_4(const kiln_linear_block* block, const
       ahead += 192;
       const __m256i codes0 = _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_1f);
       const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-      __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+      __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+      KILN_LINEAR_PIN(narrow0_0);
       const __m256i inputs_2_0 = _mm256_set1_epi32(x[10]);
-      __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0); KILN_LINEAR_PIN(narrow1_0);
+      __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+      KILN_LINEAR_PIN(narrow1_0);
       const __m256i inputs_3_0 = _mm256_set1_epi32(x[20]);
-      __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0); KILN_LINEAR_PIN(narrow2_0);
+      __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0);
+      KILN_LINEAR_PIN(narrow2_0);
       const __m256i inputs_4_0 = _mm256_set1_epi32(x[30]);
-      __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0); KILN_LINEAR_PIN(narrow3_0);
+      __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
+      KILN_LINEAR_PIN(narrow3_0);
       const __m256i codes_2_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_1f);
       const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-      narrow0_0 =
-          _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0,
-          inputs_5_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m256i inputs_6_0 = _mm256_set1_epi32(x[11]);
-      narrow1_0 =
-          _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0,
-          inputs_6_0)); KILN_LINEAR_PIN(narrow1_0);
+      narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
+      KILN_LINEAR_PIN(narrow1_0);
       const __m256i inputs_7_0 = _mm256_set1_epi32(x[21]);
-      narrow2_0 =
-          _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0,
-          inputs_7_0)); KILN_LINEAR_PIN(narrow2_0);
+      narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
+      KILN_LINEAR_PIN(narrow2_0);
       const __m256i inputs_8_0 = _mm256_set1_epi32(x[31]);
-      narrow3_0 =
-          _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0,
-          inputs_8_0)); KILN_LINEAR_PIN(narrow3_0);
+      narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
+      KILN_LINEAR_PIN(narrow3_0);
       const __m256i codes_3_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_1f);
       const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-      narrow0_0 =
-          _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0,
-          inputs_9_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_9_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m256i inputs_10_0 = _mm256_set1_epi32(x[12]);
-      narrow1_0 =
-          _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_3_0,
-          inputs_10_0)); KILN_LINEAR_PIN(narrow1_0);
+      narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_3_0, inputs_10_0));
+      KILN_LINEAR_PIN(narrow1_0);
       const __m256i inputs_11_0 = _mm256_set1_epi32(x[22]);
-      narrow2_0 =
-          _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_3_0,
-          inputs_11_0)); KILN_LINEAR_PIN(narrow2_0);
+      narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_3_0, inputs_11_0));
+      KILN_LINEAR_PIN(narrow2_0);
       const __m256i inputs_12_0 = _mm256_set1_epi32(x[32]);
-      narrow3_0 =
-          _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_3_0,
-          inputs_12_0)); KILN_LINEAR_PIN(narrow3_0);
+      narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_3_0, inputs_12_0));
+      KILN_LINEAR_PIN(narrow3_0);
       const __m256i codes_4_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_1f);
       const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-      narrow0_0 =
-          _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0,
-          inputs_13_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_13_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m256i inputs_14_0 = _mm256_set1_epi32(x[13]);
-      narrow1_0 =
-          _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_4_0,
-          inputs_14_0)); KILN_LINEAR_PIN(narrow1_0);
+      narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_4_0, inputs_14_0));
+      KILN_LINEAR_PIN(narrow1_0);
       const __m256i inputs_15_0 = _mm256_set1_epi32(x[23]);
-      narrow2_0 =
-          _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_4_0,
-          inputs_15_0)); KILN_LINEAR_PIN(narrow2_0);
+      narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_4_0, inputs_15_0));
+      KILN_LINEAR_PIN(narrow2_0);
       const __m256i inputs_16_0 = _mm256_set1_epi32(x[33]);
-      narrow3_0 =
-          _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_4_0,
-          inputs_16_0)); KILN_LINEAR_PIN(narrow3_0);
+      narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_4_0, inputs_16_0));
+      KILN_LINEAR_PIN(narrow3_0);
       __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
       __m256i total1_0 = _mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1));
       __m256i total2_0 = _mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1));
@@ -395,17 +379,17 @@ static void kiln_linear_q5_1_avx2_direct_4(const kiln_linear_block* block, const
       const __m256i codes_5_0 =
           _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 64)), mask_1f);
       const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-      __m256i narrow0_2_0 =
-          _mm256_maddubs_epi16(codes_5_0, inputs_17_0); KILN_LINEAR_PIN(narrow0_2_0);
+      __m256i narrow0_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_17_0);
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m256i inputs_18_0 = _mm256_set1_epi32(x[14]);
-      __m256i narrow1_2_0 =
-          _mm256_maddubs_epi16(codes_5_0, inputs_18_0); KILN_LINEAR_PIN(narrow1_2_0);
+      __m256i narrow1_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_18_0);
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m256i inputs_19_0 = _mm256_set1_epi32(x[24]);
-      __m256i narrow2_2_0 =
-          _mm256_maddubs_epi16(codes_5_0, inputs_19_0); KILN_LINEAR_PIN(narrow2_2_0);
+      __m256i narrow2_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_19_0);
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m256i inputs_20_0 = _mm256_set1_epi32(x[34]);
-      __m256i narrow3_2_0 =
-          _mm256_maddubs_epi16(codes_5_0, inputs_20_0); KILN_LINEAR_PIN(narrow3_2_0);
+      __m256i narrow3_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_20_0);
+      KILN_LINEAR_PIN(narrow3_2_0);
       const __m256i low_bits0 =
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 5),
           mask_07);
@@ -414,21 +398,17 @@ static void kiln_linear_q5_1_avx2_direct_4(const kiln_linear_block* block, const
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)), 2),
           mask_18));
       const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-      narrow0_2_0 =
-          _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0,
-          inputs_21_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_21_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m256i inputs_22_0 = _mm256_set1_epi32(x[15]);
-      narrow1_2_0 =
-          _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_6_0,
-          inputs_22_0)); KILN_LINEAR_PIN(narrow1_2_0);
+      narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_22_0));
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m256i inputs_23_0 = _mm256_set1_epi32(x[25]);
-      narrow2_2_0 =
-          _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_6_0,
-          inputs_23_0)); KILN_LINEAR_PIN(narrow2_2_0);
+      narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_23_0));
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m256i inputs_24_0 = _mm256_set1_epi32(x[35]);
-      narrow3_2_0 =
-          _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_6_0,
-          inputs_24_0)); KILN_LINEAR_PIN(narrow3_2_0);
+      narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_24_0));
+      KILN_LINEAR_PIN(narrow3_2_0);
       const __m256i low_bits_2_0 =
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)), 5),
           mask_07);
@@ -437,21 +417,17 @@ static void kiln_linear_q5_1_avx2_direct_4(const kiln_linear_block* block, const
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)), 2),
           mask_18));
       const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-      narrow0_2_0 =
-          _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0,
-          inputs_25_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_25_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m256i inputs_26_0 = _mm256_set1_epi32(x[16]);
-      narrow1_2_0 =
-          _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_7_0,
-          inputs_26_0)); KILN_LINEAR_PIN(narrow1_2_0);
+      narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_26_0));
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m256i inputs_27_0 = _mm256_set1_epi32(x[26]);
-      narrow2_2_0 =
-          _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_7_0,
-          inputs_27_0)); KILN_LINEAR_PIN(narrow2_2_0);
+      narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_27_0));
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m256i inputs_28_0 = _mm256_set1_epi32(x[36]);
-      narrow3_2_0 =
-          _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_7_0,
-          inputs_28_0)); KILN_LINEAR_PIN(narrow3_2_0);
+      narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_28_0));
+      KILN_LINEAR_PIN(narrow3_2_0);
       const __m256i low_bits_3_0 =
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 64)), 5),
           mask_07);
@@ -464,21 +440,17 @@ static void kiln_linear_q5_1_avx2_direct_4(const kiln_linear_block* block, const
           _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)), 3),
           mask_10));
       const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-      narrow0_2_0 =
-          _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0,
-          inputs_29_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_29_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m256i inputs_30_0 = _mm256_set1_epi32(x[17]);
-      narrow1_2_0 =
-          _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_8_0,
-          inputs_30_0)); KILN_LINEAR_PIN(narrow1_2_0);
+      narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_30_0));
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m256i inputs_31_0 = _mm256_set1_epi32(x[27]);
-      narrow2_2_0 =
-          _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_8_0,
-          inputs_31_0)); KILN_LINEAR_PIN(narrow2_2_0);
+      narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_31_0));
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m256i inputs_32_0 = _mm256_set1_epi32(x[37]);
-      narrow3_2_0 =
-          _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_8_0,
-          inputs_32_0)); KILN_LINEAR_PIN(narrow3_2_0);
+      narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_32_0));
+      KILN_LINEAR_PIN(narrow3_2_0);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
       total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1)));
       total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(narrow2_2_0, _mm256_set1_epi16(1)));
@@ -692,90 +664,74 @@ static void kiln_linear_q5_1_avx2_tile(const kiln_linear_block* block) {
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(panel + 8));
         const __m256i inputs0 = _mm256_set1_epi32(x[0]);
         __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
-        __m256i narrow0_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_2_0 = _mm256_set1_epi32(x[10]);
         __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
-        __m256i narrow1_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs_2_0); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_3_0 = _mm256_set1_epi32(x[20]);
         __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0);
-        __m256i narrow2_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs_3_0); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
+        __m256i narrow2_1 = _mm256_maddubs_epi16(codes1, inputs_3_0);
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_4_0 = _mm256_set1_epi32(x[30]);
         __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
-        __m256i narrow3_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs_4_0); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
+        __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(panel + 16));
         const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(panel + 24));
         const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
         narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
-        narrow0_1 =
-            _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_6_0 = _mm256_set1_epi32(x[11]);
         narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
-        narrow1_1 =
-            _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
+        narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_7_0 = _mm256_set1_epi32(x[21]);
         narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
-        narrow2_1 =
-            _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
+        narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_8_0 = _mm256_set1_epi32(x[31]);
         narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
-        narrow3_1 =
-            _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
+        narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(panel + 32));
         const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(panel + 40));
         const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
         narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_9_0));
-        narrow0_1 =
-            _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1,
-            inputs_9_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_10_0 = _mm256_set1_epi32(x[12]);
         narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_3_0, inputs_10_0));
-        narrow1_1 =
-            _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_3_1,
-            inputs_10_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
+        narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_3_1, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_11_0 = _mm256_set1_epi32(x[22]);
         narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_3_0, inputs_11_0));
-        narrow2_1 =
-            _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_3_1,
-            inputs_11_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
+        narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_3_1, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_12_0 = _mm256_set1_epi32(x[32]);
         narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_3_0, inputs_12_0));
-        narrow3_1 =
-            _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_3_1,
-            inputs_12_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
+        narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_3_1, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(panel + 48));
         const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(panel + 56));
         const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
         narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_13_0));
-        narrow0_1 =
-            _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_14_0 = _mm256_set1_epi32(x[13]);
         narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_4_0, inputs_14_0));
-        narrow1_1 =
-            _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
+        narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_4_1, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_15_0 = _mm256_set1_epi32(x[23]);
         narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_4_0, inputs_15_0));
-        narrow2_1 =
-            _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
+        narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_4_1, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_16_0 = _mm256_set1_epi32(x[33]);
         narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_4_0, inputs_16_0));
-        narrow3_1 =
-            _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
+        narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_4_1, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
         __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
         __m256i total1_0 = _mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1));
@@ -788,90 +744,74 @@ static void kiln_linear_q5_1_avx2_tile(const kiln_linear_block* block) {
         const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(panel + 72));
         const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
         __m256i narrow0_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_17_0);
-        __m256i narrow0_2_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_17_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        __m256i narrow0_2_1 = _mm256_maddubs_epi16(codes_5_1, inputs_17_0);
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_18_0 = _mm256_set1_epi32(x[14]);
         __m256i narrow1_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_18_0);
-        __m256i narrow1_2_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_18_0); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
+        __m256i narrow1_2_1 = _mm256_maddubs_epi16(codes_5_1, inputs_18_0);
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_19_0 = _mm256_set1_epi32(x[24]);
         __m256i narrow2_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_19_0);
-        __m256i narrow2_2_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_19_0); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
+        __m256i narrow2_2_1 = _mm256_maddubs_epi16(codes_5_1, inputs_19_0);
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_20_0 = _mm256_set1_epi32(x[34]);
         __m256i narrow3_2_0 = _mm256_maddubs_epi16(codes_5_0, inputs_20_0);
-        __m256i narrow3_2_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_20_0); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
+        __m256i narrow3_2_1 = _mm256_maddubs_epi16(codes_5_1, inputs_20_0);
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(panel + 80));
         const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(panel + 88));
         const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
         narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_21_0));
-        narrow0_2_1 =
-            _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_22_0 = _mm256_set1_epi32(x[15]);
         narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_22_0));
-        narrow1_2_1 =
-            _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
+        narrow1_2_1 = _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_23_0 = _mm256_set1_epi32(x[25]);
         narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_23_0));
-        narrow2_2_1 =
-            _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
+        narrow2_2_1 = _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_24_0 = _mm256_set1_epi32(x[35]);
         narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_24_0));
-        narrow3_2_1 =
-            _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
+        narrow3_2_1 = _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(panel + 96));
         const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(panel + 104));
         const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
         narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_25_0));
-        narrow0_2_1 =
-            _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_7_1,
-            inputs_25_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_26_0 = _mm256_set1_epi32(x[16]);
         narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_26_0));
-        narrow1_2_1 =
-            _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_7_1,
-            inputs_26_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
+        narrow1_2_1 = _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_27_0 = _mm256_set1_epi32(x[26]);
         narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_27_0));
-        narrow2_2_1 =
-            _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_7_1,
-            inputs_27_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
+        narrow2_2_1 = _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_28_0 = _mm256_set1_epi32(x[36]);
         narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_28_0));
-        narrow3_2_1 =
-            _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_7_1,
-            inputs_28_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
+        narrow3_2_1 = _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(panel + 112));
         const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(panel + 120));
         const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
         narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_29_0));
-        narrow0_2_1 =
-            _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_30_0 = _mm256_set1_epi32(x[17]);
         narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_30_0));
-        narrow1_2_1 =
-            _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
+        narrow1_2_1 = _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_31_0 = _mm256_set1_epi32(x[27]);
         narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_31_0));
-        narrow2_2_1 =
-            _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
+        narrow2_2_1 = _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_32_0 = _mm256_set1_epi32(x[37]);
         narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_32_0));
-        narrow3_2_1 =
-            _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
+        narrow3_2_1 = _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
         total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1)));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1)));

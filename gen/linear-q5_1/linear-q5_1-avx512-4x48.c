@@ -137,31 +137,29 @@ static void kiln_linear_q5_1_avx512_direct_1(const kiln_linear_block* block,
       ahead += 384;
       const __m512i codes0 = _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_1f);
       const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-      __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+      __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i codes_2_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_1f);
       const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-      narrow0_0 =
-          _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0,
-          inputs_2_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i codes_3_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_1f);
       const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-      narrow0_0 =
-          _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0,
-          inputs_3_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_3_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i codes_4_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_1f);
       const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-      narrow0_0 =
-          _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0,
-          inputs_4_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_4_0));
+      KILN_LINEAR_PIN(narrow0_0);
       __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
       const __m512i codes_5_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_1f);
       const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-      __m512i narrow0_2_0 =
-          _mm512_maddubs_epi16(codes_5_0, inputs_5_0); KILN_LINEAR_PIN(narrow0_2_0);
+      __m512i narrow0_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_5_0);
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i low_bits0 =
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 5),
           mask_07);
@@ -170,9 +168,8 @@ static void kiln_linear_q5_1_avx512_direct_1(const kiln_linear_block* block,
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)), 2),
           mask_18));
       const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-      narrow0_2_0 =
-          _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0,
-          inputs_6_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_6_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i low_bits_2_0 =
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)), 5),
           mask_07);
@@ -181,9 +178,8 @@ static void kiln_linear_q5_1_avx512_direct_1(const kiln_linear_block* block,
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)), 2),
           mask_18));
       const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-      narrow0_2_0 =
-          _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0,
-          inputs_7_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_7_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i low_bits_3_0 =
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 64)), 5),
           mask_07);
@@ -196,9 +192,8 @@ static void kiln_linear_q5_1_avx512_direct_1(const kiln_linear_block* block,
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)), 3),
           mask_10));
       const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-      narrow0_2_0 =
-          _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0,
-          inputs_8_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_8_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
 
       const __m512 scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
@@ -260,67 +255,59 @@ static void kiln_linear_q5_1_avx512_direct_4(const kiln_linear_block* block,
       ahead += 384;
       const __m512i codes0 = _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_1f);
       const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-      __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+      __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i inputs_2_0 = _mm512_set1_epi32(x[10]);
-      __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0); KILN_LINEAR_PIN(narrow1_0);
+      __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
+      KILN_LINEAR_PIN(narrow1_0);
       const __m512i inputs_3_0 = _mm512_set1_epi32(x[20]);
-      __m512i narrow2_0 = _mm512_maddubs_epi16(codes0, inputs_3_0); KILN_LINEAR_PIN(narrow2_0);
+      __m512i narrow2_0 = _mm512_maddubs_epi16(codes0, inputs_3_0);
+      KILN_LINEAR_PIN(narrow2_0);
       const __m512i inputs_4_0 = _mm512_set1_epi32(x[30]);
-      __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0); KILN_LINEAR_PIN(narrow3_0);
+      __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
+      KILN_LINEAR_PIN(narrow3_0);
       const __m512i codes_2_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_1f);
       const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-      narrow0_0 =
-          _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0,
-          inputs_5_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i inputs_6_0 = _mm512_set1_epi32(x[11]);
-      narrow1_0 =
-          _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0,
-          inputs_6_0)); KILN_LINEAR_PIN(narrow1_0);
+      narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
+      KILN_LINEAR_PIN(narrow1_0);
       const __m512i inputs_7_0 = _mm512_set1_epi32(x[21]);
-      narrow2_0 =
-          _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0,
-          inputs_7_0)); KILN_LINEAR_PIN(narrow2_0);
+      narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
+      KILN_LINEAR_PIN(narrow2_0);
       const __m512i inputs_8_0 = _mm512_set1_epi32(x[31]);
-      narrow3_0 =
-          _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0,
-          inputs_8_0)); KILN_LINEAR_PIN(narrow3_0);
+      narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
+      KILN_LINEAR_PIN(narrow3_0);
       const __m512i codes_3_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_1f);
       const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-      narrow0_0 =
-          _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0,
-          inputs_9_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i inputs_10_0 = _mm512_set1_epi32(x[12]);
-      narrow1_0 =
-          _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0,
-          inputs_10_0)); KILN_LINEAR_PIN(narrow1_0);
+      narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
+      KILN_LINEAR_PIN(narrow1_0);
       const __m512i inputs_11_0 = _mm512_set1_epi32(x[22]);
-      narrow2_0 =
-          _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0,
-          inputs_11_0)); KILN_LINEAR_PIN(narrow2_0);
+      narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
+      KILN_LINEAR_PIN(narrow2_0);
       const __m512i inputs_12_0 = _mm512_set1_epi32(x[32]);
-      narrow3_0 =
-          _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0,
-          inputs_12_0)); KILN_LINEAR_PIN(narrow3_0);
+      narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
+      KILN_LINEAR_PIN(narrow3_0);
       const __m512i codes_4_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_1f);
       const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-      narrow0_0 =
-          _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0,
-          inputs_13_0)); KILN_LINEAR_PIN(narrow0_0);
+      narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
+      KILN_LINEAR_PIN(narrow0_0);
       const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
-      narrow1_0 =
-          _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0,
-          inputs_14_0)); KILN_LINEAR_PIN(narrow1_0);
+      narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
+      KILN_LINEAR_PIN(narrow1_0);
       const __m512i inputs_15_0 = _mm512_set1_epi32(x[23]);
-      narrow2_0 =
-          _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0,
-          inputs_15_0)); KILN_LINEAR_PIN(narrow2_0);
+      narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
+      KILN_LINEAR_PIN(narrow2_0);
       const __m512i inputs_16_0 = _mm512_set1_epi32(x[33]);
-      narrow3_0 =
-          _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0,
-          inputs_16_0)); KILN_LINEAR_PIN(narrow3_0);
+      narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
+      KILN_LINEAR_PIN(narrow3_0);
       __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
       __m512i total1_0 = _mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1));
       __m512i total2_0 = _mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1));
@@ -328,17 +315,17 @@ static void kiln_linear_q5_1_avx512_direct_4(const kiln_linear_block* block,
       const __m512i codes_5_0 =
           _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_1f);
       const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-      __m512i narrow0_2_0 =
-          _mm512_maddubs_epi16(codes_5_0, inputs_17_0); KILN_LINEAR_PIN(narrow0_2_0);
+      __m512i narrow0_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_17_0);
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i inputs_18_0 = _mm512_set1_epi32(x[14]);
-      __m512i narrow1_2_0 =
-          _mm512_maddubs_epi16(codes_5_0, inputs_18_0); KILN_LINEAR_PIN(narrow1_2_0);
+      __m512i narrow1_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_18_0);
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m512i inputs_19_0 = _mm512_set1_epi32(x[24]);
-      __m512i narrow2_2_0 =
-          _mm512_maddubs_epi16(codes_5_0, inputs_19_0); KILN_LINEAR_PIN(narrow2_2_0);
+      __m512i narrow2_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_19_0);
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m512i inputs_20_0 = _mm512_set1_epi32(x[34]);
-      __m512i narrow3_2_0 =
-          _mm512_maddubs_epi16(codes_5_0, inputs_20_0); KILN_LINEAR_PIN(narrow3_2_0);
+      __m512i narrow3_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_20_0);
+      KILN_LINEAR_PIN(narrow3_2_0);
       const __m512i low_bits0 =
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 5),
           mask_07);
@@ -347,21 +334,17 @@ static void kiln_linear_q5_1_avx512_direct_4(const kiln_linear_block* block,
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)), 2),
           mask_18));
       const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-      narrow0_2_0 =
-          _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0,
-          inputs_21_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i inputs_22_0 = _mm512_set1_epi32(x[15]);
-      narrow1_2_0 =
-          _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0,
-          inputs_22_0)); KILN_LINEAR_PIN(narrow1_2_0);
+      narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m512i inputs_23_0 = _mm512_set1_epi32(x[25]);
-      narrow2_2_0 =
-          _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0,
-          inputs_23_0)); KILN_LINEAR_PIN(narrow2_2_0);
+      narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m512i inputs_24_0 = _mm512_set1_epi32(x[35]);
-      narrow3_2_0 =
-          _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0,
-          inputs_24_0)); KILN_LINEAR_PIN(narrow3_2_0);
+      narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
+      KILN_LINEAR_PIN(narrow3_2_0);
       const __m512i low_bits_2_0 =
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)), 5),
           mask_07);
@@ -370,21 +353,17 @@ static void kiln_linear_q5_1_avx512_direct_4(const kiln_linear_block* block,
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)), 2),
           mask_18));
       const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-      narrow0_2_0 =
-          _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0,
-          inputs_25_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_25_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i inputs_26_0 = _mm512_set1_epi32(x[16]);
-      narrow1_2_0 =
-          _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0,
-          inputs_26_0)); KILN_LINEAR_PIN(narrow1_2_0);
+      narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_26_0));
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m512i inputs_27_0 = _mm512_set1_epi32(x[26]);
-      narrow2_2_0 =
-          _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0,
-          inputs_27_0)); KILN_LINEAR_PIN(narrow2_2_0);
+      narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_27_0));
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m512i inputs_28_0 = _mm512_set1_epi32(x[36]);
-      narrow3_2_0 =
-          _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0,
-          inputs_28_0)); KILN_LINEAR_PIN(narrow3_2_0);
+      narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_28_0));
+      KILN_LINEAR_PIN(narrow3_2_0);
       const __m512i low_bits_3_0 =
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 64)), 5),
           mask_07);
@@ -397,21 +376,17 @@ static void kiln_linear_q5_1_avx512_direct_4(const kiln_linear_block* block,
           _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)), 3),
           mask_10));
       const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-      narrow0_2_0 =
-          _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0,
-          inputs_29_0)); KILN_LINEAR_PIN(narrow0_2_0);
+      narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
+      KILN_LINEAR_PIN(narrow0_2_0);
       const __m512i inputs_30_0 = _mm512_set1_epi32(x[17]);
-      narrow1_2_0 =
-          _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0,
-          inputs_30_0)); KILN_LINEAR_PIN(narrow1_2_0);
+      narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
+      KILN_LINEAR_PIN(narrow1_2_0);
       const __m512i inputs_31_0 = _mm512_set1_epi32(x[27]);
-      narrow2_2_0 =
-          _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0,
-          inputs_31_0)); KILN_LINEAR_PIN(narrow2_2_0);
+      narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
+      KILN_LINEAR_PIN(narrow2_2_0);
       const __m512i inputs_32_0 = _mm512_set1_epi32(x[37]);
-      narrow3_2_0 =
-          _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0,
-          inputs_32_0)); KILN_LINEAR_PIN(narrow3_2_0);
+      narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
+      KILN_LINEAR_PIN(narrow3_2_0);
       total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
       total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1)));
       total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1)));
@@ -583,108 +558,92 @@ static void kiln_linear_q5_1_avx512_tile(const kiln_linear_block* block) {
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
         __m512i narrow0_1 = _mm512_maddubs_epi16(codes1, inputs0);
-        __m512i narrow0_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
+        __m512i narrow0_2 = _mm512_maddubs_epi16(codes2, inputs0);
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[10]);
         __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
         __m512i narrow1_1 = _mm512_maddubs_epi16(codes1, inputs_2_0);
-        __m512i narrow1_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs_2_0); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
+        __m512i narrow1_2 = _mm512_maddubs_epi16(codes2, inputs_2_0);
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[20]);
         __m512i narrow2_0 = _mm512_maddubs_epi16(codes0, inputs_3_0);
         __m512i narrow2_1 = _mm512_maddubs_epi16(codes1, inputs_3_0);
-        __m512i narrow2_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs_3_0); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
+        __m512i narrow2_2 = _mm512_maddubs_epi16(codes2, inputs_3_0);
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[30]);
         __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
         __m512i narrow3_1 = _mm512_maddubs_epi16(codes1, inputs_4_0);
-        __m512i narrow3_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs_4_0); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
+        __m512i narrow3_2 = _mm512_maddubs_epi16(codes2, inputs_4_0);
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(panel + 48));
         const __m512i codes_2_1 = _mm512_loadu_si512((const __m512i*)(panel + 64));
         const __m512i codes_2_2 = _mm512_loadu_si512((const __m512i*)(panel + 80));
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
         narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
         narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_2_1, inputs_5_0));
-        narrow0_2 =
-            _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
+        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_2_2, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[11]);
         narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
         narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_2_1, inputs_6_0));
-        narrow1_2 =
-            _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
+        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_2_2, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[21]);
         narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
         narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_2_1, inputs_7_0));
-        narrow2_2 =
-            _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
+        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_2_2, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[31]);
         narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
         narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_2_1, inputs_8_0));
-        narrow3_2 =
-            _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
+        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_2_2, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(panel + 96));
         const __m512i codes_3_1 = _mm512_loadu_si512((const __m512i*)(panel + 112));
         const __m512i codes_3_2 = _mm512_loadu_si512((const __m512i*)(panel + 128));
         const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
         narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
         narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_3_1, inputs_9_0));
-        narrow0_2 =
-            _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_3_2,
-            inputs_9_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
+        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_3_2, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_10_0 = _mm512_set1_epi32(x[12]);
         narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
         narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_3_1, inputs_10_0));
-        narrow1_2 =
-            _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_3_2,
-            inputs_10_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
+        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_3_2, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_11_0 = _mm512_set1_epi32(x[22]);
         narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
         narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_3_1, inputs_11_0));
-        narrow2_2 =
-            _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_3_2,
-            inputs_11_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
+        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_3_2, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_12_0 = _mm512_set1_epi32(x[32]);
         narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
         narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_3_1, inputs_12_0));
-        narrow3_2 =
-            _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_3_2,
-            inputs_12_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
+        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_3_2, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(panel + 144));
         const __m512i codes_4_1 = _mm512_loadu_si512((const __m512i*)(panel + 160));
         const __m512i codes_4_2 = _mm512_loadu_si512((const __m512i*)(panel + 176));
         const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
         narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
         narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_4_1, inputs_13_0));
-        narrow0_2 =
-            _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
+        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_4_2, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
         narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
         narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_4_1, inputs_14_0));
-        narrow1_2 =
-            _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
+        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_4_2, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_15_0 = _mm512_set1_epi32(x[23]);
         narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
         narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_4_1, inputs_15_0));
-        narrow2_2 =
-            _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
+        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_4_2, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_16_0 = _mm512_set1_epi32(x[33]);
         narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
         narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_4_1, inputs_16_0));
-        narrow3_2 =
-            _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
+        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_4_2, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
         __m512i total0_1 = _mm512_madd_epi16(narrow0_1, _mm512_set1_epi16(1));
         __m512i total0_2 = _mm512_madd_epi16(narrow0_2, _mm512_set1_epi16(1));
@@ -703,108 +662,92 @@ static void kiln_linear_q5_1_avx512_tile(const kiln_linear_block* block) {
         const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
         __m512i narrow0_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_17_0);
         __m512i narrow0_2_1 = _mm512_maddubs_epi16(codes_5_1, inputs_17_0);
-        __m512i narrow0_2_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_17_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
+        __m512i narrow0_2_2 = _mm512_maddubs_epi16(codes_5_2, inputs_17_0);
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_18_0 = _mm512_set1_epi32(x[14]);
         __m512i narrow1_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_18_0);
         __m512i narrow1_2_1 = _mm512_maddubs_epi16(codes_5_1, inputs_18_0);
-        __m512i narrow1_2_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_18_0); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
+        __m512i narrow1_2_2 = _mm512_maddubs_epi16(codes_5_2, inputs_18_0);
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_19_0 = _mm512_set1_epi32(x[24]);
         __m512i narrow2_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_19_0);
         __m512i narrow2_2_1 = _mm512_maddubs_epi16(codes_5_1, inputs_19_0);
-        __m512i narrow2_2_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_19_0); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
+        __m512i narrow2_2_2 = _mm512_maddubs_epi16(codes_5_2, inputs_19_0);
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_20_0 = _mm512_set1_epi32(x[34]);
         __m512i narrow3_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_20_0);
         __m512i narrow3_2_1 = _mm512_maddubs_epi16(codes_5_1, inputs_20_0);
-        __m512i narrow3_2_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_20_0); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
+        __m512i narrow3_2_2 = _mm512_maddubs_epi16(codes_5_2, inputs_20_0);
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(panel + 240));
         const __m512i codes_6_1 = _mm512_loadu_si512((const __m512i*)(panel + 256));
         const __m512i codes_6_2 = _mm512_loadu_si512((const __m512i*)(panel + 272));
         const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
         narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
         narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_21_0));
-        narrow0_2_2 =
-            _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
+        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_22_0 = _mm512_set1_epi32(x[15]);
         narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
         narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_22_0));
-        narrow1_2_2 =
-            _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
+        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_23_0 = _mm512_set1_epi32(x[25]);
         narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
         narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_23_0));
-        narrow2_2_2 =
-            _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
+        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_24_0 = _mm512_set1_epi32(x[35]);
         narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
         narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_24_0));
-        narrow3_2_2 =
-            _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
+        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(panel + 288));
         const __m512i codes_7_1 = _mm512_loadu_si512((const __m512i*)(panel + 304));
         const __m512i codes_7_2 = _mm512_loadu_si512((const __m512i*)(panel + 320));
         const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
         narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_25_0));
         narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_25_0));
-        narrow0_2_2 =
-            _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_7_2,
-            inputs_25_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
+        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_26_0 = _mm512_set1_epi32(x[16]);
         narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_26_0));
         narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_26_0));
-        narrow1_2_2 =
-            _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_7_2,
-            inputs_26_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
+        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_27_0 = _mm512_set1_epi32(x[26]);
         narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_27_0));
         narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_27_0));
-        narrow2_2_2 =
-            _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_7_2,
-            inputs_27_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
+        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_28_0 = _mm512_set1_epi32(x[36]);
         narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_28_0));
         narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_28_0));
-        narrow3_2_2 =
-            _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_7_2,
-            inputs_28_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
+        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(panel + 336));
         const __m512i codes_8_1 = _mm512_loadu_si512((const __m512i*)(panel + 352));
         const __m512i codes_8_2 = _mm512_loadu_si512((const __m512i*)(panel + 368));
         const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
         narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
         narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_29_0));
-        narrow0_2_2 =
-            _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
+        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_30_0 = _mm512_set1_epi32(x[17]);
         narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
         narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_30_0));
-        narrow1_2_2 =
-            _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
+        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_31_0 = _mm512_set1_epi32(x[27]);
         narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
         narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_31_0));
-        narrow2_2_2 =
-            _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
+        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_32_0 = _mm512_set1_epi32(x[37]);
         narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
         narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_32_0));
-        narrow3_2_2 =
-            _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
+        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
         total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(narrow0_2_1, _mm512_set1_epi16(1)));
         total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(narrow0_2_2, _mm512_set1_epi16(1)));

@@ -43,6 +43,7 @@ static void kiln_linear_q5_k_pack(const kiln_linear_column* column) {
     halves[0] = kiln_linear_q5_k_scale(block);
     halves[16] = kiln_linear_q5_k_minimum(block);
     halves += 32;
+    KILN_LINEAR_UNROLL_PARTS
     for (size_t part = 0; part < 8; part++) {
       const uint32_t w0 = kiln_linear_q5_k_codes(block, 32 * part + 0);
       const uint32_t w1 = kiln_linear_q5_k_codes(block, 32 * part + 4);

@@ -244,36 +244,32 @@ static void kiln_linear_q5_k_sse41_direct_1(const kiln_linear_block* block, cons
         const __m128i codes1 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 4)), mask_1f);
         const __m128i inputs0 = _mm_set1_epi32(x[0]);
         __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
-        __m128i narrow0_1 =
-            _mm_maddubs_epi16(codes1,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_2_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_1f);
         const __m128i codes_2_1 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 20)), mask_1f);
         const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1,
-            inputs_2_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_3_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_1f);
         const __m128i codes_3_1 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 36)), mask_1f);
         const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_3_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_3_1,
-            inputs_3_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_3_1, inputs_3_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m128i codes_4_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_1f);
         const __m128i codes_4_1 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 52)), mask_1f);
         const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
         narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_4_0));
-        narrow0_1 =
-            _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_4_1,
-            inputs_4_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_4_1, inputs_4_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
         __m128i total0_1 = _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1));
         const __m128i codes_5_0 =
@@ -282,9 +278,8 @@ static void kiln_linear_q5_k_sse41_direct_1(const kiln_linear_block* block, cons
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 68)), mask_1f);
         const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
         __m128i narrow0_2_0 = _mm_maddubs_epi16(codes_5_0, inputs_5_0);
-        __m128i narrow0_2_1 =
-            _mm_maddubs_epi16(codes_5_1,
-            inputs_5_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        __m128i narrow0_2_1 = _mm_maddubs_epi16(codes_5_1, inputs_5_0);
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m128i low_bits0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 5), mask_07);
         const __m128i low_bits1 =
@@ -299,9 +294,8 @@ static void kiln_linear_q5_k_sse41_direct_1(const kiln_linear_block* block, cons
             mask_18));
         const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
         narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_6_0, inputs_6_0));
-        narrow0_2_1 =
-            _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_6_1,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_6_1, inputs_6_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m128i low_bits_2_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 5),
             mask_07);
@@ -318,9 +312,8 @@ static void kiln_linear_q5_k_sse41_direct_1(const kiln_linear_block* block, cons
             mask_18));
         const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
         narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_7_0, inputs_7_0));
-        narrow0_2_1 =
-            _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_7_1,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_7_1, inputs_7_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m128i low_bits_3_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 64)), 5),
             mask_07);
@@ -345,9 +338,8 @@ static void kiln_linear_q5_k_sse41_direct_1(const kiln_linear_block* block, cons
             mask_10));
         const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
         narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_8_0, inputs_8_0));
-        narrow0_2_1 =
-            _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_8_1,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_8_1, inputs_8_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(narrow0_2_0, _mm_set1_epi16(1)));
         total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(narrow0_2_1, _mm_set1_epi16(1)));
 
@@ -461,67 +453,59 @@ static void kiln_linear_q5_k_sse41_direct_4(const kiln_linear_block* block, cons
         ahead += 90;
         const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_1f);
         const __m128i inputs0 = _mm_set1_epi32(x[0]);
-        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_2_0 = _mm_set1_epi32(x[10]);
-        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0); KILN_LINEAR_PIN(narrow1_0);
+        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_3_0 = _mm_set1_epi32(x[20]);
-        __m128i narrow2_0 = _mm_maddubs_epi16(codes0, inputs_3_0); KILN_LINEAR_PIN(narrow2_0);
+        __m128i narrow2_0 = _mm_maddubs_epi16(codes0, inputs_3_0);
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_4_0 = _mm_set1_epi32(x[30]);
-        __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0); KILN_LINEAR_PIN(narrow3_0);
+        __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_2_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_1f);
         const __m128i inputs_5_0 = _mm_set1_epi32(x[1]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_6_0 = _mm_set1_epi32(x[11]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_7_0 = _mm_set1_epi32(x[21]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_8_0 = _mm_set1_epi32(x[31]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_3_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_1f);
         const __m128i inputs_9_0 = _mm_set1_epi32(x[2]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_9_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_10_0 = _mm_set1_epi32(x[12]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_10_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_3_0, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_11_0 = _mm_set1_epi32(x[22]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_11_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_3_0, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_12_0 = _mm_set1_epi32(x[32]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_3_0,
-            inputs_12_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_3_0, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m128i codes_4_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_1f);
         const __m128i inputs_13_0 = _mm_set1_epi32(x[3]);
-        narrow0_0 =
-            _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
-        narrow1_0 =
-            _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_4_0, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m128i inputs_15_0 = _mm_set1_epi32(x[23]);
-        narrow2_0 =
-            _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_4_0, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m128i inputs_16_0 = _mm_set1_epi32(x[33]);
-        narrow3_0 =
-            _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_4_0,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_0);
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_4_0, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0);
         __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
         __m128i total1_0 = _mm_madd_epi16(narrow1_0, _mm_set1_epi16(1));
         __m128i total2_0 = _mm_madd_epi16(narrow2_0, _mm_set1_epi16(1));
@@ -529,17 +513,17 @@ static void kiln_linear_q5_k_sse41_direct_4(const kiln_linear_block* block, cons
         const __m128i codes_5_0 =
             _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 64)), mask_1f);
         const __m128i inputs_17_0 = _mm_set1_epi32(x[4]);
-        __m128i narrow0_2_0 =
-            _mm_maddubs_epi16(codes_5_0, inputs_17_0); KILN_LINEAR_PIN(narrow0_2_0);
+        __m128i narrow0_2_0 = _mm_maddubs_epi16(codes_5_0, inputs_17_0);
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m128i inputs_18_0 = _mm_set1_epi32(x[14]);
-        __m128i narrow1_2_0 =
-            _mm_maddubs_epi16(codes_5_0, inputs_18_0); KILN_LINEAR_PIN(narrow1_2_0);
+        __m128i narrow1_2_0 = _mm_maddubs_epi16(codes_5_0, inputs_18_0);
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m128i inputs_19_0 = _mm_set1_epi32(x[24]);
-        __m128i narrow2_2_0 =
-            _mm_maddubs_epi16(codes_5_0, inputs_19_0); KILN_LINEAR_PIN(narrow2_2_0);
+        __m128i narrow2_2_0 = _mm_maddubs_epi16(codes_5_0, inputs_19_0);
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m128i inputs_20_0 = _mm_set1_epi32(x[34]);
-        __m128i narrow3_2_0 =
-            _mm_maddubs_epi16(codes_5_0, inputs_20_0); KILN_LINEAR_PIN(narrow3_2_0);
+        __m128i narrow3_2_0 = _mm_maddubs_epi16(codes_5_0, inputs_20_0);
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m128i low_bits0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 5), mask_07);
         const __m128i codes_6_0 =
@@ -547,21 +531,17 @@ static void kiln_linear_q5_k_sse41_direct_4(const kiln_linear_block* block, cons
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 16)), 2),
             mask_18));
         const __m128i inputs_21_0 = _mm_set1_epi32(x[5]);
-        narrow0_2_0 =
-            _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_6_0, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m128i inputs_22_0 = _mm_set1_epi32(x[15]);
-        narrow1_2_0 =
-            _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_6_0, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m128i inputs_23_0 = _mm_set1_epi32(x[25]);
-        narrow2_2_0 =
-            _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_6_0, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m128i inputs_24_0 = _mm_set1_epi32(x[35]);
-        narrow3_2_0 =
-            _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_6_0,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_2_0);
+        narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_6_0, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m128i low_bits_2_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 5),
             mask_07);
@@ -570,21 +550,17 @@ static void kiln_linear_q5_k_sse41_direct_4(const kiln_linear_block* block, cons
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 2),
             mask_18));
         const __m128i inputs_25_0 = _mm_set1_epi32(x[6]);
-        narrow0_2_0 =
-            _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_25_0)); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_7_0, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m128i inputs_26_0 = _mm_set1_epi32(x[16]);
-        narrow1_2_0 =
-            _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_26_0)); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_7_0, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m128i inputs_27_0 = _mm_set1_epi32(x[26]);
-        narrow2_2_0 =
-            _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_27_0)); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_7_0, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m128i inputs_28_0 = _mm_set1_epi32(x[36]);
-        narrow3_2_0 =
-            _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_7_0,
-            inputs_28_0)); KILN_LINEAR_PIN(narrow3_2_0);
+        narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_7_0, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m128i low_bits_3_0 =
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 64)), 5),
             mask_07);
@@ -597,21 +573,17 @@ static void kiln_linear_q5_k_sse41_direct_4(const kiln_linear_block* block, cons
             _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 3),
             mask_10));
         const __m128i inputs_29_0 = _mm_set1_epi32(x[7]);
-        narrow0_2_0 =
-            _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_8_0, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m128i inputs_30_0 = _mm_set1_epi32(x[17]);
-        narrow1_2_0 =
-            _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_8_0, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m128i inputs_31_0 = _mm_set1_epi32(x[27]);
-        narrow2_2_0 =
-            _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_8_0, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m128i inputs_32_0 = _mm_set1_epi32(x[37]);
-        narrow3_2_0 =
-            _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_8_0,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_2_0);
+        narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_8_0, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(narrow0_2_0, _mm_set1_epi16(1)));
         total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(narrow1_2_0, _mm_set1_epi16(1)));
         total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(narrow2_2_0, _mm_set1_epi16(1)));

@@ -100,14 +100,18 @@ static void kiln_linear_q6_k_avx2_quantize(const float* x, size_t k, int32_t row
         _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded0), 4)));
     const __m256i folded_3_0 =
         _mm256_add_epi32(folded_2_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 2)));
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 1)));
+    const __m256i upper0 =
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 2));
     const __m256i folded_4_0 =
-        _mm256_add_epi32(folded_3_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_4_0)));
+        _mm256_add_epi32(upper0,
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(upper0), 1)));
+    // Each 16-bit sum gets two of every four values.
+    total =
+        ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_3_0))) & 0xFFFF) |
+        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_4_0))) << 16;
 
-    record[9] = (int32_t)(0 - 32u * total);
-    total = 0;
+    record[9] = (int32_t)total;
     const __m256i q_2_0 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 16), inverse0));
     const __m256i q_2_1 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 24), inverse0));
     kiln_avx2_packed_f32_small_store(codes, 16, q_2_0);
@@ -118,13 +122,18 @@ static void kiln_linear_q6_k_avx2_quantize(const float* x, size_t k, int32_t row
         _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_5_0), 4)));
     const __m256i folded_7_0 =
         _mm256_add_epi32(folded_6_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_6_0), 2)));
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_6_0), 1)));
+    const __m256i upper_2_0 =
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_6_0), 2));
     const __m256i folded_8_0 =
-        _mm256_add_epi32(folded_7_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_7_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_8_0)));
+        _mm256_add_epi32(upper_2_0,
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(upper_2_0), 1)));
+    // Each 16-bit sum gets two of every four values.
+    total =
+        ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_7_0))) & 0xFFFF) |
+        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_8_0))) << 16;
 
-    record[10] = (int32_t)(0 - 32u * total);
+    record[10] = (int32_t)total;
     ((float*)(void*)record)[8] = steps[i / 32];
     x += 32;
   }
@@ -169,45 +178,37 @@ static void kiln_linear_q6_k_avx2_direct_1(const kiln_linear_block* block, const
         const __m256i codes1 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 8)), mask_3f);
         const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
-        __m256i narrow0_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i start0 = _mm256_set1_epi32(x[9]);
+        __m256i narrow0_0 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes0, inputs0));
+        __m256i narrow0_1 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes1, inputs0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i codes_2_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_3f);
         const __m256i codes_2_1 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 24)), mask_3f);
         const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
         narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_2_0));
-        narrow0_1 =
-            _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_2_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m256i start0 = _mm256_set1_epi32(x[9]);
-        __m256i total0_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1)), start0);
-        __m256i total0_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1)), start0);
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_2_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i codes_3_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_3f);
         const __m256i codes_3_1 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 40)), mask_3f);
         const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
-        __m256i narrow0_2_0 = _mm256_maddubs_epi16(codes_3_0, inputs_3_0);
-        __m256i narrow0_2_1 =
-            _mm256_maddubs_epi16(codes_3_1,
-            inputs_3_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_3_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1, inputs_3_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i codes_4_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_3f);
         const __m256i codes_4_1 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 56)), mask_3f);
         const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
-        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_4_0, inputs_4_0));
-        narrow0_2_1 =
-            _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_4_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1)));
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_4_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1, inputs_4_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
 
+        __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
+        __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
         const __m256 scale0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers)))));
@@ -221,24 +222,20 @@ static void kiln_linear_q6_k_avx2_direct_1(const kiln_linear_block* block, const
         const __m256i codes_5_1 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 72)), mask_3f);
         const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
-        __m256i narrow0_3_0 = _mm256_maddubs_epi16(codes_5_0, inputs_5_0);
-        __m256i narrow0_3_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_5_0); KILN_LINEAR_PIN(narrow0_3_0); KILN_LINEAR_PIN(narrow0_3_1);
+        const __m256i start_2_0 = _mm256_set1_epi32(x[10]);
+        __m256i narrow0_2_0 =
+            _mm256_add_epi16(start_2_0, _mm256_maddubs_epi16(codes_5_0, inputs_5_0));
+        __m256i narrow0_2_1 =
+            _mm256_add_epi16(start_2_0, _mm256_maddubs_epi16(codes_5_1, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i codes_6_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 80)), mask_3f);
         const __m256i codes_6_1 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 88)), mask_3f);
         const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
-        narrow0_3_0 = _mm256_add_epi16(narrow0_3_0, _mm256_maddubs_epi16(codes_6_0, inputs_6_0));
-        narrow0_3_1 =
-            _mm256_add_epi16(narrow0_3_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow0_3_0); KILN_LINEAR_PIN(narrow0_3_1);
-        const __m256i start_2_0 = _mm256_set1_epi32(x[10]);
-        __m256i total0_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_3_0, _mm256_set1_epi16(1)), start_2_0);
-        __m256i total0_2_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_3_1, _mm256_set1_epi16(1)), start_2_0);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_6_0));
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_6_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i low_bits0 =
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 6),
             mask_03);
@@ -262,10 +259,9 @@ static void kiln_linear_q6_k_avx2_direct_1(const kiln_linear_block* block, const
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 40)),
             2), mask_30));
         const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
-        __m256i narrow0_4_0 = _mm256_maddubs_epi16(codes_7_0, inputs_7_0);
-        __m256i narrow0_4_1 =
-            _mm256_maddubs_epi16(codes_7_1,
-            inputs_7_0); KILN_LINEAR_PIN(narrow0_4_0); KILN_LINEAR_PIN(narrow0_4_1);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_7_0));
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_7_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i low_bits_3_0 =
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)),
             6), mask_03);
@@ -289,15 +285,12 @@ static void kiln_linear_q6_k_avx2_direct_1(const kiln_linear_block* block, const
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 88)),
             2), mask_30));
         const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
-        narrow0_4_0 = _mm256_add_epi16(narrow0_4_0, _mm256_maddubs_epi16(codes_8_0, inputs_8_0));
-        narrow0_4_1 =
-            _mm256_add_epi16(narrow0_4_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow0_4_0); KILN_LINEAR_PIN(narrow0_4_1);
-        total0_2_0 =
-            _mm256_add_epi32(total0_2_0, _mm256_madd_epi16(narrow0_4_0, _mm256_set1_epi16(1)));
-        total0_2_1 =
-            _mm256_add_epi32(total0_2_1, _mm256_madd_epi16(narrow0_4_1, _mm256_set1_epi16(1)));
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_8_0));
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_8_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
 
+        __m256i total0_2_0 = _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1));
+        __m256i total0_2_1 = _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1));
         const __m256 scale_2_0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 16)))));
@@ -368,80 +361,68 @@ static void kiln_linear_q6_k_avx2_direct_4(const kiln_linear_block* block, const
         const __m256i codes0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_3f);
         const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+        const __m256i start0 = _mm256_set1_epi32(x[9]);
+        __m256i narrow0_0 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes0, inputs0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m256i inputs_2_0 = _mm256_set1_epi32(x[11]);
-        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0); KILN_LINEAR_PIN(narrow1_0);
+        const __m256i start_2_0 = _mm256_set1_epi32(x[20]);
+        __m256i narrow1_0 = _mm256_add_epi16(start_2_0, _mm256_maddubs_epi16(codes0, inputs_2_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m256i inputs_3_0 = _mm256_set1_epi32(x[22]);
-        __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0); KILN_LINEAR_PIN(narrow2_0);
+        const __m256i start_3_0 = _mm256_set1_epi32(x[31]);
+        __m256i narrow2_0 = _mm256_add_epi16(start_3_0, _mm256_maddubs_epi16(codes0, inputs_3_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m256i inputs_4_0 = _mm256_set1_epi32(x[33]);
-        __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0); KILN_LINEAR_PIN(narrow3_0);
+        const __m256i start_4_0 = _mm256_set1_epi32(x[42]);
+        __m256i narrow3_0 = _mm256_add_epi16(start_4_0, _mm256_maddubs_epi16(codes0, inputs_4_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m256i codes_2_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_3f);
         const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-        narrow0_0 =
-            _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m256i inputs_6_0 = _mm256_set1_epi32(x[12]);
-        narrow1_0 =
-            _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m256i inputs_7_0 = _mm256_set1_epi32(x[23]);
-        narrow2_0 =
-            _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m256i inputs_8_0 = _mm256_set1_epi32(x[34]);
-        narrow3_0 =
-            _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0);
-        const __m256i start0 = _mm256_set1_epi32(x[9]);
-        __m256i total0_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1)), start0);
-        const __m256i start_2_0 = _mm256_set1_epi32(x[20]);
-        __m256i total1_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), start_2_0);
-        const __m256i start_3_0 = _mm256_set1_epi32(x[31]);
-        __m256i total2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1)), start_3_0);
-        const __m256i start_4_0 = _mm256_set1_epi32(x[42]);
-        __m256i total3_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1)), start_4_0);
+        narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m256i codes_3_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_3f);
         const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-        __m256i narrow0_2_0 =
-            _mm256_maddubs_epi16(codes_3_0, inputs_9_0); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m256i inputs_10_0 = _mm256_set1_epi32(x[13]);
-        __m256i narrow1_2_0 =
-            _mm256_maddubs_epi16(codes_3_0, inputs_10_0); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_3_0, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m256i inputs_11_0 = _mm256_set1_epi32(x[24]);
-        __m256i narrow2_2_0 =
-            _mm256_maddubs_epi16(codes_3_0, inputs_11_0); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_3_0, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m256i inputs_12_0 = _mm256_set1_epi32(x[35]);
-        __m256i narrow3_2_0 =
-            _mm256_maddubs_epi16(codes_3_0, inputs_12_0); KILN_LINEAR_PIN(narrow3_2_0);
+        narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_3_0, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m256i codes_4_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_3f);
         const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-        narrow0_2_0 =
-            _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_4_0,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m256i inputs_14_0 = _mm256_set1_epi32(x[14]);
-        narrow1_2_0 =
-            _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_4_0,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_4_0, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m256i inputs_15_0 = _mm256_set1_epi32(x[25]);
-        narrow2_2_0 =
-            _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_4_0,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_4_0, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m256i inputs_16_0 = _mm256_set1_epi32(x[36]);
-        narrow3_2_0 =
-            _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_4_0,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_2_0);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1)));
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(narrow2_2_0, _mm256_set1_epi16(1)));
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(narrow3_2_0, _mm256_set1_epi16(1)));
+        narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_4_0, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0);
 
+        __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
+        __m256i total1_0 = _mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1));
+        __m256i total2_0 = _mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1));
+        __m256i total3_0 = _mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1));
         const __m256 scale0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers)))));
@@ -452,47 +433,39 @@ static void kiln_linear_q6_k_avx2_direct_4(const kiln_linear_block* block, const
         const __m256i codes_5_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 64)), mask_3f);
         const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-        __m256i narrow0_3_0 =
-            _mm256_maddubs_epi16(codes_5_0, inputs_17_0); KILN_LINEAR_PIN(narrow0_3_0);
+        const __m256i start_5_0 = _mm256_set1_epi32(x[10]);
+        __m256i narrow0_2_0 =
+            _mm256_add_epi16(start_5_0, _mm256_maddubs_epi16(codes_5_0, inputs_17_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m256i inputs_18_0 = _mm256_set1_epi32(x[15]);
-        __m256i narrow1_3_0 =
-            _mm256_maddubs_epi16(codes_5_0, inputs_18_0); KILN_LINEAR_PIN(narrow1_3_0);
+        const __m256i start_6_0 = _mm256_set1_epi32(x[21]);
+        __m256i narrow1_2_0 =
+            _mm256_add_epi16(start_6_0, _mm256_maddubs_epi16(codes_5_0, inputs_18_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m256i inputs_19_0 = _mm256_set1_epi32(x[26]);
-        __m256i narrow2_3_0 =
-            _mm256_maddubs_epi16(codes_5_0, inputs_19_0); KILN_LINEAR_PIN(narrow2_3_0);
+        const __m256i start_7_0 = _mm256_set1_epi32(x[32]);
+        __m256i narrow2_2_0 =
+            _mm256_add_epi16(start_7_0, _mm256_maddubs_epi16(codes_5_0, inputs_19_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m256i inputs_20_0 = _mm256_set1_epi32(x[37]);
-        __m256i narrow3_3_0 =
-            _mm256_maddubs_epi16(codes_5_0, inputs_20_0); KILN_LINEAR_PIN(narrow3_3_0);
+        const __m256i start_8_0 = _mm256_set1_epi32(x[43]);
+        __m256i narrow3_2_0 =
+            _mm256_add_epi16(start_8_0, _mm256_maddubs_epi16(codes_5_0, inputs_20_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m256i codes_6_0 =
             _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 80)), mask_3f);
         const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-        narrow0_3_0 =
-            _mm256_add_epi16(narrow0_3_0, _mm256_maddubs_epi16(codes_6_0,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_3_0);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m256i inputs_22_0 = _mm256_set1_epi32(x[16]);
-        narrow1_3_0 =
-            _mm256_add_epi16(narrow1_3_0, _mm256_maddubs_epi16(codes_6_0,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_3_0);
+        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m256i inputs_23_0 = _mm256_set1_epi32(x[27]);
-        narrow2_3_0 =
-            _mm256_add_epi16(narrow2_3_0, _mm256_maddubs_epi16(codes_6_0,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_3_0);
+        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m256i inputs_24_0 = _mm256_set1_epi32(x[38]);
-        narrow3_3_0 =
-            _mm256_add_epi16(narrow3_3_0, _mm256_maddubs_epi16(codes_6_0,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_3_0);
-        const __m256i start_5_0 = _mm256_set1_epi32(x[10]);
-        __m256i total0_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_3_0, _mm256_set1_epi16(1)), start_5_0);
-        const __m256i start_6_0 = _mm256_set1_epi32(x[21]);
-        __m256i total1_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow1_3_0, _mm256_set1_epi16(1)), start_6_0);
-        const __m256i start_7_0 = _mm256_set1_epi32(x[32]);
-        __m256i total2_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow2_3_0, _mm256_set1_epi16(1)), start_7_0);
-        const __m256i start_8_0 = _mm256_set1_epi32(x[43]);
-        __m256i total3_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow3_3_0, _mm256_set1_epi16(1)), start_8_0);
+        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m256i low_bits0 =
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 6),
             mask_03);
@@ -505,17 +478,17 @@ static void kiln_linear_q6_k_avx2_direct_4(const kiln_linear_block* block, const
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)),
             2), mask_30));
         const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-        __m256i narrow0_4_0 =
-            _mm256_maddubs_epi16(codes_7_0, inputs_25_0); KILN_LINEAR_PIN(narrow0_4_0);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m256i inputs_26_0 = _mm256_set1_epi32(x[17]);
-        __m256i narrow1_4_0 =
-            _mm256_maddubs_epi16(codes_7_0, inputs_26_0); KILN_LINEAR_PIN(narrow1_4_0);
+        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m256i inputs_27_0 = _mm256_set1_epi32(x[28]);
-        __m256i narrow2_4_0 =
-            _mm256_maddubs_epi16(codes_7_0, inputs_27_0); KILN_LINEAR_PIN(narrow2_4_0);
+        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m256i inputs_28_0 = _mm256_set1_epi32(x[39]);
-        __m256i narrow3_4_0 =
-            _mm256_maddubs_epi16(codes_7_0, inputs_28_0); KILN_LINEAR_PIN(narrow3_4_0);
+        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m256i low_bits_3_0 =
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)),
             6), mask_03);
@@ -528,30 +501,22 @@ static void kiln_linear_q6_k_avx2_direct_4(const kiln_linear_block* block, const
             _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 80)),
             2), mask_30));
         const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-        narrow0_4_0 =
-            _mm256_add_epi16(narrow0_4_0, _mm256_maddubs_epi16(codes_8_0,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_4_0);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m256i inputs_30_0 = _mm256_set1_epi32(x[18]);
-        narrow1_4_0 =
-            _mm256_add_epi16(narrow1_4_0, _mm256_maddubs_epi16(codes_8_0,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_4_0);
+        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m256i inputs_31_0 = _mm256_set1_epi32(x[29]);
-        narrow2_4_0 =
-            _mm256_add_epi16(narrow2_4_0, _mm256_maddubs_epi16(codes_8_0,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_4_0);
+        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m256i inputs_32_0 = _mm256_set1_epi32(x[40]);
-        narrow3_4_0 =
-            _mm256_add_epi16(narrow3_4_0, _mm256_maddubs_epi16(codes_8_0,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_4_0);
-        total0_2_0 =
-            _mm256_add_epi32(total0_2_0, _mm256_madd_epi16(narrow0_4_0, _mm256_set1_epi16(1)));
-        total1_2_0 =
-            _mm256_add_epi32(total1_2_0, _mm256_madd_epi16(narrow1_4_0, _mm256_set1_epi16(1)));
-        total2_2_0 =
-            _mm256_add_epi32(total2_2_0, _mm256_madd_epi16(narrow2_4_0, _mm256_set1_epi16(1)));
-        total3_2_0 =
-            _mm256_add_epi32(total3_2_0, _mm256_madd_epi16(narrow3_4_0, _mm256_set1_epi16(1)));
+        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
 
+        __m256i total0_2_0 = _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1));
+        __m256i total1_2_0 = _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1));
+        __m256i total2_2_0 = _mm256_madd_epi16(narrow2_2_0, _mm256_set1_epi16(1));
+        __m256i total3_2_0 = _mm256_madd_epi16(narrow3_2_0, _mm256_set1_epi16(1));
         const __m256 scale_2_0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 16)))));
@@ -769,120 +734,88 @@ static void kiln_linear_q6_k_avx2_tile(const kiln_linear_block* block) {
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(panel));
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(panel + 8));
         const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
-        __m256i narrow0_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i start0 = _mm256_set1_epi32(x[9]);
+        __m256i narrow0_0 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes0, inputs0));
+        __m256i narrow0_1 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes1, inputs0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_2_0 = _mm256_set1_epi32(x[11]);
-        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
-        __m256i narrow1_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs_2_0); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
+        const __m256i start_2_0 = _mm256_set1_epi32(x[20]);
+        __m256i narrow1_0 = _mm256_add_epi16(start_2_0, _mm256_maddubs_epi16(codes0, inputs_2_0));
+        __m256i narrow1_1 = _mm256_add_epi16(start_2_0, _mm256_maddubs_epi16(codes1, inputs_2_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_3_0 = _mm256_set1_epi32(x[22]);
-        __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0);
-        __m256i narrow2_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs_3_0); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
+        const __m256i start_3_0 = _mm256_set1_epi32(x[31]);
+        __m256i narrow2_0 = _mm256_add_epi16(start_3_0, _mm256_maddubs_epi16(codes0, inputs_3_0));
+        __m256i narrow2_1 = _mm256_add_epi16(start_3_0, _mm256_maddubs_epi16(codes1, inputs_3_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_4_0 = _mm256_set1_epi32(x[33]);
-        __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
-        __m256i narrow3_1 =
-            _mm256_maddubs_epi16(codes1,
-            inputs_4_0); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
+        const __m256i start_4_0 = _mm256_set1_epi32(x[42]);
+        __m256i narrow3_0 = _mm256_add_epi16(start_4_0, _mm256_maddubs_epi16(codes0, inputs_4_0));
+        __m256i narrow3_1 = _mm256_add_epi16(start_4_0, _mm256_maddubs_epi16(codes1, inputs_4_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(panel + 16));
         const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(panel + 24));
         const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
         narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
-        narrow0_1 =
-            _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_6_0 = _mm256_set1_epi32(x[12]);
         narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
-        narrow1_1 =
-            _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
+        narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_7_0 = _mm256_set1_epi32(x[23]);
         narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
-        narrow2_1 =
-            _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
+        narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_8_0 = _mm256_set1_epi32(x[34]);
         narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
-        narrow3_1 =
-            _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
-        const __m256i start0 = _mm256_set1_epi32(x[9]);
-        __m256i total0_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1)), start0);
-        __m256i total0_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1)), start0);
-        const __m256i start_2_0 = _mm256_set1_epi32(x[20]);
-        __m256i total1_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), start_2_0);
-        __m256i total1_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), start_2_0);
-        const __m256i start_3_0 = _mm256_set1_epi32(x[31]);
-        __m256i total2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1)), start_3_0);
-        __m256i total2_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow2_1, _mm256_set1_epi16(1)), start_3_0);
-        const __m256i start_4_0 = _mm256_set1_epi32(x[42]);
-        __m256i total3_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1)), start_4_0);
-        __m256i total3_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow3_1, _mm256_set1_epi16(1)), start_4_0);
+        narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(panel + 32));
         const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(panel + 40));
         const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-        __m256i narrow0_2_0 = _mm256_maddubs_epi16(codes_3_0, inputs_9_0);
-        __m256i narrow0_2_1 =
-            _mm256_maddubs_epi16(codes_3_1,
-            inputs_9_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_9_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_10_0 = _mm256_set1_epi32(x[13]);
-        __m256i narrow1_2_0 = _mm256_maddubs_epi16(codes_3_0, inputs_10_0);
-        __m256i narrow1_2_1 =
-            _mm256_maddubs_epi16(codes_3_1,
-            inputs_10_0); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
+        narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_3_0, inputs_10_0));
+        narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_3_1, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_11_0 = _mm256_set1_epi32(x[24]);
-        __m256i narrow2_2_0 = _mm256_maddubs_epi16(codes_3_0, inputs_11_0);
-        __m256i narrow2_2_1 =
-            _mm256_maddubs_epi16(codes_3_1,
-            inputs_11_0); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
+        narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_3_0, inputs_11_0));
+        narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_3_1, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_12_0 = _mm256_set1_epi32(x[35]);
-        __m256i narrow3_2_0 = _mm256_maddubs_epi16(codes_3_0, inputs_12_0);
-        __m256i narrow3_2_1 =
-            _mm256_maddubs_epi16(codes_3_1,
-            inputs_12_0); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
+        narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_3_0, inputs_12_0));
+        narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_3_1, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
         const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(panel + 48));
         const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(panel + 56));
         const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_4_0, inputs_13_0));
-        narrow0_2_1 =
-            _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_13_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
         const __m256i inputs_14_0 = _mm256_set1_epi32(x[14]);
-        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_4_0, inputs_14_0));
-        narrow1_2_1 =
-            _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
+        narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_4_0, inputs_14_0));
+        narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_4_1, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1);
         const __m256i inputs_15_0 = _mm256_set1_epi32(x[25]);
-        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_4_0, inputs_15_0));
-        narrow2_2_1 =
-            _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
+        narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_4_0, inputs_15_0));
+        narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_4_1, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1);
         const __m256i inputs_16_0 = _mm256_set1_epi32(x[36]);
-        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_4_0, inputs_16_0));
-        narrow3_2_1 =
-            _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_4_1,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1)));
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1)));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(narrow1_2_1, _mm256_set1_epi16(1)));
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(narrow2_2_0, _mm256_set1_epi16(1)));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(narrow2_2_1, _mm256_set1_epi16(1)));
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(narrow3_2_0, _mm256_set1_epi16(1)));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(narrow3_2_1, _mm256_set1_epi16(1)));
+        narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_4_0, inputs_16_0));
+        narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_4_1, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1);
 
+        __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
+        __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
+        __m256i total1_0 = _mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1));
+        __m256i total1_1 = _mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1));
+        __m256i total2_0 = _mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1));
+        __m256i total2_1 = _mm256_madd_epi16(narrow2_1, _mm256_set1_epi16(1));
+        __m256i total3_0 = _mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1));
+        __m256i total3_1 = _mm256_madd_epi16(narrow3_1, _mm256_set1_epi16(1));
         const __m256 scale0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 128);
         const __m256 scale1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 136);
         const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
@@ -896,128 +829,96 @@ static void kiln_linear_q6_k_avx2_tile(const kiln_linear_block* block) {
         const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(panel + 64));
         const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(panel + 72));
         const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-        __m256i narrow0_3_0 = _mm256_maddubs_epi16(codes_5_0, inputs_17_0);
-        __m256i narrow0_3_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_17_0); KILN_LINEAR_PIN(narrow0_3_0); KILN_LINEAR_PIN(narrow0_3_1);
+        const __m256i start_5_0 = _mm256_set1_epi32(x[10]);
+        __m256i narrow0_2_0 =
+            _mm256_add_epi16(start_5_0, _mm256_maddubs_epi16(codes_5_0, inputs_17_0));
+        __m256i narrow0_2_1 =
+            _mm256_add_epi16(start_5_0, _mm256_maddubs_epi16(codes_5_1, inputs_17_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_18_0 = _mm256_set1_epi32(x[15]);
-        __m256i narrow1_3_0 = _mm256_maddubs_epi16(codes_5_0, inputs_18_0);
-        __m256i narrow1_3_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_18_0); KILN_LINEAR_PIN(narrow1_3_0); KILN_LINEAR_PIN(narrow1_3_1);
+        const __m256i start_6_0 = _mm256_set1_epi32(x[21]);
+        __m256i narrow1_2_0 =
+            _mm256_add_epi16(start_6_0, _mm256_maddubs_epi16(codes_5_0, inputs_18_0));
+        __m256i narrow1_2_1 =
+            _mm256_add_epi16(start_6_0, _mm256_maddubs_epi16(codes_5_1, inputs_18_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_19_0 = _mm256_set1_epi32(x[26]);
-        __m256i narrow2_3_0 = _mm256_maddubs_epi16(codes_5_0, inputs_19_0);
-        __m256i narrow2_3_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_19_0); KILN_LINEAR_PIN(narrow2_3_0); KILN_LINEAR_PIN(narrow2_3_1);
+        const __m256i start_7_0 = _mm256_set1_epi32(x[32]);
+        __m256i narrow2_2_0 =
+            _mm256_add_epi16(start_7_0, _mm256_maddubs_epi16(codes_5_0, inputs_19_0));
+        __m256i narrow2_2_1 =
+            _mm256_add_epi16(start_7_0, _mm256_maddubs_epi16(codes_5_1, inputs_19_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_20_0 = _mm256_set1_epi32(x[37]);
-        __m256i narrow3_3_0 = _mm256_maddubs_epi16(codes_5_0, inputs_20_0);
-        __m256i narrow3_3_1 =
-            _mm256_maddubs_epi16(codes_5_1,
-            inputs_20_0); KILN_LINEAR_PIN(narrow3_3_0); KILN_LINEAR_PIN(narrow3_3_1);
+        const __m256i start_8_0 = _mm256_set1_epi32(x[43]);
+        __m256i narrow3_2_0 =
+            _mm256_add_epi16(start_8_0, _mm256_maddubs_epi16(codes_5_0, inputs_20_0));
+        __m256i narrow3_2_1 =
+            _mm256_add_epi16(start_8_0, _mm256_maddubs_epi16(codes_5_1, inputs_20_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(panel + 80));
         const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(panel + 88));
         const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-        narrow0_3_0 = _mm256_add_epi16(narrow0_3_0, _mm256_maddubs_epi16(codes_6_0, inputs_21_0));
-        narrow0_3_1 =
-            _mm256_add_epi16(narrow0_3_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_3_0); KILN_LINEAR_PIN(narrow0_3_1);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_21_0));
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_22_0 = _mm256_set1_epi32(x[16]);
-        narrow1_3_0 = _mm256_add_epi16(narrow1_3_0, _mm256_maddubs_epi16(codes_6_0, inputs_22_0));
-        narrow1_3_1 =
-            _mm256_add_epi16(narrow1_3_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_3_0); KILN_LINEAR_PIN(narrow1_3_1);
+        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_22_0));
+        narrow1_2_1 = _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_23_0 = _mm256_set1_epi32(x[27]);
-        narrow2_3_0 = _mm256_add_epi16(narrow2_3_0, _mm256_maddubs_epi16(codes_6_0, inputs_23_0));
-        narrow2_3_1 =
-            _mm256_add_epi16(narrow2_3_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_3_0); KILN_LINEAR_PIN(narrow2_3_1);
+        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_23_0));
+        narrow2_2_1 = _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_24_0 = _mm256_set1_epi32(x[38]);
-        narrow3_3_0 = _mm256_add_epi16(narrow3_3_0, _mm256_maddubs_epi16(codes_6_0, inputs_24_0));
-        narrow3_3_1 =
-            _mm256_add_epi16(narrow3_3_1, _mm256_maddubs_epi16(codes_6_1,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_3_0); KILN_LINEAR_PIN(narrow3_3_1);
-        const __m256i start_5_0 = _mm256_set1_epi32(x[10]);
-        __m256i total0_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_3_0, _mm256_set1_epi16(1)), start_5_0);
-        __m256i total0_2_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow0_3_1, _mm256_set1_epi16(1)), start_5_0);
-        const __m256i start_6_0 = _mm256_set1_epi32(x[21]);
-        __m256i total1_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow1_3_0, _mm256_set1_epi16(1)), start_6_0);
-        __m256i total1_2_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow1_3_1, _mm256_set1_epi16(1)), start_6_0);
-        const __m256i start_7_0 = _mm256_set1_epi32(x[32]);
-        __m256i total2_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow2_3_0, _mm256_set1_epi16(1)), start_7_0);
-        __m256i total2_2_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow2_3_1, _mm256_set1_epi16(1)), start_7_0);
-        const __m256i start_8_0 = _mm256_set1_epi32(x[43]);
-        __m256i total3_2_0 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow3_3_0, _mm256_set1_epi16(1)), start_8_0);
-        __m256i total3_2_1 =
-            _mm256_add_epi32(_mm256_madd_epi16(narrow3_3_1, _mm256_set1_epi16(1)), start_8_0);
+        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_6_0, inputs_24_0));
+        narrow3_2_1 = _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_6_1, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(panel + 96));
         const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(panel + 104));
         const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-        __m256i narrow0_4_0 = _mm256_maddubs_epi16(codes_7_0, inputs_25_0);
-        __m256i narrow0_4_1 =
-            _mm256_maddubs_epi16(codes_7_1,
-            inputs_25_0); KILN_LINEAR_PIN(narrow0_4_0); KILN_LINEAR_PIN(narrow0_4_1);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_25_0));
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_26_0 = _mm256_set1_epi32(x[17]);
-        __m256i narrow1_4_0 = _mm256_maddubs_epi16(codes_7_0, inputs_26_0);
-        __m256i narrow1_4_1 =
-            _mm256_maddubs_epi16(codes_7_1,
-            inputs_26_0); KILN_LINEAR_PIN(narrow1_4_0); KILN_LINEAR_PIN(narrow1_4_1);
+        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_26_0));
+        narrow1_2_1 = _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_27_0 = _mm256_set1_epi32(x[28]);
-        __m256i narrow2_4_0 = _mm256_maddubs_epi16(codes_7_0, inputs_27_0);
-        __m256i narrow2_4_1 =
-            _mm256_maddubs_epi16(codes_7_1,
-            inputs_27_0); KILN_LINEAR_PIN(narrow2_4_0); KILN_LINEAR_PIN(narrow2_4_1);
+        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_27_0));
+        narrow2_2_1 = _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_28_0 = _mm256_set1_epi32(x[39]);
-        __m256i narrow3_4_0 = _mm256_maddubs_epi16(codes_7_0, inputs_28_0);
-        __m256i narrow3_4_1 =
-            _mm256_maddubs_epi16(codes_7_1,
-            inputs_28_0); KILN_LINEAR_PIN(narrow3_4_0); KILN_LINEAR_PIN(narrow3_4_1);
+        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_7_0, inputs_28_0));
+        narrow3_2_1 = _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_7_1, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
         const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(panel + 112));
         const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(panel + 120));
         const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-        narrow0_4_0 = _mm256_add_epi16(narrow0_4_0, _mm256_maddubs_epi16(codes_8_0, inputs_29_0));
-        narrow0_4_1 =
-            _mm256_add_epi16(narrow0_4_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_4_0); KILN_LINEAR_PIN(narrow0_4_1);
+        narrow0_2_0 = _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_29_0));
+        narrow0_2_1 = _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
         const __m256i inputs_30_0 = _mm256_set1_epi32(x[18]);
-        narrow1_4_0 = _mm256_add_epi16(narrow1_4_0, _mm256_maddubs_epi16(codes_8_0, inputs_30_0));
-        narrow1_4_1 =
-            _mm256_add_epi16(narrow1_4_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_4_0); KILN_LINEAR_PIN(narrow1_4_1);
+        narrow1_2_0 = _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_30_0));
+        narrow1_2_1 = _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1);
         const __m256i inputs_31_0 = _mm256_set1_epi32(x[29]);
-        narrow2_4_0 = _mm256_add_epi16(narrow2_4_0, _mm256_maddubs_epi16(codes_8_0, inputs_31_0));
-        narrow2_4_1 =
-            _mm256_add_epi16(narrow2_4_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_4_0); KILN_LINEAR_PIN(narrow2_4_1);
+        narrow2_2_0 = _mm256_add_epi16(narrow2_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_31_0));
+        narrow2_2_1 = _mm256_add_epi16(narrow2_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1);
         const __m256i inputs_32_0 = _mm256_set1_epi32(x[40]);
-        narrow3_4_0 = _mm256_add_epi16(narrow3_4_0, _mm256_maddubs_epi16(codes_8_0, inputs_32_0));
-        narrow3_4_1 =
-            _mm256_add_epi16(narrow3_4_1, _mm256_maddubs_epi16(codes_8_1,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_4_0); KILN_LINEAR_PIN(narrow3_4_1);
-        total0_2_0 =
-            _mm256_add_epi32(total0_2_0, _mm256_madd_epi16(narrow0_4_0, _mm256_set1_epi16(1)));
-        total0_2_1 =
-            _mm256_add_epi32(total0_2_1, _mm256_madd_epi16(narrow0_4_1, _mm256_set1_epi16(1)));
-        total1_2_0 =
-            _mm256_add_epi32(total1_2_0, _mm256_madd_epi16(narrow1_4_0, _mm256_set1_epi16(1)));
-        total1_2_1 =
-            _mm256_add_epi32(total1_2_1, _mm256_madd_epi16(narrow1_4_1, _mm256_set1_epi16(1)));
-        total2_2_0 =
-            _mm256_add_epi32(total2_2_0, _mm256_madd_epi16(narrow2_4_0, _mm256_set1_epi16(1)));
-        total2_2_1 =
-            _mm256_add_epi32(total2_2_1, _mm256_madd_epi16(narrow2_4_1, _mm256_set1_epi16(1)));
-        total3_2_0 =
-            _mm256_add_epi32(total3_2_0, _mm256_madd_epi16(narrow3_4_0, _mm256_set1_epi16(1)));
-        total3_2_1 =
-            _mm256_add_epi32(total3_2_1, _mm256_madd_epi16(narrow3_4_1, _mm256_set1_epi16(1)));
+        narrow3_2_0 = _mm256_add_epi16(narrow3_2_0, _mm256_maddubs_epi16(codes_8_0, inputs_32_0));
+        narrow3_2_1 = _mm256_add_epi16(narrow3_2_1, _mm256_maddubs_epi16(codes_8_1, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1);
 
+        __m256i total0_2_0 = _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1));
+        __m256i total0_2_1 = _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1));
+        __m256i total1_2_0 = _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1));
+        __m256i total1_2_1 = _mm256_madd_epi16(narrow1_2_1, _mm256_set1_epi16(1));
+        __m256i total2_2_0 = _mm256_madd_epi16(narrow2_2_0, _mm256_set1_epi16(1));
+        __m256i total2_2_1 = _mm256_madd_epi16(narrow2_2_1, _mm256_set1_epi16(1));
+        __m256i total3_2_0 = _mm256_madd_epi16(narrow3_2_0, _mm256_set1_epi16(1));
+        __m256i total3_2_1 = _mm256_madd_epi16(narrow3_2_1, _mm256_set1_epi16(1));
         const __m256 scale_2_0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 144);
         const __m256 scale_2_1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 152);
         const __m256 value_5_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_2_0), scale_2_0, value0);

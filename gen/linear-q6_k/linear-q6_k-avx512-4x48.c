@@ -90,14 +90,18 @@ static void kiln_linear_q6_k_avx512_quantize(const float* x, size_t k, int32_t r
         _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 4)));
     const __m512i folded_3_0 =
         _mm512_add_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 2)));
+        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 1)));
+    const __m512i upper0 =
+        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 2));
     const __m512i folded_4_0 =
-        _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_3_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_4_0)));
+        _mm512_add_epi32(upper0,
+        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(upper0), 1)));
+    // Each 16-bit sum gets two of every four values.
+    total =
+        ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_3_0))) & 0xFFFF) |
+        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_4_0))) << 16;
 
-    record[9] = (int32_t)(0 - 32u * total);
-    total = 0;
+    record[9] = (int32_t)total;
     const __m512i q_2_0 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x + 16), inverse0));
     _mm_storeu_si128((__m128i*)(codes + 16), _mm512_maskz_cvtepi32_epi8(0xFFFF, q_2_0));
     const __m512i folded_5_0 =
@@ -108,13 +112,18 @@ static void kiln_linear_q6_k_avx512_quantize(const float* x, size_t k, int32_t r
         _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_5_0), 4)));
     const __m512i folded_7_0 =
         _mm512_add_epi32(folded_6_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_6_0), 2)));
+        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_6_0), 1)));
+    const __m512i upper_2_0 =
+        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_6_0), 2));
     const __m512i folded_8_0 =
-        _mm512_add_epi32(folded_7_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_7_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_8_0)));
+        _mm512_add_epi32(upper_2_0,
+        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(upper_2_0), 1)));
+    // Each 16-bit sum gets two of every four values.
+    total =
+        ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_7_0))) & 0xFFFF) |
+        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_8_0))) << 16;
 
-    record[10] = (int32_t)(0 - 32u * total);
+    record[10] = (int32_t)total;
     ((float*)(void*)record)[8] = steps[i / 32];
     x += 32;
   }
@@ -156,29 +165,26 @@ static void kiln_linear_q6_k_avx512_direct_1(const kiln_linear_block* block,
         const __m512i codes0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_3f);
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+        const __m512i start0 = _mm512_set1_epi32(x[9]);
+        __m512i narrow0_0 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes0, inputs0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i codes_2_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_3f);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-        narrow0_0 =
-            _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0,
-            inputs_2_0)); KILN_LINEAR_PIN(narrow0_0);
-        const __m512i start0 = _mm512_set1_epi32(x[9]);
-        __m512i total0_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1)), start0);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i codes_3_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_3f);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-        __m512i narrow0_2_0 =
-            _mm512_maddubs_epi16(codes_3_0, inputs_3_0); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_3_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i codes_4_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_3f);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-        narrow0_2_0 =
-            _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_4_0,
-            inputs_4_0)); KILN_LINEAR_PIN(narrow0_2_0);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_4_0));
+        KILN_LINEAR_PIN(narrow0_0);
 
+        __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
         const __m512 scale0 =
             _mm512_mul_ps(block_scale0,
             _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers)))));
@@ -186,17 +192,15 @@ static void kiln_linear_q6_k_avx512_direct_1(const kiln_linear_block* block,
         const __m512i codes_5_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_3f);
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-        __m512i narrow0_3_0 =
-            _mm512_maddubs_epi16(codes_5_0, inputs_5_0); KILN_LINEAR_PIN(narrow0_3_0);
+        const __m512i start_2_0 = _mm512_set1_epi32(x[10]);
+        __m512i narrow0_2_0 =
+            _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes_5_0, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i codes_6_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 80)), mask_3f);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-        narrow0_3_0 =
-            _mm512_add_epi16(narrow0_3_0, _mm512_maddubs_epi16(codes_6_0,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow0_3_0);
-        const __m512i start_2_0 = _mm512_set1_epi32(x[10]);
-        __m512i total0_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_3_0, _mm512_set1_epi16(1)), start_2_0);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_6_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i low_bits0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 6),
             mask_03);
@@ -209,8 +213,8 @@ static void kiln_linear_q6_k_avx512_direct_1(const kiln_linear_block* block,
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
             2), mask_30));
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-        __m512i narrow0_4_0 =
-            _mm512_maddubs_epi16(codes_7_0, inputs_7_0); KILN_LINEAR_PIN(narrow0_4_0);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_7_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i low_bits_3_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
             6), mask_03);
@@ -223,12 +227,10 @@ static void kiln_linear_q6_k_avx512_direct_1(const kiln_linear_block* block,
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 80)),
             2), mask_30));
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-        narrow0_4_0 =
-            _mm512_add_epi16(narrow0_4_0, _mm512_maddubs_epi16(codes_8_0,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow0_4_0);
-        total0_2_0 =
-            _mm512_add_epi32(total0_2_0, _mm512_madd_epi16(narrow0_4_0, _mm512_set1_epi16(1)));
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_8_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
 
+        __m512i total0_2_0 = _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1));
         const __m512 scale_2_0 =
             _mm512_mul_ps(block_scale0,
             _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers + 16)))));
@@ -293,80 +295,68 @@ static void kiln_linear_q6_k_avx512_direct_4(const kiln_linear_block* block,
         const __m512i codes0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_3f);
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0); KILN_LINEAR_PIN(narrow0_0);
+        const __m512i start0 = _mm512_set1_epi32(x[9]);
+        __m512i narrow0_0 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes0, inputs0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[11]);
-        __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0); KILN_LINEAR_PIN(narrow1_0);
+        const __m512i start_2_0 = _mm512_set1_epi32(x[20]);
+        __m512i narrow1_0 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes0, inputs_2_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[22]);
-        __m512i narrow2_0 = _mm512_maddubs_epi16(codes0, inputs_3_0); KILN_LINEAR_PIN(narrow2_0);
+        const __m512i start_3_0 = _mm512_set1_epi32(x[31]);
+        __m512i narrow2_0 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes0, inputs_3_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[33]);
-        __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0); KILN_LINEAR_PIN(narrow3_0);
+        const __m512i start_4_0 = _mm512_set1_epi32(x[42]);
+        __m512i narrow3_0 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes0, inputs_4_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m512i codes_2_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_3f);
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-        narrow0_0 =
-            _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[12]);
-        narrow1_0 =
-            _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0);
+        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[23]);
-        narrow2_0 =
-            _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0);
+        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[34]);
-        narrow3_0 =
-            _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0);
-        const __m512i start0 = _mm512_set1_epi32(x[9]);
-        __m512i total0_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1)), start0);
-        const __m512i start_2_0 = _mm512_set1_epi32(x[20]);
-        __m512i total1_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1)), start_2_0);
-        const __m512i start_3_0 = _mm512_set1_epi32(x[31]);
-        __m512i total2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1)), start_3_0);
-        const __m512i start_4_0 = _mm512_set1_epi32(x[42]);
-        __m512i total3_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_0, _mm512_set1_epi16(1)), start_4_0);
+        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m512i codes_3_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_3f);
         const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        __m512i narrow0_2_0 =
-            _mm512_maddubs_epi16(codes_3_0, inputs_9_0); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i inputs_10_0 = _mm512_set1_epi32(x[13]);
-        __m512i narrow1_2_0 =
-            _mm512_maddubs_epi16(codes_3_0, inputs_10_0); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m512i inputs_11_0 = _mm512_set1_epi32(x[24]);
-        __m512i narrow2_2_0 =
-            _mm512_maddubs_epi16(codes_3_0, inputs_11_0); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m512i inputs_12_0 = _mm512_set1_epi32(x[35]);
-        __m512i narrow3_2_0 =
-            _mm512_maddubs_epi16(codes_3_0, inputs_12_0); KILN_LINEAR_PIN(narrow3_2_0);
+        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0);
         const __m512i codes_4_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_3f);
         const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        narrow0_2_0 =
-            _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_4_0,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_2_0);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0);
         const __m512i inputs_14_0 = _mm512_set1_epi32(x[14]);
-        narrow1_2_0 =
-            _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_4_0,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_2_0);
+        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0);
         const __m512i inputs_15_0 = _mm512_set1_epi32(x[25]);
-        narrow2_2_0 =
-            _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_4_0,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_2_0);
+        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0);
         const __m512i inputs_16_0 = _mm512_set1_epi32(x[36]);
-        narrow3_2_0 =
-            _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_4_0,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_2_0);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1)));
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1)));
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(narrow3_2_0, _mm512_set1_epi16(1)));
+        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0);
 
+        __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
+        __m512i total1_0 = _mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1));
+        __m512i total2_0 = _mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1));
+        __m512i total3_0 = _mm512_madd_epi16(narrow3_0, _mm512_set1_epi16(1));
         const __m512 scale0 =
             _mm512_mul_ps(block_scale0,
             _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers)))));
@@ -377,47 +367,39 @@ static void kiln_linear_q6_k_avx512_direct_4(const kiln_linear_block* block,
         const __m512i codes_5_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_3f);
         const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        __m512i narrow0_3_0 =
-            _mm512_maddubs_epi16(codes_5_0, inputs_17_0); KILN_LINEAR_PIN(narrow0_3_0);
+        const __m512i start_5_0 = _mm512_set1_epi32(x[10]);
+        __m512i narrow0_2_0 =
+            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_0, inputs_17_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i inputs_18_0 = _mm512_set1_epi32(x[15]);
-        __m512i narrow1_3_0 =
-            _mm512_maddubs_epi16(codes_5_0, inputs_18_0); KILN_LINEAR_PIN(narrow1_3_0);
+        const __m512i start_6_0 = _mm512_set1_epi32(x[21]);
+        __m512i narrow1_2_0 =
+            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_0, inputs_18_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m512i inputs_19_0 = _mm512_set1_epi32(x[26]);
-        __m512i narrow2_3_0 =
-            _mm512_maddubs_epi16(codes_5_0, inputs_19_0); KILN_LINEAR_PIN(narrow2_3_0);
+        const __m512i start_7_0 = _mm512_set1_epi32(x[32]);
+        __m512i narrow2_2_0 =
+            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_0, inputs_19_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m512i inputs_20_0 = _mm512_set1_epi32(x[37]);
-        __m512i narrow3_3_0 =
-            _mm512_maddubs_epi16(codes_5_0, inputs_20_0); KILN_LINEAR_PIN(narrow3_3_0);
+        const __m512i start_8_0 = _mm512_set1_epi32(x[43]);
+        __m512i narrow3_2_0 =
+            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_0, inputs_20_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m512i codes_6_0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 80)), mask_3f);
         const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        narrow0_3_0 =
-            _mm512_add_epi16(narrow0_3_0, _mm512_maddubs_epi16(codes_6_0,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_3_0);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i inputs_22_0 = _mm512_set1_epi32(x[16]);
-        narrow1_3_0 =
-            _mm512_add_epi16(narrow1_3_0, _mm512_maddubs_epi16(codes_6_0,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_3_0);
+        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m512i inputs_23_0 = _mm512_set1_epi32(x[27]);
-        narrow2_3_0 =
-            _mm512_add_epi16(narrow2_3_0, _mm512_maddubs_epi16(codes_6_0,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_3_0);
+        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m512i inputs_24_0 = _mm512_set1_epi32(x[38]);
-        narrow3_3_0 =
-            _mm512_add_epi16(narrow3_3_0, _mm512_maddubs_epi16(codes_6_0,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_3_0);
-        const __m512i start_5_0 = _mm512_set1_epi32(x[10]);
-        __m512i total0_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_3_0, _mm512_set1_epi16(1)), start_5_0);
-        const __m512i start_6_0 = _mm512_set1_epi32(x[21]);
-        __m512i total1_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_3_0, _mm512_set1_epi16(1)), start_6_0);
-        const __m512i start_7_0 = _mm512_set1_epi32(x[32]);
-        __m512i total2_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_3_0, _mm512_set1_epi16(1)), start_7_0);
-        const __m512i start_8_0 = _mm512_set1_epi32(x[43]);
-        __m512i total3_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_3_0, _mm512_set1_epi16(1)), start_8_0);
+        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m512i low_bits0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 6),
             mask_03);
@@ -430,17 +412,17 @@ static void kiln_linear_q6_k_avx512_direct_4(const kiln_linear_block* block,
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
             2), mask_30));
         const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        __m512i narrow0_4_0 =
-            _mm512_maddubs_epi16(codes_7_0, inputs_25_0); KILN_LINEAR_PIN(narrow0_4_0);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i inputs_26_0 = _mm512_set1_epi32(x[17]);
-        __m512i narrow1_4_0 =
-            _mm512_maddubs_epi16(codes_7_0, inputs_26_0); KILN_LINEAR_PIN(narrow1_4_0);
+        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m512i inputs_27_0 = _mm512_set1_epi32(x[28]);
-        __m512i narrow2_4_0 =
-            _mm512_maddubs_epi16(codes_7_0, inputs_27_0); KILN_LINEAR_PIN(narrow2_4_0);
+        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m512i inputs_28_0 = _mm512_set1_epi32(x[39]);
-        __m512i narrow3_4_0 =
-            _mm512_maddubs_epi16(codes_7_0, inputs_28_0); KILN_LINEAR_PIN(narrow3_4_0);
+        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
         const __m512i low_bits_3_0 =
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
             6), mask_03);
@@ -453,30 +435,22 @@ static void kiln_linear_q6_k_avx512_direct_4(const kiln_linear_block* block,
             _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 80)),
             2), mask_30));
         const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        narrow0_4_0 =
-            _mm512_add_epi16(narrow0_4_0, _mm512_maddubs_epi16(codes_8_0,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_4_0);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0);
         const __m512i inputs_30_0 = _mm512_set1_epi32(x[18]);
-        narrow1_4_0 =
-            _mm512_add_epi16(narrow1_4_0, _mm512_maddubs_epi16(codes_8_0,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_4_0);
+        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0);
         const __m512i inputs_31_0 = _mm512_set1_epi32(x[29]);
-        narrow2_4_0 =
-            _mm512_add_epi16(narrow2_4_0, _mm512_maddubs_epi16(codes_8_0,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_4_0);
+        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0);
         const __m512i inputs_32_0 = _mm512_set1_epi32(x[40]);
-        narrow3_4_0 =
-            _mm512_add_epi16(narrow3_4_0, _mm512_maddubs_epi16(codes_8_0,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_4_0);
-        total0_2_0 =
-            _mm512_add_epi32(total0_2_0, _mm512_madd_epi16(narrow0_4_0, _mm512_set1_epi16(1)));
-        total1_2_0 =
-            _mm512_add_epi32(total1_2_0, _mm512_madd_epi16(narrow1_4_0, _mm512_set1_epi16(1)));
-        total2_2_0 =
-            _mm512_add_epi32(total2_2_0, _mm512_madd_epi16(narrow2_4_0, _mm512_set1_epi16(1)));
-        total3_2_0 =
-            _mm512_add_epi32(total3_2_0, _mm512_madd_epi16(narrow3_4_0, _mm512_set1_epi16(1)));
+        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0);
 
+        __m512i total0_2_0 = _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1));
+        __m512i total1_2_0 = _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1));
+        __m512i total2_2_0 = _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1));
+        __m512i total3_2_0 = _mm512_madd_epi16(narrow3_2_0, _mm512_set1_epi16(1));
         const __m512 scale_2_0 =
             _mm512_mul_ps(block_scale0,
             _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers + 16)))));
@@ -647,151 +621,111 @@ static void kiln_linear_q6_k_avx512_tile(const kiln_linear_block* block) {
         const __m512i codes1 = _mm512_loadu_si512((const __m512i*)(panel + 16));
         const __m512i codes2 = _mm512_loadu_si512((const __m512i*)(panel + 32));
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
-        __m512i narrow0_1 = _mm512_maddubs_epi16(codes1, inputs0);
-        __m512i narrow0_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs0); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
+        const __m512i start0 = _mm512_set1_epi32(x[9]);
+        __m512i narrow0_0 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes0, inputs0));
+        __m512i narrow0_1 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes1, inputs0));
+        __m512i narrow0_2 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes2, inputs0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_2_0 = _mm512_set1_epi32(x[11]);
-        __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
-        __m512i narrow1_1 = _mm512_maddubs_epi16(codes1, inputs_2_0);
-        __m512i narrow1_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs_2_0); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
+        const __m512i start_2_0 = _mm512_set1_epi32(x[20]);
+        __m512i narrow1_0 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes0, inputs_2_0));
+        __m512i narrow1_1 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes1, inputs_2_0));
+        __m512i narrow1_2 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes2, inputs_2_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_3_0 = _mm512_set1_epi32(x[22]);
-        __m512i narrow2_0 = _mm512_maddubs_epi16(codes0, inputs_3_0);
-        __m512i narrow2_1 = _mm512_maddubs_epi16(codes1, inputs_3_0);
-        __m512i narrow2_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs_3_0); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
+        const __m512i start_3_0 = _mm512_set1_epi32(x[31]);
+        __m512i narrow2_0 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes0, inputs_3_0));
+        __m512i narrow2_1 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes1, inputs_3_0));
+        __m512i narrow2_2 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes2, inputs_3_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_4_0 = _mm512_set1_epi32(x[33]);
-        __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
-        __m512i narrow3_1 = _mm512_maddubs_epi16(codes1, inputs_4_0);
-        __m512i narrow3_2 =
-            _mm512_maddubs_epi16(codes2,
-            inputs_4_0); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
+        const __m512i start_4_0 = _mm512_set1_epi32(x[42]);
+        __m512i narrow3_0 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes0, inputs_4_0));
+        __m512i narrow3_1 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes1, inputs_4_0));
+        __m512i narrow3_2 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes2, inputs_4_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(panel + 48));
         const __m512i codes_2_1 = _mm512_loadu_si512((const __m512i*)(panel + 64));
         const __m512i codes_2_2 = _mm512_loadu_si512((const __m512i*)(panel + 80));
         const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
         narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
         narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_2_1, inputs_5_0));
-        narrow0_2 =
-            _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_5_0)); KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
+        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_2_2, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_6_0 = _mm512_set1_epi32(x[12]);
         narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
         narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_2_1, inputs_6_0));
-        narrow1_2 =
-            _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_6_0)); KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
+        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_2_2, inputs_6_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_7_0 = _mm512_set1_epi32(x[23]);
         narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
         narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_2_1, inputs_7_0));
-        narrow2_2 =
-            _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_7_0)); KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
+        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_2_2, inputs_7_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_8_0 = _mm512_set1_epi32(x[34]);
         narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
         narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_2_1, inputs_8_0));
-        narrow3_2 =
-            _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_2_2,
-            inputs_8_0)); KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
-        const __m512i start0 = _mm512_set1_epi32(x[9]);
-        __m512i total0_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1)), start0);
-        __m512i total0_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_1, _mm512_set1_epi16(1)), start0);
-        __m512i total0_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_2, _mm512_set1_epi16(1)), start0);
-        const __m512i start_2_0 = _mm512_set1_epi32(x[20]);
-        __m512i total1_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1)), start_2_0);
-        __m512i total1_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_1, _mm512_set1_epi16(1)), start_2_0);
-        __m512i total1_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_2, _mm512_set1_epi16(1)), start_2_0);
-        const __m512i start_3_0 = _mm512_set1_epi32(x[31]);
-        __m512i total2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1)), start_3_0);
-        __m512i total2_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_1, _mm512_set1_epi16(1)), start_3_0);
-        __m512i total2_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_2, _mm512_set1_epi16(1)), start_3_0);
-        const __m512i start_4_0 = _mm512_set1_epi32(x[42]);
-        __m512i total3_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_0, _mm512_set1_epi16(1)), start_4_0);
-        __m512i total3_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_1, _mm512_set1_epi16(1)), start_4_0);
-        __m512i total3_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_2, _mm512_set1_epi16(1)), start_4_0);
+        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_2_2, inputs_8_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(panel + 96));
         const __m512i codes_3_1 = _mm512_loadu_si512((const __m512i*)(panel + 112));
         const __m512i codes_3_2 = _mm512_loadu_si512((const __m512i*)(panel + 128));
         const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        __m512i narrow0_2_0 = _mm512_maddubs_epi16(codes_3_0, inputs_9_0);
-        __m512i narrow0_2_1 = _mm512_maddubs_epi16(codes_3_1, inputs_9_0);
-        __m512i narrow0_2_2 =
-            _mm512_maddubs_epi16(codes_3_2,
-            inputs_9_0); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
+        narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_3_1, inputs_9_0));
+        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_3_2, inputs_9_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_10_0 = _mm512_set1_epi32(x[13]);
-        __m512i narrow1_2_0 = _mm512_maddubs_epi16(codes_3_0, inputs_10_0);
-        __m512i narrow1_2_1 = _mm512_maddubs_epi16(codes_3_1, inputs_10_0);
-        __m512i narrow1_2_2 =
-            _mm512_maddubs_epi16(codes_3_2,
-            inputs_10_0); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
+        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
+        narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_3_1, inputs_10_0));
+        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_3_2, inputs_10_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_11_0 = _mm512_set1_epi32(x[24]);
-        __m512i narrow2_2_0 = _mm512_maddubs_epi16(codes_3_0, inputs_11_0);
-        __m512i narrow2_2_1 = _mm512_maddubs_epi16(codes_3_1, inputs_11_0);
-        __m512i narrow2_2_2 =
-            _mm512_maddubs_epi16(codes_3_2,
-            inputs_11_0); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
+        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
+        narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_3_1, inputs_11_0));
+        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_3_2, inputs_11_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_12_0 = _mm512_set1_epi32(x[35]);
-        __m512i narrow3_2_0 = _mm512_maddubs_epi16(codes_3_0, inputs_12_0);
-        __m512i narrow3_2_1 = _mm512_maddubs_epi16(codes_3_1, inputs_12_0);
-        __m512i narrow3_2_2 =
-            _mm512_maddubs_epi16(codes_3_2,
-            inputs_12_0); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
+        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
+        narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_3_1, inputs_12_0));
+        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_3_2, inputs_12_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
         const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(panel + 144));
         const __m512i codes_4_1 = _mm512_loadu_si512((const __m512i*)(panel + 160));
         const __m512i codes_4_2 = _mm512_loadu_si512((const __m512i*)(panel + 176));
         const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
-        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_4_1, inputs_13_0));
-        narrow0_2_2 =
-            _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_13_0)); KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
+        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
+        narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_4_1, inputs_13_0));
+        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_4_2, inputs_13_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
         const __m512i inputs_14_0 = _mm512_set1_epi32(x[14]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
-        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_4_1, inputs_14_0));
-        narrow1_2_2 =
-            _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_14_0)); KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
+        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
+        narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_4_1, inputs_14_0));
+        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_4_2, inputs_14_0));
+        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
         const __m512i inputs_15_0 = _mm512_set1_epi32(x[25]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
-        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_4_1, inputs_15_0));
-        narrow2_2_2 =
-            _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_15_0)); KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
+        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
+        narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_4_1, inputs_15_0));
+        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_4_2, inputs_15_0));
+        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
         const __m512i inputs_16_0 = _mm512_set1_epi32(x[36]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
-        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_4_1, inputs_16_0));
-        narrow3_2_2 =
-            _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_4_2,
-            inputs_16_0)); KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(narrow0_2_1, _mm512_set1_epi16(1)));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(narrow0_2_2, _mm512_set1_epi16(1)));
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1)));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(narrow1_2_1, _mm512_set1_epi16(1)));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(narrow1_2_2, _mm512_set1_epi16(1)));
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1)));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(narrow2_2_1, _mm512_set1_epi16(1)));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(narrow2_2_2, _mm512_set1_epi16(1)));
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(narrow3_2_0, _mm512_set1_epi16(1)));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(narrow3_2_1, _mm512_set1_epi16(1)));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(narrow3_2_2, _mm512_set1_epi16(1)));
+        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
+        narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_4_1, inputs_16_0));
+        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_4_2, inputs_16_0));
+        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
 
+        __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
+        __m512i total0_1 = _mm512_madd_epi16(narrow0_1, _mm512_set1_epi16(1));
+        __m512i total0_2 = _mm512_madd_epi16(narrow0_2, _mm512_set1_epi16(1));
+        __m512i total1_0 = _mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1));
+        __m512i total1_1 = _mm512_madd_epi16(narrow1_1, _mm512_set1_epi16(1));
+        __m512i total1_2 = _mm512_madd_epi16(narrow1_2, _mm512_set1_epi16(1));
+        __m512i total2_0 = _mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1));
+        __m512i total2_1 = _mm512_madd_epi16(narrow2_1, _mm512_set1_epi16(1));
+        __m512i total2_2 = _mm512_madd_epi16(narrow2_2, _mm512_set1_epi16(1));
+        __m512i total3_0 = _mm512_madd_epi16(narrow3_0, _mm512_set1_epi16(1));
+        __m512i total3_1 = _mm512_madd_epi16(narrow3_1, _mm512_set1_epi16(1));
+        __m512i total3_2 = _mm512_madd_epi16(narrow3_2, _mm512_set1_epi16(1));
         const __m512 scale0 = _mm512_loadu_ps(((const float*)(const void*)panel) + 384);
         const __m512 scale1 = _mm512_loadu_ps(((const float*)(const void*)panel) + 400);
         const __m512 scale2 = _mm512_loadu_ps(((const float*)(const void*)panel) + 416);
@@ -811,163 +745,123 @@ static void kiln_linear_q6_k_avx512_tile(const kiln_linear_block* block) {
         const __m512i codes_5_1 = _mm512_loadu_si512((const __m512i*)(panel + 208));
         const __m512i codes_5_2 = _mm512_loadu_si512((const __m512i*)(panel + 224));
         const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        __m512i narrow0_3_0 = _mm512_maddubs_epi16(codes_5_0, inputs_17_0);
-        __m512i narrow0_3_1 = _mm512_maddubs_epi16(codes_5_1, inputs_17_0);
-        __m512i narrow0_3_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_17_0); KILN_LINEAR_PIN(narrow0_3_0); KILN_LINEAR_PIN(narrow0_3_1); KILN_LINEAR_PIN(narrow0_3_2);
+        const __m512i start_5_0 = _mm512_set1_epi32(x[10]);
+        __m512i narrow0_2_0 =
+            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_0, inputs_17_0));
+        __m512i narrow0_2_1 =
+            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_1, inputs_17_0));
+        __m512i narrow0_2_2 =
+            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_2, inputs_17_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_18_0 = _mm512_set1_epi32(x[15]);
-        __m512i narrow1_3_0 = _mm512_maddubs_epi16(codes_5_0, inputs_18_0);
-        __m512i narrow1_3_1 = _mm512_maddubs_epi16(codes_5_1, inputs_18_0);
-        __m512i narrow1_3_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_18_0); KILN_LINEAR_PIN(narrow1_3_0); KILN_LINEAR_PIN(narrow1_3_1); KILN_LINEAR_PIN(narrow1_3_2);
+        const __m512i start_6_0 = _mm512_set1_epi32(x[21]);
+        __m512i narrow1_2_0 =
+            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_0, inputs_18_0));
+        __m512i narrow1_2_1 =
+            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_1, inputs_18_0));
+        __m512i narrow1_2_2 =
+            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_2, inputs_18_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_19_0 = _mm512_set1_epi32(x[26]);
-        __m512i narrow2_3_0 = _mm512_maddubs_epi16(codes_5_0, inputs_19_0);
-        __m512i narrow2_3_1 = _mm512_maddubs_epi16(codes_5_1, inputs_19_0);
-        __m512i narrow2_3_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_19_0); KILN_LINEAR_PIN(narrow2_3_0); KILN_LINEAR_PIN(narrow2_3_1); KILN_LINEAR_PIN(narrow2_3_2);
+        const __m512i start_7_0 = _mm512_set1_epi32(x[32]);
+        __m512i narrow2_2_0 =
+            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_0, inputs_19_0));
+        __m512i narrow2_2_1 =
+            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_1, inputs_19_0));
+        __m512i narrow2_2_2 =
+            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_2, inputs_19_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_20_0 = _mm512_set1_epi32(x[37]);
-        __m512i narrow3_3_0 = _mm512_maddubs_epi16(codes_5_0, inputs_20_0);
-        __m512i narrow3_3_1 = _mm512_maddubs_epi16(codes_5_1, inputs_20_0);
-        __m512i narrow3_3_2 =
-            _mm512_maddubs_epi16(codes_5_2,
-            inputs_20_0); KILN_LINEAR_PIN(narrow3_3_0); KILN_LINEAR_PIN(narrow3_3_1); KILN_LINEAR_PIN(narrow3_3_2);
+        const __m512i start_8_0 = _mm512_set1_epi32(x[43]);
+        __m512i narrow3_2_0 =
+            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_0, inputs_20_0));
+        __m512i narrow3_2_1 =
+            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_1, inputs_20_0));
+        __m512i narrow3_2_2 =
+            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_2, inputs_20_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(panel + 240));
         const __m512i codes_6_1 = _mm512_loadu_si512((const __m512i*)(panel + 256));
         const __m512i codes_6_2 = _mm512_loadu_si512((const __m512i*)(panel + 272));
         const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        narrow0_3_0 = _mm512_add_epi16(narrow0_3_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
-        narrow0_3_1 = _mm512_add_epi16(narrow0_3_1, _mm512_maddubs_epi16(codes_6_1, inputs_21_0));
-        narrow0_3_2 =
-            _mm512_add_epi16(narrow0_3_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_21_0)); KILN_LINEAR_PIN(narrow0_3_0); KILN_LINEAR_PIN(narrow0_3_1); KILN_LINEAR_PIN(narrow0_3_2);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
+        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_21_0));
+        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_21_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_22_0 = _mm512_set1_epi32(x[16]);
-        narrow1_3_0 = _mm512_add_epi16(narrow1_3_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
-        narrow1_3_1 = _mm512_add_epi16(narrow1_3_1, _mm512_maddubs_epi16(codes_6_1, inputs_22_0));
-        narrow1_3_2 =
-            _mm512_add_epi16(narrow1_3_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_22_0)); KILN_LINEAR_PIN(narrow1_3_0); KILN_LINEAR_PIN(narrow1_3_1); KILN_LINEAR_PIN(narrow1_3_2);
+        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
+        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_22_0));
+        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_22_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_23_0 = _mm512_set1_epi32(x[27]);
-        narrow2_3_0 = _mm512_add_epi16(narrow2_3_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
-        narrow2_3_1 = _mm512_add_epi16(narrow2_3_1, _mm512_maddubs_epi16(codes_6_1, inputs_23_0));
-        narrow2_3_2 =
-            _mm512_add_epi16(narrow2_3_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_23_0)); KILN_LINEAR_PIN(narrow2_3_0); KILN_LINEAR_PIN(narrow2_3_1); KILN_LINEAR_PIN(narrow2_3_2);
+        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
+        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_23_0));
+        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_23_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_24_0 = _mm512_set1_epi32(x[38]);
-        narrow3_3_0 = _mm512_add_epi16(narrow3_3_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
-        narrow3_3_1 = _mm512_add_epi16(narrow3_3_1, _mm512_maddubs_epi16(codes_6_1, inputs_24_0));
-        narrow3_3_2 =
-            _mm512_add_epi16(narrow3_3_2, _mm512_maddubs_epi16(codes_6_2,
-            inputs_24_0)); KILN_LINEAR_PIN(narrow3_3_0); KILN_LINEAR_PIN(narrow3_3_1); KILN_LINEAR_PIN(narrow3_3_2);
-        const __m512i start_5_0 = _mm512_set1_epi32(x[10]);
-        __m512i total0_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_3_0, _mm512_set1_epi16(1)), start_5_0);
-        __m512i total0_2_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_3_1, _mm512_set1_epi16(1)), start_5_0);
-        __m512i total0_2_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow0_3_2, _mm512_set1_epi16(1)), start_5_0);
-        const __m512i start_6_0 = _mm512_set1_epi32(x[21]);
-        __m512i total1_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_3_0, _mm512_set1_epi16(1)), start_6_0);
-        __m512i total1_2_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_3_1, _mm512_set1_epi16(1)), start_6_0);
-        __m512i total1_2_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow1_3_2, _mm512_set1_epi16(1)), start_6_0);
-        const __m512i start_7_0 = _mm512_set1_epi32(x[32]);
-        __m512i total2_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_3_0, _mm512_set1_epi16(1)), start_7_0);
-        __m512i total2_2_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_3_1, _mm512_set1_epi16(1)), start_7_0);
-        __m512i total2_2_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow2_3_2, _mm512_set1_epi16(1)), start_7_0);
-        const __m512i start_8_0 = _mm512_set1_epi32(x[43]);
-        __m512i total3_2_0 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_3_0, _mm512_set1_epi16(1)), start_8_0);
-        __m512i total3_2_1 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_3_1, _mm512_set1_epi16(1)), start_8_0);
-        __m512i total3_2_2 =
-            _mm512_add_epi32(_mm512_madd_epi16(narrow3_3_2, _mm512_set1_epi16(1)), start_8_0);
+        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
+        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_24_0));
+        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_24_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(panel + 288));
         const __m512i codes_7_1 = _mm512_loadu_si512((const __m512i*)(panel + 304));
         const __m512i codes_7_2 = _mm512_loadu_si512((const __m512i*)(panel + 320));
         const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        __m512i narrow0_4_0 = _mm512_maddubs_epi16(codes_7_0, inputs_25_0);
-        __m512i narrow0_4_1 = _mm512_maddubs_epi16(codes_7_1, inputs_25_0);
-        __m512i narrow0_4_2 =
-            _mm512_maddubs_epi16(codes_7_2,
-            inputs_25_0); KILN_LINEAR_PIN(narrow0_4_0); KILN_LINEAR_PIN(narrow0_4_1); KILN_LINEAR_PIN(narrow0_4_2);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_25_0));
+        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_25_0));
+        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_25_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_26_0 = _mm512_set1_epi32(x[17]);
-        __m512i narrow1_4_0 = _mm512_maddubs_epi16(codes_7_0, inputs_26_0);
-        __m512i narrow1_4_1 = _mm512_maddubs_epi16(codes_7_1, inputs_26_0);
-        __m512i narrow1_4_2 =
-            _mm512_maddubs_epi16(codes_7_2,
-            inputs_26_0); KILN_LINEAR_PIN(narrow1_4_0); KILN_LINEAR_PIN(narrow1_4_1); KILN_LINEAR_PIN(narrow1_4_2);
+        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_26_0));
+        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_26_0));
+        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_26_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_27_0 = _mm512_set1_epi32(x[28]);
-        __m512i narrow2_4_0 = _mm512_maddubs_epi16(codes_7_0, inputs_27_0);
-        __m512i narrow2_4_1 = _mm512_maddubs_epi16(codes_7_1, inputs_27_0);
-        __m512i narrow2_4_2 =
-            _mm512_maddubs_epi16(codes_7_2,
-            inputs_27_0); KILN_LINEAR_PIN(narrow2_4_0); KILN_LINEAR_PIN(narrow2_4_1); KILN_LINEAR_PIN(narrow2_4_2);
+        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_27_0));
+        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_27_0));
+        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_27_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_28_0 = _mm512_set1_epi32(x[39]);
-        __m512i narrow3_4_0 = _mm512_maddubs_epi16(codes_7_0, inputs_28_0);
-        __m512i narrow3_4_1 = _mm512_maddubs_epi16(codes_7_1, inputs_28_0);
-        __m512i narrow3_4_2 =
-            _mm512_maddubs_epi16(codes_7_2,
-            inputs_28_0); KILN_LINEAR_PIN(narrow3_4_0); KILN_LINEAR_PIN(narrow3_4_1); KILN_LINEAR_PIN(narrow3_4_2);
+        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_28_0));
+        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_28_0));
+        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_28_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
         const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(panel + 336));
         const __m512i codes_8_1 = _mm512_loadu_si512((const __m512i*)(panel + 352));
         const __m512i codes_8_2 = _mm512_loadu_si512((const __m512i*)(panel + 368));
         const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        narrow0_4_0 = _mm512_add_epi16(narrow0_4_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
-        narrow0_4_1 = _mm512_add_epi16(narrow0_4_1, _mm512_maddubs_epi16(codes_8_1, inputs_29_0));
-        narrow0_4_2 =
-            _mm512_add_epi16(narrow0_4_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_29_0)); KILN_LINEAR_PIN(narrow0_4_0); KILN_LINEAR_PIN(narrow0_4_1); KILN_LINEAR_PIN(narrow0_4_2);
+        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
+        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_29_0));
+        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_29_0));
+        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
         const __m512i inputs_30_0 = _mm512_set1_epi32(x[18]);
-        narrow1_4_0 = _mm512_add_epi16(narrow1_4_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
-        narrow1_4_1 = _mm512_add_epi16(narrow1_4_1, _mm512_maddubs_epi16(codes_8_1, inputs_30_0));
-        narrow1_4_2 =
-            _mm512_add_epi16(narrow1_4_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_30_0)); KILN_LINEAR_PIN(narrow1_4_0); KILN_LINEAR_PIN(narrow1_4_1); KILN_LINEAR_PIN(narrow1_4_2);
+        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
+        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_30_0));
+        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_30_0));
+        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
         const __m512i inputs_31_0 = _mm512_set1_epi32(x[29]);
-        narrow2_4_0 = _mm512_add_epi16(narrow2_4_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
-        narrow2_4_1 = _mm512_add_epi16(narrow2_4_1, _mm512_maddubs_epi16(codes_8_1, inputs_31_0));
-        narrow2_4_2 =
-            _mm512_add_epi16(narrow2_4_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_31_0)); KILN_LINEAR_PIN(narrow2_4_0); KILN_LINEAR_PIN(narrow2_4_1); KILN_LINEAR_PIN(narrow2_4_2);
+        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
+        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_31_0));
+        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_31_0));
+        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
         const __m512i inputs_32_0 = _mm512_set1_epi32(x[40]);
-        narrow3_4_0 = _mm512_add_epi16(narrow3_4_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
-        narrow3_4_1 = _mm512_add_epi16(narrow3_4_1, _mm512_maddubs_epi16(codes_8_1, inputs_32_0));
-        narrow3_4_2 =
-            _mm512_add_epi16(narrow3_4_2, _mm512_maddubs_epi16(codes_8_2,
-            inputs_32_0)); KILN_LINEAR_PIN(narrow3_4_0); KILN_LINEAR_PIN(narrow3_4_1); KILN_LINEAR_PIN(narrow3_4_2);
-        total0_2_0 =
-            _mm512_add_epi32(total0_2_0, _mm512_madd_epi16(narrow0_4_0, _mm512_set1_epi16(1)));
-        total0_2_1 =
-            _mm512_add_epi32(total0_2_1, _mm512_madd_epi16(narrow0_4_1, _mm512_set1_epi16(1)));
-        total0_2_2 =
-            _mm512_add_epi32(total0_2_2, _mm512_madd_epi16(narrow0_4_2, _mm512_set1_epi16(1)));
-        total1_2_0 =
-            _mm512_add_epi32(total1_2_0, _mm512_madd_epi16(narrow1_4_0, _mm512_set1_epi16(1)));
-        total1_2_1 =
-            _mm512_add_epi32(total1_2_1, _mm512_madd_epi16(narrow1_4_1, _mm512_set1_epi16(1)));
-        total1_2_2 =
-            _mm512_add_epi32(total1_2_2, _mm512_madd_epi16(narrow1_4_2, _mm512_set1_epi16(1)));
-        total2_2_0 =
-            _mm512_add_epi32(total2_2_0, _mm512_madd_epi16(narrow2_4_0, _mm512_set1_epi16(1)));
-        total2_2_1 =
-            _mm512_add_epi32(total2_2_1, _mm512_madd_epi16(narrow2_4_1, _mm512_set1_epi16(1)));
-        total2_2_2 =
-            _mm512_add_epi32(total2_2_2, _mm512_madd_epi16(narrow2_4_2, _mm512_set1_epi16(1)));
-        total3_2_0 =
-            _mm512_add_epi32(total3_2_0, _mm512_madd_epi16(narrow3_4_0, _mm512_set1_epi16(1)));
-        total3_2_1 =
-            _mm512_add_epi32(total3_2_1, _mm512_madd_epi16(narrow3_4_1, _mm512_set1_epi16(1)));
-        total3_2_2 =
-            _mm512_add_epi32(total3_2_2, _mm512_madd_epi16(narrow3_4_2, _mm512_set1_epi16(1)));
+        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
+        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_32_0));
+        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_32_0));
+        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
 
+        __m512i total0_2_0 = _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1));
+        __m512i total0_2_1 = _mm512_madd_epi16(narrow0_2_1, _mm512_set1_epi16(1));
+        __m512i total0_2_2 = _mm512_madd_epi16(narrow0_2_2, _mm512_set1_epi16(1));
+        __m512i total1_2_0 = _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1));
+        __m512i total1_2_1 = _mm512_madd_epi16(narrow1_2_1, _mm512_set1_epi16(1));
+        __m512i total1_2_2 = _mm512_madd_epi16(narrow1_2_2, _mm512_set1_epi16(1));
+        __m512i total2_2_0 = _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1));
+        __m512i total2_2_1 = _mm512_madd_epi16(narrow2_2_1, _mm512_set1_epi16(1));
+        __m512i total2_2_2 = _mm512_madd_epi16(narrow2_2_2, _mm512_set1_epi16(1));
+        __m512i total3_2_0 = _mm512_madd_epi16(narrow3_2_0, _mm512_set1_epi16(1));
+        __m512i total3_2_1 = _mm512_madd_epi16(narrow3_2_1, _mm512_set1_epi16(1));
+        __m512i total3_2_2 = _mm512_madd_epi16(narrow3_2_2, _mm512_set1_epi16(1));
         const __m512 scale_2_0 = _mm512_loadu_ps(((const float*)(const void*)panel) + 432);
         const __m512 scale_2_1 = _mm512_loadu_ps(((const float*)(const void*)panel) + 448);
         const __m512 scale_2_2 = _mm512_loadu_ps(((const float*)(const void*)panel) + 464);

@@ -157,14 +157,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
       const __m256i inputs0 = _mm256_set1_epi32(x[0]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even1,
-          inputs0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even1, inputs0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_2_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd1,
-          inputs_2_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd1, inputs_2_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16));
       const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(lines + 24));
       const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
@@ -173,14 +171,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_2_1 = _mm256_srli_epi16(codes_2_1, 8);
       const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_2_0, inputs_3_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_2_1,
-          inputs_3_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_2_1, inputs_3_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_2_0, inputs_4_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_2_1,
-          inputs_4_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_2_1, inputs_4_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(lines + 32));
       const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(lines + 40));
       const __m256i even_3_0 = _mm256_and_si256(codes_3_0, _mm256_set1_epi16(255));
@@ -189,14 +185,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_3_1 = _mm256_srli_epi16(codes_3_1, 8);
       const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_3_0, inputs_5_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_3_1,
-          inputs_5_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_3_1, inputs_5_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_3_0, inputs_6_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_3_1,
-          inputs_6_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_3_1, inputs_6_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(lines + 48));
       const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(lines + 56));
       const __m256i even_4_0 = _mm256_and_si256(codes_4_0, _mm256_set1_epi16(255));
@@ -205,14 +199,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_4_1 = _mm256_srli_epi16(codes_4_1, 8);
       const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_4_0, inputs_7_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_4_1,
-          inputs_7_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_4_1, inputs_7_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_4_0, inputs_8_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_4_1,
-          inputs_8_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_4_1, inputs_8_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(lines + 64));
       const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(lines + 72));
       const __m256i even_5_0 = _mm256_and_si256(codes_5_0, _mm256_set1_epi16(255));
@@ -221,14 +213,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_5_1 = _mm256_srli_epi16(codes_5_1, 8);
       const __m256i inputs_9_0 = _mm256_set1_epi32(x[8]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_5_0, inputs_9_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_5_1,
-          inputs_9_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_5_1, inputs_9_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_10_0 = _mm256_set1_epi32(x[9]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_5_0, inputs_10_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_5_1,
-          inputs_10_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_5_1, inputs_10_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(lines + 80));
       const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(lines + 88));
       const __m256i even_6_0 = _mm256_and_si256(codes_6_0, _mm256_set1_epi16(255));
@@ -237,14 +227,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_6_1 = _mm256_srli_epi16(codes_6_1, 8);
       const __m256i inputs_11_0 = _mm256_set1_epi32(x[10]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_6_0, inputs_11_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_6_1,
-          inputs_11_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_6_1, inputs_11_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_12_0 = _mm256_set1_epi32(x[11]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_6_0, inputs_12_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_6_1,
-          inputs_12_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_6_1, inputs_12_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(lines + 96));
       const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(lines + 104));
       const __m256i even_7_0 = _mm256_and_si256(codes_7_0, _mm256_set1_epi16(255));
@@ -253,14 +241,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_7_1 = _mm256_srli_epi16(codes_7_1, 8);
       const __m256i inputs_13_0 = _mm256_set1_epi32(x[12]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_7_0, inputs_13_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_7_1,
-          inputs_13_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_7_1, inputs_13_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_14_0 = _mm256_set1_epi32(x[13]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_7_0, inputs_14_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_7_1,
-          inputs_14_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_7_1, inputs_14_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(lines + 112));
       const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(lines + 120));
       const __m256i even_8_0 = _mm256_and_si256(codes_8_0, _mm256_set1_epi16(255));
@@ -269,14 +255,12 @@ static void kiln_linear_q8_0_avx2_direct_1(const kiln_linear_block* block, const
       const __m256i odd_8_1 = _mm256_srli_epi16(codes_8_1, 8);
       const __m256i inputs_15_0 = _mm256_set1_epi32(x[14]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_8_0, inputs_15_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_8_1,
-          inputs_15_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_8_1, inputs_15_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m256i inputs_16_0 = _mm256_set1_epi32(x[15]);
       total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_8_0, inputs_16_0));
-      total0_1 =
-          _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_8_1,
-          inputs_16_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_8_1, inputs_16_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
 
       const __m256 scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
@@ -345,281 +329,218 @@ static void kiln_linear_q8_0_avx2_direct_4(const kiln_linear_block* block, const
       const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
       const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
       const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_2_0 = _mm256_set1_epi32(x[18]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0,
-          inputs_2_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0, inputs_2_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_3_0 = _mm256_set1_epi32(x[36]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0,
-          inputs_3_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0, inputs_3_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_4_0 = _mm256_set1_epi32(x[54]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0,
-          inputs_4_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0, inputs_4_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0,
-          inputs_5_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_5_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_6_0 = _mm256_set1_epi32(x[19]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0,
-          inputs_6_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0, inputs_6_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_7_0 = _mm256_set1_epi32(x[37]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0,
-          inputs_7_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0, inputs_7_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_8_0 = _mm256_set1_epi32(x[55]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0,
-          inputs_8_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0, inputs_8_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16));
       const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
       const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
       const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_2_0,
-          inputs_9_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_2_0, inputs_9_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_10_0 = _mm256_set1_epi32(x[20]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_2_0,
-          inputs_10_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_2_0, inputs_10_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_11_0 = _mm256_set1_epi32(x[38]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_2_0,
-          inputs_11_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_2_0, inputs_11_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_12_0 = _mm256_set1_epi32(x[56]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_2_0,
-          inputs_12_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_2_0, inputs_12_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_2_0,
-          inputs_13_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_2_0, inputs_13_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_14_0 = _mm256_set1_epi32(x[21]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_2_0,
-          inputs_14_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_2_0, inputs_14_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_15_0 = _mm256_set1_epi32(x[39]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_2_0,
-          inputs_15_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_2_0, inputs_15_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_16_0 = _mm256_set1_epi32(x[57]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_2_0,
-          inputs_16_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_2_0, inputs_16_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(lines + 32));
       const __m256i even_3_0 = _mm256_and_si256(codes_3_0, _mm256_set1_epi16(255));
       const __m256i odd_3_0 = _mm256_srli_epi16(codes_3_0, 8);
       const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_3_0,
-          inputs_17_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_3_0, inputs_17_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_18_0 = _mm256_set1_epi32(x[22]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_3_0,
-          inputs_18_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_3_0, inputs_18_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_19_0 = _mm256_set1_epi32(x[40]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_3_0,
-          inputs_19_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_3_0, inputs_19_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_20_0 = _mm256_set1_epi32(x[58]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_3_0,
-          inputs_20_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_3_0, inputs_20_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_3_0,
-          inputs_21_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_3_0, inputs_21_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_22_0 = _mm256_set1_epi32(x[23]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_3_0,
-          inputs_22_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_3_0, inputs_22_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_23_0 = _mm256_set1_epi32(x[41]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_3_0,
-          inputs_23_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_3_0, inputs_23_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_24_0 = _mm256_set1_epi32(x[59]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_3_0,
-          inputs_24_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_3_0, inputs_24_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(lines + 48));
       const __m256i even_4_0 = _mm256_and_si256(codes_4_0, _mm256_set1_epi16(255));
       const __m256i odd_4_0 = _mm256_srli_epi16(codes_4_0, 8);
       const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_4_0,
-          inputs_25_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_4_0, inputs_25_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_26_0 = _mm256_set1_epi32(x[24]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_4_0,
-          inputs_26_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_4_0, inputs_26_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_27_0 = _mm256_set1_epi32(x[42]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_4_0,
-          inputs_27_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_4_0, inputs_27_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_28_0 = _mm256_set1_epi32(x[60]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_4_0,
-          inputs_28_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_4_0, inputs_28_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_4_0,
-          inputs_29_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_4_0, inputs_29_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_30_0 = _mm256_set1_epi32(x[25]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_4_0,
-          inputs_30_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_4_0, inputs_30_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_31_0 = _mm256_set1_epi32(x[43]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_4_0,
-          inputs_31_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_4_0, inputs_31_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_32_0 = _mm256_set1_epi32(x[61]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_4_0,
-          inputs_32_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_4_0, inputs_32_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(lines + 64));
       const __m256i even_5_0 = _mm256_and_si256(codes_5_0, _mm256_set1_epi16(255));
       const __m256i odd_5_0 = _mm256_srli_epi16(codes_5_0, 8);
       const __m256i inputs_33_0 = _mm256_set1_epi32(x[8]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_5_0,
-          inputs_33_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_5_0, inputs_33_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_34_0 = _mm256_set1_epi32(x[26]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_5_0,
-          inputs_34_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_5_0, inputs_34_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_35_0 = _mm256_set1_epi32(x[44]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_5_0,
-          inputs_35_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_5_0, inputs_35_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_36_0 = _mm256_set1_epi32(x[62]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_5_0,
-          inputs_36_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_5_0, inputs_36_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_37_0 = _mm256_set1_epi32(x[9]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_5_0,
-          inputs_37_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_5_0, inputs_37_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_38_0 = _mm256_set1_epi32(x[27]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_5_0,
-          inputs_38_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_5_0, inputs_38_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_39_0 = _mm256_set1_epi32(x[45]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_5_0,
-          inputs_39_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_5_0, inputs_39_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_40_0 = _mm256_set1_epi32(x[63]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_5_0,
-          inputs_40_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_5_0, inputs_40_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(lines + 80));
       const __m256i even_6_0 = _mm256_and_si256(codes_6_0, _mm256_set1_epi16(255));
       const __m256i odd_6_0 = _mm256_srli_epi16(codes_6_0, 8);
       const __m256i inputs_41_0 = _mm256_set1_epi32(x[10]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_6_0,
-          inputs_41_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_6_0, inputs_41_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_42_0 = _mm256_set1_epi32(x[28]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_6_0,
-          inputs_42_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_6_0, inputs_42_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_43_0 = _mm256_set1_epi32(x[46]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_6_0,
-          inputs_43_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_6_0, inputs_43_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_44_0 = _mm256_set1_epi32(x[64]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_6_0,
-          inputs_44_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_6_0, inputs_44_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_45_0 = _mm256_set1_epi32(x[11]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_6_0,
-          inputs_45_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_6_0, inputs_45_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_46_0 = _mm256_set1_epi32(x[29]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_6_0,
-          inputs_46_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_6_0, inputs_46_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_47_0 = _mm256_set1_epi32(x[47]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_6_0,
-          inputs_47_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_6_0, inputs_47_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_48_0 = _mm256_set1_epi32(x[65]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_6_0,
-          inputs_48_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_6_0, inputs_48_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(lines + 96));
       const __m256i even_7_0 = _mm256_and_si256(codes_7_0, _mm256_set1_epi16(255));
       const __m256i odd_7_0 = _mm256_srli_epi16(codes_7_0, 8);
       const __m256i inputs_49_0 = _mm256_set1_epi32(x[12]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_7_0,
-          inputs_49_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_7_0, inputs_49_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_50_0 = _mm256_set1_epi32(x[30]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_7_0,
-          inputs_50_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_7_0, inputs_50_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_51_0 = _mm256_set1_epi32(x[48]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_7_0,
-          inputs_51_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_7_0, inputs_51_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_52_0 = _mm256_set1_epi32(x[66]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_7_0,
-          inputs_52_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_7_0, inputs_52_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_53_0 = _mm256_set1_epi32(x[13]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_7_0,
-          inputs_53_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_7_0, inputs_53_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_54_0 = _mm256_set1_epi32(x[31]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_7_0,
-          inputs_54_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_7_0, inputs_54_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_55_0 = _mm256_set1_epi32(x[49]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_7_0,
-          inputs_55_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_7_0, inputs_55_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_56_0 = _mm256_set1_epi32(x[67]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_7_0,
-          inputs_56_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_7_0, inputs_56_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(lines + 112));
       const __m256i even_8_0 = _mm256_and_si256(codes_8_0, _mm256_set1_epi16(255));
       const __m256i odd_8_0 = _mm256_srli_epi16(codes_8_0, 8);
       const __m256i inputs_57_0 = _mm256_set1_epi32(x[14]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_8_0,
-          inputs_57_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_8_0, inputs_57_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_58_0 = _mm256_set1_epi32(x[32]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_8_0,
-          inputs_58_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_8_0, inputs_58_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_59_0 = _mm256_set1_epi32(x[50]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_8_0,
-          inputs_59_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_8_0, inputs_59_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_60_0 = _mm256_set1_epi32(x[68]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_8_0,
-          inputs_60_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_8_0, inputs_60_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m256i inputs_61_0 = _mm256_set1_epi32(x[15]);
-      total0_0 =
-          _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_8_0,
-          inputs_61_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_8_0, inputs_61_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m256i inputs_62_0 = _mm256_set1_epi32(x[33]);
-      total1_0 =
-          _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_8_0,
-          inputs_62_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_8_0, inputs_62_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m256i inputs_63_0 = _mm256_set1_epi32(x[51]);
-      total2_0 =
-          _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_8_0,
-          inputs_63_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_8_0, inputs_63_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m256i inputs_64_0 = _mm256_set1_epi32(x[69]);
-      total3_0 =
-          _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_8_0,
-          inputs_64_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_8_0, inputs_64_0));
+      KILN_LINEAR_PIN(total3_0);
 
       const __m256 scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
@@ -813,354 +734,290 @@ static void kiln_linear_q8_0_avx2_tile(const kiln_linear_block* block) {
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(panel + 8));
         const __m256i inputs0 = _mm256_set1_epi32(x[0]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes0, inputs0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes1,
-            inputs0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes1, inputs0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_2_0 = _mm256_set1_epi32(x[18]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes0, inputs_2_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes1,
-            inputs_2_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes1, inputs_2_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_3_0 = _mm256_set1_epi32(x[36]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes0, inputs_3_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes1,
-            inputs_3_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes1, inputs_3_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_4_0 = _mm256_set1_epi32(x[54]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes0, inputs_4_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes1,
-            inputs_4_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes1, inputs_4_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(panel + 16));
         const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(panel + 24));
         const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_2_0, inputs_5_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_2_1,
-            inputs_5_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_2_1, inputs_5_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_6_0 = _mm256_set1_epi32(x[19]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_2_0, inputs_6_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_2_1,
-            inputs_6_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_2_1, inputs_6_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_7_0 = _mm256_set1_epi32(x[37]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_2_0, inputs_7_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_2_1,
-            inputs_7_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_2_1, inputs_7_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_8_0 = _mm256_set1_epi32(x[55]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_2_0, inputs_8_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_2_1,
-            inputs_8_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_2_1, inputs_8_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(panel + 32));
         const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(panel + 40));
         const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_3_0, inputs_9_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_3_1,
-            inputs_9_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_3_1, inputs_9_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_10_0 = _mm256_set1_epi32(x[20]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_3_0, inputs_10_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_3_1,
-            inputs_10_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_3_1, inputs_10_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_11_0 = _mm256_set1_epi32(x[38]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_3_0, inputs_11_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_3_1,
-            inputs_11_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_3_1, inputs_11_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_12_0 = _mm256_set1_epi32(x[56]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_3_0, inputs_12_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_3_1,
-            inputs_12_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_3_1, inputs_12_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(panel + 48));
         const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(panel + 56));
         const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_4_0, inputs_13_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_4_1,
-            inputs_13_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_4_1, inputs_13_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_14_0 = _mm256_set1_epi32(x[21]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_4_0, inputs_14_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_4_1,
-            inputs_14_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_4_1, inputs_14_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_15_0 = _mm256_set1_epi32(x[39]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_4_0, inputs_15_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_4_1,
-            inputs_15_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_4_1, inputs_15_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_16_0 = _mm256_set1_epi32(x[57]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_4_0, inputs_16_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_4_1,
-            inputs_16_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_4_1, inputs_16_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(panel + 64));
         const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(panel + 72));
         const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_5_0, inputs_17_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_5_1,
-            inputs_17_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_5_1, inputs_17_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_18_0 = _mm256_set1_epi32(x[22]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_5_0, inputs_18_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_5_1,
-            inputs_18_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_5_1, inputs_18_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_19_0 = _mm256_set1_epi32(x[40]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_5_0, inputs_19_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_5_1,
-            inputs_19_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_5_1, inputs_19_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_20_0 = _mm256_set1_epi32(x[58]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_5_0, inputs_20_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_5_1,
-            inputs_20_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_5_1, inputs_20_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(panel + 80));
         const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(panel + 88));
         const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_6_0, inputs_21_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_6_1,
-            inputs_21_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_6_1, inputs_21_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_22_0 = _mm256_set1_epi32(x[23]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_6_0, inputs_22_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_6_1,
-            inputs_22_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_6_1, inputs_22_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_23_0 = _mm256_set1_epi32(x[41]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_6_0, inputs_23_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_6_1,
-            inputs_23_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_6_1, inputs_23_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_24_0 = _mm256_set1_epi32(x[59]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_6_0, inputs_24_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_6_1,
-            inputs_24_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_6_1, inputs_24_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(panel + 96));
         const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(panel + 104));
         const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_7_0, inputs_25_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_7_1,
-            inputs_25_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_7_1, inputs_25_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_26_0 = _mm256_set1_epi32(x[24]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_7_0, inputs_26_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_7_1,
-            inputs_26_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_7_1, inputs_26_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_27_0 = _mm256_set1_epi32(x[42]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_7_0, inputs_27_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_7_1,
-            inputs_27_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_7_1, inputs_27_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_28_0 = _mm256_set1_epi32(x[60]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_7_0, inputs_28_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_7_1,
-            inputs_28_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_7_1, inputs_28_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(panel + 112));
         const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(panel + 120));
         const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_8_0, inputs_29_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_8_1,
-            inputs_29_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_8_1, inputs_29_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_30_0 = _mm256_set1_epi32(x[25]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_8_0, inputs_30_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_8_1,
-            inputs_30_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_8_1, inputs_30_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_31_0 = _mm256_set1_epi32(x[43]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_8_0, inputs_31_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_8_1,
-            inputs_31_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_8_1, inputs_31_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_32_0 = _mm256_set1_epi32(x[61]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_8_0, inputs_32_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_8_1,
-            inputs_32_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_8_1, inputs_32_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_9_0 = _mm256_loadu_si256((const __m256i*)(panel + 128));
         const __m256i codes_9_1 = _mm256_loadu_si256((const __m256i*)(panel + 136));
         const __m256i inputs_33_0 = _mm256_set1_epi32(x[8]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_9_0, inputs_33_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_9_1,
-            inputs_33_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_9_1, inputs_33_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_34_0 = _mm256_set1_epi32(x[26]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_9_0, inputs_34_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_9_1,
-            inputs_34_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_9_1, inputs_34_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_35_0 = _mm256_set1_epi32(x[44]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_9_0, inputs_35_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_9_1,
-            inputs_35_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_9_1, inputs_35_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_36_0 = _mm256_set1_epi32(x[62]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_9_0, inputs_36_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_9_1,
-            inputs_36_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_9_1, inputs_36_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_10_0 = _mm256_loadu_si256((const __m256i*)(panel + 144));
         const __m256i codes_10_1 = _mm256_loadu_si256((const __m256i*)(panel + 152));
         const __m256i inputs_37_0 = _mm256_set1_epi32(x[9]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_10_0, inputs_37_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_10_1,
-            inputs_37_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_10_1, inputs_37_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_38_0 = _mm256_set1_epi32(x[27]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_10_0, inputs_38_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_10_1,
-            inputs_38_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_10_1, inputs_38_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_39_0 = _mm256_set1_epi32(x[45]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_10_0, inputs_39_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_10_1,
-            inputs_39_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_10_1, inputs_39_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_40_0 = _mm256_set1_epi32(x[63]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_10_0, inputs_40_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_10_1,
-            inputs_40_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_10_1, inputs_40_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_11_0 = _mm256_loadu_si256((const __m256i*)(panel + 160));
         const __m256i codes_11_1 = _mm256_loadu_si256((const __m256i*)(panel + 168));
         const __m256i inputs_41_0 = _mm256_set1_epi32(x[10]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_11_0, inputs_41_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_11_1,
-            inputs_41_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_11_1, inputs_41_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_42_0 = _mm256_set1_epi32(x[28]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_11_0, inputs_42_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_11_1,
-            inputs_42_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_11_1, inputs_42_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_43_0 = _mm256_set1_epi32(x[46]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_11_0, inputs_43_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_11_1,
-            inputs_43_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_11_1, inputs_43_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_44_0 = _mm256_set1_epi32(x[64]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_11_0, inputs_44_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_11_1,
-            inputs_44_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_11_1, inputs_44_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_12_0 = _mm256_loadu_si256((const __m256i*)(panel + 176));
         const __m256i codes_12_1 = _mm256_loadu_si256((const __m256i*)(panel + 184));
         const __m256i inputs_45_0 = _mm256_set1_epi32(x[11]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_12_0, inputs_45_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_12_1,
-            inputs_45_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_12_1, inputs_45_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_46_0 = _mm256_set1_epi32(x[29]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_12_0, inputs_46_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_12_1,
-            inputs_46_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_12_1, inputs_46_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_47_0 = _mm256_set1_epi32(x[47]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_12_0, inputs_47_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_12_1,
-            inputs_47_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_12_1, inputs_47_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_48_0 = _mm256_set1_epi32(x[65]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_12_0, inputs_48_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_12_1,
-            inputs_48_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_12_1, inputs_48_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_13_0 = _mm256_loadu_si256((const __m256i*)(panel + 192));
         const __m256i codes_13_1 = _mm256_loadu_si256((const __m256i*)(panel + 200));
         const __m256i inputs_49_0 = _mm256_set1_epi32(x[12]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_13_0, inputs_49_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_13_1,
-            inputs_49_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_13_1, inputs_49_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_50_0 = _mm256_set1_epi32(x[30]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_13_0, inputs_50_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_13_1,
-            inputs_50_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_13_1, inputs_50_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_51_0 = _mm256_set1_epi32(x[48]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_13_0, inputs_51_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_13_1,
-            inputs_51_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_13_1, inputs_51_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_52_0 = _mm256_set1_epi32(x[66]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_13_0, inputs_52_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_13_1,
-            inputs_52_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_13_1, inputs_52_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_14_0 = _mm256_loadu_si256((const __m256i*)(panel + 208));
         const __m256i codes_14_1 = _mm256_loadu_si256((const __m256i*)(panel + 216));
         const __m256i inputs_53_0 = _mm256_set1_epi32(x[13]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_14_0, inputs_53_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_14_1,
-            inputs_53_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_14_1, inputs_53_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_54_0 = _mm256_set1_epi32(x[31]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_14_0, inputs_54_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_14_1,
-            inputs_54_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_14_1, inputs_54_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_55_0 = _mm256_set1_epi32(x[49]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_14_0, inputs_55_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_14_1,
-            inputs_55_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_14_1, inputs_55_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_56_0 = _mm256_set1_epi32(x[67]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_14_0, inputs_56_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_14_1,
-            inputs_56_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_14_1, inputs_56_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_15_0 = _mm256_loadu_si256((const __m256i*)(panel + 224));
         const __m256i codes_15_1 = _mm256_loadu_si256((const __m256i*)(panel + 232));
         const __m256i inputs_57_0 = _mm256_set1_epi32(x[14]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_15_0, inputs_57_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_15_1,
-            inputs_57_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_15_1, inputs_57_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_58_0 = _mm256_set1_epi32(x[32]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_15_0, inputs_58_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_15_1,
-            inputs_58_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_15_1, inputs_58_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_59_0 = _mm256_set1_epi32(x[50]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_15_0, inputs_59_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_15_1,
-            inputs_59_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_15_1, inputs_59_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_60_0 = _mm256_set1_epi32(x[68]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_15_0, inputs_60_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_15_1,
-            inputs_60_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_15_1, inputs_60_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
         const __m256i codes_16_0 = _mm256_loadu_si256((const __m256i*)(panel + 240));
         const __m256i codes_16_1 = _mm256_loadu_si256((const __m256i*)(panel + 248));
         const __m256i inputs_61_0 = _mm256_set1_epi32(x[15]);
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_16_0, inputs_61_0));
-        total0_1 =
-            _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_16_1,
-            inputs_61_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_16_1, inputs_61_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
         const __m256i inputs_62_0 = _mm256_set1_epi32(x[33]);
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_16_0, inputs_62_0));
-        total1_1 =
-            _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_16_1,
-            inputs_62_0)); KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_16_1, inputs_62_0));
+        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
         const __m256i inputs_63_0 = _mm256_set1_epi32(x[51]);
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_16_0, inputs_63_0));
-        total2_1 =
-            _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_16_1,
-            inputs_63_0)); KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_16_1, inputs_63_0));
+        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
         const __m256i inputs_64_0 = _mm256_set1_epi32(x[69]);
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_16_0, inputs_64_0));
-        total3_1 =
-            _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_16_1,
-            inputs_64_0)); KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_16_1, inputs_64_0));
+        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
 
         const __m256 scale0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 256);
         const __m256 scale1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 264);

@@ -176,14 +176,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd1 = _mm_srli_epi16(codes1, 8);
       const __m128i inputs0 = _mm_set1_epi32(x[0]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even1,
-          inputs0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_2_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd1,
-          inputs_2_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)(lines + 16));
       const __m128i codes_2_1 = _mm_loadu_si128((const __m128i*)(lines + 20));
       const __m128i even_2_0 = _mm_and_si128(codes_2_0, _mm_set1_epi16(255));
@@ -192,14 +190,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_2_1 = _mm_srli_epi16(codes_2_1, 8);
       const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_3_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_2_1,
-          inputs_3_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_2_1, inputs_3_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_4_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_2_1,
-          inputs_4_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_2_1, inputs_4_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_3_0 = _mm_loadu_si128((const __m128i*)(lines + 32));
       const __m128i codes_3_1 = _mm_loadu_si128((const __m128i*)(lines + 36));
       const __m128i even_3_0 = _mm_and_si128(codes_3_0, _mm_set1_epi16(255));
@@ -208,14 +204,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_3_1 = _mm_srli_epi16(codes_3_1, 8);
       const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_5_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_3_1,
-          inputs_5_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_3_1, inputs_5_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_6_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_3_1,
-          inputs_6_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_3_1, inputs_6_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_4_0 = _mm_loadu_si128((const __m128i*)(lines + 48));
       const __m128i codes_4_1 = _mm_loadu_si128((const __m128i*)(lines + 52));
       const __m128i even_4_0 = _mm_and_si128(codes_4_0, _mm_set1_epi16(255));
@@ -224,14 +218,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_4_1 = _mm_srli_epi16(codes_4_1, 8);
       const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_7_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_4_1,
-          inputs_7_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_4_1, inputs_7_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_8_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_4_1,
-          inputs_8_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_4_1, inputs_8_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_5_0 = _mm_loadu_si128((const __m128i*)(lines + 64));
       const __m128i codes_5_1 = _mm_loadu_si128((const __m128i*)(lines + 68));
       const __m128i even_5_0 = _mm_and_si128(codes_5_0, _mm_set1_epi16(255));
@@ -240,14 +232,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_5_1 = _mm_srli_epi16(codes_5_1, 8);
       const __m128i inputs_9_0 = _mm_set1_epi32(x[8]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_9_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_5_1,
-          inputs_9_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_5_1, inputs_9_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_10_0 = _mm_set1_epi32(x[9]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_10_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_5_1,
-          inputs_10_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_5_1, inputs_10_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_6_0 = _mm_loadu_si128((const __m128i*)(lines + 80));
       const __m128i codes_6_1 = _mm_loadu_si128((const __m128i*)(lines + 84));
       const __m128i even_6_0 = _mm_and_si128(codes_6_0, _mm_set1_epi16(255));
@@ -256,14 +246,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_6_1 = _mm_srli_epi16(codes_6_1, 8);
       const __m128i inputs_11_0 = _mm_set1_epi32(x[10]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_11_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_6_1,
-          inputs_11_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_6_1, inputs_11_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_12_0 = _mm_set1_epi32(x[11]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_12_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_6_1,
-          inputs_12_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_6_1, inputs_12_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_7_0 = _mm_loadu_si128((const __m128i*)(lines + 96));
       const __m128i codes_7_1 = _mm_loadu_si128((const __m128i*)(lines + 100));
       const __m128i even_7_0 = _mm_and_si128(codes_7_0, _mm_set1_epi16(255));
@@ -272,14 +260,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_7_1 = _mm_srli_epi16(codes_7_1, 8);
       const __m128i inputs_13_0 = _mm_set1_epi32(x[12]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_13_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_7_1,
-          inputs_13_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_7_1, inputs_13_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_14_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_7_1,
-          inputs_14_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_7_1, inputs_14_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i codes_8_0 = _mm_loadu_si128((const __m128i*)(lines + 112));
       const __m128i codes_8_1 = _mm_loadu_si128((const __m128i*)(lines + 116));
       const __m128i even_8_0 = _mm_and_si128(codes_8_0, _mm_set1_epi16(255));
@@ -288,14 +274,12 @@ static void kiln_linear_s8_sse41_direct_1(const kiln_linear_block* block, const 
       const __m128i odd_8_1 = _mm_srli_epi16(codes_8_1, 8);
       const __m128i inputs_15_0 = _mm_set1_epi32(x[14]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_15_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(even_8_1,
-          inputs_15_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_8_1, inputs_15_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
       const __m128i inputs_16_0 = _mm_set1_epi32(x[15]);
       total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_16_0));
-      total0_1 =
-          _mm_add_epi32(total0_1, _mm_madd_epi16(odd_8_1,
-          inputs_16_0)); KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_8_1, inputs_16_0));
+      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
 
       x += 72;
 
@@ -356,217 +340,218 @@ static void kiln_linear_s8_sse41_direct_4(const kiln_linear_block* block, const 
       const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
       const __m128i odd0 = _mm_srli_epi16(codes0, 8);
       const __m128i inputs0 = _mm_set1_epi32(x[0]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_2_0 = _mm_set1_epi32(x[18]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even0, inputs_2_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even0, inputs_2_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_3_0 = _mm_set1_epi32(x[36]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even0, inputs_3_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even0, inputs_3_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_4_0 = _mm_set1_epi32(x[54]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even0, inputs_4_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even0, inputs_4_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_5_0 = _mm_set1_epi32(x[1]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_5_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_5_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_6_0 = _mm_set1_epi32(x[19]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd0, inputs_6_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd0, inputs_6_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_7_0 = _mm_set1_epi32(x[37]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd0, inputs_7_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd0, inputs_7_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_8_0 = _mm_set1_epi32(x[55]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd0, inputs_8_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd0, inputs_8_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)(lines + 16));
       const __m128i even_2_0 = _mm_and_si128(codes_2_0, _mm_set1_epi16(255));
       const __m128i odd_2_0 = _mm_srli_epi16(codes_2_0, 8);
       const __m128i inputs_9_0 = _mm_set1_epi32(x[2]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_9_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_9_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_10_0 = _mm_set1_epi32(x[20]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_2_0, inputs_10_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_2_0, inputs_10_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_11_0 = _mm_set1_epi32(x[38]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_2_0, inputs_11_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_2_0, inputs_11_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_12_0 = _mm_set1_epi32(x[56]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_2_0, inputs_12_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_2_0, inputs_12_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_13_0 = _mm_set1_epi32(x[3]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_13_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_13_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_14_0 = _mm_set1_epi32(x[21]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_2_0, inputs_14_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_2_0, inputs_14_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_15_0 = _mm_set1_epi32(x[39]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_2_0, inputs_15_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_2_0, inputs_15_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_16_0 = _mm_set1_epi32(x[57]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_2_0, inputs_16_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_2_0, inputs_16_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_3_0 = _mm_loadu_si128((const __m128i*)(lines + 32));
       const __m128i even_3_0 = _mm_and_si128(codes_3_0, _mm_set1_epi16(255));
       const __m128i odd_3_0 = _mm_srli_epi16(codes_3_0, 8);
       const __m128i inputs_17_0 = _mm_set1_epi32(x[4]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_17_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_17_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_18_0 = _mm_set1_epi32(x[22]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_3_0, inputs_18_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_3_0, inputs_18_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_19_0 = _mm_set1_epi32(x[40]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_3_0, inputs_19_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_3_0, inputs_19_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_20_0 = _mm_set1_epi32(x[58]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_3_0, inputs_20_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_3_0, inputs_20_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_21_0 = _mm_set1_epi32(x[5]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_21_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_21_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_22_0 = _mm_set1_epi32(x[23]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_3_0, inputs_22_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_3_0, inputs_22_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_23_0 = _mm_set1_epi32(x[41]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_3_0, inputs_23_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_3_0, inputs_23_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_24_0 = _mm_set1_epi32(x[59]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_3_0, inputs_24_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_3_0, inputs_24_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_4_0 = _mm_loadu_si128((const __m128i*)(lines + 48));
       const __m128i even_4_0 = _mm_and_si128(codes_4_0, _mm_set1_epi16(255));
       const __m128i odd_4_0 = _mm_srli_epi16(codes_4_0, 8);
       const __m128i inputs_25_0 = _mm_set1_epi32(x[6]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_25_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_25_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_26_0 = _mm_set1_epi32(x[24]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_4_0, inputs_26_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_4_0, inputs_26_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_27_0 = _mm_set1_epi32(x[42]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_4_0, inputs_27_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_4_0, inputs_27_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_28_0 = _mm_set1_epi32(x[60]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_4_0, inputs_28_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_4_0, inputs_28_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_29_0 = _mm_set1_epi32(x[7]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_29_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_29_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_30_0 = _mm_set1_epi32(x[25]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_4_0, inputs_30_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_4_0, inputs_30_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_31_0 = _mm_set1_epi32(x[43]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_4_0, inputs_31_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_4_0, inputs_31_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_32_0 = _mm_set1_epi32(x[61]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_4_0, inputs_32_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_4_0, inputs_32_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_5_0 = _mm_loadu_si128((const __m128i*)(lines + 64));
       const __m128i even_5_0 = _mm_and_si128(codes_5_0, _mm_set1_epi16(255));
       const __m128i odd_5_0 = _mm_srli_epi16(codes_5_0, 8);
       const __m128i inputs_33_0 = _mm_set1_epi32(x[8]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_33_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_33_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_34_0 = _mm_set1_epi32(x[26]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_5_0, inputs_34_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_5_0, inputs_34_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_35_0 = _mm_set1_epi32(x[44]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_5_0, inputs_35_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_5_0, inputs_35_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_36_0 = _mm_set1_epi32(x[62]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_5_0, inputs_36_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_5_0, inputs_36_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_37_0 = _mm_set1_epi32(x[9]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_37_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_37_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_38_0 = _mm_set1_epi32(x[27]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_5_0, inputs_38_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_5_0, inputs_38_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_39_0 = _mm_set1_epi32(x[45]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_5_0, inputs_39_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_5_0, inputs_39_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_40_0 = _mm_set1_epi32(x[63]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_5_0, inputs_40_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_5_0, inputs_40_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_6_0 = _mm_loadu_si128((const __m128i*)(lines + 80));
       const __m128i even_6_0 = _mm_and_si128(codes_6_0, _mm_set1_epi16(255));
       const __m128i odd_6_0 = _mm_srli_epi16(codes_6_0, 8);
       const __m128i inputs_41_0 = _mm_set1_epi32(x[10]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_41_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_41_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_42_0 = _mm_set1_epi32(x[28]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_6_0, inputs_42_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_6_0, inputs_42_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_43_0 = _mm_set1_epi32(x[46]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_6_0, inputs_43_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_6_0, inputs_43_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_44_0 = _mm_set1_epi32(x[64]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_6_0, inputs_44_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_6_0, inputs_44_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_45_0 = _mm_set1_epi32(x[11]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_45_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_45_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_46_0 = _mm_set1_epi32(x[29]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_6_0, inputs_46_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_6_0, inputs_46_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_47_0 = _mm_set1_epi32(x[47]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_6_0, inputs_47_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_6_0, inputs_47_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_48_0 = _mm_set1_epi32(x[65]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_6_0, inputs_48_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_6_0, inputs_48_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_7_0 = _mm_loadu_si128((const __m128i*)(lines + 96));
       const __m128i even_7_0 = _mm_and_si128(codes_7_0, _mm_set1_epi16(255));
       const __m128i odd_7_0 = _mm_srli_epi16(codes_7_0, 8);
       const __m128i inputs_49_0 = _mm_set1_epi32(x[12]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_49_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_49_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_50_0 = _mm_set1_epi32(x[30]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_7_0, inputs_50_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_7_0, inputs_50_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_51_0 = _mm_set1_epi32(x[48]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_7_0, inputs_51_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_7_0, inputs_51_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_52_0 = _mm_set1_epi32(x[66]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_7_0, inputs_52_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_7_0, inputs_52_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_53_0 = _mm_set1_epi32(x[13]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_53_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_53_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_54_0 = _mm_set1_epi32(x[31]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_7_0, inputs_54_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_7_0, inputs_54_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_55_0 = _mm_set1_epi32(x[49]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_7_0, inputs_55_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_7_0, inputs_55_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_56_0 = _mm_set1_epi32(x[67]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_7_0, inputs_56_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_7_0, inputs_56_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i codes_8_0 = _mm_loadu_si128((const __m128i*)(lines + 112));
       const __m128i even_8_0 = _mm_and_si128(codes_8_0, _mm_set1_epi16(255));
       const __m128i odd_8_0 = _mm_srli_epi16(codes_8_0, 8);
       const __m128i inputs_57_0 = _mm_set1_epi32(x[14]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_57_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_57_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_58_0 = _mm_set1_epi32(x[32]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(even_8_0, inputs_58_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_8_0, inputs_58_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_59_0 = _mm_set1_epi32(x[50]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(even_8_0, inputs_59_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_8_0, inputs_59_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_60_0 = _mm_set1_epi32(x[68]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(even_8_0, inputs_60_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_8_0, inputs_60_0));
+      KILN_LINEAR_PIN(total3_0);
       const __m128i inputs_61_0 = _mm_set1_epi32(x[15]);
-      total0_0 =
-          _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_61_0)); KILN_LINEAR_PIN(total0_0);
+      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_61_0));
+      KILN_LINEAR_PIN(total0_0);
       const __m128i inputs_62_0 = _mm_set1_epi32(x[33]);
-      total1_0 =
-          _mm_add_epi32(total1_0, _mm_madd_epi16(odd_8_0, inputs_62_0)); KILN_LINEAR_PIN(total1_0);
+      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_8_0, inputs_62_0));
+      KILN_LINEAR_PIN(total1_0);
       const __m128i inputs_63_0 = _mm_set1_epi32(x[51]);
-      total2_0 =
-          _mm_add_epi32(total2_0, _mm_madd_epi16(odd_8_0, inputs_63_0)); KILN_LINEAR_PIN(total2_0);
+      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_8_0, inputs_63_0));
+      KILN_LINEAR_PIN(total2_0);
       const __m128i inputs_64_0 = _mm_set1_epi32(x[69]);
-      total3_0 =
-          _mm_add_epi32(total3_0, _mm_madd_epi16(odd_8_0, inputs_64_0)); KILN_LINEAR_PIN(total3_0);
+      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_8_0, inputs_64_0));
+      KILN_LINEAR_PIN(total3_0);
 
       x += 72;
 

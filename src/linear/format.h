@@ -4,6 +4,13 @@
 
 #include "kernel.h"
 
+// Goes before a packer's loop over a block's parts, and makes the spec's offsets constants.
+#if KILN_GCC >= 8 && !defined(__OPTIMIZE_SIZE__)
+#define KILN_LINEAR_UNROLL_PARTS _Pragma("GCC unroll 8")
+#else
+#define KILN_LINEAR_UNROLL_PARTS
+#endif
+
 // One chunk of one row of the caller's weights, and its place in a strip.
 typedef struct kiln_linear_column {
   const uint8_t* row;
@@ -35,9 +42,11 @@ KILN_INLINE uint16_t kiln_linear_half(const uint8_t* block, size_t at) {
 
 // `width` bits from bit `shift` on, of each of four bytes. The first is the word's lowest byte.
 KILN_INLINE uint32_t kiln_linear_fields(const uint8_t* block, size_t at, size_t shift, int width) {
-  const uint8_t* bytes = block + at;
-  const uint32_t word = (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
-                        (uint32_t)bytes[3] << 24;
+  uint32_t word;
+  KILN_MEMCPY(&word, block + at, sizeof(word));
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  word = word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
+#endif
   return word >> shift & (((uint32_t)1 << width) - 1) * 0x01010101u;
 }
 

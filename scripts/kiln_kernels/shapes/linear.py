@@ -29,6 +29,11 @@ from kiln_kernels.shapes.weight_format import (
 _ELEMENT = Element(PACKED, TYPES["f32"])
 
 
+def _fitting(products: int, largest_code: int) -> int:
+    """How many steps of so many products fit in an int16."""
+    return 32767 // (products * largest_code * 127)
+
+
 @dataclass(frozen=True)
 class Scheme:
     """How one ISA multiplies one format's codes, and how it lays out quantized x for that."""
@@ -55,9 +60,19 @@ class Scheme:
         """How many steps fit in 16-bit sums; 0 if the sums have 32 bits."""
         if not (products := self.primitives.number("narrow_products")):
             return 0
-        largest_code = 128 if self.flips else 2**self.format.bits - 1
-        fitting: int = (2**15 - 1) // (products * largest_code * 127)
-        return min(1 << fitting.bit_length() - 1, WORDS // self.format.spans)
+        whole_span = WORDS // self.format.spans
+        if self.starts_narrow:
+            return whole_span
+        fitting = _fitting(products, 128 if self.flips else (1 << self.format.bits) - 1)
+        return min(1 << fitting.bit_length() - 1, whole_span)
+
+    @property
+    def starts_narrow(self) -> bool:
+        """Whether a span's two 16-bit sums start from `-zero * x`. They may then wrap on the way,
+        so only codes less their zero must fit."""
+        largest = max(self.zero, (1 << self.format.bits) - 1 - self.zero)
+        in_pairs = self.primitives.number("narrow_products") == 2
+        return bool(self.zero) and in_pairs and _fitting(2, largest) >= WORDS // self.format.spans
 
     @property
     def paired(self) -> bool:
