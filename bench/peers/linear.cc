@@ -115,7 +115,7 @@ void RaceMemory(const Storage& storage) {
   if (!job.IsWanted()) return;
   Layer layer(storage, 1, n, kSide);
   std::vector<Entrant> entrants = {layer.Kiln()};
-  const size_t ways[][2] = {{1, 0}, {1, 4096}, {2, 2048}, {4, 0}, {4, 1024}};
+  const size_t ways[][2] = {{1, 4096}, {2, 1024}, {4, 0}, {4, 512}, {8, 512}};
   for (const auto& way : ways) {
     const auto read = [&layer, streams = way[0], ahead = way[1]] {
       Read(layer.packed().data(), layer.weights().bytes.size(), streams, ahead);

@@ -4,15 +4,18 @@
 #include "../families.h"
 
 static size_t kiln_linear_bf16_strip_bytes(size_t k) {
-  return kiln_gemm_round_up(k * KILN_LINEAR_STRIP * sizeof(uint16_t), KILN_GEMM_ALIGNMENT);
+  return kiln_gemm_round_up(k * KILN_LINEAR_STRIP * 2, KILN_GEMM_ALIGNMENT);
 }
 
 static void kiln_linear_bf16_pack(const kiln_linear_column* column) {
   const uint8_t* row = column->row;
-  uint16_t* to = (uint16_t*)column->strip + column->index;
-  for (size_t i = 0, k = column->k; i < k; i++) {
-    KILN_MEMCPY(to + i * KILN_LINEAR_STRIP, row + i * sizeof(*to), sizeof(*to));
+  uint32_t* to = (uint32_t*)column->strip + column->index;
+  const size_t k = column->k;
+  for (size_t i = 0; i < k / 2; i++) {
+    to[i * KILN_LINEAR_STRIP] = kiln_linear_half(row, 4 * i) |
+        (uint32_t)kiln_linear_half(row, 4 * i + 2) << 16;
   }
+  if (k % 2 != 0) to[k / 2 * KILN_LINEAR_STRIP] = kiln_linear_half(row, 2 * k - 2);
 }
 
 static void kiln_linear_bf16_to_f32(size_t k, const uint8_t* row, float* y) {

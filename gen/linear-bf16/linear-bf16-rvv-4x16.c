@@ -13,25 +13,28 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__rvv_4x16;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__rvv_4x16_tiling(void);
 
-static void kiln_linear_bf16_rvv_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_rvv_rows_1(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+  const vint32m2_t high_half = __riscv_vmv_v_x_i32m2(-0x10000, 8);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 64) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 4);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = n - column > 32 ? column + 32 : at1;
-    const uint16_t* w2 =
-        (const uint16_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = n - column > 48 ? column + 48 : at2;
-    const uint16_t* w3 =
-        (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const int32_t* w1 =
+        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
+    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
+    const int32_t* w2 =
+        (const int32_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
+    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
+    const int32_t* w3 =
+        (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
     vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
     if (block->accumulates) {
@@ -62,29 +65,88 @@ static void kiln_linear_bf16_rvv_1x8(const kiln_linear_block* block, size_t row)
       s0_6 = __riscv_vfadd(s0_6, bias6, 8);
       s0_7 = __riscv_vfadd(s0_7, bias7, 8);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 32) * 32 + (i + 32 < k ? 0 : 3 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
-      KILN_LINEAR_PREFETCH(w2, ahead);
-      KILN_LINEAR_PREFETCH(w3, ahead);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
       const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
       const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i + 8, 8), 16, 8));
       const vfloat32m2_t weight2 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w1 + 8 * i, 8), 16, 8));
       const vfloat32m2_t weight3 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w1 + 8 * i + 8, 8), 16, 8));
       const vfloat32m2_t weight4 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w2 + 8 * i, 8), 16, 8));
       const vfloat32m2_t weight5 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w2 + 8 * i + 8, 8), 16, 8));
       const vfloat32m2_t weight6 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w3 + 8 * i, 8), 16, 8));
       const vfloat32m2_t weight7 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w3 + 8 * i + 8, 8), 16, 8));
+      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+      s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
+      s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
+      s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
+      s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
+      const vfloat32m2_t weight_2_0 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), high_half,
+          8));
+      const vfloat32m2_t weight_2_1 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w0 + 8 * i + 8, 8),
+          high_half, 8));
+      const vfloat32m2_t weight_2_2 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w1 + 8 * i, 8), high_half,
+          8));
+      const vfloat32m2_t weight_2_3 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w1 + 8 * i + 8, 8),
+          high_half, 8));
+      const vfloat32m2_t weight_2_4 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w2 + 8 * i, 8), high_half,
+          8));
+      const vfloat32m2_t weight_2_5 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w2 + 8 * i + 8, 8),
+          high_half, 8));
+      const vfloat32m2_t weight_2_6 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w3 + 8 * i, 8), high_half,
+          8));
+      const vfloat32m2_t weight_2_7 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w3 + 8 * i + 8, 8),
+          high_half, 8));
+      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input_2_0, weight_2_0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input_2_0, weight_2_1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input_2_0, weight_2_2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input_2_0, weight_2_3, 8);
+      s0_4 = __riscv_vfmacc(s0_4, input_2_0, weight_2_4, 8);
+      s0_5 = __riscv_vfmacc(s0_5, input_2_0, weight_2_5, 8);
+      s0_6 = __riscv_vfmacc(s0_6, input_2_0, weight_2_6, 8);
+      s0_7 = __riscv_vfmacc(s0_7, input_2_0, weight_2_7, 8);
+    }
+    if (i != k) {
+      const vfloat32m2_t weight0 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
+      const vfloat32m2_t weight1 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i + 8, 8), 16, 8));
+      const vfloat32m2_t weight2 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w1 + 8 * i, 8), 16, 8));
+      const vfloat32m2_t weight3 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w1 + 8 * i + 8, 8), 16, 8));
+      const vfloat32m2_t weight4 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w2 + 8 * i, 8), 16, 8));
+      const vfloat32m2_t weight5 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w2 + 8 * i + 8, 8), 16, 8));
+      const vfloat32m2_t weight6 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w3 + 8 * i, 8), 16, 8));
+      const vfloat32m2_t weight7 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w3 + 8 * i + 8, 8), 16, 8));
       const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
       s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
       s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
@@ -106,10 +168,12 @@ static void kiln_linear_bf16_rvv_1x8(const kiln_linear_block* block, size_t row)
   }
 }
 
-static void kiln_linear_bf16_rvv_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_rvv_rows_4(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+  const vint32m2_t high_half = __riscv_vmv_v_x_i32m2(-0x10000, 8);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -120,8 +184,8 @@ static void kiln_linear_bf16_rvv_4x2(const kiln_linear_block* block, size_t row)
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
   for (size_t column = 0; column < n; column += 16) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
     vfloat32m2_t s2_0 = zero, s2_1 = zero;
@@ -148,13 +212,49 @@ static void kiln_linear_bf16_rvv_4x2(const kiln_linear_block* block, size_t row)
       s3_0 = __riscv_vfadd(s3_0, bias0, 8);
       s3_1 = __riscv_vfadd(s3_1, bias1, 8);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 32) * 32;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
       const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
       const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8), 16, 8));
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i + 8, 8), 16, 8));
+      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+      const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
+      s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
+      s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
+      const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
+      s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
+      s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
+      const vfloat32m2_t weight_2_0 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), high_half,
+          8));
+      const vfloat32m2_t weight_2_1 =
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w0 + 8 * i + 8, 8),
+          high_half, 8));
+      const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input_5_0, weight_2_0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input_5_0, weight_2_1, 8);
+      const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_6_0, weight_2_0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_6_0, weight_2_1, 8);
+      const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(x2[i + 1], 8);
+      s2_0 = __riscv_vfmacc(s2_0, input_7_0, weight_2_0, 8);
+      s2_1 = __riscv_vfmacc(s2_1, input_7_0, weight_2_1, 8);
+      const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(x3[i + 1], 8);
+      s3_0 = __riscv_vfmacc(s3_0, input_8_0, weight_2_0, 8);
+      s3_1 = __riscv_vfmacc(s3_1, input_8_0, weight_2_1, 8);
+    }
+    if (i != k) {
+      const vfloat32m2_t weight0 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
+      const vfloat32m2_t weight1 =
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i + 8, 8), 16, 8));
       const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
       s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
       s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
@@ -179,28 +279,46 @@ static void kiln_linear_bf16_rvv_4x2(const kiln_linear_block* block, size_t row)
   }
 }
 
-void kiln_linear_bf16_ukernel__rvv_4x16(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_bf16_rvv_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_bf16_rvv_4x2(block, row);
-  }
-}
-
 static void kiln_linear_bf16_rvv_expand(const kiln_linear_block* block) {
+  const vint32m2_t high_half = __riscv_vmv_v_x_i32m2(-0x10000, 8);
+
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
   for (size_t column = 0; column < block->n; column += 16) {
-    const uint16_t* w =
-        (const uint16_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
+    const int32_t* w =
+        (const int32_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      __riscv_vse32(panel,
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w, 8), 8), 16, 8)), 8);
-      __riscv_vse32(panel + 8 * column_step,
-          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 8, 8), 8), 16, 8)), 8);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      __riscv_vse32(panel + i * row_step,
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w + 8 * i, 8), 16, 8)), 8);
+      __riscv_vse32(panel + i * row_step + 8 * column_step,
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w + 8 * i + 8, 8), 16, 8)),
+          8);
+      __riscv_vse32(panel + (i + 1) * row_step,
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w + 8 * i, 8), high_half,
+          8)), 8);
+      __riscv_vse32(panel + (i + 1) * row_step + 8 * column_step,
+          __riscv_vreinterpret_f32m2(__riscv_vand(__riscv_vle32_v_i32m2(w + 8 * i + 8, 8),
+          high_half, 8)), 8);
+    }
+    if (i != k) {
+      __riscv_vse32(panel + i * row_step,
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w + 8 * i, 8), 16, 8)), 8);
+      __riscv_vse32(panel + i * row_step + 8 * column_step,
+          __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w + 8 * i + 8, 8), 16, 8)),
+          8);
     }
   }
+}
+
+void kiln_linear_bf16_ukernel__rvv_4x16(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_bf16_rvv_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_bf16_rvv_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_bf16_ukernel__rvv_4x16_tiling(void) {

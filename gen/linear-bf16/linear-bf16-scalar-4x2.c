@@ -31,16 +31,17 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__scalar_4x2;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__scalar_4x2_tiling(void);
 
 KILN_TARGET_SCALAR
-static void kiln_linear_bf16_scalar_1x4(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_scalar_rows_1(const kiln_linear_block* block, size_t row) {
   const float zero = 0.0f;
+  const uint32_t high_half = (uint32_t)(-0x10000);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   for (size_t column = 0; column < n; column += 4) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     if (block->accumulates) {
       s0_0 = y0[at0];
@@ -58,11 +59,35 @@ static void kiln_linear_bf16_scalar_1x4(const kiln_linear_block* block, size_t r
       s0_2 = s0_2 + bias2;
       s0_3 = s0_3 + bias3;
     }
-    for (size_t i = 0; i < k; i++) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[16 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[16 * i + 1] << 16);
-      const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[16 * i + 2] << 16);
-      const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[16 * i + 3] << 16);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+      const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
+      const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
+      const float input0 = x0[i];
+      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+      s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
+      s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
+      const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
+      const float weight_2_1 =
+          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
+      const float weight_2_2 =
+          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] & high_half);
+      const float weight_2_3 =
+          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] & high_half);
+      const float input_2_0 = x0[i + 1];
+      s0_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_1) + s0_1;
+      s0_2 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_2) + s0_2;
+      s0_3 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_3) + s0_3;
+    }
+    if (i != k) {
+      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+      const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
+      const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
       const float input0 = x0[i];
       s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
       s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
@@ -77,10 +102,12 @@ static void kiln_linear_bf16_scalar_1x4(const kiln_linear_block* block, size_t r
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_bf16_scalar_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_scalar_rows_4(const kiln_linear_block* block, size_t row) {
   const float zero = 0.0f;
+  const uint32_t high_half = (uint32_t)(-0x10000);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -91,8 +118,8 @@ static void kiln_linear_bf16_scalar_4x2(const kiln_linear_block* block, size_t r
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
   for (size_t column = 0; column < n; column += 2) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     float s0_0 = zero, s0_1 = zero;
     float s1_0 = zero, s1_1 = zero;
     float s2_0 = zero, s2_1 = zero;
@@ -119,9 +146,41 @@ static void kiln_linear_bf16_scalar_4x2(const kiln_linear_block* block, size_t r
       s3_0 = s3_0 + bias0;
       s3_1 = s3_1 + bias1;
     }
-    for (size_t i = 0; i < k; i++) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[16 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[16 * i + 1] << 16);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+      const float input0 = x0[i];
+      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+      const float input_2_0 = x1[i];
+      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+      const float input_3_0 = x2[i];
+      s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
+      s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
+      const float input_4_0 = x3[i];
+      s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
+      s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
+      const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
+      const float weight_2_1 =
+          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
+      const float input_5_0 = x0[i + 1];
+      s0_0 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_1) + s0_1;
+      const float input_6_0 = x1[i + 1];
+      s1_0 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_0) + s1_0;
+      s1_1 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_1) + s1_1;
+      const float input_7_0 = x2[i + 1];
+      s2_0 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_0) + s2_0;
+      s2_1 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_1) + s2_1;
+      const float input_8_0 = x3[i + 1];
+      s3_0 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_0) + s3_0;
+      s3_1 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_1) + s3_1;
+    }
+    if (i != k) {
+      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
       const float input0 = x0[i];
       s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
       s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
@@ -147,25 +206,33 @@ static void kiln_linear_bf16_scalar_4x2(const kiln_linear_block* block, size_t r
 }
 
 KILN_TARGET_SCALAR
-void kiln_linear_bf16_ukernel__scalar_4x2(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_bf16_scalar_1x4(block, row);
-    if (block->m - row > 1) kiln_linear_bf16_scalar_4x2(block, row);
+static void kiln_linear_bf16_scalar_expand(const kiln_linear_block* block) {
+  const uint32_t high_half = (uint32_t)(-0x10000);
+
+  const size_t k = block->k, row_step = block->panel_row_step, column_step =
+      block->panel_column_step;
+  for (size_t column = 0; column < block->n; column += 1) {
+    const int32_t* w =
+        (const int32_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
+    float* panel = (float*)block->panel + column * column_step;
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      panel[i * row_step] = kiln_scalar_packed_f32_from_bits((uint32_t)w[8 * i] << 16);
+      panel[(i + 1) * row_step] = kiln_scalar_packed_f32_from_bits((uint32_t)w[8 * i] & high_half);
+    }
+    if (i != k) {
+      panel[i * row_step] = kiln_scalar_packed_f32_from_bits((uint32_t)w[8 * i] << 16);
+    }
   }
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_bf16_scalar_expand(const kiln_linear_block* block) {
-  const size_t k = block->k, row_step = block->panel_row_step, column_step =
-      block->panel_column_step;
-  for (size_t column = 0; column < block->n; column += 1) {
-    const uint16_t* w =
-        (const uint16_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
-    float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      panel[0] = kiln_scalar_packed_f32_from_bits((uint32_t)w[0] << 16);
-    }
-  }
+void kiln_linear_bf16_ukernel__scalar_4x2(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_bf16_scalar_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_bf16_scalar_rows_1(block, row);
 }
 
 KILN_TARGET_SCALAR

@@ -23,19 +23,22 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__sse2_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__sse2_4x8_tiling(void);
 
 KILN_TARGET("sse2")
-static void kiln_linear_bf16_sse2_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_sse2_rows_1(const kiln_linear_block* block, size_t row) {
   const __m128 zero = _mm_set1_ps(0.0f);
+  const __m128i high_half = _mm_set1_epi32(-0x10000);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 32) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 2);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const int32_t* w1 =
+        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     if (block->accumulates) {
@@ -66,27 +69,86 @@ static void kiln_linear_bf16_sse2_1x8(const kiln_linear_block* block, size_t row
       s0_6 = _mm_add_ps(s0_6, bias6);
       s0_7 = _mm_add_ps(s0_7, bias7);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 32) * 32 + (i + 32 < k ? 0 : 1 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
       const __m128 weight0 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
       const __m128 weight1 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
       const __m128 weight2 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 8)), 16));
       const __m128 weight3 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 12)), 16));
       const __m128 weight4 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i)), 16));
       const __m128 weight5 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 4)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 4)), 16));
       const __m128 weight6 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 8)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 8)), 16));
       const __m128 weight7 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 12)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 12)), 16));
+      const __m128 input0 = _mm_set1_ps(x0[i]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
+      s0_4 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight4)), s0_4);
+      s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight5)), s0_5);
+      s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight6)), s0_6);
+      s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight7)), s0_7);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+      const __m128 weight_2_0 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), high_half));
+      const __m128 weight_2_1 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)),
+          high_half));
+      const __m128 weight_2_2 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 8)),
+          high_half));
+      const __m128 weight_2_3 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 12)),
+          high_half));
+      const __m128 weight_2_4 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w1 + 8 * i)), high_half));
+      const __m128 weight_2_5 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 4)),
+          high_half));
+      const __m128 weight_2_6 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 8)),
+          high_half));
+      const __m128 weight_2_7 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 12)),
+          high_half));
+      const __m128 input_2_0 = _mm_set1_ps(x0[i + 1]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_3)), s0_3);
+      s0_4 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_4)), s0_4);
+      s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_5)), s0_5);
+      s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_6)), s0_6);
+      s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_7)), s0_7);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+    }
+    if (i != k) {
+      const __m128 weight0 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
+      const __m128 weight1 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
+      const __m128 weight2 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 8)), 16));
+      const __m128 weight3 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 12)), 16));
+      const __m128 weight4 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i)), 16));
+      const __m128 weight5 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 4)), 16));
+      const __m128 weight6 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 8)), 16));
+      const __m128 weight7 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w1 + 8 * i + 12)), 16));
       const __m128 input0 = _mm_set1_ps(x0[i]);
       s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
       s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
@@ -109,10 +171,12 @@ static void kiln_linear_bf16_sse2_1x8(const kiln_linear_block* block, size_t row
 }
 
 KILN_TARGET("sse2")
-static void kiln_linear_bf16_sse2_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_sse2_rows_4(const kiln_linear_block* block, size_t row) {
   const __m128 zero = _mm_set1_ps(0.0f);
+  const __m128i high_half = _mm_set1_epi32(-0x10000);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -123,8 +187,8 @@ static void kiln_linear_bf16_sse2_4x2(const kiln_linear_block* block, size_t row
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
   for (size_t column = 0; column < n; column += 8) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
     __m128 s2_0 = zero, s2_1 = zero;
@@ -151,13 +215,56 @@ static void kiln_linear_bf16_sse2_4x2(const kiln_linear_block* block, size_t row
       s3_0 = _mm_add_ps(s3_0, bias0);
       s3_1 = _mm_add_ps(s3_1, bias1);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 32) * 32;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
       const __m128 weight0 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
       const __m128 weight1 =
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)), _mm_setzero_si128()), 16));
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
+      const __m128 input0 = _mm_set1_ps(x0[i]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+      const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+      const __m128 input_3_0 = _mm_set1_ps(x2[i]);
+      s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
+      s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
+      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+      const __m128 input_4_0 = _mm_set1_ps(x3[i]);
+      s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
+      s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
+      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+      const __m128 weight_2_0 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), high_half));
+      const __m128 weight_2_1 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)),
+          high_half));
+      const __m128 input_5_0 = _mm_set1_ps(x0[i + 1]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_1)), s0_1);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+      const __m128 input_6_0 = _mm_set1_ps(x1[i + 1]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_1)), s1_1);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+      const __m128 input_7_0 = _mm_set1_ps(x2[i + 1]);
+      s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_0)), s2_0);
+      s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_1)), s2_1);
+      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+      const __m128 input_8_0 = _mm_set1_ps(x3[i + 1]);
+      s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_0)), s3_0);
+      s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_1)), s3_1);
+      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+    }
+    if (i != k) {
+      const __m128 weight0 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
+      const __m128 weight1 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
       const __m128 input0 = _mm_set1_ps(x0[i]);
       s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
       s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
@@ -183,34 +290,58 @@ static void kiln_linear_bf16_sse2_4x2(const kiln_linear_block* block, size_t row
 }
 
 KILN_TARGET("sse2")
-void kiln_linear_bf16_ukernel__sse2_4x8(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_bf16_sse2_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_bf16_sse2_4x2(block, row);
+static void kiln_linear_bf16_sse2_expand(const kiln_linear_block* block) {
+  const __m128i high_half = _mm_set1_epi32(-0x10000);
+
+  const size_t k = block->k, row_step = block->panel_row_step, column_step =
+      block->panel_column_step;
+  for (size_t column = 0; column < block->n; column += 16) {
+    const int32_t* w =
+        (const int32_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
+    float* panel = (float*)block->panel + column * column_step;
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      _mm_storeu_ps(panel + i * row_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i)), 16)));
+      _mm_storeu_ps(panel + i * row_step + 4 * column_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i + 4)), 16)));
+      _mm_storeu_ps(panel + i * row_step + 8 * column_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i + 8)), 16)));
+      _mm_storeu_ps(panel + i * row_step + 12 * column_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i + 12)), 16)));
+      _mm_storeu_ps(panel + (i + 1) * row_step,
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w + 8 * i)), high_half)));
+      _mm_storeu_ps(panel + (i + 1) * row_step + 4 * column_step,
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w + 8 * i + 4)),
+          high_half)));
+      _mm_storeu_ps(panel + (i + 1) * row_step + 8 * column_step,
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w + 8 * i + 8)),
+          high_half)));
+      _mm_storeu_ps(panel + (i + 1) * row_step + 12 * column_step,
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w + 8 * i + 12)),
+          high_half)));
+    }
+    if (i != k) {
+      _mm_storeu_ps(panel + i * row_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i)), 16)));
+      _mm_storeu_ps(panel + i * row_step + 4 * column_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i + 4)), 16)));
+      _mm_storeu_ps(panel + i * row_step + 8 * column_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i + 8)), 16)));
+      _mm_storeu_ps(panel + i * row_step + 12 * column_step,
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i + 12)), 16)));
+    }
   }
 }
 
 KILN_TARGET("sse2")
-static void kiln_linear_bf16_sse2_expand(const kiln_linear_block* block) {
-  const size_t k = block->k, row_step = block->panel_row_step, column_step =
-      block->panel_column_step;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const uint16_t* w =
-        (const uint16_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
-    float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      _mm_storeu_ps(panel,
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w)),
-          _mm_setzero_si128()), 16)));
-      _mm_storeu_ps(panel + 4 * column_step,
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 4)), _mm_setzero_si128()), 16)));
-      _mm_storeu_ps(panel + 8 * column_step,
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 8)), _mm_setzero_si128()), 16)));
-      _mm_storeu_ps(panel + 12 * column_step,
-          _mm_castsi128_ps(_mm_slli_epi32(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 12)), _mm_setzero_si128()), 16)));
-    }
-  }
+void kiln_linear_bf16_ukernel__sse2_4x8(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_bf16_sse2_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_bf16_sse2_rows_1(block, row);
 }
 
 KILN_TARGET("sse2")

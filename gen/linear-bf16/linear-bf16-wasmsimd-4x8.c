@@ -13,19 +13,22 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__wasmsimd_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__wasmsimd_4x8_tiling(void);
 
-static void kiln_linear_bf16_wasmsimd_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_wasmsimd_rows_1(const kiln_linear_block* block, size_t row) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t high_half = wasm_i32x4_splat(-0x10000);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 32) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 2);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const int32_t* w1 =
+        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     if (block->accumulates) {
@@ -56,19 +59,54 @@ static void kiln_linear_bf16_wasmsimd_1x8(const kiln_linear_block* block, size_t
       s0_6 = wasm_f32x4_add(s0_6, bias6);
       s0_7 = wasm_f32x4_add(s0_7, bias7);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 32) * 32 + (i + 32 < k ? 0 : 1 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
-      const v128_t weight0 = wasm_i32x4_shl(wasm_u32x4_load16x4(w0 + 16 * i), 16);
-      const v128_t weight1 = wasm_i32x4_shl(wasm_u32x4_load16x4(w0 + 16 * i + 4), 16);
-      const v128_t weight2 = wasm_i32x4_shl(wasm_u32x4_load16x4(w0 + 16 * i + 8), 16);
-      const v128_t weight3 = wasm_i32x4_shl(wasm_u32x4_load16x4(w0 + 16 * i + 12), 16);
-      const v128_t weight4 = wasm_i32x4_shl(wasm_u32x4_load16x4(w1 + 16 * i), 16);
-      const v128_t weight5 = wasm_i32x4_shl(wasm_u32x4_load16x4(w1 + 16 * i + 4), 16);
-      const v128_t weight6 = wasm_i32x4_shl(wasm_u32x4_load16x4(w1 + 16 * i + 8), 16);
-      const v128_t weight7 = wasm_i32x4_shl(wasm_u32x4_load16x4(w1 + 16 * i + 12), 16);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+      const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
+      const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
+      const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
+      const v128_t weight3 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 12), 16);
+      const v128_t weight4 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i), 16);
+      const v128_t weight5 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 4), 16);
+      const v128_t weight6 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 8), 16);
+      const v128_t weight7 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 12), 16);
+      const v128_t input0 = wasm_f32x4_splat(x0[i]);
+      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
+      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
+      s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight2), s0_2);
+      s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight3), s0_3);
+      s0_4 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight4), s0_4);
+      s0_5 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight5), s0_5);
+      s0_6 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight6), s0_6);
+      s0_7 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight7), s0_7);
+      const v128_t weight_2_0 = wasm_v128_and(wasm_v128_load(w0 + 8 * i), high_half);
+      const v128_t weight_2_1 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 4), high_half);
+      const v128_t weight_2_2 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 8), high_half);
+      const v128_t weight_2_3 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 12), high_half);
+      const v128_t weight_2_4 = wasm_v128_and(wasm_v128_load(w1 + 8 * i), high_half);
+      const v128_t weight_2_5 = wasm_v128_and(wasm_v128_load(w1 + 8 * i + 4), high_half);
+      const v128_t weight_2_6 = wasm_v128_and(wasm_v128_load(w1 + 8 * i + 8), high_half);
+      const v128_t weight_2_7 = wasm_v128_and(wasm_v128_load(w1 + 8 * i + 12), high_half);
+      const v128_t input_2_0 = wasm_f32x4_splat(x0[i + 1]);
+      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_0), s0_0);
+      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_1), s0_1);
+      s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_2), s0_2);
+      s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_3), s0_3);
+      s0_4 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_4), s0_4);
+      s0_5 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_5), s0_5);
+      s0_6 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_6), s0_6);
+      s0_7 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_7), s0_7);
+    }
+    if (i != k) {
+      const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
+      const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
+      const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
+      const v128_t weight3 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 12), 16);
+      const v128_t weight4 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i), 16);
+      const v128_t weight5 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 4), 16);
+      const v128_t weight6 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 8), 16);
+      const v128_t weight7 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 12), 16);
       const v128_t input0 = wasm_f32x4_splat(x0[i]);
       s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
       s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
@@ -90,10 +128,12 @@ static void kiln_linear_bf16_wasmsimd_1x8(const kiln_linear_block* block, size_t
   }
 }
 
-static void kiln_linear_bf16_wasmsimd_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_bf16_wasmsimd_rows_4(const kiln_linear_block* block, size_t row) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t high_half = wasm_i32x4_splat(-0x10000);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -104,8 +144,8 @@ static void kiln_linear_bf16_wasmsimd_4x2(const kiln_linear_block* block, size_t
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
   for (size_t column = 0; column < n; column += 8) {
     const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
     v128_t s2_0 = zero, s2_1 = zero;
@@ -132,11 +172,41 @@ static void kiln_linear_bf16_wasmsimd_4x2(const kiln_linear_block* block, size_t
       s3_0 = wasm_f32x4_add(s3_0, bias0);
       s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 32) * 32;
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      const v128_t weight0 = wasm_i32x4_shl(wasm_u32x4_load16x4(w0 + 16 * i), 16);
-      const v128_t weight1 = wasm_i32x4_shl(wasm_u32x4_load16x4(w0 + 16 * i + 4), 16);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+      const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
+      const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
+      const v128_t input0 = wasm_f32x4_splat(x0[i]);
+      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
+      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
+      const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
+      s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight0), s1_0);
+      s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight1), s1_1);
+      const v128_t input_3_0 = wasm_f32x4_splat(x2[i]);
+      s2_0 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight0), s2_0);
+      s2_1 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight1), s2_1);
+      const v128_t input_4_0 = wasm_f32x4_splat(x3[i]);
+      s3_0 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight0), s3_0);
+      s3_1 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight1), s3_1);
+      const v128_t weight_2_0 = wasm_v128_and(wasm_v128_load(w0 + 8 * i), high_half);
+      const v128_t weight_2_1 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 4), high_half);
+      const v128_t input_5_0 = wasm_f32x4_splat(x0[i + 1]);
+      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input_5_0, weight_2_0), s0_0);
+      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input_5_0, weight_2_1), s0_1);
+      const v128_t input_6_0 = wasm_f32x4_splat(x1[i + 1]);
+      s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_6_0, weight_2_0), s1_0);
+      s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_6_0, weight_2_1), s1_1);
+      const v128_t input_7_0 = wasm_f32x4_splat(x2[i + 1]);
+      s2_0 = wasm_f32x4_add(wasm_f32x4_mul(input_7_0, weight_2_0), s2_0);
+      s2_1 = wasm_f32x4_add(wasm_f32x4_mul(input_7_0, weight_2_1), s2_1);
+      const v128_t input_8_0 = wasm_f32x4_splat(x3[i + 1]);
+      s3_0 = wasm_f32x4_add(wasm_f32x4_mul(input_8_0, weight_2_0), s3_0);
+      s3_1 = wasm_f32x4_add(wasm_f32x4_mul(input_8_0, weight_2_1), s3_1);
+    }
+    if (i != k) {
+      const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
+      const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
       const v128_t input0 = wasm_f32x4_splat(x0[i]);
       s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
       s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
@@ -161,28 +231,52 @@ static void kiln_linear_bf16_wasmsimd_4x2(const kiln_linear_block* block, size_t
   }
 }
 
-void kiln_linear_bf16_ukernel__wasmsimd_4x8(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_bf16_wasmsimd_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_bf16_wasmsimd_4x2(block, row);
-  }
-}
-
 static void kiln_linear_bf16_wasmsimd_expand(const kiln_linear_block* block) {
+  const v128_t high_half = wasm_i32x4_splat(-0x10000);
+
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
   for (size_t column = 0; column < block->n; column += 16) {
-    const uint16_t* w =
-        (const uint16_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
+    const int32_t* w =
+        (const int32_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      wasm_v128_store(panel, wasm_i32x4_shl(wasm_u32x4_load16x4(w), 16));
-      wasm_v128_store(panel + 4 * column_step, wasm_i32x4_shl(wasm_u32x4_load16x4(w + 4), 16));
-      wasm_v128_store(panel + 8 * column_step, wasm_i32x4_shl(wasm_u32x4_load16x4(w + 8), 16));
-      wasm_v128_store(panel + 12 * column_step, wasm_i32x4_shl(wasm_u32x4_load16x4(w + 12), 16));
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      wasm_v128_store(panel + i * row_step, wasm_i32x4_shl(wasm_v128_load(w + 8 * i), 16));
+      wasm_v128_store(panel + i * row_step + 4 * column_step,
+          wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 4), 16));
+      wasm_v128_store(panel + i * row_step + 8 * column_step,
+          wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 8), 16));
+      wasm_v128_store(panel + i * row_step + 12 * column_step,
+          wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 12), 16));
+      wasm_v128_store(panel + (i + 1) * row_step, wasm_v128_and(wasm_v128_load(w + 8 * i),
+          high_half));
+      wasm_v128_store(panel + (i + 1) * row_step + 4 * column_step,
+          wasm_v128_and(wasm_v128_load(w + 8 * i + 4), high_half));
+      wasm_v128_store(panel + (i + 1) * row_step + 8 * column_step,
+          wasm_v128_and(wasm_v128_load(w + 8 * i + 8), high_half));
+      wasm_v128_store(panel + (i + 1) * row_step + 12 * column_step,
+          wasm_v128_and(wasm_v128_load(w + 8 * i + 12), high_half));
+    }
+    if (i != k) {
+      wasm_v128_store(panel + i * row_step, wasm_i32x4_shl(wasm_v128_load(w + 8 * i), 16));
+      wasm_v128_store(panel + i * row_step + 4 * column_step,
+          wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 4), 16));
+      wasm_v128_store(panel + i * row_step + 8 * column_step,
+          wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 8), 16));
+      wasm_v128_store(panel + i * row_step + 12 * column_step,
+          wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 12), 16));
     }
   }
+}
+
+void kiln_linear_bf16_ukernel__wasmsimd_4x8(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_bf16_wasmsimd_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_bf16_wasmsimd_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_bf16_ukernel__wasmsimd_4x8_tiling(void) {

@@ -8,14 +8,14 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__scalar_4x2;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__scalar_4x2_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__sse2_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__sse2_4x8_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__avx2_4x16;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__avx2_4x16_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__avx512_4x32;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__avx512_4x32_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__avx2_6x16;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__avx2_6x16_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__avx512_4x64;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__avx512_4x64_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__neon_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__neon_4x8_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__neonfma_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__neonfma_4x8_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__neonfma_4x16_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__wasmsimd_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__wasmsimd_4x8_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__wasmrelaxed_4x8;
@@ -43,10 +43,10 @@ static const kiln_kernel kiln_linear_f16_kernels[] = {
          (kiln_function)kiln_linear_f16_ukernel__wasmsimd_4x8_tiling},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_linear_f16_ukernel__neonfma_4x8", "linear-f16", "packed_f32", "neonfma",
-     (kiln_function)kiln_linear_f16_ukernel__neonfma_4x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_f16_ukernel__neonfma_4x8_tiling},
+    {"kiln_linear_f16_ukernel__neonfma_4x16", "linear-f16", "packed_f32", "neonfma",
+     (kiln_function)kiln_linear_f16_ukernel__neonfma_4x16, KILN_NEEDS_NEONFMA,
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_linear_f16_ukernel__neonfma_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_linear_f16_ukernel__neon_4x8", "linear-f16", "packed_f32", "neon",
@@ -55,16 +55,16 @@ static const kiln_kernel kiln_linear_f16_kernels[] = {
          KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_linear_f16_ukernel__neon_4x8_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_linear_f16_ukernel__avx512_4x32", "linear-f16", "packed_f32", "avx512",
-     (kiln_function)kiln_linear_f16_ukernel__avx512_4x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_f16_ukernel__avx512_4x32_tiling},
+    {"kiln_linear_f16_ukernel__avx512_4x64", "linear-f16", "packed_f32", "avx512",
+     (kiln_function)kiln_linear_f16_ukernel__avx512_4x64, KILN_NEEDS_AVX512,
+     64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_linear_f16_ukernel__avx512_4x64_tiling},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_linear_f16_ukernel__avx2_4x16", "linear-f16", "packed_f32", "avx2",
-     (kiln_function)kiln_linear_f16_ukernel__avx2_4x16, KILN_NEEDS_AVX2,
+    {"kiln_linear_f16_ukernel__avx2_6x16", "linear-f16", "packed_f32", "avx2",
+     (kiln_function)kiln_linear_f16_ukernel__avx2_6x16, KILN_NEEDS_AVX2,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_f16_ukernel__avx2_4x16_tiling},
+         (kiln_function)kiln_linear_f16_ukernel__avx2_6x16_tiling},
 #endif
 #if KILN_HAVE_SSE2
     {"kiln_linear_f16_ukernel__sse2_4x8", "linear-f16", "packed_f32", "sse2",

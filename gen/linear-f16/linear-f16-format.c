@@ -4,13 +4,14 @@
 #include "../families.h"
 
 static size_t kiln_linear_f16_strip_bytes(size_t k) {
-  return kiln_gemm_round_up(k * KILN_LINEAR_STRIP * sizeof(uint16_t), KILN_GEMM_ALIGNMENT);
+  return kiln_gemm_round_up(k * KILN_LINEAR_STRIP * 2, KILN_GEMM_ALIGNMENT);
 }
 
 static void kiln_linear_f16_pack(const kiln_linear_column* column) {
   const uint8_t* row = column->row;
   uint16_t* to = (uint16_t*)column->strip + column->index;
-  for (size_t i = 0, k = column->k; i < k; i++) {
+  const size_t k = column->k;
+  for (size_t i = 0; i < k; i++) {
     KILN_MEMCPY(to + i * KILN_LINEAR_STRIP, row + i * sizeof(*to), sizeof(*to));
   }
 }

@@ -13,7 +13,7 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__rvv_4x16;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__rvv_4x16_tiling(void);
 
-static void kiln_linear_f16_rvv_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
   const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
@@ -25,17 +25,19 @@ static void kiln_linear_f16_rvv_1x8(const kiln_linear_block* block, size_t row) 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 64) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 4);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
     const uint16_t* w0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
+    const size_t at1 = column + run < n ? column + run : at0;
     const uint16_t* w1 =
         (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = n - column > 32 ? column + 32 : at1;
+    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
     const uint16_t* w2 =
         (const uint16_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = n - column > 48 ? column + 48 : at2;
+    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const uint16_t* w3 =
         (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
     vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
@@ -68,16 +70,257 @@ static void kiln_linear_f16_rvv_1x8(const kiln_linear_block* block, size_t row) 
       s0_6 = __riscv_vfadd(s0_6, bias6, 8);
       s0_7 = __riscv_vfadd(s0_7, bias7, 8);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 32) * 32 + (i + 32 < k ? 0 : 3 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
-      KILN_LINEAR_PREFETCH(w2, ahead);
-      KILN_LINEAR_PREFETCH(w3, ahead);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
       // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude0 =
+          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+      const vint32m2_t half_2_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+      const vfloat32m2_t normal_2_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_2_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_2_0 =
+          __riscv_vmerge(normal_2_0, subnormal_2_0,
+          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+      const vint32m2_t half_3_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+      const vfloat32m2_t normal_3_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_3_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_3_0 =
+          __riscv_vmerge(normal_3_0, subnormal_3_0,
+          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+      const vint32m2_t half_4_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+      const vfloat32m2_t normal_4_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_4_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_4_0 =
+          __riscv_vmerge(normal_4_0, subnormal_4_0,
+          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+      const vint32m2_t half_5_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
+      const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
+      const vfloat32m2_t normal_5_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_5_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_5_0 =
+          __riscv_vmerge(normal_5_0, subnormal_5_0,
+          __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
+      const vint32m2_t half_6_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
+      const vfloat32m2_t normal_6_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_6_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_6_0 =
+          __riscv_vmerge(normal_6_0, subnormal_6_0,
+          __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
+      const vint32m2_t half_7_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
+      const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
+      const vfloat32m2_t normal_7_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_7_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_7_0 =
+          __riscv_vmerge(normal_7_0, subnormal_7_0,
+          __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
+      const vint32m2_t half_8_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
+      const vfloat32m2_t normal_8_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_8_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_8_0 =
+          __riscv_vmerge(normal_8_0, subnormal_8_0,
+          __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight2 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight3 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight4 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
+          __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight5 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
+          __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight6 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
+          __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight7 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
+          __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+      s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
+      s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
+      s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
+      s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
+      const vint32m2_t half_9_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_9_0 = __riscv_vand(half_9_0, all_but_sign, 8);
+      const vfloat32m2_t normal_9_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_9_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_9_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_9_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_9_0 =
+          __riscv_vmerge(normal_9_0, subnormal_9_0,
+          __riscv_vmflt(subnormal_9_0, smallest_normal, 8), 8);
+      const vint32m2_t half_10_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_10_0 = __riscv_vand(half_10_0, all_but_sign, 8);
+      const vfloat32m2_t normal_10_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_10_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_10_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_10_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_10_0 =
+          __riscv_vmerge(normal_10_0, subnormal_10_0,
+          __riscv_vmflt(subnormal_10_0, smallest_normal, 8), 8);
+      const vint32m2_t half_11_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_11_0 = __riscv_vand(half_11_0, all_but_sign, 8);
+      const vfloat32m2_t normal_11_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_11_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_11_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_11_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_11_0 =
+          __riscv_vmerge(normal_11_0, subnormal_11_0,
+          __riscv_vmflt(subnormal_11_0, smallest_normal, 8), 8);
+      const vint32m2_t half_12_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_12_0 = __riscv_vand(half_12_0, all_but_sign, 8);
+      const vfloat32m2_t normal_12_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_12_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_12_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_12_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_12_0 =
+          __riscv_vmerge(normal_12_0, subnormal_12_0,
+          __riscv_vmflt(subnormal_12_0, smallest_normal, 8), 8);
+      const vint32m2_t half_13_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_13_0 = __riscv_vand(half_13_0, all_but_sign, 8);
+      const vfloat32m2_t normal_13_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_13_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_13_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_13_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_13_0 =
+          __riscv_vmerge(normal_13_0, subnormal_13_0,
+          __riscv_vmflt(subnormal_13_0, smallest_normal, 8), 8);
+      const vint32m2_t half_14_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_14_0 = __riscv_vand(half_14_0, all_but_sign, 8);
+      const vfloat32m2_t normal_14_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_14_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_14_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_14_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_14_0 =
+          __riscv_vmerge(normal_14_0, subnormal_14_0,
+          __riscv_vmflt(subnormal_14_0, smallest_normal, 8), 8);
+      const vint32m2_t half_15_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_15_0 = __riscv_vand(half_15_0, all_but_sign, 8);
+      const vfloat32m2_t normal_15_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_15_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_15_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_15_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_15_0 =
+          __riscv_vmerge(normal_15_0, subnormal_15_0,
+          __riscv_vmflt(subnormal_15_0, smallest_normal, 8), 8);
+      const vint32m2_t half_16_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_16_0 = __riscv_vand(half_16_0, all_but_sign, 8);
+      const vfloat32m2_t normal_16_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_16_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_16_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_16_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_16_0 =
+          __riscv_vmerge(normal_16_0, subnormal_16_0,
+          __riscv_vmflt(subnormal_16_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight_2_0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_9_0),
+          __riscv_vand(__riscv_vsll(half_9_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_10_0),
+          __riscv_vand(__riscv_vsll(half_10_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_2 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_11_0),
+          __riscv_vand(__riscv_vsll(half_11_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_3 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_12_0),
+          __riscv_vand(__riscv_vsll(half_12_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_4 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_13_0),
+          __riscv_vand(__riscv_vsll(half_13_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_5 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_14_0),
+          __riscv_vand(__riscv_vsll(half_14_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_6 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_15_0),
+          __riscv_vand(__riscv_vsll(half_15_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_7 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_16_0),
+          __riscv_vand(__riscv_vsll(half_16_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input_2_0, weight_2_0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input_2_0, weight_2_1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input_2_0, weight_2_2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input_2_0, weight_2_3, 8);
+      s0_4 = __riscv_vfmacc(s0_4, input_2_0, weight_2_4, 8);
+      s0_5 = __riscv_vfmacc(s0_5, input_2_0, weight_2_5, 8);
+      s0_6 = __riscv_vfmacc(s0_6, input_2_0, weight_2_6, 8);
+      s0_7 = __riscv_vfmacc(s0_7, input_2_0, weight_2_7, 8);
+    }
+    if (i != k) {
+      const vint32m2_t half0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
@@ -207,7 +450,7 @@ static void kiln_linear_f16_rvv_1x8(const kiln_linear_block* block, size_t row) 
   }
 }
 
-static void kiln_linear_f16_rvv_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
   const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
@@ -217,6 +460,7 @@ static void kiln_linear_f16_rvv_4x2(const kiln_linear_block* block, size_t row) 
   const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -255,9 +499,89 @@ static void kiln_linear_f16_rvv_4x2(const kiln_linear_block* block, size_t row) 
       s3_0 = __riscv_vfadd(s3_0, bias0, 8);
       s3_1 = __riscv_vfadd(s3_1, bias1, 8);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 32) * 32;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+      const vint32m2_t half0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude0 =
+          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+      const vint32m2_t half_2_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+      const vfloat32m2_t normal_2_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_2_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_2_0 =
+          __riscv_vmerge(normal_2_0, subnormal_2_0,
+          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+      const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
+      s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
+      s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
+      const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
+      s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
+      s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
+      const vint32m2_t half_3_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+      const vfloat32m2_t normal_3_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_3_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_3_0 =
+          __riscv_vmerge(normal_3_0, subnormal_3_0,
+          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+      const vint32m2_t half_4_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+      const vfloat32m2_t normal_4_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_4_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_4_0 =
+          __riscv_vmerge(normal_4_0, subnormal_4_0,
+          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight_2_0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input_5_0, weight_2_0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input_5_0, weight_2_1, 8);
+      const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_6_0, weight_2_0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_6_0, weight_2_1, 8);
+      const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(x2[i + 1], 8);
+      s2_0 = __riscv_vfmacc(s2_0, input_7_0, weight_2_0, 8);
+      s2_1 = __riscv_vfmacc(s2_1, input_7_0, weight_2_1, 8);
+      const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(x3[i + 1], 8);
+      s3_0 = __riscv_vfmacc(s3_0, input_8_0, weight_2_0, 8);
+      s3_1 = __riscv_vfmacc(s3_1, input_8_0, weight_2_1, 8);
+    }
+    if (i != k) {
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
@@ -308,13 +632,6 @@ static void kiln_linear_f16_rvv_4x2(const kiln_linear_block* block, size_t row) 
   }
 }
 
-void kiln_linear_f16_ukernel__rvv_4x16(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_f16_rvv_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_f16_rvv_4x2(block, row);
-  }
-}
-
 static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
   const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
@@ -329,33 +646,101 @@ static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
     const uint16_t* w =
         (const uint16_t*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      const vint32m2_t half0 = __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w, 8), 8);
-      const vint32m2_t half1 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 8, 8), 8);
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      const vint32m2_t half0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vint32m2_t bits1 = __riscv_vand(half1, all_but_sign, 8);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
           to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t normal1 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits1, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
       const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t subnormal1 = __riscv_vfmul(__riscv_vfcvt_f(bits1, 8), subnormal_step, 8);
       const vfloat32m2_t magnitude0 =
           __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vfloat32m2_t magnitude1 =
-          __riscv_vmerge(normal1, subnormal1, __riscv_vmflt(subnormal1, smallest_normal, 8), 8);
-      __riscv_vse32(panel,
+      const vint32m2_t half_2_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+      const vfloat32m2_t normal_2_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_2_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_2_0 =
+          __riscv_vmerge(normal_2_0, subnormal_2_0,
+          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+      __riscv_vse32(panel + i * row_step,
           __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
           __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8)), 8);
-      __riscv_vse32(panel + 8 * column_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude1),
-          __riscv_vand(__riscv_vsll(half1, 16, 8), sign_bit, 8), 8)), 8);
+      __riscv_vse32(panel + i * row_step + 8 * column_step,
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8)), 8);
+      const vint32m2_t half_3_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+      const vfloat32m2_t normal_3_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_3_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_3_0 =
+          __riscv_vmerge(normal_3_0, subnormal_3_0,
+          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+      const vint32m2_t half_4_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+      const vfloat32m2_t normal_4_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_4_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_4_0 =
+          __riscv_vmerge(normal_4_0, subnormal_4_0,
+          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+      __riscv_vse32(panel + (i + 1) * row_step,
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8)), 8);
+      __riscv_vse32(panel + (i + 1) * row_step + 8 * column_step,
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8)), 8);
+    }
+    if (i != k) {
+      const vint32m2_t half0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8);
+      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude0 =
+          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+      const vint32m2_t half_2_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+      const vfloat32m2_t normal_2_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_2_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_2_0 =
+          __riscv_vmerge(normal_2_0, subnormal_2_0,
+          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+      __riscv_vse32(panel + i * row_step,
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8)), 8);
+      __riscv_vse32(panel + i * row_step + 8 * column_step,
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8)), 8);
     }
   }
+}
+
+void kiln_linear_f16_ukernel__rvv_4x16(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f16_rvv_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_f16_rvv_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_f16_ukernel__rvv_4x16_tiling(void) {

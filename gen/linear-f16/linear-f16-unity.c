@@ -4,10 +4,10 @@
 // All of linear-f16 as one object, so that intrinsics headers are parsed once.
 #include "linear-f16-scalar-4x2.c"
 #include "linear-f16-sse2-4x8.c"
-#include "linear-f16-avx2-4x16.c"
-#include "linear-f16-avx512-4x32.c"
+#include "linear-f16-avx2-6x16.c"
+#include "linear-f16-avx512-4x64.c"
 #include "linear-f16-neon-4x8.c"
-#include "linear-f16-neonfma-4x8.c"
+#include "linear-f16-neonfma-4x16.c"
 #include "linear-f16-wasmsimd-4x8.c"
 #include "linear-f16-wasmrelaxed-4x8.c"
 #include "linear-f16-rvv-4x16.c"

@@ -13,23 +13,25 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__rvv_4x16;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__rvv_4x16_tiling(void);
 
-static void kiln_linear_f32_rvv_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_rvv_rows_1(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 64) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 4);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
     const float* w0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
+    const size_t at1 = column + run < n ? column + run : at0;
     const float* w1 =
         (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = n - column > 32 ? column + 32 : at1;
+    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
     const float* w2 =
         (const float*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = n - column > 48 ? column + 48 : at2;
+    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const float* w3 =
         (const float*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
     vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
@@ -62,13 +64,12 @@ static void kiln_linear_f32_rvv_1x8(const kiln_linear_block* block, size_t row) 
       s0_6 = __riscv_vfadd(s0_6, bias6, 8);
       s0_7 = __riscv_vfadd(s0_7, bias7, 8);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 16) * 64 + (i + 16 < k ? 0 : 3 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
-      KILN_LINEAR_PREFETCH(w2, ahead);
-      KILN_LINEAR_PREFETCH(w3, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
+      KILN_LINEAR_PREFETCH(w2, i * 64 + 512);
+      KILN_LINEAR_PREFETCH(w3, i * 64 + 512);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w0 + 16 * i, 8);
       const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w0 + 16 * i + 8, 8);
       const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w1 + 16 * i, 8);
@@ -98,10 +99,11 @@ static void kiln_linear_f32_rvv_1x8(const kiln_linear_block* block, size_t row) 
   }
 }
 
-static void kiln_linear_f32_rvv_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_rvv_rows_4(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -140,9 +142,9 @@ static void kiln_linear_f32_rvv_4x2(const kiln_linear_block* block, size_t row) 
       s3_0 = __riscv_vfadd(s3_0, bias0, 8);
       s3_1 = __riscv_vfadd(s3_1, bias1, 8);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 16) * 64;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w0 + 16 * i, 8);
       const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w0 + 16 * i + 8, 8);
       const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
@@ -169,13 +171,6 @@ static void kiln_linear_f32_rvv_4x2(const kiln_linear_block* block, size_t row) 
   }
 }
 
-void kiln_linear_f32_ukernel__rvv_4x16(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_f32_rvv_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_f32_rvv_4x2(block, row);
-  }
-}
-
 static void kiln_linear_f32_rvv_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
@@ -183,12 +178,22 @@ static void kiln_linear_f32_rvv_expand(const kiln_linear_block* block) {
     const float* w =
         (const float*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      __riscv_vse32(panel, __riscv_vle32_v_f32m2(w, 8), 8);
-      __riscv_vse32(panel + 8 * column_step, __riscv_vle32_v_f32m2(w + 8, 8), 8);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      __riscv_vse32(panel + i * row_step, __riscv_vle32_v_f32m2(w + 16 * i, 8), 8);
+      __riscv_vse32(panel + i * row_step + 8 * column_step,
+          __riscv_vle32_v_f32m2(w + 16 * i + 8, 8), 8);
     }
   }
+}
+
+void kiln_linear_f32_ukernel__rvv_4x16(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f32_rvv_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_f32_rvv_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_f32_ukernel__rvv_4x16_tiling(void) {

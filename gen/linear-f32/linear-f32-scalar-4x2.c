@@ -21,7 +21,7 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__scalar_4x2;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__scalar_4x2_tiling(void);
 
 KILN_TARGET_SCALAR
-static void kiln_linear_f32_scalar_1x4(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_scalar_rows_1(const kiln_linear_block* block, size_t row) {
   const float zero = 0.0f;
 
   const size_t n = block->n, k = block->k;
@@ -48,7 +48,8 @@ static void kiln_linear_f32_scalar_1x4(const kiln_linear_block* block, size_t ro
       s0_2 = s0_2 + bias2;
       s0_3 = s0_3 + bias3;
     }
-    for (size_t i = 0; i < k; i++) {
+    size_t i = 0;
+    for (; i < k; i++) {
       const float weight0 = w0[16 * i];
       const float weight1 = w0[16 * i + 1];
       const float weight2 = w0[16 * i + 2];
@@ -67,10 +68,11 @@ static void kiln_linear_f32_scalar_1x4(const kiln_linear_block* block, size_t ro
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_f32_scalar_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_scalar_rows_4(const kiln_linear_block* block, size_t row) {
   const float zero = 0.0f;
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -109,7 +111,8 @@ static void kiln_linear_f32_scalar_4x2(const kiln_linear_block* block, size_t ro
       s3_0 = s3_0 + bias0;
       s3_1 = s3_1 + bias1;
     }
-    for (size_t i = 0; i < k; i++) {
+    size_t i = 0;
+    for (; i < k; i++) {
       const float weight0 = w0[16 * i];
       const float weight1 = w0[16 * i + 1];
       const float input0 = x0[i];
@@ -137,14 +140,6 @@ static void kiln_linear_f32_scalar_4x2(const kiln_linear_block* block, size_t ro
 }
 
 KILN_TARGET_SCALAR
-void kiln_linear_f32_ukernel__scalar_4x2(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_f32_scalar_1x4(block, row);
-    if (block->m - row > 1) kiln_linear_f32_scalar_4x2(block, row);
-  }
-}
-
-KILN_TARGET_SCALAR
 static void kiln_linear_f32_scalar_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
@@ -152,10 +147,20 @@ static void kiln_linear_f32_scalar_expand(const kiln_linear_block* block) {
     const float* w =
         (const float*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      panel[0] = w[0];
+    size_t i = 0;
+    for (; i < k; i++) {
+      panel[i * row_step] = w[16 * i];
     }
   }
+}
+
+KILN_TARGET_SCALAR
+void kiln_linear_f32_ukernel__scalar_4x2(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f32_scalar_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_f32_scalar_rows_1(block, row);
 }
 
 KILN_TARGET_SCALAR

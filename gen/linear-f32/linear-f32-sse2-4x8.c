@@ -23,17 +23,19 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__sse2_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__sse2_4x8_tiling(void);
 
 KILN_TARGET("sse2")
-static void kiln_linear_f32_sse2_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_sse2_rows_1(const kiln_linear_block* block, size_t row) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 32) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 2);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
     const float* w0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
+    const size_t at1 = column + run < n ? column + run : at0;
     const float* w1 =
         (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
@@ -66,11 +68,10 @@ static void kiln_linear_f32_sse2_1x8(const kiln_linear_block* block, size_t row)
       s0_6 = _mm_add_ps(s0_6, bias6);
       s0_7 = _mm_add_ps(s0_7, bias7);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 16) * 64 + (i + 16 < k ? 0 : 1 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
       const __m128 weight0 = _mm_loadu_ps(w0 + 16 * i);
       const __m128 weight1 = _mm_loadu_ps(w0 + 16 * i + 4);
       const __m128 weight2 = _mm_loadu_ps(w0 + 16 * i + 8);
@@ -88,6 +89,7 @@ static void kiln_linear_f32_sse2_1x8(const kiln_linear_block* block, size_t row)
       s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight5)), s0_5);
       s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight6)), s0_6);
       s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight7)), s0_7);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
     }
     _mm_storeu_ps(y0 + at0, s0_0);
     _mm_storeu_ps(y0 + at0 + 4, s0_1);
@@ -101,10 +103,11 @@ static void kiln_linear_f32_sse2_1x8(const kiln_linear_block* block, size_t row)
 }
 
 KILN_TARGET("sse2")
-static void kiln_linear_f32_sse2_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_sse2_rows_4(const kiln_linear_block* block, size_t row) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -143,23 +146,27 @@ static void kiln_linear_f32_sse2_4x2(const kiln_linear_block* block, size_t row)
       s3_0 = _mm_add_ps(s3_0, bias0);
       s3_1 = _mm_add_ps(s3_1, bias1);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 16) * 64;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
       const __m128 weight0 = _mm_loadu_ps(w0 + 16 * i);
       const __m128 weight1 = _mm_loadu_ps(w0 + 16 * i + 4);
       const __m128 input0 = _mm_set1_ps(x0[i]);
       s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
       s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
       const __m128 input_2_0 = _mm_set1_ps(x1[i]);
       s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
       s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
       const __m128 input_3_0 = _mm_set1_ps(x2[i]);
       s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
       s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
+      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
       const __m128 input_4_0 = _mm_set1_ps(x3[i]);
       s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
       s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
+      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
     }
     _mm_storeu_ps(y0 + at0, s0_0);
     _mm_storeu_ps(y0 + at0 + 4, s0_1);
@@ -173,14 +180,6 @@ static void kiln_linear_f32_sse2_4x2(const kiln_linear_block* block, size_t row)
 }
 
 KILN_TARGET("sse2")
-void kiln_linear_f32_ukernel__sse2_4x8(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_f32_sse2_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_f32_sse2_4x2(block, row);
-  }
-}
-
-KILN_TARGET("sse2")
 static void kiln_linear_f32_sse2_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
@@ -188,14 +187,24 @@ static void kiln_linear_f32_sse2_expand(const kiln_linear_block* block) {
     const float* w =
         (const float*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      _mm_storeu_ps(panel, _mm_loadu_ps(w));
-      _mm_storeu_ps(panel + 4 * column_step, _mm_loadu_ps(w + 4));
-      _mm_storeu_ps(panel + 8 * column_step, _mm_loadu_ps(w + 8));
-      _mm_storeu_ps(panel + 12 * column_step, _mm_loadu_ps(w + 12));
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      _mm_storeu_ps(panel + i * row_step, _mm_loadu_ps(w + 16 * i));
+      _mm_storeu_ps(panel + i * row_step + 4 * column_step, _mm_loadu_ps(w + 16 * i + 4));
+      _mm_storeu_ps(panel + i * row_step + 8 * column_step, _mm_loadu_ps(w + 16 * i + 8));
+      _mm_storeu_ps(panel + i * row_step + 12 * column_step, _mm_loadu_ps(w + 16 * i + 12));
     }
   }
+}
+
+KILN_TARGET("sse2")
+void kiln_linear_f32_ukernel__sse2_4x8(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f32_sse2_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_f32_sse2_rows_1(block, row);
 }
 
 KILN_TARGET("sse2")

@@ -4,10 +4,10 @@
 // All of linear-f32 as one object, so that intrinsics headers are parsed once.
 #include "linear-f32-scalar-4x2.c"
 #include "linear-f32-sse2-4x8.c"
-#include "linear-f32-avx2-4x16.c"
-#include "linear-f32-avx512-4x32.c"
+#include "linear-f32-avx2-6x16.c"
+#include "linear-f32-avx512-4x64.c"
 #include "linear-f32-neon-4x8.c"
-#include "linear-f32-neonfma-4x8.c"
+#include "linear-f32-neonfma-4x16.c"
 #include "linear-f32-wasmsimd-4x8.c"
 #include "linear-f32-wasmrelaxed-4x8.c"
 #include "linear-f32-rvv-4x16.c"

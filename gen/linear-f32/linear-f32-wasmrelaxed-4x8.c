@@ -13,17 +13,19 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__wasmrelaxed_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__wasmrelaxed_4x8_tiling(void);
 
-static void kiln_linear_f32_wasmrelaxed_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_wasmrelaxed_rows_1(const kiln_linear_block* block, size_t row) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 32) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 2);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
     const float* w0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
+    const size_t at1 = column + run < n ? column + run : at0;
     const float* w1 =
         (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
@@ -56,11 +58,10 @@ static void kiln_linear_f32_wasmrelaxed_1x8(const kiln_linear_block* block, size
       s0_6 = wasm_f32x4_add(s0_6, bias6);
       s0_7 = wasm_f32x4_add(s0_7, bias7);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 16) * 64 + (i + 16 < k ? 0 : 1 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
       const v128_t weight0 = wasm_v128_load(w0 + 16 * i);
       const v128_t weight1 = wasm_v128_load(w0 + 16 * i + 4);
       const v128_t weight2 = wasm_v128_load(w0 + 16 * i + 8);
@@ -90,10 +91,11 @@ static void kiln_linear_f32_wasmrelaxed_1x8(const kiln_linear_block* block, size
   }
 }
 
-static void kiln_linear_f32_wasmrelaxed_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_wasmrelaxed_rows_4(const kiln_linear_block* block, size_t row) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -132,9 +134,9 @@ static void kiln_linear_f32_wasmrelaxed_4x2(const kiln_linear_block* block, size
       s3_0 = wasm_f32x4_add(s3_0, bias0);
       s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 16) * 64;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
       const v128_t weight0 = wasm_v128_load(w0 + 16 * i);
       const v128_t weight1 = wasm_v128_load(w0 + 16 * i + 4);
       const v128_t input0 = wasm_f32x4_splat(x0[i]);
@@ -161,13 +163,6 @@ static void kiln_linear_f32_wasmrelaxed_4x2(const kiln_linear_block* block, size
   }
 }
 
-void kiln_linear_f32_ukernel__wasmrelaxed_4x8(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_f32_wasmrelaxed_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_f32_wasmrelaxed_4x2(block, row);
-  }
-}
-
 static void kiln_linear_f32_wasmrelaxed_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
@@ -175,14 +170,23 @@ static void kiln_linear_f32_wasmrelaxed_expand(const kiln_linear_block* block) {
     const float* w =
         (const float*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      wasm_v128_store(panel, wasm_v128_load(w));
-      wasm_v128_store(panel + 4 * column_step, wasm_v128_load(w + 4));
-      wasm_v128_store(panel + 8 * column_step, wasm_v128_load(w + 8));
-      wasm_v128_store(panel + 12 * column_step, wasm_v128_load(w + 12));
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      wasm_v128_store(panel + i * row_step, wasm_v128_load(w + 16 * i));
+      wasm_v128_store(panel + i * row_step + 4 * column_step, wasm_v128_load(w + 16 * i + 4));
+      wasm_v128_store(panel + i * row_step + 8 * column_step, wasm_v128_load(w + 16 * i + 8));
+      wasm_v128_store(panel + i * row_step + 12 * column_step, wasm_v128_load(w + 16 * i + 12));
     }
   }
+}
+
+void kiln_linear_f32_ukernel__wasmrelaxed_4x8(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  // Two rows go one by one, if the weights are in the cache by then.
+  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f32_wasmrelaxed_rows_4(block, row);
+  for (; row < m; row++) kiln_linear_f32_wasmrelaxed_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_f32_ukernel__wasmrelaxed_4x8_tiling(void) {

@@ -152,173 +152,220 @@ static void kiln_linear_q4_0_i8mm_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET_I8MM
-static void kiln_linear_q4_0_i8mm_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 4608;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      ahead += 288;
-      const int32x4_t start0 = vdupq_n_s32(x[20]);
-      int32x4_t total0_0 = start0, total0_1 = start0, total0_2 = start0, total0_3 = start0;
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_0f);
-      const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_0f);
-      const int32x4_t codes2 = vandq_s32(vld1q_s32(lines + 8), mask_0f);
-      const int32x4_t codes3 = vandq_s32(vld1q_s32(lines + 12), mask_0f);
-      const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, 0);
-      const int32x4_t codes_2_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
-      const int32x4_t codes_2_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 4));
-      const int32x4_t codes_2_2 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 8)), 4));
-      const int32x4_t codes_2_3 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 12)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
-      const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
-      const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 20), mask_0f);
-      const int32x4_t codes_3_2 = vandq_s32(vld1q_s32(lines + 24), mask_0f);
-      const int32x4_t codes_3_3 = vandq_s32(vld1q_s32(lines + 28), mask_0f);
-      const int8x8_t inputs_2_0 = vreinterpret_s8_s32(vld1_s32(x + 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_3_2), inputs_2_0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_3_3), inputs_2_0, 0);
-      const int32x4_t codes_4_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 16)), 4));
-      const int32x4_t codes_4_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 20)), 4));
-      const int32x4_t codes_4_2 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 24)), 4));
-      const int32x4_t codes_4_3 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 28)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_4_2), inputs_2_0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_4_3), inputs_2_0, 1);
-      const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
-      const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
-      const int32x4_t codes_5_2 = vandq_s32(vld1q_s32(lines + 40), mask_0f);
-      const int32x4_t codes_5_3 = vandq_s32(vld1q_s32(lines + 44), mask_0f);
-      const int8x8_t inputs_3_0 = vreinterpret_s8_s32(vld1_s32(x + 8));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_3_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_3_0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_5_2), inputs_3_0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_5_3), inputs_3_0, 0);
-      const int32x4_t codes_6_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
-      const int32x4_t codes_6_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 4));
-      const int32x4_t codes_6_2 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 40)), 4));
-      const int32x4_t codes_6_3 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 44)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_3_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_3_0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_6_2), inputs_3_0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_6_3), inputs_3_0, 1);
-      const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
-      const int32x4_t codes_7_1 = vandq_s32(vld1q_s32(lines + 52), mask_0f);
-      const int32x4_t codes_7_2 = vandq_s32(vld1q_s32(lines + 56), mask_0f);
-      const int32x4_t codes_7_3 = vandq_s32(vld1q_s32(lines + 60), mask_0f);
-      const int8x8_t inputs_4_0 = vreinterpret_s8_s32(vld1_s32(x + 12));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_4_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_4_0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_7_2), inputs_4_0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_7_3), inputs_4_0, 0);
-      const int32x4_t codes_8_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 4));
-      const int32x4_t codes_8_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 52)), 4));
-      const int32x4_t codes_8_2 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 56)), 4));
-      const int32x4_t codes_8_3 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 60)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_4_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_4_0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_8_2), inputs_4_0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_8_3), inputs_4_0, 1);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        float32x4_t sum0 = vld1q_f32(sums[stream]);
+        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        const int32x4_t start0 = vdupq_n_s32(x[20]);
+        int32x4_t total0_0 = start0, total0_1 = start0, total0_2 = start0, total0_3 = start0;
+        const int32x4_t codes0 = vandq_s32(vld1q_s32((lines + apart)), mask_0f);
+        const int32x4_t codes1 = vandq_s32(vld1q_s32((lines + apart) + 4), mask_0f);
+        const int32x4_t codes2 = vandq_s32(vld1q_s32((lines + apart) + 8), mask_0f);
+        const int32x4_t codes3 = vandq_s32(vld1q_s32((lines + apart) + 12), mask_0f);
+        const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, 0);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, 0);
+        const int32x4_t codes_2_0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart))), 4));
+        const int32x4_t codes_2_1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 4)),
+            4));
+        const int32x4_t codes_2_2 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 8)),
+            4));
+        const int32x4_t codes_2_3 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 12)),
+            4));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
+        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32((lines + apart) + 16), mask_0f);
+        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32((lines + apart) + 20), mask_0f);
+        const int32x4_t codes_3_2 = vandq_s32(vld1q_s32((lines + apart) + 24), mask_0f);
+        const int32x4_t codes_3_3 = vandq_s32(vld1q_s32((lines + apart) + 28), mask_0f);
+        const int8x8_t inputs_2_0 = vreinterpret_s8_s32(vld1_s32(x + 4));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 0);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 0);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_3_2), inputs_2_0, 0);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_3_3), inputs_2_0, 0);
+        const int32x4_t codes_4_0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 16)),
+            4));
+        const int32x4_t codes_4_1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 20)),
+            4));
+        const int32x4_t codes_4_2 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 24)),
+            4));
+        const int32x4_t codes_4_3 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 28)),
+            4));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 1);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 1);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_4_2), inputs_2_0, 1);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_4_3), inputs_2_0, 1);
+        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32((lines + apart) + 32), mask_0f);
+        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32((lines + apart) + 36), mask_0f);
+        const int32x4_t codes_5_2 = vandq_s32(vld1q_s32((lines + apart) + 40), mask_0f);
+        const int32x4_t codes_5_3 = vandq_s32(vld1q_s32((lines + apart) + 44), mask_0f);
+        const int8x8_t inputs_3_0 = vreinterpret_s8_s32(vld1_s32(x + 8));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_3_0, 0);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_3_0, 0);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_5_2), inputs_3_0, 0);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_5_3), inputs_3_0, 0);
+        const int32x4_t codes_6_0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 32)),
+            4));
+        const int32x4_t codes_6_1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 36)),
+            4));
+        const int32x4_t codes_6_2 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 40)),
+            4));
+        const int32x4_t codes_6_3 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 44)),
+            4));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_3_0, 1);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_3_0, 1);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_6_2), inputs_3_0, 1);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_6_3), inputs_3_0, 1);
+        const int32x4_t codes_7_0 = vandq_s32(vld1q_s32((lines + apart) + 48), mask_0f);
+        const int32x4_t codes_7_1 = vandq_s32(vld1q_s32((lines + apart) + 52), mask_0f);
+        const int32x4_t codes_7_2 = vandq_s32(vld1q_s32((lines + apart) + 56), mask_0f);
+        const int32x4_t codes_7_3 = vandq_s32(vld1q_s32((lines + apart) + 60), mask_0f);
+        const int8x8_t inputs_4_0 = vreinterpret_s8_s32(vld1_s32(x + 12));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_4_0, 0);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_4_0, 0);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_7_2), inputs_4_0, 0);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_7_3), inputs_4_0, 0);
+        const int32x4_t codes_8_0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 48)),
+            4));
+        const int32x4_t codes_8_1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 52)),
+            4));
+        const int32x4_t codes_8_2 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 56)),
+            4));
+        const int32x4_t codes_8_3 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 60)),
+            4));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_4_0, 1);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_4_0, 1);
+        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_8_2), inputs_4_0, 1);
+        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_8_3), inputs_4_0, 1);
 
-      const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
-      const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
-      const float32x4_t scale2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 8)));
-      const float32x4_t scale3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 12)));
-      const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-      const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-      const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
-      const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
-      s0_0 = vfmaq_f32(s0_0, value0, step0);
-      s0_1 = vfmaq_f32(s0_1, value1, step0);
-      s0_2 = vfmaq_f32(s0_2, value2, step0);
-      s0_3 = vfmaq_f32(s0_3, value3, step0);
+        const float32x4_t scale0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
+        const float32x4_t scale1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 4)));
+        const float32x4_t scale2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 8)));
+        const float32x4_t scale3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 12)));
+        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
+        const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
+        sum0 = vfmaq_f32(sum0, value0, step0);
+        sum1 = vfmaq_f32(sum1, value1, step0);
+        sum2 = vfmaq_f32(sum2, value2, step0);
+        sum3 = vfmaq_f32(sum3, value3, step0);
 
+        vst1q_f32(sums[stream], sum0);
+        vst1q_f32(sums[stream] + 4, sum1);
+        vst1q_f32(sums[stream] + 8, sum2);
+        vst1q_f32(sums[stream] + 12, sum3);
+      }
       x += 48;
+      ahead += 288;
 
       lines += 64;
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0 = vld1q_f32(sums[stream]);
+      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        sum0 = vaddq_f32(sum0, bias0);
+        sum1 = vaddq_f32(sum1, bias1);
+        sum2 = vaddq_f32(sum2, bias2);
+        sum3 = vaddq_f32(sum3, bias3);
+      }
+      if (accumulates) {
+        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
+        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
+        sum2 = vaddq_f32(sum2, vld1q_f32(y + column + 8));
+        sum3 = vaddq_f32(sum3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, sum0);
+      vst1q_f32(y + column + 4, sum1);
+      vst1q_f32(y + column + 8, sum2);
+      vst1q_f32(y + column + 12, sum3);
     }
-    if (accumulates) {
-      s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-      s0_2 = vaddq_f32(s0_2, vld1q_f32(y + column + 8));
-      s0_3 = vaddq_f32(s0_3, vld1q_f32(y + column + 12));
-    }
-    vst1q_f32(y + column, s0_0);
-    vst1q_f32(y + column + 4, s0_1);
-    vst1q_f32(y + column + 8, s0_2);
-    vst1q_f32(y + column + 12, s0_3);
   }
 }
 
 KILN_TARGET_I8MM
-static void kiln_linear_q4_0_i8mm_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q4_0_i8mm_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 4608;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -330,7 +377,6 @@ static void kiln_linear_q4_0_i8mm_direct_4(const kiln_linear_block* block, const
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      ahead += 144;
       const int32x4_t start0 = vdupq_n_s32(x[20]);
       int32x4_t total0_0 = start0, total0_1 = start0;
       const int32x4_t start_2_0 = vdupq_n_s32(x[22]);
@@ -468,6 +514,7 @@ static void kiln_linear_q4_0_i8mm_direct_4(const kiln_linear_block* block, const
       s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
 
       x += 48;
+      ahead += 144;
 
       lines += 64;
       halves += 16;
@@ -519,9 +566,9 @@ static void kiln_linear_q4_0_i8mm_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
@@ -748,7 +795,6 @@ static void kiln_linear_q4_0_i8mm_tile(const kiln_linear_block* block) {
         s1_3 = vfmaq_f32(s1_3, value_2_3, step_2_0);
 
         x += 48;
-
         panel += 160;
       }
       float32x4_t row_sum0 =
@@ -821,9 +867,9 @@ void kiln_linear_q4_0_ukernel__i8mm_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 48;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q4_0_i8mm_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_0_i8mm_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q4_0_i8mm_direct_1(block, records + 2, y + block->ldy);
+    if (height > 2) kiln_linear_q4_0_i8mm_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q4_0_i8mm_row(block, records, y);
+    if (height == 2) kiln_linear_q4_0_i8mm_row(block, records + 2, y + block->ldy);
   }
 }
 

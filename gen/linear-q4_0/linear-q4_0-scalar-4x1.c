@@ -111,8 +111,8 @@ static void kiln_linear_q4_0_scalar_quantize(const float* x, size_t k, int32_t r
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_q4_0_scalar_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_q4_0_scalar_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const float zero = 0.0f;
   const uint32_t mask_0f = (uint32_t)0xF0F0F0F;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
@@ -124,75 +124,96 @@ static void kiln_linear_q4_0_scalar_direct_1(const kiln_linear_block* block,
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 1) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][1];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float s0_0 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = s0_0;
+    }
     for (size_t i = 0; i < k; i += 32) {
-      const uint32_t start0 = (uint32_t)x[9];
-      uint32_t total0_0 = start0;
-      const uint32_t codes0 = (uint32_t)lines[0] & mask_0f;
-      const kiln_linear_quad inputs0 = (const int8_t*)(x);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
-      const uint32_t codes_2_0 = (uint32_t)((int32_t)(uint32_t)lines[0] >> 4) & mask_0f;
-      const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
-      const uint32_t codes_3_0 = (uint32_t)lines[16] & mask_0f;
-      const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
-      const uint32_t codes_4_0 = (uint32_t)((int32_t)(uint32_t)lines[16] >> 4) & mask_0f;
-      const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
-      const uint32_t codes_5_0 = (uint32_t)lines[32] & mask_0f;
-      const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_5_0, 0);
-      const uint32_t codes_6_0 = (uint32_t)((int32_t)(uint32_t)lines[32] >> 4) & mask_0f;
-      const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_6_0, 0);
-      const uint32_t codes_7_0 = (uint32_t)lines[48] & mask_0f;
-      const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_7_0, 0);
-      const uint32_t codes_8_0 = (uint32_t)((int32_t)(uint32_t)lines[48] >> 4) & mask_0f;
-      const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_8_0, 0);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        float sum0 = sums[stream][0];
+        const uint32_t start0 = (uint32_t)x[9];
+        uint32_t total0_0 = start0;
+        const uint32_t codes0 = (uint32_t)(lines + apart)[0] & mask_0f;
+        const kiln_linear_quad inputs0 = (const int8_t*)(x);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
+        const uint32_t codes_2_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[0] >> 4) & mask_0f;
+        const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
+        const uint32_t codes_3_0 = (uint32_t)(lines + apart)[16] & mask_0f;
+        const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
+        const uint32_t codes_4_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[16] >> 4) &
+            mask_0f;
+        const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
+        const uint32_t codes_5_0 = (uint32_t)(lines + apart)[32] & mask_0f;
+        const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_5_0, 0);
+        const uint32_t codes_6_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[32] >> 4) &
+            mask_0f;
+        const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_6_0, 0);
+        const uint32_t codes_7_0 = (uint32_t)(lines + apart)[48] & mask_0f;
+        const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_7_0, 0);
+        const uint32_t codes_8_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[48] >> 4) &
+            mask_0f;
+        const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_8_0, 0);
 
-      const uint32_t half0 = (uint32_t)halves[0];
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const uint32_t bits0 = half0 & all_but_sign;
-      const float normal0 =
-          kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
-      const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
-      const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
-      const float scale0 =
-          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
-          ((half0 << 16) & sign_bit));
-      const float value0 = (float)(int32_t)total0_0 * scale0;
-      const float step0 = ((const float*)(const void*)x)[8];
-      s0_0 = kiln_scalar_packed_f32_rounded(value0 * step0) + s0_0;
+        const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const uint32_t bits0 = half0 & all_but_sign;
+        const float normal0 =
+            kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
+        const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
+        const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
+        const float scale0 =
+            kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
+            ((half0 << 16) & sign_bit));
+        const float value0 = (float)(int32_t)total0_0 * scale0;
+        const float step0 = ((const float*)(const void*)x)[8];
+        sum0 = kiln_scalar_packed_f32_rounded(value0 * step0) + sum0;
 
+        sums[stream][0] = sum0;
+      }
       x += 40;
 
       lines += 64;
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[column];
-      s0_0 = s0_0 + bias0;
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float sum0 = sums[stream][0];
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        sum0 = sum0 + bias0;
+      }
+      if (accumulates) {
+        sum0 = sum0 + y[column];
+      }
+      y[column] = sum0;
     }
-    if (accumulates) {
-      s0_0 = s0_0 + y[column];
-    }
-    y[column] = s0_0;
   }
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_q4_0_scalar_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_q4_0_scalar_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const float zero = 0.0f;
   const uint32_t mask_0f = (uint32_t)0xF0F0F0F;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
@@ -205,9 +226,9 @@ static void kiln_linear_q4_0_scalar_direct_4(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float s0_0 = zero;
@@ -358,9 +379,9 @@ void kiln_linear_q4_0_ukernel__scalar_4x1(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q4_0_scalar_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_0_scalar_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q4_0_scalar_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_q4_0_scalar_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q4_0_scalar_row(block, records, y);
+    if (height == 2) kiln_linear_q4_0_scalar_row(block, records + 10, y + block->ldy);
   }
 }
 

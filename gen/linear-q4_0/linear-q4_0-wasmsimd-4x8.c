@@ -128,8 +128,8 @@ static void kiln_linear_q4_0_wasmsimd_quantize(const float* x, size_t k, int32_t
   }
 }
 
-static void kiln_linear_q4_0_wasmsimd_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_q4_0_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t mask_0f = wasm_i32x4_splat(0xF0F0F0F);
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
@@ -141,177 +141,205 @@ static void kiln_linear_q4_0_wasmsimd_direct_1(const kiln_linear_block* block,
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 4608;
-  for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 512;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      wasm_v128_store(sums[stream], s0_0);
+      wasm_v128_store(sums[stream] + 4, s0_1);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      ahead += 144;
-      const v128_t start0 = wasm_i32x4_splat(x[17]);
-      v128_t total0_0 = start0, total0_1 = start0;
-      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines), mask_0f);
-      const v128_t codes1 = wasm_v128_and(wasm_v128_load(lines + 4), mask_0f);
-      const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-      const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-      const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-      const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-      const v128_t inputs0 = wasm_v128_load32_splat(x);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-      const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 1);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-      const v128_t codes_2_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines), (uint32_t)4), mask_0f);
-      const v128_t codes_2_1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 4), (uint32_t)4), mask_0f);
-      const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
-      const v128_t even_2_1 = wasm_v128_and(codes_2_1, wasm_i16x8_splat(255));
-      const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
-      const v128_t odd_2_1 = wasm_u16x8_shr(codes_2_1, 8);
-      const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_3_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_2_1, inputs_3_0));
-      const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 3);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_4_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_2_1, inputs_4_0));
-      const v128_t codes_3_0 = wasm_v128_and(wasm_v128_load(lines + 16), mask_0f);
-      const v128_t codes_3_1 = wasm_v128_and(wasm_v128_load(lines + 20), mask_0f);
-      const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
-      const v128_t even_3_1 = wasm_v128_and(codes_3_1, wasm_i16x8_splat(255));
-      const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
-      const v128_t odd_3_1 = wasm_u16x8_shr(codes_3_1, 8);
-      const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 4);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_5_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_3_1, inputs_5_0));
-      const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 5);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_6_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_3_1, inputs_6_0));
-      const v128_t codes_4_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 16), (uint32_t)4), mask_0f);
-      const v128_t codes_4_1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 20), (uint32_t)4), mask_0f);
-      const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
-      const v128_t even_4_1 = wasm_v128_and(codes_4_1, wasm_i16x8_splat(255));
-      const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
-      const v128_t odd_4_1 = wasm_u16x8_shr(codes_4_1, 8);
-      const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 6);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_7_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_4_1, inputs_7_0));
-      const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 7);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_8_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_4_1, inputs_8_0));
-      const v128_t codes_5_0 = wasm_v128_and(wasm_v128_load(lines + 32), mask_0f);
-      const v128_t codes_5_1 = wasm_v128_and(wasm_v128_load(lines + 36), mask_0f);
-      const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
-      const v128_t even_5_1 = wasm_v128_and(codes_5_1, wasm_i16x8_splat(255));
-      const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
-      const v128_t odd_5_1 = wasm_u16x8_shr(codes_5_1, 8);
-      const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 8);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_9_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_5_1, inputs_9_0));
-      const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 9);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_10_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_5_1, inputs_10_0));
-      const v128_t codes_6_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 32), (uint32_t)4), mask_0f);
-      const v128_t codes_6_1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 36), (uint32_t)4), mask_0f);
-      const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
-      const v128_t even_6_1 = wasm_v128_and(codes_6_1, wasm_i16x8_splat(255));
-      const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
-      const v128_t odd_6_1 = wasm_u16x8_shr(codes_6_1, 8);
-      const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 10);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_11_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_6_1, inputs_11_0));
-      const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 11);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_12_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_6_1, inputs_12_0));
-      const v128_t codes_7_0 = wasm_v128_and(wasm_v128_load(lines + 48), mask_0f);
-      const v128_t codes_7_1 = wasm_v128_and(wasm_v128_load(lines + 52), mask_0f);
-      const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
-      const v128_t even_7_1 = wasm_v128_and(codes_7_1, wasm_i16x8_splat(255));
-      const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
-      const v128_t odd_7_1 = wasm_u16x8_shr(codes_7_1, 8);
-      const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 12);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_13_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_7_1, inputs_13_0));
-      const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 13);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_14_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_7_1, inputs_14_0));
-      const v128_t codes_8_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 48), (uint32_t)4), mask_0f);
-      const v128_t codes_8_1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 52), (uint32_t)4), mask_0f);
-      const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
-      const v128_t even_8_1 = wasm_v128_and(codes_8_1, wasm_i16x8_splat(255));
-      const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
-      const v128_t odd_8_1 = wasm_u16x8_shr(codes_8_1, 8);
-      const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 14);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_15_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_8_1, inputs_15_0));
-      const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 15);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_16_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_8_1, inputs_16_0));
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        v128_t sum0 = wasm_v128_load(sums[stream]);
+        v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+        const v128_t start0 = wasm_i32x4_splat(x[17]);
+        v128_t total0_0 = start0, total0_1 = start0;
+        const v128_t codes0 = wasm_v128_and(wasm_v128_load((lines + apart)), mask_0f);
+        const v128_t codes1 = wasm_v128_and(wasm_v128_load((lines + apart) + 4), mask_0f);
+        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+        const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+        const v128_t inputs0 = wasm_v128_load32_splat(x);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 1);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
+        const v128_t codes_2_0 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart)), (uint32_t)4), mask_0f);
+        const v128_t codes_2_1 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 4), (uint32_t)4),
+            mask_0f);
+        const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
+        const v128_t even_2_1 = wasm_v128_and(codes_2_1, wasm_i16x8_splat(255));
+        const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
+        const v128_t odd_2_1 = wasm_u16x8_shr(codes_2_1, 8);
+        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_3_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_2_1, inputs_3_0));
+        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 3);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_4_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_2_1, inputs_4_0));
+        const v128_t codes_3_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 16), mask_0f);
+        const v128_t codes_3_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 20), mask_0f);
+        const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
+        const v128_t even_3_1 = wasm_v128_and(codes_3_1, wasm_i16x8_splat(255));
+        const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
+        const v128_t odd_3_1 = wasm_u16x8_shr(codes_3_1, 8);
+        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 4);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_5_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_3_1, inputs_5_0));
+        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 5);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_6_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_3_1, inputs_6_0));
+        const v128_t codes_4_0 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 16), (uint32_t)4),
+            mask_0f);
+        const v128_t codes_4_1 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 20), (uint32_t)4),
+            mask_0f);
+        const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
+        const v128_t even_4_1 = wasm_v128_and(codes_4_1, wasm_i16x8_splat(255));
+        const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
+        const v128_t odd_4_1 = wasm_u16x8_shr(codes_4_1, 8);
+        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 6);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_7_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_4_1, inputs_7_0));
+        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 7);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_8_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_4_1, inputs_8_0));
+        const v128_t codes_5_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 32), mask_0f);
+        const v128_t codes_5_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 36), mask_0f);
+        const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
+        const v128_t even_5_1 = wasm_v128_and(codes_5_1, wasm_i16x8_splat(255));
+        const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
+        const v128_t odd_5_1 = wasm_u16x8_shr(codes_5_1, 8);
+        const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 8);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_9_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_5_1, inputs_9_0));
+        const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 9);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_10_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_5_1, inputs_10_0));
+        const v128_t codes_6_0 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 32), (uint32_t)4),
+            mask_0f);
+        const v128_t codes_6_1 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 36), (uint32_t)4),
+            mask_0f);
+        const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
+        const v128_t even_6_1 = wasm_v128_and(codes_6_1, wasm_i16x8_splat(255));
+        const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
+        const v128_t odd_6_1 = wasm_u16x8_shr(codes_6_1, 8);
+        const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 10);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_11_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_6_1, inputs_11_0));
+        const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 11);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_12_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_6_1, inputs_12_0));
+        const v128_t codes_7_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 48), mask_0f);
+        const v128_t codes_7_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 52), mask_0f);
+        const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
+        const v128_t even_7_1 = wasm_v128_and(codes_7_1, wasm_i16x8_splat(255));
+        const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
+        const v128_t odd_7_1 = wasm_u16x8_shr(codes_7_1, 8);
+        const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 12);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_13_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_7_1, inputs_13_0));
+        const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 13);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_14_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_7_1, inputs_14_0));
+        const v128_t codes_8_0 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 48), (uint32_t)4),
+            mask_0f);
+        const v128_t codes_8_1 =
+            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 52), (uint32_t)4),
+            mask_0f);
+        const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
+        const v128_t even_8_1 = wasm_v128_and(codes_8_1, wasm_i16x8_splat(255));
+        const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
+        const v128_t odd_8_1 = wasm_u16x8_shr(codes_8_1, 8);
+        const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 14);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_15_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_8_1, inputs_15_0));
+        const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 15);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_16_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_8_1, inputs_16_0));
 
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t magnitude1 =
-          wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-      const v128_t scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t scale1 =
-          wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-      const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
-      const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
-      const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), s0_0);
-      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), s0_1);
+        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
+        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
+        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
+        const v128_t normal0 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t normal1 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
+        const v128_t magnitude0 =
+            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+        const v128_t magnitude1 =
+            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
+        const v128_t scale0 =
+            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+        const v128_t scale1 =
+            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
+        const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
+        const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), sum1);
 
+        wasm_v128_store(sums[stream], sum0);
+        wasm_v128_store(sums[stream] + 4, sum1);
+      }
       x += 72;
+      ahead += 144;
 
       lines += 64;
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s0_1 = wasm_f32x4_add(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      v128_t sum0 = wasm_v128_load(sums[stream]);
+      v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_v128_load(block->bias + column);
+        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        sum0 = wasm_f32x4_add(sum0, bias0);
+        sum1 = wasm_f32x4_add(sum1, bias1);
+      }
+      if (accumulates) {
+        sum0 = wasm_f32x4_add(sum0, wasm_v128_load(y + column));
+        sum1 = wasm_f32x4_add(sum1, wasm_v128_load(y + column + 4));
+      }
+      wasm_v128_store(y + column, sum0);
+      wasm_v128_store(y + column + 4, sum1);
     }
-    if (accumulates) {
-      s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
-      s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
-    }
-    wasm_v128_store(y + column, s0_0);
-    wasm_v128_store(y + column + 4, s0_1);
   }
 }
 
-static void kiln_linear_q4_0_wasmsimd_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_q4_0_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t mask_0f = wasm_i32x4_splat(0xF0F0F0F);
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
@@ -323,12 +351,11 @@ static void kiln_linear_q4_0_wasmsimd_direct_4(const kiln_linear_block* block,
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 4608;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
   for (size_t column = 0; column < block->n; column += 4) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     v128_t s0_0 = zero;
@@ -339,7 +366,6 @@ static void kiln_linear_q4_0_wasmsimd_direct_4(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      ahead += 72;
       const v128_t start0 = wasm_i32x4_splat(x[17]);
       v128_t total0_0 = start0;
       const v128_t start_2_0 = wasm_i32x4_splat(x[35]);
@@ -529,6 +555,7 @@ static void kiln_linear_q4_0_wasmsimd_direct_4(const kiln_linear_block* block,
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
 
       x += 72;
+      ahead += 72;
 
       lines += 64;
       halves += 16;
@@ -572,9 +599,9 @@ static void kiln_linear_q4_0_wasmsimd_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -981,7 +1008,6 @@ static void kiln_linear_q4_0_wasmsimd_tile(const kiln_linear_block* block) {
         s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
 
         x += 72;
-
         panel += 272;
       }
       if (block->bias != NULL) {
@@ -1029,9 +1055,9 @@ void kiln_linear_q4_0_ukernel__wasmsimd_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q4_0_wasmsimd_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_0_wasmsimd_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q4_0_wasmsimd_direct_1(block, records + 18, y + block->ldy);
+    if (height > 2) kiln_linear_q4_0_wasmsimd_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q4_0_wasmsimd_row(block, records, y);
+    if (height == 2) kiln_linear_q4_0_wasmsimd_row(block, records + 18, y + block->ldy);
   }
 }
 

@@ -16,16 +16,14 @@ KILN_INLINE uint16_t kiln_linear_q4_1_minimum(const uint8_t* block) {
 }
 
 static size_t kiln_linear_q4_1_strip_bytes(size_t k) {
-  const size_t scales = k / 32 * 4;
-  return kiln_gemm_round_up(KILN_LINEAR_CODE_BYTES(k, 4) + scales * KILN_LINEAR_STRIP,
-      KILN_GEMM_ALIGNMENT);
+  return KILN_LINEAR_LINES_AT(k / 32 * 4) + (k + 3) / 4 * 32;
 }
 
 static void kiln_linear_q4_1_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
-  void* scales = (char*)column->strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  void* scales = column->strip;
+  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column->index;
   uint16_t* halves = (uint16_t*)scales + column->index;
   for (size_t done = 0; done < k; done += 32, block += 20) {
     halves[0] = kiln_linear_q4_1_scale(block);

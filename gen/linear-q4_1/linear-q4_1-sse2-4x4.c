@@ -149,7 +149,7 @@ static void kiln_linear_q4_1_sse2_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET("sse2")
-static void kiln_linear_q4_1_sse2_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q4_1_sse2_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128i nothing = _mm_set1_epi32(0);
@@ -163,235 +163,270 @@ static void kiln_linear_q4_1_sse2_direct_1(const kiln_linear_block* block, const
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5120;
-  for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 4) + 512;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm_storeu_ps(sums[stream], s0_0);
+      _mm_storeu_ps(sums[stream] + 4, s0_1);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      ahead += 160;
-      __m128i total0_0 = nothing, total0_1 = nothing;
-      const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_0f);
-      const __m128i codes1 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 4)), mask_0f);
-      const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
-      const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
-      const __m128i odd0 = _mm_srli_epi16(codes0, 8);
-      const __m128i odd1 = _mm_srli_epi16(codes1, 8);
-      const __m128i inputs0 = _mm_set1_epi32(x[0]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_2_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_2_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 4), mask_0f);
-      const __m128i codes_2_1 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 4)), 4), mask_0f);
-      const __m128i even_2_0 = _mm_and_si128(codes_2_0, _mm_set1_epi16(255));
-      const __m128i even_2_1 = _mm_and_si128(codes_2_1, _mm_set1_epi16(255));
-      const __m128i odd_2_0 = _mm_srli_epi16(codes_2_0, 8);
-      const __m128i odd_2_1 = _mm_srli_epi16(codes_2_1, 8);
-      const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_3_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_2_1, inputs_3_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_4_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_2_1, inputs_4_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_3_0 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_0f);
-      const __m128i codes_3_1 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 20)), mask_0f);
-      const __m128i even_3_0 = _mm_and_si128(codes_3_0, _mm_set1_epi16(255));
-      const __m128i even_3_1 = _mm_and_si128(codes_3_1, _mm_set1_epi16(255));
-      const __m128i odd_3_0 = _mm_srli_epi16(codes_3_0, 8);
-      const __m128i odd_3_1 = _mm_srli_epi16(codes_3_1, 8);
-      const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_5_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_3_1, inputs_5_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_6_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_3_1, inputs_6_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_4_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 16)), 4), mask_0f);
-      const __m128i codes_4_1 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 20)), 4), mask_0f);
-      const __m128i even_4_0 = _mm_and_si128(codes_4_0, _mm_set1_epi16(255));
-      const __m128i even_4_1 = _mm_and_si128(codes_4_1, _mm_set1_epi16(255));
-      const __m128i odd_4_0 = _mm_srli_epi16(codes_4_0, 8);
-      const __m128i odd_4_1 = _mm_srli_epi16(codes_4_1, 8);
-      const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_7_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_4_1, inputs_7_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_8_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_4_1, inputs_8_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_5_0 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_0f);
-      const __m128i codes_5_1 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 36)), mask_0f);
-      const __m128i even_5_0 = _mm_and_si128(codes_5_0, _mm_set1_epi16(255));
-      const __m128i even_5_1 = _mm_and_si128(codes_5_1, _mm_set1_epi16(255));
-      const __m128i odd_5_0 = _mm_srli_epi16(codes_5_0, 8);
-      const __m128i odd_5_1 = _mm_srli_epi16(codes_5_1, 8);
-      const __m128i inputs_9_0 = _mm_set1_epi32(x[8]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_9_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_5_1, inputs_9_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_10_0 = _mm_set1_epi32(x[9]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_10_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_5_1, inputs_10_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_6_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 4), mask_0f);
-      const __m128i codes_6_1 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 36)), 4), mask_0f);
-      const __m128i even_6_0 = _mm_and_si128(codes_6_0, _mm_set1_epi16(255));
-      const __m128i even_6_1 = _mm_and_si128(codes_6_1, _mm_set1_epi16(255));
-      const __m128i odd_6_0 = _mm_srli_epi16(codes_6_0, 8);
-      const __m128i odd_6_1 = _mm_srli_epi16(codes_6_1, 8);
-      const __m128i inputs_11_0 = _mm_set1_epi32(x[10]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_11_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_6_1, inputs_11_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_12_0 = _mm_set1_epi32(x[11]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_12_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_6_1, inputs_12_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_7_0 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_0f);
-      const __m128i codes_7_1 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 52)), mask_0f);
-      const __m128i even_7_0 = _mm_and_si128(codes_7_0, _mm_set1_epi16(255));
-      const __m128i even_7_1 = _mm_and_si128(codes_7_1, _mm_set1_epi16(255));
-      const __m128i odd_7_0 = _mm_srli_epi16(codes_7_0, 8);
-      const __m128i odd_7_1 = _mm_srli_epi16(codes_7_1, 8);
-      const __m128i inputs_13_0 = _mm_set1_epi32(x[12]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_13_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_7_1, inputs_13_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_14_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_7_1, inputs_14_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i codes_8_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 4), mask_0f);
-      const __m128i codes_8_1 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 52)), 4), mask_0f);
-      const __m128i even_8_0 = _mm_and_si128(codes_8_0, _mm_set1_epi16(255));
-      const __m128i even_8_1 = _mm_and_si128(codes_8_1, _mm_set1_epi16(255));
-      const __m128i odd_8_0 = _mm_srli_epi16(codes_8_0, 8);
-      const __m128i odd_8_1 = _mm_srli_epi16(codes_8_1, 8);
-      const __m128i inputs_15_0 = _mm_set1_epi32(x[14]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_15_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_8_1, inputs_15_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-      const __m128i inputs_16_0 = _mm_set1_epi32(x[15]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_16_0));
-      total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_8_1, inputs_16_0));
-      KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        __m128 sum0 = _mm_loadu_ps(sums[stream]);
+        __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
+        __m128i total0_0 = nothing, total0_1 = nothing;
+        const __m128i codes0 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart))), mask_0f);
+        const __m128i codes1 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 4)), mask_0f);
+        const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
+        const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
+        const __m128i odd0 = _mm_srli_epi16(codes0, 8);
+        const __m128i odd1 = _mm_srli_epi16(codes1, 8);
+        const __m128i inputs0 = _mm_set1_epi32(x[0]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_2_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_2_0 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart))), 4),
+            mask_0f);
+        const __m128i codes_2_1 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 4)),
+            4), mask_0f);
+        const __m128i even_2_0 = _mm_and_si128(codes_2_0, _mm_set1_epi16(255));
+        const __m128i even_2_1 = _mm_and_si128(codes_2_1, _mm_set1_epi16(255));
+        const __m128i odd_2_0 = _mm_srli_epi16(codes_2_0, 8);
+        const __m128i odd_2_1 = _mm_srli_epi16(codes_2_1, 8);
+        const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_3_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_2_1, inputs_3_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_4_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_2_1, inputs_4_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_3_0 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 16)), mask_0f);
+        const __m128i codes_3_1 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 20)), mask_0f);
+        const __m128i even_3_0 = _mm_and_si128(codes_3_0, _mm_set1_epi16(255));
+        const __m128i even_3_1 = _mm_and_si128(codes_3_1, _mm_set1_epi16(255));
+        const __m128i odd_3_0 = _mm_srli_epi16(codes_3_0, 8);
+        const __m128i odd_3_1 = _mm_srli_epi16(codes_3_1, 8);
+        const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_5_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_3_1, inputs_5_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_6_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_3_1, inputs_6_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_4_0 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 16)),
+            4), mask_0f);
+        const __m128i codes_4_1 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 20)),
+            4), mask_0f);
+        const __m128i even_4_0 = _mm_and_si128(codes_4_0, _mm_set1_epi16(255));
+        const __m128i even_4_1 = _mm_and_si128(codes_4_1, _mm_set1_epi16(255));
+        const __m128i odd_4_0 = _mm_srli_epi16(codes_4_0, 8);
+        const __m128i odd_4_1 = _mm_srli_epi16(codes_4_1, 8);
+        const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_7_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_4_1, inputs_7_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_8_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_4_1, inputs_8_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_5_0 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 32)), mask_0f);
+        const __m128i codes_5_1 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 36)), mask_0f);
+        const __m128i even_5_0 = _mm_and_si128(codes_5_0, _mm_set1_epi16(255));
+        const __m128i even_5_1 = _mm_and_si128(codes_5_1, _mm_set1_epi16(255));
+        const __m128i odd_5_0 = _mm_srli_epi16(codes_5_0, 8);
+        const __m128i odd_5_1 = _mm_srli_epi16(codes_5_1, 8);
+        const __m128i inputs_9_0 = _mm_set1_epi32(x[8]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_9_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_5_1, inputs_9_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_10_0 = _mm_set1_epi32(x[9]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_10_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_5_1, inputs_10_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_6_0 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 32)),
+            4), mask_0f);
+        const __m128i codes_6_1 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 36)),
+            4), mask_0f);
+        const __m128i even_6_0 = _mm_and_si128(codes_6_0, _mm_set1_epi16(255));
+        const __m128i even_6_1 = _mm_and_si128(codes_6_1, _mm_set1_epi16(255));
+        const __m128i odd_6_0 = _mm_srli_epi16(codes_6_0, 8);
+        const __m128i odd_6_1 = _mm_srli_epi16(codes_6_1, 8);
+        const __m128i inputs_11_0 = _mm_set1_epi32(x[10]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_11_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_6_1, inputs_11_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_12_0 = _mm_set1_epi32(x[11]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_12_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_6_1, inputs_12_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_7_0 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 48)), mask_0f);
+        const __m128i codes_7_1 =
+            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 52)), mask_0f);
+        const __m128i even_7_0 = _mm_and_si128(codes_7_0, _mm_set1_epi16(255));
+        const __m128i even_7_1 = _mm_and_si128(codes_7_1, _mm_set1_epi16(255));
+        const __m128i odd_7_0 = _mm_srli_epi16(codes_7_0, 8);
+        const __m128i odd_7_1 = _mm_srli_epi16(codes_7_1, 8);
+        const __m128i inputs_13_0 = _mm_set1_epi32(x[12]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_13_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_7_1, inputs_13_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_14_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_7_1, inputs_14_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i codes_8_0 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 48)),
+            4), mask_0f);
+        const __m128i codes_8_1 =
+            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 52)),
+            4), mask_0f);
+        const __m128i even_8_0 = _mm_and_si128(codes_8_0, _mm_set1_epi16(255));
+        const __m128i even_8_1 = _mm_and_si128(codes_8_1, _mm_set1_epi16(255));
+        const __m128i odd_8_0 = _mm_srli_epi16(codes_8_0, 8);
+        const __m128i odd_8_1 = _mm_srli_epi16(codes_8_1, 8);
+        const __m128i inputs_15_0 = _mm_set1_epi32(x[14]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_15_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_8_1, inputs_15_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        const __m128i inputs_16_0 = _mm_set1_epi32(x[15]);
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_16_0));
+        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_8_1, inputs_16_0));
+        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
 
-      const __m128i half0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
-      const __m128i half1 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves + 4)), _mm_setzero_si128());
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-      const __m128i bits1 = _mm_and_si128(half1, all_but_sign);
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 normal1 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits1, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-      const __m128 subnormal1 = _mm_mul_ps(_mm_cvtepi32_ps(bits1), subnormal_step);
-      const __m128 magnitude0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-          normal0);
-      const __m128 magnitude1 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal1, smallest_normal), subnormal1,
-          normal1);
-      const __m128 scale0 =
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-          _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-      const __m128 scale1 =
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude1),
-          _mm_and_si128(_mm_slli_epi32(half1, 16), sign_bit)));
-      const __m128i half_2_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves + 16)), _mm_setzero_si128());
-      const __m128i half_2_1 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves + 20)), _mm_setzero_si128());
-      const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-      const __m128i bits_2_1 = _mm_and_si128(half_2_1, all_but_sign);
-      const __m128 normal_2_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 normal_2_1 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_1, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-      const __m128 subnormal_2_1 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_1), subnormal_step);
-      const __m128 magnitude_2_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal), subnormal_2_0,
-          normal_2_0);
-      const __m128 magnitude_2_1 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_1, smallest_normal), subnormal_2_1,
-          normal_2_1);
-      const __m128 minimum0 =
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-          _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-      const __m128 minimum1 =
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_1),
-          _mm_and_si128(_mm_slli_epi32(half_2_1, 16), sign_bit)));
-      const __m128 sum0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
-      const __m128 value0 =
-          _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0), scale0)),
-          kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum0)));
-      const __m128 value1 =
-          _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1), scale1)),
-          kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum1, sum0)));
-      const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
-      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value0, step0)), s0_0);
-      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value1, step0)), s0_1);
+        const __m128i half0 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart))),
+            _mm_setzero_si128());
+        const __m128i half1 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 4)),
+            _mm_setzero_si128());
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
+        const __m128i bits1 = _mm_and_si128(half1, all_but_sign);
+        const __m128 normal0 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 normal1 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits1, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
+        const __m128 subnormal1 = _mm_mul_ps(_mm_cvtepi32_ps(bits1), subnormal_step);
+        const __m128 magnitude0 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
+            normal0);
+        const __m128 magnitude1 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal1, smallest_normal), subnormal1,
+            normal1);
+        const __m128 scale0 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
+            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
+        const __m128 scale1 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude1),
+            _mm_and_si128(_mm_slli_epi32(half1, 16), sign_bit)));
+        const __m128i half_2_0 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 16)),
+            _mm_setzero_si128());
+        const __m128i half_2_1 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 20)),
+            _mm_setzero_si128());
+        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
+        const __m128i bits_2_1 = _mm_and_si128(half_2_1, all_but_sign);
+        const __m128 normal_2_0 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 normal_2_1 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_1, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
+        const __m128 subnormal_2_1 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_1), subnormal_step);
+        const __m128 magnitude_2_0 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
+            subnormal_2_0, normal_2_0);
+        const __m128 magnitude_2_1 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_1, smallest_normal),
+            subnormal_2_1, normal_2_1);
+        const __m128 minimum0 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
+            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
+        const __m128 minimum1 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_1),
+            _mm_and_si128(_mm_slli_epi32(half_2_1, 16), sign_bit)));
+        const __m128 sum_2_0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
+        const __m128 value0 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0), scale0)),
+            kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum_2_0)));
+        const __m128 value1 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1), scale1)),
+            kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum1, sum_2_0)));
+        const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
+        sum0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value0, step0)), sum0);
+        sum1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value1, step0)), sum1);
 
+        _mm_storeu_ps(sums[stream], sum0);
+        _mm_storeu_ps(sums[stream] + 4, sum1);
+      }
       x += 72;
+      ahead += 160;
 
       lines += 64;
       halves += 32;
     }
-    if (block->bias != NULL) {
-      const __m128 bias0 = _mm_loadu_ps(block->bias + column);
-      const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
-      s0_0 = _mm_add_ps(s0_0, bias0);
-      s0_1 = _mm_add_ps(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m128 sum0 = _mm_loadu_ps(sums[stream]);
+      __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
+      if (block->bias != NULL) {
+        const __m128 bias0 = _mm_loadu_ps(block->bias + column);
+        const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
+        sum0 = _mm_add_ps(sum0, bias0);
+        sum1 = _mm_add_ps(sum1, bias1);
+      }
+      if (accumulates) {
+        sum0 = _mm_add_ps(sum0, _mm_loadu_ps(y + column));
+        sum1 = _mm_add_ps(sum1, _mm_loadu_ps(y + column + 4));
+      }
+      _mm_storeu_ps(y + column, sum0);
+      _mm_storeu_ps(y + column + 4, sum1);
     }
-    if (accumulates) {
-      s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y + column));
-      s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(y + column + 4));
-    }
-    _mm_storeu_ps(y + column, s0_0);
-    _mm_storeu_ps(y + column + 4, s0_1);
   }
 }
 
 KILN_TARGET("sse2")
-static void kiln_linear_q4_1_sse2_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q4_1_sse2_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128i nothing = _mm_set1_epi32(0);
@@ -405,12 +440,11 @@ static void kiln_linear_q4_1_sse2_direct_4(const kiln_linear_block* block, const
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5120;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 4) + 5120;
   for (size_t column = 0; column < block->n; column += 4) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     __m128 s0_0 = zero;
@@ -421,7 +455,6 @@ static void kiln_linear_q4_1_sse2_direct_4(const kiln_linear_block* block, const
     for (size_t i = 0; i < k; i += 32) {
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      ahead += 80;
       __m128i total0_0 = nothing;
       __m128i total1_0 = nothing;
       __m128i total2_0 = nothing;
@@ -702,6 +735,7 @@ static void kiln_linear_q4_1_sse2_direct_4(const kiln_linear_block* block, const
       s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
 
       x += 72;
+      ahead += 80;
 
       lines += 64;
       halves += 32;
@@ -740,9 +774,9 @@ void kiln_linear_q4_1_ukernel__sse2_4x4(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q4_1_sse2_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_1_sse2_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q4_1_sse2_direct_1(block, records + 18, y + block->ldy);
+    if (height > 2) kiln_linear_q4_1_sse2_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q4_1_sse2_row(block, records, y);
+    if (height == 2) kiln_linear_q4_1_sse2_row(block, records + 18, y + block->ldy);
   }
 }
 

@@ -26,16 +26,14 @@ KILN_INLINE int8_t kiln_linear_q4_k_minimum_multiplier(const uint8_t* block, siz
 }
 
 static size_t kiln_linear_q4_k_strip_bytes(size_t k) {
-  const size_t scales = k / 256 * 20;
-  return kiln_gemm_round_up(KILN_LINEAR_CODE_BYTES(k, 4) + scales * KILN_LINEAR_STRIP,
-      KILN_GEMM_ALIGNMENT);
+  return KILN_LINEAR_LINES_AT(k / 256 * 20) + (k + 3) / 4 * 32;
 }
 
 static void kiln_linear_q4_k_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
-  void* scales = (char*)column->strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  void* scales = column->strip;
+  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column->index;
   uint16_t* halves = (uint16_t*)scales + column->index;
   int8_t* multipliers = (int8_t*)scales + k / 256 * 64 + column->index;
   for (size_t done = 0; done < k; done += 256, block += 144) {

@@ -90,195 +90,228 @@ static void kiln_linear_q4_k_rvv_quantize(const float* x, size_t k, int32_t row_
   }
 }
 
-static void kiln_linear_q4_k_rvv_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q4_k_rvv_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+  const vint32m2_t mask_0f = __riscv_vmv_v_x_i32m2(0xF0F0F0F, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
   const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
   const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
   const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
   const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
   const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
-  const vint32m2_t mask_0f = __riscv_vmv_v_x_i32m2(0xF0F0F0F, 8);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 4736;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 20) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      __riscv_vse32(sums[stream], s0_0, 8);
+      __riscv_vse32(sums[stream] + 8, s0_1, 8);
+    }
     for (size_t i = 0; i < k; i += 256) {
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves, 8), 8);
-      const vint32m2_t half1 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves + 8, 8), 8);
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vint32m2_t bits1 = __riscv_vand(half1, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t normal1 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits1, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t subnormal1 = __riscv_vfmul(__riscv_vfcvt_f(bits1, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vfloat32m2_t magnitude1 =
-          __riscv_vmerge(normal1, subnormal1, __riscv_vmflt(subnormal1, smallest_normal, 8), 8);
-      const vfloat32m2_t block_scale0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t block_scale1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude1),
-          __riscv_vand(__riscv_vsll(half1, 16, 8), sign_bit, 8), 8));
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves + 16, 8), 8);
-      const vint32m2_t half_2_1 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves + 24, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vint32m2_t bits_2_1 = __riscv_vand(half_2_1, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t normal_2_1 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_1, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t subnormal_2_1 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_1, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vfloat32m2_t magnitude_2_1 =
-          __riscv_vmerge(normal_2_1, subnormal_2_1,
-          __riscv_vmflt(subnormal_2_1, smallest_normal, 8), 8);
-      const vfloat32m2_t block_minimum0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t block_minimum1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_1),
-          __riscv_vand(__riscv_vsll(half_2_1, 16, 8), sign_bit, 8), 8));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-        ahead += 296;
-        const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines, 8), mask_0f, 8);
-        const vint32m2_t codes1 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 8, 8), mask_0f, 8);
-        const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
-        vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
-        vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
-        const vint32m2_t codes_2_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines, 8), (size_t)4, 8), mask_0f, 8);
-        const vint32m2_t codes_2_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 8, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
-        const vint32m2_t codes_3_0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 16, 8), mask_0f, 8);
-        const vint32m2_t codes_3_1 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 24, 8), mask_0f, 8);
-        const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_3_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_3_1), inputs_3_0, 32);
-        const vint32m2_t codes_4_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 16, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint32m2_t codes_4_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 24, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_4_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_4_1), inputs_4_0, 32);
-        const vint32m2_t codes_5_0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 32, 8), mask_0f, 8);
-        const vint32m2_t codes_5_1 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 40, 8), mask_0f, 8);
-        const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_5_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_5_1), inputs_5_0, 32);
-        const vint32m2_t codes_6_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 32, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint32m2_t codes_6_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 40, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_6_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_6_1), inputs_6_0, 32);
-        const vint32m2_t codes_7_0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 48, 8), mask_0f, 8);
-        const vint32m2_t codes_7_1 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 56, 8), mask_0f, 8);
-        const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_7_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_7_1), inputs_7_0, 32);
-        const vint32m2_t codes_8_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 48, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint32m2_t codes_8_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 56, 8), (size_t)4, 8), mask_0f,
-            8);
-        const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_8_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_8_1), inputs_8_0, 32);
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+          vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+          vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+          const vint32m2_t codes0 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart), 8), mask_0f, 8);
+          const vint32m2_t codes1 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 8, 8), mask_0f, 8);
+          const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
+          vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+          vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
+          const vint32m2_t codes_2_0 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart), 8), (size_t)4, 8),
+              mask_0f, 8);
+          const vint32m2_t codes_2_1 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 8, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
+          const vint32m2_t codes_3_0 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 16, 8), mask_0f, 8);
+          const vint32m2_t codes_3_1 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 24, 8), mask_0f, 8);
+          const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_3_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_3_1), inputs_3_0, 32);
+          const vint32m2_t codes_4_0 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 16, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint32m2_t codes_4_1 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 24, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_4_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_4_1), inputs_4_0, 32);
+          const vint32m2_t codes_5_0 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 32, 8), mask_0f, 8);
+          const vint32m2_t codes_5_1 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 40, 8), mask_0f, 8);
+          const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_5_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_5_1), inputs_5_0, 32);
+          const vint32m2_t codes_6_0 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 32, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint32m2_t codes_6_1 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 40, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_6_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_6_1), inputs_6_0, 32);
+          const vint32m2_t codes_7_0 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 48, 8), mask_0f, 8);
+          const vint32m2_t codes_7_1 =
+              __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 56, 8), mask_0f, 8);
+          const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_7_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_7_1), inputs_7_0, 32);
+          const vint32m2_t codes_8_0 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 48, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint32m2_t codes_8_1 =
+              __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 56, 8), (size_t)4,
+              8), mask_0f, 8);
+          const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_8_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_8_1), inputs_8_0, 32);
 
-        vint32m2_t total0_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0);
-        vint32m2_t total0_1 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_1);
-        const vfloat32m2_t scale0 =
-            __riscv_vfmul(block_scale0,
-            __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2(multipliers, 8), 8), 8), 8);
-        const vfloat32m2_t scale1 =
-            __riscv_vfmul(block_scale1,
-            __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2(multipliers + 8, 8), 8), 8), 8);
-        const vfloat32m2_t minimum0 =
-            __riscv_vfmul(block_minimum0,
-            __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2(multipliers + 16, 8), 8), 8), 8);
-        const vfloat32m2_t minimum1 =
-            __riscv_vfmul(block_minimum1,
-            __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2(multipliers + 24, 8), 8), 8), 8);
-        const vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
-        const vfloat32m2_t value0 =
-            __riscv_vfmacc(__riscv_vfmul(minimum0, sum0, 8), __riscv_vfcvt_f(total0_0, 8), scale0,
-            8);
-        const vfloat32m2_t value1 =
-            __riscv_vfmacc(__riscv_vfmul(minimum1, sum0, 8), __riscv_vfcvt_f(total0_1, 8), scale1,
-            8);
-        const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
-        s0_0 = __riscv_vfmacc(s0_0, value0, step0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, value1, step0, 8);
+          vint32m2_t total0_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0);
+          vint32m2_t total0_1 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_1);
+          const vint32m2_t half0 =
+              __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart), 8), 8);
+          const vint32m2_t half1 =
+              __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart) + 8, 8),
+              8);
+          // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+          const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+          const vint32m2_t bits1 = __riscv_vand(half1, all_but_sign, 8);
+          const vfloat32m2_t normal0 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+              to_largest_exponent, 8)), exponent_excess, 8);
+          const vfloat32m2_t normal1 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits1, 13, 8),
+              to_largest_exponent, 8)), exponent_excess, 8);
+          const vfloat32m2_t subnormal0 =
+              __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+          const vfloat32m2_t subnormal1 =
+              __riscv_vfmul(__riscv_vfcvt_f(bits1, 8), subnormal_step, 8);
+          const vfloat32m2_t magnitude0 =
+              __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+          const vfloat32m2_t magnitude1 =
+              __riscv_vmerge(normal1, subnormal1, __riscv_vmflt(subnormal1, smallest_normal, 8), 8);
+          const vfloat32m2_t scale0 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0), __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8)), __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2((multipliers + 4 * apart), 8), 8), 8), 8);
+          const vfloat32m2_t scale1 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude1), __riscv_vand(__riscv_vsll(half1, 16, 8), sign_bit, 8), 8)), __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2((multipliers + 4 * apart) + 8, 8), 8), 8), 8);
+          const vint32m2_t half_2_0 =
+              __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart) + 16,
+              8), 8);
+          const vint32m2_t half_2_1 =
+              __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart) + 24,
+              8), 8);
+          const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+          const vint32m2_t bits_2_1 = __riscv_vand(half_2_1, all_but_sign, 8);
+          const vfloat32m2_t normal_2_0 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+              to_largest_exponent, 8)), exponent_excess, 8);
+          const vfloat32m2_t normal_2_1 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_1, 13, 8),
+              to_largest_exponent, 8)), exponent_excess, 8);
+          const vfloat32m2_t subnormal_2_0 =
+              __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+          const vfloat32m2_t subnormal_2_1 =
+              __riscv_vfmul(__riscv_vfcvt_f(bits_2_1, 8), subnormal_step, 8);
+          const vfloat32m2_t magnitude_2_0 =
+              __riscv_vmerge(normal_2_0, subnormal_2_0,
+              __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+          const vfloat32m2_t magnitude_2_1 =
+              __riscv_vmerge(normal_2_1, subnormal_2_1,
+              __riscv_vmflt(subnormal_2_1, smallest_normal, 8), 8);
+          const vfloat32m2_t minimum0 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0), __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8)), __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2((multipliers + 4 * apart) + 16, 8), 8), 8), 8);
+          const vfloat32m2_t minimum1 =
+              __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_1), __riscv_vand(__riscv_vsll(half_2_1, 16, 8), sign_bit, 8), 8)), __riscv_vfcvt_f(__riscv_vsext_vf4(__riscv_vle8_v_i8mf2((multipliers + 4 * apart) + 24, 8), 8), 8), 8);
+          const vfloat32m2_t sum_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+          const vfloat32m2_t value0 =
+              __riscv_vfmacc(__riscv_vfmul(minimum0, sum_2_0, 8), __riscv_vfcvt_f(total0_0, 8),
+              scale0, 8);
+          const vfloat32m2_t value1 =
+              __riscv_vfmacc(__riscv_vfmul(minimum1, sum_2_0, 8), __riscv_vfcvt_f(total0_1, 8),
+              scale1, 8);
+          const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+          sum0 = __riscv_vfmacc(sum0, value0, step0, 8);
+          sum1 = __riscv_vfmacc(sum1, value1, step0, 8);
 
+          __riscv_vse32(sums[stream], sum0, 8);
+          __riscv_vse32(sums[stream] + 8, sum1, 8);
+        }
         x += 40;
+        ahead += 296;
 
         lines += 64;
         multipliers += 32;
       }
       halves += 32;
     }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
-      s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-      s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+      vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
+        sum0 = __riscv_vfadd(sum0, bias0, 8);
+        sum1 = __riscv_vfadd(sum1, bias1, 8);
+      }
+      if (accumulates) {
+        sum0 = __riscv_vfadd(sum0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        sum1 = __riscv_vfadd(sum1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+      }
+      __riscv_vse32(y + column, sum0, 8);
+      __riscv_vse32(y + column + 8, sum1, 8);
     }
-    if (accumulates) {
-      s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
-      s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
-    }
-    __riscv_vse32(y + column, s0_0, 8);
-    __riscv_vse32(y + column + 8, s0_1, 8);
   }
 }
 
-static void kiln_linear_q4_k_rvv_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q4_k_rvv_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
@@ -291,12 +324,11 @@ static void kiln_linear_q4_k_rvv_direct_4(const kiln_linear_block* block, const 
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 4736;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 20) + 4736;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 4);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     const int32_t* x = records;
@@ -336,7 +368,6 @@ static void kiln_linear_q4_k_rvv_direct_4(const kiln_linear_block* block, const 
         KILN_LINEAR_PREFETCH(block->weights, ahead);
         KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
         KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        ahead += 148;
         const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines, 8), mask_0f, 8);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
         vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
@@ -476,6 +507,7 @@ static void kiln_linear_q4_k_rvv_direct_4(const kiln_linear_block* block, const 
         s3_0 = __riscv_vfmacc(s3_0, value_4_0, step_4_0, 8);
 
         x += 40;
+        ahead += 148;
 
         lines += 64;
         multipliers += 32;
@@ -515,9 +547,9 @@ void kiln_linear_q4_k_ukernel__rvv_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q4_k_rvv_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_k_rvv_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q4_k_rvv_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_q4_k_rvv_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q4_k_rvv_row(block, records, y);
+    if (height == 2) kiln_linear_q4_k_rvv_row(block, records + 10, y + block->ldy);
   }
 }
 

@@ -124,7 +124,7 @@ static void kiln_linear_q5_0_avx2_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_q5_0_avx2_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i mask_1f = _mm256_set1_epi32(0x1F1F1F1F);
@@ -135,159 +135,169 @@ static void kiln_linear_q5_0_avx2_direct_1(const kiln_linear_block* block, const
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5632;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_ps(sums[stream], s0_0);
+      _mm256_storeu_ps(sums[stream] + 8, s0_1);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      ahead += 352;
-      const __m256i codes0 = _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_1f);
-      const __m256i codes1 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 8)), mask_1f);
-      const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-      const __m256i start0 = _mm256_set1_epi32(x[9]);
-      __m256i narrow0_0 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes0, inputs0));
-      __m256i narrow0_1 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes1, inputs0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i codes_2_0 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_1f);
-      const __m256i codes_2_1 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 24)), mask_1f);
-      const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_2_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_2_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i codes_3_0 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_1f);
-      const __m256i codes_3_1 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 40)), mask_1f);
-      const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_3_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1, inputs_3_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i codes_4_0 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_1f);
-      const __m256i codes_4_1 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 56)), mask_1f);
-      const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_4_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1, inputs_4_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i codes_5_0 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 64)), mask_1f);
-      const __m256i codes_5_1 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 72)), mask_1f);
-      const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_5_0, inputs_5_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_5_1, inputs_5_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i low_bits0 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 5),
-          mask_07);
-      const __m256i low_bits1 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 8)), 5),
-          mask_07);
-      const __m256i codes_6_0 =
-          _mm256_or_si256(low_bits0,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)), 2),
-          mask_18));
-      const __m256i codes_6_1 =
-          _mm256_or_si256(low_bits1,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 24)), 2),
-          mask_18));
-      const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_6_0, inputs_6_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_6_1, inputs_6_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i low_bits_2_0 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)), 5),
-          mask_07);
-      const __m256i low_bits_2_1 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 40)), 5),
-          mask_07);
-      const __m256i codes_7_0 =
-          _mm256_or_si256(low_bits_2_0,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)), 2),
-          mask_18));
-      const __m256i codes_7_1 =
-          _mm256_or_si256(low_bits_2_1,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 56)), 2),
-          mask_18));
-      const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_7_0, inputs_7_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_7_1, inputs_7_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-      const __m256i low_bits_3_0 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 64)), 5),
-          mask_07);
-      const __m256i low_bits_3_1 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 72)), 5),
-          mask_07);
-      const __m256i low_bits_4_0 =
-          _mm256_or_si256(low_bits_3_0,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)), 4),
-          mask_08));
-      const __m256i low_bits_4_1 =
-          _mm256_or_si256(low_bits_3_1,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 24)), 4),
-          mask_08));
-      const __m256i codes_8_0 =
-          _mm256_or_si256(low_bits_4_0,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)), 3),
-          mask_10));
-      const __m256i codes_8_1 =
-          _mm256_or_si256(low_bits_4_1,
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 56)), 3),
-          mask_10));
-      const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
-      narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_8_0, inputs_8_0));
-      narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_8_1, inputs_8_0));
-      KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+        __m256 sum0 = _mm256_loadu_ps(sums[stream]);
+        __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+        const __m256i codes0 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart))), mask_1f);
+        const __m256i codes1 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 8)), mask_1f);
+        const __m256i inputs0 = _mm256_set1_epi32(x[0]);
+        const __m256i start0 = _mm256_set1_epi32(x[9]);
+        __m256i narrow0_0 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes0, inputs0));
+        __m256i narrow0_1 = _mm256_add_epi16(start0, _mm256_maddubs_epi16(codes1, inputs0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i codes_2_0 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), mask_1f);
+        const __m256i codes_2_1 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), mask_1f);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_2_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_2_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i codes_3_0 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 32)), mask_1f);
+        const __m256i codes_3_1 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 40)), mask_1f);
+        const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_3_0, inputs_3_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_3_1, inputs_3_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i codes_4_0 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), mask_1f);
+        const __m256i codes_4_1 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), mask_1f);
+        const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_4_0, inputs_4_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_4_1, inputs_4_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i codes_5_0 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 64)), mask_1f);
+        const __m256i codes_5_1 =
+            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 72)), mask_1f);
+        const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_5_0, inputs_5_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_5_1, inputs_5_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i low_bits0 =
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart))), 5), mask_07);
+        const __m256i low_bits1 =
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 8)), 5), mask_07);
+        const __m256i codes_6_0 =
+            _mm256_or_si256(low_bits0,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), 2), mask_18));
+        const __m256i codes_6_1 =
+            _mm256_or_si256(low_bits1,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), 2), mask_18));
+        const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_6_0, inputs_6_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_6_1, inputs_6_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i low_bits_2_0 =
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 32)), 5), mask_07);
+        const __m256i low_bits_2_1 =
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 40)), 5), mask_07);
+        const __m256i codes_7_0 =
+            _mm256_or_si256(low_bits_2_0,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), 2), mask_18));
+        const __m256i codes_7_1 =
+            _mm256_or_si256(low_bits_2_1,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), 2), mask_18));
+        const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_7_0, inputs_7_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_7_1, inputs_7_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
+        const __m256i low_bits_3_0 =
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 64)), 5), mask_07);
+        const __m256i low_bits_3_1 =
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 72)), 5), mask_07);
+        const __m256i low_bits_4_0 =
+            _mm256_or_si256(low_bits_3_0,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), 4), mask_08));
+        const __m256i low_bits_4_1 =
+            _mm256_or_si256(low_bits_3_1,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), 4), mask_08));
+        const __m256i codes_8_0 =
+            _mm256_or_si256(low_bits_4_0,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), 3), mask_10));
+        const __m256i codes_8_1 =
+            _mm256_or_si256(low_bits_4_1,
+            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), 3), mask_10));
+        const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
+        narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_8_0, inputs_8_0));
+        narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_8_1, inputs_8_0));
+        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
 
-      __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
-      __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
-      const __m256 scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
-      const __m256 scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
-      const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
-      const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
-      const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-      s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
-      s0_1 = _mm256_fmadd_ps(value1, step0, s0_1);
+        __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
+        __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
+        const __m256 scale0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
+        const __m256 scale1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8)));
+        const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
+        const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
+        const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
+        sum0 = _mm256_fmadd_ps(value0, step0, sum0);
+        sum1 = _mm256_fmadd_ps(value1, step0, sum1);
 
+        _mm256_storeu_ps(sums[stream], sum0);
+        _mm256_storeu_ps(sums[stream] + 8, sum1);
+      }
       x += 40;
+      ahead += 352;
 
       lines += 80;
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m256 sum0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        sum0 = _mm256_add_ps(sum0, bias0);
+        sum1 = _mm256_add_ps(sum1, bias1);
+      }
+      if (accumulates) {
+        sum0 = _mm256_add_ps(sum0, _mm256_loadu_ps(y + column));
+        sum1 = _mm256_add_ps(sum1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, sum0);
+      _mm256_storeu_ps(y + column + 8, sum1);
     }
-    if (accumulates) {
-      s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y + column));
-      s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y + column + 8));
-    }
-    _mm256_storeu_ps(y + column, s0_0);
-    _mm256_storeu_ps(y + column + 8, s0_1);
   }
 }
 
 KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_q5_0_avx2_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q5_0_avx2_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i mask_1f = _mm256_set1_epi32(0x1F1F1F1F);
@@ -298,12 +308,11 @@ static void kiln_linear_q5_0_avx2_direct_4(const kiln_linear_block* block, const
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5632;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 5632;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -315,7 +324,6 @@ static void kiln_linear_q5_0_avx2_direct_4(const kiln_linear_block* block, const
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      ahead += 176;
       const __m256i codes0 = _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_1f);
       const __m256i inputs0 = _mm256_set1_epi32(x[0]);
       const __m256i start0 = _mm256_set1_epi32(x[9]);
@@ -470,6 +478,7 @@ static void kiln_linear_q5_0_avx2_direct_4(const kiln_linear_block* block, const
       s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
 
       x += 40;
+      ahead += 176;
 
       lines += 80;
       halves += 16;
@@ -513,9 +522,9 @@ static void kiln_linear_q5_0_avx2_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -827,7 +836,6 @@ static void kiln_linear_q5_0_avx2_tile(const kiln_linear_block* block) {
         s3_1 = _mm256_fmadd_ps(value_4_1, step_4_0, s3_1);
 
         x += 40;
-
         panel += 144;
       }
       if (block->bias != NULL) {
@@ -877,9 +885,9 @@ void kiln_linear_q5_0_ukernel__avx2_4x16(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q5_0_avx2_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_0_avx2_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q5_0_avx2_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_q5_0_avx2_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q5_0_avx2_row(block, records, y);
+    if (height == 2) kiln_linear_q5_0_avx2_row(block, records + 10, y + block->ldy);
   }
 }
 

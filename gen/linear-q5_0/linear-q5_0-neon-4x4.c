@@ -225,7 +225,7 @@ static void kiln_linear_q5_0_neon_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_q5_0_neon_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q5_0_neon_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t mask_1f = vdupq_n_s32(0x1F1F1F1F);
@@ -241,160 +241,187 @@ static void kiln_linear_q5_0_neon_direct_1(const kiln_linear_block* block, const
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5632;
-  for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 512;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      ahead += 176;
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_1f);
-      const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_1f);
-      const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-      int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-      int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
-      const int32x4_t codes_2_0 = vandq_s32(vld1q_s32(lines + 16), mask_1f);
-      const int32x4_t codes_2_1 = vandq_s32(vld1q_s32(lines + 20), mask_1f);
-      const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
-      const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_1f);
-      const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 36), mask_1f);
-      const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_3_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_3_1, inputs_3_0);
-      const int32x4_t codes_4_0 = vandq_s32(vld1q_s32(lines + 48), mask_1f);
-      const int32x4_t codes_4_1 = vandq_s32(vld1q_s32(lines + 52), mask_1f);
-      const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_4_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_4_1, inputs_4_0);
-      const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_1f);
-      const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_1f);
-      const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_5_0, inputs_5_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_5_1, inputs_5_0);
-      const int32x4_t low_bits0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 5));
-      const int32x4_t low_bits1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 5));
-      const int32x4_t codes_6_0 =
-          vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-2)),
-          mask_18));
-      const int32x4_t codes_6_1 =
-          vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-2)),
-          mask_18));
-      const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_6_0, inputs_6_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_6_1, inputs_6_0);
-      const int32x4_t low_bits_2_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 5));
-      const int32x4_t low_bits_2_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 5));
-      const int32x4_t codes_7_0 =
-          vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 48), vdupq_n_s32(-2)),
-          mask_18));
-      const int32x4_t codes_7_1 =
-          vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 52), vdupq_n_s32(-2)),
-          mask_18));
-      const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_7_0, inputs_7_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_7_1, inputs_7_0);
-      const int32x4_t low_bits_3_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 64)), 5));
-      const int32x4_t low_bits_3_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 68)), 5));
-      const int32x4_t low_bits_4_0 =
-          vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-4)),
-          mask_08));
-      const int32x4_t low_bits_4_1 =
-          vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-4)),
-          mask_08));
-      const int32x4_t codes_8_0 =
-          vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 48), vdupq_n_s32(-3)),
-          mask_10));
-      const int32x4_t codes_8_1 =
-          vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 52), vdupq_n_s32(-3)),
-          mask_10));
-      const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_8_0, inputs_8_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_8_1, inputs_8_0);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        float32x4_t sum0 = vld1q_f32(sums[stream]);
+        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+        const int32x4_t codes0 = vandq_s32(vld1q_s32((lines + apart)), mask_1f);
+        const int32x4_t codes1 = vandq_s32(vld1q_s32((lines + apart) + 4), mask_1f);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
+        const int32x4_t codes_2_0 = vandq_s32(vld1q_s32((lines + apart) + 16), mask_1f);
+        const int32x4_t codes_2_1 = vandq_s32(vld1q_s32((lines + apart) + 20), mask_1f);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
+        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32((lines + apart) + 32), mask_1f);
+        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32((lines + apart) + 36), mask_1f);
+        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_3_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_3_1, inputs_3_0);
+        const int32x4_t codes_4_0 = vandq_s32(vld1q_s32((lines + apart) + 48), mask_1f);
+        const int32x4_t codes_4_1 = vandq_s32(vld1q_s32((lines + apart) + 52), mask_1f);
+        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_4_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_4_1, inputs_4_0);
+        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32((lines + apart) + 64), mask_1f);
+        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32((lines + apart) + 68), mask_1f);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_5_0, inputs_5_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_5_1, inputs_5_0);
+        const int32x4_t low_bits0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart))), 5));
+        const int32x4_t low_bits1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 4)),
+            5));
+        const int32x4_t codes_6_0 =
+            vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 16),
+            vdupq_n_s32(-2)), mask_18));
+        const int32x4_t codes_6_1 =
+            vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 20),
+            vdupq_n_s32(-2)), mask_18));
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_6_0, inputs_6_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_6_1, inputs_6_0);
+        const int32x4_t low_bits_2_0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 32)),
+            5));
+        const int32x4_t low_bits_2_1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 36)),
+            5));
+        const int32x4_t codes_7_0 =
+            vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 48),
+            vdupq_n_s32(-2)), mask_18));
+        const int32x4_t codes_7_1 =
+            vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 52),
+            vdupq_n_s32(-2)), mask_18));
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_7_0, inputs_7_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_7_1, inputs_7_0);
+        const int32x4_t low_bits_3_0 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 64)),
+            5));
+        const int32x4_t low_bits_3_1 =
+            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 68)),
+            5));
+        const int32x4_t low_bits_4_0 =
+            vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 16),
+            vdupq_n_s32(-4)), mask_08));
+        const int32x4_t low_bits_4_1 =
+            vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 20),
+            vdupq_n_s32(-4)), mask_08));
+        const int32x4_t codes_8_0 =
+            vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 48),
+            vdupq_n_s32(-3)), mask_10));
+        const int32x4_t codes_8_1 =
+            vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 52),
+            vdupq_n_s32(-3)), mask_10));
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_8_0, inputs_8_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_8_1, inputs_8_0);
 
-      const int32x4_t start0 = vdupq_n_s32(x[9]);
-      int32x4_t total0_0 = vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0), start0);
-      int32x4_t total0_1 = vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1), start0);
-      const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
-      const int32x4_t half1 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves + 4)));
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-      const int32x4_t bits1 = vandq_s32(half1, all_but_sign);
-      const float32x4_t normal0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13), to_largest_exponent)),
-          exponent_excess);
-      const float32x4_t normal1 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits1, 13), to_largest_exponent)),
-          exponent_excess);
-      const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-      const float32x4_t subnormal1 = vmulq_f32(vcvtq_f32_s32(bits1), subnormal_step);
-      const float32x4_t magnitude0 =
-          vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-      const float32x4_t magnitude1 =
-          vbslq_f32(vcltq_f32(subnormal1, smallest_normal), subnormal1, normal1);
-      const float32x4_t scale0 =
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-          vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-      const float32x4_t scale1 =
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude1),
-          vandq_s32(vshlq_n_s32(half1, 16), sign_bit)));
-      const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-      const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), s0_1);
+        const int32x4_t start0 = vdupq_n_s32(x[9]);
+        int32x4_t total0_0 = vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0), start0);
+        int32x4_t total0_1 = vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1), start0);
+        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
+        const int32x4_t half1 =
+            vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart) + 4)));
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
+        const int32x4_t bits1 = vandq_s32(half1, all_but_sign);
+        const float32x4_t normal0 =
+            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
+            to_largest_exponent)), exponent_excess);
+        const float32x4_t normal1 =
+            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits1, 13),
+            to_largest_exponent)), exponent_excess);
+        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
+        const float32x4_t subnormal1 = vmulq_f32(vcvtq_f32_s32(bits1), subnormal_step);
+        const float32x4_t magnitude0 =
+            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
+        const float32x4_t magnitude1 =
+            vbslq_f32(vcltq_f32(subnormal1, smallest_normal), subnormal1, normal1);
+        const float32x4_t scale0 =
+            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
+            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
+        const float32x4_t scale1 =
+            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude1),
+            vandq_s32(vshlq_n_s32(half1, 16), sign_bit)));
+        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), sum1);
 
+        vst1q_f32(sums[stream], sum0);
+        vst1q_f32(sums[stream] + 4, sum1);
+      }
       x += 40;
+      ahead += 176;
 
       lines += 80;
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0 = vld1q_f32(sums[stream]);
+      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        sum0 = vaddq_f32(sum0, bias0);
+        sum1 = vaddq_f32(sum1, bias1);
+      }
+      if (accumulates) {
+        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
+        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
+      }
+      vst1q_f32(y + column, sum0);
+      vst1q_f32(y + column + 4, sum1);
     }
-    if (accumulates) {
-      s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-    }
-    vst1q_f32(y + column, s0_0);
-    vst1q_f32(y + column + 4, s0_1);
   }
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_q5_0_neon_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_q5_0_neon_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t mask_1f = vdupq_n_s32(0x1F1F1F1F);
@@ -410,12 +437,11 @@ static void kiln_linear_q5_0_neon_direct_4(const kiln_linear_block* block, const
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5632;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 5632;
   for (size_t column = 0; column < block->n; column += 4) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
@@ -426,7 +452,6 @@ static void kiln_linear_q5_0_neon_direct_4(const kiln_linear_block* block, const
     for (size_t i = 0; i < k; i += 32) {
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      ahead += 88;
       const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_1f);
       const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
       int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
@@ -579,6 +604,7 @@ static void kiln_linear_q5_0_neon_direct_4(const kiln_linear_block* block, const
       s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
 
       x += 40;
+      ahead += 88;
 
       lines += 80;
       halves += 16;
@@ -626,9 +652,9 @@ static void kiln_linear_q5_0_neon_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -882,7 +908,6 @@ static void kiln_linear_q5_0_neon_tile(const kiln_linear_block* block) {
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
 
         x += 40;
-
         panel += 144;
       }
       if (block->bias != NULL) {
@@ -918,9 +943,9 @@ void kiln_linear_q5_0_ukernel__neon_4x4(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q5_0_neon_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_0_neon_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q5_0_neon_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_q5_0_neon_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q5_0_neon_row(block, records, y);
+    if (height == 2) kiln_linear_q5_0_neon_row(block, records + 10, y + block->ldy);
   }
 }
 

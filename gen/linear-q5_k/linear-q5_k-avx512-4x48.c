@@ -106,8 +106,8 @@ static void kiln_linear_q5_k_avx512_quantize(const float* x, size_t k, int32_t r
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_q5_k_avx512_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_q5_k_avx512_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512i mask_1f = _mm512_set1_epi32(0x1F1F1F1F);
   const __m512i mask_07 = _mm512_set1_epi32(0x7070707);
@@ -117,124 +117,129 @@ static void kiln_linear_q5_k_avx512_direct_1(const kiln_linear_block* block,
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5760;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 20) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     const int32_t* x = records;
     __m512 s0_0 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
-      const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
-      const __m512 block_minimum0 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-        ahead += 360;
-        const __m512i codes0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_1f);
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i codes_2_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_1f);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i codes_3_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_1f);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_3_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i codes_4_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_1f);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_4_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
-        const __m512i codes_5_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_1f);
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-        __m512i narrow0_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_5_0);
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i low_bits0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 5),
-            mask_07);
-        const __m512i codes_6_0 =
-            _mm512_or_si512(low_bits0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)),
-            2), mask_18));
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_6_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i low_bits_2_0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
-            5), mask_07);
-        const __m512i codes_7_0 =
-            _mm512_or_si512(low_bits_2_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
-            2), mask_18));
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_7_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i low_bits_3_0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 64)),
-            5), mask_07);
-        const __m512i low_bits_4_0 =
-            _mm512_or_si512(low_bits_3_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)),
-            4), mask_08));
-        const __m512i codes_8_0 =
-            _mm512_or_si512(low_bits_4_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
-            3), mask_10));
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_8_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+          __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+          const __m512i codes0 =
+              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart))), mask_1f);
+          const __m512i inputs0 = _mm512_set1_epi32(x[0]);
+          __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
+          KILN_LINEAR_PIN(narrow0_0);
+          const __m512i codes_2_0 =
+              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 16)), mask_1f);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
+          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
+          KILN_LINEAR_PIN(narrow0_0);
+          const __m512i codes_3_0 =
+              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 32)), mask_1f);
+          const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
+          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_3_0));
+          KILN_LINEAR_PIN(narrow0_0);
+          const __m512i codes_4_0 =
+              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 48)), mask_1f);
+          const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
+          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_4_0));
+          KILN_LINEAR_PIN(narrow0_0);
+          __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
+          const __m512i codes_5_0 =
+              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 64)), mask_1f);
+          const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
+          __m512i narrow0_2_0 = _mm512_maddubs_epi16(codes_5_0, inputs_5_0);
+          KILN_LINEAR_PIN(narrow0_2_0);
+          const __m512i low_bits0 =
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart))), 5), mask_07);
+          const __m512i codes_6_0 =
+              _mm512_or_si512(low_bits0,
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 16)), 2), mask_18));
+          const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
+          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_6_0));
+          KILN_LINEAR_PIN(narrow0_2_0);
+          const __m512i low_bits_2_0 =
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 32)), 5), mask_07);
+          const __m512i codes_7_0 =
+              _mm512_or_si512(low_bits_2_0,
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 48)), 2), mask_18));
+          const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
+          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_7_0));
+          KILN_LINEAR_PIN(narrow0_2_0);
+          const __m512i low_bits_3_0 =
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 64)), 5), mask_07);
+          const __m512i low_bits_4_0 =
+              _mm512_or_si512(low_bits_3_0,
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 16)), 4), mask_08));
+          const __m512i codes_8_0 =
+              _mm512_or_si512(low_bits_4_0,
+              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 48)), 3), mask_10));
+          const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
+          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_8_0));
+          KILN_LINEAR_PIN(narrow0_2_0);
+          total0_0 =
+              _mm512_add_epi32(total0_0, _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1)));
 
-        const __m512 scale0 =
-            _mm512_mul_ps(block_scale0,
-            _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers)))));
-        const __m512 minimum0 =
-            _mm512_mul_ps(block_minimum0,
-            _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers + 16)))));
-        const __m512 sum0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
-        const __m512 value0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, _mm512_mul_ps(minimum0, sum0));
-        const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm512_fmadd_ps(value0, step0, s0_0);
+          const __m512 scale0 =
+              _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart)))), _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
+          const __m512 minimum0 =
+              _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart) + 16))), _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart) + 16)))));
+          const __m512 sum_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
+          const __m512 value0 =
+              _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0,
+              _mm512_mul_ps(minimum0, sum_2_0));
+          const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
+          sum0 = _mm512_fmadd_ps(value0, step0, sum0);
 
+          _mm512_storeu_ps(sums[stream], sum0);
+        }
         x += 40;
+        ahead += 360;
 
         lines += 80;
         multipliers += 32;
       }
       halves += 32;
     }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        sum0 = _mm512_add_ps(sum0, bias0);
+      }
+      if (accumulates) {
+        sum0 = _mm512_add_ps(sum0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, sum0);
     }
-    if (accumulates) {
-      s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
-    }
-    _mm512_storeu_ps(y + column, s0_0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_q5_k_avx512_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_q5_k_avx512_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512i mask_1f = _mm512_set1_epi32(0x1F1F1F1F);
   const __m512i mask_07 = _mm512_set1_epi32(0x7070707);
@@ -244,12 +249,11 @@ static void kiln_linear_q5_k_avx512_direct_4(const kiln_linear_block* block,
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5760;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 20) + 2048;
   for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     const int32_t* x = records;
@@ -269,7 +273,6 @@ static void kiln_linear_q5_k_avx512_direct_4(const kiln_linear_block* block,
         KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
         KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
         KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-        ahead += 360;
         const __m512i codes0 =
             _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_1f);
         const __m512i inputs0 = _mm512_set1_epi32(x[0]);
@@ -438,6 +441,7 @@ static void kiln_linear_q5_k_avx512_direct_4(const kiln_linear_block* block,
         s3_0 = _mm512_fmadd_ps(value_4_0, step_4_0, s3_0);
 
         x += 40;
+        ahead += 360;
 
         lines += 80;
         multipliers += 32;
@@ -483,9 +487,9 @@ static void kiln_linear_q5_k_avx512_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
@@ -849,7 +853,6 @@ static void kiln_linear_q5_k_avx512_tile(const kiln_linear_block* block) {
         s3_2 = _mm512_fmadd_ps(value_4_2, step_4_0, s3_2);
 
         x += 40;
-
         panel += 480;
       }
       if (block->bias != NULL) {
@@ -912,9 +915,9 @@ void kiln_linear_q5_k_ukernel__avx512_4x48(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q5_k_avx512_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_k_avx512_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q5_k_avx512_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_q5_k_avx512_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q5_k_avx512_row(block, records, y);
+    if (height == 2) kiln_linear_q5_k_avx512_row(block, records + 10, y + block->ldy);
   }
 }
 

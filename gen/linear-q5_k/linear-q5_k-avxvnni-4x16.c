@@ -119,8 +119,8 @@ static void kiln_linear_q5_k_avxvnni_quantize(const float* x, size_t k, int32_t 
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-static void kiln_linear_q5_k_avxvnni_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_q5_k_avxvnni_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i nothing = _mm256_set1_epi32(0);
   const __m256i mask_1f = _mm256_set1_epi32(0x1F1F1F1F);
@@ -131,180 +131,181 @@ static void kiln_linear_q5_k_avxvnni_direct_1(const kiln_linear_block* block,
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5760;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 20) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_ps(sums[stream], s0_0);
+      _mm256_storeu_ps(sums[stream] + 8, s0_1);
+    }
     for (size_t i = 0; i < k; i += 256) {
-      const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
-      const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
-      const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));
-      const __m256 block_minimum1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 24)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-        ahead += 360;
-        __m256i total0_0 = nothing, total0_1 = nothing;
-        const __m256i codes0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_1f);
-        const __m256i codes1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 8)), mask_1f);
-        const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes1, inputs0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_2_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_1f);
-        const __m256i codes_2_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 24)), mask_1f);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_2_0, inputs_2_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_2_1, inputs_2_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_3_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_1f);
-        const __m256i codes_3_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 40)), mask_1f);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_3_0, inputs_3_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_3_1, inputs_3_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_4_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_1f);
-        const __m256i codes_4_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 56)), mask_1f);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_4_0, inputs_4_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_4_1, inputs_4_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_5_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 64)), mask_1f);
-        const __m256i codes_5_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 72)), mask_1f);
-        const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_5_0, inputs_5_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_5_1, inputs_5_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i low_bits0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 5),
-            mask_07);
-        const __m256i low_bits1 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 8)), 5),
-            mask_07);
-        const __m256i codes_6_0 =
-            _mm256_or_si256(low_bits0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)),
-            2), mask_18));
-        const __m256i codes_6_1 =
-            _mm256_or_si256(low_bits1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 24)),
-            2), mask_18));
-        const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_6_0, inputs_6_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_6_1, inputs_6_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i low_bits_2_0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)),
-            5), mask_07);
-        const __m256i low_bits_2_1 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 40)),
-            5), mask_07);
-        const __m256i codes_7_0 =
-            _mm256_or_si256(low_bits_2_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)),
-            2), mask_18));
-        const __m256i codes_7_1 =
-            _mm256_or_si256(low_bits_2_1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 56)),
-            2), mask_18));
-        const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_7_0, inputs_7_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_7_1, inputs_7_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i low_bits_3_0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 64)),
-            5), mask_07);
-        const __m256i low_bits_3_1 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 72)),
-            5), mask_07);
-        const __m256i low_bits_4_0 =
-            _mm256_or_si256(low_bits_3_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)),
-            4), mask_08));
-        const __m256i low_bits_4_1 =
-            _mm256_or_si256(low_bits_3_1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 24)),
-            4), mask_08));
-        const __m256i codes_8_0 =
-            _mm256_or_si256(low_bits_4_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)),
-            3), mask_10));
-        const __m256i codes_8_1 =
-            _mm256_or_si256(low_bits_4_1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 56)),
-            3), mask_10));
-        const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_8_0, inputs_8_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_8_1, inputs_8_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+          __m256 sum0 = _mm256_loadu_ps(sums[stream]);
+          __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+          __m256i total0_0 = nothing, total0_1 = nothing;
+          const __m256i codes0 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart))), mask_1f);
+          const __m256i codes1 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 8)), mask_1f);
+          const __m256i inputs0 = _mm256_set1_epi32(x[0]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes1, inputs0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i codes_2_0 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), mask_1f);
+          const __m256i codes_2_1 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), mask_1f);
+          const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_2_0, inputs_2_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_2_1, inputs_2_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i codes_3_0 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 32)), mask_1f);
+          const __m256i codes_3_1 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 40)), mask_1f);
+          const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_3_0, inputs_3_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_3_1, inputs_3_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i codes_4_0 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), mask_1f);
+          const __m256i codes_4_1 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), mask_1f);
+          const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_4_0, inputs_4_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_4_1, inputs_4_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i codes_5_0 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 64)), mask_1f);
+          const __m256i codes_5_1 =
+              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 72)), mask_1f);
+          const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_5_0, inputs_5_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_5_1, inputs_5_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i low_bits0 =
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart))), 5), mask_07);
+          const __m256i low_bits1 =
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 8)), 5), mask_07);
+          const __m256i codes_6_0 =
+              _mm256_or_si256(low_bits0,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), 2), mask_18));
+          const __m256i codes_6_1 =
+              _mm256_or_si256(low_bits1,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), 2), mask_18));
+          const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_6_0, inputs_6_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_6_1, inputs_6_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i low_bits_2_0 =
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 32)), 5), mask_07);
+          const __m256i low_bits_2_1 =
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 40)), 5), mask_07);
+          const __m256i codes_7_0 =
+              _mm256_or_si256(low_bits_2_0,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), 2), mask_18));
+          const __m256i codes_7_1 =
+              _mm256_or_si256(low_bits_2_1,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), 2), mask_18));
+          const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_7_0, inputs_7_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_7_1, inputs_7_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
+          const __m256i low_bits_3_0 =
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 64)), 5), mask_07);
+          const __m256i low_bits_3_1 =
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 72)), 5), mask_07);
+          const __m256i low_bits_4_0 =
+              _mm256_or_si256(low_bits_3_0,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), 4), mask_08));
+          const __m256i low_bits_4_1 =
+              _mm256_or_si256(low_bits_3_1,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), 4), mask_08));
+          const __m256i codes_8_0 =
+              _mm256_or_si256(low_bits_4_0,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), 3), mask_10));
+          const __m256i codes_8_1 =
+              _mm256_or_si256(low_bits_4_1,
+              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), 3), mask_10));
+          const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_8_0, inputs_8_0);
+          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_8_1, inputs_8_0);
+          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
 
-        const __m256 scale0 =
-            _mm256_mul_ps(block_scale0,
-            _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers)))));
-        const __m256 scale1 =
-            _mm256_mul_ps(block_scale1,
-            _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 8)))));
-        const __m256 minimum0 =
-            _mm256_mul_ps(block_minimum0,
-            _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 16)))));
-        const __m256 minimum1 =
-            _mm256_mul_ps(block_minimum1,
-            _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 24)))));
-        const __m256 sum0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
-        const __m256 value0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, _mm256_mul_ps(minimum0, sum0));
-        const __m256 value1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, _mm256_mul_ps(minimum1, sum0));
-        const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
-        s0_1 = _mm256_fmadd_ps(value1, step0, s0_1);
+          const __m256 scale0 =
+              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart)))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
+          const __m256 scale1 =
+              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
+          const __m256 minimum0 =
+              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
+          const __m256 minimum1 =
+              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
+          const __m256 sum_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+          const __m256 value0 =
+              _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0,
+              _mm256_mul_ps(minimum0, sum_2_0));
+          const __m256 value1 =
+              _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1,
+              _mm256_mul_ps(minimum1, sum_2_0));
+          const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
+          sum0 = _mm256_fmadd_ps(value0, step0, sum0);
+          sum1 = _mm256_fmadd_ps(value1, step0, sum1);
 
+          _mm256_storeu_ps(sums[stream], sum0);
+          _mm256_storeu_ps(sums[stream] + 8, sum1);
+        }
         x += 40;
+        ahead += 360;
 
         lines += 80;
         multipliers += 32;
       }
       halves += 32;
     }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m256 sum0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        sum0 = _mm256_add_ps(sum0, bias0);
+        sum1 = _mm256_add_ps(sum1, bias1);
+      }
+      if (accumulates) {
+        sum0 = _mm256_add_ps(sum0, _mm256_loadu_ps(y + column));
+        sum1 = _mm256_add_ps(sum1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, sum0);
+      _mm256_storeu_ps(y + column + 8, sum1);
     }
-    if (accumulates) {
-      s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y + column));
-      s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y + column + 8));
-    }
-    _mm256_storeu_ps(y + column, s0_0);
-    _mm256_storeu_ps(y + column + 8, s0_1);
   }
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-static void kiln_linear_q5_k_avxvnni_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_q5_k_avxvnni_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i nothing = _mm256_set1_epi32(0);
   const __m256i mask_1f = _mm256_set1_epi32(0x1F1F1F1F);
@@ -315,12 +316,11 @@ static void kiln_linear_q5_k_avxvnni_direct_4(const kiln_linear_block* block,
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 5760;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 20) + 5760;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     const int32_t* x = records;
@@ -336,7 +336,6 @@ static void kiln_linear_q5_k_avxvnni_direct_4(const kiln_linear_block* block,
         KILN_LINEAR_PREFETCH(block->weights, ahead);
         KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
         KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        ahead += 180;
         __m256i total0_0 = nothing;
         __m256i total1_0 = nothing;
         __m256i total2_0 = nothing;
@@ -501,6 +500,7 @@ static void kiln_linear_q5_k_avxvnni_direct_4(const kiln_linear_block* block,
         s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
 
         x += 40;
+        ahead += 180;
 
         lines += 80;
         multipliers += 32;
@@ -546,9 +546,9 @@ static void kiln_linear_q5_k_avxvnni_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 5);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
@@ -888,7 +888,6 @@ static void kiln_linear_q5_k_avxvnni_tile(const kiln_linear_block* block) {
         s3_1 = _mm256_fmadd_ps(value_4_1, step_4_0, s3_1);
 
         x += 40;
-
         panel += 160;
       }
       if (block->bias != NULL) {
@@ -938,9 +937,9 @@ void kiln_linear_q5_k_ukernel__avxvnni_4x16(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q5_k_avxvnni_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_k_avxvnni_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q5_k_avxvnni_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_q5_k_avxvnni_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q5_k_avxvnni_row(block, records, y);
+    if (height == 2) kiln_linear_q5_k_avxvnni_row(block, records + 10, y + block->ldy);
   }
 }
 

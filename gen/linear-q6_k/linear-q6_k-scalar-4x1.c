@@ -123,93 +123,121 @@ static void kiln_linear_q6_k_scalar_quantize(const float* x, size_t k, int32_t r
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_q6_k_scalar_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_q6_k_scalar_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const float zero = 0.0f;
+  const uint32_t mask_3f = (uint32_t)0x3F3F3F3F;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
   const uint32_t to_largest_exponent = (uint32_t)0x70000000;
   const float exponent_excess = 1.92593e-34f;
   const float subnormal_step = 5.9604645e-08f;
   const float smallest_normal = 6.1035156e-05f;
   const uint32_t sign_bit = (uint32_t)INT32_MIN;
-  const uint32_t mask_3f = (uint32_t)0x3F3F3F3F;
   const uint32_t mask_03 = (uint32_t)0x3030303;
   const uint32_t mask_0c = (uint32_t)0xC0C0C0C;
   const uint32_t mask_30 = (uint32_t)0x30303030;
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 1) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 6);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][1];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
     const int32_t* x = records;
     float s0_0 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = s0_0;
+    }
     for (size_t i = 0; i < k; i += 256) {
-      const uint32_t half0 = (uint32_t)halves[0];
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const uint32_t bits0 = half0 & all_but_sign;
-      const float normal0 =
-          kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
-      const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
-      const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
-      const float block_scale0 =
-          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
-          ((half0 << 16) & sign_bit));
       for (size_t part = 0; part < 8; part++) {
-        const uint32_t start0 = (uint32_t)x[9];
-        uint32_t total0_0 = start0;
-        const uint32_t codes0 = (uint32_t)lines[0] & mask_3f;
-        const kiln_linear_quad inputs0 = (const int8_t*)(x);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
-        const uint32_t codes_2_0 = (uint32_t)lines[16] & mask_3f;
-        const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
-        const uint32_t codes_3_0 = (uint32_t)lines[32] & mask_3f;
-        const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
-        const uint32_t codes_4_0 = (uint32_t)lines[48] & mask_3f;
-        const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          float sum0 = sums[stream][0];
+          const uint32_t start0 = (uint32_t)x[9];
+          uint32_t total0_0 = start0;
+          const uint32_t codes0 = (uint32_t)(lines + apart)[0] & mask_3f;
+          const kiln_linear_quad inputs0 = (const int8_t*)(x);
+          total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
+          const uint32_t codes_2_0 = (uint32_t)(lines + apart)[16] & mask_3f;
+          const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
+          total0_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
+          const uint32_t codes_3_0 = (uint32_t)(lines + apart)[32] & mask_3f;
+          const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
+          total0_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
+          const uint32_t codes_4_0 = (uint32_t)(lines + apart)[48] & mask_3f;
+          const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
+          total0_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
 
-        const float scale0 = block_scale0 * (float)(int32_t)(uint32_t)multipliers[0];
-        const float value0 = (float)(int32_t)total0_0 * scale0;
-        const uint32_t start_2_0 = (uint32_t)x[10];
-        uint32_t total0_2_0 = start_2_0;
-        const uint32_t codes_5_0 = (uint32_t)lines[64] & mask_3f;
-        const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
-        total0_2_0 =
-            kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_5_0, inputs_5_0, 0);
-        const uint32_t codes_6_0 = (uint32_t)lines[80] & mask_3f;
-        const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
-        total0_2_0 =
-            kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_6_0, inputs_6_0, 0);
-        const uint32_t low_bits0 = (uint32_t)((int32_t)(uint32_t)lines[0] >> 6) & mask_03;
-        const uint32_t low_bits_2_0 =
-            low_bits0 | ((uint32_t)((int32_t)(uint32_t)lines[16] >> 4) & mask_0c);
-        const uint32_t codes_7_0 =
-            low_bits_2_0 | ((uint32_t)((int32_t)(uint32_t)lines[32] >> 2) & mask_30);
-        const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
-        total0_2_0 =
-            kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_7_0, inputs_7_0, 0);
-        const uint32_t low_bits_3_0 = (uint32_t)((int32_t)(uint32_t)lines[48] >> 6) & mask_03;
-        const uint32_t low_bits_4_0 = low_bits_3_0 |
-            ((uint32_t)((int32_t)(uint32_t)lines[64] >> 4) & mask_0c);
-        const uint32_t codes_8_0 =
-            low_bits_4_0 | ((uint32_t)((int32_t)(uint32_t)lines[80] >> 2) & mask_30);
-        const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
-        total0_2_0 =
-            kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_8_0, inputs_8_0, 0);
+          const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
+          // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+          const uint32_t bits0 = half0 & all_but_sign;
+          const float normal0 =
+              kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
+          const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
+          const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
+          const float scale0 =
+              kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
+              ((half0 << 16) & sign_bit)) * (float)(int32_t)(uint32_t)(multipliers + 4 * apart)[0];
+          const float value0 = (float)(int32_t)total0_0 * scale0;
+          const uint32_t start_2_0 = (uint32_t)x[10];
+          uint32_t total0_2_0 = start_2_0;
+          const uint32_t codes_5_0 = (uint32_t)(lines + apart)[64] & mask_3f;
+          const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
+          total0_2_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_5_0, inputs_5_0, 0);
+          const uint32_t codes_6_0 = (uint32_t)(lines + apart)[80] & mask_3f;
+          const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
+          total0_2_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_6_0, inputs_6_0, 0);
+          const uint32_t low_bits0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[0] >> 6) &
+              mask_03;
+          const uint32_t low_bits_2_0 = low_bits0 |
+              ((uint32_t)((int32_t)(uint32_t)(lines + apart)[16] >> 4) & mask_0c);
+          const uint32_t codes_7_0 = low_bits_2_0 |
+              ((uint32_t)((int32_t)(uint32_t)(lines + apart)[32] >> 2) & mask_30);
+          const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
+          total0_2_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_7_0, inputs_7_0, 0);
+          const uint32_t low_bits_3_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[48] >> 6) &
+              mask_03;
+          const uint32_t low_bits_4_0 = low_bits_3_0 |
+              ((uint32_t)((int32_t)(uint32_t)(lines + apart)[64] >> 4) & mask_0c);
+          const uint32_t codes_8_0 = low_bits_4_0 |
+              ((uint32_t)((int32_t)(uint32_t)(lines + apart)[80] >> 2) & mask_30);
+          const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
+          total0_2_0 =
+              kiln_scalar_packed_f32_byte_dot_add_products(total0_2_0, codes_8_0, inputs_8_0, 0);
 
-        const float scale_2_0 = block_scale0 * (float)(int32_t)(uint32_t)multipliers[16];
-        const float value_2_0 =
-            kiln_scalar_packed_f32_rounded((float)(int32_t)total0_2_0 * scale_2_0) + kiln_scalar_packed_f32_rounded(value0);
-        const float step0 = ((const float*)(const void*)x)[8];
-        s0_0 = kiln_scalar_packed_f32_rounded(value_2_0 * step0) + s0_0;
+          const uint32_t half_2_0 = (uint32_t)(halves + 2 * apart)[0];
+          const uint32_t bits_2_0 = half_2_0 & all_but_sign;
+          const float normal_2_0 =
+              kiln_scalar_packed_f32_from_bits((bits_2_0 << 13) + to_largest_exponent) * exponent_excess;
+          const float subnormal_2_0 = (float)(int32_t)bits_2_0 * subnormal_step;
+          const float magnitude_2_0 =
+              (subnormal_2_0 < smallest_normal) ? subnormal_2_0 : normal_2_0;
+          const float scale_2_0 =
+              kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
+              ((half_2_0 << 16) &
+              sign_bit)) * (float)(int32_t)(uint32_t)(multipliers + 4 * apart)[16];
+          const float value_2_0 =
+              kiln_scalar_packed_f32_rounded((float)(int32_t)total0_2_0 * scale_2_0) + kiln_scalar_packed_f32_rounded(value0);
+          const float step0 = ((const float*)(const void*)x)[8];
+          sum0 = kiln_scalar_packed_f32_rounded(value_2_0 * step0) + sum0;
 
+          sums[stream][0] = sum0;
+        }
         x += 44;
 
         lines += 96;
@@ -217,20 +245,24 @@ static void kiln_linear_q6_k_scalar_direct_1(const kiln_linear_block* block,
       }
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[column];
-      s0_0 = s0_0 + bias0;
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float sum0 = sums[stream][0];
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        sum0 = sum0 + bias0;
+      }
+      if (accumulates) {
+        sum0 = sum0 + y[column];
+      }
+      y[column] = sum0;
     }
-    if (accumulates) {
-      s0_0 = s0_0 + y[column];
-    }
-    y[column] = s0_0;
   }
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_q6_k_scalar_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_q6_k_scalar_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const float zero = 0.0f;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
   const uint32_t to_largest_exponent = (uint32_t)0x70000000;
@@ -246,9 +278,9 @@ static void kiln_linear_q6_k_scalar_direct_4(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 6);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
     const int32_t* x = records;
@@ -453,9 +485,9 @@ void kiln_linear_q6_k_ukernel__scalar_4x1(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 44;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q6_k_scalar_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q6_k_scalar_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q6_k_scalar_direct_1(block, records + 11, y + block->ldy);
+    if (height > 2) kiln_linear_q6_k_scalar_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q6_k_scalar_row(block, records, y);
+    if (height == 2) kiln_linear_q6_k_scalar_row(block, records + 11, y + block->ldy);
   }
 }
 

@@ -176,204 +176,236 @@ static void kiln_linear_q8_0_aarch64_quantize(const float* x, size_t k, int32_t 
   }
 }
 
-static void kiln_linear_q8_0_aarch64_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8704;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 512);
-      ahead += 544;
-      const int32x4_t codes0 = vld1q_s32(lines);
-      const int32x4_t codes1 = vld1q_s32(lines + 4);
-      const int32x4_t codes2 = vld1q_s32(lines + 8);
-      const int32x4_t codes3 = vld1q_s32(lines + 12);
-      const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-      int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-      int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
-      int16x8x2_t narrow0_2 = kiln_neon_packed_f32_byte_dot_narrow_products(codes2, inputs0);
-      int16x8x2_t narrow0_3 = kiln_neon_packed_f32_byte_dot_narrow_products(codes3, inputs0);
-      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
-      const int32x4_t codes_2_1 = vld1q_s32(lines + 20);
-      const int32x4_t codes_2_2 = vld1q_s32(lines + 24);
-      const int32x4_t codes_2_3 = vld1q_s32(lines + 28);
-      const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
-      narrow0_2 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_2_2, inputs_2_0);
-      narrow0_3 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_2_3, inputs_2_0);
-      int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
-      int32x4_t total0_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1);
-      int32x4_t total0_2 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2);
-      int32x4_t total0_3 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3);
-      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
-      const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
-      const int32x4_t codes_3_2 = vld1q_s32(lines + 40);
-      const int32x4_t codes_3_3 = vld1q_s32(lines + 44);
-      const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-      int16x8x2_t narrow0_2_0 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_3_0);
-      int16x8x2_t narrow0_2_1 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_1, inputs_3_0);
-      int16x8x2_t narrow0_2_2 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_2, inputs_3_0);
-      int16x8x2_t narrow0_2_3 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_3, inputs_3_0);
-      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
-      const int32x4_t codes_4_1 = vld1q_s32(lines + 52);
-      const int32x4_t codes_4_2 = vld1q_s32(lines + 56);
-      const int32x4_t codes_4_3 = vld1q_s32(lines + 60);
-      const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-      narrow0_2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_4_0);
-      narrow0_2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_4_1, inputs_4_0);
-      narrow0_2_2 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_2, codes_4_2, inputs_4_0);
-      narrow0_2_3 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_3, codes_4_3, inputs_4_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_1));
-      total0_2 = vaddq_s32(total0_2, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_2));
-      total0_3 = vaddq_s32(total0_3, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_3));
-      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
-      const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
-      const int32x4_t codes_5_2 = vld1q_s32(lines + 72);
-      const int32x4_t codes_5_3 = vld1q_s32(lines + 76);
-      const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-      int16x8x2_t narrow0_3_0 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_5_0);
-      int16x8x2_t narrow0_3_1 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_1, inputs_5_0);
-      int16x8x2_t narrow0_3_2 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_2, inputs_5_0);
-      int16x8x2_t narrow0_3_3 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_3, inputs_5_0);
-      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
-      const int32x4_t codes_6_1 = vld1q_s32(lines + 84);
-      const int32x4_t codes_6_2 = vld1q_s32(lines + 88);
-      const int32x4_t codes_6_3 = vld1q_s32(lines + 92);
-      const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-      narrow0_3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_6_0);
-      narrow0_3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_1, codes_6_1, inputs_6_0);
-      narrow0_3_2 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_2, codes_6_2, inputs_6_0);
-      narrow0_3_3 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_3, codes_6_3, inputs_6_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_1));
-      total0_2 = vaddq_s32(total0_2, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_2));
-      total0_3 = vaddq_s32(total0_3, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_3));
-      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
-      const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
-      const int32x4_t codes_7_2 = vld1q_s32(lines + 104);
-      const int32x4_t codes_7_3 = vld1q_s32(lines + 108);
-      const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-      int16x8x2_t narrow0_4_0 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_7_0);
-      int16x8x2_t narrow0_4_1 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_1, inputs_7_0);
-      int16x8x2_t narrow0_4_2 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_2, inputs_7_0);
-      int16x8x2_t narrow0_4_3 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_3, inputs_7_0);
-      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
-      const int32x4_t codes_8_1 = vld1q_s32(lines + 116);
-      const int32x4_t codes_8_2 = vld1q_s32(lines + 120);
-      const int32x4_t codes_8_3 = vld1q_s32(lines + 124);
-      const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-      narrow0_4_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_8_0);
-      narrow0_4_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_1, codes_8_1, inputs_8_0);
-      narrow0_4_2 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_2, codes_8_2, inputs_8_0);
-      narrow0_4_3 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_3, codes_8_3, inputs_8_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_1));
-      total0_2 = vaddq_s32(total0_2, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_2));
-      total0_3 = vaddq_s32(total0_3, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_3));
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 512);
+        float32x4_t sum0 = vld1q_f32(sums[stream]);
+        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        const int32x4_t codes0 = vld1q_s32((lines + apart));
+        const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
+        const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
+        const int32x4_t codes3 = vld1q_s32((lines + apart) + 12);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
+        int16x8x2_t narrow0_2 = kiln_neon_packed_f32_byte_dot_narrow_products(codes2, inputs0);
+        int16x8x2_t narrow0_3 = kiln_neon_packed_f32_byte_dot_narrow_products(codes3, inputs0);
+        const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16);
+        const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 20);
+        const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 24);
+        const int32x4_t codes_2_3 = vld1q_s32((lines + apart) + 28);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
+        narrow0_2 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_2_2, inputs_2_0);
+        narrow0_3 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_2_3, inputs_2_0);
+        int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
+        int32x4_t total0_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1);
+        int32x4_t total0_2 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2);
+        int32x4_t total0_3 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3);
+        const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 32);
+        const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 36);
+        const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 40);
+        const int32x4_t codes_3_3 = vld1q_s32((lines + apart) + 44);
+        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
+        int16x8x2_t narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_3_0);
+        int16x8x2_t narrow0_2_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_1, inputs_3_0);
+        int16x8x2_t narrow0_2_2 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_2, inputs_3_0);
+        int16x8x2_t narrow0_2_3 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_3, inputs_3_0);
+        const int32x4_t codes_4_0 = vld1q_s32((lines + apart) + 48);
+        const int32x4_t codes_4_1 = vld1q_s32((lines + apart) + 52);
+        const int32x4_t codes_4_2 = vld1q_s32((lines + apart) + 56);
+        const int32x4_t codes_4_3 = vld1q_s32((lines + apart) + 60);
+        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
+        narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_4_0);
+        narrow0_2_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_4_1, inputs_4_0);
+        narrow0_2_2 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_2, codes_4_2, inputs_4_0);
+        narrow0_2_3 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_3, codes_4_3, inputs_4_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
+        total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_1));
+        total0_2 = vaddq_s32(total0_2, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_2));
+        total0_3 = vaddq_s32(total0_3, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_3));
+        const int32x4_t codes_5_0 = vld1q_s32((lines + apart) + 64);
+        const int32x4_t codes_5_1 = vld1q_s32((lines + apart) + 68);
+        const int32x4_t codes_5_2 = vld1q_s32((lines + apart) + 72);
+        const int32x4_t codes_5_3 = vld1q_s32((lines + apart) + 76);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+        int16x8x2_t narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_5_0);
+        int16x8x2_t narrow0_3_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_1, inputs_5_0);
+        int16x8x2_t narrow0_3_2 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_2, inputs_5_0);
+        int16x8x2_t narrow0_3_3 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_3, inputs_5_0);
+        const int32x4_t codes_6_0 = vld1q_s32((lines + apart) + 80);
+        const int32x4_t codes_6_1 = vld1q_s32((lines + apart) + 84);
+        const int32x4_t codes_6_2 = vld1q_s32((lines + apart) + 88);
+        const int32x4_t codes_6_3 = vld1q_s32((lines + apart) + 92);
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
+        narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_6_0);
+        narrow0_3_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_1, codes_6_1, inputs_6_0);
+        narrow0_3_2 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_2, codes_6_2, inputs_6_0);
+        narrow0_3_3 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_3, codes_6_3, inputs_6_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
+        total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_1));
+        total0_2 = vaddq_s32(total0_2, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_2));
+        total0_3 = vaddq_s32(total0_3, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_3));
+        const int32x4_t codes_7_0 = vld1q_s32((lines + apart) + 96);
+        const int32x4_t codes_7_1 = vld1q_s32((lines + apart) + 100);
+        const int32x4_t codes_7_2 = vld1q_s32((lines + apart) + 104);
+        const int32x4_t codes_7_3 = vld1q_s32((lines + apart) + 108);
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
+        int16x8x2_t narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_7_0);
+        int16x8x2_t narrow0_4_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_1, inputs_7_0);
+        int16x8x2_t narrow0_4_2 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_2, inputs_7_0);
+        int16x8x2_t narrow0_4_3 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_3, inputs_7_0);
+        const int32x4_t codes_8_0 = vld1q_s32((lines + apart) + 112);
+        const int32x4_t codes_8_1 = vld1q_s32((lines + apart) + 116);
+        const int32x4_t codes_8_2 = vld1q_s32((lines + apart) + 120);
+        const int32x4_t codes_8_3 = vld1q_s32((lines + apart) + 124);
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
+        narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_8_0);
+        narrow0_4_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_1, codes_8_1, inputs_8_0);
+        narrow0_4_2 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_2, codes_8_2, inputs_8_0);
+        narrow0_4_3 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_3, codes_8_3, inputs_8_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
+        total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_1));
+        total0_2 = vaddq_s32(total0_2, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_2));
+        total0_3 = vaddq_s32(total0_3, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_3));
 
-      const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
-      const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
-      const float32x4_t scale2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 8)));
-      const float32x4_t scale3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 12)));
-      const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-      const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-      const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
-      const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value2, step0)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value3, step0)), s0_3);
+        const float32x4_t scale0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
+        const float32x4_t scale1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 4)));
+        const float32x4_t scale2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 8)));
+        const float32x4_t scale3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 12)));
+        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
+        const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), sum1);
+        sum2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value2, step0)), sum2);
+        sum3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value3, step0)), sum3);
 
+        vst1q_f32(sums[stream], sum0);
+        vst1q_f32(sums[stream] + 4, sum1);
+        vst1q_f32(sums[stream] + 8, sum2);
+        vst1q_f32(sums[stream] + 12, sum3);
+      }
       x += 36;
+      ahead += 544;
 
       lines += 128;
       halves += 16;
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0 = vld1q_f32(sums[stream]);
+      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        sum0 = vaddq_f32(sum0, bias0);
+        sum1 = vaddq_f32(sum1, bias1);
+        sum2 = vaddq_f32(sum2, bias2);
+        sum3 = vaddq_f32(sum3, bias3);
+      }
+      if (accumulates) {
+        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
+        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
+        sum2 = vaddq_f32(sum2, vld1q_f32(y + column + 8));
+        sum3 = vaddq_f32(sum3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, sum0);
+      vst1q_f32(y + column + 4, sum1);
+      vst1q_f32(y + column + 8, sum2);
+      vst1q_f32(y + column + 12, sum3);
     }
-    if (accumulates) {
-      s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-      s0_2 = vaddq_f32(s0_2, vld1q_f32(y + column + 8));
-      s0_3 = vaddq_f32(s0_3, vld1q_f32(y + column + 12));
-    }
-    vst1q_f32(y + column, s0_0);
-    vst1q_f32(y + column + 4, s0_1);
-    vst1q_f32(y + column + 8, s0_2);
-    vst1q_f32(y + column + 12, s0_3);
   }
 }
 
-static void kiln_linear_q8_0_aarch64_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8704;
+  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 2) + 8704;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -387,7 +419,6 @@ static void kiln_linear_q8_0_aarch64_direct_4(const kiln_linear_block* block,
       KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      ahead += 272;
       const int32x4_t codes0 = vld1q_s32(lines);
       const int32x4_t codes1 = vld1q_s32(lines + 4);
       const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -613,6 +644,7 @@ static void kiln_linear_q8_0_aarch64_direct_4(const kiln_linear_block* block,
       s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
 
       x += 36;
+      ahead += 272;
 
       lines += 128;
       halves += 16;
@@ -661,9 +693,9 @@ static void kiln_linear_q8_0_aarch64_direct_4(const kiln_linear_block* block,
 static void kiln_linear_q8_0_aarch64_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -964,7 +996,6 @@ static void kiln_linear_q8_0_aarch64_tile(const kiln_linear_block* block) {
         s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
 
         x += 36;
-
         panel += 144;
       }
       if (block->bias != NULL) {
@@ -1012,9 +1043,9 @@ void kiln_linear_q8_0_ukernel__aarch64_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 36;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_q8_0_aarch64_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_q8_0_aarch64_direct_1(block, records, y);
-    if (height == 2) kiln_linear_q8_0_aarch64_direct_1(block, records + 9, y + block->ldy);
+    if (height > 2) kiln_linear_q8_0_aarch64_group(block, records, y, height);
+    if (height <= 2) kiln_linear_q8_0_aarch64_row(block, records, y);
+    if (height == 2) kiln_linear_q8_0_aarch64_row(block, records + 9, y + block->ldy);
   }
 }
 

@@ -12,16 +12,14 @@ KILN_INLINE uint16_t kiln_linear_q8_0_scale(const uint8_t* block) {
 }
 
 static size_t kiln_linear_q8_0_strip_bytes(size_t k) {
-  const size_t scales = k / 32 * 2;
-  return kiln_gemm_round_up(KILN_LINEAR_CODE_BYTES(k, 8) + scales * KILN_LINEAR_STRIP,
-      KILN_GEMM_ALIGNMENT);
+  return KILN_LINEAR_LINES_AT(k / 32 * 2) + (k + 3) / 4 * 64;
 }
 
 static void kiln_linear_q8_0_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
-  void* scales = (char*)column->strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  void* scales = column->strip;
+  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
   uint16_t* halves = (uint16_t*)scales + column->index;
   for (size_t done = 0; done < k; done += 32, block += 34) {

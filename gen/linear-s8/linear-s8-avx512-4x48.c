@@ -130,136 +130,152 @@ static void kiln_linear_s8_avx512_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_s8_avx512_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_avx512_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    int32_t sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     const __m512i start0 = _mm512_set1_epi32(x[17]);
     __m512i total0_0 = start0;
 
+    for (size_t stream = 0; stream < 4; stream++) _mm512_storeu_si512((__m512i*)(sums[stream]),
+        total0_0);
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      ahead += 512;
-      const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines));
-      const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-      const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-      const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_2_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(lines + 16));
-      const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-      const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-      const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_2_0, inputs_3_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_2_0, inputs_4_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(lines + 32));
-      const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-      const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-      const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_3_0, inputs_5_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_3_0, inputs_6_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(lines + 48));
-      const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-      const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-      const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_4_0, inputs_7_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_4_0, inputs_8_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(lines + 64));
-      const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-      const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-      const __m512i inputs_9_0 = _mm512_set1_epi32(x[8]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_5_0, inputs_9_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_10_0 = _mm512_set1_epi32(x[9]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_5_0, inputs_10_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(lines + 80));
-      const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-      const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-      const __m512i inputs_11_0 = _mm512_set1_epi32(x[10]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_6_0, inputs_11_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_12_0 = _mm512_set1_epi32(x[11]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_6_0, inputs_12_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(lines + 96));
-      const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-      const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-      const __m512i inputs_13_0 = _mm512_set1_epi32(x[12]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_7_0, inputs_13_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_7_0, inputs_14_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(lines + 112));
-      const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-      const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-      const __m512i inputs_15_0 = _mm512_set1_epi32(x[14]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_8_0, inputs_15_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_16_0 = _mm512_set1_epi32(x[15]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_8_0, inputs_16_0));
-      KILN_LINEAR_PIN(total0_0);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        __m512i sum0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
+        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even0, inputs0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd0, inputs_2_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16));
+        const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
+        const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
+        const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_2_0, inputs_3_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_2_0, inputs_4_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 32));
+        const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
+        const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
+        const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_3_0, inputs_5_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_3_0, inputs_6_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 48));
+        const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
+        const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
+        const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_4_0, inputs_7_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_4_0, inputs_8_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 64));
+        const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
+        const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
+        const __m512i inputs_9_0 = _mm512_set1_epi32(x[8]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_5_0, inputs_9_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_10_0 = _mm512_set1_epi32(x[9]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_5_0, inputs_10_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 80));
+        const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
+        const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
+        const __m512i inputs_11_0 = _mm512_set1_epi32(x[10]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_6_0, inputs_11_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_12_0 = _mm512_set1_epi32(x[11]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_6_0, inputs_12_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 96));
+        const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
+        const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
+        const __m512i inputs_13_0 = _mm512_set1_epi32(x[12]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_7_0, inputs_13_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_7_0, inputs_14_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 112));
+        const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
+        const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
+        const __m512i inputs_15_0 = _mm512_set1_epi32(x[14]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_8_0, inputs_15_0));
+        KILN_LINEAR_PIN(sum0);
+        const __m512i inputs_16_0 = _mm512_set1_epi32(x[15]);
+        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_8_0, inputs_16_0));
+        KILN_LINEAR_PIN(sum0);
 
+        _mm512_storeu_si512((__m512i*)(sums[stream]), sum0);
+      }
       x += 72;
+      ahead += 512;
 
       lines += 128;
     }
-    x = records;
-    const __m512 scale0 = _mm512_loadu_ps(row_scales);
-    const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
-    __m512 s0_0 =
-        kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_0),
-        scale0), step0));
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m512i sum0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+      const __m512 scale0 = _mm512_loadu_ps((row_scales + apart));
+      const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
+      __m512 s0_0 =
+          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum0),
+          scale0), step0));
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        s0_0 = _mm512_add_ps(s0_0, bias0);
+      }
+      if (accumulates) {
+        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, s0_0);
     }
-    if (accumulates) {
-      s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
-    }
-    _mm512_storeu_ps(y + column, s0_0);
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_s8_avx512_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_avx512_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 2048;
   for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     const __m512i start0 = _mm512_set1_epi32(x[17]);
@@ -280,7 +296,6 @@ static void kiln_linear_s8_avx512_direct_4(const kiln_linear_block* block, const
       KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      ahead += 512;
       const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines));
       const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
       const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
@@ -499,6 +514,7 @@ static void kiln_linear_s8_avx512_direct_4(const kiln_linear_block* block, const
       KILN_LINEAR_PIN(total3_0);
 
       x += 72;
+      ahead += 512;
 
       lines += 128;
     }
@@ -553,9 +569,9 @@ static void kiln_linear_s8_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -1013,7 +1029,6 @@ static void kiln_linear_s8_avx512_tile(const kiln_linear_block* block) {
         KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
 
         x += 72;
-
         panel += 768;
       }
       const float* row_scales =
@@ -1122,9 +1137,9 @@ void kiln_linear_s8_ukernel__avx512_4x48(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_avx512_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_avx512_direct_1(block, records, y);
-    if (height == 2) kiln_linear_s8_avx512_direct_1(block, records + 18, y + block->ldy);
+    if (height > 2) kiln_linear_s8_avx512_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_avx512_row(block, records, y);
+    if (height == 2) kiln_linear_s8_avx512_row(block, records + 18, y + block->ldy);
   }
 }
 

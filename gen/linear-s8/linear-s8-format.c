@@ -8,16 +8,14 @@ KILN_INLINE uint32_t kiln_linear_s8_codes(const uint8_t* block, size_t i) {
 }
 
 static size_t kiln_linear_s8_strip_bytes(size_t k) {
-  const size_t scales = sizeof(float);
-  return kiln_gemm_round_up(KILN_LINEAR_CODE_BYTES(k, 8) + scales * KILN_LINEAR_STRIP,
-      KILN_GEMM_ALIGNMENT);
+  return KILN_LINEAR_LINES_AT(sizeof(float)) + (k + 3) / 4 * 64;
 }
 
 static void kiln_linear_s8_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
-  void* scales = (char*)column->strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  void* scales = column->strip;
+  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
   ((float*)scales)[column->index] = column->scale;
   size_t i = 0;

@@ -157,155 +157,184 @@ static void kiln_linear_s8_i8mm_quantize(const float* x, size_t k, int32_t row_l
 }
 
 KILN_TARGET_I8MM
-static void kiln_linear_s8_i8mm_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    int32_t sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     int32x4_t total0_0 = nothing, total0_1 = nothing, total0_2 = nothing, total0_3 = nothing;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_s32(sums[stream], total0_0);
+      vst1q_s32(sums[stream] + 4, total0_1);
+      vst1q_s32(sums[stream] + 8, total0_2);
+      vst1q_s32(sums[stream] + 12, total0_3);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      ahead += 512;
-      const int32x4_t codes0 = vld1q_s32(lines);
-      const int32x4_t codes1 = vld1q_s32(lines + 4);
-      const int32x4_t codes2 = vld1q_s32(lines + 8);
-      const int32x4_t codes3 = vld1q_s32(lines + 12);
-      const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, 0);
-      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
-      const int32x4_t codes_2_1 = vld1q_s32(lines + 20);
-      const int32x4_t codes_2_2 = vld1q_s32(lines + 24);
-      const int32x4_t codes_2_3 = vld1q_s32(lines + 28);
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
-      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
-      const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
-      const int32x4_t codes_3_2 = vld1q_s32(lines + 40);
-      const int32x4_t codes_3_3 = vld1q_s32(lines + 44);
-      const int8x8_t inputs_2_0 = vreinterpret_s8_s32(vld1_s32(x + 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_3_2), inputs_2_0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_3_3), inputs_2_0, 0);
-      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
-      const int32x4_t codes_4_1 = vld1q_s32(lines + 52);
-      const int32x4_t codes_4_2 = vld1q_s32(lines + 56);
-      const int32x4_t codes_4_3 = vld1q_s32(lines + 60);
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_4_2), inputs_2_0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_4_3), inputs_2_0, 1);
-      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
-      const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
-      const int32x4_t codes_5_2 = vld1q_s32(lines + 72);
-      const int32x4_t codes_5_3 = vld1q_s32(lines + 76);
-      const int8x8_t inputs_3_0 = vreinterpret_s8_s32(vld1_s32(x + 8));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_3_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_3_0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_5_2), inputs_3_0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_5_3), inputs_3_0, 0);
-      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
-      const int32x4_t codes_6_1 = vld1q_s32(lines + 84);
-      const int32x4_t codes_6_2 = vld1q_s32(lines + 88);
-      const int32x4_t codes_6_3 = vld1q_s32(lines + 92);
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_3_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_3_0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_6_2), inputs_3_0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_6_3), inputs_3_0, 1);
-      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
-      const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
-      const int32x4_t codes_7_2 = vld1q_s32(lines + 104);
-      const int32x4_t codes_7_3 = vld1q_s32(lines + 108);
-      const int8x8_t inputs_4_0 = vreinterpret_s8_s32(vld1_s32(x + 12));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_4_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_4_0, 0);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_7_2), inputs_4_0, 0);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_7_3), inputs_4_0, 0);
-      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
-      const int32x4_t codes_8_1 = vld1q_s32(lines + 116);
-      const int32x4_t codes_8_2 = vld1q_s32(lines + 120);
-      const int32x4_t codes_8_3 = vld1q_s32(lines + 124);
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_4_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_4_0, 1);
-      total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_8_2), inputs_4_0, 1);
-      total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_8_3), inputs_4_0, 1);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        int32x4_t sum0 = vld1q_s32(sums[stream]);
+        int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
+        int32x4_t sum2 = vld1q_s32(sums[stream] + 8);
+        int32x4_t sum3 = vld1q_s32(sums[stream] + 12);
+        const int32x4_t codes0 = vld1q_s32((lines + apart));
+        const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
+        const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
+        const int32x4_t codes3 = vld1q_s32((lines + apart) + 12);
+        const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes0), inputs0, 0);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes1), inputs0, 0);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes2), inputs0, 0);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes3), inputs0, 0);
+        const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16);
+        const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 20);
+        const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 24);
+        const int32x4_t codes_2_3 = vld1q_s32((lines + apart) + 28);
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
+        const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 32);
+        const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 36);
+        const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 40);
+        const int32x4_t codes_3_3 = vld1q_s32((lines + apart) + 44);
+        const int8x8_t inputs_2_0 = vreinterpret_s8_s32(vld1_s32(x + 4));
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 0);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 0);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_3_2), inputs_2_0, 0);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_3_3), inputs_2_0, 0);
+        const int32x4_t codes_4_0 = vld1q_s32((lines + apart) + 48);
+        const int32x4_t codes_4_1 = vld1q_s32((lines + apart) + 52);
+        const int32x4_t codes_4_2 = vld1q_s32((lines + apart) + 56);
+        const int32x4_t codes_4_3 = vld1q_s32((lines + apart) + 60);
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 1);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 1);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_4_2), inputs_2_0, 1);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_4_3), inputs_2_0, 1);
+        const int32x4_t codes_5_0 = vld1q_s32((lines + apart) + 64);
+        const int32x4_t codes_5_1 = vld1q_s32((lines + apart) + 68);
+        const int32x4_t codes_5_2 = vld1q_s32((lines + apart) + 72);
+        const int32x4_t codes_5_3 = vld1q_s32((lines + apart) + 76);
+        const int8x8_t inputs_3_0 = vreinterpret_s8_s32(vld1_s32(x + 8));
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_5_0), inputs_3_0, 0);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_5_1), inputs_3_0, 0);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_5_2), inputs_3_0, 0);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_5_3), inputs_3_0, 0);
+        const int32x4_t codes_6_0 = vld1q_s32((lines + apart) + 80);
+        const int32x4_t codes_6_1 = vld1q_s32((lines + apart) + 84);
+        const int32x4_t codes_6_2 = vld1q_s32((lines + apart) + 88);
+        const int32x4_t codes_6_3 = vld1q_s32((lines + apart) + 92);
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_6_0), inputs_3_0, 1);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_6_1), inputs_3_0, 1);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_6_2), inputs_3_0, 1);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_6_3), inputs_3_0, 1);
+        const int32x4_t codes_7_0 = vld1q_s32((lines + apart) + 96);
+        const int32x4_t codes_7_1 = vld1q_s32((lines + apart) + 100);
+        const int32x4_t codes_7_2 = vld1q_s32((lines + apart) + 104);
+        const int32x4_t codes_7_3 = vld1q_s32((lines + apart) + 108);
+        const int8x8_t inputs_4_0 = vreinterpret_s8_s32(vld1_s32(x + 12));
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_7_0), inputs_4_0, 0);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_7_1), inputs_4_0, 0);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_7_2), inputs_4_0, 0);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_7_3), inputs_4_0, 0);
+        const int32x4_t codes_8_0 = vld1q_s32((lines + apart) + 112);
+        const int32x4_t codes_8_1 = vld1q_s32((lines + apart) + 116);
+        const int32x4_t codes_8_2 = vld1q_s32((lines + apart) + 120);
+        const int32x4_t codes_8_3 = vld1q_s32((lines + apart) + 124);
+        sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes_8_0), inputs_4_0, 1);
+        sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes_8_1), inputs_4_0, 1);
+        sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes_8_2), inputs_4_0, 1);
+        sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes_8_3), inputs_4_0, 1);
 
+        vst1q_s32(sums[stream], sum0);
+        vst1q_s32(sums[stream] + 4, sum1);
+        vst1q_s32(sums[stream] + 8, sum2);
+        vst1q_s32(sums[stream] + 12, sum3);
+      }
       x += 40;
+      ahead += 512;
 
       lines += 128;
     }
-    x = records;
-    const float32x4_t scale0 = vld1q_f32(row_scales);
-    const float32x4_t scale1 = vld1q_f32(row_scales + 4);
-    const float32x4_t scale2 = vld1q_f32(row_scales + 8);
-    const float32x4_t scale3 = vld1q_f32(row_scales + 12);
-    const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
-    float32x4_t s0_0 =
-        kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_0), scale0), step0));
-    float32x4_t s0_1 =
-        kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_1), scale1), step0));
-    float32x4_t s0_2 =
-        kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_2), scale2), step0));
-    float32x4_t s0_3 =
-        kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_3), scale3), step0));
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      int32x4_t sum0 = vld1q_s32(sums[stream]);
+      int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum2 = vld1q_s32(sums[stream] + 8);
+      int32x4_t sum3 = vld1q_s32(sums[stream] + 12);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
+      const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
+      float32x4_t s0_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0), scale0), step0));
+      float32x4_t s0_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1), scale1), step0));
+      float32x4_t s0_2 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum2), scale2), step0));
+      float32x4_t s0_3 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum3), scale3), step0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+      }
+      if (accumulates) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y + column + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, s0_0);
+      vst1q_f32(y + column + 4, s0_1);
+      vst1q_f32(y + column + 8, s0_2);
+      vst1q_f32(y + column + 12, s0_3);
     }
-    if (accumulates) {
-      s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-      s0_2 = vaddq_f32(s0_2, vld1q_f32(y + column + 8));
-      s0_3 = vaddq_f32(s0_3, vld1q_f32(y + column + 12));
-    }
-    vst1q_f32(y + column, s0_0);
-    vst1q_f32(y + column + 4, s0_1);
-    vst1q_f32(y + column + 8, s0_2);
-    vst1q_f32(y + column + 12, s0_3);
   }
 }
 
 KILN_TARGET_I8MM
-static void kiln_linear_s8_i8mm_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     int32x4_t total0_0 = nothing, total0_1 = nothing;
@@ -318,7 +347,6 @@ static void kiln_linear_s8_i8mm_direct_4(const kiln_linear_block* block, const i
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      ahead += 256;
       const int32x4_t codes0 = vld1q_s32(lines);
       const int32x4_t codes1 = vld1q_s32(lines + 4);
       const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
@@ -417,6 +445,7 @@ static void kiln_linear_s8_i8mm_direct_4(const kiln_linear_block* block, const i
       total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_8_1), inputs_16_0, 1);
 
       x += 40;
+      ahead += 256;
 
       lines += 128;
     }
@@ -494,9 +523,9 @@ KILN_TARGET_I8MM
 static void kiln_linear_s8_i8mm_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
@@ -676,7 +705,6 @@ static void kiln_linear_s8_i8mm_tile(const kiln_linear_block* block) {
             vmmlaq_s32(total1_3, vreinterpretq_s8_s32(inputs_8_0), vreinterpretq_s8_s32(codes_4_3));
 
         x += 40;
-
         panel += 128;
       }
       const float* row_scales =
@@ -750,9 +778,9 @@ void kiln_linear_s8_ukernel__i8mm_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_i8mm_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_i8mm_direct_1(block, records, y);
-    if (height == 2) kiln_linear_s8_i8mm_direct_1(block, records + 2, y + block->ldy);
+    if (height > 2) kiln_linear_s8_i8mm_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_i8mm_row(block, records, y);
+    if (height == 2) kiln_linear_s8_i8mm_row(block, records + 2, y + block->ldy);
   }
 }
 

@@ -222,131 +222,152 @@ static void kiln_linear_s8_neon_quantize(const float* x, size_t k, int32_t row_l
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
-  for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    int32_t sums[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     int32x4_t total0_0 = nothing, total0_1 = nothing;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_s32(sums[stream], total0_0);
+      vst1q_s32(sums[stream] + 4, total0_1);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      ahead += 256;
-      const int32x4_t codes0 = vld1q_s32(lines);
-      const int32x4_t codes1 = vld1q_s32(lines + 4);
-      const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-      int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-      int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
-      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
-      const int32x4_t codes_2_1 = vld1q_s32(lines + 20);
-      const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1));
-      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
-      const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
-      const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-      int16x8x2_t narrow0_2_0 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_3_0);
-      int16x8x2_t narrow0_2_1 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_1, inputs_3_0);
-      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
-      const int32x4_t codes_4_1 = vld1q_s32(lines + 52);
-      const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-      narrow0_2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_4_0);
-      narrow0_2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_4_1, inputs_4_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_1));
-      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
-      const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
-      const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-      int16x8x2_t narrow0_3_0 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_5_0);
-      int16x8x2_t narrow0_3_1 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_1, inputs_5_0);
-      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
-      const int32x4_t codes_6_1 = vld1q_s32(lines + 84);
-      const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-      narrow0_3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_6_0);
-      narrow0_3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_1, codes_6_1, inputs_6_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_1));
-      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
-      const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
-      const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-      int16x8x2_t narrow0_4_0 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_7_0);
-      int16x8x2_t narrow0_4_1 =
-          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_1, inputs_7_0);
-      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
-      const int32x4_t codes_8_1 = vld1q_s32(lines + 116);
-      const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-      narrow0_4_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_8_0);
-      narrow0_4_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_1, codes_8_1, inputs_8_0);
-      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
-      total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_1));
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        int32x4_t sum0 = vld1q_s32(sums[stream]);
+        int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
+        const int32x4_t codes0 = vld1q_s32((lines + apart));
+        const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
+        const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16);
+        const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 20);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
+        sum0 = vaddq_s32(sum0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0));
+        sum1 = vaddq_s32(sum1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1));
+        const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 32);
+        const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 36);
+        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
+        int16x8x2_t narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_3_0);
+        int16x8x2_t narrow0_2_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_1, inputs_3_0);
+        const int32x4_t codes_4_0 = vld1q_s32((lines + apart) + 48);
+        const int32x4_t codes_4_1 = vld1q_s32((lines + apart) + 52);
+        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
+        narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_4_0);
+        narrow0_2_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_4_1, inputs_4_0);
+        sum0 = vaddq_s32(sum0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
+        sum1 = vaddq_s32(sum1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_1));
+        const int32x4_t codes_5_0 = vld1q_s32((lines + apart) + 64);
+        const int32x4_t codes_5_1 = vld1q_s32((lines + apart) + 68);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+        int16x8x2_t narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_5_0);
+        int16x8x2_t narrow0_3_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_1, inputs_5_0);
+        const int32x4_t codes_6_0 = vld1q_s32((lines + apart) + 80);
+        const int32x4_t codes_6_1 = vld1q_s32((lines + apart) + 84);
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
+        narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_6_0);
+        narrow0_3_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_1, codes_6_1, inputs_6_0);
+        sum0 = vaddq_s32(sum0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
+        sum1 = vaddq_s32(sum1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_1));
+        const int32x4_t codes_7_0 = vld1q_s32((lines + apart) + 96);
+        const int32x4_t codes_7_1 = vld1q_s32((lines + apart) + 100);
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
+        int16x8x2_t narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_7_0);
+        int16x8x2_t narrow0_4_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_1, inputs_7_0);
+        const int32x4_t codes_8_0 = vld1q_s32((lines + apart) + 112);
+        const int32x4_t codes_8_1 = vld1q_s32((lines + apart) + 116);
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
+        narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_8_0);
+        narrow0_4_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_1, codes_8_1, inputs_8_0);
+        sum0 = vaddq_s32(sum0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
+        sum1 = vaddq_s32(sum1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_1));
 
+        vst1q_s32(sums[stream], sum0);
+        vst1q_s32(sums[stream] + 4, sum1);
+      }
       x += 36;
+      ahead += 256;
 
       lines += 128;
     }
-    x = records;
-    const float32x4_t scale0 = vld1q_f32(row_scales);
-    const float32x4_t scale1 = vld1q_f32(row_scales + 4);
-    const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-    float32x4_t s0_0 =
-        kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_0), scale0), step0));
-    float32x4_t s0_1 =
-        kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_1), scale1), step0));
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + column);
-      const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      int32x4_t sum0 = vld1q_s32(sums[stream]);
+      int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+      float32x4_t s0_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0), scale0), step0));
+      float32x4_t s0_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1), scale1), step0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+      }
+      if (accumulates) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
+      }
+      vst1q_f32(y + column, s0_0);
+      vst1q_f32(y + column + 4, s0_1);
     }
-    if (accumulates) {
-      s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-    }
-    vst1q_f32(y + column, s0_0);
-    vst1q_f32(y + column + 4, s0_1);
   }
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_neon_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 4) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     int32x4_t total0_0 = nothing;
@@ -357,7 +378,6 @@ static void kiln_linear_s8_neon_direct_4(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      ahead += 128;
       const int32x4_t codes0 = vld1q_s32(lines);
       const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
       int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
@@ -476,6 +496,7 @@ static void kiln_linear_s8_neon_direct_4(const kiln_linear_block* block, const i
       total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_4_0));
 
       x += 36;
+      ahead += 128;
 
       lines += 128;
     }
@@ -528,9 +549,9 @@ KILN_TARGET_NEON
 static void kiln_linear_s8_neon_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -724,7 +745,6 @@ static void kiln_linear_s8_neon_tile(const kiln_linear_block* block) {
         total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_4_0));
 
         x += 36;
-
         panel += 128;
       }
       const float* row_scales =
@@ -780,9 +800,9 @@ void kiln_linear_s8_ukernel__neon_4x4(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 36;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_neon_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_neon_direct_1(block, records, y);
-    if (height == 2) kiln_linear_s8_neon_direct_1(block, records + 9, y + block->ldy);
+    if (height > 2) kiln_linear_s8_neon_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_neon_row(block, records, y);
+    if (height == 2) kiln_linear_s8_neon_row(block, records + 9, y + block->ldy);
   }
 }
 

@@ -98,126 +98,153 @@ static void kiln_linear_s8_rvv_quantize(const float* x, size_t k, int32_t row_la
   ((float*)(void*)group)[8] = steps[0];
 }
 
-static void kiln_linear_s8_rvv_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const vint32m2_t nothing = __riscv_vmv_v_x_i32m2(0, 8);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
-  for (size_t column = 0; column < block->n; column += 16) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    int32_t sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     vint32m2_t total0_0 = nothing, total0_1 = nothing;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      __riscv_vse32(sums[stream], total0_0, 8);
+      __riscv_vse32(sums[stream] + 8, total0_1, 8);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      ahead += 512;
-      const vint32m2_t codes0 = __riscv_vle32_v_i32m2(lines, 8);
-      const vint32m2_t codes1 = __riscv_vle32_v_i32m2(lines + 8, 8);
-      const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
-      vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
-      vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
-      const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2(lines + 16, 8);
-      const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2(lines + 24, 8);
-      const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
-      narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
-      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0), 8);
-      total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_1), 8);
-      const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2(lines + 32, 8);
-      const vint32m2_t codes_3_1 = __riscv_vle32_v_i32m2(lines + 40, 8);
-      const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
-      vint16m4_t narrow0_2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_3_0, 32);
-      vint16m4_t narrow0_2_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_1), inputs_3_0, 32);
-      const vint32m2_t codes_4_0 = __riscv_vle32_v_i32m2(lines + 48, 8);
-      const vint32m2_t codes_4_1 = __riscv_vle32_v_i32m2(lines + 56, 8);
-      const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
-      narrow0_2_0 =
-          __riscv_vwmacc(narrow0_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_4_0, 32);
-      narrow0_2_1 =
-          __riscv_vwmacc(narrow0_2_1, __riscv_vreinterpret_i8m2(codes_4_1), inputs_4_0, 32);
-      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_0), 8);
-      total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_1), 8);
-      const vint32m2_t codes_5_0 = __riscv_vle32_v_i32m2(lines + 64, 8);
-      const vint32m2_t codes_5_1 = __riscv_vle32_v_i32m2(lines + 72, 8);
-      const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
-      vint16m4_t narrow0_3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_5_0, 32);
-      vint16m4_t narrow0_3_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_1), inputs_5_0, 32);
-      const vint32m2_t codes_6_0 = __riscv_vle32_v_i32m2(lines + 80, 8);
-      const vint32m2_t codes_6_1 = __riscv_vle32_v_i32m2(lines + 88, 8);
-      const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
-      narrow0_3_0 =
-          __riscv_vwmacc(narrow0_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_6_0, 32);
-      narrow0_3_1 =
-          __riscv_vwmacc(narrow0_3_1, __riscv_vreinterpret_i8m2(codes_6_1), inputs_6_0, 32);
-      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_0), 8);
-      total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_1), 8);
-      const vint32m2_t codes_7_0 = __riscv_vle32_v_i32m2(lines + 96, 8);
-      const vint32m2_t codes_7_1 = __riscv_vle32_v_i32m2(lines + 104, 8);
-      const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
-      vint16m4_t narrow0_4_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_7_0, 32);
-      vint16m4_t narrow0_4_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_1), inputs_7_0, 32);
-      const vint32m2_t codes_8_0 = __riscv_vle32_v_i32m2(lines + 112, 8);
-      const vint32m2_t codes_8_1 = __riscv_vle32_v_i32m2(lines + 120, 8);
-      const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
-      narrow0_4_0 =
-          __riscv_vwmacc(narrow0_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_8_0, 32);
-      narrow0_4_1 =
-          __riscv_vwmacc(narrow0_4_1, __riscv_vreinterpret_i8m2(codes_8_1), inputs_8_0, 32);
-      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_0), 8);
-      total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_1), 8);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        vint32m2_t sum0 = __riscv_vle32_v_i32m2(sums[stream], 8);
+        vint32m2_t sum1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
+        const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart), 8);
+        const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 8, 8);
+        const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
+        vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+        vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
+        const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16, 8);
+        const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 24, 8);
+        const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
+        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
+        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
+        sum0 = __riscv_vadd(sum0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0), 8);
+        sum1 = __riscv_vadd(sum1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_1), 8);
+        const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2((lines + apart) + 32, 8);
+        const vint32m2_t codes_3_1 = __riscv_vle32_v_i32m2((lines + apart) + 40, 8);
+        const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
+        vint16m4_t narrow0_2_0 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_3_0, 32);
+        vint16m4_t narrow0_2_1 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_1), inputs_3_0, 32);
+        const vint32m2_t codes_4_0 = __riscv_vle32_v_i32m2((lines + apart) + 48, 8);
+        const vint32m2_t codes_4_1 = __riscv_vle32_v_i32m2((lines + apart) + 56, 8);
+        const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
+        narrow0_2_0 =
+            __riscv_vwmacc(narrow0_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_4_0, 32);
+        narrow0_2_1 =
+            __riscv_vwmacc(narrow0_2_1, __riscv_vreinterpret_i8m2(codes_4_1), inputs_4_0, 32);
+        sum0 = __riscv_vadd(sum0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_0), 8);
+        sum1 = __riscv_vadd(sum1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_1), 8);
+        const vint32m2_t codes_5_0 = __riscv_vle32_v_i32m2((lines + apart) + 64, 8);
+        const vint32m2_t codes_5_1 = __riscv_vle32_v_i32m2((lines + apart) + 72, 8);
+        const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
+        vint16m4_t narrow0_3_0 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_5_0, 32);
+        vint16m4_t narrow0_3_1 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_1), inputs_5_0, 32);
+        const vint32m2_t codes_6_0 = __riscv_vle32_v_i32m2((lines + apart) + 80, 8);
+        const vint32m2_t codes_6_1 = __riscv_vle32_v_i32m2((lines + apart) + 88, 8);
+        const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
+        narrow0_3_0 =
+            __riscv_vwmacc(narrow0_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_6_0, 32);
+        narrow0_3_1 =
+            __riscv_vwmacc(narrow0_3_1, __riscv_vreinterpret_i8m2(codes_6_1), inputs_6_0, 32);
+        sum0 = __riscv_vadd(sum0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_0), 8);
+        sum1 = __riscv_vadd(sum1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_1), 8);
+        const vint32m2_t codes_7_0 = __riscv_vle32_v_i32m2((lines + apart) + 96, 8);
+        const vint32m2_t codes_7_1 = __riscv_vle32_v_i32m2((lines + apart) + 104, 8);
+        const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
+        vint16m4_t narrow0_4_0 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_7_0, 32);
+        vint16m4_t narrow0_4_1 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_1), inputs_7_0, 32);
+        const vint32m2_t codes_8_0 = __riscv_vle32_v_i32m2((lines + apart) + 112, 8);
+        const vint32m2_t codes_8_1 = __riscv_vle32_v_i32m2((lines + apart) + 120, 8);
+        const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
+        narrow0_4_0 =
+            __riscv_vwmacc(narrow0_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_8_0, 32);
+        narrow0_4_1 =
+            __riscv_vwmacc(narrow0_4_1, __riscv_vreinterpret_i8m2(codes_8_1), inputs_8_0, 32);
+        sum0 = __riscv_vadd(sum0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_0), 8);
+        sum1 = __riscv_vadd(sum1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_1), 8);
 
+        __riscv_vse32(sums[stream], sum0, 8);
+        __riscv_vse32(sums[stream] + 8, sum1, 8);
+      }
       x += 36;
+      ahead += 512;
 
       lines += 128;
     }
-    x = records;
-    const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2(row_scales, 8);
-    const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2(row_scales + 8, 8);
-    const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
-    vfloat32m2_t s0_0 =
-        __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(total0_0, 8), scale0, 8), step0, 8);
-    vfloat32m2_t s0_1 =
-        __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(total0_1, 8), scale1, 8), step0, 8);
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
-      s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-      s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      vint32m2_t sum0 = __riscv_vle32_v_i32m2(sums[stream], 8);
+      vint32m2_t sum1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
+      const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2((row_scales + apart), 8);
+      const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2((row_scales + apart) + 8, 8);
+      const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+      vfloat32m2_t s0_0 =
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum0, 8), scale0, 8), step0, 8);
+      vfloat32m2_t s0_1 =
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum1, 8), scale1, 8), step0, 8);
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
+        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
+        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+      }
+      if (accumulates) {
+        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+      }
+      __riscv_vse32(y + column, s0_0, 8);
+      __riscv_vse32(y + column + 8, s0_1, 8);
     }
-    if (accumulates) {
-      s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
-      s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
-    }
-    __riscv_vse32(y + column, s0_0, 8);
-    __riscv_vse32(y + column + 8, s0_1, 8);
   }
 }
 
-static void kiln_linear_s8_rvv_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_rvv_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const vint32m2_t nothing = __riscv_vmv_v_x_i32m2(0, 8);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     vint32m2_t total0_0 = nothing;
@@ -230,7 +257,6 @@ static void kiln_linear_s8_rvv_direct_4(const kiln_linear_block* block, const in
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      ahead += 256;
       const vint32m2_t codes0 = __riscv_vle32_v_i32m2(lines, 8);
       const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
       vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
@@ -333,6 +359,7 @@ static void kiln_linear_s8_rvv_direct_4(const kiln_linear_block* block, const in
       total3_0 = __riscv_vadd(total3_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow3_4_0), 8);
 
       x += 36;
+      ahead += 256;
 
       lines += 128;
     }
@@ -383,9 +410,9 @@ void kiln_linear_s8_ukernel__rvv_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 36;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_rvv_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_rvv_direct_1(block, records, y);
-    if (height == 2) kiln_linear_s8_rvv_direct_1(block, records + 9, y + block->ldy);
+    if (height > 2) kiln_linear_s8_rvv_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_rvv_row(block, records, y);
+    if (height == 2) kiln_linear_s8_rvv_row(block, records + 9, y + block->ldy);
   }
 }
 

@@ -126,73 +126,92 @@ static void kiln_linear_s8_scalar_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_s8_scalar_direct_1(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 1) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    int32_t sums[4][1];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     const uint32_t start0 = (uint32_t)x[9];
     uint32_t total0_0 = start0;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = (int32_t)total0_0;
+    }
     for (size_t i = 0; i < k; i += 32) {
-      const uint32_t codes0 = (uint32_t)lines[0];
-      const kiln_linear_quad inputs0 = (const int8_t*)(x);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
-      const uint32_t codes_2_0 = (uint32_t)lines[16];
-      const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
-      const uint32_t codes_3_0 = (uint32_t)lines[32];
-      const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
-      const uint32_t codes_4_0 = (uint32_t)lines[48];
-      const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
-      const uint32_t codes_5_0 = (uint32_t)lines[64];
-      const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_5_0, 0);
-      const uint32_t codes_6_0 = (uint32_t)lines[80];
-      const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_6_0, 0);
-      const uint32_t codes_7_0 = (uint32_t)lines[96];
-      const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_7_0, 0);
-      const uint32_t codes_8_0 = (uint32_t)lines[112];
-      const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_8_0, 0);
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        uint32_t sum0 = (uint32_t)sums[stream][0];
+        const uint32_t codes0 = (uint32_t)(lines + apart)[0];
+        const kiln_linear_quad inputs0 = (const int8_t*)(x);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes0, inputs0, 0);
+        const uint32_t codes_2_0 = (uint32_t)(lines + apart)[16];
+        const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_2_0, inputs_2_0, 0);
+        const uint32_t codes_3_0 = (uint32_t)(lines + apart)[32];
+        const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_3_0, inputs_3_0, 0);
+        const uint32_t codes_4_0 = (uint32_t)(lines + apart)[48];
+        const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_4_0, inputs_4_0, 0);
+        const uint32_t codes_5_0 = (uint32_t)(lines + apart)[64];
+        const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_5_0, inputs_5_0, 0);
+        const uint32_t codes_6_0 = (uint32_t)(lines + apart)[80];
+        const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_6_0, inputs_6_0, 0);
+        const uint32_t codes_7_0 = (uint32_t)(lines + apart)[96];
+        const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_7_0, inputs_7_0, 0);
+        const uint32_t codes_8_0 = (uint32_t)(lines + apart)[112];
+        const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
+        sum0 = kiln_scalar_packed_f32_byte_dot_add_products(sum0, codes_8_0, inputs_8_0, 0);
 
+        sums[stream][0] = (int32_t)sum0;
+      }
       x += 40;
 
       lines += 128;
     }
-    x = records;
-    const float scale0 = row_scales[0];
-    const float step0 = ((const float*)(const void*)x)[8];
-    float s0_0 = kiln_scalar_packed_f32_rounded(((float)(int32_t)total0_0 * scale0) * step0);
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[column];
-      s0_0 = s0_0 + bias0;
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      uint32_t sum0 = (uint32_t)sums[stream][0];
+      const float scale0 = (row_scales + apart)[0];
+      const float step0 = ((const float*)(const void*)x)[8];
+      float s0_0 = kiln_scalar_packed_f32_rounded(((float)(int32_t)sum0 * scale0) * step0);
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        s0_0 = s0_0 + bias0;
+      }
+      if (accumulates) {
+        s0_0 = s0_0 + y[column];
+      }
+      y[column] = s0_0;
     }
-    if (accumulates) {
-      s0_0 = s0_0 + y[column];
-    }
-    y[column] = s0_0;
   }
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_s8_scalar_direct_4(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_scalar_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     const uint32_t start0 = (uint32_t)x[9];
@@ -326,9 +345,9 @@ void kiln_linear_s8_ukernel__scalar_4x1(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_scalar_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_scalar_direct_1(block, records, y);
-    if (height == 2) kiln_linear_s8_scalar_direct_1(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_s8_scalar_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_scalar_row(block, records, y);
+    if (height == 2) kiln_linear_s8_scalar_row(block, records + 10, y + block->ldy);
   }
 }
 

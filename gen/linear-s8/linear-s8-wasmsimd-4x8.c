@@ -142,159 +142,180 @@ static void kiln_linear_s8_wasmsimd_quantize(const float* x, size_t k, int32_t r
   group[17] = (int32_t)(0 - 128u * total);
 }
 
-static void kiln_linear_s8_wasmsimd_direct_1(const kiln_linear_block* block,
-    const int32_t* records, float* y) {
+static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
-  for (size_t column = 0; column < block->n; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+    int32_t sums[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     const v128_t start0 = wasm_i32x4_splat(x[17]);
     v128_t total0_0 = start0, total0_1 = start0;
 
+    for (size_t stream = 0; stream < 4; stream++) {
+      wasm_v128_store(sums[stream], total0_0);
+      wasm_v128_store(sums[stream] + 4, total0_1);
+    }
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      ahead += 256;
-      const v128_t codes0 = wasm_v128_load(lines);
-      const v128_t codes1 = wasm_v128_load(lines + 4);
-      const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-      const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-      const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-      const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-      const v128_t inputs0 = wasm_v128_load32_splat(x);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-      const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 1);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-      const v128_t codes_2_0 = wasm_v128_load(lines + 16);
-      const v128_t codes_2_1 = wasm_v128_load(lines + 20);
-      const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
-      const v128_t even_2_1 = wasm_v128_and(codes_2_1, wasm_i16x8_splat(255));
-      const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
-      const v128_t odd_2_1 = wasm_u16x8_shr(codes_2_1, 8);
-      const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_3_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_2_1, inputs_3_0));
-      const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 3);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_4_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_2_1, inputs_4_0));
-      const v128_t codes_3_0 = wasm_v128_load(lines + 32);
-      const v128_t codes_3_1 = wasm_v128_load(lines + 36);
-      const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
-      const v128_t even_3_1 = wasm_v128_and(codes_3_1, wasm_i16x8_splat(255));
-      const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
-      const v128_t odd_3_1 = wasm_u16x8_shr(codes_3_1, 8);
-      const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 4);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_5_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_3_1, inputs_5_0));
-      const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 5);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_6_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_3_1, inputs_6_0));
-      const v128_t codes_4_0 = wasm_v128_load(lines + 48);
-      const v128_t codes_4_1 = wasm_v128_load(lines + 52);
-      const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
-      const v128_t even_4_1 = wasm_v128_and(codes_4_1, wasm_i16x8_splat(255));
-      const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
-      const v128_t odd_4_1 = wasm_u16x8_shr(codes_4_1, 8);
-      const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 6);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_7_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_4_1, inputs_7_0));
-      const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 7);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_8_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_4_1, inputs_8_0));
-      const v128_t codes_5_0 = wasm_v128_load(lines + 64);
-      const v128_t codes_5_1 = wasm_v128_load(lines + 68);
-      const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
-      const v128_t even_5_1 = wasm_v128_and(codes_5_1, wasm_i16x8_splat(255));
-      const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
-      const v128_t odd_5_1 = wasm_u16x8_shr(codes_5_1, 8);
-      const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 8);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_9_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_5_1, inputs_9_0));
-      const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 9);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_10_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_5_1, inputs_10_0));
-      const v128_t codes_6_0 = wasm_v128_load(lines + 80);
-      const v128_t codes_6_1 = wasm_v128_load(lines + 84);
-      const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
-      const v128_t even_6_1 = wasm_v128_and(codes_6_1, wasm_i16x8_splat(255));
-      const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
-      const v128_t odd_6_1 = wasm_u16x8_shr(codes_6_1, 8);
-      const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 10);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_11_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_6_1, inputs_11_0));
-      const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 11);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_12_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_6_1, inputs_12_0));
-      const v128_t codes_7_0 = wasm_v128_load(lines + 96);
-      const v128_t codes_7_1 = wasm_v128_load(lines + 100);
-      const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
-      const v128_t even_7_1 = wasm_v128_and(codes_7_1, wasm_i16x8_splat(255));
-      const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
-      const v128_t odd_7_1 = wasm_u16x8_shr(codes_7_1, 8);
-      const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 12);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_13_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_7_1, inputs_13_0));
-      const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 13);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_14_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_7_1, inputs_14_0));
-      const v128_t codes_8_0 = wasm_v128_load(lines + 112);
-      const v128_t codes_8_1 = wasm_v128_load(lines + 116);
-      const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
-      const v128_t even_8_1 = wasm_v128_and(codes_8_1, wasm_i16x8_splat(255));
-      const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
-      const v128_t odd_8_1 = wasm_u16x8_shr(codes_8_1, 8);
-      const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 14);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_15_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_8_1, inputs_15_0));
-      const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 15);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_16_0));
-      total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_8_1, inputs_16_0));
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        v128_t sum0 = wasm_v128_load(sums[stream]);
+        v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+        const v128_t codes0 = wasm_v128_load((lines + apart));
+        const v128_t codes1 = wasm_v128_load((lines + apart) + 4);
+        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+        const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+        const v128_t inputs0 = wasm_v128_load32_splat(x);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even0, inputs0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even1, inputs0));
+        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 1);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
+        const v128_t codes_2_0 = wasm_v128_load((lines + apart) + 16);
+        const v128_t codes_2_1 = wasm_v128_load((lines + apart) + 20);
+        const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
+        const v128_t even_2_1 = wasm_v128_and(codes_2_1, wasm_i16x8_splat(255));
+        const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
+        const v128_t odd_2_1 = wasm_u16x8_shr(codes_2_1, 8);
+        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_2_0, inputs_3_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_2_1, inputs_3_0));
+        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 3);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_4_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_2_1, inputs_4_0));
+        const v128_t codes_3_0 = wasm_v128_load((lines + apart) + 32);
+        const v128_t codes_3_1 = wasm_v128_load((lines + apart) + 36);
+        const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
+        const v128_t even_3_1 = wasm_v128_and(codes_3_1, wasm_i16x8_splat(255));
+        const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
+        const v128_t odd_3_1 = wasm_u16x8_shr(codes_3_1, 8);
+        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 4);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_3_0, inputs_5_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_3_1, inputs_5_0));
+        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 5);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_6_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_3_1, inputs_6_0));
+        const v128_t codes_4_0 = wasm_v128_load((lines + apart) + 48);
+        const v128_t codes_4_1 = wasm_v128_load((lines + apart) + 52);
+        const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
+        const v128_t even_4_1 = wasm_v128_and(codes_4_1, wasm_i16x8_splat(255));
+        const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
+        const v128_t odd_4_1 = wasm_u16x8_shr(codes_4_1, 8);
+        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 6);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_4_0, inputs_7_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_4_1, inputs_7_0));
+        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 7);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_8_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_4_1, inputs_8_0));
+        const v128_t codes_5_0 = wasm_v128_load((lines + apart) + 64);
+        const v128_t codes_5_1 = wasm_v128_load((lines + apart) + 68);
+        const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
+        const v128_t even_5_1 = wasm_v128_and(codes_5_1, wasm_i16x8_splat(255));
+        const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
+        const v128_t odd_5_1 = wasm_u16x8_shr(codes_5_1, 8);
+        const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 8);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_5_0, inputs_9_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_5_1, inputs_9_0));
+        const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 9);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_10_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_5_1, inputs_10_0));
+        const v128_t codes_6_0 = wasm_v128_load((lines + apart) + 80);
+        const v128_t codes_6_1 = wasm_v128_load((lines + apart) + 84);
+        const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
+        const v128_t even_6_1 = wasm_v128_and(codes_6_1, wasm_i16x8_splat(255));
+        const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
+        const v128_t odd_6_1 = wasm_u16x8_shr(codes_6_1, 8);
+        const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 10);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_6_0, inputs_11_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_6_1, inputs_11_0));
+        const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 11);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_12_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_6_1, inputs_12_0));
+        const v128_t codes_7_0 = wasm_v128_load((lines + apart) + 96);
+        const v128_t codes_7_1 = wasm_v128_load((lines + apart) + 100);
+        const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
+        const v128_t even_7_1 = wasm_v128_and(codes_7_1, wasm_i16x8_splat(255));
+        const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
+        const v128_t odd_7_1 = wasm_u16x8_shr(codes_7_1, 8);
+        const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 12);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_7_0, inputs_13_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_7_1, inputs_13_0));
+        const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 13);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_14_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_7_1, inputs_14_0));
+        const v128_t codes_8_0 = wasm_v128_load((lines + apart) + 112);
+        const v128_t codes_8_1 = wasm_v128_load((lines + apart) + 116);
+        const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
+        const v128_t even_8_1 = wasm_v128_and(codes_8_1, wasm_i16x8_splat(255));
+        const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
+        const v128_t odd_8_1 = wasm_u16x8_shr(codes_8_1, 8);
+        const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 14);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even_8_0, inputs_15_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even_8_1, inputs_15_0));
+        const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 15);
+        sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_16_0));
+        sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd_8_1, inputs_16_0));
 
+        wasm_v128_store(sums[stream], sum0);
+        wasm_v128_store(sums[stream] + 4, sum1);
+      }
       x += 72;
+      ahead += 256;
 
       lines += 128;
     }
-    x = records;
-    const v128_t scale0 = wasm_v128_load(row_scales);
-    const v128_t scale1 = wasm_v128_load(row_scales + 4);
-    const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-    v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0), step0);
-    v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), step0);
-    if (block->bias != NULL) {
-      const v128_t bias0 = wasm_v128_load(block->bias + column);
-      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-      s0_0 = wasm_f32x4_add(s0_0, bias0);
-      s0_1 = wasm_f32x4_add(s0_1, bias1);
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      v128_t sum0 = wasm_v128_load(sums[stream]);
+      v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+      const v128_t scale0 = wasm_v128_load((row_scales + apart));
+      const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
+      const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+      v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0), scale0), step0);
+      v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum1), scale1), step0);
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_v128_load(block->bias + column);
+        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        s0_0 = wasm_f32x4_add(s0_0, bias0);
+        s0_1 = wasm_f32x4_add(s0_1, bias1);
+      }
+      if (accumulates) {
+        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
+        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
+      }
+      wasm_v128_store(y + column, s0_0);
+      wasm_v128_store(y + column + 4, s0_1);
     }
-    if (accumulates) {
-      s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
-      s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
-    }
-    wasm_v128_store(y + column, s0_0);
-    wasm_v128_store(y + column + 4, s0_1);
   }
 }
 
-static void kiln_linear_s8_wasmsimd_direct_4(const kiln_linear_block* block,
-    const int32_t* records, float* y, size_t height) {
+static void kiln_linear_s8_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  // A whole strip ahead, since the scales are at its end.
-  size_t ahead = 8192;
+  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 4) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     const int32_t* x = records;
     const v128_t start0 = wasm_i32x4_splat(x[17]);
@@ -309,7 +330,6 @@ static void kiln_linear_s8_wasmsimd_direct_4(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       KILN_LINEAR_PREFETCH(block->weights, ahead);
       KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      ahead += 128;
       const v128_t codes0 = wasm_v128_load(lines);
       const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
       const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
@@ -464,6 +484,7 @@ static void kiln_linear_s8_wasmsimd_direct_4(const kiln_linear_block* block,
       total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_64_0));
 
       x += 72;
+      ahead += 128;
 
       lines += 128;
     }
@@ -511,9 +532,9 @@ static void kiln_linear_s8_wasmsimd_direct_4(const kiln_linear_block* block,
 static void kiln_linear_s8_wasmsimd_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const char* strip = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines = (const int32_t*)(const void*)strip + column % 16;
-    const void* scales = strip + KILN_LINEAR_CODE_BYTES(k, 8);
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
@@ -864,7 +885,6 @@ static void kiln_linear_s8_wasmsimd_tile(const kiln_linear_block* block) {
         total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_16_1, inputs_64_0));
 
         x += 72;
-
         panel += 256;
       }
       const float* row_scales =
@@ -937,9 +957,9 @@ void kiln_linear_s8_ukernel__wasmsimd_4x8(const kiln_linear_block* block) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_wasmsimd_direct_4(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_wasmsimd_direct_1(block, records, y);
-    if (height == 2) kiln_linear_s8_wasmsimd_direct_1(block, records + 18, y + block->ldy);
+    if (height > 2) kiln_linear_s8_wasmsimd_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_wasmsimd_row(block, records, y);
+    if (height == 2) kiln_linear_s8_wasmsimd_row(block, records + 18, y + block->ldy);
   }
 }
 

@@ -6,9 +6,11 @@
 #include "../f32-gemm/kernel.h"
 #include "../gemm/blocking.h"
 
-// Rows whose records stay in the L2 cache. Floats are read in place, so they take more.
+// Rows of a block: as records, for a panel of floats, and for floats without one. A panel is dear,
+// and otherwise x should stay in the L2 cache.
 #define KILN_LINEAR_HEIGHT 128
 #define KILN_LINEAR_FLOAT_HEIGHT 1024
+#define KILN_LINEAR_WIDENING_HEIGHT 144
 
 // Columns of a block: a multiple of every patch and panel, whose weights stay in the L2 cache.
 #define KILN_LINEAR_WIDTH 192
@@ -217,8 +219,9 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
 static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan* plan) {
   plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
   plan->scratch_bytes = 0;
-  if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS) {
-    // Each group of rows reads the block again.
+  if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->tiling.expand == NULL) {
+    // Each few rows read the block again, and each block reads all of x's.
+    plan->block_m = kiln_gemm_min(plan->task_m, KILN_LINEAR_WIDENING_HEIGHT);
     if (plan->task_m > KILN_LINEAR_GROUP) plan->block_n = KILN_LINEAR_WIDTH / 3;
     return;
   }
@@ -252,7 +255,8 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
   const size_t unit = kiln_gemm_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
   kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                        m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
-  plan.block_n = KILN_LINEAR_WIDTH;
+  // One row reads each weight once, so blocks would only cut its streams short.
+  plan.block_n = plan.task_m == 1 ? plan.task_n : KILN_LINEAR_WIDTH;
   plan.block_k = KILN_LINEAR_CHUNK;
   kiln_gemm_job job = {&plan, &product, NULL, kiln_linear_multiply};
   if (product.tiling.quantize == NULL) {

@@ -5,7 +5,7 @@
 #include "kernel.h"
 
 // Goes before a packer's loop over a block's parts, and makes the spec's offsets constants.
-#if KILN_GCC >= 8 && !defined(__OPTIMIZE_SIZE__)
+#if (KILN_GCC >= 8 || KILN_CLANG >= 14) && !defined(__OPTIMIZE_SIZE__)
 #define KILN_LINEAR_UNROLL_PARTS _Pragma("GCC unroll 8")
 #else
 #define KILN_LINEAR_UNROLL_PARTS

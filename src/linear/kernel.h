@@ -2,10 +2,11 @@
 //
 // Packed weights are cut along k into chunks, and each chunk into strips of 16 columns of y. They
 // lie chunk after chunk, so one pass over x reads them in order. The layout suits every ISA.
-// - A strip of floats has k rows of 16.
-// - A strip of codes has `bits` lines for each part, which is 32 values of k. A line has a word for
-//   each column, and each byte of a word holds one or more codes. Then come the f16 scales and
-//   minimums of its blocks, and the int8 multipliers of its parts, 16 at a time.
+// - A strip of floats has k rows of 16. In bf16, two rows share each word, the first in its low half.
+// - A strip of codes starts with the f16 scales and minimums of its blocks, and the int8 multipliers
+//   of its parts, 16 at a time. A part is 32 values of k. Then come `bits` lines for each part. A
+//   line has a word for each column, and each byte of a word holds one or more codes. With a scale
+//   for each row, the last part may be short: kernels read on, and multiply by zeros.
 //
 // Quantized x is in records: the bytes of one part of one row, with their step and sums. Groups of
 // four rows lie one after another, and in a group, the four records of each part lie together.
@@ -21,8 +22,13 @@
 // Quantized types sum each chunk from zero, so this length decides their bits.
 #define KILN_LINEAR_CHUNK 512
 
-// Of a strip, before its scales. A last part that is not whole reads on past them, times zeros.
-#define KILN_LINEAR_CODE_BYTES(k, bits) (((k) + 3) / 4 * 8 * (bits))
+// Where a strip's lines start, after so many bytes of scales for each column.
+#define KILN_LINEAR_LINES_AT(bytes) (((bytes) + 3) / 4 * 64)
+
+// The columns in each of several streams that share n. Memory serves several streams at once far
+// faster than one.
+#define KILN_LINEAR_RUN(n, streams) \
+  (((n) / KILN_LINEAR_STRIP + (streams) - 1) / (streams) * KILN_LINEAR_STRIP)
 
 // The address may lie outside any object.
 #define KILN_LINEAR_PREFETCH(base, bytes) \
@@ -32,7 +38,10 @@
 // and spill the products.
 #if KILN_GCC || KILN_CLANG >= 10
 #define KILN_LINEAR_PIN(sum) __asm__("" : "+v"(sum))
+// The same for a patch of floats that takes every register: it also keeps loads from moving up.
+#define KILN_LINEAR_SETTLE(sum) __asm__ volatile("" : "+v"(sum))
 #else
+#define KILN_LINEAR_SETTLE(sum) (void)0
 #define KILN_LINEAR_PIN(sum) (void)0
 #endif
 
@@ -70,7 +79,7 @@ typedef struct kiln_linear_tiling {
   int32_t (*largest)(const float* x, size_t k);
   // Writes the records of one row of a group, for one chunk.
   void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
-  kiln_linear_ukernel* expand;  // Fills the panel.
+  kiln_linear_ukernel* expand;  // Fills the panel. Null if the kernel is as fast without.
   kiln_linear_ukernel* tile;    // Whole groups of rows, times the panel.
 } kiln_linear_tiling;
 

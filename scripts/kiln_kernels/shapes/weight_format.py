@@ -91,6 +91,17 @@ class Codes:
         """Of a strip, with a share of its block's halves."""
         return STRIP * (4 * self.bits + self.multipliers) + -(-STRIP * 2 * self.halves // self.parts)
 
+    @property
+    def block_scale_bytes(self) -> int:
+        """Of one column."""
+        return 2 * self.halves + self.parts * self.multipliers
+
+    @property
+    def lines_at(self) -> str:
+        """C for the offset of a strip's lines, from `k`."""
+        scales = f"k / {self.block_values} * {self.block_scale_bytes}"
+        return f"KILN_LINEAR_LINES_AT({'sizeof(float)' if self.by_row else scales})"
+
     @cached_property
     def pieces(self) -> list[list[Piece]]:
         """Where each word's codes lie in a part's `bits` lines. Most lie whole, and the others
