@@ -58,7 +58,7 @@ OPS = [
     struct(name = "gru-layer", elementwise = False, has_test = False, has_bench = True),
     struct(name = "i8-gemm", elementwise = False, has_test = True, has_bench = True),
     struct(name = "i8-gemm-dot", elementwise = False, has_test = False, has_bench = False),
-    struct(name = "linear", elementwise = False, has_test = False, has_bench = False),
+    struct(name = "linear", elementwise = False, has_test = True, has_bench = True),
     struct(name = "linear-bf16", elementwise = False, has_test = False, has_bench = False),
     struct(name = "linear-f16", elementwise = False, has_test = False, has_bench = False),
     struct(name = "linear-f32", elementwise = False, has_test = False, has_bench = False),

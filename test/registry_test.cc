@@ -134,6 +134,7 @@ TEST(Activations, AreFoundByName) {
                {"relu", KILN_ACT_RELU, "f32-vrelu"},
                {"gelu", KILN_ACT_GELU, "f32-vgelu"},
                {"silu", KILN_ACT_SILU, "f32-vsilu"},
+               {"hard_swish", KILN_ACT_HARD_SWISH, "f32-vhardswish"},
                {"identity", KILN_ACT_IDENTITY, "f32-videntity"},
                {"", KILN_ACT_IDENTITY, "f32-videntity"}};
   for (const auto& row : known) {

@@ -171,6 +171,125 @@ static void kiln_linear_bf16_sse2_rows_1(const kiln_linear_block* block, size_t 
 }
 
 KILN_TARGET("sse2")
+static void kiln_linear_bf16_sse2_rows_2(const kiln_linear_block* block, size_t row) {
+  const __m128 zero = _mm_set1_ps(0.0f);
+  const __m128i high_half = _mm_set1_epi32(-0x10000);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 16) {
+    const size_t at0 = column;
+    const int32_t* w0 =
+        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = _mm_loadu_ps(y0 + at0);
+      s0_1 = _mm_loadu_ps(y0 + at0 + 4);
+      s0_2 = _mm_loadu_ps(y0 + at0 + 8);
+      s0_3 = _mm_loadu_ps(y0 + at0 + 12);
+      s1_0 = _mm_loadu_ps(y1 + at0);
+      s1_1 = _mm_loadu_ps(y1 + at0 + 4);
+      s1_2 = _mm_loadu_ps(y1 + at0 + 8);
+      s1_3 = _mm_loadu_ps(y1 + at0 + 12);
+    }
+    if (block->bias != NULL) {
+      const __m128 bias0 = _mm_loadu_ps(block->bias + at0);
+      const __m128 bias1 = _mm_loadu_ps(block->bias + at0 + 4);
+      const __m128 bias2 = _mm_loadu_ps(block->bias + at0 + 8);
+      const __m128 bias3 = _mm_loadu_ps(block->bias + at0 + 12);
+      s0_0 = _mm_add_ps(s0_0, bias0);
+      s0_1 = _mm_add_ps(s0_1, bias1);
+      s0_2 = _mm_add_ps(s0_2, bias2);
+      s0_3 = _mm_add_ps(s0_3, bias3);
+      s1_0 = _mm_add_ps(s1_0, bias0);
+      s1_1 = _mm_add_ps(s1_1, bias1);
+      s1_2 = _mm_add_ps(s1_2, bias2);
+      s1_3 = _mm_add_ps(s1_3, bias3);
+    }
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+      const __m128 weight0 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
+      const __m128 weight1 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
+      const __m128 weight2 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 8)), 16));
+      const __m128 weight3 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 12)), 16));
+      const __m128 input0 = _mm_set1_ps(x0[i]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+      const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
+      s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
+      s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+      const __m128 weight_2_0 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), high_half));
+      const __m128 weight_2_1 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)),
+          high_half));
+      const __m128 weight_2_2 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 8)),
+          high_half));
+      const __m128 weight_2_3 =
+          _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 12)),
+          high_half));
+      const __m128 input_3_0 = _mm_set1_ps(x0[i + 1]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_3)), s0_3);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+      const __m128 input_4_0 = _mm_set1_ps(x1[i + 1]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_1)), s1_1);
+      s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_2)), s1_2);
+      s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_3)), s1_3);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+    }
+    if (i != k) {
+      const __m128 weight0 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
+      const __m128 weight1 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
+      const __m128 weight2 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 8)), 16));
+      const __m128 weight3 =
+          _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 12)), 16));
+      const __m128 input0 = _mm_set1_ps(x0[i]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
+      const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
+      s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
+      s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
+    }
+    _mm_storeu_ps(y0 + at0, s0_0);
+    _mm_storeu_ps(y0 + at0 + 4, s0_1);
+    _mm_storeu_ps(y0 + at0 + 8, s0_2);
+    _mm_storeu_ps(y0 + at0 + 12, s0_3);
+    _mm_storeu_ps(y1 + at0, s1_0);
+    _mm_storeu_ps(y1 + at0 + 4, s1_1);
+    _mm_storeu_ps(y1 + at0 + 8, s1_2);
+    _mm_storeu_ps(y1 + at0 + 12, s1_3);
+  }
+}
+
+KILN_TARGET("sse2")
 static void kiln_linear_bf16_sse2_rows_4(const kiln_linear_block* block, size_t row) {
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128i high_half = _mm_set1_epi32(-0x10000);
@@ -339,9 +458,9 @@ KILN_TARGET("sse2")
 void kiln_linear_bf16_ukernel__sse2_4x8(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_bf16_sse2_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_bf16_sse2_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_bf16_sse2_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_bf16_sse2_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_bf16_sse2_rows_1(block, row);
 }
 
 KILN_TARGET("sse2")

@@ -386,6 +386,231 @@ static void kiln_linear_f16_neon_rows_1(const kiln_linear_block* block, size_t r
 }
 
 KILN_TARGET_NEON
+static void kiln_linear_f16_neon_rows_2(const kiln_linear_block* block, size_t row) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
+  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
+  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
+  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
+  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
+  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 16) {
+    const size_t at0 = column;
+    const uint16_t* w0 =
+        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = vld1q_f32(y0 + at0);
+      s0_1 = vld1q_f32(y0 + at0 + 4);
+      s0_2 = vld1q_f32(y0 + at0 + 8);
+      s0_3 = vld1q_f32(y0 + at0 + 12);
+      s1_0 = vld1q_f32(y1 + at0);
+      s1_1 = vld1q_f32(y1 + at0 + 4);
+      s1_2 = vld1q_f32(y1 + at0 + 8);
+      s1_3 = vld1q_f32(y1 + at0 + 12);
+    }
+    if (block->bias != NULL) {
+      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+      s0_0 = vaddq_f32(s0_0, bias0);
+      s0_1 = vaddq_f32(s0_1, bias1);
+      s0_2 = vaddq_f32(s0_2, bias2);
+      s0_3 = vaddq_f32(s0_3, bias3);
+      s1_0 = vaddq_f32(s1_0, bias0);
+      s1_1 = vaddq_f32(s1_1, bias1);
+      s1_2 = vaddq_f32(s1_2, bias2);
+      s1_3 = vaddq_f32(s1_3, bias3);
+    }
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+      const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
+      const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
+      const float32x4_t normal0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13), to_largest_exponent)),
+          exponent_excess);
+      const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
+      const float32x4_t magnitude0 =
+          vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
+      const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
+      const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
+      const float32x4_t normal_2_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
+      const float32x4_t magnitude_2_0 =
+          vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
+      const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 8)));
+      const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
+      const float32x4_t normal_3_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
+      const float32x4_t magnitude_3_0 =
+          vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
+      const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 12)));
+      const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
+      const float32x4_t normal_4_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
+      const float32x4_t magnitude_4_0 =
+          vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
+      const float32x4_t weight0 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
+          vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
+      const float32x4_t weight1 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
+          vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
+      const float32x4_t weight2 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
+          vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
+      const float32x4_t weight3 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
+          vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
+      const float32x4_t input0 = vdupq_n_f32(x0[i]);
+      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
+      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
+      const int32x4_t half_5_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 16)));
+      const int32x4_t bits_5_0 = vandq_s32(half_5_0, all_but_sign);
+      const float32x4_t normal_5_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_5_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_5_0 = vmulq_f32(vcvtq_f32_s32(bits_5_0), subnormal_step);
+      const float32x4_t magnitude_5_0 =
+          vbslq_f32(vcltq_f32(subnormal_5_0, smallest_normal), subnormal_5_0, normal_5_0);
+      const int32x4_t half_6_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 20)));
+      const int32x4_t bits_6_0 = vandq_s32(half_6_0, all_but_sign);
+      const float32x4_t normal_6_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_6_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_6_0 = vmulq_f32(vcvtq_f32_s32(bits_6_0), subnormal_step);
+      const float32x4_t magnitude_6_0 =
+          vbslq_f32(vcltq_f32(subnormal_6_0, smallest_normal), subnormal_6_0, normal_6_0);
+      const int32x4_t half_7_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 24)));
+      const int32x4_t bits_7_0 = vandq_s32(half_7_0, all_but_sign);
+      const float32x4_t normal_7_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_7_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_7_0 = vmulq_f32(vcvtq_f32_s32(bits_7_0), subnormal_step);
+      const float32x4_t magnitude_7_0 =
+          vbslq_f32(vcltq_f32(subnormal_7_0, smallest_normal), subnormal_7_0, normal_7_0);
+      const int32x4_t half_8_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 28)));
+      const int32x4_t bits_8_0 = vandq_s32(half_8_0, all_but_sign);
+      const float32x4_t normal_8_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_8_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_8_0 = vmulq_f32(vcvtq_f32_s32(bits_8_0), subnormal_step);
+      const float32x4_t magnitude_8_0 =
+          vbslq_f32(vcltq_f32(subnormal_8_0, smallest_normal), subnormal_8_0, normal_8_0);
+      const float32x4_t weight_2_0 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_5_0),
+          vandq_s32(vshlq_n_s32(half_5_0, 16), sign_bit)));
+      const float32x4_t weight_2_1 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_6_0),
+          vandq_s32(vshlq_n_s32(half_6_0, 16), sign_bit)));
+      const float32x4_t weight_2_2 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_7_0),
+          vandq_s32(vshlq_n_s32(half_7_0, 16), sign_bit)));
+      const float32x4_t weight_2_3 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_8_0),
+          vandq_s32(vshlq_n_s32(half_8_0, 16), sign_bit)));
+      const float32x4_t input_3_0 = vdupq_n_f32(x0[i + 1]);
+      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_0)), s0_0);
+      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_1)), s0_1);
+      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_2)), s0_2);
+      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_3)), s0_3);
+      const float32x4_t input_4_0 = vdupq_n_f32(x1[i + 1]);
+      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_0)), s1_0);
+      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_1)), s1_1);
+      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_2)), s1_2);
+      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_3)), s1_3);
+    }
+    if (i != k) {
+      const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
+      const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
+      const float32x4_t normal0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13), to_largest_exponent)),
+          exponent_excess);
+      const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
+      const float32x4_t magnitude0 =
+          vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
+      const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
+      const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
+      const float32x4_t normal_2_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
+      const float32x4_t magnitude_2_0 =
+          vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
+      const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 8)));
+      const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
+      const float32x4_t normal_3_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
+      const float32x4_t magnitude_3_0 =
+          vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
+      const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 12)));
+      const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
+      const float32x4_t normal_4_0 =
+          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
+      const float32x4_t magnitude_4_0 =
+          vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
+      const float32x4_t weight0 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
+          vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
+      const float32x4_t weight1 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
+          vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
+      const float32x4_t weight2 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
+          vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
+      const float32x4_t weight3 =
+          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
+          vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
+      const float32x4_t input0 = vdupq_n_f32(x0[i]);
+      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
+      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
+    }
+    vst1q_f32(y0 + at0, s0_0);
+    vst1q_f32(y0 + at0 + 4, s0_1);
+    vst1q_f32(y0 + at0 + 8, s0_2);
+    vst1q_f32(y0 + at0 + 12, s0_3);
+    vst1q_f32(y1 + at0, s1_0);
+    vst1q_f32(y1 + at0 + 4, s1_1);
+    vst1q_f32(y1 + at0 + 8, s1_2);
+    vst1q_f32(y1 + at0 + 12, s1_3);
+  }
+}
+
+KILN_TARGET_NEON
 static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
@@ -714,9 +939,9 @@ KILN_TARGET_NEON
 void kiln_linear_f16_ukernel__neon_4x8(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f16_neon_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f16_neon_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f16_neon_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f16_neon_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f16_neon_rows_1(block, row);
 }
 
 KILN_TARGET_NEON

@@ -450,6 +450,268 @@ static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t ro
   }
 }
 
+static void kiln_linear_f16_rvv_rows_2(const kiln_linear_block* block, size_t row) {
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
+  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
+  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
+  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
+  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
+  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 2);
+  for (size_t column = 0; column < run; column += 16) {
+    const size_t at0 = column;
+    const uint16_t* w0 =
+        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const uint16_t* w1 =
+        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
+    vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
+      s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
+      s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
+      s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
+      s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
+      s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
+      s1_2 = __riscv_vle32_v_f32m2(y1 + at1, 8);
+      s1_3 = __riscv_vle32_v_f32m2(y1 + at1 + 8, 8);
+    }
+    if (block->bias != NULL) {
+      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
+      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
+      const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
+      const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
+      s0_0 = __riscv_vfadd(s0_0, bias0, 8);
+      s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+      s0_2 = __riscv_vfadd(s0_2, bias2, 8);
+      s0_3 = __riscv_vfadd(s0_3, bias3, 8);
+      s1_0 = __riscv_vfadd(s1_0, bias0, 8);
+      s1_1 = __riscv_vfadd(s1_1, bias1, 8);
+      s1_2 = __riscv_vfadd(s1_2, bias2, 8);
+      s1_3 = __riscv_vfadd(s1_3, bias3, 8);
+    }
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+      const vint32m2_t half0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude0 =
+          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+      const vint32m2_t half_2_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+      const vfloat32m2_t normal_2_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_2_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_2_0 =
+          __riscv_vmerge(normal_2_0, subnormal_2_0,
+          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+      const vint32m2_t half_3_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+      const vfloat32m2_t normal_3_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_3_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_3_0 =
+          __riscv_vmerge(normal_3_0, subnormal_3_0,
+          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+      const vint32m2_t half_4_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+      const vfloat32m2_t normal_4_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_4_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_4_0 =
+          __riscv_vmerge(normal_4_0, subnormal_4_0,
+          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight2 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight3 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+      s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
+      s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
+      const vint32m2_t half_5_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
+      const vfloat32m2_t normal_5_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_5_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_5_0 =
+          __riscv_vmerge(normal_5_0, subnormal_5_0,
+          __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
+      const vint32m2_t half_6_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
+      const vfloat32m2_t normal_6_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_6_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_6_0 =
+          __riscv_vmerge(normal_6_0, subnormal_6_0,
+          __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
+      const vint32m2_t half_7_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
+      const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
+      const vfloat32m2_t normal_7_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_7_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_7_0 =
+          __riscv_vmerge(normal_7_0, subnormal_7_0,
+          __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
+      const vint32m2_t half_8_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
+      const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
+      const vfloat32m2_t normal_8_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_8_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_8_0 =
+          __riscv_vmerge(normal_8_0, subnormal_8_0,
+          __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight_2_0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
+          __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
+          __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_2 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
+          __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight_2_3 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
+          __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input_3_0, weight_2_0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input_3_0, weight_2_1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input_3_0, weight_2_2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input_3_0, weight_2_3, 8);
+      const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_4_0, weight_2_0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_4_0, weight_2_1, 8);
+      s1_2 = __riscv_vfmacc(s1_2, input_4_0, weight_2_2, 8);
+      s1_3 = __riscv_vfmacc(s1_3, input_4_0, weight_2_3, 8);
+    }
+    if (i != k) {
+      const vint32m2_t half0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+      const vfloat32m2_t normal0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude0 =
+          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+      const vint32m2_t half_2_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+      const vfloat32m2_t normal_2_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_2_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_2_0 =
+          __riscv_vmerge(normal_2_0, subnormal_2_0,
+          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+      const vint32m2_t half_3_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+      const vfloat32m2_t normal_3_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_3_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_3_0 =
+          __riscv_vmerge(normal_3_0, subnormal_3_0,
+          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+      const vint32m2_t half_4_0 =
+          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+      const vfloat32m2_t normal_4_0 =
+          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+          to_largest_exponent, 8)), exponent_excess, 8);
+      const vfloat32m2_t subnormal_4_0 =
+          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+      const vfloat32m2_t magnitude_4_0 =
+          __riscv_vmerge(normal_4_0, subnormal_4_0,
+          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+      const vfloat32m2_t weight0 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight1 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight2 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t weight3 =
+          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+      s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
+      s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
+    }
+    __riscv_vse32(y0 + at0, s0_0, 8);
+    __riscv_vse32(y0 + at0 + 8, s0_1, 8);
+    __riscv_vse32(y0 + at1, s0_2, 8);
+    __riscv_vse32(y0 + at1 + 8, s0_3, 8);
+    __riscv_vse32(y1 + at0, s1_0, 8);
+    __riscv_vse32(y1 + at0 + 8, s1_1, 8);
+    __riscv_vse32(y1 + at1, s1_2, 8);
+    __riscv_vse32(y1 + at1 + 8, s1_3, 8);
+  }
+}
+
 static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
@@ -738,9 +1000,9 @@ static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
 void kiln_linear_f16_ukernel__rvv_4x16(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f16_rvv_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f16_rvv_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f16_rvv_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f16_rvv_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f16_rvv_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_f16_ukernel__rvv_4x16_tiling(void) {

@@ -211,6 +211,126 @@ static void kiln_linear_f16_scalar_rows_1(const kiln_linear_block* block, size_t
 }
 
 KILN_TARGET_SCALAR
+static void kiln_linear_f16_scalar_rows_2(const kiln_linear_block* block, size_t row) {
+  const float zero = 0.0f;
+  const uint32_t all_but_sign = (uint32_t)0x7FFF;
+  const uint32_t to_largest_exponent = (uint32_t)0x70000000;
+  const float exponent_excess = 1.92593e-34f;
+  const float subnormal_step = 5.9604645e-08f;
+  const float smallest_normal = 6.1035156e-05f;
+  const uint32_t sign_bit = (uint32_t)INT32_MIN;
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 2) {
+    const size_t at0 = column;
+    const uint16_t* w0 =
+        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    float s0_0 = zero, s0_1 = zero;
+    float s1_0 = zero, s1_1 = zero;
+    if (block->accumulates) {
+      s0_0 = y0[at0];
+      s0_1 = y0[at0 + 1];
+      s1_0 = y1[at0];
+      s1_1 = y1[at0 + 1];
+    }
+    if (block->bias != NULL) {
+      const float bias0 = block->bias[at0];
+      const float bias1 = block->bias[at0 + 1];
+      s0_0 = s0_0 + bias0;
+      s0_1 = s0_1 + bias1;
+      s1_0 = s1_0 + bias0;
+      s1_1 = s1_1 + bias1;
+    }
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      const uint32_t half0 = (uint32_t)w0[16 * i];
+      const uint32_t bits0 = half0 & all_but_sign;
+      const float normal0 =
+          kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
+      const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
+      const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
+      const uint32_t half_2_0 = (uint32_t)w0[16 * i + 1];
+      const uint32_t bits_2_0 = half_2_0 & all_but_sign;
+      const float normal_2_0 =
+          kiln_scalar_packed_f32_from_bits((bits_2_0 << 13) + to_largest_exponent) * exponent_excess;
+      const float subnormal_2_0 = (float)(int32_t)bits_2_0 * subnormal_step;
+      const float magnitude_2_0 = (subnormal_2_0 < smallest_normal) ? subnormal_2_0 : normal_2_0;
+      const float weight0 =
+          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
+          ((half0 << 16) & sign_bit));
+      const float weight1 =
+          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
+          ((half_2_0 << 16) & sign_bit));
+      const float input0 = x0[i];
+      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+      const float input_2_0 = x1[i];
+      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+      const uint32_t half_3_0 = (uint32_t)w0[16 * i + 16];
+      const uint32_t bits_3_0 = half_3_0 & all_but_sign;
+      const float normal_3_0 =
+          kiln_scalar_packed_f32_from_bits((bits_3_0 << 13) + to_largest_exponent) * exponent_excess;
+      const float subnormal_3_0 = (float)(int32_t)bits_3_0 * subnormal_step;
+      const float magnitude_3_0 = (subnormal_3_0 < smallest_normal) ? subnormal_3_0 : normal_3_0;
+      const uint32_t half_4_0 = (uint32_t)w0[16 * i + 17];
+      const uint32_t bits_4_0 = half_4_0 & all_but_sign;
+      const float normal_4_0 =
+          kiln_scalar_packed_f32_from_bits((bits_4_0 << 13) + to_largest_exponent) * exponent_excess;
+      const float subnormal_4_0 = (float)(int32_t)bits_4_0 * subnormal_step;
+      const float magnitude_4_0 = (subnormal_4_0 < smallest_normal) ? subnormal_4_0 : normal_4_0;
+      const float weight_2_0 =
+          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_3_0) |
+          ((half_3_0 << 16) & sign_bit));
+      const float weight_2_1 =
+          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_4_0) |
+          ((half_4_0 << 16) & sign_bit));
+      const float input_3_0 = x0[i + 1];
+      s0_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_1) + s0_1;
+      const float input_4_0 = x1[i + 1];
+      s1_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_0) + s1_0;
+      s1_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_1) + s1_1;
+    }
+    if (i != k) {
+      const uint32_t half0 = (uint32_t)w0[16 * i];
+      const uint32_t bits0 = half0 & all_but_sign;
+      const float normal0 =
+          kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
+      const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
+      const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
+      const uint32_t half_2_0 = (uint32_t)w0[16 * i + 1];
+      const uint32_t bits_2_0 = half_2_0 & all_but_sign;
+      const float normal_2_0 =
+          kiln_scalar_packed_f32_from_bits((bits_2_0 << 13) + to_largest_exponent) * exponent_excess;
+      const float subnormal_2_0 = (float)(int32_t)bits_2_0 * subnormal_step;
+      const float magnitude_2_0 = (subnormal_2_0 < smallest_normal) ? subnormal_2_0 : normal_2_0;
+      const float weight0 =
+          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
+          ((half0 << 16) & sign_bit));
+      const float weight1 =
+          kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
+          ((half_2_0 << 16) & sign_bit));
+      const float input0 = x0[i];
+      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+      const float input_2_0 = x1[i];
+      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+    }
+    y0[at0] = s0_0;
+    y0[at0 + 1] = s0_1;
+    y1[at0] = s1_0;
+    y1[at0 + 1] = s1_1;
+  }
+}
+
+KILN_TARGET_SCALAR
 static void kiln_linear_f16_scalar_rows_4(const kiln_linear_block* block, size_t row) {
   const float zero = 0.0f;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
@@ -420,9 +540,9 @@ KILN_TARGET_SCALAR
 void kiln_linear_f16_ukernel__scalar_4x2(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f16_scalar_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f16_scalar_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f16_scalar_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f16_scalar_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f16_scalar_rows_1(block, row);
 }
 
 KILN_TARGET_SCALAR

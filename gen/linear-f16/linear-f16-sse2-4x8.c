@@ -463,6 +463,269 @@ static void kiln_linear_f16_sse2_rows_1(const kiln_linear_block* block, size_t r
 }
 
 KILN_TARGET("sse2")
+static void kiln_linear_f16_sse2_rows_2(const kiln_linear_block* block, size_t row) {
+  const __m128 zero = _mm_set1_ps(0.0f);
+  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
+  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
+  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
+  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
+  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
+  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 16) {
+    const size_t at0 = column;
+    const uint16_t* w0 =
+        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = _mm_loadu_ps(y0 + at0);
+      s0_1 = _mm_loadu_ps(y0 + at0 + 4);
+      s0_2 = _mm_loadu_ps(y0 + at0 + 8);
+      s0_3 = _mm_loadu_ps(y0 + at0 + 12);
+      s1_0 = _mm_loadu_ps(y1 + at0);
+      s1_1 = _mm_loadu_ps(y1 + at0 + 4);
+      s1_2 = _mm_loadu_ps(y1 + at0 + 8);
+      s1_3 = _mm_loadu_ps(y1 + at0 + 12);
+    }
+    if (block->bias != NULL) {
+      const __m128 bias0 = _mm_loadu_ps(block->bias + at0);
+      const __m128 bias1 = _mm_loadu_ps(block->bias + at0 + 4);
+      const __m128 bias2 = _mm_loadu_ps(block->bias + at0 + 8);
+      const __m128 bias3 = _mm_loadu_ps(block->bias + at0 + 12);
+      s0_0 = _mm_add_ps(s0_0, bias0);
+      s0_1 = _mm_add_ps(s0_1, bias1);
+      s0_2 = _mm_add_ps(s0_2, bias2);
+      s0_3 = _mm_add_ps(s0_3, bias3);
+      s1_0 = _mm_add_ps(s1_0, bias0);
+      s1_1 = _mm_add_ps(s1_1, bias1);
+      s1_2 = _mm_add_ps(s1_2, bias2);
+      s1_3 = _mm_add_ps(s1_3, bias3);
+    }
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+      const __m128i half0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
+      const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
+      const __m128 normal0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
+      const __m128 magnitude0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
+          normal0);
+      const __m128i half_2_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
+          _mm_setzero_si128());
+      const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
+      const __m128 normal_2_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
+      const __m128 magnitude_2_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal), subnormal_2_0,
+          normal_2_0);
+      const __m128i half_3_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)),
+          _mm_setzero_si128());
+      const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
+      const __m128 normal_3_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
+      const __m128 magnitude_3_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal), subnormal_3_0,
+          normal_3_0);
+      const __m128i half_4_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)),
+          _mm_setzero_si128());
+      const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
+      const __m128 normal_4_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
+      const __m128 magnitude_4_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal), subnormal_4_0,
+          normal_4_0);
+      const __m128 weight0 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
+          _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
+      const __m128 weight1 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
+          _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
+      const __m128 weight2 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
+          _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
+      const __m128 weight3 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
+          _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
+      const __m128 input0 = _mm_set1_ps(x0[i]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+      const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
+      s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
+      s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+      const __m128i half_5_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
+          _mm_setzero_si128());
+      const __m128i bits_5_0 = _mm_and_si128(half_5_0, all_but_sign);
+      const __m128 normal_5_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_5_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_5_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_5_0), subnormal_step);
+      const __m128 magnitude_5_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_5_0, smallest_normal), subnormal_5_0,
+          normal_5_0);
+      const __m128i half_6_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 20)),
+          _mm_setzero_si128());
+      const __m128i bits_6_0 = _mm_and_si128(half_6_0, all_but_sign);
+      const __m128 normal_6_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_6_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_6_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_6_0), subnormal_step);
+      const __m128 magnitude_6_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_6_0, smallest_normal), subnormal_6_0,
+          normal_6_0);
+      const __m128i half_7_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 24)),
+          _mm_setzero_si128());
+      const __m128i bits_7_0 = _mm_and_si128(half_7_0, all_but_sign);
+      const __m128 normal_7_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_7_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_7_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_7_0), subnormal_step);
+      const __m128 magnitude_7_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_7_0, smallest_normal), subnormal_7_0,
+          normal_7_0);
+      const __m128i half_8_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 28)),
+          _mm_setzero_si128());
+      const __m128i bits_8_0 = _mm_and_si128(half_8_0, all_but_sign);
+      const __m128 normal_8_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_8_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_8_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_8_0), subnormal_step);
+      const __m128 magnitude_8_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_8_0, smallest_normal), subnormal_8_0,
+          normal_8_0);
+      const __m128 weight_2_0 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_5_0),
+          _mm_and_si128(_mm_slli_epi32(half_5_0, 16), sign_bit)));
+      const __m128 weight_2_1 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_6_0),
+          _mm_and_si128(_mm_slli_epi32(half_6_0, 16), sign_bit)));
+      const __m128 weight_2_2 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_7_0),
+          _mm_and_si128(_mm_slli_epi32(half_7_0, 16), sign_bit)));
+      const __m128 weight_2_3 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_8_0),
+          _mm_and_si128(_mm_slli_epi32(half_8_0, 16), sign_bit)));
+      const __m128 input_3_0 = _mm_set1_ps(x0[i + 1]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_3)), s0_3);
+      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+      const __m128 input_4_0 = _mm_set1_ps(x1[i + 1]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_1)), s1_1);
+      s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_2)), s1_2);
+      s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_3)), s1_3);
+      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+    }
+    if (i != k) {
+      const __m128i half0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
+      const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
+      const __m128 normal0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
+      const __m128 magnitude0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
+          normal0);
+      const __m128i half_2_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
+          _mm_setzero_si128());
+      const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
+      const __m128 normal_2_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
+      const __m128 magnitude_2_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal), subnormal_2_0,
+          normal_2_0);
+      const __m128i half_3_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)),
+          _mm_setzero_si128());
+      const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
+      const __m128 normal_3_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
+      const __m128 magnitude_3_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal), subnormal_3_0,
+          normal_3_0);
+      const __m128i half_4_0 =
+          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)),
+          _mm_setzero_si128());
+      const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
+      const __m128 normal_4_0 =
+          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
+          to_largest_exponent)), exponent_excess);
+      const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
+      const __m128 magnitude_4_0 =
+          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal), subnormal_4_0,
+          normal_4_0);
+      const __m128 weight0 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
+          _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
+      const __m128 weight1 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
+          _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
+      const __m128 weight2 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
+          _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
+      const __m128 weight3 =
+          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
+          _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
+      const __m128 input0 = _mm_set1_ps(x0[i]);
+      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
+      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
+      s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
+      s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
+      const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+      s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
+      s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
+      s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
+      s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
+    }
+    _mm_storeu_ps(y0 + at0, s0_0);
+    _mm_storeu_ps(y0 + at0 + 4, s0_1);
+    _mm_storeu_ps(y0 + at0 + 8, s0_2);
+    _mm_storeu_ps(y0 + at0 + 12, s0_3);
+    _mm_storeu_ps(y1 + at0, s1_0);
+    _mm_storeu_ps(y1 + at0 + 4, s1_1);
+    _mm_storeu_ps(y1 + at0 + 8, s1_2);
+    _mm_storeu_ps(y1 + at0 + 12, s1_3);
+  }
+}
+
+KILN_TARGET("sse2")
 static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t row) {
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
@@ -849,9 +1112,9 @@ KILN_TARGET("sse2")
 void kiln_linear_f16_ukernel__sse2_4x8(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f16_sse2_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f16_sse2_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f16_sse2_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f16_sse2_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f16_sse2_rows_1(block, row);
 }
 
 KILN_TARGET("sse2")

@@ -394,6 +394,238 @@ static void kiln_linear_f16_wasmrelaxed_rows_1(const kiln_linear_block* block, s
   }
 }
 
+static void kiln_linear_f16_wasmrelaxed_rows_2(const kiln_linear_block* block, size_t row) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
+  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
+  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
+  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
+  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
+  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 16) {
+    const size_t at0 = column;
+    const uint16_t* w0 =
+        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = wasm_v128_load(y0 + at0);
+      s0_1 = wasm_v128_load(y0 + at0 + 4);
+      s0_2 = wasm_v128_load(y0 + at0 + 8);
+      s0_3 = wasm_v128_load(y0 + at0 + 12);
+      s1_0 = wasm_v128_load(y1 + at0);
+      s1_1 = wasm_v128_load(y1 + at0 + 4);
+      s1_2 = wasm_v128_load(y1 + at0 + 8);
+      s1_3 = wasm_v128_load(y1 + at0 + 12);
+    }
+    if (block->bias != NULL) {
+      const v128_t bias0 = wasm_v128_load(block->bias + at0);
+      const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
+      const v128_t bias2 = wasm_v128_load(block->bias + at0 + 8);
+      const v128_t bias3 = wasm_v128_load(block->bias + at0 + 12);
+      s0_0 = wasm_f32x4_add(s0_0, bias0);
+      s0_1 = wasm_f32x4_add(s0_1, bias1);
+      s0_2 = wasm_f32x4_add(s0_2, bias2);
+      s0_3 = wasm_f32x4_add(s0_3, bias3);
+      s1_0 = wasm_f32x4_add(s1_0, bias0);
+      s1_1 = wasm_f32x4_add(s1_1, bias1);
+      s1_2 = wasm_f32x4_add(s1_2, bias2);
+      s1_3 = wasm_f32x4_add(s1_3, bias3);
+    }
+    size_t i = 0;
+    for (; i < k / 2 * 2; i += 2) {
+      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+      const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
+      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
+      const v128_t normal0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+      const v128_t magnitude0 =
+          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+      const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
+      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
+      const v128_t normal_2_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_2_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
+      const v128_t magnitude_2_0 =
+          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
+          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
+      const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 8);
+      const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
+      const v128_t normal_3_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_3_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
+      const v128_t magnitude_3_0 =
+          wasm_v128_bitselect(subnormal_3_0, normal_3_0,
+          wasm_f32x4_lt(subnormal_3_0, smallest_normal));
+      const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 12);
+      const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
+      const v128_t normal_4_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_4_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
+      const v128_t magnitude_4_0 =
+          wasm_v128_bitselect(subnormal_4_0, normal_4_0,
+          wasm_f32x4_lt(subnormal_4_0, smallest_normal));
+      const v128_t weight0 =
+          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+      const v128_t weight1 =
+          wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
+      const v128_t weight2 =
+          wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
+      const v128_t weight3 =
+          wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
+      const v128_t input0 = wasm_f32x4_splat(x0[i]);
+      s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
+      s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
+      s0_2 = wasm_f32x4_relaxed_madd(input0, weight2, s0_2);
+      s0_3 = wasm_f32x4_relaxed_madd(input0, weight3, s0_3);
+      const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
+      s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
+      s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
+      s1_2 = wasm_f32x4_relaxed_madd(input_2_0, weight2, s1_2);
+      s1_3 = wasm_f32x4_relaxed_madd(input_2_0, weight3, s1_3);
+      const v128_t half_5_0 = wasm_u32x4_load16x4(w0 + 16 * i + 16);
+      const v128_t bits_5_0 = wasm_v128_and(half_5_0, all_but_sign);
+      const v128_t normal_5_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_5_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_5_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_5_0), subnormal_step);
+      const v128_t magnitude_5_0 =
+          wasm_v128_bitselect(subnormal_5_0, normal_5_0,
+          wasm_f32x4_lt(subnormal_5_0, smallest_normal));
+      const v128_t half_6_0 = wasm_u32x4_load16x4(w0 + 16 * i + 20);
+      const v128_t bits_6_0 = wasm_v128_and(half_6_0, all_but_sign);
+      const v128_t normal_6_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_6_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_6_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_6_0), subnormal_step);
+      const v128_t magnitude_6_0 =
+          wasm_v128_bitselect(subnormal_6_0, normal_6_0,
+          wasm_f32x4_lt(subnormal_6_0, smallest_normal));
+      const v128_t half_7_0 = wasm_u32x4_load16x4(w0 + 16 * i + 24);
+      const v128_t bits_7_0 = wasm_v128_and(half_7_0, all_but_sign);
+      const v128_t normal_7_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_7_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_7_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_7_0), subnormal_step);
+      const v128_t magnitude_7_0 =
+          wasm_v128_bitselect(subnormal_7_0, normal_7_0,
+          wasm_f32x4_lt(subnormal_7_0, smallest_normal));
+      const v128_t half_8_0 = wasm_u32x4_load16x4(w0 + 16 * i + 28);
+      const v128_t bits_8_0 = wasm_v128_and(half_8_0, all_but_sign);
+      const v128_t normal_8_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_8_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_8_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_8_0), subnormal_step);
+      const v128_t magnitude_8_0 =
+          wasm_v128_bitselect(subnormal_8_0, normal_8_0,
+          wasm_f32x4_lt(subnormal_8_0, smallest_normal));
+      const v128_t weight_2_0 =
+          wasm_v128_or(magnitude_5_0, wasm_v128_and(wasm_i32x4_shl(half_5_0, 16), sign_bit));
+      const v128_t weight_2_1 =
+          wasm_v128_or(magnitude_6_0, wasm_v128_and(wasm_i32x4_shl(half_6_0, 16), sign_bit));
+      const v128_t weight_2_2 =
+          wasm_v128_or(magnitude_7_0, wasm_v128_and(wasm_i32x4_shl(half_7_0, 16), sign_bit));
+      const v128_t weight_2_3 =
+          wasm_v128_or(magnitude_8_0, wasm_v128_and(wasm_i32x4_shl(half_8_0, 16), sign_bit));
+      const v128_t input_3_0 = wasm_f32x4_splat(x0[i + 1]);
+      s0_0 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_0, s0_0);
+      s0_1 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_1, s0_1);
+      s0_2 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_2, s0_2);
+      s0_3 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_3, s0_3);
+      const v128_t input_4_0 = wasm_f32x4_splat(x1[i + 1]);
+      s1_0 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_0, s1_0);
+      s1_1 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_1, s1_1);
+      s1_2 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_2, s1_2);
+      s1_3 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_3, s1_3);
+    }
+    if (i != k) {
+      const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
+      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
+      const v128_t normal0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+      const v128_t magnitude0 =
+          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+      const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
+      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
+      const v128_t normal_2_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_2_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
+      const v128_t magnitude_2_0 =
+          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
+          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
+      const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 8);
+      const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
+      const v128_t normal_3_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_3_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
+      const v128_t magnitude_3_0 =
+          wasm_v128_bitselect(subnormal_3_0, normal_3_0,
+          wasm_f32x4_lt(subnormal_3_0, smallest_normal));
+      const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 12);
+      const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
+      const v128_t normal_4_0 =
+          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
+          exponent_excess);
+      const v128_t subnormal_4_0 =
+          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
+      const v128_t magnitude_4_0 =
+          wasm_v128_bitselect(subnormal_4_0, normal_4_0,
+          wasm_f32x4_lt(subnormal_4_0, smallest_normal));
+      const v128_t weight0 =
+          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+      const v128_t weight1 =
+          wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
+      const v128_t weight2 =
+          wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
+      const v128_t weight3 =
+          wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
+      const v128_t input0 = wasm_f32x4_splat(x0[i]);
+      s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
+      s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
+      s0_2 = wasm_f32x4_relaxed_madd(input0, weight2, s0_2);
+      s0_3 = wasm_f32x4_relaxed_madd(input0, weight3, s0_3);
+      const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
+      s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
+      s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
+      s1_2 = wasm_f32x4_relaxed_madd(input_2_0, weight2, s1_2);
+      s1_3 = wasm_f32x4_relaxed_madd(input_2_0, weight3, s1_3);
+    }
+    wasm_v128_store(y0 + at0, s0_0);
+    wasm_v128_store(y0 + at0 + 4, s0_1);
+    wasm_v128_store(y0 + at0 + 8, s0_2);
+    wasm_v128_store(y0 + at0 + 12, s0_3);
+    wasm_v128_store(y1 + at0, s1_0);
+    wasm_v128_store(y1 + at0 + 4, s1_1);
+    wasm_v128_store(y1 + at0 + 8, s1_2);
+    wasm_v128_store(y1 + at0 + 12, s1_3);
+  }
+}
+
 static void kiln_linear_f16_wasmrelaxed_rows_4(const kiln_linear_block* block, size_t row) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
@@ -730,9 +962,9 @@ static void kiln_linear_f16_wasmrelaxed_expand(const kiln_linear_block* block) {
 void kiln_linear_f16_ukernel__wasmrelaxed_4x8(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f16_wasmrelaxed_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f16_wasmrelaxed_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f16_wasmrelaxed_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f16_wasmrelaxed_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f16_wasmrelaxed_rows_1(block, row);
 }
 
 kiln_linear_tiling kiln_linear_f16_ukernel__wasmrelaxed_4x8_tiling(void) {

@@ -103,6 +103,75 @@ static void kiln_linear_f32_neon_rows_1(const kiln_linear_block* block, size_t r
 }
 
 KILN_TARGET_NEON
+static void kiln_linear_f32_neon_rows_2(const kiln_linear_block* block, size_t row) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 16) {
+    const size_t at0 = column;
+    const float* w0 =
+        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = vld1q_f32(y0 + at0);
+      s0_1 = vld1q_f32(y0 + at0 + 4);
+      s0_2 = vld1q_f32(y0 + at0 + 8);
+      s0_3 = vld1q_f32(y0 + at0 + 12);
+      s1_0 = vld1q_f32(y1 + at0);
+      s1_1 = vld1q_f32(y1 + at0 + 4);
+      s1_2 = vld1q_f32(y1 + at0 + 8);
+      s1_3 = vld1q_f32(y1 + at0 + 12);
+    }
+    if (block->bias != NULL) {
+      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+      s0_0 = vaddq_f32(s0_0, bias0);
+      s0_1 = vaddq_f32(s0_1, bias1);
+      s0_2 = vaddq_f32(s0_2, bias2);
+      s0_3 = vaddq_f32(s0_3, bias3);
+      s1_0 = vaddq_f32(s1_0, bias0);
+      s1_1 = vaddq_f32(s1_1, bias1);
+      s1_2 = vaddq_f32(s1_2, bias2);
+      s1_3 = vaddq_f32(s1_3, bias3);
+    }
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+      const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
+      const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
+      const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
+      const float32x4_t weight3 = vld1q_f32(w0 + 16 * i + 12);
+      const float32x4_t input0 = vdupq_n_f32(x0[i]);
+      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
+      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
+    }
+    vst1q_f32(y0 + at0, s0_0);
+    vst1q_f32(y0 + at0 + 4, s0_1);
+    vst1q_f32(y0 + at0 + 8, s0_2);
+    vst1q_f32(y0 + at0 + 12, s0_3);
+    vst1q_f32(y1 + at0, s1_0);
+    vst1q_f32(y1 + at0 + 4, s1_1);
+    vst1q_f32(y1 + at0 + 8, s1_2);
+    vst1q_f32(y1 + at0 + 12, s1_3);
+  }
+}
+
+KILN_TARGET_NEON
 static void kiln_linear_f32_neon_rows_4(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
@@ -198,9 +267,9 @@ KILN_TARGET_NEON
 void kiln_linear_f32_ukernel__neon_4x8(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f32_neon_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f32_neon_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f32_neon_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f32_neon_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f32_neon_rows_1(block, row);
 }
 
 KILN_TARGET_NEON

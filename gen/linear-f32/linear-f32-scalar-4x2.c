@@ -68,6 +68,54 @@ static void kiln_linear_f32_scalar_rows_1(const kiln_linear_block* block, size_t
 }
 
 KILN_TARGET_SCALAR
+static void kiln_linear_f32_scalar_rows_2(const kiln_linear_block* block, size_t row) {
+  const float zero = 0.0f;
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 2) {
+    const size_t at0 = column;
+    const float* w0 =
+        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    float s0_0 = zero, s0_1 = zero;
+    float s1_0 = zero, s1_1 = zero;
+    if (block->accumulates) {
+      s0_0 = y0[at0];
+      s0_1 = y0[at0 + 1];
+      s1_0 = y1[at0];
+      s1_1 = y1[at0 + 1];
+    }
+    if (block->bias != NULL) {
+      const float bias0 = block->bias[at0];
+      const float bias1 = block->bias[at0 + 1];
+      s0_0 = s0_0 + bias0;
+      s0_1 = s0_1 + bias1;
+      s1_0 = s1_0 + bias0;
+      s1_1 = s1_1 + bias1;
+    }
+    size_t i = 0;
+    for (; i < k; i++) {
+      const float weight0 = w0[16 * i];
+      const float weight1 = w0[16 * i + 1];
+      const float input0 = x0[i];
+      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+      const float input_2_0 = x1[i];
+      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+    }
+    y0[at0] = s0_0;
+    y0[at0 + 1] = s0_1;
+    y1[at0] = s1_0;
+    y1[at0 + 1] = s1_1;
+  }
+}
+
+KILN_TARGET_SCALAR
 static void kiln_linear_f32_scalar_rows_4(const kiln_linear_block* block, size_t row) {
   const float zero = 0.0f;
 
@@ -158,9 +206,9 @@ KILN_TARGET_SCALAR
 void kiln_linear_f32_ukernel__scalar_4x2(const kiln_linear_block* block) {
   const size_t m = block->m;
   size_t row = 0;
-  // Two rows go one by one, if the weights are in the cache by then.
-  for (; row + 2 < m || row + m == 2; row += 4) kiln_linear_f32_scalar_rows_4(block, row);
-  for (; row < m; row++) kiln_linear_f32_scalar_rows_1(block, row);
+  for (; row + 2 < m; row += 4) kiln_linear_f32_scalar_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f32_scalar_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f32_scalar_rows_1(block, row);
 }
 
 KILN_TARGET_SCALAR

@@ -162,7 +162,6 @@ static void kiln_linear_q4_1_i8mm_row(const kiln_linear_block* block, const int3
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 4) + 512;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -172,6 +171,7 @@ static void kiln_linear_q4_1_i8mm_row(const kiln_linear_block* block, const int3
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
 
@@ -375,12 +375,12 @@ static void kiln_linear_q4_1_i8mm_group(const kiln_linear_block* block, const in
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 4) + 5120;
   for (size_t column = 0; column < block->n; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 5120;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;

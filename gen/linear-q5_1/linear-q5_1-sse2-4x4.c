@@ -169,7 +169,6 @@ static void kiln_linear_q5_1_sse2_row(const kiln_linear_block* block, const int3
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 4) + 512;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -179,6 +178,7 @@ static void kiln_linear_q5_1_sse2_row(const kiln_linear_block* block, const int3
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
 
@@ -478,12 +478,12 @@ static void kiln_linear_q5_1_sse2_group(const kiln_linear_block* block, const in
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 32 * 4) + 6144;
   for (size_t column = 0; column < block->n; column += 4) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 6144;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;

@@ -152,7 +152,6 @@ static void kiln_linear_q6_k_avx2_row(const kiln_linear_block* block, const int3
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 18) + 512;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -163,6 +162,7 @@ static void kiln_linear_q6_k_avx2_row(const kiln_linear_block* block, const int3
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
 
@@ -341,13 +341,13 @@ static void kiln_linear_q6_k_avx2_group(const kiln_linear_block* block, const in
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
   for (size_t column = 0; column < block->n; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;

@@ -133,7 +133,6 @@ static void kiln_linear_q6_k_avx512vnni_row(const kiln_linear_block* block, cons
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 18) + 512;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -144,6 +143,7 @@ static void kiln_linear_q6_k_avx512vnni_row(const kiln_linear_block* block, cons
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
     const int32_t* x = records;
     __m512 s0_0 = zero;
 
@@ -264,13 +264,13 @@ static void kiln_linear_q6_k_avx512vnni_group(const kiln_linear_block* block,
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 18) + 2048;
   for (size_t column = 0; column < block->n; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 2048;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;

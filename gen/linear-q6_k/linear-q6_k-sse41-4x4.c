@@ -187,7 +187,6 @@ static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 18) + 512;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -198,6 +197,7 @@ static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
 
@@ -444,13 +444,13 @@ static void kiln_linear_q6_k_sse41_group(const kiln_linear_block* block, const i
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
   for (size_t column = 0; column < block->n; column += 4) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;

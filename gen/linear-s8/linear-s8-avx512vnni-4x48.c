@@ -127,7 +127,6 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -137,6 +136,7 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
     const int32_t* x = records;
     const __m512i start0 = _mm512_set1_epi32(x[9]);
     __m512i total0_0 = start0;
@@ -222,12 +222,12 @@ static void kiln_linear_s8_avx512vnni_group(const kiln_linear_block* block, cons
     float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 2048;
   for (size_t column = 0; column < block->n; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 2048;
     const int32_t* x = records;
     const __m512i start0 = _mm512_set1_epi32(x[9]);
     __m512i total0_0 = start0;

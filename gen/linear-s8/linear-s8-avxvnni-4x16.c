@@ -140,7 +140,6 @@ static void kiln_linear_s8_avxvnni_row(const kiln_linear_block* block, const int
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -150,6 +149,7 @@ static void kiln_linear_s8_avxvnni_row(const kiln_linear_block* block, const int
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
     const int32_t* x = records;
     const __m256i start0 = _mm256_set1_epi32(x[9]);
     __m256i total0_0 = start0, total0_1 = start0;
@@ -264,12 +264,12 @@ static void kiln_linear_s8_avxvnni_group(const kiln_linear_block* block, const i
     float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
     const __m256i start0 = _mm256_set1_epi32(x[9]);
     __m256i total0_0 = start0;

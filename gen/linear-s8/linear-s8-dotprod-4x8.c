@@ -164,7 +164,6 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -174,6 +173,7 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
     const int32_t* x = records;
     int32x4_t total0_0 = nothing, total0_1 = nothing, total0_2 = nothing, total0_3 = nothing;
 
@@ -327,12 +327,12 @@ static void kiln_linear_s8_dotprod_group(const kiln_linear_block* block, const i
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
     int32x4_t total0_0 = nothing, total0_1 = nothing;
     int32x4_t total1_0 = nothing, total1_1 = nothing;

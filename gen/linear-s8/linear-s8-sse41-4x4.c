@@ -153,7 +153,6 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 512;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
         1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
@@ -163,6 +162,7 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
     const int32_t* x = records;
     const __m128i start0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0, total0_1 = start0;
@@ -337,12 +337,12 @@ static void kiln_linear_s8_sse41_group(const kiln_linear_block* block, const int
     float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  size_t ahead = KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
   for (size_t column = 0; column < block->n; column += 4) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
     const __m128i start0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0;

@@ -14,7 +14,9 @@
 
 // Columns of a block: a multiple of every patch and panel, whose weights stay in the L2 cache.
 #define KILN_LINEAR_WIDTH 192
-// The same for a panel of floats.
+// One row reads each weight once, and its streams should be long.
+#define KILN_LINEAR_ROW_WIDTH 3072
+// A panel of floats should stay in the L2 cache.
 #define KILN_LINEAR_FLOAT_WIDTH 96
 
 // From this many rows on, decoding into a panel pays.
@@ -255,8 +257,9 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
   const size_t unit = kiln_gemm_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
   kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                        m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
-  // One row reads each weight once, so blocks would only cut its streams short.
-  plan.block_n = plan.task_m == 1 ? plan.task_n : KILN_LINEAR_WIDTH;
+  plan.block_n = plan.task_m == 1
+                     ? kiln_gemm_block_size(plan.task_n, KILN_LINEAR_ROW_WIDTH, KILN_LINEAR_WIDTH / 3)
+                     : KILN_LINEAR_WIDTH;
   plan.block_k = KILN_LINEAR_CHUNK;
   kiln_gemm_job job = {&plan, &product, NULL, kiln_linear_multiply};
   if (product.tiling.quantize == NULL) {

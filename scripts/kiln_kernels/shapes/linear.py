@@ -117,11 +117,12 @@ def _code_tiling(isa: Isa, codes: Codes) -> Tiling:
 
 
 def _float_tiling(isa: Isa) -> Tiling:
-    """Maybe a patch that takes the place of a panel. Then one for a few rows, and for one."""
+    """Maybe a patch that takes the place of a panel. Then those for four, two and one row."""
     primitives = primitives_of(isa, _ELEMENT)
     lanes = int(primitives.lanes)
     single = 4 if lanes == 1 else min(BUSY_SUMS, 4 * STRIP // lanes)
-    patches = [Patch(GROUP_ROWS, 4 if isa.registers >= 32 else 2), Patch(1, single)]
+    group = 4 if isa.registers >= 32 else 2
+    patches = [Patch(GROUP_ROWS, group), Patch(2, 2 if lanes == 1 else 4), Patch(1, single)]
     if rows := primitives.number("widening_rows"):
         patches.insert(0, Patch(rows, STRIP // lanes))
     return Tiling("", patches[0].vectors, tuple(patches))

@@ -10,20 +10,22 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__neonfma_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__neonfma_4x8_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__neonfma_4x16_tiling(void);
 
-static void kiln_linear_f32_neonfma_1x8(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_neonfma_rows_1(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t n = block->n, k = block->k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 32) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t run = KILN_LINEAR_RUN(n, 2);
+  for (size_t column = 0; column < run; column += 16) {
     const size_t at0 = column;
     const float* w0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = n - column > 16 ? column + 16 : at0;
+    const size_t at1 = column + run < n ? column + run : at0;
     const float* w1 =
         (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
@@ -56,11 +58,10 @@ static void kiln_linear_f32_neonfma_1x8(const kiln_linear_block* block, size_t r
       s0_6 = vaddq_f32(s0_6, bias6);
       s0_7 = vaddq_f32(s0_7, bias7);
     }
-    for (size_t i = 0; i < k; i++) {
-      // Near their ends, the strips hand over to those of the next patch.
-      const size_t ahead = (i + 16) * 64 + (i + 16 < k ? 0 : 1 * block->strip_bytes);
-      KILN_LINEAR_PREFETCH(w0, ahead);
-      KILN_LINEAR_PREFETCH(w1, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
+      KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
       const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
       const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
       const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
@@ -90,10 +91,79 @@ static void kiln_linear_f32_neonfma_1x8(const kiln_linear_block* block, size_t r
   }
 }
 
-static void kiln_linear_f32_neonfma_4x2(const kiln_linear_block* block, size_t row) {
+static void kiln_linear_f32_neonfma_rows_2(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
+  const float* x0 = (const float*)block->x + row * block->ldx;
+  float* y0 = block->y + row * block->ldy;
+  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
+  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
+  for (size_t column = 0; column < n; column += 16) {
+    const size_t at0 = column;
+    const float* w0 =
+        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    if (block->accumulates) {
+      s0_0 = vld1q_f32(y0 + at0);
+      s0_1 = vld1q_f32(y0 + at0 + 4);
+      s0_2 = vld1q_f32(y0 + at0 + 8);
+      s0_3 = vld1q_f32(y0 + at0 + 12);
+      s1_0 = vld1q_f32(y1 + at0);
+      s1_1 = vld1q_f32(y1 + at0 + 4);
+      s1_2 = vld1q_f32(y1 + at0 + 8);
+      s1_3 = vld1q_f32(y1 + at0 + 12);
+    }
+    if (block->bias != NULL) {
+      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+      s0_0 = vaddq_f32(s0_0, bias0);
+      s0_1 = vaddq_f32(s0_1, bias1);
+      s0_2 = vaddq_f32(s0_2, bias2);
+      s0_3 = vaddq_f32(s0_3, bias3);
+      s1_0 = vaddq_f32(s1_0, bias0);
+      s1_1 = vaddq_f32(s1_1, bias1);
+      s1_2 = vaddq_f32(s1_2, bias2);
+      s1_3 = vaddq_f32(s1_3, bias3);
+    }
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+      const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
+      const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
+      const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
+      const float32x4_t weight3 = vld1q_f32(w0 + 16 * i + 12);
+      const float32x4_t input0 = vdupq_n_f32(x0[i]);
+      s0_0 = vfmaq_f32(s0_0, input0, weight0);
+      s0_1 = vfmaq_f32(s0_1, input0, weight1);
+      s0_2 = vfmaq_f32(s0_2, input0, weight2);
+      s0_3 = vfmaq_f32(s0_3, input0, weight3);
+      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+      s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
+      s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
+      s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
+      s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
+    }
+    vst1q_f32(y0 + at0, s0_0);
+    vst1q_f32(y0 + at0 + 4, s0_1);
+    vst1q_f32(y0 + at0 + 8, s0_2);
+    vst1q_f32(y0 + at0 + 12, s0_3);
+    vst1q_f32(y1 + at0, s1_0);
+    vst1q_f32(y1 + at0 + 4, s1_1);
+    vst1q_f32(y1 + at0 + 8, s1_2);
+    vst1q_f32(y1 + at0 + 12, s1_3);
+  }
+}
+
+static void kiln_linear_f32_neonfma_rows_4(const kiln_linear_block* block, size_t row) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t n = block->n, k = block->k;
+  // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
@@ -102,69 +172,98 @@ static void kiln_linear_f32_neonfma_4x2(const kiln_linear_block* block, size_t r
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 8) {
+  for (size_t column = 0; column < n; column += 16) {
     const size_t at0 = column;
     const float* w0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero;
-    float32x4_t s2_0 = zero, s2_1 = zero;
-    float32x4_t s3_0 = zero, s3_1 = zero;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
+    float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
     if (block->accumulates) {
       s0_0 = vld1q_f32(y0 + at0);
       s0_1 = vld1q_f32(y0 + at0 + 4);
+      s0_2 = vld1q_f32(y0 + at0 + 8);
+      s0_3 = vld1q_f32(y0 + at0 + 12);
       s1_0 = vld1q_f32(y1 + at0);
       s1_1 = vld1q_f32(y1 + at0 + 4);
+      s1_2 = vld1q_f32(y1 + at0 + 8);
+      s1_3 = vld1q_f32(y1 + at0 + 12);
       s2_0 = vld1q_f32(y2 + at0);
       s2_1 = vld1q_f32(y2 + at0 + 4);
+      s2_2 = vld1q_f32(y2 + at0 + 8);
+      s2_3 = vld1q_f32(y2 + at0 + 12);
       s3_0 = vld1q_f32(y3 + at0);
       s3_1 = vld1q_f32(y3 + at0 + 4);
+      s3_2 = vld1q_f32(y3 + at0 + 8);
+      s3_3 = vld1q_f32(y3 + at0 + 12);
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + at0);
       const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
       s0_0 = vaddq_f32(s0_0, bias0);
       s0_1 = vaddq_f32(s0_1, bias1);
+      s0_2 = vaddq_f32(s0_2, bias2);
+      s0_3 = vaddq_f32(s0_3, bias3);
       s1_0 = vaddq_f32(s1_0, bias0);
       s1_1 = vaddq_f32(s1_1, bias1);
+      s1_2 = vaddq_f32(s1_2, bias2);
+      s1_3 = vaddq_f32(s1_3, bias3);
       s2_0 = vaddq_f32(s2_0, bias0);
       s2_1 = vaddq_f32(s2_1, bias1);
+      s2_2 = vaddq_f32(s2_2, bias2);
+      s2_3 = vaddq_f32(s2_3, bias3);
       s3_0 = vaddq_f32(s3_0, bias0);
       s3_1 = vaddq_f32(s3_1, bias1);
+      s3_2 = vaddq_f32(s3_2, bias2);
+      s3_3 = vaddq_f32(s3_3, bias3);
     }
-    for (size_t i = 0; i < k; i++) {
-      const size_t ahead = (i + 16) * 64;
-      KILN_LINEAR_PREFETCH(w0, ahead);
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
       const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
       const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
+      const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
+      const float32x4_t weight3 = vld1q_f32(w0 + 16 * i + 12);
       const float32x4_t input0 = vdupq_n_f32(x0[i]);
       s0_0 = vfmaq_f32(s0_0, input0, weight0);
       s0_1 = vfmaq_f32(s0_1, input0, weight1);
+      s0_2 = vfmaq_f32(s0_2, input0, weight2);
+      s0_3 = vfmaq_f32(s0_3, input0, weight3);
       const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
       s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
       s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
+      s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
+      s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
       const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
       s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
       s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
+      s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
+      s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
       const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
       s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
       s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
+      s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
+      s3_3 = vfmaq_f32(s3_3, input_4_0, weight3);
     }
     vst1q_f32(y0 + at0, s0_0);
     vst1q_f32(y0 + at0 + 4, s0_1);
+    vst1q_f32(y0 + at0 + 8, s0_2);
+    vst1q_f32(y0 + at0 + 12, s0_3);
     vst1q_f32(y1 + at0, s1_0);
     vst1q_f32(y1 + at0 + 4, s1_1);
+    vst1q_f32(y1 + at0 + 8, s1_2);
+    vst1q_f32(y1 + at0 + 12, s1_3);
     vst1q_f32(y2 + at0, s2_0);
     vst1q_f32(y2 + at0 + 4, s2_1);
+    vst1q_f32(y2 + at0 + 8, s2_2);
+    vst1q_f32(y2 + at0 + 12, s2_3);
     vst1q_f32(y3 + at0, s3_0);
     vst1q_f32(y3 + at0 + 4, s3_1);
-  }
-}
-
-void kiln_linear_f32_ukernel__neonfma_4x8(const kiln_linear_block* block) {
-  for (size_t row = 0; row < block->m; row += 4) {
-    if (block->m - row == 1) kiln_linear_f32_neonfma_1x8(block, row);
-    if (block->m - row > 1) kiln_linear_f32_neonfma_4x2(block, row);
+    vst1q_f32(y3 + at0 + 8, s3_2);
+    vst1q_f32(y3 + at0 + 12, s3_3);
   }
 }
 
@@ -175,17 +274,26 @@ static void kiln_linear_f32_neonfma_expand(const kiln_linear_block* block) {
     const float* w =
         (const float*)(const void*)(block->weights + column / 16 * block->strip_bytes) + column % 16;
     float* panel = (float*)block->panel + column * column_step;
-    for (size_t i = 0; i < k; i++, w += 16, panel += row_step) {
-      KILN_LINEAR_PREFETCH(w, 2048);
-      vst1q_f32(panel, vld1q_f32(w));
-      vst1q_f32(panel + 4 * column_step, vld1q_f32(w + 4));
-      vst1q_f32(panel + 8 * column_step, vld1q_f32(w + 8));
-      vst1q_f32(panel + 12 * column_step, vld1q_f32(w + 12));
+    size_t i = 0;
+    for (; i < k; i++) {
+      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      vst1q_f32(panel + i * row_step, vld1q_f32(w + 16 * i));
+      vst1q_f32(panel + i * row_step + 4 * column_step, vld1q_f32(w + 16 * i + 4));
+      vst1q_f32(panel + i * row_step + 8 * column_step, vld1q_f32(w + 16 * i + 8));
+      vst1q_f32(panel + i * row_step + 12 * column_step, vld1q_f32(w + 16 * i + 12));
     }
   }
 }
 
-kiln_linear_tiling kiln_linear_f32_ukernel__neonfma_4x8_tiling(void) {
+void kiln_linear_f32_ukernel__neonfma_4x16(const kiln_linear_block* block) {
+  const size_t m = block->m;
+  size_t row = 0;
+  for (; row + 2 < m; row += 4) kiln_linear_f32_neonfma_rows_4(block, row);
+  if (row + 2 == m) kiln_linear_f32_neonfma_rows_2(block, row);
+  if (row + 1 == m) kiln_linear_f32_neonfma_rows_1(block, row);
+}
+
+kiln_linear_tiling kiln_linear_f32_ukernel__neonfma_4x16_tiling(void) {
   const kiln_linear_tiling tiling =
       {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_neonfma_expand, NULL};
   return tiling;
