@@ -52,6 +52,7 @@ tidy templates/standalone/examine.h -xc -std=gnu99
 checks='-clang-analyzer-*' tidy '*.cc' -std=c++17 -isystem "$copy" \
   -isystem "$KILN_CACHE/conda/onednn=3.13/include" \
   -isystem "$KILN_CACHE/conda/openblas=0.3.34/include" \
+  -isystem "$KILN_CACHE/ggml/headers/include" \
   -isystem "$KILN_CACHE/trixie/usr/include" \
   -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"
 echo "The linters found nothing."

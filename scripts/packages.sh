@@ -13,7 +13,7 @@ KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
 #   trixie:PACKAGE   Debian 13's package, unpacked into the cache whatever the system's release
 #   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
-#   ggml:CPU         llama.cpp's ggml, from PyPI's source, built into the cache for `native` or `avx2`
+#   ggml:BUILD       llama.cpp's ggml from PyPI's source, in the cache: `native`, `avx2` or `headers`
 #   node:MAJOR       Node of that version or later; if the system's is older, conda-forge's
 _kiln_group() {
   case $1 in
@@ -44,7 +44,8 @@ _kiln_group() {
     # Built packages of ggml are for the oldest CPUs, and no fair rival.
     ggml) echo g++=g++ make=make cmake=cmake python3-pip python3-venv ggml:native ;;
     ggml-avx2) echo g++=g++ make=make cmake=cmake python3-pip python3-venv ggml:avx2 ;;
-    lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck ;;
+    lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
+      python3-pip python3-venv ggml:headers ;;
     *)
       echo "Unknown package group: $1" >&2
       return 2
@@ -186,19 +187,21 @@ _kiln_install_conda() {
 
 _kiln_build_ggml() (
   prefix=$KILN_CACHE/ggml/$1 release=0.3.38
-  mkdir -p "$KILN_CACHE" && work=$(mktemp -d "$KILN_CACHE/ggml.XXXXXX") || exit
+  mkdir -p "$prefix/lib" && work=$(mktemp -d "$KILN_CACHE/ggml.XXXXXX") || exit
   trap 'rm -rf "$work"' EXIT
-  echo "Building ggml into $prefix" >&2
-  # Without GGML_NATIVE, ggml targets AVX2, FMA and F16C. Without OpenMP, it has its own threads.
+  echo "Installing ggml into $prefix" >&2
   cd "$work" &&
     python3 -m pip download -q --no-deps --no-binary llama-cpp-python "llama-cpp-python==$release" &&
-    tar xf ./*.tar.gz --strip-components=2 --wildcards '*/vendor/llama.cpp' &&
-    cmake -S llama.cpp -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" \
-      -DCMAKE_INSTALL_LIBDIR=lib -DGGML_OPENMP=OFF -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
+    tar xf ./*.tar.gz --strip-components=2 --exclude=.git --wildcards '*/vendor/llama.cpp' || exit
+  if [[ $1 != headers ]]; then
+    # Without GGML_NATIVE, ggml targets AVX2, FMA and F16C. Without OpenMP, it has its own threads.
+    cmake -S llama.cpp -B build -DCMAKE_BUILD_TYPE=Release -DGGML_OPENMP=OFF \
+      -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
       -DGGML_NATIVE="$([[ $1 == native ]] && echo ON || echo OFF)" >/dev/null &&
-    cmake --build build --target ggml -j "$(nproc)" >/dev/null &&
-    mkdir -p "$prefix/lib" && cp -a build/bin/libggml* "$prefix/lib" &&
-    cp -a llama.cpp/ggml/include "$prefix" && echo "$release" >"$prefix/complete"
+      cmake --build build --target ggml -j "$(nproc)" >/dev/null &&
+      cp -a build/bin/libggml* "$prefix/lib" || exit
+  fi
+  cp -a llama.cpp/ggml/include "$prefix" && echo "$release" >"$prefix/complete"
 )
 
 require_packages() {

@@ -477,6 +477,8 @@ static void kiln_linear_q4_1_neon_group(const kiln_linear_block* block, const in
       const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
       narrow3_0 =
           kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
       const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
       narrow0_0 =
@@ -504,6 +506,8 @@ static void kiln_linear_q4_1_neon_group(const kiln_linear_block* block, const in
       const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
       narrow3_0 =
           kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
       const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
       narrow0_0 =
@@ -531,6 +535,8 @@ static void kiln_linear_q4_1_neon_group(const kiln_linear_block* block, const in
       const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
       narrow3_0 =
           kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
       const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
       narrow0_0 =
@@ -809,6 +815,8 @@ static void kiln_linear_q4_1_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
         narrow0_0 =
@@ -835,6 +843,8 @@ static void kiln_linear_q4_1_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
         narrow0_0 =
@@ -861,6 +871,8 @@ static void kiln_linear_q4_1_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
         narrow0_0 =

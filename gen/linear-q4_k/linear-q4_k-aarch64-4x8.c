@@ -522,6 +522,8 @@ static void kiln_linear_q4_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
         const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 20), mask_0f);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -568,6 +570,8 @@ static void kiln_linear_q4_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_4_1, inputs_16_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
         const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -614,6 +618,8 @@ static void kiln_linear_q4_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_6_1, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
         const int32x4_t codes_7_1 = vandq_s32(vld1q_s32(lines + 52), mask_0f);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
@@ -914,6 +920,8 @@ static void kiln_linear_q4_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -958,6 +966,8 @@ static void kiln_linear_q4_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_4_1, inputs_16_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -1002,6 +1012,8 @@ static void kiln_linear_q4_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_6_1, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));

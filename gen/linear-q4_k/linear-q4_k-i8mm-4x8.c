@@ -462,6 +462,8 @@ static void kiln_linear_q4_k_i8mm_group(const kiln_linear_block* block, const in
         total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_7_0, 1);
         total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_8_0, 1);
         total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_8_0, 1);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
         const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
         const int8x8_t inputs_9_0 = vreinterpret_s8_s32(vld1_s32(x + 8));

@@ -474,6 +474,8 @@ static void kiln_linear_q5_0_neon_group(const kiln_linear_block* block, const in
       const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
       narrow3_0 =
           kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_1f);
       const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
       narrow0_0 =
@@ -500,6 +502,8 @@ static void kiln_linear_q5_0_neon_group(const kiln_linear_block* block, const in
       const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
       narrow3_0 =
           kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_1f);
       const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
       narrow0_0 =
@@ -530,6 +534,8 @@ static void kiln_linear_q5_0_neon_group(const kiln_linear_block* block, const in
       const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
       narrow3_0 =
           kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t low_bits_2_0 =
           vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 5));
       const int32x4_t codes_7_0 =
@@ -803,6 +809,8 @@ static void kiln_linear_q5_0_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
         narrow0_0 =
@@ -829,6 +837,8 @@ static void kiln_linear_q5_0_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
         narrow0_0 =
@@ -855,6 +865,8 @@ static void kiln_linear_q5_0_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
         narrow0_0 =

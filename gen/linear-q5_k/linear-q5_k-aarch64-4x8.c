@@ -571,6 +571,8 @@ static void kiln_linear_q5_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_1f);
         const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 36), mask_1f);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -615,6 +617,8 @@ static void kiln_linear_q5_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_4_1, inputs_16_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_1f);
         const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_1f);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -667,6 +671,8 @@ static void kiln_linear_q5_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_6_1, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t low_bits_2_0 =
             vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 5));
         const int32x4_t low_bits_2_1 =
@@ -1012,6 +1018,8 @@ static void kiln_linear_q5_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -1056,6 +1064,8 @@ static void kiln_linear_q5_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_4_1, inputs_16_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -1100,6 +1110,8 @@ static void kiln_linear_q5_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_6_1, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));

@@ -594,6 +594,8 @@ static void kiln_linear_q6_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_3f);
         const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 36), mask_3f);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -669,6 +671,7 @@ static void kiln_linear_q6_k_aarch64_group(const kiln_linear_block* block, const
         const float32x4_t value_3_1 = vmulq_f32(vcvtq_f32_s32(total2_1), scale1);
         const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
         const float32x4_t value_4_1 = vmulq_f32(vcvtq_f32_s32(total3_1), scale1);
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_3f);
         const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_3f);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -713,6 +716,8 @@ static void kiln_linear_q6_k_aarch64_group(const kiln_linear_block* block, const
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_6_0, inputs_24_0);
         narrow3_2_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_1, codes_6_1, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t low_bits0 =
             vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 6));
         const int32x4_t low_bits1 =
@@ -1063,6 +1068,8 @@ static void kiln_linear_q6_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
         narrow3_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -1136,6 +1143,7 @@ static void kiln_linear_q6_k_aarch64_tile(const kiln_linear_block* block) {
         const float32x4_t value_3_1 = vmulq_f32(vcvtq_f32_s32(total2_1), scale1);
         const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
         const float32x4_t value_4_1 = vmulq_f32(vcvtq_f32_s32(total3_1), scale1);
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -1180,6 +1188,8 @@ static void kiln_linear_q6_k_aarch64_tile(const kiln_linear_block* block) {
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_6_0, inputs_24_0);
         narrow3_2_1 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_1, codes_6_1, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));

@@ -533,6 +533,7 @@ static void kiln_linear_q6_k_dotprod_group(const kiln_linear_block* block, const
         int32x4_t total2_2_0 = start_7_0, total2_2_1 = start_7_0;
         const int32x4_t start_8_0 = vdupq_n_s32(x[43]);
         int32x4_t total3_2_0 = start_8_0, total3_2_1 = start_8_0;
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_3f);
         const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_3f);
         const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
@@ -884,6 +885,7 @@ static void kiln_linear_q6_k_dotprod_tile(const kiln_linear_block* block) {
         int32x4_t total2_2_0 = start_7_0, total2_2_1 = start_7_0;
         const int32x4_t start_8_0 = vdupq_n_s32(x[43]);
         int32x4_t total3_2_0 = start_8_0, total3_2_1 = start_8_0;
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
         const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));

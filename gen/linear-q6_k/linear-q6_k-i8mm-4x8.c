@@ -542,6 +542,7 @@ static void kiln_linear_q6_k_i8mm_group(const kiln_linear_block* block, const in
         int32x4_t total2_2_0 = start_7_0, total2_2_1 = start_7_0;
         const int32x4_t start_8_0 = vdupq_n_s32(x[54]);
         int32x4_t total3_2_0 = start_8_0, total3_2_1 = start_8_0;
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_3f);
         const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_3f);
         const int8x8_t inputs_9_0 = vreinterpret_s8_s32(vld1_s32(x + 8));

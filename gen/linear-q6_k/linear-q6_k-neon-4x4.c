@@ -547,6 +547,8 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
         const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_3f);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
         narrow0_0 =
@@ -591,6 +593,7 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
         const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
         const float32x4_t value_3_0 = vmulq_f32(vcvtq_f32_s32(total2_0), scale0);
         const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_3f);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
         int16x8x2_t narrow0_2_0 =
@@ -617,6 +620,8 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
         const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 38));
         narrow3_2_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_6_0, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t low_bits0 =
             vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 6));
         const int32x4_t low_bits_2_0 =
@@ -909,6 +914,8 @@ static void kiln_linear_q6_k_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
         narrow3_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
         narrow0_0 =
@@ -952,6 +959,7 @@ static void kiln_linear_q6_k_neon_tile(const kiln_linear_block* block) {
         const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
         const float32x4_t value_3_0 = vmulq_f32(vcvtq_f32_s32(total2_0), scale0);
         const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
         int16x8x2_t narrow0_2_0 =
@@ -978,6 +986,8 @@ static void kiln_linear_q6_k_neon_tile(const kiln_linear_block* block) {
         const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 38));
         narrow3_2_0 =
             kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_6_0, inputs_24_0);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
         narrow0_2_0 =

@@ -463,6 +463,7 @@ static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const
       int32x4_t total2_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_1);
       int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
       int32x4_t total3_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_1);
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
       const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
       const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -515,6 +516,8 @@ static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const
       total2_1 = vaddq_s32(total2_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_1));
       total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0));
       total3_1 = vaddq_s32(total3_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_1));
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
       const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
       const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -567,6 +570,8 @@ static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const
       total2_1 = vaddq_s32(total2_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_3_1));
       total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_0));
       total3_1 = vaddq_s32(total3_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_1));
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
       const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
       const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
@@ -815,6 +820,7 @@ static void kiln_linear_q8_0_aarch64_tile(const kiln_linear_block* block) {
         int32x4_t total2_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_1);
         int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
         int32x4_t total3_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_1);
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
@@ -867,6 +873,8 @@ static void kiln_linear_q8_0_aarch64_tile(const kiln_linear_block* block) {
         total2_1 = vaddq_s32(total2_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_1));
         total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0));
         total3_1 = vaddq_s32(total3_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_1));
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -919,6 +927,8 @@ static void kiln_linear_q8_0_aarch64_tile(const kiln_linear_block* block) {
         total2_1 = vaddq_s32(total2_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_3_1));
         total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_0));
         total3_1 = vaddq_s32(total3_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_1));
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));

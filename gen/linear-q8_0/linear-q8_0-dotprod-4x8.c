@@ -377,6 +377,8 @@ static void kiln_linear_q8_0_dotprod_group(const kiln_linear_block* block, const
       total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_3_0, 3);
       total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_4_0, 3);
       total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_4_0, 3);
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
       const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
       const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
@@ -624,6 +626,8 @@ static void kiln_linear_q8_0_dotprod_tile(const kiln_linear_block* block) {
         total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_3_0, 3);
         total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_4_0, 3);
         total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_4_0, 3);
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
         const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));

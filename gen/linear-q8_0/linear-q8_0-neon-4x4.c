@@ -425,6 +425,7 @@ static void kiln_linear_q8_0_neon_group(const kiln_linear_block* block, const in
       int32x4_t total1_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0);
       int32x4_t total2_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0);
       int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
       const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
       int16x8x2_t narrow0_2_0 =
@@ -455,6 +456,8 @@ static void kiln_linear_q8_0_neon_group(const kiln_linear_block* block, const in
       total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_2_0));
       total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_0));
       total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0));
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
       const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
       int16x8x2_t narrow0_3_0 =
@@ -485,6 +488,8 @@ static void kiln_linear_q8_0_neon_group(const kiln_linear_block* block, const in
       total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_3_0));
       total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_3_0));
       total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_0));
+
+      KILN_LINEAR_FENCE();
       const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
       const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
       int16x8x2_t narrow0_4_0 =
@@ -710,6 +715,7 @@ static void kiln_linear_q8_0_neon_tile(const kiln_linear_block* block) {
         int32x4_t total1_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0);
         int32x4_t total2_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0);
         int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
         const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
         int16x8x2_t narrow0_2_0 =
@@ -740,6 +746,8 @@ static void kiln_linear_q8_0_neon_tile(const kiln_linear_block* block) {
         total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_2_0));
         total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_0));
         total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0));
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
         const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
         int16x8x2_t narrow0_3_0 =
@@ -770,6 +778,8 @@ static void kiln_linear_q8_0_neon_tile(const kiln_linear_block* block) {
         total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_3_0));
         total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_3_0));
         total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_0));
+
+        KILN_LINEAR_FENCE();
         const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
         const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
         int16x8x2_t narrow0_4_0 =

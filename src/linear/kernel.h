@@ -45,6 +45,13 @@
 #define KILN_LINEAR_PIN(sum) (void)0
 #endif
 
+// Goes between steps on Arm. GCC would otherwise start with all of a part's loads, and spill.
+#if KILN_GCC
+#define KILN_LINEAR_FENCE() __asm__ volatile("")
+#else
+#define KILN_LINEAR_FENCE() (void)0
+#endif
+
 // Four bytes of a record, to a scalar kernel.
 typedef const int8_t* kiln_linear_quad;
 

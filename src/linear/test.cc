@@ -251,8 +251,8 @@ TEST(LinearLayers, HalvesWidenExactly) {
   for (size_t bits = 0; bits < 65536; bits += ByEffort<size_t>(257, 1, 1)) halves.push_back(bits);
   halves.insert(halves.end(), {0x0001, 0x8000, 0x7C00, 0xFC00, 0x03FF, 0x0400});
   std::vector<float> y(halves.size()), expected(halves.size());
-  for (const auto& [type, widen] : {std::pair{KILN_STORAGE_F16, kiln_f16_to_f32},
-                                    std::pair{KILN_STORAGE_BF16, kiln_bf16_to_f32}}) {
+  for (const auto& [type, widen] : {std::pair{KILN_STORAGE_F16, &kiln_f16_to_f32},
+                                    std::pair{KILN_STORAGE_BF16, &kiln_bf16_to_f32}}) {
     ASSERT_EQ(kiln_storage_to_f32(type, halves.size(), halves.data(), y.data()), KILN_OK);
     widen(halves.size(), halves.data(), expected.data());
     EXPECT_TRUE(SameBits(y, expected));

@@ -71,7 +71,7 @@
 #define KILN_TARGET_I8MM KILN_TARGET("arch=armv8.2-a+dotprod+i8mm")
 #elif KILN_CLANG >= 16 || KILN_GCC
 #define KILN_TARGET_DOTPROD KILN_TARGET("+dotprod")
-#define KILN_TARGET_I8MM KILN_TARGET("+i8mm")
+#define KILN_TARGET_I8MM KILN_TARGET("+dotprod+i8mm")
 #else
 #define KILN_TARGET_DOTPROD
 #define KILN_TARGET_I8MM

@@ -53,9 +53,9 @@ def to_its_digits(text):
 def test_every_op_has_an_example_that_gives_what_it_says(vendored, tmp_path):
     page = (ROOT / "docs/reference.md").read_text()
     sections = dict(re.findall(r"(?ms)^### (\S+)$(.*?)(?=^##|\Z)", page))
-    # Dot kernels have no function of their own.
+    # Dot kernels and formats of weights have no function of their own.
     ops = {path.parent.name for path in ROOT.glob("src/*/spec.toml")}
-    assert sections.keys() == {op for op in ops if not op.endswith("-gemm-dot")}
+    assert sections.keys() == {op for op in ops if not re.search("-gemm-dot$|^linear-", op)}
     examples = {}
     for name, text in sections.items():
         declarations, *example = blocks(text, "c")

@@ -99,7 +99,9 @@ def test_every_name_takes_the_prefix(everything):
 
 def test_each_op_passes_its_selftest_alone(tmp_path):
     # Other ISAs would be most of the time. The tests of all ops together keep their kernels.
-    folders = [vendor(tmp_path / op, op, "--isa", "sse2") for op in OPS]
+    # `linear` brings every format, and test_formats.py has them alone.
+    ops = [op for op in OPS if not op.startswith("linear-")]
+    folders = [vendor(tmp_path / op, op, "--isa", "sse2") for op in ops]
     for printed in in_parallel(lambda f: selftest(f, "-DMY_WITHOUT_AVX").stdout, folders):
         assert re.search(r"^[1-9]\d* passed, 0 failed$", printed, re.MULTILINE)
 

@@ -10,7 +10,7 @@ from kiln_kernels.kernels.family import Family
 from kiln_kernels.ops.op import Op
 from kiln_kernels.tables import read_text
 
-_TOPICS = ("Elementwise", "Rows", "Conversions", "Quantized", "Products and recurrent layers")
+_TOPICS = ("Elementwise", "Rows", "Conversions", "Quantized", "Products and layers")
 _MOST_ELEMENTS = 5
 
 

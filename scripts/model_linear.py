@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Models the linear layers' main loops on Arm cores, with llvm-mca, for docs/linear.md.
+
+It fails if a loop spills, or if dot products fill too few of its cycles.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from kiln_kernels.project.pages import markdown_table, replace_block
+
+ROOT = Path(__file__).resolve().parents[1]
+FORMATS = ("q4_0", "q8_0")
+COMPILERS = {"GCC 12": "aarch64-linux-gnu-gcc", "Clang 19": "clang-19 --target=aarch64-linux-gnu"}
+ITERATIONS = 200
+
+
+class Core(NamedTuple):
+    cpu: str
+    isa: str
+    instruction: str
+    pipes: int  # Dot products that can start in a cycle.
+    target: float
+
+
+CORES = (Core("neoverse-n1", "dotprod", "sdot", 2, 0.55), Core("neoverse-v2", "i8mm", "smmla", 4, 0.42))
+
+
+def output_of(command: list[str], text: str | None = None) -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def main_loop(name: str, core: Core, compiler: str) -> str:
+    """Of the tile, as a build with no flag but -O2 has it."""
+    (source,) = (ROOT / f"gen/linear-{name}").glob(f"*-{core.isa}-*.c")
+    assembly = output_of([*compiler.split(), "-O2", "-S", "-o", "-", str(source)])
+    tile = assembly.partition(f"{core.isa}_tile:")[2].partition("\t.size")[0]
+    blocks = re.split(r"(?m)^(\.L\w+):.*\n", tile)
+    # A loop without branches inside is a block that jumps back to its own label.
+    labelled = zip(blocks[1::2], blocks[2::2], strict=True)
+    bodies = (block.partition(f"{label}\n") for label, block in labelled)
+    (loop,) = (body + jump for body, jump, _ in bodies if jump and core.instruction in body)
+    return loop
+
+
+def busy_share(loop: str, core: Core) -> float:
+    command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={core.cpu}", f"-iterations={ITERATIONS}"]
+    report = output_of([*command, "-all-views=0", "-summary-view"], loop)
+    cycles = int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) / ITERATIONS
+    return loop.count(f"\t{core.instruction}\t") / core.pipes / cycles
+
+
+def main() -> None:
+    rows, faults = [], []
+    for core in CORES:
+        for name in FORMATS:
+            cells = []
+            for title, compiler in COMPILERS.items():
+                loop = main_loop(name, core, compiler)
+                share, spills = busy_share(loop, core), len(re.findall(r"\[(sp|x29)", loop))
+                cells.append(f"{share:.0%}, {spills or 'no'} spills")
+                if spills or share < core.target:
+                    faults.append(f"{name} on {core.cpu} by {title}: {cells[-1]}")
+            rows.append([name.upper(), f"{core.isa} on {core.cpu}", *cells])
+    table = markdown_table(["Type", "Model", *COMPILERS], rows)
+    replace_block(ROOT / "docs/linear.md", "modelled", table)
+    print(table)
+    sys.exit("\n".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""Formats of a linear layer's weights: vendoring some of them, and adding one."""
+
+import re
+import shutil
+
+import pytest
+from conftest import PROGRAMS, ROOT, STRICT, copy_checkout, edit, run, symbols
+
+from kiln_kernels.cli import commands
+from kiln_kernels.library import Library
+from kiln_kernels.ops.spec import load_ops
+from kiln_kernels.shapes.weight_format import Codes
+
+HALF = 1 + 0x3C / 1024  # The f16 whose bytes are both 0x3C.
+NOT_VENDORED = "this copy of Kiln was vendored without that storage type"
+
+
+def build(kiln, folder, *arguments):
+    status, printed = kiln("vendor", *arguments, "--selftest", "-o", folder)
+    assert status == 0, printed
+    run("cc", "-std=c99", *STRICT, "-Dmalloc=counted_malloc", "-c", "kiln.c", cwd=folder)
+    run("cc", "-I.", PROGRAMS / "formats.c", "kiln.o", "-o", "formats", cwd=folder)
+    run("cc", "-Dcounted_malloc=malloc", "kiln_selftest.c", "kiln.c", "-lm", cwd=folder)
+    assert "ok       linear\n" in run(folder / "a.out").stdout
+    return lambda *types: run(folder / "formats", *types).stdout.splitlines()
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    (linear,) = (op for op in load_ops(Library(ROOT)) if op.name == "linear")
+    root = copy_checkout(tmp_path / "checkout", ["linear", "linear-q4_0", *linear.needs])
+    shutil.copytree(ROOT / "src/f32-gemm", root / "src/f32-gemm")
+    shutil.copytree(ROOT / "src/f32-gemm-dot", root / "src/f32-gemm-dot")
+    shutil.copy(ROOT / "LICENSE", root)
+    monkeypatch.setattr(commands, "ROOT", root)
+    return root
+
+
+def test_a_copy_has_only_the_formats_that_are_named(kiln, tmp_path):
+    answers = build(kiln, tmp_path, "linear-q4_0", "--isa", "avx2")
+    assert answers(2, 8, 1, 4) == [
+        f"{HALF * (0xC - 8):g} after 0 allocations",
+        NOT_VENDORED,
+        NOT_VENDORED,
+        "the storage type is unknown, or not one that this function takes",
+    ]
+    defined = " ".join(symbols(tmp_path / "kiln.o"))
+    assert set(re.findall(r"kiln_(\w*(?:linear|gemm)\w*)_ukernel", defined)) == {"linear_q4_0"}
+
+
+def test_floats_and_the_widest_records_need_no_allocation(kiln, tmp_path):
+    answers = build(kiln, tmp_path, "linear-f16", "linear-q6_k", "--isa", "sse2")
+    assert answers(1, 14, 2) == [
+        f"{HALF:g} after 0 allocations",
+        f"{HALF * 0x3C * (0xC - 32):g} after 0 allocations",
+        NOT_VENDORED,
+    ]
+
+
+def test_the_format_of_the_guide_needs_only_its_file(checkout, kiln, tmp_path):
+    guide = (ROOT / "docs/adding-a-format.md").read_text()
+    path, spec = re.search(r"(?s)`(src/\S+/spec.toml)`:\n\n```toml\n(.*?)```", guide).groups()
+    (checkout / path).parent.mkdir()
+    (checkout / path).write_text(spec)
+    answers = build(kiln, tmp_path / "copy", (checkout / path).parent.name, "--isa", "avx2,sse2")
+    assert answers(11) == [f"{HALF * (0x3C % 16 - 32) * (0 - 4):g} after 0 allocations"]
+    assert "KILN_STORAGE_Q3_K = 11" in (tmp_path / "copy/kiln.h").read_text()
+
+
+@pytest.mark.parametrize("bits", range(1, 9))
+def test_codes_of_any_width_fill_their_lines_exactly(bits):
+    words = Codes(0, 32, 40, bits, 0, 32, "codes", "scale", "", "", "").pieces
+    places = [(p.line, p.at + bit) for word in words for p in word for bit in range(p.width)]
+    assert sorted(places) == [(line, bit) for line in range(bits) for bit in range(8)]
+    for word in words:
+        assert [p.to + bit for p in word for bit in range(p.width)] == list(range(bits))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("bits = 4", "bits = 9", "key 'bits': expected 1 to 8"),
+        ("bits = 4", "bit = 4", "key 'bit': unknown key (did you mean 'bits'?)"),
+        ("block_values = 32", "block_values = 48", "key 'block_values': expected one of"),
+        ("block_bytes = 18", "block_bytes = 8", "key 'block_bytes': too few"),
+        ("zero = 8", "span = 16", "key 'span': expected 32, or 16 with a scale_multiplier"),
+        ('scale = "half(0)"', "", "key 'scale': it is missing"),
+        ("zero = 8", 'zero = 8\nminimum = "half(2)"', "a format with a minimum has no zero"),
+    ],
+)
+def test_a_bad_spec_is_named(checkout, kiln, old, new, message):
+    edit(checkout / "src/linear-q4_0/spec.toml", old, new)
+    status, printed = kiln("generate", "--root", checkout)
+    assert status != 0
+    assert message in printed
+
+
+def test_two_formats_cannot_share_a_number(checkout, kiln):
+    shutil.copytree(checkout / "src/linear-q4_0", checkout / "src/linear-twin")
+    status, printed = kiln("generate", "--root", checkout)
+    assert status != 0
+    assert "linear-q4_0 has the number 2 too" in printed
