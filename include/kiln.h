@@ -70,7 +70,8 @@ enum {
   KILN_ERROR_SCALE_RATIO = 16,
   KILN_ERROR_UNKNOWN_STORAGE = 17,
   KILN_ERROR_STORAGE_NOT_VENDORED = 18,
-  KILN_ERROR_PARTIAL_BLOCK = 19
+  KILN_ERROR_PARTIAL_BLOCK = 19,
+  KILN_ERROR_BEYOND_CAPACITY = 20
 };
 
 // A constant sentence that describes any status, known or not.

@@ -27,12 +27,6 @@
 #define KILN_LINEAR_MOST_GROUP_BYTES 320
 #define KILN_LINEAR_MOST_PANEL_BYTES 3648
 
-#ifdef __cplusplus
-#define KILN_LINEAR_ZEROED {}
-#else
-#define KILN_LINEAR_ZEROED {0}
-#endif
-
 typedef struct kiln_linear_product {
   const kiln_linear_weights* weights;
   kiln_linear_tiling tiling;

@@ -20,11 +20,6 @@ KILN_INLINE char* kiln_linear_strip(const kiln_linear_weights* weights, size_t n
          n0 / KILN_LINEAR_STRIP * strip_bytes;
 }
 
-// The flags that select other ops' kernels of this one's class.
-KILN_INLINE uint32_t kiln_linear_class_flags(const kiln_kernel* kernel) {
-  return kernel->arithmetic == KILN_CLASS_PLAIN ? (uint32_t)KILN_REPRODUCIBLE : 0;
-}
-
 // Neither m nor n is zero.
 KILN_INTERNAL kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m,
                                           const float* x, size_t ldx, float* y, size_t ldy,

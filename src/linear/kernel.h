@@ -52,6 +52,13 @@
 #define KILN_LINEAR_FENCE() (void)0
 #endif
 
+// Initializes any struct, with no warning in either language.
+#ifdef __cplusplus
+#define KILN_LINEAR_ZEROED {}
+#else
+#define KILN_LINEAR_ZEROED {0}
+#endif
+
 // Four bytes of a record, to a scalar kernel.
 typedef const int8_t* kiln_linear_quad;
 
@@ -66,6 +73,9 @@ typedef struct kiln_linear_block {
   size_t ldy;
   const float* bias;  // May be null.
   int accumulates;
+  // For floats without a bias. If it is not 0, each so many terms (an even number) are summed from
+  // zero and then added to y. That loses less than one long sum.
+  size_t span;
   // The weights, decoded for many rows. Floats take the strides of kiln_f32_gemm_block's B.
   void* panel;
   size_t panel_row_step, panel_column_step;
@@ -92,6 +102,11 @@ typedef struct kiln_linear_tiling {
 
 KILN_INLINE kiln_linear_tiling kiln_linear_tiling_of(const kiln_kernel* kernel) {
   return ((kiln_linear_tiling (*)(void))kernel->private_tiling)();
+}
+
+// The flags that select other ops' kernels of this one's class.
+KILN_INLINE uint32_t kiln_linear_class_flags(const kiln_kernel* kernel) {
+  return kernel->arithmetic == KILN_CLASS_PLAIN ? (uint32_t)KILN_REPRODUCIBLE : 0;
 }
 
 #endif  // KILN_LINEAR_KERNEL_H_

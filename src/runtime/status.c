@@ -27,9 +27,9 @@ const char* kiln_status_string(kiln_status status) {
     case KILN_ERROR_BUFFER_TOO_SMALL:
       return "a workspace or output buffer is smaller than its size query asks for";
     case KILN_ERROR_MISALIGNED:
-      return "packed weights are not aligned to 4 bytes";
+      return "packed weights or a cache are not aligned to 4 bytes";
     case KILN_ERROR_WRONG_PACKING:
-      return "the weights were not packed for this function and kernel, in this process";
+      return "the weights or the cache were not made for this function and kernel, in this process";
     case KILN_ERROR_UNUSABLE_KERNEL:
       return "the kernel asked for does not suit this op, this CPU or the flags";
     case KILN_ERROR_OUT_OF_MEMORY:
@@ -42,6 +42,8 @@ const char* kiln_status_string(kiln_status status) {
       return "this copy of Kiln was vendored without that storage type";
     case KILN_ERROR_PARTIAL_BLOCK:
       return "k is not a multiple of the storage type's block";
+    case KILN_ERROR_BEYOND_CAPACITY:
+      return "a position is beyond the cache's capacity";
     default:
       return "unknown status";
   }

@@ -26,9 +26,12 @@ void OutputHash::Add(double value) {
 }
 
 void ReportRun(const kiln_kernel& kernel, const OutputHash& hash) {
+  ReportHash(kernel.name, kernel.arithmetic, hash);
+}
+
+void ReportHash(const std::string& name, kiln_class arithmetic, const OutputHash& hash) {
   const char* const classes[] = {"plain", "fma", "approx"};
-  std::printf("kiln-ran %s %s %016" PRIx64 "\n", kernel.name, classes[kernel.arithmetic],
-              hash.value());
+  std::printf("kiln-ran %s %s %016" PRIx64 "\n", name.c_str(), classes[arithmetic], hash.value());
 }
 
 }  // namespace kiln

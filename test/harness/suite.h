@@ -3,6 +3,7 @@
 #define KILN_TEST_HARNESS_SUITE_H_
 
 #include <cstdint>
+#include <string>
 
 #include "include/kiln.h"
 
@@ -32,6 +33,9 @@ class OutputHash {
 // Records that the kernel ran, and what it gave for the op's fixed inputs. The matrix fails if a
 // kernel ran nowhere, or if one class of one op has two hashes.
 void ReportRun(const kiln_kernel& kernel, const OutputHash& hash);
+
+// The same for what has no kernel of its own. `name` has no spaces.
+void ReportHash(const std::string& name, kiln_class arithmetic, const OutputHash& hash);
 
 }  // namespace kiln
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kiln_kernels.tables import Table
 
-_REPORT = re.compile(r"^kiln-ran (\w+) (\w+) ([0-9a-f]{16})$", re.MULTILINE)
+_REPORT = re.compile(r"^kiln-ran (\S+) (\w+) ([0-9a-f]{16})$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def find_problems(kernels: dict[str, Listed], logs: dict[Run, str], *, whole: bo
         problems += [f"{name} did not run on {run}" for name in owed if name not in ran]
         for name, arithmetic, digest in reports:
             if arithmetic != "approx":
-                hashes[kernels[name].family, arithmetic].setdefault(digest, f"{name} on {run}")
+                family = kernels[name].family if "_ukernel__" in name else name
+                hashes[family, arithmetic].setdefault(digest, f"{name} on {run}")
     if whole:
         problems += [f"{name} ran nowhere" for name in kernels if name not in ran_somewhere]
     for (family, arithmetic), witnesses in hashes.items():
