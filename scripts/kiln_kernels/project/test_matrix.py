@@ -83,7 +83,7 @@ def find_problems(kernels: dict[str, Listed], logs: dict[Run, str], *, whole: bo
         problems += [f"{name} did not run on {run}" for name in owed if name not in ran]
         for name, arithmetic, digest in reports:
             if arithmetic != "approx":
-                family = kernels[name].family if "_ukernel__" in name else name
+                family = kernels[name].family if name in kernels else name
                 hashes[family, arithmetic].setdefault(digest, f"{name} on {run}")
     if whole:
         problems += [f"{name} ran nowhere" for name in kernels if name not in ran_somewhere]
