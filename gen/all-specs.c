@@ -6,33 +6,37 @@
 #include "bf16-to-f32/bf16-to-f32-spec.c"
 #include "f16-to-f32/f16-to-f32-spec.c"
 #include "f32-argmax/f32-argmax-spec.c"
+#include "f32-online-softmax/f32-online-softmax-spec.c"
+#include "f32-to-f16/f32-to-f16-spec.c"
+#include "f32-vadd/f32-vadd-spec.c"
+#include "f32-vexp/f32-vexp-spec.c"
+#include "f32-vscal/f32-vscal-spec.c"
+#include "f32-vclamp/f32-vclamp-spec.c"
+#include "f32-vgelu/f32-vgelu-spec.c"
+#include "f32-vhardswish/f32-vhardswish-spec.c"
+#include "f32-vrelu/f32-vrelu-spec.c"
+#include "f32-vsigmoid/f32-vsigmoid-spec.c"
+#include "f32-vsilu/f32-vsilu-spec.c"
+#include "f32-vtanh/f32-vtanh-spec.c"
 #include "f32-layernorm/f32-layernorm-spec.c"
 #include "f32-log-softmax/f32-log-softmax-spec.c"
 #include "f32-rmsnorm/f32-rmsnorm-spec.c"
+#include "f32-vcos/f32-vcos-spec.c"
+#include "f32-vrotate/f32-vrotate-spec.c"
+#include "f32-vsin/f32-vsin-spec.c"
 #include "f32-softmax/f32-softmax-spec.c"
 #include "f32-sum/f32-sum-spec.c"
 #include "f32-to-bf16/f32-to-bf16-spec.c"
-#include "f32-to-f16/f32-to-f16-spec.c"
-#include "f32-vadd/f32-vadd-spec.c"
 #include "f32-vaddbias/f32-vaddbias-spec.c"
 #include "f32-vaddrelu/f32-vaddrelu-spec.c"
-#include "f32-vclamp/f32-vclamp-spec.c"
-#include "f32-vcos/f32-vcos-spec.c"
-#include "f32-vexp/f32-vexp-spec.c"
-#include "f32-vgelu/f32-vgelu-spec.c"
+#include "f32-vgelu-tanh/f32-vgelu-tanh-spec.c"
 #include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
-#include "f32-vhardswish/f32-vhardswish-spec.c"
 #include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vlog/f32-vlog-spec.c"
 #include "f32-vmul/f32-vmul-spec.c"
-#include "f32-vrelu/f32-vrelu-spec.c"
-#include "f32-vscal/f32-vscal-spec.c"
-#include "f32-vsigmoid/f32-vsigmoid-spec.c"
 #include "f32-vsigmoid-fast/f32-vsigmoid-fast-spec.c"
-#include "f32-vsilu/f32-vsilu-spec.c"
-#include "f32-vsin/f32-vsin-spec.c"
 #include "f32-vsqrt/f32-vsqrt-spec.c"
-#include "f32-vtanh/f32-vtanh-spec.c"
+#include "f32-vswiglu/f32-vswiglu-spec.c"
 #include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
 #include "lstm/lstm-spec.c"
 #include "f64-vadd/f64-vadd-spec.c"
@@ -62,33 +66,37 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_bf16_to_f32_spec,
     &kiln_f16_to_f32_spec,
     &kiln_f32_argmax_spec,
+    &kiln_f32_online_softmax_spec,
+    &kiln_f32_to_f16_spec,
+    &kiln_f32_vadd_spec,
+    &kiln_f32_vexp_spec,
+    &kiln_f32_vscal_spec,
+    &kiln_f32_vclamp_spec,
+    &kiln_f32_vgelu_spec,
+    &kiln_f32_vhardswish_spec,
+    &kiln_f32_vrelu_spec,
+    &kiln_f32_vsigmoid_spec,
+    &kiln_f32_vsilu_spec,
+    &kiln_f32_vtanh_spec,
     &kiln_f32_layernorm_spec,
     &kiln_f32_log_softmax_spec,
     &kiln_f32_rmsnorm_spec,
+    &kiln_f32_vcos_spec,
+    &kiln_f32_vrotate_spec,
+    &kiln_f32_vsin_spec,
     &kiln_f32_softmax_spec,
     &kiln_f32_sum_spec,
     &kiln_f32_to_bf16_spec,
-    &kiln_f32_to_f16_spec,
-    &kiln_f32_vadd_spec,
     &kiln_f32_vaddbias_spec,
     &kiln_f32_vaddrelu_spec,
-    &kiln_f32_vclamp_spec,
-    &kiln_f32_vcos_spec,
-    &kiln_f32_vexp_spec,
-    &kiln_f32_vgelu_spec,
+    &kiln_f32_vgelu_tanh_spec,
     &kiln_f32_vhardsigmoid_spec,
-    &kiln_f32_vhardswish_spec,
     &kiln_f32_videntity_spec,
     &kiln_f32_vlog_spec,
     &kiln_f32_vmul_spec,
-    &kiln_f32_vrelu_spec,
-    &kiln_f32_vscal_spec,
-    &kiln_f32_vsigmoid_spec,
     &kiln_f32_vsigmoid_fast_spec,
-    &kiln_f32_vsilu_spec,
-    &kiln_f32_vsin_spec,
     &kiln_f32_vsqrt_spec,
-    &kiln_f32_vtanh_spec,
+    &kiln_f32_vswiglu_spec,
     &kiln_f32_vtanh_fast_spec,
     &kiln_f32_lstm_cell_spec,
     &kiln_f32_lstm_cell_fast_spec,

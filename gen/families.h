@@ -8,36 +8,42 @@
 KILN_INTERNAL extern kiln_family kiln_bf16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_to_f16_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vadd_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vscal_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vclamp_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vtanh_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
+KILN_INTERNAL extern kiln_family kiln_linear_f16_family;
+KILN_INTERNAL extern kiln_family kiln_linear_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_plan_family;
 KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vrotate_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsin_family;
 KILN_INTERNAL extern kiln_family kiln_f32_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_sum_family;
 KILN_INTERNAL extern kiln_family kiln_f32_to_bf16_family;
-KILN_INTERNAL extern kiln_family kiln_f32_to_f16_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vadd_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddrelu_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vclamp_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vgelu_tanh_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
 KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vlog_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vscal_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_fast_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vsin_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsqrt_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vtanh_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vswiglu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_family;
 KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_fast_family;
@@ -63,8 +69,6 @@ KILN_INTERNAL extern kiln_family kiln_f32_gru_update_fast_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_linear_bf16_family;
-KILN_INTERNAL extern kiln_family kiln_linear_f16_family;
-KILN_INTERNAL extern kiln_family kiln_linear_f32_family;
 KILN_INTERNAL extern kiln_family kiln_linear_q4_0_family;
 KILN_INTERNAL extern kiln_family kiln_linear_q4_1_family;
 KILN_INTERNAL extern kiln_family kiln_linear_q4_k_family;
@@ -86,8 +90,6 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmul_rndnu_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_fp32_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
-#define KILN_HAS_F32_GEMM_DOT 1
-#define KILN_HAS_I8_GEMM_DOT 1
 #define KILN_HAS_LINEAR_F32 1
 #define KILN_HAS_LINEAR_F16 1
 #define KILN_HAS_LINEAR_Q4_0 1
@@ -100,41 +102,49 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 #define KILN_HAS_LINEAR_Q6_K 1
 #define KILN_HAS_LINEAR_BF16 1
 #define KILN_HAS_LINEAR_S8 1
+#define KILN_HAS_F32_GEMM_DOT 1
+#define KILN_HAS_I8_GEMM_DOT 1
 
 #define KILN_ALL_FAMILIES \
   &kiln_bf16_to_f32_family, \
   &kiln_f16_to_f32_family, \
   &kiln_f32_argmax_family, \
+  &kiln_f32_online_softmax_family, \
+  &kiln_f32_to_f16_family, \
+  &kiln_f32_vadd_family, \
+  &kiln_f32_vexp_family, \
+  &kiln_f32_vscal_family, \
+  &kiln_f32_vclamp_family, \
+  &kiln_f32_vgelu_family, \
+  &kiln_f32_vhardswish_family, \
+  &kiln_f32_vrelu_family, \
+  &kiln_f32_vsigmoid_family, \
+  &kiln_f32_vsilu_family, \
+  &kiln_f32_vtanh_family, \
   &kiln_f32_gemm_family, \
+  &kiln_linear_f16_family, \
+  &kiln_linear_f32_family, \
   &kiln_f32_gemm_dot_family, \
   &kiln_f32_gemm_plan_family, \
   &kiln_f32_layernorm_family, \
   &kiln_f32_log_softmax_family, \
   &kiln_f32_rmsnorm_family, \
+  &kiln_f32_vcos_family, \
+  &kiln_f32_vrotate_family, \
+  &kiln_f32_vsin_family, \
   &kiln_f32_softmax_family, \
   &kiln_f32_sum_family, \
   &kiln_f32_to_bf16_family, \
-  &kiln_f32_to_f16_family, \
-  &kiln_f32_vadd_family, \
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
-  &kiln_f32_vclamp_family, \
-  &kiln_f32_vcos_family, \
-  &kiln_f32_vexp_family, \
-  &kiln_f32_vgelu_family, \
+  &kiln_f32_vgelu_tanh_family, \
   &kiln_f32_vhardsigmoid_family, \
-  &kiln_f32_vhardswish_family, \
   &kiln_f32_videntity_family, \
   &kiln_f32_vlog_family, \
   &kiln_f32_vmul_family, \
-  &kiln_f32_vrelu_family, \
-  &kiln_f32_vscal_family, \
-  &kiln_f32_vsigmoid_family, \
   &kiln_f32_vsigmoid_fast_family, \
-  &kiln_f32_vsilu_family, \
-  &kiln_f32_vsin_family, \
   &kiln_f32_vsqrt_family, \
-  &kiln_f32_vtanh_family, \
+  &kiln_f32_vswiglu_family, \
   &kiln_f32_vtanh_fast_family, \
   &kiln_f32_lstm_cell_family, \
   &kiln_f32_lstm_cell_fast_family, \
@@ -160,8 +170,6 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_i8_gemm_family, \
   &kiln_i8_gemm_dot_family, \
   &kiln_linear_bf16_family, \
-  &kiln_linear_f16_family, \
-  &kiln_linear_f32_family, \
   &kiln_linear_q4_0_family, \
   &kiln_linear_q4_1_family, \
   &kiln_linear_q4_k_family, \

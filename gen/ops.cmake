@@ -4,37 +4,46 @@ set(KILN_OP_SOURCES
   gen/bf16-to-f32/bf16-to-f32-unity.c
   gen/f16-to-f32/f16-to-f32-unity.c
   gen/f32-argmax/f32-argmax-unity.c
+  gen/f32-online-softmax/f32-online-softmax-unity.c
+  gen/f32-to-f16/f32-to-f16-unity.c
+  gen/f32-vadd/f32-vadd-unity.c
+  gen/f32-vexp/f32-vexp-unity.c
+  gen/f32-vscal/f32-vscal-unity.c
   gen/gemm/gemm-unity.c
+  gen/f32-vclamp/f32-vclamp-unity.c
+  gen/f32-vgelu/f32-vgelu-unity.c
+  gen/f32-vhardswish/f32-vhardswish-unity.c
+  gen/f32-vrelu/f32-vrelu-unity.c
+  gen/f32-vsigmoid/f32-vsigmoid-unity.c
+  gen/f32-vsilu/f32-vsilu-unity.c
+  gen/f32-vtanh/f32-vtanh-unity.c
+  gen/linear/linear-unity.c
   gen/f32-gemm/f32-gemm-unity.c
+  gen/linear-f16/linear-f16-unity.c
+  gen/linear-f32/linear-f32-unity.c
+  gen/f32-attention/f32-attention-unity.c
   gen/f32-gemm-dot/f32-gemm-dot-unity.c
   gen/f32-gemm-plan/f32-gemm-plan-unity.c
   gen/f32-layernorm/f32-layernorm-unity.c
   gen/f32-log-softmax/f32-log-softmax-unity.c
   gen/f32-rmsnorm/f32-rmsnorm-unity.c
+  gen/f32-vcos/f32-vcos-unity.c
+  gen/f32-vrotate/f32-vrotate-unity.c
+  gen/f32-vsin/f32-vsin-unity.c
+  gen/f32-rope/f32-rope-unity.c
   gen/f32-softmax/f32-softmax-unity.c
   gen/f32-sum/f32-sum-unity.c
   gen/f32-to-bf16/f32-to-bf16-unity.c
-  gen/f32-to-f16/f32-to-f16-unity.c
-  gen/f32-vadd/f32-vadd-unity.c
   gen/f32-vaddbias/f32-vaddbias-unity.c
   gen/f32-vaddrelu/f32-vaddrelu-unity.c
-  gen/f32-vclamp/f32-vclamp-unity.c
-  gen/f32-vcos/f32-vcos-unity.c
-  gen/f32-vexp/f32-vexp-unity.c
-  gen/f32-vgelu/f32-vgelu-unity.c
+  gen/f32-vgelu-tanh/f32-vgelu-tanh-unity.c
   gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
-  gen/f32-vhardswish/f32-vhardswish-unity.c
   gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vlog/f32-vlog-unity.c
   gen/f32-vmul/f32-vmul-unity.c
-  gen/f32-vrelu/f32-vrelu-unity.c
-  gen/f32-vscal/f32-vscal-unity.c
-  gen/f32-vsigmoid/f32-vsigmoid-unity.c
   gen/f32-vsigmoid-fast/f32-vsigmoid-fast-unity.c
-  gen/f32-vsilu/f32-vsilu-unity.c
-  gen/f32-vsin/f32-vsin-unity.c
   gen/f32-vsqrt/f32-vsqrt-unity.c
-  gen/f32-vtanh/f32-vtanh-unity.c
+  gen/f32-vswiglu/f32-vswiglu-unity.c
   gen/f32-vtanh-fast/f32-vtanh-fast-unity.c
   gen/lstm/lstm-unity.c
   gen/f64-vadd/f64-vadd-unity.c
@@ -55,10 +64,7 @@ set(KILN_OP_SOURCES
   gen/gru-layer/gru-layer-unity.c
   gen/i8-gemm/i8-gemm-unity.c
   gen/i8-gemm-dot/i8-gemm-dot-unity.c
-  gen/linear/linear-unity.c
   gen/linear-bf16/linear-bf16-unity.c
-  gen/linear-f16/linear-f16-unity.c
-  gen/linear-f32/linear-f32-unity.c
   gen/linear-q4_0/linear-q4_0-unity.c
   gen/linear-q4_1/linear-q4_1-unity.c
   gen/linear-q4_k/linear-q4_k-unity.c

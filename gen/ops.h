@@ -30,6 +30,56 @@ KILN_API size_t kiln_f32_argmax(size_t n, const float* x);
 typedef size_t kiln_f32_argmax_ukernel(size_t n, const float* x);
 typedef kiln_f32_argmax_ukernel* kiln_f32_argmax_ukernel_fn;
 
+// ---- f32-online-softmax
+
+// One step of a softmax whose row comes in pieces: top = max(x, previous), y = e^(x - top), and
+// total = sum(y). A y below e^-60 is 0. Start with previous = -FLT_MAX, so that a piece of only
+// -inf gives zeros.
+// Relative error at most 1e-05, plus 1e-09 absolute. That holds for x in [-1e+30, 1e+30], previous
+// in [-1e+30, 1e+30].
+KILN_API void kiln_f32_online_softmax(size_t n, const float* x, float previous, float* y,
+    float* top, float* total);
+
+typedef void kiln_f32_online_softmax_ukernel(size_t n, const float* x, float previous, float* y,
+    float* top, float* total);
+typedef kiln_f32_online_softmax_ukernel* kiln_f32_online_softmax_ukernel_fn;
+
+// ---- f32-to-f16
+
+// Rounds to IEEE half precision: to nearest, ties to even. NaN stays NaN.
+// Correctly rounded. The buffers must not overlap.
+KILN_API void kiln_f32_to_f16(size_t n, const float* x, uint16_t* y);
+
+typedef void kiln_f32_to_f16_ukernel(size_t n, const float* x, uint16_t* y);
+typedef kiln_f32_to_f16_ukernel* kiln_f32_to_f16_ukernel_fn;
+
+// ---- f32-vadd
+
+// y = a + b.
+// Correctly rounded.
+KILN_API void kiln_f32_vadd(size_t n, const float* a, const float* b, float* y);
+
+typedef void kiln_f32_vadd_ukernel(size_t n, const float* a, const float* b, float* y);
+typedef kiln_f32_vadd_ukernel* kiln_f32_vadd_ukernel_fn;
+
+// ---- f32-vexp
+
+// y = e^x. Finite wherever the true result is. A subnormal result is 0.
+// Error at most 2 ULP.
+KILN_API void kiln_f32_vexp(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vexp_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vexp_ukernel* kiln_f32_vexp_ukernel_fn;
+
+// ---- f32-vscal
+
+// y = x * s.
+// Correctly rounded.
+KILN_API void kiln_f32_vscal(size_t n, const float* x, float s, float* y);
+
+typedef void kiln_f32_vscal_ukernel(size_t n, const float* x, float s, float* y);
+typedef kiln_f32_vscal_ukernel* kiln_f32_vscal_ukernel_fn;
+
 // ---- gemm
 
 // What all matrix products share: flags, and the shapes of the tensor form.
@@ -65,6 +115,146 @@ KILN_API kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape*
 // The sizes of the same product as matrices, for the workspace queries and packed weights.
 KILN_API kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t* m,
                                               size_t* n, size_t* k);
+
+// ---- f32-vclamp
+
+// y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
+// them keeps its bits, -0 too.
+// Exact.
+KILN_API void kiln_f32_vclamp(size_t n, const float* x, float low, float high, float* y);
+
+typedef void kiln_f32_vclamp_ukernel(size_t n, const float* x, float low, float high, float* y);
+typedef kiln_f32_vclamp_ukernel* kiln_f32_vclamp_ukernel_fn;
+
+// ---- f32-vgelu
+
+// y = x * (1 + erf(x / sqrt(2))) / 2: GELU itself, not its tanh approximation.
+// Relative error at most 1e-06; absolute where x < -1.
+KILN_API void kiln_f32_vgelu(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vgelu_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vgelu_ukernel* kiln_f32_vgelu_ukernel_fn;
+
+// ---- f32-vhardswish
+
+// y = x * clamp(x + 3, 0, 6) / 6, as in MobileNetV3.
+// Error at most 3 ULP.
+KILN_API void kiln_f32_vhardswish(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vhardswish_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vhardswish_ukernel* kiln_f32_vhardswish_ukernel_fn;
+
+// ---- f32-vrelu
+
+// y = max(x, 0). NaN stays, and -0 gives +0.
+// Exact.
+KILN_API void kiln_f32_vrelu(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vrelu_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vrelu_ukernel* kiln_f32_vrelu_ukernel_fn;
+
+// ---- f32-vsigmoid
+
+// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
+// Error at most 3 ULP.
+KILN_API void kiln_f32_vsigmoid(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vsigmoid_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsigmoid_ukernel* kiln_f32_vsigmoid_ukernel_fn;
+
+// ---- f32-vsilu
+
+// y = x * sigmoid(x), also known as swish.
+// Relative error at most 1e-06; absolute where x < -1.
+KILN_API void kiln_f32_vsilu(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vsilu_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsilu_ukernel* kiln_f32_vsilu_ukernel_fn;
+
+// ---- f32-vtanh
+
+// y = tanh(x), in [-1, 1]. Exactly odd.
+// Error at most 3 ULP.
+KILN_API void kiln_f32_vtanh(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vtanh_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
+
+// ---- linear
+
+// Linear layers on stored weights: y[m,n] = activation(bias + x[m,k] W^T), in f32, with strides in
+// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then multiply.
+//
+// Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
+// each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
+// step = a / 127 and q = x * (127 / a), rounded to an integer with ties to even. An a below 2^-120
+// counts as zero. For k up to 16,384, the result is within 1e-5 * sum|q * step| * max|w| of the
+// true product of those values. A NaN or infinity in a row of x makes that row of y NaN.
+//
+// Within a class, a row's bits do not depend on the other rows, the threads or the ISA.
+// y must not overlap an input. Any size may be zero. On failure, nothing is written.
+
+// How weights are stored. The numbers are GGUF's, so a tensor's type can be passed straight in. S8
+// is Kiln's own: signed bytes, with an f32 scale for each row.
+typedef int32_t kiln_storage;
+enum {
+  KILN_STORAGE_F32 = 0,
+  KILN_STORAGE_F16 = 1,
+  KILN_STORAGE_Q4_0 = 2,
+  KILN_STORAGE_Q4_1 = 3,
+  KILN_STORAGE_Q5_0 = 6,
+  KILN_STORAGE_Q5_1 = 7,
+  KILN_STORAGE_Q8_0 = 8,
+  KILN_STORAGE_Q4_K = 12,
+  KILN_STORAGE_Q5_K = 13,
+  KILN_STORAGE_Q6_K = 14,
+  KILN_STORAGE_BF16 = 30,
+  KILN_STORAGE_S8 = 1000
+};
+
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
+// all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
+typedef struct kiln_linear_options {
+  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  kiln_activation activation;  // Any but hard sigmoid. The default is none.
+  float min, max;              // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const float* bias;           // Null, or n values.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  // Scratch memory, at any alignment. If it is null and the product needs some, the call
+  // allocates once. Up to four rows need none.
+  void* workspace;
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of the type's op, such as "linear-q4_0". Null: the best.
+  size_t reserved[4];
+} kiln_linear_options;
+
+// Bytes in a row of k values. k must be a multiple of the type's block.
+KILN_API kiln_status kiln_storage_row_bytes(kiln_storage type, size_t k, size_t* size);
+
+// Decodes a row exactly, as for an embedding. `row` may have any alignment. S8 is refused.
+KILN_API kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, float* y);
+
+// Packed weights live in memory that the caller owns, aligned to 4 bytes. They may be copied, and
+// shared between threads, but are not a file format: they are valid in this process, with options
+// that select the same kernel.
+KILN_API kiln_status kiln_linear_packed_size(kiln_storage type, size_t n, size_t k,
+                                             const kiln_linear_options* options, size_t* size);
+
+// `weights` may have any alignment, and is not needed afterward. Its rows are `row_bytes` apart, or
+// dense if that is 0. `scales` has one for each row with S8, and is null otherwise.
+KILN_API kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* weights,
+                                      size_t row_bytes, const float* scales, void* packed,
+                                      size_t packed_size, const kiln_linear_options* options);
+
+KILN_API kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
+                                            size_t ldx, const void* packed, float* y, size_t ldy,
+                                            const kiln_linear_options* options);
+
+// Bytes of workspace for kiln_f32_linear_packed on weights of any type. The size never shrinks as
+// m, n, k or the thread count grows, so one workspace serves a whole model.
+KILN_API kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, size_t k,
+                                                           const kiln_linear_options* options,
+                                                           size_t* size);
 
 // ---- f32-gemm
 
@@ -128,6 +318,72 @@ KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, siz
 KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, const float* x,
                                           const float* y, float* out,
                                           const kiln_f32_gemm_options* options);
+
+// ---- linear-f16
+
+// ---- linear-f32
+
+// ---- f32-attention
+
+// Attention over a cache of keys and values: softmax(scale * q k^T + mask) v, with strides in
+// elements. A row of k or v has kv_heads x head_size floats, and a row of q or y heads x head_size.
+// Head h uses KV head h / (heads / kv_heads).
+//
+// The result is within 5e-5 * max|v| of the true one on the cache's stored values, while
+// scale * sum|q_i * k_i| is at most 100. A query that sees no key gives zeros. A NaN or infinity at a
+// hidden position below `keys` may reach the result; later positions have no effect.
+//
+// Within a class, a query's bits do not depend on the other queries, the threads or the ISA.
+// y must not overlap an input. On failure, nothing is written.
+
+// Query i sees the keys up to i + keys - queries.
+#define KILN_ATTENTION_CAUSAL 0x10000u
+
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
+// what it can. Only kiln_f32_attention and its workspace query use it.
+typedef struct kiln_attention_options {
+  uint32_t flags;  // KILN_ATTENTION_CAUSAL and KILN_REPRODUCIBLE.
+  float scale;     // Finite. 0 means 1 / sqrt(head_size).
+  size_t window;   // If not 0, a query sees only the last so many of its keys. It must be causal.
+  const float* mask;   // Null, or [queries, keys] to add for all heads. -inf hides a key.
+  size_t mask_stride;  // 0 means `keys`.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  // Scratch memory, at any alignment. If it is null and the call needs some, it allocates once.
+  void* workspace;
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // A "linear-f32" or "linear-f16" entry, as the cache. Null: the best.
+  size_t reserved[4];
+} kiln_attention_options;
+
+// The caller owns the cache's memory, aligned to 4 bytes, and may copy it. It is not a file format.
+// `type` is KILN_STORAGE_F32 or _F16. A head has 1 to 256 elements.
+KILN_API kiln_status kiln_kv_cache_size(kiln_storage type, size_t capacity, size_t kv_heads,
+                                        size_t head_size, const kiln_attention_options* options,
+                                        size_t* size);
+
+// Every position starts as zeros.
+KILN_API kiln_status kiln_kv_cache_init(kiln_storage type, size_t capacity, size_t kv_heads,
+                                        size_t head_size, void* cache, size_t size,
+                                        const kiln_attention_options* options);
+
+// Stores `count` rows from `position` on, in any order and over anything. f16 rounds to nearest.
+KILN_API kiln_status kiln_kv_cache_write(void* cache, size_t position, size_t count, const float* k,
+                                         size_t ldk, const float* v, size_t ldv);
+
+KILN_API kiln_status kiln_kv_cache_read(const void* cache, size_t position, size_t count, float* k,
+                                        size_t ldk, float* v, size_t ldv);
+
+// Over the cache's first `keys` positions.
+KILN_API kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const float* q,
+                                        size_t ldq, const void* cache, float* y, size_t ldy,
+                                        const kiln_attention_options* options);
+
+// Bytes of workspace for any number of keys. The size never shrinks as the others or the thread
+// count grow.
+KILN_API kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads,
+                                                       size_t head_size,
+                                                       const kiln_attention_options* options,
+                                                       size_t* size);
 
 // ---- f32-gemm-dot
 
@@ -198,6 +454,63 @@ typedef void kiln_f32_rmsnorm_ukernel(size_t n, const float* x, const float* wei
     float* y);
 typedef kiln_f32_rmsnorm_ukernel* kiln_f32_rmsnorm_ukernel_fn;
 
+// ---- f32-vcos
+
+// y = cos(x). Beyond the domain of its bound, some value in [-1, 1]; NaN at an infinity.
+// Absolute error at most 3e-07. That holds for x in [-8192, 8192].
+KILN_API void kiln_f32_vcos(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vcos_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vcos_ukernel* kiln_f32_vcos_ukernel_fn;
+
+// ---- f32-vrotate
+
+// y = a * cosine + b * sine: one coordinate of a rotation. Scale the error by max(|a|, |b|).
+// Absolute error at most 1.2e-07. That holds for a in [-1, 1], b in [-1, 1], cosine in [-1, 1],
+// sine in [-1, 1].
+KILN_API void kiln_f32_vrotate(size_t n, const float* a, const float* b, const float* cosine,
+    const float* sine, float* y);
+
+typedef void kiln_f32_vrotate_ukernel(size_t n, const float* a, const float* b,
+    const float* cosine, const float* sine, float* y);
+typedef kiln_f32_vrotate_ukernel* kiln_f32_vrotate_ukernel_fn;
+
+// ---- f32-vsin
+
+// y = sin(x). Beyond the domain of its bound, some value in [-1, 1]; NaN at an infinity.
+// Absolute error at most 3e-07. That holds for x in [-8192, 8192].
+KILN_API void kiln_f32_vsin(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vsin_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsin_ukernel* kiln_f32_vsin_ukernel_fn;
+
+// ---- f32-rope
+
+// Rotary position embeddings. Pair i of each head, (a, b), becomes (a cos t - b sin t,
+// a sin t + b cos t), where t = position * frequency[i]. Angles are reduced in double precision, so
+// a result is within 1e-6 of max(|a|, |b|) while t is below 2^28.
+
+// Pair i is elements i and i + rotated / 2, as in Hugging Face's Llama and in GPT-NeoX. Without this
+// flag it is elements 2 i and 2 i + 1, as in GGUF's Llama and in GPT-J.
+#define KILN_ROPE_HALVES 0x20000u
+
+// Null or zeroed options mean the defaults.
+typedef struct kiln_rope_options {
+  uint32_t flags;  // KILN_ROPE_HALVES and KILN_REPRODUCIBLE.
+  size_t rotated;  // The even number of each head's first elements that turn. 0 means all.
+  // frequency[i] = base^(-2 i / rotated). It is finite and at least 1, and 0 means 10,000.
+  double base;
+  // Or, with base 0: rotated / 2 finite frequencies, in radians for each position.
+  const double* frequencies;
+  size_t reserved[4];
+} kiln_rope_options;
+
+// Row r of x has `heads` heads of `head_size` floats, and is at `position + r`. y is x with the same
+// stride, or disjoint from it. It never allocates.
+KILN_API kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t position,
+                                   const float* x, size_t ldx, float* y, size_t ldy,
+                                   const kiln_rope_options* options);
+
 // ---- f32-softmax
 
 // y = e^x / sum(e^x), over one row of any finite values. An entry of -inf gives 0. A row with NaN
@@ -227,24 +540,6 @@ KILN_API void kiln_f32_to_bf16(size_t n, const float* x, uint16_t* y);
 typedef void kiln_f32_to_bf16_ukernel(size_t n, const float* x, uint16_t* y);
 typedef kiln_f32_to_bf16_ukernel* kiln_f32_to_bf16_ukernel_fn;
 
-// ---- f32-to-f16
-
-// Rounds to IEEE half precision: to nearest, ties to even. NaN stays NaN.
-// Correctly rounded. The buffers must not overlap.
-KILN_API void kiln_f32_to_f16(size_t n, const float* x, uint16_t* y);
-
-typedef void kiln_f32_to_f16_ukernel(size_t n, const float* x, uint16_t* y);
-typedef kiln_f32_to_f16_ukernel* kiln_f32_to_f16_ukernel_fn;
-
-// ---- f32-vadd
-
-// y = a + b.
-// Correctly rounded.
-KILN_API void kiln_f32_vadd(size_t n, const float* a, const float* b, float* y);
-
-typedef void kiln_f32_vadd_ukernel(size_t n, const float* a, const float* b, float* y);
-typedef kiln_f32_vadd_ukernel* kiln_f32_vadd_ukernel_fn;
-
 // ---- f32-vaddbias
 
 // y = x + s.
@@ -263,42 +558,15 @@ KILN_API void kiln_f32_vaddrelu(size_t n, const float* a, const float* b, float*
 typedef void kiln_f32_vaddrelu_ukernel(size_t n, const float* a, const float* b, float* y);
 typedef kiln_f32_vaddrelu_ukernel* kiln_f32_vaddrelu_ukernel_fn;
 
-// ---- f32-vclamp
+// ---- f32-vgelu-tanh
 
-// y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
-// them keeps its bits, -0 too.
-// Exact.
-KILN_API void kiln_f32_vclamp(size_t n, const float* x, float low, float high, float* y);
-
-typedef void kiln_f32_vclamp_ukernel(size_t n, const float* x, float low, float high, float* y);
-typedef kiln_f32_vclamp_ukernel* kiln_f32_vclamp_ukernel_fn;
-
-// ---- f32-vcos
-
-// y = cos(x). Beyond the domain of its bound, some value in [-1, 1]; NaN at an infinity.
-// Absolute error at most 3e-07. That holds for x in [-8192, 8192].
-KILN_API void kiln_f32_vcos(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vcos_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vcos_ukernel* kiln_f32_vcos_ukernel_fn;
-
-// ---- f32-vexp
-
-// y = e^x. Finite wherever the true result is. A subnormal result is 0.
-// Error at most 2 ULP.
-KILN_API void kiln_f32_vexp(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vexp_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vexp_ukernel* kiln_f32_vexp_ukernel_fn;
-
-// ---- f32-vgelu
-
-// y = x * (1 + erf(x / sqrt(2))) / 2: GELU itself, not its tanh approximation.
+// y = x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2: the form of GELU that GPT-2 and Gemma
+// were trained with.
 // Relative error at most 1e-06; absolute where x < -1.
-KILN_API void kiln_f32_vgelu(size_t n, const float* x, float* y);
+KILN_API void kiln_f32_vgelu_tanh(size_t n, const float* x, float* y);
 
-typedef void kiln_f32_vgelu_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vgelu_ukernel* kiln_f32_vgelu_ukernel_fn;
+typedef void kiln_f32_vgelu_tanh_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vgelu_tanh_ukernel* kiln_f32_vgelu_tanh_ukernel_fn;
 
 // ---- f32-vhardsigmoid
 
@@ -309,15 +577,6 @@ KILN_API void kiln_f32_vhardsigmoid(size_t n, const float* x, float slope, float
 
 typedef void kiln_f32_vhardsigmoid_ukernel(size_t n, const float* x, float slope, float* y);
 typedef kiln_f32_vhardsigmoid_ukernel* kiln_f32_vhardsigmoid_ukernel_fn;
-
-// ---- f32-vhardswish
-
-// y = x * clamp(x + 3, 0, 6) / 6, as in MobileNetV3.
-// Error at most 3 ULP.
-KILN_API void kiln_f32_vhardswish(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vhardswish_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vhardswish_ukernel* kiln_f32_vhardswish_ukernel_fn;
 
 // ---- f32-videntity
 
@@ -346,33 +605,6 @@ KILN_API void kiln_f32_vmul(size_t n, const float* a, const float* b, float* y);
 typedef void kiln_f32_vmul_ukernel(size_t n, const float* a, const float* b, float* y);
 typedef kiln_f32_vmul_ukernel* kiln_f32_vmul_ukernel_fn;
 
-// ---- f32-vrelu
-
-// y = max(x, 0). NaN stays, and -0 gives +0.
-// Exact.
-KILN_API void kiln_f32_vrelu(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vrelu_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vrelu_ukernel* kiln_f32_vrelu_ukernel_fn;
-
-// ---- f32-vscal
-
-// y = x * s.
-// Correctly rounded.
-KILN_API void kiln_f32_vscal(size_t n, const float* x, float s, float* y);
-
-typedef void kiln_f32_vscal_ukernel(size_t n, const float* x, float s, float* y);
-typedef kiln_f32_vscal_ukernel* kiln_f32_vscal_ukernel_fn;
-
-// ---- f32-vsigmoid
-
-// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
-// Error at most 3 ULP.
-KILN_API void kiln_f32_vsigmoid(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vsigmoid_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vsigmoid_ukernel* kiln_f32_vsigmoid_ukernel_fn;
-
 // ---- f32-vsigmoid-fast
 
 // A faster, less accurate sigmoid. Still in [0, 1], reaching both ends.
@@ -381,24 +613,6 @@ KILN_API void kiln_f32_vsigmoid_fast(size_t n, const float* x, float* y);
 
 typedef void kiln_f32_vsigmoid_fast_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vsigmoid_fast_ukernel* kiln_f32_vsigmoid_fast_ukernel_fn;
-
-// ---- f32-vsilu
-
-// y = x * sigmoid(x), also known as swish.
-// Relative error at most 1e-06; absolute where x < -1.
-KILN_API void kiln_f32_vsilu(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vsilu_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vsilu_ukernel* kiln_f32_vsilu_ukernel_fn;
-
-// ---- f32-vsin
-
-// y = sin(x). Beyond the domain of its bound, some value in [-1, 1]; NaN at an infinity.
-// Absolute error at most 3e-07. That holds for x in [-8192, 8192].
-KILN_API void kiln_f32_vsin(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vsin_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vsin_ukernel* kiln_f32_vsin_ukernel_fn;
 
 // ---- f32-vsqrt
 
@@ -409,14 +623,15 @@ KILN_API void kiln_f32_vsqrt(size_t n, const float* x, float* y);
 typedef void kiln_f32_vsqrt_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vsqrt_ukernel* kiln_f32_vsqrt_ukernel_fn;
 
-// ---- f32-vtanh
+// ---- f32-vswiglu
 
-// y = tanh(x), in [-1, 1]. Exactly odd.
-// Error at most 3 ULP.
-KILN_API void kiln_f32_vtanh(size_t n, const float* x, float* y);
+// y = silu(gate) * up, as in Llama's feed-forward layers. Scale an absolute error by |up|.
+// Relative error at most 1e-06, plus 1e-37 absolute; absolute where gate < -1. That holds for gate
+// in [-1e+30, 1e+30], up in [-1, 1].
+KILN_API void kiln_f32_vswiglu(size_t n, const float* gate, const float* up, float* y);
 
-typedef void kiln_f32_vtanh_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
+typedef void kiln_f32_vswiglu_ukernel(size_t n, const float* gate, const float* up, float* y);
+typedef kiln_f32_vswiglu_ukernel* kiln_f32_vswiglu_ukernel_fn;
 
 // ---- f32-vtanh-fast
 
@@ -868,87 +1083,7 @@ KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, co
 
 // ---- i8-gemm-dot
 
-// ---- linear
-
-// Linear layers on stored weights: y[m,n] = activation(bias + x[m,k] W^T), in f32, with strides in
-// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then multiply.
-//
-// Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
-// each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
-// step = a / 127 and q = x * (127 / a), rounded to an integer with ties to even. An a below 2^-120
-// counts as zero. For k up to 16,384, the result is within 1e-5 * sum|q * step| * max|w| of the
-// true product of those values. A NaN or infinity in a row of x makes that row of y NaN.
-//
-// Within a class, a row's bits do not depend on the other rows, the threads or the ISA.
-// y must not overlap an input. Any size may be zero. On failure, nothing is written.
-
-// How weights are stored. The numbers are GGUF's, so a tensor's type can be passed straight in. S8
-// is Kiln's own: signed bytes, with an f32 scale for each row.
-typedef int32_t kiln_storage;
-enum {
-  KILN_STORAGE_F32 = 0,
-  KILN_STORAGE_F16 = 1,
-  KILN_STORAGE_Q4_0 = 2,
-  KILN_STORAGE_Q4_1 = 3,
-  KILN_STORAGE_Q5_0 = 6,
-  KILN_STORAGE_Q5_1 = 7,
-  KILN_STORAGE_Q8_0 = 8,
-  KILN_STORAGE_Q4_K = 12,
-  KILN_STORAGE_Q5_K = 13,
-  KILN_STORAGE_Q6_K = 14,
-  KILN_STORAGE_BF16 = 30,
-  KILN_STORAGE_S8 = 1000
-};
-
-// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
-// all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
-typedef struct kiln_linear_options {
-  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
-  kiln_activation activation;  // Any but hard sigmoid. The default is none.
-  float min, max;              // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
-  const float* bias;           // Null, or n values.
-  const kiln_parallel* parallel;  // Null means the calling thread alone.
-  // Scratch memory, at any alignment. If it is null and the product needs some, the call
-  // allocates once. Up to four rows need none.
-  void* workspace;
-  size_t workspace_size;
-  const kiln_kernel* kernel;  // An entry of the type's op, such as "linear-q4_0". Null: the best.
-  size_t reserved[4];
-} kiln_linear_options;
-
-// Bytes in a row of k values. k must be a multiple of the type's block.
-KILN_API kiln_status kiln_storage_row_bytes(kiln_storage type, size_t k, size_t* size);
-
-// Decodes a row exactly, as for an embedding. `row` may have any alignment. S8 is refused.
-KILN_API kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, float* y);
-
-// Packed weights live in memory that the caller owns, aligned to 4 bytes. They may be copied, and
-// shared between threads, but are not a file format: they are valid in this process, with options
-// that select the same kernel.
-KILN_API kiln_status kiln_linear_packed_size(kiln_storage type, size_t n, size_t k,
-                                             const kiln_linear_options* options, size_t* size);
-
-// `weights` may have any alignment, and is not needed afterward. Its rows are `row_bytes` apart, or
-// dense if that is 0. `scales` has one for each row with S8, and is null otherwise.
-KILN_API kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* weights,
-                                      size_t row_bytes, const float* scales, void* packed,
-                                      size_t packed_size, const kiln_linear_options* options);
-
-KILN_API kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
-                                            size_t ldx, const void* packed, float* y, size_t ldy,
-                                            const kiln_linear_options* options);
-
-// Bytes of workspace for kiln_f32_linear_packed on weights of any type. The size never shrinks as
-// m, n, k or the thread count grows, so one workspace serves a whole model.
-KILN_API kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, size_t k,
-                                                           const kiln_linear_options* options,
-                                                           size_t* size);
-
 // ---- linear-bf16
-
-// ---- linear-f16
-
-// ---- linear-f32
 
 // ---- linear-q4_0
 

@@ -26,7 +26,10 @@ class Core(NamedTuple):
     target: float
 
 
-CORES = (Core("neoverse-n1", "dotprod", "sdot", 2, 0.55), Core("neoverse-v2", "i8mm", "smmla", 4, 0.42))
+CORES = (
+    Core("neoverse-n1", "dotprod", "sdot", 2, 0.55),
+    Core("neoverse-v2", "i8mm", "smmla", 4, 0.42),
+)
 
 
 def output_of(command: list[str], text: str | None = None) -> str:

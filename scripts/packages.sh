@@ -6,6 +6,8 @@
 
 # What is not a system package goes here. third_party/repositories.bzl looks in the same place.
 KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
+# shellcheck disable=SC2034 # For the scripts that source this one.
+KILN_LLAMA_CPP=$KILN_CACHE/conda/llama.cpp=9222=cpu
 
 # Prints a group's needs. Each is one of:
 #   PACKAGE          a Debian package
@@ -13,7 +15,7 @@ KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
 #   trixie:PACKAGE   Debian 13's package, unpacked into the cache whatever the system's release
 #   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
-#   ggml:BUILD       llama.cpp's ggml from PyPI's source, in the cache: `native`, `avx2` or `headers`
+#   ggml:BUILD       ggml and llama.cpp from PyPI's source, in the cache: `native`, `avx2` or `headers`
 #   node:MAJOR       Node of that version or later; if the system's is older, conda-forge's
 _kiln_group() {
   case $1 in
@@ -34,6 +36,7 @@ _kiln_group() {
     more-platforms) echo conda:clang={8,16,18,23} conda:gcc_impl_linux-64={7,16} \
       conda:gcc_impl_linux-aarch64=15 conda:emscripten=4.0.9 conda:bazel=7 ;;
     examples) echo libsndfile1-dev libcjson-dev ;;
+    llm) echo 'conda:llama.cpp=9222=cpu*' ;;
     onnx) echo libonnx-testdata ;;
     venv) echo python3-venv ;;
     # XNNPACK's and oneDNN's APIs differ between Debian's releases, so the system's will not do.
@@ -73,11 +76,13 @@ _kiln_found_without_dpkg() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" | cc -E - >/dev/null 2>&1
 }
 
+_kiln_conda_prefix() { echo "$KILN_CACHE/conda/${1%\*}"; }
+
 _kiln_is_met() {
   case $1 in
     source:*) [[ -d $KILN_CACHE/sources/${1#source:} ]] ;;
     trixie:*) [[ -f $KILN_CACHE/trixie/versions/${1#trixie:} ]] ;;
-    conda:*) [[ -f $KILN_CACHE/conda/${1#conda:}/complete ]] ;;
+    conda:*) [[ -f $(_kiln_conda_prefix "${1#conda:}")/complete ]] ;;
     ggml:*) [[ -f $KILN_CACHE/ggml/${1#ggml:}/complete ]] ;;
     node:*) node -e "process.exit(parseInt(process.versions.node) < ${1#node:} ? 1 : 0)" 2>/dev/null ;;
     *=*) command -v "${1#*=}" >/dev/null ;;
@@ -176,7 +181,8 @@ _kiln_unpack_trixie() {
 }
 
 _kiln_install_conda() {
-  local prefix=$KILN_CACHE/conda/$1
+  local prefix
+  prefix=$(_kiln_conda_prefix "$1")
   if ! command -v micromamba >/dev/null; then
     echo "Install micromamba: $1 comes from conda-forge." >&2
     return 1
@@ -198,10 +204,10 @@ _kiln_build_ggml() (
     cmake -S llama.cpp -B build -DCMAKE_BUILD_TYPE=Release -DGGML_OPENMP=OFF \
       -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
       -DGGML_NATIVE="$([[ $1 == native ]] && echo ON || echo OFF)" >/dev/null &&
-      cmake --build build --target ggml -j "$(nproc)" >/dev/null &&
-      cp -a build/bin/libggml* "$prefix/lib" || exit
+      cmake --build build --target llama -j "$(nproc)" >/dev/null &&
+      cp -a build/bin/lib{ggml,llama}* "$prefix/lib" || exit
   fi
-  cp -a llama.cpp/ggml/include "$prefix" && echo "$release" >"$prefix/complete"
+  cp -a llama.cpp/{ggml/,}include "$prefix" && echo "$release" >"$prefix/complete"
 )
 
 require_packages() {

@@ -13,6 +13,7 @@ import numpy as np
 
 from kiln_kernels import ctext
 from kiln_kernels.kernels.family import Family
+from kiln_kernels.kernels.variants import expand_family
 from kiln_kernels.library import Library
 from kiln_kernels.ops.spec import load_ops
 from kiln_kernels.project.fingerprint import fingerprint, is_sweepable
@@ -120,7 +121,8 @@ def main() -> int:
         if not all(passed for passed, _ in runs):
             failed.append(family.name)
         elif arguments.record:
-            if not {result["subject"] for result in results} >= set(CLASSES):
+            fuses = any(kernel.fused for kernel in expand_family(library, family))
+            if not {result["subject"] for result in results} >= set(CLASSES[: 1 + fuses]):
                 parser.error("--record needs a CPU that runs both the plain and the fma class")
             record_in_spec(library, family, results)
             replace_block(ROOT / "docs/accuracy.md", family.name, table(family, results))

@@ -4,8 +4,8 @@
 
 #include <ggml-alloc.h>
 #include <ggml-backend.h>
-#include <ggml-cpu.h>
 #include <ggml-cpp.h>
+#include <ggml-cpu.h>
 #include <ggml.h>
 
 #include <cstring>
@@ -17,13 +17,16 @@
 
 namespace kiln::bench {
 
-inline ggml_backend_dev_t GgmlDevice() { return ggml_backend_reg_dev_get(ggml_backend_cpu_reg(), 0); }
+inline ggml_backend_dev_t GgmlDevice() {
+  return ggml_backend_reg_dev_get(ggml_backend_cpu_reg(), 0);
+}
 
 // The plain one, then those that repack weights.
 inline std::vector<ggml_backend_buffer_type_t> GgmlBufferTypes() {
   std::vector<ggml_backend_buffer_type_t> types = {ggml_backend_cpu_buffer_type()};
-  const auto extras = reinterpret_cast<ggml_backend_dev_get_extra_bufts_t>(
-      ggml_backend_reg_get_proc_address(ggml_backend_cpu_reg(), "ggml_backend_dev_get_extra_bufts"));
+  const auto extras =
+      reinterpret_cast<ggml_backend_dev_get_extra_bufts_t>(ggml_backend_reg_get_proc_address(
+          ggml_backend_cpu_reg(), "ggml_backend_dev_get_extra_bufts"));
   for (auto* each = extras(GgmlDevice()); *each != nullptr; each++) types.push_back(*each);
   return types;
 }

@@ -17,7 +17,11 @@ constexpr size_t kSide = 2048;
 class Layer {
  public:
   Layer(const Storage& storage, size_t m, size_t n, size_t k)
-      : m_(m), weights_(storage, n, k, random_), x_(m * k, 0), y_(m * n, 1), packed_(weights_.Pack()) {}
+      : m_(m),
+        weights_(storage, n, k, random_),
+        x_(m * k, 0),
+        y_(m * n, 1),
+        packed_(weights_.Pack()) {}
 
   Entrant Kiln(const char* name = "Kiln", const kiln_parallel* parallel = nullptr) {
     kiln_linear_options options = {};
@@ -38,8 +42,9 @@ class Layer {
     for (auto* type : GgmlBufferTypes()) {
       const auto peer = std::make_shared<GgmlProduct>(weights_, m_, x_, type);
       if (!peer->IsSupported()) continue;
-      entrants.push_back({{std::string("ggml ") + ggml_backend_buft_name(type), [=] { peer->Run(); }},
-                          [this, peer] { return IsNear(peer->y()); }});
+      entrants.push_back(
+          {{std::string("ggml ") + ggml_backend_buft_name(type), [=] { peer->Run(); }},
+           [this, peer] { return IsNear(peer->y()); }});
     }
     return entrants;
   }

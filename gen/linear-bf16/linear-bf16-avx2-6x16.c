@@ -18,7 +18,7 @@ static void kiln_linear_bf16_avx2_rows_1(const kiln_linear_block* block, size_t 
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i high_half = _mm256_set1_epi32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
@@ -36,142 +36,155 @@ static void kiln_linear_bf16_avx2_rows_1(const kiln_linear_block* block, size_t 
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const int32_t* w3 =
         (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
-        zero, s0_7 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm256_loadu_ps(y0 + at0);
-      s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-      s0_2 = _mm256_loadu_ps(y0 + at1);
-      s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
-      s0_4 = _mm256_loadu_ps(y0 + at2);
-      s0_5 = _mm256_loadu_ps(y0 + at2 + 8);
-      s0_6 = _mm256_loadu_ps(y0 + at3);
-      s0_7 = _mm256_loadu_ps(y0 + at3 + 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+          zero, s0_7 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm256_loadu_ps(y0 + at0);
+        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
+        s0_2 = _mm256_loadu_ps(y0 + at1);
+        s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
+        s0_4 = _mm256_loadu_ps(y0 + at2);
+        s0_5 = _mm256_loadu_ps(y0 + at2 + 8);
+        s0_6 = _mm256_loadu_ps(y0 + at3);
+        s0_7 = _mm256_loadu_ps(y0 + at3 + 8);
+      }
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
+        const __m256 bias2 = _mm256_loadu_ps(block->bias + at1);
+        const __m256 bias3 = _mm256_loadu_ps(block->bias + at1 + 8);
+        const __m256 bias4 = _mm256_loadu_ps(block->bias + at2);
+        const __m256 bias5 = _mm256_loadu_ps(block->bias + at2 + 8);
+        const __m256 bias6 = _mm256_loadu_ps(block->bias + at3);
+        const __m256 bias7 = _mm256_loadu_ps(block->bias + at3 + 8);
+        s0_0 = _mm256_add_ps(s0_0, bias0);
+        s0_1 = _mm256_add_ps(s0_1, bias1);
+        s0_2 = _mm256_add_ps(s0_2, bias2);
+        s0_3 = _mm256_add_ps(s0_3, bias3);
+        s0_4 = _mm256_add_ps(s0_4, bias4);
+        s0_5 = _mm256_add_ps(s0_5, bias5);
+        s0_6 = _mm256_add_ps(s0_6, bias6);
+        s0_7 = _mm256_add_ps(s0_7, bias7);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 weight2 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
+            16));
+        const __m256 weight3 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
+        const __m256 weight4 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i)),
+            16));
+        const __m256 weight5 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i + 8)), 16));
+        const __m256 weight6 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i)),
+            16));
+        const __m256 weight7 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
+        s0_4 = _mm256_fmadd_ps(input0, weight4, s0_4);
+        s0_5 = _mm256_fmadd_ps(input0, weight5, s0_5);
+        s0_6 = _mm256_fmadd_ps(input0, weight6, s0_6);
+        s0_7 = _mm256_fmadd_ps(input0, weight7, s0_7);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+        const __m256 weight_2_0 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            high_half));
+        const __m256 weight_2_1 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
+        const __m256 weight_2_2 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
+            high_half));
+        const __m256 weight_2_3 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), high_half));
+        const __m256 weight_2_4 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i)),
+            high_half));
+        const __m256 weight_2_5 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i + 8)), high_half));
+        const __m256 weight_2_6 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i)),
+            high_half));
+        const __m256 weight_2_7 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i + 8)), high_half));
+        const __m256 input_2_0 = _mm256_set1_ps(x0[i + 1]);
+        s0_0 = _mm256_fmadd_ps(input_2_0, weight_2_0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input_2_0, weight_2_1, s0_1);
+        s0_2 = _mm256_fmadd_ps(input_2_0, weight_2_2, s0_2);
+        s0_3 = _mm256_fmadd_ps(input_2_0, weight_2_3, s0_3);
+        s0_4 = _mm256_fmadd_ps(input_2_0, weight_2_4, s0_4);
+        s0_5 = _mm256_fmadd_ps(input_2_0, weight_2_5, s0_5);
+        s0_6 = _mm256_fmadd_ps(input_2_0, weight_2_6, s0_6);
+        s0_7 = _mm256_fmadd_ps(input_2_0, weight_2_7, s0_7);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+      }
+      if (i != end) {
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 weight2 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
+            16));
+        const __m256 weight3 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
+        const __m256 weight4 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i)),
+            16));
+        const __m256 weight5 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i + 8)), 16));
+        const __m256 weight6 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i)),
+            16));
+        const __m256 weight7 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
+        s0_4 = _mm256_fmadd_ps(input0, weight4, s0_4);
+        s0_5 = _mm256_fmadd_ps(input0, weight5, s0_5);
+        s0_6 = _mm256_fmadd_ps(input0, weight6, s0_6);
+        s0_7 = _mm256_fmadd_ps(input0, weight7, s0_7);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
+        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
+        s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(y0 + at1));
+        s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(y0 + at1 + 8));
+        s0_4 = _mm256_add_ps(s0_4, _mm256_loadu_ps(y0 + at2));
+        s0_5 = _mm256_add_ps(s0_5, _mm256_loadu_ps(y0 + at2 + 8));
+        s0_6 = _mm256_add_ps(s0_6, _mm256_loadu_ps(y0 + at3));
+        s0_7 = _mm256_add_ps(s0_7, _mm256_loadu_ps(y0 + at3 + 8));
+      }
+      _mm256_storeu_ps(y0 + at0, s0_0);
+      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
+      _mm256_storeu_ps(y0 + at1, s0_2);
+      _mm256_storeu_ps(y0 + at1 + 8, s0_3);
+      _mm256_storeu_ps(y0 + at2, s0_4);
+      _mm256_storeu_ps(y0 + at2 + 8, s0_5);
+      _mm256_storeu_ps(y0 + at3, s0_6);
+      _mm256_storeu_ps(y0 + at3 + 8, s0_7);
     }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-      const __m256 bias2 = _mm256_loadu_ps(block->bias + at1);
-      const __m256 bias3 = _mm256_loadu_ps(block->bias + at1 + 8);
-      const __m256 bias4 = _mm256_loadu_ps(block->bias + at2);
-      const __m256 bias5 = _mm256_loadu_ps(block->bias + at2 + 8);
-      const __m256 bias6 = _mm256_loadu_ps(block->bias + at3);
-      const __m256 bias7 = _mm256_loadu_ps(block->bias + at3 + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s0_2 = _mm256_add_ps(s0_2, bias2);
-      s0_3 = _mm256_add_ps(s0_3, bias3);
-      s0_4 = _mm256_add_ps(s0_4, bias4);
-      s0_5 = _mm256_add_ps(s0_5, bias5);
-      s0_6 = _mm256_add_ps(s0_6, bias6);
-      s0_7 = _mm256_add_ps(s0_7, bias7);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 weight2 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
-          16));
-      const __m256 weight3 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
-      const __m256 weight4 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i)),
-          16));
-      const __m256 weight5 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i + 8)), 16));
-      const __m256 weight6 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i)),
-          16));
-      const __m256 weight7 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-      s0_4 = _mm256_fmadd_ps(input0, weight4, s0_4);
-      s0_5 = _mm256_fmadd_ps(input0, weight5, s0_5);
-      s0_6 = _mm256_fmadd_ps(input0, weight6, s0_6);
-      s0_7 = _mm256_fmadd_ps(input0, weight7, s0_7);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
-      const __m256 weight_2_0 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          high_half));
-      const __m256 weight_2_1 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
-      const __m256 weight_2_2 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
-          high_half));
-      const __m256 weight_2_3 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), high_half));
-      const __m256 weight_2_4 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i)),
-          high_half));
-      const __m256 weight_2_5 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i + 8)), high_half));
-      const __m256 weight_2_6 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i)),
-          high_half));
-      const __m256 weight_2_7 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i + 8)), high_half));
-      const __m256 input_2_0 = _mm256_set1_ps(x0[i + 1]);
-      s0_0 = _mm256_fmadd_ps(input_2_0, weight_2_0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input_2_0, weight_2_1, s0_1);
-      s0_2 = _mm256_fmadd_ps(input_2_0, weight_2_2, s0_2);
-      s0_3 = _mm256_fmadd_ps(input_2_0, weight_2_3, s0_3);
-      s0_4 = _mm256_fmadd_ps(input_2_0, weight_2_4, s0_4);
-      s0_5 = _mm256_fmadd_ps(input_2_0, weight_2_5, s0_5);
-      s0_6 = _mm256_fmadd_ps(input_2_0, weight_2_6, s0_6);
-      s0_7 = _mm256_fmadd_ps(input_2_0, weight_2_7, s0_7);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
-    }
-    if (i != k) {
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 weight2 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
-          16));
-      const __m256 weight3 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
-      const __m256 weight4 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i)),
-          16));
-      const __m256 weight5 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w2 + 8 * i + 8)), 16));
-      const __m256 weight6 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i)),
-          16));
-      const __m256 weight7 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w3 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-      s0_4 = _mm256_fmadd_ps(input0, weight4, s0_4);
-      s0_5 = _mm256_fmadd_ps(input0, weight5, s0_5);
-      s0_6 = _mm256_fmadd_ps(input0, weight6, s0_6);
-      s0_7 = _mm256_fmadd_ps(input0, weight7, s0_7);
-    }
-    _mm256_storeu_ps(y0 + at0, s0_0);
-    _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-    _mm256_storeu_ps(y0 + at1, s0_2);
-    _mm256_storeu_ps(y0 + at1 + 8, s0_3);
-    _mm256_storeu_ps(y0 + at2, s0_4);
-    _mm256_storeu_ps(y0 + at2 + 8, s0_5);
-    _mm256_storeu_ps(y0 + at3, s0_6);
-    _mm256_storeu_ps(y0 + at3 + 8, s0_7);
   }
 }
 
@@ -180,7 +193,7 @@ static void kiln_linear_bf16_avx2_rows_2(const kiln_linear_block* block, size_t 
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i high_half = _mm256_set1_epi32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -195,111 +208,124 @@ static void kiln_linear_bf16_avx2_rows_2(const kiln_linear_block* block, size_t 
     const size_t at1 = column + run < n ? column + run : at0;
     const int32_t* w1 =
         (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm256_loadu_ps(y0 + at0);
-      s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-      s0_2 = _mm256_loadu_ps(y0 + at1);
-      s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
-      s1_0 = _mm256_loadu_ps(y1 + at0);
-      s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
-      s1_2 = _mm256_loadu_ps(y1 + at1);
-      s1_3 = _mm256_loadu_ps(y1 + at1 + 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm256_loadu_ps(y0 + at0);
+        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
+        s0_2 = _mm256_loadu_ps(y0 + at1);
+        s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
+        s1_0 = _mm256_loadu_ps(y1 + at0);
+        s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
+        s1_2 = _mm256_loadu_ps(y1 + at1);
+        s1_3 = _mm256_loadu_ps(y1 + at1 + 8);
+      }
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
+        const __m256 bias2 = _mm256_loadu_ps(block->bias + at1);
+        const __m256 bias3 = _mm256_loadu_ps(block->bias + at1 + 8);
+        s0_0 = _mm256_add_ps(s0_0, bias0);
+        s0_1 = _mm256_add_ps(s0_1, bias1);
+        s0_2 = _mm256_add_ps(s0_2, bias2);
+        s0_3 = _mm256_add_ps(s0_3, bias3);
+        s1_0 = _mm256_add_ps(s1_0, bias0);
+        s1_1 = _mm256_add_ps(s1_1, bias1);
+        s1_2 = _mm256_add_ps(s1_2, bias2);
+        s1_3 = _mm256_add_ps(s1_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 weight2 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
+            16));
+        const __m256 weight3 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
+        s1_2 = _mm256_fmadd_ps(input_2_0, weight2, s1_2);
+        s1_3 = _mm256_fmadd_ps(input_2_0, weight3, s1_3);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        const __m256 weight_2_0 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            high_half));
+        const __m256 weight_2_1 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
+        const __m256 weight_2_2 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
+            high_half));
+        const __m256 weight_2_3 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), high_half));
+        const __m256 input_3_0 = _mm256_set1_ps(x0[i + 1]);
+        s0_0 = _mm256_fmadd_ps(input_3_0, weight_2_0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input_3_0, weight_2_1, s0_1);
+        s0_2 = _mm256_fmadd_ps(input_3_0, weight_2_2, s0_2);
+        s0_3 = _mm256_fmadd_ps(input_3_0, weight_2_3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m256 input_4_0 = _mm256_set1_ps(x1[i + 1]);
+        s1_0 = _mm256_fmadd_ps(input_4_0, weight_2_0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_4_0, weight_2_1, s1_1);
+        s1_2 = _mm256_fmadd_ps(input_4_0, weight_2_2, s1_2);
+        s1_3 = _mm256_fmadd_ps(input_4_0, weight_2_3, s1_3);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+      }
+      if (i != end) {
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 weight2 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
+            16));
+        const __m256 weight3 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
+        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
+        s1_2 = _mm256_fmadd_ps(input_2_0, weight2, s1_2);
+        s1_3 = _mm256_fmadd_ps(input_2_0, weight3, s1_3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
+        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
+        s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(y0 + at1));
+        s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(y0 + at1 + 8));
+        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
+        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
+        s1_2 = _mm256_add_ps(s1_2, _mm256_loadu_ps(y1 + at1));
+        s1_3 = _mm256_add_ps(s1_3, _mm256_loadu_ps(y1 + at1 + 8));
+      }
+      _mm256_storeu_ps(y0 + at0, s0_0);
+      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
+      _mm256_storeu_ps(y0 + at1, s0_2);
+      _mm256_storeu_ps(y0 + at1 + 8, s0_3);
+      _mm256_storeu_ps(y1 + at0, s1_0);
+      _mm256_storeu_ps(y1 + at0 + 8, s1_1);
+      _mm256_storeu_ps(y1 + at1, s1_2);
+      _mm256_storeu_ps(y1 + at1 + 8, s1_3);
     }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-      const __m256 bias2 = _mm256_loadu_ps(block->bias + at1);
-      const __m256 bias3 = _mm256_loadu_ps(block->bias + at1 + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s0_2 = _mm256_add_ps(s0_2, bias2);
-      s0_3 = _mm256_add_ps(s0_3, bias3);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s1_1 = _mm256_add_ps(s1_1, bias1);
-      s1_2 = _mm256_add_ps(s1_2, bias2);
-      s1_3 = _mm256_add_ps(s1_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 weight2 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
-          16));
-      const __m256 weight3 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-      s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-      s1_2 = _mm256_fmadd_ps(input_2_0, weight2, s1_2);
-      s1_3 = _mm256_fmadd_ps(input_2_0, weight3, s1_3);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      const __m256 weight_2_0 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          high_half));
-      const __m256 weight_2_1 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
-      const __m256 weight_2_2 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
-          high_half));
-      const __m256 weight_2_3 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), high_half));
-      const __m256 input_3_0 = _mm256_set1_ps(x0[i + 1]);
-      s0_0 = _mm256_fmadd_ps(input_3_0, weight_2_0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input_3_0, weight_2_1, s0_1);
-      s0_2 = _mm256_fmadd_ps(input_3_0, weight_2_2, s0_2);
-      s0_3 = _mm256_fmadd_ps(input_3_0, weight_2_3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m256 input_4_0 = _mm256_set1_ps(x1[i + 1]);
-      s1_0 = _mm256_fmadd_ps(input_4_0, weight_2_0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_4_0, weight_2_1, s1_1);
-      s1_2 = _mm256_fmadd_ps(input_4_0, weight_2_2, s1_2);
-      s1_3 = _mm256_fmadd_ps(input_4_0, weight_2_3, s1_3);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-    }
-    if (i != k) {
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 weight2 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i)),
-          16));
-      const __m256 weight3 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w1 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-      const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-      s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-      s1_2 = _mm256_fmadd_ps(input_2_0, weight2, s1_2);
-      s1_3 = _mm256_fmadd_ps(input_2_0, weight3, s1_3);
-    }
-    _mm256_storeu_ps(y0 + at0, s0_0);
-    _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-    _mm256_storeu_ps(y0 + at1, s0_2);
-    _mm256_storeu_ps(y0 + at1 + 8, s0_3);
-    _mm256_storeu_ps(y1 + at0, s1_0);
-    _mm256_storeu_ps(y1 + at0 + 8, s1_1);
-    _mm256_storeu_ps(y1 + at1, s1_2);
-    _mm256_storeu_ps(y1 + at1 + 8, s1_3);
   }
 }
 
@@ -308,7 +334,7 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i high_half = _mm256_set1_epi32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -322,105 +348,118 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    __m256 s0_0 = zero, s0_1 = zero;
-    __m256 s1_0 = zero, s1_1 = zero;
-    __m256 s2_0 = zero, s2_1 = zero;
-    __m256 s3_0 = zero, s3_1 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm256_loadu_ps(y0 + at0);
-      s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-      s1_0 = _mm256_loadu_ps(y1 + at0);
-      s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
-      s2_0 = _mm256_loadu_ps(y2 + at0);
-      s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
-      s3_0 = _mm256_loadu_ps(y3 + at0);
-      s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m256 s0_0 = zero, s0_1 = zero;
+      __m256 s1_0 = zero, s1_1 = zero;
+      __m256 s2_0 = zero, s2_1 = zero;
+      __m256 s3_0 = zero, s3_1 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm256_loadu_ps(y0 + at0);
+        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
+        s1_0 = _mm256_loadu_ps(y1 + at0);
+        s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
+        s2_0 = _mm256_loadu_ps(y2 + at0);
+        s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
+        s3_0 = _mm256_loadu_ps(y3 + at0);
+        s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
+      }
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
+        s0_0 = _mm256_add_ps(s0_0, bias0);
+        s0_1 = _mm256_add_ps(s0_1, bias1);
+        s1_0 = _mm256_add_ps(s1_0, bias0);
+        s1_1 = _mm256_add_ps(s1_1, bias1);
+        s2_0 = _mm256_add_ps(s2_0, bias0);
+        s2_1 = _mm256_add_ps(s2_1, bias1);
+        s3_0 = _mm256_add_ps(s3_0, bias0);
+        s3_1 = _mm256_add_ps(s3_1, bias1);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
+        s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
+        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
+        s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
+        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        const __m256 weight_2_0 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            high_half));
+        const __m256 weight_2_1 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
+        const __m256 input_5_0 = _mm256_set1_ps(x0[i + 1]);
+        s0_0 = _mm256_fmadd_ps(input_5_0, weight_2_0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input_5_0, weight_2_1, s0_1);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        const __m256 input_6_0 = _mm256_set1_ps(x1[i + 1]);
+        s1_0 = _mm256_fmadd_ps(input_6_0, weight_2_0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_6_0, weight_2_1, s1_1);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        const __m256 input_7_0 = _mm256_set1_ps(x2[i + 1]);
+        s2_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s2_0);
+        s2_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s2_1);
+        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        const __m256 input_8_0 = _mm256_set1_ps(x3[i + 1]);
+        s3_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s3_0);
+        s3_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s3_1);
+        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+      }
+      if (i != end) {
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
+        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
+        s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
+        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
+        s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
+        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
+        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
+        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
+        s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(y2 + at0));
+        s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(y2 + at0 + 8));
+        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(y3 + at0));
+        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(y3 + at0 + 8));
+      }
+      _mm256_storeu_ps(y0 + at0, s0_0);
+      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
+      _mm256_storeu_ps(y1 + at0, s1_0);
+      _mm256_storeu_ps(y1 + at0 + 8, s1_1);
+      _mm256_storeu_ps(y2 + at0, s2_0);
+      _mm256_storeu_ps(y2 + at0 + 8, s2_1);
+      _mm256_storeu_ps(y3 + at0, s3_0);
+      _mm256_storeu_ps(y3 + at0 + 8, s3_1);
     }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s1_1 = _mm256_add_ps(s1_1, bias1);
-      s2_0 = _mm256_add_ps(s2_0, bias0);
-      s2_1 = _mm256_add_ps(s2_1, bias1);
-      s3_0 = _mm256_add_ps(s3_0, bias0);
-      s3_1 = _mm256_add_ps(s3_1, bias1);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-      const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-      s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-      const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
-      s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
-      s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-      const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
-      s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
-      s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-      const __m256 weight_2_0 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          high_half));
-      const __m256 weight_2_1 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
-      const __m256 input_5_0 = _mm256_set1_ps(x0[i + 1]);
-      s0_0 = _mm256_fmadd_ps(input_5_0, weight_2_0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input_5_0, weight_2_1, s0_1);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-      const __m256 input_6_0 = _mm256_set1_ps(x1[i + 1]);
-      s1_0 = _mm256_fmadd_ps(input_6_0, weight_2_0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_6_0, weight_2_1, s1_1);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-      const __m256 input_7_0 = _mm256_set1_ps(x2[i + 1]);
-      s2_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s2_0);
-      s2_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s2_1);
-      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-      const __m256 input_8_0 = _mm256_set1_ps(x3[i + 1]);
-      s3_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s3_0);
-      s3_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s3_1);
-      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-    }
-    if (i != k) {
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-      s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-      const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
-      s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
-      s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-      const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
-      s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
-      s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-    }
-    _mm256_storeu_ps(y0 + at0, s0_0);
-    _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-    _mm256_storeu_ps(y1 + at0, s1_0);
-    _mm256_storeu_ps(y1 + at0 + 8, s1_1);
-    _mm256_storeu_ps(y2 + at0, s2_0);
-    _mm256_storeu_ps(y2 + at0 + 8, s2_1);
-    _mm256_storeu_ps(y3 + at0, s3_0);
-    _mm256_storeu_ps(y3 + at0 + 8, s3_1);
   }
 }
 
@@ -429,7 +468,7 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256i high_half = _mm256_set1_epi32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -447,147 +486,164 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    __m256 s0_0 = zero, s0_1 = zero;
-    __m256 s1_0 = zero, s1_1 = zero;
-    __m256 s2_0 = zero, s2_1 = zero;
-    __m256 s3_0 = zero, s3_1 = zero;
-    __m256 s4_0 = zero, s4_1 = zero;
-    __m256 s5_0 = zero, s5_1 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm256_loadu_ps(y0 + at0);
-      s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-      s1_0 = _mm256_loadu_ps(y1 + at0);
-      s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
-      s2_0 = _mm256_loadu_ps(y2 + at0);
-      s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
-      s3_0 = _mm256_loadu_ps(y3 + at0);
-      s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
-      s4_0 = _mm256_loadu_ps(y4 + at0);
-      s4_1 = _mm256_loadu_ps(y4 + at0 + 8);
-      s5_0 = _mm256_loadu_ps(y5 + at0);
-      s5_1 = _mm256_loadu_ps(y5 + at0 + 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m256 s0_0 = zero, s0_1 = zero;
+      __m256 s1_0 = zero, s1_1 = zero;
+      __m256 s2_0 = zero, s2_1 = zero;
+      __m256 s3_0 = zero, s3_1 = zero;
+      __m256 s4_0 = zero, s4_1 = zero;
+      __m256 s5_0 = zero, s5_1 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm256_loadu_ps(y0 + at0);
+        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
+        s1_0 = _mm256_loadu_ps(y1 + at0);
+        s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
+        s2_0 = _mm256_loadu_ps(y2 + at0);
+        s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
+        s3_0 = _mm256_loadu_ps(y3 + at0);
+        s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
+        s4_0 = _mm256_loadu_ps(y4 + at0);
+        s4_1 = _mm256_loadu_ps(y4 + at0 + 8);
+        s5_0 = _mm256_loadu_ps(y5 + at0);
+        s5_1 = _mm256_loadu_ps(y5 + at0 + 8);
+      }
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
+        s0_0 = _mm256_add_ps(s0_0, bias0);
+        s0_1 = _mm256_add_ps(s0_1, bias1);
+        s1_0 = _mm256_add_ps(s1_0, bias0);
+        s1_1 = _mm256_add_ps(s1_1, bias1);
+        s2_0 = _mm256_add_ps(s2_0, bias0);
+        s2_1 = _mm256_add_ps(s2_1, bias1);
+        s3_0 = _mm256_add_ps(s3_0, bias0);
+        s3_1 = _mm256_add_ps(s3_1, bias1);
+        s4_0 = _mm256_add_ps(s4_0, bias0);
+        s4_1 = _mm256_add_ps(s4_1, bias1);
+        s5_0 = _mm256_add_ps(s5_0, bias0);
+        s5_1 = _mm256_add_ps(s5_1, bias1);
+      }
+      KILN_LINEAR_PREFETCH(y0 + column, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y1 + column, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y2 + column, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y3 + column, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y4 + column, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y5 + column, 24 * block->ldy + 60);
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
+        s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
+        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
+        s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
+        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        const __m256 input_5_0 = _mm256_set1_ps(x4[i]);
+        s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
+        s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
+        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
+        const __m256 input_6_0 = _mm256_set1_ps(x5[i]);
+        s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
+        s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
+        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
+        const __m256 weight_2_0 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            high_half));
+        const __m256 weight_2_1 =
+            _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
+        const __m256 input_7_0 = _mm256_set1_ps(x0[i + 1]);
+        s0_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s0_1);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        const __m256 input_8_0 = _mm256_set1_ps(x1[i + 1]);
+        s1_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s1_1);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        const __m256 input_9_0 = _mm256_set1_ps(x2[i + 1]);
+        s2_0 = _mm256_fmadd_ps(input_9_0, weight_2_0, s2_0);
+        s2_1 = _mm256_fmadd_ps(input_9_0, weight_2_1, s2_1);
+        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        const __m256 input_10_0 = _mm256_set1_ps(x3[i + 1]);
+        s3_0 = _mm256_fmadd_ps(input_10_0, weight_2_0, s3_0);
+        s3_1 = _mm256_fmadd_ps(input_10_0, weight_2_1, s3_1);
+        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        const __m256 input_11_0 = _mm256_set1_ps(x4[i + 1]);
+        s4_0 = _mm256_fmadd_ps(input_11_0, weight_2_0, s4_0);
+        s4_1 = _mm256_fmadd_ps(input_11_0, weight_2_1, s4_1);
+        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
+        const __m256 input_12_0 = _mm256_set1_ps(x5[i + 1]);
+        s5_0 = _mm256_fmadd_ps(input_12_0, weight_2_0, s5_0);
+        s5_1 = _mm256_fmadd_ps(input_12_0, weight_2_1, s5_1);
+        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
+      }
+      if (i != end) {
+        const __m256 weight0 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
+            16));
+        const __m256 weight1 =
+            _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
+        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
+        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
+        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
+        s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
+        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
+        s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
+        const __m256 input_5_0 = _mm256_set1_ps(x4[i]);
+        s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
+        s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
+        const __m256 input_6_0 = _mm256_set1_ps(x5[i]);
+        s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
+        s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
+        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
+        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
+        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
+        s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(y2 + at0));
+        s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(y2 + at0 + 8));
+        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(y3 + at0));
+        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(y3 + at0 + 8));
+        s4_0 = _mm256_add_ps(s4_0, _mm256_loadu_ps(y4 + at0));
+        s4_1 = _mm256_add_ps(s4_1, _mm256_loadu_ps(y4 + at0 + 8));
+        s5_0 = _mm256_add_ps(s5_0, _mm256_loadu_ps(y5 + at0));
+        s5_1 = _mm256_add_ps(s5_1, _mm256_loadu_ps(y5 + at0 + 8));
+      }
+      _mm256_storeu_ps(y0 + at0, s0_0);
+      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
+      _mm256_storeu_ps(y1 + at0, s1_0);
+      _mm256_storeu_ps(y1 + at0 + 8, s1_1);
+      _mm256_storeu_ps(y2 + at0, s2_0);
+      _mm256_storeu_ps(y2 + at0 + 8, s2_1);
+      _mm256_storeu_ps(y3 + at0, s3_0);
+      _mm256_storeu_ps(y3 + at0 + 8, s3_1);
+      _mm256_storeu_ps(y4 + at0, s4_0);
+      _mm256_storeu_ps(y4 + at0 + 8, s4_1);
+      _mm256_storeu_ps(y5 + at0, s5_0);
+      _mm256_storeu_ps(y5 + at0 + 8, s5_1);
     }
-    if (block->bias != NULL) {
-      const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-      const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-      s0_0 = _mm256_add_ps(s0_0, bias0);
-      s0_1 = _mm256_add_ps(s0_1, bias1);
-      s1_0 = _mm256_add_ps(s1_0, bias0);
-      s1_1 = _mm256_add_ps(s1_1, bias1);
-      s2_0 = _mm256_add_ps(s2_0, bias0);
-      s2_1 = _mm256_add_ps(s2_1, bias1);
-      s3_0 = _mm256_add_ps(s3_0, bias0);
-      s3_1 = _mm256_add_ps(s3_1, bias1);
-      s4_0 = _mm256_add_ps(s4_0, bias0);
-      s4_1 = _mm256_add_ps(s4_1, bias1);
-      s5_0 = _mm256_add_ps(s5_0, bias0);
-      s5_1 = _mm256_add_ps(s5_1, bias1);
-    }
-    KILN_LINEAR_PREFETCH(y0 + column, 24 * block->ldy + 60);
-    KILN_LINEAR_PREFETCH(y1 + column, 24 * block->ldy + 60);
-    KILN_LINEAR_PREFETCH(y2 + column, 24 * block->ldy + 60);
-    KILN_LINEAR_PREFETCH(y3 + column, 24 * block->ldy + 60);
-    KILN_LINEAR_PREFETCH(y4 + column, 24 * block->ldy + 60);
-    KILN_LINEAR_PREFETCH(y5 + column, 24 * block->ldy + 60);
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-      const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-      s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-      const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
-      s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
-      s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-      const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
-      s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
-      s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-      const __m256 input_5_0 = _mm256_set1_ps(x4[i]);
-      s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
-      s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
-      KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
-      const __m256 input_6_0 = _mm256_set1_ps(x5[i]);
-      s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
-      s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
-      KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
-      const __m256 weight_2_0 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          high_half));
-      const __m256 weight_2_1 =
-          _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
-      const __m256 input_7_0 = _mm256_set1_ps(x0[i + 1]);
-      s0_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s0_1);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-      const __m256 input_8_0 = _mm256_set1_ps(x1[i + 1]);
-      s1_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s1_1);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-      const __m256 input_9_0 = _mm256_set1_ps(x2[i + 1]);
-      s2_0 = _mm256_fmadd_ps(input_9_0, weight_2_0, s2_0);
-      s2_1 = _mm256_fmadd_ps(input_9_0, weight_2_1, s2_1);
-      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-      const __m256 input_10_0 = _mm256_set1_ps(x3[i + 1]);
-      s3_0 = _mm256_fmadd_ps(input_10_0, weight_2_0, s3_0);
-      s3_1 = _mm256_fmadd_ps(input_10_0, weight_2_1, s3_1);
-      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-      const __m256 input_11_0 = _mm256_set1_ps(x4[i + 1]);
-      s4_0 = _mm256_fmadd_ps(input_11_0, weight_2_0, s4_0);
-      s4_1 = _mm256_fmadd_ps(input_11_0, weight_2_1, s4_1);
-      KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
-      const __m256 input_12_0 = _mm256_set1_ps(x5[i + 1]);
-      s5_0 = _mm256_fmadd_ps(input_12_0, weight_2_0, s5_0);
-      s5_1 = _mm256_fmadd_ps(input_12_0, weight_2_1, s5_1);
-      KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
-    }
-    if (i != k) {
-      const __m256 weight0 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
-          16));
-      const __m256 weight1 =
-          _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-      const __m256 input0 = _mm256_set1_ps(x0[i]);
-      s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-      const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-      s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-      const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
-      s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
-      s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-      const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
-      s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
-      s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-      const __m256 input_5_0 = _mm256_set1_ps(x4[i]);
-      s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
-      s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
-      const __m256 input_6_0 = _mm256_set1_ps(x5[i]);
-      s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
-      s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
-    }
-    _mm256_storeu_ps(y0 + at0, s0_0);
-    _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-    _mm256_storeu_ps(y1 + at0, s1_0);
-    _mm256_storeu_ps(y1 + at0 + 8, s1_1);
-    _mm256_storeu_ps(y2 + at0, s2_0);
-    _mm256_storeu_ps(y2 + at0 + 8, s2_1);
-    _mm256_storeu_ps(y3 + at0, s3_0);
-    _mm256_storeu_ps(y3 + at0 + 8, s3_1);
-    _mm256_storeu_ps(y4 + at0, s4_0);
-    _mm256_storeu_ps(y4 + at0 + 8, s4_1);
-    _mm256_storeu_ps(y5 + at0, s5_0);
-    _mm256_storeu_ps(y5 + at0 + 8, s5_1);
   }
 }
 

@@ -28,7 +28,7 @@ static void kiln_linear_bf16_neon_rows_1(const kiln_linear_block* block, size_t 
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t high_half = vdupq_n_s32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
@@ -40,114 +40,135 @@ static void kiln_linear_bf16_neon_rows_1(const kiln_linear_block* block, size_t 
     const size_t at1 = column + run < n ? column + run : at0;
     const int32_t* w1 =
         (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
-        s0_6 = zero, s0_7 = zero;
-    if (block->accumulates) {
-      s0_0 = vld1q_f32(y0 + at0);
-      s0_1 = vld1q_f32(y0 + at0 + 4);
-      s0_2 = vld1q_f32(y0 + at0 + 8);
-      s0_3 = vld1q_f32(y0 + at0 + 12);
-      s0_4 = vld1q_f32(y0 + at1);
-      s0_5 = vld1q_f32(y0 + at1 + 4);
-      s0_6 = vld1q_f32(y0 + at1 + 8);
-      s0_7 = vld1q_f32(y0 + at1 + 12);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+          s0_6 = zero, s0_7 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = vld1q_f32(y0 + at0);
+        s0_1 = vld1q_f32(y0 + at0 + 4);
+        s0_2 = vld1q_f32(y0 + at0 + 8);
+        s0_3 = vld1q_f32(y0 + at0 + 12);
+        s0_4 = vld1q_f32(y0 + at1);
+        s0_5 = vld1q_f32(y0 + at1 + 4);
+        s0_6 = vld1q_f32(y0 + at1 + 8);
+        s0_7 = vld1q_f32(y0 + at1 + 12);
+      }
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+        const float32x4_t bias4 = vld1q_f32(block->bias + at1);
+        const float32x4_t bias5 = vld1q_f32(block->bias + at1 + 4);
+        const float32x4_t bias6 = vld1q_f32(block->bias + at1 + 8);
+        const float32x4_t bias7 = vld1q_f32(block->bias + at1 + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s0_4 = vaddq_f32(s0_4, bias4);
+        s0_5 = vaddq_f32(s0_5, bias5);
+        s0_6 = vaddq_f32(s0_6, bias6);
+        s0_7 = vaddq_f32(s0_7, bias7);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
+        const float32x4_t weight1 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
+        const float32x4_t weight2 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
+        const float32x4_t weight3 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
+        const float32x4_t weight4 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i), 16));
+        const float32x4_t weight5 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 4), 16));
+        const float32x4_t weight6 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 8), 16));
+        const float32x4_t weight7 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 12), 16));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+        s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight4)), s0_4);
+        s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight5)), s0_5);
+        s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight6)), s0_6);
+        s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight7)), s0_7);
+        const float32x4_t weight_2_0 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i), high_half));
+        const float32x4_t weight_2_1 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 4), high_half));
+        const float32x4_t weight_2_2 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 8), high_half));
+        const float32x4_t weight_2_3 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 12), high_half));
+        const float32x4_t weight_2_4 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i), high_half));
+        const float32x4_t weight_2_5 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i + 4), high_half));
+        const float32x4_t weight_2_6 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i + 8), high_half));
+        const float32x4_t weight_2_7 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i + 12), high_half));
+        const float32x4_t input_2_0 = vdupq_n_f32(x0[i + 1]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_1)), s0_1);
+        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_2)), s0_2);
+        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_3)), s0_3);
+        s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_4)), s0_4);
+        s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_5)), s0_5);
+        s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_6)), s0_6);
+        s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_7)), s0_7);
+      }
+      if (i != end) {
+        const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
+        const float32x4_t weight1 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
+        const float32x4_t weight2 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
+        const float32x4_t weight3 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
+        const float32x4_t weight4 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i), 16));
+        const float32x4_t weight5 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 4), 16));
+        const float32x4_t weight6 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 8), 16));
+        const float32x4_t weight7 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 12), 16));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+        s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight4)), s0_4);
+        s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight5)), s0_5);
+        s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight6)), s0_6);
+        s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight7)), s0_7);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
+        s0_4 = vaddq_f32(s0_4, vld1q_f32(y0 + at1));
+        s0_5 = vaddq_f32(s0_5, vld1q_f32(y0 + at1 + 4));
+        s0_6 = vaddq_f32(s0_6, vld1q_f32(y0 + at1 + 8));
+        s0_7 = vaddq_f32(s0_7, vld1q_f32(y0 + at1 + 12));
+      }
+      vst1q_f32(y0 + at0, s0_0);
+      vst1q_f32(y0 + at0 + 4, s0_1);
+      vst1q_f32(y0 + at0 + 8, s0_2);
+      vst1q_f32(y0 + at0 + 12, s0_3);
+      vst1q_f32(y0 + at1, s0_4);
+      vst1q_f32(y0 + at1 + 4, s0_5);
+      vst1q_f32(y0 + at1 + 8, s0_6);
+      vst1q_f32(y0 + at1 + 12, s0_7);
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-      const float32x4_t bias4 = vld1q_f32(block->bias + at1);
-      const float32x4_t bias5 = vld1q_f32(block->bias + at1 + 4);
-      const float32x4_t bias6 = vld1q_f32(block->bias + at1 + 8);
-      const float32x4_t bias7 = vld1q_f32(block->bias + at1 + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s0_4 = vaddq_f32(s0_4, bias4);
-      s0_5 = vaddq_f32(s0_5, bias5);
-      s0_6 = vaddq_f32(s0_6, bias6);
-      s0_7 = vaddq_f32(s0_7, bias7);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
-      const float32x4_t weight1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
-      const float32x4_t weight2 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
-      const float32x4_t weight3 =
-          vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
-      const float32x4_t weight4 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i), 16));
-      const float32x4_t weight5 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 4), 16));
-      const float32x4_t weight6 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 8), 16));
-      const float32x4_t weight7 =
-          vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 12), 16));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-      s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight4)), s0_4);
-      s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight5)), s0_5);
-      s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight6)), s0_6);
-      s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight7)), s0_7);
-      const float32x4_t weight_2_0 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i), high_half));
-      const float32x4_t weight_2_1 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 4), high_half));
-      const float32x4_t weight_2_2 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 8), high_half));
-      const float32x4_t weight_2_3 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 12), high_half));
-      const float32x4_t weight_2_4 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i), high_half));
-      const float32x4_t weight_2_5 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i + 4), high_half));
-      const float32x4_t weight_2_6 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i + 8), high_half));
-      const float32x4_t weight_2_7 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w1 + 8 * i + 12), high_half));
-      const float32x4_t input_2_0 = vdupq_n_f32(x0[i + 1]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_3)), s0_3);
-      s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_4)), s0_4);
-      s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_5)), s0_5);
-      s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_6)), s0_6);
-      s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_7)), s0_7);
-    }
-    if (i != k) {
-      const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
-      const float32x4_t weight1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
-      const float32x4_t weight2 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
-      const float32x4_t weight3 =
-          vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
-      const float32x4_t weight4 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i), 16));
-      const float32x4_t weight5 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 4), 16));
-      const float32x4_t weight6 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 8), 16));
-      const float32x4_t weight7 =
-          vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w1 + 8 * i + 12), 16));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-      s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight4)), s0_4);
-      s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight5)), s0_5);
-      s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight6)), s0_6);
-      s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight7)), s0_7);
-    }
-    vst1q_f32(y0 + at0, s0_0);
-    vst1q_f32(y0 + at0 + 4, s0_1);
-    vst1q_f32(y0 + at0 + 8, s0_2);
-    vst1q_f32(y0 + at0 + 12, s0_3);
-    vst1q_f32(y0 + at1, s0_4);
-    vst1q_f32(y0 + at1 + 4, s0_5);
-    vst1q_f32(y0 + at1 + 8, s0_6);
-    vst1q_f32(y0 + at1 + 12, s0_7);
   }
 }
 
@@ -156,7 +177,7 @@ static void kiln_linear_bf16_neon_rows_2(const kiln_linear_block* block, size_t 
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t high_half = vdupq_n_s32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -166,94 +187,111 @@ static void kiln_linear_bf16_neon_rows_2(const kiln_linear_block* block, size_t 
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    if (block->accumulates) {
-      s0_0 = vld1q_f32(y0 + at0);
-      s0_1 = vld1q_f32(y0 + at0 + 4);
-      s0_2 = vld1q_f32(y0 + at0 + 8);
-      s0_3 = vld1q_f32(y0 + at0 + 12);
-      s1_0 = vld1q_f32(y1 + at0);
-      s1_1 = vld1q_f32(y1 + at0 + 4);
-      s1_2 = vld1q_f32(y1 + at0 + 8);
-      s1_3 = vld1q_f32(y1 + at0 + 12);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = vld1q_f32(y0 + at0);
+        s0_1 = vld1q_f32(y0 + at0 + 4);
+        s0_2 = vld1q_f32(y0 + at0 + 8);
+        s0_3 = vld1q_f32(y0 + at0 + 12);
+        s1_0 = vld1q_f32(y1 + at0);
+        s1_1 = vld1q_f32(y1 + at0 + 4);
+        s1_2 = vld1q_f32(y1 + at0 + 8);
+        s1_3 = vld1q_f32(y1 + at0 + 12);
+      }
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s1_2 = vaddq_f32(s1_2, bias2);
+        s1_3 = vaddq_f32(s1_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
+        const float32x4_t weight1 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
+        const float32x4_t weight2 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
+        const float32x4_t weight3 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+        s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
+        s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
+        const float32x4_t weight_2_0 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i), high_half));
+        const float32x4_t weight_2_1 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 4), high_half));
+        const float32x4_t weight_2_2 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 8), high_half));
+        const float32x4_t weight_2_3 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 12), high_half));
+        const float32x4_t input_3_0 = vdupq_n_f32(x0[i + 1]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_1)), s0_1);
+        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_2)), s0_2);
+        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_3)), s0_3);
+        const float32x4_t input_4_0 = vdupq_n_f32(x1[i + 1]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_1)), s1_1);
+        s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_2)), s1_2);
+        s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_3)), s1_3);
+      }
+      if (i != end) {
+        const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
+        const float32x4_t weight1 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
+        const float32x4_t weight2 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
+        const float32x4_t weight3 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
+        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+        s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
+        s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
+        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
+        s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
+        s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
+      }
+      vst1q_f32(y0 + at0, s0_0);
+      vst1q_f32(y0 + at0 + 4, s0_1);
+      vst1q_f32(y0 + at0 + 8, s0_2);
+      vst1q_f32(y0 + at0 + 12, s0_3);
+      vst1q_f32(y1 + at0, s1_0);
+      vst1q_f32(y1 + at0 + 4, s1_1);
+      vst1q_f32(y1 + at0 + 8, s1_2);
+      vst1q_f32(y1 + at0 + 12, s1_3);
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s1_2 = vaddq_f32(s1_2, bias2);
-      s1_3 = vaddq_f32(s1_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
-      const float32x4_t weight1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
-      const float32x4_t weight2 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
-      const float32x4_t weight3 =
-          vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
-      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
-      const float32x4_t weight_2_0 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i), high_half));
-      const float32x4_t weight_2_1 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 4), high_half));
-      const float32x4_t weight_2_2 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 8), high_half));
-      const float32x4_t weight_2_3 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 12), high_half));
-      const float32x4_t input_3_0 = vdupq_n_f32(x0[i + 1]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_3)), s0_3);
-      const float32x4_t input_4_0 = vdupq_n_f32(x1[i + 1]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_1)), s1_1);
-      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_2)), s1_2);
-      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_3)), s1_3);
-    }
-    if (i != k) {
-      const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
-      const float32x4_t weight1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
-      const float32x4_t weight2 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
-      const float32x4_t weight3 =
-          vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-      s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-      s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-      s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
-      s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
-    }
-    vst1q_f32(y0 + at0, s0_0);
-    vst1q_f32(y0 + at0 + 4, s0_1);
-    vst1q_f32(y0 + at0 + 8, s0_2);
-    vst1q_f32(y0 + at0 + 12, s0_3);
-    vst1q_f32(y1 + at0, s1_0);
-    vst1q_f32(y1 + at0 + 4, s1_1);
-    vst1q_f32(y1 + at0 + 8, s1_2);
-    vst1q_f32(y1 + at0 + 12, s1_3);
   }
 }
 
@@ -262,7 +300,7 @@ static void kiln_linear_bf16_neon_rows_4(const kiln_linear_block* block, size_t 
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const int32x4_t high_half = vdupq_n_s32(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -276,90 +314,105 @@ static void kiln_linear_bf16_neon_rows_4(const kiln_linear_block* block, size_t 
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero;
-    float32x4_t s2_0 = zero, s2_1 = zero;
-    float32x4_t s3_0 = zero, s3_1 = zero;
-    if (block->accumulates) {
-      s0_0 = vld1q_f32(y0 + at0);
-      s0_1 = vld1q_f32(y0 + at0 + 4);
-      s1_0 = vld1q_f32(y1 + at0);
-      s1_1 = vld1q_f32(y1 + at0 + 4);
-      s2_0 = vld1q_f32(y2 + at0);
-      s2_1 = vld1q_f32(y2 + at0 + 4);
-      s3_0 = vld1q_f32(y3 + at0);
-      s3_1 = vld1q_f32(y3 + at0 + 4);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float32x4_t s0_0 = zero, s0_1 = zero;
+      float32x4_t s1_0 = zero, s1_1 = zero;
+      float32x4_t s2_0 = zero, s2_1 = zero;
+      float32x4_t s3_0 = zero, s3_1 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = vld1q_f32(y0 + at0);
+        s0_1 = vld1q_f32(y0 + at0 + 4);
+        s1_0 = vld1q_f32(y1 + at0);
+        s1_1 = vld1q_f32(y1 + at0 + 4);
+        s2_0 = vld1q_f32(y2 + at0);
+        s2_1 = vld1q_f32(y2 + at0 + 4);
+        s3_0 = vld1q_f32(y3 + at0);
+        s3_1 = vld1q_f32(y3 + at0 + 4);
+      }
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s2_0 = vaddq_f32(s2_0, bias0);
+        s2_1 = vaddq_f32(s2_1, bias1);
+        s3_0 = vaddq_f32(s3_0, bias0);
+        s3_1 = vaddq_f32(s3_1, bias1);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
+        const float32x4_t weight1 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
+        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
+        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
+        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
+        const float32x4_t weight_2_0 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i), high_half));
+        const float32x4_t weight_2_1 =
+            vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 4), high_half));
+        const float32x4_t input_5_0 = vdupq_n_f32(x0[i + 1]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_1)), s0_1);
+        const float32x4_t input_6_0 = vdupq_n_f32(x1[i + 1]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_1)), s1_1);
+        const float32x4_t input_7_0 = vdupq_n_f32(x2[i + 1]);
+        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_0)), s2_0);
+        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_1)), s2_1);
+        const float32x4_t input_8_0 = vdupq_n_f32(x3[i + 1]);
+        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_0)), s3_0);
+        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_1)), s3_1);
+      }
+      if (i != end) {
+        const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
+        const float32x4_t weight1 =
+            vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
+        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
+        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
+        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
+        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
+        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
+        s2_0 = vaddq_f32(s2_0, vld1q_f32(y2 + at0));
+        s2_1 = vaddq_f32(s2_1, vld1q_f32(y2 + at0 + 4));
+        s3_0 = vaddq_f32(s3_0, vld1q_f32(y3 + at0));
+        s3_1 = vaddq_f32(s3_1, vld1q_f32(y3 + at0 + 4));
+      }
+      vst1q_f32(y0 + at0, s0_0);
+      vst1q_f32(y0 + at0 + 4, s0_1);
+      vst1q_f32(y1 + at0, s1_0);
+      vst1q_f32(y1 + at0 + 4, s1_1);
+      vst1q_f32(y2 + at0, s2_0);
+      vst1q_f32(y2 + at0 + 4, s2_1);
+      vst1q_f32(y3 + at0, s3_0);
+      vst1q_f32(y3 + at0 + 4, s3_1);
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s2_1 = vaddq_f32(s2_1, bias1);
-      s3_0 = vaddq_f32(s3_0, bias0);
-      s3_1 = vaddq_f32(s3_1, bias1);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
-      const float32x4_t weight1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-      const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
-      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
-      s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
-      const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
-      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
-      s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
-      const float32x4_t weight_2_0 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i), high_half));
-      const float32x4_t weight_2_1 =
-          vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 4), high_half));
-      const float32x4_t input_5_0 = vdupq_n_f32(x0[i + 1]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_1)), s0_1);
-      const float32x4_t input_6_0 = vdupq_n_f32(x1[i + 1]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_1)), s1_1);
-      const float32x4_t input_7_0 = vdupq_n_f32(x2[i + 1]);
-      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_0)), s2_0);
-      s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_1)), s2_1);
-      const float32x4_t input_8_0 = vdupq_n_f32(x3[i + 1]);
-      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_0)), s3_0);
-      s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_1)), s3_1);
-    }
-    if (i != k) {
-      const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
-      const float32x4_t weight1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-      const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
-      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
-      s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
-      const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
-      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
-      s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
-    }
-    vst1q_f32(y0 + at0, s0_0);
-    vst1q_f32(y0 + at0 + 4, s0_1);
-    vst1q_f32(y1 + at0, s1_0);
-    vst1q_f32(y1 + at0 + 4, s1_1);
-    vst1q_f32(y2 + at0, s2_0);
-    vst1q_f32(y2 + at0 + 4, s2_1);
-    vst1q_f32(y3 + at0, s3_0);
-    vst1q_f32(y3 + at0 + 4, s3_1);
   }
 }
 

@@ -35,69 +35,78 @@ static void kiln_linear_bf16_scalar_rows_1(const kiln_linear_block* block, size_
   const float zero = 0.0f;
   const uint32_t high_half = (uint32_t)(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   for (size_t column = 0; column < n; column += 4) {
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    if (block->accumulates) {
-      s0_0 = y0[at0];
-      s0_1 = y0[at0 + 1];
-      s0_2 = y0[at0 + 2];
-      s0_3 = y0[at0 + 3];
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = y0[at0];
+        s0_1 = y0[at0 + 1];
+        s0_2 = y0[at0 + 2];
+        s0_3 = y0[at0 + 3];
+      }
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[at0];
+        const float bias1 = block->bias[at0 + 1];
+        const float bias2 = block->bias[at0 + 2];
+        const float bias3 = block->bias[at0 + 3];
+        s0_0 = s0_0 + bias0;
+        s0_1 = s0_1 + bias1;
+        s0_2 = s0_2 + bias2;
+        s0_3 = s0_3 + bias3;
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+        const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
+        const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
+        const float input0 = x0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+        s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
+        s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
+        const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
+        const float weight_2_1 =
+            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
+        const float weight_2_2 =
+            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] & high_half);
+        const float weight_2_3 =
+            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] & high_half);
+        const float input_2_0 = x0[i + 1];
+        s0_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_1) + s0_1;
+        s0_2 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_2) + s0_2;
+        s0_3 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_3) + s0_3;
+      }
+      if (i != end) {
+        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+        const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
+        const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
+        const float input0 = x0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+        s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
+        s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = s0_0 + y0[at0];
+        s0_1 = s0_1 + y0[at0 + 1];
+        s0_2 = s0_2 + y0[at0 + 2];
+        s0_3 = s0_3 + y0[at0 + 3];
+      }
+      y0[at0] = s0_0;
+      y0[at0 + 1] = s0_1;
+      y0[at0 + 2] = s0_2;
+      y0[at0 + 3] = s0_3;
     }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[at0];
-      const float bias1 = block->bias[at0 + 1];
-      const float bias2 = block->bias[at0 + 2];
-      const float bias3 = block->bias[at0 + 3];
-      s0_0 = s0_0 + bias0;
-      s0_1 = s0_1 + bias1;
-      s0_2 = s0_2 + bias2;
-      s0_3 = s0_3 + bias3;
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-      const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
-      const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
-      const float input0 = x0[i];
-      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-      s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
-      s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
-      const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
-      const float weight_2_1 =
-          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
-      const float weight_2_2 =
-          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] & high_half);
-      const float weight_2_3 =
-          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] & high_half);
-      const float input_2_0 = x0[i + 1];
-      s0_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_1) + s0_1;
-      s0_2 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_2) + s0_2;
-      s0_3 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_3) + s0_3;
-    }
-    if (i != k) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-      const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
-      const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
-      const float input0 = x0[i];
-      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-      s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
-      s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
-    }
-    y0[at0] = s0_0;
-    y0[at0 + 1] = s0_1;
-    y0[at0 + 2] = s0_2;
-    y0[at0 + 3] = s0_3;
   }
 }
 
@@ -106,7 +115,7 @@ static void kiln_linear_bf16_scalar_rows_2(const kiln_linear_block* block, size_
   const float zero = 0.0f;
   const uint32_t high_half = (uint32_t)(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -116,56 +125,65 @@ static void kiln_linear_bf16_scalar_rows_2(const kiln_linear_block* block, size_
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float s0_0 = zero, s0_1 = zero;
-    float s1_0 = zero, s1_1 = zero;
-    if (block->accumulates) {
-      s0_0 = y0[at0];
-      s0_1 = y0[at0 + 1];
-      s1_0 = y1[at0];
-      s1_1 = y1[at0 + 1];
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float s0_0 = zero, s0_1 = zero;
+      float s1_0 = zero, s1_1 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = y0[at0];
+        s0_1 = y0[at0 + 1];
+        s1_0 = y1[at0];
+        s1_1 = y1[at0 + 1];
+      }
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[at0];
+        const float bias1 = block->bias[at0 + 1];
+        s0_0 = s0_0 + bias0;
+        s0_1 = s0_1 + bias1;
+        s1_0 = s1_0 + bias0;
+        s1_1 = s1_1 + bias1;
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+        const float input0 = x0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+        const float input_2_0 = x1[i];
+        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+        const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
+        const float weight_2_1 =
+            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
+        const float input_3_0 = x0[i + 1];
+        s0_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_1) + s0_1;
+        const float input_4_0 = x1[i + 1];
+        s1_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_0) + s1_0;
+        s1_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_1) + s1_1;
+      }
+      if (i != end) {
+        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+        const float input0 = x0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+        const float input_2_0 = x1[i];
+        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = s0_0 + y0[at0];
+        s0_1 = s0_1 + y0[at0 + 1];
+        s1_0 = s1_0 + y1[at0];
+        s1_1 = s1_1 + y1[at0 + 1];
+      }
+      y0[at0] = s0_0;
+      y0[at0 + 1] = s0_1;
+      y1[at0] = s1_0;
+      y1[at0 + 1] = s1_1;
     }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[at0];
-      const float bias1 = block->bias[at0 + 1];
-      s0_0 = s0_0 + bias0;
-      s0_1 = s0_1 + bias1;
-      s1_0 = s1_0 + bias0;
-      s1_1 = s1_1 + bias1;
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-      const float input0 = x0[i];
-      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-      const float input_2_0 = x1[i];
-      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-      const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
-      const float weight_2_1 =
-          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
-      const float input_3_0 = x0[i + 1];
-      s0_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_1) + s0_1;
-      const float input_4_0 = x1[i + 1];
-      s1_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_0) + s1_0;
-      s1_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_1) + s1_1;
-    }
-    if (i != k) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-      const float input0 = x0[i];
-      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-      const float input_2_0 = x1[i];
-      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-    }
-    y0[at0] = s0_0;
-    y0[at0 + 1] = s0_1;
-    y1[at0] = s1_0;
-    y1[at0 + 1] = s1_1;
   }
 }
 
@@ -174,7 +192,7 @@ static void kiln_linear_bf16_scalar_rows_4(const kiln_linear_block* block, size_
   const float zero = 0.0f;
   const uint32_t high_half = (uint32_t)(-0x10000);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -188,88 +206,101 @@ static void kiln_linear_bf16_scalar_rows_4(const kiln_linear_block* block, size_
     const size_t at0 = column;
     const int32_t* w0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float s0_0 = zero, s0_1 = zero;
-    float s1_0 = zero, s1_1 = zero;
-    float s2_0 = zero, s2_1 = zero;
-    float s3_0 = zero, s3_1 = zero;
-    if (block->accumulates) {
-      s0_0 = y0[at0];
-      s0_1 = y0[at0 + 1];
-      s1_0 = y1[at0];
-      s1_1 = y1[at0 + 1];
-      s2_0 = y2[at0];
-      s2_1 = y2[at0 + 1];
-      s3_0 = y3[at0];
-      s3_1 = y3[at0 + 1];
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float s0_0 = zero, s0_1 = zero;
+      float s1_0 = zero, s1_1 = zero;
+      float s2_0 = zero, s2_1 = zero;
+      float s3_0 = zero, s3_1 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = y0[at0];
+        s0_1 = y0[at0 + 1];
+        s1_0 = y1[at0];
+        s1_1 = y1[at0 + 1];
+        s2_0 = y2[at0];
+        s2_1 = y2[at0 + 1];
+        s3_0 = y3[at0];
+        s3_1 = y3[at0 + 1];
+      }
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[at0];
+        const float bias1 = block->bias[at0 + 1];
+        s0_0 = s0_0 + bias0;
+        s0_1 = s0_1 + bias1;
+        s1_0 = s1_0 + bias0;
+        s1_1 = s1_1 + bias1;
+        s2_0 = s2_0 + bias0;
+        s2_1 = s2_1 + bias1;
+        s3_0 = s3_0 + bias0;
+        s3_1 = s3_1 + bias1;
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+        const float input0 = x0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+        const float input_2_0 = x1[i];
+        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+        const float input_3_0 = x2[i];
+        s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
+        s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
+        const float input_4_0 = x3[i];
+        s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
+        s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
+        const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
+        const float weight_2_1 =
+            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
+        const float input_5_0 = x0[i + 1];
+        s0_0 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_1) + s0_1;
+        const float input_6_0 = x1[i + 1];
+        s1_0 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_0) + s1_0;
+        s1_1 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_1) + s1_1;
+        const float input_7_0 = x2[i + 1];
+        s2_0 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_0) + s2_0;
+        s2_1 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_1) + s2_1;
+        const float input_8_0 = x3[i + 1];
+        s3_0 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_0) + s3_0;
+        s3_1 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_1) + s3_1;
+      }
+      if (i != end) {
+        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
+        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
+        const float input0 = x0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
+        const float input_2_0 = x1[i];
+        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
+        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
+        const float input_3_0 = x2[i];
+        s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
+        s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
+        const float input_4_0 = x3[i];
+        s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
+        s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = s0_0 + y0[at0];
+        s0_1 = s0_1 + y0[at0 + 1];
+        s1_0 = s1_0 + y1[at0];
+        s1_1 = s1_1 + y1[at0 + 1];
+        s2_0 = s2_0 + y2[at0];
+        s2_1 = s2_1 + y2[at0 + 1];
+        s3_0 = s3_0 + y3[at0];
+        s3_1 = s3_1 + y3[at0 + 1];
+      }
+      y0[at0] = s0_0;
+      y0[at0 + 1] = s0_1;
+      y1[at0] = s1_0;
+      y1[at0 + 1] = s1_1;
+      y2[at0] = s2_0;
+      y2[at0 + 1] = s2_1;
+      y3[at0] = s3_0;
+      y3[at0 + 1] = s3_1;
     }
-    if (block->bias != NULL) {
-      const float bias0 = block->bias[at0];
-      const float bias1 = block->bias[at0 + 1];
-      s0_0 = s0_0 + bias0;
-      s0_1 = s0_1 + bias1;
-      s1_0 = s1_0 + bias0;
-      s1_1 = s1_1 + bias1;
-      s2_0 = s2_0 + bias0;
-      s2_1 = s2_1 + bias1;
-      s3_0 = s3_0 + bias0;
-      s3_1 = s3_1 + bias1;
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-      const float input0 = x0[i];
-      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-      const float input_2_0 = x1[i];
-      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-      const float input_3_0 = x2[i];
-      s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
-      s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-      const float input_4_0 = x3[i];
-      s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
-      s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
-      const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
-      const float weight_2_1 =
-          kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
-      const float input_5_0 = x0[i + 1];
-      s0_0 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_1) + s0_1;
-      const float input_6_0 = x1[i + 1];
-      s1_0 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_0) + s1_0;
-      s1_1 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_1) + s1_1;
-      const float input_7_0 = x2[i + 1];
-      s2_0 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_0) + s2_0;
-      s2_1 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_1) + s2_1;
-      const float input_8_0 = x3[i + 1];
-      s3_0 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_0) + s3_0;
-      s3_1 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_1) + s3_1;
-    }
-    if (i != k) {
-      const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-      const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-      const float input0 = x0[i];
-      s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-      s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-      const float input_2_0 = x1[i];
-      s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-      s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-      const float input_3_0 = x2[i];
-      s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
-      s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-      const float input_4_0 = x3[i];
-      s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
-      s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
-    }
-    y0[at0] = s0_0;
-    y0[at0 + 1] = s0_1;
-    y1[at0] = s1_0;
-    y1[at0 + 1] = s1_1;
-    y2[at0] = s2_0;
-    y2[at0 + 1] = s2_1;
-    y3[at0] = s3_0;
-    y3[at0 + 1] = s3_1;
   }
 }
 

@@ -17,7 +17,7 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_f16_avx512_rows_1(const kiln_linear_block* block, size_t row) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
@@ -35,69 +35,78 @@ static void kiln_linear_f16_avx512_rows_1(const kiln_linear_block* block, size_t
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const uint16_t* w3 =
         (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm512_loadu_ps(y0 + at0);
-      s0_1 = _mm512_loadu_ps(y0 + at1);
-      s0_2 = _mm512_loadu_ps(y0 + at2);
-      s0_3 = _mm512_loadu_ps(y0 + at3);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm512_loadu_ps(y0 + at0);
+        s0_1 = _mm512_loadu_ps(y0 + at1);
+        s0_2 = _mm512_loadu_ps(y0 + at2);
+        s0_3 = _mm512_loadu_ps(y0 + at3);
+      }
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
+        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
+        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
+        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
+        s0_0 = _mm512_add_ps(s0_0, bias0);
+        s0_1 = _mm512_add_ps(s0_1, bias1);
+        s0_2 = _mm512_add_ps(s0_2, bias2);
+        s0_3 = _mm512_add_ps(s0_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
+        const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
+        const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
+        const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
+        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m512 weight_2_0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i + 16)));
+        const __m512 weight_2_1 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i + 16)));
+        const __m512 weight_2_2 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i + 16)));
+        const __m512 weight_2_3 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i + 16)));
+        const __m512 input_2_0 = _mm512_set1_ps(x0[i + 1]);
+        s0_0 = _mm512_fmadd_ps(input_2_0, weight_2_0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input_2_0, weight_2_1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input_2_0, weight_2_2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input_2_0, weight_2_3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+      }
+      if (i != end) {
+        const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
+        const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
+        const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
+        const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
+        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
+        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
+        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
+        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
+      }
+      _mm512_storeu_ps(y0 + at0, s0_0);
+      _mm512_storeu_ps(y0 + at1, s0_1);
+      _mm512_storeu_ps(y0 + at2, s0_2);
+      _mm512_storeu_ps(y0 + at3, s0_3);
     }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
-      const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
-      const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
-      const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
-      const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
-      const __m512 input0 = _mm512_set1_ps(x0[i]);
-      s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m512 weight_2_0 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i + 16)));
-      const __m512 weight_2_1 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i + 16)));
-      const __m512 weight_2_2 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i + 16)));
-      const __m512 weight_2_3 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i + 16)));
-      const __m512 input_2_0 = _mm512_set1_ps(x0[i + 1]);
-      s0_0 = _mm512_fmadd_ps(input_2_0, weight_2_0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input_2_0, weight_2_1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input_2_0, weight_2_2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input_2_0, weight_2_3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-    }
-    if (i != k) {
-      const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
-      const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
-      const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
-      const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
-      const __m512 input0 = _mm512_set1_ps(x0[i]);
-      s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-    }
-    _mm512_storeu_ps(y0 + at0, s0_0);
-    _mm512_storeu_ps(y0 + at1, s0_1);
-    _mm512_storeu_ps(y0 + at2, s0_2);
-    _mm512_storeu_ps(y0 + at3, s0_3);
   }
 }
 
@@ -105,7 +114,7 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_f16_avx512_rows_2(const kiln_linear_block* block, size_t row) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -126,99 +135,112 @@ static void kiln_linear_f16_avx512_rows_2(const kiln_linear_block* block, size_t
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const uint16_t* w3 =
         (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm512_loadu_ps(y0 + at0);
-      s0_1 = _mm512_loadu_ps(y0 + at1);
-      s0_2 = _mm512_loadu_ps(y0 + at2);
-      s0_3 = _mm512_loadu_ps(y0 + at3);
-      s1_0 = _mm512_loadu_ps(y1 + at0);
-      s1_1 = _mm512_loadu_ps(y1 + at1);
-      s1_2 = _mm512_loadu_ps(y1 + at2);
-      s1_3 = _mm512_loadu_ps(y1 + at3);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm512_loadu_ps(y0 + at0);
+        s0_1 = _mm512_loadu_ps(y0 + at1);
+        s0_2 = _mm512_loadu_ps(y0 + at2);
+        s0_3 = _mm512_loadu_ps(y0 + at3);
+        s1_0 = _mm512_loadu_ps(y1 + at0);
+        s1_1 = _mm512_loadu_ps(y1 + at1);
+        s1_2 = _mm512_loadu_ps(y1 + at2);
+        s1_3 = _mm512_loadu_ps(y1 + at3);
+      }
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
+        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
+        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
+        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
+        s0_0 = _mm512_add_ps(s0_0, bias0);
+        s0_1 = _mm512_add_ps(s0_1, bias1);
+        s0_2 = _mm512_add_ps(s0_2, bias2);
+        s0_3 = _mm512_add_ps(s0_3, bias3);
+        s1_0 = _mm512_add_ps(s1_0, bias0);
+        s1_1 = _mm512_add_ps(s1_1, bias1);
+        s1_2 = _mm512_add_ps(s1_2, bias2);
+        s1_3 = _mm512_add_ps(s1_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
+        const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
+        const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
+        const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
+        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
+        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
+        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
+        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        const __m512 weight_2_0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i + 16)));
+        const __m512 weight_2_1 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i + 16)));
+        const __m512 weight_2_2 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i + 16)));
+        const __m512 weight_2_3 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i + 16)));
+        const __m512 input_3_0 = _mm512_set1_ps(x0[i + 1]);
+        s0_0 = _mm512_fmadd_ps(input_3_0, weight_2_0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input_3_0, weight_2_1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input_3_0, weight_2_2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input_3_0, weight_2_3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m512 input_4_0 = _mm512_set1_ps(x1[i + 1]);
+        s1_0 = _mm512_fmadd_ps(input_4_0, weight_2_0, s1_0);
+        s1_1 = _mm512_fmadd_ps(input_4_0, weight_2_1, s1_1);
+        s1_2 = _mm512_fmadd_ps(input_4_0, weight_2_2, s1_2);
+        s1_3 = _mm512_fmadd_ps(input_4_0, weight_2_3, s1_3);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+      }
+      if (i != end) {
+        const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
+        const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
+        const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
+        const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
+        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
+        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
+        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
+        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
+        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
+        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
+        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
+        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
+        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(y1 + at0));
+        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(y1 + at1));
+        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(y1 + at2));
+        s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(y1 + at3));
+      }
+      _mm512_storeu_ps(y0 + at0, s0_0);
+      _mm512_storeu_ps(y0 + at1, s0_1);
+      _mm512_storeu_ps(y0 + at2, s0_2);
+      _mm512_storeu_ps(y0 + at3, s0_3);
+      _mm512_storeu_ps(y1 + at0, s1_0);
+      _mm512_storeu_ps(y1 + at1, s1_1);
+      _mm512_storeu_ps(y1 + at2, s1_2);
+      _mm512_storeu_ps(y1 + at3, s1_3);
     }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s1_1 = _mm512_add_ps(s1_1, bias1);
-      s1_2 = _mm512_add_ps(s1_2, bias2);
-      s1_3 = _mm512_add_ps(s1_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
-      const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
-      const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
-      const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
-      const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
-      const __m512 input0 = _mm512_set1_ps(x0[i]);
-      s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
-      s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-      s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-      s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      const __m512 weight_2_0 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i + 16)));
-      const __m512 weight_2_1 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i + 16)));
-      const __m512 weight_2_2 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i + 16)));
-      const __m512 weight_2_3 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i + 16)));
-      const __m512 input_3_0 = _mm512_set1_ps(x0[i + 1]);
-      s0_0 = _mm512_fmadd_ps(input_3_0, weight_2_0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input_3_0, weight_2_1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input_3_0, weight_2_2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input_3_0, weight_2_3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m512 input_4_0 = _mm512_set1_ps(x1[i + 1]);
-      s1_0 = _mm512_fmadd_ps(input_4_0, weight_2_0, s1_0);
-      s1_1 = _mm512_fmadd_ps(input_4_0, weight_2_1, s1_1);
-      s1_2 = _mm512_fmadd_ps(input_4_0, weight_2_2, s1_2);
-      s1_3 = _mm512_fmadd_ps(input_4_0, weight_2_3, s1_3);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-    }
-    if (i != k) {
-      const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
-      const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
-      const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
-      const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
-      const __m512 input0 = _mm512_set1_ps(x0[i]);
-      s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-      const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
-      s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-      s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-      s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-    }
-    _mm512_storeu_ps(y0 + at0, s0_0);
-    _mm512_storeu_ps(y0 + at1, s0_1);
-    _mm512_storeu_ps(y0 + at2, s0_2);
-    _mm512_storeu_ps(y0 + at3, s0_3);
-    _mm512_storeu_ps(y1 + at0, s1_0);
-    _mm512_storeu_ps(y1 + at1, s1_1);
-    _mm512_storeu_ps(y1 + at2, s1_2);
-    _mm512_storeu_ps(y1 + at3, s1_3);
   }
 }
 
@@ -226,7 +248,7 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_f16_avx512_rows_4(const kiln_linear_block* block, size_t row) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -251,159 +273,180 @@ static void kiln_linear_f16_avx512_rows_4(const kiln_linear_block* block, size_t
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const uint16_t* w3 =
         (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
-    __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-    if (block->accumulates) {
-      s0_0 = _mm512_loadu_ps(y0 + at0);
-      s0_1 = _mm512_loadu_ps(y0 + at1);
-      s0_2 = _mm512_loadu_ps(y0 + at2);
-      s0_3 = _mm512_loadu_ps(y0 + at3);
-      s1_0 = _mm512_loadu_ps(y1 + at0);
-      s1_1 = _mm512_loadu_ps(y1 + at1);
-      s1_2 = _mm512_loadu_ps(y1 + at2);
-      s1_3 = _mm512_loadu_ps(y1 + at3);
-      s2_0 = _mm512_loadu_ps(y2 + at0);
-      s2_1 = _mm512_loadu_ps(y2 + at1);
-      s2_2 = _mm512_loadu_ps(y2 + at2);
-      s2_3 = _mm512_loadu_ps(y2 + at3);
-      s3_0 = _mm512_loadu_ps(y3 + at0);
-      s3_1 = _mm512_loadu_ps(y3 + at1);
-      s3_2 = _mm512_loadu_ps(y3 + at2);
-      s3_3 = _mm512_loadu_ps(y3 + at3);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
+      __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = _mm512_loadu_ps(y0 + at0);
+        s0_1 = _mm512_loadu_ps(y0 + at1);
+        s0_2 = _mm512_loadu_ps(y0 + at2);
+        s0_3 = _mm512_loadu_ps(y0 + at3);
+        s1_0 = _mm512_loadu_ps(y1 + at0);
+        s1_1 = _mm512_loadu_ps(y1 + at1);
+        s1_2 = _mm512_loadu_ps(y1 + at2);
+        s1_3 = _mm512_loadu_ps(y1 + at3);
+        s2_0 = _mm512_loadu_ps(y2 + at0);
+        s2_1 = _mm512_loadu_ps(y2 + at1);
+        s2_2 = _mm512_loadu_ps(y2 + at2);
+        s2_3 = _mm512_loadu_ps(y2 + at3);
+        s3_0 = _mm512_loadu_ps(y3 + at0);
+        s3_1 = _mm512_loadu_ps(y3 + at1);
+        s3_2 = _mm512_loadu_ps(y3 + at2);
+        s3_3 = _mm512_loadu_ps(y3 + at3);
+      }
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
+        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
+        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
+        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
+        s0_0 = _mm512_add_ps(s0_0, bias0);
+        s0_1 = _mm512_add_ps(s0_1, bias1);
+        s0_2 = _mm512_add_ps(s0_2, bias2);
+        s0_3 = _mm512_add_ps(s0_3, bias3);
+        s1_0 = _mm512_add_ps(s1_0, bias0);
+        s1_1 = _mm512_add_ps(s1_1, bias1);
+        s1_2 = _mm512_add_ps(s1_2, bias2);
+        s1_3 = _mm512_add_ps(s1_3, bias3);
+        s2_0 = _mm512_add_ps(s2_0, bias0);
+        s2_1 = _mm512_add_ps(s2_1, bias1);
+        s2_2 = _mm512_add_ps(s2_2, bias2);
+        s2_3 = _mm512_add_ps(s2_3, bias3);
+        s3_0 = _mm512_add_ps(s3_0, bias0);
+        s3_1 = _mm512_add_ps(s3_1, bias1);
+        s3_2 = _mm512_add_ps(s3_2, bias2);
+        s3_3 = _mm512_add_ps(s3_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
+        const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
+        const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
+        const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
+        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
+        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
+        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
+        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        const __m512 input_3_0 = _mm512_set1_ps(x2[i]);
+        s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
+        s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
+        s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
+        s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
+        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
+        const __m512 input_4_0 = _mm512_set1_ps(x3[i]);
+        s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
+        s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
+        s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
+        s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
+        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
+        const __m512 weight_2_0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i + 16)));
+        const __m512 weight_2_1 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i + 16)));
+        const __m512 weight_2_2 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i + 16)));
+        const __m512 weight_2_3 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i + 16)));
+        const __m512 input_5_0 = _mm512_set1_ps(x0[i + 1]);
+        s0_0 = _mm512_fmadd_ps(input_5_0, weight_2_0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input_5_0, weight_2_1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input_5_0, weight_2_2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input_5_0, weight_2_3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        const __m512 input_6_0 = _mm512_set1_ps(x1[i + 1]);
+        s1_0 = _mm512_fmadd_ps(input_6_0, weight_2_0, s1_0);
+        s1_1 = _mm512_fmadd_ps(input_6_0, weight_2_1, s1_1);
+        s1_2 = _mm512_fmadd_ps(input_6_0, weight_2_2, s1_2);
+        s1_3 = _mm512_fmadd_ps(input_6_0, weight_2_3, s1_3);
+        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        const __m512 input_7_0 = _mm512_set1_ps(x2[i + 1]);
+        s2_0 = _mm512_fmadd_ps(input_7_0, weight_2_0, s2_0);
+        s2_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s2_1);
+        s2_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s2_2);
+        s2_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s2_3);
+        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
+        const __m512 input_8_0 = _mm512_set1_ps(x3[i + 1]);
+        s3_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s3_0);
+        s3_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s3_1);
+        s3_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s3_2);
+        s3_3 = _mm512_fmadd_ps(input_8_0, weight_2_3, s3_3);
+        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
+      }
+      if (i != end) {
+        const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
+        const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
+        const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
+        const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
+        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
+        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
+        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
+        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
+        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
+        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
+        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
+        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
+        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
+        const __m512 input_3_0 = _mm512_set1_ps(x2[i]);
+        s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
+        s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
+        s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
+        s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
+        const __m512 input_4_0 = _mm512_set1_ps(x3[i]);
+        s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
+        s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
+        s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
+        s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
+        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
+        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
+        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
+        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(y1 + at0));
+        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(y1 + at1));
+        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(y1 + at2));
+        s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(y1 + at3));
+        s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps(y2 + at0));
+        s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(y2 + at1));
+        s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(y2 + at2));
+        s2_3 = _mm512_add_ps(s2_3, _mm512_loadu_ps(y2 + at3));
+        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps(y3 + at0));
+        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(y3 + at1));
+        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(y3 + at2));
+        s3_3 = _mm512_add_ps(s3_3, _mm512_loadu_ps(y3 + at3));
+      }
+      _mm512_storeu_ps(y0 + at0, s0_0);
+      _mm512_storeu_ps(y0 + at1, s0_1);
+      _mm512_storeu_ps(y0 + at2, s0_2);
+      _mm512_storeu_ps(y0 + at3, s0_3);
+      _mm512_storeu_ps(y1 + at0, s1_0);
+      _mm512_storeu_ps(y1 + at1, s1_1);
+      _mm512_storeu_ps(y1 + at2, s1_2);
+      _mm512_storeu_ps(y1 + at3, s1_3);
+      _mm512_storeu_ps(y2 + at0, s2_0);
+      _mm512_storeu_ps(y2 + at1, s2_1);
+      _mm512_storeu_ps(y2 + at2, s2_2);
+      _mm512_storeu_ps(y2 + at3, s2_3);
+      _mm512_storeu_ps(y3 + at0, s3_0);
+      _mm512_storeu_ps(y3 + at1, s3_1);
+      _mm512_storeu_ps(y3 + at2, s3_2);
+      _mm512_storeu_ps(y3 + at3, s3_3);
     }
-    if (block->bias != NULL) {
-      const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-      const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-      const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-      const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-      s0_0 = _mm512_add_ps(s0_0, bias0);
-      s0_1 = _mm512_add_ps(s0_1, bias1);
-      s0_2 = _mm512_add_ps(s0_2, bias2);
-      s0_3 = _mm512_add_ps(s0_3, bias3);
-      s1_0 = _mm512_add_ps(s1_0, bias0);
-      s1_1 = _mm512_add_ps(s1_1, bias1);
-      s1_2 = _mm512_add_ps(s1_2, bias2);
-      s1_3 = _mm512_add_ps(s1_3, bias3);
-      s2_0 = _mm512_add_ps(s2_0, bias0);
-      s2_1 = _mm512_add_ps(s2_1, bias1);
-      s2_2 = _mm512_add_ps(s2_2, bias2);
-      s2_3 = _mm512_add_ps(s2_3, bias3);
-      s3_0 = _mm512_add_ps(s3_0, bias0);
-      s3_1 = _mm512_add_ps(s3_1, bias1);
-      s3_2 = _mm512_add_ps(s3_2, bias2);
-      s3_3 = _mm512_add_ps(s3_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
-      const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
-      const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
-      const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
-      const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
-      const __m512 input0 = _mm512_set1_ps(x0[i]);
-      s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
-      s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-      s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-      s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      const __m512 input_3_0 = _mm512_set1_ps(x2[i]);
-      s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
-      s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
-      s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
-      s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-      const __m512 input_4_0 = _mm512_set1_ps(x3[i]);
-      s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
-      s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
-      s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
-      s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
-      const __m512 weight_2_0 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i + 16)));
-      const __m512 weight_2_1 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i + 16)));
-      const __m512 weight_2_2 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i + 16)));
-      const __m512 weight_2_3 =
-          _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i + 16)));
-      const __m512 input_5_0 = _mm512_set1_ps(x0[i + 1]);
-      s0_0 = _mm512_fmadd_ps(input_5_0, weight_2_0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input_5_0, weight_2_1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input_5_0, weight_2_2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input_5_0, weight_2_3, s0_3);
-      KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      const __m512 input_6_0 = _mm512_set1_ps(x1[i + 1]);
-      s1_0 = _mm512_fmadd_ps(input_6_0, weight_2_0, s1_0);
-      s1_1 = _mm512_fmadd_ps(input_6_0, weight_2_1, s1_1);
-      s1_2 = _mm512_fmadd_ps(input_6_0, weight_2_2, s1_2);
-      s1_3 = _mm512_fmadd_ps(input_6_0, weight_2_3, s1_3);
-      KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      const __m512 input_7_0 = _mm512_set1_ps(x2[i + 1]);
-      s2_0 = _mm512_fmadd_ps(input_7_0, weight_2_0, s2_0);
-      s2_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s2_1);
-      s2_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s2_2);
-      s2_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s2_3);
-      KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-      const __m512 input_8_0 = _mm512_set1_ps(x3[i + 1]);
-      s3_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s3_0);
-      s3_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s3_1);
-      s3_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s3_2);
-      s3_3 = _mm512_fmadd_ps(input_8_0, weight_2_3, s3_3);
-      KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
-    }
-    if (i != k) {
-      const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
-      const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
-      const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
-      const __m512 weight3 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w3 + 16 * i)));
-      const __m512 input0 = _mm512_set1_ps(x0[i]);
-      s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-      s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-      s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-      s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-      const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
-      s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-      s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-      s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-      s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-      const __m512 input_3_0 = _mm512_set1_ps(x2[i]);
-      s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
-      s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
-      s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
-      s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-      const __m512 input_4_0 = _mm512_set1_ps(x3[i]);
-      s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
-      s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
-      s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
-      s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-    }
-    _mm512_storeu_ps(y0 + at0, s0_0);
-    _mm512_storeu_ps(y0 + at1, s0_1);
-    _mm512_storeu_ps(y0 + at2, s0_2);
-    _mm512_storeu_ps(y0 + at3, s0_3);
-    _mm512_storeu_ps(y1 + at0, s1_0);
-    _mm512_storeu_ps(y1 + at1, s1_1);
-    _mm512_storeu_ps(y1 + at2, s1_2);
-    _mm512_storeu_ps(y1 + at3, s1_3);
-    _mm512_storeu_ps(y2 + at0, s2_0);
-    _mm512_storeu_ps(y2 + at1, s2_1);
-    _mm512_storeu_ps(y2 + at2, s2_2);
-    _mm512_storeu_ps(y2 + at3, s2_3);
-    _mm512_storeu_ps(y3 + at0, s3_0);
-    _mm512_storeu_ps(y3 + at1, s3_1);
-    _mm512_storeu_ps(y3 + at2, s3_2);
-    _mm512_storeu_ps(y3 + at3, s3_3);
   }
 }
 

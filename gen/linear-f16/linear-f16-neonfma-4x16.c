@@ -16,7 +16,7 @@ KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__neonfma_4x16_tiling(vo
 static void kiln_linear_f16_neonfma_rows_1(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
@@ -28,109 +28,130 @@ static void kiln_linear_f16_neonfma_rows_1(const kiln_linear_block* block, size_
     const size_t at1 = column + run < n ? column + run : at0;
     const uint16_t* w1 =
         (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
-        s0_6 = zero, s0_7 = zero;
-    if (block->accumulates) {
-      s0_0 = vld1q_f32(y0 + at0);
-      s0_1 = vld1q_f32(y0 + at0 + 4);
-      s0_2 = vld1q_f32(y0 + at0 + 8);
-      s0_3 = vld1q_f32(y0 + at0 + 12);
-      s0_4 = vld1q_f32(y0 + at1);
-      s0_5 = vld1q_f32(y0 + at1 + 4);
-      s0_6 = vld1q_f32(y0 + at1 + 8);
-      s0_7 = vld1q_f32(y0 + at1 + 12);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+          s0_6 = zero, s0_7 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = vld1q_f32(y0 + at0);
+        s0_1 = vld1q_f32(y0 + at0 + 4);
+        s0_2 = vld1q_f32(y0 + at0 + 8);
+        s0_3 = vld1q_f32(y0 + at0 + 12);
+        s0_4 = vld1q_f32(y0 + at1);
+        s0_5 = vld1q_f32(y0 + at1 + 4);
+        s0_6 = vld1q_f32(y0 + at1 + 8);
+        s0_7 = vld1q_f32(y0 + at1 + 12);
+      }
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+        const float32x4_t bias4 = vld1q_f32(block->bias + at1);
+        const float32x4_t bias5 = vld1q_f32(block->bias + at1 + 4);
+        const float32x4_t bias6 = vld1q_f32(block->bias + at1 + 8);
+        const float32x4_t bias7 = vld1q_f32(block->bias + at1 + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s0_4 = vaddq_f32(s0_4, bias4);
+        s0_5 = vaddq_f32(s0_5, bias5);
+        s0_6 = vaddq_f32(s0_6, bias6);
+        s0_7 = vaddq_f32(s0_7, bias7);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
+        const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
+        const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
+        const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
+        const float32x4_t weight4 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i)));
+        const float32x4_t weight5 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 4)));
+        const float32x4_t weight6 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 8)));
+        const float32x4_t weight7 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 12)));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vfmaq_f32(s0_0, input0, weight0);
+        s0_1 = vfmaq_f32(s0_1, input0, weight1);
+        s0_2 = vfmaq_f32(s0_2, input0, weight2);
+        s0_3 = vfmaq_f32(s0_3, input0, weight3);
+        s0_4 = vfmaq_f32(s0_4, input0, weight4);
+        s0_5 = vfmaq_f32(s0_5, input0, weight5);
+        s0_6 = vfmaq_f32(s0_6, input0, weight6);
+        s0_7 = vfmaq_f32(s0_7, input0, weight7);
+        const float32x4_t weight_2_0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 16)));
+        const float32x4_t weight_2_1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 20)));
+        const float32x4_t weight_2_2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 24)));
+        const float32x4_t weight_2_3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 28)));
+        const float32x4_t weight_2_4 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 16)));
+        const float32x4_t weight_2_5 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 20)));
+        const float32x4_t weight_2_6 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 24)));
+        const float32x4_t weight_2_7 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 28)));
+        const float32x4_t input_2_0 = vdupq_n_f32(x0[i + 1]);
+        s0_0 = vfmaq_f32(s0_0, input_2_0, weight_2_0);
+        s0_1 = vfmaq_f32(s0_1, input_2_0, weight_2_1);
+        s0_2 = vfmaq_f32(s0_2, input_2_0, weight_2_2);
+        s0_3 = vfmaq_f32(s0_3, input_2_0, weight_2_3);
+        s0_4 = vfmaq_f32(s0_4, input_2_0, weight_2_4);
+        s0_5 = vfmaq_f32(s0_5, input_2_0, weight_2_5);
+        s0_6 = vfmaq_f32(s0_6, input_2_0, weight_2_6);
+        s0_7 = vfmaq_f32(s0_7, input_2_0, weight_2_7);
+      }
+      if (i != end) {
+        const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
+        const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
+        const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
+        const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
+        const float32x4_t weight4 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i)));
+        const float32x4_t weight5 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 4)));
+        const float32x4_t weight6 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 8)));
+        const float32x4_t weight7 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 12)));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vfmaq_f32(s0_0, input0, weight0);
+        s0_1 = vfmaq_f32(s0_1, input0, weight1);
+        s0_2 = vfmaq_f32(s0_2, input0, weight2);
+        s0_3 = vfmaq_f32(s0_3, input0, weight3);
+        s0_4 = vfmaq_f32(s0_4, input0, weight4);
+        s0_5 = vfmaq_f32(s0_5, input0, weight5);
+        s0_6 = vfmaq_f32(s0_6, input0, weight6);
+        s0_7 = vfmaq_f32(s0_7, input0, weight7);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
+        s0_4 = vaddq_f32(s0_4, vld1q_f32(y0 + at1));
+        s0_5 = vaddq_f32(s0_5, vld1q_f32(y0 + at1 + 4));
+        s0_6 = vaddq_f32(s0_6, vld1q_f32(y0 + at1 + 8));
+        s0_7 = vaddq_f32(s0_7, vld1q_f32(y0 + at1 + 12));
+      }
+      vst1q_f32(y0 + at0, s0_0);
+      vst1q_f32(y0 + at0 + 4, s0_1);
+      vst1q_f32(y0 + at0 + 8, s0_2);
+      vst1q_f32(y0 + at0 + 12, s0_3);
+      vst1q_f32(y0 + at1, s0_4);
+      vst1q_f32(y0 + at1 + 4, s0_5);
+      vst1q_f32(y0 + at1 + 8, s0_6);
+      vst1q_f32(y0 + at1 + 12, s0_7);
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-      const float32x4_t bias4 = vld1q_f32(block->bias + at1);
-      const float32x4_t bias5 = vld1q_f32(block->bias + at1 + 4);
-      const float32x4_t bias6 = vld1q_f32(block->bias + at1 + 8);
-      const float32x4_t bias7 = vld1q_f32(block->bias + at1 + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s0_4 = vaddq_f32(s0_4, bias4);
-      s0_5 = vaddq_f32(s0_5, bias5);
-      s0_6 = vaddq_f32(s0_6, bias6);
-      s0_7 = vaddq_f32(s0_7, bias7);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
-      const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
-      const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
-      const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
-      const float32x4_t weight4 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i)));
-      const float32x4_t weight5 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 4)));
-      const float32x4_t weight6 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 8)));
-      const float32x4_t weight7 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 12)));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vfmaq_f32(s0_0, input0, weight0);
-      s0_1 = vfmaq_f32(s0_1, input0, weight1);
-      s0_2 = vfmaq_f32(s0_2, input0, weight2);
-      s0_3 = vfmaq_f32(s0_3, input0, weight3);
-      s0_4 = vfmaq_f32(s0_4, input0, weight4);
-      s0_5 = vfmaq_f32(s0_5, input0, weight5);
-      s0_6 = vfmaq_f32(s0_6, input0, weight6);
-      s0_7 = vfmaq_f32(s0_7, input0, weight7);
-      const float32x4_t weight_2_0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 16)));
-      const float32x4_t weight_2_1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 20)));
-      const float32x4_t weight_2_2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 24)));
-      const float32x4_t weight_2_3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 28)));
-      const float32x4_t weight_2_4 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 16)));
-      const float32x4_t weight_2_5 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 20)));
-      const float32x4_t weight_2_6 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 24)));
-      const float32x4_t weight_2_7 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 28)));
-      const float32x4_t input_2_0 = vdupq_n_f32(x0[i + 1]);
-      s0_0 = vfmaq_f32(s0_0, input_2_0, weight_2_0);
-      s0_1 = vfmaq_f32(s0_1, input_2_0, weight_2_1);
-      s0_2 = vfmaq_f32(s0_2, input_2_0, weight_2_2);
-      s0_3 = vfmaq_f32(s0_3, input_2_0, weight_2_3);
-      s0_4 = vfmaq_f32(s0_4, input_2_0, weight_2_4);
-      s0_5 = vfmaq_f32(s0_5, input_2_0, weight_2_5);
-      s0_6 = vfmaq_f32(s0_6, input_2_0, weight_2_6);
-      s0_7 = vfmaq_f32(s0_7, input_2_0, weight_2_7);
-    }
-    if (i != k) {
-      const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
-      const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
-      const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
-      const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
-      const float32x4_t weight4 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i)));
-      const float32x4_t weight5 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 4)));
-      const float32x4_t weight6 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 8)));
-      const float32x4_t weight7 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w1 + 16 * i + 12)));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vfmaq_f32(s0_0, input0, weight0);
-      s0_1 = vfmaq_f32(s0_1, input0, weight1);
-      s0_2 = vfmaq_f32(s0_2, input0, weight2);
-      s0_3 = vfmaq_f32(s0_3, input0, weight3);
-      s0_4 = vfmaq_f32(s0_4, input0, weight4);
-      s0_5 = vfmaq_f32(s0_5, input0, weight5);
-      s0_6 = vfmaq_f32(s0_6, input0, weight6);
-      s0_7 = vfmaq_f32(s0_7, input0, weight7);
-    }
-    vst1q_f32(y0 + at0, s0_0);
-    vst1q_f32(y0 + at0 + 4, s0_1);
-    vst1q_f32(y0 + at0 + 8, s0_2);
-    vst1q_f32(y0 + at0 + 12, s0_3);
-    vst1q_f32(y0 + at1, s0_4);
-    vst1q_f32(y0 + at1 + 4, s0_5);
-    vst1q_f32(y0 + at1 + 8, s0_6);
-    vst1q_f32(y0 + at1 + 12, s0_7);
   }
 }
 
 static void kiln_linear_f16_neonfma_rows_2(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -140,95 +161,112 @@ static void kiln_linear_f16_neonfma_rows_2(const kiln_linear_block* block, size_
     const size_t at0 = column;
     const uint16_t* w0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    if (block->accumulates) {
-      s0_0 = vld1q_f32(y0 + at0);
-      s0_1 = vld1q_f32(y0 + at0 + 4);
-      s0_2 = vld1q_f32(y0 + at0 + 8);
-      s0_3 = vld1q_f32(y0 + at0 + 12);
-      s1_0 = vld1q_f32(y1 + at0);
-      s1_1 = vld1q_f32(y1 + at0 + 4);
-      s1_2 = vld1q_f32(y1 + at0 + 8);
-      s1_3 = vld1q_f32(y1 + at0 + 12);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = vld1q_f32(y0 + at0);
+        s0_1 = vld1q_f32(y0 + at0 + 4);
+        s0_2 = vld1q_f32(y0 + at0 + 8);
+        s0_3 = vld1q_f32(y0 + at0 + 12);
+        s1_0 = vld1q_f32(y1 + at0);
+        s1_1 = vld1q_f32(y1 + at0 + 4);
+        s1_2 = vld1q_f32(y1 + at0 + 8);
+        s1_3 = vld1q_f32(y1 + at0 + 12);
+      }
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s1_2 = vaddq_f32(s1_2, bias2);
+        s1_3 = vaddq_f32(s1_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
+        const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
+        const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
+        const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vfmaq_f32(s0_0, input0, weight0);
+        s0_1 = vfmaq_f32(s0_1, input0, weight1);
+        s0_2 = vfmaq_f32(s0_2, input0, weight2);
+        s0_3 = vfmaq_f32(s0_3, input0, weight3);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
+        s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
+        s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
+        s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
+        const float32x4_t weight_2_0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 16)));
+        const float32x4_t weight_2_1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 20)));
+        const float32x4_t weight_2_2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 24)));
+        const float32x4_t weight_2_3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 28)));
+        const float32x4_t input_3_0 = vdupq_n_f32(x0[i + 1]);
+        s0_0 = vfmaq_f32(s0_0, input_3_0, weight_2_0);
+        s0_1 = vfmaq_f32(s0_1, input_3_0, weight_2_1);
+        s0_2 = vfmaq_f32(s0_2, input_3_0, weight_2_2);
+        s0_3 = vfmaq_f32(s0_3, input_3_0, weight_2_3);
+        const float32x4_t input_4_0 = vdupq_n_f32(x1[i + 1]);
+        s1_0 = vfmaq_f32(s1_0, input_4_0, weight_2_0);
+        s1_1 = vfmaq_f32(s1_1, input_4_0, weight_2_1);
+        s1_2 = vfmaq_f32(s1_2, input_4_0, weight_2_2);
+        s1_3 = vfmaq_f32(s1_3, input_4_0, weight_2_3);
+      }
+      if (i != end) {
+        const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
+        const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
+        const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
+        const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vfmaq_f32(s0_0, input0, weight0);
+        s0_1 = vfmaq_f32(s0_1, input0, weight1);
+        s0_2 = vfmaq_f32(s0_2, input0, weight2);
+        s0_3 = vfmaq_f32(s0_3, input0, weight3);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
+        s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
+        s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
+        s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
+        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
+        s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
+        s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
+      }
+      vst1q_f32(y0 + at0, s0_0);
+      vst1q_f32(y0 + at0 + 4, s0_1);
+      vst1q_f32(y0 + at0 + 8, s0_2);
+      vst1q_f32(y0 + at0 + 12, s0_3);
+      vst1q_f32(y1 + at0, s1_0);
+      vst1q_f32(y1 + at0 + 4, s1_1);
+      vst1q_f32(y1 + at0 + 8, s1_2);
+      vst1q_f32(y1 + at0 + 12, s1_3);
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s1_2 = vaddq_f32(s1_2, bias2);
-      s1_3 = vaddq_f32(s1_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
-      const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
-      const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
-      const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vfmaq_f32(s0_0, input0, weight0);
-      s0_1 = vfmaq_f32(s0_1, input0, weight1);
-      s0_2 = vfmaq_f32(s0_2, input0, weight2);
-      s0_3 = vfmaq_f32(s0_3, input0, weight3);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
-      s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
-      s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
-      s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-      const float32x4_t weight_2_0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 16)));
-      const float32x4_t weight_2_1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 20)));
-      const float32x4_t weight_2_2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 24)));
-      const float32x4_t weight_2_3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 28)));
-      const float32x4_t input_3_0 = vdupq_n_f32(x0[i + 1]);
-      s0_0 = vfmaq_f32(s0_0, input_3_0, weight_2_0);
-      s0_1 = vfmaq_f32(s0_1, input_3_0, weight_2_1);
-      s0_2 = vfmaq_f32(s0_2, input_3_0, weight_2_2);
-      s0_3 = vfmaq_f32(s0_3, input_3_0, weight_2_3);
-      const float32x4_t input_4_0 = vdupq_n_f32(x1[i + 1]);
-      s1_0 = vfmaq_f32(s1_0, input_4_0, weight_2_0);
-      s1_1 = vfmaq_f32(s1_1, input_4_0, weight_2_1);
-      s1_2 = vfmaq_f32(s1_2, input_4_0, weight_2_2);
-      s1_3 = vfmaq_f32(s1_3, input_4_0, weight_2_3);
-    }
-    if (i != k) {
-      const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
-      const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
-      const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
-      const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vfmaq_f32(s0_0, input0, weight0);
-      s0_1 = vfmaq_f32(s0_1, input0, weight1);
-      s0_2 = vfmaq_f32(s0_2, input0, weight2);
-      s0_3 = vfmaq_f32(s0_3, input0, weight3);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
-      s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
-      s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
-      s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-    }
-    vst1q_f32(y0 + at0, s0_0);
-    vst1q_f32(y0 + at0 + 4, s0_1);
-    vst1q_f32(y0 + at0 + 8, s0_2);
-    vst1q_f32(y0 + at0 + 12, s0_3);
-    vst1q_f32(y1 + at0, s1_0);
-    vst1q_f32(y1 + at0 + 4, s1_1);
-    vst1q_f32(y1 + at0 + 8, s1_2);
-    vst1q_f32(y1 + at0 + 12, s1_3);
   }
 }
 
 static void kiln_linear_f16_neonfma_rows_4(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -242,144 +280,169 @@ static void kiln_linear_f16_neonfma_rows_4(const kiln_linear_block* block, size_
     const size_t at0 = column;
     const uint16_t* w0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
-    float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-    if (block->accumulates) {
-      s0_0 = vld1q_f32(y0 + at0);
-      s0_1 = vld1q_f32(y0 + at0 + 4);
-      s0_2 = vld1q_f32(y0 + at0 + 8);
-      s0_3 = vld1q_f32(y0 + at0 + 12);
-      s1_0 = vld1q_f32(y1 + at0);
-      s1_1 = vld1q_f32(y1 + at0 + 4);
-      s1_2 = vld1q_f32(y1 + at0 + 8);
-      s1_3 = vld1q_f32(y1 + at0 + 12);
-      s2_0 = vld1q_f32(y2 + at0);
-      s2_1 = vld1q_f32(y2 + at0 + 4);
-      s2_2 = vld1q_f32(y2 + at0 + 8);
-      s2_3 = vld1q_f32(y2 + at0 + 12);
-      s3_0 = vld1q_f32(y3 + at0);
-      s3_1 = vld1q_f32(y3 + at0 + 4);
-      s3_2 = vld1q_f32(y3 + at0 + 8);
-      s3_3 = vld1q_f32(y3 + at0 + 12);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
+      float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = vld1q_f32(y0 + at0);
+        s0_1 = vld1q_f32(y0 + at0 + 4);
+        s0_2 = vld1q_f32(y0 + at0 + 8);
+        s0_3 = vld1q_f32(y0 + at0 + 12);
+        s1_0 = vld1q_f32(y1 + at0);
+        s1_1 = vld1q_f32(y1 + at0 + 4);
+        s1_2 = vld1q_f32(y1 + at0 + 8);
+        s1_3 = vld1q_f32(y1 + at0 + 12);
+        s2_0 = vld1q_f32(y2 + at0);
+        s2_1 = vld1q_f32(y2 + at0 + 4);
+        s2_2 = vld1q_f32(y2 + at0 + 8);
+        s2_3 = vld1q_f32(y2 + at0 + 12);
+        s3_0 = vld1q_f32(y3 + at0);
+        s3_1 = vld1q_f32(y3 + at0 + 4);
+        s3_2 = vld1q_f32(y3 + at0 + 8);
+        s3_3 = vld1q_f32(y3 + at0 + 12);
+      }
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
+        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s1_2 = vaddq_f32(s1_2, bias2);
+        s1_3 = vaddq_f32(s1_3, bias3);
+        s2_0 = vaddq_f32(s2_0, bias0);
+        s2_1 = vaddq_f32(s2_1, bias1);
+        s2_2 = vaddq_f32(s2_2, bias2);
+        s2_3 = vaddq_f32(s2_3, bias3);
+        s3_0 = vaddq_f32(s3_0, bias0);
+        s3_1 = vaddq_f32(s3_1, bias1);
+        s3_2 = vaddq_f32(s3_2, bias2);
+        s3_3 = vaddq_f32(s3_3, bias3);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
+        const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
+        const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
+        const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vfmaq_f32(s0_0, input0, weight0);
+        s0_1 = vfmaq_f32(s0_1, input0, weight1);
+        s0_2 = vfmaq_f32(s0_2, input0, weight2);
+        s0_3 = vfmaq_f32(s0_3, input0, weight3);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
+        s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
+        s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
+        s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
+        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
+        s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
+        s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
+        s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
+        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
+        s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
+        s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
+        s3_3 = vfmaq_f32(s3_3, input_4_0, weight3);
+        const float32x4_t weight_2_0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 16)));
+        const float32x4_t weight_2_1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 20)));
+        const float32x4_t weight_2_2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 24)));
+        const float32x4_t weight_2_3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 28)));
+        const float32x4_t input_5_0 = vdupq_n_f32(x0[i + 1]);
+        s0_0 = vfmaq_f32(s0_0, input_5_0, weight_2_0);
+        s0_1 = vfmaq_f32(s0_1, input_5_0, weight_2_1);
+        s0_2 = vfmaq_f32(s0_2, input_5_0, weight_2_2);
+        s0_3 = vfmaq_f32(s0_3, input_5_0, weight_2_3);
+        const float32x4_t input_6_0 = vdupq_n_f32(x1[i + 1]);
+        s1_0 = vfmaq_f32(s1_0, input_6_0, weight_2_0);
+        s1_1 = vfmaq_f32(s1_1, input_6_0, weight_2_1);
+        s1_2 = vfmaq_f32(s1_2, input_6_0, weight_2_2);
+        s1_3 = vfmaq_f32(s1_3, input_6_0, weight_2_3);
+        const float32x4_t input_7_0 = vdupq_n_f32(x2[i + 1]);
+        s2_0 = vfmaq_f32(s2_0, input_7_0, weight_2_0);
+        s2_1 = vfmaq_f32(s2_1, input_7_0, weight_2_1);
+        s2_2 = vfmaq_f32(s2_2, input_7_0, weight_2_2);
+        s2_3 = vfmaq_f32(s2_3, input_7_0, weight_2_3);
+        const float32x4_t input_8_0 = vdupq_n_f32(x3[i + 1]);
+        s3_0 = vfmaq_f32(s3_0, input_8_0, weight_2_0);
+        s3_1 = vfmaq_f32(s3_1, input_8_0, weight_2_1);
+        s3_2 = vfmaq_f32(s3_2, input_8_0, weight_2_2);
+        s3_3 = vfmaq_f32(s3_3, input_8_0, weight_2_3);
+      }
+      if (i != end) {
+        const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
+        const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
+        const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
+        const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
+        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        s0_0 = vfmaq_f32(s0_0, input0, weight0);
+        s0_1 = vfmaq_f32(s0_1, input0, weight1);
+        s0_2 = vfmaq_f32(s0_2, input0, weight2);
+        s0_3 = vfmaq_f32(s0_3, input0, weight3);
+        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
+        s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
+        s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
+        s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
+        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
+        s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
+        s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
+        s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
+        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
+        s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
+        s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
+        s3_3 = vfmaq_f32(s3_3, input_4_0, weight3);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
+        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
+        s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
+        s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
+        s2_0 = vaddq_f32(s2_0, vld1q_f32(y2 + at0));
+        s2_1 = vaddq_f32(s2_1, vld1q_f32(y2 + at0 + 4));
+        s2_2 = vaddq_f32(s2_2, vld1q_f32(y2 + at0 + 8));
+        s2_3 = vaddq_f32(s2_3, vld1q_f32(y2 + at0 + 12));
+        s3_0 = vaddq_f32(s3_0, vld1q_f32(y3 + at0));
+        s3_1 = vaddq_f32(s3_1, vld1q_f32(y3 + at0 + 4));
+        s3_2 = vaddq_f32(s3_2, vld1q_f32(y3 + at0 + 8));
+        s3_3 = vaddq_f32(s3_3, vld1q_f32(y3 + at0 + 12));
+      }
+      vst1q_f32(y0 + at0, s0_0);
+      vst1q_f32(y0 + at0 + 4, s0_1);
+      vst1q_f32(y0 + at0 + 8, s0_2);
+      vst1q_f32(y0 + at0 + 12, s0_3);
+      vst1q_f32(y1 + at0, s1_0);
+      vst1q_f32(y1 + at0 + 4, s1_1);
+      vst1q_f32(y1 + at0 + 8, s1_2);
+      vst1q_f32(y1 + at0 + 12, s1_3);
+      vst1q_f32(y2 + at0, s2_0);
+      vst1q_f32(y2 + at0 + 4, s2_1);
+      vst1q_f32(y2 + at0 + 8, s2_2);
+      vst1q_f32(y2 + at0 + 12, s2_3);
+      vst1q_f32(y3 + at0, s3_0);
+      vst1q_f32(y3 + at0 + 4, s3_1);
+      vst1q_f32(y3 + at0 + 8, s3_2);
+      vst1q_f32(y3 + at0 + 12, s3_3);
     }
-    if (block->bias != NULL) {
-      const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-      const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-      const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-      const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s0_2 = vaddq_f32(s0_2, bias2);
-      s0_3 = vaddq_f32(s0_3, bias3);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s1_2 = vaddq_f32(s1_2, bias2);
-      s1_3 = vaddq_f32(s1_3, bias3);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s2_1 = vaddq_f32(s2_1, bias1);
-      s2_2 = vaddq_f32(s2_2, bias2);
-      s2_3 = vaddq_f32(s2_3, bias3);
-      s3_0 = vaddq_f32(s3_0, bias0);
-      s3_1 = vaddq_f32(s3_1, bias1);
-      s3_2 = vaddq_f32(s3_2, bias2);
-      s3_3 = vaddq_f32(s3_3, bias3);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
-      const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
-      const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
-      const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vfmaq_f32(s0_0, input0, weight0);
-      s0_1 = vfmaq_f32(s0_1, input0, weight1);
-      s0_2 = vfmaq_f32(s0_2, input0, weight2);
-      s0_3 = vfmaq_f32(s0_3, input0, weight3);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
-      s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
-      s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
-      s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-      const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
-      s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
-      s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
-      s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
-      s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
-      const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
-      s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
-      s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
-      s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
-      s3_3 = vfmaq_f32(s3_3, input_4_0, weight3);
-      const float32x4_t weight_2_0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 16)));
-      const float32x4_t weight_2_1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 20)));
-      const float32x4_t weight_2_2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 24)));
-      const float32x4_t weight_2_3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 28)));
-      const float32x4_t input_5_0 = vdupq_n_f32(x0[i + 1]);
-      s0_0 = vfmaq_f32(s0_0, input_5_0, weight_2_0);
-      s0_1 = vfmaq_f32(s0_1, input_5_0, weight_2_1);
-      s0_2 = vfmaq_f32(s0_2, input_5_0, weight_2_2);
-      s0_3 = vfmaq_f32(s0_3, input_5_0, weight_2_3);
-      const float32x4_t input_6_0 = vdupq_n_f32(x1[i + 1]);
-      s1_0 = vfmaq_f32(s1_0, input_6_0, weight_2_0);
-      s1_1 = vfmaq_f32(s1_1, input_6_0, weight_2_1);
-      s1_2 = vfmaq_f32(s1_2, input_6_0, weight_2_2);
-      s1_3 = vfmaq_f32(s1_3, input_6_0, weight_2_3);
-      const float32x4_t input_7_0 = vdupq_n_f32(x2[i + 1]);
-      s2_0 = vfmaq_f32(s2_0, input_7_0, weight_2_0);
-      s2_1 = vfmaq_f32(s2_1, input_7_0, weight_2_1);
-      s2_2 = vfmaq_f32(s2_2, input_7_0, weight_2_2);
-      s2_3 = vfmaq_f32(s2_3, input_7_0, weight_2_3);
-      const float32x4_t input_8_0 = vdupq_n_f32(x3[i + 1]);
-      s3_0 = vfmaq_f32(s3_0, input_8_0, weight_2_0);
-      s3_1 = vfmaq_f32(s3_1, input_8_0, weight_2_1);
-      s3_2 = vfmaq_f32(s3_2, input_8_0, weight_2_2);
-      s3_3 = vfmaq_f32(s3_3, input_8_0, weight_2_3);
-    }
-    if (i != k) {
-      const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
-      const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
-      const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
-      const float32x4_t weight3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 12)));
-      const float32x4_t input0 = vdupq_n_f32(x0[i]);
-      s0_0 = vfmaq_f32(s0_0, input0, weight0);
-      s0_1 = vfmaq_f32(s0_1, input0, weight1);
-      s0_2 = vfmaq_f32(s0_2, input0, weight2);
-      s0_3 = vfmaq_f32(s0_3, input0, weight3);
-      const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-      s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
-      s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
-      s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
-      s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-      const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
-      s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
-      s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
-      s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
-      s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
-      const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
-      s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
-      s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
-      s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
-      s3_3 = vfmaq_f32(s3_3, input_4_0, weight3);
-    }
-    vst1q_f32(y0 + at0, s0_0);
-    vst1q_f32(y0 + at0 + 4, s0_1);
-    vst1q_f32(y0 + at0 + 8, s0_2);
-    vst1q_f32(y0 + at0 + 12, s0_3);
-    vst1q_f32(y1 + at0, s1_0);
-    vst1q_f32(y1 + at0 + 4, s1_1);
-    vst1q_f32(y1 + at0 + 8, s1_2);
-    vst1q_f32(y1 + at0 + 12, s1_3);
-    vst1q_f32(y2 + at0, s2_0);
-    vst1q_f32(y2 + at0 + 4, s2_1);
-    vst1q_f32(y2 + at0 + 8, s2_2);
-    vst1q_f32(y2 + at0 + 12, s2_3);
-    vst1q_f32(y3 + at0, s3_0);
-    vst1q_f32(y3 + at0 + 4, s3_1);
-    vst1q_f32(y3 + at0 + 8, s3_2);
-    vst1q_f32(y3 + at0 + 12, s3_3);
   }
 }
 

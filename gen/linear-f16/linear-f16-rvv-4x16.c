@@ -22,7 +22,7 @@ static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t ro
   const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
   const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
   // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
@@ -40,413 +40,426 @@ static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t ro
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const uint16_t* w3 =
         (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
-        s0_6 = zero, s0_7 = zero;
-    if (block->accumulates) {
-      s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
-      s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
-      s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
-      s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
-      s0_4 = __riscv_vle32_v_f32m2(y0 + at2, 8);
-      s0_5 = __riscv_vle32_v_f32m2(y0 + at2 + 8, 8);
-      s0_6 = __riscv_vle32_v_f32m2(y0 + at3, 8);
-      s0_7 = __riscv_vle32_v_f32m2(y0 + at3 + 8, 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+          s0_6 = zero, s0_7 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
+        s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
+        s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
+        s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
+        s0_4 = __riscv_vle32_v_f32m2(y0 + at2, 8);
+        s0_5 = __riscv_vle32_v_f32m2(y0 + at2 + 8, 8);
+        s0_6 = __riscv_vle32_v_f32m2(y0 + at3, 8);
+        s0_7 = __riscv_vle32_v_f32m2(y0 + at3 + 8, 8);
+      }
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
+        const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
+        const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
+        const vfloat32m2_t bias4 = __riscv_vle32_v_f32m2(block->bias + at2, 8);
+        const vfloat32m2_t bias5 = __riscv_vle32_v_f32m2(block->bias + at2 + 8, 8);
+        const vfloat32m2_t bias6 = __riscv_vle32_v_f32m2(block->bias + at3, 8);
+        const vfloat32m2_t bias7 = __riscv_vle32_v_f32m2(block->bias + at3 + 8, 8);
+        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
+        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+        s0_2 = __riscv_vfadd(s0_2, bias2, 8);
+        s0_3 = __riscv_vfadd(s0_3, bias3, 8);
+        s0_4 = __riscv_vfadd(s0_4, bias4, 8);
+        s0_5 = __riscv_vfadd(s0_5, bias5, 8);
+        s0_6 = __riscv_vfadd(s0_6, bias6, 8);
+        s0_7 = __riscv_vfadd(s0_7, bias7, 8);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vint32m2_t half_3_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+        const vfloat32m2_t normal_3_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_3_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_3_0 =
+            __riscv_vmerge(normal_3_0, subnormal_3_0,
+            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+        const vint32m2_t half_4_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+        const vfloat32m2_t normal_4_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_4_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_4_0 =
+            __riscv_vmerge(normal_4_0, subnormal_4_0,
+            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+        const vint32m2_t half_5_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
+        const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
+        const vfloat32m2_t normal_5_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_5_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_5_0 =
+            __riscv_vmerge(normal_5_0, subnormal_5_0,
+            __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
+        const vint32m2_t half_6_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
+        const vfloat32m2_t normal_6_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_6_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_6_0 =
+            __riscv_vmerge(normal_6_0, subnormal_6_0,
+            __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
+        const vint32m2_t half_7_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
+        const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
+        const vfloat32m2_t normal_7_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_7_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_7_0 =
+            __riscv_vmerge(normal_7_0, subnormal_7_0,
+            __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
+        const vint32m2_t half_8_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
+        const vfloat32m2_t normal_8_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_8_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_8_0 =
+            __riscv_vmerge(normal_8_0, subnormal_8_0,
+            __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight2 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight3 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight4 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
+            __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight5 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
+            __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight6 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
+            __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight7 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
+            __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+        s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
+        s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
+        s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
+        s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
+        const vint32m2_t half_9_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_9_0 = __riscv_vand(half_9_0, all_but_sign, 8);
+        const vfloat32m2_t normal_9_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_9_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_9_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_9_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_9_0 =
+            __riscv_vmerge(normal_9_0, subnormal_9_0,
+            __riscv_vmflt(subnormal_9_0, smallest_normal, 8), 8);
+        const vint32m2_t half_10_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_10_0 = __riscv_vand(half_10_0, all_but_sign, 8);
+        const vfloat32m2_t normal_10_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_10_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_10_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_10_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_10_0 =
+            __riscv_vmerge(normal_10_0, subnormal_10_0,
+            __riscv_vmflt(subnormal_10_0, smallest_normal, 8), 8);
+        const vint32m2_t half_11_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_11_0 = __riscv_vand(half_11_0, all_but_sign, 8);
+        const vfloat32m2_t normal_11_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_11_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_11_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_11_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_11_0 =
+            __riscv_vmerge(normal_11_0, subnormal_11_0,
+            __riscv_vmflt(subnormal_11_0, smallest_normal, 8), 8);
+        const vint32m2_t half_12_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_12_0 = __riscv_vand(half_12_0, all_but_sign, 8);
+        const vfloat32m2_t normal_12_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_12_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_12_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_12_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_12_0 =
+            __riscv_vmerge(normal_12_0, subnormal_12_0,
+            __riscv_vmflt(subnormal_12_0, smallest_normal, 8), 8);
+        const vint32m2_t half_13_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_13_0 = __riscv_vand(half_13_0, all_but_sign, 8);
+        const vfloat32m2_t normal_13_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_13_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_13_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_13_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_13_0 =
+            __riscv_vmerge(normal_13_0, subnormal_13_0,
+            __riscv_vmflt(subnormal_13_0, smallest_normal, 8), 8);
+        const vint32m2_t half_14_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_14_0 = __riscv_vand(half_14_0, all_but_sign, 8);
+        const vfloat32m2_t normal_14_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_14_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_14_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_14_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_14_0 =
+            __riscv_vmerge(normal_14_0, subnormal_14_0,
+            __riscv_vmflt(subnormal_14_0, smallest_normal, 8), 8);
+        const vint32m2_t half_15_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_15_0 = __riscv_vand(half_15_0, all_but_sign, 8);
+        const vfloat32m2_t normal_15_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_15_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_15_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_15_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_15_0 =
+            __riscv_vmerge(normal_15_0, subnormal_15_0,
+            __riscv_vmflt(subnormal_15_0, smallest_normal, 8), 8);
+        const vint32m2_t half_16_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_16_0 = __riscv_vand(half_16_0, all_but_sign, 8);
+        const vfloat32m2_t normal_16_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_16_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_16_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_16_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_16_0 =
+            __riscv_vmerge(normal_16_0, subnormal_16_0,
+            __riscv_vmflt(subnormal_16_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight_2_0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_9_0),
+            __riscv_vand(__riscv_vsll(half_9_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_10_0),
+            __riscv_vand(__riscv_vsll(half_10_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_2 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_11_0),
+            __riscv_vand(__riscv_vsll(half_11_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_3 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_12_0),
+            __riscv_vand(__riscv_vsll(half_12_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_4 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_13_0),
+            __riscv_vand(__riscv_vsll(half_13_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_5 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_14_0),
+            __riscv_vand(__riscv_vsll(half_14_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_6 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_15_0),
+            __riscv_vand(__riscv_vsll(half_15_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_7 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_16_0),
+            __riscv_vand(__riscv_vsll(half_16_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input_2_0, weight_2_0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input_2_0, weight_2_1, 8);
+        s0_2 = __riscv_vfmacc(s0_2, input_2_0, weight_2_2, 8);
+        s0_3 = __riscv_vfmacc(s0_3, input_2_0, weight_2_3, 8);
+        s0_4 = __riscv_vfmacc(s0_4, input_2_0, weight_2_4, 8);
+        s0_5 = __riscv_vfmacc(s0_5, input_2_0, weight_2_5, 8);
+        s0_6 = __riscv_vfmacc(s0_6, input_2_0, weight_2_6, 8);
+        s0_7 = __riscv_vfmacc(s0_7, input_2_0, weight_2_7, 8);
+      }
+      if (i != end) {
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vint32m2_t half_3_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+        const vfloat32m2_t normal_3_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_3_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_3_0 =
+            __riscv_vmerge(normal_3_0, subnormal_3_0,
+            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+        const vint32m2_t half_4_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+        const vfloat32m2_t normal_4_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_4_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_4_0 =
+            __riscv_vmerge(normal_4_0, subnormal_4_0,
+            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+        const vint32m2_t half_5_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
+        const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
+        const vfloat32m2_t normal_5_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_5_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_5_0 =
+            __riscv_vmerge(normal_5_0, subnormal_5_0,
+            __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
+        const vint32m2_t half_6_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
+        const vfloat32m2_t normal_6_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_6_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_6_0 =
+            __riscv_vmerge(normal_6_0, subnormal_6_0,
+            __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
+        const vint32m2_t half_7_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
+        const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
+        const vfloat32m2_t normal_7_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_7_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_7_0 =
+            __riscv_vmerge(normal_7_0, subnormal_7_0,
+            __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
+        const vint32m2_t half_8_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
+        const vfloat32m2_t normal_8_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_8_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_8_0 =
+            __riscv_vmerge(normal_8_0, subnormal_8_0,
+            __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight2 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight3 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight4 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
+            __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight5 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
+            __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight6 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
+            __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight7 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
+            __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+        s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
+        s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
+        s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
+        s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
+        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
+        s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(y0 + at1, 8), 8);
+        s0_3 = __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(y0 + at1 + 8, 8), 8);
+        s0_4 = __riscv_vfadd(s0_4, __riscv_vle32_v_f32m2(y0 + at2, 8), 8);
+        s0_5 = __riscv_vfadd(s0_5, __riscv_vle32_v_f32m2(y0 + at2 + 8, 8), 8);
+        s0_6 = __riscv_vfadd(s0_6, __riscv_vle32_v_f32m2(y0 + at3, 8), 8);
+        s0_7 = __riscv_vfadd(s0_7, __riscv_vle32_v_f32m2(y0 + at3 + 8, 8), 8);
+      }
+      __riscv_vse32(y0 + at0, s0_0, 8);
+      __riscv_vse32(y0 + at0 + 8, s0_1, 8);
+      __riscv_vse32(y0 + at1, s0_2, 8);
+      __riscv_vse32(y0 + at1 + 8, s0_3, 8);
+      __riscv_vse32(y0 + at2, s0_4, 8);
+      __riscv_vse32(y0 + at2 + 8, s0_5, 8);
+      __riscv_vse32(y0 + at3, s0_6, 8);
+      __riscv_vse32(y0 + at3 + 8, s0_7, 8);
     }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
-      const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
-      const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
-      const vfloat32m2_t bias4 = __riscv_vle32_v_f32m2(block->bias + at2, 8);
-      const vfloat32m2_t bias5 = __riscv_vle32_v_f32m2(block->bias + at2 + 8, 8);
-      const vfloat32m2_t bias6 = __riscv_vle32_v_f32m2(block->bias + at3, 8);
-      const vfloat32m2_t bias7 = __riscv_vle32_v_f32m2(block->bias + at3 + 8, 8);
-      s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-      s0_1 = __riscv_vfadd(s0_1, bias1, 8);
-      s0_2 = __riscv_vfadd(s0_2, bias2, 8);
-      s0_3 = __riscv_vfadd(s0_3, bias3, 8);
-      s0_4 = __riscv_vfadd(s0_4, bias4, 8);
-      s0_5 = __riscv_vfadd(s0_5, bias5, 8);
-      s0_6 = __riscv_vfadd(s0_6, bias6, 8);
-      s0_7 = __riscv_vfadd(s0_7, bias7, 8);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-      // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vint32m2_t half_3_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-      const vfloat32m2_t normal_3_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_3_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_3_0 =
-          __riscv_vmerge(normal_3_0, subnormal_3_0,
-          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-      const vint32m2_t half_4_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-      const vfloat32m2_t normal_4_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_4_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_4_0 =
-          __riscv_vmerge(normal_4_0, subnormal_4_0,
-          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-      const vint32m2_t half_5_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
-      const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
-      const vfloat32m2_t normal_5_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_5_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_5_0 =
-          __riscv_vmerge(normal_5_0, subnormal_5_0,
-          __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
-      const vint32m2_t half_6_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
-      const vfloat32m2_t normal_6_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_6_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_6_0 =
-          __riscv_vmerge(normal_6_0, subnormal_6_0,
-          __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
-      const vint32m2_t half_7_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
-      const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
-      const vfloat32m2_t normal_7_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_7_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_7_0 =
-          __riscv_vmerge(normal_7_0, subnormal_7_0,
-          __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
-      const vint32m2_t half_8_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
-      const vfloat32m2_t normal_8_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_8_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_8_0 =
-          __riscv_vmerge(normal_8_0, subnormal_8_0,
-          __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight2 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight3 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight4 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
-          __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight5 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
-          __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight6 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
-          __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight7 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
-          __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-      s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
-      s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
-      s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
-      s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
-      const vint32m2_t half_9_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_9_0 = __riscv_vand(half_9_0, all_but_sign, 8);
-      const vfloat32m2_t normal_9_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_9_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_9_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_9_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_9_0 =
-          __riscv_vmerge(normal_9_0, subnormal_9_0,
-          __riscv_vmflt(subnormal_9_0, smallest_normal, 8), 8);
-      const vint32m2_t half_10_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_10_0 = __riscv_vand(half_10_0, all_but_sign, 8);
-      const vfloat32m2_t normal_10_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_10_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_10_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_10_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_10_0 =
-          __riscv_vmerge(normal_10_0, subnormal_10_0,
-          __riscv_vmflt(subnormal_10_0, smallest_normal, 8), 8);
-      const vint32m2_t half_11_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_11_0 = __riscv_vand(half_11_0, all_but_sign, 8);
-      const vfloat32m2_t normal_11_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_11_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_11_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_11_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_11_0 =
-          __riscv_vmerge(normal_11_0, subnormal_11_0,
-          __riscv_vmflt(subnormal_11_0, smallest_normal, 8), 8);
-      const vint32m2_t half_12_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_12_0 = __riscv_vand(half_12_0, all_but_sign, 8);
-      const vfloat32m2_t normal_12_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_12_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_12_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_12_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_12_0 =
-          __riscv_vmerge(normal_12_0, subnormal_12_0,
-          __riscv_vmflt(subnormal_12_0, smallest_normal, 8), 8);
-      const vint32m2_t half_13_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_13_0 = __riscv_vand(half_13_0, all_but_sign, 8);
-      const vfloat32m2_t normal_13_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_13_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_13_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_13_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_13_0 =
-          __riscv_vmerge(normal_13_0, subnormal_13_0,
-          __riscv_vmflt(subnormal_13_0, smallest_normal, 8), 8);
-      const vint32m2_t half_14_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_14_0 = __riscv_vand(half_14_0, all_but_sign, 8);
-      const vfloat32m2_t normal_14_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_14_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_14_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_14_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_14_0 =
-          __riscv_vmerge(normal_14_0, subnormal_14_0,
-          __riscv_vmflt(subnormal_14_0, smallest_normal, 8), 8);
-      const vint32m2_t half_15_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_15_0 = __riscv_vand(half_15_0, all_but_sign, 8);
-      const vfloat32m2_t normal_15_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_15_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_15_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_15_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_15_0 =
-          __riscv_vmerge(normal_15_0, subnormal_15_0,
-          __riscv_vmflt(subnormal_15_0, smallest_normal, 8), 8);
-      const vint32m2_t half_16_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_16_0 = __riscv_vand(half_16_0, all_but_sign, 8);
-      const vfloat32m2_t normal_16_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_16_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_16_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_16_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_16_0 =
-          __riscv_vmerge(normal_16_0, subnormal_16_0,
-          __riscv_vmflt(subnormal_16_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight_2_0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_9_0),
-          __riscv_vand(__riscv_vsll(half_9_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_10_0),
-          __riscv_vand(__riscv_vsll(half_10_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_2 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_11_0),
-          __riscv_vand(__riscv_vsll(half_11_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_3 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_12_0),
-          __riscv_vand(__riscv_vsll(half_12_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_4 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_13_0),
-          __riscv_vand(__riscv_vsll(half_13_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_5 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_14_0),
-          __riscv_vand(__riscv_vsll(half_14_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_6 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_15_0),
-          __riscv_vand(__riscv_vsll(half_15_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_7 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_16_0),
-          __riscv_vand(__riscv_vsll(half_16_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input_2_0, weight_2_0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input_2_0, weight_2_1, 8);
-      s0_2 = __riscv_vfmacc(s0_2, input_2_0, weight_2_2, 8);
-      s0_3 = __riscv_vfmacc(s0_3, input_2_0, weight_2_3, 8);
-      s0_4 = __riscv_vfmacc(s0_4, input_2_0, weight_2_4, 8);
-      s0_5 = __riscv_vfmacc(s0_5, input_2_0, weight_2_5, 8);
-      s0_6 = __riscv_vfmacc(s0_6, input_2_0, weight_2_6, 8);
-      s0_7 = __riscv_vfmacc(s0_7, input_2_0, weight_2_7, 8);
-    }
-    if (i != k) {
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vint32m2_t half_3_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-      const vfloat32m2_t normal_3_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_3_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_3_0 =
-          __riscv_vmerge(normal_3_0, subnormal_3_0,
-          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-      const vint32m2_t half_4_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-      const vfloat32m2_t normal_4_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_4_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_4_0 =
-          __riscv_vmerge(normal_4_0, subnormal_4_0,
-          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-      const vint32m2_t half_5_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
-      const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
-      const vfloat32m2_t normal_5_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_5_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_5_0 =
-          __riscv_vmerge(normal_5_0, subnormal_5_0,
-          __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
-      const vint32m2_t half_6_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
-      const vfloat32m2_t normal_6_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_6_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_6_0 =
-          __riscv_vmerge(normal_6_0, subnormal_6_0,
-          __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
-      const vint32m2_t half_7_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
-      const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
-      const vfloat32m2_t normal_7_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_7_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_7_0 =
-          __riscv_vmerge(normal_7_0, subnormal_7_0,
-          __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
-      const vint32m2_t half_8_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
-      const vfloat32m2_t normal_8_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_8_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_8_0 =
-          __riscv_vmerge(normal_8_0, subnormal_8_0,
-          __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight2 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight3 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight4 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
-          __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight5 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
-          __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight6 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
-          __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight7 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
-          __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-      s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
-      s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
-      s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
-      s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
-    }
-    __riscv_vse32(y0 + at0, s0_0, 8);
-    __riscv_vse32(y0 + at0 + 8, s0_1, 8);
-    __riscv_vse32(y0 + at1, s0_2, 8);
-    __riscv_vse32(y0 + at1 + 8, s0_3, 8);
-    __riscv_vse32(y0 + at2, s0_4, 8);
-    __riscv_vse32(y0 + at2 + 8, s0_5, 8);
-    __riscv_vse32(y0 + at3, s0_6, 8);
-    __riscv_vse32(y0 + at3 + 8, s0_7, 8);
   }
 }
 
@@ -459,7 +472,7 @@ static void kiln_linear_f16_rvv_rows_2(const kiln_linear_block* block, size_t ro
   const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
   const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -474,241 +487,254 @@ static void kiln_linear_f16_rvv_rows_2(const kiln_linear_block* block, size_t ro
     const size_t at1 = column + run < n ? column + run : at0;
     const uint16_t* w1 =
         (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-    vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-    if (block->accumulates) {
-      s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
-      s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
-      s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
-      s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
-      s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
-      s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
-      s1_2 = __riscv_vle32_v_f32m2(y1 + at1, 8);
-      s1_3 = __riscv_vle32_v_f32m2(y1 + at1 + 8, 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
+        s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
+        s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
+        s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
+        s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
+        s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
+        s1_2 = __riscv_vle32_v_f32m2(y1 + at1, 8);
+        s1_3 = __riscv_vle32_v_f32m2(y1 + at1 + 8, 8);
+      }
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
+        const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
+        const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
+        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
+        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+        s0_2 = __riscv_vfadd(s0_2, bias2, 8);
+        s0_3 = __riscv_vfadd(s0_3, bias3, 8);
+        s1_0 = __riscv_vfadd(s1_0, bias0, 8);
+        s1_1 = __riscv_vfadd(s1_1, bias1, 8);
+        s1_2 = __riscv_vfadd(s1_2, bias2, 8);
+        s1_3 = __riscv_vfadd(s1_3, bias3, 8);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vint32m2_t half_3_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+        const vfloat32m2_t normal_3_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_3_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_3_0 =
+            __riscv_vmerge(normal_3_0, subnormal_3_0,
+            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+        const vint32m2_t half_4_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+        const vfloat32m2_t normal_4_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_4_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_4_0 =
+            __riscv_vmerge(normal_4_0, subnormal_4_0,
+            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight2 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight3 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+        s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
+        s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
+        const vint32m2_t half_5_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
+        const vfloat32m2_t normal_5_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_5_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_5_0 =
+            __riscv_vmerge(normal_5_0, subnormal_5_0,
+            __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
+        const vint32m2_t half_6_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
+        const vfloat32m2_t normal_6_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_6_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_6_0 =
+            __riscv_vmerge(normal_6_0, subnormal_6_0,
+            __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
+        const vint32m2_t half_7_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
+        const vfloat32m2_t normal_7_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_7_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_7_0 =
+            __riscv_vmerge(normal_7_0, subnormal_7_0,
+            __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
+        const vint32m2_t half_8_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
+        const vfloat32m2_t normal_8_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_8_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_8_0 =
+            __riscv_vmerge(normal_8_0, subnormal_8_0,
+            __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight_2_0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
+            __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
+            __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_2 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
+            __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_3 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
+            __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input_3_0, weight_2_0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input_3_0, weight_2_1, 8);
+        s0_2 = __riscv_vfmacc(s0_2, input_3_0, weight_2_2, 8);
+        s0_3 = __riscv_vfmacc(s0_3, input_3_0, weight_2_3, 8);
+        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
+        s1_0 = __riscv_vfmacc(s1_0, input_4_0, weight_2_0, 8);
+        s1_1 = __riscv_vfmacc(s1_1, input_4_0, weight_2_1, 8);
+        s1_2 = __riscv_vfmacc(s1_2, input_4_0, weight_2_2, 8);
+        s1_3 = __riscv_vfmacc(s1_3, input_4_0, weight_2_3, 8);
+      }
+      if (i != end) {
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vint32m2_t half_3_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
+        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+        const vfloat32m2_t normal_3_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_3_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_3_0 =
+            __riscv_vmerge(normal_3_0, subnormal_3_0,
+            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+        const vint32m2_t half_4_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+        const vfloat32m2_t normal_4_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_4_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_4_0 =
+            __riscv_vmerge(normal_4_0, subnormal_4_0,
+            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight2 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight3 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
+        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+        s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
+        s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
+        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
+        s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(y0 + at1, 8), 8);
+        s0_3 = __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(y0 + at1 + 8, 8), 8);
+        s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(y1 + at0, 8), 8);
+        s1_1 = __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(y1 + at0 + 8, 8), 8);
+        s1_2 = __riscv_vfadd(s1_2, __riscv_vle32_v_f32m2(y1 + at1, 8), 8);
+        s1_3 = __riscv_vfadd(s1_3, __riscv_vle32_v_f32m2(y1 + at1 + 8, 8), 8);
+      }
+      __riscv_vse32(y0 + at0, s0_0, 8);
+      __riscv_vse32(y0 + at0 + 8, s0_1, 8);
+      __riscv_vse32(y0 + at1, s0_2, 8);
+      __riscv_vse32(y0 + at1 + 8, s0_3, 8);
+      __riscv_vse32(y1 + at0, s1_0, 8);
+      __riscv_vse32(y1 + at0 + 8, s1_1, 8);
+      __riscv_vse32(y1 + at1, s1_2, 8);
+      __riscv_vse32(y1 + at1 + 8, s1_3, 8);
     }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
-      const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
-      const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
-      s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-      s0_1 = __riscv_vfadd(s0_1, bias1, 8);
-      s0_2 = __riscv_vfadd(s0_2, bias2, 8);
-      s0_3 = __riscv_vfadd(s0_3, bias3, 8);
-      s1_0 = __riscv_vfadd(s1_0, bias0, 8);
-      s1_1 = __riscv_vfadd(s1_1, bias1, 8);
-      s1_2 = __riscv_vfadd(s1_2, bias2, 8);
-      s1_3 = __riscv_vfadd(s1_3, bias3, 8);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-      KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vint32m2_t half_3_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-      const vfloat32m2_t normal_3_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_3_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_3_0 =
-          __riscv_vmerge(normal_3_0, subnormal_3_0,
-          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-      const vint32m2_t half_4_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-      const vfloat32m2_t normal_4_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_4_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_4_0 =
-          __riscv_vmerge(normal_4_0, subnormal_4_0,
-          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight2 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight3 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
-      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-      s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
-      s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
-      const vint32m2_t half_5_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
-      const vfloat32m2_t normal_5_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_5_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_5_0 =
-          __riscv_vmerge(normal_5_0, subnormal_5_0,
-          __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
-      const vint32m2_t half_6_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
-      const vfloat32m2_t normal_6_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_6_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_6_0 =
-          __riscv_vmerge(normal_6_0, subnormal_6_0,
-          __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
-      const vint32m2_t half_7_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
-      const vfloat32m2_t normal_7_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_7_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_7_0 =
-          __riscv_vmerge(normal_7_0, subnormal_7_0,
-          __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
-      const vint32m2_t half_8_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
-      const vfloat32m2_t normal_8_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_8_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_8_0 =
-          __riscv_vmerge(normal_8_0, subnormal_8_0,
-          __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight_2_0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
-          __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
-          __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_2 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
-          __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_3 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
-          __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input_3_0, weight_2_0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input_3_0, weight_2_1, 8);
-      s0_2 = __riscv_vfmacc(s0_2, input_3_0, weight_2_2, 8);
-      s0_3 = __riscv_vfmacc(s0_3, input_3_0, weight_2_3, 8);
-      const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
-      s1_0 = __riscv_vfmacc(s1_0, input_4_0, weight_2_0, 8);
-      s1_1 = __riscv_vfmacc(s1_1, input_4_0, weight_2_1, 8);
-      s1_2 = __riscv_vfmacc(s1_2, input_4_0, weight_2_2, 8);
-      s1_3 = __riscv_vfmacc(s1_3, input_4_0, weight_2_3, 8);
-    }
-    if (i != k) {
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vint32m2_t half_3_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-      const vfloat32m2_t normal_3_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_3_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_3_0 =
-          __riscv_vmerge(normal_3_0, subnormal_3_0,
-          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-      const vint32m2_t half_4_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-      const vfloat32m2_t normal_4_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_4_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_4_0 =
-          __riscv_vmerge(normal_4_0, subnormal_4_0,
-          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight2 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight3 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-      s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-      s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
-      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-      s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
-      s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
-    }
-    __riscv_vse32(y0 + at0, s0_0, 8);
-    __riscv_vse32(y0 + at0 + 8, s0_1, 8);
-    __riscv_vse32(y0 + at1, s0_2, 8);
-    __riscv_vse32(y0 + at1 + 8, s0_3, 8);
-    __riscv_vse32(y1 + at0, s1_0, 8);
-    __riscv_vse32(y1 + at0 + 8, s1_1, 8);
-    __riscv_vse32(y1 + at1, s1_2, 8);
-    __riscv_vse32(y1 + at1 + 8, s1_3, 8);
   }
 }
 
@@ -721,7 +747,7 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
   const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
   const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
 
-  const size_t n = block->n, k = block->k;
+  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -735,162 +761,175 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
     const size_t at0 = column;
     const uint16_t* w0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    vfloat32m2_t s0_0 = zero, s0_1 = zero;
-    vfloat32m2_t s1_0 = zero, s1_1 = zero;
-    vfloat32m2_t s2_0 = zero, s2_1 = zero;
-    vfloat32m2_t s3_0 = zero, s3_1 = zero;
-    if (block->accumulates) {
-      s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
-      s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
-      s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
-      s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
-      s2_0 = __riscv_vle32_v_f32m2(y2 + at0, 8);
-      s2_1 = __riscv_vle32_v_f32m2(y2 + at0 + 8, 8);
-      s3_0 = __riscv_vle32_v_f32m2(y3 + at0, 8);
-      s3_1 = __riscv_vle32_v_f32m2(y3 + at0 + 8, 8);
+    for (size_t first = 0; first < k; first += span) {
+      const size_t end = k - first > span ? first + span : k;
+      vfloat32m2_t s0_0 = zero, s0_1 = zero;
+      vfloat32m2_t s1_0 = zero, s1_1 = zero;
+      vfloat32m2_t s2_0 = zero, s2_1 = zero;
+      vfloat32m2_t s3_0 = zero, s3_1 = zero;
+      if (block->accumulates && block->span == 0) {
+        s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
+        s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
+        s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
+        s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
+        s2_0 = __riscv_vle32_v_f32m2(y2 + at0, 8);
+        s2_1 = __riscv_vle32_v_f32m2(y2 + at0 + 8, 8);
+        s3_0 = __riscv_vle32_v_f32m2(y3 + at0, 8);
+        s3_1 = __riscv_vle32_v_f32m2(y3 + at0 + 8, 8);
+      }
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
+        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
+        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+        s1_0 = __riscv_vfadd(s1_0, bias0, 8);
+        s1_1 = __riscv_vfadd(s1_1, bias1, 8);
+        s2_0 = __riscv_vfadd(s2_0, bias0, 8);
+        s2_1 = __riscv_vfadd(s2_1, bias1, 8);
+        s3_0 = __riscv_vfadd(s3_0, bias0, 8);
+        s3_1 = __riscv_vfadd(s3_1, bias1, 8);
+      }
+      size_t i = first;
+      for (; i < end / 2 * 2; i += 2) {
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
+        s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
+        s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
+        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
+        s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
+        s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
+        const vint32m2_t half_3_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
+        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
+        const vfloat32m2_t normal_3_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_3_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_3_0 =
+            __riscv_vmerge(normal_3_0, subnormal_3_0,
+            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
+        const vint32m2_t half_4_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
+        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
+        const vfloat32m2_t normal_4_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_4_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_4_0 =
+            __riscv_vmerge(normal_4_0, subnormal_4_0,
+            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight_2_0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
+            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight_2_1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
+            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input_5_0, weight_2_0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input_5_0, weight_2_1, 8);
+        const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
+        s1_0 = __riscv_vfmacc(s1_0, input_6_0, weight_2_0, 8);
+        s1_1 = __riscv_vfmacc(s1_1, input_6_0, weight_2_1, 8);
+        const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(x2[i + 1], 8);
+        s2_0 = __riscv_vfmacc(s2_0, input_7_0, weight_2_0, 8);
+        s2_1 = __riscv_vfmacc(s2_1, input_7_0, weight_2_1, 8);
+        const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(x3[i + 1], 8);
+        s3_0 = __riscv_vfmacc(s3_0, input_8_0, weight_2_0, 8);
+        s3_1 = __riscv_vfmacc(s3_1, input_8_0, weight_2_1, 8);
+      }
+      if (i != end) {
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vfloat32m2_t weight0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t weight1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
+        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
+        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
+        s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
+        s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
+        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
+        s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
+        s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
+      }
+      if (block->span != 0 && (block->accumulates || first != 0)) {
+        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
+        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
+        s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(y1 + at0, 8), 8);
+        s1_1 = __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(y1 + at0 + 8, 8), 8);
+        s2_0 = __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2(y2 + at0, 8), 8);
+        s2_1 = __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2(y2 + at0 + 8, 8), 8);
+        s3_0 = __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2(y3 + at0, 8), 8);
+        s3_1 = __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2(y3 + at0 + 8, 8), 8);
+      }
+      __riscv_vse32(y0 + at0, s0_0, 8);
+      __riscv_vse32(y0 + at0 + 8, s0_1, 8);
+      __riscv_vse32(y1 + at0, s1_0, 8);
+      __riscv_vse32(y1 + at0 + 8, s1_1, 8);
+      __riscv_vse32(y2 + at0, s2_0, 8);
+      __riscv_vse32(y2 + at0 + 8, s2_1, 8);
+      __riscv_vse32(y3 + at0, s3_0, 8);
+      __riscv_vse32(y3 + at0 + 8, s3_1, 8);
     }
-    if (block->bias != NULL) {
-      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
-      const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
-      s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-      s0_1 = __riscv_vfadd(s0_1, bias1, 8);
-      s1_0 = __riscv_vfadd(s1_0, bias0, 8);
-      s1_1 = __riscv_vfadd(s1_1, bias1, 8);
-      s2_0 = __riscv_vfadd(s2_0, bias0, 8);
-      s2_1 = __riscv_vfadd(s2_1, bias1, 8);
-      s3_0 = __riscv_vfadd(s3_0, bias0, 8);
-      s3_1 = __riscv_vfadd(s3_1, bias1, 8);
-    }
-    size_t i = 0;
-    for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
-      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-      const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
-      s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
-      s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
-      const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
-      s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
-      s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
-      const vint32m2_t half_3_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-      const vfloat32m2_t normal_3_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_3_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_3_0 =
-          __riscv_vmerge(normal_3_0, subnormal_3_0,
-          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-      const vint32m2_t half_4_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-      const vfloat32m2_t normal_4_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_4_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_4_0 =
-          __riscv_vmerge(normal_4_0, subnormal_4_0,
-          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight_2_0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight_2_1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input_5_0, weight_2_0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input_5_0, weight_2_1, 8);
-      const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
-      s1_0 = __riscv_vfmacc(s1_0, input_6_0, weight_2_0, 8);
-      s1_1 = __riscv_vfmacc(s1_1, input_6_0, weight_2_1, 8);
-      const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(x2[i + 1], 8);
-      s2_0 = __riscv_vfmacc(s2_0, input_7_0, weight_2_0, 8);
-      s2_1 = __riscv_vfmacc(s2_1, input_7_0, weight_2_1, 8);
-      const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(x3[i + 1], 8);
-      s3_0 = __riscv_vfmacc(s3_0, input_8_0, weight_2_0, 8);
-      s3_1 = __riscv_vfmacc(s3_1, input_8_0, weight_2_1, 8);
-    }
-    if (i != k) {
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-      const vfloat32m2_t weight0 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t weight1 =
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-      s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-      const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
-      s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-      s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-      const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
-      s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
-      s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
-      const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
-      s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
-      s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
-    }
-    __riscv_vse32(y0 + at0, s0_0, 8);
-    __riscv_vse32(y0 + at0 + 8, s0_1, 8);
-    __riscv_vse32(y1 + at0, s1_0, 8);
-    __riscv_vse32(y1 + at0 + 8, s1_1, 8);
-    __riscv_vse32(y2 + at0, s2_0, 8);
-    __riscv_vse32(y2 + at0 + 8, s2_1, 8);
-    __riscv_vse32(y3 + at0, s3_0, 8);
-    __riscv_vse32(y3 + at0 + 8, s3_1, 8);
   }
 }
 

@@ -3,8 +3,8 @@
 // Head h uses KV head h / (heads / kv_heads).
 //
 // The result is within 5e-5 * max|v| of the true one on the cache's stored values, while
-// scale * sum|q_i * k_i| is at most 100. A query that sees no key gives zeros. A NaN or infinity at a
-// hidden position below `keys` may reach the result; later positions have no effect.
+// scale * sum|q_i * k_i| is at most 100. A query that sees no key gives zeros. A NaN or infinity at
+// a hidden position below `keys` may reach the result; later positions have no effect.
 //
 // Within a class, a query's bits do not depend on the other queries, the threads or the ISA.
 // y must not overlap an input. On failure, nothing is written.
@@ -12,8 +12,8 @@
 // Query i sees the keys up to i + keys - queries.
 #define KILN_ATTENTION_CAUSAL 0x10000u
 
-// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
-// what it can. Only kiln_f32_attention and its workspace query use it.
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
+// checks what it can. Only kiln_f32_attention and its workspace query use it.
 typedef struct kiln_attention_options {
   uint32_t flags;  // KILN_ATTENTION_CAUSAL and KILN_REPRODUCIBLE.
   float scale;     // Finite. 0 means 1 / sqrt(head_size).

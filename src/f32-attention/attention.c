@@ -81,7 +81,8 @@ static void kiln_attention_weigh(const kiln_attention_call* call, kiln_attention
     const size_t n = kiln_gemm_max(kiln_gemm_min(own.end, all.end), first) - first;
     float* scores = tile->scores + r * KILN_ATTENTION_SCORES;
     float* seen = scores + (first - all.first);
-    if (options->mask != NULL) call->add(n, seen, options->mask + tile->query[r] * mask_stride + first, seen);
+    if (options->mask != NULL)
+      call->add(n, seen, options->mask + tile->query[r] * mask_stride + first, seen);
     const float previous = tile->top[r];
     call->soften(n, seen, previous, seen, &tile->top[r], &total[r]);
     fall[r] = previous - tile->top[r];
@@ -183,13 +184,15 @@ static size_t kiln_attention_threads(const kiln_attention_options* options) {
 static kiln_status kiln_attention_run(kiln_attention_call* call) {
   const kiln_attention_options* options = call->options;
   const size_t heads = call->cache.shape.heads, rows = call->queries * call->group;
-  const size_t seen = options->window != 0 ? kiln_gemm_min(options->window, call->keys) : call->keys;
-  const size_t work = kiln_gemm_saturating_product(heads * rows * call->cache.shape.head_size, seen);
+  const size_t seen =
+      options->window != 0 ? kiln_gemm_min(options->window, call->keys) : call->keys;
+  const size_t work =
+      kiln_gemm_saturating_product(heads * rows * call->cache.shape.head_size, seen);
   const size_t threads = kiln_gemm_min(kiln_attention_threads(options),
                                        kiln_gemm_max(work / KILN_ATTENTION_TASK_WORK, 1));
   // With more threads than KV heads, they share a head's rows.
-  call->tile_rows = kiln_gemm_min(
-      KILN_ATTENTION_ROWS, kiln_gemm_divide_up(rows, kiln_gemm_divide_up(threads, heads)));
+  call->tile_rows = kiln_gemm_min(KILN_ATTENTION_ROWS,
+                                  kiln_gemm_divide_up(rows, kiln_gemm_divide_up(threads, heads)));
   call->tiles = kiln_gemm_divide_up(rows, call->tile_rows);
   call->tasks = kiln_gemm_min(threads, call->tiles * heads);
 
@@ -202,8 +205,8 @@ static kiln_status kiln_attention_run(kiln_attention_call* call) {
   return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
 }
 
-static const kiln_attention_options kiln_attention_defaults = {0,    0, 0,    NULL,        0, NULL,
-                                                               NULL, 0, NULL, {0, 0, 0, 0}};
+static const kiln_attention_options kiln_attention_defaults = {0,    0,    0, NULL, 0,
+                                                               NULL, NULL, 0, NULL, {0, 0, 0, 0}};
 
 kiln_status kiln_attention_check_options(const kiln_attention_options* options) {
   if (options == NULL) return KILN_OK;
@@ -219,14 +222,18 @@ kiln_status kiln_attention_check_options(const kiln_attention_options* options) 
 // The other kernels are of the class of the product's.
 static kiln_status kiln_attention_choose(kiln_attention_call* call) {
   const int is_f32 = call->cache.shape.element_bytes == sizeof(float);
-  const kiln_kernel* kernel = kiln_gemm_choose(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
-                                               call->options->kernel, call->options->flags);
+  const kiln_kernel* kernel =
+      kiln_gemm_choose(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
+                       call->options->kernel, call->options->flags);
   if (kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
   const uint32_t flags = kiln_linear_class_flags(kernel);
   call->multiply = (kiln_linear_ukernel*)kernel->function;
-  call->soften = (kiln_f32_online_softmax_ukernel_fn)kiln_choose(&kiln_f32_online_softmax_family, flags)->function;
+  call->soften =
+      (kiln_f32_online_softmax_ukernel_fn)kiln_choose(&kiln_f32_online_softmax_family, flags)
+          ->function;
   call->add = (kiln_f32_vadd_ukernel_fn)kiln_choose(&kiln_f32_vadd_family, flags)->function;
-  call->exponentiate = (kiln_f32_vexp_ukernel_fn)kiln_choose(&kiln_f32_vexp_family, flags)->function;
+  call->exponentiate =
+      (kiln_f32_vexp_ukernel_fn)kiln_choose(&kiln_f32_vexp_family, flags)->function;
   call->rescale = (kiln_f32_vscal_ukernel_fn)kiln_choose(&kiln_f32_vscal_family, flags)->function;
   return KILN_OK;
 }
@@ -261,7 +268,8 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
   call.ldq = ldq;
   call.y = y;
   call.ldy = ldy;
-  call.scale = options->scale != 0 ? options->scale : 1 / kiln_sqrt_of_float((float)shape->head_size);
+  call.scale =
+      options->scale != 0 ? options->scale : 1 / kiln_sqrt_of_float((float)shape->head_size);
   return kiln_attention_run(&call);
 }
 
@@ -272,7 +280,8 @@ kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (head_size > KILN_KV_MOST_HEAD_SIZE) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t rows = kiln_gemm_saturating_product(queries, heads);
-  const size_t each = kiln_attention_scratch_bytes(kiln_gemm_min(rows, KILN_ATTENTION_ROWS), head_size);
+  const size_t each =
+      kiln_attention_scratch_bytes(kiln_gemm_min(rows, KILN_ATTENTION_ROWS), head_size);
   const size_t bytes =
       kiln_gemm_saturating_product(kiln_gemm_min(rows, kiln_attention_threads(options)), each);
   if (bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;

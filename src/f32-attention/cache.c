@@ -61,7 +61,8 @@ static kiln_status kiln_kv_open_rows(const void* memory, size_t position, size_t
                                      const float* k, size_t ldk, const float* v, size_t ldv,
                                      kiln_kv_cache* cache) {
   KILN_GEMM_TRY(kiln_kv_open(memory, cache));
-  const size_t capacity = cache->shape.capacity, width = cache->shape.heads * cache->shape.head_size;
+  const size_t capacity = cache->shape.capacity,
+               width = cache->shape.heads * cache->shape.head_size;
   if (position > capacity || count > capacity - position) return KILN_ERROR_BEYOND_CAPACITY;
   KILN_GEMM_TRY(kiln_gemm_check_matrix(count, width, 0, k, ldk, sizeof(float)));
   return kiln_gemm_check_matrix(count, width, 0, v, ldv, sizeof(float));

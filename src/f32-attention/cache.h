@@ -2,8 +2,8 @@
 // ../linear/kernel.h, so that the linear layers' kernels multiply by both.
 //
 // Each KV head has its keys, then its values. A strip of keys is 16 positions, with a row for each
-// element. Values are cut into pages of positions. In a page, a strip is 16 elements, with a row for
-// each position.
+// element. Values are cut into pages of positions. In a page, a strip is 16 elements, with a row
+// for each position.
 #ifndef KILN_F32_ATTENTION_CACHE_H_
 #define KILN_F32_ATTENTION_CACHE_H_
 
@@ -44,14 +44,16 @@ KILN_INLINE size_t kiln_kv_key_strip_bytes(const kiln_kv_cache* cache) {
 
 // The last page may be short.
 KILN_INLINE size_t kiln_kv_value_strip_bytes(const kiln_kv_cache* cache, size_t position) {
-  const size_t left = kiln_kv_whole_strips(cache->shape.capacity) - (position - position % KILN_KV_PAGE);
+  const size_t left =
+      kiln_kv_whole_strips(cache->shape.capacity) - (position - position % KILN_KV_PAGE);
   return KILN_LINEAR_STRIP * kiln_gemm_min(left, KILN_KV_PAGE) * cache->shape.element_bytes;
 }
 
 // A key's first element. The others follow, a strip's row apart.
 KILN_INLINE char* kiln_kv_key(const kiln_kv_cache* cache, size_t head, size_t position) {
   const kiln_kv_header* shape = &cache->shape;
-  return cache->heads + head * kiln_kv_whole_strips(shape->capacity) * kiln_kv_position_bytes(shape) +
+  return cache->heads +
+         head * kiln_kv_whole_strips(shape->capacity) * kiln_kv_position_bytes(shape) +
          position / KILN_LINEAR_STRIP * kiln_kv_key_strip_bytes(cache) +
          position % KILN_LINEAR_STRIP * shape->element_bytes;
 }
@@ -60,8 +62,10 @@ KILN_INLINE char* kiln_kv_key(const kiln_kv_cache* cache, size_t head, size_t po
 KILN_INLINE char* kiln_kv_value(const kiln_kv_cache* cache, size_t head, size_t position) {
   const kiln_kv_header* shape = &cache->shape;
   const size_t row = position % KILN_KV_PAGE;
-  const size_t elements = (position - row) * kiln_kv_whole_strips(shape->head_size) + row * KILN_LINEAR_STRIP;
-  return kiln_kv_key(cache, head, kiln_kv_whole_strips(shape->capacity)) + elements * shape->element_bytes;
+  const size_t elements =
+      (position - row) * kiln_kv_whole_strips(shape->head_size) + row * KILN_LINEAR_STRIP;
+  return kiln_kv_key(cache, head, kiln_kv_whole_strips(shape->capacity)) +
+         elements * shape->element_bytes;
 }
 
 #endif  // KILN_F32_ATTENTION_CACHE_H_

@@ -18,12 +18,16 @@ class Cache {
       : shape(shape), k(std::move(keys)), v(std::move(values)) {
     const size_t width = shape.kv_heads * shape.size, count = k.size() / width;
     size_t size = 0;
-    EXPECT_EQ(kiln_kv_cache_size(type, count + spare, shape.kv_heads, shape.size, nullptr, &size), KILN_OK);
+    EXPECT_EQ(kiln_kv_cache_size(type, count + spare, shape.kv_heads, shape.size, nullptr, &size),
+              KILN_OK);
     own_.resize(arena == nullptr ? size : 0);
     memory = arena == nullptr ? own_.data() : arena->Place<char>(size, true);
-    EXPECT_EQ(kiln_kv_cache_init(type, count + spare, shape.kv_heads, shape.size, memory, size, nullptr), KILN_OK);
+    EXPECT_EQ(
+        kiln_kv_cache_init(type, count + spare, shape.kv_heads, shape.size, memory, size, nullptr),
+        KILN_OK);
     const std::vector<float> stale(spare * width, NAN);
-    EXPECT_EQ(kiln_kv_cache_write(memory, count, spare, stale.data(), width, stale.data(), width), KILN_OK);
+    EXPECT_EQ(kiln_kv_cache_write(memory, count, spare, stale.data(), width, stale.data(), width),
+              KILN_OK);
     EXPECT_EQ(kiln_kv_cache_write(memory, 0, count, k.data(), width, v.data(), width), KILN_OK);
     for (std::vector<float>* stored : {&k, &v}) {
       std::vector<uint16_t> halves(type == KILN_STORAGE_F16 ? stored->size() : 0);
@@ -38,7 +42,8 @@ class Cache {
   std::vector<float> Attend(size_t queries, size_t keys, const float* q,
                             const kiln_attention_options& options) const {
     std::vector<float> y(queries * Width(), -77);
-    EXPECT_EQ(kiln_f32_attention(queries, keys, shape.heads, q, Width(), memory, y.data(), Width(), &options),
+    EXPECT_EQ(kiln_f32_attention(queries, keys, shape.heads, q, Width(), memory, y.data(), Width(),
+                                 &options),
               KILN_OK);
     return y;
   }
@@ -47,7 +52,8 @@ class Cache {
   std::vector<double> Truth(size_t queries, size_t query, size_t head, const float* q,
                             const kiln_attention_options& options) const {
     const size_t n = shape.size, keys = Keys();
-    const size_t end = (options.flags & KILN_ATTENTION_CAUSAL) != 0 ? query + keys - queries + 1 : keys;
+    const size_t end =
+        (options.flags & KILN_ATTENTION_CAUSAL) != 0 ? query + keys - queries + 1 : keys;
     const size_t first = options.window != 0 && end > options.window ? end - options.window : 0;
     const double scale = options.scale != 0 ? options.scale : 1 / std::sqrt(static_cast<double>(n));
     std::vector<double> y(n);
@@ -70,9 +76,11 @@ class Cache {
     for (size_t query = 0; query < queries; query++) {
       for (size_t head = 0; head < shape.heads; head++) {
         const size_t at = head * shape.size;
-        const std::vector<double> truth = Truth(queries, query, head, q + query * ldq + at, options);
+        const std::vector<double> truth =
+            Truth(queries, query, head, q + query * ldq + at, options);
         for (size_t i = 0; i < shape.size; i++) {
-          ASSERT_NEAR(y[query * ldy + at + i], truth[i], 5e-5) << query << ", " << head << ", " << i;
+          ASSERT_NEAR(y[query * ldy + at + i], truth[i], 5e-5)
+              << query << ", " << head << ", " << i;
         }
       }
     }
@@ -112,29 +120,39 @@ class Attention : public KernelTest {
 
 TEST_P(Attention, IsWithinItsBoundBetweenGuardPages) {
   constexpr size_t kBytes = 1 << 22;
-  static const std::array<Arena, 5> arenas = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes)};
+  static const std::array<Arena, 5> arenas = {Arena(kBytes), Arena(kBytes), Arena(kBytes),
+                                              Arena(kBytes), Arena(kBytes)};
   for (size_t trial = 0; trial < ByEffort<size_t>(4, 200, 2000) && !HasFailure(); trial++) {
     SCOPED_TRACE(trial);
     const bool is_wide = trial % 8 == 7, is_long = trial % 8 == 5, at_end = trial % 3 != 2;
-    const size_t kv_heads = 1 + random_.Below(2), group = 1 + random_.Below(ByEffort<size_t>(3, 7, 7));
-    const Heads shape = {kv_heads * group, kv_heads, is_wide ? 256 - random_.Below(130) : 1 + random_.Below(40)};
+    const size_t kv_heads = 1 + random_.Below(2),
+                 group = 1 + random_.Below(ByEffort<size_t>(3, 7, 7));
+    const Heads shape = {kv_heads * group, kv_heads,
+                         is_wide ? 256 - random_.Below(130) : 1 + random_.Below(40)};
     const size_t keys = random_.Below(is_long ? 800 : 50);
     const Cache cache = RandomCache(shape, keys, &arenas[0]);
     kiln_attention_options options = options_;
     options.flags = trial % 2 != 0 ? KILN_ATTENTION_CAUSAL : 0;
-    const size_t queries = std::min(random_.Below(ByEffort<size_t>(6, 15, 15)), options.flags != 0 ? keys : 99);
+    const size_t queries =
+        std::min(random_.Below(ByEffort<size_t>(6, 15, 15)), options.flags != 0 ? keys : 99);
     options.window = options.flags != 0 ? random_.Below(2) * random_.Below(keys + 5) : 0;
     options.scale = static_cast<float>(random_.Below(2)) / 5;
     const Matrix<float> q(arenas[1], queries, cache.Width(), false, random_.Below(3), at_end);
     const Matrix<float> y(arenas[2], queries, cache.Width(), false, random_.Below(3), at_end);
     const Matrix<float> mask(arenas[3], queries, keys, false, random_.Below(3), at_end);
     q.Fill([&] { return static_cast<float>(random_.Uniform(-2, 2)); });
-    mask.Fill([&] { return random_.Below(3) == 0 ? -INFINITY : static_cast<float>(random_.Uniform(-4, 4)); });
+    mask.Fill([&] {
+      return random_.Below(3) == 0 ? -INFINITY : static_cast<float>(random_.Uniform(-4, 4));
+    });
     options.mask = random_.Below(2) == 0 ? mask.data : nullptr;
     options.mask_stride = mask.stride;
-    ASSERT_EQ(kiln_f32_attention_workspace_size(queries, shape.heads, shape.size, &options, &options.workspace_size), KILN_OK);
+    ASSERT_EQ(kiln_f32_attention_workspace_size(queries, shape.heads, shape.size, &options,
+                                                &options.workspace_size),
+              KILN_OK);
     options.workspace = arenas[4].Place<char>(options.workspace_size, at_end);
-    ASSERT_EQ(kiln_f32_attention(queries, keys, shape.heads, q.data, q.stride, cache.memory, y.data, y.stride, &options), KILN_OK);
+    ASSERT_EQ(kiln_f32_attention(queries, keys, shape.heads, q.data, q.stride, cache.memory, y.data,
+                                 y.stride, &options),
+              KILN_OK);
     cache.ExpectTrue(queries, q.data, q.stride, y.data, y.stride, options);
   }
 }
@@ -164,7 +182,8 @@ TEST_P(Attention, LargeScoresKeepTheBound) {
   for (size_t trial = 0; trial < ByEffort<size_t>(2, 300, 3000) && !HasFailure(); trial++) {
     const size_t n = 256 >> trial % 3;
     std::vector<float> k(2 * n, static_cast<float>(random_.Uniform(0.5, 2))), v(2 * n, 1);
-    const std::vector<float> q(n, static_cast<float>(99.8 / std::sqrt(static_cast<double>(n)) / k[0]));
+    const std::vector<float> q(n,
+                               static_cast<float>(99.8 / std::sqrt(static_cast<double>(n)) / k[0]));
     for (size_t i = n; i < 2 * n; i++) {
       k[i] *= 0.998F;
       v[i] = -1;
@@ -210,7 +229,8 @@ TEST(AttentionCalls, HeadsShareTheirGroupsValues) {
 
 TEST(AttentionCalls, ThreadsShareEvenOneQueryAndChangeNoBit) {
   Random random(2);
-  for (const auto& [shape, queries] : {std::pair<Heads, size_t>{{9, 3, 64}, 1}, {{8, 1, 64}, 1}, {{2, 2, 16}, 17}}) {
+  for (const auto& [shape, queries] :
+       {std::pair<Heads, size_t>{{9, 3, 64}, 1}, {{8, 1, 64}, 1}, {{2, 2, 16}, 17}}) {
     const auto k = random.Vector<float>(300 * shape.kv_heads * shape.size, -1, 1);
     const Cache cache(KILN_STORAGE_F32, shape, k, k);
     const auto q = random.Vector<float>(queries * cache.Width(), -1, 1);
@@ -219,7 +239,9 @@ TEST(AttentionCalls, ThreadsShareEvenOneQueryAndChangeNoBit) {
     const std::vector<float> alone = cache.Attend(queries, 300, q.data(), options);
     const Threads threads(5);
     options.parallel = threads.parallel();
-    ASSERT_EQ(kiln_f32_attention_workspace_size(queries, shape.heads, shape.size, &options, &options.workspace_size), KILN_OK);
+    ASSERT_EQ(kiln_f32_attention_workspace_size(queries, shape.heads, shape.size, &options,
+                                                &options.workspace_size),
+              KILN_OK);
     std::vector<char> workspace(options.workspace_size);
     options.workspace = workspace.data();
     EXPECT_EQ(cache.Attend(queries, 300, q.data(), options), alone);
@@ -239,10 +261,15 @@ TEST(KvCache, ACopyReadsBackWhatWasStoredAndZerosElsewhere) {
     size_t size = 0;
     ASSERT_EQ(kiln_kv_cache_size(type, kCapacity, kHeads, kSize, nullptr, &size), KILN_OK);
     std::vector<char> cache(size, 7), copy(size + 4);
-    ASSERT_EQ(kiln_kv_cache_init(type, kCapacity, kHeads, kSize, cache.data(), size, nullptr), KILN_OK);
-    ASSERT_EQ(kiln_kv_cache_write(cache.data(), kFirst, kCapacity - kFirst, &k[kFirst * kWidth], kWidth, &v[kFirst * kWidth], kWidth), KILN_OK);
+    ASSERT_EQ(kiln_kv_cache_init(type, kCapacity, kHeads, kSize, cache.data(), size, nullptr),
+              KILN_OK);
+    ASSERT_EQ(kiln_kv_cache_write(cache.data(), kFirst, kCapacity - kFirst, &k[kFirst * kWidth],
+                                  kWidth, &v[kFirst * kWidth], kWidth),
+              KILN_OK);
     std::copy(cache.begin(), cache.end(), &copy[4]);
-    ASSERT_EQ(kiln_kv_cache_read(&copy[4], 0, kCapacity, k_read.data(), kWidth, v_read.data(), kWidth), KILN_OK);
+    ASSERT_EQ(
+        kiln_kv_cache_read(&copy[4], 0, kCapacity, k_read.data(), kWidth, v_read.data(), kWidth),
+        KILN_OK);
     EXPECT_EQ(k_read, k);
     EXPECT_EQ(v_read, v);
   }
@@ -260,25 +287,31 @@ TEST(KvCache, RefusesBadInputAndWritesNothing) {
   EXPECT_EQ(init(KILN_STORAGE_F16, SIZE_MAX, 1, 4), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(init(KILN_STORAGE_F16, 4, SIZE_MAX / 2, 4), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(init(KILN_STORAGE_F16, 4000, 1, 4), KILN_ERROR_BUFFER_TOO_SMALL);
-  EXPECT_EQ(kiln_kv_cache_write(cache, 0, 1, rows.data(), 4, rows.data(), 4), KILN_ERROR_WRONG_PACKING);
+  EXPECT_EQ(kiln_kv_cache_write(cache, 0, 1, rows.data(), 4, rows.data(), 4),
+            KILN_ERROR_WRONG_PACKING);
   EXPECT_EQ(memory, std::vector<float>(2000));
   ASSERT_EQ(init(KILN_STORAGE_F16, 4, 1, 4), KILN_OK);
   for (const size_t position : {size_t{3}, SIZE_MAX}) {
-    EXPECT_EQ(kiln_kv_cache_write(cache, position, 2, rows.data(), 4, rows.data(), 4), KILN_ERROR_BEYOND_CAPACITY);
+    EXPECT_EQ(kiln_kv_cache_write(cache, position, 2, rows.data(), 4, rows.data(), 4),
+              KILN_ERROR_BEYOND_CAPACITY);
   }
-  EXPECT_EQ(kiln_kv_cache_read(cache, 0, 2, rows.data(), 4, rows.data(), 3), KILN_ERROR_STRIDE_TOO_SMALL);
+  EXPECT_EQ(kiln_kv_cache_read(cache, 0, 2, rows.data(), 4, rows.data(), 3),
+            KILN_ERROR_STRIDE_TOO_SMALL);
   EXPECT_EQ(kiln_kv_cache_read(cache, 0, 2, nullptr, 4, rows.data(), 4), KILN_ERROR_NULL_POINTER);
 }
 
 TEST(AttentionCalls, RefuseBadInputAndWriteNothing) {
   const std::vector<float> x(200, 1);
-  const Cache cache(KILN_STORAGE_F32, {2, 2, 4}, {x.begin(), x.begin() + 80}, {x.begin(), x.begin() + 80});
+  const Cache cache(KILN_STORAGE_F32, {2, 2, 4}, {x.begin(), x.begin() + 80},
+                    {x.begin(), x.begin() + 80});
   std::vector<float> y(200);
   kiln_attention_options options = {};
-  const auto status = [&](size_t queries = 10, size_t keys = 10, size_t heads = 2, size_t stride = 8) {
+  const auto status = [&](size_t queries = 10, size_t keys = 10, size_t heads = 2,
+                          size_t stride = 8) {
     const kiln_attention_options used = options;
     options = {};
-    return kiln_f32_attention(queries, keys, heads, x.data(), stride, cache.memory, y.data(), 12, &used);
+    return kiln_f32_attention(queries, keys, heads, x.data(), stride, cache.memory, y.data(), 12,
+                              &used);
   };
   EXPECT_EQ(status(1, 11), KILN_ERROR_BEYOND_CAPACITY);
   EXPECT_EQ(status(1, 1, 3), KILN_ERROR_SHAPE_MISMATCH);

@@ -3,7 +3,7 @@
 
 void f32_online_softmax_reference(size_t n, const double* x, double previous, double* y,
                                   double* top, double* total) {
-  *top = previous;
+  *top = (float)previous;
   for (size_t i = 0; i < n; i++) {
     if (isnan(x[i]) || x[i] > *top) *top = x[i];
   }

@@ -35,8 +35,10 @@ static void kiln_rope_fill(kiln_rope_table* table, double position, uint32_t fla
   for (size_t i = 0; i < pairs; i++) {
     sine[i] = kiln_rope_angle(kiln_rope_product(position, table->turns[i]));
   }
-  ((kiln_f32_vcos_ukernel_fn)kiln_choose(&kiln_f32_vcos_family, flags)->function)(pairs, sine, cosine);
-  ((kiln_f32_vsin_ukernel_fn)kiln_choose(&kiln_f32_vsin_family, flags)->function)(pairs, sine, sine);
+  ((kiln_f32_vcos_ukernel_fn)kiln_choose(&kiln_f32_vcos_family, flags)->function)(pairs, sine,
+                                                                                  cosine);
+  ((kiln_f32_vsin_ukernel_fn)kiln_choose(&kiln_f32_vsin_family, flags)->function)(pairs, sine,
+                                                                                  sine);
   const int in_halves = (flags & KILN_ROPE_HALVES) != 0;
   for (size_t i = 0; i < pairs; i++) {
     const size_t first = in_halves ? i : 2 * i, second = first + (in_halves ? pairs : 1);

@@ -15,7 +15,8 @@ TEST(Rope, GivesKnownAnswersInBothLayouts) {
   const float adjacent[] = {-1.142640, 1.922076, 2.959851, 4.029800};
   const float halves[] = {-1.984111, 1.959901, 2.462378, 4.019800};
   kiln_rope_options options = {};
-  for (size_t i = 0; i < 4; i++) EXPECT_NEAR(Turned({1, 2, 3, 4}, 1, options)[i], adjacent[i], 2e-6);
+  for (size_t i = 0; i < 4; i++)
+    EXPECT_NEAR(Turned({1, 2, 3, 4}, 1, options)[i], adjacent[i], 2e-6);
   options.flags = KILN_ROPE_HALVES;
   for (size_t i = 0; i < 4; i++) EXPECT_NEAR(Turned({1, 2, 3, 4}, 1, options)[i], halves[i], 2e-6);
 
@@ -46,14 +47,16 @@ TEST(Rope, IsWithinItsBoundBetweenGuardPages) {
     const Matrix<float>& y = random.Below(2) == 0 ? x : apart;
     x.Fill([&] { return static_cast<float>(random.Uniform(-9, 9)); });
     const std::vector<float> before(x.data, x.data + x.size);
-    ASSERT_EQ(kiln_f32_rope(rows, heads, size, position, x.data, x.stride, y.data, y.stride, &options),
-              KILN_OK);
+    ASSERT_EQ(
+        kiln_f32_rope(rows, heads, size, position, x.data, x.stride, y.data, y.stride, &options),
+        KILN_OK);
     for (size_t row = 0; row < rows; row++) {
       for (size_t head = 0; head < heads; head++) {
         const float *from = &before[row * x.stride + head * size], *to = y.At(row, head * size);
         ASSERT_TRUE(std::equal(from + 2 * pairs, from + size, to + 2 * pairs));
         for (size_t i = 0; i < pairs; i++) {
-          const size_t first = trial % 2 == 0 ? i : 2 * i, second = first + (trial % 2 == 0 ? pairs : 1);
+          const size_t first = trial % 2 == 0 ? i : 2 * i,
+                       second = first + (trial % 2 == 0 ? pairs : 1);
           const double exponent = -static_cast<double>(i) / static_cast<double>(pairs);
           const double frequency = options.frequencies != nullptr
                                        ? given[i]

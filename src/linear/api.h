@@ -1,5 +1,6 @@
 // Linear layers on stored weights: y[m,n] = activation(bias + x[m,k] W^T), in f32, with strides in
-// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then multiply.
+// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then
+// multiply.
 //
 // Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
 // each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
@@ -14,13 +15,13 @@
 // is Kiln's own: signed bytes, with an f32 scale for each row.
 typedef int32_t kiln_storage;
 
-// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
-// all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
+// checks all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
 typedef struct kiln_linear_options {
   uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
-  kiln_activation activation;  // Any but hard sigmoid. The default is none.
-  float min, max;              // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
-  const float* bias;           // Null, or n values.
+  kiln_activation activation;     // Any but hard sigmoid. The default is none.
+  float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const float* bias;              // Null, or n values.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
   // Scratch memory, at any alignment. If it is null and the product needs some, the call
   // allocates once. Up to four rows need none.

@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t kSide = 2048;
 
-void TimeLayer(benchmark::State& state, const Storage* storage, const kiln_kernel* kernel, size_t m) {
+void TimeLayer(benchmark::State& state, const Storage* storage, const kiln_kernel* kernel,
+               size_t m) {
   Random random(1);
   kiln_linear_options options = {};
   options.kernel = kernel;

@@ -205,7 +205,8 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
     block.strip_bytes = weights->format->strip_bytes(box->k);
     block.weights = kiln_linear_strip(weights, box->n0, box->k0, block.strip_bytes);
     block.panel = scratch + product->panel_offset;
-    (product->f32_gemm != NULL ? kiln_linear_cover_by_f32_gemm : kiln_linear_cover)(product, &block);
+    (product->f32_gemm != NULL ? kiln_linear_cover_by_f32_gemm : kiln_linear_cover)(product,
+                                                                                    &block);
   }
   if (box->k0 + box->k == weights->k) {
     kiln_epilogue_apply(product->epilogue, box->m, box->n, block.y, block.ldy);
@@ -244,16 +245,19 @@ static void kiln_linear_plan_codes(kiln_linear_product* product, kiln_gemm_plan*
 kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const float* x,
                             size_t ldx, float* y, size_t ldy, const kiln_epilogue* epilogue,
                             const kiln_linear_options* options) {
-  kiln_linear_product product = {
-      weights, kiln_linear_tiling_of(weights->kernel), x, ldx, y, ldy, epilogue, options, NULL, 0,
-      0,       0};
+  kiln_linear_product product = {weights,  kiln_linear_tiling_of(weights->kernel),
+                                 x,        ldx,
+                                 y,        ldy,
+                                 epilogue, options,
+                                 NULL,     0,
+                                 0,        0};
   kiln_gemm_plan plan;
   const size_t unit = kiln_gemm_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
   kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                        m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
-  plan.block_n = plan.task_m == 1
-                     ? kiln_gemm_block_size(plan.task_n, KILN_LINEAR_ROW_WIDTH, KILN_LINEAR_WIDTH / 3)
-                     : KILN_LINEAR_WIDTH;
+  plan.block_n = plan.task_m == 1 ? kiln_gemm_block_size(plan.task_n, KILN_LINEAR_ROW_WIDTH,
+                                                         KILN_LINEAR_WIDTH / 3)
+                                  : KILN_LINEAR_WIDTH;
   plan.block_k = KILN_LINEAR_CHUNK;
   kiln_gemm_job job = {&plan, &product, NULL, kiln_linear_multiply};
   if (product.tiling.quantize == NULL) {

@@ -2,8 +2,10 @@
 //
 // Packed weights are cut along k into chunks, and each chunk into strips of 16 columns of y. They
 // lie chunk after chunk, so one pass over x reads them in order. The layout suits every ISA.
-// - A strip of floats has k rows of 16. In bf16, two rows share each word, the first in its low half.
-// - A strip of codes starts with the f16 scales and minimums of its blocks, and the int8 multipliers
+// - A strip of floats has k rows of 16. In bf16, two rows share each word, the first in its low
+// half.
+// - A strip of codes starts with the f16 scales and minimums of its blocks, and the int8
+// multipliers
 //   of its parts, 16 at a time. A part is 32 values of k. Then come `bits` lines for each part. A
 //   line has a word for each column, and each byte of a word holds one or more codes. With a scale
 //   for each row, the last part may be short: kernels read on, and multiply by zeros.
@@ -54,7 +56,9 @@
 
 // Initializes any struct, with no warning in either language.
 #ifdef __cplusplus
-#define KILN_LINEAR_ZEROED {}
+#define KILN_LINEAR_ZEROED \
+  {                        \
+  }
 #else
 #define KILN_LINEAR_ZEROED {0}
 #endif
@@ -101,7 +105,7 @@ typedef struct kiln_linear_tiling {
 } kiln_linear_tiling;
 
 KILN_INLINE kiln_linear_tiling kiln_linear_tiling_of(const kiln_kernel* kernel) {
-  return ((kiln_linear_tiling (*)(void))kernel->private_tiling)();
+  return ((kiln_linear_tiling(*)(void))kernel->private_tiling)();
 }
 
 // The flags that select other ops' kernels of this one's class.

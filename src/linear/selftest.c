@@ -26,10 +26,12 @@ static const char* kiln_linear_check_kernel(kiln_storage type, const kiln_kernel
   kiln_status status =
       kiln_linear_pack(type, kN, kK, weights, 0, type == KILN_STORAGE_S8 ? scales : NULL, packed,
                        sizeof(packed), &options);
-  if (status == KILN_OK) status = kiln_f32_linear_packed(kM, kN, kK, x, kK, packed, y, kN, &options);
+  if (status == KILN_OK)
+    status = kiln_f32_linear_packed(kM, kN, kK, x, kK, packed, y, kN, &options);
   for (size_t j = 0; j < kN && status == KILN_OK; j++) {
     for (size_t p = 0; p < kK; p++) row[p] = (float)(int8_t)weights[j * kK + p];
-    if (type != KILN_STORAGE_S8) status = kiln_storage_to_f32(type, kK, weights + j * row_bytes, row);
+    if (type != KILN_STORAGE_S8)
+      status = kiln_storage_to_f32(type, kK, weights + j * row_bytes, row);
     for (size_t i = 0; i < kM; i++) {
       double error = y[i * kN + j], magnitudes = 0;
       for (size_t p = 0; p < kK; p++) {

@@ -47,11 +47,13 @@ class Linear : public KernelTest {
     return (k + storage_.block_values - 1) / storage_.block_values * storage_.block_values;
   }
 
-  std::vector<float> Run(size_t m, const StoredWeights& weights, const std::vector<float>& x) const {
+  std::vector<float> Run(size_t m, const StoredWeights& weights,
+                         const std::vector<float>& x) const {
     return Multiply(m, weights, x.data(), weights.Pack(&options_), options_);
   }
 
-  void ExpectWithinBound(size_t m, const StoredWeights& weights, const std::vector<float>& x) const {
+  void ExpectWithinBound(size_t m, const StoredWeights& weights,
+                         const std::vector<float>& x) const {
     const std::vector<float> y = Run(m, weights, x);
     for (size_t i = 0; i < m; i++) {
       const std::vector<double> row = OnGrid(storage_, &x[i * weights.k], weights.k);
@@ -94,8 +96,9 @@ class Linear : public KernelTest {
               KILN_OK);
     char* packed = arenas[5].Place<char>(size, at_end);
     options.workspace = arenas[6].Place<char>(options.workspace_size, at_end);
-    ASSERT_EQ(kiln_linear_pack(storage_.type, n, k, w.data, w.stride, scales, packed, size, &options),
-              KILN_OK);
+    ASSERT_EQ(
+        kiln_linear_pack(storage_.type, n, k, w.data, w.stride, scales, packed, size, &options),
+        KILN_OK);
     ASSERT_EQ(kiln_f32_linear_packed(m, n, k, x.data, x.stride, packed, y.data, y.stride, &options),
               KILN_OK);
 
@@ -124,7 +127,8 @@ class Linear : public KernelTest {
 };
 
 TEST_P(Linear, IsWithinItsBoundBetweenGuardPages) {
-  std::vector<Shape> shapes = {{1, 17, 1}, {2, 1, 37}, {3, 33, 0}, {0, 5, 1}, {5, 0, 1}, {1, 1, 530}};
+  std::vector<Shape> shapes = {{1, 17, 1}, {2, 1, 37}, {3, 33, 0},
+                               {0, 5, 1},  {5, 0, 1},  {1, 1, 530}};
   for (size_t i = 0; i < ByEffort<size_t>(0, 60, 600); i++) {
     shapes.push_back({1 + i % 30, 1 + random_.Below(115), 1 + random_.Below(i % 4 ? 140 : 1100)});
   }
@@ -185,7 +189,8 @@ TEST_P(Linear, TakesHugeTinyAndEmptyRows) {
 
 TEST_P(Linear, RoundsTiesToEven) {
   std::vector<float> x(WholeBlocks(32));
-  for (size_t i = 0; i < x.size(); i++) x[i] = i % 32 == 0 ? 127 : static_cast<float>(i % 32) - 15.5F;
+  for (size_t i = 0; i < x.size(); i++)
+    x[i] = i % 32 == 0 ? 127 : static_cast<float>(i % 32) - 15.5F;
   ExpectWithinBound(1, StoredWeights(storage_, 4, x.size(), random_, 0.01), x);
 }
 
@@ -276,7 +281,8 @@ TEST(LinearLayers, FloatsHaveTheBitsOfTheProduct) {
       product.bias = options.bias = bias.data();
       std::fill(expected.begin(), expected.end(), kUntouched);
       kiln_f32_gemm(m, n, k, x.data(), k, widened.data(), k, expected.data(), n, &product);
-      EXPECT_TRUE(SameBits(Multiply(m, weights, x.data(), weights.Pack(&options), options), expected));
+      EXPECT_TRUE(
+          SameBits(Multiply(m, weights, x.data(), weights.Pack(&options), options), expected));
     }
   }
 }
@@ -316,7 +322,8 @@ TEST(LinearLayers, ThreadsShareEvenOneRowAndChangeNoBit) {
   for (const Storage& storage : Storages()) {
     if (TestEffort() == Effort::kQuick && storage.type != KILN_STORAGE_Q4_0) continue;
     const size_t rows = ByEffort<size_t>(1, 50, 50);
-    for (const Shape& shape : {Shape{1, 150, 768}, Shape{rows, 70, 1024}, Shape{3 * rows, 17, 4096}}) {
+    for (const Shape& shape :
+         {Shape{1, 150, 768}, Shape{rows, 70, 1024}, Shape{3 * rows, 17, 4096}}) {
       const auto [m, n, k] = shape;
       const StoredWeights weights(storage, n, k, random);
       const auto x = random.Vector<float>(m * k, -1, 1);
@@ -392,8 +399,9 @@ class LinearErrors : public testing::Test {
   kiln_status Pack(kiln_storage type, size_t k, size_t row_bytes = 0, const float* scales = nullptr,
                    size_t lacking = 0) {
     std::vector<char> packed(packed_.size(), 7);
-    const kiln_status status = kiln_linear_pack(type, kN, k, weights_.bytes.data(), row_bytes, scales,
-                                                packed.data(), packed.size() - lacking, &options_);
+    const kiln_status status =
+        kiln_linear_pack(type, kN, k, weights_.bytes.data(), row_bytes, scales, packed.data(),
+                         packed.size() - lacking, &options_);
     EXPECT_EQ(packed, std::vector<char>(packed.size(), 7));
     return status;
   }
@@ -442,10 +450,12 @@ TEST_F(LinearErrors, OfWeights) {
   EXPECT_EQ(kiln_storage_to_f32(KILN_STORAGE_F16, 1, nullptr, &y), KILN_ERROR_NULL_POINTER);
   EXPECT_EQ(kiln_storage_to_f32(KILN_STORAGE_F16, 0, nullptr, nullptr), KILN_OK);
   EXPECT_EQ(y, kUntouched);
-  EXPECT_EQ(kiln_storage_row_bytes(KILN_STORAGE_F32, SIZE_MAX / 2, &size), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(kiln_storage_row_bytes(KILN_STORAGE_F32, SIZE_MAX / 2, &size),
+            KILN_ERROR_SIZE_OVERFLOW);
   for (const Storage& storage : Storages()) {
     for (const auto& [n, k] : {std::pair<size_t, size_t>{SIZE_MAX, 256}, {1, SIZE_MAX - 255}}) {
-      EXPECT_EQ(kiln_linear_packed_size(storage.type, n, k, nullptr, &size), KILN_ERROR_SIZE_OVERFLOW);
+      EXPECT_EQ(kiln_linear_packed_size(storage.type, n, k, nullptr, &size),
+                KILN_ERROR_SIZE_OVERFLOW);
     }
   }
   EXPECT_EQ(size, 0U);

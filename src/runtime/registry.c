@@ -79,9 +79,9 @@ const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features, 
 }
 
 // Indexed by kiln_activation.
-static const char* const kiln_activation_names[] = {
-    NULL,           "sigmoid", "tanh", "relu",  "identity",
-    "hard_sigmoid", "gelu",    "silu", "clamp", "hard_swish"};
+static const char* const kiln_activation_names[] = {NULL,       "sigmoid",      "tanh", "relu",
+                                                    "identity", "hard_sigmoid", "gelu", "silu",
+                                                    "clamp",    "hard_swish"};
 
 kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
   if (name == NULL || activation == NULL) return KILN_ERROR_NULL_POINTER;

@@ -87,7 +87,8 @@ struct StoredWeights {
     const uint8_t* row = bytes.data() + index * storage.RowBytes(k);
     if (storage.HasRowScales()) {
       std::vector<double> weights(k);
-      for (size_t i = 0; i < k; i++) weights[i] = static_cast<int8_t>(row[i]) * double{scales[index]};
+      for (size_t i = 0; i < k; i++)
+        weights[i] = static_cast<int8_t>(row[i]) * double{scales[index]};
       return weights;
     }
     std::vector<float> weights(k);
@@ -102,8 +103,8 @@ struct StoredWeights {
     size_t size = 0;
     kiln_linear_packed_size(storage.type, n, k, options, &size);
     std::vector<char> packed(size);
-    const kiln_status status =
-        kiln_linear_pack(storage.type, n, k, bytes.data(), 0, Scales(), packed.data(), size, options);
+    const kiln_status status = kiln_linear_pack(storage.type, n, k, bytes.data(), 0, Scales(),
+                                                packed.data(), size, options);
     if (status != KILN_OK) packed.clear();
     return packed;
   }

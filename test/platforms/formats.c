@@ -1,5 +1,6 @@
-// Usage: formats TYPE... For each, prints a weight of a layer whose bytes are all 0x3C, and how often
-// products of up to four rows allocate; or the error. Kiln is compiled with -Dmalloc=counted_malloc.
+// Usage: formats TYPE... For each, prints a weight of a layer whose bytes are all 0x3C, and how
+// often products of up to four rows allocate; or the error. Kiln is compiled with
+// -Dmalloc=counted_malloc.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,8 @@ int main(int argc, char** argv) {
   x[0] = 127;
   for (int i = 1; i < argc; i++) {
     const kiln_storage type = (kiln_storage)strtol(argv[i], NULL, 10);
-    kiln_status status = kiln_linear_pack(type, N, K, weights, 0, NULL, packed, sizeof(packed), NULL);
+    kiln_status status =
+        kiln_linear_pack(type, N, K, weights, 0, NULL, packed, sizeof(packed), NULL);
     allocations = 0;
     for (size_t m = 1; m <= MOST_ROWS && status == KILN_OK; m++) {
       status = kiln_f32_linear_packed(m, N, K, x, K, packed, y, N, NULL);

@@ -89,7 +89,9 @@ class Codes:
     @property
     def part_bytes(self) -> int:
         """Of a strip, with a share of its block's halves."""
-        return STRIP * (4 * self.bits + self.multipliers) + -(-STRIP * 2 * self.halves // self.parts)
+        return STRIP * (4 * self.bits + self.multipliers) + -(
+            -STRIP * 2 * self.halves // self.parts
+        )
 
     @property
     def block_scale_bytes(self) -> int:

@@ -1,0 +1,17 @@
+// Every error ends this example, with a message.
+#ifndef KILN_EXAMPLES_LLM_FAIL_H_
+#define KILN_EXAMPLES_LLM_FAIL_H_
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define FAIL(...) \
+  (fputs("error: ", stderr), fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
+
+static inline void* allocate(size_t count, size_t size) {
+  void* memory = calloc(count != 0 ? count : 1, size != 0 ? size : 1);
+  if (memory == NULL) FAIL("there is no memory for %zu times %zu bytes", count, size);
+  return memory;
+}
+
+#endif  // KILN_EXAMPLES_LLM_FAIL_H_

@@ -1,0 +1,15 @@
+"""all-MiniLM-L6-v2 against onnxruntime. The race judges Kiln's output; its times count for nothing."""
+
+import json
+import subprocess
+
+from conftest import ROOT
+
+
+def test_the_encoder_matches_in_f32_and_stays_close_in_int8():
+    command = [ROOT / "scripts/race_minilm.sh", "--json", "--seconds=0.01"]
+    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    verdicts = {
+        job["job"]: job["entrants"][0]["right"] for job in map(json.loads, lines.splitlines())
+    }
+    assert verdicts == {"f32, 128 tokens": True, "int8, 128 tokens": True}
