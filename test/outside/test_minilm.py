@@ -1,4 +1,4 @@
-"""all-MiniLM-L6-v2 against onnxruntime. The race judges Kiln's output; its times count for nothing."""
+"""all-MiniLM-L6-v2 against onnxruntime. Only the race's verdicts count here, not its times."""
 
 import json
 import subprocess

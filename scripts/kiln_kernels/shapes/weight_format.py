@@ -15,7 +15,7 @@ STRIP, PART, CHUNK, GROUP_ROWS = 16, 32, 512, 4
 WORDS = PART // 4  # A word has four codes.
 _EXPRESSIONS = ("codes", "scale", "minimum", "scale_multiplier", "minimum_multiplier")
 KEYS = frozenset(
-    "summary storage floats block_values block_bytes bits zero span".split() + [*_EXPRESSIONS]
+    [*"summary storage floats block_values block_bytes bits zero span".split(), *_EXPRESSIONS]
 )
 
 
