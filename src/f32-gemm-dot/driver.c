@@ -128,11 +128,12 @@ static void kiln_f32_gemm_dot_box(const void* argument, const kiln_gemm_box* box
 static int kiln_f32_gemm_dot_swaps(const kiln_f32_gemm_block* whole, size_t lanes, int any_order) {
   const size_t enough = kiln_gemm_min(lanes < 8 ? 2 * lanes : lanes, KILN_F32_GEMM_DOT_ROWS);
   const size_t most = any_order ? enough - 1 : lanes / 2;
+  const size_t most_along_k =
+      kiln_gemm_min(any_order ? SIZE_MAX : lanes - 1, KILN_F32_GEMM_DOT_ROWS);
   const int packed = (whole->flags & KILN_F32_GEMM_PACKED_B) != 0;
   if ((whole->flags & KILN_GEMM_TRANSPOSE_A) != 0 || (packed && whole->n > lanes)) return 0;
   // A B that runs along k is x if it has fewer rows than A. Any other must repay its gathering.
-  if (whole->b_row_step == 1 && !packed)
-    return whole->n < whole->m && whole->n <= KILN_F32_GEMM_DOT_ROWS;
+  if (whole->b_row_step == 1 && !packed) return whole->n < whole->m && whole->n <= most_along_k;
   return whole->n <= most && whole->m >= 16;
 }
 
@@ -144,8 +145,9 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
   const int any_order = (whole->flags & KILN_GEMM_ANY_ORDER) != 0;
   const int swapped = kiln_f32_gemm_dot_swaps(whole, tile.lanes, any_order);
   const int b_along_k = whole->b_row_step == 1 && (whole->flags & KILN_F32_GEMM_PACKED_B) == 0;
-  if (!(any_order || tile.transposes) ||
-      !(swapped || (b_along_k && whole->m <= KILN_F32_GEMM_DOT_ROWS))) {
+  // In order, each multiply-add has its own load. Up to 8 lanes, two rows repay packing B instead.
+  const size_t most_rows = any_order || tile.lanes > 8 ? KILN_F32_GEMM_DOT_ROWS : 1;
+  if (!(any_order || tile.transposes) || !(swapped || (b_along_k && whole->m <= most_rows))) {
     return 0;
   }
 

@@ -23,6 +23,7 @@ KILN_INLINE void kiln_f32_gemm_transpose_4x4(const float* from, size_t from_stri
   KILN_MEMCPY(square + 4, from + from_stride, 16);
   KILN_MEMCPY(square + 8, from + 2 * from_stride, 16);
   KILN_MEMCPY(square + 12, from + 3 * from_stride, 16);
+  KILN_GEMM_ROLLED
   for (int j = 0; j < 4; ++j) {
     turned[4 * j] = square[j];
     turned[4 * j + 1] = square[4 + j];

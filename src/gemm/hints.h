@@ -13,8 +13,10 @@
 // Goes before a loop. If it is unrolled in the source instead, GCC reorders the steps and spills.
 #if KILN_GCC >= 8
 #define KILN_GEMM_UNROLL _Pragma("GCC unroll 4")
+#define KILN_GEMM_ROLLED _Pragma("GCC unroll 1")  // At -O3, unrolling would precede vectorizing.
 #else
 #define KILN_GEMM_UNROLL
+#define KILN_GEMM_ROLLED
 #endif
 
 // Goes after the update of a sum, in a patch that takes every register. Clang 19 would otherwise
