@@ -183,7 +183,8 @@ typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
 // ---- linear
 
 // Linear layers on stored weights: y[m,n] = activation(bias + x[m,k] W^T), in f32, with strides in
-// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then multiply.
+// elements. W has n rows of k values, as nn.Linear and GGUF store them. Pack it once, then
+// multiply.
 //
 // Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
 // each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
@@ -212,13 +213,13 @@ enum {
   KILN_STORAGE_S8 = 1000
 };
 
-// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
-// all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
+// checks all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
 typedef struct kiln_linear_options {
   uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
-  kiln_activation activation;  // Any but hard sigmoid. The default is none.
-  float min, max;              // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
-  const float* bias;           // Null, or n values.
+  kiln_activation activation;     // Any but hard sigmoid. The default is none.
+  float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const float* bias;              // Null, or n values.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
   // Scratch memory, at any alignment. If it is null and the product needs some, the call
   // allocates once. Up to four rows need none.
@@ -330,8 +331,8 @@ KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, c
 // Head h uses KV head h / (heads / kv_heads).
 //
 // The result is within 5e-5 * max|v| of the true one on the cache's stored values, while
-// scale * sum|q_i * k_i| is at most 100. A query that sees no key gives zeros. A NaN or infinity at a
-// hidden position below `keys` may reach the result; later positions have no effect.
+// scale * sum|q_i * k_i| is at most 100. A query that sees no key gives zeros. A NaN or infinity at
+// a hidden position below `keys` may reach the result; later positions have no effect.
 //
 // Within a class, a query's bits do not depend on the other queries, the threads or the ISA.
 // y must not overlap an input. On failure, nothing is written.
@@ -339,8 +340,8 @@ KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, c
 // Query i sees the keys up to i + keys - queries.
 #define KILN_ATTENTION_CAUSAL 0x10000u
 
-// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each checks
-// what it can. Only kiln_f32_attention and its workspace query use it.
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
+// checks what it can. Only kiln_f32_attention and its workspace query use it.
 typedef struct kiln_attention_options {
   uint32_t flags;  // KILN_ATTENTION_CAUSAL and KILN_REPRODUCIBLE.
   float scale;     // Finite. 0 means 1 / sqrt(head_size).
@@ -490,8 +491,8 @@ typedef kiln_f32_vsin_ukernel* kiln_f32_vsin_ukernel_fn;
 // a sin t + b cos t), where t = position * frequency[i]. Angles are reduced in double precision, so
 // a result is within 1e-6 of max(|a|, |b|) while t is below 2^28.
 
-// Pair i is elements i and i + rotated / 2, as in Hugging Face's Llama and in GPT-NeoX. Without this
-// flag it is elements 2 i and 2 i + 1, as in GGUF's Llama and in GPT-J.
+// Pair i is elements i and i + rotated / 2, as in Hugging Face's Llama and in GPT-NeoX. Without
+// this flag it is elements 2 i and 2 i + 1, as in GGUF's Llama and in GPT-J.
 #define KILN_ROPE_HALVES 0x20000u
 
 // Null or zeroed options mean the defaults.
@@ -505,8 +506,8 @@ typedef struct kiln_rope_options {
   size_t reserved[4];
 } kiln_rope_options;
 
-// Row r of x has `heads` heads of `head_size` floats, and is at `position + r`. y is x with the same
-// stride, or disjoint from it. It never allocates.
+// Row r of x has `heads` heads of `head_size` floats, and is at `position + r`. y is x with the
+// same stride, or disjoint from it. It never allocates.
 KILN_API kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t position,
                                    const float* x, size_t ldx, float* y, size_t ldy,
                                    const kiln_rope_options* options);
