@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
-require_packages generate test lint examples peers
+require_packages generate test lint examples llm peers
 require_buildifier
 require_python_tools
 
@@ -45,7 +45,7 @@ trap 'rm -r "$copy"' EXIT
 scripts/kiln new "$copy/f32-gate" >/dev/null
 scripts/kiln vendor "$copy/f32-gate" f32-v{sigmoid,mul,add} qu8-vmul f32-gemm --prefix my \
   -o "$copy" >/dev/null
-tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem "$copy"
+tidy '*.c' -std=gnu11 -mavx2 -mfma -isystem "$copy" -isystem "$KILN_LLAMA_CPP/include"
 tidy templates/standalone/race.h -xc -std=gnu99 -DKILN_ROUNDS=7
 tidy templates/standalone/examine.h -xc -std=gnu99
 # The path-sensitive analyzer would spend minutes inside googletest.

@@ -13,6 +13,9 @@
 #include "include/kiln_pthreadpool.h"
 #include "test/harness/random.h"
 
+// llama_decode is in every release of llama.cpp, and its successor only in the latest.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 namespace kiln::bench {
 namespace {
 

@@ -72,10 +72,12 @@ void RaceEncoders() {
 }  // namespace
 }  // namespace kiln::bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace kiln::bench;
   ReadArguments(argc, argv);
   Require(OnnxruntimeRaces(), "this needs --onnxruntime, and no --isa");
   RaceEncoders();
   return Finish();
+} catch (const std::exception& error) {
+  kiln::bench::Require(false, error.what());
 }

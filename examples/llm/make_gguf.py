@@ -50,7 +50,9 @@ def add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def add_tensors(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     half = config["hidden_size"] // config["num_attention_heads"] // 2
-    for name, tensor in sorted(safetensors.deserialize(fetch("model.safetensors"))):
+    # Its reader for NumPy has no bf16.
+    tensors = safetensors.deserialize(fetch("model.safetensors"))  # type: ignore[no-untyped-call]
+    for name, tensor in sorted(tensors):
         raw = np.frombuffer(tensor["data"], np.uint8)
         values = gguf.dequantize(raw, gguf.GGMLQuantizationType[tensor["dtype"]])
         if name.endswith(("q_proj.weight", "k_proj.weight")):

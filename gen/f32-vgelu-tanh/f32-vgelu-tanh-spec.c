@@ -35,6 +35,11 @@ static const kiln_spec_example f32_vgelu_tanh_examples[] = {
     {1, (const double[]){NAN, NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vgelu_tanh_worst[] = {
+    {KILN_CLASS_PLAIN, -0.987646f, 3.09e-07},
+    {KILN_CLASS_FMA, -0.987646f, 3.09e-07},
+};
+
 const kiln_spec kiln_f32_vgelu_tanh_spec = {
     .op = "f32-vgelu-tanh",
     .input_type = KILN_SPEC_F32,
@@ -53,6 +58,8 @@ const kiln_spec kiln_f32_vgelu_tanh_spec = {
     .odd = 0,
     .examples = f32_vgelu_tanh_examples,
     .example_count = 7,
+    .worst = f32_vgelu_tanh_worst,
+    .worst_count = 2,
     .direct = (kiln_function)kiln_f32_vgelu_tanh,
     .prepare = f32_vgelu_tanh_prepare,
     .run = f32_vgelu_tanh_run,

@@ -4,7 +4,8 @@
 // y = x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2: the form of GELU that GPT-2 and Gemma
 // were trained with.
 //
-// Relative error at most 1e-06; absolute where x < -1. Class plain.
+// Relative error at most 1e-06; absolute where x < -1. Class plain. Worst found: 3.09e-07, at
+// -0.987646f.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 

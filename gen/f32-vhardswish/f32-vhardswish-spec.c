@@ -35,6 +35,10 @@ static const kiln_spec_example f32_vhardswish_examples[] = {
     {1, (const double[]){NAN, NAN}, 0.0},
 };
 
+static const kiln_spec_worst f32_vhardswish_worst[] = {
+    {KILN_CLASS_PLAIN, 0.0019451381f, 2.483},
+};
+
 const kiln_spec kiln_f32_vhardswish_spec = {
     .op = "f32-vhardswish",
     .input_type = KILN_SPEC_F32,
@@ -53,6 +57,8 @@ const kiln_spec kiln_f32_vhardswish_spec = {
     .odd = 0,
     .examples = f32_vhardswish_examples,
     .example_count = 7,
+    .worst = f32_vhardswish_worst,
+    .worst_count = 1,
     .direct = (kiln_function)kiln_f32_vhardswish,
     .prepare = f32_vhardswish_prepare,
     .run = f32_vhardswish_run,

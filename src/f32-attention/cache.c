@@ -93,7 +93,7 @@ kiln_status kiln_kv_cache_write(void* cache, size_t position, size_t count, cons
                                 size_t ldk, const float* v, size_t ldv) {
   kiln_kv_cache open;
   KILN_GEMM_TRY(kiln_kv_open_rows(cache, position, count, k, ldk, v, ldv, &open));
-  const kiln_f32_to_f16_ukernel_fn narrow =
+  kiln_f32_to_f16_ukernel_fn narrow =
       (kiln_f32_to_f16_ukernel_fn)kiln_choose(&kiln_f32_to_f16_family, KILN_REPRODUCIBLE)->function;
   const size_t n = open.shape.head_size;
   uint16_t key[KILN_KV_MOST_HEAD_SIZE], value[KILN_KV_MOST_HEAD_SIZE];
@@ -117,7 +117,7 @@ kiln_status kiln_kv_cache_read(const void* cache, size_t position, size_t count,
                                size_t ldk, float* v, size_t ldv) {
   kiln_kv_cache open;
   KILN_GEMM_TRY(kiln_kv_open_rows(cache, position, count, k, ldk, v, ldv, &open));
-  const kiln_f16_to_f32_ukernel_fn widen =
+  kiln_f16_to_f32_ukernel_fn widen =
       (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, KILN_REPRODUCIBLE)->function;
   const size_t n = open.shape.head_size;
   uint16_t key[KILN_KV_MOST_HEAD_SIZE], value[KILN_KV_MOST_HEAD_SIZE];

@@ -82,7 +82,7 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
   if (rows == 0 || width == 0) return KILN_OK;
 
   const uint32_t flags = options->flags;
-  const kiln_f32_vrotate_ukernel_fn rotate =
+  kiln_f32_vrotate_ukernel_fn rotate =
       (kiln_f32_vrotate_ukernel_fn)kiln_choose(&kiln_f32_vrotate_family, flags)->function;
   const size_t pairs = rotated / 2, half = (flags & KILN_ROPE_HALVES) != 0 ? pairs : 0;
   const double base = options->base != 0 ? options->base : 10000;

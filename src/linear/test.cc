@@ -102,8 +102,8 @@ class Linear : public KernelTest {
     ASSERT_EQ(kiln_f32_linear_packed(m, n, k, x.data, x.stride, packed, y.data, y.stride, &options),
               KILN_OK);
 
-    std::vector<std::vector<double>> rows;
-    for (size_t i = 0; i < m; i++) rows.push_back(OnGrid(storage_, x.At(i, 0), k));
+    std::vector<std::vector<double>> rows(m);
+    for (size_t i = 0; i < m; i++) rows[i] = OnGrid(storage_, x.At(i, 0), k);
     for (size_t j = 0; j < n; j++) {
       const std::vector<double> column = weights.Row(j);
       for (size_t i = 0; i < m; i++) {
