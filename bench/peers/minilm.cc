@@ -72,12 +72,11 @@ void RaceEncoders() {
 }  // namespace
 }  // namespace kiln::bench
 
-int main(int argc, char** argv) try {
+// NOLINTNEXTLINE(bugprone-exception-escape): a peer's exception should end the race.
+int main(int argc, char** argv) {
   using namespace kiln::bench;
   ReadArguments(argc, argv);
   Require(OnnxruntimeRaces(), "this needs --onnxruntime, and no --isa");
   RaceEncoders();
   return Finish();
-} catch (const std::exception& error) {
-  kiln::bench::Require(false, error.what());
 }

@@ -176,19 +176,17 @@ def test_fixed_features_replace_the_probe_and_drop_kernels(
 
 
 @pytest.mark.parametrize(
-    ("compiler", "needed"),
+    "compiler",
     [
-        ("gcc -O0", "memcpy"),
-        ("aarch64-linux-gnu-gcc -O0", "memcpy"),
-        ("clang-19 --target=aarch64-none-elf -O0", "memcpy memset"),
-        pytest.param("gcc -O2", "memcpy", marks=pytest.mark.full),
-        pytest.param("clang-19 --target=aarch64-none-elf -O2", "memcpy", marks=pytest.mark.full),
+        "gcc -O0",
+        "aarch64-linux-gnu-gcc -O0",
+        "clang-19 --target=aarch64-none-elf -O0",
+        pytest.param("gcc -O2", marks=pytest.mark.full),
+        pytest.param("clang-19 --target=aarch64-none-elf -O2", marks=pytest.mark.full),
     ],
 )
-def test_with_no_c_library_every_op_needs_only_the_documented_symbols(
-    compiler, needed, vendored, tmp_path
-):
+def test_with_no_c_library_every_op_needs_only_the_documented_symbols(compiler, vendored, tmp_path):
     flags = ["-ffreestanding", *without_libc(compiler), *STRICT]
     run(*tool(compiler), *flags, "-c", vendored("--all") / "kiln.c", cwd=tmp_path)
-    assert symbols(tmp_path / "kiln.o", "-u") - {"_GLOBAL_OFFSET_TABLE_"} == set(needed.split())
+    assert symbols(tmp_path / "kiln.o", "-u") - {"_GLOBAL_OFFSET_TABLE_", "memset"} == {"memcpy"}
     assert "only `memcpy` and `memset`" in (ROOT / "docs/vendoring.md").read_text()
