@@ -4,6 +4,7 @@
 // "plain" ([k, n]) or "linear" ([n, k], as nn.Linear stores it), and peers get it in the same form.
 // The filters "dot", "tiny" and "threads" choose those jobs. An argument M,N,K races that shape in
 // every type and form.
+#include <sched.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -57,6 +58,9 @@ void RaceThreads(const std::string& type) {
   const Shape shape = {kPlain, 1024, 1024, 1024};
   const Job job = {kAgainstItself, type + " " + shape.Name() + ", two threads", 1.8};
   if (IsCapped() || !IsWanted(type + " threads")) return;
+  // Held to one core, two threads would only take turns.
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) == 0 && CPU_COUNT(&cores) < 2) return;
   pthreadpool_t pool = pthreadpool_create(2);
   const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pool);
   const Product<A> product(shape);

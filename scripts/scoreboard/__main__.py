@@ -26,7 +26,8 @@ def parse_arguments() -> argparse.Namespace:
     add("filters", nargs="*", metavar="FILTER", help='words that a job must have: "f32 packed"')
     add("--only", action="append", choices=NAMES, help="run this program; may be repeated")
     add("--isa", action="append", choices=list(isas()), help="race this ISA; may be repeated")
-    add("--rounds", type=int, choices=range(1, 21), default=3, metavar="1..20")
+    # Each round is a new process, and XNNPACK's calls take 45 ns longer in some than in others.
+    add("--rounds", type=int, choices=range(1, 21), default=7, metavar="1..20")
     add("--seconds", type=float, default=0.12, help="for one job in one round")
     add("-o", "--output", type=Path, default=ROOT / "build/scoreboard")
     add("--record", action="store_true", help="keep the results in docs/scores, then --publish")

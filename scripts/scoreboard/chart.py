@@ -26,6 +26,8 @@ _BARS = (
 def draw(board: Board, path: Path) -> None:
     isa = board.isas[0]
     groups = {label: board.ranked(isa, section, job) for label, section, job in _BARS}
+    # Without VNNI, no peer gets int8 products right unless it packs B.
+    groups = {label: scores for label, scores in groups.items() if scores}
     means = [mean_ratio(scores) for scores in groups.values()]
     lows = [min(score.ratio for score in scores) for scores in groups.values()]
     highs = [max(score.ratio for score in scores) for scores in groups.values()]
