@@ -15,13 +15,14 @@ static void quiet(enum ggml_log_level level, const char* text, void* unused) {
   (void)level, (void)text, (void)unused;
 }
 
-// It takes all tokens at once, which is its fastest way.
 static void run_peer(const char* path, size_t count, size_t words, int threads) {
   llama_log_set(quiet, NULL);
   llama_backend_init();
   struct llama_model* model = llama_model_load_from_file(path, llama_model_default_params());
   struct llama_context_params parameters = llama_context_default_params();
   parameters.n_ctx = MOST_TOKENS;
+  // From 32 tokens on, this build would leave its own kernels for a BLAS, in f32.
+  parameters.n_ubatch = 16;
   parameters.n_threads = parameters.n_threads_batch = threads;
   struct llama_context* context = model != NULL ? llama_init_from_model(model, parameters) : NULL;
   int8_t wanted[MOST_TOKENS];

@@ -28,9 +28,11 @@ def build(kiln, folder, *arguments):
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     (linear,) = (op for op in load_ops(Library(ROOT)) if op.name == "linear")
-    root = copy_checkout(tmp_path / "checkout", ["linear", "linear-q4_0", *linear.needs])
-    shutil.copytree(ROOT / "src/f32-gemm", root / "src/f32-gemm")
-    shutil.copytree(ROOT / "src/f32-gemm-dot", root / "src/f32-gemm-dot")
+    root = copy_checkout(
+        tmp_path / "checkout", ["linear", "linear-q4_0", "linear-s8", *linear.needs]
+    )
+    (root / "src/f32-gemm").mkdir()
+    shutil.copy(ROOT / "src/f32-gemm/kernel.h", root / "src/f32-gemm")
     shutil.copy(ROOT / "LICENSE", root)
     monkeypatch.setattr(commands, "ROOT", root)
     return root
