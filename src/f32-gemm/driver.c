@@ -140,7 +140,8 @@ static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box,
 KILN_COLD static void kiln_f32_gemm_run_padded(const kiln_kernel* kernel,
                                                const kiln_f32_gemm_block* block) {
   enum { kRows = 24, kWidth = 16 };
-  float tile[(kRows + 1) * kWidth] = {0};
+  float tile[(kRows + 1) * kWidth];
+  for (size_t i = 0; i < sizeof(tile) / sizeof(float); i++) tile[i] = 0;
   const size_t bytes = block->n * sizeof(float);
   const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
   kiln_f32_gemm_block part = *block;
