@@ -166,13 +166,25 @@ void TimePacking(const Storage& storage) {
 }
 
 void RaceThreads(const Storage& storage) {
+  constexpr size_t kControl = 64 * kSide * kSide;
   for (const size_t m : {1, 128}) {
     const Job job = {"Two threads", NameOf(storage, m, kSide, kSide), m == 1 ? 1 : 1.8};
     if (!job.IsWanted()) continue;
     Layer layer(storage, m, kSide, kSide);
     pthreadpool_t pool = pthreadpool_create(2);
     const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pool);
-    Score(job, {layer.Kiln("Kiln", &parallel), layer.Kiln("one thread")});
+    // Two virtual cores may share one real one. The control shows what they can give just then.
+    const auto in_halves = [pool] {
+      const auto half = [](void*, size_t) { MultiplyAdds(kControl / 2); };
+      pthreadpool_parallelize_1d(pool, half, nullptr, 2, 0);
+    };
+    const std::vector<Result> results = Measure({layer.Kiln("Kiln", &parallel),
+                                                 layer.Kiln("one thread"),
+                                                 {{"two threads", in_halves}},
+                                                 {{"one thread", [] { MultiplyAdds(kControl); }}}},
+                                                1);
+    Report(job, {results[0], results[1]});
+    if (m > 1) Report({"Two threads of bare FMAs", "  bare FMAs"}, {results[2], results[3]});
     pthreadpool_destroy(pool);
   }
 }

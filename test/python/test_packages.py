@@ -7,7 +7,7 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, ask_packages, run
 
 
 def shell(command: str, **environment: str) -> CompletedProcess[str]:
@@ -31,7 +31,10 @@ def test_a_peer_does_not_follow_the_systems_release(peer: str) -> None:
 @pytest.mark.parametrize("file", ["third_party/repositories.bzl", "scripts/lint.sh"])
 def test_builds_look_where_the_peers_are_installed(file: str) -> None:
     installed = {need.removeprefix("conda:") for need in peers() if need.startswith("conda:")}
-    assert set(re.findall(r'/conda/([^/"]+)', (ROOT / file).read_text())) == installed
+    llama_cpp = ask_packages('echo "$KILN_LLAMA_CPP"').rpartition("/")[2]
+    assert ask_packages("_kiln_group llm") == f"conda:{llama_cpp}*"
+    named = set(re.findall(r'/conda/([^/"]+)', (ROOT / file).read_text()))
+    assert named - {llama_cpp} == installed
 
 
 @pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
