@@ -376,6 +376,15 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
         s3_0 = _mm256_add_ps(s3_0, bias0);
         s3_1 = _mm256_add_ps(s3_1, bias1);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
@@ -384,19 +393,19 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
             16));
         const __m256 weight1 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        const __m256 input0 = _mm256_set1_ps(row0[i]);
         s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
         s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
         s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
         KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
@@ -405,19 +414,19 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
             high_half));
         const __m256 weight_2_1 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
-        const __m256 input_5_0 = _mm256_set1_ps(x0[i + 1]);
+        const __m256 input_5_0 = _mm256_set1_ps(row0[i + 1]);
         s0_0 = _mm256_fmadd_ps(input_5_0, weight_2_0, s0_0);
         s0_1 = _mm256_fmadd_ps(input_5_0, weight_2_1, s0_1);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m256 input_6_0 = _mm256_set1_ps(x1[i + 1]);
+        const __m256 input_6_0 = _mm256_set1_ps(row1[i + 1]);
         s1_0 = _mm256_fmadd_ps(input_6_0, weight_2_0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_6_0, weight_2_1, s1_1);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m256 input_7_0 = _mm256_set1_ps(x2[i + 1]);
+        const __m256 input_7_0 = _mm256_set1_ps(row2[i + 1]);
         s2_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s2_1);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m256 input_8_0 = _mm256_set1_ps(x3[i + 1]);
+        const __m256 input_8_0 = _mm256_set1_ps(row3[i + 1]);
         s3_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s3_1);
         KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
@@ -428,16 +437,16 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
             16));
         const __m256 weight1 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        const __m256 input0 = _mm256_set1_ps(row0[i]);
         s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
         s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
         s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
       }
@@ -530,6 +539,19 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
       KILN_LINEAR_PREFETCH(y3 + column, 24 * block->ldy + 60);
       KILN_LINEAR_PREFETCH(y4 + column, 24 * block->ldy + 60);
       KILN_LINEAR_PREFETCH(y5 + column, 24 * block->ldy + 60);
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
+      const float* row4 = x4;
+      KILN_GEMM_FORGET(row4);
+      const float* row5 = x5;
+      KILN_GEMM_FORGET(row5);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
@@ -538,27 +560,27 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
             16));
         const __m256 weight1 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        const __m256 input0 = _mm256_set1_ps(row0[i]);
         s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
         s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
         s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
         KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-        const __m256 input_5_0 = _mm256_set1_ps(x4[i]);
+        const __m256 input_5_0 = _mm256_set1_ps(row4[i]);
         s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
         s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
         KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
-        const __m256 input_6_0 = _mm256_set1_ps(x5[i]);
+        const __m256 input_6_0 = _mm256_set1_ps(row5[i]);
         s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
         s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
         KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
@@ -567,27 +589,27 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
             high_half));
         const __m256 weight_2_1 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), high_half));
-        const __m256 input_7_0 = _mm256_set1_ps(x0[i + 1]);
+        const __m256 input_7_0 = _mm256_set1_ps(row0[i + 1]);
         s0_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s0_0);
         s0_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s0_1);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m256 input_8_0 = _mm256_set1_ps(x1[i + 1]);
+        const __m256 input_8_0 = _mm256_set1_ps(row1[i + 1]);
         s1_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s1_1);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m256 input_9_0 = _mm256_set1_ps(x2[i + 1]);
+        const __m256 input_9_0 = _mm256_set1_ps(row2[i + 1]);
         s2_0 = _mm256_fmadd_ps(input_9_0, weight_2_0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_9_0, weight_2_1, s2_1);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m256 input_10_0 = _mm256_set1_ps(x3[i + 1]);
+        const __m256 input_10_0 = _mm256_set1_ps(row3[i + 1]);
         s3_0 = _mm256_fmadd_ps(input_10_0, weight_2_0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_10_0, weight_2_1, s3_1);
         KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-        const __m256 input_11_0 = _mm256_set1_ps(x4[i + 1]);
+        const __m256 input_11_0 = _mm256_set1_ps(row4[i + 1]);
         s4_0 = _mm256_fmadd_ps(input_11_0, weight_2_0, s4_0);
         s4_1 = _mm256_fmadd_ps(input_11_0, weight_2_1, s4_1);
         KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
-        const __m256 input_12_0 = _mm256_set1_ps(x5[i + 1]);
+        const __m256 input_12_0 = _mm256_set1_ps(row5[i + 1]);
         s5_0 = _mm256_fmadd_ps(input_12_0, weight_2_0, s5_0);
         s5_1 = _mm256_fmadd_ps(input_12_0, weight_2_1, s5_1);
         KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
@@ -598,22 +620,22 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
             16));
         const __m256 weight1 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i + 8)), 16));
-        const __m256 input0 = _mm256_set1_ps(x0[i]);
+        const __m256 input0 = _mm256_set1_ps(row0[i]);
         s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
+        const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        const __m256 input_3_0 = _mm256_set1_ps(x2[i]);
+        const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
         s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-        const __m256 input_4_0 = _mm256_set1_ps(x3[i]);
+        const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
         s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-        const __m256 input_5_0 = _mm256_set1_ps(x4[i]);
+        const __m256 input_5_0 = _mm256_set1_ps(row4[i]);
         s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
         s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
-        const __m256 input_6_0 = _mm256_set1_ps(x5[i]);
+        const __m256 input_6_0 = _mm256_set1_ps(row5[i]);
         s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
         s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
       }

@@ -362,6 +362,15 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
         s3_2 = _mm512_add_ps(s3_2, bias2);
         s3_3 = _mm512_add_ps(s3_3, bias3);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
@@ -380,25 +389,25 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
         const __m512 weight3 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
             16));
-        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        const __m512 input0 = _mm512_set1_ps(row0[i]);
         s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
+        const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
         s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 input_3_0 = _mm512_set1_ps(x2[i]);
+        const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
         s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-        const __m512 input_4_0 = _mm512_set1_ps(x3[i]);
+        const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
         s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
@@ -416,25 +425,25 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
         const __m512 weight_2_3 =
             _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
             high_half));
-        const __m512 input_5_0 = _mm512_set1_ps(x0[i + 1]);
+        const __m512 input_5_0 = _mm512_set1_ps(row0[i + 1]);
         s0_0 = _mm512_fmadd_ps(input_5_0, weight_2_0, s0_0);
         s0_1 = _mm512_fmadd_ps(input_5_0, weight_2_1, s0_1);
         s0_2 = _mm512_fmadd_ps(input_5_0, weight_2_2, s0_2);
         s0_3 = _mm512_fmadd_ps(input_5_0, weight_2_3, s0_3);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_6_0 = _mm512_set1_ps(x1[i + 1]);
+        const __m512 input_6_0 = _mm512_set1_ps(row1[i + 1]);
         s1_0 = _mm512_fmadd_ps(input_6_0, weight_2_0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_6_0, weight_2_1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_6_0, weight_2_2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_6_0, weight_2_3, s1_3);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 input_7_0 = _mm512_set1_ps(x2[i + 1]);
+        const __m512 input_7_0 = _mm512_set1_ps(row2[i + 1]);
         s2_0 = _mm512_fmadd_ps(input_7_0, weight_2_0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s2_3);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-        const __m512 input_8_0 = _mm512_set1_ps(x3[i + 1]);
+        const __m512 input_8_0 = _mm512_set1_ps(row3[i + 1]);
         s3_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s3_2);
@@ -454,22 +463,22 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
         const __m512 weight3 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
             16));
-        const __m512 input0 = _mm512_set1_ps(x0[i]);
+        const __m512 input0 = _mm512_set1_ps(row0[i]);
         s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
+        const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
         s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        const __m512 input_3_0 = _mm512_set1_ps(x2[i]);
+        const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
         s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        const __m512 input_4_0 = _mm512_set1_ps(x3[i]);
+        const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
         s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);

@@ -347,6 +347,15 @@ static void kiln_linear_bf16_neonfma_rows_4(const kiln_linear_block* block, size
         s3_2 = vaddq_f32(s3_2, bias2);
         s3_3 = vaddq_f32(s3_3, bias3);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
@@ -357,22 +366,22 @@ static void kiln_linear_bf16_neonfma_rows_4(const kiln_linear_block* block, size
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
         const float32x4_t weight3 =
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        const float32x4_t input0 = vdupq_n_f32(row0[i]);
         s0_0 = vfmaq_f32(s0_0, input0, weight0);
         s0_1 = vfmaq_f32(s0_1, input0, weight1);
         s0_2 = vfmaq_f32(s0_2, input0, weight2);
         s0_3 = vfmaq_f32(s0_3, input0, weight3);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
         s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
         s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
         s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
         s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
         s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
         s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
         s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
         s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
-        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
         s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
         s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
         s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
@@ -385,22 +394,22 @@ static void kiln_linear_bf16_neonfma_rows_4(const kiln_linear_block* block, size
             vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 8), high_half));
         const float32x4_t weight_2_3 =
             vreinterpretq_f32_s32(vandq_s32(vld1q_s32(w0 + 8 * i + 12), high_half));
-        const float32x4_t input_5_0 = vdupq_n_f32(x0[i + 1]);
+        const float32x4_t input_5_0 = vdupq_n_f32(row0[i + 1]);
         s0_0 = vfmaq_f32(s0_0, input_5_0, weight_2_0);
         s0_1 = vfmaq_f32(s0_1, input_5_0, weight_2_1);
         s0_2 = vfmaq_f32(s0_2, input_5_0, weight_2_2);
         s0_3 = vfmaq_f32(s0_3, input_5_0, weight_2_3);
-        const float32x4_t input_6_0 = vdupq_n_f32(x1[i + 1]);
+        const float32x4_t input_6_0 = vdupq_n_f32(row1[i + 1]);
         s1_0 = vfmaq_f32(s1_0, input_6_0, weight_2_0);
         s1_1 = vfmaq_f32(s1_1, input_6_0, weight_2_1);
         s1_2 = vfmaq_f32(s1_2, input_6_0, weight_2_2);
         s1_3 = vfmaq_f32(s1_3, input_6_0, weight_2_3);
-        const float32x4_t input_7_0 = vdupq_n_f32(x2[i + 1]);
+        const float32x4_t input_7_0 = vdupq_n_f32(row2[i + 1]);
         s2_0 = vfmaq_f32(s2_0, input_7_0, weight_2_0);
         s2_1 = vfmaq_f32(s2_1, input_7_0, weight_2_1);
         s2_2 = vfmaq_f32(s2_2, input_7_0, weight_2_2);
         s2_3 = vfmaq_f32(s2_3, input_7_0, weight_2_3);
-        const float32x4_t input_8_0 = vdupq_n_f32(x3[i + 1]);
+        const float32x4_t input_8_0 = vdupq_n_f32(row3[i + 1]);
         s3_0 = vfmaq_f32(s3_0, input_8_0, weight_2_0);
         s3_1 = vfmaq_f32(s3_1, input_8_0, weight_2_1);
         s3_2 = vfmaq_f32(s3_2, input_8_0, weight_2_2);
@@ -414,22 +423,22 @@ static void kiln_linear_bf16_neonfma_rows_4(const kiln_linear_block* block, size
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 8), 16));
         const float32x4_t weight3 =
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 12), 16));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        const float32x4_t input0 = vdupq_n_f32(row0[i]);
         s0_0 = vfmaq_f32(s0_0, input0, weight0);
         s0_1 = vfmaq_f32(s0_1, input0, weight1);
         s0_2 = vfmaq_f32(s0_2, input0, weight2);
         s0_3 = vfmaq_f32(s0_3, input0, weight3);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
         s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
         s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
         s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
         s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
         s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
         s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
         s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
         s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
-        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
         s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
         s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
         s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);

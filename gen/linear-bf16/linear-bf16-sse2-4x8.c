@@ -371,6 +371,15 @@ static void kiln_linear_bf16_sse2_rows_4(const kiln_linear_block* block, size_t 
         s3_0 = _mm_add_ps(s3_0, bias0);
         s3_1 = _mm_add_ps(s3_1, bias1);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
@@ -378,19 +387,19 @@ static void kiln_linear_bf16_sse2_rows_4(const kiln_linear_block* block, size_t 
             _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
         const __m128 weight1 =
             _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
-        const __m128 input0 = _mm_set1_ps(x0[i]);
+        const __m128 input0 = _mm_set1_ps(row0[i]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+        const __m128 input_2_0 = _mm_set1_ps(row1[i]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m128 input_3_0 = _mm_set1_ps(x2[i]);
+        const __m128 input_3_0 = _mm_set1_ps(row2[i]);
         s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
         s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m128 input_4_0 = _mm_set1_ps(x3[i]);
+        const __m128 input_4_0 = _mm_set1_ps(row3[i]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
         s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
         KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
@@ -400,19 +409,19 @@ static void kiln_linear_bf16_sse2_rows_4(const kiln_linear_block* block, size_t 
         const __m128 weight_2_1 =
             _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)),
             high_half));
-        const __m128 input_5_0 = _mm_set1_ps(x0[i + 1]);
+        const __m128 input_5_0 = _mm_set1_ps(row0[i + 1]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_1)), s0_1);
         KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m128 input_6_0 = _mm_set1_ps(x1[i + 1]);
+        const __m128 input_6_0 = _mm_set1_ps(row1[i + 1]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_1)), s1_1);
         KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m128 input_7_0 = _mm_set1_ps(x2[i + 1]);
+        const __m128 input_7_0 = _mm_set1_ps(row2[i + 1]);
         s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_0)), s2_0);
         s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_1)), s2_1);
         KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m128 input_8_0 = _mm_set1_ps(x3[i + 1]);
+        const __m128 input_8_0 = _mm_set1_ps(row3[i + 1]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_0)), s3_0);
         s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_1)), s3_1);
         KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
@@ -422,16 +431,16 @@ static void kiln_linear_bf16_sse2_rows_4(const kiln_linear_block* block, size_t 
             _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i)), 16));
         const __m128 weight1 =
             _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w0 + 8 * i + 4)), 16));
-        const __m128 input0 = _mm_set1_ps(x0[i]);
+        const __m128 input0 = _mm_set1_ps(row0[i]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        const __m128 input_2_0 = _mm_set1_ps(x1[i]);
+        const __m128 input_2_0 = _mm_set1_ps(row1[i]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        const __m128 input_3_0 = _mm_set1_ps(x2[i]);
+        const __m128 input_3_0 = _mm_set1_ps(row2[i]);
         s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
         s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
-        const __m128 input_4_0 = _mm_set1_ps(x3[i]);
+        const __m128 input_4_0 = _mm_set1_ps(row3[i]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
         s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
       }

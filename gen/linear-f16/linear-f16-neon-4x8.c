@@ -688,6 +688,15 @@ static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t r
         s3_0 = vaddq_f32(s3_0, bias0);
         s3_1 = vaddq_f32(s3_1, bias1);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
@@ -713,16 +722,16 @@ static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t r
         const float32x4_t weight1 =
             vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
             vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        const float32x4_t input0 = vdupq_n_f32(row0[i]);
         s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
         s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
         s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
         s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
         s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
         s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
-        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
         s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
         const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 16)));
@@ -747,16 +756,16 @@ static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t r
         const float32x4_t weight_2_1 =
             vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
             vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
-        const float32x4_t input_5_0 = vdupq_n_f32(x0[i + 1]);
+        const float32x4_t input_5_0 = vdupq_n_f32(row0[i + 1]);
         s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_0)), s0_0);
         s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_1)), s0_1);
-        const float32x4_t input_6_0 = vdupq_n_f32(x1[i + 1]);
+        const float32x4_t input_6_0 = vdupq_n_f32(row1[i + 1]);
         s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_0)), s1_0);
         s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_1)), s1_1);
-        const float32x4_t input_7_0 = vdupq_n_f32(x2[i + 1]);
+        const float32x4_t input_7_0 = vdupq_n_f32(row2[i + 1]);
         s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_0)), s2_0);
         s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_1)), s2_1);
-        const float32x4_t input_8_0 = vdupq_n_f32(x3[i + 1]);
+        const float32x4_t input_8_0 = vdupq_n_f32(row3[i + 1]);
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_0)), s3_0);
         s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_1)), s3_1);
       }
@@ -783,16 +792,16 @@ static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t r
         const float32x4_t weight1 =
             vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
             vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
+        const float32x4_t input0 = vdupq_n_f32(row0[i]);
         s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
         s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
+        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
         s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
         s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-        const float32x4_t input_3_0 = vdupq_n_f32(x2[i]);
+        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
         s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
         s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
-        const float32x4_t input_4_0 = vdupq_n_f32(x3[i]);
+        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
         s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
       }

@@ -789,6 +789,15 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
         s3_0 = __riscv_vfadd(s3_0, bias0, 8);
         s3_1 = __riscv_vfadd(s3_1, bias1, 8);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
@@ -818,16 +827,16 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
         const vfloat32m2_t weight1 =
             __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
             __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
         s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
         s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(row1[i], 8);
         s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
         s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
+        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(row2[i], 8);
         s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
         s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
-        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
+        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(row3[i], 8);
         s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
         s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
         const vint32m2_t half_3_0 =
@@ -858,16 +867,16 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
         const vfloat32m2_t weight_2_1 =
             __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
             __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
+        const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(row0[i + 1], 8);
         s0_0 = __riscv_vfmacc(s0_0, input_5_0, weight_2_0, 8);
         s0_1 = __riscv_vfmacc(s0_1, input_5_0, weight_2_1, 8);
-        const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
+        const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(row1[i + 1], 8);
         s1_0 = __riscv_vfmacc(s1_0, input_6_0, weight_2_0, 8);
         s1_1 = __riscv_vfmacc(s1_1, input_6_0, weight_2_1, 8);
-        const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(x2[i + 1], 8);
+        const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(row2[i + 1], 8);
         s2_0 = __riscv_vfmacc(s2_0, input_7_0, weight_2_0, 8);
         s2_1 = __riscv_vfmacc(s2_1, input_7_0, weight_2_1, 8);
-        const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(x3[i + 1], 8);
+        const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(row3[i + 1], 8);
         s3_0 = __riscv_vfmacc(s3_0, input_8_0, weight_2_0, 8);
         s3_1 = __riscv_vfmacc(s3_1, input_8_0, weight_2_1, 8);
       }
@@ -898,16 +907,16 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
         const vfloat32m2_t weight1 =
             __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
             __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
+        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
         s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
         s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
+        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(row1[i], 8);
         s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
         s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x2[i], 8);
+        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(row2[i], 8);
         s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
         s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
-        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x3[i], 8);
+        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(row3[i], 8);
         s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
         s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
       }

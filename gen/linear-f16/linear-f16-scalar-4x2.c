@@ -400,6 +400,15 @@ static void kiln_linear_f16_scalar_rows_4(const kiln_linear_block* block, size_t
         s3_0 = s3_0 + bias0;
         s3_1 = s3_1 + bias1;
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         const uint32_t half0 = (uint32_t)w0[16 * i];
@@ -420,16 +429,16 @@ static void kiln_linear_f16_scalar_rows_4(const kiln_linear_block* block, size_t
         const float weight1 =
             kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
             ((half_2_0 << 16) & sign_bit));
-        const float input0 = x0[i];
+        const float input0 = row0[i];
         s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
         s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = x1[i];
+        const float input_2_0 = row1[i];
         s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
         s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-        const float input_3_0 = x2[i];
+        const float input_3_0 = row2[i];
         s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
         s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-        const float input_4_0 = x3[i];
+        const float input_4_0 = row3[i];
         s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
         s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
         const uint32_t half_3_0 = (uint32_t)w0[16 * i + 16];
@@ -450,16 +459,16 @@ static void kiln_linear_f16_scalar_rows_4(const kiln_linear_block* block, size_t
         const float weight_2_1 =
             kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_4_0) |
             ((half_4_0 << 16) & sign_bit));
-        const float input_5_0 = x0[i + 1];
+        const float input_5_0 = row0[i + 1];
         s0_0 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_0) + s0_0;
         s0_1 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_1) + s0_1;
-        const float input_6_0 = x1[i + 1];
+        const float input_6_0 = row1[i + 1];
         s1_0 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_0) + s1_0;
         s1_1 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_1) + s1_1;
-        const float input_7_0 = x2[i + 1];
+        const float input_7_0 = row2[i + 1];
         s2_0 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_0) + s2_0;
         s2_1 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_1) + s2_1;
-        const float input_8_0 = x3[i + 1];
+        const float input_8_0 = row3[i + 1];
         s3_0 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_0) + s3_0;
         s3_1 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_1) + s3_1;
       }
@@ -482,16 +491,16 @@ static void kiln_linear_f16_scalar_rows_4(const kiln_linear_block* block, size_t
         const float weight1 =
             kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
             ((half_2_0 << 16) & sign_bit));
-        const float input0 = x0[i];
+        const float input0 = row0[i];
         s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
         s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = x1[i];
+        const float input_2_0 = row1[i];
         s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
         s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-        const float input_3_0 = x2[i];
+        const float input_3_0 = row2[i];
         s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
         s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-        const float input_4_0 = x3[i];
+        const float input_4_0 = row3[i];
         s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
         s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
       }

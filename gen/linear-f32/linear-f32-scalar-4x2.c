@@ -179,20 +179,29 @@ static void kiln_linear_f32_scalar_rows_4(const kiln_linear_block* block, size_t
         s3_0 = s3_0 + bias0;
         s3_1 = s3_1 + bias1;
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
         const float weight0 = w0[16 * i];
         const float weight1 = w0[16 * i + 1];
-        const float input0 = x0[i];
+        const float input0 = row0[i];
         s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
         s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = x1[i];
+        const float input_2_0 = row1[i];
         s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
         s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-        const float input_3_0 = x2[i];
+        const float input_3_0 = row2[i];
         s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
         s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-        const float input_4_0 = x3[i];
+        const float input_4_0 = row3[i];
         s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
         s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
       }

@@ -230,21 +230,30 @@ static void kiln_linear_f32_wasmrelaxed_rows_4(const kiln_linear_block* block, s
         s3_0 = wasm_f32x4_add(s3_0, bias0);
         s3_1 = wasm_f32x4_add(s3_1, bias1);
       }
+      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
+      const float* row0 = x0;
+      KILN_GEMM_FORGET(row0);
+      const float* row1 = x1;
+      KILN_GEMM_FORGET(row1);
+      const float* row2 = x2;
+      KILN_GEMM_FORGET(row2);
+      const float* row3 = x3;
+      KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
         KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
         const v128_t weight0 = wasm_v128_load(w0 + 16 * i);
         const v128_t weight1 = wasm_v128_load(w0 + 16 * i + 4);
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
+        const v128_t input0 = wasm_f32x4_splat(row0[i]);
         s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
         s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
+        const v128_t input_2_0 = wasm_f32x4_splat(row1[i]);
         s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
         s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
-        const v128_t input_3_0 = wasm_f32x4_splat(x2[i]);
+        const v128_t input_3_0 = wasm_f32x4_splat(row2[i]);
         s2_0 = wasm_f32x4_relaxed_madd(input_3_0, weight0, s2_0);
         s2_1 = wasm_f32x4_relaxed_madd(input_3_0, weight1, s2_1);
-        const v128_t input_4_0 = wasm_f32x4_splat(x3[i]);
+        const v128_t input_4_0 = wasm_f32x4_splat(row3[i]);
         s3_0 = wasm_f32x4_relaxed_madd(input_4_0, weight0, s3_0);
         s3_1 = wasm_f32x4_relaxed_madd(input_4_0, weight1, s3_1);
       }
