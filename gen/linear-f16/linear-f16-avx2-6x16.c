@@ -438,6 +438,9 @@ static void kiln_linear_f16_avx2_rows_6(const kiln_linear_block* block, size_t r
   float* y4 = block->m - row > 4 ? y3 + block->ldy : y3;
   const float* x5 = block->m - row > 5 ? x4 + block->ldx : x4;
   float* y5 = block->m - row > 5 ? y4 + block->ldy : y4;
+  // Each pass over the block fetches its share of the next one.
+  const size_t bytes = n / 16 * block->strip_bytes, pace = 63 / ((block->m + 1) / 6) + 1;
+  uintptr_t ahead = (uintptr_t)block->weights + bytes + row / 6 * (bytes / 64) * pace;
   for (size_t column = 0; column < n; column += 16) {
     const size_t at0 = column;
     const uint16_t* w0 =
@@ -501,7 +504,8 @@ static void kiln_linear_f16_avx2_rows_6(const kiln_linear_block* block, size_t r
       KILN_GEMM_FORGET(row5);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(ahead, 0);
+        ahead += pace;
         const __m256 weight0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(w0 + 16 * i)));
         const __m256 weight1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(w0 + 16 * i + 8)));
         const __m256 input0 = _mm256_set1_ps(row0[i]);
