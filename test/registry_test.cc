@@ -109,6 +109,9 @@ TEST(Registry, ChoosesVectorsWhereTheCpuHasThem) {
 #ifdef __arm__
     if (op.rfind("f64", 0) == 0) continue;  // 32-bit NEON has no f64 lanes.
 #endif
+#if defined(__arm__) || defined(__riscv)
+    if (op == "f32-gemm-plan") continue;  // Plans there run the vector kernels of f32-gemm.
+#endif
     EXPECT_STRNE(kiln_kernel_best(op.c_str(), kiln_cpu_detect(), 0)->isa, "scalar") << op;
   }
 }

@@ -291,7 +291,7 @@ TEST(KvCache, RefusesBadInputAndWritesNothing) {
             KILN_ERROR_WRONG_PACKING);
   EXPECT_EQ(memory, std::vector<float>(2000));
   ASSERT_EQ(init(KILN_STORAGE_F16, 4, 1, 4), KILN_OK);
-  for (const size_t position : {size_t{3}, SIZE_MAX}) {
+  for (const size_t position : {size_t{3}, ~size_t{0}}) {
     EXPECT_EQ(kiln_kv_cache_write(cache, position, 2, rows.data(), 4, rows.data(), 4),
               KILN_ERROR_BEYOND_CAPACITY);
   }
