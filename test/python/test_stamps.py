@@ -160,7 +160,8 @@ def test_no_test_file_imports_another():
 
 @pytest.fixture
 def ci(tmp_path, monkeypatch):
-    """Runs the real .ci/run over stand-ins. Gives their calls, and whether it passed."""
+    """Runs the real .ci/run over stand-ins. Gives their calls, and whether it passed. Some run
+    side by side, so the calls are sorted, after any cleaning."""
     log = tmp_path / "calls"
     stand_in = f'#!/bin/sh\necho "${{0##*/}} $*" >> {log}\n'
     passing = f"def test_it():\n    print(__name__, file=open({str(log)!r}, 'a'))\n"
@@ -192,7 +193,9 @@ def ci(tmp_path, monkeypatch):
     def call(*options):
         log.write_text("")
         passed = run(".ci/run", *options, check=False).returncode == 0
-        return [line.strip() for line in log.read_text().splitlines()], passed
+        calls = [line.strip() for line in log.read_text().splitlines()]
+        cleaned = calls[:1] == ["clean"]
+        return calls[:cleaned] + sorted(calls[cleaned:]), passed
 
     return call
 
