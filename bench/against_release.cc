@@ -261,22 +261,23 @@ void RaceProducts(const Product& product) {
   });
 }
 
-void RaceLayer(bool is_lstm, size_t hidden, size_t batch, size_t steps) {
+void RaceLayer(bool is_lstm, size_t inputs, size_t hidden, size_t batch, size_t steps) {
   Job job(is_lstm ? "lstm-layer" : "gru-layer",
-          "H=" + to_string(hidden) + ", batch " + to_string(batch) + ", T=" + to_string(steps),
+          "I=" + to_string(inputs) + ", H=" + to_string(hidden) + ", batch " + to_string(batch) +
+              ", T=" + to_string(steps),
           "f32-gemm");
   float *h = job.Output<float>(batch * hidden), *c = job.Output<float>(batch * hidden);
   float* y = job.Output<float>(steps * batch * hidden);
-  const float* x = job.Input<float>(steps * batch * hidden, -1, 1);
+  const float* x = job.Input<float>(steps * batch * inputs, -1, 1);
   kiln_f32_rnn_weights weights = {};
-  weights.input = job.Input<float>(4 * hidden * hidden, -0.1, 0.1);
+  weights.input = job.Input<float>(4 * hidden * inputs, -0.1, 0.1);
   weights.recurrent = job.Input<float>(4 * hidden * hidden, -0.1, 0.1);
   weights.bias = job.Input<float>(4 * hidden, -1, 1);
   const auto packed = [&](auto layer_size, auto pack) {
     size_t size = 0;
-    Require(layer_size(hidden, hidden, nullptr, &size));
+    Require(layer_size(inputs, hidden, nullptr, &size));
     void* layer = job.Scratch<uint8_t>(size);
-    Require(pack(hidden, hidden, &weights, layer, size, nullptr));
+    Require(pack(inputs, hidden, &weights, layer, size, nullptr));
     return layer;
   };
   job.Compare([&](Side side) -> Run {
@@ -326,9 +327,11 @@ int main(int argc, char** argv) {
   }
   RaceProducts({7, 100, 75, false, KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ACCUMULATE});
   for (const bool is_lstm : {true, false}) {
-    RaceLayer(is_lstm, 16, 1, 1);
-    RaceLayer(is_lstm, 128, 1, 20);
-    RaceLayer(is_lstm, 128, 16, 4);
+    for (const size_t hidden : {3, 8, 16, 24, 32, 40, 48, 64}) RaceLayer(is_lstm, 1, hidden, 1, 64);
+    RaceLayer(is_lstm, 1, 8, 2, 64);
+    RaceLayer(is_lstm, 16, 16, 1, 1);
+    RaceLayer(is_lstm, 128, 128, 1, 20);
+    RaceLayer(is_lstm, 128, 128, 16, 4);
   }
   return 0;
 }

@@ -273,13 +273,13 @@ void SweepProducts(const std::string& type) {
 
 // ---- Recurrent layers
 
-// 16 steps with 16 inputs, from a state of zeros.
-Timed TimedLayer(bool is_lstm, size_t batch, size_t hidden) {
-  constexpr size_t kSteps = 16, kInputs = 16;
+// 64 steps, from a state of zeros.
+Timed TimedLayer(bool is_lstm, size_t inputs, size_t batch, size_t hidden) {
+  constexpr size_t kSteps = 64;
   Random random(1);
   RecurrentLayer layer;
   layer.is_lstm = is_lstm;
-  layer.inputs = kInputs;
+  layer.inputs = inputs;
   layer.hidden = hidden;
   layer.Randomize(random);
   size_t size = 0;
@@ -291,7 +291,7 @@ Timed TimedLayer(bool is_lstm, size_t batch, size_t hidden) {
   const auto workspace = std::make_shared<Buffer<char>>(options.workspace_size, 1);
   options.workspace = *workspace;
   const size_t state = batch * hidden;
-  const auto x = std::make_shared<Buffer<float>>(kSteps * batch * kInputs, 2, -1, 1);
+  const auto x = std::make_shared<Buffer<float>>(kSteps * batch * inputs, 2, -1, 1);
   const auto written = std::make_shared<Buffer<float>>((2 + kSteps) * state, 3);
   return {hidden, [=, kept = workspace](size_t count) {
             float* h = *written;
@@ -305,17 +305,17 @@ Timed TimedLayer(bool is_lstm, size_t batch, size_t hidden) {
           }};
 }
 
-// H against the next multiple of 16 above it.
-void SweepLayers(bool is_lstm, size_t batch) {
-  const std::string name =
-      (is_lstm ? "LSTM over H, batch " : "GRU over H, batch ") + std::to_string(batch);
+// H against the next multiple of `step` above it.
+void SweepLayers(bool is_lstm, size_t inputs, size_t batch, size_t largest, size_t step) {
+  const std::string name = (is_lstm ? "LSTM over H, I=" : "GRU over H, I=") +
+                           std::to_string(inputs) + ", batch " + std::to_string(batch);
   if (!IsWanted(name + " layers")) return;
   std::vector<Pair> pairs;
-  for (size_t hidden = 1; hidden <= 128; hidden++) {
-    const size_t more = RoundUp(hidden + 1, 16);
+  for (size_t hidden = 1; hidden <= largest; hidden++) {
+    const size_t more = RoundUp(hidden + 1, step);
     const bool is_known = !pairs.empty() && pairs.back().more.size == more;
-    pairs.push_back({TimedLayer(is_lstm, batch, hidden),
-                     is_known ? pairs.back().more : TimedLayer(is_lstm, batch, more)});
+    pairs.push_back({TimedLayer(is_lstm, inputs, batch, hidden),
+                     is_known ? pairs.back().more : TimedLayer(is_lstm, inputs, batch, more)});
   }
   Sweep("layers", name, kShapeLimit, pairs);
 }
@@ -330,7 +330,8 @@ int main(int argc, char** argv) {
   SweepProducts<kiln::F32Products>("f32");
   SweepProducts<kiln::S8Products>("int8");
   for (const bool is_lstm : {true, false}) {
-    for (const size_t batch : {1, 4}) SweepLayers(is_lstm, batch);
+    SweepLayers(is_lstm, 1, 1, 64, 1);
+    for (const size_t batch : {1, 4}) SweepLayers(is_lstm, 16, batch, 128, 16);
   }
   if (settings.json) return 0;
   Require(!tallies.empty(), "no sweep matches the filters");

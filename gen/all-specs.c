@@ -24,21 +24,22 @@
 #include "f32-vcos/f32-vcos-spec.c"
 #include "f32-vrotate/f32-vrotate-spec.c"
 #include "f32-vsin/f32-vsin-spec.c"
+#include "f32-vmul/f32-vmul-spec.c"
+#include "f32-videntity/f32-videntity-spec.c"
+#include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
+#include "f32-vsigmoid-fast/f32-vsigmoid-fast-spec.c"
+#include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
+#include "gru/gru-spec.c"
+#include "lstm/lstm-spec.c"
 #include "f32-softmax/f32-softmax-spec.c"
 #include "f32-sum/f32-sum-spec.c"
 #include "f32-to-bf16/f32-to-bf16-spec.c"
 #include "f32-vaddbias/f32-vaddbias-spec.c"
 #include "f32-vaddrelu/f32-vaddrelu-spec.c"
 #include "f32-vgelu-tanh/f32-vgelu-tanh-spec.c"
-#include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
-#include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vlog/f32-vlog-spec.c"
-#include "f32-vmul/f32-vmul-spec.c"
-#include "f32-vsigmoid-fast/f32-vsigmoid-fast-spec.c"
 #include "f32-vsqrt/f32-vsqrt-spec.c"
 #include "f32-vswiglu/f32-vswiglu-spec.c"
-#include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
-#include "lstm/lstm-spec.c"
 #include "f64-vadd/f64-vadd-spec.c"
 #include "f64-vmul/f64-vmul-spec.c"
 #include "f64-vsigmoid/f64-vsigmoid-spec.c"
@@ -52,7 +53,6 @@
 #include "f64-vaddrelu/f64-vaddrelu-spec.c"
 #include "f64-vexp/f64-vexp-spec.c"
 #include "f64-vscal/f64-vscal-spec.c"
-#include "gru/gru-spec.c"
 #include "qs8-dequantize/qs8-dequantize-spec.c"
 #include "qs8-quantize/qs8-quantize-spec.c"
 #include "qs8-vmul/qs8-vmul-spec.c"
@@ -84,22 +84,28 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vcos_spec,
     &kiln_f32_vrotate_spec,
     &kiln_f32_vsin_spec,
+    &kiln_f32_vmul_spec,
+    &kiln_f32_videntity_spec,
+    &kiln_f32_vhardsigmoid_spec,
+    &kiln_f32_vsigmoid_fast_spec,
+    &kiln_f32_vtanh_fast_spec,
+    &kiln_f32_gru_cell_spec,
+    &kiln_f32_gru_cell_fast_spec,
+    &kiln_f32_gru_reset_spec,
+    &kiln_f32_gru_reset_fast_spec,
+    &kiln_f32_gru_update_spec,
+    &kiln_f32_gru_update_fast_spec,
+    &kiln_f32_lstm_cell_spec,
+    &kiln_f32_lstm_cell_fast_spec,
     &kiln_f32_softmax_spec,
     &kiln_f32_sum_spec,
     &kiln_f32_to_bf16_spec,
     &kiln_f32_vaddbias_spec,
     &kiln_f32_vaddrelu_spec,
     &kiln_f32_vgelu_tanh_spec,
-    &kiln_f32_vhardsigmoid_spec,
-    &kiln_f32_videntity_spec,
     &kiln_f32_vlog_spec,
-    &kiln_f32_vmul_spec,
-    &kiln_f32_vsigmoid_fast_spec,
     &kiln_f32_vsqrt_spec,
     &kiln_f32_vswiglu_spec,
-    &kiln_f32_vtanh_fast_spec,
-    &kiln_f32_lstm_cell_spec,
-    &kiln_f32_lstm_cell_fast_spec,
     &kiln_f64_vadd_spec,
     &kiln_f64_vmul_spec,
     &kiln_f64_vsigmoid_spec,
@@ -113,12 +119,6 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f64_vaddrelu_spec,
     &kiln_f64_vexp_spec,
     &kiln_f64_vscal_spec,
-    &kiln_f32_gru_cell_spec,
-    &kiln_f32_gru_cell_fast_spec,
-    &kiln_f32_gru_reset_spec,
-    &kiln_f32_gru_reset_fast_spec,
-    &kiln_f32_gru_update_spec,
-    &kiln_f32_gru_update_fast_spec,
     &kiln_qs8_dequantize_spec,
     &kiln_qs8_quantize_spec,
     &kiln_qs8_vmul_fp32_spec,

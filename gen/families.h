@@ -31,22 +31,30 @@ KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vrotate_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsin_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
+KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_fast_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vtanh_fast_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gru_cell_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gru_cell_fast_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gru_reset_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gru_reset_fast_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gru_update_family;
+KILN_INTERNAL extern kiln_family kiln_f32_gru_update_fast_family;
+KILN_INTERNAL extern kiln_family kiln_f32_small_gru_family;
+KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_family;
+KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_fast_family;
+KILN_INTERNAL extern kiln_family kiln_f32_small_lstm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_sum_family;
 KILN_INTERNAL extern kiln_family kiln_f32_to_bf16_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vgelu_tanh_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
-KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vlog_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsqrt_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vswiglu_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vtanh_fast_family;
-KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_family;
-KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vadd_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vmul_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vsigmoid_family;
@@ -60,12 +68,6 @@ KILN_INTERNAL extern kiln_family kiln_f64_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vaddrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vexp_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vscal_family;
-KILN_INTERNAL extern kiln_family kiln_f32_gru_cell_family;
-KILN_INTERNAL extern kiln_family kiln_f32_gru_cell_fast_family;
-KILN_INTERNAL extern kiln_family kiln_f32_gru_reset_family;
-KILN_INTERNAL extern kiln_family kiln_f32_gru_reset_fast_family;
-KILN_INTERNAL extern kiln_family kiln_f32_gru_update_family;
-KILN_INTERNAL extern kiln_family kiln_f32_gru_update_fast_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_linear_bf16_family;
@@ -132,22 +134,30 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f32_vcos_family, \
   &kiln_f32_vrotate_family, \
   &kiln_f32_vsin_family, \
+  &kiln_f32_vmul_family, \
+  &kiln_f32_videntity_family, \
+  &kiln_f32_vhardsigmoid_family, \
+  &kiln_f32_vsigmoid_fast_family, \
+  &kiln_f32_vtanh_fast_family, \
+  &kiln_f32_gru_cell_family, \
+  &kiln_f32_gru_cell_fast_family, \
+  &kiln_f32_gru_reset_family, \
+  &kiln_f32_gru_reset_fast_family, \
+  &kiln_f32_gru_update_family, \
+  &kiln_f32_gru_update_fast_family, \
+  &kiln_f32_small_gru_family, \
+  &kiln_f32_lstm_cell_family, \
+  &kiln_f32_lstm_cell_fast_family, \
+  &kiln_f32_small_lstm_family, \
   &kiln_f32_softmax_family, \
   &kiln_f32_sum_family, \
   &kiln_f32_to_bf16_family, \
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
   &kiln_f32_vgelu_tanh_family, \
-  &kiln_f32_vhardsigmoid_family, \
-  &kiln_f32_videntity_family, \
   &kiln_f32_vlog_family, \
-  &kiln_f32_vmul_family, \
-  &kiln_f32_vsigmoid_fast_family, \
   &kiln_f32_vsqrt_family, \
   &kiln_f32_vswiglu_family, \
-  &kiln_f32_vtanh_fast_family, \
-  &kiln_f32_lstm_cell_family, \
-  &kiln_f32_lstm_cell_fast_family, \
   &kiln_f64_vadd_family, \
   &kiln_f64_vmul_family, \
   &kiln_f64_vsigmoid_family, \
@@ -161,12 +171,6 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f64_vaddrelu_family, \
   &kiln_f64_vexp_family, \
   &kiln_f64_vscal_family, \
-  &kiln_f32_gru_cell_family, \
-  &kiln_f32_gru_cell_fast_family, \
-  &kiln_f32_gru_reset_family, \
-  &kiln_f32_gru_reset_fast_family, \
-  &kiln_f32_gru_update_family, \
-  &kiln_f32_gru_update_fast_family, \
   &kiln_i8_gemm_family, \
   &kiln_i8_gemm_dot_family, \
   &kiln_linear_bf16_family, \

@@ -31,21 +31,25 @@ set(KILN_OP_SOURCES
   gen/f32-vrotate/f32-vrotate-unity.c
   gen/f32-vsin/f32-vsin-unity.c
   gen/f32-rope/f32-rope-unity.c
+  gen/f32-vmul/f32-vmul-unity.c
+  gen/f32-videntity/f32-videntity-unity.c
+  gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
+  gen/f32-vsigmoid-fast/f32-vsigmoid-fast-unity.c
+  gen/f32-vtanh-fast/f32-vtanh-fast-unity.c
+  gen/gru/gru-unity.c
+  gen/rnn/rnn-unity.c
+  gen/f32-small-gru/f32-small-gru-unity.c
+  gen/lstm/lstm-unity.c
+  gen/f32-small-lstm/f32-small-lstm-unity.c
   gen/f32-softmax/f32-softmax-unity.c
   gen/f32-sum/f32-sum-unity.c
   gen/f32-to-bf16/f32-to-bf16-unity.c
   gen/f32-vaddbias/f32-vaddbias-unity.c
   gen/f32-vaddrelu/f32-vaddrelu-unity.c
   gen/f32-vgelu-tanh/f32-vgelu-tanh-unity.c
-  gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
-  gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vlog/f32-vlog-unity.c
-  gen/f32-vmul/f32-vmul-unity.c
-  gen/f32-vsigmoid-fast/f32-vsigmoid-fast-unity.c
   gen/f32-vsqrt/f32-vsqrt-unity.c
   gen/f32-vswiglu/f32-vswiglu-unity.c
-  gen/f32-vtanh-fast/f32-vtanh-fast-unity.c
-  gen/lstm/lstm-unity.c
   gen/f64-vadd/f64-vadd-unity.c
   gen/f64-vmul/f64-vmul-unity.c
   gen/f64-vsigmoid/f64-vsigmoid-unity.c
@@ -59,8 +63,6 @@ set(KILN_OP_SOURCES
   gen/f64-vaddrelu/f64-vaddrelu-unity.c
   gen/f64-vexp/f64-vexp-unity.c
   gen/f64-vscal/f64-vscal-unity.c
-  gen/gru/gru-unity.c
-  gen/rnn/rnn-unity.c
   gen/gru-layer/gru-layer-unity.c
   gen/i8-gemm/i8-gemm-unity.c
   gen/i8-gemm-dot/i8-gemm-dot-unity.c

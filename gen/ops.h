@@ -512,62 +512,23 @@ KILN_API kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, 
                                    const float* x, size_t ldx, float* y, size_t ldy,
                                    const kiln_rope_options* options);
 
-// ---- f32-softmax
+// ---- f32-vmul
 
-// y = e^x / sum(e^x), over one row of any finite values. An entry of -inf gives 0. A row with NaN
-// or +inf, or with only -inf, gives NaN throughout. The sum has one order at every vector width.
-// Relative error at most 1e-05, plus 1e-09 absolute.
-KILN_API void kiln_f32_softmax(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_softmax_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_softmax_ukernel* kiln_f32_softmax_ukernel_fn;
-
-// ---- f32-sum
-
-// The sum of one row, in the same order on every ISA; 0 if n is 0. With terms of both signs, the
-// bound is relative to the sum of their magnitudes.
-// Relative error at most 3e-06. That holds for x in [0, 1e+30].
-KILN_API float kiln_f32_sum(size_t n, const float* x);
-
-typedef float kiln_f32_sum_ukernel(size_t n, const float* x);
-typedef kiln_f32_sum_ukernel* kiln_f32_sum_ukernel_fn;
-
-// ---- f32-to-bf16
-
-// Rounds to bfloat16: to nearest, ties to even. NaN stays NaN.
-// Correctly rounded. The buffers must not overlap.
-KILN_API void kiln_f32_to_bf16(size_t n, const float* x, uint16_t* y);
-
-typedef void kiln_f32_to_bf16_ukernel(size_t n, const float* x, uint16_t* y);
-typedef kiln_f32_to_bf16_ukernel* kiln_f32_to_bf16_ukernel_fn;
-
-// ---- f32-vaddbias
-
-// y = x + s.
+// y = a * b.
 // Correctly rounded.
-KILN_API void kiln_f32_vaddbias(size_t n, const float* x, float s, float* y);
+KILN_API void kiln_f32_vmul(size_t n, const float* a, const float* b, float* y);
 
-typedef void kiln_f32_vaddbias_ukernel(size_t n, const float* x, float s, float* y);
-typedef kiln_f32_vaddbias_ukernel* kiln_f32_vaddbias_ukernel_fn;
+typedef void kiln_f32_vmul_ukernel(size_t n, const float* a, const float* b, float* y);
+typedef kiln_f32_vmul_ukernel* kiln_f32_vmul_ukernel_fn;
 
-// ---- f32-vaddrelu
+// ---- f32-videntity
 
-// y = relu(a + b). NaN stays, and -0 gives +0.
-// Correctly rounded.
-KILN_API void kiln_f32_vaddrelu(size_t n, const float* a, const float* b, float* y);
+// y = x: a copy.
+// Exact.
+KILN_API void kiln_f32_videntity(size_t n, const float* x, float* y);
 
-typedef void kiln_f32_vaddrelu_ukernel(size_t n, const float* a, const float* b, float* y);
-typedef kiln_f32_vaddrelu_ukernel* kiln_f32_vaddrelu_ukernel_fn;
-
-// ---- f32-vgelu-tanh
-
-// y = x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2: the form of GELU that GPT-2 and Gemma
-// were trained with.
-// Relative error at most 1e-06; absolute where x < -1.
-KILN_API void kiln_f32_vgelu_tanh(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vgelu_tanh_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vgelu_tanh_ukernel* kiln_f32_vgelu_tanh_ukernel_fn;
+typedef void kiln_f32_videntity_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_videntity_ukernel* kiln_f32_videntity_ukernel_fn;
 
 // ---- f32-vhardsigmoid
 
@@ -579,33 +540,6 @@ KILN_API void kiln_f32_vhardsigmoid(size_t n, const float* x, float slope, float
 typedef void kiln_f32_vhardsigmoid_ukernel(size_t n, const float* x, float slope, float* y);
 typedef kiln_f32_vhardsigmoid_ukernel* kiln_f32_vhardsigmoid_ukernel_fn;
 
-// ---- f32-videntity
-
-// y = x: a copy.
-// Exact.
-KILN_API void kiln_f32_videntity(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_videntity_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_videntity_ukernel* kiln_f32_videntity_ukernel_fn;
-
-// ---- f32-vlog
-
-// y = ln(x), for subnormals too. -inf at zero, and NaN below.
-// Error at most 2 ULP.
-KILN_API void kiln_f32_vlog(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vlog_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vlog_ukernel* kiln_f32_vlog_ukernel_fn;
-
-// ---- f32-vmul
-
-// y = a * b.
-// Correctly rounded.
-KILN_API void kiln_f32_vmul(size_t n, const float* a, const float* b, float* y);
-
-typedef void kiln_f32_vmul_ukernel(size_t n, const float* a, const float* b, float* y);
-typedef kiln_f32_vmul_ukernel* kiln_f32_vmul_ukernel_fn;
-
 // ---- f32-vsigmoid-fast
 
 // A faster, less accurate sigmoid. Still in [0, 1], reaching both ends.
@@ -615,25 +549,6 @@ KILN_API void kiln_f32_vsigmoid_fast(size_t n, const float* x, float* y);
 typedef void kiln_f32_vsigmoid_fast_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vsigmoid_fast_ukernel* kiln_f32_vsigmoid_fast_ukernel_fn;
 
-// ---- f32-vsqrt
-
-// y = sqrt(x). NaN below zero.
-// Correctly rounded.
-KILN_API void kiln_f32_vsqrt(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vsqrt_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vsqrt_ukernel* kiln_f32_vsqrt_ukernel_fn;
-
-// ---- f32-vswiglu
-
-// y = silu(gate) * up, as in Llama's feed-forward layers. Scale an absolute error by |up|.
-// Relative error at most 1e-06, plus 1e-37 absolute; absolute where gate < -1. That holds for gate
-// in [-1e+30, 1e+30], up in [-1, 1].
-KILN_API void kiln_f32_vswiglu(size_t n, const float* gate, const float* up, float* y);
-
-typedef void kiln_f32_vswiglu_ukernel(size_t n, const float* gate, const float* up, float* y);
-typedef kiln_f32_vswiglu_ukernel* kiln_f32_vswiglu_ukernel_fn;
-
 // ---- f32-vtanh-fast
 
 // A faster, less accurate tanh. Still odd and in [-1, 1], reaching both ends.
@@ -642,184 +557,6 @@ KILN_API void kiln_f32_vtanh_fast(size_t n, const float* x, float* y);
 
 typedef void kiln_f32_vtanh_fast_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vtanh_fast_ukernel* kiln_f32_vtanh_fast_ukernel_fn;
-
-// ---- lstm
-
-// The order of the four blocks of an LSTM's `gates`. g is the candidate.
-typedef int32_t kiln_gate_order;
-enum {
-  KILN_GATES_GIFO = 0,  // Paddle.
-  KILN_GATES_IFGO = 1,  // PyTorch and Keras.
-  KILN_GATES_IOFG = 2   // ONNX.
-};
-
-typedef struct kiln_lstm_options {
-  kiln_gate_order order;      // Paddle's by default. PyTorch's gates need KILN_GATES_IFGO.
-  kiln_activation gate;       // Sigmoid by default.
-  kiln_activation candidate;  // tanh by default.
-  kiln_activation cell;       // tanh by default.
-  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
-  float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
-  float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
-  float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
-  uint32_t reserved[8];      // Zero.
-} kiln_lstm_options;
-
-// One step of an LSTM, from its pre-activations:
-//   i = gate(zi + pi * c_prev)    f = gate(zf + pf * c_prev)    c = f * c_prev + i * candidate(zg)
-//   o = gate(zo + po * c)         h = o * cell(c)
-// `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
-// the first step, where c is the second term alone. `c` may be `c_prev`.
-// The state never turns subnormal: a c below 2^-50 is stored as 0, and so may an h be.
-//
-// With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
-// product stays within 8. With others, they are within 1e-5 for inputs up to 1.
-KILN_API kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,
-                                        const float* peephole, float* c, float* h,
-                                        const kiln_lstm_options* options);
-
-// The LSTM cell with sigmoid, tanh and tanh, fused. Each gate has its own pointer. c_prev may be
-// null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
-// Absolute error at most 1e-06. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
-// in [-4, 4].
-typedef void kiln_f32_lstm_cell_ukernel(size_t n, const float* zi, const float* zf,
-    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
-    const float* po, float* c, float* h);
-typedef kiln_f32_lstm_cell_ukernel* kiln_f32_lstm_cell_ukernel_fn;
-
-// The same with the fast sigmoid and tanh.
-// Absolute error at most 0.002. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
-// in [-4, 4].
-typedef void kiln_f32_lstm_cell_fast_ukernel(size_t n, const float* zi, const float* zf,
-    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
-    const float* po, float* c, float* h);
-typedef kiln_f32_lstm_cell_fast_ukernel* kiln_f32_lstm_cell_fast_ukernel_fn;
-
-// ---- f64-vadd
-
-// y = a + b.
-// Correctly rounded.
-KILN_API void kiln_f64_vadd(size_t n, const double* a, const double* b, double* y);
-
-typedef void kiln_f64_vadd_ukernel(size_t n, const double* a, const double* b, double* y);
-typedef kiln_f64_vadd_ukernel* kiln_f64_vadd_ukernel_fn;
-
-// ---- f64-vmul
-
-// y = a * b.
-// Correctly rounded.
-KILN_API void kiln_f64_vmul(size_t n, const double* a, const double* b, double* y);
-
-typedef void kiln_f64_vmul_ukernel(size_t n, const double* a, const double* b, double* y);
-typedef kiln_f64_vmul_ukernel* kiln_f64_vmul_ukernel_fn;
-
-// ---- f64-vsigmoid
-
-// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
-// Error at most 3 ULP.
-KILN_API void kiln_f64_vsigmoid(size_t n, const double* x, double* y);
-
-typedef void kiln_f64_vsigmoid_ukernel(size_t n, const double* x, double* y);
-typedef kiln_f64_vsigmoid_ukernel* kiln_f64_vsigmoid_ukernel_fn;
-
-// ---- f64-vtanh
-
-// y = tanh(x), in [-1, 1]. Exactly odd.
-// Error at most 3 ULP.
-KILN_API void kiln_f64_vtanh(size_t n, const double* x, double* y);
-
-typedef void kiln_f64_vtanh_ukernel(size_t n, const double* x, double* y);
-typedef kiln_f64_vtanh_ukernel* kiln_f64_vtanh_ukernel_fn;
-
-// ---- f64-vrelu
-
-// y = max(x, 0). NaN stays, and -0 gives +0.
-// Exact.
-KILN_API void kiln_f64_vrelu(size_t n, const double* x, double* y);
-
-typedef void kiln_f64_vrelu_ukernel(size_t n, const double* x, double* y);
-typedef kiln_f64_vrelu_ukernel* kiln_f64_vrelu_ukernel_fn;
-
-// ---- f64-videntity
-
-// y = x: a copy.
-// Exact.
-KILN_API void kiln_f64_videntity(size_t n, const double* x, double* y);
-
-typedef void kiln_f64_videntity_ukernel(size_t n, const double* x, double* y);
-typedef kiln_f64_videntity_ukernel* kiln_f64_videntity_ukernel_fn;
-
-// ---- f64-vclamp
-
-// y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
-// them keeps its bits, -0 too.
-// Exact.
-KILN_API void kiln_f64_vclamp(size_t n, const double* x, double low, double high, double* y);
-
-typedef void kiln_f64_vclamp_ukernel(size_t n, const double* x, double low, double high, double* y);
-typedef kiln_f64_vclamp_ukernel* kiln_f64_vclamp_ukernel_fn;
-
-// ---- f64-vhardsigmoid
-
-// y = clamp(slope * x + 1/2, 0, 1). The slope is 0.2 in ONNX and Keras 2, and 1/6 in PyTorch and
-// Keras 3.
-// Absolute error at most 1.2e-16.
-KILN_API void kiln_f64_vhardsigmoid(size_t n, const double* x, double slope, double* y);
-
-typedef void kiln_f64_vhardsigmoid_ukernel(size_t n, const double* x, double slope, double* y);
-typedef kiln_f64_vhardsigmoid_ukernel* kiln_f64_vhardsigmoid_ukernel_fn;
-
-// ---- f64-lstm
-
-// kiln_f32_lstm_cell in double precision: with 2e-15 for 1e-6 and 2^-108 for 2^-50.
-// KILN_FAST changes nothing.
-KILN_API kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_prev,
-                                        const double* peephole, double* c, double* h,
-                                        const kiln_lstm_options* options);
-
-// f32-lstm-cell in double precision.
-// Absolute error at most 2e-15. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
-// in [-4, 4].
-typedef void kiln_f64_lstm_cell_ukernel(size_t n, const double* zi, const double* zf,
-    const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
-    const double* po, double* c, double* h);
-typedef kiln_f64_lstm_cell_ukernel* kiln_f64_lstm_cell_ukernel_fn;
-
-// ---- f64-vaddbias
-
-// y = x + s.
-// Correctly rounded.
-KILN_API void kiln_f64_vaddbias(size_t n, const double* x, double s, double* y);
-
-typedef void kiln_f64_vaddbias_ukernel(size_t n, const double* x, double s, double* y);
-typedef kiln_f64_vaddbias_ukernel* kiln_f64_vaddbias_ukernel_fn;
-
-// ---- f64-vaddrelu
-
-// y = relu(a + b). NaN stays, and -0 gives +0.
-// Correctly rounded.
-KILN_API void kiln_f64_vaddrelu(size_t n, const double* a, const double* b, double* y);
-
-typedef void kiln_f64_vaddrelu_ukernel(size_t n, const double* a, const double* b, double* y);
-typedef kiln_f64_vaddrelu_ukernel* kiln_f64_vaddrelu_ukernel_fn;
-
-// ---- f64-vexp
-
-// y = e^x. Finite wherever the true result is. A subnormal result is 0.
-// Error at most 2 ULP.
-KILN_API void kiln_f64_vexp(size_t n, const double* x, double* y);
-
-typedef void kiln_f64_vexp_ukernel(size_t n, const double* x, double* y);
-typedef kiln_f64_vexp_ukernel* kiln_f64_vexp_ukernel_fn;
-
-// ---- f64-vscal
-
-// y = x * s.
-// Correctly rounded.
-KILN_API void kiln_f64_vscal(size_t n, const double* x, double s, double* y);
-
-typedef void kiln_f64_vscal_ukernel(size_t n, const double* x, double s, double* y);
-typedef kiln_f64_vscal_ukernel* kiln_f64_vscal_ukernel_fn;
 
 // ---- gru
 
@@ -957,6 +694,273 @@ typedef struct kiln_rnn_run_options {
 // thread count grows, so it serves every smaller call.
 KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                                  const kiln_rnn_run_options* options, size_t* size);
+
+// ---- f32-small-gru
+
+// ---- lstm
+
+// The order of the four blocks of an LSTM's `gates`. g is the candidate.
+typedef int32_t kiln_gate_order;
+enum {
+  KILN_GATES_GIFO = 0,  // Paddle.
+  KILN_GATES_IFGO = 1,  // PyTorch and Keras.
+  KILN_GATES_IOFG = 2   // ONNX.
+};
+
+typedef struct kiln_lstm_options {
+  kiln_gate_order order;      // Paddle's by default. PyTorch's gates need KILN_GATES_IFGO.
+  kiln_activation gate;       // Sigmoid by default.
+  kiln_activation candidate;  // tanh by default.
+  kiln_activation cell;       // tanh by default.
+  uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
+  float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
+  float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
+  float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
+  uint32_t reserved[8];      // Zero.
+} kiln_lstm_options;
+
+// One step of an LSTM, from its pre-activations:
+//   i = gate(zi + pi * c_prev)    f = gate(zf + pf * c_prev)    c = f * c_prev + i * candidate(zg)
+//   o = gate(zo + po * c)         h = o * cell(c)
+// `gates` is four blocks of `d`. `peephole` is null or three blocks: i, f, o. A null `c_prev` means
+// the first step, where c is the second term alone. `c` may be `c_prev`.
+// The state never turns subnormal: a c below 2^-50 is stored as 0, and so may an h be.
+//
+// With the default activations, c and h are within 1e-6 * max(1, |c_prev|) while each peephole
+// product stays within 8. With others, they are within 1e-5 for inputs up to 1.
+KILN_API kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev,
+                                        const float* peephole, float* c, float* h,
+                                        const kiln_lstm_options* options);
+
+// The LSTM cell with sigmoid, tanh and tanh, fused. Each gate has its own pointer. c_prev may be
+// null, and so may pi, pf and po together. Scale the error by max(1, |c_prev|).
+// Absolute error at most 1e-06. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4].
+typedef void kiln_f32_lstm_cell_ukernel(size_t n, const float* zi, const float* zf,
+    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
+    const float* po, float* c, float* h);
+typedef kiln_f32_lstm_cell_ukernel* kiln_f32_lstm_cell_ukernel_fn;
+
+// The same with the fast sigmoid and tanh.
+// Absolute error at most 0.002. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4].
+typedef void kiln_f32_lstm_cell_fast_ukernel(size_t n, const float* zi, const float* zf,
+    const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
+    const float* po, float* c, float* h);
+typedef kiln_f32_lstm_cell_fast_ukernel* kiln_f32_lstm_cell_fast_ukernel_fn;
+
+// ---- f32-small-lstm
+
+// ---- f32-softmax
+
+// y = e^x / sum(e^x), over one row of any finite values. An entry of -inf gives 0. A row with NaN
+// or +inf, or with only -inf, gives NaN throughout. The sum has one order at every vector width.
+// Relative error at most 1e-05, plus 1e-09 absolute.
+KILN_API void kiln_f32_softmax(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_softmax_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_softmax_ukernel* kiln_f32_softmax_ukernel_fn;
+
+// ---- f32-sum
+
+// The sum of one row, in the same order on every ISA; 0 if n is 0. With terms of both signs, the
+// bound is relative to the sum of their magnitudes.
+// Relative error at most 3e-06. That holds for x in [0, 1e+30].
+KILN_API float kiln_f32_sum(size_t n, const float* x);
+
+typedef float kiln_f32_sum_ukernel(size_t n, const float* x);
+typedef kiln_f32_sum_ukernel* kiln_f32_sum_ukernel_fn;
+
+// ---- f32-to-bf16
+
+// Rounds to bfloat16: to nearest, ties to even. NaN stays NaN.
+// Correctly rounded. The buffers must not overlap.
+KILN_API void kiln_f32_to_bf16(size_t n, const float* x, uint16_t* y);
+
+typedef void kiln_f32_to_bf16_ukernel(size_t n, const float* x, uint16_t* y);
+typedef kiln_f32_to_bf16_ukernel* kiln_f32_to_bf16_ukernel_fn;
+
+// ---- f32-vaddbias
+
+// y = x + s.
+// Correctly rounded.
+KILN_API void kiln_f32_vaddbias(size_t n, const float* x, float s, float* y);
+
+typedef void kiln_f32_vaddbias_ukernel(size_t n, const float* x, float s, float* y);
+typedef kiln_f32_vaddbias_ukernel* kiln_f32_vaddbias_ukernel_fn;
+
+// ---- f32-vaddrelu
+
+// y = relu(a + b). NaN stays, and -0 gives +0.
+// Correctly rounded.
+KILN_API void kiln_f32_vaddrelu(size_t n, const float* a, const float* b, float* y);
+
+typedef void kiln_f32_vaddrelu_ukernel(size_t n, const float* a, const float* b, float* y);
+typedef kiln_f32_vaddrelu_ukernel* kiln_f32_vaddrelu_ukernel_fn;
+
+// ---- f32-vgelu-tanh
+
+// y = x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2: the form of GELU that GPT-2 and Gemma
+// were trained with.
+// Relative error at most 1e-06; absolute where x < -1.
+KILN_API void kiln_f32_vgelu_tanh(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vgelu_tanh_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vgelu_tanh_ukernel* kiln_f32_vgelu_tanh_ukernel_fn;
+
+// ---- f32-vlog
+
+// y = ln(x), for subnormals too. -inf at zero, and NaN below.
+// Error at most 2 ULP.
+KILN_API void kiln_f32_vlog(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vlog_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vlog_ukernel* kiln_f32_vlog_ukernel_fn;
+
+// ---- f32-vsqrt
+
+// y = sqrt(x). NaN below zero.
+// Correctly rounded.
+KILN_API void kiln_f32_vsqrt(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vsqrt_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsqrt_ukernel* kiln_f32_vsqrt_ukernel_fn;
+
+// ---- f32-vswiglu
+
+// y = silu(gate) * up, as in Llama's feed-forward layers. Scale an absolute error by |up|.
+// Relative error at most 1e-06, plus 1e-37 absolute; absolute where gate < -1. That holds for gate
+// in [-1e+30, 1e+30], up in [-1, 1].
+KILN_API void kiln_f32_vswiglu(size_t n, const float* gate, const float* up, float* y);
+
+typedef void kiln_f32_vswiglu_ukernel(size_t n, const float* gate, const float* up, float* y);
+typedef kiln_f32_vswiglu_ukernel* kiln_f32_vswiglu_ukernel_fn;
+
+// ---- f64-vadd
+
+// y = a + b.
+// Correctly rounded.
+KILN_API void kiln_f64_vadd(size_t n, const double* a, const double* b, double* y);
+
+typedef void kiln_f64_vadd_ukernel(size_t n, const double* a, const double* b, double* y);
+typedef kiln_f64_vadd_ukernel* kiln_f64_vadd_ukernel_fn;
+
+// ---- f64-vmul
+
+// y = a * b.
+// Correctly rounded.
+KILN_API void kiln_f64_vmul(size_t n, const double* a, const double* b, double* y);
+
+typedef void kiln_f64_vmul_ukernel(size_t n, const double* a, const double* b, double* y);
+typedef kiln_f64_vmul_ukernel* kiln_f64_vmul_ukernel_fn;
+
+// ---- f64-vsigmoid
+
+// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
+// Error at most 3 ULP.
+KILN_API void kiln_f64_vsigmoid(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vsigmoid_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vsigmoid_ukernel* kiln_f64_vsigmoid_ukernel_fn;
+
+// ---- f64-vtanh
+
+// y = tanh(x), in [-1, 1]. Exactly odd.
+// Error at most 3 ULP.
+KILN_API void kiln_f64_vtanh(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vtanh_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vtanh_ukernel* kiln_f64_vtanh_ukernel_fn;
+
+// ---- f64-vrelu
+
+// y = max(x, 0). NaN stays, and -0 gives +0.
+// Exact.
+KILN_API void kiln_f64_vrelu(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vrelu_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vrelu_ukernel* kiln_f64_vrelu_ukernel_fn;
+
+// ---- f64-videntity
+
+// y = x: a copy.
+// Exact.
+KILN_API void kiln_f64_videntity(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_videntity_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_videntity_ukernel* kiln_f64_videntity_ukernel_fn;
+
+// ---- f64-vclamp
+
+// y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
+// them keeps its bits, -0 too.
+// Exact.
+KILN_API void kiln_f64_vclamp(size_t n, const double* x, double low, double high, double* y);
+
+typedef void kiln_f64_vclamp_ukernel(size_t n, const double* x, double low, double high, double* y);
+typedef kiln_f64_vclamp_ukernel* kiln_f64_vclamp_ukernel_fn;
+
+// ---- f64-vhardsigmoid
+
+// y = clamp(slope * x + 1/2, 0, 1). The slope is 0.2 in ONNX and Keras 2, and 1/6 in PyTorch and
+// Keras 3.
+// Absolute error at most 1.2e-16.
+KILN_API void kiln_f64_vhardsigmoid(size_t n, const double* x, double slope, double* y);
+
+typedef void kiln_f64_vhardsigmoid_ukernel(size_t n, const double* x, double slope, double* y);
+typedef kiln_f64_vhardsigmoid_ukernel* kiln_f64_vhardsigmoid_ukernel_fn;
+
+// ---- f64-lstm
+
+// kiln_f32_lstm_cell in double precision: with 2e-15 for 1e-6 and 2^-108 for 2^-50.
+// KILN_FAST changes nothing.
+KILN_API kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_prev,
+                                        const double* peephole, double* c, double* h,
+                                        const kiln_lstm_options* options);
+
+// f32-lstm-cell in double precision.
+// Absolute error at most 2e-15. That holds for c_prev in [-1, 1], pi in [-8, 8], pf in [-8, 8], po
+// in [-4, 4].
+typedef void kiln_f64_lstm_cell_ukernel(size_t n, const double* zi, const double* zf,
+    const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
+    const double* po, double* c, double* h);
+typedef kiln_f64_lstm_cell_ukernel* kiln_f64_lstm_cell_ukernel_fn;
+
+// ---- f64-vaddbias
+
+// y = x + s.
+// Correctly rounded.
+KILN_API void kiln_f64_vaddbias(size_t n, const double* x, double s, double* y);
+
+typedef void kiln_f64_vaddbias_ukernel(size_t n, const double* x, double s, double* y);
+typedef kiln_f64_vaddbias_ukernel* kiln_f64_vaddbias_ukernel_fn;
+
+// ---- f64-vaddrelu
+
+// y = relu(a + b). NaN stays, and -0 gives +0.
+// Correctly rounded.
+KILN_API void kiln_f64_vaddrelu(size_t n, const double* a, const double* b, double* y);
+
+typedef void kiln_f64_vaddrelu_ukernel(size_t n, const double* a, const double* b, double* y);
+typedef kiln_f64_vaddrelu_ukernel* kiln_f64_vaddrelu_ukernel_fn;
+
+// ---- f64-vexp
+
+// y = e^x. Finite wherever the true result is. A subnormal result is 0.
+// Error at most 2 ULP.
+KILN_API void kiln_f64_vexp(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_vexp_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_vexp_ukernel* kiln_f64_vexp_ukernel_fn;
+
+// ---- f64-vscal
+
+// y = x * s.
+// Correctly rounded.
+KILN_API void kiln_f64_vscal(size_t n, const double* x, double s, double* y);
+
+typedef void kiln_f64_vscal_ukernel(size_t n, const double* x, double s, double* y);
+typedef kiln_f64_vscal_ukernel* kiln_f64_vscal_ukernel_fn;
 
 // ---- gru-layer
 

@@ -82,20 +82,21 @@ def coth_target(t_squared: Real) -> tuple[Real, Real]:
     return t * mp.coth(t), t
 
 
-def fit_fast_tanh(number: Format) -> dict[str, Any]:
-    """tanh x = x P(x^2) / Q(x^2), two quadratics of which P is monic."""
-    reach = 5
+def fit_rational_tanh(number: Format, name: str, reach: float, degree: int) -> dict[str, Any]:
+    """tanh x = x P(x^2) / Q(x^2), two polynomials of that degree, of which P is monic."""
     numerator, denominator = [mp.mpf(1)], [mp.mpf(1)]
     for _ in range(6):
         # x P - Q tanh x is linear, and dividing by the last round's Q makes it the true error.
         rows = []
         for x in chebyshev_points(mp.mpf(0), mp.mpf(reach)):
             weight = 1 / mp.polyval(denominator[::-1], x * x)
-            terms = [-x, -(x**3), *(mp.tanh(x) * x**power for power in (0, 2, 4))]
-            rows.append(([weight * term for term in terms], weight * x**5))
+            terms = [-(x ** (2 * power + 1)) for power in range(degree)]
+            terms += [mp.tanh(x) * x ** (2 * power) for power in range(degree + 1)]
+            rows.append(([weight * term for term in terms], weight * x ** (2 * degree + 1)))
         solution = [number.round(coefficient) for coefficient in minimax(rows)]
-        numerator, denominator = [*solution[:2], mp.mpf(1)], solution[2:]
-    return {"tanh_reach": reach, "tanh_numerator": numerator, "tanh_denominator": denominator}
+        numerator, denominator = [*solution[:degree], mp.mpf(1)], solution[degree:]
+    parts = {"reach": reach, "numerator": numerator, "denominator": denominator}
+    return {f"{name}_{part}": value for part, value in parts.items()}
 
 
 def normal_tail_target(a: Real) -> tuple[Real, Real]:
@@ -168,10 +169,11 @@ def constants(number: Format) -> dict[str, Any]:
             "coth_coarse": fit(number, coth_target, squares, number.coth_terms * 5 // 6, []),
             "coth_fast": fit(number, coth_target, squares, 1, []),
         }
-        | fit_fast_tanh(number)
+        | fit_rational_tanh(number, "tanh", 5, 2)
         | fit_gelu(number)
         | fit_softmax_term(number, reach)
         | (fit_log_and_sin(number) if number.name == "f32" else {})
+        | (fit_rational_tanh(number, "short_tanh", 7.75, 4) if number.name == "f32" else {})
     )
 
 

@@ -316,85 +316,60 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_sigmoid_full(float64x2_t x) {
 }
 #endif
 
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
-  const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
-  const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
-  const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    vst1q_lane_f64(c + i, kiln_aarch64_f64_settled(ig0), 0);
-    vst1q_lane_f64(h + i, zo0, 0);
-  } else {
-    vst1q_f64(c + i, kiln_aarch64_f64_settled(ig0));
-    vst1q_f64(h + i, zo0);
-  }
-}
-
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    const double* pi, const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
-  const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
-  const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
-  const float64x2_t po0 = kiln_aarch64_f64_load_some(po, i, count);
-  const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    vst1q_lane_f64(c + i, kiln_aarch64_f64_settled(ig0), 0);
-    vst1q_lane_f64(h + i, vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(po0, ig0)), zo0), 0);
-  } else {
-    vst1q_f64(c + i, kiln_aarch64_f64_settled(ig0));
-    vst1q_f64(h + i, vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(po0, ig0)), zo0));
-  }
-}
-
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
-  const float64x2_t zf0 = kiln_aarch64_f64_load_some(zf, i, count);
-  const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
-  const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
-  const float64x2_t c_prev0 = kiln_aarch64_f64_load_some(c_prev, i, count);
-  const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_coarse(zi0, zg0);
-  const float64x2_t f0 = kiln_aarch64_f64_sigmoid_coarse(zf0);
-  const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
-  if (count != 0) {
-    vst1q_lane_f64(c + i, kiln_aarch64_f64_settled(state0), 0);
-    vst1q_lane_f64(h + i, zo0, 0);
-  } else {
-    vst1q_f64(c + i, kiln_aarch64_f64_settled(state0));
-    vst1q_f64(h + i, zo0);
-  }
-}
-
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
-  const float64x2_t zf0 = kiln_aarch64_f64_load_some(zf, i, count);
-  const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
-  const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
-  const float64x2_t c_prev0 = kiln_aarch64_f64_load_some(c_prev, i, count);
-  const float64x2_t pi0 = kiln_aarch64_f64_load_some(pi, i, count);
-  const float64x2_t pf0 = kiln_aarch64_f64_load_some(pf, i, count);
-  const float64x2_t po0 = kiln_aarch64_f64_load_some(po, i, count);
-  const float64x2_t zi_2_0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(pi0, c_prev0)), zi0);
-  const float64x2_t zf_2_0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(pf0, c_prev0)), zf0);
-  const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_full(zi_2_0, zg0);
-  const float64x2_t f0 = kiln_aarch64_f64_sigmoid_full(zf_2_0);
-  const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
-  if (count != 0) {
-    vst1q_lane_f64(c + i, kiln_aarch64_f64_settled(state0), 0);
-    vst1q_lane_f64(h + i, vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(po0, state0)), zo0), 0);
+  float64x2_t new_c0 = vdupq_n_f64(0.0);
+  float64x2_t new_h0 = vdupq_n_f64(0.0);
+  if (c_prev == NULL && pi == NULL) {
+    const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
+    const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
+    const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
+    const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_aarch64_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
+    const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
+    const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
+    const float64x2_t po0 = kiln_aarch64_f64_load_some(po, i, count);
+    const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_aarch64_f64_settled(ig0);
+    new_h0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(po0, ig0)), zo0);
+  } else if (pi == NULL) {
+    const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
+    const float64x2_t zf0 = kiln_aarch64_f64_load_some(zf, i, count);
+    const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
+    const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
+    const float64x2_t c_prev0 = kiln_aarch64_f64_load_some(c_prev, i, count);
+    const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_coarse(zi0, zg0);
+    const float64x2_t f0 = kiln_aarch64_f64_sigmoid_coarse(zf0);
+    const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
+    new_c0 = kiln_aarch64_f64_settled(state0);
+    new_h0 = zo0;
   } else {
-    vst1q_f64(c + i, kiln_aarch64_f64_settled(state0));
-    vst1q_f64(h + i, vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(po0, state0)), zo0));
+    const float64x2_t zi0 = kiln_aarch64_f64_load_some(zi, i, count);
+    const float64x2_t zf0 = kiln_aarch64_f64_load_some(zf, i, count);
+    const float64x2_t zg0 = kiln_aarch64_f64_load_some(zg, i, count);
+    const float64x2_t zo0 = kiln_aarch64_f64_load_some(zo, i, count);
+    const float64x2_t c_prev0 = kiln_aarch64_f64_load_some(c_prev, i, count);
+    const float64x2_t pi0 = kiln_aarch64_f64_load_some(pi, i, count);
+    const float64x2_t pf0 = kiln_aarch64_f64_load_some(pf, i, count);
+    const float64x2_t po0 = kiln_aarch64_f64_load_some(po, i, count);
+    const float64x2_t zi_2_0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(pi0, c_prev0)), zi0);
+    const float64x2_t zf_2_0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(pf0, c_prev0)), zf0);
+    const float64x2_t ig0 = kiln_aarch64_f64_gated_tanh_full(zi_2_0, zg0);
+    const float64x2_t f0 = kiln_aarch64_f64_sigmoid_full(zf_2_0);
+    const float64x2_t state0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(f0, c_prev0)), ig0);
+    new_c0 = kiln_aarch64_f64_settled(state0);
+    new_h0 = vaddq_f64(kiln_aarch64_f64_rounded(vmulq_f64(po0, state0)), zo0);
+  }
+  if (count != 0) {
+    vst1q_lane_f64(c + i, new_c0, 0);
+    vst1q_lane_f64(h + i, new_h0, 0);
+  } else {
+    vst1q_f64(c + i, new_c0);
+    vst1q_f64(h + i, new_h0);
   }
 }
 
@@ -413,41 +388,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__aarch64_x4_step2(size_t i, size_t c
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__aarch64_x4(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i + 2, 0, zi, zf, zg, zo, c,
-          h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i, 0,
-        zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev_pi(i, n - i, zi, zf,
-        zg, zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i + 2, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i, 0,
-        zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_c_prev(i, n - i, zi, zf, zg,
-        zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i + 2, 0, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i, 0, zi,
-        zf, zg, zo, c_prev, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__aarch64_x4_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
       kiln_f64_lstm_cell_ukernel__aarch64_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);

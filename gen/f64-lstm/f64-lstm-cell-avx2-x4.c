@@ -124,18 +124,6 @@ KILN_INLINE __m256d kiln_avx2_f64_settled(__m256d x) {
 }
 #endif
 
-#ifndef KILN_AVX_F64_STORE_PARTIAL_DEFINED
-#define KILN_AVX_F64_STORE_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count, __m256d x) {
-  to += at;
-  const __m128d front = _mm256_castpd256_pd128(x);
-  _mm_store_sd(to + count - 1, _mm256_extractf128_pd(x, 1));
-  _mm_store_sd(to + count / 2, _mm_unpackhi_pd(front, front));
-  _mm_store_sd(to, front);
-}
-#endif
-
 #ifndef KILN_AVX_F64_WITH_SIGN_DEFINED
 #define KILN_AVX_F64_WITH_SIGN_DEFINED
 KILN_TARGET("avx")
@@ -284,89 +272,73 @@ KILN_INLINE __m256d kiln_avx2_f64_sigmoid_full(__m256d x) {
 }
 #endif
 
-KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
-  const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
-  const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
-  const __m256d ig0 = kiln_avx2_f64_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    kiln_avx_f64_store_partial(c, i, count, kiln_avx2_f64_settled(ig0));
-    kiln_avx_f64_store_partial(h, i, count, zo0);
-  } else {
-    _mm256_storeu_pd(c + i, kiln_avx2_f64_settled(ig0));
-    _mm256_storeu_pd(h + i, zo0);
-  }
+#ifndef KILN_AVX_F64_STORE_PARTIAL_DEFINED
+#define KILN_AVX_F64_STORE_PARTIAL_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE void kiln_avx_f64_store_partial(double* to, size_t at, size_t count, __m256d x) {
+  to += at;
+  const __m128d front = _mm256_castpd256_pd128(x);
+  _mm_store_sd(to + count - 1, _mm256_extractf128_pd(x, 1));
+  _mm_store_sd(to + count / 2, _mm_unpackhi_pd(front, front));
+  _mm_store_sd(to, front);
 }
-
-KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_c_prev(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
-  const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
-  const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
-  const __m256d po0 = kiln_avx2_f64_load_some(po, i, count);
-  const __m256d ig0 = kiln_avx2_f64_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    kiln_avx_f64_store_partial(c, i, count, kiln_avx2_f64_settled(ig0));
-    kiln_avx_f64_store_partial(h, i, count, _mm256_fmadd_pd(po0, ig0, zo0));
-  } else {
-    _mm256_storeu_pd(c + i, kiln_avx2_f64_settled(ig0));
-    _mm256_storeu_pd(h + i, _mm256_fmadd_pd(po0, ig0, zo0));
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
-  const __m256d zf0 = kiln_avx2_f64_load_some(zf, i, count);
-  const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
-  const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
-  const __m256d c_prev0 = kiln_avx2_f64_load_some(c_prev, i, count);
-  const __m256d ig0 = kiln_avx2_f64_gated_tanh_coarse(zi0, zg0);
-  const __m256d f0 = kiln_avx2_f64_sigmoid_coarse(zf0);
-  const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_avx_f64_store_partial(c, i, count, kiln_avx2_f64_settled(state0));
-    kiln_avx_f64_store_partial(h, i, count, zo0);
-  } else {
-    _mm256_storeu_pd(c + i, kiln_avx2_f64_settled(state0));
-    _mm256_storeu_pd(h + i, zo0);
-  }
-}
+#endif
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
-  const __m256d zf0 = kiln_avx2_f64_load_some(zf, i, count);
-  const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
-  const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
-  const __m256d c_prev0 = kiln_avx2_f64_load_some(c_prev, i, count);
-  const __m256d pi0 = kiln_avx2_f64_load_some(pi, i, count);
-  const __m256d pf0 = kiln_avx2_f64_load_some(pf, i, count);
-  const __m256d po0 = kiln_avx2_f64_load_some(po, i, count);
-  const __m256d zi_2_0 = _mm256_fmadd_pd(pi0, c_prev0, zi0);
-  const __m256d zf_2_0 = _mm256_fmadd_pd(pf0, c_prev0, zf0);
-  const __m256d ig0 = kiln_avx2_f64_gated_tanh_full(zi_2_0, zg0);
-  const __m256d f0 = kiln_avx2_f64_sigmoid_full(zf_2_0);
-  const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_avx_f64_store_partial(c, i, count, kiln_avx2_f64_settled(state0));
-    kiln_avx_f64_store_partial(h, i, count, _mm256_fmadd_pd(po0, state0, zo0));
+  __m256d new_c0 = _mm256_set1_pd(0.0);
+  __m256d new_h0 = _mm256_set1_pd(0.0);
+  if (c_prev == NULL && pi == NULL) {
+    const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
+    const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
+    const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
+    const __m256d ig0 = kiln_avx2_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_avx2_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
+    const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
+    const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
+    const __m256d po0 = kiln_avx2_f64_load_some(po, i, count);
+    const __m256d ig0 = kiln_avx2_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_avx2_f64_settled(ig0);
+    new_h0 = _mm256_fmadd_pd(po0, ig0, zo0);
+  } else if (pi == NULL) {
+    const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
+    const __m256d zf0 = kiln_avx2_f64_load_some(zf, i, count);
+    const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
+    const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
+    const __m256d c_prev0 = kiln_avx2_f64_load_some(c_prev, i, count);
+    const __m256d ig0 = kiln_avx2_f64_gated_tanh_coarse(zi0, zg0);
+    const __m256d f0 = kiln_avx2_f64_sigmoid_coarse(zf0);
+    const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, ig0);
+    new_c0 = kiln_avx2_f64_settled(state0);
+    new_h0 = zo0;
   } else {
-    _mm256_storeu_pd(c + i, kiln_avx2_f64_settled(state0));
-    _mm256_storeu_pd(h + i, _mm256_fmadd_pd(po0, state0, zo0));
+    const __m256d zi0 = kiln_avx2_f64_load_some(zi, i, count);
+    const __m256d zf0 = kiln_avx2_f64_load_some(zf, i, count);
+    const __m256d zg0 = kiln_avx2_f64_load_some(zg, i, count);
+    const __m256d zo0 = kiln_avx2_f64_load_some(zo, i, count);
+    const __m256d c_prev0 = kiln_avx2_f64_load_some(c_prev, i, count);
+    const __m256d pi0 = kiln_avx2_f64_load_some(pi, i, count);
+    const __m256d pf0 = kiln_avx2_f64_load_some(pf, i, count);
+    const __m256d po0 = kiln_avx2_f64_load_some(po, i, count);
+    const __m256d zi_2_0 = _mm256_fmadd_pd(pi0, c_prev0, zi0);
+    const __m256d zf_2_0 = _mm256_fmadd_pd(pf0, c_prev0, zf0);
+    const __m256d ig0 = kiln_avx2_f64_gated_tanh_full(zi_2_0, zg0);
+    const __m256d f0 = kiln_avx2_f64_sigmoid_full(zf_2_0);
+    const __m256d state0 = _mm256_fmadd_pd(f0, c_prev0, ig0);
+    new_c0 = kiln_avx2_f64_settled(state0);
+    new_h0 = _mm256_fmadd_pd(po0, state0, zo0);
+  }
+  if (count != 0) {
+    kiln_avx_f64_store_partial(c, i, count, new_c0);
+    kiln_avx_f64_store_partial(h, i, count, new_h0);
+  } else {
+    _mm256_storeu_pd(c + i, new_c0);
+    _mm256_storeu_pd(h + i, new_h0);
   }
 }
 
@@ -388,25 +360,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx2_x4(size_t n, const double* zi
     const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
     const double* po, double* c, double* h) {
   KILN_ZERO_UPPER_ON_RETURN;
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_c_prev_pi(i, 0,
-        zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg,
-        zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_c_prev(i, 0, zi,
-        zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
-        pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_pi(i, 0, zi, zf,
-        zg, zo, c_prev, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__avx2_x4_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx2_x4_step1(i, 0, zi, zf, zg, zo,
         c_prev, pi, pf, po, c, h);

@@ -267,88 +267,60 @@ KILN_INLINE __m512d kiln_avx512_f64_sigmoid_full(__m512d x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
-  const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(ig0)));
-    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(zo0));
-  } else {
-    _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(ig0));
-    _mm512_storeu_pd(h + i, zo0);
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    const double* pi, const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
-  const __m512d po0 = kiln_avx512_f64_load_some_tail(po, i, count);
-  const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(ig0)));
-    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(_mm512_fmadd_pd(po0, ig0, zo0)));
-  } else {
-    _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(ig0));
-    _mm512_storeu_pd(h + i, _mm512_fmadd_pd(po0, ig0, zo0));
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
-  const __m512d zf0 = kiln_avx512_f64_load_some_tail(zf, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
-  const __m512d c_prev0 = kiln_avx512_f64_load_some_tail(c_prev, i, count);
-  const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
-  const __m512d f0 = kiln_avx512_f64_sigmoid_coarse(zf0);
-  const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(state0)));
-    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(zo0));
-  } else {
-    _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(state0));
-    _mm512_storeu_pd(h + i, zo0);
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
-  const __m512d zf0 = kiln_avx512_f64_load_some_tail(zf, i, count);
-  const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
-  const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
-  const __m512d c_prev0 = kiln_avx512_f64_load_some_tail(c_prev, i, count);
-  const __m512d pi0 = kiln_avx512_f64_load_some_tail(pi, i, count);
-  const __m512d pf0 = kiln_avx512_f64_load_some_tail(pf, i, count);
-  const __m512d po0 = kiln_avx512_f64_load_some_tail(po, i, count);
-  const __m512d zi_2_0 = _mm512_fmadd_pd(pi0, c_prev0, zi0);
-  const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
-  const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi_2_0, zg0);
-  const __m512d f0 = kiln_avx512_f64_sigmoid_full(zf_2_0);
-  const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(kiln_avx512_f64_settled(state0)));
-    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(_mm512_fmadd_pd(po0, state0, zo0)));
+  __m512d new_c0 = _mm512_set1_pd(0.0);
+  __m512d new_h0 = _mm512_set1_pd(0.0);
+  if (c_prev == NULL && pi == NULL) {
+    const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+    const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+    const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+    const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_avx512_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+    const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+    const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+    const __m512d po0 = kiln_avx512_f64_load_some_tail(po, i, count);
+    const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_avx512_f64_settled(ig0);
+    new_h0 = _mm512_fmadd_pd(po0, ig0, zo0);
+  } else if (pi == NULL) {
+    const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+    const __m512d zf0 = kiln_avx512_f64_load_some_tail(zf, i, count);
+    const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+    const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+    const __m512d c_prev0 = kiln_avx512_f64_load_some_tail(c_prev, i, count);
+    const __m512d ig0 = kiln_avx512_f64_gated_tanh_coarse(zi0, zg0);
+    const __m512d f0 = kiln_avx512_f64_sigmoid_coarse(zf0);
+    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
+    new_c0 = kiln_avx512_f64_settled(state0);
+    new_h0 = zo0;
   } else {
-    _mm512_storeu_pd(c + i, kiln_avx512_f64_settled(state0));
-    _mm512_storeu_pd(h + i, _mm512_fmadd_pd(po0, state0, zo0));
+    const __m512d zi0 = kiln_avx512_f64_load_some_tail(zi, i, count);
+    const __m512d zf0 = kiln_avx512_f64_load_some_tail(zf, i, count);
+    const __m512d zg0 = kiln_avx512_f64_load_some_tail(zg, i, count);
+    const __m512d zo0 = kiln_avx512_f64_load_some_tail(zo, i, count);
+    const __m512d c_prev0 = kiln_avx512_f64_load_some_tail(c_prev, i, count);
+    const __m512d pi0 = kiln_avx512_f64_load_some_tail(pi, i, count);
+    const __m512d pf0 = kiln_avx512_f64_load_some_tail(pf, i, count);
+    const __m512d po0 = kiln_avx512_f64_load_some_tail(po, i, count);
+    const __m512d zi_2_0 = _mm512_fmadd_pd(pi0, c_prev0, zi0);
+    const __m512d zf_2_0 = _mm512_fmadd_pd(pf0, c_prev0, zf0);
+    const __m512d ig0 = kiln_avx512_f64_gated_tanh_full(zi_2_0, zg0);
+    const __m512d f0 = kiln_avx512_f64_sigmoid_full(zf_2_0);
+    const __m512d state0 = _mm512_fmadd_pd(f0, c_prev0, ig0);
+    new_c0 = kiln_avx512_f64_settled(state0);
+    new_h0 = _mm512_fmadd_pd(po0, state0, zo0);
+  }
+  if (count != 0) {
+    kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(new_c0));
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(new_h0));
+  } else {
+    _mm512_storeu_pd(c + i, new_c0);
+    _mm512_storeu_pd(h + i, new_h0);
   }
 }
 
@@ -370,41 +342,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
   KILN_ZERO_UPPER_ON_RETURN;
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i + 8, 0, zi, zf, zg, zo, c,
-          h);
-    }
-    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, 0,
-        zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev_pi(i, n - i, zi, zf,
-        zg, zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i + 8, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, 0,
-        zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_c_prev(i, n - i, zi, zf, zg,
-        zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i + 8, 0, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
-    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, 0, zi,
-        zf, zg, zo, c_prev, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
       kiln_f64_lstm_cell_ukernel__avx512_x16_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);

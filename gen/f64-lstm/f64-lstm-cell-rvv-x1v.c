@@ -277,66 +277,56 @@ KILN_INLINE vfloat64m2_t kiln_rvv_f64_sigmoid_full(vfloat64m2_t x) {
 }
 #endif
 
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
-  const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
-  const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
-  const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_coarse(zi0, zg0);
-  __riscv_vse64(c + i, kiln_rvv_f64_settled(ig0), count);
-  __riscv_vse64(h + i, zo0, count);
-}
-
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
-  const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
-  const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
-  const vfloat64m2_t po0 = __riscv_vle64_v_f64m2(po + i, count);
-  const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_full(zi0, zg0);
-  __riscv_vse64(c + i, kiln_rvv_f64_settled(ig0), count);
-  __riscv_vse64(h + i, __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX), count);
-}
-
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
-  const vfloat64m2_t zf0 = __riscv_vle64_v_f64m2(zf + i, count);
-  const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
-  const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
-  const vfloat64m2_t c_prev0 = __riscv_vle64_v_f64m2(c_prev + i, count);
-  const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_coarse(zi0, zg0);
-  const vfloat64m2_t f0 = kiln_rvv_f64_sigmoid_coarse(zf0);
-  const vfloat64m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-  __riscv_vse64(c + i, kiln_rvv_f64_settled(state0), count);
-  __riscv_vse64(h + i, zo0, count);
-}
-
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
-  const vfloat64m2_t zf0 = __riscv_vle64_v_f64m2(zf + i, count);
-  const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
-  const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
-  const vfloat64m2_t c_prev0 = __riscv_vle64_v_f64m2(c_prev + i, count);
-  const vfloat64m2_t pi0 = __riscv_vle64_v_f64m2(pi + i, count);
-  const vfloat64m2_t pf0 = __riscv_vle64_v_f64m2(pf + i, count);
-  const vfloat64m2_t po0 = __riscv_vle64_v_f64m2(po + i, count);
-  const vfloat64m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
-  const vfloat64m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
-  const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_full(zi_2_0, zg0);
-  const vfloat64m2_t f0 = kiln_rvv_f64_sigmoid_full(zf_2_0);
-  const vfloat64m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-  __riscv_vse64(c + i, kiln_rvv_f64_settled(state0), count);
-  __riscv_vse64(h + i, __riscv_vfmacc(zo0, po0, state0, SIZE_MAX), count);
+  vfloat64m2_t new_c0 = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
+  vfloat64m2_t new_h0 = __riscv_vfmv_v_f_f64m2(0.0, SIZE_MAX);
+  if (c_prev == NULL && pi == NULL) {
+    const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
+    const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
+    const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
+    const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_rvv_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
+    const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
+    const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
+    const vfloat64m2_t po0 = __riscv_vle64_v_f64m2(po + i, count);
+    const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_rvv_f64_settled(ig0);
+    new_h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
+  } else if (pi == NULL) {
+    const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
+    const vfloat64m2_t zf0 = __riscv_vle64_v_f64m2(zf + i, count);
+    const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
+    const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
+    const vfloat64m2_t c_prev0 = __riscv_vle64_v_f64m2(c_prev + i, count);
+    const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_coarse(zi0, zg0);
+    const vfloat64m2_t f0 = kiln_rvv_f64_sigmoid_coarse(zf0);
+    const vfloat64m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+    new_c0 = kiln_rvv_f64_settled(state0);
+    new_h0 = zo0;
+  } else {
+    const vfloat64m2_t zi0 = __riscv_vle64_v_f64m2(zi + i, count);
+    const vfloat64m2_t zf0 = __riscv_vle64_v_f64m2(zf + i, count);
+    const vfloat64m2_t zg0 = __riscv_vle64_v_f64m2(zg + i, count);
+    const vfloat64m2_t zo0 = __riscv_vle64_v_f64m2(zo + i, count);
+    const vfloat64m2_t c_prev0 = __riscv_vle64_v_f64m2(c_prev + i, count);
+    const vfloat64m2_t pi0 = __riscv_vle64_v_f64m2(pi + i, count);
+    const vfloat64m2_t pf0 = __riscv_vle64_v_f64m2(pf + i, count);
+    const vfloat64m2_t po0 = __riscv_vle64_v_f64m2(po + i, count);
+    const vfloat64m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
+    const vfloat64m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
+    const vfloat64m2_t ig0 = kiln_rvv_f64_gated_tanh_full(zi_2_0, zg0);
+    const vfloat64m2_t f0 = kiln_rvv_f64_sigmoid_full(zf_2_0);
+    const vfloat64m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+    new_c0 = kiln_rvv_f64_settled(state0);
+    new_h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
+  }
+  __riscv_vse64(c + i, new_c0, count);
+  __riscv_vse64(h + i, new_h0, count);
 }
 
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__rvv_x1v_step2(size_t i, size_t count, double* c,
@@ -351,26 +341,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__rvv_x1v(size_t n, const double* zi
     const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
     const double* po, double* c, double* h) {
   const size_t lanes = __riscv_vsetvlmax_e64m2();
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f64_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev_pi(i, count, zi, zf, zg, zo, c, h);
-    }
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f64_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev(i, count, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f64_lstm_cell_ukernel__rvv_x1v_step1_without_pi(i, count, zi, zf, zg, zo, c_prev, c, h);
-    }
-  } else {
+  {
     size_t i = 0;
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;

@@ -305,68 +305,56 @@ KILN_INLINE double kiln_scalar_f64_sigmoid_full(double x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev_pi(size_t i,
-    const double* zi, const double* zf, const double* zg, const double* zo, double* c, double* h) {
-  (void)zf;
-  const double zi0 = zi[i];
-  const double zg0 = zg[i];
-  const double zo0 = zo[i];
-  const double ig0 = kiln_scalar_f64_gated_tanh_coarse(zi0, zg0);
-  c[i] = kiln_scalar_f64_settled(ig0);
-  h[i] = zo0;
-}
-
-KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev(size_t i,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const double zi0 = zi[i];
-  const double zg0 = zg[i];
-  const double zo0 = zo[i];
-  const double po0 = po[i];
-  const double ig0 = kiln_scalar_f64_gated_tanh_full(zi0, zg0);
-  c[i] = kiln_scalar_f64_settled(ig0);
-  h[i] = kiln_scalar_f64_rounded(po0 * ig0) + zo0;
-}
-
-KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_pi(size_t i, const double* zi,
-    const double* zf, const double* zg, const double* zo, const double* c_prev, double* c,
-    double* h) {
-  const double zi0 = zi[i];
-  const double zf0 = zf[i];
-  const double zg0 = zg[i];
-  const double zo0 = zo[i];
-  const double c_prev0 = c_prev[i];
-  const double ig0 = kiln_scalar_f64_gated_tanh_coarse(zi0, zg0);
-  const double f0 = kiln_scalar_f64_sigmoid_coarse(zf0);
-  const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
-  c[i] = kiln_scalar_f64_settled(state0);
-  h[i] = zo0;
-}
-
-KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__scalar_x1_step1(size_t i, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
-  const double zi0 = zi[i];
-  const double zf0 = zf[i];
-  const double zg0 = zg[i];
-  const double zo0 = zo[i];
-  const double c_prev0 = c_prev[i];
-  const double pi0 = pi[i];
-  const double pf0 = pf[i];
-  const double po0 = po[i];
-  const double zi_2_0 = kiln_scalar_f64_rounded(pi0 * c_prev0) + zi0;
-  const double zf_2_0 = kiln_scalar_f64_rounded(pf0 * c_prev0) + zf0;
-  const double ig0 = kiln_scalar_f64_gated_tanh_full(zi_2_0, zg0);
-  const double f0 = kiln_scalar_f64_sigmoid_full(zf_2_0);
-  const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
-  c[i] = kiln_scalar_f64_settled(state0);
-  h[i] = kiln_scalar_f64_rounded(po0 * state0) + zo0;
+  double new_c0 = 0.0;
+  double new_h0 = 0.0;
+  if (c_prev == NULL && pi == NULL) {
+    const double zi0 = zi[i];
+    const double zg0 = zg[i];
+    const double zo0 = zo[i];
+    const double ig0 = kiln_scalar_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_scalar_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const double zi0 = zi[i];
+    const double zg0 = zg[i];
+    const double zo0 = zo[i];
+    const double po0 = po[i];
+    const double ig0 = kiln_scalar_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_scalar_f64_settled(ig0);
+    new_h0 = kiln_scalar_f64_rounded(po0 * ig0) + zo0;
+  } else if (pi == NULL) {
+    const double zi0 = zi[i];
+    const double zf0 = zf[i];
+    const double zg0 = zg[i];
+    const double zo0 = zo[i];
+    const double c_prev0 = c_prev[i];
+    const double ig0 = kiln_scalar_f64_gated_tanh_coarse(zi0, zg0);
+    const double f0 = kiln_scalar_f64_sigmoid_coarse(zf0);
+    const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
+    new_c0 = kiln_scalar_f64_settled(state0);
+    new_h0 = zo0;
+  } else {
+    const double zi0 = zi[i];
+    const double zf0 = zf[i];
+    const double zg0 = zg[i];
+    const double zo0 = zo[i];
+    const double c_prev0 = c_prev[i];
+    const double pi0 = pi[i];
+    const double pf0 = pf[i];
+    const double po0 = po[i];
+    const double zi_2_0 = kiln_scalar_f64_rounded(pi0 * c_prev0) + zi0;
+    const double zf_2_0 = kiln_scalar_f64_rounded(pf0 * c_prev0) + zf0;
+    const double ig0 = kiln_scalar_f64_gated_tanh_full(zi_2_0, zg0);
+    const double f0 = kiln_scalar_f64_sigmoid_full(zf_2_0);
+    const double state0 = kiln_scalar_f64_rounded(f0 * c_prev0) + ig0;
+    new_c0 = kiln_scalar_f64_settled(state0);
+    new_h0 = kiln_scalar_f64_rounded(po0 * state0) + zo0;
+  }
+  c[i] = new_c0;
+  h[i] = new_h0;
 }
 
 KILN_TARGET_SCALAR
@@ -381,19 +369,7 @@ KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__scalar_x1(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev_pi(i, zi, zf, zg,
-        zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_c_prev(i, zi, zf, zg,
-        zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1_without_pi(i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; i < n; i++) kiln_f64_lstm_cell_ukernel__scalar_x1_step1(i, zi, zf, zg, zo, c_prev, pi,
         pf, po, c, h);

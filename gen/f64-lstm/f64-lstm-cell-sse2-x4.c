@@ -322,88 +322,60 @@ KILN_INLINE __m128d kiln_sse2_f64_sigmoid_full(__m128d x) {
 #endif
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
-  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
-  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
-  const __m128d ig0 = kiln_sse2_f64_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    _mm_store_sd(c + i, kiln_sse2_f64_settled(ig0));
-    _mm_store_sd(h + i, zo0);
-  } else {
-    _mm_storeu_pd(c + i, kiln_sse2_f64_settled(ig0));
-    _mm_storeu_pd(h + i, zo0);
-  }
-}
-
-KILN_TARGET("sse2")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
-  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
-  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
-  const __m128d po0 = kiln_sse2_f64_load_some(po, i, count);
-  const __m128d ig0 = kiln_sse2_f64_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    _mm_store_sd(c + i, kiln_sse2_f64_settled(ig0));
-    _mm_store_sd(h + i, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, ig0)), zo0));
-  } else {
-    _mm_storeu_pd(c + i, kiln_sse2_f64_settled(ig0));
-    _mm_storeu_pd(h + i, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, ig0)), zo0));
-  }
-}
-
-KILN_TARGET("sse2")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
-  const __m128d zf0 = kiln_sse2_f64_load_some(zf, i, count);
-  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
-  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
-  const __m128d c_prev0 = kiln_sse2_f64_load_some(c_prev, i, count);
-  const __m128d ig0 = kiln_sse2_f64_gated_tanh_coarse(zi0, zg0);
-  const __m128d f0 = kiln_sse2_f64_sigmoid_coarse(zf0);
-  const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
-  if (count != 0) {
-    _mm_store_sd(c + i, kiln_sse2_f64_settled(state0));
-    _mm_store_sd(h + i, zo0);
-  } else {
-    _mm_storeu_pd(c + i, kiln_sse2_f64_settled(state0));
-    _mm_storeu_pd(h + i, zo0);
-  }
-}
-
-KILN_TARGET("sse2")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
-  const __m128d zf0 = kiln_sse2_f64_load_some(zf, i, count);
-  const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
-  const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
-  const __m128d c_prev0 = kiln_sse2_f64_load_some(c_prev, i, count);
-  const __m128d pi0 = kiln_sse2_f64_load_some(pi, i, count);
-  const __m128d pf0 = kiln_sse2_f64_load_some(pf, i, count);
-  const __m128d po0 = kiln_sse2_f64_load_some(po, i, count);
-  const __m128d zi_2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(pi0, c_prev0)), zi0);
-  const __m128d zf_2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(pf0, c_prev0)), zf0);
-  const __m128d ig0 = kiln_sse2_f64_gated_tanh_full(zi_2_0, zg0);
-  const __m128d f0 = kiln_sse2_f64_sigmoid_full(zf_2_0);
-  const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
-  if (count != 0) {
-    _mm_store_sd(c + i, kiln_sse2_f64_settled(state0));
-    _mm_store_sd(h + i, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, state0)), zo0));
+  __m128d new_c0 = _mm_set1_pd(0.0);
+  __m128d new_h0 = _mm_set1_pd(0.0);
+  if (c_prev == NULL && pi == NULL) {
+    const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+    const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+    const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+    const __m128d ig0 = kiln_sse2_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_sse2_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+    const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+    const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+    const __m128d po0 = kiln_sse2_f64_load_some(po, i, count);
+    const __m128d ig0 = kiln_sse2_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_sse2_f64_settled(ig0);
+    new_h0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, ig0)), zo0);
+  } else if (pi == NULL) {
+    const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+    const __m128d zf0 = kiln_sse2_f64_load_some(zf, i, count);
+    const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+    const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+    const __m128d c_prev0 = kiln_sse2_f64_load_some(c_prev, i, count);
+    const __m128d ig0 = kiln_sse2_f64_gated_tanh_coarse(zi0, zg0);
+    const __m128d f0 = kiln_sse2_f64_sigmoid_coarse(zf0);
+    const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
+    new_c0 = kiln_sse2_f64_settled(state0);
+    new_h0 = zo0;
   } else {
-    _mm_storeu_pd(c + i, kiln_sse2_f64_settled(state0));
-    _mm_storeu_pd(h + i, _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, state0)), zo0));
+    const __m128d zi0 = kiln_sse2_f64_load_some(zi, i, count);
+    const __m128d zf0 = kiln_sse2_f64_load_some(zf, i, count);
+    const __m128d zg0 = kiln_sse2_f64_load_some(zg, i, count);
+    const __m128d zo0 = kiln_sse2_f64_load_some(zo, i, count);
+    const __m128d c_prev0 = kiln_sse2_f64_load_some(c_prev, i, count);
+    const __m128d pi0 = kiln_sse2_f64_load_some(pi, i, count);
+    const __m128d pf0 = kiln_sse2_f64_load_some(pf, i, count);
+    const __m128d po0 = kiln_sse2_f64_load_some(po, i, count);
+    const __m128d zi_2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(pi0, c_prev0)), zi0);
+    const __m128d zf_2_0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(pf0, c_prev0)), zf0);
+    const __m128d ig0 = kiln_sse2_f64_gated_tanh_full(zi_2_0, zg0);
+    const __m128d f0 = kiln_sse2_f64_sigmoid_full(zf_2_0);
+    const __m128d state0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(f0, c_prev0)), ig0);
+    new_c0 = kiln_sse2_f64_settled(state0);
+    new_h0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, state0)), zo0);
+  }
+  if (count != 0) {
+    _mm_store_sd(c + i, new_c0);
+    _mm_store_sd(h + i, new_h0);
+  } else {
+    _mm_storeu_pd(c + i, new_c0);
+    _mm_storeu_pd(h + i, new_h0);
   }
 }
 
@@ -424,39 +396,7 @@ KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi, const double* zf,
     const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
     const double* po, double* c, double* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i + 2, 0, zi, zf, zg, zo, c, h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, 0,
-        zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev_pi(i, n - i, zi, zf, zg,
-        zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i + 2, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i, 0, zi,
-        zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
-        pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i + 2, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, 0, zi, zf,
-        zg, zo, c_prev, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__sse2_x4_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
       kiln_f64_lstm_cell_ukernel__sse2_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);

@@ -269,69 +269,56 @@ KILN_INLINE svfloat64_t kiln_sve_f64_sigmoid_full(svfloat64_t x) {
 #endif
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-  const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_coarse(zi0, zg0);
-  svst1(svwhilelt_b64_u64(0, count), c + i, kiln_sve_f64_settled(ig0));
-  svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
-}
-
-KILN_TARGET("+sve")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step1_without_c_prev(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* pi,
-    const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-  const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
-  const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_full(zi0, zg0);
-  svst1(svwhilelt_b64_u64(0, count), c + i, kiln_sve_f64_settled(ig0));
-  svst1(svwhilelt_b64_u64(0, count), h + i, svmad_x(svptrue_b64(), po0, ig0, zo0));
-}
-
-KILN_TARGET("+sve")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-  const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
-  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-  const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
-  const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_coarse(zi0, zg0);
-  const svfloat64_t f0 = kiln_sve_f64_sigmoid_coarse(zf0);
-  const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
-  svst1(svwhilelt_b64_u64(0, count), c + i, kiln_sve_f64_settled(state0));
-  svst1(svwhilelt_b64_u64(0, count), h + i, zo0);
-}
-
-KILN_TARGET("+sve")
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__sve_x1v_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
-  const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
-  const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
-  const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
-  const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
-  const svfloat64_t pi0 = svld1(svwhilelt_b64_u64(0, count), pi + i);
-  const svfloat64_t pf0 = svld1(svwhilelt_b64_u64(0, count), pf + i);
-  const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
-  const svfloat64_t zi_2_0 = svmad_x(svptrue_b64(), pi0, c_prev0, zi0);
-  const svfloat64_t zf_2_0 = svmad_x(svptrue_b64(), pf0, c_prev0, zf0);
-  const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_full(zi_2_0, zg0);
-  const svfloat64_t f0 = kiln_sve_f64_sigmoid_full(zf_2_0);
-  const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
-  svst1(svwhilelt_b64_u64(0, count), c + i, kiln_sve_f64_settled(state0));
-  svst1(svwhilelt_b64_u64(0, count), h + i, svmad_x(svptrue_b64(), po0, state0, zo0));
+  svfloat64_t new_c0 = svdup_f64(0.0);
+  svfloat64_t new_h0 = svdup_f64(0.0);
+  if (c_prev == NULL && pi == NULL) {
+    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+    const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_sve_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+    const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
+    const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_sve_f64_settled(ig0);
+    new_h0 = svmad_x(svptrue_b64(), po0, ig0, zo0);
+  } else if (pi == NULL) {
+    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+    const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
+    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+    const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
+    const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_coarse(zi0, zg0);
+    const svfloat64_t f0 = kiln_sve_f64_sigmoid_coarse(zf0);
+    const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
+    new_c0 = kiln_sve_f64_settled(state0);
+    new_h0 = zo0;
+  } else {
+    const svfloat64_t zi0 = svld1(svwhilelt_b64_u64(0, count), zi + i);
+    const svfloat64_t zf0 = svld1(svwhilelt_b64_u64(0, count), zf + i);
+    const svfloat64_t zg0 = svld1(svwhilelt_b64_u64(0, count), zg + i);
+    const svfloat64_t zo0 = svld1(svwhilelt_b64_u64(0, count), zo + i);
+    const svfloat64_t c_prev0 = svld1(svwhilelt_b64_u64(0, count), c_prev + i);
+    const svfloat64_t pi0 = svld1(svwhilelt_b64_u64(0, count), pi + i);
+    const svfloat64_t pf0 = svld1(svwhilelt_b64_u64(0, count), pf + i);
+    const svfloat64_t po0 = svld1(svwhilelt_b64_u64(0, count), po + i);
+    const svfloat64_t zi_2_0 = svmad_x(svptrue_b64(), pi0, c_prev0, zi0);
+    const svfloat64_t zf_2_0 = svmad_x(svptrue_b64(), pf0, c_prev0, zf0);
+    const svfloat64_t ig0 = kiln_sve_f64_gated_tanh_full(zi_2_0, zg0);
+    const svfloat64_t f0 = kiln_sve_f64_sigmoid_full(zf_2_0);
+    const svfloat64_t state0 = svmad_x(svptrue_b64(), f0, c_prev0, ig0);
+    new_c0 = kiln_sve_f64_settled(state0);
+    new_h0 = svmad_x(svptrue_b64(), po0, state0, zo0);
+  }
+  svst1(svwhilelt_b64_u64(0, count), c + i, new_c0);
+  svst1(svwhilelt_b64_u64(0, count), h + i, new_h0);
 }
 
 KILN_TARGET("+sve")
@@ -348,26 +335,7 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sve_x1v(size_t n, const double* zi
     const double* zg, const double* zo, const double* c_prev, const double* pi, const double* pf,
     const double* po, double* c, double* h) {
   const size_t lanes = svcntd();
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f64_lstm_cell_ukernel__sve_x1v_step1_without_c_prev_pi(i, count, zi, zf, zg, zo, c, h);
-    }
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f64_lstm_cell_ukernel__sve_x1v_step1_without_c_prev(i, count, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f64_lstm_cell_ukernel__sve_x1v_step1_without_pi(i, count, zi, zf, zg, zo, c_prev, c, h);
-    }
-  } else {
+  {
     size_t i = 0;
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;

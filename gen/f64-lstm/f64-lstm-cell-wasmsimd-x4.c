@@ -263,85 +263,60 @@ KILN_INLINE v128_t kiln_wasmsimd_f64_sigmoid_full(v128_t x) {
 }
 #endif
 
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    double* c, double* h) {
-  (void)zf;
-  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
-  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
-  const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    wasm_v128_store64_lane(c + i, kiln_wasmsimd_f64_settled(ig0), 0);
-    wasm_v128_store64_lane(h + i, zo0, 0);
-  } else {
-    wasm_v128_store(c + i, kiln_wasmsimd_f64_settled(ig0));
-    wasm_v128_store(h + i, zo0);
-  }
-}
-
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(size_t i,
-    size_t count, const double* zi, const double* zf, const double* zg, const double* zo,
-    const double* pi, const double* pf, const double* po, double* c, double* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
-  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
-  const v128_t po0 = kiln_wasmsimd_f64_load_some(po, i, count);
-  const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    wasm_v128_store64_lane(c + i, kiln_wasmsimd_f64_settled(ig0), 0);
-    wasm_v128_store64_lane(h + i, wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0), 0);
-  } else {
-    wasm_v128_store(c + i, kiln_wasmsimd_f64_settled(ig0));
-    wasm_v128_store(h + i, wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0));
-  }
-}
-
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(size_t i, size_t count,
-    const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
-    double* c, double* h) {
-  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
-  const v128_t zf0 = kiln_wasmsimd_f64_load_some(zf, i, count);
-  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
-  const v128_t c_prev0 = kiln_wasmsimd_f64_load_some(c_prev, i, count);
-  const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_coarse(zi0, zg0);
-  const v128_t f0 = kiln_wasmsimd_f64_sigmoid_coarse(zf0);
-  const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
-  if (count != 0) {
-    wasm_v128_store64_lane(c + i, kiln_wasmsimd_f64_settled(state0), 0);
-    wasm_v128_store64_lane(h + i, zo0, 0);
-  } else {
-    wasm_v128_store(c + i, kiln_wasmsimd_f64_settled(state0));
-    wasm_v128_store(h + i, zo0);
-  }
-}
-
 KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(size_t i, size_t count,
     const double* zi, const double* zf, const double* zg, const double* zo, const double* c_prev,
     const double* pi, const double* pf, const double* po, double* c, double* h) {
-  const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
-  const v128_t zf0 = kiln_wasmsimd_f64_load_some(zf, i, count);
-  const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
-  const v128_t c_prev0 = kiln_wasmsimd_f64_load_some(c_prev, i, count);
-  const v128_t pi0 = kiln_wasmsimd_f64_load_some(pi, i, count);
-  const v128_t pf0 = kiln_wasmsimd_f64_load_some(pf, i, count);
-  const v128_t po0 = kiln_wasmsimd_f64_load_some(po, i, count);
-  const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
-  const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
-  const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_full(zi_2_0, zg0);
-  const v128_t f0 = kiln_wasmsimd_f64_sigmoid_full(zf_2_0);
-  const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
-  if (count != 0) {
-    wasm_v128_store64_lane(c + i, kiln_wasmsimd_f64_settled(state0), 0);
-    wasm_v128_store64_lane(h + i, wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0), 0);
+  v128_t new_c0 = wasm_f64x2_splat(0.0);
+  v128_t new_h0 = wasm_f64x2_splat(0.0);
+  if (c_prev == NULL && pi == NULL) {
+    const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+    const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+    const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_wasmsimd_f64_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+    const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+    const v128_t po0 = kiln_wasmsimd_f64_load_some(po, i, count);
+    const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_wasmsimd_f64_settled(ig0);
+    new_h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, ig0), zo0);
+  } else if (pi == NULL) {
+    const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+    const v128_t zf0 = kiln_wasmsimd_f64_load_some(zf, i, count);
+    const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+    const v128_t c_prev0 = kiln_wasmsimd_f64_load_some(c_prev, i, count);
+    const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_coarse(zi0, zg0);
+    const v128_t f0 = kiln_wasmsimd_f64_sigmoid_coarse(zf0);
+    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
+    new_c0 = kiln_wasmsimd_f64_settled(state0);
+    new_h0 = zo0;
   } else {
-    wasm_v128_store(c + i, kiln_wasmsimd_f64_settled(state0));
-    wasm_v128_store(h + i, wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0));
+    const v128_t zi0 = kiln_wasmsimd_f64_load_some(zi, i, count);
+    const v128_t zf0 = kiln_wasmsimd_f64_load_some(zf, i, count);
+    const v128_t zg0 = kiln_wasmsimd_f64_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmsimd_f64_load_some(zo, i, count);
+    const v128_t c_prev0 = kiln_wasmsimd_f64_load_some(c_prev, i, count);
+    const v128_t pi0 = kiln_wasmsimd_f64_load_some(pi, i, count);
+    const v128_t pf0 = kiln_wasmsimd_f64_load_some(pf, i, count);
+    const v128_t po0 = kiln_wasmsimd_f64_load_some(po, i, count);
+    const v128_t zi_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pi0, c_prev0), zi0);
+    const v128_t zf_2_0 = wasm_f64x2_add(wasm_f64x2_mul(pf0, c_prev0), zf0);
+    const v128_t ig0 = kiln_wasmsimd_f64_gated_tanh_full(zi_2_0, zg0);
+    const v128_t f0 = kiln_wasmsimd_f64_sigmoid_full(zf_2_0);
+    const v128_t state0 = wasm_f64x2_add(wasm_f64x2_mul(f0, c_prev0), ig0);
+    new_c0 = kiln_wasmsimd_f64_settled(state0);
+    new_h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0);
+  }
+  if (count != 0) {
+    wasm_v128_store64_lane(c + i, new_c0, 0);
+    wasm_v128_store64_lane(h + i, new_h0, 0);
+  } else {
+    wasm_v128_store(c + i, new_c0);
+    wasm_v128_store(h + i, new_h0);
   }
 }
 
@@ -360,41 +335,7 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(size_t i, size_t 
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double* zi,
     const double* zf, const double* zg, const double* zo, const double* c_prev, const double* pi,
     const double* pf, const double* po, double* c, double* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i + 2, 0, zi, zf, zg, zo, c,
-          h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i,
-        0, zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev_pi(i, n - i, zi, zf,
-        zg, zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i + 2, 0, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i, 0,
-        zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_c_prev(i, n - i, zi, zf, zg,
-        zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i + 2, 0, zi, zf, zg, zo, c_prev, c,
-          h);
-    }
-    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i, 0, zi,
-        zf, zg, zo, c_prev, c, h);
-    if (i != n) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
       kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);

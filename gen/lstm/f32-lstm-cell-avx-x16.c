@@ -138,23 +138,6 @@ KILN_INLINE __m256 kiln_avx_f32_settled(__m256 x) {
 }
 #endif
 
-#ifndef KILN_AVX_F32_STORE_PARTIAL_DEFINED
-#define KILN_AVX_F32_STORE_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, __m256 x) {
-  to += at;
-  const __m128 front = _mm256_castps256_ps128(x);
-  if (count >= 4) {
-    _mm_storeu_ps(to + count - 4, _mm256_extractf128_ps(x, 1));
-    _mm_storeu_ps(to, front);
-  } else {
-    _mm_store_ss(to + count - 1, _mm_movehl_ps(front, front));
-    _mm_store_ss(to + count / 2, _mm_movehdup_ps(front));
-    _mm_store_ss(to, front);
-  }
-}
-#endif
-
 #ifndef KILN_AVX_F32_WITH_SIGN_DEFINED
 #define KILN_AVX_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx")
@@ -297,91 +280,78 @@ KILN_INLINE __m256 kiln_avx_f32_sigmoid_full(__m256 x) {
 }
 #endif
 
+#ifndef KILN_AVX_F32_STORE_PARTIAL_DEFINED
+#define KILN_AVX_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
-    float* h) {
-  (void)zf;
-  const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
-  const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
-  const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
-  const __m256 ig0 = kiln_avx_f32_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    kiln_avx_f32_store_partial(c, i, count, kiln_avx_f32_settled(ig0));
-    kiln_avx_f32_store_partial(h, i, count, zo0);
+KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, __m256 x) {
+  to += at;
+  const __m128 front = _mm256_castps256_ps128(x);
+  if (count >= 4) {
+    _mm_storeu_ps(to + count - 4, _mm256_extractf128_ps(x, 1));
+    _mm_storeu_ps(to, front);
   } else {
-    _mm256_storeu_ps(c + i, kiln_avx_f32_settled(ig0));
-    _mm256_storeu_ps(h + i, zo0);
+    _mm_store_ss(to + count - 1, _mm_movehl_ps(front, front));
+    _mm_store_ss(to + count / 2, _mm_movehdup_ps(front));
+    _mm_store_ss(to, front);
   }
 }
-
-KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
-  const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
-  const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
-  const __m256 po0 = kiln_avx_f32_load_some(po, i, count);
-  const __m256 ig0 = kiln_avx_f32_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    kiln_avx_f32_store_partial(c, i, count, kiln_avx_f32_settled(ig0));
-    kiln_avx_f32_store_partial(h, i, count, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0,
-        ig0)), zo0));
-  } else {
-    _mm256_storeu_ps(c + i, kiln_avx_f32_settled(ig0));
-    _mm256_storeu_ps(h + i, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0));
-  }
-}
-
-KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_pi(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
-  const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
-  const __m256 zf0 = kiln_avx_f32_load_some(zf, i, count);
-  const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
-  const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
-  const __m256 c_prev0 = kiln_avx_f32_load_some(c_prev, i, count);
-  const __m256 ig0 = kiln_avx_f32_gated_tanh_coarse(zi0, zg0);
-  const __m256 f0 = kiln_avx_f32_sigmoid_coarse(zf0);
-  const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-  if (count != 0) {
-    kiln_avx_f32_store_partial(c, i, count, kiln_avx_f32_settled(state0));
-    kiln_avx_f32_store_partial(h, i, count, zo0);
-  } else {
-    _mm256_storeu_ps(c + i, kiln_avx_f32_settled(state0));
-    _mm256_storeu_ps(h + i, zo0);
-  }
-}
+#endif
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx_x16_step1(size_t i, size_t count, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
-  const __m256 zf0 = kiln_avx_f32_load_some(zf, i, count);
-  const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
-  const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
-  const __m256 c_prev0 = kiln_avx_f32_load_some(c_prev, i, count);
-  const __m256 pi0 = kiln_avx_f32_load_some(pi, i, count);
-  const __m256 pf0 = kiln_avx_f32_load_some(pf, i, count);
-  const __m256 po0 = kiln_avx_f32_load_some(po, i, count);
-  const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
-  const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
-  const __m256 ig0 = kiln_avx_f32_gated_tanh_full(zi_2_0, zg0);
-  const __m256 f0 = kiln_avx_f32_sigmoid_full(zf_2_0);
-  const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
-  if (count != 0) {
-    kiln_avx_f32_store_partial(c, i, count, kiln_avx_f32_settled(state0));
-    kiln_avx_f32_store_partial(h, i, count, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0,
-        state0)), zo0));
+  __m256 new_c0 = _mm256_set1_ps(0.0f);
+  __m256 new_h0 = _mm256_set1_ps(0.0f);
+  if (c_prev == NULL && pi == NULL) {
+    const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
+    const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
+    const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
+    const __m256 ig0 = kiln_avx_f32_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_avx_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
+    const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
+    const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
+    const __m256 po0 = kiln_avx_f32_load_some(po, i, count);
+    const __m256 ig0 = kiln_avx_f32_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_avx_f32_settled(ig0);
+    new_h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, ig0)), zo0);
+  } else if (pi == NULL) {
+    const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
+    const __m256 zf0 = kiln_avx_f32_load_some(zf, i, count);
+    const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
+    const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
+    const __m256 c_prev0 = kiln_avx_f32_load_some(c_prev, i, count);
+    const __m256 ig0 = kiln_avx_f32_gated_tanh_coarse(zi0, zg0);
+    const __m256 f0 = kiln_avx_f32_sigmoid_coarse(zf0);
+    const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
+    new_c0 = kiln_avx_f32_settled(state0);
+    new_h0 = zo0;
   } else {
-    _mm256_storeu_ps(c + i, kiln_avx_f32_settled(state0));
-    _mm256_storeu_ps(h + i, _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0));
+    const __m256 zi0 = kiln_avx_f32_load_some(zi, i, count);
+    const __m256 zf0 = kiln_avx_f32_load_some(zf, i, count);
+    const __m256 zg0 = kiln_avx_f32_load_some(zg, i, count);
+    const __m256 zo0 = kiln_avx_f32_load_some(zo, i, count);
+    const __m256 c_prev0 = kiln_avx_f32_load_some(c_prev, i, count);
+    const __m256 pi0 = kiln_avx_f32_load_some(pi, i, count);
+    const __m256 pf0 = kiln_avx_f32_load_some(pf, i, count);
+    const __m256 po0 = kiln_avx_f32_load_some(po, i, count);
+    const __m256 zi_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pi0, c_prev0)), zi0);
+    const __m256 zf_2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(pf0, c_prev0)), zf0);
+    const __m256 ig0 = kiln_avx_f32_gated_tanh_full(zi_2_0, zg0);
+    const __m256 f0 = kiln_avx_f32_sigmoid_full(zf_2_0);
+    const __m256 state0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(f0, c_prev0)), ig0);
+    new_c0 = kiln_avx_f32_settled(state0);
+    new_h0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(po0, state0)), zo0);
+  }
+  if (count != 0) {
+    kiln_avx_f32_store_partial(c, i, count, new_c0);
+    kiln_avx_f32_store_partial(h, i, count, new_h0);
+  } else {
+    _mm256_storeu_ps(c + i, new_c0);
+    _mm256_storeu_ps(h + i, new_h0);
   }
 }
 
@@ -403,39 +373,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__avx_x16(size_t n, const float* zi,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-      kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev_pi(i + 8, 0, zi, zf, zg, zo, c, h);
-    }
-    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev_pi(i, 0,
-        zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev_pi(i, n - i, zi, zf, zg,
-        zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-      kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev(i + 8, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev(i, 0, zi,
-        zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_c_prev(i, n - i, zi, zf, zg, zo,
-        pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_pi(i + 8, 0, zi, zf, zg, zo, c_prev, c, h);
-    }
-    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_pi(i, 0, zi, zf,
-        zg, zo, c_prev, c, h);
-    if (i != n) kiln_f32_lstm_cell_ukernel__avx_x16_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 16; i += 16) {
       kiln_f32_lstm_cell_ukernel__avx_x16_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);

@@ -128,88 +128,60 @@ KILN_INLINE __m512 kiln_avx512_f32_sigmoid_fast(__m512 x) {
 #endif
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
-    float* h) {
-  (void)zf;
-  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
-  const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
-  if (count != 0) {
-    kiln_store_words(c + i, count, kiln_avx512_f32_settled(ig0));
-    kiln_store_words(h + i, count, zo0);
-  } else {
-    _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(ig0));
-    _mm512_storeu_ps(h + i, zo0);
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
-    const float* pi, const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
-  const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
-  const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
-  if (count != 0) {
-    kiln_store_words(c + i, count, kiln_avx512_f32_settled(ig0));
-    kiln_store_words(h + i, count, _mm512_fmadd_ps(po0, ig0, zo0));
-  } else {
-    _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(ig0));
-    _mm512_storeu_ps(h + i, _mm512_fmadd_ps(po0, ig0, zo0));
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
-    const float* c_prev, float* c, float* h) {
-  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
-  const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
-  const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
-  const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
-  const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf0);
-  const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_store_words(c + i, count, kiln_avx512_f32_settled(state0));
-    kiln_store_words(h + i, count, zo0);
-  } else {
-    _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(state0));
-    _mm512_storeu_ps(h + i, zo0);
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
-  const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
-  const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
-  const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
-  const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
-  const __m512 pi0 = kiln_avx512_f32_load_some_tail(pi, i, count);
-  const __m512 pf0 = kiln_avx512_f32_load_some_tail(pf, i, count);
-  const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
-  const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
-  const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
-  const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi_2_0, zg0);
-  const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf_2_0);
-  const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_store_words(c + i, count, kiln_avx512_f32_settled(state0));
-    kiln_store_words(h + i, count, _mm512_fmadd_ps(po0, state0, zo0));
+  __m512 new_c0 = _mm512_set1_ps(0.0f);
+  __m512 new_h0 = _mm512_set1_ps(0.0f);
+  if (c_prev == NULL && pi == NULL) {
+    const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+    const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+    const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+    const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
+    new_c0 = kiln_avx512_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+    const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+    const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+    const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
+    const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
+    new_c0 = kiln_avx512_f32_settled(ig0);
+    new_h0 = _mm512_fmadd_ps(po0, ig0, zo0);
+  } else if (pi == NULL) {
+    const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+    const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
+    const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+    const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+    const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
+    const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi0, zg0);
+    const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf0);
+    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
+    new_c0 = kiln_avx512_f32_settled(state0);
+    new_h0 = zo0;
   } else {
-    _mm512_storeu_ps(c + i, kiln_avx512_f32_settled(state0));
-    _mm512_storeu_ps(h + i, _mm512_fmadd_ps(po0, state0, zo0));
+    const __m512 zi0 = kiln_avx512_f32_load_some_tail(zi, i, count);
+    const __m512 zf0 = kiln_avx512_f32_load_some_tail(zf, i, count);
+    const __m512 zg0 = kiln_avx512_f32_load_some_tail(zg, i, count);
+    const __m512 zo0 = kiln_avx512_f32_load_some_tail(zo, i, count);
+    const __m512 c_prev0 = kiln_avx512_f32_load_some_tail(c_prev, i, count);
+    const __m512 pi0 = kiln_avx512_f32_load_some_tail(pi, i, count);
+    const __m512 pf0 = kiln_avx512_f32_load_some_tail(pf, i, count);
+    const __m512 po0 = kiln_avx512_f32_load_some_tail(po, i, count);
+    const __m512 zi_2_0 = _mm512_fmadd_ps(pi0, c_prev0, zi0);
+    const __m512 zf_2_0 = _mm512_fmadd_ps(pf0, c_prev0, zf0);
+    const __m512 ig0 = kiln_avx512_f32_gated_tanh_fast(zi_2_0, zg0);
+    const __m512 f0 = kiln_avx512_f32_sigmoid_fast(zf_2_0);
+    const __m512 state0 = _mm512_fmadd_ps(f0, c_prev0, ig0);
+    new_c0 = kiln_avx512_f32_settled(state0);
+    new_h0 = _mm512_fmadd_ps(po0, state0, zo0);
+  }
+  if (count != 0) {
+    kiln_store_words(c + i, count, new_c0);
+    kiln_store_words(h + i, count, new_h0);
+  } else {
+    _mm512_storeu_ps(c + i, new_c0);
+    _mm512_storeu_ps(h + i, new_h0);
   }
 }
 
@@ -231,45 +203,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__avx512_x32(size_t n, const fl
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 32; i += 32) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c,
-          h);
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i + 16, 0, zi, zf, zg,
-          zo, c, h);
-    }
-    for (; n - i >= 16; i +=
-        16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, 0, zi, zf, zg,
-        zo, c, h);
-    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev_pi(i, n - i, zi,
-        zf, zg, zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 32; i += 32) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i + 16, 0, zi, zf, zg, zo,
-          pi, pf, po, c, h);
-    }
-    for (; n - i >= 16; i +=
-        16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, 0, zi, zf, zg, zo,
-        pi, pf, po, c, h);
-    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_c_prev(i, n - i, zi, zf,
-        zg, zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 32; i += 32) {
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c,
-          h);
-      kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i + 16, 0, zi, zf, zg, zo,
-          c_prev, c, h);
-    }
-    for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, 0,
-        zi, zf, zg, zo, c_prev, c, h);
-    if (i != n) kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1_without_pi(i, n - i, zi, zf, zg,
-        zo, c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 32; i += 32) {
       kiln_f32_lstm_cell_fast_ukernel__avx512_x32_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po,

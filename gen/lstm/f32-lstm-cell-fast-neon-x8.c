@@ -148,17 +148,6 @@ KILN_INLINE float32x4_t kiln_neon_f32_settled(float32x4_t x) {
 }
 #endif
 
-#ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
-#define KILN_NEON_F32_STORE_PARTIAL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count, float32x4_t x) {
-  to += at;
-  vst1q_lane_f32(to + count - 1, x, 2);
-  vst1q_lane_f32(to + count / 2, x, 1);
-  vst1q_lane_f32(to, x, 0);
-}
-#endif
-
 #ifndef KILN_NEON_F32_SIGMOID_FAST_DEFINED
 #define KILN_NEON_F32_SIGMOID_FAST_DEFINED
 KILN_TARGET_NEON
@@ -182,91 +171,72 @@ KILN_INLINE float32x4_t kiln_neon_f32_sigmoid_fast(float32x4_t x) {
 }
 #endif
 
+#ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
+#define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
-    float* h) {
-  (void)zf;
-  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
-  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
-  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
-  const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
-  if (count != 0) {
-    kiln_neon_f32_store_partial(c, i, count, kiln_neon_f32_settled(ig0));
-    kiln_neon_f32_store_partial(h, i, count, zo0);
-  } else {
-    vst1q_f32(c + i, kiln_neon_f32_settled(ig0));
-    vst1q_f32(h + i, zo0);
-  }
+KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count, float32x4_t x) {
+  to += at;
+  vst1q_lane_f32(to + count - 1, x, 2);
+  vst1q_lane_f32(to + count / 2, x, 1);
+  vst1q_lane_f32(to, x, 0);
 }
-
-KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
-    const float* pi, const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
-  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
-  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
-  const float32x4_t po0 = kiln_neon_f32_load_some(po, i, count);
-  const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
-  if (count != 0) {
-    kiln_neon_f32_store_partial(c, i, count, kiln_neon_f32_settled(ig0));
-    kiln_neon_f32_store_partial(h, i, count, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)),
-        zo0));
-  } else {
-    vst1q_f32(c + i, kiln_neon_f32_settled(ig0));
-    vst1q_f32(h + i, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0));
-  }
-}
-
-KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
-  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
-  const float32x4_t zf0 = kiln_neon_f32_load_some(zf, i, count);
-  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
-  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
-  const float32x4_t c_prev0 = kiln_neon_f32_load_some(c_prev, i, count);
-  const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
-  const float32x4_t f0 = kiln_neon_f32_sigmoid_fast(zf0);
-  const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-  if (count != 0) {
-    kiln_neon_f32_store_partial(c, i, count, kiln_neon_f32_settled(state0));
-    kiln_neon_f32_store_partial(h, i, count, zo0);
-  } else {
-    vst1q_f32(c + i, kiln_neon_f32_settled(state0));
-    vst1q_f32(h + i, zo0);
-  }
-}
+#endif
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
-  const float32x4_t zf0 = kiln_neon_f32_load_some(zf, i, count);
-  const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
-  const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
-  const float32x4_t c_prev0 = kiln_neon_f32_load_some(c_prev, i, count);
-  const float32x4_t pi0 = kiln_neon_f32_load_some(pi, i, count);
-  const float32x4_t pf0 = kiln_neon_f32_load_some(pf, i, count);
-  const float32x4_t po0 = kiln_neon_f32_load_some(po, i, count);
-  const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
-  const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
-  const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi_2_0, zg0);
-  const float32x4_t f0 = kiln_neon_f32_sigmoid_fast(zf_2_0);
-  const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
-  if (count != 0) {
-    kiln_neon_f32_store_partial(c, i, count, kiln_neon_f32_settled(state0));
-    kiln_neon_f32_store_partial(h, i, count, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0,
-        state0)), zo0));
+  float32x4_t new_c0 = vdupq_n_f32(0.0f);
+  float32x4_t new_h0 = vdupq_n_f32(0.0f);
+  if (c_prev == NULL && pi == NULL) {
+    const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+    const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+    const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+    const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
+    new_c0 = kiln_neon_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+    const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+    const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+    const float32x4_t po0 = kiln_neon_f32_load_some(po, i, count);
+    const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
+    new_c0 = kiln_neon_f32_settled(ig0);
+    new_h0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, ig0)), zo0);
+  } else if (pi == NULL) {
+    const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+    const float32x4_t zf0 = kiln_neon_f32_load_some(zf, i, count);
+    const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+    const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+    const float32x4_t c_prev0 = kiln_neon_f32_load_some(c_prev, i, count);
+    const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi0, zg0);
+    const float32x4_t f0 = kiln_neon_f32_sigmoid_fast(zf0);
+    const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
+    new_c0 = kiln_neon_f32_settled(state0);
+    new_h0 = zo0;
   } else {
-    vst1q_f32(c + i, kiln_neon_f32_settled(state0));
-    vst1q_f32(h + i, vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0));
+    const float32x4_t zi0 = kiln_neon_f32_load_some(zi, i, count);
+    const float32x4_t zf0 = kiln_neon_f32_load_some(zf, i, count);
+    const float32x4_t zg0 = kiln_neon_f32_load_some(zg, i, count);
+    const float32x4_t zo0 = kiln_neon_f32_load_some(zo, i, count);
+    const float32x4_t c_prev0 = kiln_neon_f32_load_some(c_prev, i, count);
+    const float32x4_t pi0 = kiln_neon_f32_load_some(pi, i, count);
+    const float32x4_t pf0 = kiln_neon_f32_load_some(pf, i, count);
+    const float32x4_t po0 = kiln_neon_f32_load_some(po, i, count);
+    const float32x4_t zi_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pi0, c_prev0)), zi0);
+    const float32x4_t zf_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(pf0, c_prev0)), zf0);
+    const float32x4_t ig0 = kiln_neon_f32_gated_tanh_fast(zi_2_0, zg0);
+    const float32x4_t f0 = kiln_neon_f32_sigmoid_fast(zf_2_0);
+    const float32x4_t state0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(f0, c_prev0)), ig0);
+    new_c0 = kiln_neon_f32_settled(state0);
+    new_h0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(po0, state0)), zo0);
+  }
+  if (count != 0) {
+    kiln_neon_f32_store_partial(c, i, count, new_c0);
+    kiln_neon_f32_store_partial(h, i, count, new_h0);
+  } else {
+    vst1q_f32(c + i, new_c0);
+    vst1q_f32(h + i, new_h0);
   }
 }
 
@@ -287,41 +257,7 @@ KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_lstm_cell_fast_ukernel__neon_x8(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo, c, h);
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i + 4, 0, zi, zf, zg, zo, c,
-          h);
-    }
-    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i,
-        0, zi, zf, zg, zo, c, h);
-    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev_pi(i, n - i, zi, zf,
-        zg, zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, 0, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i + 4, 0, zi, zf, zg, zo, pi,
-          pf, po, c, h);
-    }
-    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, 0,
-        zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_c_prev(i, n - i, zi, zf, zg,
-        zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 8; i += 8) {
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, 0, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i + 4, 0, zi, zf, zg, zo, c_prev,
-          c, h);
-    }
-    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, 0, zi,
-        zf, zg, zo, c_prev, c, h);
-    if (i != n) kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1_without_pi(i, n - i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 8; i += 8) {
       kiln_f32_lstm_cell_fast_ukernel__neon_x8_step1(i, 0, zi, zf, zg, zo, c_prev, pi, pf, po, c,

@@ -218,66 +218,56 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_sigmoid_full(vfloat32m2_t x) {
 }
 #endif
 
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
-    float* h) {
-  (void)zf;
-  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-  const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_coarse(zi0, zg0);
-  __riscv_vse32(c + i, kiln_rvv_f32_settled(ig0), count);
-  __riscv_vse32(h + i, zo0, count);
-}
-
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-  const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-  const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_full(zi0, zg0);
-  __riscv_vse32(c + i, kiln_rvv_f32_settled(ig0), count);
-  __riscv_vse32(h + i, __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX), count);
-}
-
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step1_without_pi(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
-  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-  const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
-  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-  const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-  const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_coarse(zi0, zg0);
-  const vfloat32m2_t f0 = kiln_rvv_f32_sigmoid_coarse(zf0);
-  const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-  __riscv_vse32(c + i, kiln_rvv_f32_settled(state0), count);
-  __riscv_vse32(h + i, zo0, count);
-}
-
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step1(size_t i, size_t count, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
-  const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
-  const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
-  const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
-  const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
-  const vfloat32m2_t pi0 = __riscv_vle32_v_f32m2(pi + i, count);
-  const vfloat32m2_t pf0 = __riscv_vle32_v_f32m2(pf + i, count);
-  const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
-  const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
-  const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
-  const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_full(zi_2_0, zg0);
-  const vfloat32m2_t f0 = kiln_rvv_f32_sigmoid_full(zf_2_0);
-  const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
-  __riscv_vse32(c + i, kiln_rvv_f32_settled(state0), count);
-  __riscv_vse32(h + i, __riscv_vfmacc(zo0, po0, state0, SIZE_MAX), count);
+  vfloat32m2_t new_c0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  vfloat32m2_t new_h0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  if (c_prev == NULL && pi == NULL) {
+    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+    const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_rvv_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+    const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
+    const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_rvv_f32_settled(ig0);
+    new_h0 = __riscv_vfmacc(zo0, po0, ig0, SIZE_MAX);
+  } else if (pi == NULL) {
+    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+    const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
+    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+    const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
+    const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_coarse(zi0, zg0);
+    const vfloat32m2_t f0 = kiln_rvv_f32_sigmoid_coarse(zf0);
+    const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+    new_c0 = kiln_rvv_f32_settled(state0);
+    new_h0 = zo0;
+  } else {
+    const vfloat32m2_t zi0 = __riscv_vle32_v_f32m2(zi + i, count);
+    const vfloat32m2_t zf0 = __riscv_vle32_v_f32m2(zf + i, count);
+    const vfloat32m2_t zg0 = __riscv_vle32_v_f32m2(zg + i, count);
+    const vfloat32m2_t zo0 = __riscv_vle32_v_f32m2(zo + i, count);
+    const vfloat32m2_t c_prev0 = __riscv_vle32_v_f32m2(c_prev + i, count);
+    const vfloat32m2_t pi0 = __riscv_vle32_v_f32m2(pi + i, count);
+    const vfloat32m2_t pf0 = __riscv_vle32_v_f32m2(pf + i, count);
+    const vfloat32m2_t po0 = __riscv_vle32_v_f32m2(po + i, count);
+    const vfloat32m2_t zi_2_0 = __riscv_vfmacc(zi0, pi0, c_prev0, SIZE_MAX);
+    const vfloat32m2_t zf_2_0 = __riscv_vfmacc(zf0, pf0, c_prev0, SIZE_MAX);
+    const vfloat32m2_t ig0 = kiln_rvv_f32_gated_tanh_full(zi_2_0, zg0);
+    const vfloat32m2_t f0 = kiln_rvv_f32_sigmoid_full(zf_2_0);
+    const vfloat32m2_t state0 = __riscv_vfmacc(ig0, f0, c_prev0, SIZE_MAX);
+    new_c0 = kiln_rvv_f32_settled(state0);
+    new_h0 = __riscv_vfmacc(zo0, po0, state0, SIZE_MAX);
+  }
+  __riscv_vse32(c + i, new_c0, count);
+  __riscv_vse32(h + i, new_h0, count);
 }
 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__rvv_x1v_step2(size_t i, size_t count, float* c,
@@ -292,26 +282,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__rvv_x1v(size_t n, const float* zi,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f32_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev_pi(i, count, zi, zf, zg, zo, c, h);
-    }
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f32_lstm_cell_ukernel__rvv_x1v_step1_without_c_prev(i, count, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f32_lstm_cell_ukernel__rvv_x1v_step1_without_pi(i, count, zi, zf, zg, zo, c_prev, c, h);
-    }
-  } else {
+  {
     size_t i = 0;
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;

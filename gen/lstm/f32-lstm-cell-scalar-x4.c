@@ -257,67 +257,56 @@ KILN_INLINE float kiln_scalar_f32_sigmoid_full(float x) {
 #endif
 
 KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(size_t i,
-    const float* zi, const float* zf, const float* zg, const float* zo, float* c, float* h) {
-  (void)zf;
-  const float zi0 = zi[i];
-  const float zg0 = zg[i];
-  const float zo0 = zo[i];
-  const float ig0 = kiln_scalar_f32_gated_tanh_coarse(zi0, zg0);
-  c[i] = kiln_scalar_f32_settled(ig0);
-  h[i] = zo0;
-}
-
-KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(size_t i,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const float zi0 = zi[i];
-  const float zg0 = zg[i];
-  const float zo0 = zo[i];
-  const float po0 = po[i];
-  const float ig0 = kiln_scalar_f32_gated_tanh_full(zi0, zg0);
-  c[i] = kiln_scalar_f32_settled(ig0);
-  h[i] = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
-}
-
-KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(size_t i, const float* zi,
-    const float* zf, const float* zg, const float* zo, const float* c_prev, float* c, float* h) {
-  const float zi0 = zi[i];
-  const float zf0 = zf[i];
-  const float zg0 = zg[i];
-  const float zo0 = zo[i];
-  const float c_prev0 = c_prev[i];
-  const float ig0 = kiln_scalar_f32_gated_tanh_coarse(zi0, zg0);
-  const float f0 = kiln_scalar_f32_sigmoid_coarse(zf0);
-  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-  c[i] = kiln_scalar_f32_settled(state0);
-  h[i] = zo0;
-}
-
-KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__scalar_x4_step1(size_t i, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  const float zi0 = zi[i];
-  const float zf0 = zf[i];
-  const float zg0 = zg[i];
-  const float zo0 = zo[i];
-  const float c_prev0 = c_prev[i];
-  const float pi0 = pi[i];
-  const float pf0 = pf[i];
-  const float po0 = po[i];
-  const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
-  const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
-  const float ig0 = kiln_scalar_f32_gated_tanh_full(zi_2_0, zg0);
-  const float f0 = kiln_scalar_f32_sigmoid_full(zf_2_0);
-  const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
-  c[i] = kiln_scalar_f32_settled(state0);
-  h[i] = kiln_scalar_f32_rounded(po0 * state0) + zo0;
+  float new_c0 = 0.0f;
+  float new_h0 = 0.0f;
+  if (c_prev == NULL && pi == NULL) {
+    const float zi0 = zi[i];
+    const float zg0 = zg[i];
+    const float zo0 = zo[i];
+    const float ig0 = kiln_scalar_f32_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_scalar_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const float zi0 = zi[i];
+    const float zg0 = zg[i];
+    const float zo0 = zo[i];
+    const float po0 = po[i];
+    const float ig0 = kiln_scalar_f32_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_scalar_f32_settled(ig0);
+    new_h0 = kiln_scalar_f32_rounded(po0 * ig0) + zo0;
+  } else if (pi == NULL) {
+    const float zi0 = zi[i];
+    const float zf0 = zf[i];
+    const float zg0 = zg[i];
+    const float zo0 = zo[i];
+    const float c_prev0 = c_prev[i];
+    const float ig0 = kiln_scalar_f32_gated_tanh_coarse(zi0, zg0);
+    const float f0 = kiln_scalar_f32_sigmoid_coarse(zf0);
+    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
+    new_c0 = kiln_scalar_f32_settled(state0);
+    new_h0 = zo0;
+  } else {
+    const float zi0 = zi[i];
+    const float zf0 = zf[i];
+    const float zg0 = zg[i];
+    const float zo0 = zo[i];
+    const float c_prev0 = c_prev[i];
+    const float pi0 = pi[i];
+    const float pf0 = pf[i];
+    const float po0 = po[i];
+    const float zi_2_0 = kiln_scalar_f32_rounded(pi0 * c_prev0) + zi0;
+    const float zf_2_0 = kiln_scalar_f32_rounded(pf0 * c_prev0) + zf0;
+    const float ig0 = kiln_scalar_f32_gated_tanh_full(zi_2_0, zg0);
+    const float f0 = kiln_scalar_f32_sigmoid_full(zf_2_0);
+    const float state0 = kiln_scalar_f32_rounded(f0 * c_prev0) + ig0;
+    new_c0 = kiln_scalar_f32_settled(state0);
+    new_h0 = kiln_scalar_f32_rounded(po0 * state0) + zo0;
+  }
+  c[i] = new_c0;
+  h[i] = new_h0;
 }
 
 KILN_TARGET_SCALAR
@@ -332,41 +321,7 @@ KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__scalar_x4(size_t n, const float* zi, const float* zf,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i, zi, zf, zg, zo, c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i + 1, zi, zf, zg, zo, c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i + 2, zi, zf, zg, zo, c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i + 3, zi, zf, zg, zo, c, h);
-    }
-    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev_pi(i, zi, zf, zg,
-        zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i, zi, zf, zg, zo, pi, pf, po, c,
-          h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i + 1, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i + 2, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i + 3, zi, zf, zg, zo, pi, pf, po,
-          c, h);
-    }
-    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_c_prev(i, zi, zf, zg,
-        zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) {
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i + 1, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i + 2, zi, zf, zg, zo, c_prev, c, h);
-      kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i + 3, zi, zf, zg, zo, c_prev, c, h);
-    }
-    for (; i < n; i++) kiln_f32_lstm_cell_ukernel__scalar_x4_step1_without_pi(i, zi, zf, zg, zo,
-        c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 4; i += 4) {
       kiln_f32_lstm_cell_ukernel__scalar_x4_step1(i, zi, zf, zg, zo, c_prev, pi, pf, po, c, h);

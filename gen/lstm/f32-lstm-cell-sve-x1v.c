@@ -219,69 +219,56 @@ KILN_INLINE svfloat32_t kiln_sve_f32_sigmoid_full(svfloat32_t x) {
 #endif
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x1v_step1_without_c_prev_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
-    float* h) {
-  (void)zf;
-  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-  const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_coarse(zi0, zg0);
-  svst1(svwhilelt_b32_u64(0, count), c + i, kiln_sve_f32_settled(ig0));
-  svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
-}
-
-KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x1v_step1_without_c_prev(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* pi,
-    const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-  const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-  const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_full(zi0, zg0);
-  svst1(svwhilelt_b32_u64(0, count), c + i, kiln_sve_f32_settled(ig0));
-  svst1(svwhilelt_b32_u64(0, count), h + i, svmad_x(svptrue_b32(), po0, ig0, zo0));
-}
-
-KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x1v_step1_without_pi(size_t i, size_t count,
-    const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
-    float* c, float* h) {
-  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-  const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
-  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-  const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-  const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_coarse(zi0, zg0);
-  const svfloat32_t f0 = kiln_sve_f32_sigmoid_coarse(zf0);
-  const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-  svst1(svwhilelt_b32_u64(0, count), c + i, kiln_sve_f32_settled(state0));
-  svst1(svwhilelt_b32_u64(0, count), h + i, zo0);
-}
-
-KILN_TARGET("+sve")
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__sve_x1v_step1(size_t i, size_t count, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
-  const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
-  const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
-  const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
-  const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
-  const svfloat32_t pi0 = svld1(svwhilelt_b32_u64(0, count), pi + i);
-  const svfloat32_t pf0 = svld1(svwhilelt_b32_u64(0, count), pf + i);
-  const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
-  const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
-  const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
-  const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_full(zi_2_0, zg0);
-  const svfloat32_t f0 = kiln_sve_f32_sigmoid_full(zf_2_0);
-  const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
-  svst1(svwhilelt_b32_u64(0, count), c + i, kiln_sve_f32_settled(state0));
-  svst1(svwhilelt_b32_u64(0, count), h + i, svmad_x(svptrue_b32(), po0, state0, zo0));
+  svfloat32_t new_c0 = svdup_f32(0.0f);
+  svfloat32_t new_h0 = svdup_f32(0.0f);
+  if (c_prev == NULL && pi == NULL) {
+    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+    const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_sve_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+    const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
+    const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_sve_f32_settled(ig0);
+    new_h0 = svmad_x(svptrue_b32(), po0, ig0, zo0);
+  } else if (pi == NULL) {
+    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+    const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
+    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+    const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
+    const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_coarse(zi0, zg0);
+    const svfloat32_t f0 = kiln_sve_f32_sigmoid_coarse(zf0);
+    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
+    new_c0 = kiln_sve_f32_settled(state0);
+    new_h0 = zo0;
+  } else {
+    const svfloat32_t zi0 = svld1(svwhilelt_b32_u64(0, count), zi + i);
+    const svfloat32_t zf0 = svld1(svwhilelt_b32_u64(0, count), zf + i);
+    const svfloat32_t zg0 = svld1(svwhilelt_b32_u64(0, count), zg + i);
+    const svfloat32_t zo0 = svld1(svwhilelt_b32_u64(0, count), zo + i);
+    const svfloat32_t c_prev0 = svld1(svwhilelt_b32_u64(0, count), c_prev + i);
+    const svfloat32_t pi0 = svld1(svwhilelt_b32_u64(0, count), pi + i);
+    const svfloat32_t pf0 = svld1(svwhilelt_b32_u64(0, count), pf + i);
+    const svfloat32_t po0 = svld1(svwhilelt_b32_u64(0, count), po + i);
+    const svfloat32_t zi_2_0 = svmad_x(svptrue_b32(), pi0, c_prev0, zi0);
+    const svfloat32_t zf_2_0 = svmad_x(svptrue_b32(), pf0, c_prev0, zf0);
+    const svfloat32_t ig0 = kiln_sve_f32_gated_tanh_full(zi_2_0, zg0);
+    const svfloat32_t f0 = kiln_sve_f32_sigmoid_full(zf_2_0);
+    const svfloat32_t state0 = svmad_x(svptrue_b32(), f0, c_prev0, ig0);
+    new_c0 = kiln_sve_f32_settled(state0);
+    new_h0 = svmad_x(svptrue_b32(), po0, state0, zo0);
+  }
+  svst1(svwhilelt_b32_u64(0, count), c + i, new_c0);
+  svst1(svwhilelt_b32_u64(0, count), h + i, new_h0);
 }
 
 KILN_TARGET("+sve")
@@ -298,26 +285,7 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sve_x1v(size_t n, const float* zi,
     const float* zg, const float* zo, const float* c_prev, const float* pi, const float* pf,
     const float* po, float* c, float* h) {
   const size_t lanes = svcntw();
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f32_lstm_cell_ukernel__sve_x1v_step1_without_c_prev_pi(i, count, zi, zf, zg, zo, c, h);
-    }
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f32_lstm_cell_ukernel__sve_x1v_step1_without_c_prev(i, count, zi, zf, zg, zo, pi, pf,
-          po, c, h);
-    }
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; i < n; i += lanes) {
-      const size_t count = n - i < lanes ? n - i : lanes;
-      kiln_f32_lstm_cell_ukernel__sve_x1v_step1_without_pi(i, count, zi, zf, zg, zo, c_prev, c, h);
-    }
-  } else {
+  {
     size_t i = 0;
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;

@@ -94,16 +94,6 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_settled(v128_t x) {
 }
 #endif
 
-#ifndef KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
-#define KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
-KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t count, v128_t x) {
-  to += at;
-  wasm_v128_store32_lane(to + count - 1, x, 2);
-  wasm_v128_store32_lane(to + count / 2, x, 1);
-  wasm_v128_store32_lane(to, x, 0);
-}
-#endif
-
 #ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
 #define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
@@ -222,85 +212,70 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f32_sigmoid_full(v128_t x) {
 }
 #endif
 
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo, float* c,
-    float* h) {
-  (void)zf;
-  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
-  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
-  const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(zi0, zg0);
-  if (count != 0) {
-    kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmrelaxed_f32_settled(ig0));
-    kiln_wasmsimd_f32_store_partial(h, i, count, zo0);
-  } else {
-    wasm_v128_store(c + i, kiln_wasmrelaxed_f32_settled(ig0));
-    wasm_v128_store(h + i, zo0);
-  }
+#ifndef KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
+#define KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
+KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t count, v128_t x) {
+  to += at;
+  wasm_v128_store32_lane(to + count - 1, x, 2);
+  wasm_v128_store32_lane(to + count / 2, x, 1);
+  wasm_v128_store32_lane(to, x, 0);
 }
-
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
-    const float* pi, const float* pf, const float* po, float* c, float* h) {
-  (void)zf;
-  (void)pi;
-  (void)pf;
-  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
-  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
-  const v128_t po0 = kiln_wasmrelaxed_f32_load_some(po, i, count);
-  const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_full(zi0, zg0);
-  if (count != 0) {
-    kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmrelaxed_f32_settled(ig0));
-    kiln_wasmsimd_f32_store_partial(h, i, count, wasm_f32x4_relaxed_madd(po0, ig0, zo0));
-  } else {
-    wasm_v128_store(c + i, kiln_wasmrelaxed_f32_settled(ig0));
-    wasm_v128_store(h + i, wasm_f32x4_relaxed_madd(po0, ig0, zo0));
-  }
-}
-
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(size_t i,
-    size_t count, const float* zi, const float* zf, const float* zg, const float* zo,
-    const float* c_prev, float* c, float* h) {
-  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
-  const v128_t zf0 = kiln_wasmrelaxed_f32_load_some(zf, i, count);
-  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
-  const v128_t c_prev0 = kiln_wasmrelaxed_f32_load_some(c_prev, i, count);
-  const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(zi0, zg0);
-  const v128_t f0 = kiln_wasmrelaxed_f32_sigmoid_coarse(zf0);
-  const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmrelaxed_f32_settled(state0));
-    kiln_wasmsimd_f32_store_partial(h, i, count, zo0);
-  } else {
-    wasm_v128_store(c + i, kiln_wasmrelaxed_f32_settled(state0));
-    wasm_v128_store(h + i, zo0);
-  }
-}
+#endif
 
 KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(size_t i, size_t count,
     const float* zi, const float* zf, const float* zg, const float* zo, const float* c_prev,
     const float* pi, const float* pf, const float* po, float* c, float* h) {
-  const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
-  const v128_t zf0 = kiln_wasmrelaxed_f32_load_some(zf, i, count);
-  const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
-  const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
-  const v128_t c_prev0 = kiln_wasmrelaxed_f32_load_some(c_prev, i, count);
-  const v128_t pi0 = kiln_wasmrelaxed_f32_load_some(pi, i, count);
-  const v128_t pf0 = kiln_wasmrelaxed_f32_load_some(pf, i, count);
-  const v128_t po0 = kiln_wasmrelaxed_f32_load_some(po, i, count);
-  const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
-  const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
-  const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_full(zi_2_0, zg0);
-  const v128_t f0 = kiln_wasmrelaxed_f32_sigmoid_full(zf_2_0);
-  const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
-  if (count != 0) {
-    kiln_wasmsimd_f32_store_partial(c, i, count, kiln_wasmrelaxed_f32_settled(state0));
-    kiln_wasmsimd_f32_store_partial(h, i, count, wasm_f32x4_relaxed_madd(po0, state0, zo0));
+  v128_t new_c0 = wasm_f32x4_splat(0.0f);
+  v128_t new_h0 = wasm_f32x4_splat(0.0f);
+  if (c_prev == NULL && pi == NULL) {
+    const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+    const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+    const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(zi0, zg0);
+    new_c0 = kiln_wasmrelaxed_f32_settled(ig0);
+    new_h0 = zo0;
+  } else if (c_prev == NULL) {
+    const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+    const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+    const v128_t po0 = kiln_wasmrelaxed_f32_load_some(po, i, count);
+    const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_full(zi0, zg0);
+    new_c0 = kiln_wasmrelaxed_f32_settled(ig0);
+    new_h0 = wasm_f32x4_relaxed_madd(po0, ig0, zo0);
+  } else if (pi == NULL) {
+    const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+    const v128_t zf0 = kiln_wasmrelaxed_f32_load_some(zf, i, count);
+    const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+    const v128_t c_prev0 = kiln_wasmrelaxed_f32_load_some(c_prev, i, count);
+    const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_coarse(zi0, zg0);
+    const v128_t f0 = kiln_wasmrelaxed_f32_sigmoid_coarse(zf0);
+    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
+    new_c0 = kiln_wasmrelaxed_f32_settled(state0);
+    new_h0 = zo0;
   } else {
-    wasm_v128_store(c + i, kiln_wasmrelaxed_f32_settled(state0));
-    wasm_v128_store(h + i, wasm_f32x4_relaxed_madd(po0, state0, zo0));
+    const v128_t zi0 = kiln_wasmrelaxed_f32_load_some(zi, i, count);
+    const v128_t zf0 = kiln_wasmrelaxed_f32_load_some(zf, i, count);
+    const v128_t zg0 = kiln_wasmrelaxed_f32_load_some(zg, i, count);
+    const v128_t zo0 = kiln_wasmrelaxed_f32_load_some(zo, i, count);
+    const v128_t c_prev0 = kiln_wasmrelaxed_f32_load_some(c_prev, i, count);
+    const v128_t pi0 = kiln_wasmrelaxed_f32_load_some(pi, i, count);
+    const v128_t pf0 = kiln_wasmrelaxed_f32_load_some(pf, i, count);
+    const v128_t po0 = kiln_wasmrelaxed_f32_load_some(po, i, count);
+    const v128_t zi_2_0 = wasm_f32x4_relaxed_madd(pi0, c_prev0, zi0);
+    const v128_t zf_2_0 = wasm_f32x4_relaxed_madd(pf0, c_prev0, zf0);
+    const v128_t ig0 = kiln_wasmrelaxed_f32_gated_tanh_full(zi_2_0, zg0);
+    const v128_t f0 = kiln_wasmrelaxed_f32_sigmoid_full(zf_2_0);
+    const v128_t state0 = wasm_f32x4_relaxed_madd(f0, c_prev0, ig0);
+    new_c0 = kiln_wasmrelaxed_f32_settled(state0);
+    new_h0 = wasm_f32x4_relaxed_madd(po0, state0, zo0);
+  }
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(c, i, count, new_c0);
+    kiln_wasmsimd_f32_store_partial(h, i, count, new_h0);
+  } else {
+    wasm_v128_store(c + i, new_c0);
+    wasm_v128_store(h + i, new_h0);
   }
 }
 
@@ -319,26 +294,7 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step2(size_t i, size
 KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4(size_t n, const float* zi,
     const float* zf, const float* zg, const float* zo, const float* c_prev, const float* pi,
     const float* pf, const float* po, float* c, float* h) {
-  if (c_prev == NULL && pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i +=
-        4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev_pi(i, 0, zi, zf, zg, zo,
-        c, h);
-    if (i != n) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev_pi(i, n - i, zi,
-        zf, zg, zo, c, h);
-  } else if (c_prev == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev(i,
-        0, zi, zf, zg, zo, pi, pf, po, c, h);
-    if (i != n) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_c_prev(i, n - i, zi, zf,
-        zg, zo, pi, pf, po, c, h);
-  } else if (pi == NULL) {
-    size_t i = 0;
-    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(i, 0,
-        zi, zf, zg, zo, c_prev, c, h);
-    if (i != n) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1_without_pi(i, n - i, zi, zf, zg,
-        zo, c_prev, c, h);
-  } else {
+  {
     size_t i = 0;
     for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmrelaxed_x4_step1(i, 0, zi, zf, zg,
         zo, c_prev, pi, pf, po, c, h);

@@ -5,5 +5,6 @@
 #include "rnn-dispatch.c"
 #include "../../src/rnn/pack.c"
 #include "../../src/rnn/run.c"
+#include "../../src/rnn/small.c"
 #include "../../src/rnn/step.c"
 #include "../../src/rnn/time_loop.c"

@@ -6,6 +6,9 @@ import struct
 import textwrap
 
 COLUMNS = 100
+_LITERAL = r"(?:\w+\()?-?\d[\d.e+-]*f?(?:, SIZE_MAX)?\)?"
+# Its type, its declarator, and its name without the number, unless the value is a literal.
+_DECLARATION = re.compile(rf"( +const \w+) (\w+ = {_LITERAL};|(\w+?)\d+ = .*;)")
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 KEYWORDS = frozenset(
     """alignas alignof and asm auto bool break case catch char class const constexpr continue
@@ -99,6 +102,21 @@ def comment(text: str) -> str:
 def wrap_lines(source: str) -> str:
     """Breaks long statements at their outermost commas and operators."""
     return "\n".join(_wrap(line) for line in re.split(r"(?<!\\)\n", source))
+
+
+def join_declarations(source: str) -> str:
+    """Puts like ones on a line, as far as they fit: literals, or one value's numbered vectors."""
+    lines: list[str] = []
+    previous = None
+    for line in source.split("\n"):
+        match = _DECLARATION.fullmatch(line)
+        kind = match and (match[1], match[3])
+        if match and kind == previous and len(lines[-1]) + len(match[2]) < COLUMNS:
+            lines[-1] = f"{lines[-1].removesuffix(';')}, {match[2]}"
+        else:
+            lines.append(line)
+        previous = kind
+    return "\n".join(lines)
 
 
 def _wrap(line: str) -> str:

@@ -1,14 +1,15 @@
+#include "../../gen/families.h"
 #include "../gru/options.h"
 #include "../rnn/run.h"
 
 static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size,
                                            const kiln_gru_layer_options* options,
-                                           kiln_rnn_layer* header) {
+                                           kiln_rnn_recipe* recipe) {
   static const kiln_gru_layer_options defaults = {0, 0, {0, 0, 0, 0, 0, 0, 0, {0}}, {0}};
   if (options == NULL) options = &defaults;
   const kiln_rnn_layout layout = options->layout;
   KILN_GEMM_TRY(kiln_rnn_describe(input_size, hidden_size, layout, options->direction,
-                                  options->reserved, header));
+                                  options->reserved, recipe));
   kiln_gru_options cell = options->cell;
   KILN_GEMM_TRY(kiln_gru_options_check(&cell));
   const kiln_gru_order order = layout == KILN_LAYOUT_PYTORCH ? KILN_GATES_RZN : KILN_GATES_ZRN;
@@ -19,10 +20,16 @@ static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size
   if (cell.form == KILN_GRU_FORM_DEFAULT) {
     cell.form = layout == KILN_LAYOUT_ONNX ? KILN_GRU_RESET_BEFORE : KILN_GRU_RESET_AFTER;
   }
+  const int resets_after = cell.form == KILN_GRU_RESET_AFTER;
+  recipe->double_bias = layout == KILN_LAYOUT_ONNX || (layout == KILN_LAYOUT_KERAS && resets_after);
+  recipe->small = resets_after && kiln_gru_is_fusable(&cell) ? &kiln_f32_small_gru_family : NULL;
+  const uint8_t gate_order[4] = {order != KILN_GATES_RZN, order == KILN_GATES_RZN, 2, 0};
+  KILN_MEMCPY(recipe->gate_order, gate_order, sizeof(gate_order));
+  kiln_rnn_layer* header = &recipe->header;
   header->tag = KILN_RNN_GRU_TAG;
   header->flags = cell.flags;
   header->gate_blocks = 3;
-  header->recurrent_blocks = cell.form == KILN_GRU_RESET_BEFORE ? 2 : 3;
+  header->recurrent_blocks = resets_after ? 3 : 2;
   header->scratch_blocks = 4;  // Three for R h + Rb, and one for r * h.
   KILN_MEMCPY(header->cell_options, &cell, sizeof(cell));
   return KILN_OK;
@@ -30,21 +37,17 @@ static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size
 
 kiln_status kiln_f32_gru_layer_size(size_t input_size, size_t hidden_size,
                                     const kiln_gru_layer_options* options, size_t* size) {
-  kiln_rnn_layer header;
-  KILN_GEMM_TRY(kiln_gru_layer_describe(input_size, hidden_size, options, &header));
-  return kiln_rnn_size(&header, size);
+  kiln_rnn_recipe recipe;
+  KILN_GEMM_TRY(kiln_gru_layer_describe(input_size, hidden_size, options, &recipe));
+  return kiln_rnn_size(&recipe, size);
 }
 
 kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
                                     const kiln_f32_rnn_weights* weights, void* layer,
                                     size_t layer_size, const kiln_gru_layer_options* options) {
-  kiln_rnn_layer header;
-  KILN_GEMM_TRY(kiln_gru_layer_describe(input_size, hidden_size, options, &header));
-  const kiln_rnn_layout layout = options != NULL ? options->layout : KILN_LAYOUT_PYTORCH;
-  const int resets_after = header.recurrent_blocks == 3;
-  const int double_bias =
-      layout == KILN_LAYOUT_ONNX || (layout == KILN_LAYOUT_KERAS && resets_after);
-  return kiln_rnn_pack(&header, layout, double_bias, weights, layer, layer_size);
+  kiln_rnn_recipe recipe;
+  KILN_GEMM_TRY(kiln_gru_layer_describe(input_size, hidden_size, options, &recipe));
+  return kiln_rnn_pack(&recipe, weights, layer, layer_size);
 }
 
 static void kiln_gru_layer_stepper(const kiln_rnn_step* step) {
@@ -74,16 +77,17 @@ static void kiln_gru_layer_stepper(const kiln_rnn_step* step) {
   }
 }
 
+static const kiln_rnn_kind kiln_gru_kind = {KILN_RNN_GRU_TAG, kiln_gru_layer_stepper,
+                                            &kiln_f32_small_gru_family};
+
 kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, size_t batch, const float* x,
                                    float* h, float* y, const kiln_rnn_run_options* options) {
-  const kiln_rnn_call call = {
-      KILN_RNN_GRU_TAG, kiln_gru_layer_stepper, layer, 0, steps, batch, x, h, NULL, y, options};
+  const kiln_rnn_call call = {&kiln_gru_kind, layer, 0, steps, batch, x, h, NULL, y, options};
   return kiln_rnn_run(&call);
 }
 
 kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x, float* h,
                                     const kiln_rnn_run_options* options) {
-  const kiln_rnn_call call = {
-      KILN_RNN_GRU_TAG, kiln_gru_layer_stepper, layer, 1, 1, batch, x, h, NULL, NULL, options};
+  const kiln_rnn_call call = {&kiln_gru_kind, layer, 1, 1, batch, x, h, NULL, NULL, options};
   return kiln_rnn_run(&call);
 }

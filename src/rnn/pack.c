@@ -1,5 +1,5 @@
 #include "../../gen/families.h"
-#include "layer.h"
+#include "small.h"
 
 // Far beyond any memory, and small enough for the header's fields and their small multiples.
 #define KILN_RNN_MAX_SIZE ((size_t)1 << 24)
@@ -36,7 +36,7 @@ kiln_rnn_parts kiln_rnn_parts_of(const kiln_rnn_layer* layer) {
 
 kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size, kiln_rnn_layout layout,
                               kiln_rnn_direction direction, const uint32_t reserved[8],
-                              kiln_rnn_layer* header) {
+                              kiln_rnn_recipe* recipe) {
   if (hidden_size == 0 || (uint32_t)layout > KILN_LAYOUT_PADDLE ||
       (uint32_t)direction > KILN_RNN_BIDIRECTIONAL) {
     return KILN_ERROR_INVALID_ARGUMENT;
@@ -49,13 +49,24 @@ kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size, kiln_rnn_la
   }
   const kiln_rnn_layer described = {
       0, 0, direction, (uint32_t)input_size, (uint32_t)hidden_size, 0, 0, 0, 0, 0, 0, {0}};
-  *header = described;
+  recipe->header = described;
+  recipe->layout = layout;
   return KILN_OK;
 }
 
-kiln_status kiln_rnn_size(const kiln_rnn_layer* header, size_t* size) {
+// The lanes of the kernel for small layers that would run it, or 0 if there is none.
+static size_t kiln_rnn_small_lanes_for(const kiln_rnn_recipe* recipe) {
+  if (recipe->small == NULL || !kiln_rnn_has_small_shape(&recipe->header)) return 0;
+  return kiln_rnn_small_lanes(kiln_rnn_small_kernel(recipe->small, &recipe->header));
+}
+
+kiln_status kiln_rnn_size(const kiln_rnn_recipe* recipe, size_t* size) {
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  const size_t floats = kiln_rnn_parts_of(header).size;
+  const kiln_rnn_layer* header = &recipe->header;
+  // Room for either layout, since only the weights tell whether there are peepholes.
+  size_t floats = kiln_rnn_parts_of(header).size;
+  const size_t lanes = kiln_rnn_small_lanes_for(recipe);
+  if (lanes != 0) floats = kiln_gemm_max(floats, kiln_rnn_small_floats(header, lanes));
   if (floats > KILN_GEMM_MAX_BYTES / 4 / sizeof(float)) return KILN_ERROR_SIZE_OVERFLOW;
   *size =
       sizeof(*header) + KILN_GEMM_ALIGNMENT + kiln_rnn_directions(header) * floats * sizeof(float);
@@ -84,12 +95,12 @@ static void kiln_rnn_pack_matrix(const kiln_f32_panels* layout, const float* fro
                        column_step, to);
 }
 
-static void kiln_rnn_pack_direction(const kiln_rnn_layer* header, const kiln_rnn_parts* parts,
-                                    kiln_rnn_layout layout, int double_bias,
+static void kiln_rnn_pack_direction(const kiln_rnn_recipe* recipe, const kiln_rnn_parts* parts,
                                     const kiln_f32_rnn_weights* weights, float* to) {
+  const kiln_rnn_layer* header = &recipe->header;
   const size_t hidden = header->hidden_size;
   const size_t gates = parts->input.n;
-  const int transposed = layout == KILN_LAYOUT_PYTORCH || layout == KILN_LAYOUT_ONNX;
+  const int transposed = kiln_rnn_is_transposed(recipe);
   for (size_t i = 0; i < parts->size; i++) to[i] = 0;
   kiln_rnn_pack_matrix(&parts->input, weights->input, 0, gates, transposed, to);
   kiln_rnn_pack_matrix(&parts->recurrent, weights->recurrent, 0, gates, transposed,
@@ -100,41 +111,47 @@ static void kiln_rnn_pack_direction(const kiln_rnn_layer* header, const kiln_rnn
   // An LSTM only ever needs the sum of the two biases. A GRU's reset gate comes between them.
   float* bias = to + parts->bias_at;
   float* second_bias = header->tag == KILN_RNN_LSTM_TAG ? bias : bias + gates;
-  const float* second = weights->recurrent_bias;
-  if (double_bias && weights->bias != NULL) second = weights->bias + gates;
+  const float* second = kiln_rnn_second_bias(recipe, weights);
   for (size_t i = 0; i < gates; i++) {
     if (weights->bias != NULL) bias[i] = weights->bias[i];
     if (second != NULL) second_bias[i] += second[i];
   }
 
   for (size_t block = 0; block < 3 && weights->peephole != NULL; block++) {
-    const size_t source = layout == KILN_LAYOUT_ONNX ? (3 - block) % 3 : block;
+    const size_t source = recipe->layout == KILN_LAYOUT_ONNX ? (3 - block) % 3 : block;
     KILN_MEMCPY(bias + 2 * gates + block * hidden, weights->peephole + source * hidden,
                 hidden * sizeof(float));
   }
 }
 
-kiln_status kiln_rnn_pack(const kiln_rnn_layer* header, kiln_rnn_layout layout, int double_bias,
-                          const kiln_f32_rnn_weights* weights, void* layer, size_t layer_size) {
+kiln_status kiln_rnn_pack(const kiln_rnn_recipe* recipe, const kiln_f32_rnn_weights* weights,
+                          void* layer, size_t layer_size) {
   size_t needed = 0;
-  KILN_GEMM_TRY(kiln_rnn_size(header, &needed));
+  KILN_GEMM_TRY(kiln_rnn_size(recipe, &needed));
   if (weights == NULL || layer == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)layer % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
   if (layer_size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
-  const size_t directions = kiln_rnn_directions(header);
+  kiln_rnn_layer header = recipe->header;
+  const size_t directions = kiln_rnn_directions(&header);
   for (size_t d = 0; d < directions; d++) {
-    KILN_GEMM_TRY(kiln_rnn_check_weights(header, layout, &weights[d]));
+    KILN_GEMM_TRY(kiln_rnn_check_weights(&header, recipe->layout, &weights[d]));
+    header.has_peephole |= weights[d].peephole != NULL;
   }
 
-  const kiln_rnn_parts parts = kiln_rnn_parts_of(header);
+  const kiln_rnn_parts parts = kiln_rnn_parts_of(&header);
+  const size_t small_lanes = header.has_peephole ? 0 : kiln_rnn_small_lanes_for(recipe);
+  if (small_lanes != 0) header.flags |= KILN_RNN_IS_SMALL;
+  header.lanes = (uint32_t)(small_lanes != 0 ? small_lanes : parts.input.lanes);
   kiln_rnn_layer* packed = (kiln_rnn_layer*)layer;
-  *packed = *header;
-  packed->lanes = (uint32_t)parts.input.lanes;
-  packed->weights_offset = (uint32_t)(sizeof(*packed) + kiln_gemm_padding(packed + 1));
+  header.weights_offset = (uint32_t)(sizeof(header) + kiln_gemm_padding(packed + 1));
+  *packed = header;
+  float* to = (float*)layer + header.weights_offset / sizeof(float);
   for (size_t d = 0; d < directions; d++) {
-    float* to = (float*)layer + packed->weights_offset / sizeof(float) + d * parts.size;
-    kiln_rnn_pack_direction(header, &parts, layout, double_bias, &weights[d], to);
-    packed->has_peephole |= weights[d].peephole != NULL;
+    if (small_lanes != 0) {
+      to = kiln_rnn_pack_small(recipe, small_lanes, &weights[d], to);
+    } else {
+      kiln_rnn_pack_direction(recipe, &parts, &weights[d], to + d * parts.size);
+    }
   }
   return KILN_OK;
 }

@@ -1,7 +1,8 @@
 #include "run.h"
 
+#include "../gemm/hints.h"
 #include "../runtime/allocation.h"
-#include "time_loop.h"
+#include "small.h"
 
 // Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
 // the input weights, which pushes the recurrent ones out of the cache.
@@ -29,8 +30,10 @@ KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
   }
   job->options = options;
   job->layer = layer;
-  job->parts = kiln_rnn_parts_of(layer);
-  if (job->parts.input.lanes != layer->lanes) return KILN_ERROR_WRONG_PACKING;
+  if ((layer->flags & KILN_RNN_IS_SMALL) == 0) {
+    job->parts = kiln_rnn_parts_of(layer);
+    if (job->parts.input.lanes != layer->lanes) return KILN_ERROR_WRONG_PACKING;
+  }
 
   job->lanes = kiln_gemm_saturating_product(batch, kiln_rnn_directions(layer));
   if (kiln_gemm_saturating_product(job->lanes, layer->hidden_size) > KILN_GEMM_MAX_BYTES / 4) {
@@ -64,8 +67,7 @@ kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
   return KILN_OK;
 }
 
-static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
-  job->memory = (float*)(void*)((char*)memory + kiln_gemm_padding(memory));
+static void kiln_rnn_run_tasks(kiln_rnn_job* job) {
   const kiln_parallel* parallel = job->options->parallel;
   if (job->tasks == 1) {
     kiln_rnn_run_task(job, 0);
@@ -74,8 +76,13 @@ static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
   }
 }
 
+static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
+  job->memory = (float*)(void*)((char*)memory + kiln_gemm_padding(memory));
+  kiln_rnn_run_tasks(job);
+}
+
 // Runs one task, with its gates in a fixed buffer on the stack.
-static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
+KILN_GEMM_APART static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
   float memory[KILN_RNN_STACK_FLOATS + KILN_GEMM_ALIGNMENT / sizeof(float)];
   if (kiln_rnn_row_floats(job->layer) > KILN_RNN_STACK_FLOATS) return KILN_ERROR_BUFFER_TOO_SMALL;
   job->tasks = 1;
@@ -87,7 +94,7 @@ static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
 static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
   const kiln_rnn_call* call = job->call;
   const kiln_rnn_layer* layer = job->layer;
-  if (call->h == NULL || (call->c == NULL && call->tag == KILN_RNN_LSTM_TAG) ||
+  if (call->h == NULL || (call->c == NULL && call->kind->tag == KILN_RNN_LSTM_TAG) ||
       (call->x == NULL && layer->input_size != 0)) {
     return KILN_ERROR_NULL_POINTER;
   }
@@ -108,12 +115,18 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
   kiln_rnn_job job;
   KILN_GEMM_TRY(kiln_rnn_plan(call->layer, call->batch, call->options, &job));
   job.call = call;
-  if (job.layer->tag != call->tag) return KILN_ERROR_WRONG_PACKING;
+  if (job.layer->tag != call->kind->tag) return KILN_ERROR_WRONG_PACKING;
+  job.small = NULL;
+  if (job.layer->flags & KILN_RNN_IS_SMALL) {
+    job.small = kiln_rnn_small_kernel(call->kind->small, job.layer);
+    if (kiln_rnn_small_lanes(job.small) != job.layer->lanes) return KILN_ERROR_WRONG_PACKING;
+  }
   if (call->is_single_step && job.layer->direction == KILN_RNN_BIDIRECTIONAL) {
     return KILN_ERROR_INVALID_ARGUMENT;
   }
   if (call->steps == 0 || call->batch == 0) return KILN_OK;
   KILN_GEMM_TRY(kiln_rnn_check_buffers(&job));
+  job.strides = kiln_rnn_strides_of(call, job.options->flags);
 
   if (job.options->workspace != NULL) {
     job.task_floats = kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD);
@@ -122,13 +135,20 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
     kiln_rnn_run_in(&job, job.options->workspace);
     return KILN_OK;
   }
+  if (job.small != NULL) {
+    if (call->is_single_step) job.tasks = 1;
+    job.task_floats = 0;
+    kiln_rnn_run_tasks(&job);
+    return KILN_OK;
+  }
 #ifndef KILN_NO_MALLOC
   const size_t rows = kiln_gemm_min(call->steps * call->batch, KILN_RNN_ROWS_AHEAD);
   job.task_floats = kiln_rnn_task_floats(&job, rows);
   // Real-time code runs one sequence on one thread, so that never allocates if one row fits.
   const size_t needed = call->batch == 1 ? kiln_rnn_row_floats(job.layer) : job.task_floats;
   if (!call->is_single_step && (job.tasks > 1 || needed > KILN_RNN_STACK_FLOATS)) {
-    void* memory = malloc(kiln_rnn_bytes(&job, job.task_floats));
+    const size_t bytes = kiln_rnn_bytes(&job, job.task_floats);
+    void* memory = bytes != SIZE_MAX ? malloc(bytes) : NULL;
     if (memory == NULL) return KILN_ERROR_OUT_OF_MEMORY;
     kiln_rnn_run_in(&job, memory);
     free(memory);

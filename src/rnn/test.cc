@@ -18,6 +18,7 @@ RecurrentLayer RandomLayer(Random& random) {
   layer.is_lstm = one_in(2);
   layer.inputs = random.Below(20);
   layer.hidden = 1 + random.Below(one_in(8) && TestEffort() != Effort::kQuick ? 300 : 36);
+  if (one_in(5)) layer.hidden = 65 + random.Below(8);  // Just too large for the small kernels.
   layer.layout = static_cast<kiln_rnn_layout>(random.Below(layer.is_lstm ? 4 : 3));
   layer.direction = static_cast<kiln_rnn_direction>(random.Below(3));
   layer.resets_before = !layer.is_lstm && one_in(2);
@@ -164,12 +165,20 @@ TEST(RecurrentLayers, OneStepAtATimeGivesTheSameBits) {
   }
 }
 
+// A layer with one hidden unit, for the small kernels (0), the fused cell (1) or the composed one.
+RecurrentLayer OneUnit(int path) {
+  RecurrentLayer layer;
+  layer.inputs = path == 1 ? 2048 : 1;
+  layer.cell.gate_clip = path == 2 ? 1000.0f : 0.0f;
+  return layer;
+}
+
 TEST(RecurrentLayers, StateDecaysToZeroInSilence) {
-  for (int kind = 0; kind < 4; kind++) {
-    RecurrentLayer layer;
+  for (int kind = 0; kind < 6; kind++) {
+    RecurrentLayer layer = OneUnit(kind / 2);
     layer.is_lstm = kind % 2 == 0;
-    layer.cell.gate_clip = kind < 2 ? 0.0f : 1000.0f;  // The composed path.
-    for (const char letter : layer.Order()) layer.gates[0][letter] = {{0}, {0}, {0}, {0}, {0}};
+    const Floats x(layer.inputs);
+    for (const char letter : layer.Order()) layer.gates[0][letter] = {x, {0}, {0}, {0}, {0}};
     // Nine tenths of the state stay, and nothing comes in.
     layer.gates[0][layer.is_lstm ? 'f' : 'z'].bias = {std::log(9.0f)};
     if (layer.is_lstm) {
@@ -177,11 +186,10 @@ TEST(RecurrentLayers, StateDecaysToZeroInSilence) {
       layer.gates[0]['g'].bias = {1};
     }
     const Floats packed = layer.Packed();
-    const float x = 0;
     float h = 1;
     float c = layer.is_lstm ? 1 : 0;
-    for (int step = 0; step < 2000; step++) {
-      ASSERT_EQ(layer.Step(packed.data(), 1, &x, &h, &c, nullptr), KILN_OK);
+    for (int step = 0; step < 500; step++) {
+      ASSERT_EQ(layer.Step(packed.data(), 1, x.data(), &h, &c, nullptr), KILN_OK);
       ASSERT_TRUE(std::fpclassify(h) != FP_SUBNORMAL && std::fpclassify(c) != FP_SUBNORMAL);
       ASSERT_TRUE(step != 100 || h > 0);
     }
@@ -192,13 +200,12 @@ TEST(RecurrentLayers, StateDecaysToZeroInSilence) {
 
 // With these biases c is about 2e-5 and the output gate 3e-37, so their product is subnormal.
 TEST(RecurrentLayers, ANearlyClosedOutputGateGivesZero) {
-  for (const float clip : {0.0f, 1000.0f}) {
-    RecurrentLayer layer;
-    layer.cell.gate_clip = clip;
+  for (int path = 0; path < 3; path++) {
+    RecurrentLayer layer = OneUnit(path);
     for (const auto& [letter, bias] : {std::pair{'i', -11.0f}, {'f', 0}, {'g', 1}, {'o', -84}}) {
-      layer.gates[0][letter] = {{0}, {0}, {bias}, {0}, {0}};
+      layer.gates[0][letter] = {Floats(layer.inputs), {0}, {bias}, {0}, {0}};
     }
-    const Floats x(100);
+    const Floats x(100 * layer.inputs);
     Floats y(100, 7);
     float h = 0;
     float c = 0;

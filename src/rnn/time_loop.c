@@ -1,5 +1,7 @@
 #include "time_loop.h"
 
+#include "small.h"
+
 // The most sequences that advance together.
 #define KILN_RNN_GROUP 32
 
@@ -8,9 +10,7 @@ static void kiln_rnn_project(const kiln_rnn_job* job, const float* weights, size
                              size_t time, size_t steps, float* gates) {
   const kiln_rnn_call* call = job->call;
   const kiln_f32_panels* layout = &job->parts.input;
-  const int batch_first = (job->options->flags & KILN_RNN_BATCH_FIRST) != 0;
-  const size_t row_stride = layout->k * (batch_first ? call->steps : 1);
-  const size_t time_stride = layout->k * (batch_first ? 1 : call->batch);
+  const size_t row_stride = job->strides.x_row, time_stride = job->strides.x_time;
   // With an input size of zero, x may be null and is never read.
   const float* x = layout->k == 0 ? weights : call->x + time * time_stride + row * row_stride;
   const float* bias = weights + job->parts.bias_at;
@@ -33,18 +33,11 @@ static void kiln_rnn_project(const kiln_rnn_job* job, const float* weights, size
 // Copies the step's h to y, or zeros for a sequence that has ended.
 static void kiln_rnn_emit(const kiln_rnn_job* job, const kiln_rnn_step* step, size_t direction,
                           size_t first_row) {
-  const kiln_rnn_call* call = job->call;
+  const kiln_rnn_strides* strides = &job->strides;
   const size_t hidden = job->layer->hidden_size;
-  const size_t directions = kiln_rnn_directions(job->layer);
+  float* first = job->call->y + step->time * strides->y_time + direction * strides->y_direction;
   for (size_t r = 0; r < step->rows; r++) {
-    const size_t row = first_row + r;
-    size_t index = (step->time * call->batch + row) * directions + direction;
-    if (job->options->flags & KILN_RNN_BATCH_FIRST) {
-      index = (row * call->steps + step->time) * directions + direction;
-    } else if (job->options->flags & KILN_RNN_DIRECTION_MAJOR) {
-      index = (step->time * directions + direction) * call->batch + row;
-    }
-    float* y = call->y + index * hidden;
+    float* y = first + (first_row + r) * strides->y_row;
     if (kiln_rnn_is_running(step, r)) {
       KILN_MEMCPY(y, step->h + r * hidden, hidden * sizeof(float));
     } else {
@@ -87,7 +80,7 @@ static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t
       const size_t offset = backward ? steps - 1 - i : i;
       step.time = first + offset;
       step.gates = memory + scratch_floats + offset * step_floats;
-      call->stepper(&step);
+      call->kind->stepper(&step);
       if (call->y != NULL) kiln_rnn_emit(job, &step, direction, row);
     }
   }
@@ -104,13 +97,19 @@ void kiln_rnn_run_task(void* argument, size_t task) {
     const size_t share = job->lanes / job->tasks, spare = job->lanes % job->tasks;
     lane = task * share + kiln_gemm_min(task, spare);
     end = lane + share + (task < spare);
-    group = kiln_gemm_min(job->task_floats / kiln_rnn_row_floats(job->layer), KILN_RNN_GROUP);
+    const size_t room = job->task_floats / kiln_rnn_row_floats(job->layer);
+    const size_t small_group = job->options->lengths != NULL ? 1 : KILN_RNN_SMALL_ROWS;
+    group = job->small != NULL ? small_group : kiln_gemm_min(room, KILN_RNN_GROUP);
   }
   while (lane < end) {
     const size_t direction = lane >= batch;
     const size_t row = lane - direction * batch;
     const size_t rows = kiln_gemm_min(group, kiln_gemm_min(end - lane, batch - row));
-    kiln_rnn_run_group(job, direction, row, rows, job->memory + task * job->task_floats);
+    if (job->small != NULL) {
+      kiln_rnn_run_small(job, direction, row, rows);
+    } else {
+      kiln_rnn_run_group(job, direction, row, rows, job->memory + task * job->task_floats);
+    }
     lane += rows;
   }
 }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from kiln_kernels import ctext
 from kiln_kernels.errors import KilnError
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.values import FormulaError
@@ -112,6 +113,7 @@ def kernel_source(library: Library, kernel: Kernel, *, merged: bool = False) -> 
     """Its file. If that is to be `merged` with others, it leaves out what the header says."""
     code = kernel.functions + "".join(helper.body for helper in kernel.helpers)
     headers = library.runtime_headers_for(code)
-    return library.render(
+    source = library.render(
         "templates/meta/kernel.c.j2", kernel=kernel, headers=headers, merged=merged
     )
+    return ctext.join_declarations(source) if merged else source

@@ -6,15 +6,17 @@ from kiln_kernels.kernels.family import Family
 from kiln_kernels.shapes.linear import LinearShape
 from kiln_kernels.shapes.map import MapShape
 from kiln_kernels.shapes.matmul import MatmulShape
+from kiln_kernels.shapes.recurrent import RecurrentShape
 from kiln_kernels.shapes.row import RowShape
 from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
-_SHAPES: dict[str, type[MapShape | RowShape | MatmulShape | LinearShape]] = {
+_SHAPES: dict[str, type[MapShape | RowShape | MatmulShape | LinearShape | RecurrentShape]] = {
     "map": MapShape,
     "row": RowShape,
     "matmul": MatmulShape,
     "linear": LinearShape,
+    "recurrent": RecurrentShape,
 }
 # Those that a user's own op may have.
 STABLE_SHAPES = ("map", "row")

@@ -101,6 +101,10 @@ class Passes:
             for case in _cases(each.branches if each else survey.result_branches)
         ]
 
+    def stored_in(self, each: Pass) -> list[str]:
+        """The outputs that a pass stores, which are the same in every case."""
+        return list(_Sketch(self._builder.library, self._family, ()).found.stored_in(each.number))
+
     def reductions(self, each: Pass) -> list[Reduction]:
         """For their arithmetic. Only `evaluate` gives them terms that are loaded."""
         return [replace(reduction, builder=self._builder) for reduction in each.surveyed]
