@@ -143,9 +143,11 @@ class Pages {
     return start_ + page_ + (place == kInside ? 128 + slot_ % 9 * 192 : 0);
   }
 
-  // Inside the page, and as far from a cache line's start as At's answer is.
+  // The same, a quarter of a page from its edge. Operands that share an offset at the edge compete
+  // for the same sets of the cache, whatever the kernel does, so they share one here too.
   char* Like(Place place, size_t bytes) const {
-    return At(kInside, 0) + reinterpret_cast<uintptr_t>(At(place, bytes)) % 64;
+    if (place == kInside) return At(place, bytes);
+    return place == kAfterUnmapped ? At(place, bytes) + page_ / 4 : At(place, bytes) - page_ / 4;
   }
 
  private:

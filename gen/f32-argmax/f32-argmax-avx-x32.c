@@ -23,10 +23,11 @@ KILN_INLINE __m256 kiln_avx_f32_select(__m256 where, __m256 a, __m256 b) {
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
   const float* from = source + at;
-  const float* rest = count > 4 ? from + 4 : from;
-  const size_t last = (count - 1) % 4;
-  const __m128 ragged =
-      _mm_setr_ps(rest[0], rest[last != 0], rest[last < 2 ? last : 2], rest[last]);
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
   return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
       ragged, 1);
 }
@@ -36,8 +37,8 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
 #define KILN_AVX_F32_FIRST_LANES_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
-  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
-  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
+  static const int32_t window[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  return _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(window + 8 - count)));
 }
 #endif
 
@@ -70,7 +71,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__avx_x32_largest1(size_t n, const float
     total2 = kiln_avx_f32_select(_mm256_cmp_ps(x2, x2, _CMP_LE_OQ), _mm256_max_ps(x2, total2), x2);
     total3 = kiln_avx_f32_select(_mm256_cmp_ps(x3, x3, _CMP_LE_OQ), _mm256_max_ps(x3, total3), x3);
   }
-  for (; i + 8 <= n; i += 8) {
+  for (; i < n && n >= 8; i += 8) {
+    if (n - i < 8) i = n - 8;
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 latest0 =
         kiln_avx_f32_select(_mm256_cmp_ps(x0, x0, _CMP_LE_OQ), _mm256_max_ps(x0, total0), x0);

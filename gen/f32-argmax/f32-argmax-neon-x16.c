@@ -66,7 +66,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__neon_x16_largest1(size_t n, const floa
     total2 = vbslq_f32(vcleq_f32(x2, x2), vmaxq_f32(total2, x2), x2);
     total3 = vbslq_f32(vcleq_f32(x3, x3), vmaxq_f32(total3, x3), x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t latest0 = vbslq_f32(vcleq_f32(x0, x0), vmaxq_f32(total0, x0), x0);
     total0 = total1;

@@ -57,7 +57,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__sse2_x16_largest1(size_t n, const floa
     total2 = kiln_sse2_f32_select(_mm_cmple_ps(x2, x2), _mm_max_ps(x2, total2), x2);
     total3 = kiln_sse2_f32_select(_mm_cmple_ps(x3, x3), _mm_max_ps(x3, total3), x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 latest0 = kiln_sse2_f32_select(_mm_cmple_ps(x0, x0), _mm_max_ps(x0, total0), x0);
     total0 = total1;

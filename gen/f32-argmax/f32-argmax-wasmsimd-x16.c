@@ -46,7 +46,8 @@ KILN_INLINE void kiln_f32_argmax_ukernel__wasmsimd_x16_largest1(size_t n, const 
     total2 = wasm_v128_bitselect(wasm_f32x4_pmax(total2, x2), x2, wasm_f32x4_le(x2, x2));
     total3 = wasm_v128_bitselect(wasm_f32x4_pmax(total3, x3), x3, wasm_f32x4_le(x3, x3));
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t latest0 =
         wasm_v128_bitselect(wasm_f32x4_pmax(total0, x0), x0, wasm_f32x4_le(x0, x0));

@@ -274,7 +274,7 @@ static void kiln_f32_gemm_dot_avx512_turn_part(const float* from, size_t stride,
     size_t depth, float* to) {
   for (size_t i = 0; i < 16; i++) _mm512_storeu_ps(to + i * 16, i >=
       count ? _mm512_set1_ps(0.0f) : depth ==
-      16 ? _mm512_loadu_ps(from + i * stride) : kiln_load_words(from + i * stride, depth));
+      16 ? _mm512_loadu_ps((from + i * stride)) : kiln_load_words((from + i * stride), depth));
   kiln_f32_gemm_dot_avx512_turn(to, 16, to);
 }
 

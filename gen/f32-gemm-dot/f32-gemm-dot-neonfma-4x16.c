@@ -188,7 +188,7 @@ static void kiln_f32_gemm_dot_neonfma_turn(const float* from, size_t stride, flo
 static void kiln_f32_gemm_dot_neonfma_turn_part(const float* from, size_t stride, size_t count,
     size_t depth, float* to) {
   for (size_t i = 0; i < 4; i++) vst1q_f32(to + i * 4, i >= count ? vdupq_n_f32(0.0f) : depth ==
-      4 ? vld1q_f32(from + i * stride) : kiln_neon_f32_load_partial(from, i * stride, depth));
+      4 ? vld1q_f32((from + i * stride)) : kiln_neon_f32_load_partial(from + i * stride, 0, depth));
   kiln_f32_gemm_dot_neonfma_turn(to, 4, to);
 }
 

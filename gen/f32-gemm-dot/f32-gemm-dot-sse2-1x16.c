@@ -135,7 +135,8 @@ static void kiln_f32_gemm_dot_sse2_turn_part(const float* from, size_t stride, s
     size_t depth, float* to) {
   for (size_t i = 0; i < 4; i++) _mm_storeu_ps(to + i * 4, i >=
       count ? _mm_set1_ps(0.0f) : depth ==
-      4 ? _mm_loadu_ps(from + i * stride) : kiln_sse2_f32_load_partial(from, i * stride, depth));
+      4 ? _mm_loadu_ps((from + i * stride)) : kiln_sse2_f32_load_partial(from + i * stride, 0,
+      depth));
   kiln_f32_gemm_dot_sse2_turn(to, 4, to);
 }
 

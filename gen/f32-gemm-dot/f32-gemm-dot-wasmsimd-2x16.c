@@ -150,8 +150,8 @@ static void kiln_f32_gemm_dot_wasmsimd_turn_part(const float* from, size_t strid
     size_t depth, float* to) {
   for (size_t i = 0; i < 4; i++) wasm_v128_store(to + i * 4, i >=
       count ? wasm_f32x4_splat(0.0f) : depth ==
-      4 ? wasm_v128_load(from + i * stride) : kiln_wasmsimd_f32_load_partial(from, i * stride,
-      depth));
+      4 ? wasm_v128_load((from + i * stride)) : kiln_wasmsimd_f32_load_partial(from + i * stride,
+      0, depth));
   kiln_f32_gemm_dot_wasmsimd_turn(to, 4, to);
 }
 

@@ -275,168 +275,236 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       kiln_neon_f32_rounded(vmulq_f32(zero, variance)));
 
   if (weight == NULL && bias == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + i + 8);
-      const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t centred1 = vsubq_f32(x1, per_row);
-      const float32x4_t centred2 = vsubq_f32(x2, per_row);
-      const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
-      vst1q_f32(y + i, normal0);
-      vst1q_f32(y + i + 4, normal1);
-      vst1q_f32(y + i + 8, normal2);
-      vst1q_f32(y + i + 12, normal3);
-    }
-    for (; n - i >= 4; i += 4) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      vst1q_f32(y + i, normal0);
-    }
-    if (i != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      kiln_neon_f32_store_partial(y, i, n - i, normal0);
+    if (n < 4) {
+      if (n != 0) {
+        const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        kiln_neon_f32_store_partial(y, 0, n, normal0);
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + i + 4);
+        const float32x4_t x2 = vld1q_f32(x + i + 8);
+        const float32x4_t x3 = vld1q_f32(x + i + 12);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred2 = vsubq_f32(x2, per_row);
+        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+        const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
+        vst1q_f32(y + i, normal0);
+        vst1q_f32(y + i + 4, normal1);
+        vst1q_f32(y + i + 8, normal2);
+        vst1q_f32(y + i + 12, normal3);
+      }
+      for (; end - i >= 4; i += 4) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        vst1q_f32(y + i, normal0);
+      }
+      if (i != n) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + n - 4);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        vst1q_f32(y + i, normal0);
+        vst1q_f32(y + n - 4, normal1);
+      }
     }
   } else if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + i + 8);
-      const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t bias0 = vld1q_f32(bias + i);
-      const float32x4_t bias1 = vld1q_f32(bias + i + 4);
-      const float32x4_t bias2 = vld1q_f32(bias + i + 8);
-      const float32x4_t bias3 = vld1q_f32(bias + i + 12);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t centred1 = vsubq_f32(x1, per_row);
-      const float32x4_t centred2 = vsubq_f32(x2, per_row);
-      const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
-      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
-      vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(normal1), bias1));
-      vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(normal2), bias2));
-      vst1q_f32(y + i + 12, vaddq_f32(kiln_neon_f32_rounded(normal3), bias3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t bias0 = vld1q_f32(bias + i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
-    }
-    if (i != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
+    if (n < 4) {
+      if (n != 0) {
+        const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+        const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, 0, n);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        kiln_neon_f32_store_partial(y, 0, n, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + i + 4);
+        const float32x4_t x2 = vld1q_f32(x + i + 8);
+        const float32x4_t x3 = vld1q_f32(x + i + 12);
+        const float32x4_t bias0 = vld1q_f32(bias + i);
+        const float32x4_t bias1 = vld1q_f32(bias + i + 4);
+        const float32x4_t bias2 = vld1q_f32(bias + i + 8);
+        const float32x4_t bias3 = vld1q_f32(bias + i + 12);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred2 = vsubq_f32(x2, per_row);
+        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+        const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
+        vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
+        vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(normal1), bias1));
+        vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(normal2), bias2));
+        vst1q_f32(y + i + 12, vaddq_f32(kiln_neon_f32_rounded(normal3), bias3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t bias0 = vld1q_f32(bias + i);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
+      }
+      if (i != n) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + n - 4);
+        const float32x4_t bias0 = vld1q_f32(bias + i);
+        const float32x4_t bias1 = vld1q_f32(bias + n - 4);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
+        vst1q_f32(y + n - 4, vaddq_f32(kiln_neon_f32_rounded(normal1), bias1));
+      }
     }
   } else if (bias == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + i + 8);
-      const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-      const float32x4_t weight2 = vld1q_f32(weight + i + 8);
-      const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t centred1 = vsubq_f32(x1, per_row);
-      const float32x4_t centred2 = vsubq_f32(x2, per_row);
-      const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
-      const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
-      const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
-      const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
-      vst1q_f32(y + i, scaled0);
-      vst1q_f32(y + i + 4, scaled1);
-      vst1q_f32(y + i + 8, scaled2);
-      vst1q_f32(y + i + 12, scaled3);
-    }
-    for (; n - i >= 4; i += 4) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      vst1q_f32(y + i, scaled0);
-    }
-    if (i != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      kiln_neon_f32_store_partial(y, i, n - i, scaled0);
+    if (n < 4) {
+      if (n != 0) {
+        const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+        const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, 0, n);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        kiln_neon_f32_store_partial(y, 0, n, scaled0);
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + i + 4);
+        const float32x4_t x2 = vld1q_f32(x + i + 8);
+        const float32x4_t x3 = vld1q_f32(x + i + 12);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t weight1 = vld1q_f32(weight + i + 4);
+        const float32x4_t weight2 = vld1q_f32(weight + i + 8);
+        const float32x4_t weight3 = vld1q_f32(weight + i + 12);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred2 = vsubq_f32(x2, per_row);
+        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+        const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
+        const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
+        const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
+        vst1q_f32(y + i, scaled0);
+        vst1q_f32(y + i + 4, scaled1);
+        vst1q_f32(y + i + 8, scaled2);
+        vst1q_f32(y + i + 12, scaled3);
+      }
+      for (; end - i >= 4; i += 4) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        vst1q_f32(y + i, scaled0);
+      }
+      if (i != n) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + n - 4);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t weight1 = vld1q_f32(weight + n - 4);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
+        vst1q_f32(y + i, scaled0);
+        vst1q_f32(y + n - 4, scaled1);
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + i + 8);
-      const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-      const float32x4_t weight2 = vld1q_f32(weight + i + 8);
-      const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-      const float32x4_t bias0 = vld1q_f32(bias + i);
-      const float32x4_t bias1 = vld1q_f32(bias + i + 4);
-      const float32x4_t bias2 = vld1q_f32(bias + i + 8);
-      const float32x4_t bias3 = vld1q_f32(bias + i + 12);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t centred1 = vsubq_f32(x1, per_row);
-      const float32x4_t centred2 = vsubq_f32(x2, per_row);
-      const float32x4_t centred3 = vsubq_f32(x3, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
-      const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
-      const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
-      const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
-      const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
-      const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
-      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
-      vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1));
-      vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(scaled2), bias2));
-      vst1q_f32(y + i + 12, vaddq_f32(kiln_neon_f32_rounded(scaled3), bias3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t bias0 = vld1q_f32(bias + i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
-    }
-    if (i != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
-      const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, i, n - i);
-      const float32x4_t centred0 = vsubq_f32(x0, per_row);
-      const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
-      const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
-      kiln_neon_f32_store_partial(y, i, n - i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
+    if (n < 4) {
+      if (n != 0) {
+        const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+        const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, 0, n);
+        const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, 0, n);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        kiln_neon_f32_store_partial(y, 0, n, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + i + 4);
+        const float32x4_t x2 = vld1q_f32(x + i + 8);
+        const float32x4_t x3 = vld1q_f32(x + i + 12);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t weight1 = vld1q_f32(weight + i + 4);
+        const float32x4_t weight2 = vld1q_f32(weight + i + 8);
+        const float32x4_t weight3 = vld1q_f32(weight + i + 12);
+        const float32x4_t bias0 = vld1q_f32(bias + i);
+        const float32x4_t bias1 = vld1q_f32(bias + i + 4);
+        const float32x4_t bias2 = vld1q_f32(bias + i + 8);
+        const float32x4_t bias3 = vld1q_f32(bias + i + 12);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred2 = vsubq_f32(x2, per_row);
+        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
+        const float32x4_t normal3 = vmulq_f32(vsubq_f32(centred3, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
+        const float32x4_t scaled2 = vmulq_f32(normal2, weight2);
+        const float32x4_t scaled3 = vmulq_f32(normal3, weight3);
+        vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
+        vst1q_f32(y + i + 4, vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1));
+        vst1q_f32(y + i + 8, vaddq_f32(kiln_neon_f32_rounded(scaled2), bias2));
+        vst1q_f32(y + i + 12, vaddq_f32(kiln_neon_f32_rounded(scaled3), bias3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t bias0 = vld1q_f32(bias + i);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
+      }
+      if (i != n) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + n - 4);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t weight1 = vld1q_f32(weight + n - 4);
+        const float32x4_t bias0 = vld1q_f32(bias + i);
+        const float32x4_t bias1 = vld1q_f32(bias + n - 4);
+        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
+        const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
+        const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
+        const float32x4_t scaled1 = vmulq_f32(normal1, weight1);
+        vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
+        vst1q_f32(y + n - 4, vaddq_f32(kiln_neon_f32_rounded(scaled1), bias1));
+      }
     }
   }
 }

@@ -248,168 +248,236 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
   const __m128 per_row_2 = kiln_sse2_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + i + 8);
-      const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 centred1 = _mm_sub_ps(x1, per_row);
-      const __m128 centred2 = _mm_sub_ps(x2, per_row);
-      const __m128 centred3 = _mm_sub_ps(x3, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
-      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
-      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
-      _mm_storeu_ps(y + i, normal0);
-      _mm_storeu_ps(y + i + 4, normal1);
-      _mm_storeu_ps(y + i + 8, normal2);
-      _mm_storeu_ps(y + i + 12, normal3);
-    }
-    for (; n - i >= 4; i += 4) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      _mm_storeu_ps(y + i, normal0);
-    }
-    if (i != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      kiln_sse2_f32_store_partial(y, i, n - i, normal0);
+    if (n < 4) {
+      if (n != 0) {
+        const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        kiln_sse2_f32_store_partial(y, 0, n, normal0);
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + i + 4);
+        const __m128 x2 = _mm_loadu_ps(x + i + 8);
+        const __m128 x3 = _mm_loadu_ps(x + i + 12);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 centred2 = _mm_sub_ps(x2, per_row);
+        const __m128 centred3 = _mm_sub_ps(x3, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+        const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
+        _mm_storeu_ps(y + i, normal0);
+        _mm_storeu_ps(y + i + 4, normal1);
+        _mm_storeu_ps(y + i + 8, normal2);
+        _mm_storeu_ps(y + i + 12, normal3);
+      }
+      for (; end - i >= 4; i += 4) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        _mm_storeu_ps(y + i, normal0);
+      }
+      if (i != n) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + n - 4);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        _mm_storeu_ps(y + i, normal0);
+        _mm_storeu_ps(y + n - 4, normal1);
+      }
     }
   } else if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + i + 8);
-      const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      const __m128 bias0 = _mm_loadu_ps(bias + i);
-      const __m128 bias1 = _mm_loadu_ps(bias + i + 4);
-      const __m128 bias2 = _mm_loadu_ps(bias + i + 8);
-      const __m128 bias3 = _mm_loadu_ps(bias + i + 12);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 centred1 = _mm_sub_ps(x1, per_row);
-      const __m128 centred2 = _mm_sub_ps(x2, per_row);
-      const __m128 centred3 = _mm_sub_ps(x3, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
-      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
-      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
-      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
-      _mm_storeu_ps(y + i + 4, _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1));
-      _mm_storeu_ps(y + i + 8, _mm_add_ps(kiln_sse2_f32_rounded(normal2), bias2));
-      _mm_storeu_ps(y + i + 12, _mm_add_ps(kiln_sse2_f32_rounded(normal3), bias3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 bias0 = _mm_loadu_ps(bias + i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
-    }
-    if (i != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 bias0 = kiln_sse2_f32_load_partial(bias, i, n - i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      kiln_sse2_f32_store_partial(y, i, n - i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
+    if (n < 4) {
+      if (n != 0) {
+        const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+        const __m128 bias0 = kiln_sse2_f32_load_partial(bias, 0, n);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        kiln_sse2_f32_store_partial(y, 0, n, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + i + 4);
+        const __m128 x2 = _mm_loadu_ps(x + i + 8);
+        const __m128 x3 = _mm_loadu_ps(x + i + 12);
+        const __m128 bias0 = _mm_loadu_ps(bias + i);
+        const __m128 bias1 = _mm_loadu_ps(bias + i + 4);
+        const __m128 bias2 = _mm_loadu_ps(bias + i + 8);
+        const __m128 bias3 = _mm_loadu_ps(bias + i + 12);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 centred2 = _mm_sub_ps(x2, per_row);
+        const __m128 centred3 = _mm_sub_ps(x3, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+        const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
+        _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
+        _mm_storeu_ps(y + i + 4, _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1));
+        _mm_storeu_ps(y + i + 8, _mm_add_ps(kiln_sse2_f32_rounded(normal2), bias2));
+        _mm_storeu_ps(y + i + 12, _mm_add_ps(kiln_sse2_f32_rounded(normal3), bias3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 bias0 = _mm_loadu_ps(bias + i);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
+      }
+      if (i != n) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + n - 4);
+        const __m128 bias0 = _mm_loadu_ps(bias + i);
+        const __m128 bias1 = _mm_loadu_ps(bias + n - 4);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(normal0), bias0));
+        _mm_storeu_ps(y + n - 4, _mm_add_ps(kiln_sse2_f32_rounded(normal1), bias1));
+      }
     }
   } else if (bias == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + i + 8);
-      const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
-      const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
-      const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 centred1 = _mm_sub_ps(x1, per_row);
-      const __m128 centred2 = _mm_sub_ps(x2, per_row);
-      const __m128 centred3 = _mm_sub_ps(x3, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
-      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
-      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
-      const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
-      const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
-      const __m128 scaled3 = _mm_mul_ps(normal3, weight3);
-      _mm_storeu_ps(y + i, scaled0);
-      _mm_storeu_ps(y + i + 4, scaled1);
-      _mm_storeu_ps(y + i + 8, scaled2);
-      _mm_storeu_ps(y + i + 12, scaled3);
-    }
-    for (; n - i >= 4; i += 4) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      _mm_storeu_ps(y + i, scaled0);
-    }
-    if (i != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      kiln_sse2_f32_store_partial(y, i, n - i, scaled0);
+    if (n < 4) {
+      if (n != 0) {
+        const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+        const __m128 weight0 = kiln_sse2_f32_load_partial(weight, 0, n);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        kiln_sse2_f32_store_partial(y, 0, n, scaled0);
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + i + 4);
+        const __m128 x2 = _mm_loadu_ps(x + i + 8);
+        const __m128 x3 = _mm_loadu_ps(x + i + 12);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
+        const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
+        const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 centred2 = _mm_sub_ps(x2, per_row);
+        const __m128 centred3 = _mm_sub_ps(x3, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+        const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
+        const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
+        const __m128 scaled3 = _mm_mul_ps(normal3, weight3);
+        _mm_storeu_ps(y + i, scaled0);
+        _mm_storeu_ps(y + i + 4, scaled1);
+        _mm_storeu_ps(y + i + 8, scaled2);
+        _mm_storeu_ps(y + i + 12, scaled3);
+      }
+      for (; end - i >= 4; i += 4) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        _mm_storeu_ps(y + i, scaled0);
+      }
+      if (i != n) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + n - 4);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 weight1 = _mm_loadu_ps(weight + n - 4);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
+        _mm_storeu_ps(y + i, scaled0);
+        _mm_storeu_ps(y + n - 4, scaled1);
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + i + 8);
-      const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
-      const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
-      const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
-      const __m128 bias0 = _mm_loadu_ps(bias + i);
-      const __m128 bias1 = _mm_loadu_ps(bias + i + 4);
-      const __m128 bias2 = _mm_loadu_ps(bias + i + 8);
-      const __m128 bias3 = _mm_loadu_ps(bias + i + 12);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 centred1 = _mm_sub_ps(x1, per_row);
-      const __m128 centred2 = _mm_sub_ps(x2, per_row);
-      const __m128 centred3 = _mm_sub_ps(x3, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
-      const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
-      const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
-      const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
-      const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
-      const __m128 scaled3 = _mm_mul_ps(normal3, weight3);
-      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
-      _mm_storeu_ps(y + i + 4, _mm_add_ps(kiln_sse2_f32_rounded(scaled1), bias1));
-      _mm_storeu_ps(y + i + 8, _mm_add_ps(kiln_sse2_f32_rounded(scaled2), bias2));
-      _mm_storeu_ps(y + i + 12, _mm_add_ps(kiln_sse2_f32_rounded(scaled3), bias3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 bias0 = _mm_loadu_ps(bias + i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
-    }
-    if (i != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
-      const __m128 bias0 = kiln_sse2_f32_load_partial(bias, i, n - i);
-      const __m128 centred0 = _mm_sub_ps(x0, per_row);
-      const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
-      const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
-      kiln_sse2_f32_store_partial(y, i, n - i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
+    if (n < 4) {
+      if (n != 0) {
+        const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+        const __m128 weight0 = kiln_sse2_f32_load_partial(weight, 0, n);
+        const __m128 bias0 = kiln_sse2_f32_load_partial(bias, 0, n);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        kiln_sse2_f32_store_partial(y, 0, n, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + i + 4);
+        const __m128 x2 = _mm_loadu_ps(x + i + 8);
+        const __m128 x3 = _mm_loadu_ps(x + i + 12);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
+        const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
+        const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
+        const __m128 bias0 = _mm_loadu_ps(bias + i);
+        const __m128 bias1 = _mm_loadu_ps(bias + i + 4);
+        const __m128 bias2 = _mm_loadu_ps(bias + i + 8);
+        const __m128 bias3 = _mm_loadu_ps(bias + i + 12);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 centred2 = _mm_sub_ps(x2, per_row);
+        const __m128 centred3 = _mm_sub_ps(x3, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        const __m128 normal2 = _mm_mul_ps(_mm_sub_ps(centred2, per_row_2), factor);
+        const __m128 normal3 = _mm_mul_ps(_mm_sub_ps(centred3, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
+        const __m128 scaled2 = _mm_mul_ps(normal2, weight2);
+        const __m128 scaled3 = _mm_mul_ps(normal3, weight3);
+        _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
+        _mm_storeu_ps(y + i + 4, _mm_add_ps(kiln_sse2_f32_rounded(scaled1), bias1));
+        _mm_storeu_ps(y + i + 8, _mm_add_ps(kiln_sse2_f32_rounded(scaled2), bias2));
+        _mm_storeu_ps(y + i + 12, _mm_add_ps(kiln_sse2_f32_rounded(scaled3), bias3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 bias0 = _mm_loadu_ps(bias + i);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
+      }
+      if (i != n) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + n - 4);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 weight1 = _mm_loadu_ps(weight + n - 4);
+        const __m128 bias0 = _mm_loadu_ps(bias + i);
+        const __m128 bias1 = _mm_loadu_ps(bias + n - 4);
+        const __m128 centred0 = _mm_sub_ps(x0, per_row);
+        const __m128 centred1 = _mm_sub_ps(x1, per_row);
+        const __m128 normal0 = _mm_mul_ps(_mm_sub_ps(centred0, per_row_2), factor);
+        const __m128 normal1 = _mm_mul_ps(_mm_sub_ps(centred1, per_row_2), factor);
+        const __m128 scaled0 = _mm_mul_ps(normal0, weight0);
+        const __m128 scaled1 = _mm_mul_ps(normal1, weight1);
+        _mm_storeu_ps(y + i, _mm_add_ps(kiln_sse2_f32_rounded(scaled0), bias0));
+        _mm_storeu_ps(y + n - 4, _mm_add_ps(kiln_sse2_f32_rounded(scaled1), bias1));
+      }
     }
   }
 }

@@ -230,168 +230,236 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       wasm_f32x4_mul(zero, variance));
 
   if (weight == NULL && bias == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + i + 8);
-      const v128_t x3 = wasm_v128_load(x + i + 12);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-      const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-      const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-      wasm_v128_store(y + i, normal0);
-      wasm_v128_store(y + i + 4, normal1);
-      wasm_v128_store(y + i + 8, normal2);
-      wasm_v128_store(y + i + 12, normal3);
-    }
-    for (; n - i >= 4; i += 4) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      wasm_v128_store(y + i, normal0);
-    }
-    if (i != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, normal0);
+    if (n < 4) {
+      if (n != 0) {
+        const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        kiln_wasmsimd_f32_store_partial(y, 0, n, normal0);
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + i + 4);
+        const v128_t x2 = wasm_v128_load(x + i + 8);
+        const v128_t x3 = wasm_v128_load(x + i + 12);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
+        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
+        wasm_v128_store(y + i, normal0);
+        wasm_v128_store(y + i + 4, normal1);
+        wasm_v128_store(y + i + 8, normal2);
+        wasm_v128_store(y + i + 12, normal3);
+      }
+      for (; end - i >= 4; i += 4) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        wasm_v128_store(y + i, normal0);
+      }
+      if (i != n) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + n - 4);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        wasm_v128_store(y + i, normal0);
+        wasm_v128_store(y + n - 4, normal1);
+      }
     }
   } else if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + i + 8);
-      const v128_t x3 = wasm_v128_load(x + i + 12);
-      const v128_t bias0 = wasm_v128_load(bias + i);
-      const v128_t bias1 = wasm_v128_load(bias + i + 4);
-      const v128_t bias2 = wasm_v128_load(bias + i + 8);
-      const v128_t bias3 = wasm_v128_load(bias + i + 12);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-      const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-      const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-      wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
-      wasm_v128_store(y + i + 4, wasm_f32x4_add(normal1, bias1));
-      wasm_v128_store(y + i + 8, wasm_f32x4_add(normal2, bias2));
-      wasm_v128_store(y + i + 12, wasm_f32x4_add(normal3, bias3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t bias0 = wasm_v128_load(bias + i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
-    }
-    if (i != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_add(normal0, bias0));
+    if (n < 4) {
+      if (n != 0) {
+        const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+        const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, 0, n);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_add(normal0, bias0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + i + 4);
+        const v128_t x2 = wasm_v128_load(x + i + 8);
+        const v128_t x3 = wasm_v128_load(x + i + 12);
+        const v128_t bias0 = wasm_v128_load(bias + i);
+        const v128_t bias1 = wasm_v128_load(bias + i + 4);
+        const v128_t bias2 = wasm_v128_load(bias + i + 8);
+        const v128_t bias3 = wasm_v128_load(bias + i + 12);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
+        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
+        wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
+        wasm_v128_store(y + i + 4, wasm_f32x4_add(normal1, bias1));
+        wasm_v128_store(y + i + 8, wasm_f32x4_add(normal2, bias2));
+        wasm_v128_store(y + i + 12, wasm_f32x4_add(normal3, bias3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t bias0 = wasm_v128_load(bias + i);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
+      }
+      if (i != n) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + n - 4);
+        const v128_t bias0 = wasm_v128_load(bias + i);
+        const v128_t bias1 = wasm_v128_load(bias + n - 4);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
+        wasm_v128_store(y + n - 4, wasm_f32x4_add(normal1, bias1));
+      }
     }
   } else if (bias == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + i + 8);
-      const v128_t x3 = wasm_v128_load(x + i + 12);
-      const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t weight1 = wasm_v128_load(weight + i + 4);
-      const v128_t weight2 = wasm_v128_load(weight + i + 8);
-      const v128_t weight3 = wasm_v128_load(weight + i + 12);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-      const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-      const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-      const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
-      const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
-      const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
-      wasm_v128_store(y + i, scaled0);
-      wasm_v128_store(y + i + 4, scaled1);
-      wasm_v128_store(y + i + 8, scaled2);
-      wasm_v128_store(y + i + 12, scaled3);
-    }
-    for (; n - i >= 4; i += 4) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      wasm_v128_store(y + i, scaled0);
-    }
-    if (i != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, scaled0);
+    if (n < 4) {
+      if (n != 0) {
+        const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+        const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, 0, n);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        kiln_wasmsimd_f32_store_partial(y, 0, n, scaled0);
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + i + 4);
+        const v128_t x2 = wasm_v128_load(x + i + 8);
+        const v128_t x3 = wasm_v128_load(x + i + 12);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t weight1 = wasm_v128_load(weight + i + 4);
+        const v128_t weight2 = wasm_v128_load(weight + i + 8);
+        const v128_t weight3 = wasm_v128_load(weight + i + 12);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
+        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
+        const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
+        const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
+        wasm_v128_store(y + i, scaled0);
+        wasm_v128_store(y + i + 4, scaled1);
+        wasm_v128_store(y + i + 8, scaled2);
+        wasm_v128_store(y + i + 12, scaled3);
+      }
+      for (; end - i >= 4; i += 4) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        wasm_v128_store(y + i, scaled0);
+      }
+      if (i != n) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + n - 4);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t weight1 = wasm_v128_load(weight + n - 4);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
+        wasm_v128_store(y + i, scaled0);
+        wasm_v128_store(y + n - 4, scaled1);
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + i + 8);
-      const v128_t x3 = wasm_v128_load(x + i + 12);
-      const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t weight1 = wasm_v128_load(weight + i + 4);
-      const v128_t weight2 = wasm_v128_load(weight + i + 8);
-      const v128_t weight3 = wasm_v128_load(weight + i + 12);
-      const v128_t bias0 = wasm_v128_load(bias + i);
-      const v128_t bias1 = wasm_v128_load(bias + i + 4);
-      const v128_t bias2 = wasm_v128_load(bias + i + 8);
-      const v128_t bias3 = wasm_v128_load(bias + i + 12);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-      const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-      const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
-      const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
-      const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
-      const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
-      const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
-      const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
-      wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
-      wasm_v128_store(y + i + 4, wasm_f32x4_add(scaled1, bias1));
-      wasm_v128_store(y + i + 8, wasm_f32x4_add(scaled2, bias2));
-      wasm_v128_store(y + i + 12, wasm_f32x4_add(scaled3, bias3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t bias0 = wasm_v128_load(bias + i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
-    }
-    if (i != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
-      const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, i, n - i);
-      const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-      const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
-      const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_add(scaled0, bias0));
+    if (n < 4) {
+      if (n != 0) {
+        const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+        const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, 0, n);
+        const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, 0, n);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_add(scaled0, bias0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + i + 4);
+        const v128_t x2 = wasm_v128_load(x + i + 8);
+        const v128_t x3 = wasm_v128_load(x + i + 12);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t weight1 = wasm_v128_load(weight + i + 4);
+        const v128_t weight2 = wasm_v128_load(weight + i + 8);
+        const v128_t weight3 = wasm_v128_load(weight + i + 12);
+        const v128_t bias0 = wasm_v128_load(bias + i);
+        const v128_t bias1 = wasm_v128_load(bias + i + 4);
+        const v128_t bias2 = wasm_v128_load(bias + i + 8);
+        const v128_t bias3 = wasm_v128_load(bias + i + 12);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
+        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
+        const v128_t normal3 = wasm_f32x4_mul(wasm_f32x4_sub(centred3, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
+        const v128_t scaled2 = wasm_f32x4_mul(normal2, weight2);
+        const v128_t scaled3 = wasm_f32x4_mul(normal3, weight3);
+        wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
+        wasm_v128_store(y + i + 4, wasm_f32x4_add(scaled1, bias1));
+        wasm_v128_store(y + i + 8, wasm_f32x4_add(scaled2, bias2));
+        wasm_v128_store(y + i + 12, wasm_f32x4_add(scaled3, bias3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t bias0 = wasm_v128_load(bias + i);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
+      }
+      if (i != n) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + n - 4);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t weight1 = wasm_v128_load(weight + n - 4);
+        const v128_t bias0 = wasm_v128_load(bias + i);
+        const v128_t bias1 = wasm_v128_load(bias + n - 4);
+        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
+        const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
+        const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
+        const v128_t scaled1 = wasm_f32x4_mul(normal1, weight1);
+        wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
+        wasm_v128_store(y + n - 4, wasm_f32x4_add(scaled1, bias1));
+      }
     }
   }
 }

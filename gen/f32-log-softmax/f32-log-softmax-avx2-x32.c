@@ -42,10 +42,11 @@ KILN_INLINE __m256 kiln_avx_f32_rounded(__m256 x) {
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
   const float* from = source + at;
-  const float* rest = count > 4 ? from + 4 : from;
-  const size_t last = (count - 1) % 4;
-  const __m128 ragged =
-      _mm_setr_ps(rest[0], rest[last != 0], rest[last < 2 ? last : 2], rest[last]);
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
   return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
       ragged, 1);
 }
@@ -55,8 +56,8 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
 #define KILN_AVX_F32_FIRST_LANES_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
-  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
-  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
+  static const int32_t window[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  return _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(window + 8 - count)));
 }
 #endif
 
@@ -121,7 +122,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx2_x32_largest1(size_t n, const
     total2 = _mm256_max_ps(x2, total2);
     total3 = _mm256_max_ps(x3, total3);
   }
-  for (; i + 8 <= n; i += 8) {
+  for (; i < n && n >= 8; i += 8) {
+    if (n - i < 8) i = n - 8;
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 latest0 = _mm256_max_ps(x0, total0);
     total0 = total1;
@@ -351,30 +353,42 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx2_x32_store3(size_t n, const f
       kiln_avx_f32_rounded(kiln_avx_f32_select(_mm256_cmp_ps(x_2, infinity, _CMP_LT_OQ),
       kiln_avx_f32_select(_mm256_cmp_ps(x_2, zero, _CMP_LE_OQ), not_positive, finite), x_2));
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-    const __m256 x2 = _mm256_loadu_ps(x + i + 16);
-    const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    const __m256 below1 = _mm256_sub_ps(x1, row_largest1_lanes);
-    const __m256 below2 = _mm256_sub_ps(x2, row_largest1_lanes);
-    const __m256 below3 = _mm256_sub_ps(x3, row_largest1_lanes);
-    _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
-    _mm256_storeu_ps(y + i + 8, _mm256_sub_ps(below1, per_row));
-    _mm256_storeu_ps(y + i + 16, _mm256_sub_ps(below2, per_row));
-    _mm256_storeu_ps(y + i + 24, _mm256_sub_ps(below3, per_row));
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
-  }
-  if (i != n) {
-    const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
-    kiln_avx_f32_store_partial(y, i, n - i, _mm256_sub_ps(below0, per_row));
+  if (n < 8) {
+    if (n != 0) {
+      const __m256 x0 = kiln_avx_f32_load_partial(x, 0, n);
+      const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
+      kiln_avx_f32_store_partial(y, 0, n, _mm256_sub_ps(below0, per_row));
+    }
+  } else {
+    const size_t end = n % 8 == 0 ? n : n - n % 8 - 8;
+    size_t i = 0;
+    for (; end - i >= 32; i += 32) {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 x1 = _mm256_loadu_ps(x + i + 8);
+      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+      const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
+      const __m256 below1 = _mm256_sub_ps(x1, row_largest1_lanes);
+      const __m256 below2 = _mm256_sub_ps(x2, row_largest1_lanes);
+      const __m256 below3 = _mm256_sub_ps(x3, row_largest1_lanes);
+      _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
+      _mm256_storeu_ps(y + i + 8, _mm256_sub_ps(below1, per_row));
+      _mm256_storeu_ps(y + i + 16, _mm256_sub_ps(below2, per_row));
+      _mm256_storeu_ps(y + i + 24, _mm256_sub_ps(below3, per_row));
+    }
+    for (; end - i >= 8; i += 8) {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
+      _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
+    }
+    if (i != n) {
+      const __m256 x0 = _mm256_loadu_ps(x + i);
+      const __m256 x1 = _mm256_loadu_ps(x + n - 8);
+      const __m256 below0 = _mm256_sub_ps(x0, row_largest1_lanes);
+      const __m256 below1 = _mm256_sub_ps(x1, row_largest1_lanes);
+      _mm256_storeu_ps(y + i, _mm256_sub_ps(below0, per_row));
+      _mm256_storeu_ps(y + n - 8, _mm256_sub_ps(below1, per_row));
+    }
   }
 }
 

@@ -60,7 +60,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__avx512_x64_largest1(size_t n, con
     total2 = _mm512_max_ps(x2, total2);
     total3 = _mm512_max_ps(x3, total3);
   }
-  for (; i + 16 <= n; i += 16) {
+  for (; i < n && n >= 16; i += 16) {
+    if (n - i < 16) i = n - 16;
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 latest0 = _mm512_max_ps(x0, total0);
     total0 = total1;

@@ -98,7 +98,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neonfma_x16_largest1(size_t n, co
     total2 = vmaxq_f32(total2, x2);
     total3 = vmaxq_f32(total3, x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t latest0 = vmaxq_f32(total0, x0);
     total0 = total1;
@@ -321,30 +322,42 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neonfma_x16_store3(size_t n, cons
       vbslq_f32(vcltq_f32(x_2, infinity), vbslq_f32(vcleq_f32(x_2, zero), not_positive, finite),
       x_2);
 
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t x1 = vld1q_f32(x + i + 4);
-    const float32x4_t x2 = vld1q_f32(x + i + 8);
-    const float32x4_t x3 = vld1q_f32(x + i + 12);
-    const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    const float32x4_t below1 = vsubq_f32(x1, row_largest1_lanes);
-    const float32x4_t below2 = vsubq_f32(x2, row_largest1_lanes);
-    const float32x4_t below3 = vsubq_f32(x3, row_largest1_lanes);
-    vst1q_f32(y + i, vsubq_f32(below0, per_row));
-    vst1q_f32(y + i + 4, vsubq_f32(below1, per_row));
-    vst1q_f32(y + i + 8, vsubq_f32(below2, per_row));
-    vst1q_f32(y + i + 12, vsubq_f32(below3, per_row));
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    vst1q_f32(y + i, vsubq_f32(below0, per_row));
-  }
-  if (i != n) {
-    const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
-    kiln_neon_f32_store_partial(y, i, n - i, vsubq_f32(below0, per_row));
+  if (n < 4) {
+    if (n != 0) {
+      const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+      const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
+      kiln_neon_f32_store_partial(y, 0, n, vsubq_f32(below0, per_row));
+    }
+  } else {
+    const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+    size_t i = 0;
+    for (; end - i >= 16; i += 16) {
+      const float32x4_t x0 = vld1q_f32(x + i);
+      const float32x4_t x1 = vld1q_f32(x + i + 4);
+      const float32x4_t x2 = vld1q_f32(x + i + 8);
+      const float32x4_t x3 = vld1q_f32(x + i + 12);
+      const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
+      const float32x4_t below1 = vsubq_f32(x1, row_largest1_lanes);
+      const float32x4_t below2 = vsubq_f32(x2, row_largest1_lanes);
+      const float32x4_t below3 = vsubq_f32(x3, row_largest1_lanes);
+      vst1q_f32(y + i, vsubq_f32(below0, per_row));
+      vst1q_f32(y + i + 4, vsubq_f32(below1, per_row));
+      vst1q_f32(y + i + 8, vsubq_f32(below2, per_row));
+      vst1q_f32(y + i + 12, vsubq_f32(below3, per_row));
+    }
+    for (; end - i >= 4; i += 4) {
+      const float32x4_t x0 = vld1q_f32(x + i);
+      const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
+      vst1q_f32(y + i, vsubq_f32(below0, per_row));
+    }
+    if (i != n) {
+      const float32x4_t x0 = vld1q_f32(x + i);
+      const float32x4_t x1 = vld1q_f32(x + n - 4);
+      const float32x4_t below0 = vsubq_f32(x0, row_largest1_lanes);
+      const float32x4_t below1 = vsubq_f32(x1, row_largest1_lanes);
+      vst1q_f32(y + i, vsubq_f32(below0, per_row));
+      vst1q_f32(y + n - 4, vsubq_f32(below1, per_row));
+    }
   }
 }
 

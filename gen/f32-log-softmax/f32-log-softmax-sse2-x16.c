@@ -87,7 +87,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_largest1(size_t n, const
     total2 = _mm_max_ps(x2, total2);
     total3 = _mm_max_ps(x3, total3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 latest0 = _mm_max_ps(x0, total0);
     total0 = total1;
@@ -347,30 +348,42 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__sse2_x16_store3(size_t n, const f
       kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(x_2, infinity),
       kiln_sse2_f32_select(_mm_cmple_ps(x_2, zero), not_positive, finite), x_2));
 
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 x1 = _mm_loadu_ps(x + i + 4);
-    const __m128 x2 = _mm_loadu_ps(x + i + 8);
-    const __m128 x3 = _mm_loadu_ps(x + i + 12);
-    const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    const __m128 below1 = _mm_sub_ps(x1, row_largest1_lanes);
-    const __m128 below2 = _mm_sub_ps(x2, row_largest1_lanes);
-    const __m128 below3 = _mm_sub_ps(x3, row_largest1_lanes);
-    _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
-    _mm_storeu_ps(y + i + 4, _mm_sub_ps(below1, per_row));
-    _mm_storeu_ps(y + i + 8, _mm_sub_ps(below2, per_row));
-    _mm_storeu_ps(y + i + 12, _mm_sub_ps(below3, per_row));
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
-  }
-  if (i != n) {
-    const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
-    kiln_sse2_f32_store_partial(y, i, n - i, _mm_sub_ps(below0, per_row));
+  if (n < 4) {
+    if (n != 0) {
+      const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+      const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
+      kiln_sse2_f32_store_partial(y, 0, n, _mm_sub_ps(below0, per_row));
+    }
+  } else {
+    const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+    size_t i = 0;
+    for (; end - i >= 16; i += 16) {
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 x1 = _mm_loadu_ps(x + i + 4);
+      const __m128 x2 = _mm_loadu_ps(x + i + 8);
+      const __m128 x3 = _mm_loadu_ps(x + i + 12);
+      const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
+      const __m128 below1 = _mm_sub_ps(x1, row_largest1_lanes);
+      const __m128 below2 = _mm_sub_ps(x2, row_largest1_lanes);
+      const __m128 below3 = _mm_sub_ps(x3, row_largest1_lanes);
+      _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
+      _mm_storeu_ps(y + i + 4, _mm_sub_ps(below1, per_row));
+      _mm_storeu_ps(y + i + 8, _mm_sub_ps(below2, per_row));
+      _mm_storeu_ps(y + i + 12, _mm_sub_ps(below3, per_row));
+    }
+    for (; end - i >= 4; i += 4) {
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
+      _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
+    }
+    if (i != n) {
+      const __m128 x0 = _mm_loadu_ps(x + i);
+      const __m128 x1 = _mm_loadu_ps(x + n - 4);
+      const __m128 below0 = _mm_sub_ps(x0, row_largest1_lanes);
+      const __m128 below1 = _mm_sub_ps(x1, row_largest1_lanes);
+      _mm_storeu_ps(y + i, _mm_sub_ps(below0, per_row));
+      _mm_storeu_ps(y + n - 4, _mm_sub_ps(below1, per_row));
+    }
   }
 }
 

@@ -57,7 +57,8 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_largest1(size_t n
     total2 = wasm_f32x4_pmax(total2, x2);
     total3 = wasm_f32x4_pmax(total3, x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t latest0 = wasm_f32x4_pmax(total0, x0);
     total0 = total1;
@@ -271,30 +272,42 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, 
       wasm_v128_bitselect(wasm_v128_bitselect(not_positive, finite, wasm_f32x4_le(x_2, zero)), x_2,
       wasm_f32x4_lt(x_2, log_of_any_constant_4));
 
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    const v128_t x2 = wasm_v128_load(x + i + 8);
-    const v128_t x3 = wasm_v128_load(x + i + 12);
-    const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    const v128_t below1 = wasm_f32x4_sub(x1, row_largest1_lanes);
-    const v128_t below2 = wasm_f32x4_sub(x2, row_largest1_lanes);
-    const v128_t below3 = wasm_f32x4_sub(x3, row_largest1_lanes);
-    wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
-    wasm_v128_store(y + i + 4, wasm_f32x4_sub(below1, per_row));
-    wasm_v128_store(y + i + 8, wasm_f32x4_sub(below2, per_row));
-    wasm_v128_store(y + i + 12, wasm_f32x4_sub(below3, per_row));
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
-  }
-  if (i != n) {
-    const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_sub(below0, per_row));
+  if (n < 4) {
+    if (n != 0) {
+      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+      const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
+      kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_sub(below0, per_row));
+    }
+  } else {
+    const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+    size_t i = 0;
+    for (; end - i >= 16; i += 16) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + i + 4);
+      const v128_t x2 = wasm_v128_load(x + i + 8);
+      const v128_t x3 = wasm_v128_load(x + i + 12);
+      const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
+      const v128_t below1 = wasm_f32x4_sub(x1, row_largest1_lanes);
+      const v128_t below2 = wasm_f32x4_sub(x2, row_largest1_lanes);
+      const v128_t below3 = wasm_f32x4_sub(x3, row_largest1_lanes);
+      wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
+      wasm_v128_store(y + i + 4, wasm_f32x4_sub(below1, per_row));
+      wasm_v128_store(y + i + 8, wasm_f32x4_sub(below2, per_row));
+      wasm_v128_store(y + i + 12, wasm_f32x4_sub(below3, per_row));
+    }
+    for (; end - i >= 4; i += 4) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
+      wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
+    }
+    if (i != n) {
+      const v128_t x0 = wasm_v128_load(x + i);
+      const v128_t x1 = wasm_v128_load(x + n - 4);
+      const v128_t below0 = wasm_f32x4_sub(x0, row_largest1_lanes);
+      const v128_t below1 = wasm_f32x4_sub(x1, row_largest1_lanes);
+      wasm_v128_store(y + i, wasm_f32x4_sub(below0, per_row));
+      wasm_v128_store(y + n - 4, wasm_f32x4_sub(below1, per_row));
+    }
   }
 }
 

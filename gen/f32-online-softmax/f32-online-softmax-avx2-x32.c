@@ -44,10 +44,11 @@ KILN_INLINE __m256 kiln_avx_f32_rounded(__m256 x) {
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
   const float* from = source + at;
-  const float* rest = count > 4 ? from + 4 : from;
-  const size_t last = (count - 1) % 4;
-  const __m128 ragged =
-      _mm_setr_ps(rest[0], rest[last != 0], rest[last < 2 ? last : 2], rest[last]);
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
   return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
       ragged, 1);
 }
@@ -57,8 +58,8 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
 #define KILN_AVX_F32_FIRST_LANES_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
-  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
-  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
+  static const int32_t window[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  return _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(window + 8 - count)));
 }
 #endif
 
@@ -71,35 +72,22 @@ KILN_INLINE __m256 kiln_avx_f32_lanes_from(__m256 x, int32_t lane) {
 }
 #endif
 
-#ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
-#define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
+#ifndef KILN_AVX_F32_STORE_PREFIX_DEFINED
+#define KILN_AVX_F32_STORE_PREFIX_DEFINED
 KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_t count) {
-  from += at;
-  if (count >= 4) {
-    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
-    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
-  }
-  const __m256 first = _mm256_set1_ps(from[0]);
-  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
-  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
-}
-#endif
-
-#ifndef KILN_AVX_F32_STORE_PARTIAL_DEFINED
-#define KILN_AVX_F32_STORE_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, __m256 x) {
+KILN_INLINE void kiln_avx_f32_store_prefix(float* to, size_t at, size_t count, __m256 x) {
   to += at;
-  const __m128 front = _mm256_castps256_ps128(x);
+  __m128 rest = _mm256_castps256_ps128(x);
   if (count >= 4) {
-    _mm_storeu_ps(to + count - 4, _mm256_extractf128_ps(x, 1));
-    _mm_storeu_ps(to, front);
-  } else {
-    _mm_store_ss(to + count - 1, _mm_movehl_ps(front, front));
-    _mm_store_ss(to + count / 2, _mm_movehdup_ps(front));
-    _mm_store_ss(to, front);
+    _mm_storeu_ps(to, rest);
+    if (count == 4) return;
+    rest = _mm256_extractf128_ps(x, 1);
+    to += 4;
+    count -= 4;
   }
+  _mm_store_ss(to + count - 1, _mm_movehl_ps(rest, rest));
+  _mm_store_ss(to + count / 2, _mm_movehdup_ps(rest));
+  _mm_store_ss(to, rest);
 }
 #endif
 
@@ -123,7 +111,8 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_largest1(size_t n, co
     total2 = kiln_avx_f32_select(_mm256_cmp_ps(x2, x2, _CMP_LE_OQ), _mm256_max_ps(x2, total2), x2);
     total3 = kiln_avx_f32_select(_mm256_cmp_ps(x3, x3, _CMP_LE_OQ), _mm256_max_ps(x3, total3), x3);
   }
-  for (; i + 8 <= n; i += 8) {
+  for (; i < n && n >= 8; i += 8) {
+    if (n - i < 8) i = n - 8;
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 latest0 =
         kiln_avx_f32_select(_mm256_cmp_ps(x0, x0, _CMP_LE_OQ), _mm256_max_ps(x0, total0), x0);
@@ -169,7 +158,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_largest1(size_t n, co
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const __m256 zero = _mm256_set1_ps(0.0f);
   const __m256 previous_lanes = _mm256_set1_ps(previous);
   const __m256 row_largest1_lanes = _mm256_set1_ps(row_largest1);
@@ -241,26 +230,32 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_sum2(size_t n, const 
       const __m256 exp_t1 = _mm256_fmadd_ps(horner1_1, t1, scaled_exp_c0);
       const __m256 exp_t2 = _mm256_fmadd_ps(horner1_2, t2, scaled_exp_c0);
       const __m256 exp_t3 = _mm256_fmadd_ps(horner1_3, t3, scaled_exp_c0);
-      const __m256 y0 =
+      const __m256 terms0 =
           _mm256_andnot_ps(_mm256_cmp_ps(below0, negligible, _CMP_LT_OQ),
           _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0))),
           constant));
-      const __m256 y1 =
+      const __m256 terms1 =
           _mm256_andnot_ps(_mm256_cmp_ps(below1, negligible, _CMP_LT_OQ),
           _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t1, kiln_avx2_f32_pow2(shifted1))),
           constant));
-      const __m256 y2 =
+      const __m256 terms2 =
           _mm256_andnot_ps(_mm256_cmp_ps(below2, negligible, _CMP_LT_OQ),
           _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t2, kiln_avx2_f32_pow2(shifted2))),
           constant));
-      const __m256 y3 =
+      const __m256 terms3 =
           _mm256_andnot_ps(_mm256_cmp_ps(below3, negligible, _CMP_LT_OQ),
           _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t3, kiln_avx2_f32_pow2(shifted3))),
           constant));
+      _mm256_storeu_ps(y + i, terms0);
+      _mm256_storeu_ps(y + i + 8, terms1);
+      _mm256_storeu_ps(y + i + 16, terms2);
+      _mm256_storeu_ps(y + i + 24, terms3);
       total0 =
-          _mm256_add_ps(_mm256_add_ps(total0, kiln_avx_f32_rounded(y0)), kiln_avx_f32_rounded(y2));
+          _mm256_add_ps(_mm256_add_ps(total0, kiln_avx_f32_rounded(terms0)),
+          kiln_avx_f32_rounded(terms2));
       total1 =
-          _mm256_add_ps(_mm256_add_ps(total1, kiln_avx_f32_rounded(y1)), kiln_avx_f32_rounded(y3));
+          _mm256_add_ps(_mm256_add_ps(total1, kiln_avx_f32_rounded(terms1)),
+          kiln_avx_f32_rounded(terms3));
     }
     for (; i + 8 <= end; i += 8) {
       const __m256 x0 = _mm256_loadu_ps(x + i);
@@ -274,11 +269,12 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_sum2(size_t n, const 
       const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, scaled_exp_c2);
       const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, scaled_exp_c1);
       const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-      const __m256 y0 =
+      const __m256 terms0 =
           _mm256_andnot_ps(_mm256_cmp_ps(below0, negligible, _CMP_LT_OQ),
           _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0))),
           constant));
-      const __m256 latest0 = _mm256_add_ps(total0, kiln_avx_f32_rounded(y0));
+      _mm256_storeu_ps(y + i, terms0);
+      const __m256 latest0 = _mm256_add_ps(total0, kiln_avx_f32_rounded(terms0));
       total0 = total1;
       total1 = latest0;
     }
@@ -295,13 +291,14 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_sum2(size_t n, const 
       const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, scaled_exp_c2);
       const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, scaled_exp_c1);
       const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-      const __m256 y0 =
+      const __m256 terms0 =
           _mm256_andnot_ps(_mm256_cmp_ps(below0, negligible, _CMP_LT_OQ),
           _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0))),
           constant));
+      kiln_avx_f32_store_prefix(y, i, count, terms0);
       const __m256 latest0 =
           _mm256_add_ps(total0,
-          kiln_avx_f32_rounded(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), y0, zero)));
+          kiln_avx_f32_rounded(kiln_avx_f32_select(kiln_avx_f32_first_lanes(count), terms0, zero)));
       total0 = total1;
       total1 = latest0;
     }
@@ -318,132 +315,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_sum2(size_t n, const 
 }
 
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_online_softmax_ukernel__avx2_x32_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const __m256 previous_lanes = _mm256_set1_ps(previous);
-  const __m256 row_largest1_lanes = _mm256_set1_ps(row_largest1);
-  const __m256 top =
-      kiln_avx_f32_select(_mm256_cmp_ps(row_largest1_lanes, previous_lanes, _CMP_LT_OQ),
-      previous_lanes, kiln_avx_f32_select(_mm256_cmp_ps(previous_lanes, row_largest1_lanes,
-      _CMP_LE_OQ), row_largest1_lanes, _mm256_add_ps(row_largest1_lanes, previous_lanes)));
-  const __m256 negligible = _mm256_set1_ps(-60.0f);
-  const __m256 vanishing = _mm256_set1_ps(-88.02969f);
-  const __m256 per_step = _mm256_set1_ps(1.442695f);
-  const __m256 magic = _mm256_set1_ps(12583039.0f);
-  const __m256 minus_step = _mm256_set1_ps(-0.6931472f);
-  const __m256 scaled_exp_c4 = _mm256_set1_ps(5.0288577f);
-  const __m256 scaled_exp_c3 = _mm256_set1_ps(20.000673f);
-  const __m256 scaled_exp_c2 = _mm256_set1_ps(59.998898f);
-  const __m256 scaled_exp_c1 = _mm256_set1_ps(119.99997f);
-  const __m256 scaled_exp_c0 = _mm256_set1_ps(120.0f);
-  const __m256 constant = _mm256_set1_ps(0.008333334f);
-
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-    const __m256 x2 = _mm256_loadu_ps(x + i + 16);
-    const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-    const __m256 below0 = _mm256_sub_ps(x0, top);
-    const __m256 below1 = _mm256_sub_ps(x1, top);
-    const __m256 below2 = _mm256_sub_ps(x2, top);
-    const __m256 below3 = _mm256_sub_ps(x3, top);
-    const __m256 clamped0 = _mm256_max_ps(vanishing, below0);
-    const __m256 clamped1 = _mm256_max_ps(vanishing, below1);
-    const __m256 clamped2 = _mm256_max_ps(vanishing, below2);
-    const __m256 clamped3 = _mm256_max_ps(vanishing, below3);
-    const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
-    const __m256 shifted1 = _mm256_fmadd_ps(clamped1, per_step, magic);
-    const __m256 shifted2 = _mm256_fmadd_ps(clamped2, per_step, magic);
-    const __m256 shifted3 = _mm256_fmadd_ps(clamped3, per_step, magic);
-    const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 n1 = _mm256_sub_ps(shifted1, magic);
-    const __m256 n2 = _mm256_sub_ps(shifted2, magic);
-    const __m256 n3 = _mm256_sub_ps(shifted3, magic);
-    const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
-    const __m256 t1 = _mm256_fmadd_ps(n1, minus_step, clamped1);
-    const __m256 t2 = _mm256_fmadd_ps(n2, minus_step, clamped2);
-    const __m256 t3 = _mm256_fmadd_ps(n3, minus_step, clamped3);
-    const __m256 highest_terms0 = _mm256_add_ps(t0, scaled_exp_c4);
-    const __m256 highest_terms1 = _mm256_add_ps(t1, scaled_exp_c4);
-    const __m256 highest_terms2 = _mm256_add_ps(t2, scaled_exp_c4);
-    const __m256 highest_terms3 = _mm256_add_ps(t3, scaled_exp_c4);
-    const __m256 horner3_0 = _mm256_fmadd_ps(highest_terms0, t0, scaled_exp_c3);
-    const __m256 horner3_1 = _mm256_fmadd_ps(highest_terms1, t1, scaled_exp_c3);
-    const __m256 horner3_2 = _mm256_fmadd_ps(highest_terms2, t2, scaled_exp_c3);
-    const __m256 horner3_3 = _mm256_fmadd_ps(highest_terms3, t3, scaled_exp_c3);
-    const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, scaled_exp_c2);
-    const __m256 horner2_1 = _mm256_fmadd_ps(horner3_1, t1, scaled_exp_c2);
-    const __m256 horner2_2 = _mm256_fmadd_ps(horner3_2, t2, scaled_exp_c2);
-    const __m256 horner2_3 = _mm256_fmadd_ps(horner3_3, t3, scaled_exp_c2);
-    const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, scaled_exp_c1);
-    const __m256 horner1_1 = _mm256_fmadd_ps(horner2_1, t1, scaled_exp_c1);
-    const __m256 horner1_2 = _mm256_fmadd_ps(horner2_2, t2, scaled_exp_c1);
-    const __m256 horner1_3 = _mm256_fmadd_ps(horner2_3, t3, scaled_exp_c1);
-    const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-    const __m256 exp_t1 = _mm256_fmadd_ps(horner1_1, t1, scaled_exp_c0);
-    const __m256 exp_t2 = _mm256_fmadd_ps(horner1_2, t2, scaled_exp_c0);
-    const __m256 exp_t3 = _mm256_fmadd_ps(horner1_3, t3, scaled_exp_c0);
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(below0, negligible, _CMP_LT_OQ),
-        _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0))),
-        constant));
-    const __m256 y1 =
-        _mm256_andnot_ps(_mm256_cmp_ps(below1, negligible, _CMP_LT_OQ),
-        _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t1, kiln_avx2_f32_pow2(shifted1))),
-        constant));
-    const __m256 y2 =
-        _mm256_andnot_ps(_mm256_cmp_ps(below2, negligible, _CMP_LT_OQ),
-        _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t2, kiln_avx2_f32_pow2(shifted2))),
-        constant));
-    const __m256 y3 =
-        _mm256_andnot_ps(_mm256_cmp_ps(below3, negligible, _CMP_LT_OQ),
-        _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t3, kiln_avx2_f32_pow2(shifted3))),
-        constant));
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m256 x0 = _mm256_loadu_ps(x + i);
-    const __m256 below0 = _mm256_sub_ps(x0, top);
-    const __m256 clamped0 = _mm256_max_ps(vanishing, below0);
-    const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
-    const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
-    const __m256 highest_terms0 = _mm256_add_ps(t0, scaled_exp_c4);
-    const __m256 horner3_0 = _mm256_fmadd_ps(highest_terms0, t0, scaled_exp_c3);
-    const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, scaled_exp_c2);
-    const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, scaled_exp_c1);
-    const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(below0, negligible, _CMP_LT_OQ),
-        _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0))),
-        constant));
-    _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
-    const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-    const __m256 below0 = _mm256_sub_ps(x0, top);
-    const __m256 clamped0 = _mm256_max_ps(vanishing, below0);
-    const __m256 shifted0 = _mm256_fmadd_ps(clamped0, per_step, magic);
-    const __m256 n0 = _mm256_sub_ps(shifted0, magic);
-    const __m256 t0 = _mm256_fmadd_ps(n0, minus_step, clamped0);
-    const __m256 highest_terms0 = _mm256_add_ps(t0, scaled_exp_c4);
-    const __m256 horner3_0 = _mm256_fmadd_ps(highest_terms0, t0, scaled_exp_c3);
-    const __m256 horner2_0 = _mm256_fmadd_ps(horner3_0, t0, scaled_exp_c2);
-    const __m256 horner1_0 = _mm256_fmadd_ps(horner2_0, t0, scaled_exp_c1);
-    const __m256 exp_t0 = _mm256_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-    const __m256 y0 =
-        _mm256_andnot_ps(_mm256_cmp_ps(below0, negligible, _CMP_LT_OQ),
-        _mm256_mul_ps(kiln_avx_f32_rounded(_mm256_mul_ps(exp_t0, kiln_avx2_f32_pow2(shifted0))),
-        constant));
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c")
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__avx2_x32(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   KILN_ZERO_UPPER_ON_RETURN;
@@ -452,8 +323,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__avx2_x32(size_t n, const floa
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__avx2_x32_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__avx2_x32_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__avx2_x32_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__avx2_x32_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const __m256 row_largest1_lanes0 = _mm256_set1_ps(row_largest1);
   const __m256 top0 =
       kiln_avx_f32_select(_mm256_cmp_ps(row_largest1_lanes0, previous_lanes, _CMP_LT_OQ),

@@ -66,7 +66,8 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_largest1(size_t n, 
     total3 =
         _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x3, x3, _CMP_LE_OQ), x3, _mm512_max_ps(x3, total3));
   }
-  for (; i + 16 <= n; i += 16) {
+  for (; i < n && n >= 16; i += 16) {
+    if (n - i < 16) i = n - 16;
     const __m512 x0 = _mm512_loadu_ps(x + i);
     const __m512 latest0 =
         _mm512_mask_blend_ps(_mm512_cmp_ps_mask(x0, x0, _CMP_LE_OQ), x0, _mm512_max_ps(x0, total0));
@@ -117,7 +118,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_largest1(size_t n, 
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512 previous_lanes = _mm512_set1_ps(previous);
   const __m512 row_largest1_lanes = _mm512_set1_ps(row_largest1);
@@ -189,26 +190,30 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_sum2(size_t n, cons
       const __m512 exp_t1 = _mm512_fmadd_ps(horner1_1, t1, scaled_exp_c0);
       const __m512 exp_t2 = _mm512_fmadd_ps(horner1_2, t2, scaled_exp_c0);
       const __m512 exp_t3 = _mm512_fmadd_ps(horner1_3, t3, scaled_exp_c0);
-      const __m512 y0 =
+      const __m512 terms0 =
           _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below0, negligible, _CMP_LT_OQ),
           _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
           kiln_avx512_f32_pow2(shifted0))), constant));
-      const __m512 y1 =
+      const __m512 terms1 =
           _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below1, negligible, _CMP_LT_OQ),
           _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t1,
           kiln_avx512_f32_pow2(shifted1))), constant));
-      const __m512 y2 =
+      const __m512 terms2 =
           _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below2, negligible, _CMP_LT_OQ),
           _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t2,
           kiln_avx512_f32_pow2(shifted2))), constant));
-      const __m512 y3 =
+      const __m512 terms3 =
           _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below3, negligible, _CMP_LT_OQ),
           _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t3,
           kiln_avx512_f32_pow2(shifted3))), constant));
+      _mm512_storeu_ps(y + i, terms0);
+      _mm512_storeu_ps(y + i + 16, terms1);
+      _mm512_storeu_ps(y + i + 32, terms2);
+      _mm512_storeu_ps(y + i + 48, terms3);
       total0 =
           _mm512_add_ps(_mm512_add_ps(_mm512_add_ps(_mm512_add_ps(total0,
-          kiln_avx512_f32_rounded(y0)), kiln_avx512_f32_rounded(y1)), kiln_avx512_f32_rounded(y2)),
-          kiln_avx512_f32_rounded(y3));
+          kiln_avx512_f32_rounded(terms0)), kiln_avx512_f32_rounded(terms1)),
+          kiln_avx512_f32_rounded(terms2)), kiln_avx512_f32_rounded(terms3));
     }
     for (; i + 16 <= end; i += 16) {
       const __m512 x0 = _mm512_loadu_ps(x + i);
@@ -222,11 +227,12 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_sum2(size_t n, cons
       const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
       const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
       const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-      const __m512 y0 =
+      const __m512 terms0 =
           _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below0, negligible, _CMP_LT_OQ),
           _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
           kiln_avx512_f32_pow2(shifted0))), constant));
-      total0 = _mm512_add_ps(total0, kiln_avx512_f32_rounded(y0));
+      _mm512_storeu_ps(y + i, terms0);
+      total0 = _mm512_add_ps(total0, kiln_avx512_f32_rounded(terms0));
     }
     if (i < end) {
       const size_t count = end - i;
@@ -241,13 +247,15 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_sum2(size_t n, cons
       const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
       const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
       const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-      const __m512 y0 =
+      const __m512 terms0 =
           _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below0, negligible, _CMP_LT_OQ),
           _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
           kiln_avx512_f32_pow2(shifted0))), constant));
+      kiln_store_words(y + i, count, terms0);
       total0 =
           _mm512_add_ps(total0,
-          kiln_avx512_f32_rounded(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero, y0)));
+          kiln_avx512_f32_rounded(_mm512_mask_blend_ps((__mmask16)((1u << count) - 1), zero,
+          terms0)));
     }
 
     const __m512 folded8_0 = _mm512_add_ps(total0, kiln_avx512_f32_lanes_from(total0, 8));
@@ -262,132 +270,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_sum2(size_t n, cons
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const __m512 previous_lanes = _mm512_set1_ps(previous);
-  const __m512 row_largest1_lanes = _mm512_set1_ps(row_largest1);
-  const __m512 top =
-      _mm512_mask_blend_ps(_mm512_cmp_ps_mask(row_largest1_lanes, previous_lanes, _CMP_LT_OQ),
-      _mm512_mask_blend_ps(_mm512_cmp_ps_mask(previous_lanes, row_largest1_lanes, _CMP_LE_OQ),
-      _mm512_add_ps(row_largest1_lanes, previous_lanes), row_largest1_lanes), previous_lanes);
-  const __m512 negligible = _mm512_set1_ps(-60.0f);
-  const __m512 vanishing = _mm512_set1_ps(-88.02969f);
-  const __m512 per_step = _mm512_set1_ps(1.442695f);
-  const __m512 magic = _mm512_set1_ps(12583039.0f);
-  const __m512 minus_step = _mm512_set1_ps(-0.6931472f);
-  const __m512 scaled_exp_c4 = _mm512_set1_ps(5.0288577f);
-  const __m512 scaled_exp_c3 = _mm512_set1_ps(20.000673f);
-  const __m512 scaled_exp_c2 = _mm512_set1_ps(59.998898f);
-  const __m512 scaled_exp_c1 = _mm512_set1_ps(119.99997f);
-  const __m512 scaled_exp_c0 = _mm512_set1_ps(120.0f);
-  const __m512 constant = _mm512_set1_ps(0.008333334f);
-
-  size_t i = 0;
-  for (; n - i >= 64; i += 64) {
-    const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 x1 = _mm512_loadu_ps(x + i + 16);
-    const __m512 x2 = _mm512_loadu_ps(x + i + 32);
-    const __m512 x3 = _mm512_loadu_ps(x + i + 48);
-    const __m512 below0 = _mm512_sub_ps(x0, top);
-    const __m512 below1 = _mm512_sub_ps(x1, top);
-    const __m512 below2 = _mm512_sub_ps(x2, top);
-    const __m512 below3 = _mm512_sub_ps(x3, top);
-    const __m512 clamped0 = _mm512_max_ps(vanishing, below0);
-    const __m512 clamped1 = _mm512_max_ps(vanishing, below1);
-    const __m512 clamped2 = _mm512_max_ps(vanishing, below2);
-    const __m512 clamped3 = _mm512_max_ps(vanishing, below3);
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 shifted1 = _mm512_fmadd_ps(clamped1, per_step, magic);
-    const __m512 shifted2 = _mm512_fmadd_ps(clamped2, per_step, magic);
-    const __m512 shifted3 = _mm512_fmadd_ps(clamped3, per_step, magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 n1 = _mm512_sub_ps(shifted1, magic);
-    const __m512 n2 = _mm512_sub_ps(shifted2, magic);
-    const __m512 n3 = _mm512_sub_ps(shifted3, magic);
-    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 t1 = _mm512_fmadd_ps(n1, minus_step, clamped1);
-    const __m512 t2 = _mm512_fmadd_ps(n2, minus_step, clamped2);
-    const __m512 t3 = _mm512_fmadd_ps(n3, minus_step, clamped3);
-    const __m512 highest_terms0 = _mm512_add_ps(t0, scaled_exp_c4);
-    const __m512 highest_terms1 = _mm512_add_ps(t1, scaled_exp_c4);
-    const __m512 highest_terms2 = _mm512_add_ps(t2, scaled_exp_c4);
-    const __m512 highest_terms3 = _mm512_add_ps(t3, scaled_exp_c4);
-    const __m512 horner3_0 = _mm512_fmadd_ps(highest_terms0, t0, scaled_exp_c3);
-    const __m512 horner3_1 = _mm512_fmadd_ps(highest_terms1, t1, scaled_exp_c3);
-    const __m512 horner3_2 = _mm512_fmadd_ps(highest_terms2, t2, scaled_exp_c3);
-    const __m512 horner3_3 = _mm512_fmadd_ps(highest_terms3, t3, scaled_exp_c3);
-    const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
-    const __m512 horner2_1 = _mm512_fmadd_ps(horner3_1, t1, scaled_exp_c2);
-    const __m512 horner2_2 = _mm512_fmadd_ps(horner3_2, t2, scaled_exp_c2);
-    const __m512 horner2_3 = _mm512_fmadd_ps(horner3_3, t3, scaled_exp_c2);
-    const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
-    const __m512 horner1_1 = _mm512_fmadd_ps(horner2_1, t1, scaled_exp_c1);
-    const __m512 horner1_2 = _mm512_fmadd_ps(horner2_2, t2, scaled_exp_c1);
-    const __m512 horner1_3 = _mm512_fmadd_ps(horner2_3, t3, scaled_exp_c1);
-    const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-    const __m512 exp_t1 = _mm512_fmadd_ps(horner1_1, t1, scaled_exp_c0);
-    const __m512 exp_t2 = _mm512_fmadd_ps(horner1_2, t2, scaled_exp_c0);
-    const __m512 exp_t3 = _mm512_fmadd_ps(horner1_3, t3, scaled_exp_c0);
-    const __m512 y0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below0, negligible, _CMP_LT_OQ),
-        _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
-        kiln_avx512_f32_pow2(shifted0))), constant));
-    const __m512 y1 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below1, negligible, _CMP_LT_OQ),
-        _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t1,
-        kiln_avx512_f32_pow2(shifted1))), constant));
-    const __m512 y2 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below2, negligible, _CMP_LT_OQ),
-        _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t2,
-        kiln_avx512_f32_pow2(shifted2))), constant));
-    const __m512 y3 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below3, negligible, _CMP_LT_OQ),
-        _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t3,
-        kiln_avx512_f32_pow2(shifted3))), constant));
-    _mm512_storeu_ps(y + i, y0);
-    _mm512_storeu_ps(y + i + 16, y1);
-    _mm512_storeu_ps(y + i + 32, y2);
-    _mm512_storeu_ps(y + i + 48, y3);
-  }
-  for (; n - i >= 16; i += 16) {
-    const __m512 x0 = _mm512_loadu_ps(x + i);
-    const __m512 below0 = _mm512_sub_ps(x0, top);
-    const __m512 clamped0 = _mm512_max_ps(vanishing, below0);
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 highest_terms0 = _mm512_add_ps(t0, scaled_exp_c4);
-    const __m512 horner3_0 = _mm512_fmadd_ps(highest_terms0, t0, scaled_exp_c3);
-    const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
-    const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
-    const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-    const __m512 y0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below0, negligible, _CMP_LT_OQ),
-        _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
-        kiln_avx512_f32_pow2(shifted0))), constant));
-    _mm512_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
-    const __m512 x0 = kiln_load_words(x + i, n - i);
-    const __m512 below0 = _mm512_sub_ps(x0, top);
-    const __m512 clamped0 = _mm512_max_ps(vanishing, below0);
-    const __m512 shifted0 = _mm512_fmadd_ps(clamped0, per_step, magic);
-    const __m512 n0 = _mm512_sub_ps(shifted0, magic);
-    const __m512 t0 = _mm512_fmadd_ps(n0, minus_step, clamped0);
-    const __m512 highest_terms0 = _mm512_add_ps(t0, scaled_exp_c4);
-    const __m512 horner3_0 = _mm512_fmadd_ps(highest_terms0, t0, scaled_exp_c3);
-    const __m512 horner2_0 = _mm512_fmadd_ps(horner3_0, t0, scaled_exp_c2);
-    const __m512 horner1_0 = _mm512_fmadd_ps(horner2_0, t0, scaled_exp_c1);
-    const __m512 exp_t0 = _mm512_fmadd_ps(horner1_0, t0, scaled_exp_c0);
-    const __m512 y0 =
-        _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(below0, negligible, _CMP_LT_OQ),
-        _mm512_mul_ps(kiln_avx512_f32_rounded(_mm512_mul_ps(exp_t0,
-        kiln_avx512_f32_pow2(shifted0))), constant));
-    kiln_store_words(y + i, n - i, y0);
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__avx512_x64(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   KILN_ZERO_UPPER_ON_RETURN;
@@ -396,8 +278,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__avx512_x64(size_t n, const fl
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__avx512_x64_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__avx512_x64_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__avx512_x64_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__avx512_x64_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const __m512 row_largest1_lanes0 = _mm512_set1_ps(row_largest1);
   const __m512 top0 =
       _mm512_mask_blend_ps(_mm512_cmp_ps_mask(row_largest1_lanes0, previous_lanes, _CMP_LT_OQ),

@@ -96,7 +96,8 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_largest1(size_t n,
     total2 = vbslq_f32(vcleq_f32(x2, x2), vmaxq_f32(total2, x2), x2);
     total3 = vbslq_f32(vcleq_f32(x3, x3), vmaxq_f32(total3, x3), x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t latest0 = vbslq_f32(vcleq_f32(x0, x0), vmaxq_f32(total0, x0), x0);
     total0 = total1;
@@ -130,7 +131,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_largest1(size_t n,
 }
 
 KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const float32x4_t previous_lanes = vdupq_n_f32(previous);
   const float32x4_t row_largest1_lanes = vdupq_n_f32(row_largest1);
@@ -202,26 +203,30 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(size_t n, con
       const float32x4_t exp_t1 = vfmaq_f32(scaled_exp_c0, horner1_1, t1);
       const float32x4_t exp_t2 = vfmaq_f32(scaled_exp_c0, horner1_2, t2);
       const float32x4_t exp_t3 = vfmaq_f32(scaled_exp_c0, horner1_3, t3);
-      const float32x4_t y0 =
+      const float32x4_t terms0 =
           kiln_neon_f32_zero_where(vcltq_f32(below0, negligible),
           vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0))),
           constant));
-      const float32x4_t y1 =
+      const float32x4_t terms1 =
           kiln_neon_f32_zero_where(vcltq_f32(below1, negligible),
           vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t1, kiln_neon_f32_pow2(shifted1))),
           constant));
-      const float32x4_t y2 =
+      const float32x4_t terms2 =
           kiln_neon_f32_zero_where(vcltq_f32(below2, negligible),
           vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t2, kiln_neon_f32_pow2(shifted2))),
           constant));
-      const float32x4_t y3 =
+      const float32x4_t terms3 =
           kiln_neon_f32_zero_where(vcltq_f32(below3, negligible),
           vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t3, kiln_neon_f32_pow2(shifted3))),
           constant));
-      total0 = vaddq_f32(total0, kiln_neon_f32_rounded(y0));
-      total1 = vaddq_f32(total1, kiln_neon_f32_rounded(y1));
-      total2 = vaddq_f32(total2, kiln_neon_f32_rounded(y2));
-      total3 = vaddq_f32(total3, kiln_neon_f32_rounded(y3));
+      vst1q_f32(y + i, terms0);
+      vst1q_f32(y + i + 4, terms1);
+      vst1q_f32(y + i + 8, terms2);
+      vst1q_f32(y + i + 12, terms3);
+      total0 = vaddq_f32(total0, kiln_neon_f32_rounded(terms0));
+      total1 = vaddq_f32(total1, kiln_neon_f32_rounded(terms1));
+      total2 = vaddq_f32(total2, kiln_neon_f32_rounded(terms2));
+      total3 = vaddq_f32(total3, kiln_neon_f32_rounded(terms3));
     }
     for (; i + 4 <= end; i += 4) {
       const float32x4_t x0 = vld1q_f32(x + i);
@@ -235,11 +240,12 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(size_t n, con
       const float32x4_t horner2_0 = vfmaq_f32(scaled_exp_c2, horner3_0, t0);
       const float32x4_t horner1_0 = vfmaq_f32(scaled_exp_c1, horner2_0, t0);
       const float32x4_t exp_t0 = vfmaq_f32(scaled_exp_c0, horner1_0, t0);
-      const float32x4_t y0 =
+      const float32x4_t terms0 =
           kiln_neon_f32_zero_where(vcltq_f32(below0, negligible),
           vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0))),
           constant));
-      const float32x4_t latest0 = vaddq_f32(total0, kiln_neon_f32_rounded(y0));
+      vst1q_f32(y + i, terms0);
+      const float32x4_t latest0 = vaddq_f32(total0, kiln_neon_f32_rounded(terms0));
       total0 = total1;
       total1 = total2;
       total2 = total3;
@@ -258,13 +264,14 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(size_t n, con
       const float32x4_t horner2_0 = vfmaq_f32(scaled_exp_c2, horner3_0, t0);
       const float32x4_t horner1_0 = vfmaq_f32(scaled_exp_c1, horner2_0, t0);
       const float32x4_t exp_t0 = vfmaq_f32(scaled_exp_c0, horner1_0, t0);
-      const float32x4_t y0 =
+      const float32x4_t terms0 =
           kiln_neon_f32_zero_where(vcltq_f32(below0, negligible),
           vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0))),
           constant));
+      kiln_neon_f32_store_partial(y, i, count, terms0);
       const float32x4_t latest0 =
-          vaddq_f32(total0, kiln_neon_f32_rounded(vbslq_f32(kiln_neon_f32_first_lanes(count), y0,
-          zero)));
+          vaddq_f32(total0, kiln_neon_f32_rounded(vbslq_f32(kiln_neon_f32_first_lanes(count),
+          terms0, zero)));
       total0 = total1;
       total1 = total2;
       total2 = total3;
@@ -283,131 +290,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(size_t n, con
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;
 }
 
-KILN_INLINE void kiln_f32_online_softmax_ukernel__neonfma_x16_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const float32x4_t previous_lanes = vdupq_n_f32(previous);
-  const float32x4_t row_largest1_lanes = vdupq_n_f32(row_largest1);
-  const float32x4_t top =
-      vbslq_f32(vcltq_f32(row_largest1_lanes, previous_lanes), previous_lanes,
-      vbslq_f32(vcleq_f32(previous_lanes, row_largest1_lanes), row_largest1_lanes,
-      vaddq_f32(row_largest1_lanes, previous_lanes)));
-  const float32x4_t negligible = vdupq_n_f32(-60.0f);
-  const float32x4_t vanishing = vdupq_n_f32(-88.02969f);
-  const float32x4_t per_step = vdupq_n_f32(1.442695f);
-  const float32x4_t magic = vdupq_n_f32(12583039.0f);
-  const float32x4_t minus_step = vdupq_n_f32(-0.6931472f);
-  const float32x4_t scaled_exp_c4 = vdupq_n_f32(5.0288577f);
-  const float32x4_t scaled_exp_c3 = vdupq_n_f32(20.000673f);
-  const float32x4_t scaled_exp_c2 = vdupq_n_f32(59.998898f);
-  const float32x4_t scaled_exp_c1 = vdupq_n_f32(119.99997f);
-  const float32x4_t scaled_exp_c0 = vdupq_n_f32(120.0f);
-  const float32x4_t constant = vdupq_n_f32(0.008333334f);
-
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t x1 = vld1q_f32(x + i + 4);
-    const float32x4_t x2 = vld1q_f32(x + i + 8);
-    const float32x4_t x3 = vld1q_f32(x + i + 12);
-    const float32x4_t below0 = vsubq_f32(x0, top);
-    const float32x4_t below1 = vsubq_f32(x1, top);
-    const float32x4_t below2 = vsubq_f32(x2, top);
-    const float32x4_t below3 = vsubq_f32(x3, top);
-    const float32x4_t clamped0 = vmaxq_f32(below0, vanishing);
-    const float32x4_t clamped1 = vmaxq_f32(below1, vanishing);
-    const float32x4_t clamped2 = vmaxq_f32(below2, vanishing);
-    const float32x4_t clamped3 = vmaxq_f32(below3, vanishing);
-    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-    const float32x4_t shifted1 = vfmaq_f32(magic, clamped1, per_step);
-    const float32x4_t shifted2 = vfmaq_f32(magic, clamped2, per_step);
-    const float32x4_t shifted3 = vfmaq_f32(magic, clamped3, per_step);
-    const float32x4_t n0 = vsubq_f32(shifted0, magic);
-    const float32x4_t n1 = vsubq_f32(shifted1, magic);
-    const float32x4_t n2 = vsubq_f32(shifted2, magic);
-    const float32x4_t n3 = vsubq_f32(shifted3, magic);
-    const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
-    const float32x4_t t1 = vfmaq_f32(clamped1, n1, minus_step);
-    const float32x4_t t2 = vfmaq_f32(clamped2, n2, minus_step);
-    const float32x4_t t3 = vfmaq_f32(clamped3, n3, minus_step);
-    const float32x4_t highest_terms0 = vaddq_f32(t0, scaled_exp_c4);
-    const float32x4_t highest_terms1 = vaddq_f32(t1, scaled_exp_c4);
-    const float32x4_t highest_terms2 = vaddq_f32(t2, scaled_exp_c4);
-    const float32x4_t highest_terms3 = vaddq_f32(t3, scaled_exp_c4);
-    const float32x4_t horner3_0 = vfmaq_f32(scaled_exp_c3, highest_terms0, t0);
-    const float32x4_t horner3_1 = vfmaq_f32(scaled_exp_c3, highest_terms1, t1);
-    const float32x4_t horner3_2 = vfmaq_f32(scaled_exp_c3, highest_terms2, t2);
-    const float32x4_t horner3_3 = vfmaq_f32(scaled_exp_c3, highest_terms3, t3);
-    const float32x4_t horner2_0 = vfmaq_f32(scaled_exp_c2, horner3_0, t0);
-    const float32x4_t horner2_1 = vfmaq_f32(scaled_exp_c2, horner3_1, t1);
-    const float32x4_t horner2_2 = vfmaq_f32(scaled_exp_c2, horner3_2, t2);
-    const float32x4_t horner2_3 = vfmaq_f32(scaled_exp_c2, horner3_3, t3);
-    const float32x4_t horner1_0 = vfmaq_f32(scaled_exp_c1, horner2_0, t0);
-    const float32x4_t horner1_1 = vfmaq_f32(scaled_exp_c1, horner2_1, t1);
-    const float32x4_t horner1_2 = vfmaq_f32(scaled_exp_c1, horner2_2, t2);
-    const float32x4_t horner1_3 = vfmaq_f32(scaled_exp_c1, horner2_3, t3);
-    const float32x4_t exp_t0 = vfmaq_f32(scaled_exp_c0, horner1_0, t0);
-    const float32x4_t exp_t1 = vfmaq_f32(scaled_exp_c0, horner1_1, t1);
-    const float32x4_t exp_t2 = vfmaq_f32(scaled_exp_c0, horner1_2, t2);
-    const float32x4_t exp_t3 = vfmaq_f32(scaled_exp_c0, horner1_3, t3);
-    const float32x4_t y0 =
-        kiln_neon_f32_zero_where(vcltq_f32(below0, negligible),
-        vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0))),
-        constant));
-    const float32x4_t y1 =
-        kiln_neon_f32_zero_where(vcltq_f32(below1, negligible),
-        vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t1, kiln_neon_f32_pow2(shifted1))),
-        constant));
-    const float32x4_t y2 =
-        kiln_neon_f32_zero_where(vcltq_f32(below2, negligible),
-        vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t2, kiln_neon_f32_pow2(shifted2))),
-        constant));
-    const float32x4_t y3 =
-        kiln_neon_f32_zero_where(vcltq_f32(below3, negligible),
-        vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t3, kiln_neon_f32_pow2(shifted3))),
-        constant));
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t x0 = vld1q_f32(x + i);
-    const float32x4_t below0 = vsubq_f32(x0, top);
-    const float32x4_t clamped0 = vmaxq_f32(below0, vanishing);
-    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-    const float32x4_t n0 = vsubq_f32(shifted0, magic);
-    const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
-    const float32x4_t highest_terms0 = vaddq_f32(t0, scaled_exp_c4);
-    const float32x4_t horner3_0 = vfmaq_f32(scaled_exp_c3, highest_terms0, t0);
-    const float32x4_t horner2_0 = vfmaq_f32(scaled_exp_c2, horner3_0, t0);
-    const float32x4_t horner1_0 = vfmaq_f32(scaled_exp_c1, horner2_0, t0);
-    const float32x4_t exp_t0 = vfmaq_f32(scaled_exp_c0, horner1_0, t0);
-    const float32x4_t y0 =
-        kiln_neon_f32_zero_where(vcltq_f32(below0, negligible),
-        vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0))),
-        constant));
-    vst1q_f32(y + i, y0);
-  }
-  if (i != n) {
-    const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-    const float32x4_t below0 = vsubq_f32(x0, top);
-    const float32x4_t clamped0 = vmaxq_f32(below0, vanishing);
-    const float32x4_t shifted0 = vfmaq_f32(magic, clamped0, per_step);
-    const float32x4_t n0 = vsubq_f32(shifted0, magic);
-    const float32x4_t t0 = vfmaq_f32(clamped0, n0, minus_step);
-    const float32x4_t highest_terms0 = vaddq_f32(t0, scaled_exp_c4);
-    const float32x4_t horner3_0 = vfmaq_f32(scaled_exp_c3, highest_terms0, t0);
-    const float32x4_t horner2_0 = vfmaq_f32(scaled_exp_c2, horner3_0, t0);
-    const float32x4_t horner1_0 = vfmaq_f32(scaled_exp_c1, horner2_0, t0);
-    const float32x4_t exp_t0 = vfmaq_f32(scaled_exp_c0, horner1_0, t0);
-    const float32x4_t y0 =
-        kiln_neon_f32_zero_where(vcltq_f32(below0, negligible),
-        vmulq_f32(kiln_neon_f32_rounded(vmulq_f32(exp_t0, kiln_neon_f32_pow2(shifted0))),
-        constant));
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
-  }
-}
-
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__neonfma_x16(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   const float32x4_t previous_lanes = vdupq_n_f32(previous);
@@ -415,8 +297,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__neonfma_x16(size_t n, const f
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__neonfma_x16_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__neonfma_x16_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__neonfma_x16_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const float32x4_t row_largest1_lanes0 = vdupq_n_f32(row_largest1);
   const float32x4_t top0 =
       vbslq_f32(vcltq_f32(row_largest1_lanes0, previous_lanes), previous_lanes,

@@ -68,7 +68,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__rvv_x1v_largest1(size_t n, con
 }
 
 KILN_INLINE void kiln_f32_online_softmax_ukernel__rvv_x1v_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   const vfloat32m2_t previous_lanes = __riscv_vfmv_v_f_f32m2(previous, SIZE_MAX);
   const vfloat32m2_t row_largest1_lanes = __riscv_vfmv_v_f_f32m2(row_largest1, SIZE_MAX);
@@ -112,12 +112,13 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__rvv_x1v_sum2(size_t n, const f
         const vfloat32m2_t horner2_0 = __riscv_vfmacc(scaled_exp_c2, horner3_0, t0, SIZE_MAX);
         const vfloat32m2_t horner1_0 = __riscv_vfmacc(scaled_exp_c1, horner2_0, t0, SIZE_MAX);
         const vfloat32m2_t exp_t0 = __riscv_vfmacc(scaled_exp_c0, horner1_0, t0, SIZE_MAX);
-        const vfloat32m2_t y0 =
+        const vfloat32m2_t terms0 =
             __riscv_vmerge(__riscv_vfmul(__riscv_vfmul(exp_t0, kiln_rvv_f32_pow2(shifted0),
             SIZE_MAX), constant, SIZE_MAX), zero, __riscv_vmflt(below0, negligible, SIZE_MAX),
             SIZE_MAX);
+        __riscv_vse32(y + i, terms0, count);
         total0 =
-            __riscv_vfadd(total0, __riscv_vmerge(zero, y0,
+            __riscv_vfadd(total0, __riscv_vmerge(zero, terms0,
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
             SIZE_MAX);
       }
@@ -139,49 +140,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__rvv_x1v_sum2(size_t n, const f
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;
 }
 
-KILN_INLINE void kiln_f32_online_softmax_ukernel__rvv_x1v_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const vfloat32m2_t previous_lanes = __riscv_vfmv_v_f_f32m2(previous, SIZE_MAX);
-  const vfloat32m2_t row_largest1_lanes = __riscv_vfmv_v_f_f32m2(row_largest1, SIZE_MAX);
-  const vfloat32m2_t top =
-      __riscv_vmerge(__riscv_vmerge(__riscv_vfadd(row_largest1_lanes, previous_lanes, SIZE_MAX),
-      row_largest1_lanes, __riscv_vmfle(previous_lanes, row_largest1_lanes, SIZE_MAX), SIZE_MAX),
-      previous_lanes, __riscv_vmflt(row_largest1_lanes, previous_lanes, SIZE_MAX), SIZE_MAX);
-  const vfloat32m2_t negligible = __riscv_vfmv_v_f_f32m2(-60.0f, SIZE_MAX);
-  const vfloat32m2_t vanishing = __riscv_vfmv_v_f_f32m2(-88.02969f, SIZE_MAX);
-  const vfloat32m2_t per_step = __riscv_vfmv_v_f_f32m2(1.442695f, SIZE_MAX);
-  const vfloat32m2_t magic = __riscv_vfmv_v_f_f32m2(12583039.0f, SIZE_MAX);
-  const vfloat32m2_t minus_step = __riscv_vfmv_v_f_f32m2(-0.6931472f, SIZE_MAX);
-  const vfloat32m2_t scaled_exp_c4 = __riscv_vfmv_v_f_f32m2(5.0288577f, SIZE_MAX);
-  const vfloat32m2_t scaled_exp_c3 = __riscv_vfmv_v_f_f32m2(20.000673f, SIZE_MAX);
-  const vfloat32m2_t scaled_exp_c2 = __riscv_vfmv_v_f_f32m2(59.998898f, SIZE_MAX);
-  const vfloat32m2_t scaled_exp_c1 = __riscv_vfmv_v_f_f32m2(119.99997f, SIZE_MAX);
-  const vfloat32m2_t scaled_exp_c0 = __riscv_vfmv_v_f_f32m2(120.0f, SIZE_MAX);
-  const vfloat32m2_t constant = __riscv_vfmv_v_f_f32m2(0.008333334f, SIZE_MAX);
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-
-  size_t i = 0;
-  for (; i < n; i += lanes) {
-    const size_t count = n - i < lanes ? n - i : lanes;
-    const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-    const vfloat32m2_t below0 = __riscv_vfsub(x0, top, SIZE_MAX);
-    const vfloat32m2_t clamped0 = kiln_rvv_f32_at_least(below0, vanishing);
-    const vfloat32m2_t shifted0 = __riscv_vfmacc(magic, clamped0, per_step, SIZE_MAX);
-    const vfloat32m2_t n0 = __riscv_vfsub(shifted0, magic, SIZE_MAX);
-    const vfloat32m2_t t0 = __riscv_vfmacc(clamped0, n0, minus_step, SIZE_MAX);
-    const vfloat32m2_t highest_terms0 = __riscv_vfadd(t0, scaled_exp_c4, SIZE_MAX);
-    const vfloat32m2_t horner3_0 = __riscv_vfmacc(scaled_exp_c3, highest_terms0, t0, SIZE_MAX);
-    const vfloat32m2_t horner2_0 = __riscv_vfmacc(scaled_exp_c2, horner3_0, t0, SIZE_MAX);
-    const vfloat32m2_t horner1_0 = __riscv_vfmacc(scaled_exp_c1, horner2_0, t0, SIZE_MAX);
-    const vfloat32m2_t exp_t0 = __riscv_vfmacc(scaled_exp_c0, horner1_0, t0, SIZE_MAX);
-    const vfloat32m2_t y0 =
-        __riscv_vmerge(__riscv_vfmul(__riscv_vfmul(exp_t0, kiln_rvv_f32_pow2(shifted0), SIZE_MAX),
-        constant, SIZE_MAX), zero, __riscv_vmflt(below0, negligible, SIZE_MAX), SIZE_MAX);
-    __riscv_vse32(y + i, y0, count);
-  }
-}
-
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__rvv_x1v(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   const vfloat32m2_t previous_lanes = __riscv_vfmv_v_f_f32m2(previous, SIZE_MAX);
@@ -189,8 +147,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__rvv_x1v(size_t n, const float
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__rvv_x1v_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__rvv_x1v_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__rvv_x1v_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__rvv_x1v_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const vfloat32m2_t row_largest1_lanes0 = __riscv_vfmv_v_f_f32m2(row_largest1, SIZE_MAX);
   const vfloat32m2_t top0 =
       __riscv_vmerge(__riscv_vmerge(__riscv_vfadd(row_largest1_lanes0, previous_lanes, SIZE_MAX),

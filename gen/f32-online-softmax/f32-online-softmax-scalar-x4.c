@@ -88,7 +88,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__scalar_x4_largest1(size_t n, c
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_online_softmax_ukernel__scalar_x4_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const float zero = 0.0f;
   const float top =
       (row_largest1 < previous) ? previous : ((previous <=
@@ -159,18 +159,22 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__scalar_x4_sum2(size_t n, const
         const float exp_t1 = kiln_scalar_f32_rounded(horner1_1 * t1) + scaled_exp_c0;
         const float exp_t2 = kiln_scalar_f32_rounded(horner1_2 * t2) + scaled_exp_c0;
         const float exp_t3 = kiln_scalar_f32_rounded(horner1_3 * t3) + scaled_exp_c0;
-        const float y0 =
+        const float terms0 =
             (below0 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t0 * kiln_scalar_f32_pow2(shifted0)) * constant);
-        const float y1 =
+        const float terms1 =
             (below1 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t1 * kiln_scalar_f32_pow2(shifted1)) * constant);
-        const float y2 =
+        const float terms2 =
             (below2 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t2 * kiln_scalar_f32_pow2(shifted2)) * constant);
-        const float y3 =
+        const float terms3 =
             (below3 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t3 * kiln_scalar_f32_pow2(shifted3)) * constant);
-        total0 = total0 + kiln_scalar_f32_rounded(y0);
-        total1 = total1 + kiln_scalar_f32_rounded(y1);
-        total2 = total2 + kiln_scalar_f32_rounded(y2);
-        total3 = total3 + kiln_scalar_f32_rounded(y3);
+        y[i] = terms0;
+        y[i + 4] = terms1;
+        y[i + 8] = terms2;
+        y[i + 12] = terms3;
+        total0 = total0 + kiln_scalar_f32_rounded(terms0);
+        total1 = total1 + kiln_scalar_f32_rounded(terms1);
+        total2 = total2 + kiln_scalar_f32_rounded(terms2);
+        total3 = total3 + kiln_scalar_f32_rounded(terms3);
       }
       for (; i + 1 <= end; i += 4) {
         const float x0 = x[i];
@@ -184,9 +188,10 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__scalar_x4_sum2(size_t n, const
         const float horner2_0 = kiln_scalar_f32_rounded(horner3_0 * t0) + scaled_exp_c2;
         const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + scaled_exp_c1;
         const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + scaled_exp_c0;
-        const float y0 =
+        const float terms0 =
             (below0 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t0 * kiln_scalar_f32_pow2(shifted0)) * constant);
-        const float latest0 = total0 + kiln_scalar_f32_rounded(y0);
+        y[i] = terms0;
+        const float latest0 = total0 + kiln_scalar_f32_rounded(terms0);
         total0 = total1;
         total1 = total2;
         total2 = total3;
@@ -212,109 +217,12 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__scalar_x4_sum2(size_t n, const
 }
 
 KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_online_softmax_ukernel__scalar_x4_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const float top =
-      (row_largest1 < previous) ? previous : ((previous <=
-      row_largest1) ? row_largest1 : (row_largest1 + previous));
-  const float negligible = -60.0f;
-  const float vanishing = -88.02969f;
-  const float per_step = 1.442695f;
-  const float magic = 12583039.0f;
-  const float minus_step = -0.6931472f;
-  const float scaled_exp_c4 = 5.0288577f;
-  const float scaled_exp_c3 = 20.000673f;
-  const float scaled_exp_c2 = 59.998898f;
-  const float scaled_exp_c1 = 119.99997f;
-  const float scaled_exp_c0 = 120.0f;
-  const float constant = 0.008333334f;
-  const float zero = 0.0f;
-
-  size_t i = 0;
-  for (; n - i >= 4; i += 4) {
-    const float x0 = x[i];
-    const float x1 = x[i + 1];
-    const float x2 = x[i + 2];
-    const float x3 = x[i + 3];
-    const float below0 = x0 - top;
-    const float below1 = x1 - top;
-    const float below2 = x2 - top;
-    const float below3 = x3 - top;
-    const float clamped0 = kiln_scalar_f32_at_least(below0, vanishing);
-    const float clamped1 = kiln_scalar_f32_at_least(below1, vanishing);
-    const float clamped2 = kiln_scalar_f32_at_least(below2, vanishing);
-    const float clamped3 = kiln_scalar_f32_at_least(below3, vanishing);
-    const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
-    const float shifted1 = kiln_scalar_f32_rounded(clamped1 * per_step) + magic;
-    const float shifted2 = kiln_scalar_f32_rounded(clamped2 * per_step) + magic;
-    const float shifted3 = kiln_scalar_f32_rounded(clamped3 * per_step) + magic;
-    const float n0 = shifted0 - magic;
-    const float n1 = shifted1 - magic;
-    const float n2 = shifted2 - magic;
-    const float n3 = shifted3 - magic;
-    const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-    const float t1 = kiln_scalar_f32_rounded(n1 * minus_step) + clamped1;
-    const float t2 = kiln_scalar_f32_rounded(n2 * minus_step) + clamped2;
-    const float t3 = kiln_scalar_f32_rounded(n3 * minus_step) + clamped3;
-    const float highest_terms0 = t0 + scaled_exp_c4;
-    const float highest_terms1 = t1 + scaled_exp_c4;
-    const float highest_terms2 = t2 + scaled_exp_c4;
-    const float highest_terms3 = t3 + scaled_exp_c4;
-    const float horner3_0 = kiln_scalar_f32_rounded(highest_terms0 * t0) + scaled_exp_c3;
-    const float horner3_1 = kiln_scalar_f32_rounded(highest_terms1 * t1) + scaled_exp_c3;
-    const float horner3_2 = kiln_scalar_f32_rounded(highest_terms2 * t2) + scaled_exp_c3;
-    const float horner3_3 = kiln_scalar_f32_rounded(highest_terms3 * t3) + scaled_exp_c3;
-    const float horner2_0 = kiln_scalar_f32_rounded(horner3_0 * t0) + scaled_exp_c2;
-    const float horner2_1 = kiln_scalar_f32_rounded(horner3_1 * t1) + scaled_exp_c2;
-    const float horner2_2 = kiln_scalar_f32_rounded(horner3_2 * t2) + scaled_exp_c2;
-    const float horner2_3 = kiln_scalar_f32_rounded(horner3_3 * t3) + scaled_exp_c2;
-    const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + scaled_exp_c1;
-    const float horner1_1 = kiln_scalar_f32_rounded(horner2_1 * t1) + scaled_exp_c1;
-    const float horner1_2 = kiln_scalar_f32_rounded(horner2_2 * t2) + scaled_exp_c1;
-    const float horner1_3 = kiln_scalar_f32_rounded(horner2_3 * t3) + scaled_exp_c1;
-    const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + scaled_exp_c0;
-    const float exp_t1 = kiln_scalar_f32_rounded(horner1_1 * t1) + scaled_exp_c0;
-    const float exp_t2 = kiln_scalar_f32_rounded(horner1_2 * t2) + scaled_exp_c0;
-    const float exp_t3 = kiln_scalar_f32_rounded(horner1_3 * t3) + scaled_exp_c0;
-    const float y0 =
-        (below0 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t0 * kiln_scalar_f32_pow2(shifted0)) * constant);
-    const float y1 =
-        (below1 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t1 * kiln_scalar_f32_pow2(shifted1)) * constant);
-    const float y2 =
-        (below2 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t2 * kiln_scalar_f32_pow2(shifted2)) * constant);
-    const float y3 =
-        (below3 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t3 * kiln_scalar_f32_pow2(shifted3)) * constant);
-    y[i] = y0;
-    y[i + 1] = y1;
-    y[i + 2] = y2;
-    y[i + 3] = y3;
-  }
-  for (; i < n; i++) {
-    const float x0 = x[i];
-    const float below0 = x0 - top;
-    const float clamped0 = kiln_scalar_f32_at_least(below0, vanishing);
-    const float shifted0 = kiln_scalar_f32_rounded(clamped0 * per_step) + magic;
-    const float n0 = shifted0 - magic;
-    const float t0 = kiln_scalar_f32_rounded(n0 * minus_step) + clamped0;
-    const float highest_terms0 = t0 + scaled_exp_c4;
-    const float horner3_0 = kiln_scalar_f32_rounded(highest_terms0 * t0) + scaled_exp_c3;
-    const float horner2_0 = kiln_scalar_f32_rounded(horner3_0 * t0) + scaled_exp_c2;
-    const float horner1_0 = kiln_scalar_f32_rounded(horner2_0 * t0) + scaled_exp_c1;
-    const float exp_t0 = kiln_scalar_f32_rounded(horner1_0 * t0) + scaled_exp_c0;
-    const float y0 =
-        (below0 < negligible) ? zero : (kiln_scalar_f32_rounded(exp_t0 * kiln_scalar_f32_pow2(shifted0)) * constant);
-    y[i] = y0;
-  }
-}
-
-KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__scalar_x4(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__scalar_x4_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__scalar_x4_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__scalar_x4_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__scalar_x4_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const float top0 =
       (row_largest1 < previous) ? previous : ((previous <=
       row_largest1) ? row_largest1 : (row_largest1 + previous));

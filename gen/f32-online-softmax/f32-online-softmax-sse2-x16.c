@@ -89,7 +89,8 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_largest1(size_t n, co
     total2 = kiln_sse2_f32_select(_mm_cmple_ps(x2, x2), _mm_max_ps(x2, total2), x2);
     total3 = kiln_sse2_f32_select(_mm_cmple_ps(x3, x3), _mm_max_ps(x3, total3), x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 latest0 = kiln_sse2_f32_select(_mm_cmple_ps(x0, x0), _mm_max_ps(x0, total0), x0);
     total0 = total1;
@@ -127,7 +128,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_largest1(size_t n, co
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128 previous_lanes = _mm_set1_ps(previous);
   const __m128 row_largest1_lanes = _mm_set1_ps(row_largest1);
@@ -219,26 +220,30 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_sum2(size_t n, const 
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_2, t2)), scaled_exp_c0);
       const __m128 exp_t3 =
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_3, t3)), scaled_exp_c0);
-      const __m128 y0 =
+      const __m128 terms0 =
           _mm_andnot_ps(_mm_cmplt_ps(below0, negligible),
           _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0))),
           constant));
-      const __m128 y1 =
+      const __m128 terms1 =
           _mm_andnot_ps(_mm_cmplt_ps(below1, negligible),
           _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t1, kiln_sse2_f32_pow2(shifted1))),
           constant));
-      const __m128 y2 =
+      const __m128 terms2 =
           _mm_andnot_ps(_mm_cmplt_ps(below2, negligible),
           _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t2, kiln_sse2_f32_pow2(shifted2))),
           constant));
-      const __m128 y3 =
+      const __m128 terms3 =
           _mm_andnot_ps(_mm_cmplt_ps(below3, negligible),
           _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t3, kiln_sse2_f32_pow2(shifted3))),
           constant));
-      total0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(y0));
-      total1 = _mm_add_ps(total1, kiln_sse2_f32_rounded(y1));
-      total2 = _mm_add_ps(total2, kiln_sse2_f32_rounded(y2));
-      total3 = _mm_add_ps(total3, kiln_sse2_f32_rounded(y3));
+      _mm_storeu_ps(y + i, terms0);
+      _mm_storeu_ps(y + i + 4, terms1);
+      _mm_storeu_ps(y + i + 8, terms2);
+      _mm_storeu_ps(y + i + 12, terms3);
+      total0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(terms0));
+      total1 = _mm_add_ps(total1, kiln_sse2_f32_rounded(terms1));
+      total2 = _mm_add_ps(total2, kiln_sse2_f32_rounded(terms2));
+      total3 = _mm_add_ps(total3, kiln_sse2_f32_rounded(terms3));
     }
     for (; i + 4 <= end; i += 4) {
       const __m128 x0 = _mm_loadu_ps(x + i);
@@ -257,11 +262,12 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_sum2(size_t n, const 
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
       const __m128 exp_t0 =
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-      const __m128 y0 =
+      const __m128 terms0 =
           _mm_andnot_ps(_mm_cmplt_ps(below0, negligible),
           _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0))),
           constant));
-      const __m128 latest0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(y0));
+      _mm_storeu_ps(y + i, terms0);
+      const __m128 latest0 = _mm_add_ps(total0, kiln_sse2_f32_rounded(terms0));
       total0 = total1;
       total1 = total2;
       total2 = total3;
@@ -285,13 +291,14 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_sum2(size_t n, const 
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
       const __m128 exp_t0 =
           _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-      const __m128 y0 =
+      const __m128 terms0 =
           _mm_andnot_ps(_mm_cmplt_ps(below0, negligible),
           _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0))),
           constant));
+      kiln_sse2_f32_store_partial(y, i, count, terms0);
       const __m128 latest0 =
           _mm_add_ps(total0, kiln_sse2_f32_rounded(kiln_sse2_f32_select(_mm_cmplt_ps(_mm_setr_ps(0,
-          1, 2, 3), _mm_set1_ps((float)(int)count)), y0, zero)));
+          1, 2, 3), _mm_set1_ps((float)(int)count)), terms0, zero)));
       total0 = total1;
       total1 = total2;
       total2 = total3;
@@ -311,162 +318,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_sum2(size_t n, const 
 }
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_online_softmax_ukernel__sse2_x16_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const __m128 previous_lanes = _mm_set1_ps(previous);
-  const __m128 row_largest1_lanes = _mm_set1_ps(row_largest1);
-  const __m128 top =
-      kiln_sse2_f32_select(_mm_cmplt_ps(row_largest1_lanes, previous_lanes), previous_lanes,
-      kiln_sse2_f32_select(_mm_cmple_ps(previous_lanes, row_largest1_lanes), row_largest1_lanes,
-      _mm_add_ps(row_largest1_lanes, previous_lanes)));
-  const __m128 negligible = _mm_set1_ps(-60.0f);
-  const __m128 vanishing = _mm_set1_ps(-88.02969f);
-  const __m128 per_step = _mm_set1_ps(1.442695f);
-  const __m128 magic = _mm_set1_ps(12583039.0f);
-  const __m128 minus_step = _mm_set1_ps(-0.6931472f);
-  const __m128 scaled_exp_c4 = _mm_set1_ps(5.0288577f);
-  const __m128 scaled_exp_c3 = _mm_set1_ps(20.000673f);
-  const __m128 scaled_exp_c2 = _mm_set1_ps(59.998898f);
-  const __m128 scaled_exp_c1 = _mm_set1_ps(119.99997f);
-  const __m128 scaled_exp_c0 = _mm_set1_ps(120.0f);
-  const __m128 constant = _mm_set1_ps(0.008333334f);
-
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 x1 = _mm_loadu_ps(x + i + 4);
-    const __m128 x2 = _mm_loadu_ps(x + i + 8);
-    const __m128 x3 = _mm_loadu_ps(x + i + 12);
-    const __m128 below0 = _mm_sub_ps(x0, top);
-    const __m128 below1 = _mm_sub_ps(x1, top);
-    const __m128 below2 = _mm_sub_ps(x2, top);
-    const __m128 below3 = _mm_sub_ps(x3, top);
-    const __m128 clamped0 = _mm_max_ps(vanishing, below0);
-    const __m128 clamped1 = _mm_max_ps(vanishing, below1);
-    const __m128 clamped2 = _mm_max_ps(vanishing, below2);
-    const __m128 clamped3 = _mm_max_ps(vanishing, below3);
-    const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-    const __m128 shifted1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped1, per_step)), magic);
-    const __m128 shifted2 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped2, per_step)), magic);
-    const __m128 shifted3 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped3, per_step)), magic);
-    const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 n1 = _mm_sub_ps(shifted1, magic);
-    const __m128 n2 = _mm_sub_ps(shifted2, magic);
-    const __m128 n3 = _mm_sub_ps(shifted3, magic);
-    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 t1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n1, minus_step)), clamped1);
-    const __m128 t2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n2, minus_step)), clamped2);
-    const __m128 t3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n3, minus_step)), clamped3);
-    const __m128 highest_terms0 = _mm_add_ps(t0, scaled_exp_c4);
-    const __m128 highest_terms1 = _mm_add_ps(t1, scaled_exp_c4);
-    const __m128 highest_terms2 = _mm_add_ps(t2, scaled_exp_c4);
-    const __m128 highest_terms3 = _mm_add_ps(t3, scaled_exp_c4);
-    const __m128 horner3_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(highest_terms0, t0)), scaled_exp_c3);
-    const __m128 horner3_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(highest_terms1, t1)), scaled_exp_c3);
-    const __m128 horner3_2 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(highest_terms2, t2)), scaled_exp_c3);
-    const __m128 horner3_3 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(highest_terms3, t3)), scaled_exp_c3);
-    const __m128 horner2_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_0, t0)), scaled_exp_c2);
-    const __m128 horner2_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_1, t1)), scaled_exp_c2);
-    const __m128 horner2_2 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_2, t2)), scaled_exp_c2);
-    const __m128 horner2_3 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_3, t3)), scaled_exp_c2);
-    const __m128 horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
-    const __m128 horner1_1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_1, t1)), scaled_exp_c1);
-    const __m128 horner1_2 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_2, t2)), scaled_exp_c1);
-    const __m128 horner1_3 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_3, t3)), scaled_exp_c1);
-    const __m128 exp_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-    const __m128 exp_t1 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_1, t1)), scaled_exp_c0);
-    const __m128 exp_t2 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_2, t2)), scaled_exp_c0);
-    const __m128 exp_t3 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_3, t3)), scaled_exp_c0);
-    const __m128 y0 =
-        _mm_andnot_ps(_mm_cmplt_ps(below0, negligible),
-        _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0))),
-        constant));
-    const __m128 y1 =
-        _mm_andnot_ps(_mm_cmplt_ps(below1, negligible),
-        _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t1, kiln_sse2_f32_pow2(shifted1))),
-        constant));
-    const __m128 y2 =
-        _mm_andnot_ps(_mm_cmplt_ps(below2, negligible),
-        _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t2, kiln_sse2_f32_pow2(shifted2))),
-        constant));
-    const __m128 y3 =
-        _mm_andnot_ps(_mm_cmplt_ps(below3, negligible),
-        _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t3, kiln_sse2_f32_pow2(shifted3))),
-        constant));
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 x0 = _mm_loadu_ps(x + i);
-    const __m128 below0 = _mm_sub_ps(x0, top);
-    const __m128 clamped0 = _mm_max_ps(vanishing, below0);
-    const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-    const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 highest_terms0 = _mm_add_ps(t0, scaled_exp_c4);
-    const __m128 horner3_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(highest_terms0, t0)), scaled_exp_c3);
-    const __m128 horner2_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_0, t0)), scaled_exp_c2);
-    const __m128 horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
-    const __m128 exp_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-    const __m128 y0 =
-        _mm_andnot_ps(_mm_cmplt_ps(below0, negligible),
-        _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0))),
-        constant));
-    _mm_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
-    const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-    const __m128 below0 = _mm_sub_ps(x0, top);
-    const __m128 clamped0 = _mm_max_ps(vanishing, below0);
-    const __m128 shifted0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(clamped0, per_step)), magic);
-    const __m128 n0 = _mm_sub_ps(shifted0, magic);
-    const __m128 t0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(n0, minus_step)), clamped0);
-    const __m128 highest_terms0 = _mm_add_ps(t0, scaled_exp_c4);
-    const __m128 horner3_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(highest_terms0, t0)), scaled_exp_c3);
-    const __m128 horner2_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner3_0, t0)), scaled_exp_c2);
-    const __m128 horner1_0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner2_0, t0)), scaled_exp_c1);
-    const __m128 exp_t0 =
-        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(horner1_0, t0)), scaled_exp_c0);
-    const __m128 y0 =
-        _mm_andnot_ps(_mm_cmplt_ps(below0, negligible),
-        _mm_mul_ps(kiln_sse2_f32_rounded(_mm_mul_ps(exp_t0, kiln_sse2_f32_pow2(shifted0))),
-        constant));
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
-  }
-}
-
-KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__sse2_x16(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   const __m128 previous_lanes = _mm_set1_ps(previous);
@@ -474,8 +325,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__sse2_x16(size_t n, const floa
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__sse2_x16_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__sse2_x16_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__sse2_x16_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__sse2_x16_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const __m128 row_largest1_lanes0 = _mm_set1_ps(row_largest1);
   const __m128 top0 =
       kiln_sse2_f32_select(_mm_cmplt_ps(row_largest1_lanes0, previous_lanes), previous_lanes,

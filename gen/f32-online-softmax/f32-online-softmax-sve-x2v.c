@@ -80,7 +80,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_largest1(size_t n, con
 
 KILN_TARGET("+sve")
 KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const svfloat32_t zero = svdup_f32(0.0f);
   const svfloat32_t previous_lanes = svdup_f32(previous);
   const svfloat32_t row_largest1_lanes = svdup_f32(row_largest1);
@@ -134,16 +134,18 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_sum2(size_t n, const f
         const svfloat32_t horner1_1 = svmad_x(svptrue_b32(), horner2_1, t1, scaled_exp_c1);
         const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, scaled_exp_c0);
         const svfloat32_t exp_t1 = svmad_x(svptrue_b32(), horner1_1, t1, scaled_exp_c0);
-        const svfloat32_t y0 =
+        const svfloat32_t terms0 =
             svsel(svcmplt(svptrue_b32(), below0, negligible), zero,
             svmul_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t0,
             kiln_sve_f32_pow2(shifted0))), constant));
-        const svfloat32_t y1 =
+        const svfloat32_t terms1 =
             svsel(svcmplt(svptrue_b32(), below1, negligible), zero,
             svmul_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t1,
             kiln_sve_f32_pow2(shifted1))), constant));
-        total0 = svadd_x(svptrue_b32(), total0, kiln_sve_f32_rounded(y0));
-        total1 = svadd_x(svptrue_b32(), total1, kiln_sve_f32_rounded(y1));
+        svst1(svwhilelt_b32_u64(0, lanes), y + i, terms0);
+        svst1(svwhilelt_b32_u64(0, lanes), y + i + 8, terms1);
+        total0 = svadd_x(svptrue_b32(), total0, kiln_sve_f32_rounded(terms0));
+        total1 = svadd_x(svptrue_b32(), total1, kiln_sve_f32_rounded(terms1));
       }
       for (; i < end; i += 8) {
         const size_t count = end - i < lanes ? end - i : lanes;
@@ -158,13 +160,14 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_sum2(size_t n, const f
         const svfloat32_t horner2_0 = svmad_x(svptrue_b32(), horner3_0, t0, scaled_exp_c2);
         const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), horner2_0, t0, scaled_exp_c1);
         const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, scaled_exp_c0);
-        const svfloat32_t y0 =
+        const svfloat32_t terms0 =
             svsel(svcmplt(svptrue_b32(), below0, negligible), zero,
             svmul_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t0,
             kiln_sve_f32_pow2(shifted0))), constant));
+        svst1(svwhilelt_b32_u64(0, count), y + i, terms0);
         const svfloat32_t latest0 =
             svadd_x(svptrue_b32(), total0, kiln_sve_f32_rounded(svsel(svwhilelt_b32_u64(0, count),
-            y0, zero)));
+            terms0, zero)));
         total0 = total1;
         total1 = latest0;
       }
@@ -189,85 +192,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_sum2(size_t n, const f
 }
 
 KILN_TARGET("+sve")
-KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const size_t lanes = svcntw();
-  const svfloat32_t previous_lanes = svdup_f32(previous);
-  const svfloat32_t row_largest1_lanes = svdup_f32(row_largest1);
-  const svfloat32_t top =
-      svsel(svcmplt(svptrue_b32(), row_largest1_lanes, previous_lanes), previous_lanes,
-      svsel(svcmple(svptrue_b32(), previous_lanes, row_largest1_lanes), row_largest1_lanes,
-      svadd_x(svptrue_b32(), row_largest1_lanes, previous_lanes)));
-  const svfloat32_t negligible = svdup_f32(-60.0f);
-  const svfloat32_t vanishing = svdup_f32(-88.02969f);
-  const svfloat32_t per_step = svdup_f32(1.442695f);
-  const svfloat32_t magic = svdup_f32(12583039.0f);
-  const svfloat32_t minus_step = svdup_f32(-0.6931472f);
-  const svfloat32_t scaled_exp_c4 = svdup_f32(5.0288577f);
-  const svfloat32_t scaled_exp_c3 = svdup_f32(20.000673f);
-  const svfloat32_t scaled_exp_c2 = svdup_f32(59.998898f);
-  const svfloat32_t scaled_exp_c1 = svdup_f32(119.99997f);
-  const svfloat32_t scaled_exp_c0 = svdup_f32(120.0f);
-  const svfloat32_t constant = svdup_f32(0.008333334f);
-  const svfloat32_t zero = svdup_f32(0.0f);
-
-  size_t i = 0;
-  for (; n - i >= 2 * lanes; i += 2 * lanes) {
-    const svfloat32_t x0 = svld1(svptrue_b32(), x + i);
-    const svfloat32_t x1 = svld1(svptrue_b32(), x + i + lanes);
-    const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, top);
-    const svfloat32_t below1 = svsub_x(svptrue_b32(), x1, top);
-    const svfloat32_t clamped0 = svmax_x(svptrue_b32(), below0, vanishing);
-    const svfloat32_t clamped1 = svmax_x(svptrue_b32(), below1, vanishing);
-    const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
-    const svfloat32_t shifted1 = svmad_x(svptrue_b32(), clamped1, per_step, magic);
-    const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
-    const svfloat32_t n1 = svsub_x(svptrue_b32(), shifted1, magic);
-    const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step, clamped0);
-    const svfloat32_t t1 = svmad_x(svptrue_b32(), n1, minus_step, clamped1);
-    const svfloat32_t highest_terms0 = svadd_x(svptrue_b32(), t0, scaled_exp_c4);
-    const svfloat32_t highest_terms1 = svadd_x(svptrue_b32(), t1, scaled_exp_c4);
-    const svfloat32_t horner3_0 = svmad_x(svptrue_b32(), highest_terms0, t0, scaled_exp_c3);
-    const svfloat32_t horner3_1 = svmad_x(svptrue_b32(), highest_terms1, t1, scaled_exp_c3);
-    const svfloat32_t horner2_0 = svmad_x(svptrue_b32(), horner3_0, t0, scaled_exp_c2);
-    const svfloat32_t horner2_1 = svmad_x(svptrue_b32(), horner3_1, t1, scaled_exp_c2);
-    const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), horner2_0, t0, scaled_exp_c1);
-    const svfloat32_t horner1_1 = svmad_x(svptrue_b32(), horner2_1, t1, scaled_exp_c1);
-    const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, scaled_exp_c0);
-    const svfloat32_t exp_t1 = svmad_x(svptrue_b32(), horner1_1, t1, scaled_exp_c0);
-    const svfloat32_t y0 =
-        svsel(svcmplt(svptrue_b32(), below0, negligible), zero,
-        svmul_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t0,
-        kiln_sve_f32_pow2(shifted0))), constant));
-    const svfloat32_t y1 =
-        svsel(svcmplt(svptrue_b32(), below1, negligible), zero,
-        svmul_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t1,
-        kiln_sve_f32_pow2(shifted1))), constant));
-    svst1(svptrue_b32(), y + i, y0);
-    svst1(svptrue_b32(), y + i + lanes, y1);
-  }
-  for (; i < n; i += lanes) {
-    const size_t count = n - i < lanes ? n - i : lanes;
-    const svfloat32_t x0 = svld1(svwhilelt_b32_u64(0, count), x + i);
-    const svfloat32_t below0 = svsub_x(svptrue_b32(), x0, top);
-    const svfloat32_t clamped0 = svmax_x(svptrue_b32(), below0, vanishing);
-    const svfloat32_t shifted0 = svmad_x(svptrue_b32(), clamped0, per_step, magic);
-    const svfloat32_t n0 = svsub_x(svptrue_b32(), shifted0, magic);
-    const svfloat32_t t0 = svmad_x(svptrue_b32(), n0, minus_step, clamped0);
-    const svfloat32_t highest_terms0 = svadd_x(svptrue_b32(), t0, scaled_exp_c4);
-    const svfloat32_t horner3_0 = svmad_x(svptrue_b32(), highest_terms0, t0, scaled_exp_c3);
-    const svfloat32_t horner2_0 = svmad_x(svptrue_b32(), horner3_0, t0, scaled_exp_c2);
-    const svfloat32_t horner1_0 = svmad_x(svptrue_b32(), horner2_0, t0, scaled_exp_c1);
-    const svfloat32_t exp_t0 = svmad_x(svptrue_b32(), horner1_0, t0, scaled_exp_c0);
-    const svfloat32_t y0 =
-        svsel(svcmplt(svptrue_b32(), below0, negligible), zero,
-        svmul_x(svptrue_b32(), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), exp_t0,
-        kiln_sve_f32_pow2(shifted0))), constant));
-    svst1(svwhilelt_b32_u64(0, count), y + i, y0);
-  }
-}
-
-KILN_TARGET("+sve")
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__sve_x2v(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   const svfloat32_t previous_lanes = svdup_f32(previous);
@@ -275,8 +199,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__sve_x2v(size_t n, const float
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__sve_x2v_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__sve_x2v_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__sve_x2v_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__sve_x2v_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const svfloat32_t row_largest1_lanes0 = svdup_f32(row_largest1);
   const svfloat32_t top0 =
       svsel(svcmplt(svptrue_b32(), row_largest1_lanes0, previous_lanes), previous_lanes,

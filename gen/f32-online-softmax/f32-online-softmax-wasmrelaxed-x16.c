@@ -59,7 +59,8 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_largest1(size_
     total2 = wasm_v128_bitselect(wasm_f32x4_pmax(total2, x2), x2, wasm_f32x4_le(x2, x2));
     total3 = wasm_v128_bitselect(wasm_f32x4_pmax(total3, x3), x3, wasm_f32x4_le(x3, x3));
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t latest0 =
         wasm_v128_bitselect(wasm_f32x4_pmax(total0, x0), x0, wasm_f32x4_le(x0, x0));
@@ -99,7 +100,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_largest1(size_
 }
 
 KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n, const float* x,
-    float previous, float row_largest1, float* row_sum2) {
+    float previous, float* y, float row_largest1, float* row_sum2) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t previous_lanes = wasm_f32x4_splat(previous);
   const v128_t row_largest1_lanes = wasm_f32x4_splat(row_largest1);
@@ -172,22 +173,26 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n,
       const v128_t exp_t1 = wasm_f32x4_relaxed_madd(horner1_1, t1, scaled_exp_c0);
       const v128_t exp_t2 = wasm_f32x4_relaxed_madd(horner1_2, t2, scaled_exp_c0);
       const v128_t exp_t3 = wasm_f32x4_relaxed_madd(horner1_3, t3, scaled_exp_c0);
-      const v128_t y0 =
+      const v128_t terms0 =
           wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)),
           constant), wasm_f32x4_lt(below0, negligible));
-      const v128_t y1 =
+      const v128_t terms1 =
           wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t1, wasm_i32x4_shl(shifted1, 23)),
           constant), wasm_f32x4_lt(below1, negligible));
-      const v128_t y2 =
+      const v128_t terms2 =
           wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t2, wasm_i32x4_shl(shifted2, 23)),
           constant), wasm_f32x4_lt(below2, negligible));
-      const v128_t y3 =
+      const v128_t terms3 =
           wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t3, wasm_i32x4_shl(shifted3, 23)),
           constant), wasm_f32x4_lt(below3, negligible));
-      total0 = wasm_f32x4_add(total0, y0);
-      total1 = wasm_f32x4_add(total1, y1);
-      total2 = wasm_f32x4_add(total2, y2);
-      total3 = wasm_f32x4_add(total3, y3);
+      wasm_v128_store(y + i, terms0);
+      wasm_v128_store(y + i + 4, terms1);
+      wasm_v128_store(y + i + 8, terms2);
+      wasm_v128_store(y + i + 12, terms3);
+      total0 = wasm_f32x4_add(total0, terms0);
+      total1 = wasm_f32x4_add(total1, terms1);
+      total2 = wasm_f32x4_add(total2, terms2);
+      total3 = wasm_f32x4_add(total3, terms3);
     }
     for (; i + 4 <= end; i += 4) {
       const v128_t x0 = wasm_v128_load(x + i);
@@ -201,10 +206,11 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n,
       const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
       const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
       const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-      const v128_t y0 =
+      const v128_t terms0 =
           wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)),
           constant), wasm_f32x4_lt(below0, negligible));
-      const v128_t latest0 = wasm_f32x4_add(total0, y0);
+      wasm_v128_store(y + i, terms0);
+      const v128_t latest0 = wasm_f32x4_add(total0, terms0);
       total0 = total1;
       total1 = total2;
       total2 = total3;
@@ -223,11 +229,12 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n,
       const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
       const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
       const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-      const v128_t y0 =
+      const v128_t terms0 =
           wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)),
           constant), wasm_f32x4_lt(below0, negligible));
+      kiln_wasmsimd_f32_store_partial(y, i, count, terms0);
       const v128_t latest0 =
-          wasm_f32x4_add(total0, wasm_v128_bitselect(y0, zero,
+          wasm_f32x4_add(total0, wasm_v128_bitselect(terms0, zero,
           wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
       total0 = total1;
       total1 = total2;
@@ -248,126 +255,6 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(size_t n,
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;
 }
 
-KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, const float* x,
-    float previous, float* y, float row_largest1) {
-  const v128_t previous_lanes = wasm_f32x4_splat(previous);
-  const v128_t row_largest1_lanes = wasm_f32x4_splat(row_largest1);
-  const v128_t top =
-      wasm_v128_bitselect(previous_lanes, wasm_v128_bitselect(row_largest1_lanes,
-      wasm_f32x4_add(row_largest1_lanes, previous_lanes),
-      wasm_f32x4_le(previous_lanes, row_largest1_lanes)),
-      wasm_f32x4_lt(row_largest1_lanes, previous_lanes));
-  const v128_t negligible = wasm_f32x4_splat(-60.0f);
-  const v128_t vanishing = wasm_f32x4_splat(-88.02969f);
-  const v128_t per_step = wasm_f32x4_splat(1.442695f);
-  const v128_t magic = wasm_f32x4_splat(12583039.0f);
-  const v128_t minus_step = wasm_f32x4_splat(-0.6931472f);
-  const v128_t scaled_exp_c4 = wasm_f32x4_splat(5.0288577f);
-  const v128_t scaled_exp_c3 = wasm_f32x4_splat(20.000673f);
-  const v128_t scaled_exp_c2 = wasm_f32x4_splat(59.998898f);
-  const v128_t scaled_exp_c1 = wasm_f32x4_splat(119.99997f);
-  const v128_t scaled_exp_c0 = wasm_f32x4_splat(120.0f);
-  const v128_t constant = wasm_f32x4_splat(0.008333334f);
-
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t x1 = wasm_v128_load(x + i + 4);
-    const v128_t x2 = wasm_v128_load(x + i + 8);
-    const v128_t x3 = wasm_v128_load(x + i + 12);
-    const v128_t below0 = wasm_f32x4_sub(x0, top);
-    const v128_t below1 = wasm_f32x4_sub(x1, top);
-    const v128_t below2 = wasm_f32x4_sub(x2, top);
-    const v128_t below3 = wasm_f32x4_sub(x3, top);
-    const v128_t clamped0 = wasm_f32x4_pmax(below0, vanishing);
-    const v128_t clamped1 = wasm_f32x4_pmax(below1, vanishing);
-    const v128_t clamped2 = wasm_f32x4_pmax(below2, vanishing);
-    const v128_t clamped3 = wasm_f32x4_pmax(below3, vanishing);
-    const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
-    const v128_t shifted1 = wasm_f32x4_relaxed_madd(clamped1, per_step, magic);
-    const v128_t shifted2 = wasm_f32x4_relaxed_madd(clamped2, per_step, magic);
-    const v128_t shifted3 = wasm_f32x4_relaxed_madd(clamped3, per_step, magic);
-    const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t n1 = wasm_f32x4_sub(shifted1, magic);
-    const v128_t n2 = wasm_f32x4_sub(shifted2, magic);
-    const v128_t n3 = wasm_f32x4_sub(shifted3, magic);
-    const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t t1 = wasm_f32x4_relaxed_madd(n1, minus_step, clamped1);
-    const v128_t t2 = wasm_f32x4_relaxed_madd(n2, minus_step, clamped2);
-    const v128_t t3 = wasm_f32x4_relaxed_madd(n3, minus_step, clamped3);
-    const v128_t highest_terms0 = wasm_f32x4_add(t0, scaled_exp_c4);
-    const v128_t highest_terms1 = wasm_f32x4_add(t1, scaled_exp_c4);
-    const v128_t highest_terms2 = wasm_f32x4_add(t2, scaled_exp_c4);
-    const v128_t highest_terms3 = wasm_f32x4_add(t3, scaled_exp_c4);
-    const v128_t horner3_0 = wasm_f32x4_relaxed_madd(highest_terms0, t0, scaled_exp_c3);
-    const v128_t horner3_1 = wasm_f32x4_relaxed_madd(highest_terms1, t1, scaled_exp_c3);
-    const v128_t horner3_2 = wasm_f32x4_relaxed_madd(highest_terms2, t2, scaled_exp_c3);
-    const v128_t horner3_3 = wasm_f32x4_relaxed_madd(highest_terms3, t3, scaled_exp_c3);
-    const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
-    const v128_t horner2_1 = wasm_f32x4_relaxed_madd(horner3_1, t1, scaled_exp_c2);
-    const v128_t horner2_2 = wasm_f32x4_relaxed_madd(horner3_2, t2, scaled_exp_c2);
-    const v128_t horner2_3 = wasm_f32x4_relaxed_madd(horner3_3, t3, scaled_exp_c2);
-    const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
-    const v128_t horner1_1 = wasm_f32x4_relaxed_madd(horner2_1, t1, scaled_exp_c1);
-    const v128_t horner1_2 = wasm_f32x4_relaxed_madd(horner2_2, t2, scaled_exp_c1);
-    const v128_t horner1_3 = wasm_f32x4_relaxed_madd(horner2_3, t3, scaled_exp_c1);
-    const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-    const v128_t exp_t1 = wasm_f32x4_relaxed_madd(horner1_1, t1, scaled_exp_c0);
-    const v128_t exp_t2 = wasm_f32x4_relaxed_madd(horner1_2, t2, scaled_exp_c0);
-    const v128_t exp_t3 = wasm_f32x4_relaxed_madd(horner1_3, t3, scaled_exp_c0);
-    const v128_t y0 =
-        wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)),
-        constant), wasm_f32x4_lt(below0, negligible));
-    const v128_t y1 =
-        wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t1, wasm_i32x4_shl(shifted1, 23)),
-        constant), wasm_f32x4_lt(below1, negligible));
-    const v128_t y2 =
-        wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t2, wasm_i32x4_shl(shifted2, 23)),
-        constant), wasm_f32x4_lt(below2, negligible));
-    const v128_t y3 =
-        wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t3, wasm_i32x4_shl(shifted3, 23)),
-        constant), wasm_f32x4_lt(below3, negligible));
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t x0 = wasm_v128_load(x + i);
-    const v128_t below0 = wasm_f32x4_sub(x0, top);
-    const v128_t clamped0 = wasm_f32x4_pmax(below0, vanishing);
-    const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
-    const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t highest_terms0 = wasm_f32x4_add(t0, scaled_exp_c4);
-    const v128_t horner3_0 = wasm_f32x4_relaxed_madd(highest_terms0, t0, scaled_exp_c3);
-    const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
-    const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
-    const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-    const v128_t y0 =
-        wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)),
-        constant), wasm_f32x4_lt(below0, negligible));
-    wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
-    const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-    const v128_t below0 = wasm_f32x4_sub(x0, top);
-    const v128_t clamped0 = wasm_f32x4_pmax(below0, vanishing);
-    const v128_t shifted0 = wasm_f32x4_relaxed_madd(clamped0, per_step, magic);
-    const v128_t n0 = wasm_f32x4_sub(shifted0, magic);
-    const v128_t t0 = wasm_f32x4_relaxed_madd(n0, minus_step, clamped0);
-    const v128_t highest_terms0 = wasm_f32x4_add(t0, scaled_exp_c4);
-    const v128_t horner3_0 = wasm_f32x4_relaxed_madd(highest_terms0, t0, scaled_exp_c3);
-    const v128_t horner2_0 = wasm_f32x4_relaxed_madd(horner3_0, t0, scaled_exp_c2);
-    const v128_t horner1_0 = wasm_f32x4_relaxed_madd(horner2_0, t0, scaled_exp_c1);
-    const v128_t exp_t0 = wasm_f32x4_relaxed_madd(horner1_0, t0, scaled_exp_c0);
-    const v128_t y0 =
-        wasm_v128_andnot(wasm_f32x4_mul(wasm_f32x4_mul(exp_t0, wasm_i32x4_shl(shifted0, 23)),
-        constant), wasm_f32x4_lt(below0, negligible));
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
-  }
-}
-
 KILN_ALIGNED void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16(size_t n, const float* x,
     float previous, float* y, float* top, float* total) {
   const v128_t previous_lanes = wasm_f32x4_splat(previous);
@@ -375,8 +262,7 @@ KILN_ALIGNED void kiln_f32_online_softmax_ukernel__wasmrelaxed_x16(size_t n, con
   float row_largest1 = 0;
   kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_largest1(n, x, &row_largest1);
   float row_sum2 = 0;
-  kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(n, x, previous, row_largest1, &row_sum2);
-  kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_store3(n, x, previous, y, row_largest1);
+  kiln_f32_online_softmax_ukernel__wasmrelaxed_x16_sum2(n, x, previous, y, row_largest1, &row_sum2);
   const v128_t row_largest1_lanes0 = wasm_f32x4_splat(row_largest1);
   const v128_t top0 =
       wasm_v128_bitselect(previous_lanes, wasm_v128_bitselect(row_largest1_lanes0,

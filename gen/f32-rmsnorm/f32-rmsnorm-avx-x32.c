@@ -28,10 +28,11 @@ KILN_INLINE __m256 kiln_avx_f32_rounded(__m256 x) {
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
   const float* from = source + at;
-  const float* rest = count > 4 ? from + 4 : from;
-  const size_t last = (count - 1) % 4;
-  const __m128 ragged =
-      _mm_setr_ps(rest[0], rest[last != 0], rest[last < 2 ? last : 2], rest[last]);
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
   return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
       ragged, 1);
 }
@@ -41,8 +42,8 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
 #define KILN_AVX_F32_FIRST_LANES_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
-  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
-  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
+  static const int32_t window[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  return _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(window + 8 - count)));
 }
 #endif
 
@@ -172,50 +173,72 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_store2(size_t n, const float*
       kiln_avx_f32_rounded(_mm256_mul_ps(zero, mean_square)));
 
   if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 32; i += 32) {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
-      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-      _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
-      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(x1, factor));
-      _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(x2, factor));
-      _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(x3, factor));
-    }
-    for (; n - i >= 8; i += 8) {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
-    }
-    if (i != n) {
-      const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-      kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(x0, factor));
+    if (n < 8) {
+      if (n != 0) {
+        const __m256 x0 = kiln_avx_f32_load_partial(x, 0, n);
+        kiln_avx_f32_store_partial(y, 0, n, _mm256_mul_ps(x0, factor));
+      }
+    } else {
+      const size_t end = n % 8 == 0 ? n : n - n % 8 - 8;
+      size_t i = 0;
+      for (; end - i >= 32; i += 32) {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 x1 = _mm256_loadu_ps(x + i + 8);
+        const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+        const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+        _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
+        _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(x1, factor));
+        _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(x2, factor));
+        _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(x3, factor));
+      }
+      for (; end - i >= 8; i += 8) {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
+      }
+      if (i != n) {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 x1 = _mm256_loadu_ps(x + n - 8);
+        _mm256_storeu_ps(y + i, _mm256_mul_ps(x0, factor));
+        _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(x1, factor));
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 32; i += 32) {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 x1 = _mm256_loadu_ps(x + i + 8);
-      const __m256 x2 = _mm256_loadu_ps(x + i + 16);
-      const __m256 x3 = _mm256_loadu_ps(x + i + 24);
-      const __m256 weight0 = _mm256_loadu_ps(weight + i);
-      const __m256 weight1 = _mm256_loadu_ps(weight + i + 8);
-      const __m256 weight2 = _mm256_loadu_ps(weight + i + 16);
-      const __m256 weight3 = _mm256_loadu_ps(weight + i + 24);
-      _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
-      _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1));
-      _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_mul_ps(x2, factor), weight2));
-      _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_mul_ps(x3, factor), weight3));
-    }
-    for (; n - i >= 8; i += 8) {
-      const __m256 x0 = _mm256_loadu_ps(x + i);
-      const __m256 weight0 = _mm256_loadu_ps(weight + i);
-      _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
-    }
-    if (i != n) {
-      const __m256 x0 = kiln_avx_f32_load_partial(x, i, n - i);
-      const __m256 weight0 = kiln_avx_f32_load_partial(weight, i, n - i);
-      kiln_avx_f32_store_partial(y, i, n - i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
+    if (n < 8) {
+      if (n != 0) {
+        const __m256 x0 = kiln_avx_f32_load_partial(x, 0, n);
+        const __m256 weight0 = kiln_avx_f32_load_partial(weight, 0, n);
+        kiln_avx_f32_store_partial(y, 0, n, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
+      }
+    } else {
+      const size_t end = n % 8 == 0 ? n : n - n % 8 - 8;
+      size_t i = 0;
+      for (; end - i >= 32; i += 32) {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 x1 = _mm256_loadu_ps(x + i + 8);
+        const __m256 x2 = _mm256_loadu_ps(x + i + 16);
+        const __m256 x3 = _mm256_loadu_ps(x + i + 24);
+        const __m256 weight0 = _mm256_loadu_ps(weight + i);
+        const __m256 weight1 = _mm256_loadu_ps(weight + i + 8);
+        const __m256 weight2 = _mm256_loadu_ps(weight + i + 16);
+        const __m256 weight3 = _mm256_loadu_ps(weight + i + 24);
+        _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
+        _mm256_storeu_ps(y + i + 8, _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1));
+        _mm256_storeu_ps(y + i + 16, _mm256_mul_ps(_mm256_mul_ps(x2, factor), weight2));
+        _mm256_storeu_ps(y + i + 24, _mm256_mul_ps(_mm256_mul_ps(x3, factor), weight3));
+      }
+      for (; end - i >= 8; i += 8) {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 weight0 = _mm256_loadu_ps(weight + i);
+        _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
+      }
+      if (i != n) {
+        const __m256 x0 = _mm256_loadu_ps(x + i);
+        const __m256 x1 = _mm256_loadu_ps(x + n - 8);
+        const __m256 weight0 = _mm256_loadu_ps(weight + i);
+        const __m256 weight1 = _mm256_loadu_ps(weight + n - 8);
+        _mm256_storeu_ps(y + i, _mm256_mul_ps(_mm256_mul_ps(x0, factor), weight0));
+        _mm256_storeu_ps(y + n - 8, _mm256_mul_ps(_mm256_mul_ps(x1, factor), weight1));
+      }
     }
   }
 }

@@ -187,50 +187,72 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_store2(size_t n, const float
       kiln_neon_f32_rounded(vmulq_f32(zero, mean_square)));
 
   if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + i + 8);
-      const float32x4_t x3 = vld1q_f32(x + i + 12);
-      vst1q_f32(y + i, vmulq_f32(x0, factor));
-      vst1q_f32(y + i + 4, vmulq_f32(x1, factor));
-      vst1q_f32(y + i + 8, vmulq_f32(x2, factor));
-      vst1q_f32(y + i + 12, vmulq_f32(x3, factor));
-    }
-    for (; n - i >= 4; i += 4) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      vst1q_f32(y + i, vmulq_f32(x0, factor));
-    }
-    if (i != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(x0, factor));
+    if (n < 4) {
+      if (n != 0) {
+        const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+        kiln_neon_f32_store_partial(y, 0, n, vmulq_f32(x0, factor));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + i + 4);
+        const float32x4_t x2 = vld1q_f32(x + i + 8);
+        const float32x4_t x3 = vld1q_f32(x + i + 12);
+        vst1q_f32(y + i, vmulq_f32(x0, factor));
+        vst1q_f32(y + i + 4, vmulq_f32(x1, factor));
+        vst1q_f32(y + i + 8, vmulq_f32(x2, factor));
+        vst1q_f32(y + i + 12, vmulq_f32(x3, factor));
+      }
+      for (; end - i >= 4; i += 4) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        vst1q_f32(y + i, vmulq_f32(x0, factor));
+      }
+      if (i != n) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + n - 4);
+        vst1q_f32(y + i, vmulq_f32(x0, factor));
+        vst1q_f32(y + n - 4, vmulq_f32(x1, factor));
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t x1 = vld1q_f32(x + i + 4);
-      const float32x4_t x2 = vld1q_f32(x + i + 8);
-      const float32x4_t x3 = vld1q_f32(x + i + 12);
-      const float32x4_t weight0 = vld1q_f32(weight + i);
-      const float32x4_t weight1 = vld1q_f32(weight + i + 4);
-      const float32x4_t weight2 = vld1q_f32(weight + i + 8);
-      const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-      vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
-      vst1q_f32(y + i + 4, vmulq_f32(vmulq_f32(x1, factor), weight1));
-      vst1q_f32(y + i + 8, vmulq_f32(vmulq_f32(x2, factor), weight2));
-      vst1q_f32(y + i + 12, vmulq_f32(vmulq_f32(x3, factor), weight3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const float32x4_t x0 = vld1q_f32(x + i);
-      const float32x4_t weight0 = vld1q_f32(weight + i);
-      vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
-    }
-    if (i != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, n - i);
-      const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, i, n - i);
-      kiln_neon_f32_store_partial(y, i, n - i, vmulq_f32(vmulq_f32(x0, factor), weight0));
+    if (n < 4) {
+      if (n != 0) {
+        const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
+        const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, 0, n);
+        kiln_neon_f32_store_partial(y, 0, n, vmulq_f32(vmulq_f32(x0, factor), weight0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + i + 4);
+        const float32x4_t x2 = vld1q_f32(x + i + 8);
+        const float32x4_t x3 = vld1q_f32(x + i + 12);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t weight1 = vld1q_f32(weight + i + 4);
+        const float32x4_t weight2 = vld1q_f32(weight + i + 8);
+        const float32x4_t weight3 = vld1q_f32(weight + i + 12);
+        vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
+        vst1q_f32(y + i + 4, vmulq_f32(vmulq_f32(x1, factor), weight1));
+        vst1q_f32(y + i + 8, vmulq_f32(vmulq_f32(x2, factor), weight2));
+        vst1q_f32(y + i + 12, vmulq_f32(vmulq_f32(x3, factor), weight3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
+      }
+      if (i != n) {
+        const float32x4_t x0 = vld1q_f32(x + i);
+        const float32x4_t x1 = vld1q_f32(x + n - 4);
+        const float32x4_t weight0 = vld1q_f32(weight + i);
+        const float32x4_t weight1 = vld1q_f32(weight + n - 4);
+        vst1q_f32(y + i, vmulq_f32(vmulq_f32(x0, factor), weight0));
+        vst1q_f32(y + n - 4, vmulq_f32(vmulq_f32(x1, factor), weight1));
+      }
     }
   }
 }

@@ -139,50 +139,72 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_store2(size_t n, const float
       kiln_sse2_f32_rounded(_mm_mul_ps(zero, mean_square)));
 
   if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + i + 8);
-      const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
-      _mm_storeu_ps(y + i + 4, _mm_mul_ps(x1, factor));
-      _mm_storeu_ps(y + i + 8, _mm_mul_ps(x2, factor));
-      _mm_storeu_ps(y + i + 12, _mm_mul_ps(x3, factor));
-    }
-    for (; n - i >= 4; i += 4) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
-    }
-    if (i != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(x0, factor));
+    if (n < 4) {
+      if (n != 0) {
+        const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+        kiln_sse2_f32_store_partial(y, 0, n, _mm_mul_ps(x0, factor));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + i + 4);
+        const __m128 x2 = _mm_loadu_ps(x + i + 8);
+        const __m128 x3 = _mm_loadu_ps(x + i + 12);
+        _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
+        _mm_storeu_ps(y + i + 4, _mm_mul_ps(x1, factor));
+        _mm_storeu_ps(y + i + 8, _mm_mul_ps(x2, factor));
+        _mm_storeu_ps(y + i + 12, _mm_mul_ps(x3, factor));
+      }
+      for (; end - i >= 4; i += 4) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
+      }
+      if (i != n) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + n - 4);
+        _mm_storeu_ps(y + i, _mm_mul_ps(x0, factor));
+        _mm_storeu_ps(y + n - 4, _mm_mul_ps(x1, factor));
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 x1 = _mm_loadu_ps(x + i + 4);
-      const __m128 x2 = _mm_loadu_ps(x + i + 8);
-      const __m128 x3 = _mm_loadu_ps(x + i + 12);
-      const __m128 weight0 = _mm_loadu_ps(weight + i);
-      const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
-      const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
-      const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
-      _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
-      _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_mul_ps(x1, factor), weight1));
-      _mm_storeu_ps(y + i + 8, _mm_mul_ps(_mm_mul_ps(x2, factor), weight2));
-      _mm_storeu_ps(y + i + 12, _mm_mul_ps(_mm_mul_ps(x3, factor), weight3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const __m128 x0 = _mm_loadu_ps(x + i);
-      const __m128 weight0 = _mm_loadu_ps(weight + i);
-      _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
-    }
-    if (i != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(x, i, n - i);
-      const __m128 weight0 = kiln_sse2_f32_load_partial(weight, i, n - i);
-      kiln_sse2_f32_store_partial(y, i, n - i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
+    if (n < 4) {
+      if (n != 0) {
+        const __m128 x0 = kiln_sse2_f32_load_partial(x, 0, n);
+        const __m128 weight0 = kiln_sse2_f32_load_partial(weight, 0, n);
+        kiln_sse2_f32_store_partial(y, 0, n, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + i + 4);
+        const __m128 x2 = _mm_loadu_ps(x + i + 8);
+        const __m128 x3 = _mm_loadu_ps(x + i + 12);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 weight1 = _mm_loadu_ps(weight + i + 4);
+        const __m128 weight2 = _mm_loadu_ps(weight + i + 8);
+        const __m128 weight3 = _mm_loadu_ps(weight + i + 12);
+        _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
+        _mm_storeu_ps(y + i + 4, _mm_mul_ps(_mm_mul_ps(x1, factor), weight1));
+        _mm_storeu_ps(y + i + 8, _mm_mul_ps(_mm_mul_ps(x2, factor), weight2));
+        _mm_storeu_ps(y + i + 12, _mm_mul_ps(_mm_mul_ps(x3, factor), weight3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
+      }
+      if (i != n) {
+        const __m128 x0 = _mm_loadu_ps(x + i);
+        const __m128 x1 = _mm_loadu_ps(x + n - 4);
+        const __m128 weight0 = _mm_loadu_ps(weight + i);
+        const __m128 weight1 = _mm_loadu_ps(weight + n - 4);
+        _mm_storeu_ps(y + i, _mm_mul_ps(_mm_mul_ps(x0, factor), weight0));
+        _mm_storeu_ps(y + n - 4, _mm_mul_ps(_mm_mul_ps(x1, factor), weight1));
+      }
     }
   }
 }

@@ -117,51 +117,73 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(size_t n, const f
       wasm_f32x4_mul(zero, mean_square));
 
   if (weight == NULL) {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + i + 8);
-      const v128_t x3 = wasm_v128_load(x + i + 12);
-      wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
-      wasm_v128_store(y + i + 4, wasm_f32x4_mul(x1, factor));
-      wasm_v128_store(y + i + 8, wasm_f32x4_mul(x2, factor));
-      wasm_v128_store(y + i + 12, wasm_f32x4_mul(x3, factor));
-    }
-    for (; n - i >= 4; i += 4) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
-    }
-    if (i != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(x0, factor));
+    if (n < 4) {
+      if (n != 0) {
+        const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+        kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_mul(x0, factor));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + i + 4);
+        const v128_t x2 = wasm_v128_load(x + i + 8);
+        const v128_t x3 = wasm_v128_load(x + i + 12);
+        wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
+        wasm_v128_store(y + i + 4, wasm_f32x4_mul(x1, factor));
+        wasm_v128_store(y + i + 8, wasm_f32x4_mul(x2, factor));
+        wasm_v128_store(y + i + 12, wasm_f32x4_mul(x3, factor));
+      }
+      for (; end - i >= 4; i += 4) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
+      }
+      if (i != n) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + n - 4);
+        wasm_v128_store(y + i, wasm_f32x4_mul(x0, factor));
+        wasm_v128_store(y + n - 4, wasm_f32x4_mul(x1, factor));
+      }
     }
   } else {
-    size_t i = 0;
-    for (; n - i >= 16; i += 16) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t x1 = wasm_v128_load(x + i + 4);
-      const v128_t x2 = wasm_v128_load(x + i + 8);
-      const v128_t x3 = wasm_v128_load(x + i + 12);
-      const v128_t weight0 = wasm_v128_load(weight + i);
-      const v128_t weight1 = wasm_v128_load(weight + i + 4);
-      const v128_t weight2 = wasm_v128_load(weight + i + 8);
-      const v128_t weight3 = wasm_v128_load(weight + i + 12);
-      wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
-      wasm_v128_store(y + i + 4, wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1));
-      wasm_v128_store(y + i + 8, wasm_f32x4_mul(wasm_f32x4_mul(x2, factor), weight2));
-      wasm_v128_store(y + i + 12, wasm_f32x4_mul(wasm_f32x4_mul(x3, factor), weight3));
-    }
-    for (; n - i >= 4; i += 4) {
-      const v128_t x0 = wasm_v128_load(x + i);
-      const v128_t weight0 = wasm_v128_load(weight + i);
-      wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
-    }
-    if (i != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, n - i);
-      const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, i, n - i);
-      kiln_wasmsimd_f32_store_partial(y, i, n - i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor),
-          weight0));
+    if (n < 4) {
+      if (n != 0) {
+        const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
+        const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, 0, n);
+        kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor),
+            weight0));
+      }
+    } else {
+      const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+      size_t i = 0;
+      for (; end - i >= 16; i += 16) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + i + 4);
+        const v128_t x2 = wasm_v128_load(x + i + 8);
+        const v128_t x3 = wasm_v128_load(x + i + 12);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t weight1 = wasm_v128_load(weight + i + 4);
+        const v128_t weight2 = wasm_v128_load(weight + i + 8);
+        const v128_t weight3 = wasm_v128_load(weight + i + 12);
+        wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
+        wasm_v128_store(y + i + 4, wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1));
+        wasm_v128_store(y + i + 8, wasm_f32x4_mul(wasm_f32x4_mul(x2, factor), weight2));
+        wasm_v128_store(y + i + 12, wasm_f32x4_mul(wasm_f32x4_mul(x3, factor), weight3));
+      }
+      for (; end - i >= 4; i += 4) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
+      }
+      if (i != n) {
+        const v128_t x0 = wasm_v128_load(x + i);
+        const v128_t x1 = wasm_v128_load(x + n - 4);
+        const v128_t weight0 = wasm_v128_load(weight + i);
+        const v128_t weight1 = wasm_v128_load(weight + n - 4);
+        wasm_v128_store(y + i, wasm_f32x4_mul(wasm_f32x4_mul(x0, factor), weight0));
+        wasm_v128_store(y + n - 4, wasm_f32x4_mul(wasm_f32x4_mul(x1, factor), weight1));
+      }
     }
   }
 }

@@ -34,10 +34,11 @@ KILN_INLINE __m256 kiln_avx_f32_rounded(__m256 x) {
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
   const float* from = source + at;
-  const float* rest = count > 4 ? from + 4 : from;
-  const size_t last = (count - 1) % 4;
-  const __m128 ragged =
-      _mm_setr_ps(rest[0], rest[last != 0], rest[last < 2 ? last : 2], rest[last]);
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
   return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
       ragged, 1);
 }
@@ -47,8 +48,8 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
 #define KILN_AVX_F32_FIRST_LANES_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_first_lanes(size_t count) {
-  const __m256 numbers = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
-  return _mm256_cmp_ps(numbers, _mm256_set1_ps((float)(int)count), _CMP_LT_OQ);
+  static const int32_t window[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  return _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(window + 8 - count)));
 }
 #endif
 
@@ -138,7 +139,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx2_x32_largest1(size_t n, const flo
     total2 = _mm256_max_ps(x2, total2);
     total3 = _mm256_max_ps(x3, total3);
   }
-  for (; i + 8 <= n; i += 8) {
+  for (; i < n && n >= 8; i += 8) {
+    if (n - i < 8) i = n - 8;
     const __m256 x0 = _mm256_loadu_ps(x + i);
     const __m256 latest0 = _mm256_max_ps(x0, total0);
     total0 = total1;
@@ -300,30 +302,42 @@ KILN_INLINE void kiln_f32_softmax_ukernel__avx2_x32_store3(size_t n, float* y, f
   const __m256 one = _mm256_set1_ps(1.0f);
   const __m256 factor = _mm256_div_ps(one, row_sum2_lanes);
 
-  size_t i = 0;
-  for (; n - i >= 32; i += 32) {
-    const __m256 stored_y0 = _mm256_loadu_ps(y + i);
-    const __m256 stored_y1 = _mm256_loadu_ps(y + i + 8);
-    const __m256 stored_y2 = _mm256_loadu_ps(y + i + 16);
-    const __m256 stored_y3 = _mm256_loadu_ps(y + i + 24);
-    const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
-    const __m256 y1 = _mm256_mul_ps(stored_y1, factor);
-    const __m256 y2 = _mm256_mul_ps(stored_y2, factor);
-    const __m256 y3 = _mm256_mul_ps(stored_y3, factor);
-    _mm256_storeu_ps(y + i, y0);
-    _mm256_storeu_ps(y + i + 8, y1);
-    _mm256_storeu_ps(y + i + 16, y2);
-    _mm256_storeu_ps(y + i + 24, y3);
-  }
-  for (; n - i >= 8; i += 8) {
-    const __m256 stored_y0 = _mm256_loadu_ps(y + i);
-    const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
-    _mm256_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
-    const __m256 stored_y0 = kiln_avx_f32_load_partial(y, i, n - i);
-    const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
-    kiln_avx_f32_store_partial(y, i, n - i, y0);
+  if (n < 8) {
+    if (n != 0) {
+      const __m256 stored_y0 = kiln_avx_f32_load_partial(y, 0, n);
+      const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+      kiln_avx_f32_store_partial(y, 0, n, y0);
+    }
+  } else {
+    const size_t end = n % 8 == 0 ? n : n - n % 8 - 8;
+    size_t i = 0;
+    for (; end - i >= 32; i += 32) {
+      const __m256 stored_y0 = _mm256_loadu_ps(y + i);
+      const __m256 stored_y1 = _mm256_loadu_ps(y + i + 8);
+      const __m256 stored_y2 = _mm256_loadu_ps(y + i + 16);
+      const __m256 stored_y3 = _mm256_loadu_ps(y + i + 24);
+      const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+      const __m256 y1 = _mm256_mul_ps(stored_y1, factor);
+      const __m256 y2 = _mm256_mul_ps(stored_y2, factor);
+      const __m256 y3 = _mm256_mul_ps(stored_y3, factor);
+      _mm256_storeu_ps(y + i, y0);
+      _mm256_storeu_ps(y + i + 8, y1);
+      _mm256_storeu_ps(y + i + 16, y2);
+      _mm256_storeu_ps(y + i + 24, y3);
+    }
+    for (; end - i >= 8; i += 8) {
+      const __m256 stored_y0 = _mm256_loadu_ps(y + i);
+      const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+      _mm256_storeu_ps(y + i, y0);
+    }
+    if (i != n) {
+      const __m256 stored_y0 = _mm256_loadu_ps(y + i);
+      const __m256 stored_y1 = _mm256_loadu_ps(y + n - 8);
+      const __m256 y0 = _mm256_mul_ps(stored_y0, factor);
+      const __m256 y1 = _mm256_mul_ps(stored_y1, factor);
+      _mm256_storeu_ps(y + i, y0);
+      _mm256_storeu_ps(y + n - 8, y1);
+    }
   }
 }
 

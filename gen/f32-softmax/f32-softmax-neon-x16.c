@@ -98,7 +98,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neon_x16_largest1(size_t n, const flo
     total2 = vmaxq_f32(total2, x2);
     total3 = vmaxq_f32(total3, x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const float32x4_t x0 = vld1q_f32(x + i);
     const float32x4_t latest0 = vmaxq_f32(total0, x0);
     total0 = total1;
@@ -295,30 +296,42 @@ KILN_INLINE void kiln_f32_softmax_ukernel__neon_x16_store3(size_t n, float* y, f
   const float32x4_t one = vdupq_n_f32(1.0f);
   const float32x4_t factor = kiln_neon_f32_exact_div(one, row_sum2_lanes);
 
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const float32x4_t stored_y0 = vld1q_f32(y + i);
-    const float32x4_t stored_y1 = vld1q_f32(y + i + 4);
-    const float32x4_t stored_y2 = vld1q_f32(y + i + 8);
-    const float32x4_t stored_y3 = vld1q_f32(y + i + 12);
-    const float32x4_t y0 = vmulq_f32(stored_y0, factor);
-    const float32x4_t y1 = vmulq_f32(stored_y1, factor);
-    const float32x4_t y2 = vmulq_f32(stored_y2, factor);
-    const float32x4_t y3 = vmulq_f32(stored_y3, factor);
-    vst1q_f32(y + i, y0);
-    vst1q_f32(y + i + 4, y1);
-    vst1q_f32(y + i + 8, y2);
-    vst1q_f32(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
-    const float32x4_t stored_y0 = vld1q_f32(y + i);
-    const float32x4_t y0 = vmulq_f32(stored_y0, factor);
-    vst1q_f32(y + i, y0);
-  }
-  if (i != n) {
-    const float32x4_t stored_y0 = kiln_neon_f32_load_partial(y, i, n - i);
-    const float32x4_t y0 = vmulq_f32(stored_y0, factor);
-    kiln_neon_f32_store_partial(y, i, n - i, y0);
+  if (n < 4) {
+    if (n != 0) {
+      const float32x4_t stored_y0 = kiln_neon_f32_load_partial(y, 0, n);
+      const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+      kiln_neon_f32_store_partial(y, 0, n, y0);
+    }
+  } else {
+    const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+    size_t i = 0;
+    for (; end - i >= 16; i += 16) {
+      const float32x4_t stored_y0 = vld1q_f32(y + i);
+      const float32x4_t stored_y1 = vld1q_f32(y + i + 4);
+      const float32x4_t stored_y2 = vld1q_f32(y + i + 8);
+      const float32x4_t stored_y3 = vld1q_f32(y + i + 12);
+      const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+      const float32x4_t y1 = vmulq_f32(stored_y1, factor);
+      const float32x4_t y2 = vmulq_f32(stored_y2, factor);
+      const float32x4_t y3 = vmulq_f32(stored_y3, factor);
+      vst1q_f32(y + i, y0);
+      vst1q_f32(y + i + 4, y1);
+      vst1q_f32(y + i + 8, y2);
+      vst1q_f32(y + i + 12, y3);
+    }
+    for (; end - i >= 4; i += 4) {
+      const float32x4_t stored_y0 = vld1q_f32(y + i);
+      const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+      vst1q_f32(y + i, y0);
+    }
+    if (i != n) {
+      const float32x4_t stored_y0 = vld1q_f32(y + i);
+      const float32x4_t stored_y1 = vld1q_f32(y + n - 4);
+      const float32x4_t y0 = vmulq_f32(stored_y0, factor);
+      const float32x4_t y1 = vmulq_f32(stored_y1, factor);
+      vst1q_f32(y + i, y0);
+      vst1q_f32(y + n - 4, y1);
+    }
   }
 }
 

@@ -85,7 +85,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_largest1(size_t n, const flo
     total2 = _mm_max_ps(x2, total2);
     total3 = _mm_max_ps(x3, total3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const __m128 x0 = _mm_loadu_ps(x + i);
     const __m128 latest0 = _mm_max_ps(x0, total0);
     total0 = total1;
@@ -278,30 +279,42 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_store3(size_t n, float* y, f
   const __m128 one = _mm_set1_ps(1.0f);
   const __m128 factor = _mm_div_ps(one, row_sum2_lanes);
 
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const __m128 stored_y0 = _mm_loadu_ps(y + i);
-    const __m128 stored_y1 = _mm_loadu_ps(y + i + 4);
-    const __m128 stored_y2 = _mm_loadu_ps(y + i + 8);
-    const __m128 stored_y3 = _mm_loadu_ps(y + i + 12);
-    const __m128 y0 = _mm_mul_ps(stored_y0, factor);
-    const __m128 y1 = _mm_mul_ps(stored_y1, factor);
-    const __m128 y2 = _mm_mul_ps(stored_y2, factor);
-    const __m128 y3 = _mm_mul_ps(stored_y3, factor);
-    _mm_storeu_ps(y + i, y0);
-    _mm_storeu_ps(y + i + 4, y1);
-    _mm_storeu_ps(y + i + 8, y2);
-    _mm_storeu_ps(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
-    const __m128 stored_y0 = _mm_loadu_ps(y + i);
-    const __m128 y0 = _mm_mul_ps(stored_y0, factor);
-    _mm_storeu_ps(y + i, y0);
-  }
-  if (i != n) {
-    const __m128 stored_y0 = kiln_sse2_f32_load_partial(y, i, n - i);
-    const __m128 y0 = _mm_mul_ps(stored_y0, factor);
-    kiln_sse2_f32_store_partial(y, i, n - i, y0);
+  if (n < 4) {
+    if (n != 0) {
+      const __m128 stored_y0 = kiln_sse2_f32_load_partial(y, 0, n);
+      const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+      kiln_sse2_f32_store_partial(y, 0, n, y0);
+    }
+  } else {
+    const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+    size_t i = 0;
+    for (; end - i >= 16; i += 16) {
+      const __m128 stored_y0 = _mm_loadu_ps(y + i);
+      const __m128 stored_y1 = _mm_loadu_ps(y + i + 4);
+      const __m128 stored_y2 = _mm_loadu_ps(y + i + 8);
+      const __m128 stored_y3 = _mm_loadu_ps(y + i + 12);
+      const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+      const __m128 y1 = _mm_mul_ps(stored_y1, factor);
+      const __m128 y2 = _mm_mul_ps(stored_y2, factor);
+      const __m128 y3 = _mm_mul_ps(stored_y3, factor);
+      _mm_storeu_ps(y + i, y0);
+      _mm_storeu_ps(y + i + 4, y1);
+      _mm_storeu_ps(y + i + 8, y2);
+      _mm_storeu_ps(y + i + 12, y3);
+    }
+    for (; end - i >= 4; i += 4) {
+      const __m128 stored_y0 = _mm_loadu_ps(y + i);
+      const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+      _mm_storeu_ps(y + i, y0);
+    }
+    if (i != n) {
+      const __m128 stored_y0 = _mm_loadu_ps(y + i);
+      const __m128 stored_y1 = _mm_loadu_ps(y + n - 4);
+      const __m128 y0 = _mm_mul_ps(stored_y0, factor);
+      const __m128 y1 = _mm_mul_ps(stored_y1, factor);
+      _mm_storeu_ps(y + i, y0);
+      _mm_storeu_ps(y + n - 4, y1);
+    }
   }
 }
 

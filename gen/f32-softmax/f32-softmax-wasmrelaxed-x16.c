@@ -55,7 +55,8 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmrelaxed_x16_largest1(size_t n, co
     total2 = wasm_f32x4_pmax(total2, x2);
     total3 = wasm_f32x4_pmax(total3, x3);
   }
-  for (; i + 4 <= n; i += 4) {
+  for (; i < n && n >= 4; i += 4) {
+    if (n - i < 4) i = n - 4;
     const v128_t x0 = wasm_v128_load(x + i);
     const v128_t latest0 = wasm_f32x4_pmax(total0, x0);
     total0 = total1;
@@ -218,30 +219,42 @@ KILN_INLINE void kiln_f32_softmax_ukernel__wasmrelaxed_x16_store3(size_t n, floa
   const v128_t one = wasm_f32x4_splat(1.0f);
   const v128_t factor = wasm_f32x4_div(one, row_sum2_lanes);
 
-  size_t i = 0;
-  for (; n - i >= 16; i += 16) {
-    const v128_t stored_y0 = wasm_v128_load(y + i);
-    const v128_t stored_y1 = wasm_v128_load(y + i + 4);
-    const v128_t stored_y2 = wasm_v128_load(y + i + 8);
-    const v128_t stored_y3 = wasm_v128_load(y + i + 12);
-    const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
-    const v128_t y1 = wasm_f32x4_mul(stored_y1, factor);
-    const v128_t y2 = wasm_f32x4_mul(stored_y2, factor);
-    const v128_t y3 = wasm_f32x4_mul(stored_y3, factor);
-    wasm_v128_store(y + i, y0);
-    wasm_v128_store(y + i + 4, y1);
-    wasm_v128_store(y + i + 8, y2);
-    wasm_v128_store(y + i + 12, y3);
-  }
-  for (; n - i >= 4; i += 4) {
-    const v128_t stored_y0 = wasm_v128_load(y + i);
-    const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
-    wasm_v128_store(y + i, y0);
-  }
-  if (i != n) {
-    const v128_t stored_y0 = kiln_wasmsimd_f32_load_partial(y, i, n - i);
-    const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
-    kiln_wasmsimd_f32_store_partial(y, i, n - i, y0);
+  if (n < 4) {
+    if (n != 0) {
+      const v128_t stored_y0 = kiln_wasmsimd_f32_load_partial(y, 0, n);
+      const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+      kiln_wasmsimd_f32_store_partial(y, 0, n, y0);
+    }
+  } else {
+    const size_t end = n % 4 == 0 ? n : n - n % 4 - 4;
+    size_t i = 0;
+    for (; end - i >= 16; i += 16) {
+      const v128_t stored_y0 = wasm_v128_load(y + i);
+      const v128_t stored_y1 = wasm_v128_load(y + i + 4);
+      const v128_t stored_y2 = wasm_v128_load(y + i + 8);
+      const v128_t stored_y3 = wasm_v128_load(y + i + 12);
+      const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+      const v128_t y1 = wasm_f32x4_mul(stored_y1, factor);
+      const v128_t y2 = wasm_f32x4_mul(stored_y2, factor);
+      const v128_t y3 = wasm_f32x4_mul(stored_y3, factor);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + i + 4, y1);
+      wasm_v128_store(y + i + 8, y2);
+      wasm_v128_store(y + i + 12, y3);
+    }
+    for (; end - i >= 4; i += 4) {
+      const v128_t stored_y0 = wasm_v128_load(y + i);
+      const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+      wasm_v128_store(y + i, y0);
+    }
+    if (i != n) {
+      const v128_t stored_y0 = wasm_v128_load(y + i);
+      const v128_t stored_y1 = wasm_v128_load(y + n - 4);
+      const v128_t y0 = wasm_f32x4_mul(stored_y0, factor);
+      const v128_t y1 = wasm_f32x4_mul(stored_y1, factor);
+      wasm_v128_store(y + i, y0);
+      wasm_v128_store(y + n - 4, y1);
+    }
   }
 }
 

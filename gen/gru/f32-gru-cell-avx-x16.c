@@ -197,9 +197,9 @@ KILN_INLINE void kiln_f32_gru_cell_ukernel__avx_x16_step(size_t i, size_t count,
 }
 
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_gru_cell_ukernel__avx_x16_step_whole_tile(size_t i, const float* xz,
-    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
-    const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_cell_ukernel__avx_x16_step_whole_tile(size_t i, size_t last,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
   const __m256 saturated_high = _mm256_set1_ps(44.36142f);
   const __m256 per_step = _mm256_set1_ps(-0.7213475f);
@@ -220,19 +220,19 @@ KILN_INLINE void kiln_f32_gru_cell_ukernel__avx_x16_step_whole_tile(size_t i, co
   const __m256 negligible_state = _mm256_set1_ps(8.881784e-16f);
 
   const __m256 xz0 = _mm256_loadu_ps(xz + i);
-  const __m256 xz1 = _mm256_loadu_ps(xz + i + 8);
+  const __m256 xz1 = _mm256_loadu_ps(xz + last);
   const __m256 xr0 = _mm256_loadu_ps(xr + i);
-  const __m256 xr1 = _mm256_loadu_ps(xr + i + 8);
+  const __m256 xr1 = _mm256_loadu_ps(xr + last);
   const __m256 xn0 = _mm256_loadu_ps(xn + i);
-  const __m256 xn1 = _mm256_loadu_ps(xn + i + 8);
+  const __m256 xn1 = _mm256_loadu_ps(xn + last);
   const __m256 hz0 = _mm256_loadu_ps(hz + i);
-  const __m256 hz1 = _mm256_loadu_ps(hz + i + 8);
+  const __m256 hz1 = _mm256_loadu_ps(hz + last);
   const __m256 hr0 = _mm256_loadu_ps(hr + i);
-  const __m256 hr1 = _mm256_loadu_ps(hr + i + 8);
+  const __m256 hr1 = _mm256_loadu_ps(hr + last);
   const __m256 hn0 = _mm256_loadu_ps(hn + i);
-  const __m256 hn1 = _mm256_loadu_ps(hn + i + 8);
+  const __m256 hn1 = _mm256_loadu_ps(hn + last);
   const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
-  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + i + 8);
+  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + last);
   const __m256 r_x0 = _mm256_add_ps(xr0, hr0);
   const __m256 r_x1 = _mm256_add_ps(xr1, hr1);
   const __m256 r_stretched0 = _mm256_add_ps(r_x0, r_x0);
@@ -374,7 +374,7 @@ KILN_INLINE void kiln_f32_gru_cell_ukernel__avx_x16_step_whole_tile(size_t i, co
   const __m256 h1 =
       _mm256_andnot_ps(_mm256_cmp_ps(magnitude1, negligible_state, _CMP_LT_OQ), state1);
   _mm256_storeu_ps(h + i, h0);
-  _mm256_storeu_ps(h + i + 8, h1);
+  _mm256_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("avx")
@@ -383,11 +383,12 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx_x16(size_t n, const float* xz, 
     float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 16; i += 16) kiln_f32_gru_cell_ukernel__avx_x16_step_whole_tile(i, xz, xr, xn,
-      hz, hr, hn, h_prev, h);
-  for (; n - i >= 8; i += 8) kiln_f32_gru_cell_ukernel__avx_x16_step(i, 0, xz, xr, xn, hz, hr, hn,
-      h_prev, h);
-  if (i != n) kiln_f32_gru_cell_ukernel__avx_x16_step(i, n - i, xz, xr, xn, hz, hr, hn, h_prev, h);
+  if ((n + 7) & 8) {
+    kiln_f32_gru_cell_ukernel__avx_x16_step(0, n < 8 ? n : 0, xz, xr, xn, hz, hr, hn, h_prev, h);
+    i = 8;
+  }
+  for (; i < n; i += 16) kiln_f32_gru_cell_ukernel__avx_x16_step_whole_tile(i,
+      n - i < 16 ? n - 8 : i + 8, xz, xr, xn, hz, hr, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX

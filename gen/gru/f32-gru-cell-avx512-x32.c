@@ -141,9 +141,9 @@ KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step(size_t i, size_t cou
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(size_t i, const float* xz,
-    const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
-    const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(size_t i, size_t last,
+    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
+    const float* hn, const float* h_prev, float* h) {
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
   const __m512 per_step = _mm512_set1_ps(-1.442695f);
   const __m512 magic = _mm512_set1_ps(12583039.0f);
@@ -164,19 +164,19 @@ KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(size_t i,
   const __m512 negligible_state = _mm512_set1_ps(8.881784e-16f);
 
   const __m512 xz0 = _mm512_loadu_ps(xz + i);
-  const __m512 xz1 = _mm512_loadu_ps(xz + i + 16);
+  const __m512 xz1 = _mm512_loadu_ps(xz + last);
   const __m512 xr0 = _mm512_loadu_ps(xr + i);
-  const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
+  const __m512 xr1 = _mm512_loadu_ps(xr + last);
   const __m512 xn0 = _mm512_loadu_ps(xn + i);
-  const __m512 xn1 = _mm512_loadu_ps(xn + i + 16);
+  const __m512 xn1 = _mm512_loadu_ps(xn + last);
   const __m512 hz0 = _mm512_loadu_ps(hz + i);
-  const __m512 hz1 = _mm512_loadu_ps(hz + i + 16);
+  const __m512 hz1 = _mm512_loadu_ps(hz + last);
   const __m512 hr0 = _mm512_loadu_ps(hr + i);
-  const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
+  const __m512 hr1 = _mm512_loadu_ps(hr + last);
   const __m512 hn0 = _mm512_loadu_ps(hn + i);
-  const __m512 hn1 = _mm512_loadu_ps(hn + i + 16);
+  const __m512 hn1 = _mm512_loadu_ps(hn + last);
   const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
+  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + last);
   const __m512 r_x0 = _mm512_add_ps(xr0, hr0);
   const __m512 r_x1 = _mm512_add_ps(xr1, hr1);
   const __m512 r_clamped0 = _mm512_min_ps(saturated_high, r_x0);
@@ -282,7 +282,7 @@ KILN_INLINE void kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(size_t i,
       _mm512_maskz_mov_ps((__mmask16)~_mm512_cmp_ps_mask(magnitude1, negligible_state, _CMP_LT_OQ),
       state1);
   _mm512_storeu_ps(h + i, h0);
-  _mm512_storeu_ps(h + i + 16, h1);
+  _mm512_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -291,12 +291,13 @@ KILN_ALIGNED void kiln_f32_gru_cell_ukernel__avx512_x32(size_t n, const float* x
     float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 32; i += 32) kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(i, xz, xr, xn,
-      hz, hr, hn, h_prev, h);
-  for (; n - i >= 16; i += 16) kiln_f32_gru_cell_ukernel__avx512_x32_step(i, 0, xz, xr, xn, hz, hr,
-      hn, h_prev, h);
-  if (i != n) kiln_f32_gru_cell_ukernel__avx512_x32_step(i, n - i, xz, xr, xn, hz, hr, hn, h_prev,
-      h);
+  if ((n + 15) & 16) {
+    kiln_f32_gru_cell_ukernel__avx512_x32_step(0, n < 16 ? n : 0, xz, xr, xn, hz, hr, hn, h_prev,
+        h);
+    i = 16;
+  }
+  for (; i < n; i += 32) kiln_f32_gru_cell_ukernel__avx512_x32_step_whole_tile(i,
+      n - i < 32 ? n - 16 : i + 16, xz, xr, xn, hz, hr, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX512

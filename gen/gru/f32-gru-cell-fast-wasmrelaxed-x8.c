@@ -112,8 +112,8 @@ KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step(size_t i, s
 }
 
 KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step_whole_tile(size_t i,
-    const float* xz, const float* xr, const float* xn, const float* hz, const float* hr,
-    const float* hn, const float* h_prev, float* h) {
+    size_t last, const float* xz, const float* xr, const float* xn, const float* hz,
+    const float* hr, const float* hn, const float* h_prev, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-88.72284f);
   const v128_t saturated_high = wasm_f32x4_splat(22.18071f);
   const v128_t per_step = wasm_f32x4_splat(-1.442695f);
@@ -131,19 +131,19 @@ KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step_whole_tile(
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   const v128_t xz0 = wasm_v128_load(xz + i);
-  const v128_t xz1 = wasm_v128_load(xz + i + 4);
+  const v128_t xz1 = wasm_v128_load(xz + last);
   const v128_t xr0 = wasm_v128_load(xr + i);
-  const v128_t xr1 = wasm_v128_load(xr + i + 4);
+  const v128_t xr1 = wasm_v128_load(xr + last);
   const v128_t xn0 = wasm_v128_load(xn + i);
-  const v128_t xn1 = wasm_v128_load(xn + i + 4);
+  const v128_t xn1 = wasm_v128_load(xn + last);
   const v128_t hz0 = wasm_v128_load(hz + i);
-  const v128_t hz1 = wasm_v128_load(hz + i + 4);
+  const v128_t hz1 = wasm_v128_load(hz + last);
   const v128_t hr0 = wasm_v128_load(hr + i);
-  const v128_t hr1 = wasm_v128_load(hr + i + 4);
+  const v128_t hr1 = wasm_v128_load(hr + last);
   const v128_t hn0 = wasm_v128_load(hn + i);
-  const v128_t hn1 = wasm_v128_load(hn + i + 4);
+  const v128_t hn1 = wasm_v128_load(hn + last);
   const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-  const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+  const v128_t h_prev1 = wasm_v128_load(h_prev + last);
   const v128_t r_x0 = wasm_f32x4_add(xr0, hr0);
   const v128_t r_x1 = wasm_f32x4_add(xr1, hr1);
   const v128_t r_clamped0 = wasm_f32x4_pmin(wasm_f32x4_pmax(r_x0, saturated_low), saturated_high);
@@ -219,19 +219,20 @@ KILN_INLINE void kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step_whole_tile(
   const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
   const v128_t h1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
   wasm_v128_store(h + i, h0);
-  wasm_v128_store(h + i + 4, h1);
+  wasm_v128_store(h + last, h1);
 }
 
 KILN_ALIGNED void kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8(size_t n, const float* xz,
     const float* xr, const float* xn, const float* hz, const float* hr, const float* hn,
     const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step_whole_tile(i, xz,
-      xr, xn, hz, hr, hn, h_prev, h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step(i, 0, xz, xr, xn,
-      hz, hr, hn, h_prev, h);
-  if (i != n) kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step(i, n - i, xz, xr, xn, hz, hr, hn,
-      h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step(0, n < 4 ? n : 0, xz, xr, xn, hz, hr, hn,
+        h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xz, xr, xn, hz, hr, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_WASMRELAXED

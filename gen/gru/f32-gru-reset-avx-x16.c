@@ -117,8 +117,8 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__avx_x16_step(size_t i, size_t count
 }
 
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_gru_reset_ukernel__avx_x16_step_whole_tile(size_t i, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_reset_ukernel__avx_x16_step_whole_tile(size_t i, size_t last,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-177.44568f);
   const __m256 saturated_high = _mm256_set1_ps(44.36142f);
   const __m256 per_step = _mm256_set1_ps(-0.7213475f);
@@ -131,11 +131,11 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__avx_x16_step_whole_tile(size_t i, c
   const __m256 scale = _mm256_set1_ps(7.2057594e+16f);
 
   const __m256 xr0 = _mm256_loadu_ps(xr + i);
-  const __m256 xr1 = _mm256_loadu_ps(xr + i + 8);
+  const __m256 xr1 = _mm256_loadu_ps(xr + last);
   const __m256 hr0 = _mm256_loadu_ps(hr + i);
-  const __m256 hr1 = _mm256_loadu_ps(hr + i + 8);
+  const __m256 hr1 = _mm256_loadu_ps(hr + last);
   const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
-  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + i + 8);
+  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + last);
   const __m256 x0 = _mm256_add_ps(xr0, hr0);
   const __m256 x1 = _mm256_add_ps(xr1, hr1);
   const __m256 stretched0 = _mm256_add_ps(x0, x0);
@@ -181,7 +181,7 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__avx_x16_step_whole_tile(size_t i, c
   const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
   const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
   _mm256_storeu_ps(h + i, h0);
-  _mm256_storeu_ps(h + i + 8, h1);
+  _mm256_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("avx")
@@ -189,10 +189,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_ukernel__avx_x16(size_t n, const float* xr,
     const float* h_prev, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 16; i += 16) kiln_f32_gru_reset_ukernel__avx_x16_step_whole_tile(i, xr, hr,
-      h_prev, h);
-  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_ukernel__avx_x16_step(i, 0, xr, hr, h_prev, h);
-  if (i != n) kiln_f32_gru_reset_ukernel__avx_x16_step(i, n - i, xr, hr, h_prev, h);
+  if ((n + 7) & 8) {
+    kiln_f32_gru_reset_ukernel__avx_x16_step(0, n < 8 ? n : 0, xr, hr, h_prev, h);
+    i = 8;
+  }
+  for (; i < n; i += 16) kiln_f32_gru_reset_ukernel__avx_x16_step_whole_tile(i,
+      n - i < 16 ? n - 8 : i + 8, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX

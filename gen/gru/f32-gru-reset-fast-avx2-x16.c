@@ -94,7 +94,7 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx2_x16_step(size_t i, size_t
 }
 
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx2_x16_step_whole_tile(size_t i,
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx2_x16_step_whole_tile(size_t i, size_t last,
     const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m256 saturated_low = _mm256_set1_ps(-88.72284f);
   const __m256 saturated_high = _mm256_set1_ps(22.18071f);
@@ -106,11 +106,11 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx2_x16_step_whole_tile(size_
   const __m256 minus_scale = _mm256_set1_ps(-7.2057594e+16f);
 
   const __m256 xr0 = _mm256_loadu_ps(xr + i);
-  const __m256 xr1 = _mm256_loadu_ps(xr + i + 8);
+  const __m256 xr1 = _mm256_loadu_ps(xr + last);
   const __m256 hr0 = _mm256_loadu_ps(hr + i);
-  const __m256 hr1 = _mm256_loadu_ps(hr + i + 8);
+  const __m256 hr1 = _mm256_loadu_ps(hr + last);
   const __m256 h_prev0 = _mm256_loadu_ps(h_prev + i);
-  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + i + 8);
+  const __m256 h_prev1 = _mm256_loadu_ps(h_prev + last);
   const __m256 x0 = _mm256_add_ps(xr0, hr0);
   const __m256 x1 = _mm256_add_ps(xr1, hr1);
   const __m256 clamped0 = _mm256_min_ps(saturated_high, _mm256_max_ps(saturated_low, x0));
@@ -132,7 +132,7 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx2_x16_step_whole_tile(size_
   const __m256 h0 = _mm256_mul_ps(r0, h_prev0);
   const __m256 h1 = _mm256_mul_ps(r1, h_prev1);
   _mm256_storeu_ps(h + i, h0);
-  _mm256_storeu_ps(h + i + 8, h1);
+  _mm256_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("avx2,fma,f16c")
@@ -140,11 +140,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx2_x16(size_t n, const floa
     const float* hr, const float* h_prev, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 16; i += 16) kiln_f32_gru_reset_fast_ukernel__avx2_x16_step_whole_tile(i, xr, hr,
-      h_prev, h);
-  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_fast_ukernel__avx2_x16_step(i, 0, xr, hr, h_prev,
-      h);
-  if (i != n) kiln_f32_gru_reset_fast_ukernel__avx2_x16_step(i, n - i, xr, hr, h_prev, h);
+  if ((n + 7) & 8) {
+    kiln_f32_gru_reset_fast_ukernel__avx2_x16_step(0, n < 8 ? n : 0, xr, hr, h_prev, h);
+    i = 8;
+  }
+  for (; i < n; i += 16) kiln_f32_gru_reset_fast_ukernel__avx2_x16_step_whole_tile(i,
+      n - i < 16 ? n - 8 : i + 8, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX2

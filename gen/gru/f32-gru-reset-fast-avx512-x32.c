@@ -63,7 +63,7 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(size_t i, size
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(size_t i,
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(size_t i, size_t last,
     const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m512 saturated_low = _mm512_set1_ps(-88.72284f);
   const __m512 saturated_high = _mm512_set1_ps(22.18071f);
@@ -75,11 +75,11 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(siz
   const __m512 minus_scale = _mm512_set1_ps(-7.2057594e+16f);
 
   const __m512 xr0 = _mm512_loadu_ps(xr + i);
-  const __m512 xr1 = _mm512_loadu_ps(xr + i + 16);
+  const __m512 xr1 = _mm512_loadu_ps(xr + last);
   const __m512 hr0 = _mm512_loadu_ps(hr + i);
-  const __m512 hr1 = _mm512_loadu_ps(hr + i + 16);
+  const __m512 hr1 = _mm512_loadu_ps(hr + last);
   const __m512 h_prev0 = _mm512_loadu_ps(h_prev + i);
-  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + i + 16);
+  const __m512 h_prev1 = _mm512_loadu_ps(h_prev + last);
   const __m512 x0 = _mm512_add_ps(xr0, hr0);
   const __m512 x1 = _mm512_add_ps(xr1, hr1);
   const __m512 clamped0 = _mm512_min_ps(saturated_high, _mm512_max_ps(saturated_low, x0));
@@ -101,7 +101,7 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(siz
   const __m512 h0 = _mm512_mul_ps(r0, h_prev0);
   const __m512 h1 = _mm512_mul_ps(r1, h_prev1);
   _mm512_storeu_ps(h + i, h0);
-  _mm512_storeu_ps(h + i + 16, h1);
+  _mm512_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -109,11 +109,12 @@ KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__avx512_x32(size_t n, const fl
     const float* hr, const float* h_prev, float* h) {
   KILN_ZERO_UPPER_ON_RETURN;
   size_t i = 0;
-  for (; n - i >= 32; i += 32) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(i, xr,
-      hr, h_prev, h);
-  for (; n - i >= 16; i += 16) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, 0, xr, hr,
-      h_prev, h);
-  if (i != n) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(i, n - i, xr, hr, h_prev, h);
+  if ((n + 15) & 16) {
+    kiln_f32_gru_reset_fast_ukernel__avx512_x32_step(0, n < 16 ? n : 0, xr, hr, h_prev, h);
+    i = 16;
+  }
+  for (; i < n; i += 32) kiln_f32_gru_reset_fast_ukernel__avx512_x32_step_whole_tile(i,
+      n - i < 32 ? n - 16 : i + 16, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_AVX512

@@ -117,7 +117,7 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__neon_x8_step(size_t i, size_t 
 }
 
 KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__neon_x8_step_whole_tile(size_t i,
+KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__neon_x8_step_whole_tile(size_t i, size_t last,
     const float* xr, const float* hr, const float* h_prev, float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
   const float32x4_t saturated_high = vdupq_n_f32(22.18071f);
@@ -128,11 +128,11 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__neon_x8_step_whole_tile(size_t
   const float32x4_t coth0 = vdupq_n_f32(1.4519536e+17f);
 
   const float32x4_t xr0 = vld1q_f32(xr + i);
-  const float32x4_t xr1 = vld1q_f32(xr + i + 4);
+  const float32x4_t xr1 = vld1q_f32(xr + last);
   const float32x4_t hr0 = vld1q_f32(hr + i);
-  const float32x4_t hr1 = vld1q_f32(hr + i + 4);
+  const float32x4_t hr1 = vld1q_f32(hr + last);
   const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-  const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+  const float32x4_t h_prev1 = vld1q_f32(h_prev + last);
   const float32x4_t x0 = vaddq_f32(xr0, hr0);
   const float32x4_t x1 = vaddq_f32(xr1, hr1);
   const float32x4_t clamped0 = vminq_f32(vmaxq_f32(x0, saturated_low), saturated_high);
@@ -160,17 +160,19 @@ KILN_INLINE void kiln_f32_gru_reset_fast_ukernel__neon_x8_step_whole_tile(size_t
   const float32x4_t h0 = vmulq_f32(r0, h_prev0);
   const float32x4_t h1 = vmulq_f32(r1, h_prev1);
   vst1q_f32(h + i, h0);
-  vst1q_f32(h + i + 4, h1);
+  vst1q_f32(h + last, h1);
 }
 
 KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_gru_reset_fast_ukernel__neon_x8(size_t n, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_fast_ukernel__neon_x8_step_whole_tile(i, xr, hr,
-      h_prev, h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_reset_fast_ukernel__neon_x8_step(i, 0, xr, hr, h_prev, h);
-  if (i != n) kiln_f32_gru_reset_fast_ukernel__neon_x8_step(i, n - i, xr, hr, h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_reset_fast_ukernel__neon_x8_step(0, n < 4 ? n : 0, xr, hr, h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_reset_fast_ukernel__neon_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_NEON

@@ -104,8 +104,8 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step(size_t i, size_t count
 }
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(size_t i, const float* xr,
-    const float* hr, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(size_t i, size_t last,
+    const float* xr, const float* hr, const float* h_prev, float* h) {
   const __m128 saturated_low = _mm_set1_ps(-177.44568f);
   const __m128 saturated_high = _mm_set1_ps(44.36142f);
   const __m128 per_step = _mm_set1_ps(-0.7213475f);
@@ -118,11 +118,11 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(size_t i, c
   const __m128 scale = _mm_set1_ps(7.2057594e+16f);
 
   const __m128 xr0 = _mm_loadu_ps(xr + i);
-  const __m128 xr1 = _mm_loadu_ps(xr + i + 4);
+  const __m128 xr1 = _mm_loadu_ps(xr + last);
   const __m128 hr0 = _mm_loadu_ps(hr + i);
-  const __m128 hr1 = _mm_loadu_ps(hr + i + 4);
+  const __m128 hr1 = _mm_loadu_ps(hr + last);
   const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-  const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
+  const __m128 h_prev1 = _mm_loadu_ps(h_prev + last);
   const __m128 x0 = _mm_add_ps(xr0, hr0);
   const __m128 x1 = _mm_add_ps(xr1, hr1);
   const __m128 stretched0 = _mm_add_ps(x0, x0);
@@ -162,17 +162,19 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(size_t i, c
   const __m128 h0 = _mm_mul_ps(r0, h_prev0);
   const __m128 h1 = _mm_mul_ps(r1, h_prev1);
   _mm_storeu_ps(h + i, h0);
-  _mm_storeu_ps(h + i + 4, h1);
+  _mm_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_gru_reset_ukernel__sse2_x8(size_t n, const float* xr, const float* hr,
     const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(i, xr, hr, h_prev,
-      h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_reset_ukernel__sse2_x8_step(i, 0, xr, hr, h_prev, h);
-  if (i != n) kiln_f32_gru_reset_ukernel__sse2_x8_step(i, n - i, xr, hr, h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_reset_ukernel__sse2_x8_step(0, n < 4 ? n : 0, xr, hr, h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_reset_ukernel__sse2_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_SSE2

@@ -80,7 +80,7 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step(size_t i, size_
   }
 }
 
-KILN_INLINE void kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step_whole_tile(size_t i,
+KILN_INLINE void kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step_whole_tile(size_t i, size_t last,
     const float* xr, const float* hr, const float* h_prev, float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
   const v128_t saturated_high = wasm_f32x4_splat(44.36142f);
@@ -95,11 +95,11 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step_whole_tile(size
   const v128_t minus_scale = wasm_f32x4_splat(-7.2057594e+16f);
 
   const v128_t xr0 = wasm_v128_load(xr + i);
-  const v128_t xr1 = wasm_v128_load(xr + i + 4);
+  const v128_t xr1 = wasm_v128_load(xr + last);
   const v128_t hr0 = wasm_v128_load(hr + i);
-  const v128_t hr1 = wasm_v128_load(hr + i + 4);
+  const v128_t hr1 = wasm_v128_load(hr + last);
   const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-  const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+  const v128_t h_prev1 = wasm_v128_load(h_prev + last);
   const v128_t x0 = wasm_f32x4_add(xr0, hr0);
   const v128_t x1 = wasm_f32x4_add(xr1, hr1);
   const v128_t stretched0 = wasm_f32x4_add(x0, x0);
@@ -135,17 +135,18 @@ KILN_INLINE void kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step_whole_tile(size
   const v128_t h0 = wasm_f32x4_mul(r0, h_prev0);
   const v128_t h1 = wasm_f32x4_mul(r1, h_prev1);
   wasm_v128_store(h + i, h0);
-  wasm_v128_store(h + i + 4, h1);
+  wasm_v128_store(h + last, h1);
 }
 
 KILN_ALIGNED void kiln_f32_gru_reset_ukernel__wasmrelaxed_x8(size_t n, const float* xr,
     const float* hr, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step_whole_tile(i, xr, hr,
-      h_prev, h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step(i, 0, xr, hr, h_prev,
-      h);
-  if (i != n) kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step(i, n - i, xr, hr, h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step(0, n < 4 ? n : 0, xr, hr, h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_reset_ukernel__wasmrelaxed_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xr, hr, h_prev, h);
 }
 
 #endif  // KILN_HAVE_WASMRELAXED

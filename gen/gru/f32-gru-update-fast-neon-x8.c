@@ -176,7 +176,7 @@ KILN_INLINE void kiln_f32_gru_update_fast_ukernel__neon_x8_step(size_t i, size_t
 }
 
 KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_gru_update_fast_ukernel__neon_x8_step_whole_tile(size_t i,
+KILN_INLINE void kiln_f32_gru_update_fast_ukernel__neon_x8_step_whole_tile(size_t i, size_t last,
     const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
     float* h) {
   const float32x4_t saturated_low = vdupq_n_f32(-88.72284f);
@@ -196,15 +196,15 @@ KILN_INLINE void kiln_f32_gru_update_fast_ukernel__neon_x8_step_whole_tile(size_
   const float32x4_t negligible_state = vdupq_n_f32(8.881784e-16f);
 
   const float32x4_t xz0 = vld1q_f32(xz + i);
-  const float32x4_t xz1 = vld1q_f32(xz + i + 4);
+  const float32x4_t xz1 = vld1q_f32(xz + last);
   const float32x4_t xn0 = vld1q_f32(xn + i);
-  const float32x4_t xn1 = vld1q_f32(xn + i + 4);
+  const float32x4_t xn1 = vld1q_f32(xn + last);
   const float32x4_t hz0 = vld1q_f32(hz + i);
-  const float32x4_t hz1 = vld1q_f32(hz + i + 4);
+  const float32x4_t hz1 = vld1q_f32(hz + last);
   const float32x4_t hn0 = vld1q_f32(hn + i);
-  const float32x4_t hn1 = vld1q_f32(hn + i + 4);
+  const float32x4_t hn1 = vld1q_f32(hn + last);
   const float32x4_t h_prev0 = vld1q_f32(h_prev + i);
-  const float32x4_t h_prev1 = vld1q_f32(h_prev + i + 4);
+  const float32x4_t h_prev1 = vld1q_f32(h_prev + last);
   const float32x4_t z_x0 = vaddq_f32(xz0, hz0);
   const float32x4_t z_x1 = vaddq_f32(xz1, hz1);
   const float32x4_t z_clamped0 = vminq_f32(vmaxq_f32(z_x0, saturated_low), saturated_high);
@@ -270,18 +270,19 @@ KILN_INLINE void kiln_f32_gru_update_fast_ukernel__neon_x8_step_whole_tile(size_
   const float32x4_t h0 = kiln_neon_f32_zero_where(vcltq_f32(magnitude0, negligible_state), state0);
   const float32x4_t h1 = kiln_neon_f32_zero_where(vcltq_f32(magnitude1, negligible_state), state1);
   vst1q_f32(h + i, h0);
-  vst1q_f32(h + i + 4, h1);
+  vst1q_f32(h + last, h1);
 }
 
 KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_gru_update_fast_ukernel__neon_x8(size_t n, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_update_fast_ukernel__neon_x8_step_whole_tile(i, xz, xn,
-      hz, hn, h_prev, h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_update_fast_ukernel__neon_x8_step(i, 0, xz, xn, hz, hn,
-      h_prev, h);
-  if (i != n) kiln_f32_gru_update_fast_ukernel__neon_x8_step(i, n - i, xz, xn, hz, hn, h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_update_fast_ukernel__neon_x8_step(0, n < 4 ? n : 0, xz, xn, hz, hn, h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_update_fast_ukernel__neon_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xz, xn, hz, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_NEON

@@ -158,8 +158,9 @@ KILN_INLINE void kiln_f32_gru_update_ukernel__sse2_x8_step(size_t i, size_t coun
 }
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_gru_update_ukernel__sse2_x8_step_whole_tile(size_t i, const float* xz,
-    const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
+KILN_INLINE void kiln_f32_gru_update_ukernel__sse2_x8_step_whole_tile(size_t i, size_t last,
+    const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
+    float* h) {
   const __m128 saturated_low = _mm_set1_ps(-177.44568f);
   const __m128 saturated_high = _mm_set1_ps(44.36142f);
   const __m128 per_step = _mm_set1_ps(-0.7213475f);
@@ -180,15 +181,15 @@ KILN_INLINE void kiln_f32_gru_update_ukernel__sse2_x8_step_whole_tile(size_t i, 
   const __m128 negligible_state = _mm_set1_ps(8.881784e-16f);
 
   const __m128 xz0 = _mm_loadu_ps(xz + i);
-  const __m128 xz1 = _mm_loadu_ps(xz + i + 4);
+  const __m128 xz1 = _mm_loadu_ps(xz + last);
   const __m128 xn0 = _mm_loadu_ps(xn + i);
-  const __m128 xn1 = _mm_loadu_ps(xn + i + 4);
+  const __m128 xn1 = _mm_loadu_ps(xn + last);
   const __m128 hz0 = _mm_loadu_ps(hz + i);
-  const __m128 hz1 = _mm_loadu_ps(hz + i + 4);
+  const __m128 hz1 = _mm_loadu_ps(hz + last);
   const __m128 hn0 = _mm_loadu_ps(hn + i);
-  const __m128 hn1 = _mm_loadu_ps(hn + i + 4);
+  const __m128 hn1 = _mm_loadu_ps(hn + last);
   const __m128 h_prev0 = _mm_loadu_ps(h_prev + i);
-  const __m128 h_prev1 = _mm_loadu_ps(h_prev + i + 4);
+  const __m128 h_prev1 = _mm_loadu_ps(h_prev + last);
   const __m128 z_x0 = _mm_add_ps(xz0, hz0);
   const __m128 z_x1 = _mm_add_ps(xz1, hz1);
   const __m128 z_stretched0 = _mm_add_ps(z_x0, z_x0);
@@ -278,18 +279,19 @@ KILN_INLINE void kiln_f32_gru_update_ukernel__sse2_x8_step_whole_tile(size_t i, 
   const __m128 h0 = _mm_andnot_ps(_mm_cmplt_ps(magnitude0, negligible_state), state0);
   const __m128 h1 = _mm_andnot_ps(_mm_cmplt_ps(magnitude1, negligible_state), state1);
   _mm_storeu_ps(h + i, h0);
-  _mm_storeu_ps(h + i + 4, h1);
+  _mm_storeu_ps(h + last, h1);
 }
 
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_gru_update_ukernel__sse2_x8(size_t n, const float* xz, const float* xn,
     const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_update_ukernel__sse2_x8_step_whole_tile(i, xz, xn, hz,
-      hn, h_prev, h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_update_ukernel__sse2_x8_step(i, 0, xz, xn, hz, hn,
-      h_prev, h);
-  if (i != n) kiln_f32_gru_update_ukernel__sse2_x8_step(i, n - i, xz, xn, hz, hn, h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_update_ukernel__sse2_x8_step(0, n < 4 ? n : 0, xz, xn, hz, hn, h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_update_ukernel__sse2_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xz, xn, hz, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_SSE2

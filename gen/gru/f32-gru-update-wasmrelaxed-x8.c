@@ -117,7 +117,7 @@ KILN_INLINE void kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step(size_t i, size
   }
 }
 
-KILN_INLINE void kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step_whole_tile(size_t i,
+KILN_INLINE void kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step_whole_tile(size_t i, size_t last,
     const float* xz, const float* xn, const float* hz, const float* hn, const float* h_prev,
     float* h) {
   const v128_t saturated_low = wasm_f32x4_splat(-177.44568f);
@@ -140,15 +140,15 @@ KILN_INLINE void kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step_whole_tile(siz
   const v128_t negligible_state = wasm_f32x4_splat(8.881784e-16f);
 
   const v128_t xz0 = wasm_v128_load(xz + i);
-  const v128_t xz1 = wasm_v128_load(xz + i + 4);
+  const v128_t xz1 = wasm_v128_load(xz + last);
   const v128_t xn0 = wasm_v128_load(xn + i);
-  const v128_t xn1 = wasm_v128_load(xn + i + 4);
+  const v128_t xn1 = wasm_v128_load(xn + last);
   const v128_t hz0 = wasm_v128_load(hz + i);
-  const v128_t hz1 = wasm_v128_load(hz + i + 4);
+  const v128_t hz1 = wasm_v128_load(hz + last);
   const v128_t hn0 = wasm_v128_load(hn + i);
-  const v128_t hn1 = wasm_v128_load(hn + i + 4);
+  const v128_t hn1 = wasm_v128_load(hn + last);
   const v128_t h_prev0 = wasm_v128_load(h_prev + i);
-  const v128_t h_prev1 = wasm_v128_load(h_prev + i + 4);
+  const v128_t h_prev1 = wasm_v128_load(h_prev + last);
   const v128_t z_x0 = wasm_f32x4_add(xz0, hz0);
   const v128_t z_x1 = wasm_f32x4_add(xz1, hz1);
   const v128_t z_stretched0 = wasm_f32x4_add(z_x0, z_x0);
@@ -218,17 +218,18 @@ KILN_INLINE void kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step_whole_tile(siz
   const v128_t h0 = wasm_v128_andnot(state0, wasm_f32x4_lt(magnitude0, negligible_state));
   const v128_t h1 = wasm_v128_andnot(state1, wasm_f32x4_lt(magnitude1, negligible_state));
   wasm_v128_store(h + i, h0);
-  wasm_v128_store(h + i + 4, h1);
+  wasm_v128_store(h + last, h1);
 }
 
 KILN_ALIGNED void kiln_f32_gru_update_ukernel__wasmrelaxed_x8(size_t n, const float* xz,
     const float* xn, const float* hz, const float* hn, const float* h_prev, float* h) {
   size_t i = 0;
-  for (; n - i >= 8; i += 8) kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step_whole_tile(i, xz, xn,
-      hz, hn, h_prev, h);
-  for (; n - i >= 4; i += 4) kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step(i, 0, xz, xn, hz, hn,
-      h_prev, h);
-  if (i != n) kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step(i, n - i, xz, xn, hz, hn, h_prev, h);
+  if ((n + 3) & 4) {
+    kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step(0, n < 4 ? n : 0, xz, xn, hz, hn, h_prev, h);
+    i = 4;
+  }
+  for (; i < n; i += 8) kiln_f32_gru_update_ukernel__wasmrelaxed_x8_step_whole_tile(i,
+      n - i < 8 ? n - 4 : i + 4, xz, xn, hz, hn, h_prev, h);
 }
 
 #endif  // KILN_HAVE_WASMRELAXED

@@ -133,6 +133,14 @@ class Passes:
 
         return _Run(self._family, self._builder, load, hoists=True).evaluate(absent)
 
+    def evaluate_held(self, held: Mapping[str, Value]) -> Evaluation:
+        """Runs the formula with these vectors in place of the outputs that it would load."""
+
+        def load(pointer: Value) -> Value:
+            return held[str(pointer)] if str(pointer) in held else self._writer.load(pointer, 0)
+
+        return _Run(self._family, self._builder, load, hoists=True).evaluate(())
+
     def evaluate_element(self, at: str, absent: Iterable[str]) -> Evaluation:
         """Runs the formula on one element, in every lane."""
         splat = self._builder.words["splat"]
