@@ -190,8 +190,11 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
   KILN_GEMM_TRY(kiln_linear_open(n, k, packed, options, &weights));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, k, 0, x, ldx, sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, y, ldy, sizeof(float)));
-  KILN_GEMM_TRY(kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
-                                   kiln_linear_class_flags(weights.kernel)));
+  // Every kernel for S8 is plain, which is no reason for a slow activation.
+  const int is_free = weights.format->by_row && options->kernel == NULL;
+  KILN_GEMM_TRY(
+      kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
+                         is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
   return kiln_linear_run(&weights, m, x, ldx, y, ldy, &epilogue, options);
 }

@@ -317,6 +317,22 @@ TEST(LinearLayers, ActivationsComeLast) {
   }
 }
 
+TEST(LinearLayers, AnActivationOfS8IsPlainOnlyOnRequest) {
+  Random random(3);
+  const StoredWeights weights(StorageOf(KILN_STORAGE_S8), 70, 32, random, 0.01);
+  const auto x = random.Vector<float>(32, -1, 1);
+  for (const uint32_t flags : {0, +KILN_REPRODUCIBLE}) {
+    kiln_linear_options options = {};
+    options.flags = flags;
+    const std::vector<char> packed = weights.Pack(&options);
+    std::vector<float> expected = Multiply(1, weights, x.data(), packed, options);
+    const kiln_function gelu = kiln_kernel_best("f32-vgelu", kiln_cpu_detect(), flags)->function;
+    reinterpret_cast<kiln_f32_vgelu_ukernel_fn>(gelu)(70, expected.data(), expected.data());
+    options.activation = KILN_ACT_GELU;
+    EXPECT_TRUE(SameBits(Multiply(1, weights, x.data(), packed, options), expected)) << flags;
+  }
+}
+
 TEST(LinearLayers, ThreadsShareEvenOneRowAndChangeNoBit) {
   Random random(4);
   for (const Storage& storage : Storages()) {
