@@ -4,13 +4,6 @@
 // The specs of every op, for programs that survey the whole library.
 #define KILN_ALL_SPECS
 #include "bf16-to-f32/bf16-to-f32-spec.c"
-#include "f16-to-f32/f16-to-f32-spec.c"
-#include "f32-argmax/f32-argmax-spec.c"
-#include "f32-online-softmax/f32-online-softmax-spec.c"
-#include "f32-to-f16/f32-to-f16-spec.c"
-#include "f32-vadd/f32-vadd-spec.c"
-#include "f32-vexp/f32-vexp-spec.c"
-#include "f32-vscal/f32-vscal-spec.c"
 #include "f32-vclamp/f32-vclamp-spec.c"
 #include "f32-vgelu/f32-vgelu-spec.c"
 #include "f32-vhardswish/f32-vhardswish-spec.c"
@@ -18,6 +11,13 @@
 #include "f32-vsigmoid/f32-vsigmoid-spec.c"
 #include "f32-vsilu/f32-vsilu-spec.c"
 #include "f32-vtanh/f32-vtanh-spec.c"
+#include "f16-to-f32/f16-to-f32-spec.c"
+#include "f32-argmax/f32-argmax-spec.c"
+#include "f32-online-softmax/f32-online-softmax-spec.c"
+#include "f32-to-f16/f32-to-f16-spec.c"
+#include "f32-vadd/f32-vadd-spec.c"
+#include "f32-vexp/f32-vexp-spec.c"
+#include "f32-vscal/f32-vscal-spec.c"
 #include "f32-layernorm/f32-layernorm-spec.c"
 #include "f32-log-softmax/f32-log-softmax-spec.c"
 #include "f32-rmsnorm/f32-rmsnorm-spec.c"
@@ -64,13 +64,6 @@
 
 const kiln_spec* const kiln_specs[] = {
     &kiln_bf16_to_f32_spec,
-    &kiln_f16_to_f32_spec,
-    &kiln_f32_argmax_spec,
-    &kiln_f32_online_softmax_spec,
-    &kiln_f32_to_f16_spec,
-    &kiln_f32_vadd_spec,
-    &kiln_f32_vexp_spec,
-    &kiln_f32_vscal_spec,
     &kiln_f32_vclamp_spec,
     &kiln_f32_vgelu_spec,
     &kiln_f32_vhardswish_spec,
@@ -78,6 +71,13 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vsigmoid_spec,
     &kiln_f32_vsilu_spec,
     &kiln_f32_vtanh_spec,
+    &kiln_f16_to_f32_spec,
+    &kiln_f32_argmax_spec,
+    &kiln_f32_online_softmax_spec,
+    &kiln_f32_to_f16_spec,
+    &kiln_f32_vadd_spec,
+    &kiln_f32_vexp_spec,
+    &kiln_f32_vscal_spec,
     &kiln_f32_layernorm_spec,
     &kiln_f32_log_softmax_spec,
     &kiln_f32_rmsnorm_spec,

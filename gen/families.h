@@ -6,13 +6,6 @@
 #include "../src/runtime/dispatch.h"
 
 KILN_INTERNAL extern kiln_family kiln_bf16_to_f32_family;
-KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
-KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
-KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
-KILN_INTERNAL extern kiln_family kiln_f32_to_f16_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vadd_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vscal_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vclamp_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
@@ -20,9 +13,17 @@ KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_family;
+KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
+KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_to_f16_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vadd_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vscal_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_linear_f16_family;
 KILN_INTERNAL extern kiln_family kiln_linear_f32_family;
+KILN_INTERNAL extern kiln_family kiln_f32_conv1d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_plan_family;
 KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
@@ -109,13 +110,6 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
 #define KILN_ALL_FAMILIES \
   &kiln_bf16_to_f32_family, \
-  &kiln_f16_to_f32_family, \
-  &kiln_f32_argmax_family, \
-  &kiln_f32_online_softmax_family, \
-  &kiln_f32_to_f16_family, \
-  &kiln_f32_vadd_family, \
-  &kiln_f32_vexp_family, \
-  &kiln_f32_vscal_family, \
   &kiln_f32_vclamp_family, \
   &kiln_f32_vgelu_family, \
   &kiln_f32_vhardswish_family, \
@@ -123,9 +117,17 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_f32_vsigmoid_family, \
   &kiln_f32_vsilu_family, \
   &kiln_f32_vtanh_family, \
+  &kiln_f16_to_f32_family, \
+  &kiln_f32_argmax_family, \
+  &kiln_f32_online_softmax_family, \
+  &kiln_f32_to_f16_family, \
+  &kiln_f32_vadd_family, \
+  &kiln_f32_vexp_family, \
+  &kiln_f32_vscal_family, \
   &kiln_f32_gemm_family, \
   &kiln_linear_f16_family, \
   &kiln_linear_f32_family, \
+  &kiln_f32_conv1d_family, \
   &kiln_f32_gemm_dot_family, \
   &kiln_f32_gemm_plan_family, \
   &kiln_f32_layernorm_family, \

@@ -2,13 +2,6 @@
 # Source: templates/meta/ops.cmake.j2
 set(KILN_OP_SOURCES
   gen/bf16-to-f32/bf16-to-f32-unity.c
-  gen/f16-to-f32/f16-to-f32-unity.c
-  gen/f32-argmax/f32-argmax-unity.c
-  gen/f32-online-softmax/f32-online-softmax-unity.c
-  gen/f32-to-f16/f32-to-f16-unity.c
-  gen/f32-vadd/f32-vadd-unity.c
-  gen/f32-vexp/f32-vexp-unity.c
-  gen/f32-vscal/f32-vscal-unity.c
   gen/gemm/gemm-unity.c
   gen/f32-vclamp/f32-vclamp-unity.c
   gen/f32-vgelu/f32-vgelu-unity.c
@@ -17,11 +10,20 @@ set(KILN_OP_SOURCES
   gen/f32-vsigmoid/f32-vsigmoid-unity.c
   gen/f32-vsilu/f32-vsilu-unity.c
   gen/f32-vtanh/f32-vtanh-unity.c
+  gen/conv/conv-unity.c
+  gen/f16-to-f32/f16-to-f32-unity.c
+  gen/f32-argmax/f32-argmax-unity.c
+  gen/f32-online-softmax/f32-online-softmax-unity.c
+  gen/f32-to-f16/f32-to-f16-unity.c
+  gen/f32-vadd/f32-vadd-unity.c
+  gen/f32-vexp/f32-vexp-unity.c
+  gen/f32-vscal/f32-vscal-unity.c
   gen/linear/linear-unity.c
   gen/f32-gemm/f32-gemm-unity.c
   gen/linear-f16/linear-f16-unity.c
   gen/linear-f32/linear-f32-unity.c
   gen/f32-attention/f32-attention-unity.c
+  gen/f32-conv1d/f32-conv1d-unity.c
   gen/f32-gemm-dot/f32-gemm-dot-unity.c
   gen/f32-gemm-plan/f32-gemm-plan-unity.c
   gen/f32-layernorm/f32-layernorm-unity.c

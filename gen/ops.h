@@ -12,74 +12,6 @@ KILN_API void kiln_bf16_to_f32(size_t n, const uint16_t* x, float* y);
 typedef void kiln_bf16_to_f32_ukernel(size_t n, const uint16_t* x, float* y);
 typedef kiln_bf16_to_f32_ukernel* kiln_bf16_to_f32_ukernel_fn;
 
-// ---- f16-to-f32
-
-// Widens IEEE half precision, subnormals included.
-// Exact. The buffers must not overlap.
-KILN_API void kiln_f16_to_f32(size_t n, const uint16_t* x, float* y);
-
-typedef void kiln_f16_to_f32_ukernel(size_t n, const uint16_t* x, float* y);
-typedef kiln_f16_to_f32_ukernel* kiln_f16_to_f32_ukernel_fn;
-
-// ---- f32-argmax
-
-// The index of the first NaN, or else of the first largest element; 0 if n is 0.
-// Exact.
-KILN_API size_t kiln_f32_argmax(size_t n, const float* x);
-
-typedef size_t kiln_f32_argmax_ukernel(size_t n, const float* x);
-typedef kiln_f32_argmax_ukernel* kiln_f32_argmax_ukernel_fn;
-
-// ---- f32-online-softmax
-
-// One step of a softmax whose row comes in pieces: top = max(x, previous), y = e^(x - top), and
-// total = sum(y). A y below e^-60 is 0. Start with previous = -FLT_MAX, so that a piece of only
-// -inf gives zeros.
-// Relative error at most 1e-05, plus 1e-09 absolute. That holds for x in [-1e+30, 1e+30], previous
-// in [-1e+30, 1e+30].
-KILN_API void kiln_f32_online_softmax(size_t n, const float* x, float previous, float* y,
-    float* top, float* total);
-
-typedef void kiln_f32_online_softmax_ukernel(size_t n, const float* x, float previous, float* y,
-    float* top, float* total);
-typedef kiln_f32_online_softmax_ukernel* kiln_f32_online_softmax_ukernel_fn;
-
-// ---- f32-to-f16
-
-// Rounds to IEEE half precision: to nearest, ties to even. NaN stays NaN.
-// Correctly rounded. The buffers must not overlap.
-KILN_API void kiln_f32_to_f16(size_t n, const float* x, uint16_t* y);
-
-typedef void kiln_f32_to_f16_ukernel(size_t n, const float* x, uint16_t* y);
-typedef kiln_f32_to_f16_ukernel* kiln_f32_to_f16_ukernel_fn;
-
-// ---- f32-vadd
-
-// y = a + b.
-// Correctly rounded.
-KILN_API void kiln_f32_vadd(size_t n, const float* a, const float* b, float* y);
-
-typedef void kiln_f32_vadd_ukernel(size_t n, const float* a, const float* b, float* y);
-typedef kiln_f32_vadd_ukernel* kiln_f32_vadd_ukernel_fn;
-
-// ---- f32-vexp
-
-// y = e^x. Finite wherever the true result is. A subnormal result is 0.
-// Error at most 2 ULP.
-KILN_API void kiln_f32_vexp(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vexp_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vexp_ukernel* kiln_f32_vexp_ukernel_fn;
-
-// ---- f32-vscal
-
-// y = x * s.
-// Correctly rounded.
-KILN_API void kiln_f32_vscal(size_t n, const float* x, float s, float* y);
-
-typedef void kiln_f32_vscal_ukernel(size_t n, const float* x, float s, float* y);
-typedef kiln_f32_vscal_ukernel* kiln_f32_vscal_ukernel_fn;
-
 // ---- gemm
 
 // What all matrix products share: flags, and the shapes of the tensor form.
@@ -180,6 +112,92 @@ KILN_API void kiln_f32_vtanh(size_t n, const float* x, float* y);
 typedef void kiln_f32_vtanh_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
 
+// ---- conv
+
+// What all convolutions share. Each computes y = activation(bias + product).
+
+// Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
+// each checks all of it. Only the convolution itself reads more than KILN_REPRODUCIBLE and
+// `kernel`.
+typedef struct kiln_conv_options {
+  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  kiln_activation activation;     // Any but hard sigmoid. The default is none.
+  float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  void* workspace;                // Null, or scratch memory at any alignment.
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of the op, such as "f32-conv1d". Null: the best.
+  size_t reserved[4];
+} kiln_conv_options;
+
+// ---- f16-to-f32
+
+// Widens IEEE half precision, subnormals included.
+// Exact. The buffers must not overlap.
+KILN_API void kiln_f16_to_f32(size_t n, const uint16_t* x, float* y);
+
+typedef void kiln_f16_to_f32_ukernel(size_t n, const uint16_t* x, float* y);
+typedef kiln_f16_to_f32_ukernel* kiln_f16_to_f32_ukernel_fn;
+
+// ---- f32-argmax
+
+// The index of the first NaN, or else of the first largest element; 0 if n is 0.
+// Exact.
+KILN_API size_t kiln_f32_argmax(size_t n, const float* x);
+
+typedef size_t kiln_f32_argmax_ukernel(size_t n, const float* x);
+typedef kiln_f32_argmax_ukernel* kiln_f32_argmax_ukernel_fn;
+
+// ---- f32-online-softmax
+
+// One step of a softmax whose row comes in pieces: top = max(x, previous), y = e^(x - top), and
+// total = sum(y). A y below e^-60 is 0. Start with previous = -FLT_MAX, so that a piece of only
+// -inf gives zeros.
+// Relative error at most 1e-05, plus 1e-09 absolute. That holds for x in [-1e+30, 1e+30], previous
+// in [-1e+30, 1e+30].
+KILN_API void kiln_f32_online_softmax(size_t n, const float* x, float previous, float* y,
+    float* top, float* total);
+
+typedef void kiln_f32_online_softmax_ukernel(size_t n, const float* x, float previous, float* y,
+    float* top, float* total);
+typedef kiln_f32_online_softmax_ukernel* kiln_f32_online_softmax_ukernel_fn;
+
+// ---- f32-to-f16
+
+// Rounds to IEEE half precision: to nearest, ties to even. NaN stays NaN.
+// Correctly rounded. The buffers must not overlap.
+KILN_API void kiln_f32_to_f16(size_t n, const float* x, uint16_t* y);
+
+typedef void kiln_f32_to_f16_ukernel(size_t n, const float* x, uint16_t* y);
+typedef kiln_f32_to_f16_ukernel* kiln_f32_to_f16_ukernel_fn;
+
+// ---- f32-vadd
+
+// y = a + b.
+// Correctly rounded.
+KILN_API void kiln_f32_vadd(size_t n, const float* a, const float* b, float* y);
+
+typedef void kiln_f32_vadd_ukernel(size_t n, const float* a, const float* b, float* y);
+typedef kiln_f32_vadd_ukernel* kiln_f32_vadd_ukernel_fn;
+
+// ---- f32-vexp
+
+// y = e^x. Finite wherever the true result is. A subnormal result is 0.
+// Error at most 2 ULP.
+KILN_API void kiln_f32_vexp(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vexp_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vexp_ukernel* kiln_f32_vexp_ukernel_fn;
+
+// ---- f32-vscal
+
+// y = x * s.
+// Correctly rounded.
+KILN_API void kiln_f32_vscal(size_t n, const float* x, float s, float* y);
+
+typedef void kiln_f32_vscal_ukernel(size_t n, const float* x, float s, float* y);
+typedef kiln_f32_vscal_ukernel* kiln_f32_vscal_ukernel_fn;
+
 // ---- linear
 
 // Linear layers on stored weights: y[m,n] = activation(bias + x[m,k] W^T), in f32, with strides in
@@ -261,11 +279,11 @@ KILN_API kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, s
 
 // f32 matrix products: row-major C[m,n] = A[m,k] B[k,n], with strides in elements.
 //
-// Each output is one running sum: it starts from C if accumulating, else from 0; the bias is added;
-// then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
-// count, on packing, on transposition, or on the other rows and columns. Its error is within the
-// standard bound for a sum of k + 2 terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4
-// of their sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
+// Each output is one running sum: C if accumulating, else 0; the row's bias; the column's; then the
+// products, in order of k; the clamp comes last. So its bits do not depend on the thread count, on
+// packing, on transposition, or on the other rows and columns. Its error is within the standard
+// bound for a sum of those terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4 of their
+// sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.
@@ -282,7 +300,8 @@ typedef struct kiln_f32_gemm_options {
   void* workspace;
   size_t workspace_size;
   const kiln_kernel* kernel;  // An "f32-gemm" entry of the registry. Null means the best.
-  size_t reserved[4];
+  const float* row_bias;      // Null, or m values: one for each row.
+  size_t reserved[3];
 } kiln_f32_gemm_options;
 
 KILN_API kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda,
@@ -386,6 +405,63 @@ KILN_API kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t he
                                                        const kiln_attention_options* options,
                                                        size_t* size);
 
+// ---- f32-conv1d
+
+// Streaming causal 1-D convolution: PyTorch's Conv1d on a signal that comes in blocks, with
+// (kernel - 1) * dilation samples of padding on the left. x and y are [channel, time], with strides
+// in elements. For output channel o, and the input channels i of its group:
+//
+//   y[o, t] = activation(bias[o] + sum of weights[o, i, k] * x[i, t - (kernel - 1 - k) * dilation])
+//
+// Samples from before the block come from a history, which the caller owns. Each output is one
+// running sum: the old y if accumulating, the bias, then the taps from the oldest on, each over its
+// channels in order. So within a class, its bits do not depend on the split into blocks, the
+// threads or the ISA. Its error is within the standard bound for a sum of that many terms.
+//
+// No call allocates, locks or calls the system. On failure, nothing is written.
+
+typedef struct kiln_conv1d_shape {
+  size_t in_channels, out_channels;  // Not zero.
+  size_t groups;                     // It divides both. Zero means 1.
+  size_t kernel;                     // The number of taps. Not zero.
+  size_t dilation;                   // Zero means 1.
+  size_t reserved[4];
+} kiln_conv1d_shape;
+
+// Packed weights live in memory that the caller owns, aligned to 4 bytes. They may be copied, and
+// shared between threads and streams, but are not a file format: they are valid in this process,
+// with options that select the same kernel.
+KILN_API kiln_status kiln_f32_conv1d_packed_size(const kiln_conv1d_shape* shape,
+                                                 const kiln_conv_options* options, size_t* size);
+
+// `weights` is [out_channels, in_channels / groups, kernel], as in PyTorch and ONNX: the oldest tap
+// is first. `bias` is null, or [out_channels]. Neither is needed afterward.
+KILN_API kiln_status kiln_f32_conv1d_pack(const kiln_conv1d_shape* shape, const float* weights,
+                                          const float* bias, void* packed, size_t packed_size,
+                                          const kiln_conv_options* options);
+
+// A history holds the past of one stream, for blocks of any length and any weights of this shape.
+// The caller owns its memory, aligned to 4 bytes, and may copy it to save or fork the stream. Kiln
+// owns its layout, which is not a file format.
+KILN_API kiln_status kiln_f32_conv1d_history_size(const kiln_conv1d_shape* shape,
+                                                  const kiln_conv_options* options, size_t* size);
+
+// Starts a stream, or starts it again, with a past of zeros.
+KILN_API kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shape, void* history,
+                                                   size_t history_size,
+                                                   const kiln_conv_options* options);
+
+// Takes the next `samples` of each input channel, and gives as many of each output channel. With
+// one tap, `history` may be null. No two buffers may overlap, and y == x is refused.
+KILN_API kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const void* packed,
+                                     void* history, float* y, size_t ldy,
+                                     const kiln_conv_options* options);
+
+// Bytes of workspace that make blocks of up to `samples` fastest. kiln_f32_conv1d never needs one,
+// and in this release the size is always zero.
+KILN_API kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* shape, size_t samples,
+                                                    const kiln_conv_options* options, size_t* size);
+
 // ---- f32-gemm-dot
 
 // ---- f32-gemm-plan
@@ -404,7 +480,7 @@ typedef struct kiln_f32_gemm_plan {
 } kiln_f32_gemm_plan;
 
 // Takes the arguments of kiln_f32_gemm but for the matrices, and refuses what that would. The
-// options are copied. What they point to is not: each run uses the bias, `parallel` and workspace.
+// options are copied. What they point to is not: runs use the biases, `parallel` and workspace.
 KILN_API kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, size_t ldb,
                                              size_t ldc, kiln_f32_gemm_plan* plan,
                                              const kiln_f32_gemm_options* options);

@@ -164,9 +164,6 @@ static void kiln_f32_gemm_dot_avx2_tail(const kiln_f32_gemm_dot_block* block, si
 }
 
 
-
-
-
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_f32_gemm_dot_avx2_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;

@@ -156,9 +156,6 @@ static void kiln_f32_gemm_dot_avx512_tail(const kiln_f32_gemm_dot_block* block, 
 }
 
 
-
-
-
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;

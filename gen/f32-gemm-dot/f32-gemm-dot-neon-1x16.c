@@ -121,9 +121,6 @@ static void kiln_f32_gemm_dot_neon_tail(const kiln_f32_gemm_dot_block* block, si
 }
 
 
-
-
-
 KILN_TARGET_NEON
 static void kiln_f32_gemm_dot_neon_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;

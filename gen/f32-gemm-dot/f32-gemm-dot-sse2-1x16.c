@@ -103,9 +103,6 @@ static void kiln_f32_gemm_dot_sse2_tail(const kiln_f32_gemm_dot_block* block, si
 }
 
 
-
-
-
 KILN_TARGET("sse2")
 static void kiln_f32_gemm_dot_sse2_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;

@@ -120,9 +120,6 @@ static void kiln_f32_gemm_dot_wasmrelaxed_tail(const kiln_f32_gemm_dot_block* bl
 }
 
 
-
-
-
 static void kiln_f32_gemm_dot_wasmrelaxed_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
   KILN_GEMM_FORGET(triple);

@@ -4,6 +4,5 @@
 // All of linear as one object, so that intrinsics headers are parsed once.
 #include "linear-dispatch.c"
 #include "linear-formats.c"
-#include "../../src/linear/activation.c"
 #include "../../src/linear/driver.c"
 #include "../../src/linear/linear.c"

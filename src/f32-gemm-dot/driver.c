@@ -138,7 +138,7 @@ static int kiln_f32_gemm_dot_swaps(const kiln_f32_gemm_block* whole, size_t lane
 }
 
 KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_gemm_block* whole,
-                                    const kiln_parallel* parallel) {
+                                    const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
   if (kernel == NULL) return 0;
   const kiln_f32_gemm_dot_tiling tile = kiln_f32_gemm_dot_tiling_of(kernel);
@@ -187,11 +187,13 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
 
   // Tasks share out w alone, and each box takes all of k.
   kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, block->m, block->n, whole->k, block->m, 32, parallel);
+  kiln_gemm_plan_tasks(&plan, block->m, block->n, whole->k, block->m, 32, options->parallel);
   plan.block_m = plan.m;
   plan.block_n = plan.task_n;
   plan.block_k = plan.k;
   plan.scratch_bytes = 0;
   const kiln_gemm_job job = {&plan, &dots, NULL, kiln_f32_gemm_dot_box};
-  return kiln_gemm_run(&job, parallel, NULL, 0) == KILN_OK;
+  // With no scratch to find, the run cannot fail.
+  kiln_f32_gemm_start_rows(whole, options, 0, whole->m, 0, whole->n);
+  return kiln_gemm_run(&job, options->parallel, NULL, 0) == KILN_OK;
 }

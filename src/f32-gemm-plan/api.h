@@ -12,7 +12,7 @@ typedef struct kiln_f32_gemm_plan {
 } kiln_f32_gemm_plan;
 
 // Takes the arguments of kiln_f32_gemm but for the matrices, and refuses what that would. The
-// options are copied. What they point to is not: each run uses the bias, `parallel` and workspace.
+// options are copied. What they point to is not: runs use the biases, `parallel` and workspace.
 KILN_API kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, size_t ldb,
                                              size_t ldc, kiln_f32_gemm_plan* plan,
                                              const kiln_f32_gemm_options* options);

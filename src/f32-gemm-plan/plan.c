@@ -19,6 +19,14 @@ static kiln_status kiln_f32_gemm_plan_directly(KILN_F32_GEMM_PLAN_RUN) {
   return KILN_OK;
 }
 
+static kiln_status kiln_f32_gemm_plan_from_row_bias(KILN_F32_GEMM_PLAN_RUN) {
+  kiln_f32_gemm_block block = KILN_F32_GEMM_PLAN_BLOCK(plan, a, b, c, bias);
+  kiln_f32_gemm_start_rows(&block, &plan->private_options, 0, block.m, 0, block.n);
+  block.flags |= KILN_GEMM_ACCUMULATE;
+  ((kiln_f32_gemm_ukernel_fn)plan->private_options.kernel->function)(&block);
+  return KILN_OK;
+}
+
 static kiln_status kiln_f32_gemm_plan_in_patches(KILN_F32_GEMM_PLAN_RUN) {
   const kiln_f32_gemm_plan_routine patch = (kiln_f32_gemm_plan_routine)plan->private_patch;
   for (size_t i = 0; i < plan->private_m; i += plan->private_patch_m) {
@@ -80,9 +88,18 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, k, a_across, plan, lda, sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, plan, ldc, sizeof(float)));
 
-  kiln_f32_gemm_plan made = {
-      (kiln_function)kiln_f32_gemm_plan_in_full,       NULL, 0, 0, m, n, k, lda, ldb, ldc,
-      {0, 0.0f, 0.0f, NULL, NULL, NULL, 0, NULL, {0}}, {0}};
+  kiln_f32_gemm_plan made = {(kiln_function)kiln_f32_gemm_plan_in_full,
+                             NULL,
+                             0,
+                             0,
+                             m,
+                             n,
+                             k,
+                             lda,
+                             ldb,
+                             ldc,
+                             {0, 0.0f, 0.0f, NULL, NULL, NULL, 0, NULL, NULL, {0}},
+                             {0}};
   if (options != NULL) made.private_options = *options;
   const kiln_kernel* general =
       kiln_gemm_choose(&kiln_f32_gemm_family, made.private_options.kernel, flags);
@@ -91,7 +108,9 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
       kiln_f32_gemm_is_direct(&whole, made.private_options.parallel)) {
     made.private_options.kernel = general;
     made.private_routine = (kiln_function)kiln_f32_gemm_plan_directly;
-    if ((flags & KILN_GEMM_CLAMP) == 0 && m * n * k <= KILN_F32_GEMM_PLAN_TINY) {
+    if (made.private_options.row_bias != NULL) {
+      made.private_routine = (kiln_function)kiln_f32_gemm_plan_from_row_bias;
+    } else if ((flags & KILN_GEMM_CLAMP) == 0 && m * n * k <= KILN_F32_GEMM_PLAN_TINY) {
       kiln_f32_gemm_plan_tiny(general, &made);
     }
   }

@@ -7,7 +7,7 @@ namespace {
 class F32GemmPlan : public KernelTest {
  protected:
   // Runs a plan twice with every buffer at a guard page. All of C must have the plain call's bits.
-  void Check(Shape shape, uint32_t flags, bool has_bias) {
+  void Check(Shape shape, uint32_t flags, bool has_bias, bool has_row_bias = false) {
     const auto [m, n, k] = shape;
     const bool at_end = random_.Below(4) != 0;
     const auto gap = [&] { return random_.Below(2) * random_.Below(6); };
@@ -15,7 +15,9 @@ class F32GemmPlan : public KernelTest {
     const Matrix<float> b(ArenaAt(1), k, n, flags & KILN_GEMM_TRANSPOSE_B, gap(), at_end);
     const Matrix<float> c(ArenaAt(2), m, n, false, gap(), at_end);
     const Matrix<float> bias(ArenaAt(3), 1, n, false, 0, at_end);
+    const Matrix<float> row_bias(ArenaAt(4), 1, has_row_bias ? m : 0, false, 0, at_end);
     kiln_f32_gemm_options options = {};
+    options.row_bias = row_bias.data;
     options.kernel = GetParam();
     options.flags = flags;
     options.min = -0.75F;
@@ -25,7 +27,7 @@ class F32GemmPlan : public KernelTest {
     ASSERT_EQ(kiln_f32_gemm_plan_init(m, n, k, a.stride, b.stride, c.stride, &plan, &options),
               KILN_OK);
     for (int run = 0; run < 2; run++) {
-      for (const Matrix<float>* each : {&a, &b, &c, &bias}) {
+      for (const Matrix<float>* each : {&a, &b, &c, &bias, &row_bias}) {
         each->Fill([&] { return static_cast<float>(random_.Uniform(-1, 1)); });
       }
       std::vector<float> plain(c.data, c.data + c.size);
@@ -44,7 +46,8 @@ class F32GemmPlan : public KernelTest {
   // Shared by all tests, since WebAssembly never gives memory back.
   static const Arena& ArenaAt(size_t index) {
     constexpr size_t kBytes = 1 << 18;
-    static const Arena arenas[] = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes)};
+    static const Arena arenas[] = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes),
+                                   Arena(kBytes)};
     return arenas[index];
   }
 };
@@ -69,7 +72,7 @@ TEST_P(F32GemmPlan, AnyShapeAndFlagHasThePlainBits) {
     }
     const size_t limit = round % 50 == 49 ? 160 : 20;
     const Shape shape = {random_.Below(limit), random_.Below(limit), random_.Below(limit)};
-    ASSERT_NO_FATAL_FAILURE(Check(shape, flags, random_.Below(2) == 0));
+    ASSERT_NO_FATAL_FAILURE(Check(shape, flags, random_.Below(2) == 0, round % 3 == 1));
   }
 }
 

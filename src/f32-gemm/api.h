@@ -1,10 +1,10 @@
 // f32 matrix products: row-major C[m,n] = A[m,k] B[k,n], with strides in elements.
 //
-// Each output is one running sum: it starts from C if accumulating, else from 0; the bias is added;
-// then the products, in order of k; the clamp comes last. So its bits do not depend on the thread
-// count, on packing, on transposition, or on the other rows and columns. Its error is within the
-// standard bound for a sum of k + 2 terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4
-// of their sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
+// Each output is one running sum: C if accumulating, else 0; the row's bias; the column's; then the
+// products, in order of k; the clamp comes last. So its bits do not depend on the thread count, on
+// packing, on transposition, or on the other rows and columns. Its error is within the standard
+// bound for a sum of those terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4 of their
+// sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
 //
 // C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
 // nothing is written.
@@ -21,7 +21,8 @@ typedef struct kiln_f32_gemm_options {
   void* workspace;
   size_t workspace_size;
   const kiln_kernel* kernel;  // An "f32-gemm" entry of the registry. Null means the best.
-  size_t reserved[4];
+  const float* row_bias;      // Null, or m values: one for each row.
+  size_t reserved[3];
 } kiln_f32_gemm_options;
 
 KILN_API kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda,

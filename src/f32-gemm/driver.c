@@ -31,6 +31,7 @@
 typedef struct kiln_f32_gemm_product {
   const kiln_kernel* kernel;
   const kiln_f32_gemm_block* whole;
+  const kiln_f32_gemm_options* options;
   int packs_b;
   size_t depth;                  // Of what is packed or streamed at a time.
   size_t a_offset, sums_offset;  // In the scratch, after the panels of B.
@@ -127,6 +128,22 @@ void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* w
   ((kiln_f32_gemm_ukernel_fn)kernel->function)(&block);
 }
 
+KILN_GEMM_APART void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
+                                              const kiln_f32_gemm_options* options, size_t m0,
+                                              size_t m, size_t n0, size_t n) {
+  const int accumulates = (options->flags & KILN_GEMM_ACCUMULATE) != 0;
+  for (size_t i = m0; options->row_bias != NULL && i < m0 + m; i++) {
+    const float bias = options->row_bias[i], fresh = 0 + bias;
+    float *c = whole->c + i * whole->ldc + n0, *end = c + n;
+    // A fixed length lets compilers use vectors.
+    for (; end - c >= 4; c += 4) {
+      for (int j = 0; j < 4 && accumulates; j++) c[j] += bias;
+      for (int j = 0; j < 4 && !accumulates; j++) c[j] = fresh;
+    }
+    for (; c != end; c++) *c = accumulates ? *c + bias : fresh;
+  }
+}
+
 static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_f32_gemm_product* product = (const kiln_f32_gemm_product*)argument;
   const kiln_f32_gemm_block* whole = product->whole;
@@ -203,6 +220,8 @@ static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* bo
   kiln_f32_gemm_block block = *product->whole;
   if (box->k0 + box->k < block.k) block.flags &= ~(uint32_t)KILN_GEMM_CLAMP;
   if (box->k0 > 0) block.flags |= KILN_GEMM_ACCUMULATE;
+  if (box->k0 == 0)
+    kiln_f32_gemm_start_rows(product->whole, product->options, box->m0, box->m, box->n0, box->n);
   block.bias = box->k0 == 0 && block.bias != NULL ? block.bias + box->n0 : NULL;
   block.c += box->m0 * block.ldc + box->n0;
   kiln_f32_gemm_run_box(product, block, box, scratch);
@@ -230,6 +249,7 @@ KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
     if ((part.k0 + part.k) % KILN_F32_GEMM_PART != 0 && part.k0 + part.k < box->k) continue;
     for (size_t i = 0; i < outputs; i++) totals[i] += block.c[i];
   }
+  kiln_f32_gemm_start_rows(whole, product->options, box->m0, box->m, box->n0, box->n);
   float* c = whole->c + box->m0 * whole->ldc + box->n0;
   for (size_t i = 0; i < box->m; i++) {
     for (size_t j = 0; j < box->n; j++) {
@@ -273,11 +293,11 @@ kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_blo
                               const kiln_f32_gemm_options* options) {
 #if KILN_HAS_F32_GEMM_DOT
   if (kiln_gemm_min(whole->m, whole->n) <= 16 && whole->k != 0 &&
-      kiln_f32_gemm_dot_run(kernel, whole, options->parallel)) {
+      kiln_f32_gemm_dot_run(kernel, whole, options)) {
     return KILN_OK;
   }
 #endif
-  kiln_f32_gemm_product product = {kernel, whole, 0, 0, 0, 0};
+  kiln_f32_gemm_product product = {kernel, whole, options, 0, 0, 0, 0};
   kiln_gemm_plan plan;
   kiln_f32_gemm_lay_out(whole->m, whole->n, whole->k, whole->flags, options->parallel, &product,
                         &plan);

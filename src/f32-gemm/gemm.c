@@ -5,13 +5,13 @@
 #include "driver.h"
 #include "panels.h"
 
-static const kiln_f32_gemm_options kiln_f32_gemm_defaults = {0,    0.0f, 0.0f, NULL,        NULL,
-                                                             NULL, 0,    NULL, {0, 0, 0, 0}};
+static const kiln_f32_gemm_options kiln_f32_gemm_defaults = {0,    0, 0,    NULL, NULL,
+                                                             NULL, 0, NULL, NULL, {0}};
 
 static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* given,
                                                const kiln_kernel** kernel) {
-  KILN_GEMM_TRY(
-      kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, given->reserved));
+  const size_t reserved[4] = {given->reserved[0], given->reserved[1], given->reserved[2], 0};
+  KILN_GEMM_TRY(kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, reserved));
   KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
   if ((given->flags & KILN_GEMM_CLAMP) != 0 && !(given->min <= given->max)) {
     return KILN_ERROR_INVALID_RANGE;
@@ -24,13 +24,10 @@ static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* give
 // Replaces null options by the defaults, checks them, and finds the kernel.
 KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** options,
                                             const kiln_kernel** kernel) {
-  const kiln_f32_gemm_options* given = *options;
-  if (given == NULL) {
-    *options = &kiln_f32_gemm_defaults;
-    *kernel = kiln_choose(&kiln_f32_gemm_family, 0);
-    return KILN_OK;
-  }
-  return kiln_f32_gemm_check_options(given, kernel);
+  if (*options != NULL) return kiln_f32_gemm_check_options(*options, kernel);
+  *options = &kiln_f32_gemm_defaults;
+  *kernel = KILN_LOAD_RELAXED(kiln_f32_gemm_family.chosen[0]);  // Null before the first call.
+  return *kernel != NULL ? KILN_OK : kiln_f32_gemm_check_options(*options, kernel);
 }
 
 // `block` has its sizes, B and flags. Checks A and C, fills in the rest, and runs it.
@@ -50,6 +47,7 @@ static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm
   block->max = options->max;
   block->next = NULL;
   block->next_stride = 0;
+  if (options->row_bias != NULL) block->flags |= KILN_GEMM_ACCUMULATE;
   if (block->k == 0) {
     // A and B may be null, which allows no pointer arithmetic. Nothing is read through these.
     block->a = block->b = c;
@@ -57,6 +55,8 @@ static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm
   }
   // At 16 x 16 x 16, making a plan would take a third as long as the product.
   if (kiln_f32_gemm_is_direct(block, options->parallel)) {
+    if (options->row_bias != NULL)
+      kiln_f32_gemm_start_rows(block, options, 0, block->m, 0, block->n);
     ((kiln_f32_gemm_ukernel_fn)kernel->function)(block);
     return KILN_OK;
   }

@@ -28,6 +28,7 @@ struct Form {
   bool packed = false;
   size_t threads = 1;
   std::optional<size_t> b_gap = std::nullopt;  // Between its rows. Otherwise it is random.
+  bool row_bias = false;
 };
 
 Form RandomForm(Random& random) {
@@ -38,6 +39,7 @@ Form RandomForm(Random& random) {
   }
   form.bias = random.Below(2) == 0;
   form.packed = random.Below(3) == 0;
+  form.row_bias = random.Below(3) == 0;
   return form;
 }
 
@@ -66,6 +68,8 @@ class F32Gemm : public KernelTest {
     a.Fill(next);
     b.Fill(next);
     bias.Fill(next);
+    const Matrix<float> row_bias(row_bias_arena_, 1, form.row_bias ? m : 0, false, 0, at_end);
+    row_bias.Fill(next);
     const bool accumulate = (form.flags & KILN_GEMM_ACCUMULATE) != 0;
     c.Fill([&] { return accumulate ? next() : kNan; });
     const std::vector<float> before(c.data, c.data + c.size);
@@ -75,6 +79,7 @@ class F32Gemm : public KernelTest {
     options.min = -0.75F;
     options.max = 1.5F;
     options.bias = form.bias ? bias.data : nullptr;
+    options.row_bias = row_bias.data;
     options.parallel = form.threads > 1 ? threads.parallel() : nullptr;
     const auto query =
         form.packed ? kiln_f32_gemm_packed_workspace_size : kiln_f32_gemm_workspace_size;
@@ -101,9 +106,10 @@ class F32Gemm : public KernelTest {
       if (j >= n) {
         ASSERT_EQ(BitsOf(c.data[at]), BitsOf(before[at])) << "between rows, " << shape;
       } else if (random_.Below(step) == 0 || at + 1 == c.size) {
+        const float start = (accumulate ? before[at] : 0) + (form.row_bias ? row_bias.data[i] : 0);
         const f32_gemm_expected expected =
-            f32_gemm_reference(accumulate ? before[at] : 0, form.bias ? bias.data[j] : 0, k,
-                               a.At(i, 0), a.column_step, b.At(0, j), b.row_step);
+            f32_gemm_reference(start, form.bias ? bias.data[j] : 0, k, a.At(i, 0), a.column_step,
+                               b.At(0, j), b.row_step);
         ASSERT_TRUE(Matches(c.data[at], expected, k, options))
             << shape << " flags=" << form.flags << " packed=" << form.packed << " at " << i << ", "
             << j << ": " << c.data[at] << " for " << expected.exact;
@@ -138,16 +144,18 @@ class F32Gemm : public KernelTest {
   // guarded there too.
   static const Arena& ArenaAt(size_t index) {
     static const Arena arenas[] = {Arena(4 * Capacity()), Arena(Capacity()), Arena(Capacity()),
-                                   Arena(Capacity()),     Arena(Capacity()), Arena(Capacity())};
+                                   Arena(1 << 16),        Arena(Capacity()), Arena(Capacity()),
+                                   Arena(Capacity())};
     return arenas[index];
   }
 
   const Arena& workspace_arena_ = ArenaAt(0);
   const Arena& packed_arena_ = ArenaAt(1);
   const Arena& bias_arena_ = ArenaAt(2);
-  const Arena& c_arena_ = ArenaAt(3);
-  const Arena& a_arena_ = ArenaAt(4);
-  const Arena& b_arena_ = ArenaAt(5);
+  const Arena& row_bias_arena_ = ArenaAt(3);
+  const Arena& c_arena_ = ArenaAt(4);
+  const Arena& a_arena_ = ArenaAt(5);
+  const Arena& b_arena_ = ArenaAt(6);
 };
 
 TEST_P(F32Gemm, SmallShapesAtGuardPages) {
@@ -168,6 +176,37 @@ TEST_P(F32Gemm, ShapesAcrossBlocks) {
       ASSERT_NO_FATAL_FAILURE(Check(shape, forms[form]));
     }
   }
+}
+
+// Each block of C takes it once, whether k is in blocks, or in parts in any order.
+TEST_P(F32Gemm, RowBiasAcrossBlocks) {
+  const Form forms[] = {{KILN_GEMM_ANY_ORDER | KILN_GEMM_ACCUMULATE, true, false, 3},
+                        {KILN_GEMM_CLAMP, false, true, 3},
+                        {KILN_GEMM_TRANSPOSE_A | KILN_GEMM_ANY_ORDER, false, false, 1},
+                        {KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ACCUMULATE, true, false, 8}};
+  for (const Shape shape :
+       ByEffort<std::vector<Shape>>({{17, 33, 1030}}, BlockedShapes(), BlockedShapes())) {
+    for (size_t i = 0; i < ByEffort<size_t>(2, 4, 4); i++) {
+      Form form = forms[i];
+      form.row_bias = true;
+      ASSERT_NO_FATAL_FAILURE(Check(shape, form));
+    }
+  }
+}
+
+TEST_P(F32Gemm, RowBiasIsNotWrittenOnFailure) {
+  constexpr size_t kSide = 200;
+  const std::vector<float> ones(kSide * kSide, 1);
+  std::vector<float> c = ones;
+  char workspace[1];
+  kiln_f32_gemm_options options = Options(KILN_GEMM_ACCUMULATE | KILN_GEMM_TRANSPOSE_B);
+  options.row_bias = ones.data();
+  options.workspace = workspace;
+  options.workspace_size = sizeof(workspace);
+  EXPECT_EQ(kiln_f32_gemm(kSide, kSide, kSide, ones.data(), kSide, ones.data(), kSide, c.data(),
+                          kSide, &options),
+            KILN_ERROR_BUFFER_TOO_SMALL);
+  EXPECT_TRUE(c == ones);
 }
 
 TEST_P(F32Gemm, FewRowsOrColumns) {

@@ -55,8 +55,8 @@ static size_t kiln_gemm_bytes_for(size_t tasks, size_t scratch_bytes) {
   return bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT ? SIZE_MAX : bytes + KILN_GEMM_ALIGNMENT;
 }
 
-size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k, const kiln_parallel* parallel,
-                                 size_t scratch_bytes) {
+KILN_COLD size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k,
+                                           const kiln_parallel* parallel, size_t scratch_bytes) {
   const size_t tasks = kiln_gemm_max(kiln_gemm_task_limit(m, n, k, parallel), 1);
   return kiln_gemm_bytes_for(tasks, scratch_bytes);
 }

@@ -104,9 +104,11 @@ TYPED_TEST(Gemm, RefusesUnknownFlagsAndKernels) {
   this->options_.flags = 1U << 31;
   EXPECT_REFUSED(this->Multiply(), KILN_ERROR_UNKNOWN_FLAG);
   this->options_.flags = 0;
-  this->options_.reserved[3] = 1;
-  EXPECT_REFUSED(this->Multiply(), KILN_ERROR_UNKNOWN_FLAG);
-  this->options_.reserved[3] = 0;
+  for (size_t& reserved : this->options_.reserved) {
+    reserved = 1;
+    EXPECT_REFUSED(this->Multiply(), KILN_ERROR_UNKNOWN_FLAG);
+    reserved = 0;
+  }
   for (size_t index = 0; index < kiln_kernel_count(); index++) {
     const kiln_kernel* kernel = this->options_.kernel = kiln_kernel_at(index);
     const bool usable = kernel->op == std::string(TypeParam::kOp) && CanRun(*kernel);

@@ -52,7 +52,7 @@ static int kiln_same_but_for_tile(const char* name, const kiln_kernel* kernel) {
   return kiln_same_text(rest, "") || kiln_same_text(rest, "v");
 }
 
-const kiln_kernel* kiln_kernel_find(const char* name) {
+KILN_COLD const kiln_kernel* kiln_kernel_find(const char* name) {
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
     for (size_t k = 0; k < kiln_families[f]->count; k++) {
       const kiln_kernel* kernel = &kiln_families[f]->kernels[k];
@@ -68,7 +68,8 @@ static const kiln_kernel* kiln_best_of(const kiln_family* family, kiln_cpu_featu
   return kiln_family_best(family, features, flags);
 }
 
-const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features, uint32_t flags) {
+KILN_COLD const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
+                                              uint32_t flags) {
   const kiln_family* found = NULL;
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
     const kiln_family* family = kiln_families[f];
@@ -94,8 +95,8 @@ kiln_status kiln_activation_from_name(const char* name, kiln_activation* activat
   return KILN_ERROR_UNKNOWN_ACTIVATION;
 }
 
-const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
-                                          kiln_cpu_features features, uint32_t flags) {
+KILN_COLD const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
+                                                    kiln_cpu_features features, uint32_t flags) {
   kiln_activation activation = KILN_ACT_DEFAULT;
   if (kiln_activation_from_name(name, &activation) != KILN_OK) return NULL;
   // An activation's op is called <type>-v<name>.

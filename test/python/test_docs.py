@@ -61,7 +61,8 @@ def test_every_op_has_an_example_that_gives_what_it_says(vendored, tmp_path):
         declarations, *example = blocks(text, "c")
         assert example, f"src/{name} needs an example.inc, or test.examples in its spec"
         calls = re.findall(r"kiln_\w+\(", example[0])
-        assert any(call in declarations for call in calls), f"{name} is never called"
+        has_functions = "(" in re.sub("//.*", "", declarations)
+        assert not has_functions or any(call in declarations for call in calls), name
         examples[name] = example[0]
     check_examples(examples, vendored("--all --isa scalar"), "kiln", tmp_path)
 

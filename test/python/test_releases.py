@@ -77,7 +77,7 @@ def pins(tmp_path_factory):
     [
         ("gen/ops.h", "float min, max;", "float max, min;", "offset of kiln_f32_gemm_options.min"),
         ("gen/ops.h", "float gate_clip;", "int gate_clip;", "kind of kiln_lstm_options.gate_clip"),
-        ("gen/ops.h", "size_t reserved[4];", "size_t reserved[5];", "size of kiln_f32_gemm_opt"),
+        ("gen/ops.h", "size_t reserved[3];", "size_t reserved[4];", "size of kiln_f32_gemm_opt"),
         ("gen/ops.h", "KILN_GATES_IFGO = 1", "KILN_GATES_IFGO = 3", "KILN_GATES_IFGO"),
         ("gen/ops.h", "ACCUMULATE 0x400u", "ACCUMULATE 0x4000u", "KILN_GEMM_ACCUMULATE"),
         ("include/kiln.h", "_at(size_t index)", "_at(int index)", "conflicting types"),

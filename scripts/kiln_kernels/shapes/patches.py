@@ -83,10 +83,19 @@ def _tiny(primitives: Primitives) -> list[Patch]:
     return [Patch(rows, 1) for rows in (1, 2, 3, 4, MOST_ROWS)] + double
 
 
+def _taps(primitives: Primitives) -> list[Patch]:
+    """A convolution's. Four rows divide every panel of weights, and fewer need more vectors."""
+    spare = primitives.isa.registers - (1 if primitives.has("muladd") else 2)
+    widest = min(4, spare // 5)
+    widths = {4: range(1, widest + 1), 3: {1, 2, widest}, 2: {1, 2, 4}, 1: {1, 2, 4, BUSY_SUMS}}
+    return [Patch(rows, vectors) for rows in widths for vectors in widths[rows]]
+
+
 # By the value of a spec's `patches`.
 RULES: dict[str, Callable[[Primitives], list[Patch]]] = {
     "outer": _outer,
     "panel": _panel,
     "dot": _dot,
     "tiny": _tiny,
+    "taps": _taps,
 }

@@ -1,0 +1,15 @@
+// What all convolutions share. Each computes y = activation(bias + product).
+
+// Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
+// each checks all of it. Only the convolution itself reads more than KILN_REPRODUCIBLE and
+// `kernel`.
+typedef struct kiln_conv_options {
+  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  kiln_activation activation;     // Any but hard sigmoid. The default is none.
+  float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  void* workspace;                // Null, or scratch memory at any alignment.
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of the op, such as "f32-conv1d". Null: the best.
+  size_t reserved[4];
+} kiln_conv_options;

@@ -1,0 +1,39 @@
+// Checks the options of a convolution, and finds the kernels that they ask for.
+#ifndef KILN_CONV_OPTIONS_H_
+#define KILN_CONV_OPTIONS_H_
+
+#include "../linear/activation.h"
+
+typedef struct kiln_conv_choices {
+  const kiln_kernel* kernel;
+  kiln_epilogue epilogue;
+  int accumulates;
+  const kiln_parallel* parallel;
+} kiln_conv_choices;
+
+KILN_INLINE const kiln_conv_options* kiln_conv_or_defaults(const kiln_conv_options* options) {
+  static const kiln_conv_options defaults = {0, 0, 0, 0, NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+  return options != NULL ? options : &defaults;
+}
+
+// A plain kernel gives the same bits on every CPU only with a plain activation.
+KILN_INLINE kiln_status kiln_conv_choose_epilogue(const kiln_conv_options* options,
+                                                  kiln_conv_choices* choices) {
+  const int is_plain = choices->kernel->arithmetic == KILN_CLASS_PLAIN;
+  return kiln_epilogue_init(&choices->epilogue, options->activation, options->min, options->max,
+                            is_plain ? (uint32_t)KILN_REPRODUCIBLE : 0);
+}
+
+KILN_INLINE kiln_status kiln_conv_choose(kiln_family* family, const kiln_conv_options* options,
+                                         kiln_conv_choices* choices) {
+  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
+                                      options->reserved));
+  KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
+  choices->kernel = kiln_gemm_choose(family, options->kernel, options->flags);
+  if (choices->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
+  choices->accumulates = (options->flags & KILN_GEMM_ACCUMULATE) != 0;
+  choices->parallel = options->parallel;
+  return kiln_conv_choose_epilogue(options, choices);
+}
+
+#endif  // KILN_CONV_OPTIONS_H_

@@ -1,0 +1,213 @@
+// Takes a block in chunks: appends each to the ring, and chooses what goes in the lanes.
+
+#include "driver.h"
+
+#include "../gemm/blocking.h"
+
+// With channels in the lanes, a stripe's sums for so many samples are on the stack at a time.
+#define KILN_F32_CONV1D_TILE ((size_t)16)
+
+typedef struct kiln_f32_conv1d_chunk {
+  const kiln_f32_conv1d_call* call;
+  size_t samples;
+  size_t vectors;  // Of the first samples, which have time in the lanes.
+  const float* x;  // The ring, or with one tap the caller's samples.
+  size_t time_step, channel_step;
+  size_t oldest;    // The time of the first tap's window. Before the front, it has wrapped.
+  size_t old_taps;  // Those that read the lap before.
+  float* y;
+  size_t ldy;
+  size_t task_size;  // In groups, or if there is one, in outputs.
+} kiln_f32_conv1d_chunk;
+
+// Some outputs of one group.
+typedef struct kiln_f32_conv1d_stripe {
+  size_t outputs;
+  const float *x, *weights, *bias;
+  float* y;
+} kiln_f32_conv1d_stripe;
+
+// Gives the kernel every term of a block's sums: the taps in the lap before, then those in this
+// one. `signal` and `weights` are the block's operands, either way round.
+KILN_INLINE void kiln_f32_conv1d_sum(const kiln_f32_conv1d_chunk* chunk,
+                                     kiln_f32_conv1d_ukernel* kernel, kiln_f32_conv1d_block* block,
+                                     kiln_f32_conv1d_operand* signal, const float* x,
+                                     kiln_f32_conv1d_operand* weights, const float* w) {
+  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+  const size_t inputs = layout->inputs;
+  signal->run_step = layout->dilation * chunk->time_step;
+  weights->run_step = inputs * layout->panel;
+  // With one input, the taps are the inner loop.
+  signal->step = inputs == 1 ? signal->run_step : chunk->channel_step;
+  weights->step = layout->panel;
+  for (size_t tap = 0, taps = 0; tap < layout->taps; tap += taps) {
+    const int is_old = tap < chunk->old_taps;
+    const size_t time = chunk->oldest + tap * layout->dilation + (is_old ? chunk->call->lap : 0);
+    taps = (is_old ? chunk->old_taps : layout->taps) - tap;
+    block->runs = inputs == 1 ? 1 : taps;
+    block->depth = inputs == 1 ? taps : inputs;
+    signal->data = x + time * chunk->time_step;
+    weights->data = w + tap * weights->run_step;
+    kernel(block);
+    block->accumulates = 1;
+    block->row_bias = block->column_bias = NULL;
+  }
+}
+
+KILN_INLINE void kiln_f32_conv1d_along_time(const kiln_f32_conv1d_chunk* chunk,
+                                            const kiln_f32_conv1d_stripe* stripe) {
+  const kiln_f32_conv1d_call* call = chunk->call;
+  kiln_f32_conv1d_block block;
+  block.rows = stripe->outputs;
+  block.vectors = chunk->vectors;
+  block.panel = call->layout.panel;
+  block.panel_step = call->layout.panel_step;
+  block.vector_step = call->layout.tiling.lanes;
+  block.c = stripe->y;
+  block.ldc = chunk->ldy;
+  block.row_bias = stripe->bias;
+  block.column_bias = NULL;
+  block.accumulates = call->choices.accumulates;
+  kiln_f32_conv1d_sum(chunk, (kiln_f32_conv1d_ukernel*)call->choices.kernel->function, &block,
+                      &block.b, stripe->x, &block.a, stripe->weights);
+  const size_t samples = block.vectors * block.vector_step;
+  const int is_dense = samples == chunk->ldy;
+  kiln_epilogue_apply(&call->choices.epilogue, is_dense ? 1 : stripe->outputs,
+                      is_dense ? stripe->outputs * samples : samples, stripe->y, chunk->ldy);
+}
+
+// Takes the samples from `first` on, through a tile of [time, channel].
+KILN_GEMM_APART static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_chunk* chunk,
+                                                           const kiln_f32_conv1d_stripe* stripe,
+                                                           size_t first) {
+  const kiln_f32_conv1d_call* call = chunk->call;
+  const kiln_f32_conv1d_tiling* tiling = &call->layout.tiling;
+  const int is_depthwise = call->layout.ring.is_depthwise;
+  kiln_f32_conv1d_ukernel* kernel =
+      is_depthwise ? tiling->depthwise : (kiln_f32_conv1d_ukernel*)call->choices.kernel->function;
+  float memory[KILN_F32_CONV1D_TILE * KILN_F32_CONV1D_STRIPE + KILN_GEMM_ALIGNMENT / sizeof(float)];
+  float* tile = memory + (size_t)(0 - (uintptr_t)memory) % KILN_GEMM_ALIGNMENT / sizeof(float);
+  kiln_f32_conv1d_block block;
+  block.vectors = kiln_gemm_divide_up(stripe->outputs, tiling->lanes);
+  if (is_depthwise) block.vectors += block.vectors % 2;
+  block.panel = KILN_F32_CONV1D_TILE;
+  block.panel_step = chunk->time_step;
+  block.vector_step = call->layout.panel_step;
+  block.c = tile;
+  block.ldc = block.vectors * tiling->lanes;
+  block.row_bias = NULL;
+  for (size_t time = first; time < chunk->samples; time += block.rows) {
+    block.rows = kiln_gemm_min(chunk->samples - time, KILN_F32_CONV1D_TILE);
+    block.column_bias = stripe->bias;
+    block.accumulates = call->choices.accumulates;
+    if (block.accumulates) {
+      // Whatever the stack holds could be a slow subnormal in the unused lanes.
+      for (size_t i = 0; stripe->outputs != block.ldc && i < block.rows * block.ldc; i++)
+        tile[i] = 0;
+      tiling->transpose(stripe->outputs, block.rows, stripe->y + time, chunk->ldy, tile, block.ldc);
+    }
+    const float* x = stripe->x + time * chunk->time_step;
+    kiln_f32_conv1d_sum(chunk, kernel, &block, &block.a, x, &block.b, stripe->weights);
+    kiln_epilogue_apply(&call->choices.epilogue, 1, block.rows * block.ldc, tile, 0);
+    tiling->transpose(block.rows, stripe->outputs, tile, block.ldc, stripe->y + time, chunk->ldy);
+  }
+}
+
+// Outputs [first, end) of a group. `first` starts a pair of panels.
+static void kiln_f32_conv1d_outputs(const kiln_f32_conv1d_chunk* chunk, size_t group, size_t first,
+                                    size_t end) {
+  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+  const size_t done = chunk->vectors * layout->tiling.lanes;
+  kiln_f32_conv1d_stripe stripe;
+  for (size_t output = first; output < end; output += stripe.outputs) {
+    const size_t channel = group * layout->outputs + output;
+    const size_t input = layout->ring.is_depthwise ? channel : group * layout->inputs;
+    stripe.outputs = kiln_gemm_min(end - output, layout->stripe);
+    stripe.x = chunk->x + input * chunk->channel_step;
+    stripe.weights = chunk->call->packed + layout->weights_offset + group * layout->group_step;
+    if (output != 0) stripe.weights += output / layout->panel * layout->panel_step;
+    stripe.bias = layout->has_bias ? chunk->call->packed + channel : NULL;
+    stripe.y = chunk->y + channel * chunk->ldy;
+    if (done != 0) kiln_f32_conv1d_along_time(chunk, &stripe);
+    if (done != chunk->samples) kiln_f32_conv1d_along_channels(chunk, &stripe, done);
+  }
+}
+
+static void kiln_f32_conv1d_task(void* argument, size_t task) {
+  const kiln_f32_conv1d_chunk* chunk = (const kiln_f32_conv1d_chunk*)argument;
+  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+  const size_t first = task * chunk->task_size, end = first + chunk->task_size;
+  if (layout->outputs == layout->out_channels) {
+    kiln_f32_conv1d_outputs(chunk, 0, first, kiln_gemm_min(end, layout->outputs));
+    return;
+  }
+  for (size_t group = first; group < kiln_gemm_min(end, layout->groups); group++) {
+    kiln_f32_conv1d_outputs(chunk, group, 0, layout->outputs);
+  }
+}
+
+static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk, const kiln_parallel* parallel) {
+  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+  const int by_group = layout->outputs != layout->out_channels;
+  const size_t terms = layout->taps * layout->inputs;
+  kiln_gemm_plan plan;
+  kiln_gemm_plan_tasks(&plan, chunk->samples, by_group ? layout->groups : layout->outputs,
+                       by_group ? layout->outputs * terms : terms, chunk->samples,
+                       by_group ? 1 : 2 * layout->panel, parallel);
+  chunk->task_size = plan.task_n;
+  if (plan.column_tasks == 1) {
+    kiln_f32_conv1d_task(chunk, 0);
+  } else {
+    parallel->parallel_for(parallel->context, kiln_f32_conv1d_task, chunk, plan.column_tasks);
+  }
+}
+
+// Appends the chunk's samples to the ring, and finds the taps' windows.
+static void kiln_f32_conv1d_append(kiln_f32_conv1d_call* call, kiln_f32_conv1d_chunk* chunk,
+                                   const float* x, size_t ldx) {
+  const kiln_f32_conv1d_ring* ring = &call->layout.ring;
+  const size_t channels = call->layout.in_channels;
+  const size_t stride = ring->is_depthwise ? ring->time_step : ring->channel_step;
+  if (ring->length - call->position < chunk->samples) {
+    call->lap = call->position - ring->prefix;
+    call->position = ring->prefix;
+    call->layout.tiling.copy(ring->is_depthwise ? ring->prefix : channels,
+                             ring->is_depthwise ? channels : ring->prefix,
+                             call->ring + call->lap * ring->time_step, stride, call->ring, stride);
+  }
+  (ring->is_depthwise ? call->layout.tiling.transpose : call->layout.tiling.copy)(
+      channels, chunk->samples, x, ldx, call->ring + call->position * ring->time_step, stride);
+  chunk->oldest = call->position - ring->span;
+  chunk->old_taps = 0;
+  if (call->position < ring->span) {
+    chunk->old_taps = kiln_gemm_divide_up(ring->span - call->position, call->layout.dilation);
+  }
+  call->position += chunk->samples;
+}
+
+void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float* x, size_t ldx,
+                         float* y, size_t ldy) {
+  const kiln_f32_conv1d_ring* ring = &call->layout.ring;
+  const int has_ring = ring->span != 0;
+  kiln_f32_conv1d_chunk chunk;
+  chunk.call = call;
+  chunk.time_step = has_ring ? ring->time_step : 1;
+  chunk.channel_step = has_ring ? ring->channel_step : ldx;
+  chunk.oldest = chunk.old_taps = 0;
+  chunk.ldy = ldy;
+  chunk.task_size = call->layout.out_channels;
+  for (size_t done = 0; done < samples; done += chunk.samples) {
+    chunk.samples = kiln_gemm_min(samples - done, ring->chunk);
+    chunk.vectors = chunk.samples < call->layout.least_along_time
+                        ? 0
+                        : chunk.samples * call->layout.per_lanes >> 16;
+    chunk.x = has_ring ? call->ring : x + done;
+    chunk.y = y + done;
+    if (has_ring) kiln_f32_conv1d_append(call, &chunk, x + done, ldx);
+    if (call->choices.parallel == NULL) {
+      kiln_f32_conv1d_task(&chunk, 0);
+    } else {
+      kiln_f32_conv1d_share(&chunk, call->choices.parallel);
+    }
+  }
+}
