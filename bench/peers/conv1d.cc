@@ -1,0 +1,100 @@
+// Races 1-D convolutions, and NAM's standard WaveNet, against this machine's FMA peak. Each counts
+// one multiply-add for each weight and sample. With arguments, only names that contain one run.
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/peers/limits.h"
+#include "bench/peers/race.h"
+#include "test/harness/random.h"
+
+extern "C" {
+#include "examples/amp/fail.h"
+#include "examples/amp/wavenet.h"
+}
+
+namespace kiln::bench {
+namespace {
+
+std::vector<std::string> wanted;
+
+bool IsWanted(const std::string& name) {
+  const auto has = [&](const std::string& word) { return name.find(word) != std::string::npos; };
+  return wanted.empty() || std::any_of(wanted.begin(), wanted.end(), has);
+}
+
+void RacePeak(const Contender& contender, double weights, size_t samples, double seconds) {
+  constexpr size_t kCount = size_t{3} << 20;
+  const std::vector<double> best =
+      Race({contender, {"peak", [] { MultiplyAdds(kCount); }}}, {seconds});
+  const double each = best[0] / static_cast<double>(samples), peak = kCount / best[1];
+  std::printf("%-52s %10.1f ns a sample %5.1f%% of %.0f GFLOP/s\n", contender.name.c_str(),
+              each * 1e9, 100 * weights / each / peak, 2e-9 * peak);
+}
+
+void RaceWaveNet() {
+  const std::string name = "standard WaveNet, blocks of 64";
+  if (!IsWanted(name)) return;
+  std::vector<size_t> dilations = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512};
+  std::vector<wavenet_array_config> arrays = {{16, 3, dilations.size(), dilations.data(), 0},
+                                              {8, 3, dilations.size(), dilations.data(), 1}};
+  const wavenet_config config = {arrays.size(), arrays.data()};
+  const double count = wavenet_weight_count(&config);
+  Random random(1);
+  const auto weights = random.Vector<float>(static_cast<size_t>(count), -0.3, 0.3);
+  const std::unique_ptr<amp_model, void (*)(amp_model*)> model(
+      wavenet_create(&config, weights.data()), amp_destroy);
+  amp_start(model.get());
+  // Enough that every history goes all the way round.
+  constexpr size_t kSamples = 1280;
+  const auto in = random.Vector<float>(kSamples, -1, 1);
+  std::vector<float> out(kSamples);
+  const auto run = [&] {
+    for (size_t i = 0; i < kSamples; i += AMP_BLOCK) {
+      model->process(model.get(), AMP_BLOCK, &in[i], &out[i]);
+    }
+  };
+  RacePeak({name, run}, count, kSamples, 3);
+}
+
+void RaceLayer(size_t channels, size_t groups, size_t kernel, size_t dilation, size_t samples) {
+  const std::string name = std::to_string(channels) + (groups > 1 ? " depthwise" : " dense") +
+                           ", kernel " + std::to_string(kernel) + ", dilation " +
+                           std::to_string(dilation) + ", blocks of " + std::to_string(samples);
+  if (!IsWanted(name)) return;
+  const kiln_conv1d_shape shape = {channels, channels, groups, kernel, dilation, {}};
+  Random random(1);
+  const auto weights = random.Vector<float>(channels * channels / groups * kernel, -1, 1);
+  const auto x = random.Vector<float>(channels * samples, -1, 1);
+  std::vector<float> y(x.size());
+  size_t size = 0;
+  check(kiln_f32_conv1d_packed_size(&shape, nullptr, &size));
+  std::vector<char> packed(size);
+  check(kiln_f32_conv1d_pack(&shape, weights.data(), x.data(), packed.data(), size, nullptr));
+  check(kiln_f32_conv1d_history_size(&shape, nullptr, &size));
+  std::vector<char> history(size);
+  check(kiln_f32_conv1d_history_reset(&shape, history.data(), size, nullptr));
+  const auto run = [&] {
+    check(kiln_f32_conv1d(samples, x.data(), samples, packed.data(), history.data(), y.data(),
+                          samples, nullptr));
+  };
+  RacePeak({name, run}, static_cast<double>(weights.size()), samples, 0.5);
+}
+
+}  // namespace
+}  // namespace kiln::bench
+
+int main(int argc, char** argv) {
+  using kiln::bench::RaceLayer;
+  kiln::bench::wanted.assign(argv + 1, argv + argc);
+  kiln::bench::RaceWaveNet();
+  for (const size_t samples : {1, 4, 8, 64}) {
+    RaceLayer(1, 1, 1024, 1, samples);
+    for (const size_t channels : {1, 3, 8, 16, 64, 512}) RaceLayer(channels, 1, 3, 1, samples);
+    RaceLayer(16, 1, 3, 4096, samples);
+    RaceLayer(512, 1, 1, 1, samples);
+    for (const size_t kernel : {4, 31}) RaceLayer(512, 512, kernel, 1, samples);
+  }
+}
