@@ -24,10 +24,12 @@ KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_linear_f16_family;
 KILN_INTERNAL extern kiln_family kiln_linear_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_conv1d_family;
+KILN_INTERNAL extern kiln_family kiln_f32_conv2d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_plan_family;
 KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_pool2d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vrotate_family;
@@ -128,10 +130,12 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
   &kiln_linear_f16_family, \
   &kiln_linear_f32_family, \
   &kiln_f32_conv1d_family, \
+  &kiln_f32_conv2d_family, \
   &kiln_f32_gemm_dot_family, \
   &kiln_f32_gemm_plan_family, \
   &kiln_f32_layernorm_family, \
   &kiln_f32_log_softmax_family, \
+  &kiln_f32_pool2d_family, \
   &kiln_f32_rmsnorm_family, \
   &kiln_f32_vcos_family, \
   &kiln_f32_vrotate_family, \

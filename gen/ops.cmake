@@ -24,10 +24,13 @@ set(KILN_OP_SOURCES
   gen/linear-f32/linear-f32-unity.c
   gen/f32-attention/f32-attention-unity.c
   gen/f32-conv1d/f32-conv1d-unity.c
+  gen/window/window-unity.c
+  gen/f32-conv2d/f32-conv2d-unity.c
   gen/f32-gemm-dot/f32-gemm-dot-unity.c
   gen/f32-gemm-plan/f32-gemm-plan-unity.c
   gen/f32-layernorm/f32-layernorm-unity.c
   gen/f32-log-softmax/f32-log-softmax-unity.c
+  gen/f32-pool2d/f32-pool2d-unity.c
   gen/f32-rmsnorm/f32-rmsnorm-unity.c
   gen/f32-vcos/f32-vcos-unity.c
   gen/f32-vrotate/f32-vrotate-unity.c

@@ -117,10 +117,11 @@ typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
 // What all convolutions share. Each computes y = activation(bias + product).
 
 // Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
-// each checks all of it. Only the convolution itself reads more than KILN_REPRODUCIBLE and
-// `kernel`.
+// each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
+// `kernel`, and a workspace's size also on `parallel`.
 typedef struct kiln_conv_options {
-  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  // KILN_REPRODUCIBLE; KILN_GEMM_ACCUMULATE to add the old y to the bias; in 2-D, KILN_FAST.
+  uint32_t flags;
   kiln_activation activation;     // Any but hard sigmoid. The default is none.
   float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
@@ -462,6 +463,64 @@ KILN_API kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx,
 KILN_API kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* shape, size_t samples,
                                                     const kiln_conv_options* options, size_t* size);
 
+// ---- window
+
+// ---- f32-conv2d
+
+// 2-D convolution: PyTorch's Conv2d and ONNX's Conv, on dense NHWC images. x is [batch, height,
+// width, in_channels], and y is [batch, out_height, out_width, out_channels].
+//
+// Each output is one running sum: the old y if accumulating, the bias, then the taps row by row,
+// each over its group's channels in order. So within a class, its bits do not depend on the
+// threads, the batch or the ISA. Its error is within the standard bound for a sum of that many
+// terms. Taps in the padding may be left out, which matters only to weights that are not finite.
+//
+// With KILN_FAST when packing, a 3x3 layer with one group, no stride and no dilation may use
+// Winograd's minimal filtering. Before the bias, an output is then within
+// (in_channels + 10) * 2^-20 * max|x| * sum|weights of its channel|, and an infinity in its window
+// may make it NaN. Its bits still do not depend on the threads, the batch or the ISA.
+//
+// y must not overlap an input, and y == x is refused. On failure, nothing is written.
+
+// Pairs are height, width.
+typedef struct kiln_conv2d_shape {
+  size_t in_channels, out_channels;  // Not zero.
+  size_t groups;                     // It divides both. Zero means 1.
+  size_t kernel[2];                  // Not zero.
+  size_t stride[2];                  // Zero means 1.
+  size_t dilation[2];                // Zero means 1.
+  size_t padding[4];                 // Top, left, bottom, right: the order of ONNX's `pads`.
+  size_t reserved[4];
+} kiln_conv2d_shape;
+
+// A kernel larger than the padded image is refused, here and below.
+KILN_API kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height,
+                                             size_t width, size_t* out_height, size_t* out_width);
+
+// Packed weights serve images of any size. They live in memory that the caller owns, aligned to 4
+// bytes. They may be copied, and shared between threads, but are not a file format: they are valid
+// in this process, with options that select the same kernel.
+KILN_API kiln_status kiln_f32_conv2d_packed_size(const kiln_conv2d_shape* shape,
+                                                 const kiln_conv_options* options, size_t* size);
+
+// `weights` is [out_channels, in_channels / groups, kernel[0], kernel[1]], as in PyTorch and ONNX.
+// `bias` is null, or [out_channels]. Neither is needed afterward.
+KILN_API kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* weights,
+                                          const float* bias, void* packed, size_t packed_size,
+                                          const kiln_conv_options* options);
+
+// If it needs a workspace and the options have none, it allocates once. A depthwise layer, and a
+// 1x1 layer without stride or padding, need none.
+KILN_API kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const float* x,
+                                     const void* packed, float* y,
+                                     const kiln_conv_options* options);
+
+// Bytes of workspace: under 2 MB for each thread, with or without KILN_FAST. The size never shrinks
+// as the batch, the output's sides, the channels, the kernel or the thread count grows.
+KILN_API kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
+                                                    size_t height, size_t width,
+                                                    const kiln_conv_options* options, size_t* size);
+
 // ---- f32-gemm-dot
 
 // ---- f32-gemm-plan
@@ -515,6 +574,69 @@ KILN_API void kiln_f32_log_softmax(size_t n, const float* x, float* y);
 
 typedef void kiln_f32_log_softmax_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_log_softmax_ukernel* kiln_f32_log_softmax_ukernel_fn;
+
+// ---- f32-pool2d
+
+// Max and average pooling, as ONNX defines them. x is [batch, height, width, channels] and y is
+// [batch, out_height, out_width, channels], both dense (NHWC). They must not overlap.
+//
+// Padding never wins a maximum, and a NaN always does. A window that lies wholly in the padding has
+// a maximum of -infinity and a mean of 0. A zero result of a maximum is +0. A mean is within
+// (kernel[0] + kernel[1]) * 2^-24 of its window's largest magnitude.
+//
+// The bits depend on neither the threads nor the batch, nor on the ISA within a class. No call
+// allocates. On failure, nothing is written.
+
+// Pairs are height, width.
+typedef struct kiln_pool2d_shape {
+  size_t channels;     // Not zero.
+  size_t kernel[2];    // Not zero.
+  size_t stride[2];    // Zero means 1, as in ONNX. PyTorch's default is the kernel's size.
+  size_t dilation[2];  // Zero means 1.
+  size_t padding[4];   // Top, left, bottom, right.
+  size_t reserved[4];
+} kiln_pool2d_shape;
+
+// ONNX's ceil_mode: adds a last window that overhangs the padding, if it starts before the image
+// ends.
+#define KILN_POOL_CEIL 0x1000u
+// ONNX's count_include_pad: a mean counts the padding as zeros. That is PyTorch's default.
+#define KILN_POOL_COUNT_PADDING 0x2000u
+
+// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
+// checks all of it. The output's size depends only on KILN_POOL_CEIL.
+typedef struct kiln_pool_options {
+  uint32_t flags;                 // Those above, and KILN_REPRODUCIBLE.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  void* workspace;                // Null, or scratch memory at any alignment.
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of "f32-pool2d". Null: the best.
+  size_t reserved[4];
+} kiln_pool_options;
+
+// A window larger than the padded image is refused, here and below.
+KILN_API kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t height,
+                                             size_t width, const kiln_pool_options* options,
+                                             size_t* out_height, size_t* out_width);
+
+KILN_API kiln_status kiln_f32_max_pool2d(const kiln_pool2d_shape* shape, size_t batch,
+                                         size_t height, size_t width, const float* x, float* y,
+                                         const kiln_pool_options* options);
+
+KILN_API kiln_status kiln_f32_average_pool2d(const kiln_pool2d_shape* shape, size_t batch,
+                                             size_t height, size_t width, const float* x, float* y,
+                                             const kiln_pool_options* options);
+
+// One window over each whole image, so y is [batch, channels]. Only the batch may be zero.
+KILN_API kiln_status kiln_f32_global_average_pool2d(size_t batch, size_t height, size_t width,
+                                                    size_t channels, const float* x, float* y,
+                                                    const kiln_pool_options* options);
+
+// Bytes of workspace that make pooling fastest. It never needs one, and in this release the size is
+// always zero.
+KILN_API kiln_status kiln_f32_pool2d_workspace_size(const kiln_pool2d_shape* shape, size_t batch,
+                                                    size_t height, size_t width,
+                                                    const kiln_pool_options* options, size_t* size);
 
 // ---- f32-rmsnorm
 

@@ -55,7 +55,7 @@ class OnnxModel {
   Ort::RunOptions options_;
 };
 
-// Enough of protobuf's encoding for a graph of one node. The field numbers are onnx.proto's.
+// Enough of protobuf's encoding for a graph. The field numbers are onnx.proto's.
 namespace proto {
 
 inline std::string Varint(uint64_t value) {
@@ -72,9 +72,41 @@ inline std::string Bytes(uint64_t field, const std::string& bytes) {
   return Varint(field << 3 | 2) + Varint(bytes.size()) + bytes;
 }
 
+// Without sizes, it may have any shape.
 template <typename T>
-std::string ValueInfo(const char* name) {
-  return Bytes(1, name) + Bytes(2, Bytes(1, Number(1, Ort::TypeToTensorType<T>::type)));
+std::string ValueInfo(const char* name, const std::vector<size_t>& sizes = {}) {
+  std::string shape;
+  for (const size_t size : sizes) shape += Bytes(1, Number(1, size));
+  return Bytes(1, name) + Bytes(2, Bytes(1, Number(1, Ort::TypeToTensorType<T>::type) +
+                                                (sizes.empty() ? "" : Bytes(2, shape))));
+}
+
+template <typename T>
+std::string Tensor(const std::string& name, const T* values, const std::vector<size_t>& sizes) {
+  std::string fields;
+  size_t bytes = sizeof(T);
+  for (const size_t size : sizes) {
+    fields += Number(1, size);
+    bytes *= size;
+  }
+  return fields + Number(2, Ort::TypeToTensorType<T>::type) + Bytes(8, name) +
+         Bytes(9, {reinterpret_cast<const char*>(values), bytes});
+}
+
+// These two are whole fields of a node.
+inline std::string Attribute(const char* name, size_t value) {
+  return Bytes(5, Bytes(1, name) + Number(3, value) + Number(20, 2));
+}
+
+inline std::string Attribute(const char* name, const std::vector<size_t>& values) {
+  std::string fields = Bytes(1, name);
+  for (const size_t value : values) fields += Number(8, value);
+  return Bytes(5, fields + Number(20, 7));
+}
+
+inline std::string Model(const std::string& graph) {
+  constexpr int kIrVersion = 9, kOpset = 20;
+  return Number(1, kIrVersion) + Bytes(7, graph) + Bytes(8, Number(2, kOpset));
 }
 
 }  // namespace proto
@@ -88,13 +120,9 @@ std::function<void()> OnnxNode(const char* op, int64_t m, int64_t n, int64_t k, 
   std::string graph = Bytes(1, inputs + Bytes(2, "y") + Bytes(4, op)) + Bytes(2, op) +
                       Bytes(11, ValueInfo<X>("x")) + Bytes(12, ValueInfo<Y>("y"));
   if (weights != nullptr) {
-    const std::string data(reinterpret_cast<const char*>(weights), k * n * sizeof(W));
-    graph += Bytes(5, Number(1, k) + Number(1, n) + Number(2, Ort::TypeToTensorType<W>::type) +
-                          Bytes(8, "w") + Bytes(9, data));
+    graph += Bytes(5, Tensor("w", weights, {static_cast<size_t>(k), static_cast<size_t>(n)}));
   }
-  constexpr int kIrVersion = 9, kOpset = 20;
-  const auto model = std::make_shared<OnnxModel>(Number(1, kIrVersion) + Bytes(7, graph) +
-                                                 Bytes(8, Number(2, kOpset)));
+  const auto model = std::make_shared<OnnxModel>(Model(graph));
   model->Bind("x", true, x, {m, k});
   model->Bind("y", false, y, {m, n});
   return [model] { model->Run(); };

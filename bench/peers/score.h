@@ -33,7 +33,7 @@ struct Settings {
   std::string isa = "widest";
   double seconds = 0.25;
   bool json = false;
-  std::string onnxruntime, models;  // Paths. Only the race of layers needs models.
+  std::string onnxruntime, models;  // Paths. Only races of whole models need the second.
   std::vector<std::string> filters;
 };
 

@@ -334,9 +334,12 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step1(size_t i, size_t coun
     new_h0 = _mm256_fmadd_pd(po0, state0, zo0);
   }
   if (count != 0) {
-    const __m256d h0 = kiln_avx2_f64_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const __m256d h0 = kiln_avx2_f64_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_avx_f64_store_partial(c, i, count, new_c0);
-    kiln_avx_f64_store_partial(h, i, count, h0);
+    kiln_avx_f64_store_partial(h, i, count, new_h0);
   } else {
     _mm256_storeu_pd(c + i, new_c0);
     _mm256_storeu_pd(h + i, new_h0);
@@ -344,11 +347,16 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step1(size_t i, size_t coun
 }
 
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step2(size_t i, double* c, double* h) {
-  const __m256d stored_c0 = _mm256_loadu_pd(c + i);
-  const __m256d stored_h0 = _mm256_loadu_pd(h + i);
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx2_x4_step2(size_t i, size_t count, double* c,
+    double* h) {
+  const __m256d stored_c0 = kiln_avx2_f64_load_some(c, i, count);
+  const __m256d stored_h0 = kiln_avx2_f64_load_some(h, i, count);
   const __m256d h0 = kiln_avx2_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  _mm256_storeu_pd(h + i, h0);
+  if (count != 0) {
+    kiln_avx_f64_store_partial(h, i, count, h0);
+  } else {
+    _mm256_storeu_pd(h + i, h0);
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c")
@@ -364,7 +372,11 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx2_x4(size_t n, const double* zi
         po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx2_x4_step2(i, c, h);
+  if (n >= 4) {
+    size_t i = 0;
+    for (; n - i >= 4; i += 4) kiln_f64_lstm_cell_ukernel__avx2_x4_step2(i, 0, c, h);
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx2_x4_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_AVX2

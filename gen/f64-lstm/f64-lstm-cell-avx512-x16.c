@@ -316,9 +316,12 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
     new_h0 = _mm512_fmadd_pd(po0, state0, zo0);
   }
   if (count != 0) {
-    const __m512d h0 = kiln_avx512_f64_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const __m512d h0 = kiln_avx512_f64_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_store_words(c + i, 2 * count, _mm512_castpd_ps(new_c0));
-    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(h0));
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(new_h0));
   } else {
     _mm512_storeu_pd(c + i, new_c0);
     _mm512_storeu_pd(h + i, new_h0);
@@ -326,11 +329,16 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step2(size_t i, double* c, double* h) {
-  const __m512d stored_c0 = _mm512_loadu_pd(c + i);
-  const __m512d stored_h0 = _mm512_loadu_pd(h + i);
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t count, double* c,
+    double* h) {
+  const __m512d stored_c0 = kiln_avx512_f64_load_some_tail(c, i, count);
+  const __m512d stored_h0 = kiln_avx512_f64_load_some_tail(h, i, count);
   const __m512d h0 = kiln_avx512_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  _mm512_storeu_pd(h + i, h0);
+  if (count != 0) {
+    kiln_store_words(h + i, 2 * count, _mm512_castpd_ps(h0));
+  } else {
+    _mm512_storeu_pd(h + i, h0);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -351,7 +359,15 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__avx512_x16(size_t n, const double*
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, c, h);
+  if (n >= 8) {
+    size_t i = 0;
+    for (; n - i >= 16; i += 16) {
+      kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
+      kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i + 8, 0, c, h);
+    }
+    for (; n - i >= 8; i += 8) kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
+    if (i != n) kiln_f64_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_AVX512

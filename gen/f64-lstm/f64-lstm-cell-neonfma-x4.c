@@ -299,20 +299,28 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step1(size_t i, size_t c
     new_h0 = vfmaq_f64(zo0, po0, state0);
   }
   if (count != 0) {
-    const float64x2_t h0 = kiln_neonfma_f64_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const float64x2_t h0 = kiln_neonfma_f64_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     vst1q_lane_f64(c + i, new_c0, 0);
-    vst1q_lane_f64(h + i, h0, 0);
+    vst1q_lane_f64(h + i, new_h0, 0);
   } else {
     vst1q_f64(c + i, new_c0);
     vst1q_f64(h + i, new_h0);
   }
 }
 
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(size_t i, double* c, double* h) {
-  const float64x2_t stored_c0 = vld1q_f64(c + i);
-  const float64x2_t stored_h0 = vld1q_f64(h + i);
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(size_t i, size_t count, double* c,
+    double* h) {
+  const float64x2_t stored_c0 = kiln_neonfma_f64_load_some(c, i, count);
+  const float64x2_t stored_h0 = kiln_neonfma_f64_load_some(h, i, count);
   const float64x2_t h0 = kiln_neonfma_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  vst1q_f64(h + i, h0);
+  if (count != 0) {
+    vst1q_lane_f64(h + i, h0, 0);
+  } else {
+    vst1q_f64(h + i, h0);
+  }
 }
 
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double* zi,
@@ -331,7 +339,15 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__neonfma_x4(size_t n, const double*
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, c, h);
+  if (n >= 2) {
+    size_t i = 0;
+    for (; n - i >= 4; i += 4) {
+      kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, 0, c, h);
+      kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i + 2, 0, c, h);
+    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, 0, c, h);
+    if (i != n) kiln_f64_lstm_cell_ukernel__neonfma_x4_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_NEONFMA

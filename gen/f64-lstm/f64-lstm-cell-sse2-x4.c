@@ -371,9 +371,12 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1(size_t i, size_t coun
     new_h0 = _mm_add_pd(kiln_sse2_f64_rounded(_mm_mul_pd(po0, state0)), zo0);
   }
   if (count != 0) {
-    const __m128d h0 = kiln_sse2_f64_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const __m128d h0 = kiln_sse2_f64_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     _mm_store_sd(c + i, new_c0);
-    _mm_store_sd(h + i, h0);
+    _mm_store_sd(h + i, new_h0);
   } else {
     _mm_storeu_pd(c + i, new_c0);
     _mm_storeu_pd(h + i, new_h0);
@@ -381,11 +384,16 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step1(size_t i, size_t coun
 }
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step2(size_t i, double* c, double* h) {
-  const __m128d stored_c0 = _mm_loadu_pd(c + i);
-  const __m128d stored_h0 = _mm_loadu_pd(h + i);
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__sse2_x4_step2(size_t i, size_t count, double* c,
+    double* h) {
+  const __m128d stored_c0 = kiln_sse2_f64_load_some(c, i, count);
+  const __m128d stored_h0 = kiln_sse2_f64_load_some(h, i, count);
   const __m128d h0 = kiln_sse2_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  _mm_storeu_pd(h + i, h0);
+  if (count != 0) {
+    _mm_store_sd(h + i, h0);
+  } else {
+    _mm_storeu_pd(h + i, h0);
+  }
 }
 
 KILN_TARGET("sse2")
@@ -404,7 +412,15 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__sse2_x4(size_t n, const double* zi
         po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, c, h);
+  if (n >= 2) {
+    size_t i = 0;
+    for (; n - i >= 4; i += 4) {
+      kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, 0, c, h);
+      kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i + 2, 0, c, h);
+    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, 0, c, h);
+    if (i != n) kiln_f64_lstm_cell_ukernel__sse2_x4_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_SSE2

@@ -312,20 +312,28 @@ KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step1(size_t i, size_t 
     new_h0 = wasm_f64x2_add(wasm_f64x2_mul(po0, state0), zo0);
   }
   if (count != 0) {
-    const v128_t h0 = kiln_wasmsimd_f64_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const v128_t h0 = kiln_wasmsimd_f64_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     wasm_v128_store64_lane(c + i, new_c0, 0);
-    wasm_v128_store64_lane(h + i, h0, 0);
+    wasm_v128_store64_lane(h + i, new_h0, 0);
   } else {
     wasm_v128_store(c + i, new_c0);
     wasm_v128_store(h + i, new_h0);
   }
 }
 
-KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(size_t i, double* c, double* h) {
-  const v128_t stored_c0 = wasm_v128_load(c + i);
-  const v128_t stored_h0 = wasm_v128_load(h + i);
+KILN_INLINE void kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(size_t i, size_t count, double* c,
+    double* h) {
+  const v128_t stored_c0 = kiln_wasmsimd_f64_load_some(c, i, count);
+  const v128_t stored_h0 = kiln_wasmsimd_f64_load_some(h, i, count);
   const v128_t h0 = kiln_wasmsimd_f64_gated_tanh_coarse(stored_h0, stored_c0);
-  wasm_v128_store(h + i, h0);
+  if (count != 0) {
+    wasm_v128_store64_lane(h + i, h0, 0);
+  } else {
+    wasm_v128_store(h + i, h0);
+  }
 }
 
 KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double* zi,
@@ -344,7 +352,15 @@ KILN_ALIGNED void kiln_f64_lstm_cell_ukernel__wasmsimd_x4(size_t n, const double
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, c, h);
+  if (n >= 2) {
+    size_t i = 0;
+    for (; n - i >= 4; i += 4) {
+      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, 0, c, h);
+      kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i + 2, 0, c, h);
+    }
+    for (; n - i >= 2; i += 2) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, 0, c, h);
+    if (i != n) kiln_f64_lstm_cell_ukernel__wasmsimd_x4_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -300,9 +300,12 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx2_x16_step1(size_t i, size_t cou
     new_h0 = _mm256_fmadd_ps(po0, state0, zo0);
   }
   if (count != 0) {
-    const __m256 h0 = kiln_avx2_f32_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const __m256 h0 = kiln_avx2_f32_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_avx_f32_store_partial(c, i, count, new_c0);
-    kiln_avx_f32_store_partial(h, i, count, h0);
+    kiln_avx_f32_store_partial(h, i, count, new_h0);
   } else {
     _mm256_storeu_ps(c + i, new_c0);
     _mm256_storeu_ps(h + i, new_h0);
@@ -310,11 +313,16 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx2_x16_step1(size_t i, size_t cou
 }
 
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx2_x16_step2(size_t i, float* c, float* h) {
-  const __m256 stored_c0 = _mm256_loadu_ps(c + i);
-  const __m256 stored_h0 = _mm256_loadu_ps(h + i);
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx2_x16_step2(size_t i, size_t count, float* c,
+    float* h) {
+  const __m256 stored_c0 = kiln_avx2_f32_load_some(c, i, count);
+  const __m256 stored_h0 = kiln_avx2_f32_load_some(h, i, count);
   const __m256 h0 = kiln_avx2_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  _mm256_storeu_ps(h + i, h0);
+  if (count != 0) {
+    kiln_avx_f32_store_partial(h, i, count, h0);
+  } else {
+    _mm256_storeu_ps(h + i, h0);
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c")
@@ -335,7 +343,15 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__avx2_x16(size_t n, const float* zi
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 8; i += 8) kiln_f32_lstm_cell_ukernel__avx2_x16_step2(i, c, h);
+  if (n >= 8) {
+    size_t i = 0;
+    for (; n - i >= 16; i += 16) {
+      kiln_f32_lstm_cell_ukernel__avx2_x16_step2(i, 0, c, h);
+      kiln_f32_lstm_cell_ukernel__avx2_x16_step2(i + 8, 0, c, h);
+    }
+    for (; n - i >= 8; i += 8) kiln_f32_lstm_cell_ukernel__avx2_x16_step2(i, 0, c, h);
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx2_x16_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_AVX2

@@ -272,9 +272,12 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
     new_h0 = _mm512_fmadd_ps(po0, state0, zo0);
   }
   if (count != 0) {
-    const __m512 h0 = kiln_avx512_f32_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const __m512 h0 = kiln_avx512_f32_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_store_words(c + i, count, new_c0);
-    kiln_store_words(h + i, count, h0);
+    kiln_store_words(h + i, count, new_h0);
   } else {
     _mm512_storeu_ps(c + i, new_c0);
     _mm512_storeu_ps(h + i, new_h0);
@@ -282,11 +285,16 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step1(size_t i, size_t c
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step2(size_t i, float* c, float* h) {
-  const __m512 stored_c0 = _mm512_loadu_ps(c + i);
-  const __m512 stored_h0 = _mm512_loadu_ps(h + i);
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__avx512_x16_step2(size_t i, size_t count, float* c,
+    float* h) {
+  const __m512 stored_c0 = kiln_avx512_f32_load_some_tail(c, i, count);
+  const __m512 stored_h0 = kiln_avx512_f32_load_some_tail(h, i, count);
   const __m512 h0 = kiln_avx512_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  _mm512_storeu_ps(h + i, h0);
+  if (count != 0) {
+    kiln_store_words(h + i, count, h0);
+  } else {
+    _mm512_storeu_ps(h + i, h0);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -302,7 +310,11 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__avx512_x16(size_t n, const float* 
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step2(i, c, h);
+  if (n >= 16) {
+    size_t i = 0;
+    for (; n - i >= 16; i += 16) kiln_f32_lstm_cell_ukernel__avx512_x16_step2(i, 0, c, h);
+    if (i != n) kiln_f32_lstm_cell_ukernel__avx512_x16_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_AVX512

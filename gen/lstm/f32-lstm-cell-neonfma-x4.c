@@ -303,20 +303,28 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x4_step1(size_t i, size_t c
     new_h0 = vfmaq_f32(zo0, po0, state0);
   }
   if (count != 0) {
-    const float32x4_t h0 = kiln_neonfma_f32_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const float32x4_t h0 = kiln_neonfma_f32_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_neon_f32_store_partial(c, i, count, new_c0);
-    kiln_neon_f32_store_partial(h, i, count, h0);
+    kiln_neon_f32_store_partial(h, i, count, new_h0);
   } else {
     vst1q_f32(c + i, new_c0);
     vst1q_f32(h + i, new_h0);
   }
 }
 
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x4_step2(size_t i, float* c, float* h) {
-  const float32x4_t stored_c0 = vld1q_f32(c + i);
-  const float32x4_t stored_h0 = vld1q_f32(h + i);
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__neonfma_x4_step2(size_t i, size_t count, float* c,
+    float* h) {
+  const float32x4_t stored_c0 = kiln_neonfma_f32_load_some(c, i, count);
+  const float32x4_t stored_h0 = kiln_neonfma_f32_load_some(h, i, count);
   const float32x4_t h0 = kiln_neonfma_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  vst1q_f32(h + i, h0);
+  if (count != 0) {
+    kiln_neon_f32_store_partial(h, i, count, h0);
+  } else {
+    vst1q_f32(h + i, h0);
+  }
 }
 
 KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x4(size_t n, const float* zi,
@@ -330,7 +338,11 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__neonfma_x4(size_t n, const float* 
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x4_step2(i, c, h);
+  if (n >= 4) {
+    size_t i = 0;
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__neonfma_x4_step2(i, 0, c, h);
+    if (i != n) kiln_f32_lstm_cell_ukernel__neonfma_x4_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_NEONFMA

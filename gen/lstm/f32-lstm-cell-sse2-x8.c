@@ -331,9 +331,12 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1(size_t i, size_t coun
     new_h0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(po0, state0)), zo0);
   }
   if (count != 0) {
-    const __m128 h0 = kiln_sse2_f32_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const __m128 h0 = kiln_sse2_f32_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_sse2_f32_store_partial(c, i, count, new_c0);
-    kiln_sse2_f32_store_partial(h, i, count, h0);
+    kiln_sse2_f32_store_partial(h, i, count, new_h0);
   } else {
     _mm_storeu_ps(c + i, new_c0);
     _mm_storeu_ps(h + i, new_h0);
@@ -341,11 +344,16 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step1(size_t i, size_t coun
 }
 
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step2(size_t i, float* c, float* h) {
-  const __m128 stored_c0 = _mm_loadu_ps(c + i);
-  const __m128 stored_h0 = _mm_loadu_ps(h + i);
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__sse2_x8_step2(size_t i, size_t count, float* c,
+    float* h) {
+  const __m128 stored_c0 = kiln_sse2_f32_load_some(c, i, count);
+  const __m128 stored_h0 = kiln_sse2_f32_load_some(h, i, count);
   const __m128 h0 = kiln_sse2_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  _mm_storeu_ps(h + i, h0);
+  if (count != 0) {
+    kiln_sse2_f32_store_partial(h, i, count, h0);
+  } else {
+    _mm_storeu_ps(h + i, h0);
+  }
 }
 
 KILN_TARGET("sse2")
@@ -364,7 +372,15 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__sse2_x8(size_t n, const float* zi,
         po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, c, h);
+  if (n >= 4) {
+    size_t i = 0;
+    for (; n - i >= 8; i += 8) {
+      kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, 0, c, h);
+      kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i + 4, 0, c, h);
+    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, 0, c, h);
+    if (i != n) kiln_f32_lstm_cell_ukernel__sse2_x8_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_SSE2

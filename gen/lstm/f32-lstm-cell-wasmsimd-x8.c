@@ -277,20 +277,28 @@ KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step1(size_t i, size_t 
     new_h0 = wasm_f32x4_add(wasm_f32x4_mul(po0, state0), zo0);
   }
   if (count != 0) {
-    const v128_t h0 = kiln_wasmsimd_f32_gated_tanh_coarse(new_h0, new_c0);
+    if (i == 0) {
+      const v128_t h0 = kiln_wasmsimd_f32_gated_tanh_coarse(new_h0, new_c0);
+      new_h0 = h0;
+    }
     kiln_wasmsimd_f32_store_partial(c, i, count, new_c0);
-    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+    kiln_wasmsimd_f32_store_partial(h, i, count, new_h0);
   } else {
     wasm_v128_store(c + i, new_c0);
     wasm_v128_store(h + i, new_h0);
   }
 }
 
-KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(size_t i, float* c, float* h) {
-  const v128_t stored_c0 = wasm_v128_load(c + i);
-  const v128_t stored_h0 = wasm_v128_load(h + i);
+KILN_INLINE void kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(size_t i, size_t count, float* c,
+    float* h) {
+  const v128_t stored_c0 = kiln_wasmsimd_f32_load_some(c, i, count);
+  const v128_t stored_h0 = kiln_wasmsimd_f32_load_some(h, i, count);
   const v128_t h0 = kiln_wasmsimd_f32_gated_tanh_coarse(stored_h0, stored_c0);
-  wasm_v128_store(h + i, h0);
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(h, i, count, h0);
+  } else {
+    wasm_v128_store(h + i, h0);
+  }
 }
 
 KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__wasmsimd_x8(size_t n, const float* zi,
@@ -309,7 +317,15 @@ KILN_ALIGNED void kiln_f32_lstm_cell_ukernel__wasmsimd_x8(size_t n, const float*
         pf, po, c, h);
   }
 
-  for (size_t i = 0; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(i, c, h);
+  if (n >= 4) {
+    size_t i = 0;
+    for (; n - i >= 8; i += 8) {
+      kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(i, 0, c, h);
+      kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(i + 4, 0, c, h);
+    }
+    for (; n - i >= 4; i += 4) kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(i, 0, c, h);
+    if (i != n) kiln_f32_lstm_cell_ukernel__wasmsimd_x8_step2(i, n - i, c, h);
+  }
 }
 
 #endif  // KILN_HAVE_WASMSIMD

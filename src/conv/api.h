@@ -1,10 +1,11 @@
 // What all convolutions share. Each computes y = activation(bias + product).
 
 // Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
-// each checks all of it. Only the convolution itself reads more than KILN_REPRODUCIBLE and
-// `kernel`.
+// each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
+// `kernel`, and a workspace's size also on `parallel`.
 typedef struct kiln_conv_options {
-  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  // KILN_REPRODUCIBLE; KILN_GEMM_ACCUMULATE to add the old y to the bias; in 2-D, KILN_FAST.
+  uint32_t flags;
   kiln_activation activation;     // Any but hard sigmoid. The default is none.
   float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
   const kiln_parallel* parallel;  // Null means the calling thread alone.

@@ -91,11 +91,17 @@ def _taps(primitives: Primitives) -> list[Patch]:
     return [Patch(rows, vectors) for rows in widths for vectors in widths[rows]]
 
 
+def _window(_: Primitives) -> list[Patch]:
+    """Pixels by vectors of channels. Loads are the limit, and every ISA has room for 8 totals."""
+    return [Patch(4, 2), Patch(4, 1), Patch(1, 4), Patch(1, 1)]
+
+
 # By the value of a spec's `patches`.
 RULES: dict[str, Callable[[Primitives], list[Patch]]] = {
     "outer": _outer,
     "panel": _panel,
     "dot": _dot,
     "tiny": _tiny,
+    "window": _window,
     "taps": _taps,
 }

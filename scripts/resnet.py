@@ -1,0 +1,42 @@
+"""Writes timm's ResNet-18 for bench/peers/vision.cc into the folder that is given: each layer's
+weights and bias as floats, with batch norm folded in."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+Floats = NDArray[np.float32]
+EPSILON = 1e-5
+
+
+def load() -> dict[str, Floats]:
+    return load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
+
+
+def folded(tensors: dict[str, Floats], conv: str, norm: str) -> tuple[Floats, Floats]:
+    """The weights and the bias of a convolution with no bias, and the batch norm after it."""
+    scale = tensors[f"{norm}.weight"] / np.sqrt(tensors[f"{norm}.running_var"] + EPSILON)
+    weights = tensors[f"{conv}.weight"] * scale[:, None, None, None]
+    return weights, tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * scale
+
+
+def main() -> None:
+    tensors = load()
+    arrays = [*folded(tensors, "conv1", "bn1")]
+    for block in (f"layer{stage}.{index}" for stage in range(1, 5) for index in range(2)):
+        for conv, norm in (("conv1", "bn1"), ("downsample.0", "downsample.1"), ("conv2", "bn2")):
+            if f"{block}.{conv}.weight" in tensors:
+                arrays += folded(tensors, f"{block}.{conv}", f"{block}.{norm}")
+    arrays += [tensors["fc.weight"], tensors["fc.bias"]]
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    np.concatenate([array.ravel() for array in arrays]).tofile(folder / "partial")
+    (folder / "partial").replace(folder / "resnet18.f32")
+
+
+if __name__ == "__main__":
+    main()

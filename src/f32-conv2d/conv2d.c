@@ -1,0 +1,171 @@
+// The public functions: their checks, the header of packed weights, and the choice of a method.
+
+#include "../gemm/packed.h"
+#include "layer.h"
+
+#define KILN_CONV2D_PACKED 0x4b1c02d7u
+
+// The payload of packed weights starts with this, in whole cache lines. Then come the bias,
+// likewise, and the weights.
+typedef struct kiln_conv2d_header {
+  kiln_conv2d_shape shape;
+  uint32_t flags;  // KILN_FAST.
+} kiln_conv2d_header;
+
+#define KILN_CONV2D_BIAS_AT \
+  (kiln_gemm_round_up(sizeof(kiln_conv2d_header), KILN_GEMM_ALIGNMENT) / sizeof(float))
+
+static size_t kiln_conv2d_weights_at(const kiln_conv2d_layer* layer) {
+  return KILN_CONV2D_BIAS_AT + kiln_gemm_round_up(layer->window.out_channels, 16);
+}
+
+static kiln_status kiln_conv2d_read_shape(const kiln_conv2d_shape* shape,
+                                          kiln_conv2d_layer* layer) {
+  if (shape == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_GEMM_TRY(kiln_gemm_check_flags(0, 0, shape->reserved));
+  if (shape->in_channels == 0 || shape->out_channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
+  KILN_GEMM_TRY(kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding,
+                                     &layer->window));
+  layer->groups = kiln_gemm_max(shape->groups, 1);
+  if (shape->in_channels % layer->groups != 0 || shape->out_channels % layer->groups != 0) {
+    return KILN_ERROR_SHAPE_MISMATCH;
+  }
+  layer->window.in_channels = shape->in_channels;
+  layer->window.out_channels = shape->out_channels;
+  layer->group_inputs = shape->in_channels / layer->groups;
+  layer->group_outputs = shape->out_channels / layer->groups;
+  layer->taps = kiln_gemm_saturating_product(shape->kernel[0], shape->kernel[1]);
+  const size_t weights = kiln_gemm_saturating_product(
+      kiln_gemm_saturating_product(layer->taps, layer->group_inputs), shape->out_channels);
+  return weights > KILN_GEMM_MAX_BYTES / 16 ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
+}
+
+static float kiln_conv2d_infinity(void) {
+  const uint32_t bits = 0x7F800000u;
+  float infinity;
+  KILN_MEMCPY(&infinity, &bits, sizeof(bits));
+  return infinity;
+}
+
+static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
+                                            kiln_conv2d_layer* layer) {
+  layer->options = kiln_conv_or_defaults(options);
+  kiln_conv_options common = *layer->options;
+  common.flags &= ~(uint32_t)KILN_FAST;
+  kiln_conv_choices choices;
+  KILN_GEMM_TRY(kiln_conv_choose(&kiln_f32_conv2d_family, &common, &choices));
+  const kiln_kernel* kernel = layer->kernel = choices.kernel;
+  layer->product =
+      kiln_family_best(&kiln_f32_gemm_family, kernel->features,
+                       kernel->arithmetic == KILN_CLASS_PLAIN ? (uint32_t)KILN_REPRODUCIBLE : 0);
+  layer->tiling = ((kiln_f32_conv2d_tiling(*)(void))kernel->private_tiling)();
+  layer->epilogue = choices.epilogue;
+  const kiln_f32_conv2d_output output = {
+      NULL, common.flags & KILN_GEMM_ACCUMULATE, common.min,
+      common.activation == KILN_ACT_RELU ? kiln_conv2d_infinity() : common.max};
+  layer->output = output;
+  if (common.activation == KILN_ACT_RELU || common.activation == KILN_ACT_CLAMP) {
+    layer->output.flags |= KILN_GEMM_CLAMP;
+  }
+  return KILN_OK;
+}
+
+// The shape alone decides, so that the bits do not depend on the ISA or the images.
+static const kiln_conv2d_method* kiln_conv2d_method_of(const kiln_conv2d_layer* layer,
+                                                       uint32_t flags) {
+  if (layer->group_inputs == 1 && layer->group_outputs == 1) return kiln_conv2d_depthwise();
+  const int is_fast = (flags & KILN_FAST) != 0 && kiln_conv2d_suits_winograd(layer);
+  return is_fast ? kiln_conv2d_winograd() : kiln_conv2d_by_products();
+}
+
+static kiln_status kiln_conv2d_payload(const kiln_conv2d_shape* shape,
+                                       const kiln_conv_options* options, kiln_conv2d_layer* layer,
+                                       size_t* bytes) {
+  KILN_GEMM_TRY(kiln_conv2d_read_options(options, layer));
+  KILN_GEMM_TRY(kiln_conv2d_read_shape(shape, layer));
+  const size_t weights = kiln_conv2d_method_of(layer, layer->options->flags)->bytes(layer);
+  if (weights > KILN_GEMM_MAX_BYTES / 2) return KILN_ERROR_SIZE_OVERFLOW;
+  *bytes = kiln_conv2d_weights_at(layer) * sizeof(float) + weights;
+  return KILN_OK;
+}
+
+static kiln_gemm_packed_header kiln_conv2d_stamp(const kiln_conv2d_layer* layer) {
+  const kiln_gemm_packed_header stamp = {KILN_CONV2D_PACKED, 0, (uintptr_t)layer->kernel, 0, 0};
+  return stamp;
+}
+
+kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height, size_t width,
+                                    size_t* out_height, size_t* out_width) {
+  kiln_conv2d_layer layer;
+  KILN_GEMM_TRY(kiln_conv2d_read_shape(shape, &layer));
+  KILN_GEMM_TRY(kiln_window_fit(height, width, 0, &layer.window));
+  if (out_height == NULL || out_width == NULL) return KILN_ERROR_NULL_POINTER;
+  *out_height = layer.window.down.outputs;
+  *out_width = layer.window.across.outputs;
+  return KILN_OK;
+}
+
+kiln_status kiln_f32_conv2d_packed_size(const kiln_conv2d_shape* shape,
+                                        const kiln_conv_options* options, size_t* size) {
+  kiln_conv2d_layer layer;
+  size_t bytes = 0;
+  KILN_GEMM_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
+  return size != NULL ? kiln_gemm_packed_bytes(bytes, size) : KILN_ERROR_NULL_POINTER;
+}
+
+kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* weights,
+                                 const float* bias, void* packed, size_t packed_size,
+                                 const kiln_conv_options* options) {
+  kiln_conv2d_layer layer;
+  size_t bytes = 0;
+  void* payload = NULL;
+  KILN_GEMM_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
+  if (weights == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_GEMM_TRY(
+      kiln_gemm_begin_packing(kiln_conv2d_stamp(&layer), bytes, packed, packed_size, &payload));
+  float* floats = (float*)payload;
+  for (size_t i = 0; i < bytes / sizeof(float); i++) floats[i] = 0;
+  const kiln_conv2d_header header = {*shape, layer.options->flags & KILN_FAST};
+  KILN_MEMCPY(payload, &header, sizeof(header));
+  if (bias != NULL)
+    KILN_MEMCPY(floats + KILN_CONV2D_BIAS_AT, bias, shape->out_channels * sizeof(float));
+  kiln_conv2d_method_of(&layer, header.flags)
+      ->pack(&layer, weights, floats + kiln_conv2d_weights_at(&layer));
+  return KILN_OK;
+}
+
+kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const float* x,
+                            const void* packed, float* y, const kiln_conv_options* options) {
+  kiln_conv2d_layer layer;
+  kiln_conv2d_header header;
+  const void* payload = NULL;
+  KILN_GEMM_TRY(kiln_conv2d_read_options(options, &layer));
+  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_conv2d_stamp(&layer), packed, &payload));
+  KILN_MEMCPY(&header, payload, sizeof(header));
+  KILN_GEMM_TRY(kiln_conv2d_read_shape(&header.shape, &layer));
+  KILN_GEMM_TRY(kiln_window_fit(height, width, 0, &layer.window));
+  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &layer.window));
+  layer.output.bias = (const float*)payload + KILN_CONV2D_BIAS_AT;
+  layer.weights = (const float*)payload + kiln_conv2d_weights_at(&layer);
+  return batch != 0 ? kiln_conv2d_method_of(&layer, header.flags)->run(&layer) : KILN_OK;
+}
+
+kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
+                                           size_t height, size_t width,
+                                           const kiln_conv_options* options, size_t* size) {
+  kiln_conv2d_layer layer;
+  kiln_window* window = &layer.window;
+  KILN_GEMM_TRY(kiln_conv2d_read_options(options, &layer));
+  KILN_GEMM_TRY(kiln_conv2d_read_shape(shape, &layer));
+  KILN_GEMM_TRY(kiln_window_fit(height, width, 0, window));
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  window->pixels = kiln_gemm_saturating_product(
+      batch, kiln_gemm_saturating_product(window->down.outputs, window->across.outputs));
+  const kiln_parallel* parallel = layer.options->parallel;
+  const size_t bytes = kiln_gemm_saturating_product(
+      kiln_gemm_max(kiln_conv2d_products_scratch(&layer), kiln_conv2d_winograd_scratch(&layer)),
+      parallel != NULL ? kiln_gemm_max(parallel->threads, 1) : 1);
+  if (bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes + KILN_GEMM_ALIGNMENT;
+  return KILN_OK;
+}

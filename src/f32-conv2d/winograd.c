@@ -1,0 +1,202 @@
+// Winograd's minimal filtering F(2x2, 3x3): a tile of 2x2 outputs takes 16 multiplications for each
+// pair of channels, and not 36. Those form 16 products, whose rows are tiles. Larger tiles would
+// save more, but lose accuracy, and their weights would be too large for the cache.
+
+#include "layer.h"
+
+// With fewer channels, the transforms cost more than they save. With more inputs, a block of terms
+// has too few tiles.
+#define KILN_WINOGRAD_FEWEST_CHANNELS 16
+#define KILN_WINOGRAD_MOST_INPUTS 1024
+
+// Limits of a block: its tiles, its tiles times its inputs, and its outputs.
+#define KILN_WINOGRAD_HEIGHT 64
+#define KILN_WINOGRAD_TERMS 16384
+#define KILN_WINOGRAD_WIDTH 96
+// Where the weights stay in the L2 cache, a block has few tiles, so that it does too.
+#define KILN_WINOGRAD_SMALL_PAIRS 4096
+#define KILN_WINOGRAD_SMALL_HEIGHT 16
+
+// The scratch has a pixel of zeros, one that takes unwanted outputs, the terms, and the products.
+typedef struct kiln_winograd {
+  const kiln_conv2d_layer* layer;
+  kiln_f32_panels layout;  // Of one product.
+  size_t down, across;     // Tiles in an image.
+  size_t inputs, outputs;  // Floats in a row of terms, and of products.
+  size_t terms_stride, products_stride;
+} kiln_winograd;
+
+int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer) {
+  const kiln_window_axis *down = &layer->window.down, *across = &layer->window.across;
+  return down->kernel == 3 && across->kernel == 3 && layer->groups == 1 &&
+         (down->stride | across->stride | down->dilation | across->dilation) == 1 &&
+         kiln_gemm_min(layer->group_inputs, layer->group_outputs) >=
+             KILN_WINOGRAD_FEWEST_CHANNELS &&
+         layer->group_inputs <= KILN_WINOGRAD_MOST_INPUTS;
+}
+
+static kiln_f32_panels kiln_winograd_layout(const kiln_conv2d_layer* layer) {
+  return kiln_f32_panels_layout(layer->product, layer->group_outputs, layer->group_inputs);
+}
+
+static size_t kiln_winograd_bytes(const kiln_conv2d_layer* layer) {
+  const kiln_f32_panels layout = kiln_winograd_layout(layer);
+  return kiln_gemm_saturating_product(kiln_f32_panels_bytes(&layout), 16);
+}
+
+// Row `i` of G g, for three weights. Only the last rounding, to a float, counts.
+static double kiln_winograd_mix(size_t i, double first, double middle, double last) {
+  if (i == 0 || i == 3) return i == 0 ? first : last;
+  return (i == 1 ? first + last + middle : first + last - middle) / 2;
+}
+
+static void kiln_winograd_pack(const kiln_conv2d_layer* layer, const float* weights, float* to) {
+  const kiln_f32_panels layout = kiln_winograd_layout(layer);
+  const size_t floats = kiln_f32_panels_bytes(&layout) / sizeof(float);
+  for (size_t pair = 0; pair < layout.n * layout.k; pair++) {
+    const float* g = weights + 9 * pair;
+    float* first = to + kiln_conv2d_panel_index(&layout, pair % layout.k, pair / layout.k);
+    for (size_t row = 0; row < 4; row++) {
+      double line[3];
+      for (size_t i = 0; i < 3; i++) line[i] = kiln_winograd_mix(row, g[i], g[3 + i], g[6 + i]);
+      for (size_t column = 0; column < 4; column++) {
+        first[(4 * row + column) * floats] =
+            (float)kiln_winograd_mix(column, line[0], line[1], line[2]);
+      }
+    }
+  }
+}
+
+// A tile's image, and its first output pixel.
+typedef struct kiln_winograd_tile {
+  size_t image, row, column;
+} kiln_winograd_tile;
+
+static kiln_winograd_tile kiln_winograd_tile_at(const kiln_winograd* plan, size_t index) {
+  const size_t line = index / plan->across;
+  const kiln_winograd_tile tile = {line / plan->down, line % plan->down * 2,
+                                   index % plan->across * 2};
+  return tile;
+}
+
+static float* kiln_winograd_terms(const kiln_winograd* plan, char* scratch) {
+  return (float*)(void*)scratch + plan->inputs + plan->outputs;
+}
+
+static void kiln_winograd_spread(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_winograd* plan = (const kiln_winograd*)argument;
+  const kiln_window* window = &plan->layer->window;
+  const size_t height = window->down.inputs, width = window->across.inputs;
+  float* zeros = (float*)(void*)scratch;
+  for (size_t i = 0; i < plan->inputs + plan->outputs; i++) zeros[i] = 0;
+  kiln_f32_winograd_input job = {window->in_channels, {NULL}, NULL, plan->terms_stride};
+  for (size_t done = 0; done < box->m; done++) {
+    const kiln_winograd_tile tile = kiln_winograd_tile_at(plan, box->m0 + done);
+    for (size_t i = 0; i < 16; i++) {
+      // Above the image or to its left, these wrap to beyond it.
+      const size_t row = tile.row + i / 4 - window->down.before;
+      const size_t column = tile.column + i % 4 - window->across.before;
+      const size_t pixel = (tile.image * height + row) * width + column;
+      job.pixels[i] = row < height && column < width ? window->x + pixel * job.channels : zeros;
+    }
+    job.terms = kiln_winograd_terms(plan, scratch) + done * plan->inputs;
+    plan->layer->tiling.spread(&job);
+  }
+}
+
+static void kiln_winograd_collect(const kiln_winograd* plan, const kiln_gemm_box* box,
+                                  const float* products, float* unwanted) {
+  const kiln_conv2d_layer* layer = plan->layer;
+  const kiln_window* window = &layer->window;
+  const size_t height = window->down.outputs, width = window->across.outputs;
+  kiln_f32_winograd_output job = {box->n, NULL, plan->products_stride, {NULL}, layer->output};
+  job.output.bias += box->n0;
+  for (size_t done = 0; done < box->m; done++) {
+    const kiln_winograd_tile tile = kiln_winograd_tile_at(plan, box->m0 + done);
+    for (size_t i = 0; i < 4; i++) {
+      const size_t row = tile.row + i / 2, column = tile.column + i % 2;
+      const size_t at = ((tile.image * height + row) * width + column) * window->out_channels;
+      job.pixels[i] = row < height && column < width ? window->y + at + box->n0 : unwanted;
+    }
+    job.products = products + done * plan->outputs;
+    layer->tiling.collect(&job);
+    if ((job.output.flags & KILN_GEMM_CLAMP) != 0) continue;
+    for (size_t i = 0; i < 4; i++) kiln_conv2d_activate(layer, 1, box->n, job.pixels[i]);
+  }
+}
+
+static void kiln_winograd_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
+  const kiln_winograd* plan = (const kiln_winograd*)argument;
+  const size_t floats = kiln_f32_panels_bytes(&plan->layout) / sizeof(float);
+  float* terms = kiln_winograd_terms(plan, scratch);
+  float* products = terms + 16 * plan->terms_stride;
+  for (size_t i = 0; i < 16; i++) {
+    kiln_f32_gemm_block block =
+        kiln_conv2d_block(&plan->layout, plan->layer->weights + i * floats, 0, box->n0);
+    block.m = box->m;
+    block.n = box->n;
+    block.k = box->k;
+    block.a = terms + i * plan->terms_stride;
+    block.lda = plan->inputs;
+    block.c = products + i * plan->products_stride;
+    block.ldc = plan->outputs;
+    plan->layout.multiply(&block);
+  }
+  kiln_winograd_collect(plan, box, products, terms - plan->outputs);
+}
+
+// An odd number of cache lines, so that the 16 of a tile are in different sets.
+static size_t kiln_winograd_stride(size_t floats) { return floats | 16; }
+
+static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
+  const kiln_window* window = &layer->window;
+  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(layer->product);
+  const size_t k = window->in_channels, n = window->out_channels;
+  kiln_winograd plan;
+  plan.layer = layer;
+  plan.layout = kiln_winograd_layout(layer);
+  plan.down = (window->down.outputs + 1) / 2;
+  plan.across = (window->across.outputs + 1) / 2;
+  const size_t batch = window->pixels / (window->down.outputs * window->across.outputs);
+  kiln_gemm_plan blocks;
+  kiln_gemm_plan_tasks(&blocks, batch * plan.down * plan.across, n, 16 * k, tile.m,
+                       kiln_gemm_max(tile.lanes, 16), layer->options->parallel);
+  blocks.k = blocks.block_k = k;
+  plan.inputs = kiln_gemm_round_up(k, 16);
+  const size_t height =
+      n * k <= KILN_WINOGRAD_SMALL_PAIRS
+          ? KILN_WINOGRAD_SMALL_HEIGHT
+          : kiln_gemm_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / plan.inputs);
+  blocks.block_m =
+      kiln_gemm_min(blocks.task_m, kiln_gemm_block_size(blocks.task_m, height, tile.m));
+  blocks.block_n = kiln_gemm_min(blocks.task_n,
+                                 kiln_gemm_block_size(blocks.task_n, KILN_WINOGRAD_WIDTH, tile.n));
+  plan.outputs = kiln_gemm_round_up(blocks.block_n, 16);
+  plan.terms_stride = kiln_winograd_stride(blocks.block_m * plan.inputs);
+  plan.products_stride = kiln_winograd_stride(blocks.block_m * plan.outputs);
+  blocks.scratch_bytes =
+      (plan.inputs + plan.outputs + 16 * (plan.terms_stride + plan.products_stride)) *
+      sizeof(float);
+  const kiln_gemm_job job = {&blocks, &plan, kiln_winograd_spread, kiln_winograd_multiply};
+  return kiln_gemm_run(&job, layer->options->parallel, layer->options->workspace,
+                       layer->options->workspace_size);
+}
+
+size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
+  if (layer->taps < 9) return 0;
+  const kiln_window* window = &layer->window;
+  const size_t widest =
+      kiln_gemm_max(KILN_WINOGRAD_WIDTH, kiln_f32_gemm_tiling_of(layer->product).n);
+  const size_t tiles = kiln_gemm_min(window->pixels, KILN_WINOGRAD_HEIGHT);
+  const size_t inputs =
+      kiln_gemm_round_up(kiln_gemm_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);
+  const size_t outputs = kiln_gemm_round_up(kiln_gemm_min(window->out_channels, widest), 16);
+  const size_t terms = kiln_gemm_min(tiles * inputs, KILN_WINOGRAD_TERMS);
+  return (inputs + outputs + 16 * (terms + tiles * outputs + 32)) * sizeof(float);
+}
+
+const kiln_conv2d_method* kiln_conv2d_winograd(void) {
+  static const kiln_conv2d_method method = {kiln_winograd_bytes, kiln_winograd_pack,
+                                            kiln_winograd_run};
+  return &method;
+}
