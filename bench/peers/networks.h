@@ -16,9 +16,9 @@ struct Step {
   enum Kind { kConvolution, kMaxPool, kGlobalPool } kind;
   size_t from;
   size_t side, inputs, outputs, kernel, stride, groups;
-  float most;           // The activation: 0 for none, infinity for ReLU, or 6.
-  size_t residual = 0;  // Unless it is 0, a tensor that is added, and is not read afterward.
-  std::vector<float> weights = {}, bias = {};
+  float most;       // The activation: 0 for none, infinity for ReLU, or 6.
+  size_t residual;  // Unless it is 0, a tensor that is added, and is not read afterward.
+  std::vector<float> weights, bias;
 
   size_t OutSide() const { return kind == kGlobalPool ? 1 : (side - 1) / stride + 1; }
   size_t InSize() const { return side * side * inputs; }
@@ -27,7 +27,7 @@ struct Step {
 
 struct Network {
   std::string name;
-  std::vector<Step> steps = {};
+  std::vector<Step> steps;
 
   size_t Last() const { return steps.size(); }
   size_t Channels(size_t tensor) const { return tensor == 0 ? 3 : steps[tensor - 1].outputs; }
@@ -36,16 +36,9 @@ struct Network {
   // Its seeded weights keep the activations near 1.
   void Convolve(size_t from, size_t outputs, size_t kernel, size_t stride, float most,
                 size_t groups = 1, size_t residual = 0) {
-    Step step = {Step::kConvolution,
-                 from,
-                 Side(from),
-                 Channels(from),
-                 outputs,
-                 kernel,
-                 stride,
-                 groups,
-                 most,
-                 residual};
+    Step step = {
+        Step::kConvolution, from, Side(from), Channels(from), outputs, kernel, stride, groups, most,
+        residual,           {},   {}};
     const size_t terms = step.inputs / groups * kernel * kernel;
     const double reach = std::sqrt(3.0 / static_cast<double>(terms));
     Random random(Last());
@@ -55,7 +48,8 @@ struct Network {
   }
 
   void Pool(Step::Kind kind) {
-    steps.push_back({kind, Last(), Side(Last()), Channels(Last()), Channels(Last()), 3, 2, 1, 0});
+    steps.push_back(
+        {kind, Last(), Side(Last()), Channels(Last()), Channels(Last()), 3, 2, 1, 0, 0, {}, {}});
   }
 
   void Classify() {
@@ -65,7 +59,7 @@ struct Network {
 };
 
 inline Network ResNet18() {
-  Network net = {"ResNet-18"};
+  Network net = {"ResNet-18", {}};
   net.Convolve(0, 64, 7, 2, INFINITY);
   net.Pool(Step::kMaxPool);
   for (size_t block = 0; block < 8; block++) {
@@ -81,7 +75,7 @@ inline Network ResNet18() {
 }
 
 inline Network MobileNetV2() {
-  Network net = {"MobileNetV2"};
+  Network net = {"MobileNetV2", {}};
   net.Convolve(0, 32, 3, 2, 6);
   // Expansion, channels, blocks, and the first block's stride.
   const size_t stages[][4] = {{1, 16, 1, 1}, {6, 24, 2, 2},  {6, 32, 3, 2}, {6, 64, 4, 2},

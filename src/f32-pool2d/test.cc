@@ -37,7 +37,7 @@ class Pool2d : public KernelTest {
     Images out = {};
     const Floats y = Pool(averages, shape, in, x, options_, out, random_.Below(3) != 0);
     for (size_t at = 0; at < y.size(); at += ByEffort<size_t>(7, 1, 1)) {
-      double sum = 0, largest = -INFINITY;
+      double sum = 0, largest = -HUGE_VAL;
       size_t inside = 0;
       const size_t padded = EachTap(shape, in, out, at / shape.channels, [&](size_t, size_t pixel) {
         const double value = x[pixel * shape.channels + at % shape.channels];

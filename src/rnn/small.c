@@ -39,7 +39,7 @@ KILN_INLINE void kiln_rnn_widen(size_t hidden, size_t lanes, const float* from, 
 void kiln_rnn_run_small(const kiln_rnn_job* job, size_t direction, size_t row, size_t rows) {
   enum { kiln_state_floats = KILN_RNN_SMALL_ROWS * KILN_RNN_SMALL_UNITS };
   float memory[4 * kiln_state_floats + KILN_GEMM_ALIGNMENT / sizeof(float)];
-  float* state = memory + kiln_gemm_padding(memory) / sizeof(float);
+  float* state = memory + (size_t)(0 - (uintptr_t)memory) % KILN_GEMM_ALIGNMENT / sizeof(float);
   const kiln_rnn_call* call = job->call;
   const kiln_rnn_layer* layer = job->layer;
   const kiln_rnn_strides* strides = &job->strides;
