@@ -6,7 +6,7 @@
 
 // The longest chunk, and the most pixels in a block.
 #define KILN_CONV2D_DEPTH 640
-#define KILN_CONV2D_HEIGHT 200
+#define KILN_CONV2D_HEIGHT 104
 // Where all the weights fit in one block, a block of A and C is this small, to leave them cached.
 #define KILN_CONV2D_SMALL_BLOCK_FLOATS 6144
 // From this many floats on, memcpy is the faster copy.
