@@ -102,8 +102,8 @@ KILN_GEMM_APART static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d
     block.accumulates = call->choices.accumulates;
     if (block.accumulates) {
       // Whatever the stack holds could be a slow subnormal in the unused lanes.
-      for (size_t i = 0; stripe->outputs != block.ldc && i < block.rows * block.ldc; i++)
-        tile[i] = 0;
+      const size_t cleared = stripe->outputs != block.ldc ? block.rows * block.ldc : 0;
+      for (size_t i = 0; i < cleared; i++) tile[i] = 0;
       tiling->transpose(stripe->outputs, block.rows, stripe->y + time, chunk->ldy, tile, block.ldc);
     }
     const float* x = stripe->x + time * chunk->time_step;

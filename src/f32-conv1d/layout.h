@@ -21,8 +21,7 @@
 typedef struct kiln_f32_conv1d_ring {
   size_t span;  // Samples of the past that the oldest tap reaches over. With 0, there is no ring.
   size_t chunk, prefix, length;
-  // A depthwise layer of many channels always has them in the lanes, so its ring is [time,
-  // channel].
+  // With many channels, which are then always in the lanes. The ring is [time, channel].
   int is_depthwise;
   size_t time_step, channel_step;
   size_t floats;

@@ -279,9 +279,9 @@ TEST_P(F32Conv1d, HasItsClassesBits) {
 
 TEST_P(F32Conv1d, ThreadsChangeNoBit) {
   for (const kiln_conv1d_shape& shape :
-       {ShapeOf(40, 100, 1, 2, 3), ShapeOf(90, 90, 3, 3, 1), ShapeOf(130, 130, 130, 60, 1)}) {
+       {ShapeOf(31, 140, 1, 2, 3), ShapeOf(90, 90, 3, 3, 1), ShapeOf(130, 130, 130, 60, 1)}) {
     const Problem problem(shape, 67, true, random_);
-    const Threads threads(3);
+    Threads threads(3);
     kiln_conv_options options = Options(KILN_GEMM_ACCUMULATE);
     const Floats alone = Whole(problem, options);
     options.parallel = threads.parallel();

@@ -135,10 +135,13 @@ KILN_GEMM_APART void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
   for (size_t i = m0; options->row_bias != NULL && i < m0 + m; i++) {
     const float bias = options->row_bias[i], fresh = 0 + bias;
     float *c = whole->c + i * whole->ldc + n0, *end = c + n;
-    // A fixed length lets compilers use vectors.
-    for (; end - c >= 4; c += 4) {
-      for (int j = 0; j < 4 && accumulates; j++) c[j] += bias;
-      for (int j = 0; j < 4 && !accumulates; j++) c[j] = fresh;
+    // Fixed lengths let compilers use vectors.
+    for (size_t left = n / 16; left != 0 && !accumulates; left--, c += 16) {
+      KILN_GEMM_UNROLL
+      for (int j = 0; j < 16; j += 4) c[j] = c[j + 1] = c[j + 2] = c[j + 3] = fresh;
+    }
+    for (size_t left = (size_t)(end - c) / 4; left != 0 && accumulates; left--, c += 4) {
+      for (int j = 0; j < 4; j++) c[j] += bias;
     }
     for (; c != end; c++) *c = accumulates ? *c + bias : fresh;
   }
