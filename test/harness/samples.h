@@ -8,6 +8,9 @@
 
 namespace kiln {
 
+// Bochs 2.7's vcvtps2ph rounds ties away from zero, where a real CPU rounds them to even.
+bool MisroundsTiesTo(Type type);
+
 // Ordinary values, as a network would give.
 Batch TypicalBatch(const kiln_spec& spec, size_t size);
 
