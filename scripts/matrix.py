@@ -13,6 +13,14 @@ from urllib.parse import unquote, urlparse
 from kiln_kernels.project.test_matrix import Run, find_problems, load_kernel_list, load_matrix
 
 ROOT = Path(__file__).resolve().parents[1]
+EVERY_KERNEL = "//test:every-kernel"
+
+
+def without_isas_that_the_host_lacks() -> list[str]:
+    """Flags that save instrumenting kernels which cannot run."""
+    features = Path("/proc/cpuinfo").read_text().split()
+    isas = {"avx512f": "AVX512", "avx_vnni": "AVXVNNI"}
+    return [f"--copt=-DKILN_WITHOUT_{isas[name]}" for name in isas if name not in features]
 
 
 def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
@@ -22,11 +30,12 @@ def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     flags += [f"--test_env=KILN_CPU={run.cpu}"] if run.cpu else []
     flags += [f"--test_filter={run.filter}"] if run.filter else []
     flags += ["--test_arg=--effort=full", "--test_timeout=3600"] if full and not run.config else []
+    flags += without_isas_that_the_host_lacks() if run.config == "asan" and not full else []
+    flags += ["--test_env=KILN_FEW_INPUTS=1"] if EVERY_KERNEL in run.targets and not full else []
+    targets = ["//test:all" if full and name == EVERY_KERNEL else name for name in run.targets]
     with tempfile.NamedTemporaryFile("r") as events:
         flags.append(f"--build_event_json_file={events.name}")
-        bazel = subprocess.run(
-            ["scripts/bazel", "test", *flags, *run.targets], cwd=ROOT, check=False
-        )
+        bazel = subprocess.run(["scripts/bazel", "test", *flags, *targets], cwd=ROOT, check=False)
         results = [
             event["testResult"] for event in map(json.loads, events) if "testResult" in event
         ]
@@ -53,8 +62,12 @@ def main() -> int:
         parser.error(f"test/matrix.toml has no config {', '.join(sorted(unknown))}")
     if arguments.configs:
         runs = [run for run in runs if (run.config or "host") in arguments.configs]
-    elif not arguments.full:
-        runs = [run for run in runs if not run.full]
+    if not arguments.full:
+        # A config that is named runs even if all its rows are for --full.
+        plain = {run.config for run in runs if not run.full}
+        runs = [
+            run for run in runs if not run.full or (arguments.configs and run.config not in plain)
+        ]
 
     outcomes: list[bool] = []
     logs = {}

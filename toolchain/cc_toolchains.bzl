@@ -66,7 +66,9 @@ def gcc_toolchain(name, cpu, triple, flags = []):
     """
     tools = {tool: triple + "-" + tool for tool in _BINUTILS + ["cpp", "gcc", "gcov", "ld"]}
     tools["llvm-cov"] = "false"
-    _toolchain(name, cpu, "gcc", tools, flags, _STATIC, _LINUX_LIBS)
+
+    # Outside a sandbox, GCC would give Bazel the headers' real paths, which it does not know.
+    _toolchain(name, cpu, "gcc", tools, flags + ["-fno-canonical-system-headers"], _STATIC, _LINUX_LIBS)
 
 def clang_toolchain(name, cpu = None, triple = None, flags = []):
     """Declares a Clang. For another target than the host, it links statically.

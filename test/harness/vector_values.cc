@@ -1,6 +1,7 @@
 // Whether a kernel on vectors computes the right values.
 #include <cfloat>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 #include <memory>
 
@@ -15,7 +16,10 @@ namespace kiln {
 namespace {
 
 // The same at every effort, so that hashes can be compared across targets.
-constexpr size_t kHashedInputs = size_t{1} << 17;
+constexpr size_t kFewInputs = size_t{1} << 13, kHashedInputs = size_t{1} << 17;
+
+// Under an emulator, making and judging inputs takes longer than all else. Sizes stay as they are.
+bool OnFewInputs() { return std::getenv("KILN_FEW_INPUTS") != nullptr; }
 
 bool IsRow(const kiln_spec& spec) { return spec.expect_row != nullptr; }
 
@@ -26,7 +30,8 @@ const Oracle& OracleFor(const kiln_spec& spec) {
     const size_t count = kiln_spec_is_byte(spec.input_type) && kiln_spec_is_byte(spec.output_type)
                              ? ByEffort(4, 48, 400) << 16
                              : ByEffort(1, 24, 256) << 16;
-    oracle = std::make_unique<Oracle>(SearchingBatches(spec, count / kiln_spec_written(&spec)));
+    oracle = std::make_unique<Oracle>(
+        SearchingBatches(spec, OnFewInputs() ? kFewInputs : count / kiln_spec_written(&spec)));
   }
   return *oracle;
 }
@@ -35,7 +40,11 @@ const Oracle& PatternOracleFor(const kiln_spec& spec) {
   static std::map<const kiln_spec*, std::unique_ptr<Oracle>> oracles;
   std::unique_ptr<Oracle>& oracle = oracles[&spec];
   if (oracle == nullptr) {
-    oracle = std::make_unique<Oracle>(PatternedRows(spec, ByEffort(10007, 100003, 100003)));
+    std::vector<Batch> all = PatternedRows(spec, ByEffort(10007, 100003, 100003)), rows;
+    // Each size has eleven patterns, so this step still meets every size and every pattern.
+    for (size_t i = 0; i < all.size(); i += OnFewInputs() ? 4 : 1)
+      rows.push_back(std::move(all[i]));
+    oracle = std::make_unique<Oracle>(std::move(rows));
   }
   return *oracle;
 }
@@ -99,11 +108,17 @@ TEST_P(VectorOp, KeepsItsBoundAndTheModeUnderFlushToZero) {
 }
 
 TEST_P(VectorOp, GivesTheBitsOfItsClass) {
-  static std::map<const kiln_spec*, std::vector<Batch>> inputs;
-  if (inputs.count(&spec()) == 0) inputs[&spec()] = SearchingBatches(spec(), kHashedInputs);
-  const OutputHash hash = HashOf(inputs[&spec()], kernel().function);
-  ReportRun(kernel(), hash);
-  ExpectTheBitsOfItsClass(kernel(), inputs[&spec()], hash);
+  const auto checked_hash = [](size_t count) {
+    static std::map<std::pair<const kiln_spec*, size_t>, std::vector<Batch>> inputs;
+    std::vector<Batch>& batches = inputs[{&spec(), count}];
+    if (batches.empty()) batches = SearchingBatches(spec(), count);
+    const OutputHash hash = HashOf(batches, kernel().function);
+    ExpectTheBitsOfItsClass(kernel(), batches, hash);
+    return hash;
+  };
+  ReportRun(kernel(), checked_hash(kFewInputs));
+  if (OnFewInputs()) return;
+  ReportHash(std::string(spec().op) + "/many", kernel().arithmetic, checked_hash(kHashedInputs));
 }
 
 KILN_TEST_EVERY_KERNEL(VectorOp);

@@ -59,7 +59,7 @@ def test_right_rows_and_conversions_pass(tmp_path, harness):
     suite, standalone = run_both_harnesses("NONE", tmp_path, harness)
     assert suite.returncode == 0, suite.stdout
     assert standalone.returncode == 0, standalone.stdout
-    assert suite.stdout.count("kiln-ran") == standalone.stdout.count("ok ") == 4
+    assert len(re.findall(r"kiln-ran \w+ ", suite.stdout)) == standalone.stdout.count("ok ") == 4
 
 
 @pytest.mark.parametrize(
