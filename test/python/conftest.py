@@ -36,7 +36,7 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="also run the widest compiler matrix")
+    parser.addoption("--full", action="store_true", help="more compilers, ISAs and ops")
 
 
 def pytest_configure(config):
@@ -47,6 +47,11 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
         items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+def only_full(*values):
+    """A case of `parametrize` that runs only with --full."""
+    return pytest.param(*values, marks=pytest.mark.full)
 
 
 def run(*command, check=True, **options):
@@ -127,6 +132,11 @@ def edit(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
+
+
+@pytest.fixture(scope="session")
+def full(pytestconfig):
+    return pytestconfig.getoption("--full")
 
 
 @pytest.fixture

@@ -18,8 +18,6 @@ int main(void) {
   return a[2] != 9;
 }
 """
-# Parsing immintrin.h is most of a build. One build has it, to check the exported symbols.
-QUICK = "-DKILN_WITHOUT_AVX"
 
 CONSUMER = """
 cmake_minimum_required(VERSION 3.16)
@@ -47,13 +45,26 @@ def install(folder, *options):
 
 
 @pytest.fixture(scope="module")
-def static(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("static"), f"-DCMAKE_C_FLAGS=-ffast-math {QUICK}")
+def few_isas(full):
+    """Vector kernels are most of a build, and do not change how it is packaged."""
+    return "-DKILN_WITHOUT_AVX" if full else "-DKILN_WITHOUT_SSE2"
 
 
 @pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("shared"), "-DBUILD_SHARED_LIBS=ON")
+def shared_flags(full):
+    """The library whose exported symbols are checked has more of them."""
+    return [] if full else ["-DKILN_WITHOUT_AVX"]
+
+
+@pytest.fixture(scope="module")
+def static(tmp_path_factory, few_isas):
+    return install(tmp_path_factory.mktemp("static"), f"-DCMAKE_C_FLAGS=-ffast-math {few_isas}")
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory, shared_flags):
+    flags = f"-DCMAKE_C_FLAGS={' '.join(shared_flags)}"
+    return install(tmp_path_factory.mktemp("shared"), "-DBUILD_SHARED_LIBS=ON", flags)
 
 
 def test_a_static_link_takes_only_the_op_that_is_called(static):
@@ -93,12 +104,14 @@ def test_the_shared_library_exports_the_api_and_has_lost_no_symbol(shared):
     assert exported == {name for name in declared if isa_of(name) in built}
 
 
-def test_a_program_built_against_a_release_runs_on_todays_shared_library(shared, release, tmp_path):
+def test_a_program_built_against_a_release_runs_on_todays_shared_library(
+    shared, shared_flags, release, tmp_path
+):
     """That release's own self-test calls every kernel by its symbol, and every driver."""
     run(release / "scripts/kiln", "vendor", "--all", "--selftest", cwd=tmp_path)
     (tmp_path / "kiln.c").unlink()
     link = [f"-L{shared}/lib", "-lkiln", f"-Wl,-rpath,{shared}/lib", "-lm"]
-    run("cc", "kiln_selftest.c", *link, cwd=tmp_path)
+    run("cc", *shared_flags, "kiln_selftest.c", *link, cwd=tmp_path)
     printed = run(tmp_path / "a.out").stdout
     assert "ok       lstm-layer" in printed
     assert int(re.search(r"(\d+) passed, 0 failed", printed)[1]) > 100
@@ -119,8 +132,8 @@ def test_find_package(kind, request, tmp_path):
     build_consumer(tmp_path, find, f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
-def test_fetch_content_leaves_the_parents_settings_alone(tmp_path):
-    build_consumer(tmp_path, FETCH, f"-DCMAKE_C_FLAGS={QUICK}")
+def test_fetch_content_leaves_the_parents_settings_alone(few_isas, tmp_path):
+    build_consumer(tmp_path, FETCH, f"-DCMAKE_C_FLAGS={few_isas}")
     cache = (tmp_path / "build/CMakeCache.txt").read_text()
     assert "CMAKE_BUILD_TYPE:STRING=\n" in cache
     assert "BUILD_SHARED_LIBS" not in cache
@@ -136,7 +149,7 @@ def test_pkg_config(static, tmp_path):
     run(tmp_path / "a.out")
 
 
-def test_bazel_dependency(tmp_path):
+def test_bazel_dependency(few_isas, tmp_path):
     project = tmp_path / "project"
     project.mkdir()
     (project / "main.c").write_text(VMUL_ONLY)
@@ -146,7 +159,12 @@ def test_bazel_dependency(tmp_path):
         "use_builtin_rules()\n"
     )
     (project / "BUILD").write_text('cc_binary(name = "main", srcs = ["main.c"], deps = ["@kiln"])')
-    flags = ["--experimental_repository_disable_download", "--jobs=2", f"--copt={QUICK}"]
-    # In batch mode, no server outlives the test.
-    run("bazel", "--batch", f"--output_base={tmp_path}/out", "build", *flags, ":main", cwd=project)
+    flags = ["--experimental_repository_disable_download", "--jobs=2", f"--copt={few_isas}"]
+    # In batch mode, no server outlives the test. The JVM's optimizer would not repay its time.
+    startup = [
+        "--batch",
+        f"--output_base={tmp_path}/out",
+        "--host_jvm_args=-XX:TieredStopAtLevel=1",
+    ]
+    run("bazel", *startup, "build", *flags, ":main", cwd=project)
     run(project / "bazel-bin/main")

@@ -4,7 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import ROOT, STRICT, run
+from conftest import ROOT, STRICT, only_full, run
 
 RUNTIME = sorted((ROOT / "src/runtime").glob("*.c"))
 FAMILIES = ["f32-vexp", "f32-vsigmoid", "f32-vtanh"]
@@ -32,9 +32,11 @@ def unity(op):
     return ROOT / f"gen/{op}/{op}-unity.c"
 
 
-def test_kernel_files_compile_alone_with_no_flags(tmp_path):
+def test_kernel_files_compile_alone_with_no_flags(full, tmp_path):
     files = [*ROOT.glob("gen/qu8-vmul/*-fp32-*-x16.c"), *ROOT.glob("gen/f32-vexp/*-x*.c")]
     assert len(files) > 20
+    if not full:  # One file of each op on each ISA.
+        files = {(f.parent, f.name.split("-")[-2]): f for f in sorted(files)}.values()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda file: run("cc", "-c", file, cwd=tmp_path), files))
 
@@ -71,7 +73,7 @@ def test_reproducible_builds_agree_under_hostile_flags(tmp_path):
     "target",
     [
         ["--target=thumbv6m-none-eabi"],
-        ["--target=thumbv7em-none-eabihf", "-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16"],
+        only_full(["--target=thumbv7em-none-eabihf", "-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16"]),
     ],
 )
 def test_the_library_builds_freestanding_for_cortex_m(tmp_path, target):

@@ -4,7 +4,7 @@ import functools
 import re
 
 import pytest
-from conftest import PROGRAMS, ROOT, STRICT, isas_in, run, symbols, tool, without_libc
+from conftest import PROGRAMS, STRICT, isas_in, only_full, run, symbols, tool
 
 LAYERS = "lstm-layer gru-layer"
 
@@ -23,7 +23,7 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("layout", ["", "--split"])
+@pytest.mark.parametrize("layout", ["", only_full("--split")])
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
 def test_two_shared_libraries_each_reach_their_own_copy(compiler, layout, vendored, tmp_path):
     (tmp_path / "plugin.c").write_text(PLUGIN)
@@ -55,11 +55,11 @@ def test_a_shared_library_can_keep_its_copy_to_itself(vendored, tmp_path):
         ("gcc", ""),
         ("gcc", "qemu-x86_64 -cpu Haswell"),
         ("gcc", "qemu-x86_64 -cpu qemu64"),
-        ("clang-19", ""),
-        ("clang-19", "qemu-x86_64 -cpu Haswell"),
-        ("clang-19", "qemu-x86_64 -cpu qemu64"),
-        ("aarch64-linux-gnu-gcc", "qemu-aarch64 -cpu cortex-a53"),
-        ("aarch64-linux-gnu-gcc", "qemu-aarch64 -cpu max,sve256=on"),
+        only_full("clang-19", ""),
+        only_full("clang-19", "qemu-x86_64 -cpu Haswell"),
+        only_full("clang-19", "qemu-x86_64 -cpu qemu64"),
+        only_full("aarch64-linux-gnu-gcc", "qemu-aarch64 -cpu cortex-a53"),
+        only_full("aarch64-linux-gnu-gcc", "qemu-aarch64 -cpu max,sve256=on"),
         ("clang-19 --target=aarch64-linux-gnu", "qemu-aarch64 -cpu cortex-a53"),
         ("clang-19 --target=aarch64-linux-gnu", "qemu-aarch64 -cpu max,sve256=on"),
     ],
@@ -132,7 +132,7 @@ def functions_that_leave_upper_halves_dirty(assembly):
     return [kernel for kernel in kernels if returns_dirty(kernel, False)]
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O1", "-Os"])
+@pytest.mark.parametrize("level", ["-O0", only_full("-O1"), "-Os"])
 def test_gccs_avx_kernels_return_with_clean_upper_halves(level, vendored):
     copy = vendored("f32-vsigmoid f32-softmax qu8-vmul f32-gemm i8-gemm lstm --isa avx2,avx512vnni")
     assembly = run("gcc", level, "-fPIE", "-S", "-o-", copy / "kiln.c").stdout
@@ -173,20 +173,3 @@ def test_fixed_features_replace_the_probe_and_drop_kernels(
     expected = f"-DEXPECTED={features(f'{stated} {implied}')}"
     run(compiler, "-static", expected, f"-I{copy}", "main.c", "kiln.o", cwd=tmp_path)
     run(f"qemu-{architecture}", tmp_path / "a.out")
-
-
-@pytest.mark.parametrize(
-    "compiler",
-    [
-        "gcc -O0",
-        "aarch64-linux-gnu-gcc -O0",
-        "clang-19 --target=aarch64-none-elf -O0",
-        pytest.param("gcc -O2", marks=pytest.mark.full),
-        pytest.param("clang-19 --target=aarch64-none-elf -O2", marks=pytest.mark.full),
-    ],
-)
-def test_with_no_c_library_every_op_needs_only_the_documented_symbols(compiler, vendored, tmp_path):
-    flags = ["-ffreestanding", *without_libc(compiler), *STRICT]
-    run(*tool(compiler), *flags, "-c", vendored("--all") / "kiln.c", cwd=tmp_path)
-    assert symbols(tmp_path / "kiln.o", "-u") - {"_GLOBAL_OFFSET_TABLE_", "memset"} == {"memcpy"}
-    assert "only `memcpy` and `memset`" in (ROOT / "docs/vendoring.md").read_text()

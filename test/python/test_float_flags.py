@@ -4,7 +4,7 @@ import functools
 import re
 
 import pytest
-from conftest import PROGRAMS, run, tool
+from conftest import PROGRAMS, only_full, run, tool
 
 OPS = "f32-vsigmoid f32-vtanh f32-vrelu f64-vexp --isa sse2,avx2,neonfma"
 # A compiler, its runner, and the intrinsics header that a user's file may include first.
@@ -64,7 +64,7 @@ CLANG_CASES = [
 
 
 @pytest.mark.parametrize("first", ["kiln", "intrinsics"])
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("level", [only_full("-O0"), "-O2"])
 @pytest.mark.parametrize(("target", "flags"), CLANG_CASES)
 def test_the_parts_of_fast_math_that_clang_does_not_announce(check, target, flags, level, first):
     include = ["-include", TARGETS[target][2]] if first == "intrinsics" else []

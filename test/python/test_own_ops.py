@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, contents, copy_checkout, edit, run
+from conftest import ROOT, contents, copy_checkout, edit, only_full, run
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -47,9 +47,9 @@ def test_the_docs_show_what_kiln_new_writes(gate):
     ("compiler", "runner", "isas"),
     [
         ("cc", "env", {"sse2"}),
-        ("aarch64-linux-gnu-gcc -static", "qemu-aarch64", {"neon", "neonfma", "sve"}),
-        ("arm-linux-gnueabihf-gcc -static", "qemu-arm", {"neon"}),
-        (
+        only_full("aarch64-linux-gnu-gcc -static", "qemu-aarch64", {"neon", "neonfma", "sve"}),
+        only_full("arm-linux-gnueabihf-gcc -static", "qemu-arm", {"neon"}),
+        only_full(
             "clang-19 --target=riscv64-linux-gnu -march=rv64gcv -static",
             "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0",
             {"rvv"},
@@ -60,6 +60,13 @@ def test_ops_of_every_version_with_every_word_still_pass(compiler, runner, isas,
     status, printed = kiln("test", *STORED_OPS, "--cc", f"{compiler} {STRICT}", "--runner", runner)
     assert status == 0, printed
     assert isas <= set(re.findall(r"ok +\w+_ukernel__(\w+)_x", printed))
+
+
+def test_a_new_op_passes_under_an_emulator(gate, kiln):
+    tools = ["--cc", f"aarch64-linux-gnu-gcc -static -O1 {STRICT}", "--runner", "qemu-aarch64"]
+    status, printed = kiln("test", gate, *tools)
+    assert status == 0, printed
+    assert {"neon", "neonfma", "sve"} <= set(re.findall(r"ok +\w+_ukernel__(\w+)_x", printed))
 
 
 def test_every_stable_word_is_listed_and_in_those_ops(kiln):

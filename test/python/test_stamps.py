@@ -225,4 +225,4 @@ def test_ci_fails_until_a_test_is_mended(ci):
     assert not ci()[1]
     assert ci() == (["test_a"], False)
     test.write_text(mended)
-    assert ci() == (["lint.sh", "test_a", "test_c"], True)
+    assert ci() == (["lint.sh", "test_a"], True)

@@ -4,7 +4,19 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT, STRICT, copy_checkout, edit, in_parallel, isas_in, run, symbols, tool
+from conftest import (
+    ROOT,
+    STRICT,
+    copy_checkout,
+    edit,
+    in_parallel,
+    isas_in,
+    only_full,
+    run,
+    symbols,
+    tool,
+    without_libc,
+)
 
 from kiln_kernels.cli import commands, main
 from kiln_kernels.ops.api import declared_functions
@@ -97,10 +109,13 @@ def test_every_name_takes_the_prefix(everything):
     assert foreign == []
 
 
-def test_each_op_passes_its_selftest_alone(tmp_path):
+def test_each_op_passes_its_selftest_alone(full, tmp_path):
     # Other ISAs would be most of the time. The tests of all ops together keep their kernels.
     # `linear` brings every format, and test_formats.py has them alone.
     ops = [op for op in OPS if not op.startswith("linear-")]
+    if not full:  # An op that is only a spec has no C of its own to forget a header in.
+        plain = [op for op in ops if not any((ROOT / "src" / op).glob("*.h"))]
+        ops = [op for op in ops if op not in plain] + plain[::8]
     folders = [vendor(tmp_path / op, op, "--isa", "sse2") for op in ops]
     for printed in in_parallel(lambda f: selftest(f, "-DMY_WITHOUT_AVX").stdout, folders):
         assert re.search(r"^[1-9]\d* passed, 0 failed$", printed, re.MULTILINE)
@@ -122,8 +137,16 @@ def complaints_of(compilers, folder, *flags):
     return list(filter(None, in_parallel(complaints, matrix)))
 
 
-def test_every_compiler_optimizes_three_ops_without_a_warning(three):
-    assert complaints_of(COMPILERS, three, "-O2", "-c", "-o", "/dev/null") == []
+@pytest.mark.parametrize(
+    "compilers",
+    [
+        ["clang-14 --target=aarch64-linux-gnu", "clang-19 --target=x86_64-linux-gnu"],
+        only_full(COMPILERS),
+    ],
+    ids=["some", "all"],
+)
+def test_compilers_optimize_three_ops_without_a_warning(compilers, three):
+    assert complaints_of(compilers, three, "-O2", "-c", "-o", "/dev/null") == []
 
 
 def test_all_ops_are_both_c99_and_cxx(everything):
@@ -188,9 +211,10 @@ BUILDS = {
 }
 
 
-def check_builds(folder, level):
+def check_builds(folder, level, compilers):
     def check(numbered):
-        number, (compiler, (emulator, isas, choices)) = numbered
+        number, compiler = numbered
+        emulator, isas, choices = BUILDS[compiler]
         library, program = folder / f"{number}.o", folder / f"{number}.out"
         run(*compiler.split(), level, "-c", "my.c", "-o", library, cwd=folder)
         assert isas_in(library) >= set(isas.split())
@@ -202,23 +226,43 @@ def check_builds(folder, level):
             printed = run(f"qemu-{emulator}", "-cpu", cpu, program).stdout
             assert {op: chosen_isas(printed)[op] for op in expected} == expected, (compiler, cpu)
 
-    in_parallel(check, enumerate(BUILDS.items()))
+    in_parallel(check, enumerate(compilers))
 
 
-def test_a_build_with_no_flags_chooses_vector_kernels(four):
-    check_builds(four, "-O0")
+def test_a_build_with_no_flags_chooses_vector_kernels(four, full):
+    check_builds(four, "-O0", [compiler for compiler in BUILDS if full or "gcc" in compiler])
 
 
 @pytest.mark.full
 def test_all_ops_pass_on_every_cpu_when_optimized(everything):
-    check_builds(everything, "-O2")
+    check_builds(everything, "-O2", BUILDS)
 
 
-def test_all_ops_pass_together_without_libm(everything):
-    run("cc", "-fPIC", "-shared", "-Wl,--no-undefined", "my.c", "-o", "libmy.so", cwd=everything)
+def test_all_ops_pass_together_without_libm(everything, full):
+    cc = ["cc"] if full else ["cc", "-DMY_WITHOUT_AVX"]
+    run(*cc, "-fPIC", "-shared", "-Wl,--no-undefined", "my.c", "-o", "libmy.so", cwd=everything)
     assert [s for s in symbols(everything / "libmy.so", "-D", "-U") if s[:3] != "my_"] == []
-    run("cc", "my_selftest.c", everything / "libmy.so", "-lm", cwd=everything)
+    run(*cc, "my_selftest.c", everything / "libmy.so", "-lm", cwd=everything)
     assert " 0 failed" in run(everything / "a.out").stdout
+
+
+@pytest.mark.parametrize(
+    "compiler",
+    [
+        "clang-19 --target=aarch64-none-elf -O0",
+        only_full("clang-19 --target=aarch64-none-elf -O2"),
+        only_full("aarch64-linux-gnu-gcc -O0"),
+        only_full("gcc -O0"),
+        only_full("gcc -O2"),
+    ],
+)
+def test_with_no_c_library_every_op_needs_only_the_documented_symbols(
+    compiler, everything, tmp_path
+):
+    flags = ["-ffreestanding", *without_libc(compiler), *STRICT]
+    run(*tool(compiler), *flags, "-c", everything / "my.c", cwd=tmp_path)
+    assert symbols(tmp_path / "my.o", "-u") - {"_GLOBAL_OFFSET_TABLE_", "memset"} == {"memcpy"}
+    assert "only `memcpy` and `memset`" in (ROOT / "docs/vendoring.md").read_text()
 
 
 @pytest.mark.parametrize(
