@@ -49,6 +49,8 @@ unite() {
   mapfile -t sources < <(files "${@:2}" | tee -a "$copy/taken")
   {
     grep -hE '^#(if|el|endif|include)' "${sources[@]}" | grep -v '\.inc"'
+    # In a namespace, main() has no implied return.
+    echo '#pragma clang diagnostic ignored "-Wreturn-type"'
     printf 'namespace %s {}\n' "${spaces[@]}"
     for number in "${!sources[@]}"; do
       echo "namespace file$number {"
