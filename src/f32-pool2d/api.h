@@ -20,9 +20,9 @@ typedef struct kiln_pool2d_shape {
 
 // ONNX's ceil_mode: adds a last window that overhangs the padding, if it starts before the image
 // ends.
-#define KILN_POOL_CEIL 0x1000u
+#define KILN_POOL_CEIL 0x40000u
 // ONNX's count_include_pad: a mean counts the padding as zeros. That is PyTorch's default.
-#define KILN_POOL_COUNT_PADDING 0x2000u
+#define KILN_POOL_COUNT_PADDING 0x80000u
 
 // Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
 // checks all of it. The output's size depends only on KILN_POOL_CEIL.

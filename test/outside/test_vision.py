@@ -16,7 +16,7 @@ from onnx import helper, numpy_helper
 sys.path.insert(0, str(ROOT / "scripts"))
 import resnet
 
-FAST, ACCUMULATE, CEIL, COUNT_PADDING = 2, 0x400, 0x1000, 0x2000
+FAST, ACCUMULATE, CEIL, COUNT_PADDING = 2, 0x400, 0x40000, 0x80000
 RELU = 3
 
 

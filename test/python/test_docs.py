@@ -55,7 +55,8 @@ def test_every_op_has_an_example_that_gives_what_it_says(vendored, tmp_path):
     sections = dict(re.findall(r"(?ms)^### (\S+)$(.*?)(?=^##|\Z)", page))
     # Dot kernels and formats of weights have no function of their own.
     ops = {path.parent.name for path in ROOT.glob("src/*/spec.toml")}
-    assert sections.keys() == {op for op in ops if not re.search("-gemm-dot$|^linear-", op)}
+    without_api = "-gemm-dot$|^linear-|^f32-small-|^window$"
+    assert sections.keys() == {op for op in ops if not re.search(without_api, op)}
     examples = {}
     for name, text in sections.items():
         declarations, *example = blocks(text, "c")

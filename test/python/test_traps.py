@@ -48,7 +48,7 @@ def test_splitting_a_long_sum_gives_the_documented_errors(vendored, tmp_path):
         ("recurrent", ["GRU", "KILN_GATES_IFGO", "KILN_GATES_ZRN"]),
         ("recurrent", ["cell.flags", "direction", "KILN_FAST"]),
         ("recurrent", ["reset_after", "TensorFlow 1", "KILN_GRU_RESET_BEFORE"]),
-        ("recurrent", ["batch", "workspace", "faster"]),
+        ("real-time", ["batch", "workspace", "faster"]),
     ],
     ids=lambda value: value if isinstance(value, str) else value[0],
 )
