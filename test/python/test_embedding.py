@@ -75,7 +75,7 @@ def stack_program(vendored, tmp_path_factory):
     @functools.cache
     def build(compiler):
         copy, folder = vendored(LAYERS), tmp_path_factory.mktemp("stack")
-        sources = [f"-I{copy}", copy / "kiln.c", PROGRAMS / "stack.c"]
+        sources = [f"-I{copy}", copy / "kiln.c", PROGRAMS / "rnn_stack.c"]
         run(*tool(compiler), "-O0", "-static", "-pthread", *sources, cwd=folder)
         return folder / "a.out"
 
