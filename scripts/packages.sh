@@ -3,6 +3,7 @@
 #   require_packages GROUP...   installs the groups' missing packages, or names them and fails
 #   require_buildifier          puts buildifier on PATH
 #   require_python_tools        puts a Python with scripts/requirements.txt on PATH
+#   onnxruntime_library         after that, prints the path of that Python's libonnxruntime
 
 # What is not a system package goes here. third_party/repositories.bzl looks in the same place.
 KILN_CACHE=${KILN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiln}
@@ -275,4 +276,11 @@ require_python_tools() {
     touch "$venv/complete"
   fi
   PATH=$venv/bin:$PATH
+}
+
+onnxruntime_library() {
+  local package libraries
+  package=$(python3 -c 'import onnxruntime; print(*onnxruntime.__path__)') || return
+  libraries=("$package"/capi/libonnxruntime.so*)
+  echo "${libraries[0]}"
 }

@@ -7,7 +7,6 @@ require_packages test llm peers
 require_python_tools
 folder=$KILN_CACHE/models/minilm
 [[ -f $folder/tokens.bin ]] || python3 -B scripts/minilm.py "$folder"
-package=$(python3 -c 'import onnxruntime; print(*onnxruntime.__path__)')
-libraries=("$package"/capi/libonnxruntime.so*)
+library=$(onnxruntime_library)
 exec scripts/bazel run --noshow_progress //bench/peers:minilm -- \
-  --models="$folder" --onnxruntime="${libraries[0]}" --seconds=5 "$@"
+  --models="$folder" --onnxruntime="$library" --seconds=5 "$@"

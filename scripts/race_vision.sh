@@ -7,7 +7,6 @@ require_packages test peers
 require_python_tools
 folder=$KILN_CACHE/models/resnet18
 [[ -f $folder/resnet18.f32 ]] || python3 -B scripts/resnet.py "$folder"
-package=$(python3 -c 'import onnxruntime; print(*onnxruntime.__path__)')
-libraries=("$package"/capi/libonnxruntime.so*)
+library=$(onnxruntime_library)
 exec scripts/bazel run --noshow_progress //bench/peers:vision -- \
-  --models="$folder" --onnxruntime="${libraries[0]}" --seconds=0.5 "$@"
+  --models="$folder" --onnxruntime="$library" --seconds=0.5 "$@"
