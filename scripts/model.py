@@ -6,7 +6,6 @@ It also finds the families where NEON beats 128-bit SVE, and fails if sve.toml l
 """
 
 import re
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -15,6 +14,7 @@ from pathlib import Path
 from kiln_kernels.kernels.variants import Kernel, expand_family
 from kiln_kernels.library import Library
 from kiln_kernels.ops.spec import load_ops
+from kiln_kernels.project.loop_model import assembly_of, straight_loops, total_cycles
 from kiln_kernels.project.pages import markdown_table, replace_block
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -42,10 +42,6 @@ MAIN_LOOP = re.compile(r"(size_t i = [^;]+;[^;]+for \(;[^;]+; )")
 MARK = "main loop"
 
 
-def output_of(command: list[str], text: str | None = None) -> str:
-    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
 @cache
 def main_loops(kernel: Kernel, triple: str) -> list[str]:
     """The main loop of each pass. A usual call has only the first group of optional inputs, and
@@ -56,12 +52,8 @@ def main_loops(kernel: Kernel, triple: str) -> list[str]:
         source = re.sub(rf"\b{group[0]} == NULL", "1" if number else "0", source)
     source = MAIN_LOOP.sub(rf'\1({{ __asm__ volatile("// {MARK}"); }}), ', source)
     flags = [f"--target={triple}", "-O2", "-fno-unroll-loops", "-w", "-iquote", str(folder)]
-    assembly = output_of(["clang-19", *flags, "-S", "-o", "-", "-xc", "-"], source)
-    blocks = re.split(r"(?m)^(\.LBB\w+):.*\n", assembly)
-    labelled = zip(blocks[1::2], blocks[2::2], strict=True)
-    # A loop without branches inside is a block that jumps back to its own label.
-    bodies = (block.partition(f"{label}\n") for label, block in labelled)
-    loops = [body + jump for body, jump, _ in bodies if jump and MARK in body]
+    assembly = assembly_of(["clang-19", *flags, "-xc", "-"], source)
+    loops = straight_loops(assembly, ".LBB", MARK)
     marked = len(re.findall(rf"(?://|#) {MARK}", assembly))
     return loops if len(loops) == marked else []
 
@@ -69,10 +61,8 @@ def main_loops(kernel: Kernel, triple: str) -> list[str]:
 @cache
 def cycles_per_element(kernel: Kernel, triple: str, cpu: str) -> float | None:
     """None if a main loop has branches inside."""
-    command = ["llvm-mca-19", f"-mtriple={triple}", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
     loops = main_loops(kernel, triple)
-    reports = (output_of([*command, "-all-views=0", "-summary-view"], loop) for loop in loops)
-    cycles = sum(int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) for report in reports)
+    cycles = sum(total_cycles(loop, triple, cpu, ITERATIONS) for loop in loops)
     elements = kernel.tile_size * SVE_LANES.get(kernel.primitives.lanes, 1)
     return cycles / ITERATIONS / elements if loops else None
 

@@ -5,11 +5,11 @@ It fails if a loop spills, or if dot products fill too few of its cycles.
 """
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from kiln_kernels.project.loop_model import assembly_of, straight_loops, total_cycles
 from kiln_kernels.project.pages import markdown_table, replace_block
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -32,27 +32,17 @@ CORES = (
 )
 
 
-def output_of(command: list[str], text: str | None = None) -> str:
-    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
 def main_loop(name: str, core: Core, compiler: str) -> str:
     """Of the tile, as a build with no flag but -O2 has it."""
     (source,) = (ROOT / f"gen/linear-{name}").glob(f"*-{core.isa}-*.c")
-    assembly = output_of([*compiler.split(), "-O2", "-S", "-o", "-", str(source)])
+    assembly = assembly_of([*compiler.split(), "-O2", str(source)])
     tile = assembly.partition(f"{core.isa}_tile:")[2].partition("\t.size")[0]
-    blocks = re.split(r"(?m)^(\.L\w+):.*\n", tile)
-    # A loop without branches inside is a block that jumps back to its own label.
-    labelled = zip(blocks[1::2], blocks[2::2], strict=True)
-    bodies = (block.partition(f"{label}\n") for label, block in labelled)
-    (loop,) = (body + jump for body, jump, _ in bodies if jump and core.instruction in body)
+    (loop,) = straight_loops(tile, ".L", core.instruction)
     return loop
 
 
 def busy_share(loop: str, core: Core) -> float:
-    command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={core.cpu}", f"-iterations={ITERATIONS}"]
-    report = output_of([*command, "-all-views=0", "-summary-view"], loop)
-    cycles = int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) / ITERATIONS
+    cycles = total_cycles(loop, "aarch64", core.cpu, ITERATIONS) / ITERATIONS
     return loop.count(f"\t{core.instruction}\t") / core.pipes / cycles
 
 

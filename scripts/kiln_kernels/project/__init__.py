@@ -1,1 +1,1 @@
-"""What Kiln's own scripts share: the test matrix, the docs' tables and the sweeps."""
+"""What Kiln's own scripts share: the test matrix, the docs' tables, sweeps and loop models."""
