@@ -6,11 +6,10 @@ import struct
 import subprocess
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
-from conftest import ONNX_CASES, ROOT
-from onnx import helper, numpy_helper
+from conftest import ROOT
+from onnx import helper
+from onnx_truth import ONNX_CASES, attributes_of, load_case, onnxruntime_outputs
 
 PYTORCH, ONNX = 0, 2
 BATCH_FIRST, DIRECTION_MAJOR = 0x100, 0x200
@@ -49,7 +48,7 @@ def run_layer(build):
 def run_node(run_layer, node, feeds):
     """Runs an ONNX node on Kiln. Returns its outputs by name, flattened."""
     given = {role: feeds[name] for role, name in zip(OPERANDS, node.input, strict=False) if name}
-    attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+    attributes = attributes_of(node)
     batch_first = attributes.get("layout", 0) == 1
     directions = len(given["W"])
     per_direction = 3 if node.op_type == "LSTM" else 2
@@ -96,15 +95,9 @@ def test_onnx_vectors(run_layer):
     cases = [*ONNX_CASES.glob("test_lstm_*"), *ONNX_CASES.glob("test_gru_*")]
     assert len(cases) >= 8
     for case in cases:
-        graph = onnx.load(case / "model.onnx").graph
-
-        def tensors(kind, values, case=case):
-            files = (case / f"test_data_set_0/{kind}_{i}.pb" for i in range(len(values)))
-            arrays = (numpy_helper.to_array(onnx.load_tensor(file)) for file in files)
-            return {value.name: array for value, array in zip(values, arrays, strict=True)}
-
-        actual = run_node(run_layer, graph.node[0], tensors("input", graph.input))
-        for name, expected in tensors("output", graph.output).items():
+        node, inputs, outputs = load_case(case)
+        actual = run_node(run_layer, node, inputs)
+        for name, expected in outputs.items():
             np.testing.assert_allclose(actual[name], expected.ravel(), atol=1e-6, err_msg=case.name)
 
 
@@ -144,17 +137,7 @@ def random_node(random):
 @pytest.mark.parametrize("seed", range(300))
 def test_agrees_with_onnxruntime(run_layer, seed):
     node, feeds = random_node(np.random.default_rng(seed))
-    graph = helper.make_graph(
-        [node],
-        "layer",
-        [
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)
-            for name, a in feeds.items()
-        ],
-        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in node.output],
-    )
-    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 14)])
-    expected = onnxruntime.InferenceSession(model.SerializeToString()).run(None, feeds)
+    expected = onnxruntime_outputs([node], feeds, opset=14)
     for actual, wanted in zip(run_node(run_layer, node, feeds).values(), expected, strict=True):
         np.testing.assert_allclose(actual, wanted.ravel(), 1e-5, 1e-5, err_msg=str(node))
 

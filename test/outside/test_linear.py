@@ -1,9 +1,6 @@
 """Linear layers against float64 products over weights that the `gguf` package decodes."""
 
-import ctypes
 import re
-import subprocess
-from ctypes import c_size_t, c_void_p
 
 import gguf
 import numpy as np
@@ -16,21 +13,8 @@ REPRODUCIBLE = 1
 
 
 @pytest.fixture(scope="module")
-def kiln(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("linear")
-    subprocess.run([ROOT / "scripts/kiln", "vendor", "linear"], cwd=folder, check=True)
-    subprocess.run("cc -O1 -shared -fPIC kiln.c -o kiln.so".split(), cwd=folder, check=True)
-    library = ctypes.CDLL(str(folder / "kiln.so"))
-
-    def call(name, *arguments):
-        def passed(argument):
-            if isinstance(argument, np.ndarray):
-                return c_void_p(argument.ctypes.data)
-            return c_size_t(argument) if isinstance(argument, int) else argument
-
-        assert getattr(library, f"kiln_{name}")(*map(passed, arguments)) == 0
-
-    return call
+def kiln(vendored_library):
+    return vendored_library("linear", level="-O1")
 
 
 def decoded(name, raw):
@@ -58,10 +42,10 @@ def linear(kiln, name, x, raw, flags, scales=None):
     options = np.zeros(32, np.uint32)
     options[0] = flags
     size = np.zeros(1, np.uintp)
-    kiln("linear_packed_size", storage, n, k, options, size)
+    kiln.check("linear_packed_size", storage, n, k, options, size)
     packed, y = np.empty(size[0], np.uint8), np.empty((m, n), np.float32)
-    kiln("linear_pack", storage, n, k, raw, 0, scales, packed, packed.size, options)
-    kiln("f32_linear_packed", m, n, k, x, k, packed, y, n, options)
+    kiln.check("linear_pack", storage, n, k, raw, 0, scales, packed, packed.size, options)
+    kiln.check("f32_linear_packed", m, n, k, x, k, packed, y, n, options)
     return y
 
 
@@ -70,7 +54,7 @@ def test_a_type_has_ggufs_number_and_decodes_to_its_bits(kiln, name):
     assert int(TYPES[name]) == gguf.GGMLQuantizationType[name]
     raw = random_weights(name, 1, 1 << 16, np.random.default_rng(1))
     y = np.empty((1, 1 << 16), np.float32)
-    kiln("storage_to_f32", int(TYPES[name]), y.size, raw, y)
+    kiln.check("storage_to_f32", int(TYPES[name]), y.size, raw, y)
     np.testing.assert_array_equal(y.view(np.uint32), decoded(name, raw).view(np.uint32))
 
 

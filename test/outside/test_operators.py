@@ -1,43 +1,24 @@
 """Softmax, clamp, quantize and dequantize against ONNX's vectors and onnxruntime."""
 
 import ctypes
-import subprocess
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
-from conftest import ONNX_CASES, ROOT
-from onnx import helper, numpy_helper
+from onnx import helper
+from onnx_truth import ONNX_CASES, attributes_of, load_case, onnxruntime_outputs
 
 OPS = "f32-softmax f32-vclamp qu8-quantize qs8-quantize qu8-dequantize qs8-dequantize".split()
 
 
 @pytest.fixture(scope="module")
-def kiln(tmp_path_factory):
-    """Calls a function of a vendored copy. Arrays go by pointer."""
-    folder = tmp_path_factory.mktemp("operators")
-    subprocess.run([ROOT / "scripts/kiln", "vendor", *OPS], cwd=folder, check=True)
-    subprocess.run("cc -O2 -shared -fPIC kiln.c -o kiln.so".split(), cwd=folder, check=True)
-    library = ctypes.CDLL(str(folder / "kiln.so"))
-
-    def call(name, *arguments):
-        passed = (
-            a.ctypes.data_as(ctypes.c_void_p) if isinstance(a, np.ndarray) else a for a in arguments
-        )
-        return getattr(library, f"kiln_{name}")(*passed)
-
-    return call
-
-
-def size(array):
-    return ctypes.c_size_t(array.size)
+def kiln(vendored_library):
+    return vendored_library(*OPS)
 
 
 def softmax(kiln, x, axis=-1):
     def of_row(row):
         row = row.copy()
-        kiln("f32_softmax", size(row), row, row)
+        kiln.call("f32_softmax", row.size, row, row)
         return row
 
     return np.apply_along_axis(of_row, axis, x)
@@ -45,7 +26,7 @@ def softmax(kiln, x, axis=-1):
 
 def clip(kiln, x, min=-np.inf, max=np.inf):
     y = np.empty_like(x)
-    kiln("f32_vclamp", size(x), x, ctypes.c_float(min), ctypes.c_float(max), y)
+    kiln.call("f32_vclamp", x.size, x, ctypes.c_float(min), ctypes.c_float(max), y)
     return y
 
 
@@ -57,9 +38,9 @@ def convert(kiln, x, scales, zero_points, axis=1):
     results = []
     for part, scale, zero_point in zip(slices, scales.flat, zero_points.flat, strict=True):
         params = np.zeros(16, np.uint32)
-        assert kiln(f"{name}_params_init", params, ctypes.c_float(scale), int(zero_point)) == 0
+        kiln.check(f"{name}_params_init", params, ctypes.c_float(scale), ctypes.c_int(zero_point))
         results.append(np.empty(part.shape, zero_points.dtype if op == "quantize" else np.float32))
-        kiln(name, size(part), np.ascontiguousarray(part), results[-1], params)
+        kiln.call(name, part.size, np.ascontiguousarray(part), results[-1], params)
     return np.concatenate(results, axis) if scales.ndim else results[0]
 
 
@@ -75,18 +56,8 @@ def cases(pattern, count):
 
 def load(case):
     """The inputs by name, the node's attributes, and the outputs."""
-    graph = onnx.load(case / "model.onnx").graph
-
-    def tensors(kind):
-        paths = sorted(case.glob(f"test_data_set_0/{kind}_*.pb"))
-        return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
-
-    inputs = dict(zip((each.name for each in graph.input), tensors("input"), strict=True))
-    return (
-        inputs,
-        {a.name: helper.get_attribute_value(a) for a in graph.node[0].attribute},
-        tensors("output"),
-    )
+    node, inputs, outputs = load_case(case)
+    return inputs, attributes_of(node), outputs.values()
 
 
 @cases("test_softmax_*", 7)
@@ -112,20 +83,8 @@ def test_conversion_vectors(kiln, case):
 
 
 def onnxruntime_result(op, *inputs):
-    names = [f"input{index}" for index in range(len(inputs))]
-    types = [helper.np_dtype_to_tensor_dtype(each.dtype) for each in inputs]
-    graph = helper.make_graph(
-        [helper.make_node(op, names, ["y"])],
-        op,
-        [
-            helper.make_tensor_value_info(name, kind, None)
-            for name, kind in zip(names, types, strict=True)
-        ],
-        [helper.make_empty_tensor_value_info("y")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
-    session = onnxruntime.InferenceSession(model.SerializeToString())
-    return session.run(None, dict(zip(names, inputs, strict=True)))[0]
+    named = {f"input{index}": each for index, each in enumerate(inputs)}
+    return onnxruntime_outputs([helper.make_node(op, named, ["y"])], named, opset=13)[0]
 
 
 @pytest.mark.parametrize("byte", [np.uint8, np.int8])

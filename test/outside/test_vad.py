@@ -3,13 +3,13 @@
 import struct
 import subprocess
 import wave
-from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from safetensors.numpy import load_file, save_file
 
-RUNNER = Path(__file__).resolve().parents[2] / "toolchain/run"
+RUNNER = ROOT / "toolchain/run"
 
 
 def run(*command, **options):

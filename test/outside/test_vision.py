@@ -1,17 +1,14 @@
 """2-D convolution and pooling against ONNX's vectors and onnxruntime, up to a whole ResNet-18."""
 
-import ctypes
-import subprocess
 import sys
 from ctypes import byref, c_size_t
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
-from conftest import ONNX_CASES, ROOT
+from conftest import ROOT
 from matplotlib import cbook, image
-from onnx import helper, numpy_helper
+from onnx import helper
+from onnx_truth import ONNX_CASES, attributes_of, load_case, onnxruntime_outputs
 
 sys.path.insert(0, str(ROOT / "scripts"))
 import resnet
@@ -23,8 +20,8 @@ RELU = 3
 class Kiln:
     """A vendored copy, with ONNX's operators and attributes. Images are NCHW here."""
 
-    def __init__(self, path):
-        self._library = ctypes.CDLL(str(path))
+    def __init__(self, library):
+        self._call = library.check
 
     def Conv(self, x, weights, bias=None, *, group=1, flags=0, activation=0, add=None, **window):
         window["kernel_shape"] = weights.shape[2:]
@@ -62,14 +59,6 @@ class Kiln:
         self._call(f"f32_{kind}_pool2d", shape, len(x), *x.shape[2:], nhwc(x), y, options)
         return y.transpose(0, 3, 1, 2)
 
-    def _call(self, name, *arguments):
-        def passed(argument):
-            if isinstance(argument, np.ndarray):
-                return argument.ctypes.data_as(ctypes.c_void_p)
-            return c_size_t(argument) if isinstance(argument, int) else argument
-
-        assert getattr(self._library, f"kiln_{name}")(*map(passed, arguments)) == 0, name
-
 
 def sizes(*fields):
     """A shape struct, with its reserved space."""
@@ -90,24 +79,12 @@ def window_of(x, kernel_shape, strides=(1, 1), dilations=(1, 1), pads=(0,) * 4, 
 
 
 @pytest.fixture(scope="module")
-def kiln(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("vision")
-    command = [ROOT / "scripts/kiln", "vendor", "f32-conv2d", "f32-pool2d", "--isa", "avx2,neonfma"]
-    subprocess.run(command, cwd=folder, check=True)
-    subprocess.run("cc -O2 -shared -fPIC kiln.c -o kiln.so".split(), cwd=folder, check=True)
-    return Kiln(folder / "kiln.so")
+def kiln(vendored_library):
+    return Kiln(vendored_library("f32-conv2d", "f32-pool2d", "--isa", "avx2,neonfma"))
 
 
 def onnxruntime_result(nodes, x, constants):
-    graph = helper.make_graph(
-        nodes,
-        "graph",
-        [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, x.shape)],
-        [helper.make_empty_tensor_value_info(nodes[-1].output[0])],
-        [numpy_helper.from_array(values, name) for name, values in constants.items()],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 22)], ir_version=10)
-    return onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": x})[0]
+    return onnxruntime_outputs(nodes, {"x": x}, opset=22, constants=constants)[0]
 
 
 def vectors():
@@ -123,17 +100,9 @@ def vectors():
 
 @pytest.mark.parametrize("case", vectors(), ids=lambda path: path.name)
 def test_onnx_vectors(kiln, case):
-    def tensors(kind):
-        paths = sorted(case.glob(f"test_data_set_0/{kind}_*.pb"))
-        return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
-
-    graph = onnx.load(case / "model.onnx").graph
-    [node] = graph.node
-    values = dict(zip((each.name for each in graph.input), tensors("input"), strict=False))
-    values |= {each.name: numpy_helper.to_array(each) for each in graph.initializer}
-    attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-    y = getattr(kiln, node.op_type)(*(values[name] for name in node.input), **attributes)
-    np.testing.assert_allclose(y, *tensors("output"), rtol=1e-5, atol=1e-6, strict=True)
+    node, inputs, outputs = load_case(case)
+    y = getattr(kiln, node.op_type)(*(inputs[name] for name in node.input), **attributes_of(node))
+    np.testing.assert_allclose(y, *outputs.values(), rtol=1e-5, atol=1e-6, strict=True)
 
 
 @pytest.mark.parametrize(("op", "count"), [("Conv", 300), ("MaxPool", 150), ("AveragePool", 150)])
