@@ -19,6 +19,8 @@ sys.path.insert(0, str(ROOT / "scripts"))
 RELEASES = {"0.1.0": "cbd48c6"}
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+# For `kiln test`, where the AVX kernels add only time.
+QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]
 PROGRAMS = ROOT / "test/platforms"
 
 # Compilers that scripts/packages.sh takes from conda-forge: the package, and its program.

@@ -6,7 +6,7 @@ import random
 import struct
 
 import pytest
-from conftest import edit, run
+from conftest import edit, only_full, run
 
 OUTPUTS = [f"out{number}" for number in range(12)]
 ISAS = ("scalar", "sse2")
@@ -160,9 +160,7 @@ def test_a_choice_after_less_or_equal_keeps_its_brackets(tmp_path, kiln):
         assert list(call(kernel, ctypes.c_float, [[5, 2]] + [[2, 2]] * 2, 0, 1)[0]) == [0, 2]
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(12, 60))]
-)
+@pytest.mark.parametrize("seed", [*range(12), *map(only_full, range(12, 60))])
 def test_random_formulas_mean_what_they_say(seed, tmp_path, kiln):
     rng = random.Random(seed)
     real, element = ("f64", ctypes.c_double) if seed % 3 == 2 else ("f32", ctypes.c_float)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, contents, copy_checkout, edit, only_full, run
+from conftest import QUICK, ROOT, contents, copy_checkout, edit, only_full, run
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -17,7 +17,6 @@ from kiln_kernels.ops.user_ops import load_user_op
 
 # Between them, these have every key and every word.
 STORED_OPS = sorted((ROOT / "test/python/formats").glob("v*-op"))
-QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 
 

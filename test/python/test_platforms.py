@@ -11,6 +11,7 @@ from conftest import (
     STRICT,
     conda_programs,
     isas_in,
+    only_full,
     run,
     tool,
     without_libc,
@@ -165,7 +166,7 @@ def test_a_layer_uses_a_boards_stated_features(
 
 @pytest.mark.parametrize(
     ("apple", "llvm"),
-    [(15, 19), (16, 19), (17, 19), pytest.param(15, 16, marks=pytest.mark.full)],
+    [(15, 19), (16, 19), (17, 19), only_full(15, 16)],
 )
 def test_apple_clang_is_taken_for_the_llvm_that_it_is(apple, llvm, vendored, tmp_path):
     """Apple's 15 to 17 are LLVM 16 to 19. iOS has neither ISA without a target attribute."""

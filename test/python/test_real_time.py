@@ -1,12 +1,10 @@
 """What docs/real-time.md promises of a 1-D convolution."""
 
 import pytest
-from conftest import PROGRAMS, run, symbols
+from conftest import PROGRAMS, only_full, run, symbols
 
 
-@pytest.mark.parametrize(
-    ("level", "limit"), [("-O0", 26 * 1024), pytest.param("-O2", 12 * 1024, marks=pytest.mark.full)]
-)
+@pytest.mark.parametrize(("level", "limit"), [("-O0", 26 * 1024), only_full("-O2", 12 * 1024)])
 def test_a_convolution_fits_its_stack_and_cannot_allocate(level, limit, vendored, tmp_path):
     copy = vendored("f32-conv1d --isa avx2,avx512")
     sources = [f"-I{copy}", copy / "kiln.c", PROGRAMS / "conv1d_stack.c"]

@@ -3,11 +3,10 @@
 import re
 
 import pytest
-from conftest import copy_checkout, edit
+from conftest import QUICK, copy_checkout, edit
 
 from kiln_kernels.cli import commands
 
-QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]
 STRICT = "-O1 -Wall -Wextra -Wshadow -Werror"
 SPEC = """version = 2
 shape = "row"
