@@ -2,7 +2,7 @@
 #ifndef KILN_CONV_OPTIONS_H_
 #define KILN_CONV_OPTIONS_H_
 
-#include "../linear/activation.h"
+#include "../gemm/epilogue.h"
 
 typedef struct kiln_conv_choices {
   const kiln_kernel* kernel;

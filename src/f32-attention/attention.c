@@ -177,10 +177,6 @@ static void kiln_attention_task(const void* argument, const kiln_gemm_box* box, 
   }
 }
 
-static size_t kiln_attention_threads(const kiln_attention_options* options) {
-  return options->parallel != NULL ? kiln_gemm_max(options->parallel->threads, 1) : 1;
-}
-
 static kiln_status kiln_attention_run(kiln_attention_call* call) {
   const kiln_attention_options* options = call->options;
   const size_t heads = call->cache.shape.heads, rows = call->queries * call->group;
@@ -188,7 +184,7 @@ static kiln_status kiln_attention_run(kiln_attention_call* call) {
       options->window != 0 ? kiln_gemm_min(options->window, call->keys) : call->keys;
   const size_t work =
       kiln_gemm_saturating_product(heads * rows * call->cache.shape.head_size, seen);
-  const size_t threads = kiln_gemm_min(kiln_attention_threads(options),
+  const size_t threads = kiln_gemm_min(kiln_gemm_threads(options->parallel),
                                        kiln_gemm_max(work / KILN_ATTENTION_TASK_WORK, 1));
   // With more threads than KV heads, they share a head's rows.
   call->tile_rows = kiln_gemm_min(KILN_ATTENTION_ROWS,
@@ -283,7 +279,7 @@ kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size
   const size_t each =
       kiln_attention_scratch_bytes(kiln_gemm_min(rows, KILN_ATTENTION_ROWS), head_size);
   const size_t bytes =
-      kiln_gemm_saturating_product(kiln_gemm_min(rows, kiln_attention_threads(options)), each);
+      kiln_gemm_saturating_product(kiln_gemm_min(rows, kiln_gemm_threads(options->parallel)), each);
   if (bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
   *size = each <= KILN_GEMM_STACK_BYTES ? 0 : bytes + KILN_GEMM_ALIGNMENT;
   return KILN_OK;

@@ -5,9 +5,6 @@
 #include "driver.h"
 
 // The `type` of each header. The values are arbitrary, and unlikely in other data.
-#define KILN_F32_CONV1D_PACKED 0x4b1c01d7u
-#define KILN_F32_CONV1D_HISTORY 0x4b1c01e9u
-
 // The layout takes whole cache lines, so that the panels stay aligned.
 #define KILN_F32_CONV1D_LAYOUT_BYTES \
   kiln_gemm_round_up(sizeof(kiln_f32_conv1d_layout), KILN_GEMM_ALIGNMENT)

@@ -89,6 +89,10 @@ KILN_INLINE kiln_status kiln_gemm_check_parallel(const kiln_parallel* parallel) 
   return (reserved[0] | reserved[1] | reserved[2]) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
 }
 
+KILN_INLINE size_t kiln_gemm_threads(const kiln_parallel* parallel) {
+  return parallel != NULL ? kiln_gemm_max(parallel->threads, 1) : 1;
+}
+
 KILN_INLINE kiln_status kiln_gemm_check_flags(uint32_t flags, uint32_t known,
                                               const size_t reserved[4]) {
   const size_t used = reserved[0] | reserved[1] | reserved[2] | reserved[3];

@@ -5,10 +5,15 @@
 
 #include "checks.h"
 
-// What B was before packing. The values are arbitrary, and unlikely in other data.
+// The first word of each kind of buffer. The values are distinct, and unlikely in other data.
 #define KILN_GEMM_PACKED_F32 0x4b1f32c7u
 #define KILN_GEMM_PACKED_S8 0x4b1508c7u
 #define KILN_GEMM_PACKED_U8 0x4b1808c7u
+#define KILN_LINEAR_PACKED 0x4b140000u  // Plus the storage type.
+#define KILN_F32_CONV1D_PACKED 0x4b1c01d7u
+#define KILN_F32_CONV1D_HISTORY 0x4b1c01e9u
+#define KILN_CONV2D_PACKED 0x4b1c02d7u
+#define KILN_KV_TAG 0x4b1ca4c7u
 
 typedef struct kiln_gemm_packed_header {
   uint32_t type;

@@ -2,7 +2,7 @@
 #ifndef KILN_LINEAR_DRIVER_H_
 #define KILN_LINEAR_DRIVER_H_
 
-#include "activation.h"
+#include "../gemm/epilogue.h"
 #include "format.h"
 
 typedef struct kiln_linear_weights {

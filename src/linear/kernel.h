@@ -3,12 +3,11 @@
 // Packed weights are cut along k into chunks, and each chunk into strips of 16 columns of y. They
 // lie chunk after chunk, so one pass over x reads them in order. The layout suits every ISA.
 // - A strip of floats has k rows of 16. In bf16, two rows share each word, the first in its low
-// half.
+//   half.
 // - A strip of codes starts with the f16 scales and minimums of its blocks, and the int8
-// multipliers
-//   of its parts, 16 at a time. A part is 32 values of k. Then come `bits` lines for each part. A
-//   line has a word for each column, and each byte of a word holds one or more codes. With a scale
-//   for each row, the last part may be short: kernels read on, and multiply by zeros.
+//   multipliers of its parts, 16 at a time. A part is 32 values of k. Then come `bits` lines for
+//   each part. A line has a word for each column, and each byte of a word holds one or more codes.
+//   With a scale for each row, the last part may be short: kernels read on, and multiply by zeros.
 //
 // Quantized x is in records: the bytes of one part of one row, with their step and sums. Groups of
 // four rows lie one after another, and in a group, the four records of each part lie together.

@@ -4,9 +4,6 @@
 #include "../gemm/packed.h"
 #include "driver.h"
 
-// With the storage type added, the `type` of a packed header.
-#define KILN_LINEAR_PACKED 0x4b140000u
-
 // What a last part that is not whole may read past the last strip.
 #define KILN_LINEAR_SLACK (KILN_LINEAR_PART * KILN_LINEAR_STRIP)
 
@@ -91,20 +88,20 @@ typedef struct kiln_linear_packing {
   const uint8_t* rows;
   size_t row_bytes;
   const float* scales;
-  size_t task_n;
 } kiln_linear_packing;
 
 static void kiln_linear_clear(char* bytes, size_t count) {
   for (size_t i = 0; i < count; i++) bytes[i] = 0;
 }
 
-static void kiln_linear_pack_strips(void* argument, size_t task) {
+static void kiln_linear_pack_strips(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_linear_packing* packing = (const kiln_linear_packing*)argument;
   const kiln_linear_weights* weights = &packing->weights;
   const kiln_linear_format* format = weights->format;
-  const size_t end = kiln_gemm_min((task + 1) * packing->task_n, weights->n);
+  const size_t end = box->n0 + box->n;
+  (void)scratch;
   kiln_linear_column column = {NULL, 0, 0, kiln_linear_tiling_of(weights->kernel).flips, NULL, 0};
-  for (size_t n0 = task * packing->task_n; n0 < end; n0 += KILN_LINEAR_STRIP) {
+  for (size_t n0 = box->n0; n0 < end; n0 += KILN_LINEAR_STRIP) {
     const size_t width = kiln_gemm_min(KILN_LINEAR_STRIP, end - n0);
     for (size_t k0 = 0; k0 < weights->k; k0 += column.k) {
       column.k = kiln_gemm_min(KILN_LINEAR_CHUNK, weights->k - k0);
@@ -149,14 +146,11 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
 
   kiln_gemm_plan plan;
   kiln_gemm_plan_tasks(&plan, 1, n, k, 1, KILN_LINEAR_STRIP, options->parallel);
-  packing.task_n = plan.task_n;
-  if (plan.column_tasks == 1) {
-    kiln_linear_pack_strips(&packing, 0);
-  } else {
-    options->parallel->parallel_for(options->parallel->context, kiln_linear_pack_strips, &packing,
-                                    plan.column_tasks);
-  }
-  return KILN_OK;
+  plan.k = plan.block_k = plan.scratch_bytes = 0;
+  plan.block_m = 1;
+  plan.block_n = plan.task_n;
+  const kiln_gemm_job job = {&plan, &packing, NULL, kiln_linear_pack_strips};
+  return kiln_gemm_run(&job, options->parallel, NULL, 0);
 }
 
 static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,

@@ -39,8 +39,7 @@ KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
   if (kiln_gemm_saturating_product(job->lanes, layer->hidden_size) > KILN_GEMM_MAX_BYTES / 4) {
     return KILN_ERROR_SIZE_OVERFLOW;
   }
-  const size_t threads = options->parallel != NULL ? options->parallel->threads : 1;
-  job->tasks = threads > 1 && job->lanes > 1 ? kiln_gemm_min(threads, job->lanes) : 1;
+  job->tasks = kiln_gemm_min(kiln_gemm_threads(options->parallel), kiln_gemm_max(job->lanes, 1));
   return KILN_OK;
 }
 

@@ -1,10 +1,10 @@
-// The activation that ends a layer, applied in place to outputs that are still in the cache. It is
-// all in this header, so that convolutions can use it without the rest of the linear layers.
-#ifndef KILN_LINEAR_ACTIVATION_H_
-#define KILN_LINEAR_ACTIVATION_H_
+// The activation that ends a layer, applied in place to outputs that are still in the cache. An op
+// that includes this needs the activations' ops.
+#ifndef KILN_GEMM_EPILOGUE_H_
+#define KILN_GEMM_EPILOGUE_H_
 
 #include "../../gen/families.h"
-#include "../gemm/checks.h"
+#include "checks.h"
 
 typedef struct kiln_epilogue {
   kiln_function function;  // Null if there is no activation.
@@ -61,4 +61,4 @@ KILN_INLINE void kiln_epilogue_apply(const kiln_epilogue* epilogue, size_t m, si
   }
 }
 
-#endif  // KILN_LINEAR_ACTIVATION_H_
+#endif  // KILN_GEMM_EPILOGUE_H_
