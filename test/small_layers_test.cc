@@ -49,9 +49,7 @@ class SmallLayers : public KernelTest {
     constexpr size_t kBytes = 1 << 17;
     static const Arena arenas[] = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes),
                                    Arena(kBytes)};
-    auto* to = arenas[slot].Place<float>(values.size(), at_end);
-    std::copy(values.begin(), values.end(), to);
-    return to;
+    return arenas[slot].Copy(values, at_end);
   }
 
   // Three steps against the reference, with every buffer at a guard page.

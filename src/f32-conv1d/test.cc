@@ -84,12 +84,12 @@ class F32Conv1d : public KernelTest {
     const bool at_end = random_.Below(4) != 0;
     size_t size = 0;
     EXPECT_EQ(kiln_f32_conv1d_packed_size(&shape, &options, &size), KILN_OK);
-    void* packed = std::memset(ArenaAt(0).Place<char>(size, at_end), 0xFF, size);
-    EXPECT_EQ(kiln_f32_conv1d_pack(&shape, Guarded(2, problem.weights), Guarded(3, problem.bias),
+    void* packed = std::memset(SharedArena(0).Place<char>(size, at_end), 0xFF, size);
+    EXPECT_EQ(kiln_f32_conv1d_pack(&shape, AtGuard(2, problem.weights), AtGuard(3, problem.bias),
                                    packed, size, &options),
               KILN_OK);
     EXPECT_EQ(kiln_f32_conv1d_history_size(&shape, &options, &size), KILN_OK);
-    void* history = std::memset(ArenaAt(1).Place<char>(size, at_end), 0xFF, size);
+    void* history = std::memset(SharedArena(1).Place<char>(size, at_end), 0xFF, size);
     EXPECT_EQ(kiln_f32_conv1d_history_reset(&shape, history, size, &options), KILN_OK);
     if (shape.kernel == 1 && random_.Below(2) == 0) history = nullptr;
 
@@ -98,8 +98,8 @@ class F32Conv1d : public KernelTest {
     for (size_t done = 0, count = 0; done < problem.length && !HasFailure(); done += count) {
       count = std::min<size_t>(next_block(), problem.length - done);
       const auto gap = [&] { return random_.Below(2) * random_.Below(6); };
-      const Matrix<float> x(ArenaAt(3), shape.in_channels, count, false, gap(), at_end);
-      const Matrix<float> y(ArenaAt(2), shape.out_channels, count, false, gap(), at_end);
+      const Matrix<float> x(SharedArena(3), shape.in_channels, count, false, gap(), at_end);
+      const Matrix<float> y(SharedArena(2), shape.out_channels, count, false, gap(), at_end);
       std::fill_n(x.data, x.size, kNan);
       std::fill_n(y.data, y.size, kNan);
       for (size_t row = 0; row < shape.in_channels; row++) {
@@ -145,22 +145,6 @@ class F32Conv1d : public KernelTest {
   }
 
   Random random_{5};
-
- private:
-  // Shared by all tests, since WebAssembly never gives memory back. x is the newest, and so is
-  // guarded there too.
-  static const Arena& ArenaAt(size_t index) {
-    constexpr size_t kBytes = 4 << 20;
-    static const Arena arenas[] = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes)};
-    return arenas[index];
-  }
-
-  static const float* Guarded(size_t arena, const Floats& values) {
-    if (values.empty()) return nullptr;
-    float* copy = ArenaAt(arena).Place<float>(values.size(), true);
-    std::copy(values.begin(), values.end(), copy);
-    return copy;
-  }
 };
 
 TEST_P(F32Conv1d, EveryPatchWithTimeInTheLanes) {

@@ -55,9 +55,7 @@ struct Sequences {
     static const Arena arenas[] = {Arena(1 << 22), Arena(1 << 22), Arena(1 << 22),
                                    Arena(1 << 22), Arena(1 << 22), Arena(1 << 22)};
     const auto place = [](int slot, const Floats& values) {
-      auto* to = arenas[slot].Place<float>(values.size(), true);
-      std::copy(values.begin(), values.end(), to);
-      return to;
+      return arenas[slot].Copy(values, true);
     };
     const float* placed_layer = place(0, packed);
     if (with_workspace) {

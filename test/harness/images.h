@@ -68,16 +68,6 @@ size_t EachTap(const Shape& shape, const Images& in, const Images& out, size_t p
   return count;
 }
 
-// A copy at a guard page, which lasts until the slot is used again. Null if it is empty.
-template <typename T>
-T* AtGuard(size_t slot, const std::vector<T>& values, bool at_end) {
-  constexpr size_t kBytes = 1 << 22;
-  static const Arena arenas[] = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes)};
-  T* copy = arenas[slot].Place<T>(values.size(), at_end);
-  std::copy(values.begin(), values.end(), copy);
-  return values.empty() ? nullptr : copy;
-}
-
 }  // namespace kiln
 
 #endif  // KILN_TEST_HARNESS_IMAGES_H_

@@ -89,9 +89,30 @@ class Arena {
     return at_end ? memory_.Last<T>(count) : reinterpret_cast<T*>(memory_.begin());
   }
 
+  template <typename T>
+  T* Copy(const std::vector<T>& values, bool at_end) const {
+    T* copy = Place<T>(values.size(), at_end);
+    std::copy(values.begin(), values.end(), copy);
+    return copy;
+  }
+
  private:
   GuardedMemory memory_;
 };
+
+// Four arenas for all of a program's tests, since WebAssembly never gives memory back. The last is
+// the newest, and so is guarded there too.
+inline const Arena& SharedArena(size_t slot) {
+  constexpr size_t kBytes = 4 << 20;
+  static const Arena arenas[] = {Arena(kBytes), Arena(kBytes), Arena(kBytes), Arena(kBytes)};
+  return arenas[slot];
+}
+
+// A copy at a guard page, which lasts until the slot is used again. Null if it is empty.
+template <typename T>
+T* AtGuard(size_t slot, const std::vector<T>& values, bool at_end = true) {
+  return values.empty() ? nullptr : SharedArena(slot).Copy(values, at_end);
+}
 
 // A view of rows x columns elements, stored either way round, with `gap` elements between rows.
 template <typename T>
