@@ -40,9 +40,7 @@ void TimeProduct(benchmark::State& state, const kiln_kernel* kernel, std::array<
                : Api::kMultiply(m, n, k, a.data(), k, b.data(), n, c.data(), n, &options);
   }
   if (status != KILN_OK) state.SkipWithError("the product failed");
-  const double operations = 2.0 * static_cast<double>(m * n * k);
-  state.counters["operations"] = {operations, benchmark::Counter::kIsIterationInvariantRate};
-  ReportCpuFrequency(state);
+  ReportMultiplyAdds(state, m * n * k);
 }
 
 // Every kernel that this CPU can run, at shapes of recurrent layers and at cubes.

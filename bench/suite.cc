@@ -83,6 +83,12 @@ void RegisterAtEverySize(const std::string& name, size_t bytes_per_element,
   }
 }
 
+void ReportMultiplyAdds(benchmark::State& state, size_t count) {
+  state.counters["operations"] = {2.0 * static_cast<double>(count),
+                                  benchmark::Counter::kIsIterationInvariantRate};
+  ReportCpuFrequency(state);
+}
+
 bool AtStart(void (*registration)()) noexcept {
   Registrations().push_back(registration);
   return true;

@@ -18,6 +18,9 @@ void RegisterAtEverySize(const std::string& name, size_t bytes_per_element,
 // Adds the clock rate as measured just now, which follows turbo and throttling.
 void ReportCpuFrequency(benchmark::State& state);
 
+// Adds operations/s, two for each of one call's multiply-adds, and the clock rate.
+void ReportMultiplyAdds(benchmark::State& state, size_t count);
+
 // main() calls `registration` before it runs the benchmarks. Returns true, to fill a static.
 bool AtStart(void (*registration)()) noexcept;
 

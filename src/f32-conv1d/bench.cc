@@ -28,9 +28,7 @@ void TimeLayer(benchmark::State& state, const kiln_kernel* kernel, const kiln_co
                               samples, &options);
   }
   if (status != KILN_OK) state.SkipWithError("the convolution failed");
-  const double operations = 2.0 * static_cast<double>(count * samples);
-  state.counters["operations"] = {operations, benchmark::Counter::kIsIterationInvariantRate};
-  ReportCpuFrequency(state);
+  ReportMultiplyAdds(state, count * samples);
 }
 
 void RegisterLayers() {

@@ -38,9 +38,7 @@ void TimeLayer(benchmark::State& state, const kiln_kernel* kernel, const Layer& 
         kiln_f32_conv2d(1, layer.side, layer.side, x.data(), packed.data(), y.data(), &options);
   }
   if (status != KILN_OK) state.SkipWithError("the convolution failed");
-  const double operations = 2.0 * static_cast<double>(weights.size() * side * side);
-  state.counters["operations"] = {operations, benchmark::Counter::kIsIterationInvariantRate};
-  ReportCpuFrequency(state);
+  ReportMultiplyAdds(state, weights.size() * side * side);
 }
 
 void RegisterLayers() {

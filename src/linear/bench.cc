@@ -24,9 +24,7 @@ void TimeLayer(benchmark::State& state, const Storage* storage, const kiln_kerne
                                      kSide, &options);
   }
   if (status != KILN_OK) state.SkipWithError("the layer failed");
-  const double operations = 2.0 * static_cast<double>(m * kSide * kSide);
-  state.counters["operations"] = {operations, benchmark::Counter::kIsIterationInvariantRate};
-  ReportCpuFrequency(state);
+  ReportMultiplyAdds(state, m * kSide * kSide);
 }
 
 void RegisterLayers() {
