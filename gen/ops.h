@@ -329,8 +329,8 @@ KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const fl
                                           const void* packed, float* c, size_t ldc,
                                           const kiln_f32_gemm_options* options);
 
-// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed. It never shrinks
-// either.
+// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed, or the flags have
+// KILN_GEMM_ANY_ORDER. It never shrinks either.
 KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
                                                          const kiln_f32_gemm_options* options,
                                                          size_t* size);
@@ -473,7 +473,7 @@ KILN_API kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* sha
 // Each output is one running sum: the old y if accumulating, the bias, then the taps row by row,
 // each over its group's channels in order. So within a class, its bits do not depend on the
 // threads, the batch or the ISA. Its error is within the standard bound for a sum of that many
-// terms. Taps in the padding may be left out, which matters only to weights that are not finite.
+// terms. Taps in the padding are left out, which matters only to weights that are not finite.
 //
 // With KILN_FAST when packing, a 3x3 layer with one group, no stride and no dilation may use
 // Winograd's minimal filtering. Before the bias, an output is then within
@@ -509,8 +509,7 @@ KILN_API kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const 
                                           const float* bias, void* packed, size_t packed_size,
                                           const kiln_conv_options* options);
 
-// If it needs a workspace and the options have none, it allocates once. A depthwise layer, and a
-// 1x1 layer without stride or padding, need none.
+// Only Winograd's method needs a workspace. If the options have none, it allocates once.
 KILN_API kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const float* x,
                                      const void* packed, float* y,
                                      const kiln_conv_options* options);

@@ -81,7 +81,9 @@ KILN_API const char* kiln_status_string(kiln_status status);
 enum {
   // Use only kernels of class KILN_CLASS_PLAIN, which give the same bits on every CPU.
   KILN_REPRODUCIBLE = 1,
-  // For cells and layers: the fast sigmoid and tanh, each within 2.5e-4.
+  // Trades accuracy for speed. In recurrent cells and layers: the fast sigmoid and tanh, each
+  // within
+  // 2.5e-4. In a 2-D convolution: Winograd's minimal filtering.
   KILN_FAST = 2
 };
 
@@ -194,7 +196,7 @@ KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 // The fastest kernel of `op` that needs no more than `features`; null for an unknown op or flag.
 // With kiln_cpu_detect() and no flags, it is the kernel that a direct call runs. `op` is a family,
 // such as "qu8-vmul-rndnu"; or an op as `kiln list` prints it, such as "qu8-vmul" or "lstm", which
-// means its first family. Layers have no kernels of their own.
+// means its first family. Recurrent layers have no kernels of their own.
 KILN_API const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
                                              uint32_t flags);
 

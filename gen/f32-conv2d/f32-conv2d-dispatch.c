@@ -10,27 +10,27 @@ KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__sse2_4x8;
 KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__sse2_4x8_tiling(void);
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx_4x16;
 KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx_4x16_tiling(void);
-KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx2_4x16;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx2_4x16_tiling(void);
-KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx512_4x32;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx512_4x32_tiling(void);
+KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx2_4x24;
+KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx2_4x24_tiling(void);
+KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx512_8x48;
+KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx512_8x48_tiling(void);
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__neon_4x8;
 KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neon_4x8_tiling(void);
-KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__neonfma_4x8;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neonfma_4x8_tiling(void);
+KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__neonfma_4x16;
+KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neonfma_4x16_tiling(void);
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__wasmsimd_4x8;
 KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__wasmsimd_4x8_tiling(void);
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__wasmrelaxed_4x8;
 KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__wasmrelaxed_4x8_tiling(void);
-KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__rvv_4x2v;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__rvv_4x2v_tiling(void);
+KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__rvv_4x3v;
+KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__rvv_4x3v_tiling(void);
 
 static const kiln_kernel kiln_f32_conv2d_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_conv2d_ukernel__rvv_4x2v", "f32-conv2d", "f32", "rvv",
-     (kiln_function)kiln_f32_conv2d_ukernel__rvv_4x2v, KILN_NEEDS_RVV,
-     2, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_conv2d_ukernel__rvv_4x2v_tiling},
+    {"kiln_f32_conv2d_ukernel__rvv_4x3v", "f32-conv2d", "f32", "rvv",
+     (kiln_function)kiln_f32_conv2d_ukernel__rvv_4x3v, KILN_NEEDS_RVV,
+     3, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_f32_conv2d_ukernel__rvv_4x3v_tiling},
 #endif
 #if KILN_HAVE_WASMRELAXED
     {"kiln_f32_conv2d_ukernel__wasmrelaxed_4x8", "f32-conv2d", "f32", "wasmrelaxed",
@@ -45,10 +45,10 @@ static const kiln_kernel kiln_f32_conv2d_kernels[] = {
          (kiln_function)kiln_f32_conv2d_ukernel__wasmsimd_4x8_tiling},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_conv2d_ukernel__neonfma_4x8", "f32-conv2d", "f32", "neonfma",
-     (kiln_function)kiln_f32_conv2d_ukernel__neonfma_4x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_conv2d_ukernel__neonfma_4x8_tiling},
+    {"kiln_f32_conv2d_ukernel__neonfma_4x16", "f32-conv2d", "f32", "neonfma",
+     (kiln_function)kiln_f32_conv2d_ukernel__neonfma_4x16, KILN_NEEDS_NEONFMA,
+     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_f32_conv2d_ukernel__neonfma_4x16_tiling},
 #endif
 #if KILN_HAVE_NEON
     {"kiln_f32_conv2d_ukernel__neon_4x8", "f32-conv2d", "f32", "neon",
@@ -57,16 +57,16 @@ static const kiln_kernel kiln_f32_conv2d_kernels[] = {
          KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_f32_conv2d_ukernel__neon_4x8_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_conv2d_ukernel__avx512_4x32", "f32-conv2d", "f32", "avx512",
-     (kiln_function)kiln_f32_conv2d_ukernel__avx512_4x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_conv2d_ukernel__avx512_4x32_tiling},
+    {"kiln_f32_conv2d_ukernel__avx512_8x48", "f32-conv2d", "f32", "avx512",
+     (kiln_function)kiln_f32_conv2d_ukernel__avx512_8x48, KILN_NEEDS_AVX512,
+     48, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_f32_conv2d_ukernel__avx512_8x48_tiling},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_conv2d_ukernel__avx2_4x16", "f32-conv2d", "f32", "avx2",
-     (kiln_function)kiln_f32_conv2d_ukernel__avx2_4x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_f32_conv2d_ukernel__avx2_4x16_tiling},
+    {"kiln_f32_conv2d_ukernel__avx2_4x24", "f32-conv2d", "f32", "avx2",
+     (kiln_function)kiln_f32_conv2d_ukernel__avx2_4x24, KILN_NEEDS_AVX2,
+     24, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+         (kiln_function)kiln_f32_conv2d_ukernel__avx2_4x24_tiling},
 #endif
 #if KILN_HAVE_AVX
     {"kiln_f32_conv2d_ukernel__avx_4x16", "f32-conv2d", "f32", "avx",

@@ -3,8 +3,6 @@
 #include "../gemm/packed.h"
 #include "layer.h"
 
-#define KILN_CONV2D_PACKED 0x4b1c02d7u
-
 // The payload of packed weights starts with this, in whole cache lines. Then come the bias,
 // likewise, and the weights.
 typedef struct kiln_conv2d_header {
@@ -54,11 +52,8 @@ static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
   common.flags &= ~(uint32_t)KILN_FAST;
   kiln_conv_choices choices;
   KILN_GEMM_TRY(kiln_conv_choose(&kiln_f32_conv2d_family, &common, &choices));
-  const kiln_kernel* kernel = layer->kernel = choices.kernel;
-  layer->product =
-      kiln_family_best(&kiln_f32_gemm_family, kernel->features,
-                       kernel->arithmetic == KILN_CLASS_PLAIN ? (uint32_t)KILN_REPRODUCIBLE : 0);
-  layer->tiling = ((kiln_f32_conv2d_tiling(*)(void))kernel->private_tiling)();
+  layer->kernel = choices.kernel;
+  layer->tiling = ((kiln_f32_conv2d_tiling(*)(void))layer->kernel->private_tiling)();
   layer->epilogue = choices.epilogue;
   const kiln_f32_conv2d_output output = {
       NULL, common.flags & KILN_GEMM_ACCUMULATE, common.min,
@@ -161,10 +156,9 @@ kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   window->pixels = kiln_gemm_saturating_product(
       batch, kiln_gemm_saturating_product(window->down.outputs, window->across.outputs));
-  const kiln_parallel* parallel = layer.options->parallel;
   const size_t bytes = kiln_gemm_saturating_product(
-      kiln_gemm_max(kiln_conv2d_products_scratch(&layer), kiln_conv2d_winograd_scratch(&layer)),
-      parallel != NULL ? kiln_gemm_max(parallel->threads, 1) : 1);
+      kiln_gemm_max(kiln_conv2d_products_scratch(), kiln_conv2d_winograd_scratch(&layer)),
+      kiln_gemm_threads(layer.options->parallel));
   if (bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
   *size = bytes + KILN_GEMM_ALIGNMENT;
   return KILN_OK;

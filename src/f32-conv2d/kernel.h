@@ -2,6 +2,7 @@
 #ifndef KILN_F32_CONV2D_KERNEL_H_
 #define KILN_F32_CONV2D_KERNEL_H_
 
+#include "../f32-gemm/kernel.h"
 #include "../window/kernel.h"
 
 // y = clamp(old y + bias + sum).
@@ -19,6 +20,26 @@ typedef struct kiln_f32_depthwise_job {
 } kiln_f32_depthwise_job;
 
 typedef void kiln_f32_conv2d_ukernel(const kiln_f32_depthwise_job* job);
+
+// A row of a product. Both are offsets: of its first term from the block's A, and from its C.
+typedef struct kiln_f32_conv2d_pixel {
+  size_t a, c;
+} kiln_f32_conv2d_pixel;
+
+#define KILN_F32_CONV2D_PACE_UNIT 1024
+
+// An f32 product that reads windows where they lie in the image. B is in panels.
+typedef struct kiln_f32_conv2d_block {
+  // Its lda and ldc are zero, `next` is null, and the flags lack KILN_GEMM_CLAMP.
+  kiln_f32_gemm_block product;
+  const kiln_f32_conv2d_pixel* pixels;
+  // Each sum has `pieces` of product.k terms, and these many floats from one to the next.
+  size_t pieces, a_piece, b_piece;
+  int clamps;  // To product.min and product.max.
+  // What to prefetch meanwhile: `pace` bytes for each KILN_F32_CONV2D_PACE_UNIT multiplications.
+  const float* ahead;
+  size_t pace;
+} kiln_f32_conv2d_block;
 
 // One tile of Winograd's F(2x2, 3x3). It has 16 terms and 16 products for each channel, `stride`
 // apart. Pixels are row by row.
@@ -38,8 +59,11 @@ typedef struct kiln_f32_winograd_output {
 } kiln_f32_winograd_output;
 
 typedef struct kiln_f32_conv2d_tiling {
-  // Copies each pixel's taps to y. A row's are adjacent there, and rows are `y_row` apart.
-  void (*gather)(const kiln_window_run* run, size_t y_row);
+  kiln_f32_gemm_tiling tile;
+  kiln_f32_gemm_ukernel_fn multiply;  // Takes the `product` of a kiln_f32_conv2d_block.
+  // For strides of one tap and of two: a depthwise run with three columns of taps, whose pixels
+  // come in fours and whose channels in pairs of vectors.
+  kiln_f32_conv2d_ukernel* slide[2];
   void (*spread)(const kiln_f32_winograd_input* tile);
   void (*collect)(const kiln_f32_winograd_output* tile);
 } kiln_f32_conv2d_tiling;

@@ -13,7 +13,7 @@ typedef struct kiln_conv2d_layer {
   size_t group_inputs, group_outputs;  // Channels.
   size_t taps;
   const kiln_conv_options* options;
-  const kiln_kernel *kernel, *product;  // Of this op, and of f32-gemm.
+  const kiln_kernel* kernel;
   kiln_f32_conv2d_tiling tiling;
   const float* weights;
   kiln_f32_conv2d_output output;
@@ -36,7 +36,7 @@ KILN_INTERNAL const kiln_conv2d_method* kiln_conv2d_winograd(void);
 KILN_INTERNAL int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer);
 
 // Bounds on one task's scratch, which never shrink as the layer grows.
-KILN_INTERNAL size_t kiln_conv2d_products_scratch(const kiln_conv2d_layer* layer);
+KILN_INTERNAL size_t kiln_conv2d_products_scratch(void);
 KILN_INTERNAL size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer);
 
 // Applies the epilogue to `channels` of each of these adjacent pixels.
@@ -50,20 +50,49 @@ KILN_INLINE void kiln_conv2d_activate(const kiln_conv2d_layer* layer, size_t pix
   }
 }
 
+// The panels of a product with k terms for each of a group's outputs.
+KILN_INLINE kiln_f32_panels kiln_conv2d_layout(const kiln_conv2d_layer* layer, size_t k) {
+  const kiln_f32_panels layout = {layer->tiling.multiply, layer->group_outputs, k,
+                                  layer->tiling.tile.lanes, kiln_f32_panels_step(k)};
+  return layout;
+}
+
 // Where packed panels keep B[i, j].
 KILN_INLINE size_t kiln_conv2d_panel_index(const kiln_f32_panels* layout, size_t i, size_t j) {
   const size_t lane = j & (layout->lanes - 1);
   return (j - lane) * layout->column_step + i * layout->lanes + lane;
 }
 
-// The product's kernel on panels, from B[k0, n0] on. The rest is left zero.
-KILN_INLINE kiln_f32_gemm_block kiln_conv2d_block(const kiln_f32_panels* layout,
-                                                  const float* panels, size_t k0, size_t n0) {
-  kiln_f32_gemm_block block = {0, 0, 0, NULL, 0, NULL, 0, 0, NULL, 0, NULL, 0, 0, 0, NULL, 0};
-  block.b = panels + kiln_conv2d_panel_index(layout, k0, n0);
-  block.b_row_step = layout->lanes;
-  block.b_column_step = layout->column_step;
+// A block of `n` columns, in one piece, which prefetches nothing. The rest is left zero.
+KILN_INLINE kiln_f32_conv2d_block kiln_conv2d_block(const kiln_f32_panels* layout, size_t n) {
+  const kiln_f32_conv2d_block block = {
+      {0, n, 0, NULL, 0, NULL, layout->lanes, layout->column_step, NULL, 0, NULL, 0, 0, 0, NULL, 0},
+      NULL,
+      1,
+      0,
+      0,
+      0,
+      NULL,
+      0};
   return block;
+}
+
+typedef struct kiln_conv2d_span {
+  const float* first;
+  size_t floats;
+} kiln_conv2d_span;
+
+// Runs a block, and prefetches `ahead` at an even pace meanwhile. A model's weights rarely stay in
+// the cache from one image to the next, and the first strip of a block would wait for them all.
+KILN_INLINE void kiln_conv2d_run_block(const kiln_f32_panels* layout, kiln_f32_conv2d_block* block,
+                                       kiln_conv2d_span ahead) {
+  const kiln_f32_gemm_block* product = &block->product;
+  const size_t work = product->m * product->n * product->k * block->pieces;
+  // With a strip or two, memory is the limit, and the hardware's own prefetch does better.
+  const int helps = product->m >= 12 && work != 0 && ahead.floats != 0;
+  block->ahead = helps ? ahead.first : product->b;
+  block->pace = helps ? ahead.floats * sizeof(float) * KILN_F32_CONV2D_PACE_UNIT / work : 0;
+  layout->multiply(product);
 }
 
 #endif  // KILN_F32_CONV2D_LAYER_H_

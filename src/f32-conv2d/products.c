@@ -1,265 +1,234 @@
-// A convolution as a product for each group: its rows are output pixels, and k runs over the taps
-// and their channels. A block of A is gathered from x just before it is used, a chunk of k at a
-// time. The blocking driver's k counts those chunks, through all groups.
+// A convolution as a product for each group, whose rows are output pixels. Windows are read where
+// they lie in x, and their taps in the padding are left out. The blocking driver's k counts chunks.
 
-#include "layer.h"
+#include "chunks.h"
 
-// The longest chunk, and the most pixels in a block.
-#define KILN_CONV2D_DEPTH 640
-#define KILN_CONV2D_HEIGHT 104
-// Where all the weights fit in one block, a block of A and C is this small, to leave them cached.
-#define KILN_CONV2D_SMALL_BLOCK_FLOATS 6144
-// From this many floats on, memcpy is the faster copy.
-#define KILN_CONV2D_LONG_COPY 96
-
-// Along the rows of taps, their columns and their channels.
-typedef struct kiln_conv2d_extent {
-  size_t rows, columns, channels;
-} kiln_conv2d_extent;
-
-typedef struct kiln_conv2d_products {
-  const kiln_conv2d_layer* layer;
-  kiln_f32_panels layout;           // Of one group.
-  kiln_conv2d_extent size, counts;  // Of the chunks.
-  int gathers;
-  size_t lda;
-} kiln_conv2d_products;
-
-// Consecutive values of k.
-typedef struct kiln_conv2d_chunk {
-  size_t group;
-  kiln_conv2d_extent first, size;
-  size_t k0, k;
-} kiln_conv2d_chunk;
-
-static kiln_f32_panels kiln_conv2d_layout(const kiln_conv2d_layer* layer) {
-  return kiln_f32_panels_layout(layer->product, layer->group_outputs,
-                                layer->taps * layer->group_inputs);
-}
+// The most pixels in a block, whose list fits on the stack. Every patch's height divides the unit.
+#define KILN_CONV2D_HEIGHT 480
+#define KILN_CONV2D_HEIGHT_UNIT 24
+// A block of weights shares the cache with the next.
+#define KILN_CONV2D_BLOCK_FLOATS (KILN_GEMM_BLOCK_BYTES / 2 / sizeof(float))
+// How far ahead an image is prefetched.
+#define KILN_CONV2D_LEAD_FLOATS 1024
 
 static size_t kiln_conv2d_products_bytes(const kiln_conv2d_layer* layer) {
-  const kiln_f32_panels layout = kiln_conv2d_layout(layer);
-  return kiln_gemm_saturating_product(kiln_f32_panels_bytes(&layout), layer->groups);
+  return kiln_gemm_saturating_product(kiln_conv2d_chunks_of(layer).group_floats,
+                                      layer->groups * sizeof(float));
 }
 
 static void kiln_conv2d_products_pack(const kiln_conv2d_layer* layer, const float* weights,
                                       float* to) {
-  const kiln_f32_panels layout = kiln_conv2d_layout(layer);
-  for (size_t group = 0; group < layer->groups; group++) {
-    for (size_t j = 0; j < layout.n; j++) {
-      for (size_t channel = 0; channel < layer->group_inputs; channel++) {
-        for (size_t i = channel; i < layout.k; i += layer->group_inputs) {
-          to[kiln_conv2d_panel_index(&layout, i, j)] = *weights++;
+  const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
+  const size_t terms = layer->group_inputs * layer->taps;
+  for (size_t index = 0; index < layer->groups * chunks.count; index++) {
+    const kiln_conv2d_chunk chunk = kiln_conv2d_chunk_at(&chunks, index);
+    const float* from = weights + chunk.group * layer->group_outputs * terms +
+                        chunk.channels.first * layer->taps +
+                        chunk.rows.first * layer->window.across.kernel + chunk.columns.first;
+    for (size_t j = 0; j < layer->group_outputs; j++) {
+      for (size_t channel = 0; channel < chunk.channels.count; channel++) {
+        const float* tap = from + j * terms + channel * layer->taps;
+        for (size_t i = channel; i < chunk.layout.k; i += chunk.channels.count) {
+          to[chunk.at + kiln_conv2d_panel_index(&chunk.layout, i, j)] = *tap++;
         }
       }
     }
-    to += kiln_f32_panels_bytes(&layout) / sizeof(float);
   }
 }
 
-static kiln_conv2d_chunk kiln_conv2d_chunk_at(const kiln_conv2d_products* products, size_t index) {
-  const kiln_conv2d_layer* layer = products->layer;
-  const kiln_conv2d_extent size = products->size, counts = products->counts;
-  const size_t columns = layer->window.across.kernel;
+// The work of one box of the blocking driver.
+typedef struct kiln_conv2d_work {
+  const kiln_conv2d_chunks* chunks;
   kiln_conv2d_chunk chunk;
-  chunk.first.channels = index % counts.channels * size.channels;
-  index /= counts.channels;
-  chunk.first.columns = index % counts.columns * size.columns;
-  index /= counts.columns;
-  chunk.first.rows = index % counts.rows * size.rows;
-  chunk.group = index / counts.rows;
-  chunk.size.rows = kiln_gemm_min(size.rows, layer->window.down.kernel - chunk.first.rows);
-  chunk.size.columns = kiln_gemm_min(size.columns, columns - chunk.first.columns);
-  chunk.size.channels = kiln_gemm_min(size.channels, layer->group_inputs - chunk.first.channels);
-  chunk.k0 = (chunk.first.rows * columns + chunk.first.columns) * layer->group_inputs +
-             chunk.first.channels;
-  chunk.k = chunk.size.rows * chunk.size.columns * chunk.size.channels;
-  return chunk;
+  const float* panels;
+  kiln_f32_conv2d_block block;
+  kiln_conv2d_span ahead;
+} kiln_conv2d_work;
+
+// Pixels whose windows have the same taps of a chunk inside the image.
+typedef struct kiln_conv2d_list {
+  kiln_f32_conv2d_pixel* pixels;
+  size_t count;
+  kiln_window_taps rows, columns;
+} kiln_conv2d_list;
+
+static void kiln_conv2d_run_list(kiln_conv2d_work* work, const kiln_conv2d_list* list) {
+  if (list->count == 0) return;
+  const kiln_window* window = &work->chunks->layer->window;
+  const kiln_conv2d_chunk* chunk = &work->chunk;
+  const size_t tap_floats = chunk->channels.count * chunk->layout.lanes;
+  const size_t row_floats = chunk->columns.count * tap_floats;
+  kiln_f32_conv2d_block* block = &work->block;
+  block->pixels = list->pixels;
+  block->product.m = list->count;
+  block->product.b = work->panels + (list->rows.first - chunk->rows.first) * row_floats +
+                     (list->columns.first - chunk->columns.first) * tap_floats;
+  if (work->chunks->has_dense_rows) {
+    block->product.k = list->columns.count * chunk->channels.count;
+    block->pieces = list->rows.count;
+    block->a_piece = window->down.dilation * window->across.inputs * window->in_channels;
+    block->b_piece = row_floats;
+  } else {
+    block->product.k = chunk->channels.count;
+    block->pieces = list->columns.count;
+    block->a_piece = window->across.dilation * window->in_channels;
+    block->b_piece = tap_floats;
+  }
+  kiln_conv2d_run_block(&chunk->layout, block, work->ahead);
 }
 
-// Narrows `*count` taps from `first` on to the `size` from `wanted` on. Returns the new first.
-static size_t kiln_conv2d_narrow(size_t first, size_t* count, size_t wanted, size_t size) {
-  const size_t start = kiln_gemm_max(first, wanted),
-               end = kiln_gemm_min(first + *count, wanted + size);
-  *count = end > start ? end - start : 0;
-  return start;
+static kiln_window_taps kiln_conv2d_common_taps(kiln_window_taps a, kiln_window_taps b) {
+  const size_t first = kiln_gemm_max(a.first, b.first);
+  const size_t end = kiln_gemm_min(a.first + a.count, b.first + b.count);
+  const kiln_window_taps both = {first, end > first ? end - first : 0};
+  return both;
 }
 
-static void kiln_conv2d_copy(const kiln_conv2d_layer* layer, kiln_window_run run, size_t y_row) {
-  if (run.x_column == run.channels) {
-    run.channels *= run.columns;
-    run.columns = 1;
+// Makes room for `count` pixels with these taps. A list with other taps is run first.
+static kiln_f32_conv2d_pixel* kiln_conv2d_extend(kiln_conv2d_work* work, kiln_conv2d_list* list,
+                                                 size_t count, kiln_window_taps rows,
+                                                 kiln_window_taps columns) {
+  if (rows.first != list->rows.first || rows.count != list->rows.count ||
+      columns.first != list->columns.first || columns.count != list->columns.count) {
+    kiln_conv2d_run_list(work, list);
+    list->count = 0;
+    list->rows = rows;
+    list->columns = columns;
   }
-  if (run.channels < KILN_CONV2D_LONG_COPY) {
-    layer->tiling.gather(&run, y_row);
-    return;
-  }
-  for (size_t i = 0; i < run.pixels; i++) {
-    for (size_t row = 0; row < run.rows; row++) {
-      for (size_t column = 0; column < run.columns; column++) {
-        KILN_MEMCPY(run.y + i * run.y_pixel + row * y_row + column * run.channels,
-                    run.x + i * run.x_pixel + row * run.x_row + column * run.x_column,
-                    run.channels * sizeof(float));
+  list->count += count;
+  return list->pixels + list->count - count;
+}
+
+// Goes down each band of columns that have the same taps, so that the pixels at the image's sides
+// share patches too. Pixels with no tap are listed from the other end of the scratch.
+static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
+                                   kiln_f32_conv2d_pixel* scratch) {
+  const kiln_window* window = &work->chunks->layer->window;
+  const kiln_window_axis *down = &window->down, *across = &window->across;
+  const kiln_conv2d_chunk* chunk = &work->chunk;
+  const size_t width = across->outputs, line = m0 / width, c_step = window->out_channels;
+  kiln_conv2d_list list = {scratch, 0, chunk->rows, chunk->columns};
+  kiln_conv2d_list outside = {scratch + m, 0, {chunk->rows.first, 0}, {chunk->columns.first, 0}};
+  // A box within one line has only some of the columns.
+  const size_t right = m0 % width + m;
+  size_t band = 0;
+  for (size_t column = right <= width ? right - m : 0; column < kiln_gemm_min(right, width);
+       column += band) {
+    const kiln_window_taps inside = kiln_window_taps_inside(across, column);
+    const kiln_window_taps columns = kiln_conv2d_common_taps(chunk->columns, inside);
+    band = kiln_window_alike(across, column, inside);
+    size_t image = line / down->outputs, row = line % down->outputs;
+    for (size_t start = line * width + column; start < m0 + m; start += width, row++) {
+      if (row == down->outputs) row = 0, image++;
+      const size_t first = kiln_gemm_max(start, m0), end = kiln_gemm_min(start + band, m0 + m);
+      if (first >= end) continue;
+      const kiln_window_taps rows =
+          kiln_conv2d_common_taps(chunk->rows, kiln_window_taps_inside(down, row));
+      kiln_f32_conv2d_pixel *to, next = {0, first * c_step};
+      size_t a_step = 0;
+      if (rows.count == 0 || columns.count == 0) {
+        outside.count += end - first;
+        to = outside.pixels -= end - first;
+      } else {
+        to = kiln_conv2d_extend(work, &list, end - first, rows, columns);
+        const size_t top = image * down->inputs + kiln_window_input(down, row, rows.first);
+        const size_t left = kiln_window_input(across, column + first - start, columns.first);
+        next.a = (top * across->inputs + left) * window->in_channels;
+        a_step = across->stride * window->in_channels;
       }
+      for (size_t i = 0; i < end - first; i++, next.a += a_step, next.c += c_step) to[i] = next;
     }
   }
+  kiln_conv2d_run_list(work, &list);
+  if (chunk->is_first || work->block.clamps) kiln_conv2d_run_list(work, &outside);
 }
 
-static void kiln_conv2d_gather(const void* argument, const kiln_gemm_box* box, char* scratch) {
-  const kiln_conv2d_products* products = (const kiln_conv2d_products*)argument;
-  const kiln_conv2d_layer* layer = products->layer;
-  const kiln_conv2d_chunk chunk = kiln_conv2d_chunk_at(products, box->k0);
-  const size_t y_row = chunk.size.columns * chunk.size.channels;
-  for (size_t done = 0; done < box->m;) {
-    const kiln_window_place place =
-        kiln_window_at(&layer->window, box->m0 + done, box->m0 + box->m);
-    kiln_window_run run = place.run;
-    run.y = (float*)(void*)scratch + done * products->lda;
-    run.y_pixel = products->lda;
-    done += run.pixels;
-    const size_t row =
-        kiln_conv2d_narrow(place.first_row, &run.rows, chunk.first.rows, chunk.size.rows);
-    const size_t column = kiln_conv2d_narrow(place.first_column, &run.columns, chunk.first.columns,
-                                             chunk.size.columns);
-    if (run.rows != chunk.size.rows || run.columns != chunk.size.columns) {
-      for (size_t i = 0; i < run.pixels * run.y_pixel; i++) run.y[i] = 0;
-      if (run.rows == 0 || run.columns == 0) continue;
-    }
-    run.channels = chunk.size.channels;
-    run.x += (row - place.first_row) * run.x_row + (column - place.first_column) * run.x_column +
-             chunk.group * layer->group_inputs + chunk.first.channels;
-    run.y += (row - chunk.first.rows) * y_row + (column - chunk.first.columns) * run.channels;
-    kiln_conv2d_copy(layer, run, y_row);
+// The weights that follow a box's, or after the last of them, the box's part of the larger image.
+static kiln_conv2d_span kiln_conv2d_ahead(const kiln_conv2d_work* work, const kiln_gemm_box* box) {
+  const kiln_conv2d_layer* layer = work->chunks->layer;
+  const kiln_window* window = &layer->window;
+  const kiln_f32_panels* layout = &work->chunk.layout;
+  if (box->n0 + box->n != layout->n || !work->chunk.is_last) {
+    const size_t floats = kiln_gemm_round_up(box->n, layout->lanes) * layout->column_step;
+    const float* end = layer->weights + layer->groups * work->chunks->group_floats;
+    const float* next = work->panels + floats;
+    const kiln_conv2d_span weights = {next, kiln_gemm_min(floats, (size_t)(end - next))};
+    return weights;
   }
-}
-
-// Runs the rows of a block from `first` to `end`. Those in the padding add nothing to their sums.
-static void kiln_conv2d_run_rows(const kiln_f32_panels* layout, kiln_f32_gemm_block block,
-                                 size_t first, size_t end, int is_padding) {
-  if (first == end || (is_padding && block.bias == NULL)) return;
-  block.m = end - first;
-  block.a += first * block.lda;
-  block.c += first * block.ldc;
-  if (is_padding) block.k = 0;
-  layout->multiply(&block);
-}
-
-// For a chunk within one row of taps: leaves out the pixels for which that row is padding.
-static void kiln_conv2d_run_inside(const kiln_conv2d_products* products,
-                                   const kiln_f32_gemm_block* block, size_t m0, size_t tap_row) {
-  const kiln_window_axis* down = &products->layer->window.down;
-  const size_t width = products->layer->window.across.outputs, area = width * down->outputs;
-  const size_t offset = tap_row * down->dilation,
-               bounds[2] = {down->before, down->before + down->inputs};
-  size_t inside[2];
-  for (size_t i = 0; i < 2; i++) {
-    const size_t rows =
-        bounds[i] > offset ? kiln_gemm_divide_up(bounds[i] - offset, down->stride) : 0;
-    inside[i] = kiln_gemm_min(rows, down->outputs) * width;
-  }
-  size_t done = 0;
-  for (size_t image = m0 - m0 % area; image < m0 + block->m; image += area) {
-    const size_t first = kiln_gemm_min(kiln_gemm_max(image + inside[0], m0) - m0, block->m);
-    const size_t end = kiln_gemm_min(kiln_gemm_max(image + inside[1], m0) - m0, block->m);
-    kiln_conv2d_run_rows(&products->layout, *block, done, first, 1);
-    kiln_conv2d_run_rows(&products->layout, *block, first, end, 0);
-    done = end;
-  }
-  kiln_conv2d_run_rows(&products->layout, *block, done, block->m, 1);
+  const int is_x = window->in_channels > window->out_channels &&
+                   window->down.inputs == window->down.outputs &&
+                   window->across.inputs == window->across.outputs;
+  const size_t channels = is_x ? window->in_channels : window->out_channels;
+  const size_t all = window->pixels * channels;
+  const size_t first = kiln_gemm_min(box->m0 * channels + KILN_CONV2D_LEAD_FLOATS, all);
+  const kiln_conv2d_span image = {(is_x ? window->x : window->y) + first,
+                                  kiln_gemm_min(box->m * channels, all - first)};
+  return image;
 }
 
 static void kiln_conv2d_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
-  const kiln_conv2d_products* products = (const kiln_conv2d_products*)argument;
-  const kiln_conv2d_layer* layer = products->layer;
+  kiln_conv2d_work work;
+  work.chunks = (const kiln_conv2d_chunks*)argument;
+  work.chunk = kiln_conv2d_chunk_at(work.chunks, box->k0);
+  const kiln_conv2d_layer* layer = work.chunks->layer;
+  const kiln_conv2d_chunk* chunk = &work.chunk;
   const kiln_window* window = &layer->window;
-  const kiln_f32_panels* layout = &products->layout;
-  const kiln_conv2d_chunk chunk = kiln_conv2d_chunk_at(products, box->k0);
-  const size_t channel = chunk.group * layout->n + box->n0;
-  const float* panels =
-      layer->weights + chunk.group * (kiln_f32_panels_bytes(layout) / sizeof(float));
-  kiln_f32_gemm_block block = kiln_conv2d_block(layout, panels, chunk.k0, box->n0);
-  block.m = box->m;
-  block.n = box->n;
-  block.k = chunk.k;
-  block.lda = products->lda;
-  block.a = products->gathers
-                ? (const float*)(void*)scratch
-                : window->x + box->m0 * block.lda + chunk.group * layout->k + chunk.k0;
-  block.ldc = window->out_channels;
-  block.c = window->y + box->m0 * block.ldc + channel;
-  block.bias = chunk.k0 == 0 ? layer->output.bias + channel : NULL;
-  block.flags = chunk.k0 != 0 ? KILN_GEMM_ACCUMULATE : layer->output.flags & KILN_GEMM_ACCUMULATE;
-  // In a tiny image, too few pixels would be left for a patch.
-  if (products->size.rows == 1 && window->down.kernel > 1 &&
-      window->down.outputs * window->across.outputs >= 16) {
-    kiln_conv2d_run_inside(products, &block, box->m0, chunk.first.rows);
-  } else {
-    layout->multiply(&block);
+  const size_t channel = chunk->group * layer->group_outputs + box->n0;
+  work.panels = layer->weights + chunk->at + box->n0 * chunk->layout.column_step;
+  work.ahead = kiln_conv2d_ahead(&work, box);
+  work.block = kiln_conv2d_block(&chunk->layout, box->n);
+  work.block.clamps = chunk->is_last && (layer->output.flags & KILN_GEMM_CLAMP) != 0;
+  kiln_f32_gemm_block* product = &work.block.product;
+  product->a = window->x;
+  // An empty image has no such channel.
+  if (window->down.inputs != 0 && window->across.inputs != 0) {
+    product->a += chunk->group * layer->group_inputs + chunk->channels.first;
   }
-  if (chunk.k0 + chunk.k != layout->k) return;
+  product->c = window->y + channel;
+  product->bias = chunk->is_first ? layer->output.bias + channel : NULL;
+  product->flags = KILN_GEMM_ACCUMULATE;
+  if (chunk->is_first) product->flags &= layer->output.flags;
+  product->min = layer->output.min;
+  product->max = layer->output.max;
+  kiln_conv2d_run_pixels(&work, box->m0, box->m, (kiln_f32_conv2d_pixel*)(void*)scratch);
+  if (!chunk->is_last || work.block.clamps) return;
   // Whole pixels are adjacent, and take one call.
-  if (box->n != layout->n) {
-    kiln_conv2d_activate(layer, block.m, block.n, block.c);
-  } else if (chunk.group == layer->groups - 1) {
-    kiln_conv2d_activate(layer, block.m, block.ldc, block.c - channel);
+  float* y = window->y + box->m0 * window->out_channels;
+  if (box->n != layer->group_outputs) {
+    kiln_conv2d_activate(layer, box->m, box->n, y + channel);
+  } else if (chunk->group == layer->groups - 1) {
+    kiln_conv2d_activate(layer, box->m, window->out_channels, y);
   }
 }
 
-// Even pieces of `whole`, of which each takes at most the depth if one unit of it takes `k`.
-static size_t kiln_conv2d_piece(size_t whole, size_t k, size_t* count) {
-  const size_t piece = kiln_gemm_block_size(whole, KILN_CONV2D_DEPTH / k, 1);
-  *count = kiln_gemm_divide_up(whole, piece);
-  return piece;
-}
-
-static int kiln_conv2d_is_pointwise(const kiln_window_axis* axis) {
-  return axis->kernel == 1 && axis->stride == 1 && axis->before == 0 && axis->after == 0;
+static size_t kiln_conv2d_list_bytes(size_t pixels) {
+  return kiln_gemm_round_up(pixels * sizeof(kiln_f32_conv2d_pixel), KILN_GEMM_ALIGNMENT);
 }
 
 static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
-  const kiln_window* window = &layer->window;
-  const size_t inputs = layer->group_inputs, row = window->across.kernel * inputs;
-  kiln_conv2d_products products;
-  products.layer = layer;
-  products.layout = kiln_conv2d_layout(layer);
-  products.size.channels = kiln_conv2d_piece(inputs, 1, &products.counts.channels);
-  products.size.columns =
-      kiln_conv2d_piece(window->across.kernel, inputs, &products.counts.columns);
-  products.size.rows = kiln_conv2d_piece(window->down.kernel, row, &products.counts.rows);
-  products.gathers =
-      !kiln_conv2d_is_pointwise(&window->down) || !kiln_conv2d_is_pointwise(&window->across);
-  const size_t depth = products.size.rows * products.size.columns * products.size.channels;
-  products.lda = products.gathers ? kiln_gemm_round_up(depth, 16) : window->in_channels;
-
-  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(layer->product);
-  const size_t n = products.layout.n, k = products.layout.k;
-  const size_t block_floats = KILN_GEMM_BLOCK_BYTES / sizeof(float);
+  const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
+  const kiln_f32_gemm_tiling tile = layer->tiling.tile;
+  const size_t depth = chunks.size.rows * chunks.size.columns * chunks.size.channels;
   kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, window->pixels, n, k * layer->groups, tile.m,
+  kiln_gemm_plan_tasks(&plan, layer->window.pixels, layer->group_outputs,
+                       layer->taps * layer->window.in_channels, tile.m,
                        kiln_gemm_max(tile.lanes, 16), layer->options->parallel);
-  plan.k =
-      layer->groups * products.counts.rows * products.counts.columns * products.counts.channels;
+  plan.k = layer->groups * chunks.count;
   plan.block_k = 1;
-  size_t height = KILN_CONV2D_HEIGHT;
-  if (k * window->out_channels <= block_floats) {
-    height = kiln_gemm_min(height, kiln_gemm_max(KILN_CONV2D_SMALL_BLOCK_FLOATS / (depth + n), 48));
-  }
-  plan.block_m = kiln_gemm_min(plan.task_m, kiln_gemm_block_size(plan.task_m, height, tile.m));
-  plan.block_n = plan.task_n * depth <= block_floats
-                     ? plan.task_n
-                     : kiln_gemm_block_size(plan.task_n, block_floats / depth, tile.n);
-  plan.scratch_bytes = products.gathers ? plan.block_m * products.lda * sizeof(float) : 0;
-  const kiln_gemm_job job = {&plan, &products, products.gathers ? kiln_conv2d_gather : NULL,
-                             kiln_conv2d_multiply};
+  plan.block_m = kiln_gemm_min(
+      plan.task_m, kiln_gemm_block_size(plan.task_m, KILN_CONV2D_HEIGHT, KILN_CONV2D_HEIGHT_UNIT));
+  // One strip of rows reads each weight once, and needs no blocks.
+  plan.block_n =
+      plan.task_n * depth <= KILN_CONV2D_BLOCK_FLOATS || plan.task_m <= tile.m
+          ? plan.task_n
+          : kiln_gemm_block_size(plan.task_n, KILN_CONV2D_BLOCK_FLOATS / depth, 2 * tile.n);
+  plan.scratch_bytes = kiln_conv2d_list_bytes(plan.block_m);
+  const kiln_gemm_job job = {&plan, &chunks, NULL, kiln_conv2d_multiply};
   return kiln_gemm_run(&job, layer->options->parallel, layer->options->workspace,
                        layer->options->workspace_size);
 }
 
-size_t kiln_conv2d_products_scratch(const kiln_conv2d_layer* layer) {
-  const size_t k = kiln_gemm_saturating_product(layer->taps, layer->window.in_channels);
-  return kiln_gemm_min(layer->window.pixels, KILN_CONV2D_HEIGHT) *
-         kiln_gemm_round_up(kiln_gemm_min(k, KILN_CONV2D_DEPTH), 16) * sizeof(float);
-}
+size_t kiln_conv2d_products_scratch(void) { return kiln_conv2d_list_bytes(KILN_CONV2D_HEIGHT); }
 
 const kiln_conv2d_method* kiln_conv2d_by_products(void) {
   static const kiln_conv2d_method method = {kiln_conv2d_products_bytes, kiln_conv2d_products_pack,

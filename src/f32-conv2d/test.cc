@@ -29,10 +29,10 @@ struct Case {
   Floats Pack(const kiln_conv_options& options) const {
     size_t size = 0;
     EXPECT_EQ(kiln_f32_conv2d_packed_size(&shape, &options, &size), KILN_OK);
-    float* packed = AtGuard(0, Floats(size / sizeof(float)), true);
-    EXPECT_EQ(kiln_f32_conv2d_pack(&shape, AtGuard(1, weights, true), AtGuard(2, bias, true),
-                                   packed, size, &options),
-              KILN_OK);
+    float* packed = AtGuard(0, Floats(size / sizeof(float)));
+    EXPECT_EQ(
+        kiln_f32_conv2d_pack(&shape, AtGuard(1, weights), AtGuard(2, bias), packed, size, &options),
+        KILN_OK);
     return {packed, packed + size / sizeof(float)};
   }
 
@@ -42,9 +42,9 @@ struct Case {
     EXPECT_EQ(kiln_f32_conv2d_workspace_size(&shape, in.batch, in.height, in.width, &options,
                                              &options.workspace_size),
               KILN_OK);
-    if (at_end) options.workspace = AtGuard(3, std::vector<char>(options.workspace_size, -1), true);
+    if (at_end) options.workspace = AtGuard(1, std::vector<char>(options.workspace_size, -1));
     float* y = AtGuard(2, old_y, at_end);
-    EXPECT_EQ(kiln_f32_conv2d(in.batch, in.height, in.width, AtGuard(1, x, at_end),
+    EXPECT_EQ(kiln_f32_conv2d(in.batch, in.height, in.width, AtGuard(3, x, at_end),
                               AtGuard(0, packed, at_end), y, &options),
               KILN_OK);
     return {y, y + old_y.size()};
@@ -116,6 +116,22 @@ class Conv2d : public KernelTest {
     return drawn;
   }
 
+  // Products at every height and width of patch, and depthwise windows that overlap.
+  std::vector<Case> PatchCases() {
+    std::vector<Case> cases;
+    for (size_t pixels = 1; pixels <= 9; pixels++) {
+      for (const size_t outputs : {pixels == 1 ? 261 : 99, 64, 37, 18}) {
+        cases.emplace_back(kiln_conv2d_shape{5, outputs, 1, {2, 1}, {}, {}, {}, {}},
+                           Images{1, 2, pixels}, random_);
+      }
+    }
+    for (const auto& [stride, dilation] : {std::pair{1U, 1U}, {2, 1}, {2, 2}}) {
+      const kiln_conv2d_shape shape = {67, 67, 67, {2, 3}, {1, stride}, {1, dilation}, {}, {}};
+      cases.emplace_back(shape, Images{1, 2, stride == 1 ? 23U : 13U}, random_);
+    }
+    return cases;
+  }
+
   kiln_conv_options RandomOptions(size_t round) {
     const kiln_activation activations[] = {KILN_ACT_DEFAULT, KILN_ACT_RELU, KILN_ACT_CLAMP};
     kiln_conv_options options = {};
@@ -140,6 +156,12 @@ TEST_P(Conv2d, IsRightInsideItsBuffers) {
     if (TestEffort() != Effort::kQuick || round < 4) drawn.ExpectRight(options, y);
     for (const float value : y) hash.Add(value);
   }
+  for (const Case& drawn : PatchCases()) {
+    const kiln_conv_options options = RandomOptions(0);
+    const Floats y = drawn.Run(options, random_.Below(3) != 0);
+    if (TestEffort() != Effort::kQuick) drawn.ExpectRight(options, y);
+    for (const float value : y) hash.Add(value);
+  }
   ReportRun(*GetParam(), hash);
   for (size_t round = 0; round < ByEffort<size_t>(0, 100, 2000) && !HasFailure(); round++) {
     const Case drawn = RandomCase(round, 30, 9);
@@ -159,6 +181,9 @@ TEST_P(Conv2d, BitsDependOnNeitherTheThreadsNorTheBatch) {
       {Square(330, 5, 3), {2, 4, 5}, 0},
       {Square(1400, 6, 3, 2), {2, 3, 3}, 0},
       {Square(700, 150, 1), {2, 3, 4}, 0},
+      {Square(90, 7, 3), {2, 17, 16}, 0},
+      {{300, 5, 1, {2, 4}, {}, {2, 2}, {3, 5, 1, 4}, {}}, {2, 4, 6}, 0},
+      {{9, 16, 1, {2, 3}, {}, {}, {0, 600, 1, 2}, {}}, {2, 2, 700}, 0},
       {Square(70, 70, 3, 70), {2, 20, 19}, 0},
       {Square(17, 110, 3), {2, 13, 11}, KILN_FAST},
       {Square(70, 65, 3), {3, 9, 9}, KILN_FAST}};
@@ -198,6 +223,19 @@ TEST_P(Conv2d, ANanReachesOnlyTheWindowsThatHoldIt) {
   }
 }
 
+TEST_P(Conv2d, AnInfiniteWeightInThePaddingAddsNothing) {
+  for (const size_t groups : {1, 2, 4}) {
+    Case drawn(Square(4, 4, 3, groups), {1, 1, 1}, random_);
+    kiln_conv_options options = {};
+    options.kernel = GetParam();
+    const Floats y = drawn.Run(options);
+    for (size_t at = 0; at < drawn.weights.size(); at++) {
+      if (at % 9 != 4) drawn.weights[at] = INFINITY;
+    }
+    EXPECT_EQ(drawn.Run(options), y) << groups;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, Conv2d, testing::ValuesIn(RunnableKernels("f32-conv2d")),
                          KernelTestName);
 
@@ -221,6 +259,22 @@ TEST(Conv2dLayers, OnlyPackingWithTheFastFlagChoosesWinograd) {
   ASSERT_EQ(kiln_f32_conv2d(1, 3, 3, drawn.x.data(), drawn.Pack({}).data(), y.data(), &fast),
             KILN_OK);
   EXPECT_EQ(y, usual);
+}
+
+TEST(Conv2dLayers, OnlyWinogradNeedsAWorkspace) {
+  Random random(1);
+  const Case drawn(Square(16, 16, 3), {1, 9, 9}, random);
+  char workspace[1];
+  kiln_conv_options options = {};
+  options.workspace = workspace;
+  for (const uint32_t flags : {uint32_t{KILN_FAST}, 0U}) {
+    options.flags = flags;
+    Floats y = drawn.old_y;
+    EXPECT_EQ(
+        kiln_f32_conv2d(1, 9, 9, drawn.x.data(), drawn.Pack(options).data(), y.data(), &options),
+        flags != 0 ? KILN_ERROR_BUFFER_TOO_SMALL : KILN_OK);
+    EXPECT_EQ(y == drawn.old_y, flags != 0);
+  }
 }
 
 TEST(Conv2dLayers, TheWorkspaceIsBoundedAndNeverShrinks) {
@@ -279,9 +333,6 @@ TEST(Conv2dLayers, ABadCallGetsAStatusAndWritesNothing) {
   EXPECT_EQ(run({1, SIZE_MAX, 9}), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(run({SIZE_MAX / 81, 9, 9}), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(run({0, 9, 9}), KILN_OK);
-  char workspace[8];
-  EXPECT_EQ(run(drawn.in, {0, 0, 0, 0, nullptr, workspace, 8, nullptr, {}}),
-            KILN_ERROR_BUFFER_TOO_SMALL);
   EXPECT_EQ(run(drawn.in, {KILN_GEMM_CLAMP, 0, 0, 0, nullptr, nullptr, 0, nullptr, {}}),
             KILN_ERROR_UNKNOWN_FLAG);
   EXPECT_EQ(run(drawn.in, {0, KILN_ACT_CLAMP, 1, 0, nullptr, nullptr, 0, nullptr, {}}),

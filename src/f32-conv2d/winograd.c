@@ -36,7 +36,7 @@ int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer) {
 }
 
 static kiln_f32_panels kiln_winograd_layout(const kiln_conv2d_layer* layer) {
-  return kiln_f32_panels_layout(layer->product, layer->group_outputs, layer->group_inputs);
+  return kiln_conv2d_layout(layer, layer->group_inputs);
 }
 
 static size_t kiln_winograd_bytes(const kiln_conv2d_layer* layer) {
@@ -130,17 +130,26 @@ static void kiln_winograd_multiply(const void* argument, const kiln_gemm_box* bo
   const size_t floats = kiln_f32_panels_bytes(&plan->layout) / sizeof(float);
   float* terms = kiln_winograd_terms(plan, scratch);
   float* products = terms + 16 * plan->terms_stride;
+  kiln_f32_conv2d_pixel tiles[KILN_WINOGRAD_HEIGHT];
+  for (size_t i = 0; i < box->m; i++) {
+    tiles[i].a = i * plan->inputs;
+    tiles[i].c = i * plan->outputs;
+  }
+  kiln_f32_conv2d_block block = kiln_conv2d_block(&plan->layout, box->n);
+  block.pixels = tiles;
+  block.product.m = box->m;
+  block.product.k = box->k;
+  const size_t step = plan->layout.column_step, n = plan->layout.n;
+  const float* weights = plan->layer->weights;
   for (size_t i = 0; i < 16; i++) {
-    kiln_f32_gemm_block block =
-        kiln_conv2d_block(&plan->layout, plan->layer->weights + i * floats, 0, box->n0);
-    block.m = box->m;
-    block.n = box->n;
-    block.k = box->k;
-    block.a = terms + i * plan->terms_stride;
-    block.lda = plan->inputs;
-    block.c = products + i * plan->products_stride;
-    block.ldc = plan->outputs;
-    plan->layout.multiply(&block);
+    block.product.a = terms + i * plan->terms_stride;
+    block.product.b = weights + i * floats + box->n0 * step;
+    block.product.c = products + i * plan->products_stride;
+    // After the last product comes the first, of the next columns.
+    const size_t n0 = i < 15 ? box->n0 : (box->n0 + box->n) % n;
+    const kiln_conv2d_span next = {weights + (i + 1) % 16 * floats + n0 * step,
+                                   kiln_gemm_min(box->n, n - n0) * step};
+    kiln_conv2d_run_block(&plan->layout, &block, next);
   }
   kiln_winograd_collect(plan, box, products, terms - plan->outputs);
 }
@@ -150,7 +159,7 @@ static size_t kiln_winograd_stride(size_t floats) { return floats | 16; }
 
 static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   const kiln_window* window = &layer->window;
-  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(layer->product);
+  const kiln_f32_gemm_tiling tile = layer->tiling.tile;
   const size_t k = window->in_channels, n = window->out_channels;
   kiln_winograd plan;
   plan.layer = layer;
@@ -185,8 +194,7 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
 size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
   if (layer->taps < 9) return 0;
   const kiln_window* window = &layer->window;
-  const size_t widest =
-      kiln_gemm_max(KILN_WINOGRAD_WIDTH, kiln_f32_gemm_tiling_of(layer->product).n);
+  const size_t widest = kiln_gemm_max(KILN_WINOGRAD_WIDTH, layer->tiling.tile.n);
   const size_t tiles = kiln_gemm_min(window->pixels, KILN_WINOGRAD_HEIGHT);
   const size_t inputs =
       kiln_gemm_round_up(kiln_gemm_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);

@@ -49,8 +49,8 @@ KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const fl
                                           const void* packed, float* c, size_t ldc,
                                           const kiln_f32_gemm_options* options);
 
-// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed. It never shrinks
-// either.
+// Bytes of workspace for kiln_f32_gemm_packed: zero unless A is transposed, or the flags have
+// KILN_GEMM_ANY_ORDER. It never shrinks either.
 KILN_API kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
                                                          const kiln_f32_gemm_options* options,
                                                          size_t* size);

@@ -81,27 +81,28 @@ kiln_window_taps kiln_window_taps_in(const kiln_window_axis* axis, size_t output
   return taps;
 }
 
+size_t kiln_window_alike(const kiln_window_axis* axis, size_t output, kiln_window_taps taps) {
+  if (taps.count != axis->kernel) return 1;
+  return (axis->before + axis->inputs - kiln_window_extent(axis)) / axis->stride + 1 - output;
+}
+
 kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t end) {
   const kiln_window_axis *down = &window->down, *across = &window->across;
   const size_t line = pixel / across->outputs, image = line / down->outputs;
   const size_t row = line - image * down->outputs, column = pixel - line * across->outputs;
-  const size_t right = across->before + across->inputs, channels = window->in_channels;
-  const kiln_window_taps rows =
-      kiln_window_taps_in(down, row, down->before, down->before + down->inputs);
-  const kiln_window_taps columns = kiln_window_taps_in(across, column, across->before, right);
+  const size_t channels = window->in_channels;
+  const kiln_window_taps rows = kiln_window_taps_inside(down, row);
+  const kiln_window_taps columns = kiln_window_taps_inside(across, column);
   kiln_window_place place = {{1, channels, 0, 0, window->x, 0, 0, 0,
                               window->y + pixel * window->out_channels, window->out_channels},
                              row,
                              column,
                              rows.first,
                              columns.first};
-  if (columns.count == across->kernel) {
-    const size_t inside = (right - kiln_window_extent(across)) / across->stride + 1;
-    place.run.pixels = kiln_gemm_min(inside - column, end - pixel);
-  }
+  place.run.pixels = kiln_gemm_min(kiln_window_alike(across, column, columns), end - pixel);
   if (rows.count == 0 || columns.count == 0) return place;
-  const size_t top = row * down->stride + rows.first * down->dilation - down->before;
-  const size_t left = column * across->stride + columns.first * across->dilation - across->before;
+  const size_t top = kiln_window_input(down, row, rows.first);
+  const size_t left = kiln_window_input(across, column, columns.first);
   place.run.rows = rows.count;
   place.run.columns = columns.count;
   place.run.x += ((image * down->inputs + top) * across->inputs + left) * channels;

@@ -48,6 +48,19 @@ KILN_INTERNAL kiln_status kiln_window_bind(size_t batch, const float* x, float* 
 KILN_INTERNAL kiln_window_taps kiln_window_taps_in(const kiln_window_axis* axis, size_t output,
                                                    size_t low, size_t high);
 
+KILN_INLINE kiln_window_taps kiln_window_taps_inside(const kiln_window_axis* axis, size_t output) {
+  return kiln_window_taps_in(axis, output, axis->before, axis->before + axis->inputs);
+}
+
+// The input that a tap inside the image reads.
+KILN_INLINE size_t kiln_window_input(const kiln_window_axis* axis, size_t output, size_t tap) {
+  return output * axis->stride + tap * axis->dilation - axis->before;
+}
+
+// How many outputs, from one on whose window has these taps in the image, are known to share them.
+KILN_INTERNAL size_t kiln_window_alike(const kiln_window_axis* axis, size_t output,
+                                       kiln_window_taps taps);
+
 // The longest run from `pixel` on, before `end`, with all channels.
 KILN_INTERNAL kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t end);
 

@@ -8,7 +8,7 @@ from kiln_kernels.errors import suggestion
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.types import OPERAND_TYPES, Element
 from kiln_kernels.ir.writer import Writer
-from kiln_kernels.isa.primitives import primitives_of
+from kiln_kernels.isa.primitives import Primitives, primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.family import Family, Shape
@@ -41,6 +41,11 @@ class Tiling(Tile):
         return re.sub(r"(?<=[-_])\d+x\d+v?(?=(\.c)?$)", self.label(width), name)
 
 
+def _tiling(rule: str, primitives: Primitives) -> Tiling:
+    patches = (*sorted(RULES[rule](primitives), reverse=True), *taller_patches(rule, primitives))
+    return Tiling("", patches[0].vectors, patches)
+
+
 @dataclass(frozen=True)
 class MatmulShape(Shape):
     keys = frozenset({"summary", "type", "template", "patches", "isas"})
@@ -52,7 +57,7 @@ class MatmulShape(Shape):
         if not (library.root / template).is_file():
             raise spec.error("template", f"there is no file {library.root / template}")
         storage = OPERAND_TYPES[spec.choice("type", OPERAND_TYPES)]
-        element, rule = Element(storage, storage), RULES[spec.choice("patches", RULES)]
+        element, rule = Element(storage, storage), spec.choice("patches", RULES)
         if "scalar" not in spec.array("isas", str):
             raise spec.error("isas", "every op needs a scalar kernel")
         tiles: dict[str, tuple[Tile, ...]] = {}
@@ -63,10 +68,7 @@ class MatmulShape(Shape):
                 )
             if storage.tables[0] == "dot" and "dot" not in library.isas[name].tables:
                 raise spec.error("isas", f"{name} has no [dot] table")
-            primitives = primitives_of(library.isas[name], element)
-            taller = taller_patches(spec.get("patches", str), primitives)
-            patches = (*sorted(rule(primitives), reverse=True), *taller)
-            tiles[name] = (Tiling("", patches[0].vectors, patches),)
+            tiles[name] = (_tiling(rule, primitives_of(library.isas[name], element)),)
         return Family(
             name=source.name,
             op=source.op,
@@ -82,4 +84,8 @@ class MatmulShape(Shape):
         )
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
-        return {"Patch": Patch, "prefix": f"{variant.family.symbol}_{variant.isa.name}"}
+        return {
+            "Patch": Patch,
+            "prefix": f"{variant.family.symbol}_{variant.isa.name}",
+            "tiling_by": lambda rule: _tiling(rule, variant.primitives),
+        }
