@@ -267,13 +267,16 @@ static void kiln_f32_conv2d_avx512_depthwise(const kiln_f32_depthwise_job* given
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, int has_first, int has_last) {
   const __m512 low = _mm512_set1_ps(job->output.min);
   const __m512 high = _mm512_set1_ps(job->output.max);
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
   __m512 sum0 = bias0;
@@ -284,95 +287,82 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
   __m512 sum5 = bias1;
   __m512 sum6 = bias0;
   __m512 sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
-    sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
-    sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
-    sum3 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel + 16), sum3);
-    sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
-    sum5 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel + 16), sum5);
-    sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
-    sum7 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel + 16), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const __m512 weight0 = _mm512_loadu_ps(w);
     const __m512 weight1 = _mm512_loadu_ps(w + 16);
-    const __m512 weight_2_0 = _mm512_loadu_ps(w + job->weights_column);
-    const __m512 weight_2_1 = _mm512_loadu_ps(w + job->weights_column + 16);
-    const __m512 weight_3_0 = _mm512_loadu_ps(w + 2 * job->weights_column);
-    const __m512 weight_3_1 = _mm512_loadu_ps(w + 2 * job->weights_column + 16);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+    const __m512 weight_2_0 = _mm512_loadu_ps(w + step);
+    const __m512 weight_2_1 = _mm512_loadu_ps(w + step + 16);
+    const __m512 weight_3_0 = _mm512_loadu_ps(w + 2 * step);
+    const __m512 weight_3_1 = _mm512_loadu_ps(w + 2 * step + 16);
+    if (has_first) {
+      __m512 value0 = _mm512_loadu_ps((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight0, sum0);
+      __m512 value_2_0 = _mm512_loadu_ps((input - step) + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight1, sum1);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum1 = _mm512_fmadd_ps(value0, weight1, sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight_2_0, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight1, sum3);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum1 = _mm512_fmadd_ps(value0, weight_2_1, sum1);
-      sum3 = _mm512_fmadd_ps(value0, weight1, sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight_3_0, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight_2_0, sum2);
       sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight1, sum5);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum1 = _mm512_fmadd_ps(value0, weight_3_1, sum1);
-      sum3 = _mm512_fmadd_ps(value0, weight_2_1, sum3);
-      sum5 = _mm512_fmadd_ps(value0, weight1, sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum2 = _mm512_fmadd_ps(value0, weight_3_0, sum2);
       sum4 = _mm512_fmadd_ps(value0, weight_2_0, sum4);
       sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight1, sum7);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum3 = _mm512_fmadd_ps(value0, weight_3_1, sum3);
-      sum5 = _mm512_fmadd_ps(value0, weight_2_1, sum5);
-      sum7 = _mm512_fmadd_ps(value0, weight1, sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum4 = _mm512_fmadd_ps(value0, weight_3_0, sum4);
       sum6 = _mm512_fmadd_ps(value0, weight_2_0, sum6);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum7);
     }
-    {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum5 = _mm512_fmadd_ps(value0, weight_3_1, sum5);
-      sum7 = _mm512_fmadd_ps(value0, weight_2_1, sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum6 = _mm512_fmadd_ps(value0, weight_3_0, sum6);
-    }
-    {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum7 = _mm512_fmadd_ps(value0, weight_3_1, sum7);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -387,36 +377,42 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
   }
   _mm512_storeu_ps(y, sum0);
   _mm512_storeu_ps(y + 16, sum1);
-  _mm512_storeu_ps(y + job->run.y_pixel, sum2);
-  _mm512_storeu_ps(y + job->run.y_pixel + 16, sum3);
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, sum5);
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, sum7);
+  _mm512_storeu_ps(y + step, sum2);
+  _mm512_storeu_ps(y + step + 16, sum3);
+  _mm512_storeu_ps(y + 2 * step, sum4);
+  _mm512_storeu_ps(y + 2 * step + 16, sum5);
+  _mm512_storeu_ps(y + 3 * step, sum6);
+  _mm512_storeu_ps(y + 3 * step + 16, sum7);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_conv2d_avx512_slide1(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_avx512_slide1(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 32;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
-    const size_t end = job.run.pixels - first < 16 ? job.run.pixels : first + 16;
+    const size_t end = kiln_gemm_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 32) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_avx512_slide1_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, int has_first, int has_last) {
   const __m512 low = _mm512_set1_ps(job->output.min);
   const __m512 high = _mm512_set1_ps(job->output.max);
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + 2 * pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
   __m512 sum0 = bias0;
@@ -427,119 +423,106 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
   __m512 sum5 = bias1;
   __m512 sum6 = bias0;
   __m512 sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
-    sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
-    sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
-    sum3 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel + 16), sum3);
-    sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
-    sum5 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel + 16), sum5);
-    sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
-    sum7 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel + 16), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const __m512 weight0 = _mm512_loadu_ps(w);
     const __m512 weight1 = _mm512_loadu_ps(w + 16);
-    const __m512 weight_2_0 = _mm512_loadu_ps(w + job->weights_column);
-    const __m512 weight_2_1 = _mm512_loadu_ps(w + job->weights_column + 16);
-    const __m512 weight_3_0 = _mm512_loadu_ps(w + 2 * job->weights_column);
-    const __m512 weight_3_1 = _mm512_loadu_ps(w + 2 * job->weights_column + 16);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+    const __m512 weight_2_0 = _mm512_loadu_ps(w + step);
+    const __m512 weight_2_1 = _mm512_loadu_ps(w + step + 16);
+    const __m512 weight_3_0 = _mm512_loadu_ps(w + 2 * step);
+    const __m512 weight_3_1 = _mm512_loadu_ps(w + 2 * step + 16);
+    if (has_first) {
+      __m512 value0 = _mm512_loadu_ps((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight0, sum0);
+      __m512 value_2_0 = _mm512_loadu_ps((input - step) + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight1, sum1);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum1 = _mm512_fmadd_ps(value0, weight1, sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight_2_0, sum0);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum1);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum1 = _mm512_fmadd_ps(value0, weight_2_1, sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm512_fmadd_ps(value0, weight_3_0, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight1, sum3);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum1 = _mm512_fmadd_ps(value0, weight_3_1, sum1);
-      sum3 = _mm512_fmadd_ps(value0, weight1, sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum2 = _mm512_fmadd_ps(value0, weight_2_0, sum2);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum3);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum3 = _mm512_fmadd_ps(value0, weight_2_1, sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum2 = _mm512_fmadd_ps(value0, weight_3_0, sum2);
       sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight1, sum5);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum3 = _mm512_fmadd_ps(value0, weight_3_1, sum3);
-      sum5 = _mm512_fmadd_ps(value0, weight1, sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum4 = _mm512_fmadd_ps(value0, weight_2_0, sum4);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum5);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum5 = _mm512_fmadd_ps(value0, weight_2_1, sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum4 = _mm512_fmadd_ps(value0, weight_3_0, sum4);
       sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight1, sum7);
     }
     {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum5 = _mm512_fmadd_ps(value0, weight_3_1, sum5);
-      sum7 = _mm512_fmadd_ps(value0, weight1, sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum6 = _mm512_fmadd_ps(value0, weight_2_0, sum6);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum7);
     }
-    {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum7 = _mm512_fmadd_ps(value0, weight_2_1, sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m512 value0 = _mm512_loadu_ps(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m512 value0 = _mm512_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum6 = _mm512_fmadd_ps(value0, weight_3_0, sum6);
-    }
-    {
-      const __m512 value0 = _mm512_loadu_ps(input + 16);
-      sum7 = _mm512_fmadd_ps(value0, weight_3_1, sum7);
+      __m512 value_2_0 = _mm512_loadu_ps(input + 16);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -554,23 +537,26 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
   }
   _mm512_storeu_ps(y, sum0);
   _mm512_storeu_ps(y + 16, sum1);
-  _mm512_storeu_ps(y + job->run.y_pixel, sum2);
-  _mm512_storeu_ps(y + job->run.y_pixel + 16, sum3);
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, sum5);
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, sum7);
+  _mm512_storeu_ps(y + step, sum2);
+  _mm512_storeu_ps(y + step + 16, sum3);
+  _mm512_storeu_ps(y + 2 * step, sum4);
+  _mm512_storeu_ps(y + 2 * step + 16, sum5);
+  _mm512_storeu_ps(y + 3 * step, sum6);
+  _mm512_storeu_ps(y + 3 * step + 16, sum7);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
-  for (size_t first = 0; first < job.run.pixels; first += 4) {
-    const size_t end = job.run.pixels - first < 4 ? job.run.pixels : first + 4;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 32;
+  for (size_t first = 0; first < job.run.pixels; first += 8) {
+    const size_t end = kiln_gemm_min(first + 8, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 32) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_avx512_slide2_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
@@ -593,8 +579,6 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
-  const __m512 low = _mm512_set1_ps(block->min);
-  const __m512 high = _mm512_set1_ps(block->max);
 
   const size_t k = block->k;
   const size_t b_row_step = 16;
@@ -626,42 +610,43 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
     __m512 s6_0 = zero, s6_1 = zero, s6_2 = zero;
     __m512 s7_0 = zero, s7_1 = zero, s7_2 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_avx512_f32_load_some_tail(c0, column, count);
-      if (vectors > 1) s0_1 = _mm512_loadu_ps(c0 + column + 16);
+      s0_0 = kiln_avx512_f32_load_some_tail(c0, column, vectors == 1 ? count : 0);
+      if (vectors > 1) s0_1 = kiln_avx512_f32_load_some_tail(c0, column + 16, count);
       if (vectors > 2) s0_2 = _mm512_loadu_ps(c0 + column + 32);
       if (vectors > 3) s0_3 = _mm512_loadu_ps(c0 + column + 48);
       if (vectors > 4) s0_4 = _mm512_loadu_ps(c0 + column + 64);
       if (vectors > 5) s0_5 = _mm512_loadu_ps(c0 + column + 80);
       if (vectors > 6) s0_6 = _mm512_loadu_ps(c0 + column + 96);
       if (vectors > 7) s0_7 = _mm512_loadu_ps(c0 + column + 112);
-      if (rows > 1) s1_0 = kiln_avx512_f32_load_some_tail(c1, column, count);
-      if (rows > 1 && vectors > 1) s1_1 = _mm512_loadu_ps(c1 + column + 16);
+      if (rows > 1) s1_0 = kiln_avx512_f32_load_some_tail(c1, column, vectors == 1 ? count : 0);
+      if (rows > 1 && vectors > 1) s1_1 = kiln_avx512_f32_load_some_tail(c1, column + 16, count);
       if (rows > 1 && vectors > 2) s1_2 = _mm512_loadu_ps(c1 + column + 32);
       if (rows > 1 && vectors > 3) s1_3 = _mm512_loadu_ps(c1 + column + 48);
-      if (rows > 2) s2_0 = kiln_avx512_f32_load_some_tail(c2, column, count);
-      if (rows > 2 && vectors > 1) s2_1 = _mm512_loadu_ps(c2 + column + 16);
+      if (rows > 2) s2_0 = kiln_avx512_f32_load_some_tail(c2, column, vectors == 1 ? count : 0);
+      if (rows > 2 && vectors > 1) s2_1 = kiln_avx512_f32_load_some_tail(c2, column + 16, count);
       if (rows > 2 && vectors > 2) s2_2 = _mm512_loadu_ps(c2 + column + 32);
-      if (rows > 3) s3_0 = kiln_avx512_f32_load_some_tail(c3, column, count);
-      if (rows > 3 && vectors > 1) s3_1 = _mm512_loadu_ps(c3 + column + 16);
+      if (rows > 3) s3_0 = kiln_avx512_f32_load_some_tail(c3, column, vectors == 1 ? count : 0);
+      if (rows > 3 && vectors > 1) s3_1 = kiln_avx512_f32_load_some_tail(c3, column + 16, count);
       if (rows > 3 && vectors > 2) s3_2 = _mm512_loadu_ps(c3 + column + 32);
-      if (rows > 4) s4_0 = kiln_avx512_f32_load_some_tail(c4, column, count);
-      if (rows > 4 && vectors > 1) s4_1 = _mm512_loadu_ps(c4 + column + 16);
+      if (rows > 4) s4_0 = kiln_avx512_f32_load_some_tail(c4, column, vectors == 1 ? count : 0);
+      if (rows > 4 && vectors > 1) s4_1 = kiln_avx512_f32_load_some_tail(c4, column + 16, count);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
-      if (rows > 5) s5_0 = kiln_avx512_f32_load_some_tail(c5, column, count);
-      if (rows > 5 && vectors > 1) s5_1 = _mm512_loadu_ps(c5 + column + 16);
+      if (rows > 5) s5_0 = kiln_avx512_f32_load_some_tail(c5, column, vectors == 1 ? count : 0);
+      if (rows > 5 && vectors > 1) s5_1 = kiln_avx512_f32_load_some_tail(c5, column + 16, count);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
-      if (rows > 6) s6_0 = kiln_avx512_f32_load_some_tail(c6, column, count);
-      if (rows > 6 && vectors > 1) s6_1 = _mm512_loadu_ps(c6 + column + 16);
+      if (rows > 6) s6_0 = kiln_avx512_f32_load_some_tail(c6, column, vectors == 1 ? count : 0);
+      if (rows > 6 && vectors > 1) s6_1 = kiln_avx512_f32_load_some_tail(c6, column + 16, count);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
-      if (rows > 7) s7_0 = kiln_avx512_f32_load_some_tail(c7, column, count);
-      if (rows > 7 && vectors > 1) s7_1 = _mm512_loadu_ps(c7 + column + 16);
+      if (rows > 7) s7_0 = kiln_avx512_f32_load_some_tail(c7, column, vectors == 1 ? count : 0);
+      if (rows > 7 && vectors > 1) s7_1 = kiln_avx512_f32_load_some_tail(c7, column + 16, count);
       if (rows > 7 && vectors > 2) s7_2 = _mm512_loadu_ps(c7 + column + 32);
     }
     if (block->bias != NULL) {
       const float* bias = block->bias + column;
-      const __m512 first0 = kiln_avx512_f32_load_some_tail(bias, 0, count);
+      const __m512 first0 = kiln_avx512_f32_load_some_tail(bias, 0, vectors == 1 ? count : 0);
+      const __m512 second0 = vectors > 1 ? kiln_avx512_f32_load_some_tail(bias, 16, count) : zero;
       s0_0 = _mm512_add_ps(s0_0, first0);
-      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(bias + 16));
+      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, second0);
       if (vectors > 2) s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(bias + 32));
       if (vectors > 3) s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(bias + 48));
       if (vectors > 4) s0_4 = _mm512_add_ps(s0_4, _mm512_loadu_ps(bias + 64));
@@ -669,26 +654,26 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
       if (vectors > 6) s0_6 = _mm512_add_ps(s0_6, _mm512_loadu_ps(bias + 96));
       if (vectors > 7) s0_7 = _mm512_add_ps(s0_7, _mm512_loadu_ps(bias + 112));
       if (rows > 1) s1_0 = _mm512_add_ps(s1_0, first0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, second0);
       if (rows > 1 && vectors > 2) s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(bias + 32));
       if (rows > 1 && vectors > 3) s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(bias + 48));
       if (rows > 2) s2_0 = _mm512_add_ps(s2_0, first0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, second0);
       if (rows > 2 && vectors > 2) s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(bias + 32));
       if (rows > 3) s3_0 = _mm512_add_ps(s3_0, first0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, second0);
       if (rows > 3 && vectors > 2) s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(bias + 32));
       if (rows > 4) s4_0 = _mm512_add_ps(s4_0, first0);
-      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, second0);
       if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, _mm512_loadu_ps(bias + 32));
       if (rows > 5) s5_0 = _mm512_add_ps(s5_0, first0);
-      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, second0);
       if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, _mm512_loadu_ps(bias + 32));
       if (rows > 6) s6_0 = _mm512_add_ps(s6_0, first0);
-      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, second0);
       if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, _mm512_loadu_ps(bias + 32));
       if (rows > 7) s7_0 = _mm512_add_ps(s7_0, first0);
-      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, _mm512_loadu_ps(bias + 16));
+      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, second0);
       if (rows > 7 && vectors > 2) s7_2 = _mm512_add_ps(s7_2, _mm512_loadu_ps(bias + 32));
     }
 
@@ -718,7 +703,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
       size_t at = piece * windows->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
-        const __m512 w0 = kiln_avx512_f32_load_some_tail(b0, at, count);
+        const __m512 w0 = _mm512_loadu_ps(b0 + at);
         const __m512 w1 = vectors > 1 ? _mm512_loadu_ps(b1 + at) : zero;
         const __m512 w2 = vectors > 2 ? _mm512_loadu_ps(b2 + at) : zero;
         const __m512 w3 = vectors > 3 ? _mm512_loadu_ps(b3 + at) : zero;
@@ -727,7 +712,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
         const __m512 w6 = vectors > 6 ? _mm512_loadu_ps(b6 + at) : zero;
         const __m512 w7 = vectors > 7 ? _mm512_loadu_ps(b7 + at) : zero;
         at += b_row_step;
-        KILN_GEMM_PREFETCH((const void*)ahead);
+        if (vectors > 1) KILN_GEMM_PREFETCH((const void*)ahead);
         ahead += ahead_step;
         const __m512 x0_0 = _mm512_set1_ps(a0[i]);
         s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
@@ -770,51 +755,74 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
       }
     }
     if (windows->clamps) {
-      s0_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_0)), zero);
-      if (vectors > 1) s0_1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_1)), zero);
-      if (vectors > 2) s0_2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_2)), zero);
-      if (vectors > 3) s0_3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_3)), zero);
-      if (vectors > 4) s0_4 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_4)), zero);
-      if (vectors > 5) s0_5 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_5)), zero);
-      if (vectors > 6) s0_6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_6)), zero);
-      if (vectors > 7) s0_7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s0_7)), zero);
-      if (rows > 1) s1_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s1_0)), zero);
+      const kiln_f32_gemm_block* limits = block;
+      KILN_GEMM_FORGET(limits);
+      const __m512 low0 = _mm512_set1_ps(limits->min);
+      const __m512 high0 = _mm512_set1_ps(limits->max);
+      s0_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_0)), zero);
+      if (vectors > 1) s0_1 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_1)), zero);
+      if (vectors > 2) s0_2 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_2)), zero);
+      if (vectors > 3) s0_3 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_3)), zero);
+      if (vectors > 4) s0_4 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_4)), zero);
+      if (vectors > 5) s0_5 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_5)), zero);
+      if (vectors > 6) s0_6 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_6)), zero);
+      if (vectors > 7) s0_7 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s0_7)), zero);
+      if (rows > 1) s1_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s1_0)), zero);
       if (rows > 1 && vectors > 1) s1_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s1_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s1_1)), zero);
       if (rows > 1 && vectors > 2) s1_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s1_2)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s1_2)), zero);
       if (rows > 1 && vectors > 3) s1_3 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s1_3)), zero);
-      if (rows > 2) s2_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s2_0)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s1_3)), zero);
+      if (rows > 2) s2_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s2_0)), zero);
       if (rows > 2 && vectors > 1) s2_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s2_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s2_1)), zero);
       if (rows > 2 && vectors > 2) s2_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s2_2)), zero);
-      if (rows > 3) s3_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s3_0)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s2_2)), zero);
+      if (rows > 3) s3_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s3_0)), zero);
       if (rows > 3 && vectors > 1) s3_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s3_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s3_1)), zero);
       if (rows > 3 && vectors > 2) s3_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s3_2)), zero);
-      if (rows > 4) s4_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s4_0)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s3_2)), zero);
+      if (rows > 4) s4_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s4_0)), zero);
       if (rows > 4 && vectors > 1) s4_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s4_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s4_1)), zero);
       if (rows > 4 && vectors > 2) s4_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s4_2)), zero);
-      if (rows > 5) s5_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s5_0)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s4_2)), zero);
+      if (rows > 5) s5_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s5_0)), zero);
       if (rows > 5 && vectors > 1) s5_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s5_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s5_1)), zero);
       if (rows > 5 && vectors > 2) s5_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s5_2)), zero);
-      if (rows > 6) s6_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s6_0)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s5_2)), zero);
+      if (rows > 6) s6_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s6_0)), zero);
       if (rows > 6 && vectors > 1) s6_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s6_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s6_1)), zero);
       if (rows > 6 && vectors > 2) s6_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s6_2)), zero);
-      if (rows > 7) s7_0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s7_0)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s6_2)), zero);
+      if (rows > 7) s7_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s7_0)), zero);
       if (rows > 7 && vectors > 1) s7_1 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s7_1)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s7_1)), zero);
       if (rows > 7 && vectors > 2) s7_2 =
-          _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, s7_2)), zero);
+          _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s7_2)), zero);
+    }
+    if (count != 0 && vectors == 2) {
+      _mm512_storeu_ps(c0 + column, s0_0);
+      kiln_store_words(c0 + column + 16, count, s0_1);
+      _mm512_storeu_ps(c1 + column, s1_0);
+      kiln_store_words(c1 + column + 16, count, s1_1);
+      _mm512_storeu_ps(c2 + column, s2_0);
+      kiln_store_words(c2 + column + 16, count, s2_1);
+      _mm512_storeu_ps(c3 + column, s3_0);
+      kiln_store_words(c3 + column + 16, count, s3_1);
+      _mm512_storeu_ps(c4 + column, s4_0);
+      kiln_store_words(c4 + column + 16, count, s4_1);
+      _mm512_storeu_ps(c5 + column, s5_0);
+      kiln_store_words(c5 + column + 16, count, s5_1);
+      _mm512_storeu_ps(c6 + column, s6_0);
+      kiln_store_words(c6 + column + 16, count, s6_1);
+      _mm512_storeu_ps(c7 + column, s7_0);
+      kiln_store_words(c7 + column + 16, count, s7_1);
+      return end;
     }
     if (count != 0) {
       kiln_store_words(c0 + column, count, s0_0);
@@ -881,6 +889,23 @@ static size_t kiln_f32_conv2d_avx512_partial(KILN_F32_GEMM_PLACE) {
   return kiln_f32_conv2d_avx512_patches(block, row, height, column, column + 16, 8, 1, count);
 }
 
+  // Where one patch spans the block, a call for each would cost as much as a short sum. This takes
+  // the whole strips, and returns their rows.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_GEMM_APART static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_gemm_block* block) {
+  const size_t m = block->m, n = block->n;
+  size_t row = 0;
+  if (n == 16) {
+    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 16, 8, 1, 0);
+  } else if (n == 32) {
+    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 32, 8, 2, 0);
+  } else if (n > 16) {
+    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 32, 8, 2,
+        n - 16);
+  }
+  return row;
+}
+
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
@@ -897,6 +922,14 @@ static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_gemm_block* block) {
     {2, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_7x2}},
     {3, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_8x2, kiln_f32_conv2d_avx512_8x3}},
   };
+  kiln_f32_conv2d_block rest;
+  if (block->n <= 32) {
+    const size_t done = kiln_f32_conv2d_avx512_narrow(block);
+    rest = *(const kiln_f32_conv2d_block*)block;
+    rest.pixels += done;
+    rest.product.m -= done;
+    block = &rest.product;
+  }
   kiln_f32_gemm_cover(block, strips, 8, 0, 16, kiln_f32_conv2d_avx512_partial, NULL);
 }
 

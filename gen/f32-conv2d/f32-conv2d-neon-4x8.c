@@ -307,13 +307,16 @@ static void kiln_f32_conv2d_neon_depthwise(const kiln_f32_depthwise_job* given) 
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, int has_first, int has_last) {
   const float32x4_t low = vdupq_n_f32(job->output.min);
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
   float32x4_t sum0 = bias0;
@@ -324,95 +327,82 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
   float32x4_t sum5 = bias1;
   float32x4_t sum6 = bias0;
   float32x4_t sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = vaddq_f32(vld1q_f32(y), sum0);
-    sum1 = vaddq_f32(vld1q_f32(y + 4), sum1);
-    sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
-    sum3 = vaddq_f32(vld1q_f32(y + job->run.y_pixel + 4), sum3);
-    sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
-    sum5 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
-    sum7 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel + 4), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
     const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight_2_0 = vld1q_f32(w + job->weights_column);
-    const float32x4_t weight_2_1 = vld1q_f32(w + job->weights_column + 4);
-    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * job->weights_column);
-    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * job->weights_column + 4);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+    const float32x4_t weight_2_0 = vld1q_f32(w + step);
+    const float32x4_t weight_2_1 = vld1q_f32(w + step + 4);
+    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * step);
+    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * step + 4);
+    if (has_first) {
+      float32x4_t value0 = vld1q_f32((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum0);
+      float32x4_t value_2_0 = vld1q_f32((input - step) + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum1);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum2);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum1);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum3);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum1);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum2);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum4);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum1);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum3);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum5);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum1);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum3);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum2);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum4);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum6);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum3);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum5);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum7);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum3);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum5);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum4);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum6);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum5);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum7);
     }
-    {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum5);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum6);
-    }
-    {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum7);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -427,35 +417,41 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
   }
   vst1q_f32(y, sum0);
   vst1q_f32(y + 4, sum1);
-  vst1q_f32(y + job->run.y_pixel, sum2);
-  vst1q_f32(y + job->run.y_pixel + 4, sum3);
-  vst1q_f32(y + 2 * job->run.y_pixel, sum4);
-  vst1q_f32(y + 2 * job->run.y_pixel + 4, sum5);
-  vst1q_f32(y + 3 * job->run.y_pixel, sum6);
-  vst1q_f32(y + 3 * job->run.y_pixel + 4, sum7);
+  vst1q_f32(y + step, sum2);
+  vst1q_f32(y + step + 4, sum3);
+  vst1q_f32(y + 2 * step, sum4);
+  vst1q_f32(y + 2 * step + 4, sum5);
+  vst1q_f32(y + 3 * step, sum6);
+  vst1q_f32(y + 3 * step + 4, sum7);
 }
 
 KILN_TARGET_NEON
-static void kiln_f32_conv2d_neon_slide1(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_neon_slide1(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
-    const size_t end = job.run.pixels - first < 16 ? job.run.pixels : first + 16;
+    const size_t end = kiln_gemm_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_neon_slide1_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, int has_first, int has_last) {
   const float32x4_t low = vdupq_n_f32(job->output.min);
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + 2 * pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
   float32x4_t sum0 = bias0;
@@ -466,119 +462,106 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
   float32x4_t sum5 = bias1;
   float32x4_t sum6 = bias0;
   float32x4_t sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = vaddq_f32(vld1q_f32(y), sum0);
-    sum1 = vaddq_f32(vld1q_f32(y + 4), sum1);
-    sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
-    sum3 = vaddq_f32(vld1q_f32(y + job->run.y_pixel + 4), sum3);
-    sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
-    sum5 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
-    sum7 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel + 4), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
     const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight_2_0 = vld1q_f32(w + job->weights_column);
-    const float32x4_t weight_2_1 = vld1q_f32(w + job->weights_column + 4);
-    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * job->weights_column);
-    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * job->weights_column + 4);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+    const float32x4_t weight_2_0 = vld1q_f32(w + step);
+    const float32x4_t weight_2_1 = vld1q_f32(w + step + 4);
+    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * step);
+    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * step + 4);
+    if (has_first) {
+      float32x4_t value0 = vld1q_f32((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum0);
+      float32x4_t value_2_0 = vld1q_f32((input - step) + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum1);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum0);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum1);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum2);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum1);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum3);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum1);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum2);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum3);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum2);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum4);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum3);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum5);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum3);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum4);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum5);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum4);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum6);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum5);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum7);
     }
     {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum5);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum6);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum7);
     }
-    {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float32x4_t value0 = vld1q_f32(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float32x4_t value0 = vld1q_f32(input);
+      KILN_GEMM_PIN(value0);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum6);
-    }
-    {
-      const float32x4_t value0 = vld1q_f32(input + 4);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_1)), sum7);
+      float32x4_t value_2_0 = vld1q_f32(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -593,22 +576,25 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
   }
   vst1q_f32(y, sum0);
   vst1q_f32(y + 4, sum1);
-  vst1q_f32(y + job->run.y_pixel, sum2);
-  vst1q_f32(y + job->run.y_pixel + 4, sum3);
-  vst1q_f32(y + 2 * job->run.y_pixel, sum4);
-  vst1q_f32(y + 2 * job->run.y_pixel + 4, sum5);
-  vst1q_f32(y + 3 * job->run.y_pixel, sum6);
-  vst1q_f32(y + 3 * job->run.y_pixel + 4, sum7);
+  vst1q_f32(y + step, sum2);
+  vst1q_f32(y + step + 4, sum3);
+  vst1q_f32(y + 2 * step, sum4);
+  vst1q_f32(y + 2 * step + 4, sum5);
+  vst1q_f32(y + 3 * step, sum6);
+  vst1q_f32(y + 3 * step + 4, sum7);
 }
 
 KILN_TARGET_NEON
-static void kiln_f32_conv2d_neon_slide2(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_neon_slide2(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
-    const size_t end = job.run.pixels - first < 4 ? job.run.pixels : first + 4;
+    const size_t end = kiln_gemm_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_neon_slide2_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
@@ -631,8 +617,6 @@ KILN_TARGET_NEON
 KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const float32x4_t low = vdupq_n_f32(block->min);
-  const float32x4_t high = vdupq_n_f32(block->max);
 
   const size_t k = block->k;
   const size_t b_row_step = 4;
@@ -723,7 +707,7 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_
         const float32x4_t w6 = vectors > 6 ? vld1q_f32(b6 + at) : zero;
         const float32x4_t w7 = vectors > 7 ? vld1q_f32(b7 + at) : zero;
         at += b_row_step;
-        KILN_GEMM_PREFETCH((const void*)ahead);
+        if (vectors > 1) KILN_GEMM_PREFETCH((const void*)ahead);
         ahead += ahead_step;
         const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
         s0_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
@@ -755,23 +739,27 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_
       }
     }
     if (windows->clamps) {
-      s0_0 = vaddq_f32(vminq_f32(vmaxq_f32(s0_0, low), high), zero);
-      if (vectors > 1) s0_1 = vaddq_f32(vminq_f32(vmaxq_f32(s0_1, low), high), zero);
-      if (vectors > 2) s0_2 = vaddq_f32(vminq_f32(vmaxq_f32(s0_2, low), high), zero);
-      if (vectors > 3) s0_3 = vaddq_f32(vminq_f32(vmaxq_f32(s0_3, low), high), zero);
-      if (vectors > 4) s0_4 = vaddq_f32(vminq_f32(vmaxq_f32(s0_4, low), high), zero);
-      if (vectors > 5) s0_5 = vaddq_f32(vminq_f32(vmaxq_f32(s0_5, low), high), zero);
-      if (vectors > 6) s0_6 = vaddq_f32(vminq_f32(vmaxq_f32(s0_6, low), high), zero);
-      if (vectors > 7) s0_7 = vaddq_f32(vminq_f32(vmaxq_f32(s0_7, low), high), zero);
-      if (rows > 1) s1_0 = vaddq_f32(vminq_f32(vmaxq_f32(s1_0, low), high), zero);
-      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(vminq_f32(vmaxq_f32(s1_1, low), high), zero);
-      if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(vminq_f32(vmaxq_f32(s1_2, low), high), zero);
-      if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(vminq_f32(vmaxq_f32(s1_3, low), high), zero);
-      if (rows > 2) s2_0 = vaddq_f32(vminq_f32(vmaxq_f32(s2_0, low), high), zero);
-      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(vminq_f32(vmaxq_f32(s2_1, low), high), zero);
-      if (rows > 2 && vectors > 2) s2_2 = vaddq_f32(vminq_f32(vmaxq_f32(s2_2, low), high), zero);
-      if (rows > 3) s3_0 = vaddq_f32(vminq_f32(vmaxq_f32(s3_0, low), high), zero);
-      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(vminq_f32(vmaxq_f32(s3_1, low), high), zero);
+      const kiln_f32_gemm_block* limits = block;
+      KILN_GEMM_FORGET(limits);
+      const float32x4_t low0 = vdupq_n_f32(limits->min);
+      const float32x4_t high0 = vdupq_n_f32(limits->max);
+      s0_0 = vaddq_f32(vminq_f32(vmaxq_f32(s0_0, low0), high0), zero);
+      if (vectors > 1) s0_1 = vaddq_f32(vminq_f32(vmaxq_f32(s0_1, low0), high0), zero);
+      if (vectors > 2) s0_2 = vaddq_f32(vminq_f32(vmaxq_f32(s0_2, low0), high0), zero);
+      if (vectors > 3) s0_3 = vaddq_f32(vminq_f32(vmaxq_f32(s0_3, low0), high0), zero);
+      if (vectors > 4) s0_4 = vaddq_f32(vminq_f32(vmaxq_f32(s0_4, low0), high0), zero);
+      if (vectors > 5) s0_5 = vaddq_f32(vminq_f32(vmaxq_f32(s0_5, low0), high0), zero);
+      if (vectors > 6) s0_6 = vaddq_f32(vminq_f32(vmaxq_f32(s0_6, low0), high0), zero);
+      if (vectors > 7) s0_7 = vaddq_f32(vminq_f32(vmaxq_f32(s0_7, low0), high0), zero);
+      if (rows > 1) s1_0 = vaddq_f32(vminq_f32(vmaxq_f32(s1_0, low0), high0), zero);
+      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(vminq_f32(vmaxq_f32(s1_1, low0), high0), zero);
+      if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(vminq_f32(vmaxq_f32(s1_2, low0), high0), zero);
+      if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(vminq_f32(vmaxq_f32(s1_3, low0), high0), zero);
+      if (rows > 2) s2_0 = vaddq_f32(vminq_f32(vmaxq_f32(s2_0, low0), high0), zero);
+      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(vminq_f32(vmaxq_f32(s2_1, low0), high0), zero);
+      if (rows > 2 && vectors > 2) s2_2 = vaddq_f32(vminq_f32(vmaxq_f32(s2_2, low0), high0), zero);
+      if (rows > 3) s3_0 = vaddq_f32(vminq_f32(vmaxq_f32(s3_0, low0), high0), zero);
+      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(vminq_f32(vmaxq_f32(s3_1, low0), high0), zero);
     }
     if (count != 0) {
       kiln_neon_f32_store_partial(c0, column, count, s0_0);

@@ -290,14 +290,17 @@ static void kiln_f32_conv2d_rvv_depthwise(const kiln_f32_depthwise_job* given) {
 
 
 KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, int has_first, int has_last) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(job->output.min, SIZE_MAX);
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
   const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
   vfloat32m2_t sum0 = bias0;
@@ -308,103 +311,82 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
   vfloat32m2_t sum5 = bias1;
   vfloat32m2_t sum6 = bias0;
   vfloat32m2_t sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = __riscv_vfadd(__riscv_vle32_v_f32m2(y, SIZE_MAX), sum0, SIZE_MAX);
-    sum1 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + lanes, SIZE_MAX), sum1, SIZE_MAX);
-    sum2 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + job->run.y_pixel, SIZE_MAX), sum2, SIZE_MAX);
-    sum3 =
-        __riscv_vfadd(__riscv_vle32_v_f32m2(y + job->run.y_pixel + lanes, SIZE_MAX), sum3,
-        SIZE_MAX);
-    sum4 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + 2 * job->run.y_pixel, SIZE_MAX), sum4, SIZE_MAX);
-    sum5 =
-        __riscv_vfadd(__riscv_vle32_v_f32m2(y + 2 * job->run.y_pixel + lanes, SIZE_MAX), sum5,
-        SIZE_MAX);
-    sum6 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + 3 * job->run.y_pixel, SIZE_MAX), sum6, SIZE_MAX);
-    sum7 =
-        __riscv_vfadd(__riscv_vle32_v_f32m2(y + 3 * job->run.y_pixel + lanes, SIZE_MAX), sum7,
-        SIZE_MAX);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
     const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + job->weights_column, SIZE_MAX);
-    const vfloat32m2_t weight_2_1 =
-        __riscv_vle32_v_f32m2(w + job->weights_column + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_3_0 = __riscv_vle32_v_f32m2(w + 2 * job->weights_column, SIZE_MAX);
-    const vfloat32m2_t weight_3_1 =
-        __riscv_vle32_v_f32m2(w + 2 * job->weights_column + lanes, SIZE_MAX);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
+    const vfloat32m2_t weight_2_1 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
+    const vfloat32m2_t weight_3_0 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
+    const vfloat32m2_t weight_3_1 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
+    if (has_first) {
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2((input - step) + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum1 = __riscv_vfmacc(sum1, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight_2_0, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum1 = __riscv_vfmacc(sum1, value0, weight_2_1, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight_3_0, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight_2_0, SIZE_MAX);
       sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_3_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum1 = __riscv_vfmacc(sum1, value0, weight_3_1, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value0, weight_2_1, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum2 = __riscv_vfmacc(sum2, value0, weight_3_0, SIZE_MAX);
       sum4 = __riscv_vfmacc(sum4, value0, weight_2_0, SIZE_MAX);
       sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_3_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value0, weight_3_1, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value0, weight_2_1, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum4 = __riscv_vfmacc(sum4, value0, weight_3_0, SIZE_MAX);
       sum6 = __riscv_vfmacc(sum6, value0, weight_2_0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_3_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_1, SIZE_MAX);
     }
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value0, weight_3_1, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value0, weight_2_1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum6 = __riscv_vfmacc(sum6, value0, weight_3_0, SIZE_MAX);
-    }
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value0, weight_3_1, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_3_1, SIZE_MAX);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -427,35 +409,41 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
   }
   __riscv_vse32(y, sum0, SIZE_MAX);
   __riscv_vse32(y + lanes, sum1, SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel, sum2, SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel + lanes, sum3, SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel, sum4, SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, sum5, SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel, sum6, SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, sum7, SIZE_MAX);
+  __riscv_vse32(y + step, sum2, SIZE_MAX);
+  __riscv_vse32(y + step + lanes, sum3, SIZE_MAX);
+  __riscv_vse32(y + 2 * step, sum4, SIZE_MAX);
+  __riscv_vse32(y + 2 * step + lanes, sum5, SIZE_MAX);
+  __riscv_vse32(y + 3 * step, sum6, SIZE_MAX);
+  __riscv_vse32(y + 3 * step + lanes, sum7, SIZE_MAX);
 }
 
-static void kiln_f32_conv2d_rvv_slide1(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_rvv_slide1(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2 * lanes;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
-    const size_t end = job.run.pixels - first < 16 ? job.run.pixels : first + 16;
+    const size_t end = kiln_gemm_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2 * lanes) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_rvv_slide1_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
 
 KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, int has_first, int has_last) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(job->output.min, SIZE_MAX);
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + 2 * pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
   const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
   vfloat32m2_t sum0 = bias0;
@@ -466,127 +454,106 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
   vfloat32m2_t sum5 = bias1;
   vfloat32m2_t sum6 = bias0;
   vfloat32m2_t sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = __riscv_vfadd(__riscv_vle32_v_f32m2(y, SIZE_MAX), sum0, SIZE_MAX);
-    sum1 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + lanes, SIZE_MAX), sum1, SIZE_MAX);
-    sum2 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + job->run.y_pixel, SIZE_MAX), sum2, SIZE_MAX);
-    sum3 =
-        __riscv_vfadd(__riscv_vle32_v_f32m2(y + job->run.y_pixel + lanes, SIZE_MAX), sum3,
-        SIZE_MAX);
-    sum4 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + 2 * job->run.y_pixel, SIZE_MAX), sum4, SIZE_MAX);
-    sum5 =
-        __riscv_vfadd(__riscv_vle32_v_f32m2(y + 2 * job->run.y_pixel + lanes, SIZE_MAX), sum5,
-        SIZE_MAX);
-    sum6 = __riscv_vfadd(__riscv_vle32_v_f32m2(y + 3 * job->run.y_pixel, SIZE_MAX), sum6, SIZE_MAX);
-    sum7 =
-        __riscv_vfadd(__riscv_vle32_v_f32m2(y + 3 * job->run.y_pixel + lanes, SIZE_MAX), sum7,
-        SIZE_MAX);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
     const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + job->weights_column, SIZE_MAX);
-    const vfloat32m2_t weight_2_1 =
-        __riscv_vle32_v_f32m2(w + job->weights_column + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_3_0 = __riscv_vle32_v_f32m2(w + 2 * job->weights_column, SIZE_MAX);
-    const vfloat32m2_t weight_3_1 =
-        __riscv_vle32_v_f32m2(w + 2 * job->weights_column + lanes, SIZE_MAX);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
+    const vfloat32m2_t weight_2_1 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
+    const vfloat32m2_t weight_3_0 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
+    const vfloat32m2_t weight_3_1 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
+    if (has_first) {
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2((input - step) + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum1 = __riscv_vfmacc(sum1, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight_2_0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum1 = __riscv_vfmacc(sum1, value0, weight_2_1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum0 = __riscv_vfmacc(sum0, value0, weight_3_0, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_3_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum1 = __riscv_vfmacc(sum1, value0, weight_3_1, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum2 = __riscv_vfmacc(sum2, value0, weight_2_0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value0, weight_2_1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum2 = __riscv_vfmacc(sum2, value0, weight_3_0, SIZE_MAX);
       sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_3_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value0, weight_3_1, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum4 = __riscv_vfmacc(sum4, value0, weight_2_0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value0, weight_2_1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum4 = __riscv_vfmacc(sum4, value0, weight_3_0, SIZE_MAX);
       sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_3_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight1, SIZE_MAX);
     }
     {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value0, weight_3_1, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value0, weight1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum6 = __riscv_vfmacc(sum6, value0, weight_2_0, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_1, SIZE_MAX);
     }
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value0, weight_2_1, SIZE_MAX);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
+      KILN_GEMM_PIN(value0);
       sum6 = __riscv_vfmacc(sum6, value0, weight_3_0, SIZE_MAX);
-    }
-    {
-      const vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value0, weight_3_1, SIZE_MAX);
+      vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_3_1, SIZE_MAX);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -609,22 +576,25 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
   }
   __riscv_vse32(y, sum0, SIZE_MAX);
   __riscv_vse32(y + lanes, sum1, SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel, sum2, SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel + lanes, sum3, SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel, sum4, SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, sum5, SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel, sum6, SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, sum7, SIZE_MAX);
+  __riscv_vse32(y + step, sum2, SIZE_MAX);
+  __riscv_vse32(y + step + lanes, sum3, SIZE_MAX);
+  __riscv_vse32(y + 2 * step, sum4, SIZE_MAX);
+  __riscv_vse32(y + 2 * step + lanes, sum5, SIZE_MAX);
+  __riscv_vse32(y + 3 * step, sum6, SIZE_MAX);
+  __riscv_vse32(y + 3 * step + lanes, sum7, SIZE_MAX);
 }
 
-static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2 * lanes;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
-    const size_t end = job.run.pixels - first < 4 ? job.run.pixels : first + 4;
+    const size_t end = kiln_gemm_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2 * lanes) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_rvv_slide2_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
@@ -647,8 +617,6 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
     const size_t vectors, size_t count) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  const vfloat32m2_t low = __riscv_vfmv_v_f_f32m2(block->min, SIZE_MAX);
-  const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(block->max, SIZE_MAX);
 
   const size_t k = block->k;
   const size_t b_row_step = lanes;
@@ -785,7 +753,7 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
         const vfloat32m2_t w6 = vectors > 6 ? __riscv_vle32_v_f32m2(b6 + at, SIZE_MAX) : zero;
         const vfloat32m2_t w7 = vectors > 7 ? __riscv_vle32_v_f32m2(b7 + at, SIZE_MAX) : zero;
         at += b_row_step;
-        KILN_GEMM_PREFETCH((const void*)ahead);
+        if (vectors > 1) KILN_GEMM_PREFETCH((const void*)ahead);
         ahead += ahead_step;
         const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a0[i], SIZE_MAX);
         s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
@@ -822,77 +790,81 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
       }
     }
     if (windows->clamps) {
+      const kiln_f32_gemm_block* limits = block;
+      KILN_GEMM_FORGET(limits);
+      const vfloat32m2_t low0 = __riscv_vfmv_v_f_f32m2(limits->min, SIZE_MAX);
+      const vfloat32m2_t high0 = __riscv_vfmv_v_f_f32m2(limits->max, SIZE_MAX);
       s0_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_0, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 1) s0_1 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_1, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_1, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 2) s0_2 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_2, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_2, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 3) s0_3 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_3, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_3, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 4) s0_4 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_4, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_4, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 5) s0_5 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_5, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_5, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 6) s0_6 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_6, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_6, low0), high0), zero,
           SIZE_MAX);
       if (vectors > 7) s0_7 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_7, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s0_7, low0), high0), zero,
           SIZE_MAX);
       if (rows > 1) s1_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_0, low0), high0), zero,
           SIZE_MAX);
       if (rows > 1 && vectors > 1) s1_1 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_1, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_1, low0), high0), zero,
           SIZE_MAX);
       if (rows > 1 && vectors > 2) s1_2 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_2, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_2, low0), high0), zero,
           SIZE_MAX);
       if (rows > 1 && vectors > 3) s1_3 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_3, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s1_3, low0), high0), zero,
           SIZE_MAX);
       if (rows > 2) s2_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s2_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s2_0, low0), high0), zero,
           SIZE_MAX);
       if (rows > 2 && vectors > 1) s2_1 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s2_1, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s2_1, low0), high0), zero,
           SIZE_MAX);
       if (rows > 2 && vectors > 2) s2_2 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s2_2, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s2_2, low0), high0), zero,
           SIZE_MAX);
       if (rows > 3) s3_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s3_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s3_0, low0), high0), zero,
           SIZE_MAX);
       if (rows > 3 && vectors > 1) s3_1 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s3_1, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s3_1, low0), high0), zero,
           SIZE_MAX);
       if (rows > 3 && vectors > 2) s3_2 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s3_2, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s3_2, low0), high0), zero,
           SIZE_MAX);
       if (rows > 4) s4_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s4_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s4_0, low0), high0), zero,
           SIZE_MAX);
       if (rows > 4 && vectors > 1) s4_1 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s4_1, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s4_1, low0), high0), zero,
           SIZE_MAX);
       if (rows > 5) s5_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s5_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s5_0, low0), high0), zero,
           SIZE_MAX);
       if (rows > 5 && vectors > 1) s5_1 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s5_1, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s5_1, low0), high0), zero,
           SIZE_MAX);
       if (rows > 6) s6_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s6_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s6_0, low0), high0), zero,
           SIZE_MAX);
       if (rows > 7) s7_0 =
-          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s7_0, low), high), zero,
+          __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(s7_0, low0), high0), zero,
           SIZE_MAX);
     }
     if (count != 0) {

@@ -265,13 +265,16 @@ static void kiln_f32_conv2d_scalar_depthwise(const kiln_f32_depthwise_job* given
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, int has_first, int has_last) {
   const float low = job->output.min;
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
   float sum0 = bias0;
@@ -282,95 +285,82 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
   float sum5 = bias1;
   float sum6 = bias0;
   float sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = y[0] + sum0;
-    sum1 = y[1] + sum1;
-    sum2 = y[job->run.y_pixel] + sum2;
-    sum3 = y[job->run.y_pixel + 1] + sum3;
-    sum4 = y[2 * job->run.y_pixel] + sum4;
-    sum5 = y[2 * job->run.y_pixel + 1] + sum5;
-    sum6 = y[3 * job->run.y_pixel] + sum6;
-    sum7 = y[3 * job->run.y_pixel + 1] + sum7;
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const float weight0 = w[0];
     const float weight1 = w[1];
-    const float weight_2_0 = w[job->weights_column];
-    const float weight_2_1 = w[job->weights_column + 1];
-    const float weight_3_0 = w[2 * job->weights_column];
-    const float weight_3_1 = w[2 * job->weights_column + 1];
-    {
-      const float value0 = input[0];
+    const float weight_2_0 = w[step];
+    const float weight_2_1 = w[step + 1];
+    const float weight_3_0 = w[2 * step];
+    const float weight_3_1 = w[2 * step + 1];
+    if (has_first) {
+      float value0 = (input - step)[0];
+
       sum0 = kiln_scalar_f32_rounded(value0 * weight0) + sum0;
+      float value_2_0 = (input - step)[1];
+
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum1;
     }
     {
-      const float value0 = input[1];
-      sum1 = kiln_scalar_f32_rounded(value0 * weight1) + sum1;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      float value0 = input[0];
+
       sum0 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
+      float value_2_0 = input[1];
+
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum3;
     }
     {
-      const float value0 = input[1];
-      sum1 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value0 * weight1) + sum3;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum0 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum2;
       sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
+      float value_2_0 = input[1];
+
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum5;
     }
     {
-      const float value0 = input[1];
-      sum1 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value0 * weight1) + sum5;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum2 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum2;
       sum4 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum4;
       sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
+      float value_2_0 = input[1];
+
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum7;
     }
     {
-      const float value0 = input[1];
-      sum3 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value0 * weight1) + sum7;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum4 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum4;
       sum6 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum6;
+      float value_2_0 = input[1];
+
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum7;
     }
-    {
-      const float value0 = input[1];
-      sum5 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum7;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum6 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum6;
-    }
-    {
-      const float value0 = input[1];
-      sum7 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum7;
+      float value_2_0 = input[1];
+
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum7;
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -385,35 +375,41 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
   }
   y[0] = sum0;
   y[1] = sum1;
-  y[job->run.y_pixel] = sum2;
-  y[job->run.y_pixel + 1] = sum3;
-  y[2 * job->run.y_pixel] = sum4;
-  y[2 * job->run.y_pixel + 1] = sum5;
-  y[3 * job->run.y_pixel] = sum6;
-  y[3 * job->run.y_pixel + 1] = sum7;
+  y[step] = sum2;
+  y[step + 1] = sum3;
+  y[2 * step] = sum4;
+  y[2 * step + 1] = sum5;
+  y[3 * step] = sum6;
+  y[3 * step + 1] = sum7;
 }
 
 KILN_TARGET_SCALAR
-static void kiln_f32_conv2d_scalar_slide1(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_scalar_slide1(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
-    const size_t end = job.run.pixels - first < 16 ? job.run.pixels : first + 16;
+    const size_t end = kiln_gemm_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_scalar_slide1_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, int has_first, int has_last) {
   const float low = job->output.min;
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + 2 * pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
   float sum0 = bias0;
@@ -424,119 +420,106 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
   float sum5 = bias1;
   float sum6 = bias0;
   float sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = y[0] + sum0;
-    sum1 = y[1] + sum1;
-    sum2 = y[job->run.y_pixel] + sum2;
-    sum3 = y[job->run.y_pixel + 1] + sum3;
-    sum4 = y[2 * job->run.y_pixel] + sum4;
-    sum5 = y[2 * job->run.y_pixel + 1] + sum5;
-    sum6 = y[3 * job->run.y_pixel] + sum6;
-    sum7 = y[3 * job->run.y_pixel + 1] + sum7;
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const float weight0 = w[0];
     const float weight1 = w[1];
-    const float weight_2_0 = w[job->weights_column];
-    const float weight_2_1 = w[job->weights_column + 1];
-    const float weight_3_0 = w[2 * job->weights_column];
-    const float weight_3_1 = w[2 * job->weights_column + 1];
-    {
-      const float value0 = input[0];
+    const float weight_2_0 = w[step];
+    const float weight_2_1 = w[step + 1];
+    const float weight_3_0 = w[2 * step];
+    const float weight_3_1 = w[2 * step + 1];
+    if (has_first) {
+      float value0 = (input - step)[0];
+
       sum0 = kiln_scalar_f32_rounded(value0 * weight0) + sum0;
+      float value_2_0 = (input - step)[1];
+
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum1;
     }
     {
-      const float value0 = input[1];
-      sum1 = kiln_scalar_f32_rounded(value0 * weight1) + sum1;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      float value0 = input[0];
+
       sum0 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum0;
+      float value_2_0 = input[1];
+
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum1;
     }
     {
-      const float value0 = input[1];
-      sum1 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum1;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum0 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
+      float value_2_0 = input[1];
+
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum3;
     }
     {
-      const float value0 = input[1];
-      sum1 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value0 * weight1) + sum3;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum2 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum2;
+      float value_2_0 = input[1];
+
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum3;
     }
     {
-      const float value0 = input[1];
-      sum3 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum3;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum2 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum2;
       sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
+      float value_2_0 = input[1];
+
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum5;
     }
     {
-      const float value0 = input[1];
-      sum3 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value0 * weight1) + sum5;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum4 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum4;
+      float value_2_0 = input[1];
+
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum5;
     }
     {
-      const float value0 = input[1];
-      sum5 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum5;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum4 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum4;
       sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
+      float value_2_0 = input[1];
+
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum7;
     }
     {
-      const float value0 = input[1];
-      sum5 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value0 * weight1) + sum7;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum6 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum6;
+      float value_2_0 = input[1];
+
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum7;
     }
-    {
-      const float value0 = input[1];
-      sum7 = kiln_scalar_f32_rounded(value0 * weight_2_1) + sum7;
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const float value0 = input[0];
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      float value0 = input[0];
+
       sum6 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum6;
-    }
-    {
-      const float value0 = input[1];
-      sum7 = kiln_scalar_f32_rounded(value0 * weight_3_1) + sum7;
+      float value_2_0 = input[1];
+
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum7;
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -551,22 +534,25 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
   }
   y[0] = sum0;
   y[1] = sum1;
-  y[job->run.y_pixel] = sum2;
-  y[job->run.y_pixel + 1] = sum3;
-  y[2 * job->run.y_pixel] = sum4;
-  y[2 * job->run.y_pixel + 1] = sum5;
-  y[3 * job->run.y_pixel] = sum6;
-  y[3 * job->run.y_pixel + 1] = sum7;
+  y[step] = sum2;
+  y[step + 1] = sum3;
+  y[2 * step] = sum4;
+  y[2 * step + 1] = sum5;
+  y[3 * step] = sum6;
+  y[3 * step + 1] = sum7;
 }
 
 KILN_TARGET_SCALAR
-static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
-    const size_t end = job.run.pixels - first < 4 ? job.run.pixels : first + 4;
+    const size_t end = kiln_gemm_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_scalar_slide2_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
@@ -589,8 +575,6 @@ KILN_TARGET_SCALAR
 KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE, const size_t rows,
     const size_t vectors) {
   const float zero = 0.0f;
-  const float low = block->min;
-  const float high = block->max;
 
   const size_t k = block->k;
   const size_t b_row_step = 1;
@@ -670,25 +654,29 @@ KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE, const siz
       }
     }
     if (windows->clamps) {
-      s0_0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_0, low), high) + zero;
+      const kiln_f32_gemm_block* limits = block;
+      KILN_GEMM_FORGET(limits);
+      const float low0 = limits->min;
+      const float high0 = limits->max;
+      s0_0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_0, low0), high0) + zero;
       if (vectors > 1) s0_1 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_1, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_1, low0), high0) + zero;
       if (vectors > 2) s0_2 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_2, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_2, low0), high0) + zero;
       if (vectors > 3) s0_3 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_3, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s0_3, low0), high0) + zero;
       if (rows > 1) s1_0 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s1_0, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s1_0, low0), high0) + zero;
       if (rows > 1 && vectors > 1) s1_1 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s1_1, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s1_1, low0), high0) + zero;
       if (rows > 2) s2_0 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s2_0, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s2_0, low0), high0) + zero;
       if (rows > 2 && vectors > 1) s2_1 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s2_1, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s2_1, low0), high0) + zero;
       if (rows > 3) s3_0 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s3_0, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s3_0, low0), high0) + zero;
       if (rows > 3 && vectors > 1) s3_1 =
-          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s3_1, low), high) + zero;
+          kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(s3_1, low0), high0) + zero;
     }
     c0[column] = s0_0;
     if (vectors > 1) c0[column + 1] = s0_1;

@@ -306,13 +306,16 @@ static void kiln_f32_conv2d_sse2_depthwise(const kiln_f32_depthwise_job* given) 
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, int has_first, int has_last) {
   const __m128 low = _mm_set1_ps(job->output.min);
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
   __m128 sum0 = bias0;
@@ -323,95 +326,82 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job*
   __m128 sum5 = bias1;
   __m128 sum6 = bias0;
   __m128 sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm_add_ps(_mm_loadu_ps(y), sum0);
-    sum1 = _mm_add_ps(_mm_loadu_ps(y + 4), sum1);
-    sum2 = _mm_add_ps(_mm_loadu_ps(y + job->run.y_pixel), sum2);
-    sum3 = _mm_add_ps(_mm_loadu_ps(y + job->run.y_pixel + 4), sum3);
-    sum4 = _mm_add_ps(_mm_loadu_ps(y + 2 * job->run.y_pixel), sum4);
-    sum5 = _mm_add_ps(_mm_loadu_ps(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = _mm_add_ps(_mm_loadu_ps(y + 3 * job->run.y_pixel), sum6);
-    sum7 = _mm_add_ps(_mm_loadu_ps(y + 3 * job->run.y_pixel + 4), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const __m128 weight0 = _mm_loadu_ps(w);
     const __m128 weight1 = _mm_loadu_ps(w + 4);
-    const __m128 weight_2_0 = _mm_loadu_ps(w + job->weights_column);
-    const __m128 weight_2_1 = _mm_loadu_ps(w + job->weights_column + 4);
-    const __m128 weight_3_0 = _mm_loadu_ps(w + 2 * job->weights_column);
-    const __m128 weight_3_1 = _mm_loadu_ps(w + 2 * job->weights_column + 4);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+    const __m128 weight_2_0 = _mm_loadu_ps(w + step);
+    const __m128 weight_2_1 = _mm_loadu_ps(w + step + 4);
+    const __m128 weight_3_0 = _mm_loadu_ps(w + 2 * step);
+    const __m128 weight_3_1 = _mm_loadu_ps(w + 2 * step + 4);
+    if (has_first) {
+      __m128 value0 = _mm_loadu_ps((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum0);
+      __m128 value_2_0 = _mm_loadu_ps((input - step) + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum1);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum2);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum1);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum3);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum1);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum2);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum1);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum3);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum5);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum1);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum3);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum2);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum4);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum3);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum5);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum7);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum3);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum5);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum4);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum6);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum5);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum7);
     }
-    {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum5);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum6);
-    }
-    {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum7);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -426,35 +416,41 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job*
   }
   _mm_storeu_ps(y, sum0);
   _mm_storeu_ps(y + 4, sum1);
-  _mm_storeu_ps(y + job->run.y_pixel, sum2);
-  _mm_storeu_ps(y + job->run.y_pixel + 4, sum3);
-  _mm_storeu_ps(y + 2 * job->run.y_pixel, sum4);
-  _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, sum5);
-  _mm_storeu_ps(y + 3 * job->run.y_pixel, sum6);
-  _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, sum7);
+  _mm_storeu_ps(y + step, sum2);
+  _mm_storeu_ps(y + step + 4, sum3);
+  _mm_storeu_ps(y + 2 * step, sum4);
+  _mm_storeu_ps(y + 2 * step + 4, sum5);
+  _mm_storeu_ps(y + 3 * step, sum6);
+  _mm_storeu_ps(y + 3 * step + 4, sum7);
 }
 
 KILN_TARGET("sse2")
-static void kiln_f32_conv2d_sse2_slide1(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_sse2_slide1(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
-    const size_t end = job.run.pixels - first < 16 ? job.run.pixels : first + 16;
+    const size_t end = kiln_gemm_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_sse2_slide1_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, int has_first, int has_last) {
   const __m128 low = _mm_set1_ps(job->output.min);
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + 2 * pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
   __m128 sum0 = bias0;
@@ -465,119 +461,106 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
   __m128 sum5 = bias1;
   __m128 sum6 = bias0;
   __m128 sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm_add_ps(_mm_loadu_ps(y), sum0);
-    sum1 = _mm_add_ps(_mm_loadu_ps(y + 4), sum1);
-    sum2 = _mm_add_ps(_mm_loadu_ps(y + job->run.y_pixel), sum2);
-    sum3 = _mm_add_ps(_mm_loadu_ps(y + job->run.y_pixel + 4), sum3);
-    sum4 = _mm_add_ps(_mm_loadu_ps(y + 2 * job->run.y_pixel), sum4);
-    sum5 = _mm_add_ps(_mm_loadu_ps(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = _mm_add_ps(_mm_loadu_ps(y + 3 * job->run.y_pixel), sum6);
-    sum7 = _mm_add_ps(_mm_loadu_ps(y + 3 * job->run.y_pixel + 4), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const __m128 weight0 = _mm_loadu_ps(w);
     const __m128 weight1 = _mm_loadu_ps(w + 4);
-    const __m128 weight_2_0 = _mm_loadu_ps(w + job->weights_column);
-    const __m128 weight_2_1 = _mm_loadu_ps(w + job->weights_column + 4);
-    const __m128 weight_3_0 = _mm_loadu_ps(w + 2 * job->weights_column);
-    const __m128 weight_3_1 = _mm_loadu_ps(w + 2 * job->weights_column + 4);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+    const __m128 weight_2_0 = _mm_loadu_ps(w + step);
+    const __m128 weight_2_1 = _mm_loadu_ps(w + step + 4);
+    const __m128 weight_3_0 = _mm_loadu_ps(w + 2 * step);
+    const __m128 weight_3_1 = _mm_loadu_ps(w + 2 * step + 4);
+    if (has_first) {
+      __m128 value0 = _mm_loadu_ps((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum0);
+      __m128 value_2_0 = _mm_loadu_ps((input - step) + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum1);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum0);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum1);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum2);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum1);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum3);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum1);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum2);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum3);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum2);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum4);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum3);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum5);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum3);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum4);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum5);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum4 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum4);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight0)), sum6);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum5);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight1)), sum7);
     }
     {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum5);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_0)), sum6);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_2_1)), sum7);
     }
-    {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_2_1)), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const __m128 value0 = _mm_loadu_ps(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      __m128 value0 = _mm_loadu_ps(input);
+      KILN_GEMM_PIN(value0);
       sum6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_0)), sum6);
-    }
-    {
-      const __m128 value0 = _mm_loadu_ps(input + 4);
-      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value0, weight_3_1)), sum7);
+      __m128 value_2_0 = _mm_loadu_ps(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(value_2_0, weight_3_1)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -592,22 +575,25 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
   }
   _mm_storeu_ps(y, sum0);
   _mm_storeu_ps(y + 4, sum1);
-  _mm_storeu_ps(y + job->run.y_pixel, sum2);
-  _mm_storeu_ps(y + job->run.y_pixel + 4, sum3);
-  _mm_storeu_ps(y + 2 * job->run.y_pixel, sum4);
-  _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, sum5);
-  _mm_storeu_ps(y + 3 * job->run.y_pixel, sum6);
-  _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, sum7);
+  _mm_storeu_ps(y + step, sum2);
+  _mm_storeu_ps(y + step + 4, sum3);
+  _mm_storeu_ps(y + 2 * step, sum4);
+  _mm_storeu_ps(y + 2 * step + 4, sum5);
+  _mm_storeu_ps(y + 3 * step, sum6);
+  _mm_storeu_ps(y + 3 * step + 4, sum7);
 }
 
 KILN_TARGET("sse2")
-static void kiln_f32_conv2d_sse2_slide2(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_sse2_slide2(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
-    const size_t end = job.run.pixels - first < 4 ? job.run.pixels : first + 4;
+    const size_t end = kiln_gemm_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
       for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_sse2_slide2_patch(&job,
-          pixel, channel);
+          kiln_gemm_min(pixel, last_pixel), kiln_gemm_min(channel, last_channel), has_first ||
+          pixel != 0, has_last || pixel < last_pixel);
     }
   }
 }
@@ -630,8 +616,6 @@ KILN_TARGET("sse2")
 KILN_INLINE size_t kiln_f32_conv2d_sse2_patches(KILN_F32_GEMM_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128 low = _mm_set1_ps(block->min);
-  const __m128 high = _mm_set1_ps(block->max);
 
   const size_t k = block->k;
   const size_t b_row_step = 4;
@@ -722,7 +706,7 @@ KILN_INLINE size_t kiln_f32_conv2d_sse2_patches(KILN_F32_GEMM_PLACE, const size_
         const __m128 w6 = vectors > 6 ? _mm_loadu_ps(b6 + at) : zero;
         const __m128 w7 = vectors > 7 ? _mm_loadu_ps(b7 + at) : zero;
         at += b_row_step;
-        KILN_GEMM_PREFETCH((const void*)ahead);
+        if (vectors > 1) KILN_GEMM_PREFETCH((const void*)ahead);
         ahead += ahead_step;
         const __m128 x0_0 = _mm_set1_ps(a0[i]);
         s0_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
@@ -754,23 +738,33 @@ KILN_INLINE size_t kiln_f32_conv2d_sse2_patches(KILN_F32_GEMM_PLACE, const size_
       }
     }
     if (windows->clamps) {
-      s0_0 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_0)), zero);
-      if (vectors > 1) s0_1 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_1)), zero);
-      if (vectors > 2) s0_2 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_2)), zero);
-      if (vectors > 3) s0_3 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_3)), zero);
-      if (vectors > 4) s0_4 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_4)), zero);
-      if (vectors > 5) s0_5 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_5)), zero);
-      if (vectors > 6) s0_6 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_6)), zero);
-      if (vectors > 7) s0_7 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s0_7)), zero);
-      if (rows > 1) s1_0 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s1_0)), zero);
-      if (rows > 1 && vectors > 1) s1_1 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s1_1)), zero);
-      if (rows > 1 && vectors > 2) s1_2 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s1_2)), zero);
-      if (rows > 1 && vectors > 3) s1_3 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s1_3)), zero);
-      if (rows > 2) s2_0 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s2_0)), zero);
-      if (rows > 2 && vectors > 1) s2_1 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s2_1)), zero);
-      if (rows > 2 && vectors > 2) s2_2 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s2_2)), zero);
-      if (rows > 3) s3_0 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s3_0)), zero);
-      if (rows > 3 && vectors > 1) s3_1 = _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, s3_1)), zero);
+      const kiln_f32_gemm_block* limits = block;
+      KILN_GEMM_FORGET(limits);
+      const __m128 low0 = _mm_set1_ps(limits->min);
+      const __m128 high0 = _mm_set1_ps(limits->max);
+      s0_0 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_0)), zero);
+      if (vectors > 1) s0_1 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_1)), zero);
+      if (vectors > 2) s0_2 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_2)), zero);
+      if (vectors > 3) s0_3 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_3)), zero);
+      if (vectors > 4) s0_4 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_4)), zero);
+      if (vectors > 5) s0_5 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_5)), zero);
+      if (vectors > 6) s0_6 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_6)), zero);
+      if (vectors > 7) s0_7 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s0_7)), zero);
+      if (rows > 1) s1_0 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s1_0)), zero);
+      if (rows > 1 && vectors > 1) s1_1 =
+          _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s1_1)), zero);
+      if (rows > 1 && vectors > 2) s1_2 =
+          _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s1_2)), zero);
+      if (rows > 1 && vectors > 3) s1_3 =
+          _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s1_3)), zero);
+      if (rows > 2) s2_0 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s2_0)), zero);
+      if (rows > 2 && vectors > 1) s2_1 =
+          _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s2_1)), zero);
+      if (rows > 2 && vectors > 2) s2_2 =
+          _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s2_2)), zero);
+      if (rows > 3) s3_0 = _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s3_0)), zero);
+      if (rows > 3 && vectors > 1) s3_1 =
+          _mm_add_ps(_mm_min_ps(high0, _mm_max_ps(low0, s3_1)), zero);
     }
     if (count != 0) {
       kiln_sse2_f32_store_partial(c0, column, count, s0_0);

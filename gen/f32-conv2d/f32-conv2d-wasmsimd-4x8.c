@@ -288,13 +288,16 @@ static void kiln_f32_conv2d_wasmsimd_depthwise(const kiln_f32_depthwise_job* giv
 
 
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, int has_first, int has_last) {
   const v128_t low = wasm_f32x4_splat(job->output.min);
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
   v128_t sum0 = bias0;
@@ -305,95 +308,82 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
   v128_t sum5 = bias1;
   v128_t sum6 = bias0;
   v128_t sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
-    sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
-    sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
-    sum3 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel + 4), sum3);
-    sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
-    sum5 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
-    sum7 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel + 4), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const v128_t weight0 = wasm_v128_load(w);
     const v128_t weight1 = wasm_v128_load(w + 4);
-    const v128_t weight_2_0 = wasm_v128_load(w + job->weights_column);
-    const v128_t weight_2_1 = wasm_v128_load(w + job->weights_column + 4);
-    const v128_t weight_3_0 = wasm_v128_load(w + 2 * job->weights_column);
-    const v128_t weight_3_1 = wasm_v128_load(w + 2 * job->weights_column + 4);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+    const v128_t weight_2_0 = wasm_v128_load(w + step);
+    const v128_t weight_2_1 = wasm_v128_load(w + step + 4);
+    const v128_t weight_3_0 = wasm_v128_load(w + 2 * step);
+    const v128_t weight_3_1 = wasm_v128_load(w + 2 * step + 4);
+    if (has_first) {
+      v128_t value0 = wasm_v128_load((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum0);
+      v128_t value_2_0 = wasm_v128_load((input - step) + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum1);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum3);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum2);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum5);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum2);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum4);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum7);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum4);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum6);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum7);
     }
-    {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum6);
-    }
-    {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum7);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -408,33 +398,40 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
   }
   wasm_v128_store(y, sum0);
   wasm_v128_store(y + 4, sum1);
-  wasm_v128_store(y + job->run.y_pixel, sum2);
-  wasm_v128_store(y + job->run.y_pixel + 4, sum3);
-  wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
-  wasm_v128_store(y + 2 * job->run.y_pixel + 4, sum5);
-  wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
-  wasm_v128_store(y + 3 * job->run.y_pixel + 4, sum7);
+  wasm_v128_store(y + step, sum2);
+  wasm_v128_store(y + step + 4, sum3);
+  wasm_v128_store(y + 2 * step, sum4);
+  wasm_v128_store(y + 2 * step + 4, sum5);
+  wasm_v128_store(y + 3 * step, sum6);
+  wasm_v128_store(y + 3 * step + 4, sum7);
 }
 
-static void kiln_f32_conv2d_wasmsimd_slide1(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_wasmsimd_slide1(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
-    const size_t end = job.run.pixels - first < 16 ? job.run.pixels : first + 16;
+    const size_t end = kiln_gemm_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
       for (size_t pixel = first; pixel < end; pixel +=
-          4) kiln_f32_conv2d_wasmsimd_slide1_patch(&job, pixel, channel);
+          4) kiln_f32_conv2d_wasmsimd_slide1_patch(&job, kiln_gemm_min(pixel, last_pixel),
+          kiln_gemm_min(channel, last_channel), has_first || pixel != 0, has_last ||
+          pixel < last_pixel);
     }
   }
 }
 
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, int has_first, int has_last) {
   const v128_t low = wasm_f32x4_splat(job->output.min);
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_GEMM_FORGET(step);
+  const float* x = job->run.x + 2 * pixel * step + channel;
+  float* y = job->run.y + pixel * step + channel;
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
   v128_t sum0 = bias0;
@@ -445,119 +442,106 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
   v128_t sum5 = bias1;
   v128_t sum6 = bias0;
   v128_t sum7 = bias1;
-  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
-    sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
-    sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
-    sum3 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel + 4), sum3);
-    sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
-    sum5 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
-    sum7 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel + 4), sum7);
-  }
-
   for (size_t row = 0; row < job->run.rows; row++) {
-    const float* w = job->weights + row * job->weights_row + channel;
+    const float* w = job->weights + row * 3 * step + channel;
     const float* input = x + row * job->run.x_row;
     const v128_t weight0 = wasm_v128_load(w);
     const v128_t weight1 = wasm_v128_load(w + 4);
-    const v128_t weight_2_0 = wasm_v128_load(w + job->weights_column);
-    const v128_t weight_2_1 = wasm_v128_load(w + job->weights_column + 4);
-    const v128_t weight_3_0 = wasm_v128_load(w + 2 * job->weights_column);
-    const v128_t weight_3_1 = wasm_v128_load(w + 2 * job->weights_column + 4);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+    const v128_t weight_2_0 = wasm_v128_load(w + step);
+    const v128_t weight_2_1 = wasm_v128_load(w + step + 4);
+    const v128_t weight_3_0 = wasm_v128_load(w + 2 * step);
+    const v128_t weight_3_1 = wasm_v128_load(w + 2 * step + 4);
+    if (has_first) {
+      v128_t value0 = wasm_v128_load((input - step));
+      KILN_GEMM_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum0);
+      v128_t value_2_0 = wasm_v128_load((input - step) + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum1);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum0);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum1);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum1);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum3);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum2);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum3);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum3);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum2);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum5);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum4);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum5);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum5);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum4);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum7);
     }
     {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight1), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum6);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum7);
     }
-    {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_1), sum7);
-    }
-    input += job->run.x_column;
-    KILN_GEMM_FORGET(input);
-    {
-      const v128_t value0 = wasm_v128_load(input);
+    if (has_last) {
+      input += step;
+      KILN_GEMM_FORGET(input);
+      v128_t value0 = wasm_v128_load(input);
+      KILN_GEMM_PIN(value0);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum6);
-    }
-    {
-      const v128_t value0 = wasm_v128_load(input + 4);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_1), sum7);
+      v128_t value_2_0 = wasm_v128_load(input + 4);
+      KILN_GEMM_PIN(value_2_0);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -572,21 +556,25 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
   }
   wasm_v128_store(y, sum0);
   wasm_v128_store(y + 4, sum1);
-  wasm_v128_store(y + job->run.y_pixel, sum2);
-  wasm_v128_store(y + job->run.y_pixel + 4, sum3);
-  wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
-  wasm_v128_store(y + 2 * job->run.y_pixel + 4, sum5);
-  wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
-  wasm_v128_store(y + 3 * job->run.y_pixel + 4, sum7);
+  wasm_v128_store(y + step, sum2);
+  wasm_v128_store(y + step + 4, sum3);
+  wasm_v128_store(y + 2 * step, sum4);
+  wasm_v128_store(y + 2 * step + 4, sum5);
+  wasm_v128_store(y + 3 * step, sum6);
+  wasm_v128_store(y + 3 * step + 4, sum7);
 }
 
-static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given) {
+static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
-    const size_t end = job.run.pixels - first < 4 ? job.run.pixels : first + 4;
+    const size_t end = kiln_gemm_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
       for (size_t pixel = first; pixel < end; pixel +=
-          4) kiln_f32_conv2d_wasmsimd_slide2_patch(&job, pixel, channel);
+          4) kiln_f32_conv2d_wasmsimd_slide2_patch(&job, kiln_gemm_min(pixel, last_pixel),
+          kiln_gemm_min(channel, last_channel), has_first || pixel != 0, has_last ||
+          pixel < last_pixel);
     }
   }
 }
@@ -608,8 +596,6 @@ static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given)
 KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t low = wasm_f32x4_splat(block->min);
-  const v128_t high = wasm_f32x4_splat(block->max);
 
   const size_t k = block->k;
   const size_t b_row_step = 4;
@@ -700,7 +686,7 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const s
         const v128_t w6 = vectors > 6 ? wasm_v128_load(b6 + at) : zero;
         const v128_t w7 = vectors > 7 ? wasm_v128_load(b7 + at) : zero;
         at += b_row_step;
-        KILN_GEMM_PREFETCH((const void*)ahead);
+        if (vectors > 1) KILN_GEMM_PREFETCH((const void*)ahead);
         ahead += ahead_step;
         const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
         s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
@@ -726,36 +712,43 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const s
       }
     }
     if (windows->clamps) {
-      s0_0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_0, low), high), zero);
+      const kiln_f32_gemm_block* limits = block;
+      KILN_GEMM_FORGET(limits);
+      const v128_t low0 = wasm_f32x4_splat(limits->min);
+      const v128_t high0 = wasm_f32x4_splat(limits->max);
+      s0_0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_0, low0), high0), zero);
       if (vectors > 1) s0_1 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_1, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_1, low0), high0), zero);
       if (vectors > 2) s0_2 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_2, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_2, low0), high0), zero);
       if (vectors > 3) s0_3 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_3, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_3, low0), high0), zero);
       if (vectors > 4) s0_4 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_4, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_4, low0), high0), zero);
       if (vectors > 5) s0_5 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_5, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_5, low0), high0), zero);
       if (vectors > 6) s0_6 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_6, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_6, low0), high0), zero);
       if (vectors > 7) s0_7 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_7, low), high), zero);
-      if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_0, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s0_7, low0), high0), zero);
+      if (rows > 1) s1_0 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_0, low0), high0), zero);
       if (rows > 1 && vectors > 1) s1_1 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_1, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_1, low0), high0), zero);
       if (rows > 1 && vectors > 2) s1_2 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_2, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_2, low0), high0), zero);
       if (rows > 1 && vectors > 3) s1_3 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_3, low), high), zero);
-      if (rows > 2) s2_0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s2_0, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s1_3, low0), high0), zero);
+      if (rows > 2) s2_0 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s2_0, low0), high0), zero);
       if (rows > 2 && vectors > 1) s2_1 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s2_1, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s2_1, low0), high0), zero);
       if (rows > 2 && vectors > 2) s2_2 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s2_2, low), high), zero);
-      if (rows > 3) s3_0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s3_0, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s2_2, low0), high0), zero);
+      if (rows > 3) s3_0 =
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s3_0, low0), high0), zero);
       if (rows > 3 && vectors > 1) s3_1 =
-          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s3_1, low), high), zero);
+          wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s3_1, low0), high0), zero);
     }
     if (count != 0) {
       kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);

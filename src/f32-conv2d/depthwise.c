@@ -12,43 +12,55 @@ static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const float* wei
   }
 }
 
-// Runs some pixels (m) and channels (n) of a job.
-static void kiln_depthwise_part(kiln_f32_conv2d_ukernel* kernel, kiln_f32_depthwise_job job,
-                                size_t m0, size_t m, size_t n0, size_t n) {
-  if (m == 0 || n == 0) return;
-  job.run.pixels = m;
-  job.run.channels = n;
-  job.run.x += m0 * job.run.x_pixel + n0;
-  job.run.y += m0 * job.run.y_pixel + n0;
-  job.weights += n0;
-  job.output.bias += n0;
-  kernel(&job);
+// The longest run of a box from `pixel` on.
+static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* layer,
+                                                    const kiln_gemm_box* box, size_t pixel) {
+  const size_t channels = layer->groups, row = layer->window.across.kernel * channels;
+  const kiln_window_place place = kiln_window_at(&layer->window, pixel, box->m0 + box->m);
+  const size_t first = place.first_row * row + place.first_column * channels + box->n0;
+  kiln_f32_depthwise_job job = {place.run, layer->weights + first, row, channels, layer->output};
+  job.run.channels = box->n;
+  job.run.x += box->n0;
+  job.run.y += box->n0;
+  job.output.bias += box->n0;
+  return job;
 }
 
-static void kiln_depthwise_cover(const kiln_conv2d_layer* layer, const kiln_f32_depthwise_job* job,
-                                 const kiln_gemm_box* box) {
-  kiln_f32_conv2d_ukernel* general = (kiln_f32_conv2d_ukernel*)layer->kernel->function;
-  const kiln_window_run* run = &job->run;
-  const int skips = run->x_pixel == 2 * run->x_column;
-  const int slides = run->columns == 3 && (skips || run->x_pixel == run->x_column);
-  const size_t m = slides ? run->pixels - run->pixels % 4 : 0;
-  const size_t n = box->n & (0 - 2 * layer->tiling.tile.lanes);
-  kiln_depthwise_part(layer->tiling.slide[skips], *job, 0, m, box->n0, n);
-  kiln_depthwise_part(general, *job, 0, m, box->n0 + n, box->n - n);
-  kiln_depthwise_part(general, *job, m, run->pixels - m, box->n0, box->n);
+static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels) {
+  const kiln_window_axis* across = &layer->window.across;
+  return across->kernel == 3 && across->dilation == 1 && across->stride <= 2 &&
+         (across->before | across->after) <= 1 && across->outputs >= 4 &&
+         channels >= 2 * layer->tiling.tile.lanes &&
+         (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
+}
+
+// A line's second pixel has all three columns of taps, so its run is widened to the line.
+static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_gemm_box* box,
+                                  size_t pixel) {
+  const kiln_window_axis* across = &layer->window.across;
+  kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel + 1);
+  job.run.pixels = across->outputs;
+  job.run.x -= job.run.x_pixel - job.run.x_column;
+  job.run.y -= job.run.y_pixel;
+  const int has_last = kiln_window_input(across, across->outputs - 1, 2) < across->inputs;
+  layer->tiling.slide[across->stride - 1](&job, across->before == 0, has_last);
+  return job.run.pixels;
+}
+
+static size_t kiln_depthwise_any_run(const kiln_conv2d_layer* layer, const kiln_gemm_box* box,
+                                     size_t pixel) {
+  const kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel);
+  ((kiln_f32_conv2d_ukernel*)layer->kernel->function)(&job);
+  return job.run.pixels;
 }
 
 static void kiln_depthwise_box(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_conv2d_layer* layer = (const kiln_conv2d_layer*)argument;
-  const size_t channels = layer->groups, row = layer->window.across.kernel * channels;
+  const size_t channels = layer->groups;
+  const int slides = kiln_depthwise_slides(layer, box->n);
   (void)scratch;
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
-    const kiln_window_place place = kiln_window_at(&layer->window, pixel, box->m0 + box->m);
-    const size_t first = place.first_row * row + place.first_column * channels;
-    const kiln_f32_depthwise_job job = {place.run, layer->weights + first, row, channels,
-                                        layer->output};
-    kiln_depthwise_cover(layer, &job, box);
-    pixel += job.run.pixels;
+    pixel += (slides ? kiln_depthwise_line : kiln_depthwise_any_run)(layer, box, pixel);
   }
   if ((layer->output.flags & KILN_GEMM_CLAMP) != 0) return;
   kiln_conv2d_activate(layer, box->m, box->n, layer->window.y + box->m0 * channels + box->n0);

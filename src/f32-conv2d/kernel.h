@@ -61,9 +61,10 @@ typedef struct kiln_f32_winograd_output {
 typedef struct kiln_f32_conv2d_tiling {
   kiln_f32_gemm_tiling tile;
   kiln_f32_gemm_ukernel_fn multiply;  // Takes the `product` of a kiln_f32_conv2d_block.
-  // For strides of one tap and of two: a depthwise run with three columns of taps, whose pixels
-  // come in fours and whose channels in pairs of vectors.
-  kiln_f32_conv2d_ukernel* slide[2];
+  // For strides of 1 and 2: a depthwise line, with three columns of taps. It has at least four
+  // pixels and two vectors of channels, and does not accumulate, since its last patches overlap.
+  // The run's x is the first pixel's middle tap. The line's first and last taps may be missing.
+  void (*slide[2])(const kiln_f32_depthwise_job* job, int has_first, int has_last);
   void (*spread)(const kiln_f32_winograd_input* tile);
   void (*collect)(const kiln_f32_winograd_output* tile);
 } kiln_f32_conv2d_tiling;

@@ -9,7 +9,7 @@
 // A block of weights shares the cache with the next.
 #define KILN_CONV2D_BLOCK_FLOATS (KILN_GEMM_BLOCK_BYTES / 2 / sizeof(float))
 // How far ahead an image is prefetched.
-#define KILN_CONV2D_LEAD_FLOATS 1024
+#define KILN_CONV2D_LEAD_FLOATS 2048
 
 static size_t kiln_conv2d_products_bytes(const kiln_conv2d_layer* layer) {
   return kiln_gemm_saturating_product(kiln_conv2d_chunks_of(layer).group_floats,

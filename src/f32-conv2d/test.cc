@@ -116,18 +116,23 @@ class Conv2d : public KernelTest {
     return drawn;
   }
 
-  // Products at every height and width of patch, and depthwise windows that overlap.
+  // Products at every height and width of patch, and depthwise lines with each kind of end.
   std::vector<Case> PatchCases() {
     std::vector<Case> cases;
+    const auto add_product = [&](size_t pixels, size_t outputs) {
+      cases.emplace_back(kiln_conv2d_shape{5, outputs, 1, {2, 1}, {}, {}, {}, {}},
+                         Images{1, 2, pixels}, random_);
+    };
     for (size_t pixels = 1; pixels <= 9; pixels++) {
-      for (const size_t outputs : {pixels == 1 ? 261 : 99, 64, 37, 18}) {
-        cases.emplace_back(kiln_conv2d_shape{5, outputs, 1, {2, 1}, {}, {}, {}, {}},
-                           Images{1, 2, pixels}, random_);
-      }
+      for (const size_t outputs : {pixels == 1 ? 261 : 99, 64, 37, 18})
+        add_product(pixels, outputs);
     }
-    for (const auto& [stride, dilation] : {std::pair{1U, 1U}, {2, 1}, {2, 2}}) {
-      const kiln_conv2d_shape shape = {67, 67, 67, {2, 3}, {1, stride}, {1, dilation}, {}, {}};
-      cases.emplace_back(shape, Images{1, 2, stride == 1 ? 23U : 13U}, random_);
+    for (const size_t outputs : {8, 16, 17, 31, 32}) add_product(17, outputs);
+    const size_t lines[][4] = {{1, 0, 0, 23}, {1, 1, 1, 5}, {2, 0, 1, 8}, {2, 1, 1, 10}};
+    for (const auto& [stride, left, right, width] : lines) {
+      cases.emplace_back(
+          kiln_conv2d_shape{67, 67, 67, {2, 3}, {1, stride}, {}, {0, left, 0, right}, {}},
+          Images{1, 2, width}, random_);
     }
     return cases;
   }
@@ -157,7 +162,8 @@ TEST_P(Conv2d, IsRightInsideItsBuffers) {
     for (const float value : y) hash.Add(value);
   }
   for (const Case& drawn : PatchCases()) {
-    const kiln_conv_options options = RandomOptions(0);
+    kiln_conv_options options = RandomOptions(0);
+    if (drawn.Groups() != 1) options.flags = 0;  // Accumulating would take the general kernel.
     const Floats y = drawn.Run(options, random_.Below(3) != 0);
     if (TestEffort() != Effort::kQuick) drawn.ExpectRight(options, y);
     for (const float value : y) hash.Add(value);
@@ -169,6 +175,20 @@ TEST_P(Conv2d, IsRightInsideItsBuffers) {
     if (options.activation == KILN_ACT_DEFAULT && round % 3 == 0)
       options.activation = KILN_ACT_TANH;
     drawn.ExpectRight(options, drawn.Run(options, random_.Below(3) != 0));
+  }
+}
+
+TEST_P(Conv2d, DepthwiseLinesEndRightlyAtEveryWidthAndPadding) {
+  if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "These are many.";
+  for (size_t at = 0; at < size_t{2} * 9 * 10 && !HasFailure(); at++) {
+    const size_t stride = 1 + at % 2, left = at / 2 % 3, right = at / 6 % 3, width = 3 + at / 18;
+    const size_t channels = 30 + random_.Below(40);
+    const Case drawn(
+        {channels, channels, channels, {3, 3}, {1, stride}, {}, {3, left, 0, right}, {}},
+        {2, 2, width}, random_);
+    kiln_conv_options options = RandomOptions(0);
+    options.flags = 0;
+    for (const bool at_end : {false, true}) drawn.ExpectRight(options, drawn.Run(options, at_end));
   }
 }
 

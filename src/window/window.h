@@ -64,7 +64,8 @@ KILN_INTERNAL size_t kiln_window_alike(const kiln_window_axis* axis, size_t outp
 // The longest run from `pixel` on, before `end`, with all channels.
 KILN_INTERNAL kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t end);
 
-// For an op whose channels do not mix: calls `step` on boxes of pixels (m) and channels (n).
+// For an op whose channels do not mix: calls `step` on boxes of whole lines (m, in pixels) and
+// channels (n).
 KILN_INTERNAL void kiln_window_each_box(const kiln_window* window, const kiln_parallel* parallel,
                                         kiln_gemm_step step, const void* argument);
 
