@@ -536,12 +536,12 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
         s5_0 = _mm256_add_ps(s5_0, bias0);
         s5_1 = _mm256_add_ps(s5_1, bias1);
       }
-      KILN_LINEAR_PREFETCH(y0 + column, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + column, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + column, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + column, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + column, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + column, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
+      KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
       KILN_GEMM_FORGET(row0);
@@ -588,6 +588,7 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
         s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
         s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
         KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
+        KILN_GEMM_FORGET(i);
         const __m256 weight_2_0 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             high_half));
@@ -678,7 +679,7 @@ void kiln_linear_bf16_ukernel__avx2_6x16(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t m = block->m;
   size_t row = 0;
-  for (; row + 4 < m; row += 6) kiln_linear_bf16_avx2_rows_6(block, row);
+  for (; row + 4 < m && row + 8 != m; row += 6) kiln_linear_bf16_avx2_rows_6(block, row);
   for (; row + 2 < m; row += 4) kiln_linear_bf16_avx2_rows_4(block, row);
   if (row + 2 == m) kiln_linear_bf16_avx2_rows_2(block, row);
   if (row + 1 == m) kiln_linear_bf16_avx2_rows_1(block, row);

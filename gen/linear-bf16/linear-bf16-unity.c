@@ -5,7 +5,7 @@
 #include "linear-bf16-scalar-4x2.c"
 #include "linear-bf16-sse2-4x8.c"
 #include "linear-bf16-avx2-6x16.c"
-#include "linear-bf16-avx512-4x64.c"
+#include "linear-bf16-avx512-6x64.c"
 #include "linear-bf16-neon-4x8.c"
 #include "linear-bf16-neonfma-4x16.c"
 #include "linear-bf16-wasmsimd-4x8.c"

@@ -10,8 +10,8 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__sse2_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__sse2_4x8_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__avx2_6x16;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__avx2_6x16_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__avx512_4x64;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__avx512_4x64_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__avx512_6x64;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__avx512_6x64_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__neon_4x8;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__neon_4x8_tiling(void);
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__neonfma_4x16;
@@ -55,10 +55,10 @@ static const kiln_kernel kiln_linear_f32_kernels[] = {
          KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_linear_f32_ukernel__neon_4x8_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_linear_f32_ukernel__avx512_4x64", "linear-f32", "packed_f32", "avx512",
-     (kiln_function)kiln_linear_f32_ukernel__avx512_4x64, KILN_NEEDS_AVX512,
+    {"kiln_linear_f32_ukernel__avx512_6x64", "linear-f32", "packed_f32", "avx512",
+     (kiln_function)kiln_linear_f32_ukernel__avx512_6x64, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_f32_ukernel__avx512_4x64_tiling},
+         (kiln_function)kiln_linear_f32_ukernel__avx512_6x64_tiling},
 #endif
 #if KILN_HAVE_AVX2
     {"kiln_linear_f32_ukernel__avx2_6x16", "linear-f32", "packed_f32", "avx2",

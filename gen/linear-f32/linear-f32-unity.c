@@ -5,7 +5,7 @@
 #include "linear-f32-scalar-4x2.c"
 #include "linear-f32-sse2-4x8.c"
 #include "linear-f32-avx2-6x16.c"
-#include "linear-f32-avx512-4x64.c"
+#include "linear-f32-avx512-6x64.c"
 #include "linear-f32-neon-4x8.c"
 #include "linear-f32-neonfma-4x16.c"
 #include "linear-f32-wasmsimd-4x8.c"

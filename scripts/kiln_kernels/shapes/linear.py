@@ -124,7 +124,7 @@ def _float_tiling(isa: Isa) -> Tiling:
     group = 4 if isa.registers >= 32 else 2
     patches = [Patch(GROUP_ROWS, group), Patch(2, 2 if lanes == 1 else 4), Patch(1, single)]
     if rows := primitives.number("widening_rows"):
-        patches.insert(0, Patch(rows, STRIP // lanes))
+        patches.insert(0, Patch(rows, group))
     return Tiling("", patches[0].vectors, tuple(patches))
 
 
