@@ -57,10 +57,10 @@ static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             16));
@@ -187,10 +187,10 @@ static void kiln_linear_bf16_avx512_rows_2(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             16));
@@ -373,10 +373,10 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
       KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             16));

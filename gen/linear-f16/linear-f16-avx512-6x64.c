@@ -56,10 +56,10 @@ static void kiln_linear_f16_avx512_rows_1(const kiln_linear_block* block, size_t
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
         const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
         const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
         const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
@@ -165,10 +165,10 @@ static void kiln_linear_f16_avx512_rows_2(const kiln_linear_block* block, size_t
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
         const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
         const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
         const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));
@@ -330,10 +330,10 @@ static void kiln_linear_f16_avx512_rows_4(const kiln_linear_block* block, size_t
       KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
         const __m512 weight0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w0 + 16 * i)));
         const __m512 weight1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w1 + 16 * i)));
         const __m512 weight2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(w2 + 16 * i)));

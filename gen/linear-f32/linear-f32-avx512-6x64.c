@@ -56,10 +56,10 @@ static void kiln_linear_f32_avx512_rows_1(const kiln_linear_block* block, size_t
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 64 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 64 + 2048);
         const __m512 weight0 = _mm512_loadu_ps(w0 + 16 * i);
         const __m512 weight1 = _mm512_loadu_ps(w1 + 16 * i);
         const __m512 weight2 = _mm512_loadu_ps(w2 + 16 * i);
@@ -140,10 +140,10 @@ static void kiln_linear_f32_avx512_rows_2(const kiln_linear_block* block, size_t
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 64 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 64 + 2048);
         const __m512 weight0 = _mm512_loadu_ps(w0 + 16 * i);
         const __m512 weight1 = _mm512_loadu_ps(w1 + 16 * i);
         const __m512 weight2 = _mm512_loadu_ps(w2 + 16 * i);
@@ -269,10 +269,10 @@ static void kiln_linear_f32_avx512_rows_4(const kiln_linear_block* block, size_t
       KILN_GEMM_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 64 + 512);
+        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w1, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w2, i * 64 + 2048);
+        KILN_LINEAR_PREFETCH(w3, i * 64 + 2048);
         const __m512 weight0 = _mm512_loadu_ps(w0 + 16 * i);
         const __m512 weight1 = _mm512_loadu_ps(w1 + 16 * i);
         const __m512 weight2 = _mm512_loadu_ps(w2 + 16 * i);

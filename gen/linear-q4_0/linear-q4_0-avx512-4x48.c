@@ -117,22 +117,21 @@ static void kiln_linear_q4_0_avx512_row(const kiln_linear_block* block, const in
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
-    const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
-    float sums[4][16];
+    const size_t streams = 1;
+    float sums[1][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
 
-    for (size_t stream = 0; stream < 4; stream++) _mm512_storeu_ps(sums[stream], s0_0);
+    for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -227,7 +226,7 @@ static void kiln_linear_q4_0_avx512_group(const kiln_linear_block* block, const 
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 2048;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -494,6 +493,8 @@ static void kiln_linear_q4_0_avx512_tile(const kiln_linear_block* block) {
 
       for (size_t part = 0; part < parts; part++) {
         KILN_LINEAR_PREFETCH(block->weights, ahead);
+        for (size_t line = 64; line < pace; line += 64) KILN_LINEAR_PREFETCH(block->weights,
+            ahead + line);
         ahead += pace;
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(panel));
         const __m512i codes1 = _mm512_loadu_si512((const __m512i*)(panel + 16));

@@ -125,23 +125,22 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
     float* y) {
   const size_t k = block->k;
   const int accumulates = block->accumulates;
-  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
-    const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
-    int32_t sums[4][16];
+    const size_t streams = 1;
+    int32_t sums[1][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
     const __m512i start0 = _mm512_set1_epi32(x[9]);
     __m512i total0_0 = start0;
 
-    for (size_t stream = 0; stream < 4; stream++) _mm512_storeu_si512((__m512i*)(sums[stream]),
+    for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_si512((__m512i*)(sums[stream]),
         total0_0);
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
@@ -227,7 +226,7 @@ static void kiln_linear_s8_avx512vnni_group(const kiln_linear_block* block, cons
     const int32_t* lines =
         (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
     const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 2048;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
     const __m512i start0 = _mm512_set1_epi32(x[9]);
     __m512i total0_0 = start0;
@@ -473,6 +472,8 @@ static void kiln_linear_s8_avx512vnni_tile(const kiln_linear_block* block) {
 
       for (size_t part = 0; part < parts; part++) {
         KILN_LINEAR_PREFETCH(block->weights, ahead);
+        for (size_t line = 64; line < pace; line += 64) KILN_LINEAR_PREFETCH(block->weights,
+            ahead + line);
         ahead += pace;
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(panel));
         const __m512i codes1 = _mm512_loadu_si512((const __m512i*)(panel + 16));
