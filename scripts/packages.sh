@@ -202,6 +202,7 @@ _kiln_build_ggml() (
     tar xf ./*.tar.gz --strip-components=2 --exclude=.git --wildcards '*/vendor/llama.cpp' || exit
   if [[ $1 != headers ]]; then
     # Without GGML_NATIVE, ggml targets AVX2, FMA and F16C. Without OpenMP, it has its own threads.
+    # With AVX-512, GCC 12 would print thousands of false warnings.
     cmake -S llama.cpp -B build -DCMAKE_BUILD_TYPE=Release -DGGML_OPENMP=OFF -DCMAKE_CXX_FLAGS=-w \
       -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
       -DGGML_NATIVE="$([[ $1 == native ]] && echo ON || echo OFF)" >/dev/null &&

@@ -43,7 +43,7 @@ def test_splitting_a_long_sum_gives_the_documented_errors(vendored, tmp_path):
     ("page", "terms"),
     [
         ("gemm", ["Ignored unless", "KILN_GEMM_CLAMP"]),
-        ("gemm", ["threads", "caller's floating-point mode"]),
+        ("api", ["threads", "caller's floating-point mode"]),
         ("api", ["round to nearest", "exceptions masked"]),
         ("recurrent", ["GRU", "KILN_GATES_IFGO", "KILN_GATES_ZRN"]),
         ("recurrent", ["cell.flags", "direction", "KILN_FAST"]),
