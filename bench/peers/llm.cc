@@ -69,11 +69,13 @@ void RaceMemory(const Job& job, const std::string& path, size_t depth, const Ent
   const std::vector<char> bytes(std::filesystem::file_size(path) + cache, 1);
   const auto read = [&](size_t streams) {
     return [&bytes, streams] {
-      for (size_t i = 0; i < kGenerated; i++) Read(bytes.data(), bytes.size(), streams, 512);
+      const size_t ahead = streams == 1 ? 4096 : 512;
+      for (size_t i = 0; i < kGenerated; i++) Read(bytes.data(), bytes.size(), streams, ahead);
     };
   };
   Report({"Read bandwidth", job.name, 0.85},
-         Measure({kiln, {{"read 4", read(4)}}, {{"read 8", read(8)}}}, kGenerated));
+         Measure({kiln, {{"read 1", read(1)}}, {{"read 4", read(4)}}, {{"read 8", read(8)}}},
+                 kGenerated));
 }
 
 void RaceFile(const std::string& type, int threads) {

@@ -26,8 +26,8 @@
 // Where a strip's lines start, after so many bytes of scales for each column.
 #define KILN_LINEAR_LINES_AT(bytes) (((bytes) + 3) / 4 * 64)
 
-// The columns in each of several streams that share n. Memory serves several streams at once far
-// faster than one.
+// The columns in each of several streams that share n. Unless it is prefetched far ahead, memory
+// serves several streams at once faster than one.
 #define KILN_LINEAR_RUN(n, streams) \
   (((n) / KILN_LINEAR_STRIP + (streams) - 1) / (streams) * KILN_LINEAR_STRIP)
 
