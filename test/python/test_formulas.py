@@ -186,15 +186,17 @@ def test_random_formulas_mean_what_they_say(seed, tmp_path, kiln):
     compared = 0
     for index, operands in enumerate(zip(*inputs, strict=True)):
         values = dict(zip("abcs", (*operands, scalar), strict=True))
-        try:
-            for name, text, meaning in steps:
+        for name, text, meaning in steps:
+            try:
                 values[name] = meaning(values)
-                for kernel in kernels if name in OUTPUTS else ():
-                    actual = results[kernel][OUTPUTS.index(name)][index]
-                    assert repr(actual) == repr(values[name]), (kernel, text, values)
-                    compared += 1
-        except UnspecifiedError:
-            continue
+            except (UnspecifiedError, KeyError):
+                # Without a value, it leaves open only the later steps that read it.
+                values.pop(name, None)
+                continue
+            for kernel in kernels if name in OUTPUTS else ():
+                actual = results[kernel][OUTPUTS.index(name)][index]
+                assert repr(actual) == repr(values[name]), (kernel, text, values)
+                compared += 1
     assert compared > 200
 
 
