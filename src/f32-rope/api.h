@@ -1,6 +1,6 @@
 // Rotary position embeddings. Pair i of each head, (a, b), becomes (a cos t - b sin t,
 // a sin t + b cos t), where t = position * frequency[i]. Angles are reduced in double precision, so
-// a result is within 1e-6 of max(|a|, |b|) while t is below 2^28.
+// a result is within 1e-6 of max(|a|, |b|) while the position and |t| are below 2^28.
 
 // Pair i is elements i and i + rotated / 2, as in Hugging Face's Llama and in GPT-NeoX. Without
 // this flag it is elements 2 i and 2 i + 1, as in GGUF's Llama and in GPT-J.

@@ -5,6 +5,9 @@
 // Pairs whose tables are on the stack at a time.
 #define KILN_ROPE_PAIRS 64
 
+// A frequency is the one before times a ratio. Its error grows, so it starts afresh this often.
+#define KILN_ROPE_RUN 8
+
 // Some pairs of every head. An element turns with its partner, so a pair's first sine is negated.
 typedef struct kiln_rope_table {
   size_t pairs;
@@ -86,13 +89,18 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
       (kiln_f32_vrotate_ukernel_fn)kiln_choose(&kiln_f32_vrotate_family, flags)->function;
   const size_t pairs = rotated / 2, half = (flags & KILN_ROPE_HALVES) != 0 ? pairs : 0;
   const double base = options->base != 0 ? options->base : 10000;
-  const double ratio = kiln_rope_decay(kiln_rope_log(base) / (double)pairs);
+  const double rate = kiln_rope_log(base) / (double)pairs, ratio = kiln_rope_decay(rate);
   double frequency = 1;
   kiln_rope_table table;
   for (size_t first = 0; first < pairs; first += table.pairs) {
     table.pairs = kiln_gemm_min(KILN_ROPE_PAIRS, pairs - first);
     for (size_t i = 0; i < table.pairs; i++) {
-      if (options->frequencies != NULL) frequency = options->frequencies[first + i];
+      const size_t pair = first + i;
+      if (options->frequencies != NULL) {
+        frequency = options->frequencies[pair];
+      } else if (pair != 0 && pair % KILN_ROPE_RUN == 0) {
+        frequency = kiln_rope_decay(kiln_rope_product(rate, (double)pair));
+      }
       table.turns[i] = frequency * (1 / KILN_ROPE_TWO_PI);
       frequency *= ratio;
     }

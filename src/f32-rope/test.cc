@@ -72,6 +72,22 @@ TEST(Rope, IsWithinItsBoundBetweenGuardPages) {
   }
 }
 
+// With a base near 1, every pair of a long head turns fast, so no frequency's error may build up.
+TEST(Rope, IsWithinItsBoundAtTheLastPosition) {
+  const size_t position = (1 << 28) - 1, pairs = 512;
+  Random random(3);
+  for (size_t trial = 0; trial < ByEffort<size_t>(4, 200, 5000); trial++) {
+    kiln_rope_options options = {};
+    options.base = std::pow(10, random.Uniform(0, 1));
+    const std::vector<float> y = Turned(std::vector<float>(2 * pairs, 1), position, options);
+    for (size_t i = 0; i < pairs; i++) {
+      const double t = position * std::pow(options.base, -static_cast<double>(i) / pairs);
+      ASSERT_NEAR(y[2 * i], std::cos(t) - std::sin(t), 1e-6) << options.base;
+      ASSERT_NEAR(y[2 * i + 1], std::sin(t) + std::cos(t), 1e-6) << options.base;
+    }
+  }
+}
+
 TEST(Rope, IsReproducible) {
   kiln_rope_options options = {};
   options.flags = KILN_REPRODUCIBLE;
