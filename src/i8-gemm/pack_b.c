@@ -160,7 +160,8 @@ KILN_INLINE void kiln_i8_gemm_pack_groups(size_t group, size_t width, size_t n, 
   const size_t padded_n = kiln_gemm_round_up(n, width);
   // Zeroing a last panel whole is faster than zeroing its spare columns.
   for (size_t i = 0; n != padded_n && i < width * depth; i += 64) {
-    const uint8_t zeros[64] = {0};
+    // Static, or GCC 12 takes it for a smaller array that shares its stack slot, and warns.
+    static const uint8_t zeros[64] = {0};
     KILN_MEMCPY(panels + (padded_n - width) * depth + i, zeros, 64);
   }
   if (b.column_step == 1) {
