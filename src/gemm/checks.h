@@ -23,6 +23,8 @@
 // A cache line, and the widest vector.
 #define KILN_GEMM_ALIGNMENT ((size_t)64)
 
+// Scalar kernels call it, and can inline only what has their target.
+KILN_TARGET_SCALAR
 KILN_INLINE size_t kiln_gemm_min(size_t a, size_t b) { return a < b ? a : b; }
 
 KILN_INLINE size_t kiln_gemm_max(size_t a, size_t b) { return a > b ? a : b; }
