@@ -118,9 +118,10 @@ kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* we
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(
       kiln_gemm_begin_packing(kiln_conv2d_stamp(&layer), bytes, packed, packed_size, &payload));
+  // Before the zeroing, or Clang joins the shape's two copies into a call to memmove.
+  const kiln_conv2d_header header = {*shape, layer.options->flags & KILN_FAST};
   float* floats = (float*)payload;
   for (size_t i = 0; i < bytes / sizeof(float); i++) floats[i] = 0;
-  const kiln_conv2d_header header = {*shape, layer.options->flags & KILN_FAST};
   KILN_MEMCPY(payload, &header, sizeof(header));
   if (bias != NULL)
     KILN_MEMCPY(floats + KILN_CONV2D_BIAS_AT, bias, shape->out_channels * sizeof(float));
