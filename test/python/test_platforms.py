@@ -77,6 +77,15 @@ def test_it_compiles_with_its_vector_kernels(row, flags, vendored, tmp_path, env
     compile_copy(row, flags, vendored(SAMPLE), tmp_path, environment)
 
 
+def test_every_scalar_kernel_can_inline_its_helpers_beside_neon(vendored, tmp_path):
+    """On 32-bit Arm, Clang builds them without NEON, and refuses to inline a helper that has it."""
+    flags = ["--target=arm-linux-gnueabihf", "-march=armv8-a", "-mfpu=neon-fp-armv8"]
+    # Only an optimized build forces inlining, but the refusal comes before the slow passes.
+    flags += ["-O1", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "kiln.o"]
+    run("clang-19", *flags, *STRICT, "-c", vendored("--all") / "kiln.c", cwd=tmp_path)
+    assert isas_in(tmp_path / "kiln.o") >= {"scalar", "neon"}
+
+
 @pytest.mark.parametrize(("row", "flags"), builds("executed"))
 def test_a_vendored_copy_passes_its_selftest(row, flags, vendored, tmp_path, environment):
     copy, program = vendored(SAMPLE), tmp_path / "selftest.exe"
