@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASE = "cbd48c6"
+RELEASE = "5045380"
 SLOWEST_RATIO = 1.03
 # Every job runs in the first layouts. Those that then seem slower go on, in longer races.
 FIRST_LAYOUTS, MOST_LAYOUTS = 7, 61

@@ -1,3 +1,3 @@
 """The generator of Kiln's kernels, and its command line."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

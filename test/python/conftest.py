@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "scripts"))
 
 # The commit of each release. Add one whenever scripts/release.py is run.
-RELEASES = {"0.1.0": "cbd48c6"}
+RELEASES = {"0.1.0": "cbd48c6", "0.2.0": "5045380"}
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 # For `kiln test`, where the AVX kernels add only time.
