@@ -55,7 +55,7 @@ struct FakeX86 {
   uint32_t last_leaf = 7, last_subleaf = 1;
   uint32_t leaf1_ecx = ~0u, leaf1_edx = ~0u, leaf7_ebx = ~0u, leaf7_ecx = ~0u, leaf7_1_eax = ~0u;
   uint32_t xcr0 = ~0u;
-  bool lazy_avx512 = false;
+  kiln_x86_avx512_state avx512_state = KILN_X86_AVX512_IN_XCR0;
 };
 
 kiln_cpu_features Detect(const FakeX86& fake) {
@@ -73,7 +73,7 @@ kiln_cpu_features Detect(const FakeX86& fake) {
     return cpu.xcr0;
   };
   const kiln_x86_id id = kiln_x86_identify(cpuid, read_xcr0);
-  return kiln_x86_decode(&id, cpu.lazy_avx512);
+  return kiln_x86_decode(&id, cpu.avx512_state);
 }
 
 auto X86With(uint32_t FakeX86::* field) {
@@ -124,13 +124,33 @@ TEST(CpuX86, IgnoresLeavesBeyondTheLast) {
 
 TEST(CpuX86, LazyStateExcusesOnlyTheAvx512BitsOfXcr0) {
   FakeX86 cpu;
-  cpu.lazy_avx512 = true;
+  cpu.avx512_state = KILN_X86_AVX512_LAZY;
   cpu.xcr0 = 7;
   EXPECT_EQ(Detect(cpu), kAllX86);
   cpu.leaf7_ebx = ~Bit(16);
   EXPECT_EQ(Detect(cpu), kAllX86 & ~kAvx512);
   cpu.xcr0 = 3;
   EXPECT_EQ(Detect(cpu), kSse);
+}
+
+kiln_cpu_features OnDarwin(const char* release, uint32_t xcr0, bool has_avx512 = true) {
+  FakeX86 cpu;
+  cpu.xcr0 = xcr0;
+  cpu.avx512_state = kiln_darwin_avx512_state(has_avx512, release);
+  return Detect(cpu);
+}
+
+TEST(CpuX86, UsesAvx512OnlyFromDarwin21Point3) {
+  // XCR0 shows the registers once any other code on the thread has used them.
+  for (const uint32_t xcr0 : {0x07u, 0xe7u}) {
+    for (const char* release : {"21.3.0", "21.3", "21.10.0", "22.0.0", "100.1.0"}) {
+      EXPECT_EQ(OnDarwin(release, xcr0), kAllX86) << release;
+    }
+    for (const char* release : {"21.2.0", "21.2.9", "21", "20.6.0", "9.8.0", "", ".22", "new"}) {
+      EXPECT_EQ(OnDarwin(release, xcr0), kAllX86 & ~kAvx512) << release;
+    }
+  }
+  EXPECT_EQ(OnDarwin("22.0.0", 0x07, false), kAllX86 & ~kAvx512);
 }
 
 TEST(CpuArm32, NeedsEachBit) {

@@ -48,11 +48,18 @@ static kiln_cpu_features kiln_cpu_probe(void) {
                              kiln_sysctl_is_set("hw.optional.arm.FEAT_I8MM"), false);
 }
 #else
-#define KILN_X86_LAZY_AVX512 kiln_sysctl_is_set("hw.optional.avx512f")
+static kiln_x86_avx512_state kiln_darwin_probe_avx512(void) {
+  char release[32];
+  size_t size = sizeof release - 1;
+  if (sysctlbyname("kern.osrelease", release, &size, NULL, 0) != 0) size = 0;
+  release[size] = '\0';
+  return kiln_darwin_avx512_state(kiln_sysctl_is_set("hw.optional.avx512f"), release);
+}
+#define KILN_X86_AVX512_STATE kiln_darwin_probe_avx512()
 #endif
 
 #elif KILN_ARCH_X86
-#define KILN_X86_LAZY_AVX512 false
+#define KILN_X86_AVX512_STATE KILN_X86_AVX512_IN_XCR0
 
 #elif defined(__linux__) && defined(__aarch64__)
 #include <sys/auxv.h>
@@ -93,7 +100,7 @@ static kiln_cpu_features kiln_cpu_probe(void) {
 #endif
 
 // x86, on any OS.
-#if defined(KILN_X86_LAZY_AVX512)
+#if defined(KILN_X86_AVX512_STATE)
 #if defined(__GNUC__) || defined(__clang__)
 static kiln_x86_registers kiln_x86_cpuid(uint32_t leaf, uint32_t subleaf) {
   kiln_x86_registers r;
@@ -123,7 +130,7 @@ static uint32_t kiln_x86_read_xcr0(void) { return (uint32_t)_xgetbv(0); }
 
 static kiln_cpu_features kiln_cpu_probe(void) {
   const kiln_x86_id id = kiln_x86_identify(kiln_x86_cpuid, kiln_x86_read_xcr0);
-  return kiln_x86_decode(&id, KILN_X86_LAZY_AVX512);
+  return kiln_x86_decode(&id, KILN_X86_AVX512_STATE);
 }
 #endif
 

@@ -61,9 +61,29 @@ static inline kiln_x86_id kiln_x86_identify(kiln_x86_registers (*cpuid)(uint32_t
   return id;
 }
 
-// `lazy_avx512` says that the OS enables the AVX-512 registers on a thread's first use of them, as
-// macOS does, so that XCR0 need not show them yet.
-static inline kiln_cpu_features kiln_x86_decode(const kiln_x86_id* id, bool lazy_avx512) {
+// How the OS keeps the AVX-512 registers.
+typedef enum {
+  KILN_X86_AVX512_IN_XCR0,
+  KILN_X86_AVX512_LAZY,   // From a thread's first use of them, so XCR0 need not show them yet.
+  KILN_X86_AVX512_UNSAFE  // It may lose them, whatever XCR0 shows.
+} kiln_x86_avx512_state;
+
+// Darwin before 21.3 (macOS 12.2) can corrupt the mask registers when a signal handler returns.
+// `release` is like "21.3.0", or empty if it is unknown.
+static inline kiln_x86_avx512_state kiln_darwin_avx512_state(bool has_avx512, const char* release) {
+  uint32_t version[2] = {0, 0};
+  for (int part = 0; part < 2; part++) {
+    for (; *release >= '0' && *release <= '9'; release++) {
+      version[part] = version[part] * 10 + (uint32_t)(*release - '0');
+    }
+    if (*release == '.') release++;
+  }
+  const bool is_mended = version[0] > 21 || (version[0] == 21 && version[1] >= 3);
+  return has_avx512 && is_mended ? KILN_X86_AVX512_LAZY : KILN_X86_AVX512_UNSAFE;
+}
+
+static inline kiln_cpu_features kiln_x86_decode(const kiln_x86_id* id,
+                                                kiln_x86_avx512_state state) {
   const uint32_t sse41_bits = KILN_X86_1C_SSE3 | KILN_X86_1C_SSSE3 | KILN_X86_1C_SSE41;
   const uint32_t avx_bits =
       KILN_X86_1C_SSE42 | KILN_X86_1C_POPCNT | KILN_X86_1C_OSXSAVE | KILN_X86_1C_AVX;
@@ -77,8 +97,10 @@ static inline kiln_cpu_features kiln_x86_decode(const kiln_x86_id* id, bool lazy
   const bool has_fma = avx && (id->leaf1.ecx & KILN_X86_1C_FMA);
   // Every CPU with AVX2 has F16C, so that has no flag of its own.
   const bool avx2 = avx && (id->leaf7.ebx & KILN_X86_7B_AVX2) && (id->leaf1.ecx & KILN_X86_1C_F16C);
-  const bool avx512 = avx2 && has_fma && kiln_cpu_has_all(id->leaf7.ebx, avx512_bits) &&
-                      (lazy_avx512 || kiln_cpu_has_all(id->xcr0, KILN_X86_XCR0_AVX512));
+  const bool is_kept = state == KILN_X86_AVX512_IN_XCR0
+                           ? kiln_cpu_has_all(id->xcr0, KILN_X86_XCR0_AVX512)
+                           : state == KILN_X86_AVX512_LAZY;
+  const bool avx512 = avx2 && has_fma && kiln_cpu_has_all(id->leaf7.ebx, avx512_bits) && is_kept;
 
   kiln_cpu_features features = 0;
   if (sse2) features |= KILN_CPU_SSE2;
