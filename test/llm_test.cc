@@ -9,12 +9,12 @@
 namespace kiln {
 namespace {
 
-constexpr llm_shape kShape = {2, 64, 256, 40, 4, 2, 16, 16, 1e-5F, 100000, 0};
+constexpr llm_shape kShape = {300, 2, 64, 256, 40, 4, 2, 16, 16, 1e-5F, 100000, 1, 0, 0};
 
 class SmallModel {
  public:
   SmallModel(kiln_storage cache_type, uint32_t flags, const kiln_parallel* parallel = nullptr) {
-    const llm_settings settings = {300, cache_type, flags, parallel};
+    const llm_settings settings = {kShape.context, cache_type, flags, parallel};
     model_.reset(llm_create(&kShape, &settings, Find, this));
   }
 

@@ -9,7 +9,7 @@
 
 #include "bench/peers/limits.h"
 #include "bench/peers/score.h"
-#include "examples/llm/gguf_file.h"
+#include "examples/llm/gguf_llama.h"
 #include "include/kiln_pthreadpool.h"
 #include "test/harness/random.h"
 
@@ -31,7 +31,7 @@ std::vector<int32_t>& Tokens() {
 
 Feed Kiln(const std::string& path, const kiln_parallel* parallel) {
   const llm_settings settings = {kDepth + kPrompt, KILN_STORAGE_F16, 0, parallel};
-  const std::shared_ptr<llm_model> model(gguf_file_load(gguf_file_open(path.c_str()), &settings),
+  const std::shared_ptr<llm_model> model(gguf_llama_load(gguf_file_open(path.c_str()), &settings),
                                          llm_destroy);
   return [model](size_t position, size_t count, size_t batch) {
     for (size_t at = position; at < position + count; at += batch)
@@ -63,7 +63,7 @@ Feed Peer(const std::shared_ptr<llama_model>& model, int threads, llama_flash_at
 
 // Generating reads every weight and the cache once for each token.
 void RaceMemory(const Job& job, const std::string& path, size_t depth, const Entrant& kiln) {
-  const llm_shape shape = gguf_file_shape(gguf_file_open(path.c_str()));
+  const llm_shape shape = gguf_llama_shape(gguf_file_open(path.c_str()));
   const size_t cache =
       depth * shape.layers * 2 * shape.kv_heads * shape.head_size * sizeof(uint16_t);
   const std::vector<char> bytes(std::filesystem::file_size(path) + cache, 1);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gguf.h>
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -15,8 +16,34 @@ struct gguf_file {
   struct gguf_context* gguf;
   struct ggml_context* tensors;
   const char* bytes;
-  bool* is_used;  // For each tensor.
+  bool *is_key_read, *is_tensor_read;
 };
+
+static size_t start_of(const gguf_file* file, int64_t tensor) {
+  return gguf_get_data_offset(file->gguf) + gguf_get_tensor_offset(file->gguf, tensor);
+}
+
+// Its index, or -1 if it is missing.
+static int64_t read_key(gguf_file* file, const char* key, enum gguf_type type) {
+  const int64_t index = gguf_find_key(file->gguf, key);
+  if (index < 0) return index;
+  const enum gguf_type actual = gguf_get_kv_type(file->gguf, index);
+  if (actual != type) {
+    FAIL("%s: %s is of type %s, and only %s is supported", file->path, key, gguf_type_name(actual),
+         gguf_type_name(type));
+  }
+  file->is_key_read[index] = true;
+  return index;
+}
+
+static void require_whole(gguf_file* file) {
+  const int64_t index = read_key(file, "split.count", GGUF_TYPE_UINT16);
+  const int parts = index < 0 ? 1 : gguf_get_val_u16(file->gguf, index);
+  if (parts > 1) {
+    FAIL("%s is one of a model's %d parts: join them with llama-gguf-split --merge", file->path,
+         parts);
+  }
+}
 
 gguf_file* gguf_file_open(const char* path) {
   gguf_file* file = allocate(1, sizeof(*file));
@@ -28,7 +55,7 @@ gguf_file* gguf_file_open(const char* path) {
   if (file->gguf == NULL) FAIL("%s is not a GGUF file, or is cut short", path);
   const int64_t count = gguf_get_n_tensors(file->gguf);
   for (int64_t i = 0; i < count; i++) {
-    const size_t start = gguf_get_data_offset(file->gguf) + gguf_get_tensor_offset(file->gguf, i);
+    const size_t start = start_of(file, i);
     if (start > (size_t)facts.st_size ||
         gguf_get_tensor_size(file->gguf, i) > (size_t)facts.st_size - start) {
       FAIL("%s is cut short, in or before %s", path, gguf_get_tensor_name(file->gguf, i));
@@ -37,19 +64,47 @@ gguf_file* gguf_file_open(const char* path) {
   file->bytes = mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (file->bytes == MAP_FAILED) FAIL("%s: %s", path, strerror(errno));
   close(descriptor);
-  file->is_used = allocate((size_t)count, sizeof(bool));
+  file->is_key_read = allocate((size_t)gguf_get_n_kv(file->gguf), sizeof(bool));
+  file->is_tensor_read = allocate((size_t)count, sizeof(bool));
+  require_whole(file);
   return file;
 }
 
-static const struct ggml_tensor* described(const gguf_file* file, const char* name) {
+const char* gguf_file_path(const gguf_file* file) { return file->path; }
+
+bool gguf_file_has_key(const gguf_file* file, const char* key) {
+  return gguf_find_key(file->gguf, key) >= 0;
+}
+
+size_t gguf_file_count(gguf_file* file, const char* key, size_t usual) {
+  const int64_t index = read_key(file, key, GGUF_TYPE_UINT32);
+  return index < 0 ? usual : gguf_get_val_u32(file->gguf, index);
+}
+
+float gguf_file_number(gguf_file* file, const char* key, float usual) {
+  const int64_t index = read_key(file, key, GGUF_TYPE_FLOAT32);
+  return index < 0 ? usual : gguf_get_val_f32(file->gguf, index);
+}
+
+bool gguf_file_flag(gguf_file* file, const char* key, bool usual) {
+  const int64_t index = read_key(file, key, GGUF_TYPE_BOOL);
+  return index < 0 ? usual : gguf_get_val_bool(file->gguf, index);
+}
+
+const char* gguf_file_text(gguf_file* file, const char* key, const char* usual) {
+  const int64_t index = read_key(file, key, GGUF_TYPE_STRING);
+  return index < 0 ? usual : gguf_get_val_str(file->gguf, index);
+}
+
+size_t gguf_file_rows(const gguf_file* file, const char* name) {
   const struct ggml_tensor* tensor = ggml_get_tensor(file->tensors, name);
-  if (tensor == NULL) FAIL("%s has no tensor %s", file->path, name);
-  return tensor;
+  return tensor != NULL ? (size_t)ggml_nrows(tensor) : 0;
 }
 
 llm_tensor gguf_file_tensor(void* source, const char* name, size_t n, size_t k) {
   gguf_file* file = source;
-  const struct ggml_tensor* tensor = described(file, name);
+  const struct ggml_tensor* tensor = ggml_get_tensor(file->tensors, name);
+  if (tensor == NULL) FAIL("%s has no tensor %s", file->path, name);
   if ((size_t)tensor->ne[0] != k || (size_t)ggml_nrows(tensor) != n) {
     FAIL("%s: %s should be %zu by %zu", file->path, name, n, k);
   }
@@ -60,72 +115,42 @@ llm_tensor gguf_file_tensor(void* source, const char* name, size_t n, size_t k) 
          kiln_status_string(status));
   }
   const int64_t index = gguf_find_tensor(file->gguf, name);
-  file->is_used[index] = true;
-  const size_t start = gguf_get_data_offset(file->gguf) + gguf_get_tensor_offset(file->gguf, index);
-  return (llm_tensor){(kiln_storage)tensor->type, file->bytes + start};
+  file->is_tensor_read[index] = true;
+  return (llm_tensor){(kiln_storage)tensor->type, file->bytes + start_of(file, index)};
 }
 
-// Its index, or -1 if it is optional and missing.
-static int64_t find_key(const gguf_file* file, const char* key, enum gguf_type type,
-                        bool is_optional) {
-  const int64_t index = gguf_find_key(file->gguf, key);
-  if (index < 0 ? !is_optional : gguf_get_kv_type(file->gguf, index) != type) {
-    FAIL("%s has no %s of type %s", file->path, key, gguf_type_name(type));
+const char* gguf_file_unread_key(const gguf_file* file, const char* prefix) {
+  for (int64_t i = 0; i < gguf_get_n_kv(file->gguf); i++) {
+    const char* key = gguf_get_key(file->gguf, i);
+    if (!file->is_key_read[i] && strncmp(key, prefix, strlen(prefix)) == 0) return key;
   }
-  return index;
+  return NULL;
 }
 
-// With a `usual` of 0, the key is required.
-static size_t count_of(const gguf_file* file, const char* key, size_t usual) {
-  const int64_t index = find_key(file, key, GGUF_TYPE_UINT32, usual != 0);
-  const size_t count = index < 0 ? usual : gguf_get_val_u32(file->gguf, index);
-  if (count == 0) FAIL("%s: %s is 0", file->path, key);
-  return count;
-}
-
-static float number_of(const gguf_file* file, const char* key, float usual) {
-  const int64_t index = find_key(file, key, GGUF_TYPE_FLOAT32, usual != 0);
-  return index < 0 ? usual : gguf_get_val_f32(file->gguf, index);
-}
-
-static void require_text(const gguf_file* file, const char* key, const char* wanted,
-                         bool is_optional) {
-  const int64_t index = find_key(file, key, GGUF_TYPE_STRING, is_optional);
-  const char* text = index < 0 ? wanted : gguf_get_val_str(file->gguf, index);
-  if (strcmp(text, wanted) != 0)
-    FAIL("%s: %s is '%s', and only '%s' is supported", file->path, key, text, wanted);
-}
-
-size_t gguf_file_context(const gguf_file* file) {
-  require_text(file, "general.architecture", "llama", false);
-  return count_of(file, "llama.context_length", 0);
-}
-
-llm_shape gguf_file_shape(const gguf_file* file) {
-  require_text(file, "general.architecture", "llama", false);
-  require_text(file, "llama.rope.scaling.type", "none", true);
-  llm_shape shape;
-  shape.layers = count_of(file, "llama.block_count", 0);
-  shape.width = count_of(file, "llama.embedding_length", 0);
-  shape.hidden = count_of(file, "llama.feed_forward_length", 0);
-  shape.vocabulary = (size_t)ggml_nrows(described(file, "token_embd.weight"));
-  shape.heads = count_of(file, "llama.attention.head_count", 0);
-  shape.kv_heads = count_of(file, "llama.attention.head_count_kv", shape.heads);
-  shape.head_size = count_of(file, "llama.attention.key_length", shape.width / shape.heads);
-  shape.rotated = count_of(file, "llama.rope.dimension_count", shape.head_size);
-  shape.epsilon = number_of(file, "llama.attention.layer_norm_rms_epsilon", 0);
-  shape.rope_base = number_of(file, "llama.rope.freq_base", 10000);
-  shape.is_tied = gguf_find_tensor(file->gguf, "output.weight") < 0;
-  return shape;
-}
-
-llm_model* gguf_file_load(gguf_file* file, const llm_settings* settings) {
-  const llm_shape shape = gguf_file_shape(file);
-  llm_model* model = llm_create(&shape, settings, gguf_file_tensor, file);
-  // Without a bias or a table of frequencies, the text would be wrong but look plausible.
+const char* gguf_file_unread_tensor(const gguf_file* file) {
   for (int64_t i = 0; i < gguf_get_n_tensors(file->gguf); i++) {
-    if (!file->is_used[i])
-      FAIL("%s: the tensor %s is not supported", file->path, gguf_get_tensor_name(file->gguf, i));
+    if (!file->is_tensor_read[i]) return gguf_get_tensor_name(file->gguf, i);
   }
-  return model;
+  return NULL;
+}
+
+static bool is_finite(const struct ggml_tensor* tensor, const char* bytes) {
+  const size_t k = (size_t)tensor->ne[0];
+  float* values = allocate(k, sizeof(float));
+  bool all = true;
+  for (size_t row = 0; all && row < (size_t)ggml_nrows(tensor); row++) {
+    kiln_storage_to_f32((kiln_storage)tensor->type, k, bytes + row * tensor->nb[1], values);
+    for (size_t i = 0; i < k; i++) all = all && isfinite(values[i]);
+  }
+  free(values);
+  return all;
+}
+
+const char* gguf_file_non_finite_tensor(const gguf_file* file) {
+  for (int64_t i = 0; i < gguf_get_n_tensors(file->gguf); i++) {
+    const char* name = gguf_get_tensor_name(file->gguf, i);
+    if (!is_finite(ggml_get_tensor(file->tensors, name), file->bytes + start_of(file, i)))
+      return name;
+  }
+  return NULL;
 }

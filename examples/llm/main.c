@@ -4,12 +4,13 @@
 #include <errno.h>
 #include <getopt.h>
 #include <llama.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "fail.h"
-#include "gguf_file.h"
+#include "gguf_llama.h"
 #include "kiln_pthreadpool.h"
 
 static const char usage[] =
@@ -88,6 +89,18 @@ static void print_token(const struct llama_vocab* vocabulary, int32_t token) {
   free(piece);
 }
 
+static void require_finite(const gguf_file* file, const float* logits, size_t words,
+                           size_t position) {
+  for (size_t i = 0; i < words; i++) {
+    if (isfinite(logits[i])) continue;
+    const char *path = gguf_file_path(file), *tensor = gguf_file_non_finite_tensor(file);
+    if (tensor != NULL)
+      FAIL("%s: the logits are not finite: %s holds a NaN or an infinity", path, tensor);
+    FAIL("%s: the logits after %zu tokens are not finite: a value overflowed f32 or the f16 cache",
+         path, position);
+  }
+}
+
 static double seconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -101,7 +114,8 @@ int main(int argc, char** argv) {
   if (folder != NULL && chdir(folder) != 0) FAIL("%s: %s", folder, strerror(errno));
   llama_log_set(log_errors, NULL);
   gguf_file* file = gguf_file_open(asked.path);
-  const size_t context = gguf_file_context(file), words = gguf_file_shape(file).vocabulary;
+  const llm_shape shape = gguf_llama_shape(file);
+  const size_t context = shape.context, words = shape.vocabulary;
   const struct llama_vocab* vocabulary = load_vocabulary(asked.path);
   if ((size_t)llama_vocab_n_tokens(vocabulary) != words)
     FAIL("%s: the tokenizer does not fit the embedding", asked.path);
@@ -114,13 +128,14 @@ int main(int argc, char** argv) {
   const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pool);
   const size_t end = asked.tokens < context - count ? count + asked.tokens : context;
   const llm_settings settings = {end, KILN_STORAGE_F16, asked.flags, &parallel};
-  llm_model* model = gguf_file_load(file, &settings);
+  llm_model* model = gguf_llama_load(file, &settings);
 
   const double start = seconds();
   const float* logits = llm_feed(model, 0, prompt, count);
   const double prompted = seconds();
   size_t position = count;
   for (; position < end; position++) {
+    require_finite(file, logits, words, position);
     const int32_t token = (int32_t)kiln_f32_argmax(words, logits);
     if (llama_vocab_is_eog(vocabulary, token)) break;
     print_token(vocabulary, token);

@@ -25,6 +25,7 @@ struct llm_model {
   kiln_linear_options linear;
   kiln_attention_options attention;
   kiln_rope_options rope;
+  double* frequencies;  // Null unless they are scaled.
   kiln_f32_rmsnorm_ukernel_fn rmsnorm;
   kiln_f32_vswiglu_ukernel_fn swiglu;
   float *x, *normed, *q, *k, *v, *attended, *gate, *up, *logits;
@@ -54,25 +55,53 @@ static matrix load_matrix(const loader* from, const char* stem, size_t n, size_t
   return loaded;
 }
 
-static float* load_norm(const loader* from, const char* stem) {
+static float* load_vector(const loader* from, const char* stem, size_t count) {
   char name[96];
   snprintf(name, sizeof(name), "%s%s.weight", from->prefix, stem);
-  const size_t width = from->model->shape.width;
-  const llm_tensor tensor = from->find(from->source, name, 1, width);
-  float* weight = allocate(width, sizeof(float));
-  check(kiln_storage_to_f32(tensor.type, width, tensor.bytes, weight), name);
+  const llm_tensor tensor = from->find(from->source, name, 1, count);
+  float* weight = allocate(count, sizeof(float));
+  check(kiln_storage_to_f32(tensor.type, count, tensor.bytes, weight), name);
   return weight;
+}
+
+// base^(-1 / pairs), by bisection, since the last bit of pow() differs between C libraries.
+static double frequency_ratio(double base, size_t pairs) {
+  double low = 0, high = 1;
+  for (int step = 0; step < 128; step++) {
+    const double middle = (low + high) / 2;
+    double product = base;
+    for (size_t i = 0; i < pairs; i++) product *= middle;
+    *(product < 1 ? &low : &high) = middle;
+  }
+  return high;
+}
+
+static double* scaled_frequencies(const loader* from) {
+  const llm_shape* s = &from->model->shape;
+  const size_t pairs = s->rotated / 2;
+  float* divisors = s->has_rope_divisors ? load_vector(from, "rope_freqs", pairs) : NULL;
+  double* frequencies = allocate(pairs, sizeof(double));
+  const double ratio = frequency_ratio(s->rope_base, pairs);
+  double frequency = 1 / s->rope_scale;
+  for (size_t i = 0; i < pairs; i++) {
+    const double divisor = divisors != NULL ? divisors[i] : 1;
+    if (!(divisor > 0)) FAIL("rope_freqs.weight holds %g, but must be positive", divisor);
+    frequencies[i] = frequency / divisor;
+    frequency *= ratio;
+  }
+  free(divisors);
+  return frequencies;
 }
 
 static layer load_layer(const loader* from, const llm_settings* settings) {
   const llm_shape* s = &from->model->shape;
   layer loaded;
-  loaded.attention_norm = load_norm(from, "attn_norm");
+  loaded.attention_norm = load_vector(from, "attn_norm", s->width);
   loaded.q = load_matrix(from, "attn_q", s->heads * s->head_size, s->width);
   loaded.k = load_matrix(from, "attn_k", s->kv_heads * s->head_size, s->width);
   loaded.v = load_matrix(from, "attn_v", s->kv_heads * s->head_size, s->width);
   loaded.output = load_matrix(from, "attn_output", s->width, s->heads * s->head_size);
-  loaded.ffn_norm = load_norm(from, "ffn_norm");
+  loaded.ffn_norm = load_vector(from, "ffn_norm", s->width);
   loaded.gate = load_matrix(from, "ffn_gate", s->hidden, s->width);
   loaded.up = load_matrix(from, "ffn_up", s->hidden, s->width);
   loaded.down = load_matrix(from, "ffn_down", s->width, s->hidden);
@@ -122,8 +151,7 @@ llm_model* llm_create(const llm_shape* shape, const llm_settings* settings, llm_
   model->linear = (kiln_linear_options){.flags = flags, .parallel = settings->parallel};
   model->attention = (kiln_attention_options){.flags = flags | KILN_ATTENTION_CAUSAL,
                                               .parallel = settings->parallel};
-  model->rope =
-      (kiln_rope_options){.flags = flags, .rotated = shape->rotated, .base = shape->rope_base};
+  model->rope = (kiln_rope_options){.flags = flags, .rotated = shape->rotated};
   // A direct call takes no flags, so these two come from the registry.
   model->rmsnorm =
       (kiln_f32_rmsnorm_ukernel_fn)kiln_kernel_best("f32-rmsnorm", kiln_cpu_detect(), flags)
@@ -133,8 +161,13 @@ llm_model* llm_create(const llm_shape* shape, const llm_settings* settings, llm_
           ->function;
 
   loader from = {model, find, source, ""};
+  if (shape->rope_scale != 1 || shape->has_rope_divisors) {
+    model->rope.frequencies = model->frequencies = scaled_frequencies(&from);
+  } else {
+    model->rope.base = shape->rope_base;
+  }
   model->embedding = find(source, "token_embd.weight", shape->vocabulary, shape->width);
-  model->output_norm = load_norm(&from, "output_norm");
+  model->output_norm = load_vector(&from, "output_norm", shape->width);
   model->output =
       load_matrix(&from, shape->is_tied ? "token_embd" : "output", shape->vocabulary, shape->width);
   model->layers = allocate(shape->layers, sizeof(layer));
@@ -233,6 +266,7 @@ void llm_destroy(llm_model* model) {
     free_all(owned, sizeof(owned));
   }
   void* const owned[] = {model->layers,
+                         model->frequencies,
                          model->output_norm,
                          model->output.packed,
                          model->linear.workspace,

@@ -9,11 +9,14 @@ extern "C" {
 #endif
 
 typedef struct llm_shape {
+  size_t context;  // The most tokens that it was trained on.
   size_t layers, width, hidden, vocabulary;
   size_t heads, kv_heads, head_size, rotated;
   float epsilon;
   double rope_base;
-  int is_tied;  // The embedding is also the output layer.
+  double rope_scale;      // It divides every rotary frequency.
+  int has_rope_divisors;  // The tensor rope_freqs.weight has another divisor for each.
+  int is_tied;            // The embedding is also the output layer.
 } llm_shape;
 
 typedef struct llm_tensor {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "examples/llm/fail.h"
-#include "examples/llm/gguf_file.h"
+#include "examples/llm/gguf_llama.h"
 #include "kiln_pthreadpool.h"
 
 enum { MOST_TOKENS = 512 };
@@ -38,7 +38,7 @@ int main(int argc, char** argv) {
   const size_t batch = strtoul(argv[3], NULL, 10), threads = strtoul(argv[4], NULL, 10);
   const size_t count = fread(tokens, sizeof(*tokens), MOST_TOKENS, stdin);
   gguf_file* file = gguf_file_open(argv[1]);
-  const size_t words = gguf_file_shape(file).vocabulary;
+  const size_t words = gguf_llama_shape(file).vocabulary;
   if (strcmp(argv[2], "llama.cpp") == 0) {
     run_peer(argv[1], count, words, (int)threads);
     return 0;
@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pthreadpool_create(threads));
   const kiln_storage type = strcmp(argv[2], "f32") == 0 ? KILN_STORAGE_F32 : KILN_STORAGE_F16;
   const llm_settings settings = {count, type, 0, &parallel};
-  llm_model* model = gguf_file_load(file, &settings);
+  llm_model* model = gguf_llama_load(file, &settings);
   for (size_t at = 0; at + batch <= count; at += batch) {
     fwrite(llm_feed(model, at, tokens + at, batch), sizeof(float), words, stdout);
   }
