@@ -78,6 +78,16 @@ static void require_known_keys(node object, const char* const* known) {
   }
 }
 
+// Other versions of the format may give the same keys another meaning.
+static void require_known_version(node version) {
+  if (!is_set(version)) return;
+  const char* text = cJSON_IsString(version.json) ? version.json->valuestring : "";
+  if (strncmp(text, "0.5.", 4) != 0 && strncmp(text, "0.6.", 4) != 0 &&
+      strncmp(text, "0.7.", 4) != 0) {
+    refuse_value(version, "0.5.x to 0.7.x");
+  }
+}
+
 static float* read_weights(node list, double needed) {
   if (!cJSON_IsArray(list.json)) refuse_value(list, "a list");
   const size_t count = (size_t)cJSON_GetArraySize(list.json);
@@ -197,6 +207,9 @@ amp_model* nam_load(const char* path, size_t* sample_rate) {
   const int is_lstm = is_text(architecture, "LSTM");
   if (!is_lstm && !is_text(architecture, "WaveNet"))
     refuse_value(architecture, "\"LSTM\" and \"WaveNet\"");
+  require_known_version(member(root, "version"));
+  require_known_keys(root, (const char*[]){"version", "metadata", "architecture", "config",
+                                           "weights", "sample_rate", NULL});
   *sample_rate = is_set(rate) ? size_of(rate) : DEFAULT_SAMPLE_RATE;
   amp_model* model =
       is_lstm ? load_lstm(config, weights, *sample_rate) : load_wavenet(config, weights);

@@ -61,7 +61,8 @@ static const char* process(vad_detector* detector, SNDFILE* audio, detection* fo
       found->probabilities = larger;
     }
     const float probability = vad_process(detector, samples);
-    if (isnan(probability)) return "the network overflowed: samples must lie in [-1, 1]";
+    if (isnan(probability))
+      return "the network overflowed: a sample is far outside [-1, 1], or a weight is huge";
     found->probabilities[found->frames++] = probability;
     found->samples += count;
   }

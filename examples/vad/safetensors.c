@@ -62,11 +62,26 @@ static float* read_tensor(void* source, const char* name, const size_t* shape) {
   if (fault == NULL) {
     float* values = malloc(count * sizeof(float));
     fault = read_values(model, (long)number_at(entry, "data_offsets", 0), count, values);
-    if (fault == NULL) return values;
+    if (fault == NULL) {
+      // What stays in the header was never read.
+      cJSON_DeleteItemFromObjectCaseSensitive(model->header, name);
+      return values;
+    }
     free(values);
   }
   fprintf(stderr, "vad: %s: tensor '%s' %s\n", model->path, name, fault);
   return NULL;
+}
+
+// Another tensor, such as a further layer's, means another network than the detector's.
+static int has_unread_tensor(const model_file* model) {
+  cJSON_DeleteItemFromObjectCaseSensitive(model->header, "__metadata__");
+  const cJSON* entry = model->header->child;
+  if (entry != NULL) {
+    fprintf(stderr, "vad: %s: tensor '%s' is not part of this network\n", model->path,
+            entry->string);
+  }
+  return entry != NULL;
 }
 
 // The last tensor must end where the file does. Converting line endings moves that end.
@@ -110,6 +125,10 @@ vad_detector* vad_create_from_safetensors(const char* path) {
   if (fault == NULL) fault = fault_in_size(&model);
   if (fault != NULL) fprintf(stderr, "vad: %s: %s\n", path, fault);
   vad_detector* detector = fault == NULL ? vad_create(read_tensor, &model) : NULL;
+  if (detector != NULL && has_unread_tensor(&model)) {
+    vad_destroy(detector);
+    detector = NULL;
+  }
   cJSON_Delete(model.header);
   fclose(model.file);
   return detector;

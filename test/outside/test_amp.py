@@ -194,6 +194,9 @@ def test_a_feature_of_an_array_is_named(amp, key, value, word):
 def test_other_features_are_named(amp):
     amp.refuses(small_lstm() | {"architecture": "ConvNet"}, "architecture", "ConvNet")
     amp.refuses(small_lstm() | {"sample_rate": "fast"}, "sample_rate")
+    amp.refuses(small_lstm() | {"oversampling": 2}, "oversampling", "not support")
+    for version in ("0.4.0", "0.50.0", "1.0.0", 5):
+        amp.refuses(small_lstm() | {"version": version}, "version", version)
     for model, key, value in [
         (small_wavenet(), "head", {"channels": 8}),
         (small_wavenet(), "condition_dsp", small_lstm()),

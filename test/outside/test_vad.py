@@ -195,6 +195,23 @@ def test_a_weight_that_is_not_finite_is_named(vad, model, speech, tmp_path, valu
         assert_refused(run(vad, path, speech), path, name, "NaN or infinite")
 
 
+def test_a_tensor_of_another_network_is_named(vad, model, tmp_path):
+    path, audio = tmp_path / "m.safetensors", write_silence(tmp_path / "a.wav")
+    tensors = load_file(model)
+    save_file(tensors, path, metadata={"format": "pt"})
+    assert_frames(run(vad, path, audio), 2)
+    save_file(tensors | {"stft_conv.bias": np.ones(258, "f")}, path)
+    assert_refused(run(vad, path, audio), path, "stft_conv.bias", "not part of")
+
+
+def test_weights_that_overflow_are_an_error(vad, model, speech, tmp_path):
+    path = tmp_path / "m.safetensors"
+    tensors = load_file(model)
+    for name in ("stft_conv.weight", "conv1.weight"):
+        save_file(tensors | {name: np.sign(tensors[name]) * np.float32(3e38)}, path)
+        assert_refused(run(vad, path, speech), "overflowed", "weight")
+
+
 def test_a_truncated_aiff_is_named(vad, model, tmp_path):
     rate = bytes.fromhex("400cfa00000000000000")  # 16000 as an 80-bit float.
     chunks = b"AIFFCOMM" + struct.pack(">IHIH", 18, 1, 1024, 16) + rate
