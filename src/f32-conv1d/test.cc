@@ -254,9 +254,21 @@ TEST_P(F32Conv1d, HasItsClassesBits) {
        {ShapeOf(3, 7, 1, 3, 5), ShapeOf(20, 20, 20, 4, 1), ShapeOf(1, 1, 1, 40, 1)}) {
     Random random(1);
     kiln_conv_options options = Options(KILN_GEMM_ACCUMULATE);
+    const Problem problem(shape, 71, true, random);
+    Floats y = Whole(problem, options);
+    for (size_t at = 0; at < y.size(); at++) {
+      ASSERT_TRUE(problem.Matches(at / problem.length, at % problem.length, true,
+                                  GetParam()->arithmetic, y[at]))
+          << Describe(shape) << " at " << at;
+    }
     // Other classes take the best activation, whose class may depend on the CPU.
-    if (GetParam()->arithmetic == KILN_CLASS_PLAIN) options.activation = KILN_ACT_TANH;
-    for (const float value : Whole(Problem(shape, 71, true, random), options)) hash.Add(value);
+    if (GetParam()->arithmetic == KILN_CLASS_PLAIN) {
+      const Floats sums = y;
+      options.activation = KILN_ACT_TANH;
+      y = Whole(problem, options);
+      for (size_t at = 0; at < y.size(); at++) ASSERT_NEAR(y[at], std::tanh(sums[at]), 1e-6);
+    }
+    for (const float value : y) hash.Add(value);
   }
   ReportRun(*GetParam(), hash);
 }

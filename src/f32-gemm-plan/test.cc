@@ -91,6 +91,9 @@ TEST_P(F32GemmPlan, ReachesItsTinyKernel) {
     has_kernel |= std::strcmp(kernel->isa, GetParam()->isa) == 0;
   }
   ASSERT_EQ(plan.private_patch != nullptr, has_kernel);
+  std::vector<float> plain(m * n);
+  ASSERT_EQ(kiln_f32_gemm(m, n, k, a.data(), k, b.data(), n, plain.data(), n, &options), KILN_OK);
+  ASSERT_EQ(c, plain);
   OutputHash hash;
   for (const float value : c) hash.Add(value);
   ReportDotKernel("f32-gemm-plan", *GetParam(), hash);

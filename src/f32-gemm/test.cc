@@ -403,7 +403,11 @@ TEST_P(F32Gemm, ReportsItsBits) {
   const kiln_f32_gemm_options options = Options();
   ASSERT_EQ(kiln_f32_gemm(m, n, k, a.data(), k, b.data(), n, c.data(), n, &options), KILN_OK);
   OutputHash hash;
-  for (const float value : c) hash.Add(value);
+  for (size_t at = 0; at < c.size(); at++) {
+    const auto expected = f32_gemm_reference(0, 0, k, &a[at / n * k], 1, &b[at % n], n);
+    ASSERT_TRUE(Matches(c[at], expected, k, options)) << "at " << at;
+    hash.Add(c[at]);
+  }
   ReportRun(*GetParam(), hash);
 }
 
@@ -419,6 +423,10 @@ TEST_P(F32Gemm, ReachesItsDotKernel) {
     c[any_order].resize(m * n);
     ASSERT_EQ(kiln_f32_gemm(m, n, k, a.data(), k, b.data(), k, c[any_order].data(), n, &options),
               KILN_OK);
+    for (size_t at = 0; at < m * n; at += ByEffort<size_t>(9, 1, 1)) {
+      const auto expected = f32_gemm_reference(0, 0, k, &a[at / n * k], 1, &b[at % n * k], 1);
+      ASSERT_TRUE(Matches(c[any_order][at], expected, k, options)) << "at " << at;
+    }
   }
   ASSERT_FALSE(c[0] == c[1]);
   OutputHash hash;

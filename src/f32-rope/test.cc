@@ -92,8 +92,16 @@ TEST(Rope, IsReproducible) {
   kiln_rope_options options = {};
   options.flags = KILN_REPRODUCIBLE;
   options.base = 500000;
+  const size_t position = 99991, pairs = 128;
+  const std::vector<float> x = Random(2).Vector<float>(2 * pairs, -1, 1);
+  const std::vector<float> y = Turned(x, position, options);
+  for (size_t i = 0; i < pairs; i++) {
+    const double t = position * std::pow(options.base, -static_cast<double>(i) / pairs);
+    ASSERT_NEAR(y[2 * i], x[2 * i] * std::cos(t) - x[2 * i + 1] * std::sin(t), 1e-6) << i;
+    ASSERT_NEAR(y[2 * i + 1], x[2 * i] * std::sin(t) + x[2 * i + 1] * std::cos(t), 1e-6) << i;
+  }
   OutputHash hash;
-  for (const float y : Turned(Random(2).Vector<float>(256, -1, 1), 99991, options)) hash.Add(y);
+  for (const float value : y) hash.Add(value);
   ReportHash("f32-rope", KILN_CLASS_PLAIN, hash);
 }
 

@@ -145,6 +145,28 @@ class I8Gemm : public KernelTest {
     EXPECT_EQ(c, std::vector<int32_t>(c.size(), expected)) << "k=" << k << ", " << a << " * " << b;
   }
 
+  // Of a product whose every output is held against the reference.
+  OutputHash CheckedHash(Shape shape, uint32_t flags) {
+    const auto [m, n, k] = shape;
+    const std::vector<uint8_t> a = random_.Vector<uint8_t>(m * k, 0, 255.9);
+    const std::vector<uint8_t> b = random_.Vector<uint8_t>(k * n, 0, 255.9);
+    std::vector<int32_t> c(m * n);
+    kiln_i8_gemm_options options = Options();
+    options.flags = flags;
+    const bool transposed = (flags & KILN_GEMM_TRANSPOSE_B) != 0;
+    EXPECT_EQ(Multiply(Types::kS8, shape, a.data(), k, b.data(), transposed ? k : n, c.data(), n,
+                       &options),
+              KILN_OK);
+    OutputHash hash;
+    for (size_t at = 0; at < c.size() && !HasFailure(); at++) {
+      const i8_gemm_line row = {&a[at / n * k], 1, false, 0};
+      const i8_gemm_line column = {&b[at % n * (transposed ? k : 1)], transposed ? 1 : n, false, 0};
+      EXPECT_EQ(c[at], i8_gemm_reference(k, row, column)) << "at " << at;
+      hash.Add(c[at]);
+    }
+    return hash;
+  }
+
   Random random_{7};
 
  private:
@@ -225,29 +247,10 @@ TEST_P(I8Gemm, IsExactAtTheLargestDepth) {
   ExpectConstant(Types::kU8S8, 65793, 255, -128, -2147483520);
 }
 
-TEST_P(I8Gemm, ReportsItsBits) {
-  const auto [m, n, k] = Shape{19, 77, 45};
-  const std::vector<int8_t> a = random_.Vector<int8_t>(m * k, -128.9, 127.9);
-  const std::vector<int8_t> b = random_.Vector<int8_t>(k * n, -128.9, 127.9);
-  std::vector<int32_t> c(m * n);
-  const kiln_i8_gemm_options options = Options();
-  ASSERT_EQ(kiln_s8_gemm(m, n, k, a.data(), k, b.data(), n, c.data(), n, &options), KILN_OK);
-  OutputHash hash;
-  for (const int32_t value : c) hash.Add(value);
-  ReportRun(*GetParam(), hash);
-}
+TEST_P(I8Gemm, ReportsItsBits) { ReportRun(*GetParam(), CheckedHash({19, 77, 45}, 0)); }
 
 TEST_P(I8Gemm, ReportsItsDotKernel) {
-  const auto [m, n, k] = Shape{3, 21, 150};
-  const std::vector<int8_t> a = random_.Vector<int8_t>(m * k, -128.9, 127.9);
-  const std::vector<int8_t> b = random_.Vector<int8_t>(n * k, -128.9, 127.9);
-  std::vector<int32_t> c(m * n);
-  kiln_i8_gemm_options options = Options();
-  options.flags = KILN_GEMM_TRANSPOSE_B;
-  ASSERT_EQ(kiln_s8_gemm(m, n, k, a.data(), k, b.data(), k, c.data(), n, &options), KILN_OK);
-  OutputHash hash;
-  for (const int32_t value : c) hash.Add(value);
-  ReportDotKernel("i8-gemm-dot", *GetParam(), hash);
+  ReportDotKernel("i8-gemm-dot", *GetParam(), CheckedHash({3, 21, 150}, KILN_GEMM_TRANSPOSE_B));
 }
 
 INSTANTIATE_TEST_SUITE_P(, I8Gemm, testing::ValuesIn(RunnableKernels("i8-gemm")), KernelTestName);

@@ -142,7 +142,15 @@ def test_agrees_with_onnxruntime(run_layer, seed):
         np.testing.assert_allclose(actual, wanted.ravel(), 1e-5, 1e-5, err_msg=str(node))
 
 
-def test_the_pytorch_guide_runs_as_printed(run_layer, tmp_path):
+def true_lstm_step(x, h, c, ih, hh, bias_ih, bias_hh):
+    """The next h and c, in float64, from PyTorch's tensors."""
+    gates = (ih @ x.astype(float) + bias_ih + hh @ h + bias_hh).reshape(4, -1)
+    i, f, _, o = 1 / (1 + np.exp(-gates))
+    c = f * c + i * np.tanh(gates[2])
+    return o * np.tanh(c), c
+
+
+def test_the_pytorch_guide_runs_as_printed(tmp_path):
     guide = (ROOT / "docs/pytorch.md").read_text()
     (tmp_path / "main.c").write_text(guide.split("```c\n")[1].split("```")[0])
     random = np.random.default_rng(0)
@@ -152,8 +160,12 @@ def test_the_pytorch_guide_runs_as_printed(run_layer, tmp_path):
     for command in ([ROOT / "scripts/kiln", "vendor", "lstm-layer"], ["cc", "main.c", "kiln.c"]):
         subprocess.run(command, cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "a.out"], input=x.tobytes(), cwd=tmp_path)
-    expected = run_layer("LSTM", PYTORCH, x, [[*weights, None]])[0]
-    np.testing.assert_allclose(np.array(printed.split(), float), expected, atol=1e-6)
+    h, c = np.zeros(16), np.zeros(16)
+    for inputs, actual in zip(
+        x[:, 0], np.array(printed.split(), float).reshape(5, 16), strict=True
+    ):
+        h, c = true_lstm_step(inputs, h, c, *weights)
+        np.testing.assert_allclose(actual, h, atol=1e-6)
 
 
 def test_the_projection_recipe_matches_numpy(tmp_path):
@@ -171,16 +183,11 @@ def test_the_projection_recipe_matches_numpy(tmp_path):
     shapes = [(64, 4), (64, 8), 64, 64, (8, 16)]
     tensors = [random.uniform(-0.5, 0.5, shape).astype("f") for shape in shapes]
     model = np.concatenate([tensor.ravel() for tensor in tensors])
-    ih, hh, bias_ih, bias_hh, hr = (tensor.astype(float) for tensor in tensors)
-
-    def sigmoid(z):
-        return 1 / (1 + np.exp(-z))
-
+    *weights, hr = tensors
     h, c = np.zeros(8, "f"), np.zeros(16, "f")
     expected_h, expected_c = np.zeros(8), np.zeros(16)
     for x in random.uniform(-1, 1, (20, 4)).astype("f"):
         assert step(model, x, h, c) == 0
-        i, f, g, o = np.split(ih @ x + bias_ih + hh @ expected_h + bias_hh, 4)
-        expected_c = sigmoid(f) * expected_c + sigmoid(i) * np.tanh(g)
-        expected_h = hr @ (sigmoid(o) * np.tanh(expected_c))
+        wide, expected_c = true_lstm_step(x, expected_h, expected_c, *weights)
+        expected_h = hr @ wide
         np.testing.assert_allclose(h, expected_h, atol=1e-5)
