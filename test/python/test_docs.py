@@ -85,6 +85,40 @@ def test_the_row_op_of_the_guide_passes_and_vendors(kiln, tmp_path, monkeypatch)
     check_examples({start[-1]: blocks(guide, "c")[-1]}, Path(rest[-1][-1]), "my", tmp_path)
 
 
+LONG_SUM = """
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include "kiln.h"
+enum {{ m = 2, n = 3, k = 65536 }};
+static float a[m * k], b[k * n], c[m * n], part[m * n];
+static void print_errors(void) {{
+  for (int i = 0; i < m * n; i++) printf("%g ", fabs(c[i] / (k * (double)0.1f) - 1));
+  puts("");
+}}
+int main(void) {{
+  for (int i = 0; i < m * k; i++) a[i] = 0.1f;
+  for (int i = 0; i < k * n; i++) b[i] = 1;
+  kiln_f32_gemm(m, n, k, a, k, b, n, c, n, NULL);
+  print_errors();
+  {recipe}
+  print_errors();
+}}
+"""
+
+
+def test_splitting_a_long_sum_gives_the_documented_errors(vendored, tmp_path):
+    page = (ROOT / "docs/gemm.md").read_text()
+    found = re.search(r"off by (\S+) of their sum.*off by (\S+)\. .*\n\n```c\n([^`]+)```", page)
+    assert found, "docs/gemm.md must say how to split k"
+    (tmp_path / "main.c").write_text(LONG_SUM.format(recipe=found[3]))
+    copy = vendored("f32-gemm f32-vadd --isa sse2")
+    run("cc", *STRICT, f"-I{copy}", "main.c", copy / "kiln.c", "-lm", cwd=tmp_path)
+    lines = run(tmp_path / "a.out").stdout.splitlines()
+    for line, stated in zip(lines, found.group(1, 2), strict=True):
+        assert list(map(float, line.split())) == pytest.approx([float(stated)] * 6, rel=0.05)
+
+
 def test_the_guide_to_isas_quotes_the_real_files():
     files = "".join(path.read_text() for path in ROOT.glob("templates/isa/*.toml"))
     files += (ROOT / "src/i8-gemm/spec.toml").read_text()

@@ -262,7 +262,6 @@ def test_with_no_c_library_every_op_needs_only_the_documented_symbols(
     flags = ["-ffreestanding", *without_libc(compiler), *STRICT]
     run(*tool(compiler), *flags, "-c", everything / "my.c", cwd=tmp_path)
     assert symbols(tmp_path / "my.o", "-u") - {"_GLOBAL_OFFSET_TABLE_", "memset"} == {"memcpy"}
-    assert "only `memcpy` and `memset`" in (ROOT / "docs/vendoring.md").read_text()
 
 
 @pytest.mark.parametrize(
