@@ -1,6 +1,7 @@
 """Linear layers against float64 products over weights that the `gguf` package decodes."""
 
 import re
+import runpy
 
 import gguf
 import numpy as np
@@ -47,6 +48,11 @@ def linear(kiln, name, x, raw, flags, scales=None):
     kiln.check("linear_pack", storage, n, k, raw, 0, scales, packed, packed.size, options)
     kiln.check("f32_linear_packed", m, n, k, x, k, packed, y, n, options)
     return y
+
+
+def test_the_blocks_of_the_bazel_test_are_what_the_package_gives():
+    script = runpy.run_path(str(ROOT / "scripts/gguf_blocks.py"))
+    assert script["FIXTURE"].read_text() == script["fixture"](), "Run scripts/gguf_blocks.py."
 
 
 @pytest.mark.parametrize("name", GGUF_NAMES)
