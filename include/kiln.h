@@ -170,7 +170,7 @@ typedef void (*kiln_function)(void);
 
 // Only Kiln creates entries, and it may append fields.
 typedef struct kiln_kernel {
-  const char* name;  // "kiln_f32_vmul_ukernel__avx_x16"
+  const char* name;  // "kiln_f32_vmul_ukernel__avx_x16", "kiln_f32_gemm_ukernel__avx2"
   const char* op;    // The family: "f32-vmul", "qu8-vmul-rndnu"
   const char* type;  // "f32"; for a conversion, "f32_qu8"
   const char* isa;   // "avx"
@@ -189,8 +189,8 @@ KILN_API size_t kiln_kernel_count(void);
 // Null past the end. An op's kernels are adjacent, the most preferred first.
 KILN_API const kiln_kernel* kiln_kernel_at(size_t index);
 
-// Null if this build has no such kernel. A matrix product has one kernel for each ISA, whose tile
-// may change between releases: its name with any tile finds that kernel.
+// Null if this build has no kernel of exactly that name. Products, linear layers, convolutions and
+// pooling have one kernel for each ISA, and its name ends with the ISA.
 KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 
 // The fastest kernel of `op` that needs no more than `features`; null for an unknown op or flag.

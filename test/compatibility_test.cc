@@ -29,6 +29,13 @@ const struct {
 #include "test/released/api.inc"
 };
 
+// The break in 0.3.0: a name that ended with a product's tile, such as _4x24 or _4x3v, lost it.
+std::string NameToday(const std::string& released) {
+  const size_t last = released.rfind('_');
+  const bool has_tile = released[last + 1] >= '1' && released[last + 1] <= '9';
+  return has_tile ? released.substr(0, last) : released;
+}
+
 TEST(Released, KernelsAreFoundWhereverTheirIsaIsBuilt) {
   std::set<std::string> built;
   for (size_t index = 0; index < kiln_kernel_count(); index++) {
@@ -36,7 +43,11 @@ TEST(Released, KernelsAreFoundWhereverTheirIsaIsBuilt) {
   }
   ASSERT_EQ(built.count("scalar"), 1U);
   for (const auto& released : kReleasedKernels) {
-    const kiln_kernel* found = kiln_kernel_find(released.name);
+    const std::string name = NameToday(released.name);
+    if (name != released.name) {
+      EXPECT_EQ(kiln_kernel_find(released.name), nullptr) << released.name;
+    }
+    const kiln_kernel* found = kiln_kernel_find(name.c_str());
     ASSERT_EQ(found != nullptr, built.count(released.isa) == 1) << released.name;
     if (found == nullptr) continue;
     EXPECT_STREQ(found->op, released.op);

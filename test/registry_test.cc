@@ -33,17 +33,9 @@ TEST(Registry, FindsEveryKernelByItsName) {
   EXPECT_EQ(kiln_kernel_at(SIZE_MAX), nullptr);
 }
 
-TEST(Registry, FindsAProductsKernelByAnyTile) {
-  const kiln_kernel* scalar = kiln_kernel_best("f32-gemm", 0, 0);
-  const auto find = [](const std::string& tile) {
-    return kiln_kernel_find(("kiln_f32_gemm_ukernel__scalar_" + tile).c_str());
-  };
-  EXPECT_EQ(find("13x7"), scalar);
-  EXPECT_EQ(find("1x2v"), scalar);
-  for (const char* no_tile : {"", "4", "4x", "x2", "4x2x", "4x2_tiling"}) {
-    EXPECT_EQ(find(no_tile), nullptr) << no_tile;
-  }
-  EXPECT_EQ(kiln_kernel_find("kiln_f32_vmul_ukernel__scalar_4x2"), nullptr);
+TEST(Registry, AProductsKernelIsNamedByItsIsaAlone) {
+  EXPECT_EQ(kiln_kernel_find("kiln_f32_gemm_ukernel__scalar"), kiln_kernel_best("f32-gemm", 0, 0));
+  EXPECT_EQ(kiln_kernel_find("kiln_f32_vmul_ukernel__scalar"), nullptr);
 }
 
 TEST(Registry, KnowsTheCommandLinesNames) {

@@ -31,32 +31,11 @@ const kiln_kernel* kiln_kernel_at(size_t index) {
   return NULL;
 }
 
-// What follows one or more digits, or null.
-static const char* kiln_after_number(const char* text) {
-  const char* rest = text;
-  while (rest != NULL && *rest >= '0' && *rest <= '9') rest++;
-  return rest == text ? NULL : rest;
-}
-
-// Whether `name` is this product's kernel with any tile, such as 4x24 or 4x3v, at its end.
-static int kiln_same_but_for_tile(const char* name, const kiln_kernel* kernel) {
-  if (name == NULL || kernel->private_tiling == NULL) return 0;
-  size_t tile_at = 0;
-  for (size_t i = 0; kernel->name[i] != '\0'; i++) {
-    if (kernel->name[i] == '_') tile_at = i + 1;
-  }
-  for (size_t i = 0; i < tile_at; i++) {
-    if (name[i] != kernel->name[i]) return 0;
-  }
-  const char* rest = kiln_after_number(kiln_after(kiln_after_number(name + tile_at), "x"));
-  return kiln_same_text(rest, "") || kiln_same_text(rest, "v");
-}
-
 KILN_COLD const kiln_kernel* kiln_kernel_find(const char* name) {
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
     for (size_t k = 0; k < kiln_families[f]->count; k++) {
       const kiln_kernel* kernel = &kiln_families[f]->kernels[k];
-      if (kiln_same_text(name, kernel->name) || kiln_same_but_for_tile(name, kernel)) return kernel;
+      if (kiln_same_text(name, kernel->name)) return kernel;
     }
   }
   return NULL;

@@ -105,7 +105,7 @@ def symbols(file, *flags):
 
 
 def isas_in(file):
-    return set(re.findall(r"_ukernel__([a-z0-9]+)_", " ".join(symbols(file, "--defined-only"))))
+    return set(re.findall(r"_ukernel__([a-z0-9]+)", " ".join(symbols(file, "--defined-only"))))
 
 
 def copy_checkout(to, ops):

@@ -12,7 +12,10 @@ def checkout(tmp_path):
 def test_more_registers_give_larger_patches_that_compile_alone(checkout, kiln):
     edit(checkout / "templates/isa/sse2.toml", "registers = 16", "registers = 32")
     assert kiln("generate", "--root", checkout)[0] == 0
-    for source in ["f32-gemm/f32-gemm-sse2-8x12.c", "f32-gemm-dot/f32-gemm-dot-sse2-4x16.c"]:
+    table = (checkout / "docs/support.md").read_text()
+    assert "| f32-gemm | 8x12 |" in table
+    assert "| f32-gemm-dot | 4x16 |" in table
+    for source in ["f32-gemm/f32-gemm-sse2.c", "f32-gemm-dot/f32-gemm-dot-sse2.c"]:
         run(
             "cc",
             "-std=c99",

@@ -132,7 +132,7 @@ def isas_run_by_a_layer(copy, folder, compiler, linker, runner, *flags):
     run(*tool(compiler), *flags, "-c", copy / "kiln.c", PROGRAMS / "bare.c", cwd=folder)
     run(*tool(linker), "-static", "-nostdlib", "-estart", "kiln.o", "bare.o", "-lgcc", cwd=folder)
     log = run(*runner.split(), "-d", "in_asm", folder / "a.out").stderr
-    ran = re.findall(r"^IN: kiln_(\w+)_ukernel__([a-z0-9]+)_", log, re.MULTILINE)
+    ran = re.findall(r"^IN: kiln_(\w+)_ukernel__([a-z0-9]+)", log, re.MULTILINE)
     assert {family for family, _ in ran} >= {"f32_gemm", "f32_lstm_cell"}
     return {isa for _, isa in ran}
 

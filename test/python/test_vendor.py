@@ -205,6 +205,8 @@ def test_output_that_cannot_be_printed_gives_no_traceback(tmp_path, redirect, st
         (["f32-vsigmod"], "did you mean 'f32-vsigmoid'?"),
         (["f32_vsigmoid"], "did you mean 'f32-vsigmoid'?"),
         (["f32-vmul-sse3-x8"], "did you mean 'f32-vmul-sse2-x8'?"),
+        (["f32-gemm-avx-4x16.c"], "no tile in its name, so write kiln_f32_gemm_ukernel__avx;"),
+        (["kiln_f32_gemm_ukernel__rvv_4x3v"], "so write kiln_f32_gemm_ukernel__rvv;"),
         (["f32-vmul-sse41-x8"], "would only repeat an older ISA's"),
         (["f32-vexp-avx2-x8", "--reproducible"], "is not of class plain"),
         (["f32-vmul", "--isa", "avx-2"], "did you mean 'avx2'?"),

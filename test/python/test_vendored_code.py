@@ -45,7 +45,7 @@ def selftest(folder, *flags, check=True):
 
 
 def chosen_isas(printed):
-    return dict(re.findall(r"^chosen +(\S+): \w+_ukernel__([a-z0-9]+)_", printed, re.MULTILINE))
+    return dict(re.findall(r"^chosen +(\S+): \w+_ukernel__([a-z0-9]+)", printed, re.MULTILINE))
 
 
 @pytest.fixture(scope="module")
@@ -312,7 +312,7 @@ def test_exact_variants_come_with_no_dispatcher(tmp_path):
 
 
 def test_variants_mix_with_ops_and_a_matrix_kernel_brings_its_driver(tmp_path):
-    product = next(ROOT.glob("gen/f32-gemm/f32-gemm-sse2-*.c")).name
+    product = "f32-gemm-sse2.c"
     vendor(tmp_path, product, "f32-vtanh-sse2-x4", "f32-vmul", "f32-vmul-sse2-x20", "--isa", "sse2")
     printed = selftest(tmp_path).stdout
     assert chosen_isas(printed) == {"f32-gemm": "sse2", "f32-vmul": "sse2"}

@@ -26,7 +26,7 @@ from kiln_kernels.tune.report import decide
 from kiln_kernels.tune.tuning_file import read_tuning, tuning_text
 from kiln_kernels.vendor import destination
 from kiln_kernels.vendor.copy import selftest_name, vendor
-from kiln_kernels.vendor.manifest import manifest_name, read_manifest
+from kiln_kernels.vendor.manifest import manifest_name, migrated, read_manifest
 from kiln_kernels.vendor.selection import Choice
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -196,7 +196,8 @@ def _recorded(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
                 f"{arguments.manifest}: key 'folders': there is no folder {folder / each}"
             )
     own = (load_user_op(catalog.library, folder / each) for each in choice.folders)
-    return catalog.with_user_ops(own), folder, choice
+    catalog = catalog.with_user_ops(own)
+    return catalog, folder, migrated(choice, catalog)
 
 
 def run_tune(arguments: Namespace) -> int:

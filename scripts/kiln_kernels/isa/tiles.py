@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from kiln_kernels.tables import Table
 
@@ -13,17 +14,15 @@ class Tile:
     style: str  # A table of the ISA's file that refines its words, or "".
     unroll: int  # Vectors in a step.
 
+    in_name: ClassVar[bool] = True  # Whether its label ends a variant's name.
+
     def label(self, width: str) -> str:
-        """Its part of a variant's name. `width` counts a step's elements."""
+        """How tables show it. `width` counts a step's elements."""
         return "_".join(filter(None, (self.style, f"x{width}")))
 
     def unrolled(self, unrolls: Iterable[int]) -> list["Tile"]:
         """The tiles that a user may ask for in its place."""
         return [Tile(self.style, unroll) for unroll in unrolls]
-
-    def current_name(self, name: str, width: str) -> str:
-        """What a variant's name from any release means today."""
-        return name
 
 
 def read_tiles(table: Table, key: str) -> tuple[Tile, ...]:

@@ -35,9 +35,13 @@ class Variant:
         return self.tile.unroll * (1 if self.scalable else int(self.primitives.lanes))
 
     @property
+    def tile_label(self) -> str:
+        return self.tile.label(f"{self.tile_size}{'v' if self.scalable else ''}")
+
+    @property
     def suffix(self) -> str:
-        """The ISA and the tile, such as avx_x16."""
-        return f"{self.isa.name}_{self.tile.label(self._width)}"
+        """Such as avx_x16; for a product, the ISA alone."""
+        return f"{self.isa.name}_{self.tile_label}" if self.tile.in_name else self.isa.name
 
     @property
     def name(self) -> str:
@@ -55,14 +59,6 @@ class Variant:
     @property
     def approx_when(self) -> str:
         return self.isa.approx_when if self.family.element.output.is_float else ""
-
-    def answers_to(self, name: str) -> bool:
-        current = self.tile.current_name(name, self._width)
-        return current in (self.name, self.file, self.file.removesuffix(".c"))
-
-    @property
-    def _width(self) -> str:
-        return f"{self.tile_size}{'v' if self.scalable else ''}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Finds ops, ISAs and variants by the names that users type."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kiln_kernels.errors import KilnError, suggestion
@@ -72,21 +73,23 @@ class Catalog:
 
     def variant(self, name: str) -> Kernel:
         """By symbol or by file name, with any unroll: it need not be checked in."""
-        families = (family for op in self.ops.values() for family in op.families)
-        known: dict[str, Variant] = {}
-        for family in families:
-            if name.startswith((f"{family.symbol}_ukernel__", f"{family.name}-")):
-                for variant in self._variants(family):
-                    known[variant.name] = known[variant.file.removesuffix(".c")] = variant
-        matches = (variant for variant in known.values() if variant.answers_to(name))
-        found = next(matches, None)
+        known = self._variants_like(name)
+        found = known.get(name.removesuffix(".c"))
         if found is None:
             hint = suggestion(name.lower(), [*known, *self._owners])
+            if product := self.product_without_tile(name):
+                hint = f": a product's kernel has no tile in its name, so write {product.name}"
             raise KilnError(f"no op or variant is called {name!r}{hint}; see `kiln list`")
         kernel = render_variant(self.library, found)
         if kernel is None:
             raise KilnError(f"there is no {name}: it would only repeat an older ISA's kernel")
         return kernel
+
+    def product_without_tile(self, name: str) -> Variant | None:
+        """The kernel that `name` would be without a tile, such as 4x24 or 4x3v, at its end."""
+        tiled = re.fullmatch(r"(.+)[-_]\d+x\d+v?(\.c)?", name)
+        found = self._variants_like(name).get(tiled[1]) if tiled else None
+        return None if found is None or found.tile.in_name else found
 
     def tuned(self, defaults: Iterable[str]) -> "Catalog":
         """The same ops, with each of these variants as the default of its family and ISA."""
@@ -112,9 +115,15 @@ class Catalog:
         ops = [replace(op, families=tuple(map(retiled, op.families))) for op in self.ops.values()]
         return Catalog(self.library, ops)
 
-    def _variants(self, family: Family) -> Iterator[Variant]:
-        for isa in self.library.isas.values():
-            yield from variants_of(family, isa, range(1, MAX_UNROLL + 1))
+    def _variants_like(self, name: str) -> dict[str, Variant]:
+        """Those of the families with which `name` starts, by symbol and by file name less .c."""
+        known = {}
+        for family in (family for op in self.ops.values() for family in op.families):
+            if name.startswith((f"{family.symbol}_ukernel__", f"{family.name}-")):
+                for isa in self.library.isas.values():
+                    for variant in variants_of(family, isa, range(1, MAX_UNROLL + 1)):
+                        known[variant.name] = known[variant.file.removesuffix(".c")] = variant
+        return known
 
 
 def can_be_plain(kernel: Kernel) -> bool:

@@ -1,6 +1,5 @@
 """Matrix products: kernels that take one block, from a driver. docs/gemm.md describes the keys."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -23,6 +22,8 @@ class Tiling(Tile):
 
     patches: tuple[Patch, ...]  # The first is the main one.
 
+    in_name = False  # An ISA has one such kernel, whose name must outlast its patches.
+
     @property
     def heights(self) -> list[int]:
         return sorted({patch.rows for patch in self.patches}, reverse=True)
@@ -35,10 +36,6 @@ class Tiling(Tile):
 
     def unrolled(self, unrolls: Iterable[int]) -> list[Tile]:
         return []
-
-    def current_name(self, name: str, width: str) -> str:
-        """An ISA has one kernel, so a name with any tile finds it."""
-        return re.sub(r"(?<=[-_])\d+x\d+v?(?=(\.c)?$)", self.label(width), name)
 
 
 def _tiling(rule: str, primitives: Primitives) -> Tiling:
