@@ -2,11 +2,11 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of f32-gemm-plan as one object, so that intrinsics headers are parsed once.
-#include "f32-gemm-plan-scalar-4x1.c"
-#include "f32-gemm-plan-sse2-8x4.c"
-#include "f32-gemm-plan-avx2-8x8.c"
-#include "f32-gemm-plan-avx512-8x32.c"
-#include "f32-gemm-plan-neonfma-8x8.c"
-#include "f32-gemm-plan-wasmsimd-8x4.c"
+#include "f32-gemm-plan-scalar.c"
+#include "f32-gemm-plan-sse2.c"
+#include "f32-gemm-plan-avx2.c"
+#include "f32-gemm-plan-avx512.c"
+#include "f32-gemm-plan-neonfma.c"
+#include "f32-gemm-plan-wasmsimd.c"
 #include "f32-gemm-plan-dispatch.c"
 #include "../../src/f32-gemm-plan/plan.c"

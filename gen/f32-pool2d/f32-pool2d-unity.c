@@ -2,12 +2,12 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of f32-pool2d as one object, so that intrinsics headers are parsed once.
-#include "f32-pool2d-scalar-4x2.c"
-#include "f32-pool2d-sse2-4x8.c"
-#include "f32-pool2d-avx-4x16.c"
-#include "f32-pool2d-avx512-4x32.c"
-#include "f32-pool2d-neon-4x8.c"
-#include "f32-pool2d-wasmsimd-4x8.c"
-#include "f32-pool2d-rvv-4x2v.c"
+#include "f32-pool2d-scalar.c"
+#include "f32-pool2d-sse2.c"
+#include "f32-pool2d-avx.c"
+#include "f32-pool2d-avx512.c"
+#include "f32-pool2d-neon.c"
+#include "f32-pool2d-wasmsimd.c"
+#include "f32-pool2d-rvv.c"
 #include "f32-pool2d-dispatch.c"
 #include "../../src/f32-pool2d/pool.c"

@@ -4,86 +4,86 @@
 #include "../isas.h"
 #include "../../src/i8-gemm-dot/kernel.h"
 
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar_1x4;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_1x4_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__sse2_2x16;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__sse2_2x16_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx2_3x32;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx2_3x32_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avxvnni_3x32;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avxvnni_3x32_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512_4x64;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_4x64_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512vnni_4x64;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_4x64_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__neon_2x16;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__neon_2x16_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod_4x16;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_4x16_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__wasmsimd_2x16;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__wasmsimd_2x16_tiling(void);
-KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__rvv_3x32;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__rvv_3x32_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__sse2;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__sse2_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx2;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx2_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avxvnni;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512vnni;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__neon;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__neon_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__wasmsimd;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__rvv;
+KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__rvv_tiling(void);
 
 static const kiln_kernel kiln_i8_gemm_dot_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_i8_gemm_dot_ukernel__rvv_3x32", "i8-gemm-dot", "i8", "rvv",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__rvv_3x32, KILN_NEEDS_RVV,
+    {"kiln_i8_gemm_dot_ukernel__rvv", "i8-gemm-dot", "i8", "rvv",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__rvv, KILN_NEEDS_RVV,
      32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__rvv_3x32_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__rvv_tiling},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_i8_gemm_dot_ukernel__wasmsimd_2x16", "i8-gemm-dot", "i8", "wasmsimd",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__wasmsimd_2x16, KILN_NEEDS_WASMSIMD,
+    {"kiln_i8_gemm_dot_ukernel__wasmsimd", "i8-gemm-dot", "i8", "wasmsimd",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__wasmsimd_2x16_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__wasmsimd_tiling},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_i8_gemm_dot_ukernel__dotprod_4x16", "i8-gemm-dot", "i8", "dotprod",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_4x16, KILN_NEEDS_DOTPROD,
+    {"kiln_i8_gemm_dot_ukernel__dotprod", "i8-gemm-dot", "i8", "dotprod",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod, KILN_NEEDS_DOTPROD,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_4x16_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod_tiling},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_i8_gemm_dot_ukernel__neon_2x16", "i8-gemm-dot", "i8", "neon",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__neon_2x16, KILN_NEEDS_NEON,
+    {"kiln_i8_gemm_dot_ukernel__neon", "i8-gemm-dot", "i8", "neon",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__neon, KILN_NEEDS_NEON,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__neon_2x16_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__neon_tiling},
 #endif
 #if KILN_HAVE_AVX512VNNI
-    {"kiln_i8_gemm_dot_ukernel__avx512vnni_4x64", "i8-gemm-dot", "i8", "avx512vnni",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_4x64, KILN_NEEDS_AVX512VNNI,
+    {"kiln_i8_gemm_dot_ukernel__avx512vnni", "i8-gemm-dot", "i8", "avx512vnni",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni, KILN_NEEDS_AVX512VNNI,
      64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_4x64_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_i8_gemm_dot_ukernel__avx512_4x64", "i8-gemm-dot", "i8", "avx512",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_4x64, KILN_NEEDS_AVX512,
+    {"kiln_i8_gemm_dot_ukernel__avx512", "i8-gemm-dot", "i8", "avx512",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512, KILN_NEEDS_AVX512,
      64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_4x64_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__avx512_tiling},
 #endif
 #if KILN_HAVE_AVXVNNI
-    {"kiln_i8_gemm_dot_ukernel__avxvnni_3x32", "i8-gemm-dot", "i8", "avxvnni",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avxvnni_3x32, KILN_NEEDS_AVXVNNI,
+    {"kiln_i8_gemm_dot_ukernel__avxvnni", "i8-gemm-dot", "i8", "avxvnni",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__avxvnni, KILN_NEEDS_AVXVNNI,
      32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__avxvnni_3x32_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__avxvnni_tiling},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_i8_gemm_dot_ukernel__avx2_3x32", "i8-gemm-dot", "i8", "avx2",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx2_3x32, KILN_NEEDS_AVX2,
+    {"kiln_i8_gemm_dot_ukernel__avx2", "i8-gemm-dot", "i8", "avx2",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__avx2, KILN_NEEDS_AVX2,
      32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__avx2_3x32_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__avx2_tiling},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_i8_gemm_dot_ukernel__sse2_2x16", "i8-gemm-dot", "i8", "sse2",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__sse2_2x16, KILN_NEEDS_SSE2,
+    {"kiln_i8_gemm_dot_ukernel__sse2", "i8-gemm-dot", "i8", "sse2",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__sse2, KILN_NEEDS_SSE2,
      16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__sse2_2x16_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__sse2_tiling},
 #endif
-    {"kiln_i8_gemm_dot_ukernel__scalar_1x4", "i8-gemm-dot", "i8", "scalar",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_1x4, 0,
+    {"kiln_i8_gemm_dot_ukernel__scalar", "i8-gemm-dot", "i8", "scalar",
+     (kiln_function)kiln_i8_gemm_dot_ukernel__scalar, 0,
      4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
-         (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_1x4_tiling},
+         (kiln_function)kiln_i8_gemm_dot_ukernel__scalar_tiling},
 };
 
 kiln_family kiln_i8_gemm_dot_family = {

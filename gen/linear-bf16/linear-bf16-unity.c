@@ -2,14 +2,14 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of linear-bf16 as one object, so that intrinsics headers are parsed once.
-#include "linear-bf16-scalar-4x2.c"
-#include "linear-bf16-sse2-4x8.c"
-#include "linear-bf16-avx2-6x16.c"
-#include "linear-bf16-avx512-6x64.c"
-#include "linear-bf16-neon-4x8.c"
-#include "linear-bf16-neonfma-4x16.c"
-#include "linear-bf16-wasmsimd-4x8.c"
-#include "linear-bf16-wasmrelaxed-4x8.c"
-#include "linear-bf16-rvv-4x16.c"
+#include "linear-bf16-scalar.c"
+#include "linear-bf16-sse2.c"
+#include "linear-bf16-avx2.c"
+#include "linear-bf16-avx512.c"
+#include "linear-bf16-neon.c"
+#include "linear-bf16-neonfma.c"
+#include "linear-bf16-wasmsimd.c"
+#include "linear-bf16-wasmrelaxed.c"
+#include "linear-bf16-rvv.c"
 #include "linear-bf16-dispatch.c"
 #include "linear-bf16-format.c"

@@ -2,14 +2,14 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of linear-f16 as one object, so that intrinsics headers are parsed once.
-#include "linear-f16-scalar-4x2.c"
-#include "linear-f16-sse2-4x8.c"
-#include "linear-f16-avx2-6x16.c"
-#include "linear-f16-avx512-6x64.c"
-#include "linear-f16-neon-4x8.c"
-#include "linear-f16-neonfma-4x16.c"
-#include "linear-f16-wasmsimd-4x8.c"
-#include "linear-f16-wasmrelaxed-4x8.c"
-#include "linear-f16-rvv-4x16.c"
+#include "linear-f16-scalar.c"
+#include "linear-f16-sse2.c"
+#include "linear-f16-avx2.c"
+#include "linear-f16-avx512.c"
+#include "linear-f16-neon.c"
+#include "linear-f16-neonfma.c"
+#include "linear-f16-wasmsimd.c"
+#include "linear-f16-wasmrelaxed.c"
+#include "linear-f16-rvv.c"
 #include "linear-f16-dispatch.c"
 #include "linear-f16-format.c"

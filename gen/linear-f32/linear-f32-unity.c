@@ -2,14 +2,14 @@
 // Source: templates/meta/unity.c.j2
 //
 // All of linear-f32 as one object, so that intrinsics headers are parsed once.
-#include "linear-f32-scalar-4x2.c"
-#include "linear-f32-sse2-4x8.c"
-#include "linear-f32-avx2-6x16.c"
-#include "linear-f32-avx512-6x64.c"
-#include "linear-f32-neon-4x8.c"
-#include "linear-f32-neonfma-4x16.c"
-#include "linear-f32-wasmsimd-4x8.c"
-#include "linear-f32-wasmrelaxed-4x8.c"
-#include "linear-f32-rvv-4x16.c"
+#include "linear-f32-scalar.c"
+#include "linear-f32-sse2.c"
+#include "linear-f32-avx2.c"
+#include "linear-f32-avx512.c"
+#include "linear-f32-neon.c"
+#include "linear-f32-neonfma.c"
+#include "linear-f32-wasmsimd.c"
+#include "linear-f32-wasmrelaxed.c"
+#include "linear-f32-rvv.c"
 #include "linear-f32-dispatch.c"
 #include "linear-f32-format.c"

@@ -4,110 +4,109 @@
 #include "../isas.h"
 #include "../../src/linear/kernel.h"
 
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__scalar_4x1;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__scalar_4x1_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__sse2_4x4;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__sse2_4x4_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__sse41_4x4;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__sse41_4x4_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avx2_4x16;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avx2_4x16_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avxvnni_4x16;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avxvnni_4x16_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avx512_4x48;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avx512_4x48_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avx512vnni_4x48;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avx512vnni_4x48_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__neon_4x4;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__neon_4x4_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__aarch64_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__aarch64_4x8_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__dotprod_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__dotprod_4x8_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__i8mm_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__i8mm_4x8_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__wasmsimd_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__wasmsimd_4x8_tiling(void);
-KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__rvv_4x8;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__rvv_4x8_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__scalar;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__scalar_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__sse2;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__sse2_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__sse41;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__sse41_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avx2;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avx2_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avxvnni;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avx512;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avx512_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__avx512vnni;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__avx512vnni_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__neon;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__neon_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__aarch64;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__aarch64_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__dotprod;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__dotprod_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__i8mm;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__i8mm_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__wasmsimd;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__rvv;
+KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__rvv_tiling(void);
 
 static const kiln_kernel kiln_linear_q5_0_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_linear_q5_0_ukernel__rvv_4x8", "linear-q5_0", "packed_f32", "rvv",
-     (kiln_function)kiln_linear_q5_0_ukernel__rvv_4x8, KILN_NEEDS_RVV,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__rvv_4x8_tiling},
+    {"kiln_linear_q5_0_ukernel__rvv", "linear-q5_0", "packed_f32", "rvv",
+     (kiln_function)kiln_linear_q5_0_ukernel__rvv, KILN_NEEDS_RVV,
+     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, (kiln_function)kiln_linear_q5_0_ukernel__rvv_tiling},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_linear_q5_0_ukernel__wasmsimd_4x8", "linear-q5_0", "packed_f32", "wasmsimd",
-     (kiln_function)kiln_linear_q5_0_ukernel__wasmsimd_4x8, KILN_NEEDS_WASMSIMD,
+    {"kiln_linear_q5_0_ukernel__wasmsimd", "linear-q5_0", "packed_f32", "wasmsimd",
+     (kiln_function)kiln_linear_q5_0_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__wasmsimd_4x8_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__wasmsimd_tiling},
 #endif
 #if KILN_HAVE_I8MM
-    {"kiln_linear_q5_0_ukernel__i8mm_4x8", "linear-q5_0", "packed_f32", "i8mm",
-     (kiln_function)kiln_linear_q5_0_ukernel__i8mm_4x8, KILN_NEEDS_I8MM,
+    {"kiln_linear_q5_0_ukernel__i8mm", "linear-q5_0", "packed_f32", "i8mm",
+     (kiln_function)kiln_linear_q5_0_ukernel__i8mm, KILN_NEEDS_I8MM,
      8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__i8mm_4x8_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__i8mm_tiling},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_linear_q5_0_ukernel__dotprod_4x8", "linear-q5_0", "packed_f32", "dotprod",
-     (kiln_function)kiln_linear_q5_0_ukernel__dotprod_4x8, KILN_NEEDS_DOTPROD,
+    {"kiln_linear_q5_0_ukernel__dotprod", "linear-q5_0", "packed_f32", "dotprod",
+     (kiln_function)kiln_linear_q5_0_ukernel__dotprod, KILN_NEEDS_DOTPROD,
      8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__dotprod_4x8_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__dotprod_tiling},
 #endif
 #if KILN_HAVE_AARCH64
-    {"kiln_linear_q5_0_ukernel__aarch64_4x8", "linear-q5_0", "packed_f32", "aarch64",
-     (kiln_function)kiln_linear_q5_0_ukernel__aarch64_4x8, KILN_NEEDS_AARCH64,
+    {"kiln_linear_q5_0_ukernel__aarch64", "linear-q5_0", "packed_f32", "aarch64",
+     (kiln_function)kiln_linear_q5_0_ukernel__aarch64, KILN_NEEDS_AARCH64,
      8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__aarch64_4x8_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__aarch64_tiling},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_linear_q5_0_ukernel__neon_4x4", "linear-q5_0", "packed_f32", "neon",
-     (kiln_function)kiln_linear_q5_0_ukernel__neon_4x4, KILN_NEEDS_NEON,
+    {"kiln_linear_q5_0_ukernel__neon", "linear-q5_0", "packed_f32", "neon",
+     (kiln_function)kiln_linear_q5_0_ukernel__neon, KILN_NEEDS_NEON,
      4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_linear_q5_0_ukernel__neon_4x4_tiling},
+         KILN_ARCH_ARM32 ? 1.0 : 0.5, (kiln_function)kiln_linear_q5_0_ukernel__neon_tiling},
 #endif
 #if KILN_HAVE_AVX512VNNI
-    {"kiln_linear_q5_0_ukernel__avx512vnni_4x48", "linear-q5_0", "packed_f32", "avx512vnni",
-     (kiln_function)kiln_linear_q5_0_ukernel__avx512vnni_4x48, KILN_NEEDS_AVX512VNNI,
+    {"kiln_linear_q5_0_ukernel__avx512vnni", "linear-q5_0", "packed_f32", "avx512vnni",
+     (kiln_function)kiln_linear_q5_0_ukernel__avx512vnni, KILN_NEEDS_AVX512VNNI,
      48, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__avx512vnni_4x48_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__avx512vnni_tiling},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_linear_q5_0_ukernel__avx512_4x48", "linear-q5_0", "packed_f32", "avx512",
-     (kiln_function)kiln_linear_q5_0_ukernel__avx512_4x48, KILN_NEEDS_AVX512,
+    {"kiln_linear_q5_0_ukernel__avx512", "linear-q5_0", "packed_f32", "avx512",
+     (kiln_function)kiln_linear_q5_0_ukernel__avx512, KILN_NEEDS_AVX512,
      48, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__avx512_4x48_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__avx512_tiling},
 #endif
 #if KILN_HAVE_AVXVNNI
-    {"kiln_linear_q5_0_ukernel__avxvnni_4x16", "linear-q5_0", "packed_f32", "avxvnni",
-     (kiln_function)kiln_linear_q5_0_ukernel__avxvnni_4x16, KILN_NEEDS_AVXVNNI,
+    {"kiln_linear_q5_0_ukernel__avxvnni", "linear-q5_0", "packed_f32", "avxvnni",
+     (kiln_function)kiln_linear_q5_0_ukernel__avxvnni, KILN_NEEDS_AVXVNNI,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__avxvnni_4x16_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__avxvnni_tiling},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_linear_q5_0_ukernel__avx2_4x16", "linear-q5_0", "packed_f32", "avx2",
-     (kiln_function)kiln_linear_q5_0_ukernel__avx2_4x16, KILN_NEEDS_AVX2,
+    {"kiln_linear_q5_0_ukernel__avx2", "linear-q5_0", "packed_f32", "avx2",
+     (kiln_function)kiln_linear_q5_0_ukernel__avx2, KILN_NEEDS_AVX2,
      16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__avx2_4x16_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__avx2_tiling},
 #endif
 #if KILN_HAVE_SSE41
-    {"kiln_linear_q5_0_ukernel__sse41_4x4", "linear-q5_0", "packed_f32", "sse41",
-     (kiln_function)kiln_linear_q5_0_ukernel__sse41_4x4, KILN_NEEDS_SSE41,
+    {"kiln_linear_q5_0_ukernel__sse41", "linear-q5_0", "packed_f32", "sse41",
+     (kiln_function)kiln_linear_q5_0_ukernel__sse41, KILN_NEEDS_SSE41,
      4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__sse41_4x4_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__sse41_tiling},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_linear_q5_0_ukernel__sse2_4x4", "linear-q5_0", "packed_f32", "sse2",
-     (kiln_function)kiln_linear_q5_0_ukernel__sse2_4x4, KILN_NEEDS_SSE2,
+    {"kiln_linear_q5_0_ukernel__sse2", "linear-q5_0", "packed_f32", "sse2",
+     (kiln_function)kiln_linear_q5_0_ukernel__sse2, KILN_NEEDS_SSE2,
      4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__sse2_4x4_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__sse2_tiling},
 #endif
-    {"kiln_linear_q5_0_ukernel__scalar_4x1", "linear-q5_0", "packed_f32", "scalar",
-     (kiln_function)kiln_linear_q5_0_ukernel__scalar_4x1, 0,
+    {"kiln_linear_q5_0_ukernel__scalar", "linear-q5_0", "packed_f32", "scalar",
+     (kiln_function)kiln_linear_q5_0_ukernel__scalar, 0,
      1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
-         (kiln_function)kiln_linear_q5_0_ukernel__scalar_4x1_tiling},
+         (kiln_function)kiln_linear_q5_0_ukernel__scalar_tiling},
 };
 
 kiln_family kiln_linear_q5_0_family = {
