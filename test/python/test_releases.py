@@ -1,44 +1,89 @@
 """What users built and stored with a release keeps working: see docs/stability.md."""
 
+import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
-from conftest import ROOT, copy_checkout, edit, run
+from conftest import ROOT, edit, only_full, run
 
 from kiln_kernels import __version__
-from kiln_kernels.cli import commands
+from kiln_kernels.library import Library
+from kiln_kernels.ops.catalog import Catalog
+from kiln_kernels.ops.spec import load_ops
+from kiln_kernels.project.test_matrix import load_kernel_list
+from kiln_kernels.vendor.manifest import migrated
+from kiln_kernels.vendor.selection import Choice
 
 
 def test_the_header_and_the_package_have_one_version():
     assert f'KILN_VERSION_STRING "{__version__}"' in (ROOT / "include/kiln.h").read_text()
 
 
-@pytest.mark.parametrize("options", [["--selftest"], ["--selftest", "--split"]])
-def test_a_folder_vendored_by_a_release_updates(release, options, tmp_path, monkeypatch, kiln):
+def names_today(release):
+    """Of each of its kernels, by the name that it had."""
+    lines = re.findall(r"(?m)^(kiln_\w+) (\S+) (\S+)", (release / "gen/kernels.txt").read_text())
+    return {
+        name: name if "_x" in name else f"kiln_{family.replace('-', '_')}_ukernel__{isa}"
+        for name, family, isa in lines
+    }
+
+
+def stored_choice(manifest):
+    values = json.loads(manifest.read_text())
+    return {key: values[key] for key in values.keys() - {"kiln_version", "files"}}
+
+
+def update(kiln, manifest):
+    assert kiln("vendor", "--manifest", manifest, "--check")[0] == 1
+    status, printed = kiln("vendor", "--manifest", manifest)
+    assert status == 0, printed
+    assert kiln("vendor", "--manifest", manifest, "--check")[0] == 0
+
+
+@pytest.mark.parametrize("layout", [[], only_full(["--split"])])
+def test_a_folder_vendored_by_a_release_updates(release, layout, tmp_path, monkeypatch, kiln):
     monkeypatch.chdir(tmp_path)
     old_kiln = release / "scripts/kiln"
-    run(old_kiln, "new", "f32-gate")
+    # The second is called what a product's kernel was.
+    own = ["f32-gate", "i8-gemm-sse2-4x8"]
+    for name in own:
+        run(old_kiln, "new", name)
+    families = ["f32-gemm"]
+    if (release / "templates/new/row").exists():
+        run(old_kiln, "new", "--row", "f32-center")
+        own.append("f32-center")
+        families += ["f32-gemm-dot", "f32-conv2d", "linear-q4_0"]
     tuned = "kiln_f32_gate_ukernel__sse2_x12"
-    (tmp_path / "tuning.toml").write_text(f'version = 1\ndefaults = ["{tuned}"]\n')
-    product = next(release.glob("gen/f32-gemm/f32-gemm-sse2-*.c")).name
-    names = ["f32-gate", "qu8-vmul", product, "kiln_f32_vtanh_ukernel__sse2_x4"]
-    run(old_kiln, "vendor", *names, "--isa=sse2", "--tuning=tuning.toml", *options, "-o", "copy")
+    Path("tuning.toml").write_text(f'version = 1\ndefaults = ["{tuned}"]\n')
+    products = [next(release.glob(f"gen/{each}/{each}-sse2-*.c")).name for each in families]
+    others = [*own, "qu8-vmul", "f32-vexp-sse2-x4.c", "kiln_f32_vtanh_ukernel__sse2_x4"]
+    options = ["--isa=scalar,sse2", "--tuning=tuning.toml", "--selftest", *layout]
+    run(old_kiln, "vendor", *products, *others, *options, "-o", "copy")
 
-    # A later Kiln, in which the product has another tile.
-    root = copy_checkout(tmp_path / "later", ["gemm", "f32-gemm", "qu8-vmul", "f32-vtanh"])
-    shutil.copy(ROOT / "LICENSE", root)
-    edit(root / "templates/isa/sse2.toml", "registers = 16", "registers = 32")
-    monkeypatch.setattr(commands, "ROOT", root)
-
-    update = ["vendor", "--manifest", "copy/kiln.manifest.json"]
-    assert kiln(*update, "--check")[0] == 1
-    assert kiln(*update)[0] == 0
-    assert kiln(*update, "--check")[0] == 0
-    run("cc", *(tmp_path / "copy").glob("*.c"), "-lm")
+    manifest = Path("copy/kiln.manifest.json")
+    before = stored_choice(manifest)
+    update(kiln, manifest)
+    kernels = {each: f"kiln_{each.replace('-', '_')}_ukernel__sse2" for each in families}
+    assert stored_choice(manifest) == before | {"names": sorted([*others, *kernels.values()])}
+    run("cc", *Path("copy").glob("*.c"), "-lm")
     printed = run("./a.out").stdout
-    assert f"chosen   f32-gate: {tuned}" in printed
-    assert "chosen   f32-gemm: kiln_f32_gemm_ukernel__sse2_8x12" in printed
+    for family, kernel in (kernels | {"f32-gate": tuned}).items():
+        assert f"chosen   {family}: {kernel}\n" in printed
+    for name in own:
+        assert f"ok       {name}\n" in printed
+
+
+def test_an_update_removes_the_file_of_a_renamed_kernel(release, tmp_path, kiln):
+    old = "kiln_f32_gemm_ukernel__scalar_4x2"
+    choice = [old, "f32-gemm-scalar-4x2", "--isa=scalar", "--split", "-o", tmp_path]
+    run(release / "scripts/kiln", "vendor", *choice)
+    assert (tmp_path / f"{old}.c").exists()
+    update(kiln, tmp_path / "kiln.manifest.json")
+    new = "kiln_f32_gemm_ukernel__scalar"
+    assert [path.stem for path in tmp_path.glob("*_ukernel__*")] == [new]
+    assert stored_choice(tmp_path / "kiln.manifest.json")["names"] == [new]
 
 
 def test_a_tuning_file_and_a_report_of_a_release_load(release, tmp_path, monkeypatch, kiln):
@@ -46,20 +91,38 @@ def test_a_tuning_file_and_a_report_of_a_release_load(release, tmp_path, monkeyp
     old_kiln = release / "scripts/kiln"
     run(old_kiln, "tune", "f32-vmul", "--isa=scalar", "--emit=tune.c")
     run("cc", "tune.c", "-lm")
-    (tmp_path / "report.txt").write_text(run("./a.out").stdout)
+    # A winner by far, so that the file has a choice to lose.
+    winner = "kiln_f32_vmul_ukernel__scalar_x6"
+    report = re.sub(rf"(?<={winner} = ).*", str([1e-6] * 7), run("./a.out").stdout)
+    Path("report.txt").write_text(report)
     run(old_kiln, "tune", "--read=report.txt")
-    assert kiln("vendor", "f32-vmul", "--tuning=kiln-tuning.toml")[0] == 0
-    assert kiln("tune", "--read=report.txt", "--force")[0] == 0
+    assert kiln("tune", "--read=report.txt", "-o", "today.toml")[0] == 0
+    for file in ["kiln-tuning.toml", "today.toml"]:
+        assert kiln("vendor", "f32-vmul", "--isa=scalar", "--tuning", file)[0] == 0
+        assert stored_choice(Path("kiln.manifest.json"))["tuned"] == [winner]
+        assert f"{winner}(" in Path("kiln.c").read_text()
 
 
-def test_every_released_op_and_variant_can_still_be_vendored(release, tmp_path, kiln):
-    ops = {path.parent.name for path in release.glob("src/*/spec.toml")}
-    assert ops <= set(re.findall(r"(?m)^\S+", kiln("list")[1]))
-    released = re.findall(r"(?m)^kiln_\w+", (release / "gen/kernels.txt").read_text())
-    current = (ROOT / "gen/kernels.txt").read_text().split()
-    # Those that are no longer checked in, and one that is.
-    names = [name for name in released if name not in current] + released[:1]
-    assert kiln("vendor", *names, "-o", tmp_path)[0] == 0
+def test_the_specs_of_a_release_are_those_that_are_tested_today(release):
+    """test_own_ops.py runs them. They have every key and word of their versions."""
+    specs = list(release.glob("test/python/formats/v*-op/*"))
+    assert specs
+    for path in specs:
+        assert (ROOT / path.relative_to(release)).read_bytes() == path.read_bytes()
+
+
+def test_a_manifest_may_name_every_op_and_kernel_of_a_release(release):
+    library = Library(ROOT)
+    catalog = Catalog(library, load_ops(library))
+    assert {path.parent.name for path in release.glob("src/*/spec.toml")} <= catalog.ops.keys()
+    checked_in = load_kernel_list(ROOT)
+    for old, new in names_today(release).items():
+        file = old.removeprefix("kiln_").replace("_ukernel_", "").replace("_", "-")
+        file = re.sub(r"(?<=linear-q\d)-", "_", file)
+        for name in [old] if old == new else [old, file, f"{file}.c"]:
+            choice = Choice("kiln", (name,), (), False, (), False, False, False, ())
+            assert migrated(choice, catalog).names == (new,)
+        assert new in checked_in or catalog.variant(new).name == new
 
 
 @pytest.fixture(scope="module")
