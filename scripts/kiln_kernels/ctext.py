@@ -8,7 +8,7 @@ import textwrap
 COLUMNS = 100
 _LITERAL = r"(?:\w+\()?-?\d[\d.e+-]*f?(?:, SIZE_MAX)?\)?"
 # Its type, its declarator, and its name without the number, unless the value is a literal.
-_DECLARATION = re.compile(rf"( +const \w+) (\w+ = {_LITERAL};|(\w+?)\d+ = .*;)")
+_DECLARATION = re.compile(rf"( +const \w+) (\w+ = {_LITERAL};|(\w+?)\d+_? = .*;)")
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 KEYWORDS = frozenset(
     """alignas alignof and asm auto bool break case catch char class const constexpr continue
@@ -30,6 +30,10 @@ def is_reserved(name: str) -> bool:
         or name in macros
         or bool(re.match(r"_|(?i:kiln_)|\w+\d_t$|size_t$|[A-Z][A-Z0-9_]+$", name))
     )
+
+
+def names_in(code: str) -> set[str]:
+    return set(IDENTIFIER.findall(re.sub(r"//.*", "", code)))
 
 
 def to_f32(value: float) -> float:

@@ -221,7 +221,7 @@ def test_a_read_past_the_buffer_fails(gate, kiln, tmp_path, monkeypatch):
         ("spec.toml", "scalars =", "scalar =", ":6: key 'scalar': unknown key (did you mean"),
         ("spec.toml", "scalars =", "needs =", ":6: key 'needs': unknown key"),
         ("spec.toml", '"f32"', '"qu8"', ":4: key 'type': 'qu8' is not one of f32, f64"),
-        ("spec.toml", '"c"]', '"linux"]', ":5: key 'inputs': the name 'linux' is reserved"),
+        ("spec.toml", '"c"]', '"lambda"]', ":5: key 'inputs': the name 'lambda' is reserved"),
         ("spec.toml", '"absolute" }', '"abs" }', ":10: key 'error.unit'"),
         ("spec.toml", "{ a = [", "{ x = [", ":14: key 'test.domain.x': unknown key"),
         ("spec.toml", "c = 3, ", "", ":15: key 'test.examples[0].c': it is missing"),
@@ -269,7 +269,7 @@ def test_a_mistake_gets_its_file_and_line(gate, kiln, file, old, new, message):
         ("spec.toml", '"f32"', '"f64"', "key 'type': a row op must be f32"),
         ("spec.toml", "[-2, -1, 3]", "3", "list one value for the row in `results` instead"),
         ("formula.txt", "y = x", "y = 1", "'y' is one value for the row: list it in `results`"),
-        ("spec.toml", '["strength"]', '["end"]', "the name 'end' is reserved"),
+        ("spec.toml", '["strength"]', '["n"]', "the name 'n' is reserved"),
         ("spec.toml", "[-2, -1, 3]", "[-2, -1]", "examples[0].y': expected as many numbers as 'x'"),
         (
             "reference.c",
@@ -321,7 +321,7 @@ def test_no_formula_gives_a_traceback(gate, tokens):
     (gate / "formula.txt").write_text(f"y = {line}{')' * (line.count('(') - line.count(')'))}")
     try:
         family, isa = load_user_op(LIBRARY, gate).families[0], LIBRARY.isas["scalar"]
-        assert "y[i] = " in render_variant(LIBRARY, variants_of(family, isa)[-1]).functions
+        assert "y_[i] = " in render_variant(LIBRARY, variants_of(family, isa)[-1]).functions
     except KilnError as error:
         assert re.match(r"f32-gate/formula.txt:\d+: ", str(error))
 
@@ -380,7 +380,7 @@ def test_an_op_keeps_working_when_kiln_later_takes_its_name(gate, kiln):
     edit(gate / "reference.c", "f32_gate", "f32_vmul")
     gate.rename("f32-vmul")
     assert kiln("vendor", "f32-vmul", "-o", "copy")[0] == 0
-    assert "const float* c, float* y" in Path("copy/kiln.h").read_text()
+    assert "const float* c_, float* y_" in Path("copy/kiln.h").read_text()
     assert "hides an op that lstm needs" in kiln("vendor", "f32-vmul", "lstm", "-o", "copy")[1]
 
 

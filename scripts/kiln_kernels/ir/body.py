@@ -5,7 +5,8 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from kiln_kernels.ctext import IDENTIFIER, is_reserved
+from kiln_kernels.ctext import IDENTIFIER, is_reserved, names_in
+from kiln_kernels.ir.user_names import extended
 
 _DECLARATION = re.compile(r"\s*const \w+ (\w+) = .*;$")
 # Stands for a formula's comment, which goes with the declaration on the next line.
@@ -36,8 +37,8 @@ class FunctionBody:
     ) -> tuple[str, ...]:
         """Declares one numbered variable for each expression."""
         for stem in _candidates([name]):
-            separator = "_" if stem[-1].isdigit() else ""
-            names = tuple(f"{stem}{separator}{index}" for index in range(len(expressions)))
+            separator = "_" if stem.removesuffix("_")[-1].isdigit() else ""
+            names = tuple(extended(stem, f"{separator}{i}") for i in range(len(expressions)))
             if all(scope.isdisjoint(names) for scope in self._scopes):
                 break
         self._scopes[-1].update(names)
@@ -97,10 +98,6 @@ def digest(code: str) -> str:
     return of("\n".join(statements))
 
 
-def names_in(code: str) -> set[str]:
-    return set(IDENTIFIER.findall(re.sub(r"//.*", "", code)))
-
-
 def _pruned(lines: list[str]) -> list[str]:
     kept = []
     needed: set[str] = set()
@@ -121,4 +118,4 @@ def _candidates(names: Iterable[str]) -> Iterator[str]:
         name = f"v{wanted}" if is_reserved(wanted) else wanted
         yield name
     for number in itertools.count(2):
-        yield f"{name}_{number}"
+        yield extended(name, f"_{number}")

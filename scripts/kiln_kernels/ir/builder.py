@@ -12,7 +12,7 @@ import jinja2
 
 from kiln_kernels import ctext
 from kiln_kernels.errors import KilnError
-from kiln_kernels.ir.body import NOTE, FunctionBody, interleaved, names_in
+from kiln_kernels.ir.body import NOTE, FunctionBody, interleaved
 from kiln_kernels.ir.expression import Slot, parse
 from kiln_kernels.ir.formula import Absent, Formula
 from kiln_kernels.ir.types import TYPES, Storage
@@ -49,11 +49,11 @@ class Builder:
 
     def helpers_of(self, code: str) -> list[Helper]:
         """The inline functions that `code` calls, directly or not."""
-        needed, helpers = names_in(code), []
+        needed, helpers = ctext.names_in(code), []
         for helper in reversed(self._helpers.values()):
             if helper.name in needed:
                 helpers.append(helper)
-                needed |= names_in(helper.body)
+                needed |= ctext.names_in(helper.body)
         return helpers[::-1]
 
     def value(self, kind: str, *expressions: str) -> Value:

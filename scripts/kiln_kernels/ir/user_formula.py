@@ -14,7 +14,8 @@ from typing import Any
 
 from kiln_kernels import ctext
 from kiln_kernels.errors import KilnError, suggestion
-from kiln_kernels.ir.formula import RESERVED, Formula
+from kiln_kernels.ir.formula import Formula
+from kiln_kernels.ir.user_names import as_written, in_c
 from kiln_kernels.ir.values import FormulaError
 from kiln_kernels.ir.words import Word
 
@@ -71,45 +72,59 @@ class _Step:
 @dataclass(frozen=True)
 class UserFormula(Formula):
     steps: tuple[_Step, ...] = field(default=(), compare=False)
+    # The C names of its inputs and scalars, and of a row's n, by the names that it uses.
+    arguments: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def uses(self, name: str) -> int:
+        return super().uses(as_written(name))
+
+    def error_about(self, name: str, problem: str) -> KilnError:
+        written = as_written(name)
+        return super().error_about(written, problem.replace(f"'{name}'", f"'{written}'"))
 
     def run(self, scope: dict[str, Any]) -> dict[str, Any]:
+        """`scope` and the result go by C names. The formula's own names see neither."""
         named: dict[str, Any] = {}
-        visible = dict(scope)
+        visible = {name: scope[c_name] for name, c_name in self.arguments.items()}
         for step in self.steps:
             if step.value is None:
                 scope["note"](step.text)
                 continue
+            name = in_c(step.text)
             try:
-                value = _evaluate(step.value, visible)
+                value = _evaluate(step.value, visible, scope["word"])
                 if isinstance(value, list):
-                    value = [scope["let"](step.text, item) for item in value]
-                visible[step.text] = named[step.text] = scope["let"](step.text, value)
+                    value = [scope["let"](name, item) for item in value]
+                visible[step.text] = named[step.text] = scope["let"](name, value)
             except (FormulaError, ArithmeticError, TypeError) as error:
                 raise self.error(step.line, str(error)) from None
-        return named
+        # Only these can be outputs.
+        return {in_c(name): value for name, value in named.items() if name.islower()}
 
 
-def _evaluate(node: ast.expr, names: dict[str, Any]) -> Any:
+def _evaluate(node: ast.expr, names: dict[str, Any], call: Callable[..., object]) -> Any:
+    def of(part: ast.expr) -> Any:
+        return _evaluate(part, names, call)
+
     match node:
         case ast.Name(name):
             return names[name]
         case ast.Constant(int() | float() as number):
             return float(number)
         case ast.List(items):
-            return [_evaluate(item, names) for item in items]
+            return [of(item) for item in items]
         case ast.UnaryOp(sign, operand):
-            return _OPERATORS[type(sign)](_evaluate(operand, names))
+            return _OPERATORS[type(sign)](of(operand))
         case ast.BinOp(left, symbol, right) | ast.Compare(left, [symbol], [right]):
-            return _OPERATORS[type(symbol)](_evaluate(left, names), _evaluate(right, names))
+            return _OPERATORS[type(symbol)](of(left), of(right))
         case ast.Call(ast.Name(word), arguments, keywords):
             options = {str(each.arg): ast.literal_eval(each.value) for each in keywords}
-            # By name, so that a variable may be called what a word is.
-            return names["word"](word, *(_evaluate(each, names) for each in arguments), **options)
+            return call(word, *map(of, arguments), **options)
     raise AssertionError(f"the checker let through {ast.dump(node)}")
 
 
 def read_user_formula(
-    formula: Formula, operands: Iterable[str], words: Mapping[str, Word]
+    formula: Formula, arguments: Mapping[str, str], words: Mapping[str, Word]
 ) -> UserFormula:
     lines = [line.strip() for line in re.split(r"\r\n?|\n", formula.source.rstrip())]
     if len(formula.source) > MAX_CHARACTERS:
@@ -118,7 +133,7 @@ def read_user_formula(
         )
     code = [line.partition("//")[0] for line in lines]
     steps = {n: _Step(n, line[2:].strip()) for n, line in enumerate(lines, 1) if line[:2] == "//"}
-    checker = _Checker(formula, operands, {n: w for n, w in words.items() if w.stable})
+    checker = _Checker(formula, arguments, {n: w for n, w in words.items() if w.stable})
     try:
         statements = ast.parse("\n".join(code)).body
     except (SyntaxError, ValueError) as error:
@@ -132,7 +147,7 @@ def read_user_formula(
             raise formula.error(statement.lineno, "expected one assignment a line")
         steps[statement.lineno] = checker.assignment(statement)
     ordered = tuple(steps[line] for line in sorted(steps))
-    return UserFormula("\n".join(lines), formula.path, formula.lines, ordered)
+    return UserFormula("\n".join(lines), formula.path, formula.lines, ordered, arguments)
 
 
 class _Checker:
@@ -147,8 +162,6 @@ class _Checker:
     def assignment(self, statement: ast.stmt) -> _Step:
         match statement:
             case ast.Assign([ast.Name(name)], value) if ctext.IDENTIFIER.fullmatch(name):
-                if name in RESERVED:
-                    raise self._error(statement, f"the name '{name}' is reserved")
                 self._lengths[name] = self._check(value, 0)
                 return _Step(statement.lineno, name, value)
         raise self._error(statement, "expected 'name = expression'")

@@ -11,9 +11,10 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from kiln_kernels import ctext
-from kiln_kernels.ir.body import FunctionBody, names_in
+from kiln_kernels.ir.body import FunctionBody
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.types import TYPES
+from kiln_kernels.ir.user_names import is_users
 from kiln_kernels.ir.values import Value, joined
 
 # Templates declare these by hand, so no value of a formula takes them.
@@ -21,8 +22,10 @@ LOOP_NAMES = frozenset("n i count lanes at end column totals half".split())
 
 
 class Writer:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, operands: Iterable[str] = ()) -> None:
         self._builder = builder
+        # A user's formula may set an operand's name again, even in a function without that operand.
+        self._taken = LOOP_NAMES.union(name for name in operands if is_users(name))
 
     @property
     def tools(self) -> dict[str, object]:
@@ -48,9 +51,9 @@ class Writer:
         a statement that must come before the hoisted values are computed."""
         primitives = self._builder.primitives
         names = re.findall(r"[\w*] (\w+)(?:,|$)", parameters)
-        self._builder.body = FunctionBody(LOOP_NAMES.union(names))
+        self._builder.body = FunctionBody(self._taken.union(names))
         code = self._builder.finish(caller())
-        used = names_in(code)
+        used = ctext.names_in(code)
         start = [primitives.isa.entry] if entry and primitives.isa.entry else []
         start += [f"(void){name};" for name in names if name not in used] + [guard]
         if primitives.scalable and "lanes" in used and "size_t lanes =" not in code:

@@ -94,10 +94,11 @@ class Family(Named):
     @property
     def domain_text(self) -> str:
         """Such as "a in [-8, 8], c in [0, 1]", for the inputs and scalars that have limits."""
-        limited = self.tests.limited(self.operands.inputs + self.operands.scalars)
+        operands = self.operands.written
+        limited = self.tests.limited(operands.inputs + operands.scalars)
         return ", ".join(f"{name} in [{low:g}, {high:g}]" for name, (low, high) in limited.items())
 
     @property
     def error_text(self) -> str:
         where = f" That holds for {self.domain_text}." if self.domain_text else ""
-        return self.error.describe(self.operands.inputs[0]) + where
+        return self.error.describe(self.operands.written.inputs[0]) + where

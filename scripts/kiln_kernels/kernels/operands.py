@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from keyword import iskeyword
 
 from kiln_kernels import ctext
 from kiln_kernels.errors import suggestion
-from kiln_kernels.ir.formula import RESERVED
 from kiln_kernels.ir.types import Element
+from kiln_kernels.ir.user_names import as_written
 from kiln_kernels.tables import Table
 
 MAX_OPERANDS = 12
@@ -43,6 +43,20 @@ class Operands:
     def result_c_type(self) -> str:
         return _RESULT_TYPES[self.result_type]
 
+    @property
+    def written(self) -> "Operands":
+        """Under their names in the spec, which for a user's op are not those in C."""
+        return self.renamed(as_written)
+
+    def renamed(self, rename: Callable[[str], str]) -> "Operands":
+        return replace(
+            self,
+            inputs=tuple(map(rename, self.inputs)),
+            scalars=tuple(map(rename, self.scalars)),
+            outputs=tuple(map(rename, self.outputs)),
+            results=tuple(map(rename, self.results)),
+        )
+
     def parameters(self, element: Element) -> dict[str, str]:
         return (
             {"n": "size_t"}
@@ -55,7 +69,7 @@ class Operands:
 
 
 def read_operands(spec: Table, is_taken: Callable[[str], bool]) -> Operands:
-    """`is_taken` knows the names that the shape's loops and test adapter declare."""
+    """`is_taken` knows the names that no operand may have."""
     names = {key: spec.array(key, str) for key in ("inputs", "scalars", "outputs", "results")}
     names["settings"] = tuple(spec.table("settings").values)
     if "outputs" not in spec.values:
@@ -105,8 +119,8 @@ def _check_names(
         for name in names:
             if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
                 raise spec.error(key, f"'{name}' is not a lower-case C identifier")
-            if is_taken(name) or name in RESERVED or ctext.is_reserved(name) or iskeyword(name):
-                raise spec.error(key, f"the name '{name}' is reserved, by C or by Kiln")
+            if is_taken(name) or iskeyword(name):
+                raise spec.error(key, f"the name '{name}' is reserved")
             if name in seen:
                 raise spec.error(key, f"the name '{name}' is already taken")
             seen.add(name)

@@ -93,7 +93,7 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
     """None if the kernel would only repeat an older ISA's, and the spec does not list it."""
     family, isa = variant.family, variant.isa
     builder = Builder(library, variant.primitives)
-    writer = Writer(builder)
+    writer = Writer(builder, family.parameters)
     try:
         context = writer.tools | family.shape.context(variant, builder, writer)
         functions = library.render(family.template, variant=variant, family=family, **context)

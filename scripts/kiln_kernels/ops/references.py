@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kiln_kernels.compiler import compiles
 from kiln_kernels.errors import KilnError
+from kiln_kernels.ir.user_names import as_written
 from kiln_kernels.ops.op import Op
 from kiln_kernels.tables import read_text
 from kiln_kernels.vendor.amalgam import Amalgam
@@ -28,7 +29,8 @@ def self_contained(op: Op, root: Path) -> str:
 def check_reference(op: Op, compiler: str) -> None:
     """Compiles it by itself, so that messages give its own file and line."""
     path, family = op.folder / "reference.c", op.families[0]
-    result, types = family.shape.reference(family)
+    result, parameters = family.shape.reference(family)
+    types = {as_written(name): c_type for name, c_type in parameters.items()}
     function = f"{family.identifier}_reference"
 
     code = _without_comments(read_text(path))
@@ -40,9 +42,9 @@ def check_reference(op: Op, compiler: str) -> None:
     same_types = [_type_of(words[:-1]) for words in given] == wanted
     if not found or reordered or not same_types or not found[1].strip().endswith(result):
         line = f":{code.count(chr(10), 0, found.end(1)) + 1}" if found else ""
-        parameters = ", ".join(f"{c_type} {name}" for name, c_type in types.items())
+        signature = ", ".join(f"{c_type} {name}" for name, c_type in types.items())
         raise KilnError(
-            f"{path}{line}: to match the spec, it must define {result} {function}({parameters})"
+            f"{path}{line}: to match the spec, it must define {result} {function}({signature})"
         )
     with tempfile.TemporaryDirectory(prefix="kiln-") as scratch:
         strict, output = "-Werror=implicit-function-declaration", Path(scratch, "reference.o")

@@ -14,12 +14,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
 
+from kiln_kernels.ctext import names_in
 from kiln_kernels.errors import KilnError
-from kiln_kernels.ir.body import FunctionBody, digest, names_in
+from kiln_kernels.ir.body import FunctionBody, digest
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.formula import Absent
+from kiln_kernels.ir.user_names import extended
 from kiln_kernels.ir.values import FormulaError, Value
-from kiln_kernels.ir.writer import Writer
+from kiln_kernels.ir.writer import LOOP_NAMES, Writer
 from kiln_kernels.isa.primitives import primitives_of
 from kiln_kernels.kernels.family import Family
 from kiln_kernels.library import Library
@@ -213,7 +215,9 @@ class _Run:
         return {name: self._splat(name, builder.scalar(name)) for name in operands.scalars}
 
     def _splat(self, name: str, scalar: Value) -> Value:
-        lanes: Value = self._builder.let(f"{name}_lanes", self._builder.call("splat", scalar))
+        lanes: Value = self._builder.let(
+            extended(name, "_lanes"), self._builder.call("splat", scalar)
+        )
         return lanes
 
     def _via(self, output: str, x: object) -> Value:
@@ -264,7 +268,7 @@ class _Sketch:
 
     def __init__(self, library: Library, family: Family, absent: Iterable[str]) -> None:
         builder = Builder(library, primitives_of(library.isas["scalar"], family.element))
-        self._body = builder.body = FunctionBody(family.parameters)
+        self._body = builder.body = FunctionBody(LOOP_NAMES.union(family.parameters))
         writer = Writer(builder)
         self.found = Passes(family, builder, writer).evaluate("i", absent=absent)
         self._declarations = writer.flush()

@@ -4,11 +4,13 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+from kiln_kernels import ctext
 from kiln_kernels.errors import KilnError, suggestion
 from kiln_kernels.ir.builder import Builder
-from kiln_kernels.ir.formula import Formula, formula_in
+from kiln_kernels.ir.formula import RESERVED, Formula, formula_in
 from kiln_kernels.ir.types import OPERAND_TYPES, Element
 from kiln_kernels.ir.user_formula import read_user_formula
+from kiln_kernels.ir.user_names import in_c, is_users
 from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.tiles import Tile, read_tiles
 from kiln_kernels.kernels.bounds import read_error_bound
@@ -39,15 +41,18 @@ class VectorShape(Shape):
 
     @staticmethod
     def is_taken(name: str) -> bool:
-        """Whether the loops or the test adapter declare that name beside the operands."""
-        return name in "n i count lanes params kernel arguments results".split()
+        """Kiln's own operands keep their names in Jinja and in C, so they must avoid these."""
+        beside = "n i count lanes params kernel arguments results".split()
+        return name in beside or name in RESERVED or ctext.is_reserved(name) or is_users(name)
 
     @classmethod
     def read(cls, source: FamilySource) -> Family:
         spec, library = source.spec, source.library
         if not (spec.path.parent / "reference.c").exists():
             raise KilnError(f"{spec.path}: the op needs a reference.c beside its spec")
-        operands = read_operands(spec, cls.is_taken)
+        operands = read_operands(
+            spec, (lambda name: name == "n") if source.from_user else cls.is_taken
+        )
         element = _read_element(spec, operands)
         shape = cls.of(spec, _read_cost(spec, element))
         listed = _read_tiles(library, spec.table("tiles"))
@@ -64,7 +69,7 @@ class VectorShape(Shape):
             error=read_error_bound(spec.table("error")),
             tiles=usual | listed,
             kept_isas=(*listed, *faster),
-            operands=operands,
+            operands=operands.renamed(in_c) if source.from_user else operands,
             formula=shape._read_formula(source, operands),
             options=spec.table("options").values,
             direct=spec.get("direct", bool, True),
@@ -86,8 +91,9 @@ class VectorShape(Shape):
             formula = formula_in(source.file("formula_file", spec.get("formula_file", str)))
         if not source.from_user:
             return formula
-        names = operands.arguments if self.per_element else (*operands.arguments, "n")
-        return read_user_formula(formula, names, source.library.words)
+        names = {name: in_c(name) for name in operands.arguments}
+        count = {} if self.per_element else {"n": "n"}
+        return read_user_formula(formula, names | count, source.library.words)
 
 
 def _read_element(spec: Table, operands: Operands) -> Element:
