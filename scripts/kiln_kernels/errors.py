@@ -1,11 +1,16 @@
-"""The one exception that the command line reports without a traceback."""
+"""Warnings, and the one exception that the command line reports without a traceback."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 
 class KilnError(Exception):
     """A mistake in the user's input. The message names the cause."""
+
+
+def warn(problem: str) -> None:
+    print(f"kiln: warning: {problem}", file=sys.stderr)
 
 
 def suggestion(word: str, known: Iterable[str], *, always: bool = False) -> str:

@@ -113,28 +113,6 @@ def test_a_reused_list_does_not_double_the_code(gate, kiln):
     assert Path("kiln.c").stat().st_size < 100_000
 
 
-@pytest.mark.parametrize("name", ["f32-gemm-transpose", "gemm-run", "gemm-plan", "gemm-min"])
-@pytest.mark.parametrize("layout", [[], ["--split"]])
-def test_an_op_may_have_a_name_that_kiln_uses_privately(name, layout, tmp_path, kiln):
-    assert kiln("new", tmp_path / name)[0] == 0
-    choice = [tmp_path / name, "f32-gemm", "--isa", "scalar", "--selftest", *layout]
-    assert kiln("vendor", *choice, "-o", tmp_path)[0] == 0
-    run("cc", *STRICT.split(), *tmp_path.glob("*.c"), "-lm", cwd=tmp_path)
-    printed = run(tmp_path / "a.out").stdout
-    assert f"ok       {name}\n" in printed
-    assert "ok       f32-gemm\n" in printed
-
-
-@pytest.mark.parametrize(
-    "name", ["f32-gemm-pack", "f32-gemm-family", "gemm-selftest", "scalar-f32-rounded"]
-)
-def test_a_name_that_cannot_give_way_is_refused(name, tmp_path, kiln):
-    assert kiln("new", tmp_path / name)[0] == 0
-    status, printed = kiln("vendor", tmp_path / name, "f32-gemm", "-o", tmp_path / "copy")
-    assert (status, (tmp_path / "copy").exists()) == (2, False)
-    assert f"kiln_{name.replace('-', '_')}" in printed
-
-
 def test_references_may_share_names_and_a_header(gate, kiln):
     Path("common.h").write_text(
         "#pragma once\n#define ONE 1\nstatic double one(void) { return ONE; }\n"

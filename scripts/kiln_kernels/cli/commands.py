@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kiln_kernels.cli import listing
 from kiln_kernels.cli.test_command import run_every_variant
-from kiln_kernels.errors import KilnError
+from kiln_kernels.errors import KilnError, warn
 from kiln_kernels.generate import tree
 from kiln_kernels.generate.cache import OpCache
 from kiln_kernels.generate.files import generate
@@ -163,10 +163,9 @@ def _chosen(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
     if not names and not arguments.all:
         raise KilnError("give one of: names of ops (see `kiln list`), --all, or --manifest FILE")
     # Beside one of its variants, a folder only says where the op is.
-    for op in own:
-        stems = (f"{op.families[0].symbol}_ukernel__", f"{op.name}-")
-        if any(name.startswith(stems) and not catalog.is_op(name) for name in names):
-            names = [name for name in names if name != op.name]
+    if own:
+        located = {catalog.variant(name).family.op for name in names if not catalog.is_op(name)}
+        names = [name for name in names if name not in located & {op.name for op in own}]
     folder = arguments.output or Path()
     # Relative, so that the manifest still works in another clone of the user's project.
     folders = (os.path.relpath(op.folder.absolute(), folder.resolve()) for op in own)
@@ -237,7 +236,7 @@ def run_tune(arguments: Namespace) -> int:
 def _conclude(catalog: Catalog, report: Table, output: Path) -> int:
     outcome = decide(catalog, report)
     for name, failure in outcome.wrong.items():
-        print(f"kiln: warning: {name} is wrong, and was left out: {failure}", file=sys.stderr)
+        warn(f"{name} is wrong, and was left out: {failure}")
     apply_changes({output: tuning_text(outcome.verdicts, outcome.size)})
     print(*outcome.verdicts, sep="\n")
     changed = sum(verdict.changes for verdict in outcome.verdicts)

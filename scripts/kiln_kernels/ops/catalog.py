@@ -60,6 +60,17 @@ class Catalog:
                     raise KilnError(f"{hidden[0].folder} hides an op that {op.name} needs")
         return [op for op in self.ops.values() if op.name in wanted]
 
+    def displaced(self) -> dict[str, Op]:
+        """Kiln's ops that share a public name with a user's op, or need one that does or that it
+        hides. Each has that user's op."""
+        own = [op for op in self.ops.values() if op.from_user]
+        rivals = {op.name: op for op in own}
+        for op in (op for op in self.ops.values() if not op.from_user):
+            found = [each for each in own if each.fixed_names & op.fixed_names]
+            found += [rivals[name] for name in op.needs if name in rivals]
+            rivals |= {op.name: found[0]} if found else {}
+        return {name: rival for name, rival in rivals.items() if name != rival.name}
+
     def defaults(self, family: Family, isas: Sequence[Isa]) -> list[Kernel]:
         """The default of each ISA that one of these implies, the most preferred first."""
         known = reversed(self.library.isas.values())

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from kiln_kernels.ctext import names_in
 from kiln_kernels.kernels.family import Family
-from kiln_kernels.kernels.names import Named
 from kiln_kernels.ops.api import declared_functions
 from kiln_kernels.tables import read_text
 
@@ -41,11 +42,11 @@ class Op:
         direct = [family.symbol for family in self.families if family.direct]
         return direct + declared_functions(self.api)
 
-    @property
-    def c_names(self) -> set[str]:
-        """Those that other ops, or users, may refer to."""
-        generated = [name for family in self.families for name in family.c_names]
-        return {*re.findall(r"\w+", self.api), *generated, f"{Named(self.name).symbol}_selftest"}
+    @cached_property
+    def fixed_names(self) -> set[str]:
+        """The C names that cannot give way to a user's op: the public ones, or all of a user's."""
+        own = (f.c_names if self.from_user else f.public_names for f in self.families)
+        return names_in(self.api).union(*own)
 
     @property
     def sources(self) -> list[str]:

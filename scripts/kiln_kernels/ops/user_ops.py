@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from kiln_kernels.ctext import names_in
 from kiln_kernels.errors import KilnError
 from kiln_kernels.kernels.names import OP_NAME, Named
 from kiln_kernels.library import Library
@@ -12,7 +13,7 @@ from kiln_kernels.ops.op import Op
 from kiln_kernels.ops.spec import SPEC_VERSION
 from kiln_kernels.shapes import STABLE_SHAPES, family_keys, read_family
 from kiln_kernels.shapes.source import FamilySource
-from kiln_kernels.tables import Table
+from kiln_kernels.tables import Table, read_text
 
 MAX_NAME_LENGTH = 48
 # What users' specs may say, by the version that brought it. The other keys are free to change.
@@ -79,12 +80,9 @@ def _op_name(library: Library, folder: Path) -> str:
             f"{folder}: an op is named after its folder: lower-case words joined by '-' or '_', "
             f"of at most {MAX_NAME_LENGTH} characters"
         )
-    shared = ["include/kiln.h", "src/runtime/*", "templates/standalone/*"]
-    shared += ["test/harness/spec.h", "test/harness/portable/*"]
-    code = "".join(path.read_text() for each in shared for path in library.root.glob(each))
-    symbol = Named(name).symbol
-    if name == "runtime" or re.search(rf"\b{symbol}(_spec|_family)?\b", code):
-        raise KilnError(f"{folder}: Kiln's own C uses the name {symbol}; choose another")
+    public = names_in(read_text(library.root / "include/kiln.h"))
+    if shared := Named(name).c_names & public:
+        raise KilnError(f"{folder}: Kiln's own C uses the name {min(shared)}; choose another")
     if "kiln" in re.split("[-_]", name):
         raise KilnError(
             f"{folder}: leave 'kiln' out of the name: it is the prefix, which may change"
