@@ -40,7 +40,7 @@ typedef struct kiln_tensor_gemm_shape {
 } kiln_tensor_gemm_shape;
 
 // The product's shape: x's row dimensions, then y's column dimensions. `dims` has room for
-// `capacity` of them; x_rank + y_rank - 2 is always enough.
+// `capacity` of them; x_rank + y_rank - 2 is always enough. It may be `x_dims`.
 KILN_API kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape* shape,
                                                    size_t capacity, size_t* dims, size_t* rank);
 
@@ -118,7 +118,7 @@ typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
 
 // Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
 // each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
-// `kernel`, and a workspace's size also on `parallel`.
+// `kernel`, and a workspace's size also on `parallel`. The activation is not packed.
 typedef struct kiln_conv_options {
   // KILN_REPRODUCIBLE; KILN_GEMM_ACCUMULATE to add the old y to the bias; in 2-D, KILN_FAST.
   uint32_t flags;
@@ -206,13 +206,16 @@ typedef kiln_f32_vscal_ukernel* kiln_f32_vscal_ukernel_fn;
 // multiply.
 //
 // Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
-// each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
+// each 32 values of x, whose largest magnitude is a, become q * step, with
 // step = a / 127 and q = x * (127 / a), rounded to an integer with ties to even. An a below 2^-120
 // counts as zero. For k up to 16,384, the result is within 1e-5 * sum|q * step| * max|w| of the
 // true product of those values. A NaN or infinity in a row of x makes that row of y NaN.
 //
+// With KILN_FAST, a product on S8 takes each whole row of x in place of each 32 values. One large
+// value then rounds the row's small ones to zero.
+//
 // Within a class, a row's bits do not depend on the other rows, the threads or the ISA.
-// y must not overlap an input. Any size may be zero. On failure, nothing is written.
+// Any size may be zero. On failure, nothing is written.
 
 // How weights are stored. The numbers are GGUF's, so a tensor's type can be passed straight in. S8
 // is Kiln's own: signed bytes, with an f32 scale for each row.
@@ -233,9 +236,10 @@ enum {
 };
 
 // Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
-// checks all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
+// checks all of it. The bias and the activation are not packed: give them to each product.
 typedef struct kiln_linear_options {
-  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  // KILN_REPRODUCIBLE; KILN_FAST; KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  uint32_t flags;
   kiln_activation activation;     // Any but hard sigmoid. The default is none.
   float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
   const float* bias;              // Null, or n values.
@@ -286,13 +290,12 @@ KILN_API kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, s
 // bound for a sum of those terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4 of their
 // sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
 //
-// C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
-// nothing is written.
+// Any size may be zero, and an empty matrix may be null. On failure, nothing is written.
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_f32_gemm_options {
   uint32_t flags;  // KILN_GEMM_* and KILN_REPRODUCIBLE.
-  // Ignored unless `flags` has KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
+  // For KILN_GEMM_CLAMP; otherwise both 0. Either may be infinite. NaN stays; -0 gives +0.
   float min, max;
   const float* bias;              // Null, or n values: one for each column.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
@@ -324,7 +327,8 @@ KILN_API kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size
                                         void* packed, size_t packed_size,
                                         const kiln_f32_gemm_options* options);
 
-// kiln_f32_gemm with packed weights. KILN_GEMM_TRANSPOSE_B matters only when packing.
+// kiln_f32_gemm with packed weights. Packing applies KILN_GEMM_TRANSPOSE_B, and this applies the
+// biases and the clamp.
 KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, size_t lda,
                                           const void* packed, float* c, size_t ldc,
                                           const kiln_f32_gemm_options* options);
@@ -355,13 +359,14 @@ KILN_API kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, c
 // a hidden position below `keys` may reach the result; later positions have no effect.
 //
 // Within a class, a query's bits do not depend on the other queries, the threads or the ISA.
-// y must not overlap an input. On failure, nothing is written.
+// On failure, nothing is written.
 
 // Query i sees the keys up to i + keys - queries.
 #define KILN_ATTENTION_CAUSAL 0x10000u
 
 // Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
-// checks what it can. Only kiln_f32_attention and its workspace query use it.
+// checks what it can. Only kiln_f32_attention applies it. That fails if it lacks a scale, a window
+// or the causal flag that kiln_kv_cache_init was given.
 typedef struct kiln_attention_options {
   uint32_t flags;  // KILN_ATTENTION_CAUSAL and KILN_REPRODUCIBLE.
   float scale;     // Finite. 0 means 1 / sqrt(head_size).
@@ -431,7 +436,7 @@ typedef struct kiln_conv1d_shape {
 
 // Packed weights live in memory that the caller owns, aligned to 4 bytes. They may be copied, and
 // shared between threads and streams, but are not a file format: they are valid in this process,
-// with options that select the same kernel.
+// with options that select the same kernel, and with SVE from threads of the same vector length.
 KILN_API kiln_status kiln_f32_conv1d_packed_size(const kiln_conv1d_shape* shape,
                                                  const kiln_conv_options* options, size_t* size);
 
@@ -453,7 +458,7 @@ KILN_API kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shap
                                                    const kiln_conv_options* options);
 
 // Takes the next `samples` of each input channel, and gives as many of each output channel. With
-// one tap, `history` may be null. No two buffers may overlap, and y == x is refused.
+// one tap, `history` may be null.
 KILN_API kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const void* packed,
                                      void* history, float* y, size_t ldy,
                                      const kiln_conv_options* options);
@@ -480,7 +485,7 @@ KILN_API kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* sha
 // (in_channels + 10) * 2^-20 * max|x| * sum|weights of its channel|, and an infinity in its window
 // may make it NaN. Its bits still do not depend on the threads, the batch or the ISA.
 //
-// y must not overlap an input, and y == x is refused. On failure, nothing is written.
+// On failure, nothing is written.
 
 // Pairs are height, width.
 typedef struct kiln_conv2d_shape {
@@ -534,7 +539,8 @@ typedef struct kiln_f32_gemm_plan {
   size_t private_patch_m, private_patch_n;
   size_t private_m, private_n, private_k, private_lda, private_ldb, private_ldc;
   kiln_f32_gemm_options private_options;
-  size_t private_spare[8];
+  size_t private_a_bytes, private_b_bytes, private_c_bytes;
+  size_t private_spare[5];
 } kiln_f32_gemm_plan;
 
 // Takes the arguments of kiln_f32_gemm but for the matrices, and refuses what that would. The
@@ -543,20 +549,19 @@ KILN_API kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_
                                              size_t ldc, kiln_f32_gemm_plan* plan,
                                              const kiln_f32_gemm_options* options);
 
-// kiln_f32_gemm with the plan's arguments, and the same bits. It fails only for a null pointer, a
-// zeroed plan (KILN_ERROR_INVALID_ARGUMENT), or too little memory for a product that needs some.
+// kiln_f32_gemm with the plan's arguments, and the same bits. It fails only for a null pointer, an
+// overlap, a zeroed plan (KILN_ERROR_INVALID_ARGUMENT), or too little memory for a product that
+// needs some.
 KILN_API kiln_status kiln_f32_gemm_planned(const kiln_f32_gemm_plan* plan, const float* a,
                                            const float* b, float* c);
 
 // ---- f32-layernorm
 
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30].
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38].
 KILN_API void kiln_f32_layernorm(size_t n, const float* x, const float* weight, const float* bias,
     float epsilon, float* y);
 
@@ -577,11 +582,11 @@ typedef kiln_f32_log_softmax_ukernel* kiln_f32_log_softmax_ukernel_fn;
 // ---- f32-pool2d
 
 // Max and average pooling, as ONNX defines them. x is [batch, height, width, channels] and y is
-// [batch, out_height, out_width, channels], both dense (NHWC). They must not overlap.
+// [batch, out_height, out_width, channels], both dense (NHWC).
 //
 // Padding never wins a maximum, and a NaN always does. A window that lies wholly in the padding has
 // a maximum of -infinity and a mean of 0. A zero result of a maximum is +0. A mean is within
-// (kernel[0] + kernel[1]) * 2^-24 of its window's largest magnitude.
+// min(kernel[0] + kernel[1], 16) * 2^-24 of its window's largest magnitude: under 1e-6 at any size.
 //
 // The bits depend on neither the threads nor the batch, nor on the ISA within a class. No call
 // allocates. On failure, nothing is written.
@@ -597,7 +602,7 @@ typedef struct kiln_pool2d_shape {
 } kiln_pool2d_shape;
 
 // ONNX's ceil_mode: adds a last window that overhangs the padding, if it starts before the image
-// ends.
+// ends. That may be the only window.
 #define KILN_POOL_CEIL 0x40000u
 // ONNX's count_include_pad: a mean counts the padding as zeros. That is PyTorch's default.
 #define KILN_POOL_COUNT_PADDING 0x80000u
@@ -613,7 +618,7 @@ typedef struct kiln_pool_options {
   size_t reserved[4];
 } kiln_pool_options;
 
-// A window larger than the padded image is refused, here and below.
+// An image with no window is refused, here and below.
 KILN_API kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t height,
                                              size_t width, const kiln_pool_options* options,
                                              size_t* out_height, size_t* out_width);
@@ -640,11 +645,9 @@ KILN_API kiln_status kiln_f32_pool2d_workspace_size(const kiln_pool2d_shape* sha
 // ---- f32-rmsnorm
 
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30].
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38].
 KILN_API void kiln_f32_rmsnorm(size_t n, const float* x, const float* weight, float epsilon,
     float* y);
 
@@ -686,7 +689,7 @@ typedef kiln_f32_vsin_ukernel* kiln_f32_vsin_ukernel_fn;
 
 // Rotary position embeddings. Pair i of each head, (a, b), becomes (a cos t - b sin t,
 // a sin t + b cos t), where t = position * frequency[i]. Angles are reduced in double precision, so
-// a result is within 1e-6 of max(|a|, |b|) while the position and |t| are below 2^28.
+// a result is within 1e-6 of max(|a|, |b|). A position or a |t| of 2^28 or more is refused.
 
 // Pair i is elements i and i + rotated / 2, as in Hugging Face's Llama and in GPT-NeoX. Without
 // this flag it is elements 2 i and 2 i + 1, as in GGUF's Llama and in GPT-J.
@@ -703,8 +706,8 @@ typedef struct kiln_rope_options {
   size_t reserved[4];
 } kiln_rope_options;
 
-// Row r of x has `heads` heads of `head_size` floats, and is at `position + r`. y is x with the
-// same stride, or disjoint from it. It never allocates.
+// Row r of x has `heads` heads of `head_size` floats, and is at `position + r`. y may be x, with
+// the same stride. It never allocates.
 KILN_API kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t position,
                                    const float* x, size_t ldx, float* y, size_t ldy,
                                    const kiln_rope_options* options);
@@ -768,7 +771,7 @@ enum {
 // Where the reset gate acts.
 typedef int32_t kiln_gru_form;
 enum {
-  // RESET_AFTER, except for a layer in ONNX's layout, where it is ONNX's default: RESET_BEFORE.
+  // RESET_AFTER; for a layer in ONNX's layout, RESET_BEFORE. Keras's layout has no default.
   KILN_GRU_FORM_DEFAULT = 0,
   // n = tanh(Wx + Wb + r * (R h + Rb)): PyTorch, Keras, and ONNX with linear_before_reset.
   KILN_GRU_RESET_AFTER = 1,
@@ -783,8 +786,10 @@ typedef struct kiln_gru_options {
   kiln_activation candidate;  // tanh by default.
   uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;            // If above 0, clips the inputs of z, r and n to +-this.
-  float hard_sigmoid_slope;   // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
-  uint32_t reserved[8];       // Zero.
+  // For KILN_ACT_HARD_SIGMOID: 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3. It is refused
+  // if every activation is left at its default.
+  float hard_sigmoid_slope;
+  uint32_t reserved[8];  // Zero.
 } kiln_gru_options;
 
 // One step of a GRU: h = (1 - z) * n + z * h_prev, where `h` may be `h_prev`.
@@ -797,8 +802,9 @@ KILN_API kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const flo
                                        const float* h_prev, float* h,
                                        const kiln_gru_options* options);
 
-// reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r.
-// A value below 2^-50 may be stored as 0. None is subnormal if h_prev came from the cell.
+// reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r, and
+// `reset_h` may be `h_prev`. A value below 2^-50 may be stored as 0. None is subnormal if h_prev
+// came from the cell.
 KILN_API kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_gates,
                                         const float* h_prev, float* reset_h,
                                         const kiln_gru_options* options);
@@ -912,8 +918,10 @@ typedef struct kiln_lstm_options {
   uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
   float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
-  float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
-  uint32_t reserved[8];      // Zero.
+  // For KILN_ACT_HARD_SIGMOID: 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3. It is refused
+  // if every activation is left at its default.
+  float hard_sigmoid_slope;
+  uint32_t reserved[8];  // Zero.
 } kiln_lstm_options;
 
 // One step of an LSTM, from its pre-activations:
@@ -1176,15 +1184,15 @@ KILN_API kiln_status kiln_f32_gru_layer_size(size_t input_size, size_t hidden_si
 // `weights` has one entry for each direction, forward first. A layer may be copied, and shared
 // between threads, but it is not a file format.
 //
-// A Keras GRU with reset_after=False, the default under TensorFlow 1, needs `cell.form` set to
-// KILN_GRU_RESET_BEFORE. Otherwise this reads [2, G] floats from a bias that has only [G].
+// With KILN_LAYOUT_KERAS, set `cell.form` by the model's reset_after, whose default varies with
+// Keras's version. It decides the bias's size too, so KILN_GRU_FORM_DEFAULT is refused.
 KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
                                              const kiln_f32_rnn_weights* weights, void* layer,
                                              size_t layer_size,
                                              const kiln_gru_layer_options* options);
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
-// The state h is [directions, batch, H]: initial on entry, final on return. No two buffers overlap.
+// The state h is [directions, batch, H]: initial on entry, final on return.
 // Given no workspace, the call may allocate once; but never at batch 1 on one thread, with H up to
 // 576.
 KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, size_t batch,
@@ -1205,8 +1213,7 @@ KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, co
 // A k at which the sum could overflow is refused: with zero points of 0, beyond 131,071 for s8,
 // 65,793 for u8s8 and 33,025 for u8. The bias, and C if accumulating, are added modulo 2^32.
 //
-// C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
-// nothing is written.
+// Any size may be zero, and an empty matrix may be null. On failure, nothing is written.
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_i8_gemm_options {
@@ -1256,7 +1263,7 @@ KILN_API kiln_status kiln_u8_gemm_pack(size_t n, size_t k, const uint8_t* b, siz
                                        const kiln_i8_gemm_options* options);
 
 // The products with packed weights: from kiln_s8_gemm_pack for the first two, and from
-// kiln_u8_gemm_pack for the last. KILN_GEMM_TRANSPOSE_B matters only when packing.
+// kiln_u8_gemm_pack for the last. Packing applies KILN_GEMM_TRANSPOSE_B.
 KILN_API kiln_status kiln_s8_gemm_packed(size_t m, size_t n, size_t k, const int8_t* a, size_t lda,
                                          const void* packed, int32_t* c, size_t ldc,
                                          const kiln_i8_gemm_options* options);
@@ -1327,8 +1334,8 @@ KILN_API kiln_status kiln_f32_lstm_layer_pack(size_t input_size, size_t hidden_s
                                               const kiln_lstm_layer_options* options);
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
-// The state, h and c, is [directions, batch, H]: initial on entry, final on return. No two buffers
-// overlap. Given no workspace, the call may allocate once; but never at batch 1 on one thread, with
+// The state, h and c, is [directions, batch, H]: initial on entry, final on return.
+// Given no workspace, the call may allocate once; but never at batch 1 on one thread, with
 // H up to 1024.
 KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, size_t batch,
                                              const float* x, float* h, float* c, float* y,

@@ -11,7 +11,10 @@
 //   thread-safe from the first call, with no init call.
 // - The floating-point mode must round to nearest, with exceptions masked, as a program starts.
 //   Flush-to-zero is allowed. The exception flags after a call mean nothing.
-// - A function that returns a status writes nothing when it fails.
+// - A function that returns a status writes nothing when it fails. It fails if a buffer that it
+//   writes, such as a workspace, overlaps another, unless it says that it works in place.
+// - Packing remembers which options it was given that only a later call applies, such as a bias or
+//   an activation. That call fails if it lacks one of them. KILN_ACT_IDENTITY says "none".
 // - A null or zeroed options struct means the defaults.
 #ifndef KILN_H_
 #define KILN_H_
@@ -71,7 +74,9 @@ enum {
   KILN_ERROR_UNKNOWN_STORAGE = 17,
   KILN_ERROR_STORAGE_NOT_VENDORED = 18,
   KILN_ERROR_PARTIAL_BLOCK = 19,
-  KILN_ERROR_BEYOND_CAPACITY = 20
+  KILN_ERROR_BEYOND_CAPACITY = 20,
+  KILN_ERROR_OVERLAP = 21,
+  KILN_ERROR_OPTIONS_MISMATCH = 22
 };
 
 // A constant sentence that describes any status, known or not.
@@ -82,8 +87,8 @@ enum {
   // Use only kernels of class KILN_CLASS_PLAIN, which give the same bits on every CPU.
   KILN_REPRODUCIBLE = 1,
   // Trades accuracy for speed. In recurrent cells and layers: the fast sigmoid and tanh, each
-  // within
-  // 2.5e-4. In a 2-D convolution: Winograd's minimal filtering.
+  // within 2.5e-4. In a 2-D convolution: Winograd's minimal filtering. In a linear layer on S8: one
+  // scale for each row of x.
   KILN_FAST = 2
 };
 

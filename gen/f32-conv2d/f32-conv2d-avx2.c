@@ -897,7 +897,7 @@ static size_t kiln_f32_conv2d_avx2_partial(KILN_F32_GEMM_PLACE) {
   // Where one patch spans the block, a call for each would cost as much as a short sum. This takes
   // the whole strips, and returns their rows.
 KILN_TARGET("avx2,fma,f16c")
-KILN_GEMM_APART static size_t kiln_f32_conv2d_avx2_narrow(const kiln_f32_gemm_block* block) {
+KILN_NOINLINE static size_t kiln_f32_conv2d_avx2_narrow(const kiln_f32_gemm_block* block) {
   const size_t m = block->m, n = block->n;
   size_t row = 0;
   if (n == 8) {

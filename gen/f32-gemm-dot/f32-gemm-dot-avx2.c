@@ -238,7 +238,7 @@ static void kiln_f32_gemm_dot_avx2_pack(const kiln_f32_gemm_dot_block* block) {
 // Continues 16 sums of one row of x over `depth` elements, a multiple of 4. With so little work for
 // each element of w, the sums must stay in registers. The second 8 are `lag` elements behind.
 KILN_TARGET("avx2,fma,f16c")
-KILN_GEMM_APART static void kiln_f32_gemm_dot_avx2_one_row(const float* x, const float* w,
+KILN_NOINLINE static void kiln_f32_gemm_dot_avx2_one_row(const float* x, const float* w,
     size_t stride, size_t depth, size_t lag, float* sums) {
   __m256 sum0 = _mm256_loadu_ps(sums);
   __m256 sum1 = _mm256_loadu_ps(sums + 8);

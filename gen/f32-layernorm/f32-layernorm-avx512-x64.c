@@ -2,19 +2,18 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_AVX512_F32_ROUNDED_DEFINED
 #define KILN_AVX512_F32_ROUNDED_DEFINED
@@ -22,6 +21,14 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_rounded(__m512 x) {
   KILN_KEEP_ROUNDED(x);
   return x;
+}
+#endif
+
+#ifndef KILN_AVX512_F32_ABS_DEFINED
+#define KILN_AVX512_F32_ABS_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
+  return _mm512_andnot_ps(_mm512_set1_ps((float)-0.0), x);
 }
 #endif
 
@@ -84,7 +91,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum1(size_t n, const flo
     const __m512 folded2_0 = _mm512_add_ps(folded4_0, kiln_avx512_f32_lanes_from(folded4_0, 2));
     const __m512 folded1_0 = _mm512_add_ps(folded2_0, kiln_avx512_f32_lanes_from(folded2_0, 1));
     *row_sum1 = _mm_cvtss_f32(_mm512_castps512_ps128(folded1_0));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -96,7 +103,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512 n_lanes = _mm512_set1_ps((float)n);
   const __m512 row_sum1_lanes = _mm512_set1_ps(row_sum1);
-  const __m512 per_row = kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes));
+  const __m512 mean = _mm512_div_ps(row_sum1_lanes, n_lanes);
+  const __m512 per_row = kiln_avx512_f32_rounded(mean);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -174,7 +182,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
     const __m512 folded2_0 = _mm512_add_ps(folded4_0, kiln_avx512_f32_lanes_from(folded4_0, 2));
     const __m512 folded1_0 = _mm512_add_ps(folded2_0, kiln_avx512_f32_lanes_from(folded2_0, 1));
     *row_sum2 = _mm_cvtss_f32(_mm512_castps512_ps128(folded1_0));
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
     const __m512 folded8_2_0 = _mm512_add_ps(folded_4_0, kiln_avx512_f32_lanes_from(folded_4_0, 8));
     const __m512 folded4_2_0 =
         _mm512_add_ps(folded8_2_0, kiln_avx512_f32_lanes_from(folded8_2_0, 4));
@@ -183,7 +191,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_sum2(size_t n, const flo
     const __m512 folded1_2_0 =
         _mm512_add_ps(folded2_2_0, kiln_avx512_f32_lanes_from(folded2_2_0, 1));
     *row_sum3 = _mm_cvtss_f32(_mm512_castps512_ps128(folded1_2_0));
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -197,7 +205,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
   const __m512 epsilon_lanes = _mm512_set1_ps(epsilon);
   const __m512 n_lanes = _mm512_set1_ps((float)n);
   const __m512 row_sum1_lanes = _mm512_set1_ps(row_sum1);
-  const __m512 per_row = kiln_avx512_f32_rounded(_mm512_div_ps(row_sum1_lanes, n_lanes));
+  const __m512 mean = _mm512_div_ps(row_sum1_lanes, n_lanes);
+  const __m512 per_row = kiln_avx512_f32_rounded(mean);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const __m512 row_sum2_lanes = _mm512_set1_ps(row_sum2);
   const __m512 correction = _mm512_div_ps(row_sum2_lanes, n_lanes);
@@ -208,10 +217,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__avx512_x64_store3(size_t n, const f
       _mm512_add_ps(_mm512_max_ps(zero, _mm512_sub_ps(kiln_avx512_f32_rounded(mean_square),
       kiln_avx512_f32_rounded(_mm512_mul_ps(correction, correction)))), epsilon_lanes);
   const __m512 one = _mm512_set1_ps(1.0f);
-  // The product with zero makes an infinite sum NaN.
-  const __m512 factor =
-      _mm512_add_ps(kiln_avx512_f32_rounded(_mm512_div_ps(one, _mm512_sqrt_ps(variance))),
-      kiln_avx512_f32_rounded(_mm512_mul_ps(zero, variance)));
+  const __m512 factor = _mm512_div_ps(one, _mm512_sqrt_ps(variance));
+  // Beyond these, squares underflow or overflow, or the correction is too coarse.
   const __m512 per_row_2 = kiln_avx512_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
@@ -385,11 +392,36 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__avx512_x64(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
+  const __m512 epsilon_lanes = _mm512_set1_ps(epsilon);
+  const __m512 n_lanes = _mm512_set1_ps((float)n);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+  const __m512 one = _mm512_set1_ps(1.0f);
+  const __m512 constant = _mm512_set1_ps(1e-30f);
+  const __m512 constant_2 = _mm512_set1_ps(3e+38f);
+  const __m512 constant_3 = _mm512_set1_ps(100000.0f);
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__avx512_x64_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__avx512_x64_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const __m512 row_sum1_lanes0 = _mm512_set1_ps(row_sum1);
+  const __m512 mean0 = _mm512_div_ps(row_sum1_lanes0, n_lanes);
+  const __m512 row_sum2_lanes0 = _mm512_set1_ps(row_sum2);
+  const __m512 correction0 = _mm512_div_ps(row_sum2_lanes0, n_lanes);
+  const __m512 row_sum3_lanes0 = _mm512_set1_ps(row_sum3);
+  const __m512 mean_square0 = _mm512_div_ps(row_sum3_lanes0, n_lanes);
+  const __m512 variance0 =
+      _mm512_add_ps(_mm512_max_ps(zero, _mm512_sub_ps(kiln_avx512_f32_rounded(mean_square0),
+      kiln_avx512_f32_rounded(_mm512_mul_ps(correction0, correction0)))), epsilon_lanes);
+  const __m512 factor0 = _mm512_div_ps(one, _mm512_sqrt_ps(variance0));
+  if (KILN_OUT_OF_LINE(!(_mm512_cmp_ps_mask(constant, variance0, _CMP_LE_OQ) == 0xFFFF &&
+      _mm512_cmp_ps_mask(variance0, constant_2, _CMP_LE_OQ) == 0xFFFF &&
+      _mm512_cmp_ps_mask(_mm512_mul_ps(kiln_avx512_f32_abs(mean0), factor0), constant_3,
+      _CMP_LE_OQ) == 0xFFFF))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__avx512_x64_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }

@@ -2,20 +2,19 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain. If KILN_ARCH_ARM32: class
-// approx, with 2 times the error.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain. If
+// KILN_ARCH_ARM32: class approx, with 2 times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 #include "../../src/runtime/sqrt.h"
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_NEON_F32_EXACT_DIV_DEFINED
 #define KILN_NEON_F32_EXACT_DIV_DEFINED
@@ -92,6 +91,14 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+#ifndef KILN_NEON_F32_ALL_DEFINED
+#define KILN_NEON_F32_ALL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE int32_t kiln_neon_f32_all(uint32x4_t where) {
+  return vget_lane_u64(vreinterpret_u64_u16(vmovn_u32(where)), 0) == UINT64_MAX;
+}
+#endif
+
 KILN_INTERNAL kiln_f32_layernorm_ukernel kiln_f32_layernorm_ukernel__neon_x16;
 
 KILN_TARGET_NEON
@@ -146,7 +153,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum1(size_t n, const float
     const float32x4_t folded2_0 = vaddq_f32(folded_2_0, kiln_neon_f32_lanes_from(folded_2_0, 2));
     const float32x4_t folded1_0 = vaddq_f32(folded2_0, kiln_neon_f32_lanes_from(folded2_0, 1));
     *row_sum1 = vgetq_lane_f32(folded1_0, 0);
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -158,7 +165,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
   const float32x4_t zero = vdupq_n_f32(0.0f);
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
-  const float32x4_t per_row = kiln_neon_f32_exact_div(row_sum1_lanes, n_lanes);
+  const float32x4_t mean = kiln_neon_f32_exact_div(row_sum1_lanes, n_lanes);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -174,10 +181,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
         const float32x4_t x1 = vld1q_f32(x + i + 16);
         const float32x4_t x2 = vld1q_f32(x + i + 32);
         const float32x4_t x3 = vld1q_f32(x + i + 48);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
-        const float32x4_t centred2 = vsubq_f32(x2, per_row);
-        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
+        const float32x4_t centred2 = vsubq_f32(x2, mean);
+        const float32x4_t centred3 = vsubq_f32(x3, mean);
         total0 = vaddq_f32(total0, centred0);
         total1 = vaddq_f32(total1, centred1);
         total2 = vaddq_f32(total2, centred2);
@@ -189,7 +196,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
       }
       for (; i + 4 <= end; i += 16) {
         const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t latest0 = vaddq_f32(total0, centred0);
         total0 = total1;
         total1 = total2;
@@ -205,7 +212,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
       if (i < end) {
         const size_t count = end - i;
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, i, count);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t latest0 =
             vaddq_f32(total0, vbslq_f32(kiln_neon_f32_first_lanes(count), centred0, zero));
         total0 = total1;
@@ -239,12 +246,12 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_sum2(size_t n, const float
     const float32x4_t folded2_0 = vaddq_f32(folded_2_0, kiln_neon_f32_lanes_from(folded_2_0, 2));
     const float32x4_t folded1_0 = vaddq_f32(folded2_0, kiln_neon_f32_lanes_from(folded2_0, 1));
     *row_sum2 = vgetq_lane_f32(folded1_0, 0);
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
     const float32x4_t folded2_2_0 = vaddq_f32(folded_4_0, kiln_neon_f32_lanes_from(folded_4_0, 2));
     const float32x4_t folded1_2_0 =
         vaddq_f32(folded2_2_0, kiln_neon_f32_lanes_from(folded2_2_0, 1));
     *row_sum3 = vgetq_lane_f32(folded1_2_0, 0);
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -258,7 +265,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
   const float32x4_t epsilon_lanes = vdupq_n_f32(epsilon);
   const float32x4_t n_lanes = vdupq_n_f32((float)n);
   const float32x4_t row_sum1_lanes = vdupq_n_f32(row_sum1);
-  const float32x4_t per_row = kiln_neon_f32_exact_div(row_sum1_lanes, n_lanes);
+  const float32x4_t mean = kiln_neon_f32_exact_div(row_sum1_lanes, n_lanes);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const float32x4_t row_sum2_lanes = vdupq_n_f32(row_sum2);
   const float32x4_t correction = kiln_neon_f32_exact_div(row_sum2_lanes, n_lanes);
@@ -269,16 +276,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       vaddq_f32(vmaxq_f32(vsubq_f32(mean_square, kiln_neon_f32_rounded(vmulq_f32(correction,
       correction))), zero), epsilon_lanes);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  // The product with zero makes an infinite sum NaN.
-  const float32x4_t factor =
-      vaddq_f32(kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(variance)),
-      kiln_neon_f32_rounded(vmulq_f32(zero, variance)));
+  const float32x4_t factor = kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(variance));
 
   if (weight == NULL && bias == NULL) {
     if (n < 4) {
       if (n != 0) {
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        // Beyond these, squares underflow or overflow, or the correction is too coarse.
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         kiln_neon_f32_store_partial(y, 0, n, normal0);
       }
@@ -290,10 +295,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t x1 = vld1q_f32(x + i + 4);
         const float32x4_t x2 = vld1q_f32(x + i + 8);
         const float32x4_t x3 = vld1q_f32(x + i + 12);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
-        const float32x4_t centred2 = vsubq_f32(x2, per_row);
-        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
+        const float32x4_t centred2 = vsubq_f32(x2, mean);
+        const float32x4_t centred3 = vsubq_f32(x3, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
@@ -305,15 +310,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       }
       for (; end - i >= 4; i += 4) {
         const float32x4_t x0 = vld1q_f32(x + i);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         vst1q_f32(y + i, normal0);
       }
       if (i != n) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t x1 = vld1q_f32(x + n - 4);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         vst1q_f32(y + i, normal0);
@@ -325,7 +330,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       if (n != 0) {
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
         const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, 0, n);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         kiln_neon_f32_store_partial(y, 0, n, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
       }
@@ -341,10 +346,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t bias1 = vld1q_f32(bias + i + 4);
         const float32x4_t bias2 = vld1q_f32(bias + i + 8);
         const float32x4_t bias3 = vld1q_f32(bias + i + 12);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
-        const float32x4_t centred2 = vsubq_f32(x2, per_row);
-        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
+        const float32x4_t centred2 = vsubq_f32(x2, mean);
+        const float32x4_t centred3 = vsubq_f32(x3, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
@@ -357,7 +362,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       for (; end - i >= 4; i += 4) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t bias0 = vld1q_f32(bias + i);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
       }
@@ -366,8 +371,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t x1 = vld1q_f32(x + n - 4);
         const float32x4_t bias0 = vld1q_f32(bias + i);
         const float32x4_t bias1 = vld1q_f32(bias + n - 4);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(normal0), bias0));
@@ -379,7 +384,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       if (n != 0) {
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
         const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, 0, n);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
         kiln_neon_f32_store_partial(y, 0, n, scaled0);
@@ -396,10 +401,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t weight1 = vld1q_f32(weight + i + 4);
         const float32x4_t weight2 = vld1q_f32(weight + i + 8);
         const float32x4_t weight3 = vld1q_f32(weight + i + 12);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
-        const float32x4_t centred2 = vsubq_f32(x2, per_row);
-        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
+        const float32x4_t centred2 = vsubq_f32(x2, mean);
+        const float32x4_t centred3 = vsubq_f32(x3, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
@@ -416,7 +421,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
       for (; end - i >= 4; i += 4) {
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t weight0 = vld1q_f32(weight + i);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
         vst1q_f32(y + i, scaled0);
@@ -426,8 +431,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t x1 = vld1q_f32(x + n - 4);
         const float32x4_t weight0 = vld1q_f32(weight + i);
         const float32x4_t weight1 = vld1q_f32(weight + n - 4);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
@@ -442,7 +447,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t x0 = kiln_neon_f32_load_partial(x, 0, n);
         const float32x4_t weight0 = kiln_neon_f32_load_partial(weight, 0, n);
         const float32x4_t bias0 = kiln_neon_f32_load_partial(bias, 0, n);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
         kiln_neon_f32_store_partial(y, 0, n, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
@@ -463,10 +468,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t bias1 = vld1q_f32(bias + i + 4);
         const float32x4_t bias2 = vld1q_f32(bias + i + 8);
         const float32x4_t bias3 = vld1q_f32(bias + i + 12);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
-        const float32x4_t centred2 = vsubq_f32(x2, per_row);
-        const float32x4_t centred3 = vsubq_f32(x3, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
+        const float32x4_t centred2 = vsubq_f32(x2, mean);
+        const float32x4_t centred3 = vsubq_f32(x3, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         const float32x4_t normal2 = vmulq_f32(vsubq_f32(centred2, correction), factor);
@@ -484,7 +489,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t x0 = vld1q_f32(x + i);
         const float32x4_t weight0 = vld1q_f32(weight + i);
         const float32x4_t bias0 = vld1q_f32(bias + i);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
         vst1q_f32(y + i, vaddq_f32(kiln_neon_f32_rounded(scaled0), bias0));
@@ -496,8 +501,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
         const float32x4_t weight1 = vld1q_f32(weight + n - 4);
         const float32x4_t bias0 = vld1q_f32(bias + i);
         const float32x4_t bias1 = vld1q_f32(bias + n - 4);
-        const float32x4_t centred0 = vsubq_f32(x0, per_row);
-        const float32x4_t centred1 = vsubq_f32(x1, per_row);
+        const float32x4_t centred0 = vsubq_f32(x0, mean);
+        const float32x4_t centred1 = vsubq_f32(x1, mean);
         const float32x4_t normal0 = vmulq_f32(vsubq_f32(centred0, correction), factor);
         const float32x4_t normal1 = vmulq_f32(vsubq_f32(centred1, correction), factor);
         const float32x4_t scaled0 = vmulq_f32(normal0, weight0);
@@ -512,11 +517,35 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__neon_x16_store3(size_t n, const flo
 KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__neon_x16(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
+  const float32x4_t epsilon_lanes = vdupq_n_f32(epsilon);
+  const float32x4_t n_lanes = vdupq_n_f32((float)n);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+  const float32x4_t one = vdupq_n_f32(1.0f);
+  const float32x4_t constant = vdupq_n_f32(1e-30f);
+  const float32x4_t constant_2 = vdupq_n_f32(3e+38f);
+  const float32x4_t constant_3 = vdupq_n_f32(100000.0f);
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__neon_x16_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__neon_x16_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const float32x4_t row_sum1_lanes0 = vdupq_n_f32(row_sum1);
+  const float32x4_t mean0 = kiln_neon_f32_exact_div(row_sum1_lanes0, n_lanes);
+  const float32x4_t row_sum2_lanes0 = vdupq_n_f32(row_sum2);
+  const float32x4_t correction0 = kiln_neon_f32_exact_div(row_sum2_lanes0, n_lanes);
+  const float32x4_t row_sum3_lanes0 = vdupq_n_f32(row_sum3);
+  const float32x4_t mean_square0 = kiln_neon_f32_exact_div(row_sum3_lanes0, n_lanes);
+  const float32x4_t variance0 =
+      vaddq_f32(vmaxq_f32(vsubq_f32(mean_square0, kiln_neon_f32_rounded(vmulq_f32(correction0,
+      correction0))), zero), epsilon_lanes);
+  const float32x4_t factor0 = kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(variance0));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(constant, variance0)) &&
+      kiln_neon_f32_all(vcleq_f32(variance0, constant_2)) &&
+      kiln_neon_f32_all(vcleq_f32(vmulq_f32(vabsq_f32(mean0), factor0), constant_3))))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__neon_x16_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }

@@ -2,18 +2,17 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_RVV_F32_AT_LEAST_DEFINED
 #define KILN_RVV_F32_AT_LEAST_DEFINED
@@ -66,7 +65,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum1(size_t n, const float*
     }
 
     *row_sum1 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -77,7 +76,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float*
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   const vfloat32m2_t n_lanes = __riscv_vfmv_v_f_f32m2((float)n, SIZE_MAX);
   const vfloat32m2_t row_sum1_lanes = __riscv_vfmv_v_f_f32m2(row_sum1, SIZE_MAX);
-  const vfloat32m2_t per_row = __riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX);
+  const vfloat32m2_t mean = __riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX);
 
   size_t lanes = 32;
   while (lanes > __riscv_vsetvlmax_e32m2()) lanes /= 2;
@@ -93,8 +92,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float*
       for (; i + lanes + 32 <= end; i += 64) {
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, lanes);
         const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + 32, lanes);
-        const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
-        const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+        const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
+        const vfloat32m2_t centred1 = __riscv_vfsub(x1, mean, SIZE_MAX);
         total0 = __riscv_vfadd(total0, centred0, SIZE_MAX);
         total1 = __riscv_vfadd(total1, centred1, SIZE_MAX);
         total_2_0 = __riscv_vfadd(total_2_0, __riscv_vfmul(centred0, centred0, SIZE_MAX), SIZE_MAX);
@@ -103,7 +102,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float*
       for (; i < end; i += 32) {
         const size_t count = end - i < lanes ? end - i : lanes;
         const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-        const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+        const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
         const vfloat32m2_t latest0 =
             __riscv_vfadd(total0, __riscv_vmerge(zero, centred0,
             __riscv_vmsltu(__riscv_vid_v_u32m2(SIZE_MAX), (uint32_t)count, SIZE_MAX), SIZE_MAX),
@@ -140,10 +139,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_sum2(size_t n, const float*
     }
 
     *row_sum2 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
 
     *row_sum3 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[1], 1));
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -157,7 +156,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
   const vfloat32m2_t epsilon_lanes = __riscv_vfmv_v_f_f32m2(epsilon, SIZE_MAX);
   const vfloat32m2_t n_lanes = __riscv_vfmv_v_f_f32m2((float)n, SIZE_MAX);
   const vfloat32m2_t row_sum1_lanes = __riscv_vfmv_v_f_f32m2(row_sum1, SIZE_MAX);
-  const vfloat32m2_t per_row = __riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX);
+  const vfloat32m2_t mean = __riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const vfloat32m2_t row_sum2_lanes = __riscv_vfmv_v_f_f32m2(row_sum2, SIZE_MAX);
   const vfloat32m2_t correction = __riscv_vfdiv(row_sum2_lanes, n_lanes, SIZE_MAX);
@@ -168,18 +167,16 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       __riscv_vfadd(kiln_rvv_f32_at_least(__riscv_vfsub(mean_square,
       __riscv_vfmul(correction, correction, SIZE_MAX), SIZE_MAX), zero), epsilon_lanes, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  // The product with zero makes an infinite sum NaN.
-  const vfloat32m2_t factor =
-      __riscv_vfadd(__riscv_vfdiv(one, __riscv_vfsqrt(variance, SIZE_MAX), SIZE_MAX),
-      __riscv_vfmul(zero, variance, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t factor = __riscv_vfdiv(one, __riscv_vfsqrt(variance, SIZE_MAX), SIZE_MAX);
 
   if (weight == NULL && bias == NULL) {
     size_t i = 0;
     for (; n - i >= 2 * lanes; i += 2 * lanes) {
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, SIZE_MAX);
       const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
-      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, mean, SIZE_MAX);
+      // Beyond these, squares underflow or overflow, or the correction is too coarse.
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t normal1 =
@@ -190,7 +187,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
     for (; i < n; i += lanes) {
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       __riscv_vse32(y + i, normal0, count);
@@ -202,8 +199,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(bias + i, SIZE_MAX);
       const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(bias + i + lanes, SIZE_MAX);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
-      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t normal1 =
@@ -215,7 +212,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(bias + i, count);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       __riscv_vse32(y + i, __riscv_vfadd(normal0, bias0, SIZE_MAX), count);
@@ -227,8 +224,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const vfloat32m2_t x1 = __riscv_vle32_v_f32m2(x + i + lanes, SIZE_MAX);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, SIZE_MAX);
       const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(weight + i + lanes, SIZE_MAX);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
-      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t normal1 =
@@ -242,7 +239,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const size_t count = n - i < lanes ? n - i : lanes;
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, count);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t scaled0 = __riscv_vfmul(normal0, weight0, SIZE_MAX);
@@ -257,8 +254,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(weight + i + lanes, SIZE_MAX);
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(bias + i, SIZE_MAX);
       const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(bias + i + lanes, SIZE_MAX);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
-      const vfloat32m2_t centred1 = __riscv_vfsub(x1, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
+      const vfloat32m2_t centred1 = __riscv_vfsub(x1, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t normal1 =
@@ -273,7 +270,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(x + i, count);
       const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(weight + i, count);
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(bias + i, count);
-      const vfloat32m2_t centred0 = __riscv_vfsub(x0, per_row, SIZE_MAX);
+      const vfloat32m2_t centred0 = __riscv_vfsub(x0, mean, SIZE_MAX);
       const vfloat32m2_t normal0 =
           __riscv_vfmul(__riscv_vfsub(centred0, correction, SIZE_MAX), factor, SIZE_MAX);
       const vfloat32m2_t scaled0 = __riscv_vfmul(normal0, weight0, SIZE_MAX);
@@ -284,11 +281,37 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__rvv_x2v_store3(size_t n, const floa
 
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__rvv_x2v(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
+  const vfloat32m2_t epsilon_lanes = __riscv_vfmv_v_f_f32m2(epsilon, SIZE_MAX);
+  const vfloat32m2_t n_lanes = __riscv_vfmv_v_f_f32m2((float)n, SIZE_MAX);
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
+  const vfloat32m2_t constant = __riscv_vfmv_v_f_f32m2(1e-30f, SIZE_MAX);
+  const vfloat32m2_t constant_2 = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
+  const vfloat32m2_t constant_3 = __riscv_vfmv_v_f_f32m2(100000.0f, SIZE_MAX);
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__rvv_x2v_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__rvv_x2v_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const vfloat32m2_t row_sum1_lanes0 = __riscv_vfmv_v_f_f32m2(row_sum1, SIZE_MAX);
+  const vfloat32m2_t mean0 = __riscv_vfdiv(row_sum1_lanes0, n_lanes, SIZE_MAX);
+  const vfloat32m2_t row_sum2_lanes0 = __riscv_vfmv_v_f_f32m2(row_sum2, SIZE_MAX);
+  const vfloat32m2_t correction0 = __riscv_vfdiv(row_sum2_lanes0, n_lanes, SIZE_MAX);
+  const vfloat32m2_t row_sum3_lanes0 = __riscv_vfmv_v_f_f32m2(row_sum3, SIZE_MAX);
+  const vfloat32m2_t mean_square0 = __riscv_vfdiv(row_sum3_lanes0, n_lanes, SIZE_MAX);
+  const vfloat32m2_t variance0 =
+      __riscv_vfadd(kiln_rvv_f32_at_least(__riscv_vfsub(mean_square0,
+      __riscv_vfmul(correction0, correction0, SIZE_MAX), SIZE_MAX), zero), epsilon_lanes, SIZE_MAX);
+  const vfloat32m2_t factor0 = __riscv_vfdiv(one, __riscv_vfsqrt(variance0, SIZE_MAX), SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(constant, variance0, SIZE_MAX),
+      SIZE_MAX), SIZE_MAX) < 0 && __riscv_vfirst(__riscv_vmnot(__riscv_vmfle(variance0, constant_2,
+      SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0 &&
+      __riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfmul(__riscv_vfabs(mean0, SIZE_MAX),
+      factor0, SIZE_MAX), constant_3, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__rvv_x2v_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }

@@ -2,17 +2,16 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #include "../../src/runtime/sqrt.h"
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
@@ -28,6 +27,18 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 KILN_TARGET_SCALAR
 KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
   return limit > x ? limit : x;
+}
+#endif
+
+#ifndef KILN_SCALAR_F32_ABS_DEFINED
+#define KILN_SCALAR_F32_ABS_DEFINED
+KILN_TARGET_SCALAR
+KILN_INLINE float kiln_scalar_f32_abs(float x) {
+  uint32_t bits;
+  KILN_MEMCPY(&bits, &x, sizeof(x));
+  bits &= ~UINT32_C(0x80000000);
+  KILN_MEMCPY(&x, &bits, sizeof(x));
+  return x;
 }
 #endif
 
@@ -76,7 +87,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum1(size_t n, const floa
     }
 
     *row_sum1 = totals[0][0];
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -87,7 +98,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
     float row_sum1, float* row_sum2, float* row_sum3) {
   const float zero = 0.0f;
   const float n_lanes = (float)n;
-  const float per_row = kiln_scalar_f32_rounded(row_sum1 / n_lanes);
+  const float mean = row_sum1 / n_lanes;
+  const float per_row = kiln_scalar_f32_rounded(mean);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -152,10 +164,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_sum2(size_t n, const floa
     }
 
     *row_sum2 = totals[0][0];
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
 
     *row_sum3 = totals[1][0];
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -167,7 +179,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
     const float* weight, const float* bias, float epsilon, float* y, float row_sum1,
     float row_sum2, float row_sum3) {
   const float n_lanes = (float)n;
-  const float per_row = kiln_scalar_f32_rounded(row_sum1 / n_lanes);
+  const float mean = row_sum1 / n_lanes;
+  const float per_row = kiln_scalar_f32_rounded(mean);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const float correction = row_sum2 / n_lanes;
   const float mean_square = row_sum3 / n_lanes;
@@ -175,9 +188,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
   const float variance =
       kiln_scalar_f32_at_least(kiln_scalar_f32_rounded(mean_square) - kiln_scalar_f32_rounded(correction * correction), zero) + epsilon;
   const float one = 1.0f;
-  // The product with zero makes an infinite sum NaN.
-  const float factor =
-      kiln_scalar_f32_rounded(one / kiln_sqrt_of_float(variance)) + kiln_scalar_f32_rounded(zero * variance);
+  const float factor = one / kiln_sqrt_of_float(variance);
+  // Beyond these, squares underflow or overflow, or the correction is too coarse.
   const float per_row_2 = kiln_scalar_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
@@ -330,11 +342,29 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__scalar_x4_store3(size_t n, const fl
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__scalar_x4(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
+  const float n_lanes = (float)n;
+  const float zero = 0.0f;
+  const float one = 1.0f;
+  const float constant = 1e-30f;
+  const float constant_2 = 3e+38f;
+  const float constant_3 = 100000.0f;
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__scalar_x4_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__scalar_x4_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const float mean0 = row_sum1 / n_lanes;
+  const float correction0 = row_sum2 / n_lanes;
+  const float mean_square0 = row_sum3 / n_lanes;
+  const float variance0 =
+      kiln_scalar_f32_at_least(kiln_scalar_f32_rounded(mean_square0) - kiln_scalar_f32_rounded(correction0 * correction0), zero) + epsilon;
+  const float factor0 = one / kiln_sqrt_of_float(variance0);
+  if (KILN_OUT_OF_LINE(!(constant <= variance0 && variance0 <= constant_2 &&
+      (kiln_scalar_f32_abs(mean0) * factor0) <= constant_3))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__scalar_x4_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }

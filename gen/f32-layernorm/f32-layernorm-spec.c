@@ -25,10 +25,10 @@ static void f32_layernorm_expect(size_t n, const double* const* inputs, const do
 }
 
 static const kiln_spec_argument f32_layernorm_arguments[] = {
-    {"x", KILN_ROLE_ELEMENT, -1000000000000000.0, 1000000000000000.0, NAN, 0},
+    {"x", KILN_ROLE_ELEMENT, -3.4028234e+38, 3.4028234e+38, NAN, 0},
     {"weight", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 1},
     {"bias", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 2},
-    {"epsilon", KILN_ROLE_ELEMENT, 1e-30, 1e+30, 1e-05, 0},
+    {"epsilon", KILN_ROLE_ELEMENT, 0.0, 3.4028234e+38, 1e-05, 0},
 };
 
 static const kiln_spec_example f32_layernorm_examples[] = {

@@ -2,18 +2,17 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
@@ -21,6 +20,14 @@ KILN_TARGET("sse2")
 KILN_INLINE __m128 kiln_sse2_f32_rounded(__m128 x) {
   KILN_KEEP_ROUNDED(x);
   return x;
+}
+#endif
+
+#ifndef KILN_SSE2_F32_ABS_DEFINED
+#define KILN_SSE2_F32_ABS_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
+  return _mm_andnot_ps(_mm_set1_ps((float)-0.0), x);
 }
 #endif
 
@@ -117,7 +124,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum1(size_t n, const float
     const __m128 folded2_0 = _mm_add_ps(folded_2_0, kiln_sse2_f32_lanes_from(folded_2_0, 2));
     const __m128 folded1_0 = _mm_add_ps(folded2_0, kiln_sse2_f32_lanes_from(folded2_0, 1));
     *row_sum1 = _mm_cvtss_f32(folded1_0);
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -129,7 +136,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum2(size_t n, const float
   const __m128 zero = _mm_set1_ps(0.0f);
   const __m128 n_lanes = _mm_set1_ps((float)n);
   const __m128 row_sum1_lanes = _mm_set1_ps(row_sum1);
-  const __m128 per_row = kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes));
+  const __m128 mean = _mm_div_ps(row_sum1_lanes, n_lanes);
+  const __m128 per_row = kiln_sse2_f32_rounded(mean);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -212,11 +220,11 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_sum2(size_t n, const float
     const __m128 folded2_0 = _mm_add_ps(folded_2_0, kiln_sse2_f32_lanes_from(folded_2_0, 2));
     const __m128 folded1_0 = _mm_add_ps(folded2_0, kiln_sse2_f32_lanes_from(folded2_0, 1));
     *row_sum2 = _mm_cvtss_f32(folded1_0);
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
     const __m128 folded2_2_0 = _mm_add_ps(folded_4_0, kiln_sse2_f32_lanes_from(folded_4_0, 2));
     const __m128 folded1_2_0 = _mm_add_ps(folded2_2_0, kiln_sse2_f32_lanes_from(folded2_2_0, 1));
     *row_sum3 = _mm_cvtss_f32(folded1_2_0);
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -230,7 +238,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
   const __m128 epsilon_lanes = _mm_set1_ps(epsilon);
   const __m128 n_lanes = _mm_set1_ps((float)n);
   const __m128 row_sum1_lanes = _mm_set1_ps(row_sum1);
-  const __m128 per_row = kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes));
+  const __m128 mean = _mm_div_ps(row_sum1_lanes, n_lanes);
+  const __m128 per_row = kiln_sse2_f32_rounded(mean);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const __m128 row_sum2_lanes = _mm_set1_ps(row_sum2);
   const __m128 correction = _mm_div_ps(row_sum2_lanes, n_lanes);
@@ -241,10 +250,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
       _mm_add_ps(_mm_max_ps(zero, _mm_sub_ps(kiln_sse2_f32_rounded(mean_square),
       kiln_sse2_f32_rounded(_mm_mul_ps(correction, correction)))), epsilon_lanes);
   const __m128 one = _mm_set1_ps(1.0f);
-  // The product with zero makes an infinite sum NaN.
-  const __m128 factor =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(one, _mm_sqrt_ps(variance))),
-      kiln_sse2_f32_rounded(_mm_mul_ps(zero, variance)));
+  const __m128 factor = _mm_div_ps(one, _mm_sqrt_ps(variance));
+  // Beyond these, squares underflow or overflow, or the correction is too coarse.
   const __m128 per_row_2 = kiln_sse2_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
@@ -485,11 +492,36 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sse2_x16_store3(size_t n, const flo
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__sse2_x16(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
+  const __m128 epsilon_lanes = _mm_set1_ps(epsilon);
+  const __m128 n_lanes = _mm_set1_ps((float)n);
+  const __m128 zero = _mm_set1_ps(0.0f);
+  const __m128 one = _mm_set1_ps(1.0f);
+  const __m128 constant = _mm_set1_ps(1e-30f);
+  const __m128 constant_2 = _mm_set1_ps(3e+38f);
+  const __m128 constant_3 = _mm_set1_ps(100000.0f);
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__sse2_x16_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__sse2_x16_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const __m128 row_sum1_lanes0 = _mm_set1_ps(row_sum1);
+  const __m128 mean0 = _mm_div_ps(row_sum1_lanes0, n_lanes);
+  const __m128 row_sum2_lanes0 = _mm_set1_ps(row_sum2);
+  const __m128 correction0 = _mm_div_ps(row_sum2_lanes0, n_lanes);
+  const __m128 row_sum3_lanes0 = _mm_set1_ps(row_sum3);
+  const __m128 mean_square0 = _mm_div_ps(row_sum3_lanes0, n_lanes);
+  const __m128 variance0 =
+      _mm_add_ps(_mm_max_ps(zero, _mm_sub_ps(kiln_sse2_f32_rounded(mean_square0),
+      kiln_sse2_f32_rounded(_mm_mul_ps(correction0, correction0)))), epsilon_lanes);
+  const __m128 factor0 = _mm_div_ps(one, _mm_sqrt_ps(variance0));
+  if (KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(constant, variance0)) == 0xF &&
+      _mm_movemask_ps(_mm_cmple_ps(variance0, constant_2)) == 0xF &&
+      _mm_movemask_ps(_mm_cmple_ps(_mm_mul_ps(kiln_sse2_f32_abs(mean0), factor0), constant_3)) ==
+      0xF))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__sse2_x16_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }

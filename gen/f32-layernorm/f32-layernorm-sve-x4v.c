@@ -2,18 +2,17 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_SVE
 #include <arm_sve.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_SVE_F32_ROUNDED_DEFINED
 #define KILN_SVE_F32_ROUNDED_DEFINED
@@ -76,7 +75,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum1(size_t n, const float*
     }
 
     *row_sum1 = svlastb(svptrue_pat_b32(SV_VL1), svld1(svwhilelt_b32_u64(0, 1), totals[0]));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -88,7 +87,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum2(size_t n, const float*
   const svfloat32_t zero = svdup_f32(0.0f);
   const svfloat32_t n_lanes = svdup_f32((float)n);
   const svfloat32_t row_sum1_lanes = svdup_f32(row_sum1);
-  const svfloat32_t per_row = kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes));
+  const svfloat32_t mean = svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes);
+  const svfloat32_t per_row = kiln_sve_f32_rounded(mean);
 
   size_t lanes = 16;
   while (lanes > svcntw()) lanes /= 2;
@@ -173,10 +173,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_sum2(size_t n, const float*
     }
 
     *row_sum2 = svlastb(svptrue_pat_b32(SV_VL1), svld1(svwhilelt_b32_u64(0, 1), totals[0]));
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
 
     *row_sum3 = svlastb(svptrue_pat_b32(SV_VL1), svld1(svwhilelt_b32_u64(0, 1), totals[1]));
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -191,7 +191,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
   const svfloat32_t epsilon_lanes = svdup_f32(epsilon);
   const svfloat32_t n_lanes = svdup_f32((float)n);
   const svfloat32_t row_sum1_lanes = svdup_f32(row_sum1);
-  const svfloat32_t per_row = kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes));
+  const svfloat32_t mean = svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes);
+  const svfloat32_t per_row = kiln_sve_f32_rounded(mean);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const svfloat32_t row_sum2_lanes = svdup_f32(row_sum2);
   const svfloat32_t correction = svdiv_x(svptrue_b32(), row_sum2_lanes, n_lanes);
@@ -203,11 +204,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
       svsub_x(svptrue_b32(), kiln_sve_f32_rounded(mean_square),
       kiln_sve_f32_rounded(svmul_x(svptrue_b32(), correction, correction))), zero), epsilon_lanes);
   const svfloat32_t one = svdup_f32(1.0f);
-  // The product with zero makes an infinite sum NaN.
-  const svfloat32_t factor =
-      svadd_x(svptrue_b32(), kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), one,
-      svsqrt_x(svptrue_b32(), variance))), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), zero,
-      variance)));
+  const svfloat32_t factor = svdiv_x(svptrue_b32(), one, svsqrt_x(svptrue_b32(), variance));
+  // Beyond these, squares underflow or overflow, or the correction is too coarse.
   const svfloat32_t per_row_2 = kiln_sve_f32_rounded(correction);
 
   if (weight == NULL && bias == NULL) {
@@ -382,11 +380,41 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__sve_x4v_store3(size_t n, const floa
 KILN_TARGET("+sve")
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__sve_x4v(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
+  const svfloat32_t epsilon_lanes = svdup_f32(epsilon);
+  const svfloat32_t n_lanes = svdup_f32((float)n);
+  const svfloat32_t zero = svdup_f32(0.0f);
+  const svfloat32_t one = svdup_f32(1.0f);
+  const svfloat32_t constant = svdup_f32(1e-30f);
+  const svfloat32_t constant_2 = svdup_f32(3e+38f);
+  const svfloat32_t constant_3 = svdup_f32(100000.0f);
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__sve_x4v_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__sve_x4v_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const svfloat32_t row_sum1_lanes0 = svdup_f32(row_sum1);
+  const svfloat32_t mean0 = svdiv_x(svptrue_b32(), row_sum1_lanes0, n_lanes);
+  const svfloat32_t row_sum2_lanes0 = svdup_f32(row_sum2);
+  const svfloat32_t correction0 = svdiv_x(svptrue_b32(), row_sum2_lanes0, n_lanes);
+  const svfloat32_t row_sum3_lanes0 = svdup_f32(row_sum3);
+  const svfloat32_t mean_square0 = svdiv_x(svptrue_b32(), row_sum3_lanes0, n_lanes);
+  const svfloat32_t variance0 =
+      svadd_x(svptrue_b32(), svmax_x(svptrue_b32(),
+      svsub_x(svptrue_b32(), kiln_sve_f32_rounded(mean_square0),
+      kiln_sve_f32_rounded(svmul_x(svptrue_b32(), correction0, correction0))), zero),
+      epsilon_lanes);
+  const svfloat32_t factor0 = svdiv_x(svptrue_b32(), one, svsqrt_x(svptrue_b32(), variance0));
+  if (KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
+      svnot_z(svptrue_b32(), svcmple(svptrue_b32(), constant, variance0))) &&
+      !svptest_any(svptrue_b32(), svnot_z(svptrue_b32(),
+      svcmple(svptrue_b32(), variance0, constant_2))) &&
+      !svptest_any(svptrue_b32(), svnot_z(svptrue_b32(),
+      svcmple(svptrue_b32(), svmul_x(svptrue_b32(), svabs_x(svptrue_b32(), mean0), factor0),
+      constant_3)))))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__sve_x4v_store3(n, x, weight, bias, epsilon, y, row_sum1, row_sum2,
       row_sum3);
 }

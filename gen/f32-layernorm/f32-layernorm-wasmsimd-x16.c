@@ -2,18 +2,17 @@
 // Source: src/f32-layernorm/ and templates/shapes/row.c.j2
 //
 // y = (x - mean) / sqrt(variance + epsilon) * weight + bias, over one row, with the biased
-// variance. weight and bias may each be null. The bound is for y before them, while the mean is at
-// most 100,000 times sqrt(variance + epsilon). For larger x it still holds, until a sum overflows
-// and the row is NaN. A constant row gives 0 before the bias. epsilon may be 0: then the bound
-// needs a variance of at least 1e-30, and a constant row gives NaN.
+// variance. weight and bias may each be null. The bound is for y before them, on any finite row. A
+// constant row gives 0 before the bias. epsilon may be 0: then a constant row gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], bias in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], bias in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
@@ -98,7 +97,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum1(size_t n, const f
         wasm_f32x4_add(folded_2_0, kiln_wasmsimd_f32_lanes_from(folded_2_0, 2));
     const v128_t folded1_0 = wasm_f32x4_add(folded2_0, kiln_wasmsimd_f32_lanes_from(folded2_0, 1));
     *row_sum1 = wasm_f32x4_extract_lane(folded1_0, 0);
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -109,7 +108,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t n_lanes = wasm_f32x4_splat((float)n);
   const v128_t row_sum1_lanes = wasm_f32x4_splat(row_sum1);
-  const v128_t per_row = wasm_f32x4_div(row_sum1_lanes, n_lanes);
+  const v128_t mean = wasm_f32x4_div(row_sum1_lanes, n_lanes);
 
   double row_sum2_so_far = 0;
   double row_sum3_so_far = 0;
@@ -125,10 +124,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
         const v128_t x1 = wasm_v128_load(x + i + 16);
         const v128_t x2 = wasm_v128_load(x + i + 32);
         const v128_t x3 = wasm_v128_load(x + i + 48);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
+        const v128_t centred2 = wasm_f32x4_sub(x2, mean);
+        const v128_t centred3 = wasm_f32x4_sub(x3, mean);
         total0 = wasm_f32x4_add(total0, centred0);
         total1 = wasm_f32x4_add(total1, centred1);
         total2 = wasm_f32x4_add(total2, centred2);
@@ -140,7 +139,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
       }
       for (; i + 4 <= end; i += 16) {
         const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t latest0 = wasm_f32x4_add(total0, centred0);
         total0 = total1;
         total1 = total2;
@@ -155,7 +154,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
       if (i < end) {
         const size_t count = end - i;
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, i, count);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t latest0 =
             wasm_f32x4_add(total0, wasm_v128_bitselect(centred0, zero,
             wasm_i32x4_lt(wasm_i32x4_const(0, 1, 2, 3), wasm_i32x4_splat((int32_t)count))));
@@ -194,13 +193,13 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(size_t n, const f
         wasm_f32x4_add(folded_2_0, kiln_wasmsimd_f32_lanes_from(folded_2_0, 2));
     const v128_t folded1_0 = wasm_f32x4_add(folded2_0, kiln_wasmsimd_f32_lanes_from(folded2_0, 1));
     *row_sum2 = wasm_f32x4_extract_lane(folded1_0, 0);
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
     const v128_t folded2_2_0 =
         wasm_f32x4_add(folded_4_0, kiln_wasmsimd_f32_lanes_from(folded_4_0, 2));
     const v128_t folded1_2_0 =
         wasm_f32x4_add(folded2_2_0, kiln_wasmsimd_f32_lanes_from(folded2_2_0, 1));
     *row_sum3 = wasm_f32x4_extract_lane(folded1_2_0, 0);
-    row_sum3_so_far += *row_sum3;
+    row_sum3_so_far += (double)*row_sum3;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;
@@ -213,7 +212,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
   const v128_t epsilon_lanes = wasm_f32x4_splat(epsilon);
   const v128_t n_lanes = wasm_f32x4_splat((float)n);
   const v128_t row_sum1_lanes = wasm_f32x4_splat(row_sum1);
-  const v128_t per_row = wasm_f32x4_div(row_sum1_lanes, n_lanes);
+  const v128_t mean = wasm_f32x4_div(row_sum1_lanes, n_lanes);
   // The mean's rounding error may exceed the spread of x. The mean of `centred` corrects for it.
   const v128_t row_sum2_lanes = wasm_f32x4_splat(row_sum2);
   const v128_t correction = wasm_f32x4_div(row_sum2_lanes, n_lanes);
@@ -224,16 +223,14 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       wasm_f32x4_add(wasm_f32x4_pmax(wasm_f32x4_sub(mean_square,
       wasm_f32x4_mul(correction, correction)), zero), epsilon_lanes);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  // The product with zero makes an infinite sum NaN.
-  const v128_t factor =
-      wasm_f32x4_add(wasm_f32x4_div(one, wasm_f32x4_sqrt(variance)),
-      wasm_f32x4_mul(zero, variance));
+  const v128_t factor = wasm_f32x4_div(one, wasm_f32x4_sqrt(variance));
 
   if (weight == NULL && bias == NULL) {
     if (n < 4) {
       if (n != 0) {
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        // Beyond these, squares underflow or overflow, or the correction is too coarse.
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         kiln_wasmsimd_f32_store_partial(y, 0, n, normal0);
       }
@@ -245,10 +242,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t x1 = wasm_v128_load(x + i + 4);
         const v128_t x2 = wasm_v128_load(x + i + 8);
         const v128_t x3 = wasm_v128_load(x + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
+        const v128_t centred2 = wasm_f32x4_sub(x2, mean);
+        const v128_t centred3 = wasm_f32x4_sub(x3, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -260,15 +257,15 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       }
       for (; end - i >= 4; i += 4) {
         const v128_t x0 = wasm_v128_load(x + i);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         wasm_v128_store(y + i, normal0);
       }
       if (i != n) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t x1 = wasm_v128_load(x + n - 4);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         wasm_v128_store(y + i, normal0);
@@ -280,7 +277,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       if (n != 0) {
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
         const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, 0, n);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_add(normal0, bias0));
       }
@@ -296,10 +293,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t bias1 = wasm_v128_load(bias + i + 4);
         const v128_t bias2 = wasm_v128_load(bias + i + 8);
         const v128_t bias3 = wasm_v128_load(bias + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
+        const v128_t centred2 = wasm_f32x4_sub(x2, mean);
+        const v128_t centred3 = wasm_f32x4_sub(x3, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -312,7 +309,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       for (; end - i >= 4; i += 4) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t bias0 = wasm_v128_load(bias + i);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
       }
@@ -321,8 +318,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t x1 = wasm_v128_load(x + n - 4);
         const v128_t bias0 = wasm_v128_load(bias + i);
         const v128_t bias1 = wasm_v128_load(bias + n - 4);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         wasm_v128_store(y + i, wasm_f32x4_add(normal0, bias0));
@@ -334,7 +331,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       if (n != 0) {
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
         const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, 0, n);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
         kiln_wasmsimd_f32_store_partial(y, 0, n, scaled0);
@@ -351,10 +348,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t weight1 = wasm_v128_load(weight + i + 4);
         const v128_t weight2 = wasm_v128_load(weight + i + 8);
         const v128_t weight3 = wasm_v128_load(weight + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
+        const v128_t centred2 = wasm_f32x4_sub(x2, mean);
+        const v128_t centred3 = wasm_f32x4_sub(x3, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -371,7 +368,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
       for (; end - i >= 4; i += 4) {
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t weight0 = wasm_v128_load(weight + i);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
         wasm_v128_store(y + i, scaled0);
@@ -381,8 +378,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t x1 = wasm_v128_load(x + n - 4);
         const v128_t weight0 = wasm_v128_load(weight + i);
         const v128_t weight1 = wasm_v128_load(weight + n - 4);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
@@ -397,7 +394,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t x0 = kiln_wasmsimd_f32_load_partial(x, 0, n);
         const v128_t weight0 = kiln_wasmsimd_f32_load_partial(weight, 0, n);
         const v128_t bias0 = kiln_wasmsimd_f32_load_partial(bias, 0, n);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
         kiln_wasmsimd_f32_store_partial(y, 0, n, wasm_f32x4_add(scaled0, bias0));
@@ -418,10 +415,10 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t bias1 = wasm_v128_load(bias + i + 4);
         const v128_t bias2 = wasm_v128_load(bias + i + 8);
         const v128_t bias3 = wasm_v128_load(bias + i + 12);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
-        const v128_t centred2 = wasm_f32x4_sub(x2, per_row);
-        const v128_t centred3 = wasm_f32x4_sub(x3, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
+        const v128_t centred2 = wasm_f32x4_sub(x2, mean);
+        const v128_t centred3 = wasm_f32x4_sub(x3, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         const v128_t normal2 = wasm_f32x4_mul(wasm_f32x4_sub(centred2, correction), factor);
@@ -439,7 +436,7 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t x0 = wasm_v128_load(x + i);
         const v128_t weight0 = wasm_v128_load(weight + i);
         const v128_t bias0 = wasm_v128_load(bias + i);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
         wasm_v128_store(y + i, wasm_f32x4_add(scaled0, bias0));
@@ -451,8 +448,8 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
         const v128_t weight1 = wasm_v128_load(weight + n - 4);
         const v128_t bias0 = wasm_v128_load(bias + i);
         const v128_t bias1 = wasm_v128_load(bias + n - 4);
-        const v128_t centred0 = wasm_f32x4_sub(x0, per_row);
-        const v128_t centred1 = wasm_f32x4_sub(x1, per_row);
+        const v128_t centred0 = wasm_f32x4_sub(x0, mean);
+        const v128_t centred1 = wasm_f32x4_sub(x1, mean);
         const v128_t normal0 = wasm_f32x4_mul(wasm_f32x4_sub(centred0, correction), factor);
         const v128_t normal1 = wasm_f32x4_mul(wasm_f32x4_sub(centred1, correction), factor);
         const v128_t scaled0 = wasm_f32x4_mul(normal0, weight0);
@@ -466,11 +463,36 @@ KILN_INLINE void kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(size_t n, const
 
 KILN_ALIGNED void kiln_f32_layernorm_ukernel__wasmsimd_x16(size_t n, const float* x,
     const float* weight, const float* bias, float epsilon, float* y) {
+  const v128_t epsilon_lanes = wasm_f32x4_splat(epsilon);
+  const v128_t n_lanes = wasm_f32x4_splat((float)n);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t one = wasm_f32x4_splat(1.0f);
+  const v128_t constant = wasm_f32x4_splat(1e-30f);
+  const v128_t constant_2 = wasm_f32x4_splat(3e+38f);
+  const v128_t constant_3 = wasm_f32x4_splat(100000.0f);
+
   float row_sum1 = 0;
   kiln_f32_layernorm_ukernel__wasmsimd_x16_sum1(n, x, &row_sum1);
   float row_sum2 = 0;
   float row_sum3 = 0;
   kiln_f32_layernorm_ukernel__wasmsimd_x16_sum2(n, x, row_sum1, &row_sum2, &row_sum3);
+  const v128_t row_sum1_lanes0 = wasm_f32x4_splat(row_sum1);
+  const v128_t mean0 = wasm_f32x4_div(row_sum1_lanes0, n_lanes);
+  const v128_t row_sum2_lanes0 = wasm_f32x4_splat(row_sum2);
+  const v128_t correction0 = wasm_f32x4_div(row_sum2_lanes0, n_lanes);
+  const v128_t row_sum3_lanes0 = wasm_f32x4_splat(row_sum3);
+  const v128_t mean_square0 = wasm_f32x4_div(row_sum3_lanes0, n_lanes);
+  const v128_t variance0 =
+      wasm_f32x4_add(wasm_f32x4_pmax(wasm_f32x4_sub(mean_square0,
+      wasm_f32x4_mul(correction0, correction0)), zero), epsilon_lanes);
+  const v128_t factor0 = wasm_f32x4_div(one, wasm_f32x4_sqrt(variance0));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(constant, variance0)) &&
+      wasm_i32x4_all_true(wasm_f32x4_le(variance0, constant_2)) &&
+      wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_mul(wasm_f32x4_abs(mean0), factor0),
+      constant_3))))) {
+    kiln_wide_layernorm(n, x, weight, bias, epsilon, y);
+    return;
+  }
   kiln_f32_layernorm_ukernel__wasmsimd_x16_store3(n, x, weight, bias, epsilon, y, row_sum1,
       row_sum2, row_sum3);
 }

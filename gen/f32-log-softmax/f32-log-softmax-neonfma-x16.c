@@ -259,7 +259,7 @@ KILN_INLINE void kiln_f32_log_softmax_ukernel__neonfma_x16_sum2(size_t n, const 
     const float32x4_t folded2_0 = vaddq_f32(folded_2_0, kiln_neon_f32_lanes_from(folded_2_0, 2));
     const float32x4_t folded1_0 = vaddq_f32(folded2_0, kiln_neon_f32_lanes_from(folded2_0, 1));
     *row_sum2 = vgetq_lane_f32(folded1_0, 0);
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum2 = (float)row_sum2_so_far;

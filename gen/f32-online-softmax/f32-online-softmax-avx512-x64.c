@@ -263,7 +263,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__avx512_x64_sum2(size_t n, cons
     const __m512 folded2_0 = _mm512_add_ps(folded4_0, kiln_avx512_f32_lanes_from(folded4_0, 2));
     const __m512 folded1_0 = _mm512_add_ps(folded2_0, kiln_avx512_f32_lanes_from(folded2_0, 1));
     *row_sum2 = _mm_cvtss_f32(_mm512_castps512_ps128(folded1_0));
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;

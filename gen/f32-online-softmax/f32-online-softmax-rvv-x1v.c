@@ -134,7 +134,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__rvv_x1v_sum2(size_t n, const f
     }
 
     *row_sum2 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;

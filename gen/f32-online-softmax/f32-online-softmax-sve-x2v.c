@@ -185,7 +185,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__sve_x2v_sum2(size_t n, const f
     }
 
     *row_sum2 = svlastb(svptrue_pat_b32(SV_VL1), svld1(svwhilelt_b32_u64(0, 1), totals[0]));
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;

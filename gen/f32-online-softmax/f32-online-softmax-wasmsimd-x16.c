@@ -249,7 +249,7 @@ KILN_INLINE void kiln_f32_online_softmax_ukernel__wasmsimd_x16_sum2(size_t n, co
         wasm_f32x4_add(folded_2_0, kiln_wasmsimd_f32_lanes_from(folded_2_0, 2));
     const v128_t folded1_0 = wasm_f32x4_add(folded2_0, kiln_wasmsimd_f32_lanes_from(folded2_0, 1));
     *row_sum2 = wasm_f32x4_extract_lane(folded1_0, 0);
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;

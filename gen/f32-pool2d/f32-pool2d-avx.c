@@ -58,6 +58,14 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 }
 #endif
 
+#ifndef KILN_AVX_F32_ABS_DEFINED
+#define KILN_AVX_F32_ABS_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_abs(__m256 x) {
+  return _mm256_andnot_ps(_mm256_set1_ps((float)-0.0), x);
+}
+#endif
+
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__avx;
 KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__avx_tiling(void);
 
@@ -250,6 +258,7 @@ KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const __m256 start = _mm256_set1_ps(0.0f);
+  const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -257,9 +266,22 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x2(const kiln_f32_pool2d_job* job,
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    __m256 line0 = start, line1 = start, line2 = start, line3 = start, line4 = start, line5 =
-        start, line6 = start, line7 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    __m256 line0 = _mm256_loadu_ps(head0);
+    __m256 line1 = _mm256_loadu_ps(head0 + 8);
+    __m256 line2 = _mm256_loadu_ps(head1);
+    __m256 line3 = _mm256_loadu_ps(head1 + 8);
+    __m256 line4 = _mm256_loadu_ps(head2);
+    __m256 line5 = _mm256_loadu_ps(head2 + 8);
+    __m256 line6 = _mm256_loadu_ps(head3);
+    __m256 line7 = _mm256_loadu_ps(head3 + 8);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -285,6 +307,11 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x2(const kiln_f32_pool2d_job* job,
     sum6 = _mm256_add_ps(sum6, line6);
     sum7 = _mm256_add_ps(sum7, line7);
   }
+  const __m256 together0 =
+      _mm256_add_ps(_mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3)),
+      _mm256_add_ps(_mm256_add_ps(sum4, sum5), _mm256_add_ps(sum6, sum7)));
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
   _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
   _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
   _mm256_storeu_ps(y + job->run.y_pixel, _mm256_div_ps(sum2, divisor));
@@ -299,14 +326,25 @@ KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
   const __m256 start = _mm256_set1_ps(0.0f);
+  const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
   float* y = job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    __m256 line0 = start, line1 = start, line2 = start, line3 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    __m256 line0 = kiln_avx_f32_load_some_tail(head0, 0, count);
+    __m256 line1 = kiln_avx_f32_load_some_tail(head1, 0, count);
+    __m256 line2 = kiln_avx_f32_load_some_tail(head2, 0, count);
+    __m256 line3 = kiln_avx_f32_load_some_tail(head3, 0, count);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -324,6 +362,9 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x1(const kiln_f32_pool2d_job* job,
     sum2 = _mm256_add_ps(sum2, line2);
     sum3 = _mm256_add_ps(sum3, line3);
   }
+  const __m256 together0 = _mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
   const __m256 result0 = _mm256_div_ps(sum0, divisor);
   const __m256 result1 = _mm256_div_ps(sum1, divisor);
   const __m256 result2 = _mm256_div_ps(sum2, divisor);
@@ -345,6 +386,7 @@ KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const __m256 start = _mm256_set1_ps(0.0f);
+  const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -364,6 +406,9 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x4(const kiln_f32_pool2d_job* job,
     sum2 = _mm256_add_ps(sum2, line2);
     sum3 = _mm256_add_ps(sum3, line3);
   }
+  const __m256 together0 = _mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
   _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
   _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
   _mm256_storeu_ps(y + 16, _mm256_div_ps(sum2, divisor));
@@ -373,6 +418,7 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x4(const kiln_f32_pool2d_job* job,
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
+  const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -386,6 +432,9 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x1(const kiln_f32_pool2d_job* job,
     }
     sum0 = _mm256_add_ps(sum0, line0);
   }
+
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(sum0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
   const __m256 result0 = _mm256_div_ps(sum0, divisor);
   if (count != 0) {
     kiln_avx_f32_store_partial(y, 0, count, result0);
@@ -420,8 +469,301 @@ static void kiln_f32_pool2d_avx_average(const kiln_f32_pool2d_job* given) {
 }
 
 KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel) {
+  const __m256 start = _mm256_set1_ps(0.0f);
+  const __m256 huge = _mm256_set1_ps(3e+38f);
+  const __m256 divisor = _mm256_set1_ps(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
+      start, sum7 = start;
+  __m256 excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
+      excess5 = start, excess6 = start, excess7 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      __m256 line0 = _mm256_loadu_ps(head0);
+      __m256 line1 = _mm256_loadu_ps(head0 + 8);
+      __m256 line2 = _mm256_loadu_ps(head1);
+      __m256 line3 = _mm256_loadu_ps(head1 + 8);
+      __m256 line4 = _mm256_loadu_ps(head2);
+      __m256 line5 = _mm256_loadu_ps(head2 + 8);
+      __m256 line6 = _mm256_loadu_ps(head3);
+      __m256 line7 = _mm256_loadu_ps(head3 + 8);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = _mm256_add_ps(line0, _mm256_loadu_ps(tap0));
+        line1 = _mm256_add_ps(line1, _mm256_loadu_ps(tap0 + 8));
+        line2 = _mm256_add_ps(line2, _mm256_loadu_ps(tap1));
+        line3 = _mm256_add_ps(line3, _mm256_loadu_ps(tap1 + 8));
+        line4 = _mm256_add_ps(line4, _mm256_loadu_ps(tap2));
+        line5 = _mm256_add_ps(line5, _mm256_loadu_ps(tap2 + 8));
+        line6 = _mm256_add_ps(line6, _mm256_loadu_ps(tap3));
+        line7 = _mm256_add_ps(line7, _mm256_loadu_ps(tap3 + 8));
+      }
+      const __m256 term0 = _mm256_sub_ps(line0, excess0);
+      const __m256 term1 = _mm256_sub_ps(line1, excess1);
+      const __m256 term2 = _mm256_sub_ps(line2, excess2);
+      const __m256 term3 = _mm256_sub_ps(line3, excess3);
+      const __m256 term4 = _mm256_sub_ps(line4, excess4);
+      const __m256 term5 = _mm256_sub_ps(line5, excess5);
+      const __m256 term6 = _mm256_sub_ps(line6, excess6);
+      const __m256 term7 = _mm256_sub_ps(line7, excess7);
+      const __m256 next0 = _mm256_add_ps(sum0, term0);
+      const __m256 next1 = _mm256_add_ps(sum1, term1);
+      const __m256 next2 = _mm256_add_ps(sum2, term2);
+      const __m256 next3 = _mm256_add_ps(sum3, term3);
+      const __m256 next4 = _mm256_add_ps(sum4, term4);
+      const __m256 next5 = _mm256_add_ps(sum5, term5);
+      const __m256 next6 = _mm256_add_ps(sum6, term6);
+      const __m256 next7 = _mm256_add_ps(sum7, term7);
+      excess0 = _mm256_sub_ps(_mm256_sub_ps(next0, sum0), term0);
+      excess1 = _mm256_sub_ps(_mm256_sub_ps(next1, sum1), term1);
+      excess2 = _mm256_sub_ps(_mm256_sub_ps(next2, sum2), term2);
+      excess3 = _mm256_sub_ps(_mm256_sub_ps(next3, sum3), term3);
+      excess4 = _mm256_sub_ps(_mm256_sub_ps(next4, sum4), term4);
+      excess5 = _mm256_sub_ps(_mm256_sub_ps(next5, sum5), term5);
+      excess6 = _mm256_sub_ps(_mm256_sub_ps(next6, sum6), term6);
+      excess7 = _mm256_sub_ps(_mm256_sub_ps(next7, sum7), term7);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+      sum4 = next4;
+      sum5 = next5;
+      sum6 = next6;
+      sum7 = next7;
+    }
+  }
+  const __m256 together0 =
+      _mm256_add_ps(_mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3)),
+      _mm256_add_ps(_mm256_add_ps(sum4, sum5), _mm256_add_ps(sum6, sum7)));
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
+  _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
+  _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
+  _mm256_storeu_ps(y + job->run.y_pixel, _mm256_div_ps(sum2, divisor));
+  _mm256_storeu_ps(y + job->run.y_pixel + 8, _mm256_div_ps(sum3, divisor));
+  _mm256_storeu_ps(y + 2 * job->run.y_pixel, _mm256_div_ps(sum4, divisor));
+  _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, _mm256_div_ps(sum5, divisor));
+  _mm256_storeu_ps(y + 3 * job->run.y_pixel, _mm256_div_ps(sum6, divisor));
+  _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, _mm256_div_ps(sum7, divisor));
+}
+
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 start = _mm256_set1_ps(0.0f);
+  const __m256 huge = _mm256_set1_ps(3e+38f);
+  const __m256 divisor = _mm256_set1_ps(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  __m256 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      __m256 line0 = kiln_avx_f32_load_some_tail(head0, 0, count);
+      __m256 line1 = kiln_avx_f32_load_some_tail(head1, 0, count);
+      __m256 line2 = kiln_avx_f32_load_some_tail(head2, 0, count);
+      __m256 line3 = kiln_avx_f32_load_some_tail(head3, 0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = _mm256_add_ps(line0, kiln_avx_f32_load_some_tail(tap0, 0, count));
+        line1 = _mm256_add_ps(line1, kiln_avx_f32_load_some_tail(tap1, 0, count));
+        line2 = _mm256_add_ps(line2, kiln_avx_f32_load_some_tail(tap2, 0, count));
+        line3 = _mm256_add_ps(line3, kiln_avx_f32_load_some_tail(tap3, 0, count));
+      }
+      const __m256 term0 = _mm256_sub_ps(line0, excess0);
+      const __m256 term1 = _mm256_sub_ps(line1, excess1);
+      const __m256 term2 = _mm256_sub_ps(line2, excess2);
+      const __m256 term3 = _mm256_sub_ps(line3, excess3);
+      const __m256 next0 = _mm256_add_ps(sum0, term0);
+      const __m256 next1 = _mm256_add_ps(sum1, term1);
+      const __m256 next2 = _mm256_add_ps(sum2, term2);
+      const __m256 next3 = _mm256_add_ps(sum3, term3);
+      excess0 = _mm256_sub_ps(_mm256_sub_ps(next0, sum0), term0);
+      excess1 = _mm256_sub_ps(_mm256_sub_ps(next1, sum1), term1);
+      excess2 = _mm256_sub_ps(_mm256_sub_ps(next2, sum2), term2);
+      excess3 = _mm256_sub_ps(_mm256_sub_ps(next3, sum3), term3);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const __m256 together0 = _mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
+  const __m256 result0 = _mm256_div_ps(sum0, divisor);
+  const __m256 result1 = _mm256_div_ps(sum1, divisor);
+  const __m256 result2 = _mm256_div_ps(sum2, divisor);
+  const __m256 result3 = _mm256_div_ps(sum3, divisor);
+  if (count != 0) {
+    kiln_avx_f32_store_partial(y, 0, count, result0);
+    kiln_avx_f32_store_partial(y, job->run.y_pixel, count, result1);
+    kiln_avx_f32_store_partial(y, 2 * job->run.y_pixel, count, result2);
+    kiln_avx_f32_store_partial(y, 3 * job->run.y_pixel, count, result3);
+  } else {
+    _mm256_storeu_ps(y, result0);
+    _mm256_storeu_ps(y + job->run.y_pixel, result1);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result2);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result3);
+  }
+}
+
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel) {
+  const __m256 start = _mm256_set1_ps(0.0f);
+  const __m256 huge = _mm256_set1_ps(3e+38f);
+  const __m256 divisor = _mm256_set1_ps(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  __m256 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      __m256 line0 = _mm256_loadu_ps(head0);
+      __m256 line1 = _mm256_loadu_ps(head0 + 8);
+      __m256 line2 = _mm256_loadu_ps(head0 + 16);
+      __m256 line3 = _mm256_loadu_ps(head0 + 24);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = _mm256_add_ps(line0, _mm256_loadu_ps(tap0));
+        line1 = _mm256_add_ps(line1, _mm256_loadu_ps(tap0 + 8));
+        line2 = _mm256_add_ps(line2, _mm256_loadu_ps(tap0 + 16));
+        line3 = _mm256_add_ps(line3, _mm256_loadu_ps(tap0 + 24));
+      }
+      const __m256 term0 = _mm256_sub_ps(line0, excess0);
+      const __m256 term1 = _mm256_sub_ps(line1, excess1);
+      const __m256 term2 = _mm256_sub_ps(line2, excess2);
+      const __m256 term3 = _mm256_sub_ps(line3, excess3);
+      const __m256 next0 = _mm256_add_ps(sum0, term0);
+      const __m256 next1 = _mm256_add_ps(sum1, term1);
+      const __m256 next2 = _mm256_add_ps(sum2, term2);
+      const __m256 next3 = _mm256_add_ps(sum3, term3);
+      excess0 = _mm256_sub_ps(_mm256_sub_ps(next0, sum0), term0);
+      excess1 = _mm256_sub_ps(_mm256_sub_ps(next1, sum1), term1);
+      excess2 = _mm256_sub_ps(_mm256_sub_ps(next2, sum2), term2);
+      excess3 = _mm256_sub_ps(_mm256_sub_ps(next3, sum3), term3);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const __m256 together0 = _mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
+  _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
+  _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
+  _mm256_storeu_ps(y + 16, _mm256_div_ps(sum2, divisor));
+  _mm256_storeu_ps(y + 24, _mm256_div_ps(sum3, divisor));
+}
+
+KILN_TARGET("avx")
+KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 huge = _mm256_set1_ps(3e+38f);
+  const __m256 divisor = _mm256_set1_ps(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  __m256 sum0 = _mm256_set1_ps(0.0f);
+  __m256 excess0 = _mm256_set1_ps(0.0f);
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      __m256 line0 = kiln_avx_f32_load_some_tail(head0, 0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = _mm256_add_ps(line0, kiln_avx_f32_load_some_tail(tap0, 0, count));
+      }
+      const __m256 term0 = _mm256_sub_ps(line0, excess0);
+      const __m256 next0 = _mm256_add_ps(sum0, term0);
+      excess0 = _mm256_sub_ps(_mm256_sub_ps(next0, sum0), term0);
+      sum0 = next0;
+    }
+  }
+
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(sum0), huge,
+      _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
+  const __m256 result0 = _mm256_div_ps(sum0, divisor);
+  if (count != 0) {
+    kiln_avx_f32_store_partial(y, 0, count, result0);
+  } else {
+    _mm256_storeu_ps(y, result0);
+  }
+}
+
+KILN_TARGET("avx")
+static void kiln_f32_pool2d_avx_long_average(const kiln_f32_pool2d_job* given) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_pool2d_job job = *given;
+  size_t pixel = 0;
+  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 16; channel +=
+        16) kiln_f32_pool2d_avx_long_average_4x2(&job, pixel, channel);
+    for (; job.run.channels - channel >= 8; channel +=
+        8) kiln_f32_pool2d_avx_long_average_4x1(&job, pixel, channel, 0);
+    if (channel != job.run.channels) kiln_f32_pool2d_avx_long_average_4x1(&job, pixel, channel,
+        job.run.channels - channel);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 32; channel +=
+        32) kiln_f32_pool2d_avx_long_average_1x4(&job, pixel, channel);
+    for (; job.run.channels - channel >= 8; channel +=
+        8) kiln_f32_pool2d_avx_long_average_1x1(&job, pixel, channel, 0);
+    if (channel != job.run.channels) kiln_f32_pool2d_avx_long_average_1x1(&job, pixel, channel,
+        job.run.channels - channel);
+  }
+}
+
+KILN_TARGET("avx")
 void kiln_f32_pool2d_ukernel__avx(const kiln_f32_pool2d_job* job) {
-  (job->divisor != 0 ? kiln_f32_pool2d_avx_average : kiln_f32_pool2d_avx_max)(job);
+  const int is_short = job->run.rows + job->run.columns <= KILN_F32_POOL2D_SHORT;
+  (job->divisor ==
+      0 ? kiln_f32_pool2d_avx_max : is_short ? kiln_f32_pool2d_avx_average : kiln_f32_pool2d_avx_long_average)(job);
 }
 
 KILN_TARGET("avx")

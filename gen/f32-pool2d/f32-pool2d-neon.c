@@ -41,6 +41,14 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+#ifndef KILN_NEON_F32_ALL_DEFINED
+#define KILN_NEON_F32_ALL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE int32_t kiln_neon_f32_all(uint32x4_t where) {
+  return vget_lane_u64(vreinterpret_u64_u16(vmovn_u32(where)), 0) == UINT64_MAX;
+}
+#endif
+
 #ifndef KILN_NEON_F32_EXACT_DIV_DEFINED
 #define KILN_NEON_F32_EXACT_DIV_DEFINED
 KILN_TARGET_NEON
@@ -227,6 +235,7 @@ KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const float32x4_t start = vdupq_n_f32(0.0f);
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -234,9 +243,22 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x2(const kiln_f32_pool2d_job* job
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
       sum6 = start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    float32x4_t line0 = start, line1 = start, line2 = start, line3 = start, line4 = start, line5 =
-        start, line6 = start, line7 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    float32x4_t line0 = vld1q_f32(head0);
+    float32x4_t line1 = vld1q_f32(head0 + 4);
+    float32x4_t line2 = vld1q_f32(head1);
+    float32x4_t line3 = vld1q_f32(head1 + 4);
+    float32x4_t line4 = vld1q_f32(head2);
+    float32x4_t line5 = vld1q_f32(head2 + 4);
+    float32x4_t line6 = vld1q_f32(head3);
+    float32x4_t line7 = vld1q_f32(head3 + 4);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -262,6 +284,11 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x2(const kiln_f32_pool2d_job* job
     sum6 = vaddq_f32(sum6, line6);
     sum7 = vaddq_f32(sum7, line7);
   }
+  const float32x4_t together0 =
+      vaddq_f32(vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3)),
+      vaddq_f32(vaddq_f32(sum4, sum5), vaddq_f32(sum6, sum7)));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
+      huge))))) *job->may_have_overflowed = 1;
   vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
   vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
   vst1q_f32(y + job->run.y_pixel, kiln_neon_f32_exact_div(sum2, divisor));
@@ -276,14 +303,25 @@ KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
   const float32x4_t start = vdupq_n_f32(0.0f);
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
   float* y = job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    float32x4_t line0 = start, line1 = start, line2 = start, line3 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    float32x4_t line0 = kiln_neon_f32_load_some_tail(head0, 0, count);
+    float32x4_t line1 = kiln_neon_f32_load_some_tail(head1, 0, count);
+    float32x4_t line2 = kiln_neon_f32_load_some_tail(head2, 0, count);
+    float32x4_t line3 = kiln_neon_f32_load_some_tail(head3, 0, count);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -301,6 +339,9 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x1(const kiln_f32_pool2d_job* job
     sum2 = vaddq_f32(sum2, line2);
     sum3 = vaddq_f32(sum3, line3);
   }
+  const float32x4_t together0 = vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
+      huge))))) *job->may_have_overflowed = 1;
   const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
   const float32x4_t result1 = kiln_neon_f32_exact_div(sum1, divisor);
   const float32x4_t result2 = kiln_neon_f32_exact_div(sum2, divisor);
@@ -322,6 +363,7 @@ KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const float32x4_t start = vdupq_n_f32(0.0f);
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -341,6 +383,9 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x4(const kiln_f32_pool2d_job* job
     sum2 = vaddq_f32(sum2, line2);
     sum3 = vaddq_f32(sum3, line3);
   }
+  const float32x4_t together0 = vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
+      huge))))) *job->may_have_overflowed = 1;
   vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
   vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
   vst1q_f32(y + 8, kiln_neon_f32_exact_div(sum2, divisor));
@@ -350,6 +395,7 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x4(const kiln_f32_pool2d_job* job
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -363,6 +409,9 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x1(const kiln_f32_pool2d_job* job
     }
     sum0 = vaddq_f32(sum0, line0);
   }
+
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(sum0),
+      huge))))) *job->may_have_overflowed = 1;
   const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
   if (count != 0) {
     kiln_neon_f32_store_partial(y, 0, count, result0);
@@ -396,8 +445,300 @@ static void kiln_f32_pool2d_neon_average(const kiln_f32_pool2d_job* given) {
 }
 
 KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x2(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const float32x4_t start = vdupq_n_f32(0.0f);
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
+  const float32x4_t divisor = vdupq_n_f32(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
+      sum6 = start, sum7 = start;
+  float32x4_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
+      excess5 = start, excess6 = start, excess7 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      float32x4_t line0 = vld1q_f32(head0);
+      float32x4_t line1 = vld1q_f32(head0 + 4);
+      float32x4_t line2 = vld1q_f32(head1);
+      float32x4_t line3 = vld1q_f32(head1 + 4);
+      float32x4_t line4 = vld1q_f32(head2);
+      float32x4_t line5 = vld1q_f32(head2 + 4);
+      float32x4_t line6 = vld1q_f32(head3);
+      float32x4_t line7 = vld1q_f32(head3 + 4);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = vaddq_f32(line0, vld1q_f32(tap0));
+        line1 = vaddq_f32(line1, vld1q_f32(tap0 + 4));
+        line2 = vaddq_f32(line2, vld1q_f32(tap1));
+        line3 = vaddq_f32(line3, vld1q_f32(tap1 + 4));
+        line4 = vaddq_f32(line4, vld1q_f32(tap2));
+        line5 = vaddq_f32(line5, vld1q_f32(tap2 + 4));
+        line6 = vaddq_f32(line6, vld1q_f32(tap3));
+        line7 = vaddq_f32(line7, vld1q_f32(tap3 + 4));
+      }
+      const float32x4_t term0 = vsubq_f32(line0, excess0);
+      const float32x4_t term1 = vsubq_f32(line1, excess1);
+      const float32x4_t term2 = vsubq_f32(line2, excess2);
+      const float32x4_t term3 = vsubq_f32(line3, excess3);
+      const float32x4_t term4 = vsubq_f32(line4, excess4);
+      const float32x4_t term5 = vsubq_f32(line5, excess5);
+      const float32x4_t term6 = vsubq_f32(line6, excess6);
+      const float32x4_t term7 = vsubq_f32(line7, excess7);
+      const float32x4_t next0 = vaddq_f32(sum0, term0);
+      const float32x4_t next1 = vaddq_f32(sum1, term1);
+      const float32x4_t next2 = vaddq_f32(sum2, term2);
+      const float32x4_t next3 = vaddq_f32(sum3, term3);
+      const float32x4_t next4 = vaddq_f32(sum4, term4);
+      const float32x4_t next5 = vaddq_f32(sum5, term5);
+      const float32x4_t next6 = vaddq_f32(sum6, term6);
+      const float32x4_t next7 = vaddq_f32(sum7, term7);
+      excess0 = vsubq_f32(vsubq_f32(next0, sum0), term0);
+      excess1 = vsubq_f32(vsubq_f32(next1, sum1), term1);
+      excess2 = vsubq_f32(vsubq_f32(next2, sum2), term2);
+      excess3 = vsubq_f32(vsubq_f32(next3, sum3), term3);
+      excess4 = vsubq_f32(vsubq_f32(next4, sum4), term4);
+      excess5 = vsubq_f32(vsubq_f32(next5, sum5), term5);
+      excess6 = vsubq_f32(vsubq_f32(next6, sum6), term6);
+      excess7 = vsubq_f32(vsubq_f32(next7, sum7), term7);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+      sum4 = next4;
+      sum5 = next5;
+      sum6 = next6;
+      sum7 = next7;
+    }
+  }
+  const float32x4_t together0 =
+      vaddq_f32(vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3)),
+      vaddq_f32(vaddq_f32(sum4, sum5), vaddq_f32(sum6, sum7)));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
+      huge))))) *job->may_have_overflowed = 1;
+  vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
+  vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
+  vst1q_f32(y + job->run.y_pixel, kiln_neon_f32_exact_div(sum2, divisor));
+  vst1q_f32(y + job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum3, divisor));
+  vst1q_f32(y + 2 * job->run.y_pixel, kiln_neon_f32_exact_div(sum4, divisor));
+  vst1q_f32(y + 2 * job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum5, divisor));
+  vst1q_f32(y + 3 * job->run.y_pixel, kiln_neon_f32_exact_div(sum6, divisor));
+  vst1q_f32(y + 3 * job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum7, divisor));
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x1(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel, size_t count) {
+  const float32x4_t start = vdupq_n_f32(0.0f);
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
+  const float32x4_t divisor = vdupq_n_f32(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  float32x4_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      float32x4_t line0 = kiln_neon_f32_load_some_tail(head0, 0, count);
+      float32x4_t line1 = kiln_neon_f32_load_some_tail(head1, 0, count);
+      float32x4_t line2 = kiln_neon_f32_load_some_tail(head2, 0, count);
+      float32x4_t line3 = kiln_neon_f32_load_some_tail(head3, 0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = vaddq_f32(line0, kiln_neon_f32_load_some_tail(tap0, 0, count));
+        line1 = vaddq_f32(line1, kiln_neon_f32_load_some_tail(tap1, 0, count));
+        line2 = vaddq_f32(line2, kiln_neon_f32_load_some_tail(tap2, 0, count));
+        line3 = vaddq_f32(line3, kiln_neon_f32_load_some_tail(tap3, 0, count));
+      }
+      const float32x4_t term0 = vsubq_f32(line0, excess0);
+      const float32x4_t term1 = vsubq_f32(line1, excess1);
+      const float32x4_t term2 = vsubq_f32(line2, excess2);
+      const float32x4_t term3 = vsubq_f32(line3, excess3);
+      const float32x4_t next0 = vaddq_f32(sum0, term0);
+      const float32x4_t next1 = vaddq_f32(sum1, term1);
+      const float32x4_t next2 = vaddq_f32(sum2, term2);
+      const float32x4_t next3 = vaddq_f32(sum3, term3);
+      excess0 = vsubq_f32(vsubq_f32(next0, sum0), term0);
+      excess1 = vsubq_f32(vsubq_f32(next1, sum1), term1);
+      excess2 = vsubq_f32(vsubq_f32(next2, sum2), term2);
+      excess3 = vsubq_f32(vsubq_f32(next3, sum3), term3);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const float32x4_t together0 = vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
+      huge))))) *job->may_have_overflowed = 1;
+  const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
+  const float32x4_t result1 = kiln_neon_f32_exact_div(sum1, divisor);
+  const float32x4_t result2 = kiln_neon_f32_exact_div(sum2, divisor);
+  const float32x4_t result3 = kiln_neon_f32_exact_div(sum3, divisor);
+  if (count != 0) {
+    kiln_neon_f32_store_partial(y, 0, count, result0);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel, count, result1);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel, count, result2);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel, count, result3);
+  } else {
+    vst1q_f32(y, result0);
+    vst1q_f32(y + job->run.y_pixel, result1);
+    vst1q_f32(y + 2 * job->run.y_pixel, result2);
+    vst1q_f32(y + 3 * job->run.y_pixel, result3);
+  }
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x4(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const float32x4_t start = vdupq_n_f32(0.0f);
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
+  const float32x4_t divisor = vdupq_n_f32(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  float32x4_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      float32x4_t line0 = vld1q_f32(head0);
+      float32x4_t line1 = vld1q_f32(head0 + 4);
+      float32x4_t line2 = vld1q_f32(head0 + 8);
+      float32x4_t line3 = vld1q_f32(head0 + 12);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = vaddq_f32(line0, vld1q_f32(tap0));
+        line1 = vaddq_f32(line1, vld1q_f32(tap0 + 4));
+        line2 = vaddq_f32(line2, vld1q_f32(tap0 + 8));
+        line3 = vaddq_f32(line3, vld1q_f32(tap0 + 12));
+      }
+      const float32x4_t term0 = vsubq_f32(line0, excess0);
+      const float32x4_t term1 = vsubq_f32(line1, excess1);
+      const float32x4_t term2 = vsubq_f32(line2, excess2);
+      const float32x4_t term3 = vsubq_f32(line3, excess3);
+      const float32x4_t next0 = vaddq_f32(sum0, term0);
+      const float32x4_t next1 = vaddq_f32(sum1, term1);
+      const float32x4_t next2 = vaddq_f32(sum2, term2);
+      const float32x4_t next3 = vaddq_f32(sum3, term3);
+      excess0 = vsubq_f32(vsubq_f32(next0, sum0), term0);
+      excess1 = vsubq_f32(vsubq_f32(next1, sum1), term1);
+      excess2 = vsubq_f32(vsubq_f32(next2, sum2), term2);
+      excess3 = vsubq_f32(vsubq_f32(next3, sum3), term3);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const float32x4_t together0 = vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
+      huge))))) *job->may_have_overflowed = 1;
+  vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
+  vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
+  vst1q_f32(y + 8, kiln_neon_f32_exact_div(sum2, divisor));
+  vst1q_f32(y + 12, kiln_neon_f32_exact_div(sum3, divisor));
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x1(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel, size_t count) {
+  const float32x4_t huge = vdupq_n_f32(3e+38f);
+  const float32x4_t divisor = vdupq_n_f32(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float32x4_t sum0 = vdupq_n_f32(0.0f);
+  float32x4_t excess0 = vdupq_n_f32(0.0f);
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      float32x4_t line0 = kiln_neon_f32_load_some_tail(head0, 0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = vaddq_f32(line0, kiln_neon_f32_load_some_tail(tap0, 0, count));
+      }
+      const float32x4_t term0 = vsubq_f32(line0, excess0);
+      const float32x4_t next0 = vaddq_f32(sum0, term0);
+      excess0 = vsubq_f32(vsubq_f32(next0, sum0), term0);
+      sum0 = next0;
+    }
+  }
+
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(sum0),
+      huge))))) *job->may_have_overflowed = 1;
+  const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
+  if (count != 0) {
+    kiln_neon_f32_store_partial(y, 0, count, result0);
+  } else {
+    vst1q_f32(y, result0);
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_f32_pool2d_neon_long_average(const kiln_f32_pool2d_job* given) {
+  const kiln_f32_pool2d_job job = *given;
+  size_t pixel = 0;
+  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 8; channel +=
+        8) kiln_f32_pool2d_neon_long_average_4x2(&job, pixel, channel);
+    for (; job.run.channels - channel >= 4; channel +=
+        4) kiln_f32_pool2d_neon_long_average_4x1(&job, pixel, channel, 0);
+    if (channel != job.run.channels) kiln_f32_pool2d_neon_long_average_4x1(&job, pixel, channel,
+        job.run.channels - channel);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 16; channel +=
+        16) kiln_f32_pool2d_neon_long_average_1x4(&job, pixel, channel);
+    for (; job.run.channels - channel >= 4; channel +=
+        4) kiln_f32_pool2d_neon_long_average_1x1(&job, pixel, channel, 0);
+    if (channel != job.run.channels) kiln_f32_pool2d_neon_long_average_1x1(&job, pixel, channel,
+        job.run.channels - channel);
+  }
+}
+
+KILN_TARGET_NEON
 void kiln_f32_pool2d_ukernel__neon(const kiln_f32_pool2d_job* job) {
-  (job->divisor != 0 ? kiln_f32_pool2d_neon_average : kiln_f32_pool2d_neon_max)(job);
+  const int is_short = job->run.rows + job->run.columns <= KILN_F32_POOL2D_SHORT;
+  (job->divisor ==
+      0 ? kiln_f32_pool2d_neon_max : is_short ? kiln_f32_pool2d_neon_average : kiln_f32_pool2d_neon_long_average)(job);
 }
 
 KILN_TARGET_NEON

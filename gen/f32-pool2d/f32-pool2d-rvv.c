@@ -205,6 +205,7 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x2(const kiln_f32_pool2d_job* job,
     size_t channel) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -212,9 +213,22 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x2(const kiln_f32_pool2d_job* job,
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
       sum6 = start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    vfloat32m2_t line0 = start, line1 = start, line2 = start, line3 = start, line4 = start, line5 =
-        start, line6 = start, line7 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    vfloat32m2_t line0 = __riscv_vle32_v_f32m2(head0, SIZE_MAX);
+    vfloat32m2_t line1 = __riscv_vle32_v_f32m2(head0 + lanes, SIZE_MAX);
+    vfloat32m2_t line2 = __riscv_vle32_v_f32m2(head1, SIZE_MAX);
+    vfloat32m2_t line3 = __riscv_vle32_v_f32m2(head1 + lanes, SIZE_MAX);
+    vfloat32m2_t line4 = __riscv_vle32_v_f32m2(head2, SIZE_MAX);
+    vfloat32m2_t line5 = __riscv_vle32_v_f32m2(head2 + lanes, SIZE_MAX);
+    vfloat32m2_t line6 = __riscv_vle32_v_f32m2(head3, SIZE_MAX);
+    vfloat32m2_t line7 = __riscv_vle32_v_f32m2(head3 + lanes, SIZE_MAX);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -240,6 +254,13 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x2(const kiln_f32_pool2d_job* job,
     sum6 = __riscv_vfadd(sum6, line6, SIZE_MAX);
     sum7 = __riscv_vfadd(sum7, line7, SIZE_MAX);
   }
+  const vfloat32m2_t together0 =
+      __riscv_vfadd(__riscv_vfadd(__riscv_vfadd(sum0, sum1, SIZE_MAX),
+      __riscv_vfadd(sum2, sum3, SIZE_MAX), SIZE_MAX),
+      __riscv_vfadd(__riscv_vfadd(sum4, sum5, SIZE_MAX), __riscv_vfadd(sum6, sum7, SIZE_MAX),
+      SIZE_MAX), SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
+      SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
   __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
   __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
   __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
@@ -253,14 +274,25 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x2(const kiln_f32_pool2d_job* job,
 KILN_INLINE void kiln_f32_pool2d_rvv_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
   const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
   float* y = job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    vfloat32m2_t line0 = start, line1 = start, line2 = start, line3 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    vfloat32m2_t line0 = __riscv_vle32_v_f32m2(head0, count);
+    vfloat32m2_t line1 = __riscv_vle32_v_f32m2(head1, count);
+    vfloat32m2_t line2 = __riscv_vle32_v_f32m2(head2, count);
+    vfloat32m2_t line3 = __riscv_vle32_v_f32m2(head3, count);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -278,6 +310,11 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x1(const kiln_f32_pool2d_job* job,
     sum2 = __riscv_vfadd(sum2, line2, SIZE_MAX);
     sum3 = __riscv_vfadd(sum3, line3, SIZE_MAX);
   }
+  const vfloat32m2_t together0 =
+      __riscv_vfadd(__riscv_vfadd(sum0, sum1, SIZE_MAX), __riscv_vfadd(sum2, sum3, SIZE_MAX),
+      SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
+      SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
   __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
   __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum1, divisor, SIZE_MAX), count);
   __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), count);
@@ -288,6 +325,7 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x4(const kiln_f32_pool2d_job* job,
     size_t channel) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -307,6 +345,11 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x4(const kiln_f32_pool2d_job* job,
     sum2 = __riscv_vfadd(sum2, line2, SIZE_MAX);
     sum3 = __riscv_vfadd(sum3, line3, SIZE_MAX);
   }
+  const vfloat32m2_t together0 =
+      __riscv_vfadd(__riscv_vfadd(sum0, sum1, SIZE_MAX), __riscv_vfadd(sum2, sum3, SIZE_MAX),
+      SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
+      SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
   __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
   __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
   __riscv_vse32(y + 2 * lanes, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
@@ -315,6 +358,7 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x4(const kiln_f32_pool2d_job* job,
 
 KILN_INLINE void kiln_f32_pool2d_rvv_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -328,6 +372,9 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x1(const kiln_f32_pool2d_job* job,
     }
     sum0 = __riscv_vfadd(sum0, line0, SIZE_MAX);
   }
+
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(sum0, SIZE_MAX),
+      huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
   __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
 }
 
@@ -351,8 +398,284 @@ static void kiln_f32_pool2d_rvv_average(const kiln_f32_pool2d_job* given) {
   }
 }
 
+KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
+  const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
+      sum6 = start, sum7 = start;
+  vfloat32m2_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
+      excess5 = start, excess6 = start, excess7 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      vfloat32m2_t line0 = __riscv_vle32_v_f32m2(head0, SIZE_MAX);
+      vfloat32m2_t line1 = __riscv_vle32_v_f32m2(head0 + lanes, SIZE_MAX);
+      vfloat32m2_t line2 = __riscv_vle32_v_f32m2(head1, SIZE_MAX);
+      vfloat32m2_t line3 = __riscv_vle32_v_f32m2(head1 + lanes, SIZE_MAX);
+      vfloat32m2_t line4 = __riscv_vle32_v_f32m2(head2, SIZE_MAX);
+      vfloat32m2_t line5 = __riscv_vle32_v_f32m2(head2 + lanes, SIZE_MAX);
+      vfloat32m2_t line6 = __riscv_vle32_v_f32m2(head3, SIZE_MAX);
+      vfloat32m2_t line7 = __riscv_vle32_v_f32m2(head3 + lanes, SIZE_MAX);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = __riscv_vfadd(line0, __riscv_vle32_v_f32m2(tap0, SIZE_MAX), SIZE_MAX);
+        line1 = __riscv_vfadd(line1, __riscv_vle32_v_f32m2(tap0 + lanes, SIZE_MAX), SIZE_MAX);
+        line2 = __riscv_vfadd(line2, __riscv_vle32_v_f32m2(tap1, SIZE_MAX), SIZE_MAX);
+        line3 = __riscv_vfadd(line3, __riscv_vle32_v_f32m2(tap1 + lanes, SIZE_MAX), SIZE_MAX);
+        line4 = __riscv_vfadd(line4, __riscv_vle32_v_f32m2(tap2, SIZE_MAX), SIZE_MAX);
+        line5 = __riscv_vfadd(line5, __riscv_vle32_v_f32m2(tap2 + lanes, SIZE_MAX), SIZE_MAX);
+        line6 = __riscv_vfadd(line6, __riscv_vle32_v_f32m2(tap3, SIZE_MAX), SIZE_MAX);
+        line7 = __riscv_vfadd(line7, __riscv_vle32_v_f32m2(tap3 + lanes, SIZE_MAX), SIZE_MAX);
+      }
+      const vfloat32m2_t term0 = __riscv_vfsub(line0, excess0, SIZE_MAX);
+      const vfloat32m2_t term1 = __riscv_vfsub(line1, excess1, SIZE_MAX);
+      const vfloat32m2_t term2 = __riscv_vfsub(line2, excess2, SIZE_MAX);
+      const vfloat32m2_t term3 = __riscv_vfsub(line3, excess3, SIZE_MAX);
+      const vfloat32m2_t term4 = __riscv_vfsub(line4, excess4, SIZE_MAX);
+      const vfloat32m2_t term5 = __riscv_vfsub(line5, excess5, SIZE_MAX);
+      const vfloat32m2_t term6 = __riscv_vfsub(line6, excess6, SIZE_MAX);
+      const vfloat32m2_t term7 = __riscv_vfsub(line7, excess7, SIZE_MAX);
+      const vfloat32m2_t next0 = __riscv_vfadd(sum0, term0, SIZE_MAX);
+      const vfloat32m2_t next1 = __riscv_vfadd(sum1, term1, SIZE_MAX);
+      const vfloat32m2_t next2 = __riscv_vfadd(sum2, term2, SIZE_MAX);
+      const vfloat32m2_t next3 = __riscv_vfadd(sum3, term3, SIZE_MAX);
+      const vfloat32m2_t next4 = __riscv_vfadd(sum4, term4, SIZE_MAX);
+      const vfloat32m2_t next5 = __riscv_vfadd(sum5, term5, SIZE_MAX);
+      const vfloat32m2_t next6 = __riscv_vfadd(sum6, term6, SIZE_MAX);
+      const vfloat32m2_t next7 = __riscv_vfadd(sum7, term7, SIZE_MAX);
+      excess0 = __riscv_vfsub(__riscv_vfsub(next0, sum0, SIZE_MAX), term0, SIZE_MAX);
+      excess1 = __riscv_vfsub(__riscv_vfsub(next1, sum1, SIZE_MAX), term1, SIZE_MAX);
+      excess2 = __riscv_vfsub(__riscv_vfsub(next2, sum2, SIZE_MAX), term2, SIZE_MAX);
+      excess3 = __riscv_vfsub(__riscv_vfsub(next3, sum3, SIZE_MAX), term3, SIZE_MAX);
+      excess4 = __riscv_vfsub(__riscv_vfsub(next4, sum4, SIZE_MAX), term4, SIZE_MAX);
+      excess5 = __riscv_vfsub(__riscv_vfsub(next5, sum5, SIZE_MAX), term5, SIZE_MAX);
+      excess6 = __riscv_vfsub(__riscv_vfsub(next6, sum6, SIZE_MAX), term6, SIZE_MAX);
+      excess7 = __riscv_vfsub(__riscv_vfsub(next7, sum7, SIZE_MAX), term7, SIZE_MAX);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+      sum4 = next4;
+      sum5 = next5;
+      sum6 = next6;
+      sum7 = next7;
+    }
+  }
+  const vfloat32m2_t together0 =
+      __riscv_vfadd(__riscv_vfadd(__riscv_vfadd(sum0, sum1, SIZE_MAX),
+      __riscv_vfadd(sum2, sum3, SIZE_MAX), SIZE_MAX),
+      __riscv_vfadd(__riscv_vfadd(sum4, sum5, SIZE_MAX), __riscv_vfadd(sum6, sum7, SIZE_MAX),
+      SIZE_MAX), SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
+      SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
+  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel + lanes, __riscv_vfdiv(sum3, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum4, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, __riscv_vfdiv(sum5, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfdiv(sum6, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, __riscv_vfdiv(sum7, divisor, SIZE_MAX), SIZE_MAX);
+}
+
+KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
+  const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  vfloat32m2_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      vfloat32m2_t line0 = __riscv_vle32_v_f32m2(head0, count);
+      vfloat32m2_t line1 = __riscv_vle32_v_f32m2(head1, count);
+      vfloat32m2_t line2 = __riscv_vle32_v_f32m2(head2, count);
+      vfloat32m2_t line3 = __riscv_vle32_v_f32m2(head3, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = __riscv_vfadd(line0, __riscv_vle32_v_f32m2(tap0, count), SIZE_MAX);
+        line1 = __riscv_vfadd(line1, __riscv_vle32_v_f32m2(tap1, count), SIZE_MAX);
+        line2 = __riscv_vfadd(line2, __riscv_vle32_v_f32m2(tap2, count), SIZE_MAX);
+        line3 = __riscv_vfadd(line3, __riscv_vle32_v_f32m2(tap3, count), SIZE_MAX);
+      }
+      const vfloat32m2_t term0 = __riscv_vfsub(line0, excess0, SIZE_MAX);
+      const vfloat32m2_t term1 = __riscv_vfsub(line1, excess1, SIZE_MAX);
+      const vfloat32m2_t term2 = __riscv_vfsub(line2, excess2, SIZE_MAX);
+      const vfloat32m2_t term3 = __riscv_vfsub(line3, excess3, SIZE_MAX);
+      const vfloat32m2_t next0 = __riscv_vfadd(sum0, term0, SIZE_MAX);
+      const vfloat32m2_t next1 = __riscv_vfadd(sum1, term1, SIZE_MAX);
+      const vfloat32m2_t next2 = __riscv_vfadd(sum2, term2, SIZE_MAX);
+      const vfloat32m2_t next3 = __riscv_vfadd(sum3, term3, SIZE_MAX);
+      excess0 = __riscv_vfsub(__riscv_vfsub(next0, sum0, SIZE_MAX), term0, SIZE_MAX);
+      excess1 = __riscv_vfsub(__riscv_vfsub(next1, sum1, SIZE_MAX), term1, SIZE_MAX);
+      excess2 = __riscv_vfsub(__riscv_vfsub(next2, sum2, SIZE_MAX), term2, SIZE_MAX);
+      excess3 = __riscv_vfsub(__riscv_vfsub(next3, sum3, SIZE_MAX), term3, SIZE_MAX);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const vfloat32m2_t together0 =
+      __riscv_vfadd(__riscv_vfadd(sum0, sum1, SIZE_MAX), __riscv_vfadd(sum2, sum3, SIZE_MAX),
+      SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
+      SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
+  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
+  __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum1, divisor, SIZE_MAX), count);
+  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), count);
+  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfdiv(sum3, divisor, SIZE_MAX), count);
+}
+
+KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
+  const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  vfloat32m2_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      vfloat32m2_t line0 = __riscv_vle32_v_f32m2(head0, SIZE_MAX);
+      vfloat32m2_t line1 = __riscv_vle32_v_f32m2(head0 + lanes, SIZE_MAX);
+      vfloat32m2_t line2 = __riscv_vle32_v_f32m2(head0 + 2 * lanes, SIZE_MAX);
+      vfloat32m2_t line3 = __riscv_vle32_v_f32m2(head0 + 3 * lanes, SIZE_MAX);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = __riscv_vfadd(line0, __riscv_vle32_v_f32m2(tap0, SIZE_MAX), SIZE_MAX);
+        line1 = __riscv_vfadd(line1, __riscv_vle32_v_f32m2(tap0 + lanes, SIZE_MAX), SIZE_MAX);
+        line2 = __riscv_vfadd(line2, __riscv_vle32_v_f32m2(tap0 + 2 * lanes, SIZE_MAX), SIZE_MAX);
+        line3 = __riscv_vfadd(line3, __riscv_vle32_v_f32m2(tap0 + 3 * lanes, SIZE_MAX), SIZE_MAX);
+      }
+      const vfloat32m2_t term0 = __riscv_vfsub(line0, excess0, SIZE_MAX);
+      const vfloat32m2_t term1 = __riscv_vfsub(line1, excess1, SIZE_MAX);
+      const vfloat32m2_t term2 = __riscv_vfsub(line2, excess2, SIZE_MAX);
+      const vfloat32m2_t term3 = __riscv_vfsub(line3, excess3, SIZE_MAX);
+      const vfloat32m2_t next0 = __riscv_vfadd(sum0, term0, SIZE_MAX);
+      const vfloat32m2_t next1 = __riscv_vfadd(sum1, term1, SIZE_MAX);
+      const vfloat32m2_t next2 = __riscv_vfadd(sum2, term2, SIZE_MAX);
+      const vfloat32m2_t next3 = __riscv_vfadd(sum3, term3, SIZE_MAX);
+      excess0 = __riscv_vfsub(__riscv_vfsub(next0, sum0, SIZE_MAX), term0, SIZE_MAX);
+      excess1 = __riscv_vfsub(__riscv_vfsub(next1, sum1, SIZE_MAX), term1, SIZE_MAX);
+      excess2 = __riscv_vfsub(__riscv_vfsub(next2, sum2, SIZE_MAX), term2, SIZE_MAX);
+      excess3 = __riscv_vfsub(__riscv_vfsub(next3, sum3, SIZE_MAX), term3, SIZE_MAX);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const vfloat32m2_t together0 =
+      __riscv_vfadd(__riscv_vfadd(sum0, sum1, SIZE_MAX), __riscv_vfadd(sum2, sum3, SIZE_MAX),
+      SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
+      SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
+  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + 2 * lanes, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
+  __riscv_vse32(y + 3 * lanes, __riscv_vfdiv(sum3, divisor, SIZE_MAX), SIZE_MAX);
+}
+
+KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
+  const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  vfloat32m2_t excess0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      vfloat32m2_t line0 = __riscv_vle32_v_f32m2(head0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = __riscv_vfadd(line0, __riscv_vle32_v_f32m2(tap0, count), SIZE_MAX);
+      }
+      const vfloat32m2_t term0 = __riscv_vfsub(line0, excess0, SIZE_MAX);
+      const vfloat32m2_t next0 = __riscv_vfadd(sum0, term0, SIZE_MAX);
+      excess0 = __riscv_vfsub(__riscv_vfsub(next0, sum0, SIZE_MAX), term0, SIZE_MAX);
+      sum0 = next0;
+    }
+  }
+
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(sum0, SIZE_MAX),
+      huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
+  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
+}
+
+static void kiln_f32_pool2d_rvv_long_average(const kiln_f32_pool2d_job* given) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const kiln_f32_pool2d_job job = *given;
+  size_t pixel = 0;
+  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 2 * lanes; channel +=
+        2 * lanes) kiln_f32_pool2d_rvv_long_average_4x2(&job, pixel, channel);
+    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_long_average_4x1(&job,
+        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 4 * lanes; channel +=
+        4 * lanes) kiln_f32_pool2d_rvv_long_average_1x4(&job, pixel, channel);
+    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_long_average_1x1(&job,
+        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+  }
+}
+
 void kiln_f32_pool2d_ukernel__rvv(const kiln_f32_pool2d_job* job) {
-  (job->divisor != 0 ? kiln_f32_pool2d_rvv_average : kiln_f32_pool2d_rvv_max)(job);
+  const int is_short = job->run.rows + job->run.columns <= KILN_F32_POOL2D_SHORT;
+  (job->divisor ==
+      0 ? kiln_f32_pool2d_rvv_max : is_short ? kiln_f32_pool2d_rvv_average : kiln_f32_pool2d_rvv_long_average)(job);
 }
 
 kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__rvv_tiling(void) {

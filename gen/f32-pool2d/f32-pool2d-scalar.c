@@ -26,6 +26,18 @@ KILN_INLINE float kiln_scalar_f32_at_least(float x, float limit) {
 }
 #endif
 
+#ifndef KILN_SCALAR_F32_ABS_DEFINED
+#define KILN_SCALAR_F32_ABS_DEFINED
+KILN_TARGET_SCALAR
+KILN_INLINE float kiln_scalar_f32_abs(float x) {
+  uint32_t bits;
+  KILN_MEMCPY(&bits, &x, sizeof(x));
+  bits &= ~UINT32_C(0x80000000);
+  KILN_MEMCPY(&x, &bits, sizeof(x));
+  return x;
+}
+#endif
+
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__scalar;
 KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__scalar_tiling(void);
 
@@ -180,6 +192,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_pool2d_scalar_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const float start = 0.0f;
+  const float huge = 3e+38f;
   const float divisor = job->divisor;
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -187,9 +200,22 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x2(const kiln_f32_pool2d_job* j
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    float line0 = start, line1 = start, line2 = start, line3 = start, line4 = start, line5 = start,
-        line6 = start, line7 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    float line0 = head0[0];
+    float line1 = head0[1];
+    float line2 = head1[0];
+    float line3 = head1[1];
+    float line4 = head2[0];
+    float line5 = head2[1];
+    float line6 = head3[0];
+    float line7 = head3[1];
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -215,6 +241,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x2(const kiln_f32_pool2d_job* j
     sum6 = sum6 + line6;
     sum7 = sum7 + line7;
   }
+  const float together0 = ((sum0 + sum1) + (sum2 + sum3)) + ((sum4 + sum5) + (sum6 + sum7));
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
   y[0] = sum0 / divisor;
   y[1] = sum1 / divisor;
   y[job->run.y_pixel] = sum2 / divisor;
@@ -229,14 +257,25 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_pool2d_scalar_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const float start = 0.0f;
+  const float huge = 3e+38f;
   const float divisor = job->divisor;
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
   float* y = job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    float line0 = start, line1 = start, line2 = start, line3 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    float line0 = head0[0];
+    float line1 = head1[0];
+    float line2 = head2[0];
+    float line3 = head3[0];
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -254,6 +293,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x1(const kiln_f32_pool2d_job* j
     sum2 = sum2 + line2;
     sum3 = sum3 + line3;
   }
+  const float together0 = (sum0 + sum1) + (sum2 + sum3);
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
   y[0] = sum0 / divisor;
   y[job->run.y_pixel] = sum1 / divisor;
   y[2 * job->run.y_pixel] = sum2 / divisor;
@@ -264,6 +305,7 @@ KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_pool2d_scalar_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const float start = 0.0f;
+  const float huge = 3e+38f;
   const float divisor = job->divisor;
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -283,6 +325,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x4(const kiln_f32_pool2d_job* j
     sum2 = sum2 + line2;
     sum3 = sum3 + line3;
   }
+  const float together0 = (sum0 + sum1) + (sum2 + sum3);
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
   y[0] = sum0 / divisor;
   y[1] = sum1 / divisor;
   y[2] = sum2 / divisor;
@@ -292,6 +336,7 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x4(const kiln_f32_pool2d_job* j
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_pool2d_scalar_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
+  const float huge = 3e+38f;
   const float divisor = job->divisor;
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -305,6 +350,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x1(const kiln_f32_pool2d_job* j
     }
     sum0 = sum0 + line0;
   }
+
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(sum0) <= huge))) *job->may_have_overflowed = 1;
   y[0] = sum0 / divisor;
 }
 
@@ -329,8 +376,274 @@ static void kiln_f32_pool2d_scalar_average(const kiln_f32_pool2d_job* given) {
 }
 
 KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_pool2d_scalar_long_average_4x2(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const float start = 0.0f;
+  const float huge = 3e+38f;
+  const float divisor = job->divisor;
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
+      start, sum7 = start;
+  float excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
+      excess5 = start, excess6 = start, excess7 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      float line0 = head0[0];
+      float line1 = head0[1];
+      float line2 = head1[0];
+      float line3 = head1[1];
+      float line4 = head2[0];
+      float line5 = head2[1];
+      float line6 = head3[0];
+      float line7 = head3[1];
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = line0 + tap0[0];
+        line1 = line1 + tap0[1];
+        line2 = line2 + tap1[0];
+        line3 = line3 + tap1[1];
+        line4 = line4 + tap2[0];
+        line5 = line5 + tap2[1];
+        line6 = line6 + tap3[0];
+        line7 = line7 + tap3[1];
+      }
+      const float term0 = line0 - excess0;
+      const float term1 = line1 - excess1;
+      const float term2 = line2 - excess2;
+      const float term3 = line3 - excess3;
+      const float term4 = line4 - excess4;
+      const float term5 = line5 - excess5;
+      const float term6 = line6 - excess6;
+      const float term7 = line7 - excess7;
+      const float next0 = sum0 + term0;
+      const float next1 = sum1 + term1;
+      const float next2 = sum2 + term2;
+      const float next3 = sum3 + term3;
+      const float next4 = sum4 + term4;
+      const float next5 = sum5 + term5;
+      const float next6 = sum6 + term6;
+      const float next7 = sum7 + term7;
+      excess0 = (next0 - sum0) - term0;
+      excess1 = (next1 - sum1) - term1;
+      excess2 = (next2 - sum2) - term2;
+      excess3 = (next3 - sum3) - term3;
+      excess4 = (next4 - sum4) - term4;
+      excess5 = (next5 - sum5) - term5;
+      excess6 = (next6 - sum6) - term6;
+      excess7 = (next7 - sum7) - term7;
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+      sum4 = next4;
+      sum5 = next5;
+      sum6 = next6;
+      sum7 = next7;
+    }
+  }
+  const float together0 = ((sum0 + sum1) + (sum2 + sum3)) + ((sum4 + sum5) + (sum6 + sum7));
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
+  y[0] = sum0 / divisor;
+  y[1] = sum1 / divisor;
+  y[job->run.y_pixel] = sum2 / divisor;
+  y[job->run.y_pixel + 1] = sum3 / divisor;
+  y[2 * job->run.y_pixel] = sum4 / divisor;
+  y[2 * job->run.y_pixel + 1] = sum5 / divisor;
+  y[3 * job->run.y_pixel] = sum6 / divisor;
+  y[3 * job->run.y_pixel + 1] = sum7 / divisor;
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_pool2d_scalar_long_average_4x1(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const float start = 0.0f;
+  const float huge = 3e+38f;
+  const float divisor = job->divisor;
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  float excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      float line0 = head0[0];
+      float line1 = head1[0];
+      float line2 = head2[0];
+      float line3 = head3[0];
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = line0 + tap0[0];
+        line1 = line1 + tap1[0];
+        line2 = line2 + tap2[0];
+        line3 = line3 + tap3[0];
+      }
+      const float term0 = line0 - excess0;
+      const float term1 = line1 - excess1;
+      const float term2 = line2 - excess2;
+      const float term3 = line3 - excess3;
+      const float next0 = sum0 + term0;
+      const float next1 = sum1 + term1;
+      const float next2 = sum2 + term2;
+      const float next3 = sum3 + term3;
+      excess0 = (next0 - sum0) - term0;
+      excess1 = (next1 - sum1) - term1;
+      excess2 = (next2 - sum2) - term2;
+      excess3 = (next3 - sum3) - term3;
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const float together0 = (sum0 + sum1) + (sum2 + sum3);
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
+  y[0] = sum0 / divisor;
+  y[job->run.y_pixel] = sum1 / divisor;
+  y[2 * job->run.y_pixel] = sum2 / divisor;
+  y[3 * job->run.y_pixel] = sum3 / divisor;
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_pool2d_scalar_long_average_1x4(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const float start = 0.0f;
+  const float huge = 3e+38f;
+  const float divisor = job->divisor;
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  float excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      float line0 = head0[0];
+      float line1 = head0[1];
+      float line2 = head0[2];
+      float line3 = head0[3];
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = line0 + tap0[0];
+        line1 = line1 + tap0[1];
+        line2 = line2 + tap0[2];
+        line3 = line3 + tap0[3];
+      }
+      const float term0 = line0 - excess0;
+      const float term1 = line1 - excess1;
+      const float term2 = line2 - excess2;
+      const float term3 = line3 - excess3;
+      const float next0 = sum0 + term0;
+      const float next1 = sum1 + term1;
+      const float next2 = sum2 + term2;
+      const float next3 = sum3 + term3;
+      excess0 = (next0 - sum0) - term0;
+      excess1 = (next1 - sum1) - term1;
+      excess2 = (next2 - sum2) - term2;
+      excess3 = (next3 - sum3) - term3;
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const float together0 = (sum0 + sum1) + (sum2 + sum3);
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
+  y[0] = sum0 / divisor;
+  y[1] = sum1 / divisor;
+  y[2] = sum2 / divisor;
+  y[3] = sum3 / divisor;
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_pool2d_scalar_long_average_1x1(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const float huge = 3e+38f;
+  const float divisor = job->divisor;
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  float sum0 = 0.0f;
+  float excess0 = 0.0f;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      float line0 = head0[0];
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = line0 + tap0[0];
+      }
+      const float term0 = line0 - excess0;
+      const float next0 = sum0 + term0;
+      excess0 = (next0 - sum0) - term0;
+      sum0 = next0;
+    }
+  }
+
+  if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(sum0) <= huge))) *job->may_have_overflowed = 1;
+  y[0] = sum0 / divisor;
+}
+
+KILN_TARGET_SCALAR
+static void kiln_f32_pool2d_scalar_long_average(const kiln_f32_pool2d_job* given) {
+  const kiln_f32_pool2d_job job = *given;
+  size_t pixel = 0;
+  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 2; channel +=
+        2) kiln_f32_pool2d_scalar_long_average_4x2(&job, pixel, channel);
+    for (; job.run.channels - channel >= 1; channel +=
+        1) kiln_f32_pool2d_scalar_long_average_4x1(&job, pixel, channel);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 4; channel +=
+        4) kiln_f32_pool2d_scalar_long_average_1x4(&job, pixel, channel);
+    for (; job.run.channels - channel >= 1; channel +=
+        1) kiln_f32_pool2d_scalar_long_average_1x1(&job, pixel, channel);
+  }
+}
+
+KILN_TARGET_SCALAR
 void kiln_f32_pool2d_ukernel__scalar(const kiln_f32_pool2d_job* job) {
-  (job->divisor != 0 ? kiln_f32_pool2d_scalar_average : kiln_f32_pool2d_scalar_max)(job);
+  const int is_short = job->run.rows + job->run.columns <= KILN_F32_POOL2D_SHORT;
+  (job->divisor ==
+      0 ? kiln_f32_pool2d_scalar_max : is_short ? kiln_f32_pool2d_scalar_average : kiln_f32_pool2d_scalar_long_average)(job);
 }
 
 KILN_TARGET_SCALAR

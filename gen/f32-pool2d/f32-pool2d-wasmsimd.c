@@ -205,6 +205,7 @@ static void kiln_f32_pool2d_wasmsimd_max(const kiln_f32_pool2d_job* given) {
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const v128_t start = wasm_f32x4_splat(0.0f);
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -212,9 +213,22 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job*
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    v128_t line0 = start, line1 = start, line2 = start, line3 = start, line4 = start, line5 =
-        start, line6 = start, line7 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    v128_t line0 = wasm_v128_load(head0);
+    v128_t line1 = wasm_v128_load(head0 + 4);
+    v128_t line2 = wasm_v128_load(head1);
+    v128_t line3 = wasm_v128_load(head1 + 4);
+    v128_t line4 = wasm_v128_load(head2);
+    v128_t line5 = wasm_v128_load(head2 + 4);
+    v128_t line6 = wasm_v128_load(head3);
+    v128_t line7 = wasm_v128_load(head3 + 4);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -240,6 +254,11 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job*
     sum6 = wasm_f32x4_add(sum6, line6);
     sum7 = wasm_f32x4_add(sum7, line7);
   }
+  const v128_t together0 =
+      wasm_f32x4_add(wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3)),
+      wasm_f32x4_add(wasm_f32x4_add(sum4, sum5), wasm_f32x4_add(sum6, sum7)));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
+      huge))))) *job->may_have_overflowed = 1;
   wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
   wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
   wasm_v128_store(y + job->run.y_pixel, wasm_f32x4_div(sum2, divisor));
@@ -253,14 +272,25 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job*
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
   const v128_t start = wasm_f32x4_splat(0.0f);
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
   float* y = job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
-    v128_t line0 = start, line1 = start, line2 = start, line3 = start;
-    for (size_t column = 0; column < job->run.columns; column++) {
+    const float* head0 = x + row * job->run.x_row;
+    const float* head1 = head0 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head1);
+    const float* head2 = head1 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head2);
+    const float* head3 = head2 + job->run.x_pixel;
+    KILN_GEMM_FORGET(head3);
+    v128_t line0 = kiln_wasmsimd_f32_load_some_tail(head0, 0, count);
+    v128_t line1 = kiln_wasmsimd_f32_load_some_tail(head1, 0, count);
+    v128_t line2 = kiln_wasmsimd_f32_load_some_tail(head2, 0, count);
+    v128_t line3 = kiln_wasmsimd_f32_load_some_tail(head3, 0, count);
+    for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
       KILN_GEMM_FORGET(tap1);
@@ -278,6 +308,9 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job*
     sum2 = wasm_f32x4_add(sum2, line2);
     sum3 = wasm_f32x4_add(sum3, line3);
   }
+  const v128_t together0 = wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
+      huge))))) *job->may_have_overflowed = 1;
   const v128_t result0 = wasm_f32x4_div(sum0, divisor);
   const v128_t result1 = wasm_f32x4_div(sum1, divisor);
   const v128_t result2 = wasm_f32x4_div(sum2, divisor);
@@ -298,6 +331,7 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job*
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
   const v128_t start = wasm_f32x4_splat(0.0f);
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -317,6 +351,9 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x4(const kiln_f32_pool2d_job*
     sum2 = wasm_f32x4_add(sum2, line2);
     sum3 = wasm_f32x4_add(sum3, line3);
   }
+  const v128_t together0 = wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
+      huge))))) *job->may_have_overflowed = 1;
   wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
   wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
   wasm_v128_store(y + 8, wasm_f32x4_div(sum2, divisor));
@@ -325,6 +362,7 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x4(const kiln_f32_pool2d_job*
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel, size_t count) {
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
   const float* x = job->run.x + pixel * job->run.x_pixel + channel;
@@ -338,6 +376,9 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x1(const kiln_f32_pool2d_job*
     }
     sum0 = wasm_f32x4_add(sum0, line0);
   }
+
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(sum0),
+      huge))))) *job->may_have_overflowed = 1;
   const v128_t result0 = wasm_f32x4_div(sum0, divisor);
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(y, 0, count, result0);
@@ -369,8 +410,295 @@ static void kiln_f32_pool2d_wasmsimd_average(const kiln_f32_pool2d_job* given) {
   }
 }
 
+KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x2(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const v128_t start = wasm_f32x4_splat(0.0f);
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
+  const v128_t divisor = wasm_f32x4_splat(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
+      start, sum7 = start;
+  v128_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
+      excess5 = start, excess6 = start, excess7 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      v128_t line0 = wasm_v128_load(head0);
+      v128_t line1 = wasm_v128_load(head0 + 4);
+      v128_t line2 = wasm_v128_load(head1);
+      v128_t line3 = wasm_v128_load(head1 + 4);
+      v128_t line4 = wasm_v128_load(head2);
+      v128_t line5 = wasm_v128_load(head2 + 4);
+      v128_t line6 = wasm_v128_load(head3);
+      v128_t line7 = wasm_v128_load(head3 + 4);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = wasm_f32x4_add(line0, wasm_v128_load(tap0));
+        line1 = wasm_f32x4_add(line1, wasm_v128_load(tap0 + 4));
+        line2 = wasm_f32x4_add(line2, wasm_v128_load(tap1));
+        line3 = wasm_f32x4_add(line3, wasm_v128_load(tap1 + 4));
+        line4 = wasm_f32x4_add(line4, wasm_v128_load(tap2));
+        line5 = wasm_f32x4_add(line5, wasm_v128_load(tap2 + 4));
+        line6 = wasm_f32x4_add(line6, wasm_v128_load(tap3));
+        line7 = wasm_f32x4_add(line7, wasm_v128_load(tap3 + 4));
+      }
+      const v128_t term0 = wasm_f32x4_sub(line0, excess0);
+      const v128_t term1 = wasm_f32x4_sub(line1, excess1);
+      const v128_t term2 = wasm_f32x4_sub(line2, excess2);
+      const v128_t term3 = wasm_f32x4_sub(line3, excess3);
+      const v128_t term4 = wasm_f32x4_sub(line4, excess4);
+      const v128_t term5 = wasm_f32x4_sub(line5, excess5);
+      const v128_t term6 = wasm_f32x4_sub(line6, excess6);
+      const v128_t term7 = wasm_f32x4_sub(line7, excess7);
+      const v128_t next0 = wasm_f32x4_add(sum0, term0);
+      const v128_t next1 = wasm_f32x4_add(sum1, term1);
+      const v128_t next2 = wasm_f32x4_add(sum2, term2);
+      const v128_t next3 = wasm_f32x4_add(sum3, term3);
+      const v128_t next4 = wasm_f32x4_add(sum4, term4);
+      const v128_t next5 = wasm_f32x4_add(sum5, term5);
+      const v128_t next6 = wasm_f32x4_add(sum6, term6);
+      const v128_t next7 = wasm_f32x4_add(sum7, term7);
+      excess0 = wasm_f32x4_sub(wasm_f32x4_sub(next0, sum0), term0);
+      excess1 = wasm_f32x4_sub(wasm_f32x4_sub(next1, sum1), term1);
+      excess2 = wasm_f32x4_sub(wasm_f32x4_sub(next2, sum2), term2);
+      excess3 = wasm_f32x4_sub(wasm_f32x4_sub(next3, sum3), term3);
+      excess4 = wasm_f32x4_sub(wasm_f32x4_sub(next4, sum4), term4);
+      excess5 = wasm_f32x4_sub(wasm_f32x4_sub(next5, sum5), term5);
+      excess6 = wasm_f32x4_sub(wasm_f32x4_sub(next6, sum6), term6);
+      excess7 = wasm_f32x4_sub(wasm_f32x4_sub(next7, sum7), term7);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+      sum4 = next4;
+      sum5 = next5;
+      sum6 = next6;
+      sum7 = next7;
+    }
+  }
+  const v128_t together0 =
+      wasm_f32x4_add(wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3)),
+      wasm_f32x4_add(wasm_f32x4_add(sum4, sum5), wasm_f32x4_add(sum6, sum7)));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
+      huge))))) *job->may_have_overflowed = 1;
+  wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
+  wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
+  wasm_v128_store(y + job->run.y_pixel, wasm_f32x4_div(sum2, divisor));
+  wasm_v128_store(y + job->run.y_pixel + 4, wasm_f32x4_div(sum3, divisor));
+  wasm_v128_store(y + 2 * job->run.y_pixel, wasm_f32x4_div(sum4, divisor));
+  wasm_v128_store(y + 2 * job->run.y_pixel + 4, wasm_f32x4_div(sum5, divisor));
+  wasm_v128_store(y + 3 * job->run.y_pixel, wasm_f32x4_div(sum6, divisor));
+  wasm_v128_store(y + 3 * job->run.y_pixel + 4, wasm_f32x4_div(sum7, divisor));
+}
+
+KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x1(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel, size_t count) {
+  const v128_t start = wasm_f32x4_splat(0.0f);
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
+  const v128_t divisor = wasm_f32x4_splat(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  v128_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      const float* head1 = head0 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head1);
+      const float* head2 = head1 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head2);
+      const float* head3 = head2 + job->run.x_pixel;
+      KILN_GEMM_FORGET(head3);
+      v128_t line0 = kiln_wasmsimd_f32_load_some_tail(head0, 0, count);
+      v128_t line1 = kiln_wasmsimd_f32_load_some_tail(head1, 0, count);
+      v128_t line2 = kiln_wasmsimd_f32_load_some_tail(head2, 0, count);
+      v128_t line3 = kiln_wasmsimd_f32_load_some_tail(head3, 0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        const float* tap1 = tap0 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap1);
+        const float* tap2 = tap1 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap2);
+        const float* tap3 = tap2 + job->run.x_pixel;
+        KILN_GEMM_FORGET(tap3);
+        line0 = wasm_f32x4_add(line0, kiln_wasmsimd_f32_load_some_tail(tap0, 0, count));
+        line1 = wasm_f32x4_add(line1, kiln_wasmsimd_f32_load_some_tail(tap1, 0, count));
+        line2 = wasm_f32x4_add(line2, kiln_wasmsimd_f32_load_some_tail(tap2, 0, count));
+        line3 = wasm_f32x4_add(line3, kiln_wasmsimd_f32_load_some_tail(tap3, 0, count));
+      }
+      const v128_t term0 = wasm_f32x4_sub(line0, excess0);
+      const v128_t term1 = wasm_f32x4_sub(line1, excess1);
+      const v128_t term2 = wasm_f32x4_sub(line2, excess2);
+      const v128_t term3 = wasm_f32x4_sub(line3, excess3);
+      const v128_t next0 = wasm_f32x4_add(sum0, term0);
+      const v128_t next1 = wasm_f32x4_add(sum1, term1);
+      const v128_t next2 = wasm_f32x4_add(sum2, term2);
+      const v128_t next3 = wasm_f32x4_add(sum3, term3);
+      excess0 = wasm_f32x4_sub(wasm_f32x4_sub(next0, sum0), term0);
+      excess1 = wasm_f32x4_sub(wasm_f32x4_sub(next1, sum1), term1);
+      excess2 = wasm_f32x4_sub(wasm_f32x4_sub(next2, sum2), term2);
+      excess3 = wasm_f32x4_sub(wasm_f32x4_sub(next3, sum3), term3);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const v128_t together0 = wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
+      huge))))) *job->may_have_overflowed = 1;
+  const v128_t result0 = wasm_f32x4_div(sum0, divisor);
+  const v128_t result1 = wasm_f32x4_div(sum1, divisor);
+  const v128_t result2 = wasm_f32x4_div(sum2, divisor);
+  const v128_t result3 = wasm_f32x4_div(sum3, divisor);
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(y, 0, count, result0);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel, count, result1);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel, count, result2);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel, count, result3);
+  } else {
+    wasm_v128_store(y, result0);
+    wasm_v128_store(y + job->run.y_pixel, result1);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result2);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result3);
+  }
+}
+
+KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x4(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel) {
+  const v128_t start = wasm_f32x4_splat(0.0f);
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
+  const v128_t divisor = wasm_f32x4_splat(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
+  v128_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      v128_t line0 = wasm_v128_load(head0);
+      v128_t line1 = wasm_v128_load(head0 + 4);
+      v128_t line2 = wasm_v128_load(head0 + 8);
+      v128_t line3 = wasm_v128_load(head0 + 12);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = wasm_f32x4_add(line0, wasm_v128_load(tap0));
+        line1 = wasm_f32x4_add(line1, wasm_v128_load(tap0 + 4));
+        line2 = wasm_f32x4_add(line2, wasm_v128_load(tap0 + 8));
+        line3 = wasm_f32x4_add(line3, wasm_v128_load(tap0 + 12));
+      }
+      const v128_t term0 = wasm_f32x4_sub(line0, excess0);
+      const v128_t term1 = wasm_f32x4_sub(line1, excess1);
+      const v128_t term2 = wasm_f32x4_sub(line2, excess2);
+      const v128_t term3 = wasm_f32x4_sub(line3, excess3);
+      const v128_t next0 = wasm_f32x4_add(sum0, term0);
+      const v128_t next1 = wasm_f32x4_add(sum1, term1);
+      const v128_t next2 = wasm_f32x4_add(sum2, term2);
+      const v128_t next3 = wasm_f32x4_add(sum3, term3);
+      excess0 = wasm_f32x4_sub(wasm_f32x4_sub(next0, sum0), term0);
+      excess1 = wasm_f32x4_sub(wasm_f32x4_sub(next1, sum1), term1);
+      excess2 = wasm_f32x4_sub(wasm_f32x4_sub(next2, sum2), term2);
+      excess3 = wasm_f32x4_sub(wasm_f32x4_sub(next3, sum3), term3);
+      sum0 = next0;
+      sum1 = next1;
+      sum2 = next2;
+      sum3 = next3;
+    }
+  }
+  const v128_t together0 = wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3));
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
+      huge))))) *job->may_have_overflowed = 1;
+  wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
+  wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
+  wasm_v128_store(y + 8, wasm_f32x4_div(sum2, divisor));
+  wasm_v128_store(y + 12, wasm_f32x4_div(sum3, divisor));
+}
+
+KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x1(const kiln_f32_pool2d_job* job,
+    size_t pixel, size_t channel, size_t count) {
+  const v128_t huge = wasm_f32x4_splat(3e+38f);
+  const v128_t divisor = wasm_f32x4_splat(job->divisor);
+
+  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  v128_t sum0 = wasm_f32x4_splat(0.0f);
+  v128_t excess0 = wasm_f32x4_splat(0.0f);
+  for (size_t row = 0; row < job->run.rows; row++) {
+    for (size_t first = 0; first < job->run.columns; first += KILN_F32_POOL2D_LINE) {
+      const size_t end =
+          job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
+      const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
+      v128_t line0 = kiln_wasmsimd_f32_load_some_tail(head0, 0, count);
+      for (size_t column = first + 1; column < end; column++) {
+        const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
+        line0 = wasm_f32x4_add(line0, kiln_wasmsimd_f32_load_some_tail(tap0, 0, count));
+      }
+      const v128_t term0 = wasm_f32x4_sub(line0, excess0);
+      const v128_t next0 = wasm_f32x4_add(sum0, term0);
+      excess0 = wasm_f32x4_sub(wasm_f32x4_sub(next0, sum0), term0);
+      sum0 = next0;
+    }
+  }
+
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(sum0),
+      huge))))) *job->may_have_overflowed = 1;
+  const v128_t result0 = wasm_f32x4_div(sum0, divisor);
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(y, 0, count, result0);
+  } else {
+    wasm_v128_store(y, result0);
+  }
+}
+
+static void kiln_f32_pool2d_wasmsimd_long_average(const kiln_f32_pool2d_job* given) {
+  const kiln_f32_pool2d_job job = *given;
+  size_t pixel = 0;
+  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 8; channel +=
+        8) kiln_f32_pool2d_wasmsimd_long_average_4x2(&job, pixel, channel);
+    for (; job.run.channels - channel >= 4; channel +=
+        4) kiln_f32_pool2d_wasmsimd_long_average_4x1(&job, pixel, channel, 0);
+    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_long_average_4x1(&job, pixel,
+        channel, job.run.channels - channel);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; job.run.channels - channel >= 16; channel +=
+        16) kiln_f32_pool2d_wasmsimd_long_average_1x4(&job, pixel, channel);
+    for (; job.run.channels - channel >= 4; channel +=
+        4) kiln_f32_pool2d_wasmsimd_long_average_1x1(&job, pixel, channel, 0);
+    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_long_average_1x1(&job, pixel,
+        channel, job.run.channels - channel);
+  }
+}
+
 void kiln_f32_pool2d_ukernel__wasmsimd(const kiln_f32_pool2d_job* job) {
-  (job->divisor != 0 ? kiln_f32_pool2d_wasmsimd_average : kiln_f32_pool2d_wasmsimd_max)(job);
+  const int is_short = job->run.rows + job->run.columns <= KILN_F32_POOL2D_SHORT;
+  (job->divisor ==
+      0 ? kiln_f32_pool2d_wasmsimd_max : is_short ? kiln_f32_pool2d_wasmsimd_average : kiln_f32_pool2d_wasmsimd_long_average)(job);
 }
 
 kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__wasmsimd_tiling(void) {

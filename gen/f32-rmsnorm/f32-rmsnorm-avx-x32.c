@@ -2,17 +2,16 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_AVX
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_AVX_F32_ROUNDED_DEFINED
 #define KILN_AVX_F32_ROUNDED_DEFINED
@@ -151,7 +150,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_sum1(size_t n, const float* x
     const __m256 folded2_0 = _mm256_add_ps(folded4_0, kiln_avx_f32_lanes_from(folded4_0, 2));
     const __m256 folded1_0 = _mm256_add_ps(folded2_0, kiln_avx_f32_lanes_from(folded2_0, 1));
     *row_sum1 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -166,11 +165,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__avx_x32_store2(size_t n, const float*
   const __m256 mean_square =
       _mm256_add_ps(kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const __m256 one = _mm256_set1_ps(1.0f);
-  const __m256 zero = _mm256_set1_ps(0.0f);
-  // The product with zero makes an infinite sum NaN.
-  const __m256 factor =
-      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_div_ps(one, _mm256_sqrt_ps(mean_square))),
-      kiln_avx_f32_rounded(_mm256_mul_ps(zero, mean_square)));
+  // Beyond these, squares underflow or overflow.
+  const __m256 factor = _mm256_div_ps(one, _mm256_sqrt_ps(mean_square));
 
   if (weight == NULL) {
     if (n < 8) {
@@ -247,8 +243,21 @@ KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__avx_x32(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
+  const __m256 epsilon_lanes = _mm256_set1_ps(epsilon);
+  const __m256 n_lanes = _mm256_set1_ps((float)n);
+  const __m256 constant = _mm256_set1_ps(1e-30f);
+  const __m256 constant_2 = _mm256_set1_ps(3e+38f);
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__avx_x32_sum1(n, x, &row_sum1);
+  const __m256 row_sum1_lanes0 = _mm256_set1_ps(row_sum1);
+  const __m256 mean_square0 =
+      _mm256_add_ps(kiln_avx_f32_rounded(_mm256_div_ps(row_sum1_lanes0, n_lanes)), epsilon_lanes);
+  if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(constant, mean_square0, _CMP_LE_OQ)) ==
+      0xFF && _mm256_movemask_ps(_mm256_cmp_ps(mean_square0, constant_2, _CMP_LE_OQ)) == 0xFF))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__avx_x32_store2(n, x, weight, epsilon, y, row_sum1);
 }
 

@@ -2,19 +2,18 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain. If KILN_ARCH_ARM32: class approx, with 2
-// times the error.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain. If KILN_ARCH_ARM32:
+// class approx, with 2 times the error.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 #include "../../src/runtime/sqrt.h"
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_NEON_F32_DIV_DEFINED
 #define KILN_NEON_F32_DIV_DEFINED
@@ -110,6 +109,14 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+#ifndef KILN_NEON_F32_ALL_DEFINED
+#define KILN_NEON_F32_ALL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE int32_t kiln_neon_f32_all(uint32x4_t where) {
+  return vget_lane_u64(vreinterpret_u64_u16(vmovn_u32(where)), 0) == UINT64_MAX;
+}
+#endif
+
 KILN_INTERNAL kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_ukernel__neon_x16;
 
 KILN_TARGET_NEON
@@ -165,7 +172,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_sum1(size_t n, const float* 
     const float32x4_t folded2_0 = vaddq_f32(folded_2_0, kiln_neon_f32_lanes_from(folded_2_0, 2));
     const float32x4_t folded1_0 = vaddq_f32(folded2_0, kiln_neon_f32_lanes_from(folded2_0, 1));
     *row_sum1 = vgetq_lane_f32(folded1_0, 0);
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -180,11 +187,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_store2(size_t n, const float
   const float32x4_t mean_square =
       vaddq_f32(kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const float32x4_t one = vdupq_n_f32(1.0f);
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-  // The product with zero makes an infinite sum NaN.
-  const float32x4_t factor =
-      vaddq_f32(kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(mean_square)),
-      kiln_neon_f32_rounded(vmulq_f32(zero, mean_square)));
+  // Beyond these, squares underflow or overflow.
+  const float32x4_t factor = kiln_neon_f32_exact_div(one, kiln_neon_f32_sqrt(mean_square));
 
   if (weight == NULL) {
     if (n < 4) {
@@ -260,8 +264,21 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__neon_x16_store2(size_t n, const float
 KILN_TARGET_NEON
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__neon_x16(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
+  const float32x4_t epsilon_lanes = vdupq_n_f32(epsilon);
+  const float32x4_t n_lanes = vdupq_n_f32((float)n);
+  const float32x4_t constant = vdupq_n_f32(1e-30f);
+  const float32x4_t constant_2 = vdupq_n_f32(3e+38f);
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__neon_x16_sum1(n, x, &row_sum1);
+  const float32x4_t row_sum1_lanes0 = vdupq_n_f32(row_sum1);
+  const float32x4_t mean_square0 =
+      vaddq_f32(kiln_neon_f32_rounded(kiln_neon_f32_div(row_sum1_lanes0, n_lanes)), epsilon_lanes);
+  if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(constant, mean_square0)) &&
+      kiln_neon_f32_all(vcleq_f32(mean_square0, constant_2))))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__neon_x16_store2(n, x, weight, epsilon, y, row_sum1);
 }
 

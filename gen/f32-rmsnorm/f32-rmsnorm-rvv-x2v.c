@@ -2,17 +2,16 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
+#include "../../src/runtime/wide_norms.h"
 
 KILN_INTERNAL kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_ukernel__rvv_x2v;
 
@@ -57,7 +56,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_sum1(size_t n, const float* x
     }
 
     *row_sum1 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -72,11 +71,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(size_t n, const float*
   const vfloat32m2_t mean_square =
       __riscv_vfadd(__riscv_vfdiv(row_sum1_lanes, n_lanes, SIZE_MAX), epsilon_lanes, SIZE_MAX);
   const vfloat32m2_t one = __riscv_vfmv_v_f_f32m2(1.0f, SIZE_MAX);
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-  // The product with zero makes an infinite sum NaN.
-  const vfloat32m2_t factor =
-      __riscv_vfadd(__riscv_vfdiv(one, __riscv_vfsqrt(mean_square, SIZE_MAX), SIZE_MAX),
-      __riscv_vfmul(zero, mean_square, SIZE_MAX), SIZE_MAX);
+  // Beyond these, squares underflow or overflow.
+  const vfloat32m2_t factor = __riscv_vfdiv(one, __riscv_vfsqrt(mean_square, SIZE_MAX), SIZE_MAX);
 
   if (weight == NULL) {
     size_t i = 0;
@@ -115,8 +111,23 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(size_t n, const float*
 
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__rvv_x2v(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
+  const vfloat32m2_t epsilon_lanes = __riscv_vfmv_v_f_f32m2(epsilon, SIZE_MAX);
+  const vfloat32m2_t n_lanes = __riscv_vfmv_v_f_f32m2((float)n, SIZE_MAX);
+  const vfloat32m2_t constant = __riscv_vfmv_v_f_f32m2(1e-30f, SIZE_MAX);
+  const vfloat32m2_t constant_2 = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__rvv_x2v_sum1(n, x, &row_sum1);
+  const vfloat32m2_t row_sum1_lanes0 = __riscv_vfmv_v_f_f32m2(row_sum1, SIZE_MAX);
+  const vfloat32m2_t mean_square0 =
+      __riscv_vfadd(__riscv_vfdiv(row_sum1_lanes0, n_lanes, SIZE_MAX), epsilon_lanes, SIZE_MAX);
+  if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(constant, mean_square0,
+      SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0 &&
+      __riscv_vfirst(__riscv_vmnot(__riscv_vmfle(mean_square0, constant_2, SIZE_MAX), SIZE_MAX),
+      SIZE_MAX) < 0))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__rvv_x2v_store2(n, x, weight, epsilon, y, row_sum1);
 }
 

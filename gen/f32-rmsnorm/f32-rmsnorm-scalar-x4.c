@@ -2,16 +2,15 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #include "../../src/runtime/sqrt.h"
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
@@ -67,7 +66,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_sum1(size_t n, const float*
     }
 
     *row_sum1 = totals[0][0];
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -79,10 +78,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
   const float n_lanes = (float)n;
   const float mean_square = kiln_scalar_f32_rounded(row_sum1 / n_lanes) + epsilon;
   const float one = 1.0f;
-  const float zero = 0.0f;
-  // The product with zero makes an infinite sum NaN.
-  const float factor =
-      kiln_scalar_f32_rounded(one / kiln_sqrt_of_float(mean_square)) + kiln_scalar_f32_rounded(zero * mean_square);
+  // Beyond these, squares underflow or overflow.
+  const float factor = one / kiln_sqrt_of_float(mean_square);
 
   if (weight == NULL) {
     size_t i = 0;
@@ -137,7 +134,16 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__scalar_x4_store2(size_t n, const floa
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__scalar_x4(size_t n, const float* x,
     const float* weight, float epsilon, float* y) {
+  const float n_lanes = (float)n;
+  const float constant = 1e-30f;
+  const float constant_2 = 3e+38f;
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__scalar_x4_sum1(n, x, &row_sum1);
+  const float mean_square0 = kiln_scalar_f32_rounded(row_sum1 / n_lanes) + epsilon;
+  if (KILN_OUT_OF_LINE(!(constant <= mean_square0 && mean_square0 <= constant_2))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__scalar_x4_store2(n, x, weight, epsilon, y, row_sum1);
 }

@@ -25,12 +25,13 @@ static void f32_rmsnorm_expect(size_t n, const double* const* inputs, const doub
 }
 
 static const kiln_spec_argument f32_rmsnorm_arguments[] = {
-    {"x", KILN_ROLE_ELEMENT, -1000000000000000.0, 1000000000000000.0, NAN, 0},
+    {"x", KILN_ROLE_ELEMENT, -3.4028234e+38, 3.4028234e+38, NAN, 0},
     {"weight", KILN_ROLE_ELEMENT, -1.0, 1.0, NAN, 1},
-    {"epsilon", KILN_ROLE_ELEMENT, 1e-30, 1e+30, 1e-05, 0},
+    {"epsilon", KILN_ROLE_ELEMENT, 0.0, 3.4028234e+38, 1e-05, 0},
 };
 
 static const kiln_spec_example f32_rmsnorm_examples[] = {
+    {2, (const double[]){1e+20, -1e+20, 1.0, 1.0, 1e-05, 1.0, -1.0}, 1e-06},
     {4, (const double[]){3.0, -4.0, 0.0, 0.0, 1.0, 0.5, 1.0, 1.0, 0.0, 1.2, -0.8, 0.0, 0.0}, 1e-06},
 };
 
@@ -51,7 +52,7 @@ const kiln_spec kiln_f32_rmsnorm_spec = {
     .strict = 1,
     .odd = 0,
     .examples = f32_rmsnorm_examples,
-    .example_count = 1,
+    .example_count = 2,
     .direct = (kiln_function)kiln_f32_rmsnorm,
     .prepare = f32_rmsnorm_prepare,
     .run = f32_rmsnorm_run,

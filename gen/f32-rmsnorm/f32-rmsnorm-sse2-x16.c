@@ -2,17 +2,16 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_SSE2_F32_ROUNDED_DEFINED
 #define KILN_SSE2_F32_ROUNDED_DEFINED
@@ -117,7 +116,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_sum1(size_t n, const float* 
     const __m128 folded2_0 = _mm_add_ps(folded_2_0, kiln_sse2_f32_lanes_from(folded_2_0, 2));
     const __m128 folded1_0 = _mm_add_ps(folded2_0, kiln_sse2_f32_lanes_from(folded2_0, 1));
     *row_sum1 = _mm_cvtss_f32(folded1_0);
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -132,11 +131,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_store2(size_t n, const float
   const __m128 mean_square =
       _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes, n_lanes)), epsilon_lanes);
   const __m128 one = _mm_set1_ps(1.0f);
-  const __m128 zero = _mm_set1_ps(0.0f);
-  // The product with zero makes an infinite sum NaN.
-  const __m128 factor =
-      _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(one, _mm_sqrt_ps(mean_square))),
-      kiln_sse2_f32_rounded(_mm_mul_ps(zero, mean_square)));
+  // Beyond these, squares underflow or overflow.
+  const __m128 factor = _mm_div_ps(one, _mm_sqrt_ps(mean_square));
 
   if (weight == NULL) {
     if (n < 4) {
@@ -212,8 +208,21 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sse2_x16_store2(size_t n, const float
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__sse2_x16(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
+  const __m128 epsilon_lanes = _mm_set1_ps(epsilon);
+  const __m128 n_lanes = _mm_set1_ps((float)n);
+  const __m128 constant = _mm_set1_ps(1e-30f);
+  const __m128 constant_2 = _mm_set1_ps(3e+38f);
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__sse2_x16_sum1(n, x, &row_sum1);
+  const __m128 row_sum1_lanes0 = _mm_set1_ps(row_sum1);
+  const __m128 mean_square0 =
+      _mm_add_ps(kiln_sse2_f32_rounded(_mm_div_ps(row_sum1_lanes0, n_lanes)), epsilon_lanes);
+  if (KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(constant, mean_square0)) == 0xF &&
+      _mm_movemask_ps(_mm_cmple_ps(mean_square0, constant_2)) == 0xF))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__sse2_x16_store2(n, x, weight, epsilon, y, row_sum1);
 }
 

@@ -2,17 +2,16 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_SVE
 #include <arm_sve.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_SVE_F32_ROUNDED_DEFINED
 #define KILN_SVE_F32_ROUNDED_DEFINED
@@ -79,7 +78,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_sum1(size_t n, const float* x
     }
 
     *row_sum1 = svlastb(svptrue_pat_b32(SV_VL1), svld1(svwhilelt_b32_u64(0, 1), totals[0]));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -96,12 +95,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_store2(size_t n, const float*
       svadd_x(svptrue_b32(), kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum1_lanes, n_lanes)),
       epsilon_lanes);
   const svfloat32_t one = svdup_f32(1.0f);
-  const svfloat32_t zero = svdup_f32(0.0f);
-  // The product with zero makes an infinite sum NaN.
-  const svfloat32_t factor =
-      svadd_x(svptrue_b32(), kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), one,
-      svsqrt_x(svptrue_b32(), mean_square))), kiln_sve_f32_rounded(svmul_x(svptrue_b32(), zero,
-      mean_square)));
+  // Beyond these, squares underflow or overflow.
+  const svfloat32_t factor = svdiv_x(svptrue_b32(), one, svsqrt_x(svptrue_b32(), mean_square));
 
   if (weight == NULL) {
     size_t i = 0;
@@ -153,8 +148,24 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__sve_x4v_store2(size_t n, const float*
 KILN_TARGET("+sve")
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__sve_x4v(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
+  const svfloat32_t epsilon_lanes = svdup_f32(epsilon);
+  const svfloat32_t n_lanes = svdup_f32((float)n);
+  const svfloat32_t constant = svdup_f32(1e-30f);
+  const svfloat32_t constant_2 = svdup_f32(3e+38f);
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__sve_x4v_sum1(n, x, &row_sum1);
+  const svfloat32_t row_sum1_lanes0 = svdup_f32(row_sum1);
+  const svfloat32_t mean_square0 =
+      svadd_x(svptrue_b32(), kiln_sve_f32_rounded(svdiv_x(svptrue_b32(), row_sum1_lanes0,
+      n_lanes)), epsilon_lanes);
+  if (KILN_OUT_OF_LINE(!(!svptest_any(svptrue_b32(),
+      svnot_z(svptrue_b32(), svcmple(svptrue_b32(), constant, mean_square0))) &&
+      !svptest_any(svptrue_b32(), svnot_z(svptrue_b32(),
+      svcmple(svptrue_b32(), mean_square0, constant_2)))))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__sve_x4v_store2(n, x, weight, epsilon, y, row_sum1);
 }
 

@@ -2,17 +2,16 @@
 // Source: src/f32-rmsnorm/ and templates/shapes/row.c.j2
 //
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
-// before the weight. For larger x it still holds, until the sum of squares overflows and the row
-// is NaN. epsilon may be 0: then the bound needs a mean square of at least 1e-30, and a row of
-// zeros gives NaN.
+// before the weight, on any finite row. epsilon may be 0: then a row of zeros gives NaN.
 //
-// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-1e+15, 1e+15], weight
-// in [-1, 1], epsilon in [1e-30, 1e+30]. Class plain.
+// Relative error at most 5e-06, plus 5e-06 absolute. That holds for x in [-3.40282e+38,
+// 3.40282e+38], weight in [-1, 1], epsilon in [0, 3.40282e+38]. Class plain.
 // Any n, natural alignment, and no access outside the buffers. An output may be an input.
 #include "../isas.h"
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wide_norms.h"
 
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
@@ -97,7 +96,7 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_sum1(size_t n, const flo
         wasm_f32x4_add(folded_2_0, kiln_wasmsimd_f32_lanes_from(folded_2_0, 2));
     const v128_t folded1_0 = wasm_f32x4_add(folded2_0, kiln_wasmsimd_f32_lanes_from(folded2_0, 1));
     *row_sum1 = wasm_f32x4_extract_lane(folded1_0, 0);
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;
@@ -110,11 +109,8 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(size_t n, const f
   const v128_t row_sum1_lanes = wasm_f32x4_splat(row_sum1);
   const v128_t mean_square = wasm_f32x4_add(wasm_f32x4_div(row_sum1_lanes, n_lanes), epsilon_lanes);
   const v128_t one = wasm_f32x4_splat(1.0f);
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-  // The product with zero makes an infinite sum NaN.
-  const v128_t factor =
-      wasm_f32x4_add(wasm_f32x4_div(one, wasm_f32x4_sqrt(mean_square)),
-      wasm_f32x4_mul(zero, mean_square));
+  // Beyond these, squares underflow or overflow.
+  const v128_t factor = wasm_f32x4_div(one, wasm_f32x4_sqrt(mean_square));
 
   if (weight == NULL) {
     if (n < 4) {
@@ -190,8 +186,21 @@ KILN_INLINE void kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(size_t n, const f
 
 KILN_ALIGNED void kiln_f32_rmsnorm_ukernel__wasmsimd_x16(size_t n, const float* x,
     const float* weight, float epsilon, float* y) {
+  const v128_t epsilon_lanes = wasm_f32x4_splat(epsilon);
+  const v128_t n_lanes = wasm_f32x4_splat((float)n);
+  const v128_t constant = wasm_f32x4_splat(1e-30f);
+  const v128_t constant_2 = wasm_f32x4_splat(3e+38f);
+
   float row_sum1 = 0;
   kiln_f32_rmsnorm_ukernel__wasmsimd_x16_sum1(n, x, &row_sum1);
+  const v128_t row_sum1_lanes0 = wasm_f32x4_splat(row_sum1);
+  const v128_t mean_square0 =
+      wasm_f32x4_add(wasm_f32x4_div(row_sum1_lanes0, n_lanes), epsilon_lanes);
+  if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(constant, mean_square0)) &&
+      wasm_i32x4_all_true(wasm_f32x4_le(mean_square0, constant_2))))) {
+    kiln_wide_rmsnorm(n, x, weight, epsilon, y);
+    return;
+  }
   kiln_f32_rmsnorm_ukernel__wasmsimd_x16_store2(n, x, weight, epsilon, y, row_sum1);
 }
 

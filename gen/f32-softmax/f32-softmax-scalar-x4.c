@@ -189,7 +189,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__scalar_x4_sum2(size_t n, const float*
     }
 
     *row_sum2 = totals[0][0];
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;

@@ -267,7 +267,7 @@ KILN_INLINE void kiln_f32_softmax_ukernel__sse2_x16_sum2(size_t n, const float* 
     const __m128 folded2_0 = _mm_add_ps(folded_2_0, kiln_sse2_f32_lanes_from(folded_2_0, 2));
     const __m128 folded1_0 = _mm_add_ps(folded2_0, kiln_sse2_f32_lanes_from(folded2_0, 1));
     *row_sum2 = _mm_cvtss_f32(folded1_0);
-    row_sum2_so_far += *row_sum2;
+    row_sum2_so_far += (double)*row_sum2;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 512)) *row_sum2 = (float)row_sum2_so_far;

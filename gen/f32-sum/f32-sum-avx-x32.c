@@ -105,7 +105,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx_x32_sum1(size_t n, const float* x, fl
     const __m256 folded2_0 = _mm256_add_ps(folded4_0, kiln_avx_f32_lanes_from(folded4_0, 2));
     const __m256 folded1_0 = _mm256_add_ps(folded2_0, kiln_avx_f32_lanes_from(folded2_0, 1));
     *row_sum1 = _mm_cvtss_f32(_mm256_castps256_ps128(folded1_0));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;

@@ -70,7 +70,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__avx512_x64_sum1(size_t n, const float* x,
     const __m512 folded2_0 = _mm512_add_ps(folded4_0, kiln_avx512_f32_lanes_from(folded4_0, 2));
     const __m512 folded1_0 = _mm512_add_ps(folded2_0, kiln_avx512_f32_lanes_from(folded2_0, 1));
     *row_sum1 = _mm_cvtss_f32(_mm512_castps512_ps128(folded1_0));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;

@@ -54,7 +54,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__rvv_x2v_sum1(size_t n, const float* x, fl
     }
 
     *row_sum1 = __riscv_vfmv_f(__riscv_vle32_v_f32m2(totals[0], 1));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;

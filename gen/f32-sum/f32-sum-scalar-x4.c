@@ -53,7 +53,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__scalar_x4_sum1(size_t n, const float* x, 
     }
 
     *row_sum1 = totals[0][0];
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;

@@ -62,7 +62,7 @@ KILN_INLINE void kiln_f32_sum_ukernel__sve_x4v_sum1(size_t n, const float* x, fl
     }
 
     *row_sum1 = svlastb(svptrue_pat_b32(SV_VL1), svld1(svwhilelt_b32_u64(0, 1), totals[0]));
-    row_sum1_so_far += *row_sum1;
+    row_sum1_so_far += (double)*row_sum1;
   }
   // A short row need not wait for the conversions.
   if (KILN_OUT_OF_LINE(n > 2048)) *row_sum1 = (float)row_sum1_so_far;

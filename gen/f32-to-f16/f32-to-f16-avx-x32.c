@@ -14,7 +14,7 @@
 #define KILN_AVX_F32_F16_ABS_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_f16_abs(__m256 x) {
-  return _mm256_andnot_ps(_mm256_set1_ps(-0.0f), x);
+  return _mm256_andnot_ps(_mm256_set1_ps((float)-0.0), x);
 }
 #endif
 

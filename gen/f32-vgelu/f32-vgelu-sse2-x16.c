@@ -15,7 +15,7 @@
 #define KILN_SSE2_F32_ABS_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
-  return _mm_andnot_ps(_mm_set1_ps(-0.0f), x);
+  return _mm_andnot_ps(_mm_set1_ps((float)-0.0), x);
 }
 #endif
 

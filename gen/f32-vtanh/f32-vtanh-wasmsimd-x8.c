@@ -13,7 +13,7 @@
 #ifndef KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
 #define KILN_WASMSIMD_F32_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f32_with_sign(v128_t magnitude, v128_t x) {
-  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat(-0.0f), x));
+  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat((float)-0.0), x));
 }
 #endif
 

@@ -100,7 +100,7 @@ KILN_INLINE __m512d kiln_avx512_f64_gated_tanh_coarse(__m512d gate, __m512d x) {
 #define KILN_AVX512_F64_ABS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512d kiln_avx512_f64_abs(__m512d x) {
-  return _mm512_andnot_pd(_mm512_set1_pd(-0.0f), x);
+  return _mm512_andnot_pd(_mm512_set1_pd((double)-0.0), x);
 }
 #endif
 
@@ -120,7 +120,7 @@ KILN_INLINE __m512d kiln_avx512_f64_settled(__m512d x) {
 #define KILN_AVX512_F64_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512d kiln_avx512_f64_with_sign(__m512d magnitude, __m512d x) {
-  const __m512i sign = _mm512_castpd_si512(_mm512_set1_pd(-0.0f));
+  const __m512i sign = _mm512_castpd_si512(_mm512_set1_pd((double)-0.0));
   const __m512i bits = _mm512_castpd_si512(magnitude);
   return _mm512_castsi512_pd(_mm512_ternarylogic_epi32(bits, sign, _mm512_castpd_si512(x), 0xF8));
 }

@@ -125,7 +125,7 @@ KILN_INLINE __m128d kiln_sse2_f64_gated_tanh_coarse(__m128d gate, __m128d x) {
 #define KILN_SSE2_F64_ABS_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128d kiln_sse2_f64_abs(__m128d x) {
-  return _mm_andnot_pd(_mm_set1_pd(-0.0f), x);
+  return _mm_andnot_pd(_mm_set1_pd((double)-0.0), x);
 }
 #endif
 
@@ -144,7 +144,7 @@ KILN_INLINE __m128d kiln_sse2_f64_settled(__m128d x) {
 #define KILN_SSE2_F64_WITH_SIGN_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128d kiln_sse2_f64_with_sign(__m128d magnitude, __m128d x) {
-  return _mm_or_pd(magnitude, _mm_and_pd(_mm_set1_pd(-0.0f), x));
+  return _mm_or_pd(magnitude, _mm_and_pd(_mm_set1_pd((double)-0.0), x));
 }
 #endif
 

@@ -109,7 +109,7 @@ KILN_INLINE svfloat64_t kiln_sve_f64_settled(svfloat64_t x) {
 #define KILN_SVE_F64_WITH_SIGN_DEFINED
 KILN_TARGET("+sve")
 KILN_INLINE svfloat64_t kiln_sve_f64_with_sign(svfloat64_t magnitude, svfloat64_t x) {
-  const svuint64_t sign_bit = svreinterpret_u64(svdup_f64(-0.0f));
+  const svuint64_t sign_bit = svreinterpret_u64(svdup_f64((double)-0.0));
   const svuint64_t sign = svand_x(svptrue_b64(), svreinterpret_u64(x), sign_bit);
   return svreinterpret_f64(svorr_x(svptrue_b64(), svreinterpret_u64(magnitude), sign));
 }

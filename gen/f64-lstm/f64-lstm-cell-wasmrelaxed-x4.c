@@ -101,7 +101,7 @@ KILN_INLINE v128_t kiln_wasmrelaxed_f64_settled(v128_t x) {
 #ifndef KILN_WASMSIMD_F64_WITH_SIGN_DEFINED
 #define KILN_WASMSIMD_F64_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_f64_with_sign(v128_t magnitude, v128_t x) {
-  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f64x2_splat(-0.0f), x));
+  return wasm_v128_or(magnitude, wasm_v128_and(wasm_f64x2_splat((double)-0.0), x));
 }
 #endif
 

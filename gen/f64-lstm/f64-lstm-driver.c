@@ -19,7 +19,7 @@ KILN_INLINE void kiln_f64_mul_pass(size_t n, const double* a, const double* b, d
   ((kiln_f64_vmul_ukernel_fn)kiln_choose(&kiln_f64_vmul_family, flags)->function)(n, a, b, y);
 }
 
-KILN_INLINE void kiln_f64_clip_pass(size_t n, const double* x, float limit, double* y,
+KILN_INLINE void kiln_f64_clip_pass(size_t n, const double* x, double limit, double* y,
     uint32_t flags) {
   ((kiln_f64_vclamp_ukernel_fn)kiln_choose(&kiln_f64_vclamp_family, flags)->function)(n, x, -limit,
       limit, y);
@@ -27,7 +27,7 @@ KILN_INLINE void kiln_f64_clip_pass(size_t n, const double* x, float limit, doub
 
 // y = activation(x), after clipping x if `clip` is above zero.
 static void kiln_f64_activation_pass(size_t n, const double* x, kiln_activation activation,
-    float slope, float clip, double* y, uint32_t flags) {
+    double slope, double clip, double* y, uint32_t flags) {
   if (clip > 0) {
     kiln_f64_clip_pass(n, x, clip, y, flags);
     x = y;
@@ -71,22 +71,23 @@ static void kiln_f64_lstm_gate(size_t n, const double* z, const double* peephole
     z = y;
   }
   kiln_f64_activation_pass(n, z, kiln_activation_or(options->gate, KILN_ACT_SIGMOID),
-      options->hard_sigmoid_slope, options->gate_clip, y, options->flags);
+      (double)options->hard_sigmoid_slope, (double)options->gate_clip, y, options->flags);
 }
 
 // One chunk with any options, as separate vector passes. Gates and peepholes are blocks of d.
-static void kiln_f64_lstm_composed(size_t n, size_t d, const double* gates, const double* c_prev,
-    const double* peephole, double* c, double* h, const kiln_lstm_options* options) {
+KILN_NOINLINE static void kiln_f64_lstm_composed(size_t n, size_t d, const double* gates,
+    const double* c_prev, const double* peephole, double* c, double* h,
+    const kiln_lstm_options* options) {
   const kiln_gate_blocks blocks = kiln_blocks_in(options->order);
   const uint32_t flags = options->flags;
-  const float slope = options->hard_sigmoid_slope;
+  const double slope = (double)options->hard_sigmoid_slope;
   double gate[KILN_F64_CHUNK];
   double gated[KILN_F64_CHUNK];
 
   kiln_f64_lstm_gate(n, gates + blocks.i * d, peephole, c_prev, gate, options);
   kiln_f64_activation_pass(n, gates + blocks.g * d,
-      kiln_activation_or(options->candidate, KILN_ACT_TANH), slope, options->gate_clip, gated,
-      flags);
+      kiln_activation_or(options->candidate, KILN_ACT_TANH), slope, (double)options->gate_clip,
+      gated, flags);
   kiln_f64_mul_pass(n, gate, gated, c_prev == NULL ? c : gated, flags);
   if (c_prev != NULL) {
     kiln_f64_lstm_gate(n, gates + blocks.f * d, peephole ? peephole + d : NULL, c_prev, gate,
@@ -94,7 +95,7 @@ static void kiln_f64_lstm_composed(size_t n, size_t d, const double* gates, cons
     kiln_f64_mul_pass(n, gate, c_prev, gate, flags);
     kiln_f64_add_pass(n, gate, gated, c, flags);
   }
-  if (options->cell_clip > 0) kiln_f64_clip_pass(n, c, options->cell_clip, c, flags);
+  if (options->cell_clip > 0) kiln_f64_clip_pass(n, c, (double)options->cell_clip, c, flags);
 
   kiln_f64_lstm_gate(n, gates + blocks.o * d, peephole ? peephole + 2 * d : NULL, c, gate, options);
   kiln_f64_activation_pass(n, c, kiln_activation_or(options->cell, KILN_ACT_TANH), slope, 0, gated,
@@ -109,7 +110,13 @@ kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_pr
   const kiln_status status = options != NULL ? kiln_lstm_options_check(options) : KILN_OK;
   if (status != KILN_OK || d == 0) return status;
   if (gates == NULL || c == NULL || h == NULL) return KILN_ERROR_NULL_POINTER;
-  if (c == h || d > SIZE_MAX / 4 / sizeof(double)) return KILN_ERROR_INVALID_ARGUMENT;
+  if (d > SIZE_MAX / 4 / sizeof(double)) return KILN_ERROR_INVALID_ARGUMENT;
+  const size_t bytes = d * sizeof(double);
+  const kiln_region buffers[] =
+      {kiln_bytes_region(h, bytes), kiln_bytes_region(c, bytes),
+      kiln_bytes_region(gates, 4 * bytes), kiln_bytes_region(c_prev != c ? c_prev : NULL, bytes),
+      kiln_bytes_region(peephole, 3 * bytes)};
+  if (KILN_CHECK_OVERLAP(buffers, 2) != KILN_OK) return KILN_ERROR_OVERLAP;
 
   if (options != NULL && !kiln_lstm_is_fusable(options)) {
     for (size_t at = 0; at < d; at += KILN_F64_CHUNK) {

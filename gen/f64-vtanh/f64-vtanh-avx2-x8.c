@@ -16,7 +16,7 @@ KILN_NEEDS_DOUBLE_CONSTANTS;
 #define KILN_AVX_F64_ABS_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256d kiln_avx_f64_abs(__m256d x) {
-  return _mm256_andnot_pd(_mm256_set1_pd(-0.0f), x);
+  return _mm256_andnot_pd(_mm256_set1_pd((double)-0.0), x);
 }
 #endif
 
@@ -33,7 +33,7 @@ KILN_INLINE __m256d kiln_avx2_f64_pow2(__m256d shifted) {
 #define KILN_AVX_F64_WITH_SIGN_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256d kiln_avx_f64_with_sign(__m256d magnitude, __m256d x) {
-  return _mm256_or_pd(magnitude, _mm256_and_pd(_mm256_set1_pd(-0.0f), x));
+  return _mm256_or_pd(magnitude, _mm256_and_pd(_mm256_set1_pd((double)-0.0), x));
 }
 #endif
 

@@ -22,7 +22,7 @@ KILN_INLINE float64x2_t kiln_aarch64_f64_pow2(float64x2_t shifted) {
 #ifndef KILN_AARCH64_F64_WITH_SIGN_DEFINED
 #define KILN_AARCH64_F64_WITH_SIGN_DEFINED
 KILN_INLINE float64x2_t kiln_aarch64_f64_with_sign(float64x2_t magnitude, float64x2_t x) {
-  return vbslq_f64(vreinterpretq_u64_f64(vdupq_n_f64(-0.0f)), x, magnitude);
+  return vbslq_f64(vreinterpretq_u64_f64(vdupq_n_f64((double)-0.0)), x, magnitude);
 }
 #endif
 

@@ -16,7 +16,7 @@ KILN_NEEDS_DOUBLE_CONSTANTS;
 #define KILN_SSE2_F64_ABS_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128d kiln_sse2_f64_abs(__m128d x) {
-  return _mm_andnot_pd(_mm_set1_pd(-0.0f), x);
+  return _mm_andnot_pd(_mm_set1_pd((double)-0.0), x);
 }
 #endif
 
@@ -42,7 +42,7 @@ KILN_INLINE __m128d kiln_sse2_f64_pow2(__m128d shifted) {
 #define KILN_SSE2_F64_WITH_SIGN_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128d kiln_sse2_f64_with_sign(__m128d magnitude, __m128d x) {
-  return _mm_or_pd(magnitude, _mm_and_pd(_mm_set1_pd(-0.0f), x));
+  return _mm_or_pd(magnitude, _mm_and_pd(_mm_set1_pd((double)-0.0), x));
 }
 #endif
 

@@ -62,7 +62,7 @@ KILN_INLINE float32x4_t kiln_neon_f32_fraction(float32x4_t a, float32x4_t b) {
 #define KILN_NEON_F32_WITH_SIGN_DEFINED
 KILN_TARGET_NEON
 KILN_INLINE float32x4_t kiln_neon_f32_with_sign(float32x4_t magnitude, float32x4_t x) {
-  return vbslq_f32(vreinterpretq_u32_f32(vdupq_n_f32(-0.0f)), x, magnitude);
+  return vbslq_f32(vreinterpretq_u32_f32(vdupq_n_f32((float)-0.0)), x, magnitude);
 }
 #endif
 

@@ -22,7 +22,7 @@ KILN_INLINE svfloat32_t kiln_sve_f32_pow2(svfloat32_t shifted) {
 #define KILN_SVE_F32_WITH_SIGN_DEFINED
 KILN_TARGET("+sve")
 KILN_INLINE svfloat32_t kiln_sve_f32_with_sign(svfloat32_t magnitude, svfloat32_t x) {
-  const svuint32_t sign_bit = svreinterpret_u32(svdup_f32(-0.0f));
+  const svuint32_t sign_bit = svreinterpret_u32(svdup_f32((float)-0.0));
   const svuint32_t sign = svand_x(svptrue_b32(), svreinterpret_u32(x), sign_bit);
   return svreinterpret_f32(svorr_x(svptrue_b32(), svreinterpret_u32(magnitude), sign));
 }

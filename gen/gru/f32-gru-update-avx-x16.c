@@ -55,7 +55,7 @@ KILN_INLINE __m256 kiln_avx_f32_pow2(__m256 shifted) {
 #define KILN_AVX_F32_ABS_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_abs(__m256 x) {
-  return _mm256_andnot_ps(_mm256_set1_ps(-0.0f), x);
+  return _mm256_andnot_ps(_mm256_set1_ps((float)-0.0), x);
 }
 #endif
 
@@ -63,7 +63,7 @@ KILN_INLINE __m256 kiln_avx_f32_abs(__m256 x) {
 #define KILN_AVX_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_with_sign(__m256 magnitude, __m256 x) {
-  return _mm256_or_ps(magnitude, _mm256_and_ps(_mm256_set1_ps(-0.0f), x));
+  return _mm256_or_ps(magnitude, _mm256_and_ps(_mm256_set1_ps((float)-0.0), x));
 }
 #endif
 

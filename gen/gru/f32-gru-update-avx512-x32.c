@@ -32,7 +32,7 @@ KILN_INLINE __m512 kiln_avx512_f32_pow2(__m512 shifted) {
 #define KILN_AVX512_F32_ABS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
-  return _mm512_andnot_ps(_mm512_set1_ps(-0.0f), x);
+  return _mm512_andnot_ps(_mm512_set1_ps((float)-0.0), x);
 }
 #endif
 
@@ -40,7 +40,7 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 #define KILN_AVX512_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE __m512 kiln_avx512_f32_with_sign(__m512 magnitude, __m512 x) {
-  const __m512i sign = _mm512_castps_si512(_mm512_set1_ps(-0.0f));
+  const __m512i sign = _mm512_castps_si512(_mm512_set1_ps((float)-0.0));
   const __m512i bits = _mm512_castps_si512(magnitude);
   return _mm512_castsi512_ps(_mm512_ternarylogic_epi32(bits, sign, _mm512_castps_si512(x), 0xF8));
 }

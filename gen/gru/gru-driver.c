@@ -73,7 +73,7 @@ static void kiln_f32_gru_gate(size_t n, const float* x_part, const float* h_part
 }
 
 // One chunk with any options, as separate vector passes. Gates are blocks of d, with r's at `r`.
-static void kiln_f32_gru_composed(size_t n, size_t d, size_t r, const float* x_gates,
+KILN_NOINLINE static void kiln_f32_gru_composed(size_t n, size_t d, size_t r, const float* x_gates,
     const float* h_gates, const float* h_prev, float* h, const kiln_gru_options* options) {
   const uint32_t flags = options->flags;
   float gate[KILN_F32_CHUNK];
@@ -107,6 +107,11 @@ kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const float* h_gat
   }
   if (d > SIZE_MAX / 3 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t r = options->order == KILN_GATES_RZN ? 0 : d;
+  const size_t bytes = d * sizeof(float);
+  const kiln_region buffers[] =
+      {kiln_bytes_region(h, bytes), kiln_bytes_region(x_gates, 3 * bytes),
+      kiln_bytes_region(h_gates, 3 * bytes), kiln_bytes_region(h_prev != h ? h_prev : NULL, bytes)};
+  if (KILN_CHECK_OVERLAP(buffers, 1) != KILN_OK) return KILN_ERROR_OVERLAP;
   const size_t z = d - r;
 
   if (!kiln_gru_is_fusable(options)) {
@@ -139,6 +144,12 @@ kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_ga
   }
   if (d > SIZE_MAX / 3 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t r = options->order == KILN_GATES_RZN ? 0 : d;
+  const size_t bytes = d * sizeof(float);
+  const kiln_region buffers[] =
+      {kiln_bytes_region(reset_h, bytes), kiln_bytes_region(x_gates + r, bytes),
+      kiln_bytes_region(h_gates + r, bytes), kiln_bytes_region(h_prev != reset_h ? h_prev : NULL,
+      bytes)};
+  if (KILN_CHECK_OVERLAP(buffers, 1) != KILN_OK) return KILN_ERROR_OVERLAP;
 
   if (kiln_gru_is_fusable(options)) {
     kiln_family* family =

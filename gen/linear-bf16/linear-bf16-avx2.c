@@ -687,7 +687,8 @@ void kiln_linear_bf16_ukernel__avx2(const kiln_linear_block* block) {
 
 KILN_TARGET("avx2,fma,f16c")
 kiln_linear_tiling kiln_linear_bf16_ukernel__avx2_tiling(void) {
-  const kiln_linear_tiling tiling = {8, 0, 0, 0, 0, NULL, NULL, NULL, NULL};
+  const kiln_linear_tiling tiling =
+      {8, 0, 0, 0, 0, NULL, NULL, NULL, NULL, kiln_linear_bf16_ukernel__avx2, NULL};
   return tiling;
 }
 

@@ -477,7 +477,9 @@ void kiln_linear_bf16_ukernel__neon(const kiln_linear_block* block) {
 
 KILN_TARGET_NEON
 kiln_linear_tiling kiln_linear_bf16_ukernel__neon_tiling(void) {
-  const kiln_linear_tiling tiling = {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_neon_expand, NULL};
+  const kiln_linear_tiling tiling =
+      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_neon_expand, NULL,
+      kiln_linear_bf16_ukernel__neon, NULL};
   return tiling;
 }
 

@@ -532,7 +532,8 @@ void kiln_linear_bf16_ukernel__neonfma(const kiln_linear_block* block) {
 
 kiln_linear_tiling kiln_linear_bf16_ukernel__neonfma_tiling(void) {
   const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_neonfma_expand, NULL};
+      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_neonfma_expand, NULL,
+      kiln_linear_bf16_ukernel__neonfma, NULL};
   return tiling;
 }
 

@@ -428,7 +428,8 @@ void kiln_linear_bf16_ukernel__wasmrelaxed(const kiln_linear_block* block) {
 
 kiln_linear_tiling kiln_linear_bf16_ukernel__wasmrelaxed_tiling(void) {
   const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_wasmrelaxed_expand, NULL};
+      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_wasmrelaxed_expand, NULL,
+      kiln_linear_bf16_ukernel__wasmrelaxed, NULL};
   return tiling;
 }
 

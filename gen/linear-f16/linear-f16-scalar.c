@@ -588,6 +588,7 @@ void kiln_linear_f16_ukernel__scalar(const kiln_linear_block* block) {
 KILN_TARGET_SCALAR
 kiln_linear_tiling kiln_linear_f16_ukernel__scalar_tiling(void) {
   const kiln_linear_tiling tiling =
-      {1, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_scalar_expand, NULL};
+      {1, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_scalar_expand, NULL,
+      kiln_linear_f16_ukernel__scalar, NULL};
   return tiling;
 }

@@ -1167,7 +1167,9 @@ void kiln_linear_f16_ukernel__sse2(const kiln_linear_block* block) {
 
 KILN_TARGET("sse2")
 kiln_linear_tiling kiln_linear_f16_ukernel__sse2_tiling(void) {
-  const kiln_linear_tiling tiling = {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_sse2_expand, NULL};
+  const kiln_linear_tiling tiling =
+      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_sse2_expand, NULL, kiln_linear_f16_ukernel__sse2,
+      NULL};
   return tiling;
 }
 

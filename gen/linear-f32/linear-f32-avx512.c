@@ -589,7 +589,8 @@ void kiln_linear_f32_ukernel__avx512(const kiln_linear_block* block) {
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 kiln_linear_tiling kiln_linear_f32_ukernel__avx512_tiling(void) {
-  const kiln_linear_tiling tiling = {16, 0, 0, 0, 0, NULL, NULL, NULL, NULL};
+  const kiln_linear_tiling tiling =
+      {16, 0, 0, 0, 0, NULL, NULL, NULL, NULL, kiln_linear_f32_ukernel__avx512, NULL};
   return tiling;
 }
 

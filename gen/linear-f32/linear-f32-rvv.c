@@ -319,7 +319,9 @@ void kiln_linear_f32_ukernel__rvv(const kiln_linear_block* block) {
 }
 
 kiln_linear_tiling kiln_linear_f32_ukernel__rvv_tiling(void) {
-  const kiln_linear_tiling tiling = {8, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_rvv_expand, NULL};
+  const kiln_linear_tiling tiling =
+      {8, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_rvv_expand, NULL, kiln_linear_f32_ukernel__rvv,
+      NULL};
   return tiling;
 }
 

@@ -307,7 +307,8 @@ void kiln_linear_f32_ukernel__wasmsimd(const kiln_linear_block* block) {
 
 kiln_linear_tiling kiln_linear_f32_ukernel__wasmsimd_tiling(void) {
   const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_wasmsimd_expand, NULL};
+      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_wasmsimd_expand, NULL,
+      kiln_linear_f32_ukernel__wasmsimd, NULL};
   return tiling;
 }
 

@@ -75,7 +75,7 @@ static void kiln_linear_q4_0_avxvnni_quantize(const float* x, size_t k, int32_t 
     const int32_t bits = _mm_cvtsi128_si32(_mm256_castsi256_si128(folded_5_0));
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 8) {
+  for (size_t i = 0; 32 * i < k; i += 8) {
     const __m256 a0 = _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(largest + i)));
     const __m256 is_empty0 = _mm256_cmp_ps(a0, least, _CMP_LT_OQ);
     // a - a makes the step of an infinity NaN.
@@ -130,7 +130,7 @@ static void kiln_linear_q4_0_avxvnni_row(const kiln_linear_block* block, const i
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -799,12 +799,13 @@ void kiln_linear_q4_0_ukernel__avxvnni(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q4_0_avxvnni_table =
+    {8, 0, 160, 16, 576, NULL, kiln_linear_q4_0_avxvnni_quantize, kiln_linear_q4_0_avxvnni_expand,
+    kiln_linear_q4_0_avxvnni_tile, kiln_linear_q4_0_ukernel__avxvnni, NULL};
+
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 kiln_linear_tiling kiln_linear_q4_0_ukernel__avxvnni_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {8, 0, 160, 16, 576, NULL, kiln_linear_q4_0_avxvnni_quantize,
-      kiln_linear_q4_0_avxvnni_expand, kiln_linear_q4_0_avxvnni_tile};
-  return tiling;
+  return kiln_linear_q4_0_avxvnni_table;
 }
 
 #endif  // KILN_HAVE_AVXVNNI

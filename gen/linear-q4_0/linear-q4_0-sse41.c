@@ -90,7 +90,7 @@ static void kiln_linear_q4_0_sse41_quantize(const float* x, size_t k, int32_t ro
     const int32_t bits = _mm_cvtsi128_si32(folded_5_0);
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 4) {
+  for (size_t i = 0; 32 * i < k; i += 4) {
     const __m128 a0 = _mm_castsi128_ps(_mm_loadu_si128((const __m128i*)(largest + i)));
     const __m128 is_empty0 = _mm_cmplt_ps(a0, least);
     // a - a makes the step of an infinity NaN.
@@ -163,7 +163,7 @@ static void kiln_linear_q4_0_sse41_row(const kiln_linear_block* block, const int
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -547,11 +547,13 @@ void kiln_linear_q4_0_ukernel__sse41(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q4_0_sse41_table =
+    {4, 0, 160, 0, 0, NULL, kiln_linear_q4_0_sse41_quantize, NULL, NULL,
+    kiln_linear_q4_0_ukernel__sse41, NULL};
+
 KILN_TARGET("sse4.1")
 kiln_linear_tiling kiln_linear_q4_0_ukernel__sse41_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 160, 0, 0, NULL, kiln_linear_q4_0_sse41_quantize, NULL, NULL};
-  return tiling;
+  return kiln_linear_q4_0_sse41_table;
 }
 
 #endif  // KILN_HAVE_SSE41

@@ -64,7 +64,7 @@ static void kiln_linear_q4_k_avx512vnni_quantize(const float* x, size_t k, int32
     const int32_t bits = _mm_cvtsi128_si32(_mm512_castsi512_si128(folded_5_0));
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 16) {
+  for (size_t i = 0; 32 * i < k; i += 16) {
     const __m512 a0 = _mm512_castsi512_ps(_mm512_loadu_si512((const __m512i*)(largest + i)));
     const __mmask16 is_empty0 = _mm512_cmp_ps_mask(a0, least, _CMP_LT_OQ);
     // a - a makes the step of an infinity NaN.
@@ -117,7 +117,7 @@ static void kiln_linear_q4_k_avx512vnni_row(const kiln_linear_block* block, cons
   const size_t run = KILN_LINEAR_RUN(block->n, 1);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
-    const size_t streams = 1;
+    const size_t streams = (size_t)(1);
     float sums[1][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -843,12 +843,14 @@ void kiln_linear_q4_k_ukernel__avx512vnni(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q4_k_avx512vnni_table =
+    {16, 0, 160, 48, 1920, NULL, kiln_linear_q4_k_avx512vnni_quantize,
+    kiln_linear_q4_k_avx512vnni_expand, kiln_linear_q4_k_avx512vnni_tile,
+    kiln_linear_q4_k_ukernel__avx512vnni, NULL};
+
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 kiln_linear_tiling kiln_linear_q4_k_ukernel__avx512vnni_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {16, 0, 160, 48, 1920, NULL, kiln_linear_q4_k_avx512vnni_quantize,
-      kiln_linear_q4_k_avx512vnni_expand, kiln_linear_q4_k_avx512vnni_tile};
-  return tiling;
+  return kiln_linear_q4_k_avx512vnni_table;
 }
 
 #endif  // KILN_HAVE_AVX512VNNI

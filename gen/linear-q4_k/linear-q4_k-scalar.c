@@ -51,8 +51,9 @@ KILN_TARGET_SCALAR
 KILN_INLINE uint32_t kiln_scalar_packed_f32_byte_dot_add_products(uint32_t sum, uint32_t codes,
     kiln_linear_quad x, int32_t lane) {
   (void)lane;
-  return sum + (codes & 255) * (uint32_t)x[0] + (codes >> 8 & 255) * (uint32_t)x[1] +
-      (codes >> 16 & 255) * (uint32_t)x[2] + (codes >> 24) * (uint32_t)x[3];
+  const uint32_t w0 = codes & 255, w1 = codes >> 8 & 255, w2 = codes >> 16 & 255, w3 = codes >> 24;
+  const int32_t x0 = x[0], x1 = x[1], x2 = x[2], x3 = x[3];
+  return sum + w0 * (uint32_t)x0 + w1 * (uint32_t)x1 + w2 * (uint32_t)x2 + w3 * (uint32_t)x3;
 }
 #endif
 
@@ -80,7 +81,7 @@ static void kiln_linear_q4_k_scalar_quantize(const float* x, size_t k, int32_t r
       if (bits > largest[i / 32]) largest[i / 32] = bits;
     }
   }
-  for (size_t i = 0; i < k / 32; i += 1) {
+  for (size_t i = 0; 32 * i < k; i += 1) {
     const float a0 = kiln_scalar_packed_f32_from_bits((uint32_t)largest[i]);
     const int is_empty0 = a0 < least;
     // a - a makes the step of an infinity NaN.
@@ -129,7 +130,7 @@ static void kiln_linear_q4_k_scalar_row(const kiln_linear_block* block, const in
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 1) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][1];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -453,9 +454,11 @@ void kiln_linear_q4_k_ukernel__scalar(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q4_k_scalar_table =
+    {1, 0, 160, 0, 0, NULL, kiln_linear_q4_k_scalar_quantize, NULL, NULL,
+    kiln_linear_q4_k_ukernel__scalar, NULL};
+
 KILN_TARGET_SCALAR
 kiln_linear_tiling kiln_linear_q4_k_ukernel__scalar_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {1, 0, 160, 0, 0, NULL, kiln_linear_q4_k_scalar_quantize, NULL, NULL};
-  return tiling;
+  return kiln_linear_q4_k_scalar_table;
 }

@@ -145,7 +145,7 @@ static void kiln_linear_q5_0_neon_quantize(const float* x, size_t k, int32_t row
     const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 4) {
+  for (size_t i = 0; 32 * i < k; i += 4) {
     const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
     const uint32x4_t is_empty0 = vcltq_f32(a0, least);
     // a - a makes the step of an infinity NaN.
@@ -245,7 +245,7 @@ static void kiln_linear_q5_0_neon_row(const kiln_linear_block* block, const int3
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -961,12 +961,13 @@ void kiln_linear_q5_0_ukernel__neon(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q5_0_neon_table =
+    {4, 0, 160, 16, 576, NULL, kiln_linear_q5_0_neon_quantize, kiln_linear_q5_0_neon_expand,
+    kiln_linear_q5_0_neon_tile, kiln_linear_q5_0_ukernel__neon, NULL};
+
 KILN_TARGET_NEON
 kiln_linear_tiling kiln_linear_q5_0_ukernel__neon_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 160, 16, 576, NULL, kiln_linear_q5_0_neon_quantize, kiln_linear_q5_0_neon_expand,
-      kiln_linear_q5_0_neon_tile};
-  return tiling;
+  return kiln_linear_q5_0_neon_table;
 }
 
 #endif  // KILN_HAVE_NEON

@@ -71,8 +71,8 @@ static void kiln_linear_q5_k_to_f32(size_t k, const uint8_t* block, float* y) {
     const float minimum = kiln_linear_from_f16(kiln_linear_q5_k_minimum(block));
     for (size_t i = 0; i < 256; i += 4) {
       const uint32_t codes = kiln_linear_q5_k_codes(block, i);
-      const float step = scale * (float)kiln_linear_q5_k_scale_multiplier(block, i);
-      const float offset = minimum * (float)kiln_linear_q5_k_minimum_multiplier(block, i);
+      const float step = scale * kiln_linear_q5_k_scale_multiplier(block, i);
+      const float offset = minimum * kiln_linear_q5_k_minimum_multiplier(block, i);
       for (int j = 0; j < 32; j += 8) {
         *y++ = step * (float)((int)(codes >> j & 255)) + offset;
       }

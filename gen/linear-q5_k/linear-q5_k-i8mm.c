@@ -105,7 +105,7 @@ static void kiln_linear_q5_k_i8mm_quantize(const float* x, size_t k, int32_t row
     const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 4) {
+  for (size_t i = 0; 32 * i < k; i += 4) {
     const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
     const uint32x4_t is_empty0 = vcltq_f32(a0, least);
     // a - a makes the step of an infinity NaN.
@@ -177,7 +177,7 @@ static void kiln_linear_q5_k_i8mm_row(const kiln_linear_block* block, const int3
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -1060,12 +1060,13 @@ void kiln_linear_q5_k_ukernel__i8mm(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q5_k_i8mm_table =
+    {4, 0, 192, 16, 768, NULL, kiln_linear_q5_k_i8mm_quantize, kiln_linear_q5_k_i8mm_expand,
+    kiln_linear_q5_k_i8mm_tile, kiln_linear_q5_k_ukernel__i8mm, NULL};
+
 KILN_TARGET_I8MM
 kiln_linear_tiling kiln_linear_q5_k_ukernel__i8mm_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 192, 16, 768, NULL, kiln_linear_q5_k_i8mm_quantize, kiln_linear_q5_k_i8mm_expand,
-      kiln_linear_q5_k_i8mm_tile};
-  return tiling;
+  return kiln_linear_q5_k_i8mm_table;
 }
 
 #endif  // KILN_HAVE_I8MM

@@ -60,7 +60,7 @@ static void kiln_linear_q6_k_to_f32(size_t k, const uint8_t* block, float* y) {
     const float scale = kiln_linear_from_f16(kiln_linear_q6_k_scale(block));
     for (size_t i = 0; i < 256; i += 4) {
       const uint32_t codes = kiln_linear_q6_k_codes(block, i);
-      const float step = scale * (float)kiln_linear_q6_k_scale_multiplier(block, i);
+      const float step = scale * kiln_linear_q6_k_scale_multiplier(block, i);
       for (int j = 0; j < 32; j += 8) {
         *y++ = step * (float)((int)(codes >> j & 255) - 32);
       }

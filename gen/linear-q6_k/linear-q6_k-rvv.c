@@ -53,7 +53,7 @@ static void kiln_linear_q6_k_rvv_quantize(const float* x, size_t k, int32_t row_
     const int32_t bits = __riscv_vmv_x(__riscv_vredmax(folded_2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 8) {
+  for (size_t i = 0; 32 * i < k; i += 8) {
     const vfloat32m2_t a0 = __riscv_vreinterpret_f32m2(__riscv_vle32_v_i32m2(largest + i, 8));
     const vbool16_t is_empty0 = __riscv_vmflt(a0, least, 8);
     // a - a makes the step of an infinity NaN.
@@ -113,7 +113,7 @@ static void kiln_linear_q6_k_rvv_row(const kiln_linear_block* block, const int32
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -611,10 +611,12 @@ void kiln_linear_q6_k_ukernel__rvv(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q6_k_rvv_table =
+    {8, 0, 176, 0, 0, NULL, kiln_linear_q6_k_rvv_quantize, NULL, NULL,
+    kiln_linear_q6_k_ukernel__rvv, NULL};
+
 kiln_linear_tiling kiln_linear_q6_k_ukernel__rvv_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {8, 0, 176, 0, 0, NULL, kiln_linear_q6_k_rvv_quantize, NULL, NULL};
-  return tiling;
+  return kiln_linear_q6_k_rvv_table;
 }
 
 #endif  // KILN_HAVE_RVV

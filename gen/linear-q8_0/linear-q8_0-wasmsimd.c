@@ -62,7 +62,7 @@ static void kiln_linear_q8_0_wasmsimd_quantize(const float* x, size_t k, int32_t
     const int32_t bits = wasm_i32x4_extract_lane(folded_5_0, 0);
     if (bits > largest[i / 32]) largest[i / 32] = bits;
   }
-  for (size_t i = 0; i < k / 32; i += 4) {
+  for (size_t i = 0; 32 * i < k; i += 4) {
     const v128_t a0 = wasm_v128_load(largest + i);
     const v128_t is_empty0 = wasm_f32x4_lt(a0, least);
     // a - a makes the step of an infinity NaN.
@@ -144,7 +144,7 @@ static void kiln_linear_q8_0_wasmsimd_row(const kiln_linear_block* block, const 
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -1034,11 +1034,13 @@ void kiln_linear_q8_0_ukernel__wasmsimd(const kiln_linear_block* block) {
   }
 }
 
+static const kiln_linear_tiling kiln_linear_q8_0_wasmsimd_table =
+    {4, 0, 288, 16, 1088, NULL, kiln_linear_q8_0_wasmsimd_quantize,
+    kiln_linear_q8_0_wasmsimd_expand, kiln_linear_q8_0_wasmsimd_tile,
+    kiln_linear_q8_0_ukernel__wasmsimd, NULL};
+
 kiln_linear_tiling kiln_linear_q8_0_ukernel__wasmsimd_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 288, 16, 1088, NULL, kiln_linear_q8_0_wasmsimd_quantize,
-      kiln_linear_q8_0_wasmsimd_expand, kiln_linear_q8_0_wasmsimd_tile};
-  return tiling;
+  return kiln_linear_q8_0_wasmsimd_table;
 }
 
 #endif  // KILN_HAVE_WASMSIMD

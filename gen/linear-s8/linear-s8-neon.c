@@ -99,7 +99,7 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__neon;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__neon_tiling(void);
 
 KILN_TARGET_NEON
-static int32_t kiln_linear_s8_neon_largest(const float* x, size_t k) {
+static int32_t kiln_linear_s8_neon_fast_largest(const float* x, size_t k) {
   const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
 
   int32_t largest = 0;
@@ -147,8 +147,8 @@ static int32_t kiln_linear_s8_neon_largest(const float* x, size_t k) {
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_quantize(const float* x, size_t k, int32_t row_largest, size_t row,
-    int32_t* group) {
+static void kiln_linear_s8_neon_fast_quantize(const float* x, size_t k, int32_t row_largest,
+    size_t row, int32_t* group) {
   const float32x4_t least = vdupq_n_f32(7.523164e-37f);
   const float32x4_t top = vdupq_n_f32(127.0f);
   const float32x4_t magic = vdupq_n_f32(12582912.0f);
@@ -156,6 +156,9 @@ static void kiln_linear_s8_neon_quantize(const float* x, size_t k, int32_t row_l
   const int32x4_t magic_bits = vdupq_n_s32(0x4B400000);
 
   float steps[4], inverses[4];
+  const size_t whole = k - k % 32;
+  float last[32];
+  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
   const float32x4_t a0 = vreinterpretq_f32_s32(vdupq_n_s32(row_largest));
   const uint32x4_t is_empty0 = vcltq_f32(a0, least);
   // a - a makes the step of an infinity NaN.
@@ -164,15 +167,11 @@ static void kiln_linear_s8_neon_quantize(const float* x, size_t k, int32_t row_l
   vst1q_f32(inverses, kiln_neon_packed_f32_zero_where(is_empty0,
       kiln_neon_packed_f32_exact_div(top, a0)));
 
-  float last[32];
   group += row * 9;
   for (size_t i = 0; i < k; i += 32) {
     int32_t* record = group + i / 32 * 36;
     int8_t* codes = (int8_t*)(void*)record;
-    if (k - i < 32) {
-      for (size_t j = 0; j < 32; j++) last[j] = j < k - i ? x[j] : 0;
-      x = last;
-    }
+    if (i == whole) x = last;
     const float32x4_t inverse0 = vdupq_n_f32(inverses[0]);
     // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
     const float32x4_t shifted0 =
@@ -222,7 +221,7 @@ static void kiln_linear_s8_neon_quantize(const float* x, size_t k, int32_t row_l
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
@@ -232,7 +231,7 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 8) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][8];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -357,7 +356,7 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_group(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_neon_fast_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
@@ -552,7 +551,7 @@ static void kiln_linear_s8_neon_group(const kiln_linear_block* block, const int3
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_expand(const kiln_linear_block* block) {
+static void kiln_linear_s8_neon_fast_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -605,7 +604,7 @@ static void kiln_linear_s8_neon_expand(const kiln_linear_block* block) {
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_s8_neon_tile(const kiln_linear_block* block) {
+static void kiln_linear_s8_neon_fast_tile(const kiln_linear_block* block) {
   const int32x4_t nothing = vdupq_n_s32(0);
 
   const size_t k = block->k, ldy = block->ldy;
@@ -807,23 +806,783 @@ static void kiln_linear_s8_neon_tile(const kiln_linear_block* block) {
 }
 
 KILN_TARGET_NEON
-void kiln_linear_s8_ukernel__neon(const kiln_linear_block* block) {
+static void kiln_linear_s8_neon_fast(const kiln_linear_block* block) {
   for (size_t row = 0; row < block->m; row += 4) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 36;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_neon_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_neon_row(block, records, y);
-    if (height == 2) kiln_linear_s8_neon_row(block, records + 9, y + block->ldy);
+    if (height > 2) kiln_linear_s8_neon_fast_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_neon_fast_row(block, records, y);
+    if (height == 2) kiln_linear_s8_neon_fast_row(block, records + 9, y + block->ldy);
+  }
+}
+
+static const kiln_linear_tiling kiln_linear_s8_neon_fast_table =
+    {4, 1, 144, 16, 512, kiln_linear_s8_neon_fast_largest, kiln_linear_s8_neon_fast_quantize,
+    kiln_linear_s8_neon_fast_expand, kiln_linear_s8_neon_fast_tile, kiln_linear_s8_neon_fast, NULL};
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+KILN_TARGET_NEON
+static void kiln_linear_s8_neon_quantize(const float* x, size_t k, int32_t row_largest, size_t row,
+    int32_t* group) {
+  (void)row_largest;
+  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
+  const float32x4_t least = vdupq_n_f32(7.523164e-37f);
+  const float32x4_t top = vdupq_n_f32(127.0f);
+  const float32x4_t magic = vdupq_n_f32(12582912.0f);
+  const int32x4_t no_bits = vdupq_n_s32(0);
+  const int32x4_t magic_bits = vdupq_n_s32(0x4B400000);
+
+  float steps[16], inverses[16];
+  const size_t whole = k - k % 32;
+  float last[32];
+  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
+  int32_t largest[16] = {0};
+  int is_huge = 0;
+  for (size_t i = 0; i < k; i += 32) {
+    const float* part = i < whole ? x + i : last;
+    const int32x4_t magnitude0 = vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part)), all_but_sign);
+    const int32x4_t magnitude1 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 4)), all_but_sign);
+    const int32x4_t magnitude2 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 8)), all_but_sign);
+    const int32x4_t magnitude3 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 12)), all_but_sign);
+    const int32x4_t magnitude4 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 16)), all_but_sign);
+    const int32x4_t magnitude5 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 20)), all_but_sign);
+    const int32x4_t magnitude6 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 24)), all_but_sign);
+    const int32x4_t magnitude7 =
+        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(part + 28)), all_but_sign);
+    const int32x4_t folded0 = vmaxq_s32(magnitude0, magnitude4);
+    const int32x4_t folded1 = vmaxq_s32(magnitude1, magnitude5);
+    const int32x4_t folded2 = vmaxq_s32(magnitude2, magnitude6);
+    const int32x4_t folded3 = vmaxq_s32(magnitude3, magnitude7);
+    const int32x4_t folded_2_0 = vmaxq_s32(folded0, folded2);
+    const int32x4_t folded_2_1 = vmaxq_s32(folded1, folded3);
+    const int32x4_t folded_3_0 = vmaxq_s32(folded_2_0, folded_2_1);
+    const int32x4_t folded_4_0 =
+        vmaxq_s32(folded_3_0,
+        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
+        2)));
+    const int32x4_t folded_5_0 =
+        vmaxq_s32(folded_4_0,
+        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
+        1)));
+    const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
+    if (bits > largest[i / 32]) largest[i / 32] = bits;
+    is_huge |= largest[i / 32] >= KILN_LINEAR_HUGE_BITS;
+  }
+  for (size_t i = 0; 32 * i < k; i += 4) {
+    const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
+    const uint32x4_t is_empty0 = vcltq_f32(a0, least);
+    // a - a makes the step of an infinity NaN.
+    vst1q_f32(steps + i, vaddq_f32(kiln_neon_packed_f32_zero_where(is_empty0,
+        kiln_neon_packed_f32_exact_div(a0, top)), vsubq_f32(a0, a0)));
+    vst1q_f32(inverses + i, kiln_neon_packed_f32_zero_where(is_empty0,
+        kiln_neon_packed_f32_exact_div(top, a0)));
+  }
+  for (size_t i = 0; is_huge && 32 * i < k; i++) steps[i] /= KILN_LINEAR_HUGE_GAIN;
+  group += row * 10;
+  for (size_t i = 0; i < k; i += 32) {
+    int32_t* record = group + i / 32 * 40;
+    int8_t* codes = (int8_t*)(void*)record;
+    if (i == whole) x = last;
+    const float32x4_t inverse0 = vdupq_n_f32(inverses[i / 32]);
+    const float32x4_t shifted0 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x), inverse0)), magic);
+    const float32x4_t shifted1 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 4), inverse0)), magic);
+    const float32x4_t shifted2 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 8), inverse0)), magic);
+    const float32x4_t shifted3 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 12), inverse0)), magic);
+    const float32x4_t shifted4 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 16), inverse0)), magic);
+    const float32x4_t shifted5 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 20), inverse0)), magic);
+    const float32x4_t shifted6 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 24), inverse0)), magic);
+    const float32x4_t shifted7 =
+        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 28), inverse0)), magic);
+    const int32x4_t shifted_bits0 = vmaxq_s32(vreinterpretq_s32_f32(shifted0), no_bits);
+    const int32x4_t shifted_bits1 = vmaxq_s32(vreinterpretq_s32_f32(shifted1), no_bits);
+    const int32x4_t shifted_bits2 = vmaxq_s32(vreinterpretq_s32_f32(shifted2), no_bits);
+    const int32x4_t shifted_bits3 = vmaxq_s32(vreinterpretq_s32_f32(shifted3), no_bits);
+    const int32x4_t shifted_bits4 = vmaxq_s32(vreinterpretq_s32_f32(shifted4), no_bits);
+    const int32x4_t shifted_bits5 = vmaxq_s32(vreinterpretq_s32_f32(shifted5), no_bits);
+    const int32x4_t shifted_bits6 = vmaxq_s32(vreinterpretq_s32_f32(shifted6), no_bits);
+    const int32x4_t shifted_bits7 = vmaxq_s32(vreinterpretq_s32_f32(shifted7), no_bits);
+    const int32x4_t q0 = vsubq_s32(shifted_bits0, magic_bits);
+    const int32x4_t q1 = vsubq_s32(shifted_bits1, magic_bits);
+    const int32x4_t q2 = vsubq_s32(shifted_bits2, magic_bits);
+    const int32x4_t q3 = vsubq_s32(shifted_bits3, magic_bits);
+    const int32x4_t q4 = vsubq_s32(shifted_bits4, magic_bits);
+    const int32x4_t q5 = vsubq_s32(shifted_bits5, magic_bits);
+    const int32x4_t q6 = vsubq_s32(shifted_bits6, magic_bits);
+    const int32x4_t q7 = vsubq_s32(shifted_bits7, magic_bits);
+    kiln_neon_packed_f32_small_store(codes, 0, q0);
+    kiln_neon_packed_f32_small_store(codes, 4, q1);
+    kiln_neon_packed_f32_small_store(codes, 8, q2);
+    kiln_neon_packed_f32_small_store(codes, 12, q3);
+    kiln_neon_packed_f32_small_store(codes, 16, q4);
+    kiln_neon_packed_f32_small_store(codes, 20, q5);
+    kiln_neon_packed_f32_small_store(codes, 24, q6);
+    kiln_neon_packed_f32_small_store(codes, 28, q7);
+
+    ((float*)(void*)record)[8] = steps[i / 32];
+    x += 32;
+  }
+  ((float*)(void*)group)[9] = is_huge ? KILN_LINEAR_HUGE_GAIN : 1.0f;
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero;
+
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        float32x4_t sum0 = vld1q_f32(sums[stream]);
+        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+        const int32x4_t codes0 = vld1q_s32((lines + apart));
+        const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
+        const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16);
+        const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 20);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
+        int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
+        int32x4_t total0_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1);
+        const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 32);
+        const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 36);
+        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
+        int16x8x2_t narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_3_0);
+        int16x8x2_t narrow0_2_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_1, inputs_3_0);
+        const int32x4_t codes_4_0 = vld1q_s32((lines + apart) + 48);
+        const int32x4_t codes_4_1 = vld1q_s32((lines + apart) + 52);
+        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
+        narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_4_0);
+        narrow0_2_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_4_1, inputs_4_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
+        total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_1));
+        const int32x4_t codes_5_0 = vld1q_s32((lines + apart) + 64);
+        const int32x4_t codes_5_1 = vld1q_s32((lines + apart) + 68);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+        int16x8x2_t narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_5_0);
+        int16x8x2_t narrow0_3_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_1, inputs_5_0);
+        const int32x4_t codes_6_0 = vld1q_s32((lines + apart) + 80);
+        const int32x4_t codes_6_1 = vld1q_s32((lines + apart) + 84);
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
+        narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_6_0);
+        narrow0_3_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_1, codes_6_1, inputs_6_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
+        total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_1));
+        const int32x4_t codes_7_0 = vld1q_s32((lines + apart) + 96);
+        const int32x4_t codes_7_1 = vld1q_s32((lines + apart) + 100);
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
+        int16x8x2_t narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_7_0);
+        int16x8x2_t narrow0_4_1 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_1, inputs_7_0);
+        const int32x4_t codes_8_0 = vld1q_s32((lines + apart) + 112);
+        const int32x4_t codes_8_1 = vld1q_s32((lines + apart) + 116);
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
+        narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_8_0);
+        narrow0_4_1 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_1, codes_8_1, inputs_8_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
+        total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_1));
+
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0 =
+            vaddq_f32(sum0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+            step0)));
+        sum1 =
+            vaddq_f32(sum1, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+            step0)));
+
+        vst1q_f32(sums[stream], sum0);
+        vst1q_f32(sums[stream] + 4, sum1);
+      }
+      x += 40;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      float32x4_t sum0 = vld1q_f32(sums[stream]);
+      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      float32x4_t s0_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0, scale0), gain0));
+      float32x4_t s0_2_1 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1, scale1), gain0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        s0_2_0 = vaddq_f32(s0_2_0, bias0);
+        s0_2_1 = vaddq_f32(s0_2_1, bias1);
+      }
+      if (accumulates) {
+        s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
+        s0_2_1 = vaddq_f32(s0_2_1, vld1q_f32(y + column + 4));
+      }
+      vst1q_f32(y + column, s0_2_0);
+      vst1q_f32(y + column + 4, s0_2_1);
+    }
   }
 }
 
 KILN_TARGET_NEON
+static void kiln_linear_s8_neon_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  for (size_t column = 0; column < block->n; column += 4) {
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero;
+    float32x4_t s1_0 = zero;
+    float32x4_t s2_0 = zero;
+    float32x4_t s3_0 = zero;
+
+    for (size_t i = 0; i < k; i += 32) {
+      KILN_LINEAR_PREFETCH(block->weights, ahead);
+      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
+      const int32x4_t codes0 = vld1q_s32(lines);
+      const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+      int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+      const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
+      int16x8x2_t narrow1_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_2_0);
+      const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 20));
+      int16x8x2_t narrow2_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_3_0);
+      const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 30));
+      int16x8x2_t narrow3_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_4_0);
+      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
+      const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
+      narrow0_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
+      const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11));
+      narrow1_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
+      const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 21));
+      narrow2_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
+      const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
+      narrow3_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+      int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
+      int32x4_t total1_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0);
+      int32x4_t total2_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0);
+      int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
+      KILN_LINEAR_FENCE();
+      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
+      const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
+      int16x8x2_t narrow0_2_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_9_0);
+      const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 12));
+      int16x8x2_t narrow1_2_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_10_0);
+      const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22));
+      int16x8x2_t narrow2_2_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_11_0);
+      const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 32));
+      int16x8x2_t narrow3_2_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_12_0);
+      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
+      const int8x16_t inputs_13_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
+      narrow0_2_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_13_0);
+      const int8x16_t inputs_14_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 13));
+      narrow1_2_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_4_0, inputs_14_0);
+      const int8x16_t inputs_15_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 23));
+      narrow2_2_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_4_0, inputs_15_0);
+      const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
+      narrow3_2_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_4_0, inputs_16_0);
+      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
+      total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_2_0));
+      total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_0));
+      total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0));
+
+      KILN_LINEAR_FENCE();
+      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
+      const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+      int16x8x2_t narrow0_3_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_17_0);
+      const int8x16_t inputs_18_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 14));
+      int16x8x2_t narrow1_3_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_18_0);
+      const int8x16_t inputs_19_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 24));
+      int16x8x2_t narrow2_3_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_19_0);
+      const int8x16_t inputs_20_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
+      int16x8x2_t narrow3_3_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_20_0);
+      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
+      const int8x16_t inputs_21_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
+      narrow0_3_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_21_0);
+      const int8x16_t inputs_22_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
+      narrow1_3_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_3_0, codes_6_0, inputs_22_0);
+      const int8x16_t inputs_23_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 25));
+      narrow2_3_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_3_0, codes_6_0, inputs_23_0);
+      const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
+      narrow3_3_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_3_0, codes_6_0, inputs_24_0);
+      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
+      total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_3_0));
+      total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_3_0));
+      total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_0));
+
+      KILN_LINEAR_FENCE();
+      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
+      const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
+      int16x8x2_t narrow0_4_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_25_0);
+      const int8x16_t inputs_26_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 16));
+      int16x8x2_t narrow1_4_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_26_0);
+      const int8x16_t inputs_27_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
+      int16x8x2_t narrow2_4_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_27_0);
+      const int8x16_t inputs_28_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 36));
+      int16x8x2_t narrow3_4_0 =
+          kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_28_0);
+      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
+      const int8x16_t inputs_29_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
+      narrow0_4_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_29_0);
+      const int8x16_t inputs_30_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 17));
+      narrow1_4_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_4_0, codes_8_0, inputs_30_0);
+      const int8x16_t inputs_31_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 27));
+      narrow2_4_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_4_0, codes_8_0, inputs_31_0);
+      const int8x16_t inputs_32_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
+      narrow3_4_0 =
+          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_4_0, codes_8_0, inputs_32_0);
+      total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
+      total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_4_0));
+      total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_4_0));
+      total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_4_0));
+
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+      s0_0 =
+          vaddq_f32(s0_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), step0)));
+      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+      s1_0 =
+          vaddq_f32(s1_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0),
+          step_2_0)));
+      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
+      s2_0 =
+          vaddq_f32(s2_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0),
+          step_3_0)));
+      const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
+      s3_0 =
+          vaddq_f32(s3_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0),
+          step_4_0)));
+
+      x += 40;
+      ahead += 128;
+
+      lines += 128;
+    }
+    x = records;
+    const float32x4_t scale0 = vld1q_f32(row_scales);
+    const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+    float32x4_t s0_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s0_0, scale0), gain0));
+    const float32x4_t gain_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+    float32x4_t s1_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s1_0, scale0), gain_2_0));
+    const float32x4_t gain_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+    float32x4_t s2_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s2_0, scale0), gain_3_0));
+    const float32x4_t gain_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+    float32x4_t s3_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s3_0, scale0), gain_4_0));
+    if (block->bias != NULL) {
+      const float32x4_t bias0 = vld1q_f32(block->bias + column);
+      s0_2_0 = vaddq_f32(s0_2_0, bias0);
+      s1_2_0 = vaddq_f32(s1_2_0, bias0);
+      s2_2_0 = vaddq_f32(s2_2_0, bias0);
+      s3_2_0 = vaddq_f32(s3_2_0, bias0);
+    }
+    if (accumulates) {
+      s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
+    }
+    vst1q_f32(y + column, s0_2_0);
+    if (accumulates) {
+      s1_2_0 = vaddq_f32(s1_2_0, vld1q_f32((y + ldy) + column));
+    }
+    vst1q_f32((y + ldy) + column, s1_2_0);
+    if (accumulates) {
+      s2_2_0 = vaddq_f32(s2_2_0, vld1q_f32((y + 2 * ldy) + column));
+    }
+    vst1q_f32((y + 2 * ldy) + column, s2_2_0);
+    if (height > 3) {
+      if (accumulates) {
+        s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
+      }
+      vst1q_f32((y + 3 * ldy) + column, s3_2_0);
+    }
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_s8_neon_expand(const kiln_linear_block* block) {
+  const size_t k = block->k;
+  for (size_t column = 0; column < 16; column += 8) {
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    int32_t* panel = (int32_t*)block->panel + column;
+    for (size_t i = 0; i < k; i += 32) {
+      const int32x4_t codes0 = vld1q_s32(lines);
+      const int32x4_t codes1 = vld1q_s32(lines + 4);
+      vst1q_s32(panel, codes0);
+      vst1q_s32(panel + 4, codes1);
+      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
+      const int32x4_t codes_2_1 = vld1q_s32(lines + 20);
+      vst1q_s32(panel + 16, codes_2_0);
+      vst1q_s32(panel + 20, codes_2_1);
+      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
+      const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
+      vst1q_s32(panel + 32, codes_3_0);
+      vst1q_s32(panel + 36, codes_3_1);
+      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
+      const int32x4_t codes_4_1 = vld1q_s32(lines + 52);
+      vst1q_s32(panel + 48, codes_4_0);
+      vst1q_s32(panel + 52, codes_4_1);
+      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
+      const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
+      vst1q_s32(panel + 64, codes_5_0);
+      vst1q_s32(panel + 68, codes_5_1);
+      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
+      const int32x4_t codes_6_1 = vld1q_s32(lines + 84);
+      vst1q_s32(panel + 80, codes_6_0);
+      vst1q_s32(panel + 84, codes_6_1);
+      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
+      const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
+      vst1q_s32(panel + 96, codes_7_0);
+      vst1q_s32(panel + 100, codes_7_1);
+      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
+      const int32x4_t codes_8_1 = vld1q_s32(lines + 116);
+      vst1q_s32(panel + 112, codes_8_0);
+      vst1q_s32(panel + 116, codes_8_1);
+      panel += 128;
+
+      lines += 128;
+    }
+    vst1q_f32(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 128) + column),
+        vld1q_f32(row_scales));
+    vst1q_f32(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 128) + column) + 4,
+        vld1q_f32(row_scales + 4));
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_s8_neon_tile(const kiln_linear_block* block) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t parts = (k + 31) / 32;
+  // The next panel's weights are fetched a little at a time.
+  const size_t rounds = block->m / 4 * parts * 4;
+  size_t ahead = block->strip_bytes;
+  const size_t pace = ahead / rounds + 1;
+  for (size_t row = 0; row < block->m; row += 4) {
+    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 40;
+    float* y = block->y + row * ldy;
+    KILN_LINEAR_PREFETCH(y, 60);
+    KILN_LINEAR_PREFETCH(y + ldy, 60);
+    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
+    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
+    for (size_t column = 0; column < 16; column += 4) {
+      const int32_t* panel = (const int32_t*)block->panel + column;
+      const int32_t* x = records;
+      float32x4_t s0_0 = zero;
+      float32x4_t s1_0 = zero;
+      float32x4_t s2_0 = zero;
+      float32x4_t s3_0 = zero;
+
+      for (size_t part = 0; part < parts; part++) {
+        KILN_LINEAR_PREFETCH(block->weights, ahead);
+        ahead += pace;
+        const int32x4_t codes0 = vld1q_s32(panel);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
+        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_2_0);
+        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 20));
+        int16x8x2_t narrow2_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_3_0);
+        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 30));
+        int16x8x2_t narrow3_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_4_0);
+        const int32x4_t codes_2_0 = vld1q_s32(panel + 16);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
+        narrow0_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11));
+        narrow1_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 21));
+        narrow2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
+        narrow3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+        int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
+        int32x4_t total1_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0);
+        int32x4_t total2_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0);
+        int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
+        KILN_LINEAR_FENCE();
+        const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
+        const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
+        int16x8x2_t narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_9_0);
+        const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 12));
+        int16x8x2_t narrow1_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_10_0);
+        const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22));
+        int16x8x2_t narrow2_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_11_0);
+        const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 32));
+        int16x8x2_t narrow3_2_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_3_0, inputs_12_0);
+        const int32x4_t codes_4_0 = vld1q_s32(panel + 48);
+        const int8x16_t inputs_13_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
+        narrow0_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_4_0, inputs_13_0);
+        const int8x16_t inputs_14_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 13));
+        narrow1_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_4_0, inputs_14_0);
+        const int8x16_t inputs_15_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 23));
+        narrow2_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_4_0, inputs_15_0);
+        const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
+        narrow3_2_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_4_0, inputs_16_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0));
+        total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_2_0));
+        total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_0));
+        total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0));
+
+        KILN_LINEAR_FENCE();
+        const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
+        const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+        int16x8x2_t narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_17_0);
+        const int8x16_t inputs_18_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 14));
+        int16x8x2_t narrow1_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_18_0);
+        const int8x16_t inputs_19_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 24));
+        int16x8x2_t narrow2_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_19_0);
+        const int8x16_t inputs_20_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
+        int16x8x2_t narrow3_3_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_20_0);
+        const int32x4_t codes_6_0 = vld1q_s32(panel + 80);
+        const int8x16_t inputs_21_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
+        narrow0_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3_0, codes_6_0, inputs_21_0);
+        const int8x16_t inputs_22_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
+        narrow1_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_3_0, codes_6_0, inputs_22_0);
+        const int8x16_t inputs_23_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 25));
+        narrow2_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_3_0, codes_6_0, inputs_23_0);
+        const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
+        narrow3_3_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_3_0, codes_6_0, inputs_24_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3_0));
+        total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_3_0));
+        total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_3_0));
+        total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_3_0));
+
+        KILN_LINEAR_FENCE();
+        const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
+        const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
+        int16x8x2_t narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_25_0);
+        const int8x16_t inputs_26_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 16));
+        int16x8x2_t narrow1_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_26_0);
+        const int8x16_t inputs_27_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
+        int16x8x2_t narrow2_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_27_0);
+        const int8x16_t inputs_28_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 36));
+        int16x8x2_t narrow3_4_0 =
+            kiln_neon_packed_f32_byte_dot_narrow_products(codes_7_0, inputs_28_0);
+        const int32x4_t codes_8_0 = vld1q_s32(panel + 112);
+        const int8x16_t inputs_29_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
+        narrow0_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_4_0, codes_8_0, inputs_29_0);
+        const int8x16_t inputs_30_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 17));
+        narrow1_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_4_0, codes_8_0, inputs_30_0);
+        const int8x16_t inputs_31_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 27));
+        narrow2_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_4_0, codes_8_0, inputs_31_0);
+        const int8x16_t inputs_32_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
+        narrow3_4_0 =
+            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_4_0, codes_8_0, inputs_32_0);
+        total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_4_0));
+        total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_4_0));
+        total2_0 = vaddq_s32(total2_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_4_0));
+        total3_0 = vaddq_s32(total3_0, kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_4_0));
+
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        s0_0 =
+            vaddq_f32(s0_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+            step0)));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        s1_0 =
+            vaddq_f32(s1_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0),
+            step_2_0)));
+        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
+        s2_0 =
+            vaddq_f32(s2_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0),
+            step_3_0)));
+        const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
+        s3_0 =
+            vaddq_f32(s3_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0),
+            step_4_0)));
+
+        x += 40;
+        panel += 128;
+      }
+      const float* row_scales =
+          (const float*)(const void*)((const int32_t*)block->panel + parts * 128) + column;
+      x = records;
+      const float32x4_t scale0 = vld1q_f32(row_scales);
+      const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      float32x4_t s0_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s0_0, scale0), gain0));
+      const float32x4_t gain_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      float32x4_t s1_2_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s1_0, scale0), gain_2_0));
+      const float32x4_t gain_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+      float32x4_t s2_2_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s2_0, scale0), gain_3_0));
+      const float32x4_t gain_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+      float32x4_t s3_2_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(s3_0, scale0), gain_4_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        s0_2_0 = vaddq_f32(s0_2_0, bias0);
+        s1_2_0 = vaddq_f32(s1_2_0, bias0);
+        s2_2_0 = vaddq_f32(s2_2_0, bias0);
+        s3_2_0 = vaddq_f32(s3_2_0, bias0);
+      }
+      if (accumulates) {
+        s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
+      }
+      vst1q_f32(y + column, s0_2_0);
+      if (accumulates) {
+        s1_2_0 = vaddq_f32(s1_2_0, vld1q_f32((y + ldy) + column));
+      }
+      vst1q_f32((y + ldy) + column, s1_2_0);
+      if (accumulates) {
+        s2_2_0 = vaddq_f32(s2_2_0, vld1q_f32((y + 2 * ldy) + column));
+      }
+      vst1q_f32((y + 2 * ldy) + column, s2_2_0);
+      if (accumulates) {
+        s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
+      }
+      vst1q_f32((y + 3 * ldy) + column, s3_2_0);
+    }
+  }
+}
+
+KILN_TARGET_NEON
+void kiln_linear_s8_ukernel__neon(const kiln_linear_block* block) {
+  for (size_t row = 0; row < block->m; row += 4) {
+    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
+    float* y = block->y + row * block->ldy;
+    const size_t height = block->m - row;
+    if (height > 2) kiln_linear_s8_neon_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_neon_row(block, records, y);
+    if (height == 2) kiln_linear_s8_neon_row(block, records + 10, y + block->ldy);
+  }
+}
+
+static const kiln_linear_tiling kiln_linear_s8_neon_table =
+    {4, 1, 160, 16, 512, NULL, kiln_linear_s8_neon_quantize, kiln_linear_s8_neon_expand,
+    kiln_linear_s8_neon_tile, kiln_linear_s8_ukernel__neon, &kiln_linear_s8_neon_fast_table};
+
+KILN_TARGET_NEON
 kiln_linear_tiling kiln_linear_s8_ukernel__neon_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 1, 144, 16, 512, kiln_linear_s8_neon_largest, kiln_linear_s8_neon_quantize,
-      kiln_linear_s8_neon_expand, kiln_linear_s8_neon_tile};
-  return tiling;
+  return kiln_linear_s8_neon_table;
 }
 
 #endif  // KILN_HAVE_NEON

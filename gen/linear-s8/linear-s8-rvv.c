@@ -25,7 +25,7 @@ KILN_INLINE vint32m2_t kiln_rvv_packed_f32_byte_dot_widen_sums(vint16m4_t sums) 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__rvv;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__rvv_tiling(void);
 
-static int32_t kiln_linear_s8_rvv_largest(const float* x, size_t k) {
+static int32_t kiln_linear_s8_rvv_fast_largest(const float* x, size_t k) {
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFFFFFF, 8);
 
   int32_t largest = 0;
@@ -56,13 +56,16 @@ static int32_t kiln_linear_s8_rvv_largest(const float* x, size_t k) {
   return largest;
 }
 
-static void kiln_linear_s8_rvv_quantize(const float* x, size_t k, int32_t row_largest, size_t row,
-    int32_t* group) {
+static void kiln_linear_s8_rvv_fast_quantize(const float* x, size_t k, int32_t row_largest,
+    size_t row, int32_t* group) {
   const vfloat32m2_t least = __riscv_vfmv_v_f_f32m2(7.523164e-37f, 8);
   const vfloat32m2_t top = __riscv_vfmv_v_f_f32m2(127.0f, 8);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
 
   float steps[8], inverses[8];
+  const size_t whole = k - k % 32;
+  float last[32];
+  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
   const vfloat32m2_t a0 = __riscv_vreinterpret_f32m2(__riscv_vmv_v_x_i32m2(row_largest, 8));
   const vbool16_t is_empty0 = __riscv_vmflt(a0, least, 8);
   // a - a makes the step of an infinity NaN.
@@ -70,15 +73,11 @@ static void kiln_linear_s8_rvv_quantize(const float* x, size_t k, int32_t row_la
       __riscv_vfsub(a0, a0, 8), 8), 8);
   __riscv_vse32(inverses, __riscv_vmerge(__riscv_vfdiv(top, a0, 8), zero, is_empty0, 8), 8);
 
-  float last[32];
   group += row * 9;
   for (size_t i = 0; i < k; i += 32) {
     int32_t* record = group + i / 32 * 36;
     int8_t* codes = (int8_t*)(void*)record;
-    if (k - i < 32) {
-      for (size_t j = 0; j < 32; j++) last[j] = j < k - i ? x[j] : 0;
-      x = last;
-    }
+    if (i == whole) x = last;
     const vfloat32m2_t inverse0 = __riscv_vfmv_v_f_f32m2(inverses[0], 8);
     const vint32m2_t q0 =
         __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x, 8), inverse0, 8), 8);
@@ -98,7 +97,7 @@ static void kiln_linear_s8_rvv_quantize(const float* x, size_t k, int32_t row_la
   ((float*)(void*)group)[8] = steps[0];
 }
 
-static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const vint32m2_t nothing = __riscv_vmv_v_x_i32m2(0, 8);
 
@@ -108,7 +107,7 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -234,7 +233,7 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
   }
 }
 
-static void kiln_linear_s8_rvv_group(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_rvv_fast_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const vint32m2_t nothing = __riscv_vmv_v_x_i32m2(0, 8);
 
@@ -405,21 +404,437 @@ static void kiln_linear_s8_rvv_group(const kiln_linear_block* block, const int32
   }
 }
 
-void kiln_linear_s8_ukernel__rvv(const kiln_linear_block* block) {
+static void kiln_linear_s8_rvv_fast(const kiln_linear_block* block) {
   for (size_t row = 0; row < block->m; row += 4) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 36;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_rvv_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_rvv_row(block, records, y);
-    if (height == 2) kiln_linear_s8_rvv_row(block, records + 9, y + block->ldy);
+    if (height > 2) kiln_linear_s8_rvv_fast_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_rvv_fast_row(block, records, y);
+    if (height == 2) kiln_linear_s8_rvv_fast_row(block, records + 9, y + block->ldy);
   }
 }
 
+static const kiln_linear_tiling kiln_linear_s8_rvv_fast_table =
+    {8, 1, 144, 0, 0, kiln_linear_s8_rvv_fast_largest, kiln_linear_s8_rvv_fast_quantize, NULL,
+    NULL, kiln_linear_s8_rvv_fast, NULL};
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+static void kiln_linear_s8_rvv_quantize(const float* x, size_t k, int32_t row_largest, size_t row,
+    int32_t* group) {
+  (void)row_largest;
+  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFFFFFF, 8);
+  const vfloat32m2_t least = __riscv_vfmv_v_f_f32m2(7.523164e-37f, 8);
+  const vfloat32m2_t top = __riscv_vfmv_v_f_f32m2(127.0f, 8);
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+
+  float steps[16], inverses[16];
+  const size_t whole = k - k % 32;
+  float last[32];
+  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
+  int32_t largest[16] = {0};
+  int is_huge = 0;
+  for (size_t i = 0; i < k; i += 32) {
+    const float* part = i < whole ? x + i : last;
+    const vint32m2_t magnitude0 =
+        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(part, 8)), all_but_sign, 8);
+    const vint32m2_t magnitude1 =
+        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(part + 8, 8)), all_but_sign,
+        8);
+    const vint32m2_t magnitude2 =
+        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(part + 16, 8)), all_but_sign,
+        8);
+    const vint32m2_t magnitude3 =
+        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(part + 24, 8)), all_but_sign,
+        8);
+    const vint32m2_t folded0 = __riscv_vmax(magnitude0, magnitude2, 8);
+    const vint32m2_t folded1 = __riscv_vmax(magnitude1, magnitude3, 8);
+    const vint32m2_t folded_2_0 = __riscv_vmax(folded0, folded1, 8);
+    const int32_t bits = __riscv_vmv_x(__riscv_vredmax(folded_2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
+    if (bits > largest[i / 32]) largest[i / 32] = bits;
+    is_huge |= largest[i / 32] >= KILN_LINEAR_HUGE_BITS;
+  }
+  for (size_t i = 0; 32 * i < k; i += 8) {
+    const vfloat32m2_t a0 = __riscv_vreinterpret_f32m2(__riscv_vle32_v_i32m2(largest + i, 8));
+    const vbool16_t is_empty0 = __riscv_vmflt(a0, least, 8);
+    // a - a makes the step of an infinity NaN.
+    __riscv_vse32(steps + i, __riscv_vfadd(__riscv_vmerge(__riscv_vfdiv(a0, top, 8), zero,
+        is_empty0, 8), __riscv_vfsub(a0, a0, 8), 8), 8);
+    __riscv_vse32(inverses + i, __riscv_vmerge(__riscv_vfdiv(top, a0, 8), zero, is_empty0, 8), 8);
+  }
+  for (size_t i = 0; is_huge && 32 * i < k; i++) steps[i] /= KILN_LINEAR_HUGE_GAIN;
+  group += row * 10;
+  for (size_t i = 0; i < k; i += 32) {
+    int32_t* record = group + i / 32 * 40;
+    int8_t* codes = (int8_t*)(void*)record;
+    if (i == whole) x = last;
+    const vfloat32m2_t inverse0 = __riscv_vfmv_v_f_f32m2(inverses[i / 32], 8);
+    const vint32m2_t q0 =
+        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x, 8), inverse0, 8), 8);
+    const vint32m2_t q1 =
+        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x + 8, 8), inverse0, 8), 8);
+    const vint32m2_t q2 =
+        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x + 16, 8), inverse0, 8), 8);
+    const vint32m2_t q3 =
+        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x + 24, 8), inverse0, 8), 8);
+    __riscv_vse8(codes, __riscv_vncvt_x(__riscv_vncvt_x(q0, 8), 8), 8);
+    __riscv_vse8(codes + 8, __riscv_vncvt_x(__riscv_vncvt_x(q1, 8), 8), 8);
+    __riscv_vse8(codes + 16, __riscv_vncvt_x(__riscv_vncvt_x(q2, 8), 8), 8);
+    __riscv_vse8(codes + 24, __riscv_vncvt_x(__riscv_vncvt_x(q3, 8), 8), 8);
+
+    ((float*)(void*)record)[8] = steps[i / 32];
+    x += 32;
+  }
+  ((float*)(void*)group)[9] = is_huge ? KILN_LINEAR_HUGE_GAIN : 1.0f;
+}
+
+static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+
+  const size_t k = block->k;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    vfloat32m2_t s0_0 = zero, s0_1 = zero;
+
+    for (size_t stream = 0; stream < 4; stream++) {
+      __riscv_vse32(sums[stream], s0_0, 8);
+      __riscv_vse32(sums[stream] + 8, s0_1, 8);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+        vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart), 8);
+        const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 8, 8);
+        const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
+        vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+        vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
+        const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16, 8);
+        const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 24, 8);
+        const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
+        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
+        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
+        vint32m2_t total0_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0);
+        vint32m2_t total0_1 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_1);
+        const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2((lines + apart) + 32, 8);
+        const vint32m2_t codes_3_1 = __riscv_vle32_v_i32m2((lines + apart) + 40, 8);
+        const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
+        vint16m4_t narrow0_2_0 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_3_0, 32);
+        vint16m4_t narrow0_2_1 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_1), inputs_3_0, 32);
+        const vint32m2_t codes_4_0 = __riscv_vle32_v_i32m2((lines + apart) + 48, 8);
+        const vint32m2_t codes_4_1 = __riscv_vle32_v_i32m2((lines + apart) + 56, 8);
+        const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
+        narrow0_2_0 =
+            __riscv_vwmacc(narrow0_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_4_0, 32);
+        narrow0_2_1 =
+            __riscv_vwmacc(narrow0_2_1, __riscv_vreinterpret_i8m2(codes_4_1), inputs_4_0, 32);
+        total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_0), 8);
+        total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_1), 8);
+        const vint32m2_t codes_5_0 = __riscv_vle32_v_i32m2((lines + apart) + 64, 8);
+        const vint32m2_t codes_5_1 = __riscv_vle32_v_i32m2((lines + apart) + 72, 8);
+        const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
+        vint16m4_t narrow0_3_0 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_5_0, 32);
+        vint16m4_t narrow0_3_1 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_1), inputs_5_0, 32);
+        const vint32m2_t codes_6_0 = __riscv_vle32_v_i32m2((lines + apart) + 80, 8);
+        const vint32m2_t codes_6_1 = __riscv_vle32_v_i32m2((lines + apart) + 88, 8);
+        const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
+        narrow0_3_0 =
+            __riscv_vwmacc(narrow0_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_6_0, 32);
+        narrow0_3_1 =
+            __riscv_vwmacc(narrow0_3_1, __riscv_vreinterpret_i8m2(codes_6_1), inputs_6_0, 32);
+        total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_0), 8);
+        total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_1), 8);
+        const vint32m2_t codes_7_0 = __riscv_vle32_v_i32m2((lines + apart) + 96, 8);
+        const vint32m2_t codes_7_1 = __riscv_vle32_v_i32m2((lines + apart) + 104, 8);
+        const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
+        vint16m4_t narrow0_4_0 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_7_0, 32);
+        vint16m4_t narrow0_4_1 =
+            __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_1), inputs_7_0, 32);
+        const vint32m2_t codes_8_0 = __riscv_vle32_v_i32m2((lines + apart) + 112, 8);
+        const vint32m2_t codes_8_1 = __riscv_vle32_v_i32m2((lines + apart) + 120, 8);
+        const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
+        narrow0_4_0 =
+            __riscv_vwmacc(narrow0_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_8_0, 32);
+        narrow0_4_1 =
+            __riscv_vwmacc(narrow0_4_1, __riscv_vreinterpret_i8m2(codes_8_1), inputs_8_0, 32);
+        total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_0), 8);
+        total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_1), 8);
+
+        const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+        sum0 = __riscv_vfadd(sum0, __riscv_vfmul(__riscv_vfcvt_f(total0_0, 8), step0, 8), 8);
+        sum1 = __riscv_vfadd(sum1, __riscv_vfmul(__riscv_vfcvt_f(total0_1, 8), step0, 8), 8);
+
+        __riscv_vse32(sums[stream], sum0, 8);
+        __riscv_vse32(sums[stream] + 8, sum1, 8);
+      }
+      x += 40;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+      vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+      const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2((row_scales + apart), 8);
+      const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2((row_scales + apart) + 8, 8);
+      const vfloat32m2_t gain0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+      vfloat32m2_t s0_2_0 = __riscv_vfmul(__riscv_vfmul(sum0, scale0, 8), gain0, 8);
+      vfloat32m2_t s0_2_1 = __riscv_vfmul(__riscv_vfmul(sum1, scale1, 8), gain0, 8);
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
+        s0_2_0 = __riscv_vfadd(s0_2_0, bias0, 8);
+        s0_2_1 = __riscv_vfadd(s0_2_1, bias1, 8);
+      }
+      if (accumulates) {
+        s0_2_0 = __riscv_vfadd(s0_2_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        s0_2_1 = __riscv_vfadd(s0_2_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+      }
+      __riscv_vse32(y + column, s0_2_0, 8);
+      __riscv_vse32(y + column + 8, s0_2_1, 8);
+    }
+  }
+}
+
+static void kiln_linear_s8_rvv_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  for (size_t column = 0; column < block->n; column += 8) {
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const int32_t* x = records;
+    vfloat32m2_t s0_0 = zero;
+    vfloat32m2_t s1_0 = zero;
+    vfloat32m2_t s2_0 = zero;
+    vfloat32m2_t s3_0 = zero;
+
+    for (size_t i = 0; i < k; i += 32) {
+      KILN_LINEAR_PREFETCH(block->weights, ahead);
+      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
+      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
+      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
+      const vint32m2_t codes0 = __riscv_vle32_v_i32m2(lines, 8);
+      const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
+      vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+      const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10], 8));
+      vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
+      const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[20], 8));
+      vint16m4_t narrow2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_3_0, 32);
+      const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[30], 8));
+      vint16m4_t narrow3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_4_0, 32);
+      const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2(lines + 16, 8);
+      const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
+      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_5_0, 32);
+      const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[11], 8));
+      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_6_0, 32);
+      const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[21], 8));
+      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_7_0, 32);
+      const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[31], 8));
+      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_8_0, 32);
+      vint32m2_t total0_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0);
+      vint32m2_t total1_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow1_0);
+      vint32m2_t total2_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow2_0);
+      vint32m2_t total3_0 = kiln_rvv_packed_f32_byte_dot_widen_sums(narrow3_0);
+      const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2(lines + 32, 8);
+      const vint8m2_t inputs_9_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
+      vint16m4_t narrow0_2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_9_0, 32);
+      const vint8m2_t inputs_10_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[12], 8));
+      vint16m4_t narrow1_2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_10_0, 32);
+      const vint8m2_t inputs_11_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[22], 8));
+      vint16m4_t narrow2_2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_11_0, 32);
+      const vint8m2_t inputs_12_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[32], 8));
+      vint16m4_t narrow3_2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_3_0), inputs_12_0, 32);
+      const vint32m2_t codes_4_0 = __riscv_vle32_v_i32m2(lines + 48, 8);
+      const vint8m2_t inputs_13_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
+      narrow0_2_0 =
+          __riscv_vwmacc(narrow0_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_13_0, 32);
+      const vint8m2_t inputs_14_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[13], 8));
+      narrow1_2_0 =
+          __riscv_vwmacc(narrow1_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_14_0, 32);
+      const vint8m2_t inputs_15_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[23], 8));
+      narrow2_2_0 =
+          __riscv_vwmacc(narrow2_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_15_0, 32);
+      const vint8m2_t inputs_16_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[33], 8));
+      narrow3_2_0 =
+          __riscv_vwmacc(narrow3_2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_16_0, 32);
+      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_2_0), 8);
+      total1_0 = __riscv_vadd(total1_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow1_2_0), 8);
+      total2_0 = __riscv_vadd(total2_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow2_2_0), 8);
+      total3_0 = __riscv_vadd(total3_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow3_2_0), 8);
+      const vint32m2_t codes_5_0 = __riscv_vle32_v_i32m2(lines + 64, 8);
+      const vint8m2_t inputs_17_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
+      vint16m4_t narrow0_3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_17_0, 32);
+      const vint8m2_t inputs_18_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[14], 8));
+      vint16m4_t narrow1_3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_18_0, 32);
+      const vint8m2_t inputs_19_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[24], 8));
+      vint16m4_t narrow2_3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_19_0, 32);
+      const vint8m2_t inputs_20_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[34], 8));
+      vint16m4_t narrow3_3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_5_0), inputs_20_0, 32);
+      const vint32m2_t codes_6_0 = __riscv_vle32_v_i32m2(lines + 80, 8);
+      const vint8m2_t inputs_21_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
+      narrow0_3_0 =
+          __riscv_vwmacc(narrow0_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_21_0, 32);
+      const vint8m2_t inputs_22_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[15], 8));
+      narrow1_3_0 =
+          __riscv_vwmacc(narrow1_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_22_0, 32);
+      const vint8m2_t inputs_23_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[25], 8));
+      narrow2_3_0 =
+          __riscv_vwmacc(narrow2_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_23_0, 32);
+      const vint8m2_t inputs_24_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[35], 8));
+      narrow3_3_0 =
+          __riscv_vwmacc(narrow3_3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_24_0, 32);
+      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_3_0), 8);
+      total1_0 = __riscv_vadd(total1_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow1_3_0), 8);
+      total2_0 = __riscv_vadd(total2_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow2_3_0), 8);
+      total3_0 = __riscv_vadd(total3_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow3_3_0), 8);
+      const vint32m2_t codes_7_0 = __riscv_vle32_v_i32m2(lines + 96, 8);
+      const vint8m2_t inputs_25_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
+      vint16m4_t narrow0_4_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_25_0, 32);
+      const vint8m2_t inputs_26_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[16], 8));
+      vint16m4_t narrow1_4_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_26_0, 32);
+      const vint8m2_t inputs_27_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[26], 8));
+      vint16m4_t narrow2_4_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_27_0, 32);
+      const vint8m2_t inputs_28_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[36], 8));
+      vint16m4_t narrow3_4_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_7_0), inputs_28_0, 32);
+      const vint32m2_t codes_8_0 = __riscv_vle32_v_i32m2(lines + 112, 8);
+      const vint8m2_t inputs_29_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
+      narrow0_4_0 =
+          __riscv_vwmacc(narrow0_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_29_0, 32);
+      const vint8m2_t inputs_30_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[17], 8));
+      narrow1_4_0 =
+          __riscv_vwmacc(narrow1_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_30_0, 32);
+      const vint8m2_t inputs_31_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[27], 8));
+      narrow2_4_0 =
+          __riscv_vwmacc(narrow2_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_31_0, 32);
+      const vint8m2_t inputs_32_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[37], 8));
+      narrow3_4_0 =
+          __riscv_vwmacc(narrow3_4_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_32_0, 32);
+      total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_4_0), 8);
+      total1_0 = __riscv_vadd(total1_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow1_4_0), 8);
+      total2_0 = __riscv_vadd(total2_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow2_4_0), 8);
+      total3_0 = __riscv_vadd(total3_0, kiln_rvv_packed_f32_byte_dot_widen_sums(narrow3_4_0), 8);
+
+      const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+      s0_0 = __riscv_vfadd(s0_0, __riscv_vfmul(__riscv_vfcvt_f(total0_0, 8), step0, 8), 8);
+      const vfloat32m2_t step_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[18], 8);
+      s1_0 = __riscv_vfadd(s1_0, __riscv_vfmul(__riscv_vfcvt_f(total1_0, 8), step_2_0, 8), 8);
+      const vfloat32m2_t step_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[28], 8);
+      s2_0 = __riscv_vfadd(s2_0, __riscv_vfmul(__riscv_vfcvt_f(total2_0, 8), step_3_0, 8), 8);
+      const vfloat32m2_t step_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[38], 8);
+      s3_0 = __riscv_vfadd(s3_0, __riscv_vfmul(__riscv_vfcvt_f(total3_0, 8), step_4_0, 8), 8);
+
+      x += 40;
+      ahead += 256;
+
+      lines += 128;
+    }
+    x = records;
+    const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2(row_scales, 8);
+    const vfloat32m2_t gain0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+    vfloat32m2_t s0_2_0 = __riscv_vfmul(__riscv_vfmul(s0_0, scale0, 8), gain0, 8);
+    const vfloat32m2_t gain_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[19], 8);
+    vfloat32m2_t s1_2_0 = __riscv_vfmul(__riscv_vfmul(s1_0, scale0, 8), gain_2_0, 8);
+    const vfloat32m2_t gain_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[29], 8);
+    vfloat32m2_t s2_2_0 = __riscv_vfmul(__riscv_vfmul(s2_0, scale0, 8), gain_3_0, 8);
+    const vfloat32m2_t gain_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[39], 8);
+    vfloat32m2_t s3_2_0 = __riscv_vfmul(__riscv_vfmul(s3_0, scale0, 8), gain_4_0, 8);
+    if (block->bias != NULL) {
+      const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+      s0_2_0 = __riscv_vfadd(s0_2_0, bias0, 8);
+      s1_2_0 = __riscv_vfadd(s1_2_0, bias0, 8);
+      s2_2_0 = __riscv_vfadd(s2_2_0, bias0, 8);
+      s3_2_0 = __riscv_vfadd(s3_2_0, bias0, 8);
+    }
+    if (accumulates) {
+      s0_2_0 = __riscv_vfadd(s0_2_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+    }
+    __riscv_vse32(y + column, s0_2_0, 8);
+    if (accumulates) {
+      s1_2_0 = __riscv_vfadd(s1_2_0, __riscv_vle32_v_f32m2((y + ldy) + column, 8), 8);
+    }
+    __riscv_vse32((y + ldy) + column, s1_2_0, 8);
+    if (accumulates) {
+      s2_2_0 = __riscv_vfadd(s2_2_0, __riscv_vle32_v_f32m2((y + 2 * ldy) + column, 8), 8);
+    }
+    __riscv_vse32((y + 2 * ldy) + column, s2_2_0, 8);
+    if (height > 3) {
+      if (accumulates) {
+        s3_2_0 = __riscv_vfadd(s3_2_0, __riscv_vle32_v_f32m2((y + 3 * ldy) + column, 8), 8);
+      }
+      __riscv_vse32((y + 3 * ldy) + column, s3_2_0, 8);
+    }
+  }
+}
+
+void kiln_linear_s8_ukernel__rvv(const kiln_linear_block* block) {
+  for (size_t row = 0; row < block->m; row += 4) {
+    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
+    float* y = block->y + row * block->ldy;
+    const size_t height = block->m - row;
+    if (height > 2) kiln_linear_s8_rvv_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_rvv_row(block, records, y);
+    if (height == 2) kiln_linear_s8_rvv_row(block, records + 10, y + block->ldy);
+  }
+}
+
+static const kiln_linear_tiling kiln_linear_s8_rvv_table =
+    {8, 1, 160, 0, 0, NULL, kiln_linear_s8_rvv_quantize, NULL, NULL, kiln_linear_s8_ukernel__rvv,
+    &kiln_linear_s8_rvv_fast_table};
+
 kiln_linear_tiling kiln_linear_s8_ukernel__rvv_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {8, 1, 144, 0, 0, kiln_linear_s8_rvv_largest, kiln_linear_s8_rvv_quantize, NULL, NULL};
-  return tiling;
+  return kiln_linear_s8_rvv_table;
 }
 
 #endif  // KILN_HAVE_RVV

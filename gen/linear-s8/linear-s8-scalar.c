@@ -51,8 +51,9 @@ KILN_TARGET_SCALAR
 KILN_INLINE uint32_t kiln_scalar_packed_f32_byte_dot_add_products(uint32_t sum, uint32_t codes,
     kiln_linear_quad x, int32_t lane) {
   (void)lane;
-  return sum + (codes & 255) * (uint32_t)x[0] + (codes >> 8 & 255) * (uint32_t)x[1] +
-      (codes >> 16 & 255) * (uint32_t)x[2] + (codes >> 24) * (uint32_t)x[3];
+  const uint32_t w0 = codes & 255, w1 = codes >> 8 & 255, w2 = codes >> 16 & 255, w3 = codes >> 24;
+  const int32_t x0 = x[0], x1 = x[1], x2 = x[2], x3 = x[3];
+  return sum + w0 * (uint32_t)x0 + w1 * (uint32_t)x1 + w2 * (uint32_t)x2 + w3 * (uint32_t)x3;
 }
 #endif
 
@@ -60,7 +61,7 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__scalar;
 KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__scalar_tiling(void);
 
 KILN_TARGET_SCALAR
-static int32_t kiln_linear_s8_scalar_largest(const float* x, size_t k) {
+static int32_t kiln_linear_s8_scalar_fast_largest(const float* x, size_t k) {
   const uint32_t all_but_sign = (uint32_t)0x7FFFFFFF;
 
   int32_t largest = 0;
@@ -81,7 +82,7 @@ static int32_t kiln_linear_s8_scalar_largest(const float* x, size_t k) {
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_s8_scalar_quantize(const float* x, size_t k, int32_t row_largest,
+static void kiln_linear_s8_scalar_fast_quantize(const float* x, size_t k, int32_t row_largest,
     size_t row, int32_t* group) {
   const float least = 7.523164e-37f;
   const float top = 127.0f;
@@ -91,22 +92,21 @@ static void kiln_linear_s8_scalar_quantize(const float* x, size_t k, int32_t row
   const uint32_t magic_bits = (uint32_t)0x4B400000;
 
   float steps[1], inverses[1];
+  const size_t whole = k - k % 32;
+  float last[32];
+  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
   const float a0 = kiln_scalar_packed_f32_from_bits((uint32_t)row_largest);
   const int is_empty0 = a0 < least;
   // a - a makes the step of an infinity NaN.
   steps[0] = kiln_scalar_packed_f32_rounded(is_empty0 ? zero : (a0 / top)) + (a0 - a0);
   inverses[0] = is_empty0 ? zero : (top / a0);
 
-  float last[32];
   group += row * 10;
   uint32_t total = 0;
   for (size_t i = 0; i < k; i += 32) {
     int32_t* record = group + i / 32 * 40;
     int8_t* codes = (int8_t*)(void*)record;
-    if (k - i < 32) {
-      for (size_t j = 0; j < 32; j++) last[j] = j < k - i ? x[j] : 0;
-      x = last;
-    }
+    if (i == whole) x = last;
     const float inverse0 = inverses[0];
     for (size_t j = 0; j < 32; j++) {
       // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
@@ -126,7 +126,7 @@ static void kiln_linear_s8_scalar_quantize(const float* x, size_t k, int32_t row
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int32_t* records,
+static void kiln_linear_s8_scalar_fast_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -134,7 +134,7 @@ static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int3
   const size_t run_words = run / 16 * block->strip_bytes / 4;
   for (size_t first = 0; first < run; first += 1) {
     const size_t streams =
-        1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n);
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][1];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -204,8 +204,8 @@ static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int3
 }
 
 KILN_TARGET_SCALAR
-static void kiln_linear_s8_scalar_group(const kiln_linear_block* block, const int32_t* records,
-    float* y, size_t height) {
+static void kiln_linear_s8_scalar_fast_group(const kiln_linear_block* block,
+    const int32_t* records, float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
@@ -340,20 +340,349 @@ static void kiln_linear_s8_scalar_group(const kiln_linear_block* block, const in
 }
 
 KILN_TARGET_SCALAR
-void kiln_linear_s8_ukernel__scalar(const kiln_linear_block* block) {
+static void kiln_linear_s8_scalar_fast(const kiln_linear_block* block) {
   for (size_t row = 0; row < block->m; row += 4) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 40;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
-    if (height > 2) kiln_linear_s8_scalar_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_scalar_row(block, records, y);
-    if (height == 2) kiln_linear_s8_scalar_row(block, records + 10, y + block->ldy);
+    if (height > 2) kiln_linear_s8_scalar_fast_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_scalar_fast_row(block, records, y);
+    if (height == 2) kiln_linear_s8_scalar_fast_row(block, records + 10, y + block->ldy);
+  }
+}
+
+static const kiln_linear_tiling kiln_linear_s8_scalar_fast_table =
+    {1, 0, 160, 0, 0, kiln_linear_s8_scalar_fast_largest, kiln_linear_s8_scalar_fast_quantize,
+    NULL, NULL, kiln_linear_s8_scalar_fast, NULL};
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+KILN_TARGET_SCALAR
+static void kiln_linear_s8_scalar_quantize(const float* x, size_t k, int32_t row_largest,
+    size_t row, int32_t* group) {
+  (void)row_largest;
+  const uint32_t all_but_sign = (uint32_t)0x7FFFFFFF;
+  const float least = 7.523164e-37f;
+  const float top = 127.0f;
+  const float zero = 0.0f;
+  const float magic = 12582912.0f;
+  const uint32_t no_bits = (uint32_t)0;
+  const uint32_t magic_bits = (uint32_t)0x4B400000;
+
+  float steps[16], inverses[16];
+  const size_t whole = k - k % 32;
+  float last[32];
+  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
+  int32_t largest[16] = {0};
+  int is_huge = 0;
+  for (size_t i = 0; i < k; i += 32) {
+    const float* part = i < whole ? x + i : last;
+    for (size_t j = 0; j < 32; j++) {
+      const uint32_t magnitude0 = kiln_scalar_packed_f32_bits_of(part[j]) & all_but_sign;
+      const int32_t bits = (int32_t)magnitude0;
+      if (bits > largest[i / 32]) largest[i / 32] = bits;
+    }
+    is_huge |= largest[i / 32] >= KILN_LINEAR_HUGE_BITS;
+  }
+  for (size_t i = 0; 32 * i < k; i += 1) {
+    const float a0 = kiln_scalar_packed_f32_from_bits((uint32_t)largest[i]);
+    const int is_empty0 = a0 < least;
+    // a - a makes the step of an infinity NaN.
+    steps[i] = kiln_scalar_packed_f32_rounded(is_empty0 ? zero : (a0 / top)) + (a0 - a0);
+    inverses[i] = is_empty0 ? zero : (top / a0);
+  }
+  for (size_t i = 0; is_huge && 32 * i < k; i++) steps[i] /= KILN_LINEAR_HUGE_GAIN;
+  group += row * 11;
+  for (size_t i = 0; i < k; i += 32) {
+    int32_t* record = group + i / 32 * 44;
+    int8_t* codes = (int8_t*)(void*)record;
+    if (i == whole) x = last;
+    uint32_t total = 0;
+    const float inverse0 = inverses[i / 32];
+    for (size_t j = 0; j < 32; j++) {
+      const float shifted0 = kiln_scalar_packed_f32_rounded(x[j] * inverse0) + magic;
+      const uint32_t shifted_bits0 =
+          kiln_scalar_packed_f32_i32_max(kiln_scalar_packed_f32_bits_of(shifted0), no_bits);
+      const uint32_t q0 = shifted_bits0 - magic_bits;
+      codes[j] = (int8_t)q0;
+
+      total += (uint32_t)((int32_t)q0);
+    }
+
+    record[10] = (int32_t)(0 - 128u * total);
+    ((float*)(void*)record)[8] = steps[i / 32];
+    x += 32;
+  }
+  ((float*)(void*)group)[9] = is_huge ? KILN_LINEAR_HUGE_GAIN : 1.0f;
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float zero = 0.0f;
+
+  const size_t k = block->k;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][1];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    const int32_t* x = records;
+    float s0_0 = zero;
+
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = s0_0;
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        float sum0 = sums[stream][0];
+        const uint32_t start0 = (uint32_t)x[10];
+        uint32_t total0_0 = start0;
+        const uint32_t codes0 = (uint32_t)(lines + apart)[0];
+        const kiln_linear_quad inputs0 = (const int8_t*)(x);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
+        const uint32_t codes_2_0 = (uint32_t)(lines + apart)[16];
+        const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
+        const uint32_t codes_3_0 = (uint32_t)(lines + apart)[32];
+        const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
+        const uint32_t codes_4_0 = (uint32_t)(lines + apart)[48];
+        const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
+        const uint32_t codes_5_0 = (uint32_t)(lines + apart)[64];
+        const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_5_0, 0);
+        const uint32_t codes_6_0 = (uint32_t)(lines + apart)[80];
+        const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_6_0, 0);
+        const uint32_t codes_7_0 = (uint32_t)(lines + apart)[96];
+        const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_7_0, 0);
+        const uint32_t codes_8_0 = (uint32_t)(lines + apart)[112];
+        const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
+        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_8_0, 0);
+
+        const float step0 = ((const float*)(const void*)x)[8];
+        sum0 = sum0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * step0);
+
+        sums[stream][0] = sum0;
+      }
+      x += 44;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      float sum0 = sums[stream][0];
+      const float scale0 = (row_scales + apart)[0];
+      const float gain0 = ((const float*)(const void*)x)[9];
+      float s0_2_0 = kiln_scalar_packed_f32_rounded((sum0 * scale0) * gain0);
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        s0_2_0 = s0_2_0 + bias0;
+      }
+      if (accumulates) {
+        s0_2_0 = s0_2_0 + y[column];
+      }
+      y[column] = s0_2_0;
+    }
   }
 }
 
 KILN_TARGET_SCALAR
+static void kiln_linear_s8_scalar_group(const kiln_linear_block* block, const int32_t* records,
+    float* y, size_t height) {
+  const float zero = 0.0f;
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  for (size_t column = 0; column < block->n; column += 1) {
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    const int32_t* x = records;
+    float s0_0 = zero;
+    float s1_0 = zero;
+    float s2_0 = zero;
+    float s3_0 = zero;
+
+    for (size_t i = 0; i < k; i += 32) {
+      const uint32_t start0 = (uint32_t)x[10];
+      uint32_t total0_0 = start0;
+      const uint32_t start_2_0 = (uint32_t)x[21];
+      uint32_t total1_0 = start_2_0;
+      const uint32_t start_3_0 = (uint32_t)x[32];
+      uint32_t total2_0 = start_3_0;
+      const uint32_t start_4_0 = (uint32_t)x[43];
+      uint32_t total3_0 = start_4_0;
+      const uint32_t codes0 = (uint32_t)lines[0];
+      const kiln_linear_quad inputs0 = (const int8_t*)(x);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
+      const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 11);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes0, inputs_2_0, 0);
+      const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 22);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes0, inputs_3_0, 0);
+      const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 33);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes0, inputs_4_0, 0);
+      const uint32_t codes_2_0 = (uint32_t)lines[16];
+      const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 1);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_5_0, 0);
+      const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 12);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_2_0, inputs_6_0, 0);
+      const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 23);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_2_0, inputs_7_0, 0);
+      const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 34);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_2_0, inputs_8_0, 0);
+      const uint32_t codes_3_0 = (uint32_t)lines[32];
+      const kiln_linear_quad inputs_9_0 = (const int8_t*)(x + 2);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_9_0, 0);
+      const kiln_linear_quad inputs_10_0 = (const int8_t*)(x + 13);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_3_0, inputs_10_0, 0);
+      const kiln_linear_quad inputs_11_0 = (const int8_t*)(x + 24);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_3_0, inputs_11_0, 0);
+      const kiln_linear_quad inputs_12_0 = (const int8_t*)(x + 35);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_3_0, inputs_12_0, 0);
+      const uint32_t codes_4_0 = (uint32_t)lines[48];
+      const kiln_linear_quad inputs_13_0 = (const int8_t*)(x + 3);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_13_0, 0);
+      const kiln_linear_quad inputs_14_0 = (const int8_t*)(x + 14);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_4_0, inputs_14_0, 0);
+      const kiln_linear_quad inputs_15_0 = (const int8_t*)(x + 25);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_4_0, inputs_15_0, 0);
+      const kiln_linear_quad inputs_16_0 = (const int8_t*)(x + 36);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_4_0, inputs_16_0, 0);
+      const uint32_t codes_5_0 = (uint32_t)lines[64];
+      const kiln_linear_quad inputs_17_0 = (const int8_t*)(x + 4);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_17_0, 0);
+      const kiln_linear_quad inputs_18_0 = (const int8_t*)(x + 15);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_5_0, inputs_18_0, 0);
+      const kiln_linear_quad inputs_19_0 = (const int8_t*)(x + 26);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_5_0, inputs_19_0, 0);
+      const kiln_linear_quad inputs_20_0 = (const int8_t*)(x + 37);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_5_0, inputs_20_0, 0);
+      const uint32_t codes_6_0 = (uint32_t)lines[80];
+      const kiln_linear_quad inputs_21_0 = (const int8_t*)(x + 5);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_21_0, 0);
+      const kiln_linear_quad inputs_22_0 = (const int8_t*)(x + 16);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_6_0, inputs_22_0, 0);
+      const kiln_linear_quad inputs_23_0 = (const int8_t*)(x + 27);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_6_0, inputs_23_0, 0);
+      const kiln_linear_quad inputs_24_0 = (const int8_t*)(x + 38);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_6_0, inputs_24_0, 0);
+      const uint32_t codes_7_0 = (uint32_t)lines[96];
+      const kiln_linear_quad inputs_25_0 = (const int8_t*)(x + 6);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_25_0, 0);
+      const kiln_linear_quad inputs_26_0 = (const int8_t*)(x + 17);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_7_0, inputs_26_0, 0);
+      const kiln_linear_quad inputs_27_0 = (const int8_t*)(x + 28);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_7_0, inputs_27_0, 0);
+      const kiln_linear_quad inputs_28_0 = (const int8_t*)(x + 39);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_7_0, inputs_28_0, 0);
+      const uint32_t codes_8_0 = (uint32_t)lines[112];
+      const kiln_linear_quad inputs_29_0 = (const int8_t*)(x + 7);
+      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_29_0, 0);
+      const kiln_linear_quad inputs_30_0 = (const int8_t*)(x + 18);
+      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_8_0, inputs_30_0, 0);
+      const kiln_linear_quad inputs_31_0 = (const int8_t*)(x + 29);
+      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_8_0, inputs_31_0, 0);
+      const kiln_linear_quad inputs_32_0 = (const int8_t*)(x + 40);
+      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_8_0, inputs_32_0, 0);
+
+      const float step0 = ((const float*)(const void*)x)[8];
+      s0_0 = s0_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * step0);
+      const float step_2_0 = ((const float*)(const void*)x)[19];
+      s1_0 = s1_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total1_0 * step_2_0);
+      const float step_3_0 = ((const float*)(const void*)x)[30];
+      s2_0 = s2_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total2_0 * step_3_0);
+      const float step_4_0 = ((const float*)(const void*)x)[41];
+      s3_0 = s3_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total3_0 * step_4_0);
+
+      x += 44;
+
+      lines += 128;
+    }
+    x = records;
+    const float scale0 = row_scales[0];
+    const float gain0 = ((const float*)(const void*)x)[9];
+    float s0_2_0 = kiln_scalar_packed_f32_rounded((s0_0 * scale0) * gain0);
+    const float gain_2_0 = ((const float*)(const void*)x)[20];
+    float s1_2_0 = kiln_scalar_packed_f32_rounded((s1_0 * scale0) * gain_2_0);
+    const float gain_3_0 = ((const float*)(const void*)x)[31];
+    float s2_2_0 = kiln_scalar_packed_f32_rounded((s2_0 * scale0) * gain_3_0);
+    const float gain_4_0 = ((const float*)(const void*)x)[42];
+    float s3_2_0 = kiln_scalar_packed_f32_rounded((s3_0 * scale0) * gain_4_0);
+    if (block->bias != NULL) {
+      const float bias0 = block->bias[column];
+      s0_2_0 = s0_2_0 + bias0;
+      s1_2_0 = s1_2_0 + bias0;
+      s2_2_0 = s2_2_0 + bias0;
+      s3_2_0 = s3_2_0 + bias0;
+    }
+    if (accumulates) {
+      s0_2_0 = s0_2_0 + y[column];
+    }
+    y[column] = s0_2_0;
+    if (accumulates) {
+      s1_2_0 = s1_2_0 + (y + ldy)[column];
+    }
+    (y + ldy)[column] = s1_2_0;
+    if (accumulates) {
+      s2_2_0 = s2_2_0 + (y + 2 * ldy)[column];
+    }
+    (y + 2 * ldy)[column] = s2_2_0;
+    if (height > 3) {
+      if (accumulates) {
+        s3_2_0 = s3_2_0 + (y + 3 * ldy)[column];
+      }
+      (y + 3 * ldy)[column] = s3_2_0;
+    }
+  }
+}
+
+KILN_TARGET_SCALAR
+void kiln_linear_s8_ukernel__scalar(const kiln_linear_block* block) {
+  for (size_t row = 0; row < block->m; row += 4) {
+    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 44;
+    float* y = block->y + row * block->ldy;
+    const size_t height = block->m - row;
+    if (height > 2) kiln_linear_s8_scalar_group(block, records, y, height);
+    if (height <= 2) kiln_linear_s8_scalar_row(block, records, y);
+    if (height == 2) kiln_linear_s8_scalar_row(block, records + 11, y + block->ldy);
+  }
+}
+
+static const kiln_linear_tiling kiln_linear_s8_scalar_table =
+    {1, 0, 176, 0, 0, NULL, kiln_linear_s8_scalar_quantize, NULL, NULL,
+    kiln_linear_s8_ukernel__scalar, &kiln_linear_s8_scalar_fast_table};
+
+KILN_TARGET_SCALAR
 kiln_linear_tiling kiln_linear_s8_ukernel__scalar_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {1, 0, 160, 0, 0, kiln_linear_s8_scalar_largest, kiln_linear_s8_scalar_quantize, NULL, NULL};
-  return tiling;
+  return kiln_linear_s8_scalar_table;
 }

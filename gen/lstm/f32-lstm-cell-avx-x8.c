@@ -123,7 +123,7 @@ KILN_INLINE __m256 kiln_avx_f32_gated_tanh_coarse(__m256 gate, __m256 x) {
 #define KILN_AVX_F32_ABS_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_abs(__m256 x) {
-  return _mm256_andnot_ps(_mm256_set1_ps(-0.0f), x);
+  return _mm256_andnot_ps(_mm256_set1_ps((float)-0.0), x);
 }
 #endif
 
@@ -142,7 +142,7 @@ KILN_INLINE __m256 kiln_avx_f32_settled(__m256 x) {
 #define KILN_AVX_F32_WITH_SIGN_DEFINED
 KILN_TARGET("avx")
 KILN_INLINE __m256 kiln_avx_f32_with_sign(__m256 magnitude, __m256 x) {
-  return _mm256_or_ps(magnitude, _mm256_and_ps(_mm256_set1_ps(-0.0f), x));
+  return _mm256_or_ps(magnitude, _mm256_and_ps(_mm256_set1_ps((float)-0.0), x));
 }
 #endif
 

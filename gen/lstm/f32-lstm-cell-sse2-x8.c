@@ -118,7 +118,7 @@ KILN_INLINE __m128 kiln_sse2_f32_gated_tanh_coarse(__m128 gate, __m128 x) {
 #define KILN_SSE2_F32_ABS_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
-  return _mm_andnot_ps(_mm_set1_ps(-0.0f), x);
+  return _mm_andnot_ps(_mm_set1_ps((float)-0.0), x);
 }
 #endif
 
@@ -137,7 +137,7 @@ KILN_INLINE __m128 kiln_sse2_f32_settled(__m128 x) {
 #define KILN_SSE2_F32_WITH_SIGN_DEFINED
 KILN_TARGET("sse2")
 KILN_INLINE __m128 kiln_sse2_f32_with_sign(__m128 magnitude, __m128 x) {
-  return _mm_or_ps(magnitude, _mm_and_ps(_mm_set1_ps(-0.0f), x));
+  return _mm_or_ps(magnitude, _mm_and_ps(_mm_set1_ps((float)-0.0), x));
 }
 #endif
 

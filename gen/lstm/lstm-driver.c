@@ -75,8 +75,9 @@ static void kiln_f32_lstm_gate(size_t n, const float* z, const float* peephole, 
 }
 
 // One chunk with any options, as separate vector passes. Gates and peepholes are blocks of d.
-static void kiln_f32_lstm_composed(size_t n, size_t d, const float* gates, const float* c_prev,
-    const float* peephole, float* c, float* h, const kiln_lstm_options* options) {
+KILN_NOINLINE static void kiln_f32_lstm_composed(size_t n, size_t d, const float* gates,
+    const float* c_prev, const float* peephole, float* c, float* h,
+    const kiln_lstm_options* options) {
   const kiln_gate_blocks blocks = kiln_blocks_in(options->order);
   const uint32_t flags = options->flags;
   const float slope = options->hard_sigmoid_slope;
@@ -109,7 +110,13 @@ kiln_status kiln_f32_lstm_cell(size_t d, const float* gates, const float* c_prev
   const kiln_status status = options != NULL ? kiln_lstm_options_check(options) : KILN_OK;
   if (status != KILN_OK || d == 0) return status;
   if (gates == NULL || c == NULL || h == NULL) return KILN_ERROR_NULL_POINTER;
-  if (c == h || d > SIZE_MAX / 4 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
+  if (d > SIZE_MAX / 4 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
+  const size_t bytes = d * sizeof(float);
+  const kiln_region buffers[] =
+      {kiln_bytes_region(h, bytes), kiln_bytes_region(c, bytes),
+      kiln_bytes_region(gates, 4 * bytes), kiln_bytes_region(c_prev != c ? c_prev : NULL, bytes),
+      kiln_bytes_region(peephole, 3 * bytes)};
+  if (KILN_CHECK_OVERLAP(buffers, 2) != KILN_OK) return KILN_ERROR_OVERLAP;
 
   if (options != NULL && !kiln_lstm_is_fusable(options)) {
     for (size_t at = 0; at < d; at += KILN_F32_CHUNK) {

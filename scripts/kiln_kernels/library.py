@@ -29,7 +29,7 @@ class Library:
         self._runtime_functions = {
             name: path.name
             for path in (root / "src/runtime").glob("*.h")
-            for name in re.findall(r"KILN_INLINE \w+ (\w+)\(", path.read_text())
+            for name in re.findall(r"(?:KILN_INLINE|static) \w+ (\w+)\(", path.read_text())
         }
         self._environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(root),

@@ -2,7 +2,7 @@
 
 // Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
 // each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
-// `kernel`, and a workspace's size also on `parallel`.
+// `kernel`, and a workspace's size also on `parallel`. The activation is not packed.
 typedef struct kiln_conv_options {
   // KILN_REPRODUCIBLE; KILN_GEMM_ACCUMULATE to add the old y to the bias; in 2-D, KILN_FAST.
   uint32_t flags;

@@ -3,6 +3,7 @@
 #define KILN_CONV_OPTIONS_H_
 
 #include "../gemm/epilogue.h"
+#include "../gemm/packed.h"
 
 typedef struct kiln_conv_choices {
   const kiln_kernel* kernel;
@@ -14,6 +15,15 @@ typedef struct kiln_conv_choices {
 KILN_INLINE const kiln_conv_options* kiln_conv_or_defaults(const kiln_conv_options* options) {
   static const kiln_conv_options defaults = {0, 0, 0, 0, NULL, NULL, 0, NULL, {0, 0, 0, 0}};
   return options != NULL ? options : &defaults;
+}
+
+// The header of a convolution's packed weights.
+KILN_INLINE kiln_gemm_packed_header kiln_conv_header(uint32_t type, const kiln_kernel* kernel,
+                                                     const kiln_conv_options* options) {
+  const int activates = options != NULL && options->activation != KILN_ACT_DEFAULT;
+  const kiln_gemm_packed_header header = {
+      type, kiln_given_if(activates, KILN_GIVEN_ACTIVATION), (uintptr_t)kernel, 0, 0, 0, 0, 0};
+  return header;
 }
 
 // A plain kernel gives the same bits on every CPU only with a plain activation.

@@ -7,13 +7,14 @@
 // a hidden position below `keys` may reach the result; later positions have no effect.
 //
 // Within a class, a query's bits do not depend on the other queries, the threads or the ISA.
-// y must not overlap an input. On failure, nothing is written.
+// On failure, nothing is written.
 
 // Query i sees the keys up to i + keys - queries.
 #define KILN_ATTENTION_CAUSAL 0x10000u
 
 // Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
-// checks what it can. Only kiln_f32_attention and its workspace query use it.
+// checks what it can. Only kiln_f32_attention applies it. That fails if it lacks a scale, a window
+// or the causal flag that kiln_kv_cache_init was given.
 typedef struct kiln_attention_options {
   uint32_t flags;  // KILN_ATTENTION_CAUSAL and KILN_REPRODUCIBLE.
   float scale;     // Finite. 0 means 1 / sqrt(head_size).

@@ -187,8 +187,9 @@ static kiln_status kiln_attention_run(kiln_attention_call* call) {
   const size_t threads = kiln_gemm_min(kiln_gemm_threads(options->parallel),
                                        kiln_gemm_max(work / KILN_ATTENTION_TASK_WORK, 1));
   // With more threads than KV heads, they share a head's rows.
-  call->tile_rows = kiln_gemm_min(KILN_ATTENTION_ROWS,
-                                  kiln_gemm_divide_up(rows, kiln_gemm_divide_up(threads, heads)));
+  const size_t share =
+      threads <= heads ? rows : kiln_gemm_divide_up(rows, kiln_gemm_divide_up(threads, heads));
+  call->tile_rows = kiln_gemm_min(KILN_ATTENTION_ROWS, share);
   call->tiles = kiln_gemm_divide_up(rows, call->tile_rows);
   call->tasks = kiln_gemm_min(threads, call->tiles * heads);
 
@@ -249,13 +250,22 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
   if (width == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
   KILN_GEMM_TRY(kiln_gemm_check_matrix(queries, width, 0, q, ldq, sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(queries, width, 0, y, ldy, sizeof(float)));
-  if (options->mask != NULL) {
-    const size_t stride = options->mask_stride != 0 ? options->mask_stride : keys;
-    KILN_GEMM_TRY(kiln_gemm_check_matrix(queries, keys, 0, options->mask, stride, sizeof(float)));
-  }
+  const size_t mask_rows = options->mask != NULL ? queries : 0;
+  const size_t stride = options->mask_stride != 0 ? options->mask_stride : keys;
+  KILN_GEMM_TRY(kiln_gemm_check_matrix(mask_rows, keys, 0, options->mask, stride, sizeof(float)));
+  // One query sees all keys, causal or not.
+  KILN_GEMM_TRY(kiln_check_given(shape->given, kiln_attention_given(options) |
+                                                   kiln_given_if(queries <= 1, KILN_GIVEN_CAUSAL)));
   call.options = options;
   KILN_GEMM_TRY(kiln_attention_choose(&call));
   if (queries == 0 || heads == 0) return KILN_OK;
+  const kiln_region buffers[] = {
+      kiln_bytes_region(options->workspace, options->workspace_size),
+      kiln_rows_region(y, queries, width, ldy, sizeof(float)),
+      kiln_rows_region(q, queries, width, ldq, sizeof(float)),
+      kiln_bytes_region(cache, shape->bytes),
+      kiln_matrix_region(options->mask, mask_rows, keys, 0, stride, sizeof(float))};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
 
   call.queries = queries;
   call.keys = keys;

@@ -7,6 +7,7 @@
 #ifndef KILN_F32_ATTENTION_CACHE_H_
 #define KILN_F32_ATTENTION_CACHE_H_
 
+#include "../gemm/packed.h"
 #include "../linear/kernel.h"
 
 // A query takes one page at a time, so this decides its bits.
@@ -15,7 +16,9 @@
 
 typedef struct kiln_kv_header {
   uint32_t tag;
-  uint32_t offset;  // From the header to the first head, which was aligned at first.
+  uint32_t given;  // KILN_GIVEN_*, when it was set up.
+  size_t offset;   // From the header to the first head, which was aligned at first.
+  size_t bytes;    // That the cache was asked to have.
   size_t element_bytes, capacity, heads, head_size;
 } kiln_kv_header;
 
@@ -28,6 +31,13 @@ KILN_INTERNAL kiln_status kiln_kv_open(const void* memory, kiln_kv_cache* cache)
 
 // The checks that need no shape.
 KILN_INTERNAL kiln_status kiln_attention_check_options(const kiln_attention_options* options);
+
+KILN_INLINE uint32_t kiln_attention_given(const kiln_attention_options* options) {
+  if (options == NULL) return 0;
+  return kiln_given_if((options->flags & KILN_ATTENTION_CAUSAL) != 0, KILN_GIVEN_CAUSAL) |
+         kiln_given_if(options->scale != 0, KILN_GIVEN_SCALE) |
+         kiln_given_if(options->window != 0, KILN_GIVEN_WINDOW);
+}
 
 KILN_INLINE size_t kiln_kv_whole_strips(size_t count) {
   return kiln_gemm_round_up(count, KILN_LINEAR_STRIP);

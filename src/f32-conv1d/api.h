@@ -21,7 +21,7 @@ typedef struct kiln_conv1d_shape {
 
 // Packed weights live in memory that the caller owns, aligned to 4 bytes. They may be copied, and
 // shared between threads and streams, but are not a file format: they are valid in this process,
-// with options that select the same kernel.
+// with options that select the same kernel, and with SVE from threads of the same vector length.
 KILN_API kiln_status kiln_f32_conv1d_packed_size(const kiln_conv1d_shape* shape,
                                                  const kiln_conv_options* options, size_t* size);
 
@@ -43,7 +43,7 @@ KILN_API kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shap
                                                    const kiln_conv_options* options);
 
 // Takes the next `samples` of each input channel, and gives as many of each output channel. With
-// one tap, `history` may be null. No two buffers may overlap, and y == x is refused.
+// one tap, `history` may be null.
 KILN_API kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const void* packed,
                                      void* history, float* y, size_t ldy,
                                      const kiln_conv_options* options);

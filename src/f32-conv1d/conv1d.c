@@ -1,10 +1,8 @@
 // The 1-D convolution's public functions: their checks, and the headers of weights and histories.
 
 #include "../../gen/families.h"
-#include "../gemm/packed.h"
 #include "driver.h"
 
-// The `type` of each header. The values are arbitrary, and unlikely in other data.
 // The layout takes whole cache lines, so that the panels stay aligned.
 #define KILN_F32_CONV1D_LAYOUT_BYTES \
   kiln_gemm_round_up(sizeof(kiln_f32_conv1d_layout), KILN_GEMM_ALIGNMENT)
@@ -30,11 +28,6 @@ KILN_COLD static kiln_status kiln_f32_conv1d_describe(const kiln_conv1d_shape* s
   return kiln_f32_conv1d_lay_out(shape, choices->kernel, layout);
 }
 
-static kiln_gemm_packed_header kiln_f32_conv1d_header(const kiln_kernel* kernel) {
-  const kiln_gemm_packed_header header = {KILN_F32_CONV1D_PACKED, 0, (uintptr_t)kernel, 0, 0};
-  return header;
-}
-
 static size_t kiln_f32_conv1d_payload_bytes(const kiln_f32_conv1d_layout* layout) {
   return KILN_F32_CONV1D_LAYOUT_BYTES + layout->floats * sizeof(float);
 }
@@ -56,9 +49,11 @@ kiln_status kiln_f32_conv1d_pack(const kiln_conv1d_shape* shape, const float* we
   void* payload;
   KILN_GEMM_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_f32_conv1d_header(choices.kernel),
-                                        kiln_f32_conv1d_payload_bytes(&layout), packed, packed_size,
-                                        &payload));
+  const size_t floats = layout.out_channels * layout.inputs * layout.taps;
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(
+      kiln_conv_header(KILN_F32_CONV1D_PACKED, choices.kernel, options),
+      kiln_f32_conv1d_payload_bytes(&layout), kiln_bytes_region(weights, floats * sizeof(float)),
+      kiln_bytes_region(bias, layout.out_channels * sizeof(float)), packed, packed_size, &payload));
   layout.has_bias = bias != NULL;
   KILN_MEMCPY(payload, &layout, sizeof(layout));
   kiln_f32_conv1d_fill(&layout, weights, bias,
@@ -125,10 +120,14 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
                             void* history, float* y, size_t ldy, const kiln_conv_options* options) {
   kiln_f32_conv1d_call call;
   const void* payload;
+  kiln_region weights;
+  options = kiln_conv_or_defaults(options);
   KILN_GEMM_TRY(kiln_f32_conv1d_choose(options, &call.choices));
   KILN_GEMM_TRY(
-      kiln_gemm_open_packed(kiln_f32_conv1d_header(call.choices.kernel), packed, &payload));
+      kiln_gemm_open_packed(kiln_conv_header(KILN_F32_CONV1D_PACKED, call.choices.kernel, options),
+                            packed, &payload, &weights));
   KILN_MEMCPY(&call.layout, payload, sizeof(call.layout));
+  if (!kiln_f32_conv1d_suits_thread(&call)) return KILN_ERROR_WRONG_PACKING;
   call.packed = (const float*)payload + KILN_F32_CONV1D_LAYOUT_BYTES / sizeof(float);
   call.ring = NULL;
   call.position = call.lap = 0;
@@ -137,7 +136,12 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
   KILN_GEMM_TRY(kiln_gemm_check_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float)));
   KILN_GEMM_TRY(
       kiln_gemm_check_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float)));
-  if (x == y) return KILN_ERROR_INVALID_ARGUMENT;
+  const kiln_region buffers[] = {
+      kiln_bytes_region(options->workspace, options->workspace_size),
+      kiln_bytes_region(history, kiln_f32_conv1d_history_bytes(&call.layout.ring)),
+      kiln_rows_region(y, call.layout.out_channels, samples, ldy, sizeof(float)),
+      kiln_rows_region(x, call.layout.in_channels, samples, ldx, sizeof(float)), weights};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 3));
 
   kiln_f32_conv1d_run(&call, samples, x, ldx, y, ldy);
   if (history != NULL) {

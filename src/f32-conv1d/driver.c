@@ -7,6 +7,8 @@
 // With channels in the lanes, a stripe's sums for so many samples are on the stack at a time.
 #define KILN_F32_CONV1D_TILE ((size_t)16)
 
+#define KILN_F32_CONV1D_MOST_TASKS ((size_t)256)
+
 typedef struct kiln_f32_conv1d_chunk {
   const kiln_f32_conv1d_call* call;
   size_t samples;
@@ -77,9 +79,9 @@ KILN_INLINE void kiln_f32_conv1d_along_time(const kiln_f32_conv1d_chunk* chunk,
 }
 
 // Takes the samples from `first` on, through a tile of [time, channel].
-KILN_GEMM_APART static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_chunk* chunk,
-                                                           const kiln_f32_conv1d_stripe* stripe,
-                                                           size_t first) {
+KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_chunk* chunk,
+                                                         const kiln_f32_conv1d_stripe* stripe,
+                                                         size_t first) {
   const kiln_f32_conv1d_call* call = chunk->call;
   const kiln_f32_conv1d_tiling* tiling = &call->layout.tiling;
   const int is_depthwise = call->layout.ring.is_depthwise;
@@ -133,8 +135,7 @@ static void kiln_f32_conv1d_outputs(const kiln_f32_conv1d_chunk* chunk, size_t g
   }
 }
 
-static void kiln_f32_conv1d_task(void* argument, size_t task) {
-  const kiln_f32_conv1d_chunk* chunk = (const kiln_f32_conv1d_chunk*)argument;
+static void kiln_f32_conv1d_task(const kiln_f32_conv1d_chunk* chunk, size_t task) {
   const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
   const size_t first = task * chunk->task_size, end = first + chunk->task_size;
   if (layout->outputs == layout->out_channels) {
@@ -146,19 +147,41 @@ static void kiln_f32_conv1d_task(void* argument, size_t task) {
   }
 }
 
-static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk, const kiln_parallel* parallel) {
+typedef struct kiln_f32_conv1d_offer {
+  const kiln_f32_conv1d_chunk* chunk;
+  // A thread with another vector length leaves its task to the caller's.
+  unsigned char is_left[KILN_F32_CONV1D_MOST_TASKS];
+} kiln_f32_conv1d_offer;
+
+static void kiln_f32_conv1d_take(void* argument, size_t task) {
+  kiln_f32_conv1d_offer* offer = (kiln_f32_conv1d_offer*)argument;
+  if (kiln_f32_conv1d_suits_thread(offer->chunk->call)) {
+    kiln_f32_conv1d_task(offer->chunk, task);
+  } else {
+    offer->is_left[task] = 1;
+  }
+}
+
+KILN_NOINLINE static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk,
+                                                const kiln_parallel* parallel) {
   const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
   const int by_group = layout->outputs != layout->out_channels;
   const size_t terms = layout->taps * layout->inputs;
+  kiln_parallel capped = *parallel;
+  capped.threads = kiln_gemm_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS);
   kiln_gemm_plan plan;
   kiln_gemm_plan_tasks(&plan, chunk->samples, by_group ? layout->groups : layout->outputs,
                        by_group ? layout->outputs * terms : terms, chunk->samples,
-                       by_group ? 1 : 2 * layout->panel, parallel);
+                       by_group ? 1 : 2 * layout->panel, &capped);
   chunk->task_size = plan.task_n;
   if (plan.column_tasks == 1) {
     kiln_f32_conv1d_task(chunk, 0);
-  } else {
-    parallel->parallel_for(parallel->context, kiln_f32_conv1d_task, chunk, plan.column_tasks);
+    return;
+  }
+  kiln_f32_conv1d_offer offer = {chunk, {0}};
+  parallel->parallel_for(parallel->context, kiln_f32_conv1d_take, &offer, plan.column_tasks);
+  for (size_t task = 0; task < plan.column_tasks; task++) {
+    if (offer.is_left[task]) kiln_f32_conv1d_task(chunk, task);
   }
 }
 

@@ -13,6 +13,13 @@ typedef struct kiln_f32_conv1d_call {
   size_t position, lap;
 } kiln_f32_conv1d_call;
 
+// Whether this thread's vectors are those that the weights were packed for. With SVE, each thread
+// may set its own length.
+KILN_INLINE int kiln_f32_conv1d_suits_thread(const kiln_f32_conv1d_call* call) {
+  const kiln_kernel* kernel = call->choices.kernel;
+  return !kernel->scalable || kiln_f32_conv1d_tiling_of(kernel).lanes == call->layout.tiling.lanes;
+}
+
 // Leaves the ring's next position and lap in the call.
 KILN_INTERNAL void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float* x,
                                        size_t ldx, float* y, size_t ldy);

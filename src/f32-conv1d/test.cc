@@ -2,6 +2,11 @@
 #include <cmath>
 #include <limits>
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/prctl.h>
+#define KILN_TEST_SETS_SVE_LENGTH
+#endif
+
 #include "test/harness/matrix.h"
 
 namespace kiln {
@@ -286,6 +291,48 @@ TEST_P(F32Conv1d, ThreadsChangeNoBit) {
   }
 }
 
+#ifdef KILN_TEST_SETS_SVE_LENGTH
+// Gives this thread another SVE vector length while it lives, if the CPU has one.
+class OtherVectorLength {
+ public:
+  OtherVectorLength() { prctl(PR_SVE_SET_VL, usual_ == 16 ? 32 : 16); }
+  ~OtherVectorLength() { prctl(PR_SVE_SET_VL, usual_); }
+  bool differs() const { return Current() != usual_; }
+
+ private:
+  static int Current() { return prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK; }
+  int usual_ = Current();
+};
+
+TEST_P(F32Conv1d, AnotherVectorLengthIsRefusedOrServed) {
+  if (!GetParam()->scalable || !OtherVectorLength().differs()) GTEST_SKIP() << "One length only.";
+  const Problem problem(ShapeOf(48, 64, 1, 3, 1), 64, true, random_);
+  kiln_conv_options options = Options();
+  const Floats expected = Stream(problem, options, [] { return 64; });
+  size_t tasks = 0;
+  const auto on_other_lengths = [](void* context, kiln_task task, void* argument, size_t count) {
+    *static_cast<size_t*>(context) = count;
+    task(argument, 0);
+    const OtherVectorLength other;
+    for (size_t i = 1; i < count; i++) task(argument, i);
+  };
+  const kiln_parallel parallel = {on_other_lengths, &tasks, 2, {}};
+  options.parallel = &parallel;
+  EXPECT_TRUE(SameBits(Stream(problem, options, [] { return 64; }), expected));
+  EXPECT_EQ(tasks, 2U);
+
+  const kiln_conv1d_shape shape = ShapeOf(4, 4, 1, 1, 1);
+  Bytes packed(4096);
+  ASSERT_EQ(kiln_f32_conv1d_pack(&shape, problem.weights.data(), nullptr, packed.data(),
+                                 packed.size(), &options),
+            KILN_OK);
+  const OtherVectorLength other;
+  float* y = AtGuard(0, Floats(4 * size_t{16}));
+  EXPECT_EQ(kiln_f32_conv1d(16, problem.x.data(), 16, packed.data(), nullptr, y, 16, &options),
+            KILN_ERROR_WRONG_PACKING);
+}
+#endif
+
 INSTANTIATE_TEST_SUITE_P(, F32Conv1d, testing::ValuesIn(RunnableKernels("f32-conv1d")),
                          KernelTestName);
 
@@ -466,7 +513,7 @@ TEST(F32Conv1dChecks, ARefusedCallLeavesTheHistoryAndY) {
   EXPECT_EQ(with_signals(x.data(), 4, y.data(), 3), KILN_ERROR_STRIDE_TOO_SMALL);
   EXPECT_EQ(with_signals(x.data(), SIZE_MAX / 2, y.data(), 4), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(with_signals(x.data(), 4, y.data(), SIZE_MAX / 2), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(with_signals(y.data(), 4, y.data(), 4), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(with_signals(y.data(), 4, y.data(), 4), KILN_ERROR_OVERLAP);
 
   const auto with_state = [&](const void* own_packed, void* own_history) {
     return kiln_f32_conv1d(4, x.data(), 4, own_packed, own_history, y.data(), 4, nullptr);

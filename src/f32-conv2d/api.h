@@ -11,7 +11,7 @@
 // (in_channels + 10) * 2^-20 * max|x| * sum|weights of its channel|, and an infinity in its window
 // may make it NaN. Its bits still do not depend on the threads, the batch or the ISA.
 //
-// y must not overlap an input, and y == x is refused. On failure, nothing is written.
+// On failure, nothing is written.
 
 // Pairs are height, width.
 typedef struct kiln_conv2d_shape {

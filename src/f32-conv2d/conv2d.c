@@ -1,6 +1,5 @@
 // The public functions: their checks, the header of packed weights, and the choice of a method.
 
-#include "../gemm/packed.h"
 #include "layer.h"
 
 // The payload of packed weights starts with this, in whole cache lines. Then come the bias,
@@ -84,11 +83,6 @@ static kiln_status kiln_conv2d_payload(const kiln_conv2d_shape* shape,
   return KILN_OK;
 }
 
-static kiln_gemm_packed_header kiln_conv2d_stamp(const kiln_conv2d_layer* layer) {
-  const kiln_gemm_packed_header stamp = {KILN_CONV2D_PACKED, 0, (uintptr_t)layer->kernel, 0, 0};
-  return stamp;
-}
-
 kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height, size_t width,
                                     size_t* out_height, size_t* out_width) {
   kiln_conv2d_layer layer;
@@ -116,8 +110,11 @@ kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* we
   void* payload = NULL;
   KILN_GEMM_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(
-      kiln_gemm_begin_packing(kiln_conv2d_stamp(&layer), bytes, packed, packed_size, &payload));
+  const size_t count = shape->out_channels * layer.group_inputs * layer.taps;
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(
+      kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), bytes,
+      kiln_bytes_region(weights, count * sizeof(float)),
+      kiln_bytes_region(bias, shape->out_channels * sizeof(float)), packed, packed_size, &payload));
   // Before the zeroing, or Clang joins the shape's two copies into a call to memmove.
   const kiln_conv2d_header header = {*shape, layer.options->flags & KILN_FAST};
   float* floats = (float*)payload;
@@ -135,12 +132,16 @@ kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const flo
   kiln_conv2d_layer layer;
   kiln_conv2d_header header;
   const void* payload = NULL;
+  kiln_region weights;
   KILN_GEMM_TRY(kiln_conv2d_read_options(options, &layer));
-  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_conv2d_stamp(&layer), packed, &payload));
+  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options),
+                                      packed, &payload, &weights));
   KILN_MEMCPY(&header, payload, sizeof(header));
   KILN_GEMM_TRY(kiln_conv2d_read_shape(&header.shape, &layer));
   KILN_GEMM_TRY(kiln_window_fit(height, width, 0, &layer.window));
-  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &layer.window));
+  const kiln_region workspace =
+      kiln_bytes_region(layer.options->workspace, layer.options->workspace_size);
+  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &workspace, &weights, &layer.window));
   layer.output.bias = (const float*)payload + KILN_CONV2D_BIAS_AT;
   layer.weights = (const float*)payload + kiln_conv2d_weights_at(&layer);
   return batch != 0 ? kiln_conv2d_method_of(&layer, header.flags)->run(&layer) : KILN_OK;

@@ -119,7 +119,10 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
     band = kiln_window_alike(across, column, inside);
     size_t image = line / down->outputs, row = line % down->outputs;
     for (size_t start = line * width + column; start < m0 + m; start += width, row++) {
-      if (row == down->outputs) row = 0, image++;
+      if (row == down->outputs) {
+        row = 0;
+        image++;
+      }
       const size_t first = kiln_gemm_max(start, m0), end = kiln_gemm_min(start + band, m0 + m);
       if (first >= end) continue;
       const kiln_window_taps rows =

@@ -362,7 +362,7 @@ TEST(Conv2dLayers, ABadCallGetsAStatusAndWritesNothing) {
   EXPECT_EQ(kiln_f32_conv2d(1, 9, 9, nullptr, packed.data(), y.data(), nullptr),
             KILN_ERROR_NULL_POINTER);
   EXPECT_EQ(kiln_f32_conv2d(1, 9, 9, y.data(), packed.data(), y.data(), nullptr),
-            KILN_ERROR_INVALID_ARGUMENT);
+            KILN_ERROR_OVERLAP);
   EXPECT_EQ(kiln_f32_conv2d(1, 9, 9, drawn.x.data(), drawn.x.data(), y.data(), nullptr),
             KILN_ERROR_WRONG_PACKING);
   EXPECT_EQ(y, Floats(y.size(), kUntouched));

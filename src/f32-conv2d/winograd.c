@@ -58,7 +58,8 @@ static void kiln_winograd_pack(const kiln_conv2d_layer* layer, const float* weig
     float* first = to + kiln_conv2d_panel_index(&layout, pair % layout.k, pair / layout.k);
     for (size_t row = 0; row < 4; row++) {
       double line[3];
-      for (size_t i = 0; i < 3; i++) line[i] = kiln_winograd_mix(row, g[i], g[3 + i], g[6 + i]);
+      for (size_t i = 0; i < 3; i++)
+        line[i] = kiln_winograd_mix(row, (double)g[i], (double)g[3 + i], (double)g[6 + i]);
       for (size_t column = 0; column < 4; column++) {
         first[(4 * row + column) * floats] =
             (float)kiln_winograd_mix(column, line[0], line[1], line[2]);

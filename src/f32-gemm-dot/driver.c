@@ -81,7 +81,10 @@ KILN_COLD static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, siz
   const kiln_f32_gemm_dot_block* all = &dots->block;
   float sums[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG];
   double totals[KILN_F32_GEMM_DOT_ROWS * KILN_F32_GEMM_DOT_LONG];
-  for (size_t i = 0; i < all->m * n; i++) totals[i] = sums[i] = 0;
+  for (size_t i = 0; i < all->m * n; i++) {
+    totals[i] = 0;
+    sums[i] = 0;
+  }
   kiln_f32_gemm_dot_block part = *all;
   part.n = part.c_x_step = n;
   part.c = sums;
@@ -91,12 +94,13 @@ KILN_COLD static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, siz
   const size_t length = KILN_F32_GEMM_DOT_BLOCKS * dots->depth;
   for (size_t k0 = 0; k0 < all->k; k0 += length) {
     kiln_f32_gemm_dot_range(dots, part, n0, k0, kiln_gemm_min(length, all->k - k0), gathered);
-    for (size_t i = 0; i < all->m * n; i++) totals[i] += sums[i];
+    for (size_t i = 0; i < all->m * n; i++) totals[i] += (double)sums[i];
   }
   for (size_t i = 0; i < all->m; i++) {
     for (size_t j = 0; j < n; j++) {
       // NOLINTNEXTLINE(clang-analyzer-core.*): the first m * n totals are set.
-      const double total = kiln_f32_gemm_dot_origin(all, i, n0 + j) + totals[i * n + j];
+      const float origin = kiln_f32_gemm_dot_origin(all, i, n0 + j);
+      const double total = (double)origin + totals[i * n + j];
       all->c[i * all->c_x_step + (n0 + j) * all->c_w_step] = (float)total;
     }
   }

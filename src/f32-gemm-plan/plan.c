@@ -99,6 +99,9 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
                              ldb,
                              ldc,
                              {0, 0.0f, 0.0f, NULL, NULL, NULL, 0, NULL, NULL, {0}},
+                             0,
+                             0,
+                             0,
                              {0}};
   if (options != NULL) made.private_options = *options;
   const kiln_kernel* general =
@@ -107,6 +110,9 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
   if (m != 0 && n != 0 && k != 0 &&
       kiln_f32_gemm_is_direct(&whole, made.private_options.parallel)) {
     made.private_options.kernel = general;
+    made.private_a_bytes = kiln_rows_region(plan, m, k, lda, sizeof(float)).extent;
+    made.private_b_bytes = kiln_rows_region(plan, k, n, ldb, sizeof(float)).extent;
+    made.private_c_bytes = kiln_rows_region(plan, m, n, ldc, sizeof(float)).extent;
     made.private_routine = (kiln_function)kiln_f32_gemm_plan_directly;
     if (made.private_options.row_bias != NULL) {
       made.private_routine = (kiln_function)kiln_f32_gemm_plan_from_row_bias;
@@ -118,12 +124,38 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
   return KILN_OK;
 }
 
+// For operands that are close together, or many.
+KILN_NOINLINE static kiln_status kiln_f32_gemm_plan_checked(KILN_F32_GEMM_PLAN_RUN) {
+  // The full call makes its own checks.
+  if (plan->private_c_bytes != 0) {
+    const kiln_f32_gemm_block block = KILN_F32_GEMM_PLAN_BLOCK(plan, a, b, c, bias);
+    const kiln_region weights =
+        kiln_rows_region(b, block.k, block.n, plan->private_ldb, sizeof(float));
+    if (kiln_f32_gemm_may_overlap(block.m, block.n, kiln_bytes_region(a, plan->private_a_bytes),
+                                  weights, kiln_bytes_region(c, plan->private_c_bytes),
+                                  &plan->private_options)) {
+      KILN_GEMM_TRY(kiln_f32_gemm_find_overlap(&block, &weights, &plan->private_options));
+    }
+  }
+  return ((kiln_f32_gemm_plan_routine)plan->private_routine)(plan, a, b, c, bias);
+}
+
 kiln_status kiln_f32_gemm_planned(const kiln_f32_gemm_plan* plan, const float* a, const float* b,
                                   float* c) {
   if (plan == NULL) return KILN_ERROR_NULL_POINTER;
   if (plan->private_routine == NULL) return KILN_ERROR_INVALID_ARGUMENT;
   // An empty matrix may be null, and the full call knows which are.
   if (a == NULL || b == NULL || c == NULL) return kiln_f32_gemm_plan_in_full(plan, a, b, c, NULL);
-  return ((kiln_f32_gemm_plan_routine)plan->private_routine)(plan, a, b, c,
-                                                             plan->private_options.bias);
+  const kiln_f32_gemm_options* options = &plan->private_options;
+  const float* bias = options->bias;
+  const uintptr_t start = (uintptr_t)c;
+  const size_t bytes = plan->private_c_bytes;
+  if (KILN_OUT_OF_LINE(
+          ((uintptr_t)options->row_bias | (uintptr_t)options->workspace) != 0 ||
+          kiln_extents_meet(start, bytes, (uintptr_t)a, plan->private_a_bytes) ||
+          kiln_extents_meet(start, bytes, (uintptr_t)b, plan->private_b_bytes) ||
+          kiln_extents_meet(start, bytes, (uintptr_t)bias, plan->private_n * sizeof(float)))) {
+    return kiln_f32_gemm_plan_checked(plan, a, b, c, bias);
+  }
+  return ((kiln_f32_gemm_plan_routine)plan->private_routine)(plan, a, b, c, bias);
 }

@@ -20,8 +20,10 @@ class F32GemmPlan : public KernelTest {
     options.row_bias = row_bias.data;
     options.kernel = GetParam();
     options.flags = flags;
-    options.min = -0.75F;
-    options.max = 1.5F;
+    if ((options.flags & KILN_GEMM_CLAMP) != 0) {
+      options.min = -0.75F;
+      options.max = 1.5F;
+    }
     options.bias = has_bias ? bias.data : nullptr;
     kiln_f32_gemm_plan plan;
     ASSERT_EQ(kiln_f32_gemm_plan_init(m, n, k, a.stride, b.stride, c.stride, &plan, &options),
@@ -107,7 +109,7 @@ TEST(F32GemmPlanChecks, InitRefusesWhatTheProductWouldAndWritesNothing) {
   const auto init = [&](size_t lda, size_t ldb, size_t ldc, uint32_t flags = 0) {
     kiln_f32_gemm_options options = {};
     options.flags = flags;
-    options.min = 1;
+    options.min = (flags & KILN_GEMM_CLAMP) != 0 ? 1 : 0;
     return kiln_f32_gemm_plan_init(2, 3, 4, lda, ldb, ldc, &plan, &options);
   };
   EXPECT_EQ(init(3, 3, 3), KILN_ERROR_STRIDE_TOO_SMALL);

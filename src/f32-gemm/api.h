@@ -6,13 +6,12 @@
 // bound for a sum of those terms, which grows with k: 65,536 terms of 0.1f are off by 6e-4 of their
 // sum. With KILN_GEMM_ANY_ORDER the error stops growing: 2^20 such terms are within 1e-5.
 //
-// C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
-// nothing is written.
+// Any size may be zero, and an empty matrix may be null. On failure, nothing is written.
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_f32_gemm_options {
   uint32_t flags;  // KILN_GEMM_* and KILN_REPRODUCIBLE.
-  // Ignored unless `flags` has KILN_GEMM_CLAMP. Either may be infinite. NaN stays; -0 gives +0.
+  // For KILN_GEMM_CLAMP; otherwise both 0. Either may be infinite. NaN stays; -0 gives +0.
   float min, max;
   const float* bias;              // Null, or n values: one for each column.
   const kiln_parallel* parallel;  // Null means the calling thread alone.
@@ -44,7 +43,8 @@ KILN_API kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size
                                         void* packed, size_t packed_size,
                                         const kiln_f32_gemm_options* options);
 
-// kiln_f32_gemm with packed weights. KILN_GEMM_TRANSPOSE_B matters only when packing.
+// kiln_f32_gemm with packed weights. Packing applies KILN_GEMM_TRANSPOSE_B, and this applies the
+// biases and the clamp.
 KILN_API kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, size_t lda,
                                           const void* packed, float* c, size_t ldc,
                                           const kiln_f32_gemm_options* options);

@@ -128,9 +128,9 @@ void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* w
   ((kiln_f32_gemm_ukernel_fn)kernel->function)(&block);
 }
 
-KILN_GEMM_APART void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
-                                              const kiln_f32_gemm_options* options, size_t m0,
-                                              size_t m, size_t n0, size_t n) {
+KILN_NOINLINE void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
+                                            const kiln_f32_gemm_options* options, size_t m0,
+                                            size_t m, size_t n0, size_t n) {
   const int accumulates = (options->flags & KILN_GEMM_ACCUMULATE) != 0;
   for (size_t i = m0; options->row_bias != NULL && i < m0 + m; i++) {
     const float bias = options->row_bias[i], fresh = 0 + bias;
@@ -250,7 +250,7 @@ KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
     if (part.k0 % KILN_F32_GEMM_PART != 0) block.flags |= KILN_GEMM_ACCUMULATE;
     kiln_f32_gemm_run_box(product, block, &part, scratch);
     if ((part.k0 + part.k) % KILN_F32_GEMM_PART != 0 && part.k0 + part.k < box->k) continue;
-    for (size_t i = 0; i < outputs; i++) totals[i] += block.c[i];
+    for (size_t i = 0; i < outputs; i++) totals[i] += (double)block.c[i];
   }
   kiln_f32_gemm_start_rows(whole, product->options, box->m0, box->m, box->n0, box->n);
   float* c = whole->c + box->m0 * whole->ldc + box->n0;
@@ -258,7 +258,7 @@ KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
     for (size_t j = 0; j < box->n; j++) {
       const float old = (whole->flags & KILN_GEMM_ACCUMULATE) != 0 ? c[i * whole->ldc + j] : 0.0f;
       const float bias = whole->bias != NULL ? whole->bias[box->n0 + j] : 0.0f;
-      c[i * whole->ldc + j] = (float)(totals[i * box->n + j] + old + bias);
+      c[i * whole->ldc + j] = (float)(totals[i * box->n + j] + (double)old + (double)bias);
     }
   }
   if ((whole->flags & KILN_GEMM_CLAMP) != 0)

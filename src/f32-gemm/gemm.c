@@ -13,7 +13,9 @@ static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* give
   const size_t reserved[4] = {given->reserved[0], given->reserved[1], given->reserved[2], 0};
   KILN_GEMM_TRY(kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, reserved));
   KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
-  if ((given->flags & KILN_GEMM_CLAMP) != 0 && !(given->min <= given->max)) {
+  if ((given->flags & KILN_GEMM_CLAMP) == 0) {
+    if (given->min != 0 || given->max != 0) return KILN_ERROR_INVALID_ARGUMENT;
+  } else if (!(given->min <= given->max)) {
     return KILN_ERROR_INVALID_RANGE;
   }
   KILN_GEMM_TRY(kiln_gemm_check_order(given->flags));
@@ -30,18 +32,32 @@ KILN_INLINE kiln_status kiln_f32_gemm_begin(const kiln_f32_gemm_options** option
   return *kernel != NULL ? KILN_OK : kiln_f32_gemm_check_options(*options, kernel);
 }
 
-// `block` has its sizes, B and flags. Checks A and C, fills in the rest, and runs it.
-static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm_block* block,
-                                        const float* a, size_t lda, float* c, size_t ldc,
-                                        const kiln_f32_gemm_options* options) {
+KILN_COLD kiln_status kiln_f32_gemm_find_overlap(const kiln_f32_gemm_block* block,
+                                                 const kiln_region* b,
+                                                 const kiln_f32_gemm_options* options) {
   const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(block->m, block->k, transposed, a, lda, sizeof(float)));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(block->m, block->n, 0, c, ldc, sizeof(float)));
-  if (block->m == 0 || block->n == 0) return KILN_OK;
-  block->a = a;
-  block->lda = lda;
-  block->c = c;
-  block->ldc = ldc;
+  const kiln_region buffers[] = KILN_F32_GEMM_BUFFERS(
+      block->m, block->n,
+      kiln_matrix_region(block->a, block->m, block->k, transposed, block->lda, sizeof(float)), *b,
+      kiln_rows_region(block->c, block->m, block->n, block->ldc, sizeof(float)), options);
+  return kiln_find_overlap(buffers, 2, 6);
+}
+
+// `block` has its sizes, matrices and flags. Checks A and C, fills in the rest, and runs it.
+KILN_NOINLINE static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel,
+                                                      kiln_f32_gemm_block* block,
+                                                      const kiln_region* b,
+                                                      const kiln_f32_gemm_options* options) {
+  const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
+  kiln_region a, c;
+  KILN_GEMM_TRY(kiln_gemm_open_matrix(block->m, block->k, transposed, block->a, block->lda,
+                                      sizeof(float), &a));
+  KILN_GEMM_TRY(
+      kiln_gemm_open_matrix(block->m, block->n, 0, block->c, block->ldc, sizeof(float), &c));
+  if (c.extent == 0) return KILN_OK;
+  if (KILN_OUT_OF_LINE(kiln_f32_gemm_may_overlap(block->m, block->n, a, *b, c, options))) {
+    KILN_GEMM_TRY(kiln_f32_gemm_find_overlap(block, b, options));
+  }
   block->bias = options->bias;
   block->min = options->min;
   block->max = options->max;
@@ -50,7 +66,7 @@ static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm
   if (options->row_bias != NULL) block->flags |= KILN_GEMM_ACCUMULATE;
   if (block->k == 0) {
     // A and B may be null, which allows no pointer arithmetic. Nothing is read through these.
-    block->a = block->b = c;
+    block->a = block->b = block->c;
     block->lda = block->b_row_step = block->b_column_step = 0;
   }
   // At 16 x 16 x 16, making a plan would take a third as long as the product.
@@ -63,8 +79,15 @@ static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel, kiln_f32_gemm
   return kiln_f32_gemm_run(kernel, block, options);
 }
 
-static kiln_gemm_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n, size_t k) {
-  const kiln_gemm_packed_header header = {KILN_GEMM_PACKED_F32, 0, (uintptr_t)kernel, n, k};
+KILN_INLINE kiln_gemm_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n,
+                                                         size_t k,
+                                                         const kiln_f32_gemm_options* options) {
+  const uint32_t given =
+      kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
+      kiln_given_if(options->row_bias != NULL, KILN_GIVEN_ROW_BIAS) |
+      ((options->flags ^ KILN_GIVEN_PLAIN_B) & (KILN_GIVEN_PLAIN_B | KILN_GIVEN_ACTIVATION));
+  const kiln_gemm_packed_header header = {
+      KILN_GEMM_PACKED_F32, given, (uintptr_t)kernel, n, k, 0, 0, 0};
   return header;
 }
 
@@ -73,7 +96,8 @@ KILN_COLD static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, u
                                                  size_t* size) {
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  if (options == NULL) options = &kiln_f32_gemm_defaults;
+  KILN_GEMM_TRY(kiln_f32_gemm_check_options(options, &kernel));
   KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, sizeof(float)));
   const uint32_t flags = options->flags | extra_flags;
   const size_t bytes =
@@ -88,16 +112,21 @@ kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t l
   const kiln_kernel* kernel = NULL;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(k, n, transposed, b, ldb, sizeof(float)));
+  kiln_region weights;
+  KILN_GEMM_TRY(kiln_gemm_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
   kiln_f32_gemm_block block;
   block.m = m;
   block.n = n;
   block.k = k;
+  block.a = a;
+  block.lda = lda;
+  block.c = c;
+  block.ldc = ldc;
   block.b = b;
   block.b_row_step = transposed ? 1 : ldb;
   block.b_column_step = transposed ? ldb : 1;
   block.flags = options->flags;
-  return kiln_f32_gemm_finish(kernel, &block, a, lda, c, ldc, options);
+  return kiln_f32_gemm_finish(kernel, &block, &weights, options);
 }
 
 kiln_status kiln_f32_gemm_workspace_size(size_t m, size_t n, size_t k,
@@ -110,7 +139,8 @@ KILN_COLD kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k,
                                                 size_t* size) {
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  if (options == NULL) options = &kiln_f32_gemm_defaults;
+  KILN_GEMM_TRY(kiln_f32_gemm_check_options(options, &kernel));
   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
   return kiln_gemm_packed_bytes(kiln_f32_panels_bytes(&layout), size);
 }
@@ -119,14 +149,17 @@ KILN_COLD kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, siz
                                          void* packed, size_t packed_size,
                                          const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = NULL;
-  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  if (options == NULL) options = &kiln_f32_gemm_defaults;
+  KILN_GEMM_TRY(kiln_f32_gemm_check_options(options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(k, n, transposed, b, ldb, sizeof(float)));
+  kiln_region weights;
+  KILN_GEMM_TRY(kiln_gemm_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
+  kiln_gemm_packed_header header = kiln_f32_gemm_header(kernel, n, k, options);
+  header.detail = layout.lanes;
   void* panels;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_f32_gemm_header(kernel, n, k),
-                                        kiln_f32_panels_bytes(&layout), packed, packed_size,
-                                        &panels));
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(header, kiln_f32_panels_bytes(&layout), weights,
+                                        kiln_bytes_region(NULL, 0), packed, packed_size, &panels));
   kiln_f32_gemm_pack_b(kernel, &layout, b, transposed ? 1 : ldb, transposed ? ldb : 1,
                        (float*)panels);
   return KILN_OK;
@@ -137,18 +170,23 @@ kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, s
                                  const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = NULL;
   const void* panels;
+  kiln_region weights;
   KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
-  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_f32_gemm_header(kernel, n, k), packed, &panels));
-  const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
+  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_f32_gemm_header(kernel, n, k, options), packed, &panels,
+                                      &weights));
   kiln_f32_gemm_block block;
   block.m = m;
   block.n = n;
   block.k = k;
+  block.a = a;
+  block.lda = lda;
+  block.c = c;
+  block.ldc = ldc;
   block.b = (const float*)panels;
-  block.b_row_step = layout.lanes;
-  block.b_column_step = layout.column_step;
+  block.b_row_step = kiln_gemm_packed_detail(packed);
+  block.b_column_step = kiln_f32_panels_step(k);
   block.flags = (options->flags & ~(uint32_t)KILN_GEMM_TRANSPOSE_B) | KILN_F32_GEMM_PACKED_B;
-  return kiln_f32_gemm_finish(kernel, &block, a, lda, c, ldc, options);
+  return kiln_f32_gemm_finish(kernel, &block, &weights, options);
 }
 
 kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,

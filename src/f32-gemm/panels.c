@@ -1,7 +1,5 @@
 #include "panels.h"
 
-#include "../gemm/blocking.h"
-
 // Rows that are packed or transposed together: enough to fill whole cache lines of the result.
 #define KILN_F32_PANELS_BAND 16
 
@@ -10,9 +8,6 @@
 #define KILN_F32_PANELS_SHORT_ROW 96
 #define KILN_F32_PANELS_SHORT_BAND 4
 #define KILN_F32_PANELS_AHEAD 8
-
-// Columns that are a whole number of main patches, and of panels, in every kernel of fixed width.
-#define KILN_F32_PANELS_UNIT 48
 
 // Fixed sizes and a local copy let compilers turn this into shuffles.
 KILN_INLINE void kiln_f32_gemm_transpose_4x4(const float* from, size_t from_stride, float* to,
@@ -101,21 +96,6 @@ void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t co
         kiln_f32_gemm_transpose(width, rows, from, column_step, to, lanes);
       }
     }
-  }
-}
-
-void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels, size_t m,
-                              const float* a, size_t lda, const float* bias, uint32_t flags,
-                              float* c, size_t ldc) {
-  const size_t limit = KILN_GEMM_BLOCK_BYTES / sizeof(float);
-  size_t width = layout->n;
-  if (m > 1 && layout->n * layout->k > limit) {
-    const size_t unit = layout->lanes > 16 ? layout->lanes : KILN_F32_PANELS_UNIT;
-    width = kiln_gemm_block_size(layout->n, limit / layout->k, unit);
-  }
-  for (size_t first = 0; first < layout->n; first += width) {
-    const size_t count = kiln_gemm_min(width, layout->n - first);
-    kiln_f32_panels_multiply_columns(layout, panels, first, count, m, a, lda, bias, flags, c, ldc);
   }
 }
 

@@ -5,7 +5,7 @@
 //   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
 //   float* panels = ...;  // kiln_f32_panels_bytes(&layout), best aligned to 64.
 //   kiln_f32_panels_pack(&layout, 0, n, b, ldb, 1, panels);
-//   kiln_f32_panels_multiply(&layout, panels, m, a, lda, bias, 0, c, ldc);
+//   kiln_f32_panels_multiply_columns(&layout, panels, 0, n, m, a, lda, bias, 0, c, ldc);
 #ifndef KILN_F32_GEMM_PANELS_H_
 #define KILN_F32_GEMM_PANELS_H_
 
@@ -72,10 +72,5 @@ KILN_INLINE void kiln_f32_panels_multiply_columns(const kiln_f32_panels* layout,
   block.next_stride = 0;
   layout->multiply(&block);
 }
-
-// All columns, in blocks that stay in the cache for all rows of A.
-KILN_INTERNAL void kiln_f32_panels_multiply(const kiln_f32_panels* layout, const float* panels,
-                                            size_t m, const float* a, size_t lda, const float* bias,
-                                            uint32_t flags, float* c, size_t ldc);
 
 #endif  // KILN_F32_GEMM_PANELS_H_

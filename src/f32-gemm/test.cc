@@ -76,8 +76,10 @@ class F32Gemm : public KernelTest {
 
     const Threads threads(form.threads);
     kiln_f32_gemm_options options = Options(form.flags);
-    options.min = -0.75F;
-    options.max = 1.5F;
+    if ((options.flags & KILN_GEMM_CLAMP) != 0) {
+      options.min = -0.75F;
+      options.max = 1.5F;
+    }
     options.bias = form.bias ? bias.data : nullptr;
     options.row_bias = row_bias.data;
     options.parallel = form.threads > 1 ? threads.parallel() : nullptr;
@@ -390,7 +392,8 @@ TEST_P(F32Gemm, PanelsFilledInPiecesGiveTheSameBits) {
                            panels.data());
     }
     std::vector<float> c(m * n, kNan);
-    kiln_f32_panels_multiply(&layout, panels.data(), m, a.data(), k, bias.data(), 0, c.data(), n);
+    kiln_f32_panels_multiply_columns(&layout, panels.data(), 0, n, m, a.data(), k, bias.data(), 0,
+                                     c.data(), n);
     EXPECT_TRUE(c == expected);
   }
 }

@@ -1,9 +1,9 @@
 // Max and average pooling, as ONNX defines them. x is [batch, height, width, channels] and y is
-// [batch, out_height, out_width, channels], both dense (NHWC). They must not overlap.
+// [batch, out_height, out_width, channels], both dense (NHWC).
 //
 // Padding never wins a maximum, and a NaN always does. A window that lies wholly in the padding has
 // a maximum of -infinity and a mean of 0. A zero result of a maximum is +0. A mean is within
-// (kernel[0] + kernel[1]) * 2^-24 of its window's largest magnitude.
+// min(kernel[0] + kernel[1], 16) * 2^-24 of its window's largest magnitude: under 1e-6 at any size.
 //
 // The bits depend on neither the threads nor the batch, nor on the ISA within a class. No call
 // allocates. On failure, nothing is written.
@@ -19,7 +19,7 @@ typedef struct kiln_pool2d_shape {
 } kiln_pool2d_shape;
 
 // ONNX's ceil_mode: adds a last window that overhangs the padding, if it starts before the image
-// ends.
+// ends. That may be the only window.
 #define KILN_POOL_CEIL 0x40000u
 // ONNX's count_include_pad: a mean counts the padding as zeros. That is PyTorch's default.
 #define KILN_POOL_COUNT_PADDING 0x80000u
@@ -35,7 +35,7 @@ typedef struct kiln_pool_options {
   size_t reserved[4];
 } kiln_pool_options;
 
-// A window larger than the padded image is refused, here and below.
+// An image with no window is refused, here and below.
 KILN_API kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t height,
                                              size_t width, const kiln_pool_options* options,
                                              size_t* out_height, size_t* out_width);

@@ -29,19 +29,37 @@ static kiln_status kiln_pool_describe(const kiln_pool2d_shape* shape, size_t hei
 }
 
 // The taps of an output that do not overhang the padding.
-static float kiln_pool_padded_taps(const kiln_window_axis* axis, size_t output) {
-  return (float)kiln_window_taps_in(axis, output, 0, axis->before + axis->inputs + axis->after)
+static double kiln_pool_padded_taps(const kiln_window_axis* axis, size_t output) {
+  return (double)kiln_window_taps_in(axis, output, 0, axis->before + axis->inputs + axis->after)
       .count;
 }
 
-static float kiln_pool_divisor(const kiln_pool_call* call, const kiln_window_place* place) {
+static double kiln_pool_divisor(const kiln_pool_call* call, const kiln_window_place* place) {
   if (!call->averages) return 0;
   if (place->run.rows == 0) return 1;
   if ((call->options->flags & KILN_POOL_COUNT_PADDING) == 0) {
-    return (float)(place->run.rows * place->run.columns);
+    return (double)(place->run.rows * place->run.columns);
   }
   return kiln_pool_padded_taps(&call->window.down, place->row) *
          kiln_pool_padded_taps(&call->window.across, place->column);
+}
+
+// Computes a run's means in double: all, or those that the kernel left infinite or NaN.
+KILN_COLD static void kiln_pool_widely(const kiln_window_run* run, double divisor, int takes_all) {
+  for (size_t pixel = 0; pixel < run->pixels; pixel++) {
+    for (size_t channel = 0; channel < run->channels; channel++) {
+      const float* x = run->x + pixel * run->x_pixel + channel;
+      float* y = run->y + pixel * run->y_pixel + channel;
+      if (!takes_all && *y - *y == 0) continue;
+      double sum = 0;
+      for (size_t row = 0; row < run->rows; row++) {
+        for (size_t column = 0; column < run->columns; column++) {
+          sum += (double)x[row * run->x_row + column * run->x_column];
+        }
+      }
+      *y = (float)(sum / divisor);
+    }
+  }
 }
 
 static void kiln_pool_box(const void* argument, const kiln_gemm_box* box, char* scratch) {
@@ -49,11 +67,16 @@ static void kiln_pool_box(const void* argument, const kiln_gemm_box* box, char* 
   (void)scratch;
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
     const kiln_window_place place = kiln_window_at(&call->window, pixel, box->m0 + box->m);
-    kiln_f32_pool2d_job job = {place.run, kiln_pool_divisor(call, &place)};
+    const double divisor = kiln_pool_divisor(call, &place);
+    int may_have_overflowed = 0;
+    kiln_f32_pool2d_job job = {place.run, (float)divisor, &may_have_overflowed};
     job.run.channels = box->n;
     job.run.x += box->n0;
     job.run.y += box->n0;
-    ((kiln_f32_pool2d_ukernel*)call->kernel->function)(&job);
+    // A float cannot count so many taps.
+    const int is_vast = divisor > 1 << 24;
+    if (!is_vast) ((kiln_f32_pool2d_ukernel*)call->kernel->function)(&job);
+    if (is_vast || may_have_overflowed) kiln_pool_widely(&job.run, divisor, is_vast);
     pixel += job.run.pixels;
   }
 }
@@ -64,7 +87,10 @@ static kiln_status kiln_pool(int averages, const kiln_pool2d_shape* shape, size_
   kiln_pool_call call;
   call.averages = averages;
   KILN_GEMM_TRY(kiln_pool_describe(shape, height, width, options, &call));
-  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &call.window));
+  const kiln_region workspace =
+      kiln_bytes_region(call.options->workspace, call.options->workspace_size);
+  const kiln_region no_weights = kiln_bytes_region(NULL, 0);
+  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &workspace, &no_weights, &call.window));
   if (batch != 0) kiln_window_each_box(&call.window, call.options->parallel, kiln_pool_box, &call);
   return KILN_OK;
 }
@@ -95,6 +121,11 @@ kiln_status kiln_f32_average_pool2d(const kiln_pool2d_shape* shape, size_t batch
 kiln_status kiln_f32_global_average_pool2d(size_t batch, size_t height, size_t width,
                                            size_t channels, const float* x, float* y,
                                            const kiln_pool_options* options) {
+  // A long window is fastest as one row.
+  if (height != 0 && width != 0 && height + width > KILN_F32_POOL2D_SHORT) {
+    width = kiln_gemm_saturating_product(height, width);
+    height = 1;
+  }
   const kiln_pool2d_shape shape = {channels, {height, width}, {0}, {0}, {0}, {0}};
   return kiln_pool(1, &shape, batch, height, width, x, y, options);
 }

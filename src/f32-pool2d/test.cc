@@ -1,4 +1,5 @@
 // Pooling against a double computation, kernel by kernel, and what it refuses.
+#include <cfloat>
 #include <cmath>
 
 #include "test/harness/images.h"
@@ -64,6 +65,11 @@ class Pool2d : public KernelTest {
 TEST_P(Pool2d, IsRightInsideItsBuffers) {
   OutputHash hash;
   for (size_t round = 0; round < 10 && !HasFailure(); round++) Check(round % 2 == 0, hash);
+  Images out = {};
+  const kiln_pool2d_shape wide = {35, {3, 29}, {}, {}, {}, {}};
+  for (const float y : Pool(true, wide, {1, 3, 33},
+                            random_.Vector<float>(size_t{3} * 33 * 35, -1, 1), options_, out))
+    hash.Add(y);
   ReportRun(*GetParam(), hash);
   for (size_t round = 0; round < ByEffort<size_t>(0, 300, 5000) && !HasFailure(); round++) {
     Check(round % 2 == 0, hash);
@@ -79,6 +85,60 @@ TEST_P(Pool2d, ANanWinsAndAZeroIsPositive) {
   EXPECT_TRUE(y[3] == 0 && !std::signbit(y[3]));
 }
 
+// Equal terms round the same way each time, which is the worst case for a long sum.
+TEST_P(Pool2d, AMeanDoesNotDrift) {
+  std::vector<Images> sizes = {{1, 1, 48000}, {1, 6000, 1}, {1, 9, 8}, {1, 61, 37}};
+  if (TestEffort() != Effort::kQuick) sizes.insert(sizes.end(), {{1, 48000, 1}, {1, 500, 400}});
+  for (const Images& in : sizes) {
+    const size_t channels = in.pixels() < 3000 ? 70 : 2;
+    Floats x = random_.Vector<float>(channels, 0.1, 1), y(channels);
+    x[0] = 0.1F;
+    for (size_t i = channels; i < in.pixels() * channels; i++) x.push_back(x[i % channels]);
+    ASSERT_EQ(kiln_f32_global_average_pool2d(1, in.height, in.width, channels, x.data(), y.data(),
+                                             &options_),
+              KILN_OK);
+    Images out = {};
+    const Floats windowed =
+        Pool(true, {channels, {in.height, in.width}, {}, {}, {}, {}}, in, x, options_, out);
+    for (size_t i = 0; i < channels; i++) {
+      ASSERT_NEAR(y[i], x[i], 1e-6 * x[i]) << in.height << "x" << in.width;
+      ASSERT_NEAR(windowed[i], x[i], 1e-6 * x[i]) << in.height << "x" << in.width;
+    }
+  }
+}
+
+TEST_P(Pool2d, AMeanIsInfiniteOnlyIfATermIs) {
+  for (const size_t width : {2, 40}) {
+    const kiln_pool2d_shape shape = {5, {1, width}, {}, {}, {}, {}};
+    Floats x;
+    for (size_t i = 0; i < width + 4; i++) x.insert(x.end(), {2e38F, -FLT_MAX, 0.5F, 1, 1});
+    x[3] = INFINITY;
+    x[4] = NAN;
+    Images out = {};
+    const Floats y = Pool(true, shape, {1, 1, width + 4}, x, options_, out);
+    EXPECT_EQ(Floats(y.data(), &y[4]), (Floats{2e38F, -FLT_MAX, 0.5F, INFINITY}));
+    EXPECT_TRUE(std::isnan(y[4]));
+    EXPECT_EQ(Floats(y.end() - 5, y.end()), (Floats{2e38F, -FLT_MAX, 0.5F, 1, 1}));
+  }
+}
+
+TEST_P(Pool2d, TheCeilingMayGiveTheOnlyWindow) {
+  options_.flags = KILN_POOL_CEIL;
+  Images out = {};
+  EXPECT_EQ(Pool(false, {1, {3, 3}, {2, 2}, {}, {}, {}}, {1, 2, 2}, {1, 2, 3, 4}, options_, out),
+            Floats{4});
+  for (const uint32_t counts : {0U, KILN_POOL_COUNT_PADDING}) {
+    options_.flags |= counts;
+    EXPECT_EQ(
+        Pool(true, {1, {2, 2}, {2, 2}, {}, {}, {}}, {1, 1, 5}, {1, 2, 3, 4, 5}, options_, out),
+        (Floats{1.5F, 3.5F, 5}));
+  }
+  // It would overhang by a whole stride.
+  const kiln_pool2d_shape shape = {1, {4, 1}, {2, 1}, {}, {}, {}};
+  EXPECT_EQ(kiln_pool2d_output_size(&shape, 2, 2, &options_, &out.height, &out.width),
+            KILN_ERROR_SHAPE_MISMATCH);
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, Pool2d, testing::ValuesIn(RunnableKernels("f32-pool2d")),
                          KernelTestName);
 
@@ -92,6 +152,14 @@ TEST(Pooling, TheCeilingAddsOnlyAWindowThatStartsBeforeTheImageEnds) {
   EXPECT_EQ(width, 3U);
   ASSERT_EQ(kiln_pool2d_output_size(&shape, 5, 5, nullptr, &height, &width), KILN_OK);
   EXPECT_EQ(height, 2U);
+}
+
+TEST(Pooling, AMeanMayHaveMoreTermsThanAFloatCounts) {
+  if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "It takes 64 MB.";
+  const Floats x(size_t{4097} * 4097, 0.1F);
+  float y = 0;
+  ASSERT_EQ(kiln_f32_global_average_pool2d(1, 4097, 4097, 1, x.data(), &y, nullptr), KILN_OK);
+  EXPECT_EQ(y, 0.1F);
 }
 
 TEST(Pooling, ThreadsShareAGlobalMeanAndChangeNoBit) {
@@ -112,7 +180,7 @@ TEST(Pooling, ThreadsShareAGlobalMeanAndChangeNoBit) {
   for (size_t channel = 0; channel < kChannels; channel++) {
     double sum = 0;
     for (size_t at = channel; at < x.size(); at += kChannels) sum += x[at];
-    ASSERT_NEAR(alone[channel], sum / (kSide * kSide), 2 * kSide * 0x1p-24);
+    ASSERT_NEAR(alone[channel], sum / (kSide * kSide), 1e-6);
   }
 }
 
@@ -137,8 +205,7 @@ TEST(Pooling, BadInputGetsAStatusAndWritesNothing) {
             KILN_ERROR_NULL_POINTER);
   EXPECT_EQ(kiln_f32_max_pool2d(&good, 1, 4, 4, nullptr, y.data(), nullptr),
             KILN_ERROR_NULL_POINTER);
-  EXPECT_EQ(kiln_f32_max_pool2d(&good, 1, 4, 4, y.data(), y.data(), nullptr),
-            KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(kiln_f32_max_pool2d(&good, 1, 4, 4, y.data(), y.data(), nullptr), KILN_ERROR_OVERLAP);
   EXPECT_EQ(kiln_f32_global_average_pool2d(1, 0, 4, 1, x.data(), y.data(), nullptr),
             KILN_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(y, Floats(16, 77));

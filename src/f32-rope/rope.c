@@ -15,9 +15,12 @@ typedef struct kiln_rope_table {
   float cosine[2 * KILN_ROPE_PAIRS], sine[2 * KILN_ROPE_PAIRS];
 } kiln_rope_table;
 
+// Positions and angles stay below this, where a double holds an angle well enough.
+#define KILN_ROPE_LIMIT ((size_t)1 << 28)
+
 static int kiln_rope_is_finite(double x) { return x - x == 0; }
 
-static kiln_status kiln_rope_check(size_t head_size, size_t rotated,
+static kiln_status kiln_rope_check(size_t head_size, size_t rotated, size_t last_position,
                                    const kiln_rope_options* options) {
   KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES,
                                       options->reserved));
@@ -27,9 +30,11 @@ static kiln_status kiln_rope_check(size_t head_size, size_t rotated,
     return KILN_ERROR_INVALID_ARGUMENT;
   }
   for (size_t i = 0; options->frequencies != NULL && i < rotated / 2; i++) {
-    if (!kiln_rope_is_finite(options->frequencies[i])) return KILN_ERROR_INVALID_ARGUMENT;
+    const double angle = options->frequencies[i] * (double)last_position,
+                 limit = (double)KILN_ROPE_LIMIT;
+    if (!(-limit < angle && angle < limit)) return KILN_ERROR_INVALID_ARGUMENT;
   }
-  return KILN_OK;
+  return last_position < KILN_ROPE_LIMIT ? KILN_OK : KILN_ERROR_INVALID_ARGUMENT;
 }
 
 static void kiln_rope_fill(kiln_rope_table* table, double position, uint32_t flags) {
@@ -78,11 +83,17 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
   if (options == NULL) options = &defaults;
   const size_t rotated = options->rotated != 0 ? options->rotated : head_size;
   const size_t width = kiln_gemm_saturating_product(heads, head_size);
-  KILN_GEMM_TRY(kiln_rope_check(head_size, rotated, options));
   if (width == SIZE_MAX || rows > SIZE_MAX - position) return KILN_ERROR_SIZE_OVERFLOW;
+  KILN_GEMM_TRY(kiln_rope_check(head_size, rotated, rows != 0 ? position + rows - 1 : 0, options));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(rows, width, 0, x, ldx, sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(rows, width, 0, y, ldy, sizeof(float)));
   if (rows == 0 || width == 0) return KILN_OK;
+  const int is_in_place = x == y && (ldx == ldy || rows == 1);
+  const kiln_region buffers[] = {
+      kiln_rows_region(y, rows, width, ldy, sizeof(float)),
+      kiln_matrix_region(x, is_in_place ? 0 : rows, width, 0, ldx, sizeof(float)),
+      kiln_bytes_region(options->frequencies, rotated / 2 * sizeof(double))};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 1));
 
   const uint32_t flags = options->flags;
   kiln_f32_vrotate_ukernel_fn rotate =

@@ -126,5 +126,17 @@ TEST(Rope, RefusesBadInputAndWritesNothing) {
   EXPECT_EQ(std::count(y, y + 8, 0.0F), 8);
 }
 
+TEST(Rope, RefusesPositionsAndAnglesBeyondItsBound) {
+  constexpr size_t kLimit = size_t{1} << 28;
+  float x[4] = {};
+  EXPECT_EQ(kiln_f32_rope(1, 1, 2, kLimit - 1, x, 2, x, 2, nullptr), KILN_OK);
+  EXPECT_EQ(kiln_f32_rope(2, 1, 2, kLimit - 1, x, 2, x, 2, nullptr), KILN_ERROR_INVALID_ARGUMENT);
+  const double frequency = -4;
+  kiln_rope_options options = {};
+  options.frequencies = &frequency;
+  EXPECT_EQ(kiln_f32_rope(1, 1, 2, kLimit / 4 - 1, x, 2, x, 2, &options), KILN_OK);
+  EXPECT_EQ(kiln_f32_rope(1, 1, 2, kLimit / 4, x, 2, x, 2, &options), KILN_ERROR_INVALID_ARGUMENT);
+}
+
 }  // namespace
 }  // namespace kiln

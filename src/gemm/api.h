@@ -24,7 +24,7 @@ typedef struct kiln_tensor_gemm_shape {
 } kiln_tensor_gemm_shape;
 
 // The product's shape: x's row dimensions, then y's column dimensions. `dims` has room for
-// `capacity` of them; x_rank + y_rank - 2 is always enough.
+// `capacity` of them; x_rank + y_rank - 2 is always enough. It may be `x_dims`.
 KILN_API kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape* shape,
                                                    size_t capacity, size_t* dims, size_t* rank);
 

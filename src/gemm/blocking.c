@@ -45,6 +45,7 @@ void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, si
 size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit) {
   if (limit <= unit || size <= unit) return unit;
   const size_t units = kiln_gemm_divide_up(size, unit);
+  if (units * unit <= limit) return units * unit;
   const size_t blocks = kiln_gemm_divide_up(units, limit / unit);
   return kiln_gemm_divide_up(units, blocks) * unit;
 }
@@ -63,8 +64,10 @@ KILN_COLD size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k,
 
 static void kiln_gemm_run_blocks(const kiln_gemm_job* job, size_t task, char* scratch) {
   const kiln_gemm_plan* plan = job->plan;
-  const size_t m_begin = task / plan->column_tasks * plan->task_m;
-  const size_t n_begin = task % plan->column_tasks * plan->task_n;
+  // A small call has one task, and no time for a division.
+  const size_t row = task < plan->column_tasks ? 0 : task / plan->column_tasks;
+  const size_t m_begin = row * plan->task_m;
+  const size_t n_begin = (task - row * plan->column_tasks) * plan->task_n;
   const size_t m_end = kiln_gemm_min(m_begin + plan->task_m, plan->m);
   const size_t n_end = kiln_gemm_min(n_begin + plan->task_n, plan->n);
 

@@ -4,6 +4,7 @@
 #define KILN_GEMM_CHECKS_H_
 
 #include "../runtime/dispatch.h"
+#include "../runtime/overlap.h"
 
 // No object is larger, or pointer differences within it would overflow.
 #define KILN_GEMM_MAX_BYTES ((size_t)PTRDIFF_MAX)
@@ -46,32 +47,43 @@ KILN_INLINE size_t kiln_gemm_padding(const void* pointer) {
   return (size_t)(0 - (uintptr_t)pointer) % KILN_GEMM_ALIGNMENT;
 }
 
-// a * b, or SIZE_MAX if that wraps. The first test avoids the division for ordinary sizes.
+// a * b, or SIZE_MAX if that wraps.
 KILN_INLINE size_t kiln_gemm_saturating_product(size_t a, size_t b) {
+#if KILN_GCC || KILN_CLANG
+  size_t product;
+  return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+#else
+  // The first test avoids the division for ordinary sizes.
   if ((a | b) >> (sizeof(size_t) * 4) != 0 && b != 0 && a > SIZE_MAX / b) return SIZE_MAX;
   return a * b;
+#endif
 }
 
-// Whether `rows` rows of `columns` elements, `stride` apart, fit in one object. Neither count is 0.
-KILN_INLINE int kiln_gemm_matrix_fits(size_t rows, size_t columns, size_t stride,
-                                      size_t element_bytes) {
-  const size_t limit = KILN_GEMM_MAX_BYTES / element_bytes;
-  return columns <= limit && kiln_gemm_saturating_product(rows - 1, stride) <= limit - columns;
-}
-
-// Checks a matrix of `rows` by `columns`, stored the other way round if `transposed`.
-KILN_INLINE kiln_status kiln_gemm_check_matrix(size_t rows, size_t columns, int transposed,
-                                               const void* data, size_t stride,
-                                               size_t element_bytes) {
+// Checks a matrix of `rows` by `columns`, stored the other way round if `transposed`, and finds its
+// memory.
+KILN_INLINE kiln_status kiln_gemm_open_matrix(size_t rows, size_t columns, int transposed,
+                                              const void* data, size_t stride, size_t element_bytes,
+                                              kiln_region* region) {
   const size_t stored_rows = transposed ? columns : rows;
   const size_t stored_columns = transposed ? rows : columns;
+  *region = kiln_bytes_region(data, 0);
   if (rows == 0 || columns == 0) return KILN_OK;
   if (data == NULL) return KILN_ERROR_NULL_POINTER;
   if (stride < stored_columns) return KILN_ERROR_STRIDE_TOO_SMALL;
-  if (!kiln_gemm_matrix_fits(stored_rows, stored_columns, stride, element_bytes)) {
-    return KILN_ERROR_SIZE_OVERFLOW;
-  }
+  const size_t limit = KILN_GEMM_MAX_BYTES / element_bytes;
+  const size_t last_row = kiln_gemm_saturating_product(stored_rows - 1, stride);
+  if (stored_columns > limit || last_row > limit - stored_columns) return KILN_ERROR_SIZE_OVERFLOW;
+  region->extent = (last_row + stored_columns) * element_bytes;
+  region->width = stored_columns * element_bytes;
+  region->stride = stride * element_bytes;
   return KILN_OK;
+}
+
+KILN_INLINE kiln_status kiln_gemm_check_matrix(size_t rows, size_t columns, int transposed,
+                                               const void* data, size_t stride,
+                                               size_t element_bytes) {
+  kiln_region unused;
+  return kiln_gemm_open_matrix(rows, columns, transposed, data, stride, element_bytes, &unused);
 }
 
 // For the workspace queries, which see sizes but no matrices.

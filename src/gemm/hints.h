@@ -35,13 +35,6 @@
 #define KILN_GEMM_PIN(sum) (void)0
 #endif
 
-// For a function whose loop needs the registers that its caller would hold.
-#if KILN_GCC || KILN_CLANG
-#define KILN_GEMM_APART __attribute__((noinline))
-#else
-#define KILN_GEMM_APART
-#endif
-
 // `size` if the condition holds, else 0. With branches, GCC would copy the code that follows.
 #define KILN_GEMM_IF(condition, size) ((size) & (0 - (size_t)(condition)))
 

@@ -46,6 +46,14 @@ KILN_COLD kiln_status kiln_tensor_gemm_output_shape(const kiln_tensor_gemm_shape
   const size_t from_x = shape->x_num_col_dims;
   const size_t from_y = shape->y_rank - shape->y_num_col_dims;
   if (capacity < from_x + from_y) return KILN_ERROR_BUFFER_TOO_SMALL;
+  // Each of x's dimensions stays where it is, so `dims` may be `x_dims`.
+  const size_t bytes = (from_x + from_y) * sizeof(size_t);
+  if (kiln_extents_meet((uintptr_t)dims, bytes, (uintptr_t)shape->y_dims,
+                        shape->y_rank * sizeof(size_t)) ||
+      (dims != shape->x_dims && kiln_extents_meet((uintptr_t)dims, bytes, (uintptr_t)shape->x_dims,
+                                                  shape->x_rank * sizeof(size_t)))) {
+    return KILN_ERROR_OVERLAP;
+  }
   for (size_t i = 0; i < from_x; ++i) dims[i] = shape->x_dims[i];
   for (size_t i = 0; i < from_y; ++i) dims[from_x + i] = shape->y_dims[shape->y_num_col_dims + i];
   *rank = from_x + from_y;

@@ -13,15 +13,15 @@ KILN_API kiln_status kiln_f32_gru_layer_size(size_t input_size, size_t hidden_si
 // `weights` has one entry for each direction, forward first. A layer may be copied, and shared
 // between threads, but it is not a file format.
 //
-// A Keras GRU with reset_after=False, the default under TensorFlow 1, needs `cell.form` set to
-// KILN_GRU_RESET_BEFORE. Otherwise this reads [2, G] floats from a bias that has only [G].
+// With KILN_LAYOUT_KERAS, set `cell.form` by the model's reset_after, whose default varies with
+// Keras's version. It decides the bias's size too, so KILN_GRU_FORM_DEFAULT is refused.
 KILN_API kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
                                              const kiln_f32_rnn_weights* weights, void* layer,
                                              size_t layer_size,
                                              const kiln_gru_layer_options* options);
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
-// The state h is [directions, batch, H]: initial on entry, final on return. No two buffers overlap.
+// The state h is [directions, batch, H]: initial on entry, final on return.
 // Given no workspace, the call may allocate once; but never at batch 1 on one thread, with H up to
 // 576.
 KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, size_t batch,

@@ -22,7 +22,8 @@ static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size
   }
   const int resets_after = cell.form == KILN_GRU_RESET_AFTER;
   recipe->double_bias = layout == KILN_LAYOUT_ONNX || (layout == KILN_LAYOUT_KERAS && resets_after);
-  recipe->small = resets_after && kiln_gru_is_fusable(&cell) ? &kiln_f32_small_gru_family : NULL;
+  recipe->small_kernels =
+      resets_after && kiln_gru_is_fusable(&cell) ? &kiln_f32_small_gru_family : NULL;
   const uint8_t gate_order[4] = {order != KILN_GATES_RZN, order == KILN_GATES_RZN, 2, 0};
   KILN_MEMCPY(recipe->gate_order, gate_order, sizeof(gate_order));
   kiln_rnn_layer* header = &recipe->header;
@@ -47,6 +48,10 @@ kiln_status kiln_f32_gru_layer_pack(size_t input_size, size_t hidden_size,
                                     size_t layer_size, const kiln_gru_layer_options* options) {
   kiln_rnn_recipe recipe;
   KILN_GEMM_TRY(kiln_gru_layer_describe(input_size, hidden_size, options, &recipe));
+  if (options != NULL && options->layout == KILN_LAYOUT_KERAS &&
+      options->cell.form == KILN_GRU_FORM_DEFAULT) {
+    return KILN_ERROR_INVALID_ARGUMENT;
+  }
   return kiln_rnn_pack(&recipe, weights, layer, layer_size);
 }
 

@@ -9,7 +9,7 @@ enum {
 // Where the reset gate acts.
 typedef int32_t kiln_gru_form;
 enum {
-  // RESET_AFTER, except for a layer in ONNX's layout, where it is ONNX's default: RESET_BEFORE.
+  // RESET_AFTER; for a layer in ONNX's layout, RESET_BEFORE. Keras's layout has no default.
   KILN_GRU_FORM_DEFAULT = 0,
   // n = tanh(Wx + Wb + r * (R h + Rb)): PyTorch, Keras, and ONNX with linear_before_reset.
   KILN_GRU_RESET_AFTER = 1,
@@ -24,8 +24,10 @@ typedef struct kiln_gru_options {
   kiln_activation candidate;  // tanh by default.
   uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;            // If above 0, clips the inputs of z, r and n to +-this.
-  float hard_sigmoid_slope;   // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
-  uint32_t reserved[8];       // Zero.
+  // For KILN_ACT_HARD_SIGMOID: 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3. It is refused
+  // if every activation is left at its default.
+  float hard_sigmoid_slope;
+  uint32_t reserved[8];  // Zero.
 } kiln_gru_options;
 
 // One step of a GRU: h = (1 - z) * n + z * h_prev, where `h` may be `h_prev`.
@@ -38,8 +40,9 @@ KILN_API kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const flo
                                        const float* h_prev, float* h,
                                        const kiln_gru_options* options);
 
-// reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r.
-// A value below 2^-50 may be stored as 0. None is subnormal if h_prev came from the cell.
+// reset_h = r * h_prev, for the form RESET_BEFORE. It reads only the gates' block for r, and
+// `reset_h` may be `h_prev`. A value below 2^-50 may be stored as 0. None is subnormal if h_prev
+// came from the cell.
 KILN_API kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_gates,
                                         const float* h_prev, float* reset_h,
                                         const kiln_gru_options* options);

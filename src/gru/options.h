@@ -10,9 +10,8 @@ KILN_INLINE kiln_status kiln_gru_options_check(const kiln_gru_options* options) 
     return KILN_ERROR_INVALID_ARGUMENT;
   }
   if (!(options->gate_clip >= 0)) return KILN_ERROR_INVALID_RANGE;
-  const float slope = options->hard_sigmoid_slope;
-  kiln_status status = kiln_activation_check(options->gate, slope);
-  if (status == KILN_OK) status = kiln_activation_check(options->candidate, slope);
+  const kiln_status status = kiln_activations_check(options->gate, options->candidate,
+                                                    KILN_ACT_DEFAULT, options->hard_sigmoid_slope);
   return status == KILN_OK ? kiln_cell_flags_check(options->flags, options->reserved) : status;
 }
 

@@ -4,8 +4,7 @@
 // A k at which the sum could overflow is refused: with zero points of 0, beyond 131,071 for s8,
 // 65,793 for u8s8 and 33,025 for u8. The bias, and C if accumulating, are added modulo 2^32.
 //
-// C must not overlap an input. Any size may be zero, and an empty matrix may be null. On failure,
-// nothing is written.
+// Any size may be zero, and an empty matrix may be null. On failure, nothing is written.
 
 // Null or zeroed options mean the defaults.
 typedef struct kiln_i8_gemm_options {
@@ -55,7 +54,7 @@ KILN_API kiln_status kiln_u8_gemm_pack(size_t n, size_t k, const uint8_t* b, siz
                                        const kiln_i8_gemm_options* options);
 
 // The products with packed weights: from kiln_s8_gemm_pack for the first two, and from
-// kiln_u8_gemm_pack for the last. KILN_GEMM_TRANSPOSE_B matters only when packing.
+// kiln_u8_gemm_pack for the last. Packing applies KILN_GEMM_TRANSPOSE_B.
 KILN_API kiln_status kiln_s8_gemm_packed(size_t m, size_t n, size_t k, const int8_t* a, size_t lda,
                                          const void* packed, int32_t* c, size_t ldc,
                                          const kiln_i8_gemm_options* options);

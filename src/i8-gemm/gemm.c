@@ -58,10 +58,16 @@ static int32_t kiln_i8_gemm_reach(const kiln_i8_gemm_operand* operand, size_t co
   return reach;
 }
 
+KILN_INLINE kiln_region kiln_i8_gemm_b_region(size_t n, size_t k, const void* b, size_t ldb,
+                                              const kiln_i8_gemm_options* options) {
+  return kiln_matrix_region(b, k, n, (options->flags & KILN_GEMM_TRANSPOSE_B) != 0, ldb, 1);
+}
+
 // `problem` has its kernel, sizes and B. Checks the rest, and runs it.
-static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, int a_unsigned,
-                                       int b_unsigned, const void* a, size_t lda, int32_t* c,
-                                       size_t ldc, const kiln_i8_gemm_options* options) {
+static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln_region* b,
+                                       int a_unsigned, int b_unsigned, const void* a, size_t lda,
+                                       int32_t* c, size_t ldc,
+                                       const kiln_i8_gemm_options* options) {
   const size_t m = problem->m, n = problem->n, k = problem->k;
   KILN_GEMM_TRY(kiln_i8_gemm_set_type(&problem->a, a_unsigned, options->a_zero_point,
                                       options->a_zero_points));
@@ -71,6 +77,15 @@ static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, int a_unsi
       kiln_i8_gemm_set_matrix(&problem->a, m, k, options->flags & KILN_GEMM_TRANSPOSE_A, a, lda));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, c, ldc, sizeof(int32_t)));
   if (m == 0 || n == 0) return KILN_OK;
+  const kiln_region buffers[] = {
+      kiln_bytes_region(options->workspace, options->workspace_size),
+      kiln_rows_region(c, m, n, ldc, sizeof(int32_t)),
+      kiln_matrix_region(a, m, k, (options->flags & KILN_GEMM_TRANSPOSE_A) != 0, lda, 1),
+      *b,
+      kiln_bytes_region(options->bias, n * sizeof(int32_t)),
+      kiln_bytes_region(options->a_zero_points, m),
+      kiln_bytes_region(options->b_zero_points, n)};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   if (k > KILN_I8_GEMM_SAFE_DEPTH) {
     const int32_t largest = kiln_i8_gemm_reach(&problem->a, m) * kiln_i8_gemm_reach(&problem->b, n);
     if (k > (size_t)(INT32_MAX / largest)) return KILN_ERROR_SUM_OVERFLOW;
@@ -97,7 +112,8 @@ static kiln_status kiln_i8_gemm(int a_unsigned, int b_unsigned, size_t m, size_t
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
   KILN_GEMM_TRY(
       kiln_i8_gemm_set_matrix(&problem.b, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
-  return kiln_i8_gemm_finish(&problem, a_unsigned, b_unsigned, a, lda, c, ldc, options);
+  const kiln_region weights = kiln_i8_gemm_b_region(n, k, b, ldb, options);
+  return kiln_i8_gemm_finish(&problem, &weights, a_unsigned, b_unsigned, a, lda, c, ldc, options);
 }
 
 static kiln_status kiln_i8_gemm_query(size_t m, size_t n, size_t k, int packed,
@@ -115,15 +131,13 @@ static kiln_status kiln_i8_gemm_query(size_t m, size_t n, size_t k, int packed,
 
 // Packed weights are the panels, then the sum of each of their columns.
 typedef struct kiln_i8_gemm_weights {
-  kiln_gemm_packed_header header;
   size_t sums_at;
   size_t bytes;  // SIZE_MAX if that overflows.
 } kiln_i8_gemm_weights;
 
-static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kernel, int is_unsigned,
-                                                        size_t n, size_t k) {
-  const uint32_t type = is_unsigned ? KILN_GEMM_PACKED_U8 : KILN_GEMM_PACKED_S8;
-  kiln_i8_gemm_weights weights = {{type, 0, (uintptr_t)kernel, n, k}, 0, SIZE_MAX};
+static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kernel, size_t n,
+                                                        size_t k) {
+  kiln_i8_gemm_weights weights = {0, SIZE_MAX};
   if ((n | k) <= KILN_GEMM_MAX_BYTES) {
     const size_t columns = kiln_gemm_round_up(n, kiln_i8_gemm_tiling_of(kernel).n);
     const size_t depth = kiln_i8_gemm_padded_depth(k);
@@ -131,6 +145,21 @@ static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kerne
     weights.bytes = kiln_gemm_saturating_product(columns, depth + sizeof(int32_t));
   }
   return weights;
+}
+
+KILN_INLINE kiln_gemm_packed_header kiln_i8_gemm_header(const kiln_kernel* kernel, int is_unsigned,
+                                                        size_t n, size_t k,
+                                                        const kiln_i8_gemm_options* options) {
+  const uint32_t type = is_unsigned ? KILN_GEMM_PACKED_U8 : KILN_GEMM_PACKED_S8;
+  const uint32_t given =
+      kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
+      kiln_given_if(options->a_zero_point != 0 || options->a_zero_points != NULL,
+                    KILN_GIVEN_A_ZERO_POINT) |
+      kiln_given_if(options->b_zero_point != 0 || options->b_zero_points != NULL,
+                    KILN_GIVEN_B_ZERO_POINT) |
+      kiln_given_if((options->flags & KILN_GEMM_TRANSPOSE_B) == 0, KILN_GIVEN_PLAIN_B);
+  const kiln_gemm_packed_header header = {type, given, (uintptr_t)kernel, n, k, 0, 0, 0};
+  return header;
 }
 
 static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const void* b, size_t ldb,
@@ -142,9 +171,12 @@ static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const 
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
   KILN_GEMM_TRY(
       kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
-  const kiln_i8_gemm_weights weights = kiln_i8_gemm_weights_layout(kernel, is_unsigned, n, k);
-  KILN_GEMM_TRY(
-      kiln_gemm_begin_packing(weights.header, weights.bytes, packed, packed_size, &payload));
+  const kiln_i8_gemm_weights weights = kiln_i8_gemm_weights_layout(kernel, n, k);
+  kiln_gemm_packed_header header = kiln_i8_gemm_header(kernel, is_unsigned, n, k, options);
+  header.detail = weights.sums_at;
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(header, weights.bytes,
+                                        kiln_i8_gemm_b_region(n, k, b, ldb, options),
+                                        kiln_bytes_region(NULL, 0), packed, packed_size, &payload));
   if (n == 0) return KILN_OK;
 
   const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
@@ -161,16 +193,20 @@ static kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m,
                                        size_t ldc, const kiln_i8_gemm_options* options) {
   kiln_i8_gemm_problem problem;
   const void* payload;
+  kiln_region region;
+  // A's zero point may follow the data, so in options of the caller's own, 0 counts as given.
+  const uint32_t own = kiln_given_if(options != NULL, KILN_GIVEN_A_ZERO_POINT);
   problem.m = m;
   problem.n = n;
   problem.k = k;
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
-  const kiln_i8_gemm_weights weights =
-      kiln_i8_gemm_weights_layout(problem.kernel, b_unsigned, n, k);
-  KILN_GEMM_TRY(kiln_gemm_open_packed(weights.header, packed, &payload));
+  kiln_gemm_packed_header header = kiln_i8_gemm_header(problem.kernel, b_unsigned, n, k, options);
+  header.given |= own;
+  KILN_GEMM_TRY(kiln_gemm_open_packed(header, packed, &payload, &region));
   problem.panels = (const int8_t*)payload;
-  problem.column_sums = (const int32_t*)(const void*)(problem.panels + weights.sums_at);
-  return kiln_i8_gemm_finish(&problem, a_unsigned, b_unsigned, a, lda, c, ldc, options);
+  problem.column_sums =
+      (const int32_t*)(const void*)(problem.panels + kiln_gemm_packed_detail(packed));
+  return kiln_i8_gemm_finish(&problem, &region, a_unsigned, b_unsigned, a, lda, c, ldc, options);
 }
 
 static kiln_status kiln_i8_tensor_gemm(int x_unsigned, int y_unsigned,
@@ -198,8 +234,7 @@ kiln_status kiln_i8_gemm_packed_size(size_t n, size_t k, const kiln_i8_gemm_opti
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
-  return kiln_gemm_packed_bytes(
-      kiln_i8_gemm_weights_layout(kernel, KILN_I8_GEMM_SIGNED, n, k).bytes, size);
+  return kiln_gemm_packed_bytes(kiln_i8_gemm_weights_layout(kernel, n, k).bytes, size);
 }
 
 kiln_status kiln_s8_gemm(size_t m, size_t n, size_t k, const int8_t* a, size_t lda, const int8_t* b,

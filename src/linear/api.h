@@ -3,22 +3,26 @@
 // multiply.
 //
 // Float weights are widened exactly, and the bits are those of kiln_f32_gemm. For the other types,
-// each 32 values of x (for S8, each row), whose largest magnitude is a, become q * step, with
+// each 32 values of x, whose largest magnitude is a, become q * step, with
 // step = a / 127 and q = x * (127 / a), rounded to an integer with ties to even. An a below 2^-120
 // counts as zero. For k up to 16,384, the result is within 1e-5 * sum|q * step| * max|w| of the
 // true product of those values. A NaN or infinity in a row of x makes that row of y NaN.
 //
+// With KILN_FAST, a product on S8 takes each whole row of x in place of each 32 values. One large
+// value then rounds the row's small ones to zero.
+//
 // Within a class, a row's bits do not depend on the other rows, the threads or the ISA.
-// y must not overlap an input. Any size may be zero. On failure, nothing is written.
+// Any size may be zero. On failure, nothing is written.
 
 // How weights are stored. The numbers are GGUF's, so a tensor's type can be passed straight in. S8
 // is Kiln's own: signed bytes, with an f32 scale for each row.
 typedef int32_t kiln_storage;
 
 // Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
-// checks all of it. Packing reads only KILN_REPRODUCIBLE, `kernel` and `parallel`.
+// checks all of it. The bias and the activation are not packed: give them to each product.
 typedef struct kiln_linear_options {
-  uint32_t flags;  // KILN_REPRODUCIBLE, and KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  // KILN_REPRODUCIBLE; KILN_FAST; KILN_GEMM_ACCUMULATE to add the old y to the bias.
+  uint32_t flags;
   kiln_activation activation;     // Any but hard sigmoid. The default is none.
   float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
   const float* bias;              // Null, or n values.

@@ -104,7 +104,7 @@ static void kiln_linear_direct(const kiln_linear_product* product, const kiln_li
   if (row == block->m || n == 0) return;
   const kiln_linear_block part =
       kiln_linear_within(product, *block, row, block->m - row, column, n);
-  ((kiln_linear_ukernel*)product->weights->kernel->function)(&part);
+  product->tiling.direct(&part);
 }
 
 // Kernels take whole strips, so the last few columns go through a copy.
@@ -123,7 +123,7 @@ static void kiln_linear_edge(const kiln_linear_product* product, const kiln_line
     copy.y = y;
     copy.ldy = KILN_LINEAR_STRIP;
     if (copy.bias != NULL) copy.bias = bias;
-    ((kiln_linear_ukernel*)product->weights->kernel->function)(&copy);
+    product->tiling.direct(&copy);
     for (size_t i = 0; i < m; i++) {
       for (size_t j = 0; j < n; j++) real[i * block->ldy + j] = y[i * KILN_LINEAR_STRIP + j];
     }
@@ -251,6 +251,8 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
                                  epilogue, options,
                                  NULL,     0,
                                  0,        0};
+  if ((options->flags & KILN_FAST) != 0 && product.tiling.fast != NULL)
+    product.tiling = *product.tiling.fast;
   kiln_gemm_plan plan;
   const size_t unit = kiln_gemm_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
   kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,

@@ -23,7 +23,7 @@ typedef struct kiln_linear_column {
 
 typedef struct kiln_linear_format {
   size_t block_values, block_bytes;  // As the caller stores it.
-  int by_row;                        // It has a scale for each row, and x one grid for each row.
+  int by_row;                        // It has a scale for each row.
   kiln_family* family;
   kiln_family* product;             // For floats: the f32 product's kernels. Else null.
   size_t (*strip_bytes)(size_t k);  // For a chunk of that length.

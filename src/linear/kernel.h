@@ -23,6 +23,11 @@
 // Quantized types sum each chunk from zero, so this length decides their bits.
 #define KILN_LINEAR_CHUNK 512
 
+// A row's scale comes last, and before it a chunk's sum may be 2^16 times the largest x. So from
+// 2^96 on, a chunk's steps are divided by a gain, which its first record holds.
+#define KILN_LINEAR_HUGE_BITS ((127 + 96) << 23)
+#define KILN_LINEAR_HUGE_GAIN 1048576.0f
+
 // Where a strip's lines start, after so many bytes of scales for each column.
 #define KILN_LINEAR_LINES_AT(bytes) (((bytes) + 3) / 4 * 64)
 
@@ -99,8 +104,10 @@ typedef struct kiln_linear_tiling {
   int32_t (*largest)(const float* x, size_t k);
   // Writes the records of one row of a group, for one chunk.
   void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
-  kiln_linear_ukernel* expand;  // Fills the panel. Null if the kernel is as fast without.
-  kiln_linear_ukernel* tile;    // Whole groups of rows, times the panel.
+  kiln_linear_ukernel* expand;            // Fills the panel. Null if the kernel is as fast without.
+  kiln_linear_ukernel* tile;              // Whole groups of rows, times the panel.
+  kiln_linear_ukernel* direct;            // The kernel itself.
+  const struct kiln_linear_tiling* fast;  // Null, or the same for KILN_FAST.
 } kiln_linear_tiling;
 
 KILN_INLINE kiln_linear_tiling kiln_linear_tiling_of(const kiln_kernel* kernel) {

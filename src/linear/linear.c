@@ -12,8 +12,8 @@ static const kiln_linear_options kiln_linear_defaults = {0,    0,    0, 0,    NU
 
 static kiln_status kiln_linear_check_options(const kiln_linear_options* options) {
   kiln_epilogue unused;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
-                                      options->reserved));
+  KILN_GEMM_TRY(kiln_gemm_check_flags(
+      options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE, options->reserved));
   KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
   return kiln_epilogue_init(&unused, options->activation, options->min, options->max, 0);
 }
@@ -49,9 +49,19 @@ static kiln_status kiln_linear_describe(kiln_storage type, size_t n, size_t k,
 }
 
 static kiln_gemm_packed_header kiln_linear_header(kiln_storage type,
-                                                  const kiln_linear_weights* weights) {
-  const kiln_gemm_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type, 0,
-                                          (uintptr_t)weights->kernel, weights->n, weights->k};
+                                                  const kiln_linear_weights* weights,
+                                                  const kiln_linear_options* options) {
+  const uint32_t given =
+      kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
+      kiln_given_if(options->activation != KILN_ACT_DEFAULT, KILN_GIVEN_ACTIVATION);
+  const kiln_gemm_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type,
+                                          given,
+                                          (uintptr_t)weights->kernel,
+                                          weights->n,
+                                          weights->k,
+                                          0,
+                                          0,
+                                          0};
   return header;
 }
 
@@ -69,6 +79,9 @@ kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, fl
   KILN_GEMM_TRY(kiln_linear_row_bytes(format, k, &bytes));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(1, bytes, 0, row, bytes, 1));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(1, k, 0, y, k, sizeof(float)));
+  const kiln_region buffers[] = {kiln_bytes_region(y, k * sizeof(float)),
+                                 kiln_bytes_region(row, bytes)};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 1));
   format->to_f32(k, (const uint8_t*)row, y);
   return KILN_OK;
 }
@@ -134,8 +147,10 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
   KILN_GEMM_TRY(kiln_gemm_check_matrix(n, dense, 0, weights, packing.row_bytes, 1));
   if (format->by_row && scales == NULL && n != 0) return KILN_ERROR_NULL_POINTER;
   if (!format->by_row && scales != NULL) return KILN_ERROR_INVALID_ARGUMENT;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(kiln_linear_header(type, &packing.weights), bytes, packed,
-                                        packed_size, &payload));
+  KILN_GEMM_TRY(kiln_gemm_begin_packing(
+      kiln_linear_header(type, &packing.weights, options), bytes,
+      kiln_matrix_region(weights, n, dense, 0, packing.row_bytes, 1),
+      kiln_bytes_region(scales, n * sizeof(float)), packed, packed_size, &payload));
   packing.weights.chunks = (char*)payload;
   packing.rows = (const uint8_t*)weights;
   packing.scales = scales;
@@ -155,7 +170,7 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
 
 static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
                                     const kiln_linear_options* options,
-                                    kiln_linear_weights* weights) {
+                                    kiln_linear_weights* weights, kiln_region* region) {
   kiln_gemm_packed_header header;
   const void* payload;
   size_t bytes;
@@ -169,7 +184,8 @@ static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
   if (status != KILN_OK) {
     return status == KILN_ERROR_UNUSABLE_KERNEL ? status : KILN_ERROR_WRONG_PACKING;
   }
-  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_linear_header(type, weights), packed, &payload));
+  KILN_GEMM_TRY(
+      kiln_gemm_open_packed(kiln_linear_header(type, weights, options), packed, &payload, region));
   weights->chunks = (char*)(uintptr_t)payload;  // A product only reads them.
   return KILN_OK;
 }
@@ -179,9 +195,10 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
                                    const kiln_linear_options* options) {
   kiln_linear_weights weights;
   kiln_epilogue epilogue;
+  kiln_region region;
   if (options == NULL) options = &kiln_linear_defaults;
   KILN_GEMM_TRY(kiln_linear_check_options(options));
-  KILN_GEMM_TRY(kiln_linear_open(n, k, packed, options, &weights));
+  KILN_GEMM_TRY(kiln_linear_open(n, k, packed, options, &weights, &region));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, k, 0, x, ldx, sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, y, ldy, sizeof(float)));
   // Every kernel for S8 is plain, which is no reason for a slow activation.
@@ -190,6 +207,11 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
       kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
                          is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
+  const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
+                                 kiln_rows_region(y, m, n, ldy, sizeof(float)),
+                                 kiln_matrix_region(x, m, k, 0, ldx, sizeof(float)), region,
+                                 kiln_bytes_region(options->bias, n * sizeof(float))};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   return kiln_linear_run(&weights, m, x, ldx, y, ldy, &epilogue, options);
 }
 

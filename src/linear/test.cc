@@ -52,14 +52,21 @@ class Linear : public KernelTest {
     return Multiply(m, weights, x.data(), weights.Pack(&options_), options_);
   }
 
-  void ExpectWithinBound(size_t m, const StoredWeights& weights,
-                         const std::vector<float>& x) const {
-    const std::vector<float> y = Run(m, weights, x);
-    for (size_t i = 0; i < m; i++) {
-      const std::vector<double> row = OnGrid(storage_, &x[i * weights.k], weights.k);
-      for (size_t j = 0; j < weights.n; j++) {
-        const Expected expected = ExpectedProduct(storage_, row, weights.Row(j));
-        ASSERT_NEAR(y[i * weights.n + j], expected.value, expected.bound) << i << ", " << j;
+  // The flags that reach each of a kernel's loops.
+  std::vector<uint32_t> Modes() const {
+    return storage_.HasRowScales() ? std::vector<uint32_t>{0, KILN_FAST} : std::vector<uint32_t>{0};
+  }
+
+  void ExpectWithinBound(size_t m, const StoredWeights& weights, const std::vector<float>& x) {
+    for (const uint32_t mode : Modes()) {
+      options_.flags = mode;
+      const std::vector<float> y = Run(m, weights, x);
+      for (size_t i = 0; i < m; i++) {
+        const std::vector<double> row = OnGrid(storage_, &x[i * weights.k], weights.k, mode);
+        for (size_t j = 0; j < weights.n; j++) {
+          const Expected expected = ExpectedProduct(storage_, row, weights.Row(j));
+          ASSERT_NEAR(y[i * weights.n + j], expected.value, expected.bound) << i << ", " << j;
+        }
       }
     }
   }
@@ -89,6 +96,8 @@ class Linear : public KernelTest {
 
     kiln_linear_options options = options_;
     options.flags = random_.Below(2) == 0 ? KILN_GEMM_ACCUMULATE : 0;
+    const bool accumulates = options.flags != 0;
+    options.flags |= random_.Below(2) * KILN_FAST;
     options.bias = random_.Below(2) == 0 ? bias.data : nullptr;
     size_t size = 0;
     ASSERT_EQ(kiln_linear_packed_size(storage_.type, n, k, &options, &size), KILN_OK);
@@ -103,12 +112,12 @@ class Linear : public KernelTest {
               KILN_OK);
 
     std::vector<std::vector<double>> rows(m);
-    for (size_t i = 0; i < m; i++) rows[i] = OnGrid(storage_, x.At(i, 0), k);
+    for (size_t i = 0; i < m; i++) rows[i] = OnGrid(storage_, x.At(i, 0), k, options.flags);
     for (size_t j = 0; j < n; j++) {
       const std::vector<double> column = weights.Row(j);
       for (size_t i = 0; i < m; i++) {
         const Expected expected = ExpectedProduct(storage_, rows[i], column);
-        const double before = options.flags != 0 ? old[i * y.stride + j] : 0;
+        const double before = accumulates ? old[i * y.stride + j] : 0;
         const double added = options.bias != nullptr ? bias.data[j] : 0;
         const auto roundings = static_cast<double>(storage_.IsFloat() ? k + 2 : k / 512 + 3);
         ASSERT_NEAR(*y.At(i, j), expected.value + before + added,
@@ -147,15 +156,18 @@ TEST_P(Linear, ARowHasTheSameBitsAloneAndOnEveryIsa) {
   const auto x = random_.Vector<float>(m * k, -3, 3), bias = random_.Vector<float>(n, -1, 1);
   options_.bias = bias.data();
   options_.activation = KILN_ACT_SILU;
-  const std::vector<float> y = Multiply(m, weights, x.data(), packed, options_);
-  const size_t most = ByEffort<size_t>(3, m - 1, m - 1);
-  for (size_t rows = 1; rows <= most; rows++) {
-    const size_t first = (7 * rows) % (m - rows);
-    const std::vector<float> alone = Multiply(rows, weights, &x[first * k], packed, options_);
-    EXPECT_TRUE(SameBits(alone, {&y[first * n], &y[(first + rows) * n]})) << rows << " rows";
-  }
   OutputHash hash;
-  for (const float value : y) hash.Add(value);
+  for (const uint32_t mode : Modes()) {
+    options_.flags = mode;
+    const std::vector<float> y = Multiply(m, weights, x.data(), packed, options_);
+    const size_t most = ByEffort<size_t>(3, m - 1, m - 1);
+    for (size_t rows = 1; rows <= most; rows++) {
+      const size_t first = (7 * rows) % (m - rows);
+      const std::vector<float> alone = Multiply(rows, weights, &x[first * k], packed, options_);
+      EXPECT_TRUE(SameBits(alone, {&y[first * n], &y[(first + rows) * n]})) << rows << " rows";
+    }
+    for (const float value : y) hash.Add(value);
+  }
   ReportRun(*GetParam(), hash);
 }
 
@@ -198,16 +210,19 @@ TEST_P(Linear, NanOrInfinitySpoilsOnlyItsOwnRow) {
   const size_t m = ByEffort<size_t>(4, 9, 9), n = ByEffort<size_t>(2, 49, 49);
   const size_t k = WholeBlocks(ByEffort<size_t>(33, 600, 600));
   const StoredWeights weights(storage_, n, k, random_);
-  std::vector<float> x = random_.Vector<float>(m * k, -1, 1);
-  std::vector<float> expected = Run(m, weights, x);
-  x[k - 1] = kNan;
-  std::fill_n(expected.begin(), n, kNan);
-  if (!storage_.IsFloat()) {
-    x[2 * k] = kInfinity;
-    x[3 * k + 32] = -kInfinity;
-    std::fill_n(&expected[2 * n], 2 * n, kNan);
+  for (const uint32_t mode : Modes()) {
+    options_.flags = mode;
+    std::vector<float> x = random_.Vector<float>(m * k, -1, 1);
+    std::vector<float> expected = Run(m, weights, x);
+    x[k - 1] = kNan;
+    std::fill_n(expected.begin(), n, kNan);
+    if (!storage_.IsFloat()) {
+      x[2 * k] = kInfinity;
+      x[3 * k + 32] = -kInfinity;
+      std::fill_n(&expected[2 * n], 2 * n, kNan);
+    }
+    EXPECT_TRUE(SameBits(Run(m, weights, x), expected));
   }
-  EXPECT_TRUE(SameBits(Run(m, weights, x), expected));
 }
 
 // Equal terms round the same way each time, which is the worst case for a long sum.
@@ -249,6 +264,39 @@ TEST_P(LinearQ8, GivesKnownAnswers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, LinearQ8, testing::ValuesIn(RunnableKernels("linear-q8_0")),
+                         KernelTestName);
+
+using LinearS8 = KernelTest;
+
+// Nine rows of x, so that every loop runs, times rows of 127 after `zeros` zeros.
+std::vector<float> S8Products(const kiln_kernel* kernel, const std::vector<float>& row,
+                              size_t zeros, float scale) {
+  constexpr size_t kM = 9, kN = 48;
+  Random random(1);
+  StoredWeights weights(StorageOf(KILN_STORAGE_S8), kN, row.size(), random);
+  for (size_t at = 0; at < weights.bytes.size(); at++)
+    weights.bytes[at] = at % row.size() < zeros ? 0 : 127;
+  weights.scales.assign(kN, scale);
+  std::vector<float> x;
+  for (size_t i = 0; i < kM; i++) x.insert(x.end(), row.begin(), row.end());
+  kiln_linear_options options = {};
+  options.kernel = kernel;
+  return Multiply(kM, weights, x.data(), weights.Pack(&options), options);
+}
+
+TEST_P(LinearS8, AnOutlierSpoilsOnlyItsOwnBlock) {
+  std::vector<float> row(100, 1);
+  row[5] = 1000;
+  for (const float y : S8Products(GetParam(), row, 32, 1)) ASSERT_FLOAT_EQ(y, 68 * 127);
+}
+
+TEST_P(LinearS8, ASmallScaleBringsHugeSumsIntoRange) {
+  for (const float y : S8Products(GetParam(), std::vector<float>(128, 3e38F), 0, 0x1p-20F)) {
+    ASSERT_NEAR(y / 3e38, 128 * 127 * 0x1p-20, 1e-7);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, LinearS8, testing::ValuesIn(RunnableKernels("linear-s8")),
                          KernelTestName);
 
 TEST(LinearLayers, HalvesWidenExactly) {
@@ -484,8 +532,9 @@ TEST_F(LinearErrors, OfProducts) {
   EXPECT_EQ(Run(packed_.data(), kN - 1), KILN_ERROR_SHAPE_MISMATCH);
   EXPECT_EQ(Run(packed_.data(), kN, kK - 1), KILN_ERROR_STRIDE_TOO_SMALL);
   EXPECT_EQ(Run(packed_.data(), kN, kK, kN - 1), KILN_ERROR_STRIDE_TOO_SMALL);
-  options_.workspace = x_.data();
-  options_.workspace_size = 64;
+  char workspace[64];
+  options_.workspace = workspace;
+  options_.workspace_size = sizeof(workspace);
   EXPECT_EQ(Run(packed_.data()), KILN_ERROR_BUFFER_TOO_SMALL);
   options_ = {};
   options_.kernel = kiln_kernel_best("linear-q4_0", 0, 0);

@@ -18,8 +18,8 @@ KILN_API kiln_status kiln_f32_lstm_layer_pack(size_t input_size, size_t hidden_s
                                               const kiln_lstm_layer_options* options);
 
 // Runs whole sequences. x is [steps, batch, I]. y is [steps, batch, directions * H], or null.
-// The state, h and c, is [directions, batch, H]: initial on entry, final on return. No two buffers
-// overlap. Given no workspace, the call may allocate once; but never at batch 1 on one thread, with
+// The state, h and c, is [directions, batch, H]: initial on entry, final on return.
+// Given no workspace, the call may allocate once; but never at batch 1 on one thread, with
 // H up to 1024.
 KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, size_t batch,
                                              const float* x, float* h, float* c, float* y,

@@ -18,7 +18,7 @@ static kiln_status kiln_lstm_layer_describe(size_t input_size, size_t hidden_siz
   }
   cell.order = order_by_layout[options->layout];
   recipe->double_bias = options->layout == KILN_LAYOUT_ONNX;
-  recipe->small = kiln_lstm_is_fusable(&cell) ? &kiln_f32_small_lstm_family : NULL;
+  recipe->small_kernels = kiln_lstm_is_fusable(&cell) ? &kiln_f32_small_lstm_family : NULL;
   const kiln_gate_blocks blocks = kiln_blocks_in(cell.order);
   KILN_MEMCPY(recipe->gate_order, &blocks, sizeof(blocks));
   kiln_rnn_layer* header = &recipe->header;

@@ -14,8 +14,10 @@ typedef struct kiln_lstm_options {
   uint32_t flags;             // KILN_REPRODUCIBLE and KILN_FAST only; not a direction.
   float gate_clip;  // If above 0, clips the inputs of i, f, g and o to +-this: ONNX's `clip`.
   float cell_clip;  // If above 0, clips the stored c to +-this, as TFLite and Tesseract do.
-  float hard_sigmoid_slope;  // 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3.
-  uint32_t reserved[8];      // Zero.
+  // For KILN_ACT_HARD_SIGMOID: 0.2 in ONNX and Keras 2; 1/6 in PyTorch and Keras 3. It is refused
+  // if every activation is left at its default.
+  float hard_sigmoid_slope;
+  uint32_t reserved[8];  // Zero.
 } kiln_lstm_options;
 
 // One step of an LSTM, from its pre-activations:

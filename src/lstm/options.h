@@ -17,10 +17,8 @@ KILN_INLINE kiln_gate_blocks kiln_blocks_in(kiln_gate_order order) {
 KILN_INLINE kiln_status kiln_lstm_options_check(const kiln_lstm_options* options) {
   if ((uint32_t)options->order > KILN_GATES_IOFG) return KILN_ERROR_INVALID_ARGUMENT;
   if (!(options->gate_clip >= 0 && options->cell_clip >= 0)) return KILN_ERROR_INVALID_RANGE;
-  const float slope = options->hard_sigmoid_slope;
-  kiln_status status = kiln_activation_check(options->gate, slope);
-  if (status == KILN_OK) status = kiln_activation_check(options->candidate, slope);
-  if (status == KILN_OK) status = kiln_activation_check(options->cell, slope);
+  const kiln_status status = kiln_activations_check(options->gate, options->candidate,
+                                                    options->cell, options->hard_sigmoid_slope);
   return status == KILN_OK ? kiln_cell_flags_check(options->flags, options->reserved) : status;
 }
 

@@ -239,7 +239,7 @@ TEST(LstmCell, MisuseGetsAStatusAndWritesNothing) {
   EXPECT_EQ(call(1, nullptr, &c, &h), KILN_ERROR_NULL_POINTER);
   EXPECT_EQ(call(1, gates, nullptr, &h), KILN_ERROR_NULL_POINTER);
   EXPECT_EQ(call(1, gates, &c, nullptr), KILN_ERROR_NULL_POINTER);
-  EXPECT_EQ(call(1, gates, &c, &c), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(call(1, gates, &c, &c), KILN_ERROR_OVERLAP);
   EXPECT_EQ(call(SIZE_MAX, gates, &c, &h), KILN_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(call(0, nullptr, nullptr, nullptr), KILN_OK);
   EXPECT_EQ(c, 7);

@@ -7,8 +7,8 @@ kiln_status kiln_qu8_vadd_params_init(kiln_qu8_vadd_params* params, uint8_t a_ze
   if (!kiln_is_scale(a_scale) || !kiln_is_scale(b_scale) || !kiln_is_scale(y_scale)) {
     return KILN_ERROR_INVALID_SCALE;
   }
-  const double a_ratio = (double)a_scale / y_scale;
-  const double b_ratio = (double)b_scale / y_scale;
+  const double a_ratio = (double)a_scale / (double)y_scale;
+  const double b_ratio = (double)b_scale / (double)y_scale;
   // Each multiplier is off by up to 1/2, so the sum by up to 255 / 2^shift: a shift of 8 is needed.
   if (!(a_ratio <= 8192 && b_ratio <= 8192)) return KILN_ERROR_SCALE_RATIO;
   if (y_min > y_max) return KILN_ERROR_INVALID_RANGE;

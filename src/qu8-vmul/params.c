@@ -1,8 +1,9 @@
 #include "../runtime/scales.h"
 
-kiln_status kiln_qu8_vmul_params_init(kiln_qu8_vmul_params* params, uint8_t a_zero_point,
-                                      uint8_t b_zero_point, uint8_t y_zero_point, float scale,
-                                      uint8_t y_min, uint8_t y_max, kiln_rounding rounding) {
+KILN_COLD kiln_status kiln_qu8_vmul_params_init(kiln_qu8_vmul_params* params, uint8_t a_zero_point,
+                                                uint8_t b_zero_point, uint8_t y_zero_point,
+                                                float scale, uint8_t y_min, uint8_t y_max,
+                                                kiln_rounding rounding) {
   if (params == NULL) return KILN_ERROR_NULL_POINTER;
   kiln_requantization output;
   const kiln_status status = kiln_requantization_init(&output, scale, y_min, y_max, rounding);

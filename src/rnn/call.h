@@ -7,7 +7,7 @@
 typedef struct kiln_rnn_kind {
   uint32_t tag;
   kiln_rnn_stepper stepper;
-  kiln_family* small;  // The kernels that run small layers instead.
+  kiln_family* small_kernels;  // The kernels that run small layers instead.
 } kiln_rnn_kind;
 
 typedef struct kiln_rnn_call {

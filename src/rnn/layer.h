@@ -24,6 +24,7 @@ typedef struct kiln_rnn_layer {
   uint32_t has_peephole;
   uint32_t lanes;           // Columns in each packed panel.
   uint32_t weights_offset;  // In bytes. It aligns the weights, unless the layer has moved.
+  uint32_t bytes[2];        // A size_t: the memory that the layer was asked to have.
   uint32_t cell_options[16];
 } kiln_rnn_layer;
 
@@ -45,9 +46,9 @@ KILN_INLINE size_t kiln_rnn_directions(const kiln_rnn_layer* layer) {
 typedef struct kiln_rnn_recipe {
   kiln_rnn_layer header;
   kiln_rnn_layout layout;
-  int double_bias;        // The weights' `bias` is followed by the recurrent bias.
-  kiln_family* small;     // The kernels for small layers, or null if they lack this cell.
-  uint8_t gate_order[4];  // The block of the weights that has each of those kernels' gates.
+  int double_bias;             // The weights' `bias` is followed by the recurrent bias.
+  kiln_family* small_kernels;  // The kernels for small layers, or null if they lack this cell.
+  uint8_t gate_order[4];       // The block of the weights that has each of those kernels' gates.
 } kiln_rnn_recipe;
 
 KILN_INLINE int kiln_rnn_is_transposed(const kiln_rnn_recipe* recipe) {

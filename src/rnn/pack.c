@@ -48,7 +48,7 @@ kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size, kiln_rnn_la
     if (reserved[i] != 0) return KILN_ERROR_UNKNOWN_FLAG;
   }
   const kiln_rnn_layer described = {
-      0, 0, direction, (uint32_t)input_size, (uint32_t)hidden_size, 0, 0, 0, 0, 0, 0, {0}};
+      0, 0, direction, (uint32_t)input_size, (uint32_t)hidden_size, 0, 0, 0, 0, 0, 0, {0}, {0}};
   recipe->header = described;
   recipe->layout = layout;
   return KILN_OK;
@@ -56,8 +56,8 @@ kiln_status kiln_rnn_describe(size_t input_size, size_t hidden_size, kiln_rnn_la
 
 // The lanes of the kernel for small layers that would run it, or 0 if there is none.
 static size_t kiln_rnn_small_lanes_for(const kiln_rnn_recipe* recipe) {
-  if (recipe->small == NULL || !kiln_rnn_has_small_shape(&recipe->header)) return 0;
-  return kiln_rnn_small_lanes(kiln_rnn_small_kernel(recipe->small, &recipe->header));
+  if (recipe->small_kernels == NULL || !kiln_rnn_has_small_shape(&recipe->header)) return 0;
+  return kiln_rnn_small_lanes(kiln_rnn_small_kernel(recipe->small_kernels, &recipe->header));
 }
 
 kiln_status kiln_rnn_size(const kiln_rnn_recipe* recipe, size_t* size) {
@@ -84,6 +84,20 @@ static kiln_status kiln_rnn_check_weights(const kiln_rnn_layer* header, kiln_rnn
   }
   const void* const* reserved = weights->reserved;
   return reserved[0] || reserved[1] || reserved[2] ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
+}
+
+static kiln_status kiln_rnn_check_sources(const kiln_rnn_recipe* recipe,
+                                          const kiln_f32_rnn_weights* weights, kiln_region layer) {
+  const kiln_rnn_layer* header = &recipe->header;
+  const size_t block = header->hidden_size * sizeof(float), gates = header->gate_blocks * block;
+  const kiln_region buffers[] = {
+      layer,
+      kiln_bytes_region(weights->input, gates * header->input_size),
+      kiln_bytes_region(weights->recurrent, gates * header->hidden_size),
+      kiln_bytes_region(weights->bias, recipe->double_bias ? 2 * gates : gates),
+      kiln_bytes_region(weights->recurrent_bias, gates),
+      kiln_bytes_region(weights->peephole, 3 * block)};
+  return kiln_find_overlap(buffers, 1, 6);
 }
 
 // Packs gate columns from `first` on, out of a [k, gates] matrix or its transpose.
@@ -135,6 +149,7 @@ kiln_status kiln_rnn_pack(const kiln_rnn_recipe* recipe, const kiln_f32_rnn_weig
   const size_t directions = kiln_rnn_directions(&header);
   for (size_t d = 0; d < directions; d++) {
     KILN_GEMM_TRY(kiln_rnn_check_weights(&header, recipe->layout, &weights[d]));
+    KILN_GEMM_TRY(kiln_rnn_check_sources(recipe, &weights[d], kiln_bytes_region(layer, needed)));
     header.has_peephole |= weights[d].peephole != NULL;
   }
 
@@ -144,6 +159,7 @@ kiln_status kiln_rnn_pack(const kiln_rnn_recipe* recipe, const kiln_f32_rnn_weig
   header.lanes = (uint32_t)(small_lanes != 0 ? small_lanes : parts.input.lanes);
   kiln_rnn_layer* packed = (kiln_rnn_layer*)layer;
   header.weights_offset = (uint32_t)(sizeof(header) + kiln_gemm_padding(packed + 1));
+  KILN_MEMCPY(header.bytes, &needed, sizeof(needed));
   *packed = header;
   float* to = (float*)layer + header.weights_offset / sizeof(float);
   for (size_t d = 0; d < directions; d++) {

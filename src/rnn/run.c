@@ -81,7 +81,7 @@ static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
 }
 
 // Runs one task, with its gates in a fixed buffer on the stack.
-KILN_GEMM_APART static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
+KILN_NOINLINE static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
   float memory[KILN_RNN_STACK_FLOATS + KILN_GEMM_ALIGNMENT / sizeof(float)];
   if (kiln_rnn_row_floats(job->layer) > KILN_RNN_STACK_FLOATS) return KILN_ERROR_BUFFER_TOO_SMALL;
   job->tasks = 1;
@@ -97,17 +97,27 @@ static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
       (call->x == NULL && layer->input_size != 0)) {
     return KILN_ERROR_NULL_POINTER;
   }
-  if (call->h == call->c || call->h == call->y) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t widest =
       layer->input_size > layer->hidden_size ? layer->input_size : layer->hidden_size;
   const size_t rows = kiln_gemm_saturating_product(call->steps, job->lanes);
   if (kiln_gemm_saturating_product(rows, widest) > KILN_GEMM_MAX_BYTES / sizeof(float)) {
     return KILN_ERROR_SIZE_OVERFLOW;
   }
-  for (size_t row = 0; row < call->batch && job->options->lengths != NULL; row++) {
+  for (size_t row = 0; job->options->lengths != NULL && row < call->batch; row++) {
     if (job->options->lengths[row] > call->steps) return KILN_ERROR_SHAPE_MISMATCH;
   }
-  return KILN_OK;
+  size_t layer_bytes;
+  KILN_MEMCPY(&layer_bytes, layer->bytes, sizeof(layer_bytes));
+  const size_t state = job->lanes * layer->hidden_size * sizeof(float);
+  const kiln_region buffers[] = {
+      kiln_bytes_region(job->options->workspace, job->options->workspace_size),
+      kiln_bytes_region(call->y, call->steps * state),
+      kiln_bytes_region(call->c, state),
+      kiln_bytes_region(call->h, state),
+      kiln_bytes_region(call->x, call->steps * call->batch * layer->input_size * sizeof(float)),
+      kiln_bytes_region(layer, layer_bytes),
+      kiln_bytes_region(job->options->lengths, call->batch * sizeof(size_t))};
+  return KILN_CHECK_OVERLAP(buffers, 4);
 }
 
 kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
@@ -115,10 +125,10 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
   KILN_GEMM_TRY(kiln_rnn_plan(call->layer, call->batch, call->options, &job));
   job.call = call;
   if (job.layer->tag != call->kind->tag) return KILN_ERROR_WRONG_PACKING;
-  job.small = NULL;
+  job.small_kernel = NULL;
   if (job.layer->flags & KILN_RNN_IS_SMALL) {
-    job.small = kiln_rnn_small_kernel(call->kind->small, job.layer);
-    if (kiln_rnn_small_lanes(job.small) != job.layer->lanes) return KILN_ERROR_WRONG_PACKING;
+    job.small_kernel = kiln_rnn_small_kernel(call->kind->small_kernels, job.layer);
+    if (kiln_rnn_small_lanes(job.small_kernel) != job.layer->lanes) return KILN_ERROR_WRONG_PACKING;
   }
   if (call->is_single_step && job.layer->direction == KILN_RNN_BIDIRECTIONAL) {
     return KILN_ERROR_INVALID_ARGUMENT;
@@ -134,7 +144,7 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
     kiln_rnn_run_in(&job, job.options->workspace);
     return KILN_OK;
   }
-  if (job.small != NULL) {
+  if (job.small_kernel != NULL) {
     if (call->is_single_step) job.tasks = 1;
     job.task_floats = 0;
     kiln_rnn_run_tasks(&job);

@@ -33,7 +33,8 @@ float* kiln_rnn_pack_small(const kiln_rnn_recipe* recipe, size_t lanes,
 
 // Fills a row of a kernel's state. Its spare lanes are zero, which is never slow.
 KILN_INLINE void kiln_rnn_widen(size_t hidden, size_t lanes, const float* from, float* to) {
-  for (size_t j = 0; j < hidden || (j & (lanes - 1)) != 0; j++) to[j] = j < hidden ? from[j] : 0;
+  KILN_MEMCPY(to, from, hidden * sizeof(float));
+  for (size_t j = hidden; (j & (lanes - 1)) != 0; j++) to[j] = 0;
 }
 
 void kiln_rnn_run_small(const kiln_rnn_job* job, size_t direction, size_t row, size_t rows) {
@@ -62,7 +63,7 @@ void kiln_rnn_run_small(const kiln_rnn_job* job, size_t direction, size_t row, s
     kiln_rnn_widen(hidden, lanes, call->h + from, run.h + to);
     if (call->c != NULL) kiln_rnn_widen(hidden, lanes, call->c + from, run.c + to);
   }
-  ((kiln_f32_small_lstm_ukernel*)job->small->function)(&run);
+  ((kiln_f32_small_lstm_ukernel*)job->small_kernel->function)(&run);
   for (size_t r = 0; r < rows; r++) {
     const size_t from = r * KILN_RNN_SMALL_UNITS, to = first + r * hidden;
     KILN_MEMCPY(call->h + to, run.h + from, hidden * sizeof(float));

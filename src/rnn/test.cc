@@ -30,7 +30,8 @@ RecurrentLayer RandomLayer(Random& random) {
   if (one_in(8)) layer.cell.candidate = KILN_ACT_RELU;
   if (one_in(8) && layer.is_lstm) layer.cell.cell = KILN_ACT_IDENTITY;
   if (one_in(5)) layer.cell.gate = KILN_ACT_HARD_SIGMOID;
-  layer.cell.hard_sigmoid_slope = one_in(2) ? 0.2f : 1 / 6.0f;
+  const float slope = one_in(2) ? 0.2f : 1 / 6.0f;
+  if (layer.cell.gate == KILN_ACT_HARD_SIGMOID) layer.cell.hard_sigmoid_slope = slope;
   layer.Randomize(random);
   return layer;
 }

@@ -1,9 +1,29 @@
 #include "time_loop.h"
 
+#include "../gemm/blocking.h"
 #include "small.h"
 
 // The most sequences that advance together.
 #define KILN_RNN_GROUP 32
+
+// Columns that are a whole number of main patches, and of panels, in every kernel of fixed width.
+#define KILN_RNN_BLOCK_UNIT 48
+
+// All columns, in blocks that stay in the cache for all rows of A.
+static void kiln_rnn_multiply_in_blocks(const kiln_f32_panels* layout, const float* panels,
+                                        size_t m, const float* a, size_t lda, const float* bias,
+                                        float* c, size_t ldc) {
+  const size_t limit = KILN_GEMM_BLOCK_BYTES / sizeof(float);
+  size_t width = layout->n;
+  if (m > 1 && layout->n * layout->k > limit) {
+    const size_t unit = layout->lanes > 16 ? layout->lanes : KILN_RNN_BLOCK_UNIT;
+    width = kiln_gemm_block_size(layout->n, limit / layout->k, unit);
+  }
+  for (size_t first = 0; first < layout->n; first += width) {
+    const size_t count = kiln_gemm_min(width, layout->n - first);
+    kiln_f32_panels_multiply_columns(layout, panels, first, count, m, a, lda, bias, 0, c, ldc);
+  }
+}
 
 // gates[steps, rows, G] = x * input weights + bias, for sequences from `row` and steps from `time`.
 static void kiln_rnn_project(const kiln_rnn_job* job, const float* weights, size_t row, size_t rows,
@@ -16,16 +36,16 @@ static void kiln_rnn_project(const kiln_rnn_job* job, const float* weights, size
   const float* bias = weights + job->parts.bias_at;
   const size_t n = layout->n;
   if (steps == 1 || time_stride == rows * row_stride) {
-    kiln_f32_panels_multiply(layout, weights, steps * rows, x, row_stride, bias, 0, gates, n);
+    kiln_rnn_multiply_in_blocks(layout, weights, steps * rows, x, row_stride, bias, gates, n);
   } else if (steps >= rows) {
     for (size_t r = 0; r < rows; r++) {
-      kiln_f32_panels_multiply(layout, weights, steps, x + r * row_stride, time_stride, bias, 0,
-                               gates + r * n, rows * n);
+      kiln_rnn_multiply_in_blocks(layout, weights, steps, x + r * row_stride, time_stride, bias,
+                                  gates + r * n, rows * n);
     }
   } else {
     for (size_t t = 0; t < steps; t++) {
-      kiln_f32_panels_multiply(layout, weights, rows, x + t * time_stride, row_stride, bias, 0,
-                               gates + t * rows * n, n);
+      kiln_rnn_multiply_in_blocks(layout, weights, rows, x + t * time_stride, row_stride, bias,
+                                  gates + t * rows * n, n);
     }
   }
 }
@@ -99,13 +119,13 @@ void kiln_rnn_run_task(void* argument, size_t task) {
     end = lane + share + (task < spare);
     const size_t room = job->task_floats / kiln_rnn_row_floats(job->layer);
     const size_t small_group = job->options->lengths != NULL ? 1 : KILN_RNN_SMALL_ROWS;
-    group = job->small != NULL ? small_group : kiln_gemm_min(room, KILN_RNN_GROUP);
+    group = job->small_kernel != NULL ? small_group : kiln_gemm_min(room, KILN_RNN_GROUP);
   }
   while (lane < end) {
     const size_t direction = lane >= batch;
     const size_t row = lane - direction * batch;
     const size_t rows = kiln_gemm_min(group, kiln_gemm_min(end - lane, batch - row));
-    if (job->small != NULL) {
+    if (job->small_kernel != NULL) {
       kiln_rnn_run_small(job, direction, row, rows);
     } else {
       kiln_rnn_run_group(job, direction, row, rows, job->memory + task * job->task_floats);

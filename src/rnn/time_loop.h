@@ -8,7 +8,8 @@ typedef struct kiln_rnn_job {
   const kiln_rnn_call* call;
   const kiln_rnn_run_options* options;
   const kiln_rnn_layer* layer;
-  const kiln_kernel* small;  // Null unless the layer is small. If so, it has no parts or memory.
+  const kiln_kernel*
+      small_kernel;  // Null unless the layer is small. If so, it has no parts or memory.
   kiln_rnn_parts parts;
   kiln_rnn_strides strides;
   // Counts each sequence once for each direction. Tasks take equal ranges of these.

@@ -42,6 +42,20 @@
 #define KILN_COLD
 #endif
 
+// For a function whose loop needs the registers that its caller would hold.
+#if KILN_GCC || KILN_CLANG
+#define KILN_NOINLINE __attribute__((noinline))
+#else
+#define KILN_NOINLINE
+#endif
+
+// For a header's function that is seldom called, so that its callers share one copy.
+#if KILN_GCC || KILN_CLANG
+#define KILN_SELDOM __attribute__((cold, noinline, unused))
+#else
+#define KILN_SELDOM
+#endif
+
 // For what Kiln's files share with each other. Calls must never reach another copy of Kiln.
 #if (KILN_GCC || KILN_CLANG) && (defined(__ELF__) || defined(__APPLE__))
 #define KILN_INTERNAL __attribute__((visibility("hidden")))

@@ -62,15 +62,16 @@ KILN_INLINE const kiln_kernel* kiln_family_best(const kiln_family* family,
   return kiln_first_usable(family, features, flags);
 }
 
+KILN_SELDOM static const kiln_kernel* kiln_choose_first(kiln_family* family, uint32_t flags) {
+  const kiln_kernel* kernel = kiln_family_best(family, kiln_cpu_detect(), flags);
+  KILN_STORE_RELAXED(family->chosen[(flags & KILN_REPRODUCIBLE) != 0], kernel);
+  return kernel;
+}
+
 // The best kernel for this CPU, remembered after the first call.
 KILN_INLINE const kiln_kernel* kiln_choose(kiln_family* family, uint32_t flags) {
-  const size_t slot = (flags & KILN_REPRODUCIBLE) != 0;
-  const kiln_kernel* kernel = KILN_LOAD_RELAXED(family->chosen[slot]);
-  if (kernel == NULL) {
-    kernel = kiln_family_best(family, kiln_cpu_detect(), flags);
-    KILN_STORE_RELAXED(family->chosen[slot], kernel);
-  }
-  return kernel;
+  const kiln_kernel* kernel = KILN_LOAD_RELAXED(family->chosen[(flags & KILN_REPRODUCIBLE) != 0]);
+  return kernel != NULL ? kernel : kiln_choose_first(family, flags);
 }
 
 #endif  // KILN_RUNTIME_DISPATCH_H_

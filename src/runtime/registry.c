@@ -17,13 +17,13 @@ static int kiln_same_text(const char* a, const char* b) {
   return rest != NULL && *rest == '\0';
 }
 
-size_t kiln_kernel_count(void) {
+KILN_COLD size_t kiln_kernel_count(void) {
   size_t count = 0;
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) count += kiln_families[f]->count;
   return count;
 }
 
-const kiln_kernel* kiln_kernel_at(size_t index) {
+KILN_COLD const kiln_kernel* kiln_kernel_at(size_t index) {
   for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
     if (index < kiln_families[f]->count) return &kiln_families[f]->kernels[index];
     index -= kiln_families[f]->count;
@@ -41,8 +41,8 @@ KILN_COLD const kiln_kernel* kiln_kernel_find(const char* name) {
   return NULL;
 }
 
-static const kiln_kernel* kiln_best_of(const kiln_family* family, kiln_cpu_features features,
-                                       uint32_t flags) {
+KILN_COLD static const kiln_kernel* kiln_best_of(const kiln_family* family,
+                                                 kiln_cpu_features features, uint32_t flags) {
   if ((flags & ~(uint32_t)KILN_REPRODUCIBLE) != 0) return NULL;
   return kiln_family_best(family, features, flags);
 }
@@ -63,7 +63,7 @@ static const char* const kiln_activation_names[] = {NULL,       "sigmoid",      
                                                     "identity", "hard_sigmoid", "gelu", "silu",
                                                     "clamp",    "hard_swish"};
 
-kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
+KILN_COLD kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
   if (name == NULL || activation == NULL) return KILN_ERROR_NULL_POINTER;
   for (size_t known = 0; known < sizeof(kiln_activation_names) / sizeof(char*); known++) {
     if (kiln_same_text(*name == '\0' ? "identity" : name, kiln_activation_names[known])) {

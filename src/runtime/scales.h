@@ -57,10 +57,10 @@ KILN_INLINE kiln_reciprocal kiln_reciprocal_of(float scale) {
   kiln_reciprocal reciprocal = {0, 0, near_a_multiple || extreme};
   if (reciprocal.divides) return reciprocal;
   // With `low` above zero, an infinite x stays infinite.
-  const double exact = 1.0 / scale;
-  const uint32_t below = kiln_bits_of((float)exact) - ((float)exact >= exact);
+  const double exact = 1.0 / (double)scale;
+  const uint32_t below = kiln_bits_of((float)exact) - ((double)(float)exact >= exact);
   KILN_MEMCPY(&reciprocal.high, &below, sizeof(below));
-  reciprocal.low = (float)(exact - reciprocal.high);
+  reciprocal.low = (float)(exact - (double)reciprocal.high);
   return reciprocal;
 }
 

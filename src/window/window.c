@@ -33,13 +33,14 @@ kiln_status kiln_window_describe(const size_t kernel[2], const size_t stride[2],
 static kiln_status kiln_window_fit_axis(size_t inputs, int rounds_up, kiln_window_axis* axis) {
   if (inputs > KILN_GEMM_MAX_BYTES / 4) return KILN_ERROR_SIZE_OVERFLOW;
   const size_t padded = axis->before + inputs + axis->after, extent = kiln_window_extent(axis);
-  if (extent > padded) return KILN_ERROR_SHAPE_MISMATCH;
   axis->inputs = inputs;
-  axis->outputs = (padded - extent) / axis->stride + 1;
-  // As in ONNX and PyTorch, the extra window must start before the image ends.
-  axis->outputs += rounds_up && (padded - extent) % axis->stride != 0 &&
-                   axis->outputs * axis->stride < axis->before + inputs;
-  return KILN_OK;
+  axis->outputs = extent <= padded ? (padded - extent) / axis->stride + 1 : 0;
+  // As in ONNX and PyTorch, one more window may overhang by less than a stride, if it starts before
+  // the image ends. It may be the only one.
+  const size_t next = axis->outputs * axis->stride;
+  axis->outputs +=
+      rounds_up && next + extent < padded + axis->stride && next < axis->before + inputs;
+  return axis->outputs != 0 ? KILN_OK : KILN_ERROR_SHAPE_MISMATCH;
 }
 
 kiln_status kiln_window_fit(size_t height, size_t width, int rounds_up, kiln_window* window) {
@@ -51,14 +52,18 @@ static size_t kiln_window_volume(size_t a, size_t b, size_t c) {
   return kiln_gemm_saturating_product(a, kiln_gemm_saturating_product(b, c));
 }
 
-kiln_status kiln_window_bind(size_t batch, const float* x, float* y, kiln_window* window) {
+kiln_status kiln_window_bind(size_t batch, const float* x, float* y, const kiln_region* workspace,
+                             const kiln_region* weights, kiln_window* window) {
   const size_t inputs = kiln_window_volume(batch, window->down.inputs, window->across.inputs);
   window->pixels = kiln_window_volume(batch, window->down.outputs, window->across.outputs);
   KILN_GEMM_TRY(kiln_gemm_check_matrix(inputs, window->in_channels, 0, x, window->in_channels,
                                        sizeof(float)));
   KILN_GEMM_TRY(kiln_gemm_check_matrix(window->pixels, window->out_channels, 0, y,
                                        window->out_channels, sizeof(float)));
-  if (x == y && batch != 0) return KILN_ERROR_INVALID_ARGUMENT;
+  const kiln_region buffers[] = {
+      *workspace, kiln_bytes_region(y, window->pixels * window->out_channels * sizeof(float)),
+      kiln_bytes_region(x, inputs * window->in_channels * sizeof(float)), *weights};
+  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   // An empty image may be null, and is never read.
   window->x = inputs != 0 ? x : y;
   window->y = y;

@@ -42,6 +42,7 @@ KILN_INTERNAL kiln_status kiln_window_fit(size_t height, size_t width, int round
 
 // Checks the images, after the channels are set and the window is fitted.
 KILN_INTERNAL kiln_status kiln_window_bind(size_t batch, const float* x, float* y,
+                                           const kiln_region* workspace, const kiln_region* weights,
                                            kiln_window* window);
 
 // The taps of an output that fall in [low, high) of the padded axis.

@@ -41,7 +41,7 @@ TEST_P(Norm, KeepsItsBoundWhenTheMeanDwarfsTheSpread) {
     Random random(6);
     std::vector<Batch> calls;
     for (const size_t n : {size_t{2}, size_t{17}, size_t{768}, size_t{4096}, kLongRow}) {
-      for (const double ratio : {1e4, -1e5}) {
+      for (const double ratio : {1e4, -1e5, 3e6}) {
         const double mean = random.Uniform(1, 2) * ratio;
         const double spread = mean / ratio;
         calls.push_back(CallOn(random.Vector<float>(n, mean - spread, mean + spread), {1e-12f}));
@@ -56,21 +56,25 @@ TEST_P(Norm, KeepsItsBoundWhenTheMeanDwarfsTheSpread) {
   ExpectErrorAtMost(kBound, oracle);
 }
 
-TEST_P(Norm, IsRightUntilSquaresOverflowAndThenNan) {
-  Random random(7);
-  for (const size_t n : {2, 19, 768, 5000}) {
-    for (const float scale : {1e16f, 1e17f, 1e18f, 1e19f, 2e19f, 1e20f, 1e30f, FLT_MAX}) {
-      Row everywhere = random.Vector<float>(n, -scale, scale);
-      Row once = random.Vector<float>(n, -1, 1);
-      once[n - 1] = scale;
-      for (const Row& x : {everywhere, once}) {
-        double squares = 0;
-        for (const double value : x) squares += value * value;
-        if (squares > 0.999 * FLT_MAX && AllNan(Of(x, 1e-5f))) continue;
-        ExpectErrorAtMost(kBound, Oracle({CallOn(x, {1e-5f})}));
+TEST_P(Norm, KeepsItsBoundOnEveryFiniteRow) {
+  static const Oracle oracle = [] {
+    Random random(7);
+    std::vector<Batch> calls;
+    for (const size_t n : {2, 19, 768, 5000}) {
+      for (const float scale :
+           {1e-42f, 1e-30f, 1e-20f, 1e-16f, 1e17f, 1e18f, 2e19f, 1e30f, FLT_MAX}) {
+        Row once = random.Vector<float>(n, -1, 1), level(n, scale);
+        once[n - 1] = scale;
+        level[n / 2] = std::nextafter(scale, 0.0f);
+        for (const Row& x : {random.Vector<float>(n, -scale, scale), once, level}) {
+          calls.push_back(CallOn(x, {random.Below(2) == 0 ? 0 : 1e-5f}));
+        }
       }
     }
-  }
+    return Oracle(calls);
+  }();
+  ExpectErrorAtMost(kBound, oracle);
+  EXPECT_EQ(Of({1e20f, -1e20f, 1e20f, -1e20f}, 1e-5f), (Row{1, -1, 1, -1}));
 }
 
 TEST_P(Norm, OneNanOrInfinityMakesTheRowNan) {
@@ -104,20 +108,22 @@ TEST_P(Norm, KeepsItsBoundWithoutEpsilon) {
 // Weights and biases of any size add only the roundings of one product and one sum.
 TEST_P(Norm, AppliesWhicheverOfWeightAndBiasAreGiven) {
   Random random(9);
-  const Row x = random.Vector<float>(131, -8, 8);
-  const Row normal = Of(x, 1e-5f);
-  Batch call = CallOn(x, {1e-5f});
-  for (size_t input = 1; input < spec().inputs; input++) {
-    for (size_t i = 0; i < x.size(); i++) call.inputs[input].Set(i, random.Uniform(-1e4, 1e4));
-  }
-  for (call.absent_groups = 0; call.absent_groups < 1U << spec().optional_groups;
-       call.absent_groups++) {
-    const Column y = call.Run(kernel().function)[0];
-    for (size_t i = 0; i < x.size(); i++) {
-      const double scaled = normal[i] * (call.IsAbsent(1) ? 1 : call.inputs[1].Get(i));
-      const double bias = spec().inputs < 3 || call.IsAbsent(2) ? 0 : call.inputs[2].Get(i);
-      ASSERT_NEAR(y.Get(i), scaled + bias, FLT_EPSILON * (std::abs(scaled) + std::abs(bias)))
-          << "at " << i << ", absent groups " << call.absent_groups;
+  for (const double scale : {8.0, 1e30}) {
+    const Row x = random.Vector<float>(131, -scale, scale);
+    const Row normal = Of(x, 1e-5f);
+    Batch call = CallOn(x, {1e-5f});
+    for (size_t input = 1; input < spec().inputs; input++) {
+      for (size_t i = 0; i < x.size(); i++) call.inputs[input].Set(i, random.Uniform(-1e4, 1e4));
+    }
+    for (call.absent_groups = 0; call.absent_groups < 1U << spec().optional_groups;
+         call.absent_groups++) {
+      const Column y = call.Run(kernel().function)[0];
+      for (size_t i = 0; i < x.size(); i++) {
+        const double scaled = normal[i] * (call.IsAbsent(1) ? 1 : call.inputs[1].Get(i));
+        const double bias = spec().inputs < 3 || call.IsAbsent(2) ? 0 : call.inputs[2].Get(i);
+        ASSERT_NEAR(y.Get(i), scaled + bias, FLT_EPSILON * (std::abs(scaled) + std::abs(bias)))
+            << "at " << i << ", absent groups " << call.absent_groups;
+      }
     }
   }
 }

@@ -116,13 +116,15 @@ struct StoredWeights {
 };
 
 // A row of x as the layer sees it, by the header's definition.
-inline std::vector<double> OnGrid(const Storage& storage, const float* x, size_t k) {
+inline std::vector<double> OnGrid(const Storage& storage, const float* x, size_t k,
+                                  uint32_t flags) {
   std::vector<double> values(x, x + k);
-  const size_t span = storage.HasRowScales() ? k : 32;
+  const size_t span = storage.HasRowScales() && (flags & KILN_FAST) != 0 ? k : 32;
   for (size_t first = 0; first < k && !storage.IsFloat(); first += span) {
+    const size_t end = std::min(first + span, k);
     float a = 0;
-    for (size_t i = first; i < first + span; i++) a = std::max(a, std::abs(x[i]));
-    for (size_t i = first; i < first + span; i++) {
+    for (size_t i = first; i < end; i++) a = std::max(a, std::abs(x[i]));
+    for (size_t i = first; i < end; i++) {
       values[i] = a < 0x1p-120F ? 0 : std::nearbyint(x[i] * (127 / a)) * double{a / 127};
     }
   }

@@ -9,6 +9,7 @@ import pytest
 from conftest import ROOT
 
 TYPES = dict(re.findall(r"KILN_STORAGE_(\w+) = (\d+)", (ROOT / "gen/ops.h").read_text()))
+FAST = 2
 GGUF_NAMES = [name for name in TYPES if name != "S8"]
 REPRODUCIBLE = 1
 
@@ -64,7 +65,7 @@ def test_a_type_has_ggufs_number_and_decodes_to_its_bits(kiln, name):
     np.testing.assert_array_equal(y.view(np.uint32), decoded(name, raw).view(np.uint32))
 
 
-@pytest.mark.parametrize("flags", [0, REPRODUCIBLE])
+@pytest.mark.parametrize("flags", [0, REPRODUCIBLE, FAST])
 @pytest.mark.parametrize("name", TYPES)
 def test_products_are_within_their_bound(kiln, name, flags):
     random = np.random.default_rng(2)
@@ -72,7 +73,10 @@ def test_products_are_within_their_bound(kiln, name, flags):
         x = (random.standard_normal((m, k)) * 10 ** random.uniform(-3, 3, (m, k))).astype("f")
         if name == "S8":
             raw, scales = random.integers(-128, 128, (n, k), np.int8), random.random(n, np.float32)
-            w, seen = raw * scales[:, None].astype(np.float64), on_grid(x, k)
+            w, seen = (
+                raw * scales[:, None].astype(np.float64),
+                on_grid(x, k if flags == FAST else 32),
+            )
         else:
             raw, scales = random_weights(name, n, k, random), None
             w = decoded(name, raw).astype(np.float64)

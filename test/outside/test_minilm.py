@@ -12,4 +12,4 @@ def test_the_encoder_matches_in_f32_and_stays_close_in_int8():
     verdicts = {
         job["job"]: job["entrants"][0]["right"] for job in map(json.loads, lines.splitlines())
     }
-    assert verdicts == {"f32, 128 tokens": True, "int8, 128 tokens": True}
+    assert verdicts == {f"{name}, 128 tokens": True for name in ("f32", "int8", "fast int8")}

@@ -19,6 +19,12 @@ sys.path.insert(0, str(ROOT / "scripts"))
 RELEASES = {"0.1.0": "cbd48c6", "0.2.0": "5045380"}
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+# What embedded projects add. docs/vendoring.md lists them.
+STRICTER = [
+    f"-W{name}"
+    for name in """conversion sign-conversion double-promotion shadow cast-qual cast-align undef vla
+    float-equal redundant-decls missing-declarations switch-default""".split()
+]
 # For `kiln test`, where the AVX kernels add only time.
 QUICK = ["--cc", "cc -O1 -DKILN_WITHOUT_AVX"]
 PROGRAMS = ROOT / "test/platforms"

@@ -7,6 +7,7 @@ import pytest
 from conftest import (
     ROOT,
     STRICT,
+    STRICTER,
     copy_checkout,
     edit,
     in_parallel,
@@ -130,7 +131,7 @@ def test_each_op_passes_its_selftest_alone_with_every_isa(tmp_path):
 
 def complaints_of(compilers, folder, *flags):
     def complaints(command):
-        result = run(*command, *STRICT, *flags, "my.c", cwd=folder, check=False)
+        result = run(*command, *STRICT, *STRICTER, *flags, "my.c", cwd=folder, check=False)
         return f"{command}: {result.stderr[:2000]}" if result.returncode or result.stderr else None
 
     matrix = [[*tool(compiler), *language] for compiler in compilers for language in LANGUAGES]
@@ -151,7 +152,42 @@ def test_compilers_optimize_three_ops_without_a_warning(compilers, three):
 
 def test_all_ops_are_both_c99_and_cxx(everything):
     compilers = ["gcc", "clang-19 --target=aarch64-linux-gnu"]
-    assert complaints_of(compilers, everything, "-fsyntax-only", "-Wvla") == []
+    assert complaints_of(compilers, everything, "-fsyntax-only") == []
+
+
+def test_own_ops_split_files_and_the_selftest_are_clean_under_the_strictest_flags(tmp_path):
+    assert main(["new", str(tmp_path / "f32-gate")]) == 0
+    assert main(["new", "--row", str(tmp_path / "f32-centre")]) == 0
+    names = [str(tmp_path / "f32-gate"), str(tmp_path / "f32-centre"), "lstm-layer", "qu8-vadd"]
+    folder = vendor(tmp_path / "copy", *names, "--isa=sse2", "--split")
+    for compiler in ("gcc", "clang-19"):
+        flags = [*STRICT, *STRICTER, "-Wmissing-prototypes", "-Wstrict-prototypes", "-fsyntax-only"]
+        run(compiler, *flags, "-DMY_WITHOUT_AVX", *folder.glob("*.c"))
+
+
+# From headers that are not at hand: the Windows SDK's, Arduino's, Apple's, X11's, Qt's and CMSIS's.
+WORDS_TAKEN = """small hyper near far interface pascal IN OUT OPTIONAL PI HIGH LOW INPUT OUTPUT
+DEFAULT nil Nil YES NO None Bool Status Success True False Always signals slots emit forever sun
+linux unix i386 SET RESET ENABLE DISABLE""".split()
+CALLS_TAKEN = "min max abs round sq constrain bit word F check verify require foreach".split()
+SYSTEM_HEADERS = {
+    "x86_64-w64-mingw32-gcc": "winsock2 windows windowsx objbase mmsystem tchar",
+    "gcc": "complex ctype errno iso646 signal stdio termios unistd sys/param sys/sysmacros tgmath",
+}
+
+
+def test_no_name_in_a_copy_is_a_platforms_macro(everything):
+    code = "".join((everything / name).read_text() for name in ("my.h", "my.c"))
+    code = re.sub(r'//.*|"(?:\\.|[^"\\\n])*"|#\s*include.*', "", code)
+    words, calls = set(WORDS_TAKEN), set(CALLS_TAKEN)
+    for compiler, headers in SYSTEM_HEADERS.items():
+        includes = "".join(f"#include <{name}.h>\n" for name in headers.split())
+        defined = run(compiler, "-dM", "-E", "-D_GNU_SOURCE", "-xc", "-", input=includes).stdout
+        for name, takes_arguments in re.findall(r"#define ([A-Za-z]\w*)(\(?)", defined):
+            (calls if takes_arguments else words).add(name)
+    assert {"B0", "I", "TRUE"} <= words
+    taken = words & set(re.findall(r"\w+", code)) | calls & set(re.findall(r"(\w+)\s*\(", code))
+    assert taken <= {"NULL", "SIZE_MAX", "offsetof", "static_assert"}
 
 
 @pytest.mark.full

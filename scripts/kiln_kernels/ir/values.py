@@ -71,6 +71,13 @@ class Value:
     def part(self, index: int) -> Self:
         return replace(self, parts=(self.parts[index],))
 
+    def added_up(self) -> "Value":
+        """The sum of its vectors, as one."""
+        each = self.split()
+        while len(each) > 1:
+            each = [*each[2:], self.call("add", each[0], each[1])]
+        return each[0]
+
     def split(self) -> list[Self]:
         return [self.part(index) for index in range(len(self.parts))]
 

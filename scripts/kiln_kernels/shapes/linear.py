@@ -40,6 +40,7 @@ class Scheme:
 
     format: Codes
     primitives: Primitives
+    one_grid: bool = False  # x has one step for each row, not for each part.
 
     @property
     def operands(self) -> int:
@@ -83,6 +84,7 @@ class Scheme:
     def fields(self) -> dict[str, int]:
         """Where the words that follow a record's codes are."""
         names = ["step"] + ["sum"] * bool(self.format.minimum)
+        names += ["gain"] * (self.format.by_row and not self.one_grid)
         names += [f"start{span}" for span in range(self.format.spans) if self.zero]
         first, size = (2 * WORDS, 4) if self.paired else (WORDS * self.operands, 1)
         return {name: first + index * size for index, name in enumerate([*names, "end"])}
@@ -171,10 +173,14 @@ class LinearShape(Shape):
         return f"KILN_STORAGE_{name}", self.format.storage
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
-        codes = self.format if isinstance(self.format, Codes) else None
+        schemes = []
+        if isinstance(codes := self.format, Codes):
+            schemes.append(Scheme(codes, variant.primitives))
+            if codes.by_row:
+                schemes.append(Scheme(codes, variant.primitives, one_grid=True))
         return {
             "format": self.format,
-            "scheme": codes and Scheme(codes, variant.primitives),
+            "schemes": schemes,
             "lanes": int(variant.primitives.lanes),
             "has": variant.primitives.has,
             "prefix": f"{variant.family.symbol}_{variant.isa.name}",

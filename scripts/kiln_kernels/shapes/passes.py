@@ -41,6 +41,7 @@ class Evaluation:
     reductions: list[Reduction] = field(default_factory=list)
     stores: list[tuple[int, str, Value]] = field(default_factory=list)  # Pass, output and value.
     results: dict[str, Value] = field(default_factory=dict)
+    named: dict[str, Any] = field(default_factory=dict)
 
     def stored_in(self, number: int) -> dict[str, Value]:
         return {output: value for stage, output, value in self.stores if stage == number}
@@ -153,8 +154,16 @@ class Passes:
         """The row's results, for the code after the passes."""
         if not self._family.operands.results:
             return {}
+        return self._after_reductions(absent).results
+
+    def is_usual(self) -> str:
+        """C that tests the formula's list `usual`, once every reduction is known."""
+        masks = self._after_reductions(()).named["usual"]
+        return " && ".join(str(self._builder.call("all", mask)) for mask in masks)
+
+    def _after_reductions(self, absent: Iterable[str]) -> Evaluation:
         run = _Run(self._family, self._builder, lambda p: self._writer.load(p, 0), hoists=False)
-        return run.evaluate(absent).results
+        return run.evaluate(absent)
 
 
 class _Run:
@@ -184,6 +193,7 @@ class _Run:
         )
 
         found = self._found
+        found.named = named
         outputs = {o: self._final(named, o, family.element.output.vector) for o in operands.outputs}
         # An output may be an input, so none is stored while a reduction has yet to read.
         stages = [value.stage for value in outputs.values()]

@@ -14,10 +14,13 @@ from kiln_kernels.tables import Table
 class RowShape(VectorShape):
     # A sum keeps this many running totals, whatever the ISA: that fixes its order, and its bits.
     columns: int
+    # A C function with the kernels' signature. It takes each row for which a mask of the formula's
+    # list `usual` is false.
+    otherwise: str
 
     template = "templates/shapes/row.c.j2"
     test_adapter = "templates/shapes/row-test.j2"
-    keys = VectorShape.keys | {"results", "result_type", "columns"}
+    keys = VectorShape.keys | {"results", "result_type", "columns", "otherwise"}
 
     @classmethod
     def of(cls, spec: Table, cost: str) -> Self:
@@ -25,7 +28,7 @@ class RowShape(VectorShape):
             raise spec.error("type", "a row op must be f32")
         if (columns := spec.get("columns", int, 64)) not in (16, 32, 64):
             raise spec.error("columns", "expected 16, 32 or 64")
-        return cls(cost, columns)
+        return cls(cost, columns, spec.get("otherwise", str, ""))
 
     @staticmethod
     def is_taken(name: str) -> bool:

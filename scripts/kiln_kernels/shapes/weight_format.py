@@ -64,7 +64,7 @@ class Codes:
 
     @property
     def by_row(self) -> bool:
-        """The caller gives a scale for each row, and x has one grid for each row."""
+        """The caller gives a scale for each row."""
         return not self.scale
 
     @property
