@@ -63,8 +63,8 @@ unite() {
 }
 
 cxx_units() {
-  # That one is written against the release's headers.
-  echo bench/against_release.cc >"$copy/taken"
+  # Those are written against the release's headers.
+  files 'bench/release/*.cc' >"$copy/taken"
   if [[ ${1:-} != --full ]]; then
     cp .clang-tidy "$copy"
     unite tests 'src/*/test.cc' 'test/*_test.cc' 'test/harness/vector_*.cc'

@@ -19,6 +19,8 @@ from statistics import median
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "5045380"
 SLOWEST_RATIO = 1.03
+# What new checks may add to a call that returns a status.
+CHECKS_NS = 5.0
 # Every job runs in the first layouts. Those that then seem slower go on, in longer races.
 FIRST_LAYOUTS, MOST_LAYOUTS = 7, 61
 FIRST_SECONDS, LATER_SECONDS = 0.002, 0.01
@@ -33,6 +35,7 @@ class Result:
     release_ns: list[float] = field(default_factory=list)
     tree_ns: list[float] = field(default_factory=list)
     same_bits: bool = True
+    allowance_ns: float = 0
 
     @property
     def ratio(self) -> float:
@@ -40,8 +43,15 @@ class Result:
         return median(new / old for old, new in zip(self.release_ns, self.tree_ns, strict=True))
 
     @property
+    def added_ns(self) -> float:
+        return (self.ratio - 1) * median(self.release_ns)
+
+    def is_over(self, ratio: float) -> bool:
+        return self.ratio > ratio and self.added_ns > self.allowance_ns
+
+    @property
     def faults(self) -> list[str]:
-        return ["SLOWER"] * (self.ratio > SLOWEST_RATIO) + ["BITS"] * (not self.same_bits)
+        return ["SLOWER"] * self.is_over(SLOWEST_RATIO) + ["BITS"] * (not self.same_bits)
 
 
 Results = dict[tuple[str, str], Result]  # By ISA and job.
@@ -60,8 +70,8 @@ def compile_copy(checkout: Path, prefix: str, flags: list[str], work: Path) -> N
 
 
 def compile_driver(release: Path, work: Path) -> None:
-    source = ROOT / "bench/against_release.cc"
-    run("c++", "-std=c++17", "-O2", "-I", release, "-c", source, cwd=work)
+    sources = ROOT.glob("bench/release/*.cc")
+    run("c++", "-std=c++17", "-O2", "-I", release, "-c", *sources, cwd=work)
     probe = ROOT / "src/runtime/cpu.c"  # The tree may know more features than the release.
     run("cc", "-Dkiln_cpu_detect=real_cpu_detect", "-c", probe, cwd=work)
     run("cc", "-O2", "-c", release / "gen/all-specs.c", cwd=work)
@@ -94,7 +104,7 @@ def link(layout: int, work: Path) -> Path:
 def record(results: Results, isa: str, printed: str) -> None:
     for line in printed.splitlines():
         job, release_ns, tree_ns, same_bits = line.split("\t")
-        result = results.setdefault((isa, job), Result())
+        result = results.setdefault((isa, job), Result(allowance_ns=CHECKS_NS * ("(n=" not in job)))
         result.release_ns.append(float(release_ns))
         result.tree_ns.append(float(tree_ns))
         result.same_bits &= same_bits == "1"
@@ -111,7 +121,7 @@ def race(isas: list[str], names: list[str], work: Path) -> Results:
     for layout in range(FIRST_LAYOUTS + 1, MOST_LAYOUTS + 1):
         suspects = defaultdict(list)
         for (isa, job), result in results.items():
-            if result.ratio > SUSPECT_RATIO:
+            if result.is_over(SUSPECT_RATIO):
                 suspects[isa].append(job)
         if not suspects or time.monotonic() > deadline:
             break
@@ -136,8 +146,11 @@ def report(commit: str, isas: list[str], results: Results) -> str:
         for (isa, job), result in results.items()
         if result.faults
     ]
+    excused = (r for r in results.values() if r.ratio > SLOWEST_RATIO and not r.faults)
+    added = [result.added_ns for result in excused]
+    notes = [f"{len(added)} short calls take up to {max(added):.1f} ns more."] if added else []
     summary = f"{len(faults)} of {len(results)} races are over 3% slower, or give other bits."
-    return "\n".join(line.rstrip() for line in [*lines, "", *faults, summary])
+    return "\n".join(line.rstrip() for line in [*lines, "", *faults, *notes, summary])
 
 
 def main() -> int:

@@ -15,7 +15,8 @@ class Encoder {
   static constexpr size_t kWidth = 384, kHidden = 1536, kHeads = 12, kLayers = 6, kTokens = 128;
 
   // `type` is F32, or S8 to round each row of the weights to bytes.
-  Encoder(gguf_file* file, kiln_storage type) : file_(file), type_(type) {
+  Encoder(gguf_file* file, kiln_storage type, uint32_t flags)
+      : file_(file), type_(type), flags_(flags) {
     words_ = Tensor("embeddings.word_embeddings.weight", 30522, kWidth);
     positions_ = Tensor("embeddings.position_embeddings.weight", 512, kWidth);
     segments_ = Tensor("embeddings.token_type_embeddings.weight", 2, kWidth);
@@ -109,7 +110,7 @@ class Encoder {
   void Multiply(const Dense& dense, const float* x, float* y, uint32_t flags = 0,
                 kiln_activation activation = KILN_ACT_DEFAULT) {
     kiln_linear_options options = {};
-    options.flags = flags;
+    options.flags = flags | flags_;
     options.activation = activation;
     options.bias = dense.bias;
     options.workspace = workspace_.data();
@@ -126,6 +127,7 @@ class Encoder {
 
   gguf_file* file_;
   kiln_storage type_;
+  uint32_t flags_;
   const float *words_, *positions_, *segments_;
   Norm first_norm_;
   std::vector<Layer> layers_;

@@ -23,8 +23,10 @@ class Layer {
         y_(m * n, 1),
         packed_(weights_.Pack()) {}
 
-  Entrant Kiln(const char* name = "Kiln", const kiln_parallel* parallel = nullptr) {
+  Entrant Kiln(const char* name = "Kiln", const kiln_parallel* parallel = nullptr,
+               uint32_t flags = 0) {
     kiln_linear_options options = {};
+    options.flags = flags;
     options.parallel = parallel;
     const size_t n = weights_.n, k = weights_.k;
     Require(kiln_f32_linear_packed_workspace_size(m_, n, k, &options, &options.workspace_size));
@@ -152,7 +154,21 @@ void RaceBareProduct() {
   const auto bare = [&] {
     Require(kiln_s8_gemm_packed(kM, kN, kK, a, kK, packed.data(), c, kN, &options));
   };
-  Score({"Bare int8 product", "s8 128x1536x384", 1 / 1.15}, {layer.Kiln(), {{"bare", bare}}});
+  Score({"Bare int8 product", "s8 128x1536x384, fast", 1 / 1.15},
+        {layer.Kiln("Kiln", nullptr, KILN_FAST), {{"bare", bare}}});
+}
+
+// Both give x a scale for each 32 values.
+void RaceS8AgainstQ8() {
+  const size_t shapes[][2] = {{kSide, kSide}, {1536, 384}};
+  for (const auto& [n, k] : shapes) {
+    for (const size_t m : {1, 4, 128}) {
+      const Job job = {"Against Q8_0", NameOf(StorageOf(KILN_STORAGE_S8), m, n, k), 1};
+      if (!job.IsWanted()) continue;
+      Layer s8(StorageOf(KILN_STORAGE_S8), m, n, k), q8(StorageOf(KILN_STORAGE_Q8_0), m, n, k);
+      Score(job, {s8.Kiln(), q8.Kiln("Q8_0")});
+    }
+  }
 }
 
 // The ratio is in GB/s.
@@ -207,5 +223,6 @@ int main(int argc, char** argv) {
     RaceThreads(storage);
   }
   RaceBareProduct();
+  RaceS8AgainstQ8();
   return Finish();
 }

@@ -47,8 +47,10 @@ void RaceEncoders() {
   text.copy(reinterpret_cast<char*>(tokens.data()), text.size());
   gguf_file* file = gguf_file_open((settings.models + "/model.gguf").c_str());
   std::vector<float> own(kTokens * kWidth), peers(own.size()), truth;
-  for (const bool is_int8 : {false, true}) {
-    Encoder encoder(file, is_int8 ? KILN_STORAGE_S8 : KILN_STORAGE_F32);
+  for (const std::string name : {"f32", "int8", "fast int8"}) {
+    const bool is_int8 = name != "f32";
+    Encoder encoder(file, is_int8 ? KILN_STORAGE_S8 : KILN_STORAGE_F32,
+                    name == "fast int8" ? KILN_FAST : 0);
     OnnxModel peer(Contents(is_int8 ? "model_quantized.onnx" : "model.onnx"));
     peer.Bind("input_ids", true, tokens.data(), {1, kTokens});
     peer.Bind("attention_mask", true, ones.data(), {1, kTokens});
@@ -63,7 +65,7 @@ void RaceEncoders() {
           WorstError(own, truth), Cosine(own, truth), Cosine(peers, truth));
       return is_int8 ? Cosine(own, truth) >= 0.998 : WorstError(own, truth) <= 1e-4;
     };
-    Score({"MiniLM", is_int8 ? "int8, 128 tokens" : "f32, 128 tokens", is_int8 ? 1.2 : 1.05},
+    Score({"MiniLM", name + ", 128 tokens", is_int8 ? 1.2 : 1.05},
           {{{"Kiln", [&] { encoder.Run(tokens.data(), own.data()); }}, is_right},
            {{"onnxruntime", [&] { peer.Run(); }}}});
   }

@@ -2,170 +2,29 @@
 // `kiln`, and the working tree, whose prefix is `tree`. It is built with the release's headers and
 // specs, so the jobs stay the same however the tree changes.
 //
-//   against_release                        lists the ISAs that this CPU runs
-//   against_release ISA SECONDS [NAME...]  races the jobs whose names contain a NAME, or all
+//   race                        lists the ISAs that this CPU runs
+//   race ISA SECONDS [NAME...]  races the jobs whose names contain a NAME, or all
 //
 // Prints a line for each job: its name, the two times in ns, and whether the bits are the same.
-#include <dlfcn.h>
-
-#include <cmath>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <map>
-#include <tuple>
-
-#include "bench/peers/race.h"
-#include "test/harness/random.h"
-#include "test/harness/spec.h"
-
-namespace {
-kiln_cpu_features raced_features;
-}
+#include "job.h"
 
 extern "C" {
-// The release's specs again, calling the tree's functions.
-extern const kiln_spec* const tree_specs[];
-const kiln_kernel* tree_kernel_at(size_t index);
-
 // The copies' own probes are weak symbols, so these hold both to one ISA.
 kiln_cpu_features kiln_cpu_detect() { return raced_features; }
 kiln_cpu_features tree_cpu_detect() { return raced_features; }
-kiln_cpu_features real_cpu_detect();
 }
-
-// The function of this name in the copy whose prefix is `side`.
-#define API(name) \
-  reinterpret_cast<decltype(&kiln_##name)>(dlsym(RTLD_DEFAULT, (side + "_" #name).c_str()))
 
 namespace kiln::bench {
 namespace {
 
-using Run = std::function<void()>;
-using Side = const std::string&;
-using std::to_string;
-
-std::string raced_isa;
-RaceLength race_length;
-std::vector<std::string> chosen_names;
-
-std::map<std::string, kiln_cpu_features> RunnableIsas() {
-  std::map<std::string, kiln_cpu_features> isas;
-  for (size_t index = 0; const kiln_kernel* kernel = tree_kernel_at(index); index++) {
-    if ((kernel->features & ~real_cpu_detect()) == 0) isas[kernel->isa] |= kernel->features;
-  }
-  return isas;
-}
-
-const kiln_kernel& BestKernel(Side side, const char* op) {
-  const kiln_kernel* kernel = API(kernel_best)(op, raced_features, 0);
-  if (kernel != nullptr) return *kernel;
-  std::fprintf(stderr, "The copy with prefix %s has no %s\n", side.c_str(), op);
-  std::exit(1);
-}
-
-void Require(kiln_status status) {
-  if (status == KILN_OK) return;
-  std::fprintf(stderr, "Failed: %s\n", kiln_status_string(status));
-  std::exit(1);
-}
-
-// Owns a job's buffers. Both sides use the same operands, so that addresses favour neither.
-class Job {
- public:
-  // `kernel_op` is the op whose kernels do the work, if `op` has none.
-  Job(const char* op, const std::string& shape, const char* kernel_op = nullptr)
-      : name_(op + (" (" + shape + ")")), kernel_op_(kernel_op != nullptr ? kernel_op : op) {}
-
-  // Each buffer has its own offset in a page, so that loads do not appear to depend on stores.
-  template <typename T>
-  T* Scratch(size_t count) {
-    uint8_t* bytes = buffers_.emplace_back(count * sizeof(T) + 4096).data();
-    const size_t offset = (++slot_ * 320 - reinterpret_cast<uintptr_t>(bytes)) % 4096;
-    return reinterpret_cast<T*>(bytes + offset);
-  }
-
-  template <typename T>
-  T* Input(size_t count, double low, double high) {
-    T* values = Scratch<T>(count);
-    for (size_t i = 0; i < count; i++) values[i] = static_cast<T>(random_.Uniform(low, high));
-    return values;
-  }
-
-  void* Input(kiln_spec_type type, size_t count) {
-    if (kiln_spec_is_byte(type)) return Input<uint8_t>(count, 0, 256);
-    void* values = Scratch<uint8_t>(count * kiln_spec_size(type));
-    fillers_.emplace_back([=](double limit) {
-      for (size_t i = 0; i < count; i++) {
-        kiln_spec_set(type, values, i, random_.Uniform(-limit, limit));
-      }
-    });
-    return values;
-  }
-
-  template <typename T>
-  T* Output(size_t count) {
-    T* values = Scratch<T>(count);
-    outputs_.emplace_back(reinterpret_cast<char*>(values), count * sizeof(T));
-    return values;
-  }
-
-  // `prepare` gives a side's run, which makes `calls` calls.
-  void Compare(const std::function<Run(Side)>& prepare, size_t calls = 1) {
-    if (!IsWanted()) return;
-    std::vector<Contender> sides;
-    const size_t first_own_slot = slot_;
-    for (const char* side : {"kiln", "tree"}) {
-      slot_ = first_own_slot;
-      sides.push_back({side, prepare(side)});
-    }
-    bool same = true;
-    // From subnormals to overflow. The last range stays for the timing.
-    for (const double limit : {1e-38, 1e-3, 1.0, 120.0, 800.0, 1e30, 8.0}) {
-      for (const auto& fill : fillers_) fill(limit);
-      same &= BitsOf(sides[0].run) == BitsOf(sides[1].run);
-    }
-    const std::vector<double> seconds = Race(sides, race_length);
-    const double ns = 1e9 / static_cast<double>(calls);
-    std::printf("%s\t%g\t%g\t%d\n", name_.c_str(), seconds[0] * ns, seconds[1] * ns, same);
-  }
-
- private:
-  bool IsWanted() const {
-    // Where both sides fall back on an older ISA, that ISA's race covers the job.
-    if (BestKernel("kiln", kernel_op_).isa != raced_isa &&
-        BestKernel("tree", kernel_op_).isa != raced_isa) {
-      return false;
-    }
-    const auto matches = [&](const std::string& name) { return name_.find(name) != name_.npos; };
-    return chosen_names.empty() || std::any_of(chosen_names.begin(), chosen_names.end(), matches);
-  }
-
-  std::string BitsOf(const Run& run) const {
-    for (const auto& [bytes, size] : outputs_) std::memset(bytes, 0, size);
-    run();
-    std::string bits;
-    for (const auto& [bytes, size] : outputs_) bits.append(bytes, size);
-    return bits;
-  }
-
-  std::string name_;
-  const char* kernel_op_;
-  size_t slot_ = 0;
-  Random random_{1};
-  std::vector<std::vector<uint8_t>> buffers_;
-  std::vector<std::pair<char*, size_t>> outputs_;
-  std::vector<std::function<void(double limit)>> fillers_;
-};
-
 void RaceKernel(size_t index, size_t n) {
   const kiln_spec& spec = *kiln_specs[index];
   Job job(spec.op, "n=" + to_string(n));
-  void* outputs[KILN_SPEC_MAX_OPERANDS] = {};
+  void* outputs[KILN_SPEC_MAX_WRITTEN] = {};
   const void* inputs[KILN_SPEC_MAX_OPERANDS] = {};
   double scalars[KILN_SPEC_MAX_OPERANDS] = {};
-  for (size_t i = 0; i < spec.outputs; i++) {
-    outputs[i] = job.Output<uint8_t>(n * kiln_spec_size(spec.output_type));
+  for (size_t i = 0; i < kiln_spec_written(&spec); i++) {
+    outputs[i] = job.Output<uint8_t>(kiln_spec_written_bytes(&spec, i, n));
   }
   for (size_t i = 0; i < spec.inputs; i++) inputs[i] = job.Input(spec.input_type, n);
   for (size_t i = 0; i < spec.scalars; i++) {
@@ -181,7 +40,8 @@ void RaceKernel(size_t index, size_t n) {
     own.prepare(scalars, extra);
     const kiln_function function =
         own.direct != nullptr ? own.direct : BestKernel(side, spec.op).function;
-    return [&, function, extra] { spec.run(function, {n, inputs, outputs, extra}, calls); };
+    return
+        [&, run = own.run, function, extra] { run(function, {n, inputs, outputs, extra}, calls); };
   };
   job.Compare(prepare, calls);
 }
@@ -305,7 +165,7 @@ int main(int argc, char** argv) {
   }
   const auto isa = isas.find(argv[1]);
   if (argc < 3 || isa == isas.end()) {
-    std::fputs("usage: against_release [ISA SECONDS [NAME...]]\n", stderr);
+    std::fputs("usage: race [ISA SECONDS [NAME...]]\n", stderr);
     return 2;
   }
   std::tie(raced_isa, raced_features) = *isa;
@@ -315,20 +175,23 @@ int main(int argc, char** argv) {
   for (size_t index = 0; kiln_specs[index] != nullptr; index++) {
     for (const size_t n : {7, 100, 2048}) RaceKernel(index, n);
   }
-  for (const size_t d : {8, 128}) {
+  for (const size_t d : {8, 128, 1024}) {
     RaceCells(d, "defaults", KILN_ACT_DEFAULT, 0);
     RaceCells(d, "relu, clipped", KILN_ACT_RELU, 3);
   }
   for (const bool is_packed : {false, true}) {
+    RaceProducts({4, 4, 4, is_packed});
     RaceProducts({16, 16, 16, is_packed});
     RaceProducts({1, 256, 256, is_packed});
     RaceProducts({7, 100, 75, is_packed});
     RaceProducts({256, 256, 256, is_packed});
   }
   RaceProducts({7, 100, 75, false, KILN_GEMM_TRANSPOSE_B | KILN_GEMM_ACCUMULATE});
+  RaceLayers();
   for (const bool is_lstm : {true, false}) {
     for (const size_t hidden : {3, 8, 16, 24, 32, 40, 48, 64}) RaceLayer(is_lstm, 1, hidden, 1, 64);
     RaceLayer(is_lstm, 1, 8, 2, 64);
+    RaceLayer(is_lstm, 1, 8, 1, 1);
     RaceLayer(is_lstm, 16, 16, 1, 1);
     RaceLayer(is_lstm, 128, 128, 1, 20);
     RaceLayer(is_lstm, 128, 128, 16, 4);
