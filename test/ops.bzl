@@ -15,7 +15,7 @@ def op_tests():
     for op in [op for op in OPS if op.elementwise or op.has_test]:
         cc_test(
             name = op.name,
-            srcs = ["//:src/%s/test.cc" % op.name] if op.has_test else [],
+            srcs = ["//:%s/test.cc" % op.folder] if op.has_test else [],
             copts = TEST_COPTS,
             linkstatic = True,
             deps = ["//:%s-spec" % op.name, "//test/harness:" + ("vector_op" if op.elementwise else "matrix")],
@@ -47,7 +47,7 @@ def op_benchmarks():
     for op in [op for op in OPS if op.elementwise or op.has_bench]:
         cc_binary(
             name = op.name,
-            srcs = ["//:src/%s/bench.cc" % op.name] if op.has_bench else [],
+            srcs = ["//:%s/bench.cc" % op.folder] if op.has_bench else [],
             copts = TEST_COPTS,
             deps = ["//:%s-spec" % op.name, "//bench:" + ("vector_op" if op.elementwise else "matrix")],
         )

@@ -2,7 +2,7 @@
 // Source: templates/meta/dispatch.c.j2
 #include "../families.h"
 #include "../isas.h"
-#include "../../src/f32-gemm-dot/kernel.h"
+#include "../../src/f32-gemm/dot/kernel.h"
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar;
 KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_tiling(void);

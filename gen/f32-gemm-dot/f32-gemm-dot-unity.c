@@ -12,5 +12,5 @@
 #include "f32-gemm-dot-wasmrelaxed.c"
 #include "f32-gemm-dot-rvv.c"
 #include "f32-gemm-dot-dispatch.c"
-#include "../../src/f32-gemm-dot/driver.c"
-#include "../../src/f32-gemm-dot/results.c"
+#include "../../src/f32-gemm/dot/driver.c"
+#include "../../src/f32-gemm/dot/results.c"

@@ -2,7 +2,7 @@
 // Source: templates/meta/dispatch.c.j2
 #include "../families.h"
 #include "../isas.h"
-#include "../../src/f32-gemm-plan/kernel.h"
+#include "../../src/f32-gemm/plan/kernel.h"
 
 KILN_INTERNAL kiln_f32_gemm_plan_ukernel kiln_f32_gemm_plan_ukernel__scalar;
 KILN_INTERNAL kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__scalar_tiling(void);

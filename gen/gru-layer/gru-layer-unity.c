@@ -3,4 +3,4 @@
 //
 // All of gru-layer as one object, so that intrinsics headers are parsed once.
 #include "gru-layer-dispatch.c"
-#include "../../src/gru-layer/layer.c"
+#include "../../src/gru/layer/layer.c"

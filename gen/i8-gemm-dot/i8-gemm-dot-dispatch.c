@@ -2,7 +2,7 @@
 // Source: templates/meta/dispatch.c.j2
 #include "../families.h"
 #include "../isas.h"
-#include "../../src/i8-gemm-dot/kernel.h"
+#include "../../src/i8-gemm/dot/kernel.h"
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar;
 KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_tiling(void);

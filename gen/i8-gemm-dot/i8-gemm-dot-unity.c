@@ -13,5 +13,5 @@
 #include "i8-gemm-dot-wasmsimd.c"
 #include "i8-gemm-dot-rvv.c"
 #include "i8-gemm-dot-dispatch.c"
-#include "../../src/i8-gemm-dot/driver.c"
-#include "../../src/i8-gemm-dot/results.c"
+#include "../../src/i8-gemm/dot/driver.c"
+#include "../../src/i8-gemm/dot/results.c"

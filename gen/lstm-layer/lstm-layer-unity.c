@@ -3,4 +3,4 @@
 //
 // All of lstm-layer as one object, so that intrinsics headers are parsed once.
 #include "lstm-layer-dispatch.c"
-#include "../../src/lstm-layer/layer.c"
+#include "../../src/lstm/layer/layer.c"

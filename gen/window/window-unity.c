@@ -3,4 +3,4 @@
 //
 // All of window as one object, so that intrinsics headers are parsed once.
 #include "window-dispatch.c"
-#include "../../src/window/window.c"
+#include "../../src/conv/window/window.c"

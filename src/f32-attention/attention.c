@@ -77,8 +77,8 @@ static void kiln_attention_weigh(const kiln_attention_call* call, kiln_attention
   float fall[KILN_ATTENTION_ROWS], total[KILN_ATTENTION_ROWS], factor[KILN_ATTENTION_ROWS];
   for (size_t r = 0; r < tile->rows; r++) {
     const kiln_attention_span own = kiln_attention_visible(call, tile->query[r]);
-    const size_t first = kiln_gemm_min(kiln_gemm_max(own.first, all.first), all.end);
-    const size_t n = kiln_gemm_max(kiln_gemm_min(own.end, all.end), first) - first;
+    const size_t first = kiln_min(kiln_max(own.first, all.first), all.end);
+    const size_t n = kiln_max(kiln_min(own.end, all.end), first) - first;
     float* scores = tile->scores + r * KILN_ATTENTION_SCORES;
     float* seen = scores + (first - all.first);
     if (options->mask != NULL)
@@ -135,7 +135,7 @@ static void kiln_attention_run_tile(const kiln_attention_call* call, size_t inde
   const size_t n = call->cache.shape.head_size, first_row = index % call->tiles * call->tile_rows;
   kiln_attention_tile tile;
   tile.head = index / call->tiles;
-  tile.rows = kiln_gemm_min(call->tile_rows, call->queries * call->group - first_row);
+  tile.rows = kiln_min(call->tile_rows, call->queries * call->group - first_row);
   tile.stride = kiln_attention_stride(n);
   tile.q = scratch;
   tile.sums = tile.q + tile.rows * tile.stride;
@@ -154,7 +154,7 @@ static void kiln_attention_run_tile(const kiln_attention_call* call, size_t inde
   kiln_attention_span span = {0, first - first % KILN_LINEAR_STRIP};
   while (span.end < end) {
     span.first = span.end;
-    span.end = kiln_gemm_min(span.first - span.first % KILN_KV_PAGE + KILN_KV_PAGE, end);
+    span.end = kiln_min(span.first - span.first % KILN_KV_PAGE + KILN_KV_PAGE, end);
     kiln_attention_page(call, &tile, span);
   }
 
@@ -181,17 +181,17 @@ static kiln_status kiln_attention_run(kiln_attention_call* call) {
   const kiln_attention_options* options = call->options;
   const size_t heads = call->cache.shape.heads, rows = call->queries * call->group;
   const size_t seen =
-      options->window != 0 ? kiln_gemm_min(options->window, call->keys) : call->keys;
+      options->window != 0 ? kiln_min(options->window, call->keys) : call->keys;
   const size_t work =
-      kiln_gemm_saturating_product(heads * rows * call->cache.shape.head_size, seen);
-  const size_t threads = kiln_gemm_min(kiln_gemm_threads(options->parallel),
-                                       kiln_gemm_max(work / KILN_ATTENTION_TASK_WORK, 1));
+      kiln_saturating_product(heads * rows * call->cache.shape.head_size, seen);
+  const size_t threads = kiln_min(kiln_thread_count(options->parallel),
+                                       kiln_max(work / KILN_ATTENTION_TASK_WORK, 1));
   // With more threads than KV heads, they share a head's rows.
   const size_t share =
-      threads <= heads ? rows : kiln_gemm_divide_up(rows, kiln_gemm_divide_up(threads, heads));
-  call->tile_rows = kiln_gemm_min(KILN_ATTENTION_ROWS, share);
-  call->tiles = kiln_gemm_divide_up(rows, call->tile_rows);
-  call->tasks = kiln_gemm_min(threads, call->tiles * heads);
+      threads <= heads ? rows : kiln_divide_up(rows, kiln_divide_up(threads, heads));
+  call->tile_rows = kiln_min(KILN_ATTENTION_ROWS, share);
+  call->tiles = kiln_divide_up(rows, call->tile_rows);
+  call->tasks = kiln_min(threads, call->tiles * heads);
 
   // To the blocking driver, each task is one row with nothing to block.
   kiln_gemm_plan plan = KILN_LINEAR_ZEROED;
@@ -207,20 +207,20 @@ static const kiln_attention_options kiln_attention_defaults = {0,    0,    0, NU
 
 kiln_status kiln_attention_check_options(const kiln_attention_options* options) {
   if (options == NULL) return KILN_OK;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL,
+  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL,
                                       options->reserved));
   const int is_causal = (options->flags & KILN_ATTENTION_CAUSAL) != 0;
   if (options->scale - options->scale != 0 || (options->window != 0 && !is_causal)) {
     return KILN_ERROR_INVALID_ARGUMENT;
   }
-  return kiln_gemm_check_parallel(options->parallel);
+  return kiln_check_parallel(options->parallel);
 }
 
 // The other kernels are of the class of the product's.
 static kiln_status kiln_attention_choose(kiln_attention_call* call) {
   const int is_f32 = call->cache.shape.element_bytes == sizeof(float);
   const kiln_kernel* kernel =
-      kiln_gemm_choose(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
+      kiln_choose_or_verify(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
                        call->options->kernel, call->options->flags);
   if (kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
   const uint32_t flags = kiln_linear_class_flags(kernel);
@@ -240,24 +240,24 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
                                const kiln_attention_options* options) {
   kiln_attention_call call;
   if (options == NULL) options = &kiln_attention_defaults;
-  KILN_GEMM_TRY(kiln_attention_check_options(options));
-  KILN_GEMM_TRY(kiln_kv_open(cache, &call.cache));
+  KILN_TRY(kiln_attention_check_options(options));
+  KILN_TRY(kiln_kv_open(cache, &call.cache));
   const kiln_kv_header* shape = &call.cache.shape;
   if (keys > shape->capacity) return KILN_ERROR_BEYOND_CAPACITY;
   const int is_causal = (options->flags & KILN_ATTENTION_CAUSAL) != 0;
   if (heads % shape->heads != 0 || (is_causal && queries > keys)) return KILN_ERROR_SHAPE_MISMATCH;
-  const size_t width = kiln_gemm_saturating_product(heads, shape->head_size);
+  const size_t width = kiln_saturating_product(heads, shape->head_size);
   if (width == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(queries, width, 0, q, ldq, sizeof(float)));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(queries, width, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(queries, width, 0, q, ldq, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(queries, width, 0, y, ldy, sizeof(float)));
   const size_t mask_rows = options->mask != NULL ? queries : 0;
   const size_t stride = options->mask_stride != 0 ? options->mask_stride : keys;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(mask_rows, keys, 0, options->mask, stride, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(mask_rows, keys, 0, options->mask, stride, sizeof(float)));
   // One query sees all keys, causal or not.
-  KILN_GEMM_TRY(kiln_check_given(shape->given, kiln_attention_given(options) |
+  KILN_TRY(kiln_check_given(shape->given, kiln_attention_given(options) |
                                                    kiln_given_if(queries <= 1, KILN_GIVEN_CAUSAL)));
   call.options = options;
-  KILN_GEMM_TRY(kiln_attention_choose(&call));
+  KILN_TRY(kiln_attention_choose(&call));
   if (queries == 0 || heads == 0) return KILN_OK;
   const kiln_region buffers[] = {
       kiln_bytes_region(options->workspace, options->workspace_size),
@@ -265,7 +265,7 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
       kiln_rows_region(q, queries, width, ldq, sizeof(float)),
       kiln_bytes_region(cache, shape->bytes),
       kiln_matrix_region(options->mask, mask_rows, keys, 0, stride, sizeof(float))};
-  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
 
   call.queries = queries;
   call.keys = keys;
@@ -282,15 +282,15 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
 kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size_t head_size,
                                               const kiln_attention_options* options, size_t* size) {
   if (options == NULL) options = &kiln_attention_defaults;
-  KILN_GEMM_TRY(kiln_attention_check_options(options));
+  KILN_TRY(kiln_attention_check_options(options));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (head_size > KILN_KV_MOST_HEAD_SIZE) return KILN_ERROR_INVALID_ARGUMENT;
-  const size_t rows = kiln_gemm_saturating_product(queries, heads);
+  const size_t rows = kiln_saturating_product(queries, heads);
   const size_t each =
-      kiln_attention_scratch_bytes(kiln_gemm_min(rows, KILN_ATTENTION_ROWS), head_size);
+      kiln_attention_scratch_bytes(kiln_min(rows, KILN_ATTENTION_ROWS), head_size);
   const size_t bytes =
-      kiln_gemm_saturating_product(kiln_gemm_min(rows, kiln_gemm_threads(options->parallel)), each);
-  if (bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = each <= KILN_GEMM_STACK_BYTES ? 0 : bytes + KILN_GEMM_ALIGNMENT;
+      kiln_saturating_product(kiln_min(rows, kiln_thread_count(options->parallel)), each);
+  if (bytes > KILN_MAX_BYTES - KILN_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = each <= KILN_GEMM_STACK_BYTES ? 0 : bytes + KILN_ALIGNMENT;
   return KILN_OK;
 }

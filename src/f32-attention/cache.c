@@ -5,7 +5,7 @@
 static kiln_status kiln_kv_describe(kiln_storage type, size_t capacity, size_t heads,
                                     size_t head_size, const kiln_attention_options* options,
                                     kiln_kv_header* shape, size_t* size) {
-  KILN_GEMM_TRY(kiln_attention_check_options(options));
+  KILN_TRY(kiln_attention_check_options(options));
   if (type != KILN_STORAGE_F32 && type != KILN_STORAGE_F16) return KILN_ERROR_UNKNOWN_STORAGE;
   if (heads == 0 || head_size == 0 || head_size > KILN_KV_MOST_HEAD_SIZE) {
     return KILN_ERROR_INVALID_ARGUMENT;
@@ -13,11 +13,11 @@ static kiln_status kiln_kv_describe(kiln_storage type, size_t capacity, size_t h
   const size_t element_bytes = type == KILN_STORAGE_F32 ? sizeof(float) : sizeof(uint16_t);
   const kiln_kv_header described = {
       KILN_KV_TAG, kiln_attention_given(options), 0, 0, element_bytes, capacity, heads, head_size};
-  const size_t overhead = sizeof(described) + KILN_GEMM_ALIGNMENT;
-  if (capacity > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
-  const size_t positions = kiln_gemm_saturating_product(heads, kiln_kv_whole_strips(capacity));
-  const size_t bytes = kiln_gemm_saturating_product(positions, kiln_kv_position_bytes(&described));
-  if (bytes > KILN_GEMM_MAX_BYTES - overhead) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t overhead = sizeof(described) + KILN_ALIGNMENT;
+  if (capacity > KILN_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t positions = kiln_saturating_product(heads, kiln_kv_whole_strips(capacity));
+  const size_t bytes = kiln_saturating_product(positions, kiln_kv_position_bytes(&described));
+  if (bytes > KILN_MAX_BYTES - overhead) return KILN_ERROR_SIZE_OVERFLOW;
   *shape = described;
   *size = shape->bytes = overhead + bytes;
   return KILN_OK;
@@ -36,13 +36,13 @@ kiln_status kiln_kv_cache_init(kiln_storage type, size_t capacity, size_t kv_hea
                                const kiln_attention_options* options) {
   kiln_kv_header shape;
   size_t needed;
-  KILN_GEMM_TRY(kiln_kv_describe(type, capacity, kv_heads, head_size, options, &shape, &needed));
+  KILN_TRY(kiln_kv_describe(type, capacity, kv_heads, head_size, options, &shape, &needed));
   if (cache == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)cache % 4 != 0) return KILN_ERROR_MISALIGNED;
   if (size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
   char* bytes = (char*)cache;
   for (size_t i = 0; i < needed; i++) bytes[i] = 0;
-  shape.offset = sizeof(shape) + kiln_gemm_padding(bytes + sizeof(shape));
+  shape.offset = sizeof(shape) + kiln_padding(bytes + sizeof(shape));
   KILN_MEMCPY(cache, &shape, sizeof(shape));
   return KILN_OK;
 }
@@ -59,12 +59,12 @@ kiln_status kiln_kv_open(const void* memory, kiln_kv_cache* cache) {
 KILN_INLINE kiln_status kiln_kv_open_rows(const void* memory, int writes_rows, size_t position,
                                           size_t count, const float* k, size_t ldk, const float* v,
                                           size_t ldv, kiln_kv_cache* cache) {
-  KILN_GEMM_TRY(kiln_kv_open(memory, cache));
+  KILN_TRY(kiln_kv_open(memory, cache));
   const size_t capacity = cache->shape.capacity,
                width = cache->shape.heads * cache->shape.head_size;
   if (position > capacity || count > capacity - position) return KILN_ERROR_BEYOND_CAPACITY;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(count, width, 0, k, ldk, sizeof(float)));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(count, width, 0, v, ldv, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(count, width, 0, k, ldk, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(count, width, 0, v, ldv, sizeof(float)));
   if (count == 0) return KILN_OK;
   const kiln_region buffers[] = {kiln_bytes_region(memory, cache->shape.bytes),
                                  kiln_rows_region(k, count, width, ldk, sizeof(float)),
@@ -97,7 +97,7 @@ KILN_INLINE void kiln_kv_move(const kiln_kv_cache* cache, size_t head, size_t po
 kiln_status kiln_kv_cache_write(void* cache, size_t position, size_t count, const float* k,
                                 size_t ldk, const float* v, size_t ldv) {
   kiln_kv_cache open;
-  KILN_GEMM_TRY(kiln_kv_open_rows(cache, 0, position, count, k, ldk, v, ldv, &open));
+  KILN_TRY(kiln_kv_open_rows(cache, 0, position, count, k, ldk, v, ldv, &open));
   kiln_f32_to_f16_ukernel_fn narrow =
       (kiln_f32_to_f16_ukernel_fn)kiln_choose(&kiln_f32_to_f16_family, KILN_REPRODUCIBLE)->function;
   const size_t n = open.shape.head_size;
@@ -121,7 +121,7 @@ kiln_status kiln_kv_cache_write(void* cache, size_t position, size_t count, cons
 kiln_status kiln_kv_cache_read(const void* cache, size_t position, size_t count, float* k,
                                size_t ldk, float* v, size_t ldv) {
   kiln_kv_cache open;
-  KILN_GEMM_TRY(kiln_kv_open_rows(cache, 1, position, count, k, ldk, v, ldv, &open));
+  KILN_TRY(kiln_kv_open_rows(cache, 1, position, count, k, ldk, v, ldv, &open));
   kiln_f16_to_f32_ukernel_fn widen =
       (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, KILN_REPRODUCIBLE)->function;
   const size_t n = open.shape.head_size;

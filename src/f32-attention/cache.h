@@ -7,7 +7,7 @@
 #ifndef KILN_F32_ATTENTION_CACHE_H_
 #define KILN_F32_ATTENTION_CACHE_H_
 
-#include "../gemm/packed.h"
+#include "../runtime/packed.h"
 #include "../linear/kernel.h"
 
 // A query takes one page at a time, so this decides its bits.
@@ -40,7 +40,7 @@ KILN_INLINE uint32_t kiln_attention_given(const kiln_attention_options* options)
 }
 
 KILN_INLINE size_t kiln_kv_whole_strips(size_t count) {
-  return kiln_gemm_round_up(count, KILN_LINEAR_STRIP);
+  return kiln_round_up(count, KILN_LINEAR_STRIP);
 }
 
 // A position's bytes in one head.
@@ -56,7 +56,7 @@ KILN_INLINE size_t kiln_kv_key_strip_bytes(const kiln_kv_cache* cache) {
 KILN_INLINE size_t kiln_kv_value_strip_bytes(const kiln_kv_cache* cache, size_t position) {
   const size_t left =
       kiln_kv_whole_strips(cache->shape.capacity) - (position - position % KILN_KV_PAGE);
-  return KILN_LINEAR_STRIP * kiln_gemm_min(left, KILN_KV_PAGE) * cache->shape.element_bytes;
+  return KILN_LINEAR_STRIP * kiln_min(left, KILN_KV_PAGE) * cache->shape.element_bytes;
 }
 
 // A key's first element. The others follow, a strip's row apart.

@@ -5,12 +5,12 @@
 
 // The layout takes whole cache lines, so that the panels stay aligned.
 #define KILN_F32_CONV1D_LAYOUT_BYTES \
-  kiln_gemm_round_up(sizeof(kiln_f32_conv1d_layout), KILN_GEMM_ALIGNMENT)
+  kiln_round_up(sizeof(kiln_f32_conv1d_layout), KILN_ALIGNMENT)
 
 KILN_INLINE kiln_status kiln_f32_conv1d_choose(const kiln_conv_options* options,
                                                kiln_conv_choices* choices) {
   options = kiln_conv_or_defaults(options);
-  KILN_GEMM_TRY(kiln_conv_choose(&kiln_f32_conv1d_family, options, choices));
+  KILN_TRY(kiln_conv_choose(&kiln_f32_conv1d_family, options, choices));
   if (choices->kernel->scalable &&
       kiln_f32_conv1d_tiling_of(choices->kernel).lanes > KILN_F32_CONV1D_MOST_LANES) {
     // Only RVV beyond 1,024 bits is wider. The plain kernel stands in, with a plain activation.
@@ -24,7 +24,7 @@ KILN_COLD static kiln_status kiln_f32_conv1d_describe(const kiln_conv1d_shape* s
                                                       const kiln_conv_options* options,
                                                       kiln_conv_choices* choices,
                                                       kiln_f32_conv1d_layout* layout) {
-  KILN_GEMM_TRY(kiln_f32_conv1d_choose(options, choices));
+  KILN_TRY(kiln_f32_conv1d_choose(options, choices));
   return kiln_f32_conv1d_lay_out(shape, choices->kernel, layout);
 }
 
@@ -36,9 +36,9 @@ kiln_status kiln_f32_conv1d_packed_size(const kiln_conv1d_shape* shape,
                                         const kiln_conv_options* options, size_t* size) {
   kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_GEMM_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  return kiln_gemm_packed_bytes(kiln_f32_conv1d_payload_bytes(&layout), size);
+  return kiln_packed_bytes(kiln_f32_conv1d_payload_bytes(&layout), size);
 }
 
 kiln_status kiln_f32_conv1d_pack(const kiln_conv1d_shape* shape, const float* weights,
@@ -47,10 +47,10 @@ kiln_status kiln_f32_conv1d_pack(const kiln_conv1d_shape* shape, const float* we
   kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
   void* payload;
-  KILN_GEMM_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t floats = layout.out_channels * layout.inputs * layout.taps;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(
+  KILN_TRY(kiln_begin_packing(
       kiln_conv_header(KILN_F32_CONV1D_PACKED, choices.kernel, options),
       kiln_f32_conv1d_payload_bytes(&layout), kiln_bytes_region(weights, floats * sizeof(float)),
       kiln_bytes_region(bias, layout.out_channels * sizeof(float)), packed, packed_size, &payload));
@@ -62,14 +62,14 @@ kiln_status kiln_f32_conv1d_pack(const kiln_conv1d_shape* shape, const float* we
 }
 
 static size_t kiln_f32_conv1d_history_bytes(const kiln_f32_conv1d_ring* ring) {
-  return sizeof(kiln_f32_conv1d_cursor) + KILN_GEMM_ALIGNMENT + ring->floats * sizeof(float);
+  return sizeof(kiln_f32_conv1d_cursor) + KILN_ALIGNMENT + ring->floats * sizeof(float);
 }
 
 kiln_status kiln_f32_conv1d_history_size(const kiln_conv1d_shape* shape,
                                          const kiln_conv_options* options, size_t* size) {
   kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_GEMM_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   *size = kiln_f32_conv1d_history_bytes(&layout.ring);
   return KILN_OK;
@@ -79,7 +79,7 @@ kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shape, void* 
                                           size_t history_size, const kiln_conv_options* options) {
   kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_GEMM_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
   if (history == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)history % 4 != 0) return KILN_ERROR_MISALIGNED;
   if (history_size < kiln_f32_conv1d_history_bytes(&layout.ring))
@@ -87,7 +87,7 @@ kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shape, void* 
   const size_t front = sizeof(kiln_f32_conv1d_cursor);
   const kiln_f32_conv1d_cursor cursor = {
       KILN_F32_CONV1D_HISTORY,
-      (uint32_t)(front + kiln_gemm_padding((char*)history + front)),
+      (uint32_t)(front + kiln_padding((char*)history + front)),
       {layout.in_channels, layout.out_channels, layout.groups, layout.taps, layout.dilation},
       layout.ring.prefix,
       layout.ring.length - layout.ring.prefix};
@@ -122,26 +122,26 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
   const void* payload;
   kiln_region weights;
   options = kiln_conv_or_defaults(options);
-  KILN_GEMM_TRY(kiln_f32_conv1d_choose(options, &call.choices));
-  KILN_GEMM_TRY(
-      kiln_gemm_open_packed(kiln_conv_header(KILN_F32_CONV1D_PACKED, call.choices.kernel, options),
+  KILN_TRY(kiln_f32_conv1d_choose(options, &call.choices));
+  KILN_TRY(
+      kiln_open_packed(kiln_conv_header(KILN_F32_CONV1D_PACKED, call.choices.kernel, options),
                             packed, &payload, &weights));
   KILN_MEMCPY(&call.layout, payload, sizeof(call.layout));
   if (!kiln_f32_conv1d_suits_thread(&call)) return KILN_ERROR_WRONG_PACKING;
   call.packed = (const float*)payload + KILN_F32_CONV1D_LAYOUT_BYTES / sizeof(float);
   call.ring = NULL;
   call.position = call.lap = 0;
-  KILN_GEMM_TRY(kiln_f32_conv1d_open_history(history, &call));
+  KILN_TRY(kiln_f32_conv1d_open_history(history, &call));
   if (samples == 0) return KILN_OK;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float)));
-  KILN_GEMM_TRY(
-      kiln_gemm_check_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float)));
+  KILN_TRY(
+      kiln_check_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float)));
   const kiln_region buffers[] = {
       kiln_bytes_region(options->workspace, options->workspace_size),
       kiln_bytes_region(history, kiln_f32_conv1d_history_bytes(&call.layout.ring)),
       kiln_rows_region(y, call.layout.out_channels, samples, ldy, sizeof(float)),
       kiln_rows_region(x, call.layout.in_channels, samples, ldx, sizeof(float)), weights};
-  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 3));
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 3));
 
   kiln_f32_conv1d_run(&call, samples, x, ldx, y, ldy);
   if (history != NULL) {
@@ -156,10 +156,10 @@ kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* shape, size_
                                            const kiln_conv_options* options, size_t* size) {
   kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_GEMM_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  const size_t channels = kiln_gemm_max(layout.in_channels, layout.out_channels);
-  KILN_GEMM_TRY(kiln_gemm_check_sizes(channels, samples, 0, sizeof(float)));
+  const size_t channels = kiln_max(layout.in_channels, layout.out_channels);
+  KILN_TRY(kiln_check_product_sizes(channels, samples, 0, sizeof(float)));
   *size = 0;
   return KILN_OK;
 }

@@ -87,10 +87,10 @@ KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_c
   const int is_depthwise = call->layout.ring.is_depthwise;
   kiln_f32_conv1d_ukernel* kernel =
       is_depthwise ? tiling->depthwise : (kiln_f32_conv1d_ukernel*)call->choices.kernel->function;
-  float memory[KILN_F32_CONV1D_TILE * KILN_F32_CONV1D_STRIPE + KILN_GEMM_ALIGNMENT / sizeof(float)];
-  float* tile = memory + (size_t)(0 - (uintptr_t)memory) % KILN_GEMM_ALIGNMENT / sizeof(float);
+  float memory[KILN_F32_CONV1D_TILE * KILN_F32_CONV1D_STRIPE + KILN_ALIGNMENT / sizeof(float)];
+  float* tile = memory + (size_t)(0 - (uintptr_t)memory) % KILN_ALIGNMENT / sizeof(float);
   kiln_f32_conv1d_block block;
-  block.vectors = kiln_gemm_divide_up(stripe->outputs, tiling->lanes);
+  block.vectors = kiln_divide_up(stripe->outputs, tiling->lanes);
   if (is_depthwise) block.vectors += block.vectors % 2;
   block.panel = KILN_F32_CONV1D_TILE;
   block.panel_step = chunk->time_step;
@@ -99,7 +99,7 @@ KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_c
   block.ldc = block.vectors * tiling->lanes;
   block.row_bias = NULL;
   for (size_t time = first; time < chunk->samples; time += block.rows) {
-    block.rows = kiln_gemm_min(chunk->samples - time, KILN_F32_CONV1D_TILE);
+    block.rows = kiln_min(chunk->samples - time, KILN_F32_CONV1D_TILE);
     block.column_bias = stripe->bias;
     block.accumulates = call->choices.accumulates;
     if (block.accumulates) {
@@ -124,7 +124,7 @@ static void kiln_f32_conv1d_outputs(const kiln_f32_conv1d_chunk* chunk, size_t g
   for (size_t output = first; output < end; output += stripe.outputs) {
     const size_t channel = group * layout->outputs + output;
     const size_t input = layout->ring.is_depthwise ? channel : group * layout->inputs;
-    stripe.outputs = kiln_gemm_min(end - output, layout->stripe);
+    stripe.outputs = kiln_min(end - output, layout->stripe);
     stripe.x = chunk->x + input * chunk->channel_step;
     stripe.weights = chunk->call->packed + layout->weights_offset + group * layout->group_step;
     if (output != 0) stripe.weights += output / layout->panel * layout->panel_step;
@@ -139,10 +139,10 @@ static void kiln_f32_conv1d_task(const kiln_f32_conv1d_chunk* chunk, size_t task
   const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
   const size_t first = task * chunk->task_size, end = first + chunk->task_size;
   if (layout->outputs == layout->out_channels) {
-    kiln_f32_conv1d_outputs(chunk, 0, first, kiln_gemm_min(end, layout->outputs));
+    kiln_f32_conv1d_outputs(chunk, 0, first, kiln_min(end, layout->outputs));
     return;
   }
-  for (size_t group = first; group < kiln_gemm_min(end, layout->groups); group++) {
+  for (size_t group = first; group < kiln_min(end, layout->groups); group++) {
     kiln_f32_conv1d_outputs(chunk, group, 0, layout->outputs);
   }
 }
@@ -168,7 +168,7 @@ KILN_NOINLINE static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk,
   const int by_group = layout->outputs != layout->out_channels;
   const size_t terms = layout->taps * layout->inputs;
   kiln_parallel capped = *parallel;
-  capped.threads = kiln_gemm_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS);
+  capped.threads = kiln_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS);
   kiln_gemm_plan plan;
   kiln_gemm_plan_tasks(&plan, chunk->samples, by_group ? layout->groups : layout->outputs,
                        by_group ? layout->outputs * terms : terms, chunk->samples,
@@ -203,7 +203,7 @@ static void kiln_f32_conv1d_append(kiln_f32_conv1d_call* call, kiln_f32_conv1d_c
   chunk->oldest = call->position - ring->span;
   chunk->old_taps = 0;
   if (call->position < ring->span) {
-    chunk->old_taps = kiln_gemm_divide_up(ring->span - call->position, call->layout.dilation);
+    chunk->old_taps = kiln_divide_up(ring->span - call->position, call->layout.dilation);
   }
   call->position += chunk->samples;
 }
@@ -220,7 +220,7 @@ void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float
   chunk.ldy = ldy;
   chunk.task_size = call->layout.out_channels;
   for (size_t done = 0; done < samples; done += chunk.samples) {
-    chunk.samples = kiln_gemm_min(samples - done, ring->chunk);
+    chunk.samples = kiln_min(samples - done, ring->chunk);
     chunk.vectors = chunk.samples < call->layout.least_along_time
                         ? 0
                         : chunk.samples * call->layout.per_lanes >> 16;

@@ -2,8 +2,8 @@
 #ifndef KILN_F32_CONV1D_KERNEL_H_
 #define KILN_F32_CONV1D_KERNEL_H_
 
-#include "../gemm/checks.h"
-#include "../gemm/hints.h"
+#include "../runtime/checks.h"
+#include "../runtime/hints.h"
 
 // One side of a block's products. Term i of run r is at data[r * run_step + i * step].
 typedef struct kiln_f32_conv1d_operand {

@@ -33,7 +33,7 @@ typedef struct kiln_conv2d_chunk {
 // Even pieces of `whole`, of which each takes at most the depth if one unit of it takes `k`.
 KILN_INLINE size_t kiln_conv2d_piece(size_t whole, size_t k, size_t* count) {
   const size_t piece = kiln_gemm_block_size(whole, KILN_CONV2D_DEPTH / k, 1);
-  *count = kiln_gemm_divide_up(whole, piece);
+  *count = kiln_divide_up(whole, piece);
   return piece;
 }
 
@@ -49,15 +49,15 @@ KILN_INLINE kiln_conv2d_chunks kiln_conv2d_chunks_of(const kiln_conv2d_layer* la
   size->columns = kiln_conv2d_piece(across->kernel, inputs, &counts->columns);
   size->rows = kiln_conv2d_piece(layer->window.down.kernel, row, &counts->rows);
   chunks.count = counts->rows * counts->columns * counts->channels;
-  chunks.width = kiln_gemm_round_up(layer->group_outputs, layer->tiling.tile.lanes);
+  chunks.width = kiln_round_up(layer->group_outputs, layer->tiling.tile.lanes);
   // A panel may have one row more than its chunk has terms.
   chunks.group_floats =
-      kiln_gemm_saturating_product(layer->taps * inputs + chunks.count, chunks.width);
+      kiln_saturating_product(layer->taps * inputs + chunks.count, chunks.width);
   return chunks;
 }
 
 KILN_INLINE kiln_window_taps kiln_conv2d_cut(size_t index, size_t size, size_t whole) {
-  const kiln_window_taps cut = {index * size, kiln_gemm_min(size, whole - index * size)};
+  const kiln_window_taps cut = {index * size, kiln_min(size, whole - index * size)};
   return cut;
 }
 

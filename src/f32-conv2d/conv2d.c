@@ -10,20 +10,20 @@ typedef struct kiln_conv2d_header {
 } kiln_conv2d_header;
 
 #define KILN_CONV2D_BIAS_AT \
-  (kiln_gemm_round_up(sizeof(kiln_conv2d_header), KILN_GEMM_ALIGNMENT) / sizeof(float))
+  (kiln_round_up(sizeof(kiln_conv2d_header), KILN_ALIGNMENT) / sizeof(float))
 
 static size_t kiln_conv2d_weights_at(const kiln_conv2d_layer* layer) {
-  return KILN_CONV2D_BIAS_AT + kiln_gemm_round_up(layer->window.out_channels, 16);
+  return KILN_CONV2D_BIAS_AT + kiln_round_up(layer->window.out_channels, 16);
 }
 
 static kiln_status kiln_conv2d_read_shape(const kiln_conv2d_shape* shape,
                                           kiln_conv2d_layer* layer) {
   if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(0, 0, shape->reserved));
+  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
   if (shape->in_channels == 0 || shape->out_channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
-  KILN_GEMM_TRY(kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding,
+  KILN_TRY(kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding,
                                      &layer->window));
-  layer->groups = kiln_gemm_max(shape->groups, 1);
+  layer->groups = kiln_max(shape->groups, 1);
   if (shape->in_channels % layer->groups != 0 || shape->out_channels % layer->groups != 0) {
     return KILN_ERROR_SHAPE_MISMATCH;
   }
@@ -31,10 +31,10 @@ static kiln_status kiln_conv2d_read_shape(const kiln_conv2d_shape* shape,
   layer->window.out_channels = shape->out_channels;
   layer->group_inputs = shape->in_channels / layer->groups;
   layer->group_outputs = shape->out_channels / layer->groups;
-  layer->taps = kiln_gemm_saturating_product(shape->kernel[0], shape->kernel[1]);
-  const size_t weights = kiln_gemm_saturating_product(
-      kiln_gemm_saturating_product(layer->taps, layer->group_inputs), shape->out_channels);
-  return weights > KILN_GEMM_MAX_BYTES / 16 ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
+  layer->taps = kiln_saturating_product(shape->kernel[0], shape->kernel[1]);
+  const size_t weights = kiln_saturating_product(
+      kiln_saturating_product(layer->taps, layer->group_inputs), shape->out_channels);
+  return weights > KILN_MAX_BYTES / 16 ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
 }
 
 static float kiln_conv2d_infinity(void) {
@@ -50,7 +50,7 @@ static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
   kiln_conv_options common = *layer->options;
   common.flags &= ~(uint32_t)KILN_FAST;
   kiln_conv_choices choices;
-  KILN_GEMM_TRY(kiln_conv_choose(&kiln_f32_conv2d_family, &common, &choices));
+  KILN_TRY(kiln_conv_choose(&kiln_f32_conv2d_family, &common, &choices));
   layer->kernel = choices.kernel;
   layer->tiling = ((kiln_f32_conv2d_tiling(*)(void))layer->kernel->private_tiling)();
   layer->epilogue = choices.epilogue;
@@ -75,10 +75,10 @@ static const kiln_conv2d_method* kiln_conv2d_method_of(const kiln_conv2d_layer* 
 static kiln_status kiln_conv2d_payload(const kiln_conv2d_shape* shape,
                                        const kiln_conv_options* options, kiln_conv2d_layer* layer,
                                        size_t* bytes) {
-  KILN_GEMM_TRY(kiln_conv2d_read_options(options, layer));
-  KILN_GEMM_TRY(kiln_conv2d_read_shape(shape, layer));
+  KILN_TRY(kiln_conv2d_read_options(options, layer));
+  KILN_TRY(kiln_conv2d_read_shape(shape, layer));
   const size_t weights = kiln_conv2d_method_of(layer, layer->options->flags)->bytes(layer);
-  if (weights > KILN_GEMM_MAX_BYTES / 2) return KILN_ERROR_SIZE_OVERFLOW;
+  if (weights > KILN_MAX_BYTES / 2) return KILN_ERROR_SIZE_OVERFLOW;
   *bytes = kiln_conv2d_weights_at(layer) * sizeof(float) + weights;
   return KILN_OK;
 }
@@ -86,8 +86,8 @@ static kiln_status kiln_conv2d_payload(const kiln_conv2d_shape* shape,
 kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height, size_t width,
                                     size_t* out_height, size_t* out_width) {
   kiln_conv2d_layer layer;
-  KILN_GEMM_TRY(kiln_conv2d_read_shape(shape, &layer));
-  KILN_GEMM_TRY(kiln_window_fit(height, width, 0, &layer.window));
+  KILN_TRY(kiln_conv2d_read_shape(shape, &layer));
+  KILN_TRY(kiln_window_fit(height, width, 0, &layer.window));
   if (out_height == NULL || out_width == NULL) return KILN_ERROR_NULL_POINTER;
   *out_height = layer.window.down.outputs;
   *out_width = layer.window.across.outputs;
@@ -98,8 +98,8 @@ kiln_status kiln_f32_conv2d_packed_size(const kiln_conv2d_shape* shape,
                                         const kiln_conv_options* options, size_t* size) {
   kiln_conv2d_layer layer;
   size_t bytes = 0;
-  KILN_GEMM_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
-  return size != NULL ? kiln_gemm_packed_bytes(bytes, size) : KILN_ERROR_NULL_POINTER;
+  KILN_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
+  return size != NULL ? kiln_packed_bytes(bytes, size) : KILN_ERROR_NULL_POINTER;
 }
 
 kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* weights,
@@ -108,10 +108,10 @@ kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* we
   kiln_conv2d_layer layer;
   size_t bytes = 0;
   void* payload = NULL;
-  KILN_GEMM_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
+  KILN_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t count = shape->out_channels * layer.group_inputs * layer.taps;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(
+  KILN_TRY(kiln_begin_packing(
       kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), bytes,
       kiln_bytes_region(weights, count * sizeof(float)),
       kiln_bytes_region(bias, shape->out_channels * sizeof(float)), packed, packed_size, &payload));
@@ -133,15 +133,15 @@ kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const flo
   kiln_conv2d_header header;
   const void* payload = NULL;
   kiln_region weights;
-  KILN_GEMM_TRY(kiln_conv2d_read_options(options, &layer));
-  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options),
+  KILN_TRY(kiln_conv2d_read_options(options, &layer));
+  KILN_TRY(kiln_open_packed(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options),
                                       packed, &payload, &weights));
   KILN_MEMCPY(&header, payload, sizeof(header));
-  KILN_GEMM_TRY(kiln_conv2d_read_shape(&header.shape, &layer));
-  KILN_GEMM_TRY(kiln_window_fit(height, width, 0, &layer.window));
+  KILN_TRY(kiln_conv2d_read_shape(&header.shape, &layer));
+  KILN_TRY(kiln_window_fit(height, width, 0, &layer.window));
   const kiln_region workspace =
       kiln_bytes_region(layer.options->workspace, layer.options->workspace_size);
-  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &workspace, &weights, &layer.window));
+  KILN_TRY(kiln_window_bind(batch, x, y, &workspace, &weights, &layer.window));
   layer.output.bias = (const float*)payload + KILN_CONV2D_BIAS_AT;
   layer.weights = (const float*)payload + kiln_conv2d_weights_at(&layer);
   return batch != 0 ? kiln_conv2d_method_of(&layer, header.flags)->run(&layer) : KILN_OK;
@@ -152,16 +152,16 @@ kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_
                                            const kiln_conv_options* options, size_t* size) {
   kiln_conv2d_layer layer;
   kiln_window* window = &layer.window;
-  KILN_GEMM_TRY(kiln_conv2d_read_options(options, &layer));
-  KILN_GEMM_TRY(kiln_conv2d_read_shape(shape, &layer));
-  KILN_GEMM_TRY(kiln_window_fit(height, width, 0, window));
+  KILN_TRY(kiln_conv2d_read_options(options, &layer));
+  KILN_TRY(kiln_conv2d_read_shape(shape, &layer));
+  KILN_TRY(kiln_window_fit(height, width, 0, window));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  window->pixels = kiln_gemm_saturating_product(
-      batch, kiln_gemm_saturating_product(window->down.outputs, window->across.outputs));
-  const size_t bytes = kiln_gemm_saturating_product(
-      kiln_gemm_max(kiln_conv2d_products_scratch(), kiln_conv2d_winograd_scratch(&layer)),
-      kiln_gemm_threads(layer.options->parallel));
-  if (bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes + KILN_GEMM_ALIGNMENT;
+  window->pixels = kiln_saturating_product(
+      batch, kiln_saturating_product(window->down.outputs, window->across.outputs));
+  const size_t bytes = kiln_saturating_product(
+      kiln_max(kiln_conv2d_products_scratch(), kiln_conv2d_winograd_scratch(&layer)),
+      kiln_thread_count(layer.options->parallel));
+  if (bytes > KILN_MAX_BYTES - KILN_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes + KILN_ALIGNMENT;
   return KILN_OK;
 }

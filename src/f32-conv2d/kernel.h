@@ -3,7 +3,7 @@
 #define KILN_F32_CONV2D_KERNEL_H_
 
 #include "../f32-gemm/kernel.h"
-#include "../window/kernel.h"
+#include "../conv/window/kernel.h"
 
 // y = clamp(old y + bias + sum).
 typedef struct kiln_f32_conv2d_output {

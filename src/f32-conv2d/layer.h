@@ -4,7 +4,7 @@
 
 #include "../conv/options.h"
 #include "../f32-gemm/panels.h"
-#include "../window/window.h"
+#include "../conv/window/window.h"
 #include "kernel.h"
 
 typedef struct kiln_conv2d_layer {

@@ -12,7 +12,7 @@
 #define KILN_CONV2D_LEAD_FLOATS 2048
 
 static size_t kiln_conv2d_products_bytes(const kiln_conv2d_layer* layer) {
-  return kiln_gemm_saturating_product(kiln_conv2d_chunks_of(layer).group_floats,
+  return kiln_saturating_product(kiln_conv2d_chunks_of(layer).group_floats,
                                       layer->groups * sizeof(float));
 }
 
@@ -78,8 +78,8 @@ static void kiln_conv2d_run_list(kiln_conv2d_work* work, const kiln_conv2d_list*
 }
 
 static kiln_window_taps kiln_conv2d_common_taps(kiln_window_taps a, kiln_window_taps b) {
-  const size_t first = kiln_gemm_max(a.first, b.first);
-  const size_t end = kiln_gemm_min(a.first + a.count, b.first + b.count);
+  const size_t first = kiln_max(a.first, b.first);
+  const size_t end = kiln_min(a.first + a.count, b.first + b.count);
   const kiln_window_taps both = {first, end > first ? end - first : 0};
   return both;
 }
@@ -112,7 +112,7 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
   // A box within one line has only some of the columns.
   const size_t right = m0 % width + m;
   size_t band = 0;
-  for (size_t column = right <= width ? right - m : 0; column < kiln_gemm_min(right, width);
+  for (size_t column = right <= width ? right - m : 0; column < kiln_min(right, width);
        column += band) {
     const kiln_window_taps inside = kiln_window_taps_inside(across, column);
     const kiln_window_taps columns = kiln_conv2d_common_taps(chunk->columns, inside);
@@ -123,7 +123,7 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
         row = 0;
         image++;
       }
-      const size_t first = kiln_gemm_max(start, m0), end = kiln_gemm_min(start + band, m0 + m);
+      const size_t first = kiln_max(start, m0), end = kiln_min(start + band, m0 + m);
       if (first >= end) continue;
       const kiln_window_taps rows =
           kiln_conv2d_common_taps(chunk->rows, kiln_window_taps_inside(down, row));
@@ -152,10 +152,10 @@ static kiln_conv2d_span kiln_conv2d_ahead(const kiln_conv2d_work* work, const ki
   const kiln_window* window = &layer->window;
   const kiln_f32_panels* layout = &work->chunk.layout;
   if (box->n0 + box->n != layout->n || !work->chunk.is_last) {
-    const size_t floats = kiln_gemm_round_up(box->n, layout->lanes) * layout->column_step;
+    const size_t floats = kiln_round_up(box->n, layout->lanes) * layout->column_step;
     const float* end = layer->weights + layer->groups * work->chunks->group_floats;
     const float* next = work->panels + floats;
-    const kiln_conv2d_span weights = {next, kiln_gemm_min(floats, (size_t)(end - next))};
+    const kiln_conv2d_span weights = {next, kiln_min(floats, (size_t)(end - next))};
     return weights;
   }
   const int is_x = window->in_channels > window->out_channels &&
@@ -163,9 +163,9 @@ static kiln_conv2d_span kiln_conv2d_ahead(const kiln_conv2d_work* work, const ki
                    window->across.inputs == window->across.outputs;
   const size_t channels = is_x ? window->in_channels : window->out_channels;
   const size_t all = window->pixels * channels;
-  const size_t first = kiln_gemm_min(box->m0 * channels + KILN_CONV2D_LEAD_FLOATS, all);
+  const size_t first = kiln_min(box->m0 * channels + KILN_CONV2D_LEAD_FLOATS, all);
   const kiln_conv2d_span image = {(is_x ? window->x : window->y) + first,
-                                  kiln_gemm_min(box->m * channels, all - first)};
+                                  kiln_min(box->m * channels, all - first)};
   return image;
 }
 
@@ -205,7 +205,7 @@ static void kiln_conv2d_multiply(const void* argument, const kiln_gemm_box* box,
 }
 
 static size_t kiln_conv2d_list_bytes(size_t pixels) {
-  return kiln_gemm_round_up(pixels * sizeof(kiln_f32_conv2d_pixel), KILN_GEMM_ALIGNMENT);
+  return kiln_round_up(pixels * sizeof(kiln_f32_conv2d_pixel), KILN_ALIGNMENT);
 }
 
 static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
@@ -215,10 +215,10 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   kiln_gemm_plan plan;
   kiln_gemm_plan_tasks(&plan, layer->window.pixels, layer->group_outputs,
                        layer->taps * layer->window.in_channels, tile.m,
-                       kiln_gemm_max(tile.lanes, 16), layer->options->parallel);
+                       kiln_max(tile.lanes, 16), layer->options->parallel);
   plan.k = layer->groups * chunks.count;
   plan.block_k = 1;
-  plan.block_m = kiln_gemm_min(
+  plan.block_m = kiln_min(
       plan.task_m, kiln_gemm_block_size(plan.task_m, KILN_CONV2D_HEIGHT, KILN_CONV2D_HEIGHT_UNIT));
   // One strip of rows reads each weight once, and needs no blocks.
   plan.block_n =

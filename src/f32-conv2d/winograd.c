@@ -30,7 +30,7 @@ int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer) {
   const kiln_window_axis *down = &layer->window.down, *across = &layer->window.across;
   return down->kernel == 3 && across->kernel == 3 && layer->groups == 1 &&
          (down->stride | across->stride | down->dilation | across->dilation) == 1 &&
-         kiln_gemm_min(layer->group_inputs, layer->group_outputs) >=
+         kiln_min(layer->group_inputs, layer->group_outputs) >=
              KILN_WINOGRAD_FEWEST_CHANNELS &&
          layer->group_inputs <= KILN_WINOGRAD_MOST_INPUTS;
 }
@@ -41,7 +41,7 @@ static kiln_f32_panels kiln_winograd_layout(const kiln_conv2d_layer* layer) {
 
 static size_t kiln_winograd_bytes(const kiln_conv2d_layer* layer) {
   const kiln_f32_panels layout = kiln_winograd_layout(layer);
-  return kiln_gemm_saturating_product(kiln_f32_panels_bytes(&layout), 16);
+  return kiln_saturating_product(kiln_f32_panels_bytes(&layout), 16);
 }
 
 // Row `i` of G g, for three weights. Only the last rounding, to a float, counts.
@@ -149,7 +149,7 @@ static void kiln_winograd_multiply(const void* argument, const kiln_gemm_box* bo
     // After the last product comes the first, of the next columns.
     const size_t n0 = i < 15 ? box->n0 : (box->n0 + box->n) % n;
     const kiln_conv2d_span next = {weights + (i + 1) % 16 * floats + n0 * step,
-                                   kiln_gemm_min(box->n, n - n0) * step};
+                                   kiln_min(box->n, n - n0) * step};
     kiln_conv2d_run_block(&plan->layout, &block, next);
   }
   kiln_winograd_collect(plan, box, products, terms - plan->outputs);
@@ -170,18 +170,18 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   const size_t batch = window->pixels / (window->down.outputs * window->across.outputs);
   kiln_gemm_plan blocks;
   kiln_gemm_plan_tasks(&blocks, batch * plan.down * plan.across, n, 16 * k, tile.m,
-                       kiln_gemm_max(tile.lanes, 16), layer->options->parallel);
+                       kiln_max(tile.lanes, 16), layer->options->parallel);
   blocks.k = blocks.block_k = k;
-  plan.inputs = kiln_gemm_round_up(k, 16);
+  plan.inputs = kiln_round_up(k, 16);
   const size_t height =
       n * k <= KILN_WINOGRAD_SMALL_PAIRS
           ? KILN_WINOGRAD_SMALL_HEIGHT
-          : kiln_gemm_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / plan.inputs);
+          : kiln_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / plan.inputs);
   blocks.block_m =
-      kiln_gemm_min(blocks.task_m, kiln_gemm_block_size(blocks.task_m, height, tile.m));
-  blocks.block_n = kiln_gemm_min(blocks.task_n,
+      kiln_min(blocks.task_m, kiln_gemm_block_size(blocks.task_m, height, tile.m));
+  blocks.block_n = kiln_min(blocks.task_n,
                                  kiln_gemm_block_size(blocks.task_n, KILN_WINOGRAD_WIDTH, tile.n));
-  plan.outputs = kiln_gemm_round_up(blocks.block_n, 16);
+  plan.outputs = kiln_round_up(blocks.block_n, 16);
   plan.terms_stride = kiln_winograd_stride(blocks.block_m * plan.inputs);
   plan.products_stride = kiln_winograd_stride(blocks.block_m * plan.outputs);
   blocks.scratch_bytes =
@@ -195,12 +195,12 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
 size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
   if (layer->taps < 9) return 0;
   const kiln_window* window = &layer->window;
-  const size_t widest = kiln_gemm_max(KILN_WINOGRAD_WIDTH, layer->tiling.tile.n);
-  const size_t tiles = kiln_gemm_min(window->pixels, KILN_WINOGRAD_HEIGHT);
+  const size_t widest = kiln_max(KILN_WINOGRAD_WIDTH, layer->tiling.tile.n);
+  const size_t tiles = kiln_min(window->pixels, KILN_WINOGRAD_HEIGHT);
   const size_t inputs =
-      kiln_gemm_round_up(kiln_gemm_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);
-  const size_t outputs = kiln_gemm_round_up(kiln_gemm_min(window->out_channels, widest), 16);
-  const size_t terms = kiln_gemm_min(tiles * inputs, KILN_WINOGRAD_TERMS);
+      kiln_round_up(kiln_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);
+  const size_t outputs = kiln_round_up(kiln_min(window->out_channels, widest), 16);
+  const size_t terms = kiln_min(tiles * inputs, KILN_WINOGRAD_TERMS);
   return (inputs + outputs + 16 * (terms + tiles * outputs + 32)) * sizeof(float);
 }
 

@@ -57,8 +57,8 @@ static int kiln_f32_gemm_packs_b(size_t m, size_t n, size_t k, uint32_t flags) {
 
 // Bytes of scratch for that many packed columns of B, or rows of A.
 static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
-  return kiln_gemm_round_up(count * kiln_f32_panels_step(depth) * sizeof(float),
-                            KILN_GEMM_ALIGNMENT);
+  return kiln_round_up(count * kiln_f32_panels_step(depth) * sizeof(float),
+                            KILN_ALIGNMENT);
 }
 
 // Fills the plan, and the rest of the product.
@@ -79,27 +79,27 @@ static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
   product->depth = in_parts ? depth : kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
   plan->block_k = in_parts ? k : product->depth;
   const size_t height = in_parts ? KILN_F32_GEMM_PART_HEIGHT : KILN_F32_GEMM_HEIGHT;
-  plan->block_m = kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
+  plan->block_m = kiln_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
   size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / product->depth;
   // One strip of rows reads each weight once, so blocks would only cut its patches short.
   const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
   if (packed && plan->block_m <= tile.m) width = SIZE_MAX;
   // Two strips that are not of the main height have patches of two vectors.
-  const size_t unit = packed && plan->block_m < kiln_gemm_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
-  if (in_parts) width = kiln_gemm_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
-  const size_t columns = kiln_gemm_round_up(plan->task_n, tile.lanes);
+  const size_t unit = packed && plan->block_m < kiln_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
+  if (in_parts) width = kiln_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
+  const size_t columns = kiln_round_up(plan->task_n, tile.lanes);
   plan->block_n = columns <= width
                       ? columns
-                      : kiln_gemm_min(columns, kiln_gemm_block_size(columns, width, unit));
+                      : kiln_min(columns, kiln_gemm_block_size(columns, width, unit));
 
   const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? plan->block_m : 0;
-  const size_t outputs = in_parts ? plan->block_m * kiln_gemm_min(plan->block_n, n) : 0;
+  const size_t outputs = in_parts ? plan->block_m * kiln_min(plan->block_n, n) : 0;
   product->a_offset =
       kiln_f32_gemm_packed_bytes(product->packs_b ? plan->block_n : 0, product->depth);
   product->sums_offset =
       product->a_offset + kiln_f32_gemm_packed_bytes(packed_rows, product->depth);
   plan->scratch_bytes = product->sums_offset +
-                        kiln_gemm_round_up(outputs * KILN_F32_GEMM_PART_BYTES, KILN_GEMM_ALIGNMENT);
+                        kiln_round_up(outputs * KILN_F32_GEMM_PART_BYTES, KILN_ALIGNMENT);
 }
 
 void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layout, const float* b,
@@ -137,7 +137,7 @@ KILN_NOINLINE void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
     float *c = whole->c + i * whole->ldc + n0, *end = c + n;
     // Fixed lengths let compilers use vectors.
     for (size_t left = n / 16; left != 0 && !accumulates; left--, c += 16) {
-      KILN_GEMM_UNROLL
+      KILN_UNROLL
       for (int j = 0; j < 16; j += 4) c[j] = c[j + 1] = c[j + 2] = c[j + 3] = fresh;
     }
     for (size_t left = (size_t)(end - c) / 4; left != 0 && accumulates; left--, c += 4) {
@@ -172,7 +172,7 @@ KILN_COLD static void kiln_f32_gemm_run_padded(const kiln_kernel* kernel,
   if (block->bias != NULL) part.bias = (const float*)KILN_MEMCPY(tile, block->bias, bytes);
   for (size_t row = 0; row < block->m; row += part.m) {
     float* c = block->c + row * block->ldc;
-    part.m = kiln_gemm_min(block->m - row, kRows);
+    part.m = kiln_min(block->m - row, kRows);
     part.a = block->a + row * block->lda;
     for (size_t i = 0; accumulates && i < part.m; i++) {
       KILN_MEMCPY(part.c + i * kWidth, c + i * block->ldc, bytes);
@@ -244,7 +244,7 @@ KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
   for (size_t i = 0; i < outputs; i++) totals[i] = 0;
   kiln_gemm_box part = *box;
   for (; part.k0 < box->k; part.k0 += part.k) {
-    part.k = kiln_gemm_min(product->depth, box->k - part.k0);
+    part.k = kiln_min(product->depth, box->k - part.k0);
     block.flags = whole->flags & KILN_GEMM_TRANSPOSE_A;
     if (block.flags != 0) kiln_f32_gemm_pack_a(product, &part, scratch);
     if (part.k0 % KILN_F32_GEMM_PART != 0) block.flags |= KILN_GEMM_ACCUMULATE;
@@ -269,25 +269,25 @@ KILN_COLD size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, si
                                          uint32_t flags, const kiln_parallel* parallel) {
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
   const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(kernel);
-  const size_t depth = kiln_gemm_min(kiln_gemm_max(k, 1), KILN_F32_GEMM_DEPTH);
+  const size_t depth = kiln_min(kiln_max(k, 1), KILN_F32_GEMM_DEPTH);
   size_t scratch_bytes = 0;
   if (kiln_f32_gemm_packs_b(m, n, k, flags)) {
     // A panel is padded by at most one row in 128.
-    const size_t full_block = kiln_gemm_round_up(
-        KILN_GEMM_BLOCK_BYTES + KILN_GEMM_BLOCK_BYTES / 128, KILN_GEMM_ALIGNMENT);
-    const size_t columns = kiln_gemm_round_up(kiln_gemm_min(n, full_block), tile.lanes);
+    const size_t full_block = kiln_round_up(
+        KILN_GEMM_BLOCK_BYTES + KILN_GEMM_BLOCK_BYTES / 128, KILN_ALIGNMENT);
+    const size_t columns = kiln_round_up(kiln_min(n, full_block), tile.lanes);
     scratch_bytes =
-        kiln_gemm_min(kiln_f32_gemm_packed_bytes(columns, depth),
-                      kiln_gemm_max(full_block, kiln_f32_gemm_packed_bytes(tile.n, depth)));
+        kiln_min(kiln_f32_gemm_packed_bytes(columns, depth),
+                      kiln_max(full_block, kiln_f32_gemm_packed_bytes(tile.n, depth)));
   }
   if ((flags & KILN_GEMM_TRANSPOSE_A) != 0) {
-    scratch_bytes += kiln_f32_gemm_packed_bytes(kiln_gemm_min(m, KILN_F32_GEMM_HEIGHT), depth);
+    scratch_bytes += kiln_f32_gemm_packed_bytes(kiln_min(m, KILN_F32_GEMM_HEIGHT), depth);
   }
   if (kiln_f32_gemm_sums_in_parts(k, flags)) {
     const size_t most =
-        kiln_gemm_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tile.n);
-    const size_t bytes = kiln_gemm_min(m * n, most) * KILN_F32_GEMM_PART_BYTES;
-    scratch_bytes += kiln_gemm_round_up(bytes, KILN_GEMM_ALIGNMENT);
+        kiln_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tile.n);
+    const size_t bytes = kiln_min(m * n, most) * KILN_F32_GEMM_PART_BYTES;
+    scratch_bytes += kiln_round_up(bytes, KILN_ALIGNMENT);
   }
   return kiln_gemm_workspace_bound(m, n, k, parallel, scratch_bytes);
 }
@@ -295,7 +295,7 @@ KILN_COLD size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, si
 kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
                               const kiln_f32_gemm_options* options) {
 #if KILN_HAS_F32_GEMM_DOT
-  if (kiln_gemm_min(whole->m, whole->n) <= 16 && whole->k != 0 &&
+  if (kiln_min(whole->m, whole->n) <= 16 && whole->k != 0 &&
       kiln_f32_gemm_dot_run(kernel, whole, options)) {
     return KILN_OK;
   }

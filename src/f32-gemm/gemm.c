@@ -1,7 +1,7 @@
 // The public f32 products: each checks its arguments, then calls the driver.
 
 #include "../../gen/families.h"
-#include "../gemm/packed.h"
+#include "../gemm/flags.h"
 #include "driver.h"
 #include "panels.h"
 
@@ -11,15 +11,15 @@ static const kiln_f32_gemm_options kiln_f32_gemm_defaults = {0,    0, 0,    NULL
 static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* given,
                                                const kiln_kernel** kernel) {
   const size_t reserved[4] = {given->reserved[0], given->reserved[1], given->reserved[2], 0};
-  KILN_GEMM_TRY(kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, reserved));
-  KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
+  KILN_TRY(kiln_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, reserved));
+  KILN_TRY(kiln_check_parallel(given->parallel));
   if ((given->flags & KILN_GEMM_CLAMP) == 0) {
     if (given->min != 0 || given->max != 0) return KILN_ERROR_INVALID_ARGUMENT;
   } else if (!(given->min <= given->max)) {
     return KILN_ERROR_INVALID_RANGE;
   }
-  KILN_GEMM_TRY(kiln_gemm_check_order(given->flags));
-  *kernel = kiln_gemm_choose(&kiln_f32_gemm_family, given->kernel, given->flags);
+  KILN_TRY(kiln_gemm_check_order(given->flags));
+  *kernel = kiln_choose_or_verify(&kiln_f32_gemm_family, given->kernel, given->flags);
   return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
 }
 
@@ -50,13 +50,13 @@ KILN_NOINLINE static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel,
                                                       const kiln_f32_gemm_options* options) {
   const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
   kiln_region a, c;
-  KILN_GEMM_TRY(kiln_gemm_open_matrix(block->m, block->k, transposed, block->a, block->lda,
+  KILN_TRY(kiln_open_matrix(block->m, block->k, transposed, block->a, block->lda,
                                       sizeof(float), &a));
-  KILN_GEMM_TRY(
-      kiln_gemm_open_matrix(block->m, block->n, 0, block->c, block->ldc, sizeof(float), &c));
+  KILN_TRY(
+      kiln_open_matrix(block->m, block->n, 0, block->c, block->ldc, sizeof(float), &c));
   if (c.extent == 0) return KILN_OK;
   if (KILN_OUT_OF_LINE(kiln_f32_gemm_may_overlap(block->m, block->n, a, *b, c, options))) {
-    KILN_GEMM_TRY(kiln_f32_gemm_find_overlap(block, b, options));
+    KILN_TRY(kiln_f32_gemm_find_overlap(block, b, options));
   }
   block->bias = options->bias;
   block->min = options->min;
@@ -79,14 +79,14 @@ KILN_NOINLINE static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel,
   return kiln_f32_gemm_run(kernel, block, options);
 }
 
-KILN_INLINE kiln_gemm_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n,
+KILN_INLINE kiln_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n,
                                                          size_t k,
                                                          const kiln_f32_gemm_options* options) {
   const uint32_t given =
       kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
       kiln_given_if(options->row_bias != NULL, KILN_GIVEN_ROW_BIAS) |
-      ((options->flags ^ KILN_GIVEN_PLAIN_B) & (KILN_GIVEN_PLAIN_B | KILN_GIVEN_ACTIVATION));
-  const kiln_gemm_packed_header header = {
+      kiln_gemm_given(options->flags);
+  const kiln_packed_header header = {
       KILN_GEMM_PACKED_F32, given, (uintptr_t)kernel, n, k, 0, 0, 0};
   return header;
 }
@@ -97,8 +97,8 @@ KILN_COLD static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, u
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (options == NULL) options = &kiln_f32_gemm_defaults;
-  KILN_GEMM_TRY(kiln_f32_gemm_check_options(options, &kernel));
-  KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, sizeof(float)));
+  KILN_TRY(kiln_f32_gemm_check_options(options, &kernel));
+  KILN_TRY(kiln_check_product_sizes(m, n, k, sizeof(float)));
   const uint32_t flags = options->flags | extra_flags;
   const size_t bytes =
       m == 0 || n == 0 ? 0 : kiln_f32_gemm_run_bytes(kernel, m, n, k, flags, options->parallel);
@@ -110,10 +110,10 @@ KILN_COLD static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, u
 kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda, const float* b,
                           size_t ldb, float* c, size_t ldc, const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = NULL;
-  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  KILN_TRY(kiln_f32_gemm_begin(&options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
   kiln_region weights;
-  KILN_GEMM_TRY(kiln_gemm_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
+  KILN_TRY(kiln_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
   kiln_f32_gemm_block block;
   block.m = m;
   block.n = n;
@@ -140,9 +140,9 @@ KILN_COLD kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k,
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (options == NULL) options = &kiln_f32_gemm_defaults;
-  KILN_GEMM_TRY(kiln_f32_gemm_check_options(options, &kernel));
+  KILN_TRY(kiln_f32_gemm_check_options(options, &kernel));
   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
-  return kiln_gemm_packed_bytes(kiln_f32_panels_bytes(&layout), size);
+  return kiln_packed_bytes(kiln_f32_panels_bytes(&layout), size);
 }
 
 KILN_COLD kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, size_t ldb,
@@ -150,15 +150,15 @@ KILN_COLD kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, siz
                                          const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = NULL;
   if (options == NULL) options = &kiln_f32_gemm_defaults;
-  KILN_GEMM_TRY(kiln_f32_gemm_check_options(options, &kernel));
+  KILN_TRY(kiln_f32_gemm_check_options(options, &kernel));
   const int transposed = (options->flags & KILN_GEMM_TRANSPOSE_B) != 0;
   kiln_region weights;
-  KILN_GEMM_TRY(kiln_gemm_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
+  KILN_TRY(kiln_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
-  kiln_gemm_packed_header header = kiln_f32_gemm_header(kernel, n, k, options);
+  kiln_packed_header header = kiln_f32_gemm_header(kernel, n, k, options);
   header.detail = layout.lanes;
   void* panels;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(header, kiln_f32_panels_bytes(&layout), weights,
+  KILN_TRY(kiln_begin_packing(header, kiln_f32_panels_bytes(&layout), weights,
                                         kiln_bytes_region(NULL, 0), packed, packed_size, &panels));
   kiln_f32_gemm_pack_b(kernel, &layout, b, transposed ? 1 : ldb, transposed ? ldb : 1,
                        (float*)panels);
@@ -171,8 +171,8 @@ kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, s
   const kiln_kernel* kernel = NULL;
   const void* panels;
   kiln_region weights;
-  KILN_GEMM_TRY(kiln_f32_gemm_begin(&options, &kernel));
-  KILN_GEMM_TRY(kiln_gemm_open_packed(kiln_f32_gemm_header(kernel, n, k, options), packed, &panels,
+  KILN_TRY(kiln_f32_gemm_begin(&options, &kernel));
+  KILN_TRY(kiln_open_packed(kiln_f32_gemm_header(kernel, n, k, options), packed, &panels,
                                       &weights));
   kiln_f32_gemm_block block;
   block.m = m;
@@ -183,7 +183,7 @@ kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, s
   block.c = c;
   block.ldc = ldc;
   block.b = (const float*)panels;
-  block.b_row_step = kiln_gemm_packed_detail(packed);
+  block.b_row_step = kiln_packed_detail(packed);
   block.b_column_step = kiln_f32_panels_step(k);
   block.flags = (options->flags & ~(uint32_t)KILN_GEMM_TRANSPOSE_B) | KILN_F32_GEMM_PACKED_B;
   return kiln_f32_gemm_finish(kernel, &block, &weights, options);
@@ -198,7 +198,7 @@ kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
 kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, const float* x,
                                  const float* y, float* out, const kiln_f32_gemm_options* options) {
   size_t m, n, k;
-  KILN_GEMM_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
-  KILN_GEMM_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
+  KILN_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
+  KILN_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
   return kiln_f32_gemm(m, n, k, x, k, y, n, out, n, options);
 }

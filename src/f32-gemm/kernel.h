@@ -2,8 +2,8 @@
 #ifndef KILN_F32_GEMM_KERNEL_H_
 #define KILN_F32_GEMM_KERNEL_H_
 
-#include "../gemm/checks.h"
-#include "../gemm/hints.h"
+#include "../runtime/checks.h"
+#include "../runtime/hints.h"
 
 // C = clamp(C + bias + A B), for any m, n and k. The kernel covers C with patches, and touches
 // nothing outside the matrices.
@@ -54,8 +54,8 @@ KILN_INTERNAL void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block
 
 // Declares a patch's pointers to row i of A and C, from those of the row above.
 #define KILN_F32_GEMM_ROW(i, above)                                      \
-  const float* a##i = a##above + KILN_GEMM_IF(height > (i), block->lda); \
-  float* c##i = c##above + KILN_GEMM_IF(height > (i), block->ldc)
+  const float* a##i = a##above + KILN_SIZE_IF(height > (i), block->lda); \
+  float* c##i = c##above + KILN_SIZE_IF(height > (i), block->ldc)
 
 // The initializer of a block that starts at `row` and `column` of another, and has its own C.
 #define KILN_F32_GEMM_PART_AT(block, row, column, c, ldc)   \
@@ -94,7 +94,7 @@ KILN_INLINE size_t kiln_f32_gemm_strip_rows(size_t rest, size_t n, size_t usual,
                                             size_t lanes) {
   size_t most = usual;
   if (taller && (n < 3 * lanes || (rest < 12 && rest % usual != 0))) most = n < 2 * lanes ? 8 : 6;
-  return KILN_GEMM_PIECE(rest, most);
+  return KILN_PIECE(rest, most);
 }
 
 // The body of every kernel, scalar ones too. `partial` takes the last columns, fewer than a vector.
@@ -110,7 +110,7 @@ KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
     size_t column = 0;
     while (block->n - column >= lanes) {
       const size_t left = (block->n - column) / lanes;
-      const size_t width = KILN_GEMM_PIECE(left, strip->widest);
+      const size_t width = KILN_PIECE(left, strip->widest);
       const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
       column = strip->by_width[width - 1](block, row, rows, column, end);
     }

@@ -18,7 +18,7 @@ KILN_INLINE void kiln_f32_gemm_transpose_4x4(const float* from, size_t from_stri
   KILN_MEMCPY(square + 4, from + from_stride, 16);
   KILN_MEMCPY(square + 8, from + 2 * from_stride, 16);
   KILN_MEMCPY(square + 12, from + 3 * from_stride, 16);
-  KILN_GEMM_ROLLED
+  KILN_ROLLED
   for (int j = 0; j < 4; ++j) {
     turned[4 * j] = square[j];
     turned[4 * j + 1] = square[4 + j];
@@ -36,7 +36,7 @@ void kiln_f32_gemm_transpose(size_t rows, size_t columns, const float* from, siz
   const size_t whole_rows = rows - rows % 4;
   const size_t whole_columns = columns - columns % 4;
   for (size_t band = 0; band < whole_rows; band += KILN_F32_PANELS_BAND) {
-    const size_t band_end = kiln_gemm_min(band + KILN_F32_PANELS_BAND, whole_rows);
+    const size_t band_end = kiln_min(band + KILN_F32_PANELS_BAND, whole_rows);
     for (size_t j = 0; j < whole_columns; j += 4) {
       for (size_t i = band; i < band_end; i += 4) {
         kiln_f32_gemm_transpose_4x4(from + i * from_stride + j, from_stride, to + j * to_stride + i,
@@ -77,19 +77,19 @@ void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t co
   size_t band = short_rows ? KILN_F32_PANELS_SHORT_BAND : KILN_F32_PANELS_BAND;
   if (column_step != 1) band = layout->k;
   for (size_t i = 0; i < layout->k; i += band) {
-    const size_t rows = kiln_gemm_min(band, layout->k - i);
+    const size_t rows = kiln_min(band, layout->k - i);
     if (short_rows) {
-      const size_t end = kiln_gemm_min(i + KILN_F32_PANELS_AHEAD + band, layout->k);
+      const size_t end = kiln_min(i + KILN_F32_PANELS_AHEAD + band, layout->k);
       for (size_t next = i + KILN_F32_PANELS_AHEAD; next < end; ++next) {
-        for (size_t j = 0; j < count; j += 16) KILN_GEMM_PREFETCH(b + next * row_step + j);
-        KILN_GEMM_PREFETCH(b + next * row_step + count - 1);
+        for (size_t j = 0; j < count; j += 16) KILN_PREFETCH(b + next * row_step + j);
+        KILN_PREFETCH(b + next * row_step + count - 1);
       }
     }
     for (size_t j = 0, width = 0; j < count; j += width) {
       const size_t lane = (first + j) & (lanes - 1);
       const float* from = b + i * row_step + j * column_step;
       float* to = panels + (first + j - lane) * layout->column_step + i * lanes + lane;
-      width = kiln_gemm_min(lanes - lane, count - j);
+      width = kiln_min(lanes - lane, count - j);
       if (column_step == 1) {
         kiln_f32_panels_copy_any(rows, width, from, row_step, to, lanes);
       } else {
@@ -102,17 +102,17 @@ void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t co
 void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row, size_t rows) {
   if (block->m - row < 2 * rows) return;
   for (size_t i = row + rows; i < row + 2 * rows; i++) {
-    KILN_GEMM_PREFETCH(block->a + i * block->lda);
-    KILN_GEMM_PREFETCH(block->a + i * block->lda + 16);
-    KILN_GEMM_PREFETCH(block->a + i * block->lda + block->k - 1);
-    KILN_GEMM_PREFETCH(block->c + i * block->ldc);
-    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n / 2);
-    KILN_GEMM_PREFETCH(block->c + i * block->ldc + block->n - 1);
+    KILN_PREFETCH(block->a + i * block->lda);
+    KILN_PREFETCH(block->a + i * block->lda + 16);
+    KILN_PREFETCH(block->a + i * block->lda + block->k - 1);
+    KILN_PREFETCH(block->c + i * block->ldc);
+    KILN_PREFETCH(block->c + i * block->ldc + block->n / 2);
+    KILN_PREFETCH(block->c + i * block->ldc + block->n - 1);
   }
   if (block->next == NULL || row + rows > block->k) return;
   for (size_t i = row; i < row + rows; i++) {
     const float* next = block->next + i * block->next_stride;
-    for (size_t j = 0; j < block->n; j += 16) KILN_GEMM_PREFETCH(next + j);
-    KILN_GEMM_PREFETCH(next + block->n - 1);
+    for (size_t j = 0; j < block->n; j += 16) KILN_PREFETCH(next + j);
+    KILN_PREFETCH(next + block->n - 1);
   }
 }

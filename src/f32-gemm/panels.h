@@ -9,7 +9,7 @@
 #ifndef KILN_F32_GEMM_PANELS_H_
 #define KILN_F32_GEMM_PANELS_H_
 
-#include "../gemm/checks.h"
+#include "../runtime/checks.h"
 #include "kernel.h"
 
 // B[k,n] as panels of `lanes` columns, each with its k rows one after another.
@@ -31,8 +31,8 @@ KILN_INLINE kiln_f32_panels kiln_f32_panels_layout(const kiln_kernel* kernel, si
 
 // SIZE_MAX if that overflows.
 KILN_INLINE size_t kiln_f32_panels_bytes(const kiln_f32_panels* layout) {
-  const size_t panels = kiln_gemm_divide_up(layout->n, layout->lanes);
-  return kiln_gemm_saturating_product(kiln_gemm_saturating_product(panels, layout->column_step),
+  const size_t panels = kiln_divide_up(layout->n, layout->lanes);
+  return kiln_saturating_product(kiln_saturating_product(panels, layout->column_step),
                                       layout->lanes * sizeof(float));
 }
 

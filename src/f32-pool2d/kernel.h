@@ -2,7 +2,7 @@
 #ifndef KILN_F32_POOL2D_KERNEL_H_
 #define KILN_F32_POOL2D_KERNEL_H_
 
-#include "../window/kernel.h"
+#include "../conv/window/kernel.h"
 
 // A mean within 1e-6 has room for 16 roundings. Plain sums of rows take one for each of the
 // window's rows and columns. A longer window is cut into lines, and takes 4 more than a line has

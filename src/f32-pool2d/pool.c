@@ -1,5 +1,5 @@
 #include "../../gen/families.h"
-#include "../window/window.h"
+#include "../conv/window/window.h"
 #include "kernel.h"
 
 typedef struct kiln_pool_call {
@@ -14,16 +14,16 @@ static kiln_status kiln_pool_describe(const kiln_pool2d_shape* shape, size_t hei
   static const kiln_pool_options defaults = {0, NULL, NULL, 0, NULL, {0, 0, 0, 0}};
   call->options = options = options != NULL ? options : &defaults;
   const uint32_t known = KILN_REPRODUCIBLE | KILN_POOL_CEIL | KILN_POOL_COUNT_PADDING;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, known, options->reserved));
-  KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
-  call->kernel = kiln_gemm_choose(&kiln_f32_pool2d_family, options->kernel, options->flags);
+  KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
+  KILN_TRY(kiln_check_parallel(options->parallel));
+  call->kernel = kiln_choose_or_verify(&kiln_f32_pool2d_family, options->kernel, options->flags);
   if (call->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
   if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(0, 0, shape->reserved));
+  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
   if (shape->channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
   kiln_window* window = &call->window;
   window->in_channels = window->out_channels = shape->channels;
-  KILN_GEMM_TRY(
+  KILN_TRY(
       kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding, window));
   return kiln_window_fit(height, width, (options->flags & KILN_POOL_CEIL) != 0, window);
 }
@@ -86,11 +86,11 @@ static kiln_status kiln_pool(int averages, const kiln_pool2d_shape* shape, size_
                              const kiln_pool_options* options) {
   kiln_pool_call call;
   call.averages = averages;
-  KILN_GEMM_TRY(kiln_pool_describe(shape, height, width, options, &call));
+  KILN_TRY(kiln_pool_describe(shape, height, width, options, &call));
   const kiln_region workspace =
       kiln_bytes_region(call.options->workspace, call.options->workspace_size);
   const kiln_region no_weights = kiln_bytes_region(NULL, 0);
-  KILN_GEMM_TRY(kiln_window_bind(batch, x, y, &workspace, &no_weights, &call.window));
+  KILN_TRY(kiln_window_bind(batch, x, y, &workspace, &no_weights, &call.window));
   if (batch != 0) kiln_window_each_box(&call.window, call.options->parallel, kiln_pool_box, &call);
   return KILN_OK;
 }
@@ -99,7 +99,7 @@ kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t heigh
                                     const kiln_pool_options* options, size_t* out_height,
                                     size_t* out_width) {
   kiln_pool_call call;
-  KILN_GEMM_TRY(kiln_pool_describe(shape, height, width, options, &call));
+  KILN_TRY(kiln_pool_describe(shape, height, width, options, &call));
   if (out_height == NULL || out_width == NULL) return KILN_ERROR_NULL_POINTER;
   *out_height = call.window.down.outputs;
   *out_width = call.window.across.outputs;
@@ -123,7 +123,7 @@ kiln_status kiln_f32_global_average_pool2d(size_t batch, size_t height, size_t w
                                            const kiln_pool_options* options) {
   // A long window is fastest as one row.
   if (height != 0 && width != 0 && height + width > KILN_F32_POOL2D_SHORT) {
-    width = kiln_gemm_saturating_product(height, width);
+    width = kiln_saturating_product(height, width);
     height = 1;
   }
   const kiln_pool2d_shape shape = {channels, {height, width}, {0}, {0}, {0}, {0}};
@@ -135,7 +135,7 @@ kiln_status kiln_f32_pool2d_workspace_size(const kiln_pool2d_shape* shape, size_
                                            const kiln_pool_options* options, size_t* size) {
   kiln_pool_call call;
   (void)batch;
-  KILN_GEMM_TRY(kiln_pool_describe(shape, height, width, options, &call));
+  KILN_TRY(kiln_pool_describe(shape, height, width, options, &call));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   *size = 0;
   return KILN_OK;

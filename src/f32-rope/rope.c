@@ -1,5 +1,5 @@
 #include "../../gen/families.h"
-#include "../gemm/checks.h"
+#include "../runtime/checks.h"
 #include "frequency.h"
 
 // Pairs whose tables are on the stack at a time.
@@ -22,7 +22,7 @@ static int kiln_rope_is_finite(double x) { return x - x == 0; }
 
 static kiln_status kiln_rope_check(size_t head_size, size_t rotated, size_t last_position,
                                    const kiln_rope_options* options) {
-  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES,
+  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES,
                                       options->reserved));
   if (rotated > head_size || rotated % 2 != 0) return KILN_ERROR_SHAPE_MISMATCH;
   const double base = options->base;
@@ -82,18 +82,18 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
   static const kiln_rope_options defaults = {0, 0, 0, NULL, {0, 0, 0, 0}};
   if (options == NULL) options = &defaults;
   const size_t rotated = options->rotated != 0 ? options->rotated : head_size;
-  const size_t width = kiln_gemm_saturating_product(heads, head_size);
+  const size_t width = kiln_saturating_product(heads, head_size);
   if (width == SIZE_MAX || rows > SIZE_MAX - position) return KILN_ERROR_SIZE_OVERFLOW;
-  KILN_GEMM_TRY(kiln_rope_check(head_size, rotated, rows != 0 ? position + rows - 1 : 0, options));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(rows, width, 0, x, ldx, sizeof(float)));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(rows, width, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_rope_check(head_size, rotated, rows != 0 ? position + rows - 1 : 0, options));
+  KILN_TRY(kiln_check_matrix(rows, width, 0, x, ldx, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(rows, width, 0, y, ldy, sizeof(float)));
   if (rows == 0 || width == 0) return KILN_OK;
   const int is_in_place = x == y && (ldx == ldy || rows == 1);
   const kiln_region buffers[] = {
       kiln_rows_region(y, rows, width, ldy, sizeof(float)),
       kiln_matrix_region(x, is_in_place ? 0 : rows, width, 0, ldx, sizeof(float)),
       kiln_bytes_region(options->frequencies, rotated / 2 * sizeof(double))};
-  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 1));
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
 
   const uint32_t flags = options->flags;
   kiln_f32_vrotate_ukernel_fn rotate =
@@ -104,7 +104,7 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
   double frequency = 1;
   kiln_rope_table table;
   for (size_t first = 0; first < pairs; first += table.pairs) {
-    table.pairs = kiln_gemm_min(KILN_ROPE_PAIRS, pairs - first);
+    table.pairs = kiln_min(KILN_ROPE_PAIRS, pairs - first);
     for (size_t i = 0; i < table.pairs; i++) {
       const size_t pair = first + i;
       if (options->frequencies != NULL) {

@@ -11,8 +11,8 @@
 static size_t kiln_gemm_task_limit(size_t m, size_t n, size_t k, const kiln_parallel* parallel) {
   if (parallel == NULL || parallel->threads <= 1) return 1;
   const size_t work =
-      kiln_gemm_saturating_product(m + KILN_GEMM_FETCH_COST, kiln_gemm_saturating_product(n, k));
-  return kiln_gemm_min(parallel->threads, work / KILN_GEMM_TASK_WORK);
+      kiln_saturating_product(m + KILN_GEMM_FETCH_COST, kiln_saturating_product(n, k));
+  return kiln_min(parallel->threads, work / KILN_GEMM_TASK_WORK);
 }
 
 void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, size_t unit_m,
@@ -26,39 +26,39 @@ void kiln_gemm_plan_tasks(kiln_gemm_plan* plan, size_t m, size_t n, size_t k, si
 
   // Choose the grid of tasks whose largest task is cheapest.
   size_t best_cost = SIZE_MAX;
-  const size_t most_rows = kiln_gemm_min(tasks, kiln_gemm_divide_up(m, unit_m));
+  const size_t most_rows = kiln_min(tasks, kiln_divide_up(m, unit_m));
   for (size_t rows = 1; rows <= most_rows; ++rows) {
-    const size_t task_m = kiln_gemm_round_up(kiln_gemm_divide_up(m, rows), unit_m);
-    const size_t task_n = kiln_gemm_round_up(kiln_gemm_divide_up(n, tasks / rows), unit_n);
+    const size_t task_m = kiln_round_up(kiln_divide_up(m, rows), unit_m);
+    const size_t task_n = kiln_round_up(kiln_divide_up(n, tasks / rows), unit_n);
     const size_t cost =
-        kiln_gemm_saturating_product(task_m + KILN_GEMM_FETCH_COST, task_n + KILN_GEMM_FETCH_COST);
+        kiln_saturating_product(task_m + KILN_GEMM_FETCH_COST, task_n + KILN_GEMM_FETCH_COST);
     if (cost < best_cost) {
       best_cost = cost;
-      plan->task_m = kiln_gemm_min(task_m, m);
-      plan->task_n = kiln_gemm_min(task_n, n);
+      plan->task_m = kiln_min(task_m, m);
+      plan->task_n = kiln_min(task_n, n);
     }
   }
-  plan->row_tasks = kiln_gemm_divide_up(m, plan->task_m);
-  plan->column_tasks = kiln_gemm_divide_up(n, plan->task_n);
+  plan->row_tasks = kiln_divide_up(m, plan->task_m);
+  plan->column_tasks = kiln_divide_up(n, plan->task_n);
 }
 
 size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit) {
   if (limit <= unit || size <= unit) return unit;
-  const size_t units = kiln_gemm_divide_up(size, unit);
+  const size_t units = kiln_divide_up(size, unit);
   if (units * unit <= limit) return units * unit;
-  const size_t blocks = kiln_gemm_divide_up(units, limit / unit);
-  return kiln_gemm_divide_up(units, blocks) * unit;
+  const size_t blocks = kiln_divide_up(units, limit / unit);
+  return kiln_divide_up(units, blocks) * unit;
 }
 
 static size_t kiln_gemm_bytes_for(size_t tasks, size_t scratch_bytes) {
   if (scratch_bytes <= KILN_GEMM_STACK_BYTES) return 0;
-  const size_t bytes = kiln_gemm_saturating_product(tasks, scratch_bytes);
-  return bytes > KILN_GEMM_MAX_BYTES - KILN_GEMM_ALIGNMENT ? SIZE_MAX : bytes + KILN_GEMM_ALIGNMENT;
+  const size_t bytes = kiln_saturating_product(tasks, scratch_bytes);
+  return bytes > KILN_MAX_BYTES - KILN_ALIGNMENT ? SIZE_MAX : bytes + KILN_ALIGNMENT;
 }
 
 KILN_COLD size_t kiln_gemm_workspace_bound(size_t m, size_t n, size_t k,
                                            const kiln_parallel* parallel, size_t scratch_bytes) {
-  const size_t tasks = kiln_gemm_max(kiln_gemm_task_limit(m, n, k, parallel), 1);
+  const size_t tasks = kiln_max(kiln_gemm_task_limit(m, n, k, parallel), 1);
   return kiln_gemm_bytes_for(tasks, scratch_bytes);
 }
 
@@ -68,18 +68,18 @@ static void kiln_gemm_run_blocks(const kiln_gemm_job* job, size_t task, char* sc
   const size_t row = task < plan->column_tasks ? 0 : task / plan->column_tasks;
   const size_t m_begin = row * plan->task_m;
   const size_t n_begin = (task - row * plan->column_tasks) * plan->task_n;
-  const size_t m_end = kiln_gemm_min(m_begin + plan->task_m, plan->m);
-  const size_t n_end = kiln_gemm_min(n_begin + plan->task_n, plan->n);
+  const size_t m_end = kiln_min(m_begin + plan->task_m, plan->m);
+  const size_t n_end = kiln_min(n_begin + plan->task_n, plan->n);
 
   kiln_gemm_box box = {0, 0, 0, 0, 0, 0, 0};
   for (box.m0 = m_begin; box.m0 < m_end; box.m0 += box.m) {
-    box.m = kiln_gemm_min(plan->block_m, m_end - box.m0);
+    box.m = kiln_min(plan->block_m, m_end - box.m0);
     box.k0 = 0;
     do {
-      box.k = kiln_gemm_min(plan->block_k, plan->k - box.k0);
+      box.k = kiln_min(plan->block_k, plan->k - box.k0);
       if (job->pack_a != NULL) job->pack_a(job->product, &box, scratch);
       for (box.n0 = n_begin; box.n0 < n_end; box.n0 += box.n) {
-        box.n = kiln_gemm_min(plan->block_n, n_end - box.n0);
+        box.n = kiln_min(plan->block_n, n_end - box.n0);
         box.new_a = box.n0 == n_begin;
         job->multiply(job->product, &box, scratch);
       }
@@ -95,13 +95,13 @@ typedef struct kiln_gemm_tasks {
 
 static void kiln_gemm_task_in_workspace(void* argument, size_t task) {
   const kiln_gemm_tasks* tasks = (const kiln_gemm_tasks*)argument;
-  char* scratch = tasks->workspace + kiln_gemm_padding(tasks->workspace);
+  char* scratch = tasks->workspace + kiln_padding(tasks->workspace);
   kiln_gemm_run_blocks(tasks->job, task, scratch + task * tasks->job->plan->scratch_bytes);
 }
 
 static void kiln_gemm_task_on_stack(void* argument, size_t task) {
-  char stack[KILN_GEMM_STACK_BYTES + KILN_GEMM_ALIGNMENT];
-  char* scratch = stack + (size_t)(0 - (uintptr_t)stack) % KILN_GEMM_ALIGNMENT;
+  char stack[KILN_GEMM_STACK_BYTES + KILN_ALIGNMENT];
+  char* scratch = stack + (size_t)(0 - (uintptr_t)stack) % KILN_ALIGNMENT;
   kiln_gemm_run_blocks(((const kiln_gemm_tasks*)argument)->job, task, scratch);
 }
 

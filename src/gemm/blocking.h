@@ -8,7 +8,7 @@
 #ifndef KILN_GEMM_BLOCKING_H_
 #define KILN_GEMM_BLOCKING_H_
 
-#include "checks.h"
+#include "../runtime/checks.h"
 
 // The size of a packed block of B, which should stay in the L2 cache for all rows of A.
 #ifndef KILN_GEMM_BLOCK_BYTES
@@ -33,7 +33,7 @@ typedef struct kiln_gemm_plan {
   size_t task_m, task_n;  // One task's rectangle of C.
   size_t row_tasks, column_tasks;
   size_t block_m, block_n, block_k;
-  size_t scratch_bytes;  // For each task: a multiple of KILN_GEMM_ALIGNMENT.
+  size_t scratch_bytes;  // For each task: a multiple of KILN_ALIGNMENT.
 } kiln_gemm_plan;
 
 // Does one box's work. `product` holds the f32 or 8-bit driver's own arguments.

@@ -4,7 +4,7 @@
 #define KILN_GEMM_EPILOGUE_H_
 
 #include "../../gen/families.h"
-#include "checks.h"
+#include "../runtime/checks.h"
 
 typedef struct kiln_epilogue {
   kiln_function function;  // Null if there is no activation.

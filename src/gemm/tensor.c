@@ -1,11 +1,11 @@
 // Shapes of the tensor form of the product.
 
-#include "checks.h"
+#include "../runtime/checks.h"
 
 // The product of `count` dimensions, or SIZE_MAX if it wraps. It is 0 if any of them is.
 static size_t kiln_gemm_volume(const size_t* dims, size_t count) {
   size_t volume = 1;
-  for (size_t i = 0; i < count; ++i) volume = kiln_gemm_saturating_product(volume, dims[i]);
+  for (size_t i = 0; i < count; ++i) volume = kiln_saturating_product(volume, dims[i]);
   return volume;
 }
 
@@ -15,7 +15,7 @@ static kiln_status kiln_gemm_flatten_tensor(size_t rank, const size_t* dims, siz
   if (dims == NULL) return KILN_ERROR_NULL_POINTER;
   *rows = kiln_gemm_volume(dims, num_col_dims);
   *columns = kiln_gemm_volume(dims + num_col_dims, rank - num_col_dims);
-  return (*rows | *columns) > KILN_GEMM_MAX_BYTES ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
+  return (*rows | *columns) > KILN_MAX_BYTES ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
 }
 
 kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t* m, size_t* n,
@@ -29,7 +29,7 @@ kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t
                                     &y_columns);
   if (status != KILN_OK) return status;
   if (x_columns != y_rows) return KILN_ERROR_SHAPE_MISMATCH;
-  status = kiln_gemm_check_sizes(x_rows, y_columns, x_columns, 1);
+  status = kiln_check_product_sizes(x_rows, y_columns, x_columns, 1);
   if (status != KILN_OK) return status;
   *m = x_rows;
   *n = y_columns;

@@ -39,7 +39,7 @@ typedef struct kiln_i8_gemm_product {
 
 static size_t kiln_i8_gemm_reserve(kiln_gemm_plan* plan, size_t bytes) {
   const size_t at = plan->scratch_bytes;
-  plan->scratch_bytes += kiln_gemm_round_up(bytes, KILN_GEMM_ALIGNMENT);
+  plan->scratch_bytes += kiln_round_up(bytes, KILN_ALIGNMENT);
   return at;
 }
 
@@ -80,13 +80,13 @@ static void kiln_i8_gemm_plan(size_t m, size_t n, size_t k, int packed,
   const kiln_i8_gemm_tiling* tile = &product->tile;
   kiln_gemm_plan_tasks(plan, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
   plan->block_m =
-      kiln_gemm_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
+      kiln_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
   const int streams_b = !packed && plan->block_m <= KILN_I8_GEMM_FEW_ROWS;
   const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
   plan->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
 
   const size_t element_bytes = kiln_i8_gemm_widens(tile, plan->block_m) ? 2 : 1;
-  const size_t width = kiln_gemm_min(KILN_GEMM_BLOCK_BYTES / element_bytes / plan->block_k,
+  const size_t width = kiln_min(KILN_GEMM_BLOCK_BYTES / element_bytes / plan->block_k,
                                      kiln_i8_gemm_widest(tile, plan->block_m, packed));
   plan->block_n = kiln_gemm_block_size(plan->task_n, width, tile->n);
   kiln_i8_gemm_lay_out(plan, plan->block_n * plan->block_k, packed, product);
@@ -174,7 +174,7 @@ static void kiln_i8_gemm_prepare_terms(const kiln_i8_gemm_product* product,
                                        const kiln_gemm_box* box, const int32_t* column_sums,
                                        char* scratch, kiln_i8_gemm_block* block) {
   const kiln_i8_gemm_problem* problem = product->problem;
-  const size_t padded_n = kiln_gemm_round_up(box->n, product->tile.n);
+  const size_t padded_n = kiln_round_up(box->n, product->tile.n);
   const int32_t* row_zeros = kiln_i8_gemm_array(scratch, product->row_zeros_at);
   int32_t* offsets = kiln_i8_gemm_array(scratch, product->offsets_at);
   for (size_t j = 0; j < padded_n; ++j) offsets[j] = 0;
@@ -232,15 +232,15 @@ size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, siz
   kiln_gemm_plan plan;
   product.tile = kiln_i8_gemm_tiling_of(kernel);
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
-  plan.block_m = kiln_gemm_min(m, KILN_I8_GEMM_HEIGHT);
-  plan.block_k = kiln_i8_gemm_padded_depth(kiln_gemm_min(kiln_gemm_max(k, 1), KILN_I8_GEMM_DEPTH));
+  plan.block_m = kiln_min(m, KILN_I8_GEMM_HEIGHT);
+  plan.block_k = kiln_i8_gemm_padded_depth(kiln_min(kiln_max(k, 1), KILN_I8_GEMM_DEPTH));
   const size_t widest = kiln_i8_gemm_widest(&product.tile, plan.block_m, packed);
-  plan.block_n = kiln_gemm_round_up(kiln_gemm_min(n, widest), product.tile.n);
+  plan.block_n = kiln_round_up(kiln_min(n, widest), product.tile.n);
   // A widened block has half the elements but 3 bytes for each, so it also covers an unwidened one.
   const size_t element_bytes = kiln_i8_gemm_widens(&product.tile, plan.block_m) ? 2 : 1;
   const size_t full_block =
-      kiln_gemm_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * plan.block_k);
-  kiln_i8_gemm_lay_out(&plan, kiln_gemm_min(plan.block_n * plan.block_k, full_block), packed,
+      kiln_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * plan.block_k);
+  kiln_i8_gemm_lay_out(&plan, kiln_min(plan.block_n * plan.block_k, full_block), packed,
                        &product);
   return kiln_gemm_workspace_bound(m, n, k, parallel, plan.scratch_bytes);
 }

@@ -1,7 +1,7 @@
 // The public 8-bit products: each checks its arguments, then calls the driver.
 
 #include "../../gen/families.h"
-#include "../gemm/packed.h"
+#include "../gemm/flags.h"
 #include "driver.h"
 
 enum { KILN_I8_GEMM_SIGNED = 0, KILN_I8_GEMM_UNSIGNED = 1 };
@@ -17,10 +17,10 @@ static kiln_status kiln_i8_gemm_begin(const kiln_i8_gemm_options** options,
                                       const kiln_kernel** kernel) {
   if (*options == NULL) *options = &kiln_i8_gemm_defaults;
   const kiln_i8_gemm_options* given = *options;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(given->flags, KILN_GEMM_FLAGS, given->reserved));
-  KILN_GEMM_TRY(kiln_gemm_check_parallel(given->parallel));
-  KILN_GEMM_TRY(kiln_gemm_check_order(given->flags));
-  *kernel = kiln_gemm_choose(&kiln_i8_gemm_family, given->kernel, given->flags);
+  KILN_TRY(kiln_check_flags(given->flags, KILN_GEMM_FLAGS, given->reserved));
+  KILN_TRY(kiln_check_parallel(given->parallel));
+  KILN_TRY(kiln_gemm_check_order(given->flags));
+  *kernel = kiln_choose_or_verify(&kiln_i8_gemm_family, given->kernel, given->flags);
   return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
 }
 
@@ -30,7 +30,7 @@ static kiln_status kiln_i8_gemm_set_matrix(kiln_i8_gemm_operand* operand, size_t
   operand->data = (const uint8_t*)data;
   operand->row_step = transposed ? 1 : stride;
   operand->column_step = transposed ? stride : 1;
-  return kiln_gemm_check_matrix(rows, columns, transposed != 0, data, stride, 1);
+  return kiln_check_matrix(rows, columns, transposed != 0, data, stride, 1);
 }
 
 static kiln_status kiln_i8_gemm_set_type(kiln_i8_gemm_operand* operand, int is_unsigned,
@@ -69,13 +69,13 @@ static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln
                                        int32_t* c, size_t ldc,
                                        const kiln_i8_gemm_options* options) {
   const size_t m = problem->m, n = problem->n, k = problem->k;
-  KILN_GEMM_TRY(kiln_i8_gemm_set_type(&problem->a, a_unsigned, options->a_zero_point,
+  KILN_TRY(kiln_i8_gemm_set_type(&problem->a, a_unsigned, options->a_zero_point,
                                       options->a_zero_points));
-  KILN_GEMM_TRY(kiln_i8_gemm_set_type(&problem->b, b_unsigned, options->b_zero_point,
+  KILN_TRY(kiln_i8_gemm_set_type(&problem->b, b_unsigned, options->b_zero_point,
                                       options->b_zero_points));
-  KILN_GEMM_TRY(
+  KILN_TRY(
       kiln_i8_gemm_set_matrix(&problem->a, m, k, options->flags & KILN_GEMM_TRANSPOSE_A, a, lda));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, c, ldc, sizeof(int32_t)));
+  KILN_TRY(kiln_check_matrix(m, n, 0, c, ldc, sizeof(int32_t)));
   if (m == 0 || n == 0) return KILN_OK;
   const kiln_region buffers[] = {
       kiln_bytes_region(options->workspace, options->workspace_size),
@@ -85,7 +85,7 @@ static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln
       kiln_bytes_region(options->bias, n * sizeof(int32_t)),
       kiln_bytes_region(options->a_zero_points, m),
       kiln_bytes_region(options->b_zero_points, n)};
-  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   if (k > KILN_I8_GEMM_SAFE_DEPTH) {
     const int32_t largest = kiln_i8_gemm_reach(&problem->a, m) * kiln_i8_gemm_reach(&problem->b, n);
     if (k > (size_t)(INT32_MAX / largest)) return KILN_ERROR_SUM_OVERFLOW;
@@ -109,8 +109,8 @@ static kiln_status kiln_i8_gemm(int a_unsigned, int b_unsigned, size_t m, size_t
   problem.k = k;
   problem.panels = NULL;
   problem.column_sums = NULL;
-  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
-  KILN_GEMM_TRY(
+  KILN_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
+  KILN_TRY(
       kiln_i8_gemm_set_matrix(&problem.b, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
   const kiln_region weights = kiln_i8_gemm_b_region(n, k, b, ldb, options);
   return kiln_i8_gemm_finish(&problem, &weights, a_unsigned, b_unsigned, a, lda, c, ldc, options);
@@ -120,8 +120,8 @@ static kiln_status kiln_i8_gemm_query(size_t m, size_t n, size_t k, int packed,
                                       const kiln_i8_gemm_options* options, size_t* size) {
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
-  KILN_GEMM_TRY(kiln_gemm_check_sizes(m, n, k, 1));
+  KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
+  KILN_TRY(kiln_check_product_sizes(m, n, k, 1));
   const size_t bytes =
       m == 0 || n == 0 ? 0 : kiln_i8_gemm_run_bytes(kernel, m, n, k, packed, options->parallel);
   if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
@@ -138,16 +138,16 @@ typedef struct kiln_i8_gemm_weights {
 static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kernel, size_t n,
                                                         size_t k) {
   kiln_i8_gemm_weights weights = {0, SIZE_MAX};
-  if ((n | k) <= KILN_GEMM_MAX_BYTES) {
-    const size_t columns = kiln_gemm_round_up(n, kiln_i8_gemm_tiling_of(kernel).n);
+  if ((n | k) <= KILN_MAX_BYTES) {
+    const size_t columns = kiln_round_up(n, kiln_i8_gemm_tiling_of(kernel).n);
     const size_t depth = kiln_i8_gemm_padded_depth(k);
     weights.sums_at = columns * depth;
-    weights.bytes = kiln_gemm_saturating_product(columns, depth + sizeof(int32_t));
+    weights.bytes = kiln_saturating_product(columns, depth + sizeof(int32_t));
   }
   return weights;
 }
 
-KILN_INLINE kiln_gemm_packed_header kiln_i8_gemm_header(const kiln_kernel* kernel, int is_unsigned,
+KILN_INLINE kiln_packed_header kiln_i8_gemm_header(const kiln_kernel* kernel, int is_unsigned,
                                                         size_t n, size_t k,
                                                         const kiln_i8_gemm_options* options) {
   const uint32_t type = is_unsigned ? KILN_GEMM_PACKED_U8 : KILN_GEMM_PACKED_S8;
@@ -157,8 +157,8 @@ KILN_INLINE kiln_gemm_packed_header kiln_i8_gemm_header(const kiln_kernel* kerne
                     KILN_GIVEN_A_ZERO_POINT) |
       kiln_given_if(options->b_zero_point != 0 || options->b_zero_points != NULL,
                     KILN_GIVEN_B_ZERO_POINT) |
-      kiln_given_if((options->flags & KILN_GEMM_TRANSPOSE_B) == 0, KILN_GIVEN_PLAIN_B);
-  const kiln_gemm_packed_header header = {type, given, (uintptr_t)kernel, n, k, 0, 0, 0};
+      kiln_gemm_given(options->flags);
+  const kiln_packed_header header = {type, given, (uintptr_t)kernel, n, k, 0, 0, 0};
   return header;
 }
 
@@ -168,13 +168,13 @@ static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const 
   const kiln_kernel* kernel = NULL;
   kiln_i8_gemm_operand operand;
   void* payload;
-  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
-  KILN_GEMM_TRY(
+  KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
+  KILN_TRY(
       kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
   const kiln_i8_gemm_weights weights = kiln_i8_gemm_weights_layout(kernel, n, k);
-  kiln_gemm_packed_header header = kiln_i8_gemm_header(kernel, is_unsigned, n, k, options);
+  kiln_packed_header header = kiln_i8_gemm_header(kernel, is_unsigned, n, k, options);
   header.detail = weights.sums_at;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(header, weights.bytes,
+  KILN_TRY(kiln_begin_packing(header, weights.bytes,
                                         kiln_i8_gemm_b_region(n, k, b, ldb, options),
                                         kiln_bytes_region(NULL, 0), packed, packed_size, &payload));
   if (n == 0) return KILN_OK;
@@ -199,13 +199,13 @@ static kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m,
   problem.m = m;
   problem.n = n;
   problem.k = k;
-  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
-  kiln_gemm_packed_header header = kiln_i8_gemm_header(problem.kernel, b_unsigned, n, k, options);
+  KILN_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
+  kiln_packed_header header = kiln_i8_gemm_header(problem.kernel, b_unsigned, n, k, options);
   header.given |= own;
-  KILN_GEMM_TRY(kiln_gemm_open_packed(header, packed, &payload, &region));
+  KILN_TRY(kiln_open_packed(header, packed, &payload, &region));
   problem.panels = (const int8_t*)payload;
   problem.column_sums =
-      (const int32_t*)(const void*)(problem.panels + kiln_gemm_packed_detail(packed));
+      (const int32_t*)(const void*)(problem.panels + kiln_packed_detail(packed));
   return kiln_i8_gemm_finish(&problem, &region, a_unsigned, b_unsigned, a, lda, c, ldc, options);
 }
 
@@ -214,8 +214,8 @@ static kiln_status kiln_i8_tensor_gemm(int x_unsigned, int y_unsigned,
                                        const void* y, int32_t* out,
                                        const kiln_i8_gemm_options* options) {
   size_t m, n, k;
-  KILN_GEMM_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
-  KILN_GEMM_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
+  KILN_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
+  KILN_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
   return kiln_i8_gemm(x_unsigned, y_unsigned, m, n, k, x, k, y, n, out, n, options);
 }
 
@@ -233,8 +233,8 @@ kiln_status kiln_i8_gemm_packed_size(size_t n, size_t k, const kiln_i8_gemm_opti
                                      size_t* size) {
   const kiln_kernel* kernel = NULL;
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_GEMM_TRY(kiln_i8_gemm_begin(&options, &kernel));
-  return kiln_gemm_packed_bytes(kiln_i8_gemm_weights_layout(kernel, n, k).bytes, size);
+  KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
+  return kiln_packed_bytes(kiln_i8_gemm_weights_layout(kernel, n, k).bytes, size);
 }
 
 kiln_status kiln_s8_gemm(size_t m, size_t n, size_t k, const int8_t* a, size_t lda, const int8_t* b,

@@ -5,7 +5,7 @@
 #ifndef KILN_I8_GEMM_KERNEL_H_
 #define KILN_I8_GEMM_KERNEL_H_
 
-#include "../gemm/hints.h"
+#include "../runtime/hints.h"
 
 // Packed operands are padded with zeros to a multiple of this along k.
 #define KILN_I8_GEMM_DEPTH_UNIT 8
@@ -97,8 +97,8 @@ KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
     if ((block)->k < 512 || (block)->n - (column) < (width)) break;             \
     const int32_t* kiln_tile = (block)->c + (row) * (block)->ldc + (column);    \
     for (size_t kiln_line = 0; kiln_line < (rows); ++kiln_line) {               \
-      KILN_GEMM_PREFETCH(kiln_tile + kiln_line * (block)->ldc);                 \
-      KILN_GEMM_PREFETCH(kiln_tile + kiln_line * (block)->ldc + ((width) - 1)); \
+      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc);                 \
+      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc + ((width) - 1)); \
     }                                                                           \
   } while (0)
 

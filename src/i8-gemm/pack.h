@@ -2,7 +2,7 @@
 #ifndef KILN_I8_GEMM_PACK_H_
 #define KILN_I8_GEMM_PACK_H_
 
-#include "../gemm/checks.h"
+#include "../runtime/checks.h"
 #include "kernel.h"
 
 // Element [i, j] is data[i * row_step + j * column_step] ^ flip. One of those strides is 1.
@@ -13,7 +13,7 @@ typedef struct kiln_i8_gemm_source {
 } kiln_i8_gemm_source;
 
 KILN_INLINE size_t kiln_i8_gemm_padded_depth(size_t k) {
-  return kiln_gemm_round_up(k, KILN_I8_GEMM_DEPTH_UNIT);
+  return kiln_round_up(k, KILN_I8_GEMM_DEPTH_UNIT);
 }
 
 KILN_INLINE size_t kiln_i8_gemm_packed_a_bytes(kiln_i8_gemm_a_format format, size_t m, size_t k) {

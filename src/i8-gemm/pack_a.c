@@ -81,7 +81,7 @@ void kiln_i8_gemm_pack_a(kiln_i8_gemm_a_format format, size_t m, size_t k,
 
   const size_t run = a->column_step == 1 ? k : KILN_I8_GEMM_GATHER;
   for (size_t at = 0; at < k; at += run) {
-    const size_t count = kiln_gemm_min(run, k - at);
+    const size_t count = kiln_min(run, k - at);
     for (size_t i = 0; i < m; ++i) {
       const uint8_t* from = a->data + i * a->row_step + at * a->column_step;
       uint8_t gathered[KILN_I8_GEMM_GATHER];

@@ -40,8 +40,8 @@ KILN_INLINE void kiln_i8_gemm_pack_rows(size_t group, size_t width, size_t n, si
   for (size_t i = 0; i < k; i += 8) {
     if (n > 0 && n <= KILN_I8_GEMM_SHORT_ROW && k - i >= 24) {
       for (size_t row = i + 16; row < i + 24; ++row) {
-        for (size_t j = 0; j < n; j += 64) KILN_GEMM_PREFETCH(b.data + row * b.row_step + j);
-        KILN_GEMM_PREFETCH(b.data + row * b.row_step + n - 1);
+        for (size_t j = 0; j < n; j += 64) KILN_PREFETCH(b.data + row * b.row_step + j);
+        KILN_PREFETCH(b.data + row * b.row_step + n - 1);
       }
     }
     for (size_t j = 0; j < n; j += 16) {
@@ -129,7 +129,7 @@ KILN_INLINE void kiln_i8_gemm_pack_ragged(size_t group, size_t width, size_t fir
   uint8_t pieces[KILN_I8_GEMM_RAGGED_ROWS][16];
   for (size_t i = 0; i < KILN_I8_GEMM_RAGGED_ROWS * 16; ++i) pieces[i / 16][i % 16] = b.flip;
   for (size_t start = 0; start < k; start += KILN_I8_GEMM_RAGGED_ROWS) {
-    const size_t rows = kiln_gemm_min(k - start, KILN_I8_GEMM_RAGGED_ROWS);
+    const size_t rows = kiln_min(k - start, KILN_I8_GEMM_RAGGED_ROWS);
     for (size_t i = 0; i < rows; ++i) {
       const uint8_t* from = b.data + (start + i) * b.row_step + first;
       if (count >= 8) {
@@ -157,7 +157,7 @@ KILN_INLINE void kiln_i8_gemm_pack_groups(size_t group, size_t width, size_t n, 
                                           kiln_i8_gemm_source b, int8_t* panels) {
   const size_t depth = kiln_i8_gemm_padded_depth(k);
   const size_t whole_k = k - k % 8;
-  const size_t padded_n = kiln_gemm_round_up(n, width);
+  const size_t padded_n = kiln_round_up(n, width);
   // Zeroing a last panel whole is faster than zeroing its spare columns.
   for (size_t i = 0; n != padded_n && i < width * depth; i += 64) {
     // Static, or GCC 12 takes it for a smaller array that shares its stack slot, and warns.
@@ -200,7 +200,7 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
 
   kiln_i8_gemm_block block;
   block.m = 1;
-  block.n = block.ldc = kiln_gemm_round_up(n, tile.n);
+  block.n = block.ldc = kiln_round_up(n, tile.n);
   block.a = ones;
   block.lda = 0;
   block.b_column_step = depth;
@@ -212,7 +212,7 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   block.new_a = 1;
   for (size_t j = 0; j < block.n; ++j) sums[j] = 0;
   for (size_t i = 0; i < depth; i += KILN_I8_GEMM_ONES) {
-    block.k = kiln_gemm_min(KILN_I8_GEMM_ONES, depth - i);
+    block.k = kiln_min(KILN_I8_GEMM_ONES, depth - i);
     block.b = panels + i * tile.n;
     ((kiln_i8_gemm_ukernel_fn)kernel->function)(&block);
   }

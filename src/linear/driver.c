@@ -42,16 +42,16 @@ typedef struct kiln_linear_product {
 } kiln_linear_product;
 
 static size_t kiln_linear_parts(size_t k) {
-  return kiln_gemm_divide_up(kiln_gemm_min(k, KILN_LINEAR_CHUNK), KILN_LINEAR_PART);
+  return kiln_divide_up(kiln_min(k, KILN_LINEAR_CHUNK), KILN_LINEAR_PART);
 }
 
 static size_t kiln_linear_record_bytes(size_t m, size_t k, size_t group_bytes) {
-  const size_t groups = kiln_gemm_divide_up(m, KILN_LINEAR_GROUP);
-  return kiln_gemm_round_up(groups * kiln_linear_parts(k) * group_bytes, KILN_GEMM_ALIGNMENT);
+  const size_t groups = kiln_divide_up(m, KILN_LINEAR_GROUP);
+  return kiln_round_up(groups * kiln_linear_parts(k) * group_bytes, KILN_ALIGNMENT);
 }
 
 static size_t kiln_linear_largest_bytes(size_t m) {
-  return kiln_gemm_round_up(m * sizeof(int32_t), KILN_GEMM_ALIGNMENT);
+  return kiln_round_up(m * sizeof(int32_t), KILN_ALIGNMENT);
 }
 
 static size_t kiln_linear_code_panel_bytes(size_t k, size_t part_bytes) {
@@ -61,8 +61,8 @@ static size_t kiln_linear_code_panel_bytes(size_t k, size_t part_bytes) {
 // An odd depth keeps the columns that a patch reads together out of each other's cache sets.
 static size_t kiln_linear_float_panel_bytes(size_t n, size_t k) {
   const size_t columns =
-      kiln_gemm_round_up(kiln_gemm_min(n, KILN_LINEAR_FLOAT_WIDTH), KILN_LINEAR_STRIP);
-  return columns * (kiln_gemm_min(k, KILN_LINEAR_CHUNK) | 1) * sizeof(float);
+      kiln_round_up(kiln_min(n, KILN_LINEAR_FLOAT_WIDTH), KILN_LINEAR_STRIP);
+  return columns * (kiln_min(k, KILN_LINEAR_CHUNK) | 1) * sizeof(float);
 }
 
 static void kiln_linear_quantize(const void* argument, const kiln_gemm_box* box, char* scratch) {
@@ -72,7 +72,7 @@ static void kiln_linear_quantize(const void* argument, const kiln_gemm_box* box,
   const size_t group_bytes = kiln_linear_parts(box->k) * tiling->group_bytes;
   const size_t records = box->m + (box->m % KILN_LINEAR_GROUP == KILN_LINEAR_GROUP - 1);
   for (size_t record = 0; record < records; record++) {
-    const size_t i = kiln_gemm_min(record, box->m - 1);
+    const size_t i = kiln_min(record, box->m - 1);
     const float* row = product->x + (box->m0 + i) * product->ldx;
     if (box->k0 == 0) {
       largest[i] = tiling->largest != NULL ? tiling->largest(row, product->weights->k) : 0;
@@ -114,7 +114,7 @@ static void kiln_linear_edge(const kiln_linear_product* product, const kiln_line
   float y[KILN_LINEAR_GROUP * KILN_LINEAR_STRIP] = {0}, bias[KILN_LINEAR_STRIP] = {0};
   for (size_t j = 0; j < n && block->bias != NULL; j++) bias[j] = block->bias[column + j];
   for (size_t row = 0; row < block->m; row += KILN_LINEAR_GROUP) {
-    const size_t m = kiln_gemm_min(KILN_LINEAR_GROUP, block->m - row);
+    const size_t m = kiln_min(KILN_LINEAR_GROUP, block->m - row);
     kiln_linear_block copy = kiln_linear_within(product, *block, row, m, column, KILN_LINEAR_STRIP);
     float* real = copy.y;
     for (size_t i = 0; i < m && block->accumulates; i++) {
@@ -150,7 +150,7 @@ static void kiln_linear_cover(const kiln_linear_product* product, const kiln_lin
 static void kiln_linear_cover_by_f32_gemm(const kiln_linear_product* product,
                                           const kiln_linear_block* block) {
   kiln_linear_block strips = *block;
-  strips.n = kiln_gemm_round_up(block->n, KILN_LINEAR_STRIP);
+  strips.n = kiln_round_up(block->n, KILN_LINEAR_STRIP);
   // If the two kernels' vectors differ, a row-major panel suits both.
   const size_t lanes = kiln_f32_gemm_tiling_of(product->f32_gemm).lanes;
   strips.panel_row_step = lanes == product->tiling.lanes ? lanes : strips.n;
@@ -218,7 +218,7 @@ static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan
   plan->scratch_bytes = 0;
   if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->tiling.expand == NULL) {
     // Each few rows read the block again, and each block reads all of x's.
-    plan->block_m = kiln_gemm_min(plan->task_m, KILN_LINEAR_WIDENING_HEIGHT);
+    plan->block_m = kiln_min(plan->task_m, KILN_LINEAR_WIDENING_HEIGHT);
     if (plan->task_m > KILN_LINEAR_GROUP) plan->block_n = KILN_LINEAR_WIDTH / 3;
     return;
   }
@@ -254,7 +254,7 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
   if ((options->flags & KILN_FAST) != 0 && product.tiling.fast != NULL)
     product.tiling = *product.tiling.fast;
   kiln_gemm_plan plan;
-  const size_t unit = kiln_gemm_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
+  const size_t unit = kiln_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
   kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                        m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
   plan.block_n = plan.task_m == 1 ? kiln_gemm_block_size(plan.task_n, KILN_LINEAR_ROW_WIDTH,
@@ -272,14 +272,14 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
 }
 
 size_t kiln_linear_run_bytes(size_t m, size_t n, size_t k, const kiln_parallel* parallel) {
-  const size_t rows = kiln_gemm_round_up(kiln_gemm_min(m, KILN_LINEAR_HEIGHT), KILN_LINEAR_GROUP);
+  const size_t rows = kiln_round_up(kiln_min(m, KILN_LINEAR_HEIGHT), KILN_LINEAR_GROUP);
   size_t bytes = kiln_linear_record_bytes(rows, k, KILN_LINEAR_MOST_GROUP_BYTES) +
                  kiln_linear_largest_bytes(rows);
   if (m >= KILN_LINEAR_PANEL_ROWS) {
     bytes += kiln_linear_code_panel_bytes(k, KILN_LINEAR_MOST_PANEL_BYTES);
   }
   if (m >= KILN_LINEAR_FLOAT_PANEL_ROWS) {
-    bytes = kiln_gemm_max(bytes, kiln_linear_float_panel_bytes(n, k));
+    bytes = kiln_max(bytes, kiln_linear_float_panel_bytes(n, k));
   }
   return kiln_gemm_workspace_bound(m, n, k, parallel, bytes);
 }

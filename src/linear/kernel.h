@@ -14,8 +14,8 @@
 #ifndef KILN_LINEAR_KERNEL_H_
 #define KILN_LINEAR_KERNEL_H_
 
-#include "../gemm/checks.h"
-#include "../gemm/hints.h"
+#include "../runtime/checks.h"
+#include "../runtime/hints.h"
 
 #define KILN_LINEAR_STRIP 16
 #define KILN_LINEAR_PART 32
@@ -38,7 +38,7 @@
 
 // The address may lie outside any object.
 #define KILN_LINEAR_PREFETCH(base, bytes) \
-  KILN_GEMM_PREFETCH((const char*)((uintptr_t)(base) + (bytes)))
+  KILN_PREFETCH((const char*)((uintptr_t)(base) + (bytes)))
 
 // Goes after the update of an integer sum on x86. Compilers would otherwise regroup the additions,
 // and spill the products.

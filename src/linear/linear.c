@@ -1,7 +1,7 @@
 // The linear layers' public functions: their checks, and packing.
 
 #include "../gemm/blocking.h"
-#include "../gemm/packed.h"
+#include "../runtime/packed.h"
 #include "driver.h"
 
 // What a last part that is not whole may read past the last strip.
@@ -12,16 +12,16 @@ static const kiln_linear_options kiln_linear_defaults = {0,    0,    0, 0,    NU
 
 static kiln_status kiln_linear_check_options(const kiln_linear_options* options) {
   kiln_epilogue unused;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(
+  KILN_TRY(kiln_check_flags(
       options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE, options->reserved));
-  KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
+  KILN_TRY(kiln_check_parallel(options->parallel));
   return kiln_epilogue_init(&unused, options->activation, options->min, options->max, 0);
 }
 
 static kiln_status kiln_linear_row_bytes(const kiln_linear_format* format, size_t k, size_t* size) {
   if (k % format->block_values != 0) return KILN_ERROR_PARTIAL_BLOCK;
-  const size_t bytes = kiln_gemm_saturating_product(k / format->block_values, format->block_bytes);
-  if (bytes > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t bytes = kiln_saturating_product(k / format->block_values, format->block_bytes);
+  if (bytes > KILN_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
   *size = bytes;
   return KILN_OK;
 }
@@ -30,31 +30,31 @@ static kiln_status kiln_linear_row_bytes(const kiln_linear_format* format, size_
 static kiln_status kiln_linear_describe(kiln_storage type, size_t n, size_t k,
                                         const kiln_linear_options* options,
                                         kiln_linear_weights* weights, size_t* bytes) {
-  KILN_GEMM_TRY(kiln_linear_find_format(type, &weights->format));
+  KILN_TRY(kiln_linear_find_format(type, &weights->format));
   const kiln_linear_format* format = weights->format;
-  weights->kernel = kiln_gemm_choose(format->family, options->kernel, options->flags);
+  weights->kernel = kiln_choose_or_verify(format->family, options->kernel, options->flags);
   if (weights->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
   if (k % format->block_values != 0) return KILN_ERROR_PARTIAL_BLOCK;
-  const size_t strips = kiln_gemm_divide_up(n, KILN_LINEAR_STRIP), rest = k % KILN_LINEAR_CHUNK;
+  const size_t strips = kiln_divide_up(n, KILN_LINEAR_STRIP), rest = k % KILN_LINEAR_CHUNK;
   const size_t full = format->strip_bytes(KILN_LINEAR_CHUNK);
-  const size_t whole = kiln_gemm_saturating_product(k / KILN_LINEAR_CHUNK, full);
-  if (whole > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
-  *bytes = kiln_gemm_saturating_product(strips, whole + (rest ? format->strip_bytes(rest) : 0));
-  if (*bytes > KILN_GEMM_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t whole = kiln_saturating_product(k / KILN_LINEAR_CHUNK, full);
+  if (whole > KILN_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  *bytes = kiln_saturating_product(strips, whole + (rest ? format->strip_bytes(rest) : 0));
+  if (*bytes > KILN_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
   if (format->by_row) *bytes += KILN_LINEAR_SLACK;
   weights->n = n;
   weights->k = k;
-  weights->chunk_bytes = kiln_gemm_saturating_product(strips, full);
+  weights->chunk_bytes = kiln_saturating_product(strips, full);
   return KILN_OK;
 }
 
-static kiln_gemm_packed_header kiln_linear_header(kiln_storage type,
+static kiln_packed_header kiln_linear_header(kiln_storage type,
                                                   const kiln_linear_weights* weights,
                                                   const kiln_linear_options* options) {
   const uint32_t given =
       kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
       kiln_given_if(options->activation != KILN_ACT_DEFAULT, KILN_GIVEN_ACTIVATION);
-  const kiln_gemm_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type,
+  const kiln_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type,
                                           given,
                                           (uintptr_t)weights->kernel,
                                           weights->n,
@@ -67,21 +67,21 @@ static kiln_gemm_packed_header kiln_linear_header(kiln_storage type,
 
 kiln_status kiln_storage_row_bytes(kiln_storage type, size_t k, size_t* size) {
   const kiln_linear_format* format;
-  KILN_GEMM_TRY(kiln_linear_find_format(type, &format));
+  KILN_TRY(kiln_linear_find_format(type, &format));
   return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_linear_row_bytes(format, k, size);
 }
 
 kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, float* y) {
   const kiln_linear_format* format;
   size_t bytes;
-  KILN_GEMM_TRY(kiln_linear_find_format(type, &format));
+  KILN_TRY(kiln_linear_find_format(type, &format));
   if (format->to_f32 == NULL) return KILN_ERROR_UNKNOWN_STORAGE;
-  KILN_GEMM_TRY(kiln_linear_row_bytes(format, k, &bytes));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(1, bytes, 0, row, bytes, 1));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(1, k, 0, y, k, sizeof(float)));
+  KILN_TRY(kiln_linear_row_bytes(format, k, &bytes));
+  KILN_TRY(kiln_check_matrix(1, bytes, 0, row, bytes, 1));
+  KILN_TRY(kiln_check_matrix(1, k, 0, y, k, sizeof(float)));
   const kiln_region buffers[] = {kiln_bytes_region(y, k * sizeof(float)),
                                  kiln_bytes_region(row, bytes)};
-  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 1));
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
   format->to_f32(k, (const uint8_t*)row, y);
   return KILN_OK;
 }
@@ -91,9 +91,9 @@ kiln_status kiln_linear_packed_size(kiln_storage type, size_t n, size_t k,
   kiln_linear_weights weights;
   size_t bytes;
   if (options == NULL) options = &kiln_linear_defaults;
-  KILN_GEMM_TRY(kiln_linear_check_options(options));
-  KILN_GEMM_TRY(kiln_linear_describe(type, n, k, options, &weights, &bytes));
-  return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_gemm_packed_bytes(bytes, size);
+  KILN_TRY(kiln_linear_check_options(options));
+  KILN_TRY(kiln_linear_describe(type, n, k, options, &weights, &bytes));
+  return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_packed_bytes(bytes, size);
 }
 
 typedef struct kiln_linear_packing {
@@ -115,11 +115,11 @@ static void kiln_linear_pack_strips(const void* argument, const kiln_gemm_box* b
   (void)scratch;
   kiln_linear_column column = {NULL, 0, 0, kiln_linear_tiling_of(weights->kernel).flips, NULL, 0};
   for (size_t n0 = box->n0; n0 < end; n0 += KILN_LINEAR_STRIP) {
-    const size_t width = kiln_gemm_min(KILN_LINEAR_STRIP, end - n0);
+    const size_t width = kiln_min(KILN_LINEAR_STRIP, end - n0);
     for (size_t k0 = 0; k0 < weights->k; k0 += column.k) {
-      column.k = kiln_gemm_min(KILN_LINEAR_CHUNK, weights->k - k0);
+      column.k = kiln_min(KILN_LINEAR_CHUNK, weights->k - k0);
       const size_t bytes = format->strip_bytes(column.k);
-      const size_t unused = width < KILN_LINEAR_STRIP ? bytes : KILN_GEMM_ALIGNMENT;
+      const size_t unused = width < KILN_LINEAR_STRIP ? bytes : KILN_ALIGNMENT;
       column.strip = kiln_linear_strip(weights, n0, k0, bytes);
       kiln_linear_clear((char*)column.strip + bytes - unused, unused);
       const uint8_t* first = packing->rows + k0 / format->block_values * format->block_bytes;
@@ -139,15 +139,15 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
   size_t bytes, dense;
   void* payload;
   if (options == NULL) options = &kiln_linear_defaults;
-  KILN_GEMM_TRY(kiln_linear_check_options(options));
-  KILN_GEMM_TRY(kiln_linear_describe(type, n, k, options, &packing.weights, &bytes));
+  KILN_TRY(kiln_linear_check_options(options));
+  KILN_TRY(kiln_linear_describe(type, n, k, options, &packing.weights, &bytes));
   const kiln_linear_format* format = packing.weights.format;
-  KILN_GEMM_TRY(kiln_linear_row_bytes(format, k, &dense));
+  KILN_TRY(kiln_linear_row_bytes(format, k, &dense));
   packing.row_bytes = row_bytes != 0 ? row_bytes : dense;
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(n, dense, 0, weights, packing.row_bytes, 1));
+  KILN_TRY(kiln_check_matrix(n, dense, 0, weights, packing.row_bytes, 1));
   if (format->by_row && scales == NULL && n != 0) return KILN_ERROR_NULL_POINTER;
   if (!format->by_row && scales != NULL) return KILN_ERROR_INVALID_ARGUMENT;
-  KILN_GEMM_TRY(kiln_gemm_begin_packing(
+  KILN_TRY(kiln_begin_packing(
       kiln_linear_header(type, &packing.weights, options), bytes,
       kiln_matrix_region(weights, n, dense, 0, packing.row_bytes, 1),
       kiln_bytes_region(scales, n * sizeof(float)), packed, packed_size, &payload));
@@ -171,7 +171,7 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
 static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
                                     const kiln_linear_options* options,
                                     kiln_linear_weights* weights, kiln_region* region) {
-  kiln_gemm_packed_header header;
+  kiln_packed_header header;
   const void* payload;
   size_t bytes;
   if (packed == NULL) return KILN_ERROR_NULL_POINTER;
@@ -184,8 +184,8 @@ static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
   if (status != KILN_OK) {
     return status == KILN_ERROR_UNUSABLE_KERNEL ? status : KILN_ERROR_WRONG_PACKING;
   }
-  KILN_GEMM_TRY(
-      kiln_gemm_open_packed(kiln_linear_header(type, weights, options), packed, &payload, region));
+  KILN_TRY(
+      kiln_open_packed(kiln_linear_header(type, weights, options), packed, &payload, region));
   weights->chunks = (char*)(uintptr_t)payload;  // A product only reads them.
   return KILN_OK;
 }
@@ -197,13 +197,13 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
   kiln_epilogue epilogue;
   kiln_region region;
   if (options == NULL) options = &kiln_linear_defaults;
-  KILN_GEMM_TRY(kiln_linear_check_options(options));
-  KILN_GEMM_TRY(kiln_linear_open(n, k, packed, options, &weights, &region));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(m, k, 0, x, ldx, sizeof(float)));
-  KILN_GEMM_TRY(kiln_gemm_check_matrix(m, n, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_linear_check_options(options));
+  KILN_TRY(kiln_linear_open(n, k, packed, options, &weights, &region));
+  KILN_TRY(kiln_check_matrix(m, k, 0, x, ldx, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(m, n, 0, y, ldy, sizeof(float)));
   // Every kernel for S8 is plain, which is no reason for a slow activation.
   const int is_free = weights.format->by_row && options->kernel == NULL;
-  KILN_GEMM_TRY(
+  KILN_TRY(
       kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
                          is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
@@ -211,7 +211,7 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
                                  kiln_rows_region(y, m, n, ldy, sizeof(float)),
                                  kiln_matrix_region(x, m, k, 0, ldx, sizeof(float)), region,
                                  kiln_bytes_region(options->bias, n * sizeof(float))};
-  KILN_GEMM_TRY(KILN_CHECK_OVERLAP(buffers, 2));
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   return kiln_linear_run(&weights, m, x, ldx, y, ldy, &epilogue, options);
 }
 
@@ -219,10 +219,10 @@ kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, size_t k,
                                                   const kiln_linear_options* options,
                                                   size_t* size) {
   if (options == NULL) options = &kiln_linear_defaults;
-  KILN_GEMM_TRY(kiln_linear_check_options(options));
+  KILN_TRY(kiln_linear_check_options(options));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  const size_t most = KILN_GEMM_MAX_BYTES / sizeof(float);
-  if (kiln_gemm_saturating_product(m, kiln_gemm_max(n, k)) > most) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t most = KILN_MAX_BYTES / sizeof(float);
+  if (kiln_saturating_product(m, kiln_max(n, k)) > most) return KILN_ERROR_SIZE_OVERFLOW;
   const size_t bytes = kiln_linear_run_bytes(m, n, k, options->parallel);
   if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
   *size = bytes;

@@ -3,14 +3,14 @@
 
 // Far beyond any memory, and small enough for the header's fields and their small multiples.
 #define KILN_RNN_MAX_SIZE ((size_t)1 << 24)
-#define KILN_RNN_LINE_FLOATS (KILN_GEMM_ALIGNMENT / sizeof(float))
+#define KILN_RNN_LINE_FLOATS (KILN_ALIGNMENT / sizeof(float))
 
 // Reserves whole cache lines at the end of `*size`, and returns their offset.
 KILN_INLINE size_t kiln_rnn_append(size_t* size, size_t bytes) {
   const size_t at = *size;
-  const size_t limit = KILN_GEMM_MAX_BYTES / 4;
+  const size_t limit = KILN_MAX_BYTES / 4;
   const int fits = at <= limit / sizeof(float) && bytes <= limit;
-  *size = fits ? at + kiln_gemm_round_up(bytes / sizeof(float), KILN_RNN_LINE_FLOATS) : SIZE_MAX;
+  *size = fits ? at + kiln_round_up(bytes / sizeof(float), KILN_RNN_LINE_FLOATS) : SIZE_MAX;
   return at;
 }
 
@@ -66,10 +66,10 @@ kiln_status kiln_rnn_size(const kiln_rnn_recipe* recipe, size_t* size) {
   // Room for either layout, since only the weights tell whether there are peepholes.
   size_t floats = kiln_rnn_parts_of(header).size;
   const size_t lanes = kiln_rnn_small_lanes_for(recipe);
-  if (lanes != 0) floats = kiln_gemm_max(floats, kiln_rnn_small_floats(header, lanes));
-  if (floats > KILN_GEMM_MAX_BYTES / 4 / sizeof(float)) return KILN_ERROR_SIZE_OVERFLOW;
+  if (lanes != 0) floats = kiln_max(floats, kiln_rnn_small_floats(header, lanes));
+  if (floats > KILN_MAX_BYTES / 4 / sizeof(float)) return KILN_ERROR_SIZE_OVERFLOW;
   *size =
-      sizeof(*header) + KILN_GEMM_ALIGNMENT + kiln_rnn_directions(header) * floats * sizeof(float);
+      sizeof(*header) + KILN_ALIGNMENT + kiln_rnn_directions(header) * floats * sizeof(float);
   return KILN_OK;
 }
 
@@ -141,15 +141,15 @@ static void kiln_rnn_pack_direction(const kiln_rnn_recipe* recipe, const kiln_rn
 kiln_status kiln_rnn_pack(const kiln_rnn_recipe* recipe, const kiln_f32_rnn_weights* weights,
                           void* layer, size_t layer_size) {
   size_t needed = 0;
-  KILN_GEMM_TRY(kiln_rnn_size(recipe, &needed));
+  KILN_TRY(kiln_rnn_size(recipe, &needed));
   if (weights == NULL || layer == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)layer % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
   if (layer_size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
   kiln_rnn_layer header = recipe->header;
   const size_t directions = kiln_rnn_directions(&header);
   for (size_t d = 0; d < directions; d++) {
-    KILN_GEMM_TRY(kiln_rnn_check_weights(&header, recipe->layout, &weights[d]));
-    KILN_GEMM_TRY(kiln_rnn_check_sources(recipe, &weights[d], kiln_bytes_region(layer, needed)));
+    KILN_TRY(kiln_rnn_check_weights(&header, recipe->layout, &weights[d]));
+    KILN_TRY(kiln_rnn_check_sources(recipe, &weights[d], kiln_bytes_region(layer, needed)));
     header.has_peephole |= weights[d].peephole != NULL;
   }
 
@@ -158,7 +158,7 @@ kiln_status kiln_rnn_pack(const kiln_rnn_recipe* recipe, const kiln_f32_rnn_weig
   if (small_lanes != 0) header.flags |= KILN_RNN_IS_SMALL;
   header.lanes = (uint32_t)(small_lanes != 0 ? small_lanes : parts.input.lanes);
   kiln_rnn_layer* packed = (kiln_rnn_layer*)layer;
-  header.weights_offset = (uint32_t)(sizeof(header) + kiln_gemm_padding(packed + 1));
+  header.weights_offset = (uint32_t)(sizeof(header) + kiln_padding(packed + 1));
   KILN_MEMCPY(header.bytes, &needed, sizeof(needed));
   *packed = header;
   float* to = (float*)layer + header.weights_offset / sizeof(float);

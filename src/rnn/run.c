@@ -1,6 +1,6 @@
 #include "run.h"
 
-#include "../gemm/hints.h"
+#include "../runtime/hints.h"
 #include "../runtime/allocation.h"
 #include "small.h"
 
@@ -16,8 +16,8 @@ KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
   if (options == NULL) options = &defaults;
   const uint32_t arrangements = KILN_RNN_BATCH_FIRST | KILN_RNN_DIRECTION_MAJOR;
   const uint32_t known = arrangements | KILN_REPRODUCIBLE;
-  KILN_GEMM_TRY(kiln_gemm_check_flags(options->flags, known, options->reserved));
-  KILN_GEMM_TRY(kiln_gemm_check_parallel(options->parallel));
+  KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
+  KILN_TRY(kiln_check_parallel(options->parallel));
   if ((options->flags & arrangements) == arrangements) return KILN_ERROR_INVALID_ARGUMENT;
   if (packed == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)packed % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
@@ -35,30 +35,30 @@ KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
     if (job->parts.input.lanes != layer->lanes) return KILN_ERROR_WRONG_PACKING;
   }
 
-  job->lanes = kiln_gemm_saturating_product(batch, kiln_rnn_directions(layer));
-  if (kiln_gemm_saturating_product(job->lanes, layer->hidden_size) > KILN_GEMM_MAX_BYTES / 4) {
+  job->lanes = kiln_saturating_product(batch, kiln_rnn_directions(layer));
+  if (kiln_saturating_product(job->lanes, layer->hidden_size) > KILN_MAX_BYTES / 4) {
     return KILN_ERROR_SIZE_OVERFLOW;
   }
-  job->tasks = kiln_gemm_min(kiln_gemm_threads(options->parallel), kiln_gemm_max(job->lanes, 1));
+  job->tasks = kiln_min(kiln_thread_count(options->parallel), kiln_max(job->lanes, 1));
   return KILN_OK;
 }
 
 // Floats for a task that multiplies `rows` rows of input at a time. A whole number of cache lines.
 KILN_INLINE size_t kiln_rnn_task_floats(const kiln_rnn_job* job, size_t rows) {
-  const size_t floats = kiln_gemm_saturating_product(rows, kiln_rnn_row_floats(job->layer));
-  return floats > KILN_GEMM_MAX_BYTES ? SIZE_MAX : kiln_gemm_round_up(floats, 16);
+  const size_t floats = kiln_saturating_product(rows, kiln_rnn_row_floats(job->layer));
+  return floats > KILN_MAX_BYTES ? SIZE_MAX : kiln_round_up(floats, 16);
 }
 
 // Bytes for all tasks, at any alignment. SIZE_MAX if that overflows.
 KILN_INLINE size_t kiln_rnn_bytes(const kiln_rnn_job* job, size_t task_floats) {
-  const size_t floats = kiln_gemm_saturating_product(task_floats, job->tasks);
-  return floats > KILN_GEMM_MAX_BYTES / 8 ? SIZE_MAX : floats * sizeof(float) + KILN_GEMM_ALIGNMENT;
+  const size_t floats = kiln_saturating_product(task_floats, job->tasks);
+  return floats > KILN_MAX_BYTES / 8 ? SIZE_MAX : floats * sizeof(float) + KILN_ALIGNMENT;
 }
 
 kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                         const kiln_rnn_run_options* options, size_t* size) {
   kiln_rnn_job job;
-  KILN_GEMM_TRY(kiln_rnn_plan(layer, batch, options, &job));
+  KILN_TRY(kiln_rnn_plan(layer, batch, options, &job));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t bytes = kiln_rnn_bytes(&job, kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD));
   if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
@@ -76,13 +76,13 @@ static void kiln_rnn_run_tasks(kiln_rnn_job* job) {
 }
 
 static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
-  job->memory = (float*)(void*)((char*)memory + kiln_gemm_padding(memory));
+  job->memory = (float*)(void*)((char*)memory + kiln_padding(memory));
   kiln_rnn_run_tasks(job);
 }
 
 // Runs one task, with its gates in a fixed buffer on the stack.
 KILN_NOINLINE static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
-  float memory[KILN_RNN_STACK_FLOATS + KILN_GEMM_ALIGNMENT / sizeof(float)];
+  float memory[KILN_RNN_STACK_FLOATS + KILN_ALIGNMENT / sizeof(float)];
   if (kiln_rnn_row_floats(job->layer) > KILN_RNN_STACK_FLOATS) return KILN_ERROR_BUFFER_TOO_SMALL;
   job->tasks = 1;
   job->task_floats = KILN_RNN_STACK_FLOATS;
@@ -99,8 +99,8 @@ static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
   }
   const size_t widest =
       layer->input_size > layer->hidden_size ? layer->input_size : layer->hidden_size;
-  const size_t rows = kiln_gemm_saturating_product(call->steps, job->lanes);
-  if (kiln_gemm_saturating_product(rows, widest) > KILN_GEMM_MAX_BYTES / sizeof(float)) {
+  const size_t rows = kiln_saturating_product(call->steps, job->lanes);
+  if (kiln_saturating_product(rows, widest) > KILN_MAX_BYTES / sizeof(float)) {
     return KILN_ERROR_SIZE_OVERFLOW;
   }
   for (size_t row = 0; job->options->lengths != NULL && row < call->batch; row++) {
@@ -122,7 +122,7 @@ static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
 
 kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
   kiln_rnn_job job;
-  KILN_GEMM_TRY(kiln_rnn_plan(call->layer, call->batch, call->options, &job));
+  KILN_TRY(kiln_rnn_plan(call->layer, call->batch, call->options, &job));
   job.call = call;
   if (job.layer->tag != call->kind->tag) return KILN_ERROR_WRONG_PACKING;
   job.small_kernel = NULL;
@@ -134,7 +134,7 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
     return KILN_ERROR_INVALID_ARGUMENT;
   }
   if (call->steps == 0 || call->batch == 0) return KILN_OK;
-  KILN_GEMM_TRY(kiln_rnn_check_buffers(&job));
+  KILN_TRY(kiln_rnn_check_buffers(&job));
   job.strides = kiln_rnn_strides_of(call, job.options->flags);
 
   if (job.options->workspace != NULL) {
@@ -151,7 +151,7 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
     return KILN_OK;
   }
 #ifndef KILN_NO_MALLOC
-  const size_t rows = kiln_gemm_min(call->steps * call->batch, KILN_RNN_ROWS_AHEAD);
+  const size_t rows = kiln_min(call->steps * call->batch, KILN_RNN_ROWS_AHEAD);
   job.task_floats = kiln_rnn_task_floats(&job, rows);
   // Real-time code runs one sequence on one thread, so that never allocates if one row fits.
   const size_t needed = call->batch == 1 ? kiln_rnn_row_floats(job.layer) : job.task_floats;

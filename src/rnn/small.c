@@ -12,7 +12,7 @@ float* kiln_rnn_pack_small(const kiln_rnn_recipe* recipe, size_t lanes,
   const int transposed = kiln_rnn_is_transposed(recipe);
   for (size_t i = 0; i < kiln_rnn_small_floats(layer, lanes); i++) to[i] = 0;
   for (size_t unit = 0; unit < hidden; unit += lanes) {
-    const size_t count = kiln_gemm_min(lanes, hidden - unit);
+    const size_t count = kiln_min(lanes, hidden - unit);
     for (size_t gate = 0; gate < gates; gate++) {
       const size_t column = recipe->gate_order[gate] * hidden + unit;
       // A GRU's reset gate comes between the two biases of its last gate.
@@ -39,8 +39,8 @@ KILN_INLINE void kiln_rnn_widen(size_t hidden, size_t lanes, const float* from, 
 
 void kiln_rnn_run_small(const kiln_rnn_job* job, size_t direction, size_t row, size_t rows) {
   enum { kiln_state_floats = KILN_RNN_SMALL_ROWS * KILN_RNN_SMALL_UNITS };
-  float memory[4 * kiln_state_floats + KILN_GEMM_ALIGNMENT / sizeof(float)];
-  float* state = memory + (size_t)(0 - (uintptr_t)memory) % KILN_GEMM_ALIGNMENT / sizeof(float);
+  float memory[4 * kiln_state_floats + KILN_ALIGNMENT / sizeof(float)];
+  float* state = memory + (size_t)(0 - (uintptr_t)memory) % KILN_ALIGNMENT / sizeof(float);
   const kiln_rnn_call* call = job->call;
   const kiln_rnn_layer* layer = job->layer;
   const kiln_rnn_strides* strides = &job->strides;

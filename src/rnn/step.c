@@ -14,7 +14,7 @@ void kiln_rnn_multiply(const kiln_rnn_step* step, const kiln_f32_panels* layout,
   while (last + width < layout->n) last += width;
   for (size_t done = 0; done <= last; done += width) {
     const size_t first = step->time % 2 == 0 ? done : last - done;
-    kiln_f32_panels_multiply_columns(layout, panels, first, kiln_gemm_min(width, layout->n - first),
+    kiln_f32_panels_multiply_columns(layout, panels, first, kiln_min(width, layout->n - first),
                                      step->rows, a, layout->k, bias, flags, product,
                                      product_stride);
   }

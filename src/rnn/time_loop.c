@@ -20,7 +20,7 @@ static void kiln_rnn_multiply_in_blocks(const kiln_f32_panels* layout, const flo
     width = kiln_gemm_block_size(layout->n, limit / layout->k, unit);
   }
   for (size_t first = 0; first < layout->n; first += width) {
-    const size_t count = kiln_gemm_min(width, layout->n - first);
+    const size_t count = kiln_min(width, layout->n - first);
     kiln_f32_panels_multiply_columns(layout, panels, first, count, m, a, lda, bias, 0, c, ldc);
   }
 }
@@ -93,7 +93,7 @@ static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t
   // NOLINTNEXTLINE(clang-analyzer-core.*): there is at least one row, and one hidden unit.
   const size_t ahead = longest <= 1 ? 1 : (job->task_floats - scratch_floats) / step_floats;
   for (size_t done = 0; done < longest; done += ahead) {
-    const size_t steps = kiln_gemm_min(ahead, longest - done);
+    const size_t steps = kiln_min(ahead, longest - done);
     const size_t first = backward ? longest - done - steps : done;
     kiln_rnn_project(job, step.weights, row, rows, first, steps, memory + scratch_floats);
     for (size_t i = 0; i < steps; i++) {
@@ -115,16 +115,16 @@ void kiln_rnn_run_task(void* argument, size_t task) {
   size_t lane = 0, end = job->lanes, group = 1;
   if (job->lanes > 1) {
     const size_t share = job->lanes / job->tasks, spare = job->lanes % job->tasks;
-    lane = task * share + kiln_gemm_min(task, spare);
+    lane = task * share + kiln_min(task, spare);
     end = lane + share + (task < spare);
     const size_t room = job->task_floats / kiln_rnn_row_floats(job->layer);
     const size_t small_group = job->options->lengths != NULL ? 1 : KILN_RNN_SMALL_ROWS;
-    group = job->small_kernel != NULL ? small_group : kiln_gemm_min(room, KILN_RNN_GROUP);
+    group = job->small_kernel != NULL ? small_group : kiln_min(room, KILN_RNN_GROUP);
   }
   while (lane < end) {
     const size_t direction = lane >= batch;
     const size_t row = lane - direction * batch;
-    const size_t rows = kiln_gemm_min(group, kiln_gemm_min(end - lane, batch - row));
+    const size_t rows = kiln_min(group, kiln_min(end - lane, batch - row));
     if (job->small_kernel != NULL) {
       kiln_rnn_run_small(job, direction, row, rows);
     } else {

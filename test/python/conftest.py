@@ -15,6 +15,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "scripts"))
 
+from kiln_kernels.library import Library  # noqa: E402
+from kiln_kernels.ops.spec import load_ops  # noqa: E402
+
 # The commit of each release. Add one whenever scripts/release.py is run.
 RELEASES = {"0.1.0": "cbd48c6", "0.2.0": "5045380"}
 
@@ -114,12 +117,21 @@ def isas_in(file):
     return set(re.findall(r"_ukernel__([a-z0-9]+)", " ".join(symbols(file, "--defined-only"))))
 
 
+@functools.cache
+def kiln_ops():
+    return {op.name: op for op in load_ops(Library(ROOT))}
+
+
 def copy_checkout(to, ops):
     """The sources of just these ops, so that generating them takes a moment."""
     for folder in ["include", "templates", "src/runtime", "test/harness"]:
         shutil.copytree(ROOT / folder, to / folder)
     for op in ops:
-        shutil.copytree(ROOT / "src" / op, to / "src" / op)
+        found = kiln_ops()[op]
+        (to / found.location).mkdir(parents=True, exist_ok=True)
+        files = found.folder.glob("*.*") if found.spec.stem == "spec" else [found.spec]
+        for file in files:
+            shutil.copy(file, to / found.location)
     for table in ["matrix.toml", "platforms.toml"]:
         shutil.copy(ROOT / "test" / table, to / "test")
     return to

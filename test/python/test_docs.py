@@ -5,7 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, STRICT, run
+from conftest import ROOT, STRICT, kiln_ops, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # `// y: 1, 2` in an example says what `y` holds there.
@@ -54,13 +54,12 @@ def test_every_op_has_an_example_that_gives_what_it_says(vendored, tmp_path):
     page = (ROOT / "docs/reference.md").read_text()
     sections = dict(re.findall(r"(?ms)^### (\S+)$(.*?)(?=^##|\Z)", page))
     # Dot kernels and formats of weights have no function of their own.
-    ops = {path.parent.name for path in ROOT.glob("src/*/spec.toml")}
     without_api = "-gemm-dot$|^linear-|^f32-small-|^window$"
-    assert sections.keys() == {op for op in ops if not re.search(without_api, op)}
+    assert sections.keys() == {op for op in kiln_ops() if not re.search(without_api, op)}
     examples = {}
     for name, text in sections.items():
         declarations, *example = blocks(text, "c")
-        assert example, f"src/{name} needs an example.inc, or test.examples in its spec"
+        assert example, f"{name} needs an example.inc, or test.examples in its spec"
         calls = re.findall(r"kiln_\w+\(", example[0])
         has_functions = "(" in re.sub("//.*", "", declarations)
         assert not has_functions or any(call in declarations for call in calls), name

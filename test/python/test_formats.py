@@ -4,11 +4,9 @@ import re
 import shutil
 
 import pytest
-from conftest import PROGRAMS, ROOT, STRICT, copy_checkout, edit, run, symbols
+from conftest import PROGRAMS, ROOT, STRICT, copy_checkout, edit, kiln_ops, run, symbols
 
 from kiln_kernels.cli import commands
-from kiln_kernels.library import Library
-from kiln_kernels.ops.spec import load_ops
 from kiln_kernels.shapes.weight_format import Codes
 
 HALF = 1 + 0x3C / 1024  # The f16 whose bytes are both 0x3C.
@@ -27,7 +25,7 @@ def build(kiln, folder, *arguments):
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    (linear,) = (op for op in load_ops(Library(ROOT)) if op.name == "linear")
+    linear = kiln_ops()["linear"]
     root = copy_checkout(
         tmp_path / "checkout", ["linear", "linear-q4_0", "linear-s8", *linear.needs]
     )
@@ -61,10 +59,9 @@ def test_floats_and_the_widest_records_need_no_allocation(kiln, tmp_path):
 
 def test_the_format_of_the_guide_needs_only_its_file(checkout, kiln, tmp_path):
     guide = (ROOT / "docs/adding-a-format.md").read_text()
-    path, spec = re.search(r"(?s)`(src/\S+/spec.toml)`:\n\n```toml\n(.*?)```", guide).groups()
-    (checkout / path).parent.mkdir()
+    path, spec = re.search(r"(?s)`(src/\S+\.toml)`:\n\n```toml\n(.*?)```", guide).groups()
     (checkout / path).write_text(spec)
-    answers = build(kiln, tmp_path / "copy", (checkout / path).parent.name, "--isa", "avx2,sse2")
+    answers = build(kiln, tmp_path / "copy", "linear-q3_k", "--isa", "avx2,sse2")
     assert answers(11) == [f"{HALF * (0x3C % 16 - 32) * (0 - 4):g} after 0 allocations"]
     assert "KILN_STORAGE_Q3_K = 11" in (tmp_path / "copy/kiln.h").read_text()
 
@@ -91,14 +88,15 @@ def test_codes_of_any_width_fill_their_lines_exactly(bits):
     ],
 )
 def test_a_bad_spec_is_named(checkout, kiln, old, new, message):
-    edit(checkout / "src/linear-q4_0/spec.toml", old, new)
+    edit(checkout / "src/linear/formats/q4_0.toml", old, new)
     status, printed = kiln("generate", "--root", checkout)
     assert status != 0
     assert message in printed
 
 
 def test_two_formats_cannot_share_a_number(checkout, kiln):
-    shutil.copytree(checkout / "src/linear-q4_0", checkout / "src/linear-twin")
+    formats = checkout / "src/linear/formats"
+    shutil.copy(formats / "q4_0.toml", formats / "twin.toml")
     status, printed = kiln("generate", "--root", checkout)
     assert status != 0
     assert "linear-q4_0 has the number 2 too" in printed

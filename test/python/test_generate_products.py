@@ -34,7 +34,7 @@ def test_more_registers_give_larger_patches_that_compile_alone(checkout, kiln):
         ('"outer"', '"inner"', "key 'patches': 'inner' is not one of outer, panel, dot"),
         ('"sse2"', '"sse3"', "key 'isas': no ISA is called 'sse3' (did you mean 'sse2'?)"),
         ('"scalar", ', "", "every op needs a scalar kernel"),
-        ("gemm-f32.c.j2", "absent.c.j2", "key 'template': there is no file"),
+        ("f32.c.j2", "absent.c.j2", "key 'template': there is no file"),
     ],
 )
 def test_a_bad_spec_is_named(checkout, kiln, old, new, message):
@@ -55,13 +55,13 @@ def test_a_dot_scheme_inherits_no_optional_word(tmp_path, kiln):
 @pytest.mark.parametrize(
     ("op", "template", "old", "new"),
     [
-        ("f32-gemm", "gemm-patch.j2", "load(bias, times(j, lanes))", "v.gelu(v.log(sum))"),
-        ("i8-gemm", "gemm-i8.c.j2", "row + offset", "v.bits_of(v.gelu(v.log(v.to_real(row))))"),
+        ("f32-gemm", "patch.j2", "load(bias, times(j, lanes))", "v.gelu(v.log(sum))"),
+        ("i8-gemm", "i8.c.j2", "row + offset", "v.bits_of(v.gelu(v.log(v.to_real(row))))"),
     ],
 )
 def test_maths_words_work_in_a_product(op, template, old, new, tmp_path, kiln):
     root = copy_checkout(tmp_path, ["gemm", op])
-    edit(root / "templates/shapes" / template, old, new)
+    edit(root / "templates/shapes/product" / template, old, new)
     assert kiln("generate", "--root", root)[0] == 0
     unity = root / f"gen/{op}/{op}-unity.c"
     for compiler in ["cc", "aarch64-linux-gnu-gcc"]:

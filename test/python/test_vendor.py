@@ -34,8 +34,10 @@ def change_manifest(manifest, **values):
 def test_list_agrees_with_the_checked_in_kernels(kiln):
     status, printed = kiln("list")
     assert status == 0
-    ops = {path.parent.name for path in ROOT.glob("src/*/spec.toml")}
+    ops = {path.name for path in ROOT.glob("gen/*/") if path.is_dir()}
     assert set(re.findall(r"^\S+", printed, re.MULTILINE)) == ops
+    assert re.search(r"(?m)^linear-q4_0 +\(KILN_STORAGE_Q4_0 for the functions of linear", printed)
+    assert re.search(r"(?m)^f32-gemm-dot +\(a part of f32-gemm\)", printed)
     (op,) = json.loads(kiln("list", "--json", "qu8-vmul")[1])["ops"]
     assert "kiln_qu8_vmul_params_init" in op["functions"]
     variants = [variant for family in op["families"] for variant in family["variants"]]

@@ -12,6 +12,7 @@ from conftest import (
     edit,
     in_parallel,
     isas_in,
+    kiln_ops,
     only_full,
     run,
     symbols,
@@ -23,7 +24,7 @@ from kiln_kernels.cli import commands, main
 from kiln_kernels.ops.api import declared_functions
 
 THREE = ["f32-vsigmoid", "qu8-vmul", "f32-gemm"]
-OPS = sorted(path.parent.name for path in ROOT.glob("src/*/spec.toml"))
+OPS = sorted(kiln_ops())
 LANGUAGES = [["-std=c99"], ["-xc++", "-std=c++11"]]
 CLANG_TARGETS = ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf"]
 COMPILERS = [

@@ -43,9 +43,10 @@ def _catalog(root: Path) -> Catalog:
 def _with_folders(names: Sequence[str]) -> tuple[Catalog, list[str]]:
     """The catalog with the user's ops among `names`, and `names` with theirs for the folders."""
     catalog = _catalog(ROOT)
-    built_in = {op.folder.resolve(): op for op in catalog.ops.values()}
+    built_in = {op.spec.resolve(): op for op in catalog.ops.values()}
     ops = {
-        name: built_in.get(Path(name).resolve()) or load_user_op(catalog.library, Path(name))
+        name: built_in.get(Path(name, "spec.toml").resolve())
+        or load_user_op(catalog.library, Path(name))
         for name in names
         if is_folder(name)
     }

@@ -21,13 +21,24 @@ def overview(catalog: Catalog) -> str:
     width = max(map(len, catalog.ops), default=0) + 2
     return "\n".join(
         textwrap.fill(
-            " ".join(op.functions) or "(code that other ops share)",
+            " ".join(op.functions) or _role(catalog, op),
             _COLUMNS,
             initial_indent=name.ljust(width),
             subsequent_indent=" " * width,
         )
         for name, op in sorted(catalog.ops.items())
     )
+
+
+def _role(catalog: Catalog, op: Op) -> str:
+    """What an op without functions of its own is for."""
+    if op.families and (host := op.families[0].shape.host):
+        return f"({op.families[0].shape.constant(op.families[0])[0]} for the functions of {host})"
+    whole = op.location.split("/")[1]
+    if whole != op.name:
+        return f"(a part of {whole})"
+    users = (other.name for other in catalog.ops.values() if op.name in other.needs)
+    return f"(shared by {', '.join(sorted(users))})"
 
 
 def vocabulary(catalog: Catalog) -> str:

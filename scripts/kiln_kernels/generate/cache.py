@@ -26,13 +26,14 @@ class OpCache:
     def get(self, op: Op, render: Callable[[Library, Op], dict[str, str]]) -> dict[str, str]:
         """The op's files by name."""
         # The op's repr has all that its spec says, also what it inherits and what tuning changed.
-        key = _digest([*op.folder.iterdir(), *op.drivers], f"{self._common}{op!r}")
+        files = (path for path in op.folder.iterdir() if path.suffix != ".toml")
+        key = _digest([*files, *op.drivers], f"{self._common}{op!r}")
         path = self._folder / op.name / f"{key}.json"
         if path.exists():
             return dict(json.loads(path.read_text()))
-        files = render(self._library, op)
-        apply_changes(dict.fromkeys(path.parent.glob("*.json")) | {path: json.dumps(files)})
-        return files
+        rendered = render(self._library, op)
+        apply_changes(dict.fromkeys(path.parent.glob("*.json")) | {path: json.dumps(rendered)})
+        return rendered
 
 
 def _digest(paths: Iterable[Path], more: str) -> str:

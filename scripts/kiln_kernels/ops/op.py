@@ -1,4 +1,4 @@
-"""Ops: the folders under src/, and users' own."""
+"""Ops: Kiln's own under src/, their parts, and users' own."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from kiln_kernels.tables import read_text
 @dataclass(frozen=True, eq=False)
 class Op:
     name: str
-    folder: Path
+    spec: Path
     families: tuple[Family, ...]
     needs: tuple[str, ...] = ()  # Ops whose kernels or declarations its drivers use.
     drivers: tuple[Path, ...] = ()  # Templates of C that is written once for several types.
@@ -22,6 +22,16 @@ class Op:
     extras: tuple[str, ...] = ()
     constants: tuple[tuple[str, int], ...] = ()  # By which callers ask for the ops that it hosts.
     from_user: bool = False  # Then only its spec, formula and reference count.
+
+    @property
+    def folder(self) -> Path:
+        return self.spec.parent
+
+    @property
+    def location(self) -> str:
+        """Its folder from the root, as generated files name it. A user's op stands in src/."""
+        parts = ("src", self.name) if self.from_user else self.folder.parts
+        return "/".join(parts[len(parts) - parts[::-1].index("src", 1) - 1 :])
 
     @property
     def callable_families(self) -> tuple[Family, ...]:

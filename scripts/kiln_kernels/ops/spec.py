@@ -13,13 +13,13 @@ from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
 SPEC_VERSION = 2
-_OP_KEYS = frozenset({"version", "extends", "needs", "extras", "drivers", "kernels"})
+_OP_KEYS = frozenset({"version", "name", "extends", "needs", "extras", "drivers", "kernels"})
 
 
 def load_ops(library: Library) -> list[Op]:
     """Kiln's ops, each after those that it needs."""
-    paths = sorted((library.root / "src").glob("*/spec.toml"))
-    ops = {path.parent.name: _load_op(library, path) for path in paths}
+    specs = _specs_by_name(library.root / "src")
+    ops = {name: _load_op(library, name, specs) for name in sorted(specs)}
     ops = {name: _with_guests(op, ops.values()) for name, op in ops.items()}
     ordered: dict[str, Op] = {}
 
@@ -28,7 +28,7 @@ def load_ops(library: Library) -> list[Op]:
             if name not in ops or name in waiting:
                 problem = "it needs this op in turn" if name in ops else "no such op"
                 hint = "" if name in ops else suggestion(name, ops)
-                raise KilnError(f"{op.folder}/spec.toml: key 'needs': '{name}': {problem}{hint}")
+                raise KilnError(f"{op.spec}: key 'needs': '{name}': {problem}{hint}")
             visit(ops[name], (*waiting, name))
         ordered.setdefault(op.name, op)
 
@@ -38,7 +38,7 @@ def load_ops(library: Library) -> list[Op]:
         for family in op.families:
             if (owner := owners.setdefault(family.symbol, op)) is not op:
                 problem = f"'{family.name}' is already defined by {owner.name}"
-                raise KilnError(f"{op.folder}/spec.toml: key 'kernels': {problem}")
+                raise KilnError(f"{op.spec}: key 'kernels': {problem}")
     return list(ordered.values())
 
 
@@ -49,7 +49,7 @@ def _with_guests(host: Op, ops: Iterable[Op]) -> Op:
         for family in (family for family in op.families if family.shape.host == host.name):
             name, number = family.shape.constant(family)
             if (rival := guests.setdefault(number, (name, op))[1]) is not op:
-                raise KilnError(f"{op.folder}/spec.toml: {rival.name} has the number {number} too")
+                raise KilnError(f"{op.spec}: {rival.name} has the number {number} too")
     ordered = sorted(guests.items())
     return replace(
         host,
@@ -58,22 +58,31 @@ def _with_guests(host: Op, ops: Iterable[Op]) -> Op:
     )
 
 
-def _load_op(library: Library, path: Path) -> Op:
-    name = path.parent.name
-    if not OP_NAME.fullmatch(name):
-        raise KilnError(f"{path}: the folder's name must be lower-case words joined by '-'")
-    spec = _read_spec(path)
+def _specs_by_name(src: Path) -> dict[str, Table]:
+    """Those of ops, and of their parts: a part is a folder with a spec, or a spec alone."""
+    specs: dict[str, Table] = {}
+    for path in sorted([*src.glob("*/spec.toml"), *src.glob("*/*/*.toml")]):
+        spec = _read_spec(path)
+        name = spec.get("name", str, _name_by_place(path.relative_to(src)))
+        if not OP_NAME.fullmatch(name):
+            raise KilnError(f"{path}: the op's name must be lower-case words joined by '-'")
+        if (rival := specs.setdefault(name, spec)) is not spec:
+            raise KilnError(f"{path}: {rival.path} has the name {name} too")
+    return specs
+
+
+def _load_op(library: Library, name: str, specs: dict[str, Table]) -> Op:
+    spec, path = specs[name], specs[name].path
     needs = spec.array("needs", str)
-    if spec.values.keys() <= {"version", "needs", "drivers"}:
+    if spec.values.keys() <= {"version", "name", "needs", "drivers"}:
         # C alone, on top of other ops' kernels.
         own_drivers = tuple(path.parent / file for file in spec.array("drivers", str))
-        return Op(name, path.parent, (), needs, own_drivers)
+        return Op(name, path, (), needs, own_drivers)
     home = path.parent
     if base := spec.get("extends", str, ""):
-        home = library.root / "src" / base
-        if not OP_NAME.fullmatch(base) or not (home / "spec.toml").exists():
+        if base not in specs:
             raise spec.error("extends", f"no op is called '{base}'")
-        inherited = _read_spec(home / "spec.toml").values
+        home, inherited = specs[base].path.parent, specs[base].values
         shared = {key: value for key, value in inherited.items() if key not in ("kernels", "sweep")}
         spec = replace(spec, values=shared | spec.values)
 
@@ -91,12 +100,17 @@ def _load_op(library: Library, path: Path) -> Op:
     shape = families[0].shape
     return Op(
         name,
-        path.parent,
+        path,
         tuple(families),
         spec.array("needs", str) + shape.needs,
         drivers + tuple(library.root / template for template in shape.drivers),
         spec.array("extras", str),
     )
+
+
+def _name_by_place(path: Path) -> str:
+    """lstm/layer/spec.toml is lstm-layer, and linear/formats/q4_0.toml is linear-q4_0."""
+    return "-".join(path.parent.parts if path.stem == "spec" else (path.parts[0], path.stem))
 
 
 def _read_spec(path: Path) -> Table:

@@ -54,7 +54,7 @@ def load_user_op(library: Library, folder: Path) -> Op:
         if operand not in spec.table("test").table("domain").values
     }
     tests = replace(family.tests, arguments=family.tests.arguments | bounded)
-    return Op(name, folder, (replace(family, tests=tests),), from_user=True)
+    return Op(name, spec.path, (replace(family, tests=tests),), from_user=True)
 
 
 def starting_files(library: Library, folder: Path, example: str) -> dict[Path, str | None]:

@@ -141,7 +141,7 @@ class LinearShape(Shape):
     @classmethod
     def read(cls, source: FamilySource) -> Family:
         if not source.name.startswith("linear-"):
-            raise source.spec.error("shape", "the op's name must start with 'linear-'")
+            raise source.spec.error("shape", "a format belongs in src/linear/formats/")
         shape = cls(read_format(source.spec))
         isas = source.library.isas.values()
         tiles: dict[str, tuple[Tile, ...]] = {

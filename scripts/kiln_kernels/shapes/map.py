@@ -10,8 +10,8 @@ from kiln_kernels.tables import Table
 
 @dataclass(frozen=True)
 class MapShape(VectorShape):
-    template = "templates/shapes/map.c.j2"
-    test_adapter = "templates/shapes/map-test.j2"
+    template = "templates/shapes/vector/map.c.j2"
+    test_adapter = "templates/shapes/vector/map-test.j2"
     per_element = True
     keys = VectorShape.keys | {"output_type", "params", "settings", "rounding", "sweep"}
 

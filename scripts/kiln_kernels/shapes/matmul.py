@@ -77,7 +77,7 @@ class MatmulShape(Shape):
             error=ErrorBound(0.5 if storage.is_float else 0.0),
             tiles=tiles,
             kept_isas=tuple(tiles),
-            contract=f"src/{source.op}/kernel.h",
+            contract=(spec.path.parent / "kernel.h").relative_to(library.root).as_posix(),
         )
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:

@@ -32,7 +32,7 @@ class RecurrentShape(Shape):
             op=source.op,
             summary=spec.get("summary", str),
             shape=cls(cell),
-            template="templates/shapes/recurrent.c.j2",
+            template="templates/shapes/product/recurrent.c.j2",
             element=Element(OPERAND_TYPES["f32"], OPERAND_TYPES["f32"]),
             error=read_error_bound(spec.table("error")),
             tiles=dict.fromkeys(isas, (Tile("", 1),)),

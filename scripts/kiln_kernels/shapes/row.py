@@ -18,8 +18,8 @@ class RowShape(VectorShape):
     # list `usual` is false.
     otherwise: str
 
-    template = "templates/shapes/row.c.j2"
-    test_adapter = "templates/shapes/row-test.j2"
+    template = "templates/shapes/vector/row.c.j2"
+    test_adapter = "templates/shapes/vector/row-test.j2"
     keys = VectorShape.keys | {"results", "result_type", "columns", "otherwise"}
 
     @classmethod

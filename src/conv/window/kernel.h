@@ -1,0 +1,18 @@
+// What the kernels of 2-D convolution and pooling take. It is private to Kiln, and free to change.
+#ifndef KILN_WINDOW_KERNEL_H_
+#define KILN_WINDOW_KERNEL_H_
+
+#include "../../runtime/hints.h"
+
+// Adjacent output pixels whose windows have the same taps inside the image. Taps in the padding are
+// left out, so there may be none.
+typedef struct kiln_window_run {
+  size_t pixels, channels;
+  size_t rows, columns;  // Of taps.
+  const float* x;        // The first pixel's first tap.
+  size_t x_pixel, x_row, x_column;
+  float* y;
+  size_t y_pixel;
+} kiln_window_run;
+
+#endif  // KILN_WINDOW_KERNEL_H_

@@ -1,0 +1,73 @@
+// Where a window falls on NHWC images. Output pixels are numbered through the whole batch.
+#ifndef KILN_WINDOW_WINDOW_H_
+#define KILN_WINDOW_WINDOW_H_
+
+#include "../../gemm/blocking.h"
+#include "kernel.h"
+
+typedef struct kiln_window_axis {
+  size_t kernel, stride, dilation;
+  size_t before, after;  // Padding.
+  size_t inputs, outputs;
+} kiln_window_axis;
+
+typedef struct kiln_window {
+  kiln_window_axis down, across;
+  size_t in_channels, out_channels;
+  size_t pixels;  // Of output.
+  const float* x;
+  float* y;
+} kiln_window;
+
+// Consecutive taps of one axis.
+typedef struct kiln_window_taps {
+  size_t first, count;
+} kiln_window_taps;
+
+// A run, and which taps it has.
+typedef struct kiln_window_place {
+  kiln_window_run run;
+  size_t row, column;              // Of its first output pixel.
+  size_t first_row, first_column;  // Of its taps.
+} kiln_window_place;
+
+// Reads a shape's arrays, in which a stride or a dilation of zero means 1.
+KILN_INTERNAL kiln_status kiln_window_describe(const size_t kernel[2], const size_t stride[2],
+                                               const size_t dilation[2], const size_t padding[4],
+                                               kiln_window* window);
+
+// Counts the outputs of each axis. With `rounds_up`, the last window may overhang the padding.
+KILN_INTERNAL kiln_status kiln_window_fit(size_t height, size_t width, int rounds_up,
+                                          kiln_window* window);
+
+// Checks the images, after the channels are set and the window is fitted.
+KILN_INTERNAL kiln_status kiln_window_bind(size_t batch, const float* x, float* y,
+                                           const kiln_region* workspace, const kiln_region* weights,
+                                           kiln_window* window);
+
+// The taps of an output that fall in [low, high) of the padded axis.
+KILN_INTERNAL kiln_window_taps kiln_window_taps_in(const kiln_window_axis* axis, size_t output,
+                                                   size_t low, size_t high);
+
+KILN_INLINE kiln_window_taps kiln_window_taps_inside(const kiln_window_axis* axis, size_t output) {
+  return kiln_window_taps_in(axis, output, axis->before, axis->before + axis->inputs);
+}
+
+// The input that a tap inside the image reads.
+KILN_INLINE size_t kiln_window_input(const kiln_window_axis* axis, size_t output, size_t tap) {
+  return output * axis->stride + tap * axis->dilation - axis->before;
+}
+
+// How many outputs, from one on whose window has these taps in the image, are known to share them.
+KILN_INTERNAL size_t kiln_window_alike(const kiln_window_axis* axis, size_t output,
+                                       kiln_window_taps taps);
+
+// The longest run from `pixel` on, before `end`, with all channels.
+KILN_INTERNAL kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t end);
+
+// For an op whose channels do not mix: calls `step` on boxes of whole lines (m, in pixels) and
+// channels (n).
+KILN_INTERNAL void kiln_window_each_box(const kiln_window* window, const kiln_parallel* parallel,
+                                        kiln_gemm_step step, const void* argument);
+
+#endif  // KILN_WINDOW_WINDOW_H_

@@ -1,0 +1,84 @@
+// The checks of arguments that all layers make.
+
+#ifndef KILN_RUNTIME_CHECKS_H_
+#define KILN_RUNTIME_CHECKS_H_
+
+#include "dispatch.h"
+#include "overlap.h"
+#include "sizes.h"
+
+// Returns from the calling function if the check fails.
+#define KILN_TRY(check)                                  \
+  do {                                                        \
+    const kiln_status kiln_tried = (check);             \
+    if (kiln_tried != KILN_OK) return kiln_tried; \
+  } while (0)
+
+// Checks a matrix of `rows` by `columns`, stored the other way round if `transposed`, and finds its
+// memory.
+KILN_INLINE kiln_status kiln_open_matrix(size_t rows, size_t columns, int transposed,
+                                              const void* data, size_t stride, size_t element_bytes,
+                                              kiln_region* region) {
+  const size_t stored_rows = transposed ? columns : rows;
+  const size_t stored_columns = transposed ? rows : columns;
+  *region = kiln_bytes_region(data, 0);
+  if (rows == 0 || columns == 0) return KILN_OK;
+  if (data == NULL) return KILN_ERROR_NULL_POINTER;
+  if (stride < stored_columns) return KILN_ERROR_STRIDE_TOO_SMALL;
+  const size_t limit = KILN_MAX_BYTES / element_bytes;
+  const size_t last_row = kiln_saturating_product(stored_rows - 1, stride);
+  if (stored_columns > limit || last_row > limit - stored_columns) return KILN_ERROR_SIZE_OVERFLOW;
+  region->extent = (last_row + stored_columns) * element_bytes;
+  region->width = stored_columns * element_bytes;
+  region->stride = stride * element_bytes;
+  return KILN_OK;
+}
+
+KILN_INLINE kiln_status kiln_check_matrix(size_t rows, size_t columns, int transposed,
+                                               const void* data, size_t stride,
+                                               size_t element_bytes) {
+  kiln_region unused;
+  return kiln_open_matrix(rows, columns, transposed, data, stride, element_bytes, &unused);
+}
+
+// For the workspace queries, which see sizes but no matrices.
+KILN_INLINE kiln_status kiln_check_product_sizes(size_t m, size_t n, size_t k, size_t input_bytes) {
+  const size_t limit = KILN_MAX_BYTES / input_bytes;
+  if (kiln_saturating_product(m, k) > limit || kiln_saturating_product(k, n) > limit ||
+      kiln_saturating_product(m, n) > KILN_MAX_BYTES / 4) {
+    return KILN_ERROR_SIZE_OVERFLOW;
+  }
+  return KILN_OK;
+}
+
+KILN_INLINE kiln_status kiln_check_parallel(const kiln_parallel* parallel) {
+  if (parallel == NULL) return KILN_OK;
+  if (parallel->threads > 1 && parallel->parallel_for == NULL) return KILN_ERROR_NULL_POINTER;
+  const size_t* reserved = parallel->reserved;
+  return (reserved[0] | reserved[1] | reserved[2]) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
+}
+
+KILN_INLINE size_t kiln_thread_count(const kiln_parallel* parallel) {
+  return parallel != NULL ? kiln_max(parallel->threads, 1) : 1;
+}
+
+KILN_INLINE kiln_status kiln_check_flags(uint32_t flags, uint32_t known,
+                                              const size_t reserved[4]) {
+  const size_t used = reserved[0] | reserved[1] | reserved[2] | reserved[3];
+  return used != 0 || (flags & ~known) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
+}
+
+// The kernel that the options ask for, or the best if they name none. Null if it is of another
+// op, needs another CPU, or is not of class plain when the flags have KILN_REPRODUCIBLE.
+KILN_INLINE const kiln_kernel* kiln_choose_or_verify(kiln_family* family, const kiln_kernel* asked,
+                                                uint32_t flags) {
+  if (asked == NULL) return kiln_choose(family, flags);
+  if ((asked->features & ~kiln_cpu_detect()) != 0) return NULL;
+  if ((flags & KILN_REPRODUCIBLE) != 0 && asked->arithmetic != KILN_CLASS_PLAIN) return NULL;
+  for (size_t i = 0; i < family->count; ++i) {
+    if (asked == &family->kernels[i]) return asked;
+  }
+  return NULL;
+}
+
+#endif  // KILN_RUNTIME_CHECKS_H_
