@@ -95,6 +95,132 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmul_rndnu_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_fp32_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 
+KILN_INLINE kiln_f32_vclamp_ukernel_fn kiln_f32_vclamp_chosen(uint32_t flags) {
+  return (kiln_f32_vclamp_ukernel_fn)kiln_choose(&kiln_f32_vclamp_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vgelu_ukernel_fn kiln_f32_vgelu_chosen(uint32_t flags) {
+  return (kiln_f32_vgelu_ukernel_fn)kiln_choose(&kiln_f32_vgelu_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vhardswish_ukernel_fn kiln_f32_vhardswish_chosen(uint32_t flags) {
+  return (kiln_f32_vhardswish_ukernel_fn)kiln_choose(&kiln_f32_vhardswish_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vrelu_ukernel_fn kiln_f32_vrelu_chosen(uint32_t flags) {
+  return (kiln_f32_vrelu_ukernel_fn)kiln_choose(&kiln_f32_vrelu_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vsigmoid_ukernel_fn kiln_f32_vsigmoid_chosen(uint32_t flags) {
+  return (kiln_f32_vsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vsigmoid_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vsilu_ukernel_fn kiln_f32_vsilu_chosen(uint32_t flags) {
+  return (kiln_f32_vsilu_ukernel_fn)kiln_choose(&kiln_f32_vsilu_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vtanh_ukernel_fn kiln_f32_vtanh_chosen(uint32_t flags) {
+  return (kiln_f32_vtanh_ukernel_fn)kiln_choose(&kiln_f32_vtanh_family, flags)->function;
+}
+KILN_INLINE kiln_f16_to_f32_ukernel_fn kiln_f16_to_f32_chosen(uint32_t flags) {
+  return (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, flags)->function;
+}
+KILN_INLINE kiln_f32_online_softmax_ukernel_fn kiln_f32_online_softmax_chosen(uint32_t flags) {
+  return (kiln_f32_online_softmax_ukernel_fn)kiln_choose(&kiln_f32_online_softmax_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f32_to_f16_ukernel_fn kiln_f32_to_f16_chosen(uint32_t flags) {
+  return (kiln_f32_to_f16_ukernel_fn)kiln_choose(&kiln_f32_to_f16_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vadd_ukernel_fn kiln_f32_vadd_chosen(uint32_t flags) {
+  return (kiln_f32_vadd_ukernel_fn)kiln_choose(&kiln_f32_vadd_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vexp_ukernel_fn kiln_f32_vexp_chosen(uint32_t flags) {
+  return (kiln_f32_vexp_ukernel_fn)kiln_choose(&kiln_f32_vexp_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vscal_ukernel_fn kiln_f32_vscal_chosen(uint32_t flags) {
+  return (kiln_f32_vscal_ukernel_fn)kiln_choose(&kiln_f32_vscal_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vcos_ukernel_fn kiln_f32_vcos_chosen(uint32_t flags) {
+  return (kiln_f32_vcos_ukernel_fn)kiln_choose(&kiln_f32_vcos_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vrotate_ukernel_fn kiln_f32_vrotate_chosen(uint32_t flags) {
+  return (kiln_f32_vrotate_ukernel_fn)kiln_choose(&kiln_f32_vrotate_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vsin_ukernel_fn kiln_f32_vsin_chosen(uint32_t flags) {
+  return (kiln_f32_vsin_ukernel_fn)kiln_choose(&kiln_f32_vsin_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vmul_ukernel_fn kiln_f32_vmul_chosen(uint32_t flags) {
+  return (kiln_f32_vmul_ukernel_fn)kiln_choose(&kiln_f32_vmul_family, flags)->function;
+}
+KILN_INLINE kiln_f32_videntity_ukernel_fn kiln_f32_videntity_chosen(uint32_t flags) {
+  return (kiln_f32_videntity_ukernel_fn)kiln_choose(&kiln_f32_videntity_family, flags)->function;
+}
+KILN_INLINE kiln_f32_vhardsigmoid_ukernel_fn kiln_f32_vhardsigmoid_chosen(uint32_t flags) {
+  return (kiln_f32_vhardsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vhardsigmoid_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f32_vsigmoid_fast_ukernel_fn kiln_f32_vsigmoid_fast_chosen(uint32_t flags) {
+  return (kiln_f32_vsigmoid_fast_ukernel_fn)kiln_choose(&kiln_f32_vsigmoid_fast_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f32_vtanh_fast_ukernel_fn kiln_f32_vtanh_fast_chosen(uint32_t flags) {
+  return (kiln_f32_vtanh_fast_ukernel_fn)kiln_choose(&kiln_f32_vtanh_fast_family, flags)->function;
+}
+KILN_INLINE kiln_f32_gru_cell_ukernel_fn kiln_f32_gru_cell_chosen(uint32_t flags) {
+  return (kiln_f32_gru_cell_ukernel_fn)kiln_choose(&kiln_f32_gru_cell_family, flags)->function;
+}
+KILN_INLINE kiln_f32_gru_cell_fast_ukernel_fn kiln_f32_gru_cell_fast_chosen(uint32_t flags) {
+  return (kiln_f32_gru_cell_fast_ukernel_fn)kiln_choose(&kiln_f32_gru_cell_fast_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f32_gru_reset_ukernel_fn kiln_f32_gru_reset_chosen(uint32_t flags) {
+  return (kiln_f32_gru_reset_ukernel_fn)kiln_choose(&kiln_f32_gru_reset_family, flags)->function;
+}
+KILN_INLINE kiln_f32_gru_reset_fast_ukernel_fn kiln_f32_gru_reset_fast_chosen(uint32_t flags) {
+  return (kiln_f32_gru_reset_fast_ukernel_fn)kiln_choose(&kiln_f32_gru_reset_fast_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f32_gru_update_ukernel_fn kiln_f32_gru_update_chosen(uint32_t flags) {
+  return (kiln_f32_gru_update_ukernel_fn)kiln_choose(&kiln_f32_gru_update_family, flags)->function;
+}
+KILN_INLINE kiln_f32_gru_update_fast_ukernel_fn kiln_f32_gru_update_fast_chosen(uint32_t flags) {
+  return (kiln_f32_gru_update_fast_ukernel_fn)kiln_choose(&kiln_f32_gru_update_fast_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f32_lstm_cell_ukernel_fn kiln_f32_lstm_cell_chosen(uint32_t flags) {
+  return (kiln_f32_lstm_cell_ukernel_fn)kiln_choose(&kiln_f32_lstm_cell_family, flags)->function;
+}
+KILN_INLINE kiln_f32_lstm_cell_fast_ukernel_fn kiln_f32_lstm_cell_fast_chosen(uint32_t flags) {
+  return (kiln_f32_lstm_cell_fast_ukernel_fn)kiln_choose(&kiln_f32_lstm_cell_fast_family,
+      flags)->function;
+}
+KILN_INLINE kiln_f64_vadd_ukernel_fn kiln_f64_vadd_chosen(uint32_t flags) {
+  return (kiln_f64_vadd_ukernel_fn)kiln_choose(&kiln_f64_vadd_family, flags)->function;
+}
+KILN_INLINE kiln_f64_vmul_ukernel_fn kiln_f64_vmul_chosen(uint32_t flags) {
+  return (kiln_f64_vmul_ukernel_fn)kiln_choose(&kiln_f64_vmul_family, flags)->function;
+}
+KILN_INLINE kiln_f64_vsigmoid_ukernel_fn kiln_f64_vsigmoid_chosen(uint32_t flags) {
+  return (kiln_f64_vsigmoid_ukernel_fn)kiln_choose(&kiln_f64_vsigmoid_family, flags)->function;
+}
+KILN_INLINE kiln_f64_vtanh_ukernel_fn kiln_f64_vtanh_chosen(uint32_t flags) {
+  return (kiln_f64_vtanh_ukernel_fn)kiln_choose(&kiln_f64_vtanh_family, flags)->function;
+}
+KILN_INLINE kiln_f64_vrelu_ukernel_fn kiln_f64_vrelu_chosen(uint32_t flags) {
+  return (kiln_f64_vrelu_ukernel_fn)kiln_choose(&kiln_f64_vrelu_family, flags)->function;
+}
+KILN_INLINE kiln_f64_videntity_ukernel_fn kiln_f64_videntity_chosen(uint32_t flags) {
+  return (kiln_f64_videntity_ukernel_fn)kiln_choose(&kiln_f64_videntity_family, flags)->function;
+}
+KILN_INLINE kiln_f64_vclamp_ukernel_fn kiln_f64_vclamp_chosen(uint32_t flags) {
+  return (kiln_f64_vclamp_ukernel_fn)kiln_choose(&kiln_f64_vclamp_family, flags)->function;
+}
+KILN_INLINE kiln_f64_vhardsigmoid_ukernel_fn kiln_f64_vhardsigmoid_chosen(uint32_t flags) {
+  return (kiln_f64_vhardsigmoid_ukernel_fn)kiln_choose(&kiln_f64_vhardsigmoid_family,
+      flags)->function;
+}
+KILN_INLINE kiln_qu8_vmul_fp32_ukernel_fn kiln_qu8_vmul_fp32_chosen(uint32_t flags) {
+  return (kiln_qu8_vmul_fp32_ukernel_fn)kiln_choose(&kiln_qu8_vmul_fp32_family, flags)->function;
+}
+KILN_INLINE kiln_qu8_vmul_rndnu_ukernel_fn kiln_qu8_vmul_rndnu_chosen(uint32_t flags) {
+  return (kiln_qu8_vmul_rndnu_ukernel_fn)kiln_choose(&kiln_qu8_vmul_rndnu_family, flags)->function;
+}
+
 #define KILN_HAS_LINEAR_F32 1
 #define KILN_HAS_LINEAR_F16 1
 #define KILN_HAS_LINEAR_Q4_0 1

@@ -186,7 +186,7 @@ typedef struct kiln_kernel {
   kiln_class arithmetic;
   kiln_unit error_unit;
   double error_bound;  // For a matrix product, of each rounding in an output's sum.
-  kiln_function private_tiling;
+  const void* private_table;
 } kiln_kernel;
 
 KILN_API size_t kiln_kernel_count(void);

@@ -61,7 +61,7 @@ KILN_INLINE __m256 kiln_avx_f32_load_quads(const float* low, const float* high, 
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__avx;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__avx_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__avx_table;
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_conv1d_avx_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -503,10 +503,12 @@ static void kiln_f32_conv1d_avx_transpose(size_t rows, size_t columns, const flo
 }
 
 KILN_TARGET("avx")
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__avx_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {8, kiln_f32_conv1d_avx_depthwise, kiln_f32_conv1d_avx_copy, kiln_f32_conv1d_avx_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_avx_lanes(void) {
+  return 8;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__avx_table =
+    {kiln_f32_conv1d_ukernel__avx, kiln_f32_conv1d_avx_depthwise, kiln_f32_conv1d_avx_copy,
+    kiln_f32_conv1d_avx_transpose, kiln_f32_conv1d_avx_lanes};
 
 #endif  // KILN_HAVE_AVX

@@ -52,7 +52,7 @@ KILN_INLINE __m256 kiln_avx_f32_load_quads(const float* low, const float* high, 
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__avx2;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__avx2_table;
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_conv1d_avx2_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -494,11 +494,12 @@ static void kiln_f32_conv1d_avx2_transpose(size_t rows, size_t columns, const fl
 }
 
 KILN_TARGET("avx2,fma,f16c")
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__avx2_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {8, kiln_f32_conv1d_avx2_depthwise, kiln_f32_conv1d_avx2_copy,
-      kiln_f32_conv1d_avx2_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_avx2_lanes(void) {
+  return 8;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__avx2_table =
+    {kiln_f32_conv1d_ukernel__avx2, kiln_f32_conv1d_avx2_depthwise, kiln_f32_conv1d_avx2_copy,
+    kiln_f32_conv1d_avx2_transpose, kiln_f32_conv1d_avx2_lanes};
 
 #endif  // KILN_HAVE_AVX2

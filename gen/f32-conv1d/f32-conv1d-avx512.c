@@ -12,7 +12,7 @@
 #include "../../src/runtime/masked.h"
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__avx512;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_conv1d_avx512_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -523,11 +523,12 @@ static void kiln_f32_conv1d_avx512_transpose(size_t rows, size_t columns, const 
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__avx512_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {16, kiln_f32_conv1d_avx512_depthwise, kiln_f32_conv1d_avx512_copy,
-      kiln_f32_conv1d_avx512_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_avx512_lanes(void) {
+  return 16;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__avx512_table =
+    {kiln_f32_conv1d_ukernel__avx512, kiln_f32_conv1d_avx512_depthwise,
+    kiln_f32_conv1d_avx512_copy, kiln_f32_conv1d_avx512_transpose, kiln_f32_conv1d_avx512_lanes};
 
 #endif  // KILN_HAVE_AVX512

@@ -43,7 +43,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__neon;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__neon_table;
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv1d_neon_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -455,11 +455,12 @@ static void kiln_f32_conv1d_neon_transpose(size_t rows, size_t columns, const fl
 }
 
 KILN_TARGET_NEON
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__neon_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {4, kiln_f32_conv1d_neon_depthwise, kiln_f32_conv1d_neon_copy,
-      kiln_f32_conv1d_neon_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_neon_lanes(void) {
+  return 4;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__neon_table =
+    {kiln_f32_conv1d_ukernel__neon, kiln_f32_conv1d_neon_depthwise, kiln_f32_conv1d_neon_copy,
+    kiln_f32_conv1d_neon_transpose, kiln_f32_conv1d_neon_lanes};
 
 #endif  // KILN_HAVE_NEON

@@ -33,7 +33,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__neonfma;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__neonfma_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__neonfma_table;
 
 KILN_INLINE void kiln_f32_conv1d_neonfma_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
     const size_t vectors) {
@@ -443,11 +443,12 @@ static void kiln_f32_conv1d_neonfma_transpose(size_t rows, size_t columns, const
   }
 }
 
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__neonfma_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {4, kiln_f32_conv1d_neonfma_depthwise, kiln_f32_conv1d_neonfma_copy,
-      kiln_f32_conv1d_neonfma_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_neonfma_lanes(void) {
+  return 4;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__neonfma_table =
+    {kiln_f32_conv1d_ukernel__neonfma, kiln_f32_conv1d_neonfma_depthwise,
+    kiln_f32_conv1d_neonfma_copy, kiln_f32_conv1d_neonfma_transpose, kiln_f32_conv1d_neonfma_lanes};
 
 #endif  // KILN_HAVE_NEONFMA

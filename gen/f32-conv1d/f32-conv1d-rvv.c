@@ -11,7 +11,7 @@
 #include <riscv_vector.h>
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__rvv;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__rvv_table;
 
 KILN_INLINE void kiln_f32_conv1d_rvv_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
     const size_t vectors) {
@@ -423,12 +423,13 @@ static void kiln_f32_conv1d_rvv_transpose(size_t rows, size_t columns, const flo
   }
 }
 
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__rvv_tiling(void) {
+static size_t kiln_f32_conv1d_rvv_lanes(void) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const kiln_f32_conv1d_tiling tiling =
-      {lanes, kiln_f32_conv1d_rvv_depthwise, kiln_f32_conv1d_rvv_copy,
-      kiln_f32_conv1d_rvv_transpose};
-  return tiling;
+  return lanes;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__rvv_table =
+    {kiln_f32_conv1d_ukernel__rvv, kiln_f32_conv1d_rvv_depthwise, kiln_f32_conv1d_rvv_copy,
+    kiln_f32_conv1d_rvv_transpose, kiln_f32_conv1d_rvv_lanes};
 
 #endif  // KILN_HAVE_RVV

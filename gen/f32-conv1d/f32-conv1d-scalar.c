@@ -18,7 +18,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__scalar;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv1d_scalar_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -366,9 +366,10 @@ static void kiln_f32_conv1d_scalar_transpose(size_t rows, size_t columns, const 
 }
 
 KILN_TARGET_SCALAR
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__scalar_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {1, kiln_f32_conv1d_scalar_depthwise, kiln_f32_conv1d_scalar_copy,
-      kiln_f32_conv1d_scalar_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_scalar_lanes(void) {
+  return 1;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__scalar_table =
+    {kiln_f32_conv1d_ukernel__scalar, kiln_f32_conv1d_scalar_depthwise,
+    kiln_f32_conv1d_scalar_copy, kiln_f32_conv1d_scalar_transpose, kiln_f32_conv1d_scalar_lanes};

@@ -42,7 +42,7 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__sse2;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_conv1d_sse2_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -456,11 +456,12 @@ static void kiln_f32_conv1d_sse2_transpose(size_t rows, size_t columns, const fl
 }
 
 KILN_TARGET("sse2")
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__sse2_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {4, kiln_f32_conv1d_sse2_depthwise, kiln_f32_conv1d_sse2_copy,
-      kiln_f32_conv1d_sse2_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_sse2_lanes(void) {
+  return 4;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__sse2_table =
+    {kiln_f32_conv1d_ukernel__sse2, kiln_f32_conv1d_sse2_depthwise, kiln_f32_conv1d_sse2_copy,
+    kiln_f32_conv1d_sse2_transpose, kiln_f32_conv1d_sse2_lanes};
 
 #endif  // KILN_HAVE_SSE2

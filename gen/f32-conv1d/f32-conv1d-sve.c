@@ -11,7 +11,7 @@
 #include <arm_sve.h>
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__sve;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__sve_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__sve_table;
 
 KILN_TARGET("+sve")
 KILN_INLINE void kiln_f32_conv1d_sve_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
@@ -416,12 +416,13 @@ static void kiln_f32_conv1d_sve_transpose(size_t rows, size_t columns, const flo
 }
 
 KILN_TARGET("+sve")
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__sve_tiling(void) {
+static size_t kiln_f32_conv1d_sve_lanes(void) {
   const size_t lanes = svcntw();
-  const kiln_f32_conv1d_tiling tiling =
-      {lanes, kiln_f32_conv1d_sve_depthwise, kiln_f32_conv1d_sve_copy,
-      kiln_f32_conv1d_sve_transpose};
-  return tiling;
+  return lanes;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__sve_table =
+    {kiln_f32_conv1d_ukernel__sve, kiln_f32_conv1d_sve_depthwise, kiln_f32_conv1d_sve_copy,
+    kiln_f32_conv1d_sve_transpose, kiln_f32_conv1d_sve_lanes};
 
 #endif  // KILN_HAVE_SVE

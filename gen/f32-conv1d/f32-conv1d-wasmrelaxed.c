@@ -31,7 +31,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__wasmrelaxed;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__wasmrelaxed_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__wasmrelaxed_table;
 
 KILN_INLINE void kiln_f32_conv1d_wasmrelaxed_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
     const size_t vectors) {
@@ -423,11 +423,13 @@ static void kiln_f32_conv1d_wasmrelaxed_transpose(size_t rows, size_t columns, c
   }
 }
 
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__wasmrelaxed_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {4, kiln_f32_conv1d_wasmrelaxed_depthwise, kiln_f32_conv1d_wasmrelaxed_copy,
-      kiln_f32_conv1d_wasmrelaxed_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_wasmrelaxed_lanes(void) {
+  return 4;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__wasmrelaxed_table =
+    {kiln_f32_conv1d_ukernel__wasmrelaxed, kiln_f32_conv1d_wasmrelaxed_depthwise,
+    kiln_f32_conv1d_wasmrelaxed_copy, kiln_f32_conv1d_wasmrelaxed_transpose,
+    kiln_f32_conv1d_wasmrelaxed_lanes};
 
 #endif  // KILN_HAVE_WASMRELAXED

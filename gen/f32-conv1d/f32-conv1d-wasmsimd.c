@@ -31,7 +31,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_conv1d_ukernel kiln_f32_conv1d_ukernel__wasmsimd;
-KILN_INTERNAL kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__wasmsimd_table;
 
 KILN_INLINE void kiln_f32_conv1d_wasmsimd_patches(KILN_F32_CONV1D_PLACE, const size_t rows,
     const size_t vectors) {
@@ -424,11 +424,13 @@ static void kiln_f32_conv1d_wasmsimd_transpose(size_t rows, size_t columns, cons
   }
 }
 
-kiln_f32_conv1d_tiling kiln_f32_conv1d_ukernel__wasmsimd_tiling(void) {
-  const kiln_f32_conv1d_tiling tiling =
-      {4, kiln_f32_conv1d_wasmsimd_depthwise, kiln_f32_conv1d_wasmsimd_copy,
-      kiln_f32_conv1d_wasmsimd_transpose};
-  return tiling;
+static size_t kiln_f32_conv1d_wasmsimd_lanes(void) {
+  return 4;
 }
+
+const kiln_f32_conv1d_table kiln_f32_conv1d_ukernel__wasmsimd_table =
+    {kiln_f32_conv1d_ukernel__wasmsimd, kiln_f32_conv1d_wasmsimd_depthwise,
+    kiln_f32_conv1d_wasmsimd_copy, kiln_f32_conv1d_wasmsimd_transpose,
+    kiln_f32_conv1d_wasmsimd_lanes};
 
 #endif  // KILN_HAVE_WASMSIMD

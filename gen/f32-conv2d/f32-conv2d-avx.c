@@ -62,7 +62,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx_table;
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_conv2d_avx_depthwise_4x2(const kiln_f32_depthwise_job* job, size_t pixel,
@@ -858,6 +858,12 @@ static void kiln_f32_conv2d_avx_multiply(const kiln_f32_gemm_block* block) {
   kiln_f32_gemm_cover(block, strips, 4, 0, 8, kiln_f32_conv2d_avx_partial, NULL);
 }
 
+KILN_TARGET("avx")
+static kiln_f32_gemm_tiling kiln_f32_conv2d_avx_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 16, 8};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET("avx")
@@ -1069,13 +1075,9 @@ void kiln_f32_conv2d_ukernel__avx(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_avx_depthwise(job);
 }
 
-KILN_TARGET("avx")
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 16, 8}, kiln_f32_conv2d_avx_multiply,
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx_table =
+    {kiln_f32_conv2d_ukernel__avx, kiln_f32_conv2d_avx_tiling, kiln_f32_conv2d_avx_multiply,
     {kiln_f32_conv2d_avx_slide1, kiln_f32_conv2d_avx_slide2}, kiln_f32_conv2d_avx_spread,
-        kiln_f32_conv2d_avx_collect};
-    return tiling;
-  }
+    kiln_f32_conv2d_avx_collect};
 
 #endif  // KILN_HAVE_AVX

@@ -53,7 +53,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx2;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx2_table;
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x2(const kiln_f32_depthwise_job* job,
@@ -938,6 +938,12 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_gemm_block* block) {
       kiln_f32_conv2d_avx2_partial, NULL);
 }
 
+KILN_TARGET("avx2,fma,f16c")
+static kiln_f32_gemm_tiling kiln_f32_conv2d_avx2_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 24, 8};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET("avx2,fma,f16c")
@@ -1149,13 +1155,9 @@ void kiln_f32_conv2d_ukernel__avx2(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_avx2_depthwise(job);
 }
 
-KILN_TARGET("avx2,fma,f16c")
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx2_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 24, 8}, kiln_f32_conv2d_avx2_multiply,
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx2_table =
+    {kiln_f32_conv2d_ukernel__avx2, kiln_f32_conv2d_avx2_tiling, kiln_f32_conv2d_avx2_multiply,
     {kiln_f32_conv2d_avx2_slide1, kiln_f32_conv2d_avx2_slide2}, kiln_f32_conv2d_avx2_spread,
-        kiln_f32_conv2d_avx2_collect};
-    return tiling;
-  }
+    kiln_f32_conv2d_avx2_collect};
 
 #endif  // KILN_HAVE_AVX2

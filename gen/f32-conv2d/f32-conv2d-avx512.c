@@ -22,7 +22,7 @@ KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__avx512;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x2(const kiln_f32_depthwise_job* job,
@@ -934,6 +934,12 @@ static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_gemm_block* block) {
   kiln_f32_gemm_cover(block, strips, 8, 0, 16, kiln_f32_conv2d_avx512_partial, NULL);
 }
 
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static kiln_f32_gemm_tiling kiln_f32_conv2d_avx512_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {8, 48, 16};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -1146,13 +1152,9 @@ void kiln_f32_conv2d_ukernel__avx512(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_avx512_depthwise(job);
 }
 
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__avx512_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {8, 48, 16}, kiln_f32_conv2d_avx512_multiply,
-    {kiln_f32_conv2d_avx512_slide1, kiln_f32_conv2d_avx512_slide2}, kiln_f32_conv2d_avx512_spread,
-        kiln_f32_conv2d_avx512_collect};
-    return tiling;
-  }
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx512_table =
+    {kiln_f32_conv2d_ukernel__avx512, kiln_f32_conv2d_avx512_tiling,
+    kiln_f32_conv2d_avx512_multiply, {kiln_f32_conv2d_avx512_slide1,
+    kiln_f32_conv2d_avx512_slide2}, kiln_f32_conv2d_avx512_spread, kiln_f32_conv2d_avx512_collect};
 
 #endif  // KILN_HAVE_AVX512

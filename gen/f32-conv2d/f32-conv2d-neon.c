@@ -53,7 +53,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__neon;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neon_table;
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x2(const kiln_f32_depthwise_job* job,
@@ -820,6 +820,12 @@ static void kiln_f32_conv2d_neon_multiply(const kiln_f32_gemm_block* block) {
   kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_neon_partial, NULL);
 }
 
+KILN_TARGET_NEON
+static kiln_f32_gemm_tiling kiln_f32_conv2d_neon_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET_NEON
@@ -1030,13 +1036,9 @@ void kiln_f32_conv2d_ukernel__neon(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_neon_depthwise(job);
 }
 
-KILN_TARGET_NEON
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neon_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 8, 4}, kiln_f32_conv2d_neon_multiply,
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neon_table =
+    {kiln_f32_conv2d_ukernel__neon, kiln_f32_conv2d_neon_tiling, kiln_f32_conv2d_neon_multiply,
     {kiln_f32_conv2d_neon_slide1, kiln_f32_conv2d_neon_slide2}, kiln_f32_conv2d_neon_spread,
-        kiln_f32_conv2d_neon_collect};
-    return tiling;
-  }
+    kiln_f32_conv2d_neon_collect};
 
 #endif  // KILN_HAVE_NEON

@@ -43,7 +43,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__neonfma;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neonfma_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neonfma_table;
 
 KILN_INLINE void kiln_f32_conv2d_neonfma_depthwise_4x2(const kiln_f32_depthwise_job* job,
     size_t pixel, size_t channel) {
@@ -953,6 +953,11 @@ static void kiln_f32_conv2d_neonfma_multiply(const kiln_f32_gemm_block* block) {
   kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_neonfma_partial, NULL);
 }
 
+static kiln_f32_gemm_tiling kiln_f32_conv2d_neonfma_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 16, 4};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_neonfma_spread_vector(const kiln_f32_winograd_input* job,
@@ -1158,12 +1163,10 @@ void kiln_f32_conv2d_ukernel__neonfma(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_neonfma_depthwise(job);
 }
 
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__neonfma_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 16, 4}, kiln_f32_conv2d_neonfma_multiply,
-    {kiln_f32_conv2d_neonfma_slide1, kiln_f32_conv2d_neonfma_slide2},
-        kiln_f32_conv2d_neonfma_spread, kiln_f32_conv2d_neonfma_collect};
-    return tiling;
-  }
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neonfma_table =
+    {kiln_f32_conv2d_ukernel__neonfma, kiln_f32_conv2d_neonfma_tiling,
+    kiln_f32_conv2d_neonfma_multiply, {kiln_f32_conv2d_neonfma_slide1,
+    kiln_f32_conv2d_neonfma_slide2}, kiln_f32_conv2d_neonfma_spread,
+    kiln_f32_conv2d_neonfma_collect};
 
 #endif  // KILN_HAVE_NEONFMA

@@ -35,7 +35,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_load_some_tail(const float* source, size_t
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__rvv;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__rvv_table;
 
 KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_4x2(const kiln_f32_depthwise_job* job, size_t pixel,
     size_t channel) {
@@ -946,6 +946,12 @@ static void kiln_f32_conv2d_rvv_multiply(const kiln_f32_gemm_block* block) {
       0 ? 6 : 4, 1, lanes, kiln_f32_conv2d_rvv_partial, NULL);
 }
 
+static kiln_f32_gemm_tiling kiln_f32_conv2d_rvv_tiling(void) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_rvv_spread_vector(const kiln_f32_winograd_input* job,
@@ -1133,13 +1139,9 @@ void kiln_f32_conv2d_ukernel__rvv(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_rvv_depthwise(job);
 }
 
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__rvv_tiling(void) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 3 * lanes, lanes}, kiln_f32_conv2d_rvv_multiply,
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__rvv_table =
+    {kiln_f32_conv2d_ukernel__rvv, kiln_f32_conv2d_rvv_tiling, kiln_f32_conv2d_rvv_multiply,
     {kiln_f32_conv2d_rvv_slide1, kiln_f32_conv2d_rvv_slide2}, kiln_f32_conv2d_rvv_spread,
-        kiln_f32_conv2d_rvv_collect};
-    return tiling;
-  }
+    kiln_f32_conv2d_rvv_collect};
 
 #endif  // KILN_HAVE_RVV

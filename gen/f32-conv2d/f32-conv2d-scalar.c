@@ -36,7 +36,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__scalar;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_4x2(const kiln_f32_depthwise_job* job,
@@ -714,6 +714,12 @@ static void kiln_f32_conv2d_scalar_multiply(const kiln_f32_gemm_block* block) {
   kiln_f32_gemm_cover(block, strips, 4, 0, 1, NULL, NULL);
 }
 
+KILN_TARGET_SCALAR
+static kiln_f32_gemm_tiling kiln_f32_conv2d_scalar_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 2, 1};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET_SCALAR
@@ -854,11 +860,7 @@ void kiln_f32_conv2d_ukernel__scalar(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_scalar_depthwise(job);
 }
 
-KILN_TARGET_SCALAR
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__scalar_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 2, 1}, kiln_f32_conv2d_scalar_multiply,
-    {kiln_f32_conv2d_scalar_slide1, kiln_f32_conv2d_scalar_slide2}, kiln_f32_conv2d_scalar_spread,
-        kiln_f32_conv2d_scalar_collect};
-    return tiling;
-  }
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__scalar_table =
+    {kiln_f32_conv2d_ukernel__scalar, kiln_f32_conv2d_scalar_tiling,
+    kiln_f32_conv2d_scalar_multiply, {kiln_f32_conv2d_scalar_slide1,
+    kiln_f32_conv2d_scalar_slide2}, kiln_f32_conv2d_scalar_spread, kiln_f32_conv2d_scalar_collect};

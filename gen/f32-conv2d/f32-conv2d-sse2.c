@@ -52,7 +52,7 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__sse2;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_conv2d_sse2_depthwise_4x2(const kiln_f32_depthwise_job* job,
@@ -825,6 +825,12 @@ static void kiln_f32_conv2d_sse2_multiply(const kiln_f32_gemm_block* block) {
   kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_sse2_partial, NULL);
 }
 
+KILN_TARGET("sse2")
+static kiln_f32_gemm_tiling kiln_f32_conv2d_sse2_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET("sse2")
@@ -1034,13 +1040,9 @@ void kiln_f32_conv2d_ukernel__sse2(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_sse2_depthwise(job);
 }
 
-KILN_TARGET("sse2")
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__sse2_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 8, 4}, kiln_f32_conv2d_sse2_multiply,
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__sse2_table =
+    {kiln_f32_conv2d_ukernel__sse2, kiln_f32_conv2d_sse2_tiling, kiln_f32_conv2d_sse2_multiply,
     {kiln_f32_conv2d_sse2_slide1, kiln_f32_conv2d_sse2_slide2}, kiln_f32_conv2d_sse2_spread,
-        kiln_f32_conv2d_sse2_collect};
-    return tiling;
-  }
+    kiln_f32_conv2d_sse2_collect};
 
 #endif  // KILN_HAVE_SSE2

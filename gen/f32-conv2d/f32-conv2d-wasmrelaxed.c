@@ -41,7 +41,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__wasmrelaxed;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__wasmrelaxed_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmrelaxed_table;
 
 KILN_INLINE void kiln_f32_conv2d_wasmrelaxed_depthwise_4x2(const kiln_f32_depthwise_job* job,
     size_t pixel, size_t channel) {
@@ -811,6 +811,11 @@ static void kiln_f32_conv2d_wasmrelaxed_multiply(const kiln_f32_gemm_block* bloc
   kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_wasmrelaxed_partial, NULL);
 }
 
+static kiln_f32_gemm_tiling kiln_f32_conv2d_wasmrelaxed_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_wasmrelaxed_spread_vector(const kiln_f32_winograd_input* job,
@@ -1020,12 +1025,10 @@ void kiln_f32_conv2d_ukernel__wasmrelaxed(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_wasmrelaxed_depthwise(job);
 }
 
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__wasmrelaxed_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 8, 4}, kiln_f32_conv2d_wasmrelaxed_multiply,
-    {kiln_f32_conv2d_wasmrelaxed_slide1, kiln_f32_conv2d_wasmrelaxed_slide2},
-        kiln_f32_conv2d_wasmrelaxed_spread, kiln_f32_conv2d_wasmrelaxed_collect};
-    return tiling;
-  }
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmrelaxed_table =
+    {kiln_f32_conv2d_ukernel__wasmrelaxed, kiln_f32_conv2d_wasmrelaxed_tiling,
+    kiln_f32_conv2d_wasmrelaxed_multiply, {kiln_f32_conv2d_wasmrelaxed_slide1,
+    kiln_f32_conv2d_wasmrelaxed_slide2}, kiln_f32_conv2d_wasmrelaxed_spread,
+    kiln_f32_conv2d_wasmrelaxed_collect};
 
 #endif  // KILN_HAVE_WASMRELAXED

@@ -40,7 +40,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__wasmsimd;
-KILN_INTERNAL kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmsimd_table;
 
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x2(const kiln_f32_depthwise_job* job,
     size_t pixel, size_t channel) {
@@ -805,6 +805,11 @@ static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_gemm_block* block) 
   kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_wasmsimd_partial, NULL);
 }
 
+static kiln_f32_gemm_tiling kiln_f32_conv2d_wasmsimd_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
+}
+
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_spread_vector(const kiln_f32_winograd_input* job,
@@ -1010,12 +1015,10 @@ void kiln_f32_conv2d_ukernel__wasmsimd(const kiln_f32_depthwise_job* job) {
   kiln_f32_conv2d_wasmsimd_depthwise(job);
 }
 
-kiln_f32_conv2d_tiling kiln_f32_conv2d_ukernel__wasmsimd_tiling(void) {
-  const kiln_f32_conv2d_tiling tiling = {
-    {4, 8, 4}, kiln_f32_conv2d_wasmsimd_multiply,
-    {kiln_f32_conv2d_wasmsimd_slide1, kiln_f32_conv2d_wasmsimd_slide2},
-        kiln_f32_conv2d_wasmsimd_spread, kiln_f32_conv2d_wasmsimd_collect};
-    return tiling;
-  }
+const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmsimd_table =
+    {kiln_f32_conv2d_ukernel__wasmsimd, kiln_f32_conv2d_wasmsimd_tiling,
+    kiln_f32_conv2d_wasmsimd_multiply, {kiln_f32_conv2d_wasmsimd_slide1,
+    kiln_f32_conv2d_wasmsimd_slide2}, kiln_f32_conv2d_wasmsimd_spread,
+    kiln_f32_conv2d_wasmsimd_collect};
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -54,7 +54,7 @@ KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__avx2;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__avx2_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx2,fma,f16c")
@@ -410,9 +410,12 @@ void kiln_f32_gemm_dot_ukernel__avx2(const kiln_f32_gemm_dot_block* block,
 }
 
 KILN_TARGET("avx2,fma,f16c")
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__avx2_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_avx2_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {8, 1};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__avx2_table =
+    {kiln_f32_gemm_dot_ukernel__avx2, kiln_f32_gemm_dot_avx2_tiling};
 
 #endif  // KILN_HAVE_AVX2

@@ -50,7 +50,7 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neon;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__neon_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_NEON
@@ -260,9 +260,12 @@ void kiln_f32_gemm_dot_ukernel__neon(const kiln_f32_gemm_dot_block* block,
 }
 
 KILN_TARGET_NEON
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neon_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_neon_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__neon_table =
+    {kiln_f32_gemm_dot_ukernel__neon, kiln_f32_gemm_dot_neon_tiling};
 
 #endif  // KILN_HAVE_NEON

@@ -40,7 +40,7 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__neonfma;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__neonfma_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_neonfma_patch(const kiln_f32_gemm_dot_block* block, size_t row,
@@ -298,9 +298,12 @@ void kiln_f32_gemm_dot_ukernel__neonfma(const kiln_f32_gemm_dot_block* block,
   }
 }
 
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__neonfma_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_neonfma_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__neonfma_table =
+    {kiln_f32_gemm_dot_ukernel__neonfma, kiln_f32_gemm_dot_neonfma_tiling};
 
 #endif  // KILN_HAVE_NEONFMA

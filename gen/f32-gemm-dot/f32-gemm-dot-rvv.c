@@ -11,7 +11,7 @@
 #include <riscv_vector.h>
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__rvv;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__rvv_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_rvv_patch(const kiln_f32_gemm_dot_block* block, size_t row,
@@ -150,10 +150,13 @@ void kiln_f32_gemm_dot_ukernel__rvv(const kiln_f32_gemm_dot_block* block,
   }
 }
 
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__rvv_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_rvv_tiling(void) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_gemm_dot_tiling tiling = {lanes, 0};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__rvv_table =
+    {kiln_f32_gemm_dot_ukernel__rvv, kiln_f32_gemm_dot_rvv_tiling};
 
 #endif  // KILN_HAVE_RVV

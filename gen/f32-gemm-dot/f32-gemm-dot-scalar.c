@@ -18,7 +18,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__scalar;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__scalar_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_SCALAR
@@ -68,7 +68,10 @@ void kiln_f32_gemm_dot_ukernel__scalar(const kiln_f32_gemm_dot_block* block,
 }
 
 KILN_TARGET_SCALAR
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__scalar_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_scalar_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {1, 0};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__scalar_table =
+    {kiln_f32_gemm_dot_ukernel__scalar, kiln_f32_gemm_dot_scalar_tiling};

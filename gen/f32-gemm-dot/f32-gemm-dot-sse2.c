@@ -32,7 +32,7 @@ KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__sse2;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__sse2_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("sse2")
@@ -244,9 +244,12 @@ void kiln_f32_gemm_dot_ukernel__sse2(const kiln_f32_gemm_dot_block* block,
 }
 
 KILN_TARGET("sse2")
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__sse2_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_sse2_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__sse2_table =
+    {kiln_f32_gemm_dot_ukernel__sse2, kiln_f32_gemm_dot_sse2_tiling};
 
 #endif  // KILN_HAVE_SSE2

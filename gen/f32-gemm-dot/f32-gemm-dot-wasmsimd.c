@@ -22,7 +22,7 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_dot_ukernel kiln_f32_gemm_dot_ukernel__wasmsimd;
-KILN_INTERNAL kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__wasmsimd_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_f32_gemm_dot_wasmsimd_patch(const kiln_f32_gemm_dot_block* block, size_t row,
@@ -260,9 +260,12 @@ void kiln_f32_gemm_dot_ukernel__wasmsimd(const kiln_f32_gemm_dot_block* block,
   }
 }
 
-kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_ukernel__wasmsimd_tiling(void) {
+static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_wasmsimd_tiling(void) {
   const kiln_f32_gemm_dot_tiling tiling = {4, 1};
   return tiling;
 }
+
+const kiln_f32_gemm_dot_table kiln_f32_gemm_dot_ukernel__wasmsimd_table =
+    {kiln_f32_gemm_dot_ukernel__wasmsimd, kiln_f32_gemm_dot_wasmsimd_tiling};
 
 #endif  // KILN_HAVE_WASMSIMD

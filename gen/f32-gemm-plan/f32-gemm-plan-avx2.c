@@ -51,7 +51,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_plan_ukernel kiln_f32_gemm_plan_ukernel__avx2;
-KILN_INTERNAL kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__avx2_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -199,10 +199,7 @@ void kiln_f32_gemm_plan_ukernel__avx2(size_t m, size_t n, kiln_f32_gemm_plan_pat
   kiln_f32_gemm_plan_choose(patches, sizeof(patches) / sizeof(patches[0]), 8, m, n, patch);
 }
 
-KILN_TARGET("avx2,fma,f16c")
-kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__avx2_tiling(void) {
-  const kiln_f32_gemm_plan_tiling tiling = {8};
-  return tiling;
-}
+const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__avx2_table =
+    {kiln_f32_gemm_plan_ukernel__avx2, 8};
 
 #endif  // KILN_HAVE_AVX2

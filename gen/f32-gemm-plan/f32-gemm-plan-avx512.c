@@ -20,7 +20,7 @@ KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_plan_ukernel kiln_f32_gemm_plan_ukernel__avx512;
-KILN_INTERNAL kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__avx512_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -185,10 +185,7 @@ void kiln_f32_gemm_plan_ukernel__avx512(size_t m, size_t n, kiln_f32_gemm_plan_p
   kiln_f32_gemm_plan_choose(patches, sizeof(patches) / sizeof(patches[0]), 16, m, n, patch);
 }
 
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__avx512_tiling(void) {
-  const kiln_f32_gemm_plan_tiling tiling = {16};
-  return tiling;
-}
+const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__avx512_table =
+    {kiln_f32_gemm_plan_ukernel__avx512, 16};
 
 #endif  // KILN_HAVE_AVX512

@@ -18,7 +18,7 @@ KILN_INLINE float kiln_scalar_f32_rounded(float x) {
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_plan_ukernel kiln_f32_gemm_plan_ukernel__scalar;
-KILN_INTERNAL kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__scalar_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
@@ -95,8 +95,5 @@ void kiln_f32_gemm_plan_ukernel__scalar(size_t m, size_t n, kiln_f32_gemm_plan_p
   kiln_f32_gemm_plan_choose(patches, sizeof(patches) / sizeof(patches[0]), 1, m, n, patch);
 }
 
-KILN_TARGET_SCALAR
-kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__scalar_tiling(void) {
-  const kiln_f32_gemm_plan_tiling tiling = {1};
-  return tiling;
-}
+const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__scalar_table =
+    {kiln_f32_gemm_plan_ukernel__scalar, 1};

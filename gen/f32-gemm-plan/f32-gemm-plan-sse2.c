@@ -50,7 +50,7 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_plan_ukernel kiln_f32_gemm_plan_ukernel__sse2;
-KILN_INTERNAL kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__sse2_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -200,10 +200,7 @@ void kiln_f32_gemm_plan_ukernel__sse2(size_t m, size_t n, kiln_f32_gemm_plan_pat
   kiln_f32_gemm_plan_choose(patches, sizeof(patches) / sizeof(patches[0]), 4, m, n, patch);
 }
 
-KILN_TARGET("sse2")
-kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__sse2_tiling(void) {
-  const kiln_f32_gemm_plan_tiling tiling = {4};
-  return tiling;
-}
+const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__sse2_table =
+    {kiln_f32_gemm_plan_ukernel__sse2, 4};
 
 #endif  // KILN_HAVE_SSE2

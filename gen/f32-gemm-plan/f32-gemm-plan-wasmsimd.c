@@ -38,7 +38,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_plan_ukernel kiln_f32_gemm_plan_ukernel__wasmsimd;
-KILN_INTERNAL kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__wasmsimd_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -175,9 +175,7 @@ void kiln_f32_gemm_plan_ukernel__wasmsimd(size_t m, size_t n, kiln_f32_gemm_plan
   kiln_f32_gemm_plan_choose(patches, sizeof(patches) / sizeof(patches[0]), 4, m, n, patch);
 }
 
-kiln_f32_gemm_plan_tiling kiln_f32_gemm_plan_ukernel__wasmsimd_tiling(void) {
-  const kiln_f32_gemm_plan_tiling tiling = {4};
-  return tiling;
-}
+const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__wasmsimd_table =
+    {kiln_f32_gemm_plan_ukernel__wasmsimd, 4};
 
 #endif  // KILN_HAVE_WASMSIMD

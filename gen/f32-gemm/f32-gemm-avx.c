@@ -60,7 +60,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -255,9 +255,12 @@ void kiln_f32_gemm_ukernel__avx(const kiln_f32_gemm_block* block) {
 }
 
 KILN_TARGET("avx")
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_avx_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 16, 8};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx_table =
+    {kiln_f32_gemm_ukernel__avx, kiln_f32_gemm_avx_tiling};
 
 #endif  // KILN_HAVE_AVX

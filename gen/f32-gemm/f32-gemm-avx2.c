@@ -51,7 +51,7 @@ KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, 
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx2;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx2_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -314,9 +314,12 @@ void kiln_f32_gemm_ukernel__avx2(const kiln_f32_gemm_block* block) {
 }
 
 KILN_TARGET("avx2,fma,f16c")
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx2_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_avx2_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 24, 8};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx2_table =
+    {kiln_f32_gemm_ukernel__avx2, kiln_f32_gemm_avx2_tiling};
 
 #endif  // KILN_HAVE_AVX2

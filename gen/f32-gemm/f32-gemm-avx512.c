@@ -20,7 +20,7 @@ KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__avx512;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx512_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -279,9 +279,12 @@ void kiln_f32_gemm_ukernel__avx512(const kiln_f32_gemm_block* block) {
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__avx512_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_avx512_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {8, 48, 16};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx512_table =
+    {kiln_f32_gemm_ukernel__avx512, kiln_f32_gemm_avx512_tiling};
 
 #endif  // KILN_HAVE_AVX512

@@ -51,7 +51,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neon;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__neon_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -245,9 +245,12 @@ void kiln_f32_gemm_ukernel__neon(const kiln_f32_gemm_block* block) {
 }
 
 KILN_TARGET_NEON
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neon_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_neon_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 8, 4};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__neon_table =
+    {kiln_f32_gemm_ukernel__neon, kiln_f32_gemm_neon_tiling};
 
 #endif  // KILN_HAVE_NEON

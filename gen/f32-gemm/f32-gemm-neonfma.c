@@ -41,7 +41,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__neonfma;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__neonfma_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -385,9 +385,12 @@ void kiln_f32_gemm_ukernel__neonfma(const kiln_f32_gemm_block* block) {
       kiln_f32_gemm_neonfma_clamp);
 }
 
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__neonfma_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_neonfma_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 16, 4};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__neonfma_table =
+    {kiln_f32_gemm_ukernel__neonfma, kiln_f32_gemm_neonfma_tiling};
 
 #endif  // KILN_HAVE_NEONFMA

@@ -33,7 +33,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_most(vfloat32m2_t x, vfloat32m2_t limit
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__rvv;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -286,10 +286,13 @@ void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
       kiln_f32_gemm_rvv_clamp);
 }
 
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__rvv_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_rvv_tiling(void) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table =
+    {kiln_f32_gemm_ukernel__rvv, kiln_f32_gemm_rvv_tiling};
 
 #endif  // KILN_HAVE_RVV

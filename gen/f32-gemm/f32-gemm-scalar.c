@@ -34,7 +34,7 @@ KILN_INLINE float kiln_scalar_f32_at_most(float x, float limit) {
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__scalar;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
@@ -163,7 +163,10 @@ void kiln_f32_gemm_ukernel__scalar(const kiln_f32_gemm_block* block) {
 }
 
 KILN_TARGET_SCALAR
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__scalar_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_scalar_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 2, 1};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_table =
+    {kiln_f32_gemm_ukernel__scalar, kiln_f32_gemm_scalar_tiling};

@@ -50,7 +50,7 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__sse2;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__sse2_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -244,9 +244,12 @@ void kiln_f32_gemm_ukernel__sse2(const kiln_f32_gemm_block* block) {
 }
 
 KILN_TARGET("sse2")
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__sse2_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_sse2_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 8, 4};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__sse2_table =
+    {kiln_f32_gemm_ukernel__sse2, kiln_f32_gemm_sse2_tiling};
 
 #endif  // KILN_HAVE_SSE2

@@ -38,7 +38,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_gemm_ukernel kiln_f32_gemm_ukernel__wasmsimd;
-KILN_INTERNAL kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__wasmsimd_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
@@ -223,9 +223,12 @@ void kiln_f32_gemm_ukernel__wasmsimd(const kiln_f32_gemm_block* block) {
       kiln_f32_gemm_wasmsimd_clamp);
 }
 
-kiln_f32_gemm_tiling kiln_f32_gemm_ukernel__wasmsimd_tiling(void) {
+static kiln_f32_gemm_tiling kiln_f32_gemm_wasmsimd_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 8, 4};
   return tiling;
 }
+
+const kiln_f32_gemm_table kiln_f32_gemm_ukernel__wasmsimd_table =
+    {kiln_f32_gemm_ukernel__wasmsimd, kiln_f32_gemm_wasmsimd_tiling};
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -67,7 +67,7 @@ KILN_INLINE __m256 kiln_avx_f32_abs(__m256 x) {
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__avx;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__avx_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__avx_table;
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -766,9 +766,6 @@ void kiln_f32_pool2d_ukernel__avx(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_avx_max : is_short ? kiln_f32_pool2d_avx_average : kiln_f32_pool2d_avx_long_average)(job);
 }
 
-KILN_TARGET("avx")
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__avx_tiling(void) {
-  return 8;
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__avx_table = {kiln_f32_pool2d_ukernel__avx};
 
 #endif  // KILN_HAVE_AVX

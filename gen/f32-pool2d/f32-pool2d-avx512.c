@@ -28,7 +28,7 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__avx512;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -744,9 +744,7 @@ void kiln_f32_pool2d_ukernel__avx512(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_avx512_max : is_short ? kiln_f32_pool2d_avx512_average : kiln_f32_pool2d_avx512_long_average)(job);
 }
 
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__avx512_tiling(void) {
-  return 16;
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__avx512_table =
+    {kiln_f32_pool2d_ukernel__avx512};
 
 #endif  // KILN_HAVE_AVX512

@@ -62,7 +62,7 @@ KILN_INLINE float32x4_t kiln_neon_f32_exact_div(float32x4_t a, float32x4_t b) {
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__neon;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__neon_table;
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -741,9 +741,6 @@ void kiln_f32_pool2d_ukernel__neon(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_neon_max : is_short ? kiln_f32_pool2d_neon_average : kiln_f32_pool2d_neon_long_average)(job);
 }
 
-KILN_TARGET_NEON
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__neon_tiling(void) {
-  return 4;
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__neon_table = {kiln_f32_pool2d_ukernel__neon};
 
 #endif  // KILN_HAVE_NEON

@@ -18,7 +18,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_least(vfloat32m2_t x, vfloat32m2_t limi
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__rvv;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__rvv_table;
 
 KILN_INLINE void kiln_f32_pool2d_rvv_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
@@ -678,8 +678,6 @@ void kiln_f32_pool2d_ukernel__rvv(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_rvv_max : is_short ? kiln_f32_pool2d_rvv_average : kiln_f32_pool2d_rvv_long_average)(job);
 }
 
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__rvv_tiling(void) {
-  return __riscv_vsetvlmax_e32m2();
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__rvv_table = {kiln_f32_pool2d_ukernel__rvv};
 
 #endif  // KILN_HAVE_RVV

@@ -39,7 +39,7 @@ KILN_INLINE float kiln_scalar_f32_abs(float x) {
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__scalar;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_pool2d_scalar_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -646,7 +646,5 @@ void kiln_f32_pool2d_ukernel__scalar(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_scalar_max : is_short ? kiln_f32_pool2d_scalar_average : kiln_f32_pool2d_scalar_long_average)(job);
 }
 
-KILN_TARGET_SCALAR
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__scalar_tiling(void) {
-  return 1;
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__scalar_table =
+    {kiln_f32_pool2d_ukernel__scalar};

@@ -57,7 +57,7 @@ KILN_INLINE __m128 kiln_sse2_f32_abs(__m128 x) {
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__sse2;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -736,9 +736,6 @@ void kiln_f32_pool2d_ukernel__sse2(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_sse2_max : is_short ? kiln_f32_pool2d_sse2_average : kiln_f32_pool2d_sse2_long_average)(job);
 }
 
-KILN_TARGET("sse2")
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__sse2_tiling(void) {
-  return 4;
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__sse2_table = {kiln_f32_pool2d_ukernel__sse2};
 
 #endif  // KILN_HAVE_SSE2

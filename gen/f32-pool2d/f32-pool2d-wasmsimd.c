@@ -38,7 +38,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 #endif
 
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__wasmsimd;
-KILN_INTERNAL kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__wasmsimd_table;
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
     size_t channel) {
@@ -701,8 +701,7 @@ void kiln_f32_pool2d_ukernel__wasmsimd(const kiln_f32_pool2d_job* job) {
       0 ? kiln_f32_pool2d_wasmsimd_max : is_short ? kiln_f32_pool2d_wasmsimd_average : kiln_f32_pool2d_wasmsimd_long_average)(job);
 }
 
-kiln_f32_pool2d_tiling kiln_f32_pool2d_ukernel__wasmsimd_tiling(void) {
-  return 4;
-}
+const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__wasmsimd_table =
+    {kiln_f32_pool2d_ukernel__wasmsimd};
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -54,8 +54,8 @@ KILN_INLINE __m512 kiln_avx512_f32_abs(__m512 x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_small_gru_ukernel kiln_f32_small_gru_ukernel__avx512_x16;
-KILN_INTERNAL kiln_f32_small_gru_tiling kiln_f32_small_gru_ukernel__avx512_x16_tiling(void);
+KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_gru_ukernel__avx512_x16;
+KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_gru_ukernel__avx512_x16_table;
 
 // `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -174,8 +174,11 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__avx512_x16(const kiln_rnn_small_ru
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-size_t kiln_f32_small_gru_ukernel__avx512_x16_tiling(void) {
+static size_t kiln_f32_small_gru_ukernel__avx512_x16_lanes(void) {
   return 16;
 }
+
+const kiln_rnn_small_table kiln_f32_small_gru_ukernel__avx512_x16_table =
+    {kiln_f32_small_gru_ukernel__avx512_x16, kiln_f32_small_gru_ukernel__avx512_x16_lanes};
 
 #endif  // KILN_HAVE_AVX512

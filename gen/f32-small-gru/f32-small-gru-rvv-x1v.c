@@ -59,8 +59,8 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_sigmoid_coarse(vfloat32m2_t x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_small_gru_ukernel kiln_f32_small_gru_ukernel__rvv_x1v;
-KILN_INTERNAL kiln_f32_small_gru_tiling kiln_f32_small_gru_ukernel__rvv_x1v_tiling(void);
+KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_gru_ukernel__rvv_x1v;
+KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_gru_ukernel__rvv_x1v_table;
 
 // `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_INLINE void kiln_f32_small_gru_ukernel__rvv_x1v_steps(const kiln_rnn_small_run run,
@@ -183,8 +183,11 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__rvv_x1v(const kiln_rnn_small_run* 
   else kiln_f32_small_gru_ukernel__rvv_x1v_steps(*run, 0);
 }
 
-size_t kiln_f32_small_gru_ukernel__rvv_x1v_tiling(void) {
+static size_t kiln_f32_small_gru_ukernel__rvv_x1v_lanes(void) {
   return __riscv_vsetvlmax_e32m2() < 16 ? __riscv_vsetvlmax_e32m2() : 16;
 }
+
+const kiln_rnn_small_table kiln_f32_small_gru_ukernel__rvv_x1v_table =
+    {kiln_f32_small_gru_ukernel__rvv_x1v, kiln_f32_small_gru_ukernel__rvv_x1v_lanes};
 
 #endif  // KILN_HAVE_RVV

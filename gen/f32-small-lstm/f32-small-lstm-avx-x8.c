@@ -161,8 +161,8 @@ KILN_INLINE void kiln_avx_f32_store_prefix(float* to, size_t at, size_t count, _
 }
 #endif
 
-KILN_INTERNAL kiln_f32_small_lstm_ukernel kiln_f32_small_lstm_ukernel__avx_x8;
-KILN_INTERNAL kiln_f32_small_lstm_tiling kiln_f32_small_lstm_ukernel__avx_x8_tiling(void);
+KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__avx_x8;
+KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx_x8_table;
 
 // `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET("avx")
@@ -340,8 +340,11 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx_x8(const kiln_rnn_small_run* 
 }
 
 KILN_TARGET("avx")
-size_t kiln_f32_small_lstm_ukernel__avx_x8_tiling(void) {
+static size_t kiln_f32_small_lstm_ukernel__avx_x8_lanes(void) {
   return 8;
 }
+
+const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx_x8_table =
+    {kiln_f32_small_lstm_ukernel__avx_x8, kiln_f32_small_lstm_ukernel__avx_x8_lanes};
 
 #endif  // KILN_HAVE_AVX

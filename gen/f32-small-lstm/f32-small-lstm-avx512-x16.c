@@ -124,8 +124,8 @@ KILN_INLINE __m512 kiln_avx512_f32_rounded(__m512 x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_small_lstm_ukernel kiln_f32_small_lstm_ukernel__avx512_x16;
-KILN_INTERNAL kiln_f32_small_lstm_tiling kiln_f32_small_lstm_ukernel__avx512_x16_tiling(void);
+KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__avx512_x16;
+KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx512_x16_table;
 
 // `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -266,8 +266,11 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx512_x16(const kiln_rnn_small_r
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-size_t kiln_f32_small_lstm_ukernel__avx512_x16_tiling(void) {
+static size_t kiln_f32_small_lstm_ukernel__avx512_x16_lanes(void) {
   return 16;
 }
+
+const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx512_x16_table =
+    {kiln_f32_small_lstm_ukernel__avx512_x16, kiln_f32_small_lstm_ukernel__avx512_x16_lanes};
 
 #endif  // KILN_HAVE_AVX512

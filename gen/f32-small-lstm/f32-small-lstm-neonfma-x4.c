@@ -152,8 +152,8 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
-KILN_INTERNAL kiln_f32_small_lstm_ukernel kiln_f32_small_lstm_ukernel__neonfma_x4;
-KILN_INTERNAL kiln_f32_small_lstm_tiling kiln_f32_small_lstm_ukernel__neonfma_x4_tiling(void);
+KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__neonfma_x4;
+KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__neonfma_x4_table;
 
 // `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_INLINE void kiln_f32_small_lstm_ukernel__neonfma_x4_steps(const kiln_rnn_small_run run,
@@ -287,8 +287,11 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__neonfma_x4(const kiln_rnn_small_r
   else kiln_f32_small_lstm_ukernel__neonfma_x4_steps(*run, 0);
 }
 
-size_t kiln_f32_small_lstm_ukernel__neonfma_x4_tiling(void) {
+static size_t kiln_f32_small_lstm_ukernel__neonfma_x4_lanes(void) {
   return 4;
 }
+
+const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__neonfma_x4_table =
+    {kiln_f32_small_lstm_ukernel__neonfma_x4, kiln_f32_small_lstm_ukernel__neonfma_x4_lanes};
 
 #endif  // KILN_HAVE_NEONFMA

@@ -151,8 +151,8 @@ KILN_INLINE float kiln_scalar_f32_settled(float x) {
 }
 #endif
 
-KILN_INTERNAL kiln_f32_small_lstm_ukernel kiln_f32_small_lstm_ukernel__scalar_x1;
-KILN_INTERNAL kiln_f32_small_lstm_tiling kiln_f32_small_lstm_ukernel__scalar_x1_tiling(void);
+KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__scalar_x1;
+KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__scalar_x1_table;
 
 // `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET_SCALAR
@@ -287,6 +287,9 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__scalar_x1(const kiln_rnn_small_ru
 }
 
 KILN_TARGET_SCALAR
-size_t kiln_f32_small_lstm_ukernel__scalar_x1_tiling(void) {
+static size_t kiln_f32_small_lstm_ukernel__scalar_x1_lanes(void) {
   return 1;
 }
+
+const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__scalar_x1_table =
+    {kiln_f32_small_lstm_ukernel__scalar_x1, kiln_f32_small_lstm_ukernel__scalar_x1_lanes};

@@ -11,18 +11,17 @@
 
 KILN_INLINE void kiln_f64_add_pass(size_t n, const double* a, const double* b, double* y,
     uint32_t flags) {
-  ((kiln_f64_vadd_ukernel_fn)kiln_choose(&kiln_f64_vadd_family, flags)->function)(n, a, b, y);
+  kiln_f64_vadd_chosen(flags)(n, a, b, y);
 }
 
 KILN_INLINE void kiln_f64_mul_pass(size_t n, const double* a, const double* b, double* y,
     uint32_t flags) {
-  ((kiln_f64_vmul_ukernel_fn)kiln_choose(&kiln_f64_vmul_family, flags)->function)(n, a, b, y);
+  kiln_f64_vmul_chosen(flags)(n, a, b, y);
 }
 
 KILN_INLINE void kiln_f64_clip_pass(size_t n, const double* x, double limit, double* y,
     uint32_t flags) {
-  ((kiln_f64_vclamp_ukernel_fn)kiln_choose(&kiln_f64_vclamp_family, flags)->function)(n, x, -limit,
-      limit, y);
+  kiln_f64_vclamp_chosen(flags)(n, x, -limit, limit, y);
 }
 
 // y = activation(x), after clipping x if `clip` is above zero.
@@ -33,8 +32,7 @@ static void kiln_f64_activation_pass(size_t n, const double* x, kiln_activation 
     x = y;
   }
   if (activation == KILN_ACT_HARD_SIGMOID) {
-    ((kiln_f64_vhardsigmoid_ukernel_fn)kiln_choose(&kiln_f64_vhardsigmoid_family,
-        flags)->function)(n, x, slope, y);
+    kiln_f64_vhardsigmoid_chosen(flags)(n, x, slope, y);
     return;
   }
   kiln_family* family = &kiln_f64_videntity_family;

@@ -20,7 +20,7 @@ KILN_INLINE __m256 kiln_avx2_i8_lanes_from(__m256 x, int32_t lane) {
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx2;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avx2_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx2,fma,f16c")
@@ -162,9 +162,12 @@ void kiln_i8_gemm_dot_ukernel__avx2(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET("avx2,fma,f16c")
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx2_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_avx2_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {16, KILN_I8_GEMM_A_S16};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avx2_table =
+    {kiln_i8_gemm_dot_ukernel__avx2, kiln_i8_gemm_dot_avx2_tiling};
 
 #endif  // KILN_HAVE_AVX2

@@ -21,7 +21,7 @@ KILN_INLINE __m512 kiln_avx512_i8_lanes_from(__m512 x, int32_t lane) {
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avx512_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -210,9 +210,12 @@ void kiln_i8_gemm_dot_ukernel__avx512(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_avx512_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {32, KILN_I8_GEMM_A_S16};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avx512_table =
+    {kiln_i8_gemm_dot_ukernel__avx512, kiln_i8_gemm_dot_avx512_tiling};
 
 #endif  // KILN_HAVE_AVX512

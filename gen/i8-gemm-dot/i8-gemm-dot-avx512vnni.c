@@ -21,7 +21,7 @@ KILN_INLINE __m512 kiln_avx512_i8_lanes_from(__m512 x, int32_t lane) {
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avx512vnni;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avx512vnni_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
@@ -202,9 +202,12 @@ void kiln_i8_gemm_dot_ukernel__avx512vnni(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avx512vnni_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_avx512vnni_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {64, KILN_I8_GEMM_A_U8};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avx512vnni_table =
+    {kiln_i8_gemm_dot_ukernel__avx512vnni, kiln_i8_gemm_dot_avx512vnni_tiling};
 
 #endif  // KILN_HAVE_AVX512VNNI

@@ -20,7 +20,7 @@ KILN_INLINE __m256 kiln_avx2_i8_lanes_from(__m256 x, int32_t lane) {
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__avxvnni;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avxvnni_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("avx2,fma,f16c,avxvnni")
@@ -161,9 +161,12 @@ void kiln_i8_gemm_dot_ukernel__avxvnni(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__avxvnni_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_avxvnni_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {32, KILN_I8_GEMM_A_U8};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__avxvnni_table =
+    {kiln_i8_gemm_dot_ukernel__avxvnni, kiln_i8_gemm_dot_avxvnni_tiling};
 
 #endif  // KILN_HAVE_AVXVNNI

@@ -11,7 +11,7 @@
 #include <arm_neon.h>
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__dotprod;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__dotprod_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_DOTPROD
@@ -155,9 +155,12 @@ void kiln_i8_gemm_dot_ukernel__dotprod(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET_DOTPROD
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__dotprod_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_dotprod_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {16, KILN_I8_GEMM_A_S8};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__dotprod_table =
+    {kiln_i8_gemm_dot_ukernel__dotprod, kiln_i8_gemm_dot_dotprod_tiling};
 
 #endif  // KILN_HAVE_DOTPROD

@@ -11,7 +11,7 @@
 #include <arm_neon.h>
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__neon;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__neon_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_NEON
@@ -116,9 +116,12 @@ void kiln_i8_gemm_dot_ukernel__neon(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET_NEON
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__neon_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_neon_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {8, KILN_I8_GEMM_A_S16};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__neon_table =
+    {kiln_i8_gemm_dot_ukernel__neon, kiln_i8_gemm_dot_neon_tiling};
 
 #endif  // KILN_HAVE_NEON

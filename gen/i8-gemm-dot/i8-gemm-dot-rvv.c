@@ -11,7 +11,7 @@
 #include <riscv_vector.h>
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__rvv;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__rvv_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_INLINE void kiln_i8_gemm_dot_rvv_patch(const kiln_i8_gemm_dot_block* block, size_t row,
@@ -101,9 +101,12 @@ void kiln_i8_gemm_dot_ukernel__rvv(const kiln_i8_gemm_dot_block* block,
   }
 }
 
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__rvv_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_rvv_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {8, KILN_I8_GEMM_A_S16};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__rvv_table =
+    {kiln_i8_gemm_dot_ukernel__rvv, kiln_i8_gemm_dot_rvv_tiling};
 
 #endif  // KILN_HAVE_RVV

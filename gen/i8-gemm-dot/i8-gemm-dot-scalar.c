@@ -9,7 +9,7 @@
 
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__scalar;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__scalar_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET_SCALAR
@@ -61,7 +61,10 @@ void kiln_i8_gemm_dot_ukernel__scalar(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET_SCALAR
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__scalar_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_scalar_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {1, KILN_I8_GEMM_A_S16};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__scalar_table =
+    {kiln_i8_gemm_dot_ukernel__scalar, kiln_i8_gemm_dot_scalar_tiling};

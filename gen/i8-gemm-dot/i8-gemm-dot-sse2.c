@@ -20,7 +20,7 @@ KILN_INLINE __m128i kiln_sse2_i8_load_b(const int8_t* from, size_t at) {
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_dot_ukernel kiln_i8_gemm_dot_ukernel__sse2;
-KILN_INTERNAL kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__sse2_table;
 
 // `rows` rows of x from `row` on, by four rows of w from `column` on, of which `count` exist.
 KILN_TARGET("sse2")
@@ -112,9 +112,12 @@ void kiln_i8_gemm_dot_ukernel__sse2(const kiln_i8_gemm_dot_block* block,
 }
 
 KILN_TARGET("sse2")
-kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_ukernel__sse2_tiling(void) {
+static kiln_i8_gemm_dot_tiling kiln_i8_gemm_dot_sse2_tiling(void) {
   const kiln_i8_gemm_dot_tiling tiling = {8, KILN_I8_GEMM_A_S16};
   return tiling;
 }
+
+const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__sse2_table =
+    {kiln_i8_gemm_dot_ukernel__sse2, kiln_i8_gemm_dot_sse2_tiling};
 
 #endif  // KILN_HAVE_SSE2

@@ -11,7 +11,7 @@
 #include "../../src/runtime/avx.h"
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx2_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -684,9 +684,12 @@ void kiln_i8_gemm_ukernel__avx2(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET("avx2,fma,f16c")
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx2_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_avx2_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {4, 16, 2, KILN_I8_GEMM_A_S16, 16, 4};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx2_table =
+    {kiln_i8_gemm_ukernel__avx2, kiln_i8_gemm_avx2_tiling};
 
 #endif  // KILN_HAVE_AVX2

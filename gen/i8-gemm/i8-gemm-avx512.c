@@ -22,7 +22,7 @@ KILN_INLINE __m512i kiln_avx512_i8_load_b_rows(const int8_t* from, size_t stride
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx512_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -1125,9 +1125,12 @@ void kiln_i8_gemm_ukernel__avx512(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_avx512_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {8, 32, 2, KILN_I8_GEMM_A_S16, 0, 8};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx512_table =
+    {kiln_i8_gemm_ukernel__avx512, kiln_i8_gemm_avx512_tiling};
 
 #endif  // KILN_HAVE_AVX512

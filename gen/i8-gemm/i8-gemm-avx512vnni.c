@@ -26,7 +26,7 @@ KILN_INLINE __m512i kiln_avx512vnni_i8_load_b_rows(const int8_t* from, size_t st
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx512vnni;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx512vnni_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -1167,9 +1167,12 @@ void kiln_i8_gemm_ukernel__avx512vnni(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avx512vnni_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_avx512vnni_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {8, 32, 4, KILN_I8_GEMM_A_U8, 0, 8};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx512vnni_table =
+    {kiln_i8_gemm_ukernel__avx512vnni, kiln_i8_gemm_avx512vnni_tiling};
 
 #endif  // KILN_HAVE_AVX512VNNI

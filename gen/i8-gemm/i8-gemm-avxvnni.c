@@ -24,7 +24,7 @@ KILN_INLINE __m256i kiln_avxvnni_i8_load_b_rows(const int8_t* from, size_t strid
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avxvnni;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avxvnni_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -797,9 +797,12 @@ void kiln_i8_gemm_ukernel__avxvnni(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__avxvnni_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_avxvnni_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {6, 16, 4, KILN_I8_GEMM_A_U8, 0, 4};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avxvnni_table =
+    {kiln_i8_gemm_ukernel__avxvnni, kiln_i8_gemm_avxvnni_tiling};
 
 #endif  // KILN_HAVE_AVXVNNI

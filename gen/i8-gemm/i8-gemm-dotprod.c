@@ -11,7 +11,7 @@
 #include <arm_neon.h>
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__dotprod;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__dotprod_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -868,9 +868,12 @@ void kiln_i8_gemm_ukernel__dotprod(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET_DOTPROD
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__dotprod_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_dotprod_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {8, 8, 4, KILN_I8_GEMM_A_S8, 0, 0};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__dotprod_table =
+    {kiln_i8_gemm_ukernel__dotprod, kiln_i8_gemm_dotprod_tiling};
 
 #endif  // KILN_HAVE_DOTPROD

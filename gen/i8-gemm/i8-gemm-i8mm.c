@@ -11,7 +11,7 @@
 #include <arm_neon.h>
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__i8mm;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__i8mm_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -828,9 +828,12 @@ void kiln_i8_gemm_ukernel__i8mm(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET_I8MM
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__i8mm_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_i8mm_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {8, 8, 8, KILN_I8_GEMM_A_S8_PAIRS, 0, 0};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__i8mm_table =
+    {kiln_i8_gemm_ukernel__i8mm, kiln_i8_gemm_i8mm_tiling};
 
 #endif  // KILN_HAVE_I8MM

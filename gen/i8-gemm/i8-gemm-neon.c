@@ -11,7 +11,7 @@
 #include <arm_neon.h>
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__neon;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__neon_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -500,9 +500,12 @@ void kiln_i8_gemm_ukernel__neon(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET_NEON
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__neon_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_neon_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {4, 8, 1, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__neon_table =
+    {kiln_i8_gemm_ukernel__neon, kiln_i8_gemm_neon_tiling};
 
 #endif  // KILN_HAVE_NEON

@@ -11,7 +11,7 @@
 #include <riscv_vector.h>
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__rvv;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__rvv_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -709,9 +709,12 @@ void kiln_i8_gemm_ukernel__rvv(const kiln_i8_gemm_block* block) {
   }
 }
 
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__rvv_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_rvv_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {6, 16, 1, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__rvv_table =
+    {kiln_i8_gemm_ukernel__rvv, kiln_i8_gemm_rvv_tiling};
 
 #endif  // KILN_HAVE_RVV

@@ -9,7 +9,7 @@
 
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__scalar;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__scalar_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -623,7 +623,10 @@ void kiln_i8_gemm_ukernel__scalar(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET_SCALAR
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__scalar_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_scalar_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {2, 8, 1, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__scalar_table =
+    {kiln_i8_gemm_ukernel__scalar, kiln_i8_gemm_scalar_tiling};

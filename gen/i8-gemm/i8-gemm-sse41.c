@@ -21,7 +21,7 @@ KILN_INLINE __m128i kiln_sse2_i8_load_b_rows(const int8_t* from, size_t stride) 
 #endif
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__sse41;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__sse41_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -668,9 +668,12 @@ void kiln_i8_gemm_ukernel__sse41(const kiln_i8_gemm_block* block) {
 }
 
 KILN_TARGET("sse4.1")
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__sse41_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_sse41_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {6, 8, 2, KILN_I8_GEMM_A_S16, 0, 4};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__sse41_table =
+    {kiln_i8_gemm_ukernel__sse41, kiln_i8_gemm_sse41_tiling};
 
 #endif  // KILN_HAVE_SSE41

@@ -11,7 +11,7 @@
 #include <wasm_simd128.h>
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__wasmsimd;
-KILN_INTERNAL kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__wasmsimd_table;
 
 // In each patch, a0, a1... point past the ends of rows of A, and i counts up to zero.
 
@@ -386,9 +386,12 @@ void kiln_i8_gemm_ukernel__wasmsimd(const kiln_i8_gemm_block* block) {
   }
 }
 
-kiln_i8_gemm_tiling kiln_i8_gemm_ukernel__wasmsimd_tiling(void) {
+static kiln_i8_gemm_tiling kiln_i8_gemm_wasmsimd_tiling(void) {
   const kiln_i8_gemm_tiling tiling = {5, 8, 2, KILN_I8_GEMM_A_S16, 0, 0};
   return tiling;
 }
+
+const kiln_i8_gemm_table kiln_i8_gemm_ukernel__wasmsimd_table =
+    {kiln_i8_gemm_ukernel__wasmsimd, kiln_i8_gemm_wasmsimd_tiling};
 
 #endif  // KILN_HAVE_WASMSIMD

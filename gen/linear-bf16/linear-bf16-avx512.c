@@ -11,7 +11,7 @@
 #include "../../src/runtime/avx.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__avx512;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_t row) {
@@ -871,11 +871,7 @@ void kiln_linear_bf16_ukernel__avx512(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_bf16_avx512_rows_1(block, row);
 }
 
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_linear_tiling kiln_linear_bf16_ukernel__avx512_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {16, 0, 0, 0, 0, NULL, NULL, NULL, NULL, kiln_linear_bf16_ukernel__avx512, NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_bf16_ukernel__avx512_table =
+    {kiln_linear_bf16_ukernel__avx512, 16, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_AVX512

@@ -28,7 +28,7 @@ KILN_INLINE float kiln_scalar_packed_f32_rounded(float x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__scalar;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
 static void kiln_linear_bf16_scalar_rows_1(const kiln_linear_block* block, size_t row) {
@@ -343,10 +343,6 @@ void kiln_linear_bf16_ukernel__scalar(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_bf16_scalar_rows_1(block, row);
 }
 
-KILN_TARGET_SCALAR
-kiln_linear_tiling kiln_linear_bf16_ukernel__scalar_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {1, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_scalar_expand, NULL,
-      kiln_linear_bf16_ukernel__scalar, NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_bf16_ukernel__scalar_table =
+    {kiln_linear_bf16_ukernel__scalar, 1, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_scalar_expand,
+    NULL, NULL};

@@ -20,7 +20,7 @@ KILN_INLINE __m128 kiln_sse2_packed_f32_rounded(__m128 x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__sse2;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_bf16_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
 static void kiln_linear_bf16_sse2_rows_1(const kiln_linear_block* block, size_t row) {
@@ -521,12 +521,8 @@ void kiln_linear_bf16_ukernel__sse2(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_bf16_sse2_rows_1(block, row);
 }
 
-KILN_TARGET("sse2")
-kiln_linear_tiling kiln_linear_bf16_ukernel__sse2_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_sse2_expand, NULL,
-      kiln_linear_bf16_ukernel__sse2, NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_bf16_ukernel__sse2_table =
+    {kiln_linear_bf16_ukernel__sse2, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_sse2_expand, NULL,
+    NULL};
 
 #endif  // KILN_HAVE_SSE2

@@ -11,7 +11,7 @@
 #include <arm_neon.h>
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__neonfma;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__neonfma_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__neonfma_table;
 
 static void kiln_linear_f16_neonfma_rows_1(const kiln_linear_block* block, size_t row) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
@@ -501,11 +501,8 @@ void kiln_linear_f16_ukernel__neonfma(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_f16_neonfma_rows_1(block, row);
 }
 
-kiln_linear_tiling kiln_linear_f16_ukernel__neonfma_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_neonfma_expand, NULL,
-      kiln_linear_f16_ukernel__neonfma, NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_f16_ukernel__neonfma_table =
+    {kiln_linear_f16_ukernel__neonfma, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_neonfma_expand,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_NEONFMA

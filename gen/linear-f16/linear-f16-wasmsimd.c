@@ -11,7 +11,7 @@
 #include <wasm_simd128.h>
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__wasmsimd;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f16_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__wasmsimd_table;
 
 static void kiln_linear_f16_wasmsimd_rows_1(const kiln_linear_block* block, size_t row) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
@@ -1015,11 +1015,8 @@ void kiln_linear_f16_ukernel__wasmsimd(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_f16_wasmsimd_rows_1(block, row);
 }
 
-kiln_linear_tiling kiln_linear_f16_ukernel__wasmsimd_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_wasmsimd_expand, NULL,
-      kiln_linear_f16_ukernel__wasmsimd, NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_f16_ukernel__wasmsimd_table =
+    {kiln_linear_f16_ukernel__wasmsimd, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_wasmsimd_expand,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -11,7 +11,7 @@
 #include "../../src/runtime/avx.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__avx2;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_f32_ukernel__avx2_table;
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_f32_avx2_rows_1(const kiln_linear_block* block, size_t row) {
@@ -457,11 +457,7 @@ void kiln_linear_f32_ukernel__avx2(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_f32_avx2_rows_1(block, row);
 }
 
-KILN_TARGET("avx2,fma,f16c")
-kiln_linear_tiling kiln_linear_f32_ukernel__avx2_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {8, 0, 0, 0, 0, NULL, NULL, NULL, NULL, kiln_linear_f32_ukernel__avx2, NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_f32_ukernel__avx2_table =
+    {kiln_linear_f32_ukernel__avx2, 8, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_AVX2

@@ -21,7 +21,7 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_rounded(float32x4_t x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__neon;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_f32_ukernel__neon_table;
 
 KILN_TARGET_NEON
 static void kiln_linear_f32_neon_rows_1(const kiln_linear_block* block, size_t row) {
@@ -320,12 +320,8 @@ void kiln_linear_f32_ukernel__neon(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_f32_neon_rows_1(block, row);
 }
 
-KILN_TARGET_NEON
-kiln_linear_tiling kiln_linear_f32_ukernel__neon_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_neon_expand, NULL, kiln_linear_f32_ukernel__neon,
-      NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_f32_ukernel__neon_table =
+    {kiln_linear_f32_ukernel__neon, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_neon_expand, NULL,
+    NULL};
 
 #endif  // KILN_HAVE_NEON

@@ -11,7 +11,7 @@
 #include <riscv_vector.h>
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__rvv;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_f32_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_f32_ukernel__rvv_table;
 
 static void kiln_linear_f32_rvv_rows_1(const kiln_linear_block* block, size_t row) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
@@ -318,11 +318,8 @@ void kiln_linear_f32_ukernel__rvv(const kiln_linear_block* block) {
   if (row + 1 == m) kiln_linear_f32_rvv_rows_1(block, row);
 }
 
-kiln_linear_tiling kiln_linear_f32_ukernel__rvv_tiling(void) {
-  const kiln_linear_tiling tiling =
-      {8, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_rvv_expand, NULL, kiln_linear_f32_ukernel__rvv,
-      NULL};
-  return tiling;
-}
+const kiln_linear_table kiln_linear_f32_ukernel__rvv_table =
+    {kiln_linear_f32_ukernel__rvv, 8, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_rvv_expand, NULL,
+    NULL};
 
 #endif  // KILN_HAVE_RVV

@@ -49,7 +49,7 @@ KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_1_ukernel__i8mm;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q4_1_ukernel__i8mm_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_1_ukernel__i8mm_table;
 
 KILN_TARGET_I8MM
 static void kiln_linear_q4_1_i8mm_quantize(const float* x, size_t k, int32_t row_largest,
@@ -925,13 +925,8 @@ void kiln_linear_q4_1_ukernel__i8mm(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q4_1_i8mm_table =
-    {4, 0, 192, 16, 768, NULL, kiln_linear_q4_1_i8mm_quantize, kiln_linear_q4_1_i8mm_expand,
-    kiln_linear_q4_1_i8mm_tile, kiln_linear_q4_1_ukernel__i8mm, NULL};
-
-KILN_TARGET_I8MM
-kiln_linear_tiling kiln_linear_q4_1_ukernel__i8mm_tiling(void) {
-  return kiln_linear_q4_1_i8mm_table;
-}
+const kiln_linear_table kiln_linear_q4_1_ukernel__i8mm_table =
+    {kiln_linear_q4_1_ukernel__i8mm, 4, 0, 192, 16, 768, NULL, kiln_linear_q4_1_i8mm_quantize,
+    kiln_linear_q4_1_i8mm_expand, kiln_linear_q4_1_i8mm_tile, NULL};
 
 #endif  // KILN_HAVE_I8MM

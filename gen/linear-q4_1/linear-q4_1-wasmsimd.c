@@ -25,7 +25,7 @@ KILN_INLINE void kiln_wasmsimd_packed_f32_even_odd_store(int16_t* to, size_t at,
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_1_ukernel__wasmsimd;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q4_1_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_1_ukernel__wasmsimd_table;
 
 static void kiln_linear_q4_1_wasmsimd_quantize(const float* x, size_t k, int32_t row_largest,
     size_t row, int32_t* group) {
@@ -1156,13 +1156,9 @@ void kiln_linear_q4_1_ukernel__wasmsimd(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q4_1_wasmsimd_table =
-    {4, 0, 288, 16, 1152, NULL, kiln_linear_q4_1_wasmsimd_quantize,
-    kiln_linear_q4_1_wasmsimd_expand, kiln_linear_q4_1_wasmsimd_tile,
-    kiln_linear_q4_1_ukernel__wasmsimd, NULL};
-
-kiln_linear_tiling kiln_linear_q4_1_ukernel__wasmsimd_tiling(void) {
-  return kiln_linear_q4_1_wasmsimd_table;
-}
+const kiln_linear_table kiln_linear_q4_1_ukernel__wasmsimd_table =
+    {kiln_linear_q4_1_ukernel__wasmsimd, 4, 0, 288, 16, 1152, NULL,
+    kiln_linear_q4_1_wasmsimd_quantize, kiln_linear_q4_1_wasmsimd_expand,
+    kiln_linear_q4_1_wasmsimd_tile, NULL};
 
 #endif  // KILN_HAVE_WASMSIMD

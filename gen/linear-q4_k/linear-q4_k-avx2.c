@@ -38,7 +38,7 @@ KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_k_ukernel__avx2;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q4_k_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_k_ukernel__avx2_table;
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_q4_k_avx2_quantize(const float* x, size_t k, int32_t row_largest,
@@ -863,13 +863,8 @@ void kiln_linear_q4_k_ukernel__avx2(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q4_k_avx2_table =
-    {8, 0, 160, 16, 640, NULL, kiln_linear_q4_k_avx2_quantize, kiln_linear_q4_k_avx2_expand,
-    kiln_linear_q4_k_avx2_tile, kiln_linear_q4_k_ukernel__avx2, NULL};
-
-KILN_TARGET("avx2,fma,f16c")
-kiln_linear_tiling kiln_linear_q4_k_ukernel__avx2_tiling(void) {
-  return kiln_linear_q4_k_avx2_table;
-}
+const kiln_linear_table kiln_linear_q4_k_ukernel__avx2_table =
+    {kiln_linear_q4_k_ukernel__avx2, 8, 0, 160, 16, 640, NULL, kiln_linear_q4_k_avx2_quantize,
+    kiln_linear_q4_k_avx2_expand, kiln_linear_q4_k_avx2_tile, NULL};
 
 #endif  // KILN_HAVE_AVX2

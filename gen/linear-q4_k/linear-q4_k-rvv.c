@@ -23,7 +23,7 @@ KILN_INLINE vint32m2_t kiln_rvv_packed_f32_byte_dot_widen_sums(vint16m4_t sums) 
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_k_ukernel__rvv;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q4_k_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_k_ukernel__rvv_table;
 
 static void kiln_linear_q4_k_rvv_quantize(const float* x, size_t k, int32_t row_largest,
     size_t row, int32_t* group) {
@@ -553,12 +553,8 @@ void kiln_linear_q4_k_ukernel__rvv(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q4_k_rvv_table =
-    {8, 0, 160, 0, 0, NULL, kiln_linear_q4_k_rvv_quantize, NULL, NULL,
-    kiln_linear_q4_k_ukernel__rvv, NULL};
-
-kiln_linear_tiling kiln_linear_q4_k_ukernel__rvv_tiling(void) {
-  return kiln_linear_q4_k_rvv_table;
-}
+const kiln_linear_table kiln_linear_q4_k_ukernel__rvv_table =
+    {kiln_linear_q4_k_ukernel__rvv, 8, 0, 160, 0, 0, NULL, kiln_linear_q4_k_rvv_quantize, NULL,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_RVV

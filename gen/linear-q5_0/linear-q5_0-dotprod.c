@@ -49,7 +49,7 @@ KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__dotprod;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__dotprod_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_0_ukernel__dotprod_table;
 
 KILN_TARGET_DOTPROD
 static void kiln_linear_q5_0_dotprod_quantize(const float* x, size_t k, int32_t row_largest,
@@ -914,13 +914,9 @@ void kiln_linear_q5_0_ukernel__dotprod(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q5_0_dotprod_table =
-    {4, 0, 160, 16, 576, NULL, kiln_linear_q5_0_dotprod_quantize, kiln_linear_q5_0_dotprod_expand,
-    kiln_linear_q5_0_dotprod_tile, kiln_linear_q5_0_ukernel__dotprod, NULL};
-
-KILN_TARGET_DOTPROD
-kiln_linear_tiling kiln_linear_q5_0_ukernel__dotprod_tiling(void) {
-  return kiln_linear_q5_0_dotprod_table;
-}
+const kiln_linear_table kiln_linear_q5_0_ukernel__dotprod_table =
+    {kiln_linear_q5_0_ukernel__dotprod, 4, 0, 160, 16, 576, NULL,
+    kiln_linear_q5_0_dotprod_quantize, kiln_linear_q5_0_dotprod_expand,
+    kiln_linear_q5_0_dotprod_tile, NULL};
 
 #endif  // KILN_HAVE_DOTPROD

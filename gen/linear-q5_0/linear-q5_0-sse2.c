@@ -53,7 +53,7 @@ KILN_INLINE __m128 kiln_sse2_packed_f32_select(__m128 where, __m128 a, __m128 b)
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_0_ukernel__sse2;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_0_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_0_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
 static void kiln_linear_q5_0_sse2_quantize(const float* x, size_t k, int32_t row_largest,
@@ -775,13 +775,8 @@ void kiln_linear_q5_0_ukernel__sse2(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q5_0_sse2_table =
-    {4, 0, 288, 0, 0, NULL, kiln_linear_q5_0_sse2_quantize, NULL, NULL,
-    kiln_linear_q5_0_ukernel__sse2, NULL};
-
-KILN_TARGET("sse2")
-kiln_linear_tiling kiln_linear_q5_0_ukernel__sse2_tiling(void) {
-  return kiln_linear_q5_0_sse2_table;
-}
+const kiln_linear_table kiln_linear_q5_0_ukernel__sse2_table =
+    {kiln_linear_q5_0_ukernel__sse2, 4, 0, 288, 0, 0, NULL, kiln_linear_q5_0_sse2_quantize, NULL,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_SSE2

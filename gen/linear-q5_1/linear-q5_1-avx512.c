@@ -30,7 +30,7 @@ KILN_INLINE __m512 kiln_avx512_packed_f32_rounded(__m512 x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_1_ukernel__avx512;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_1_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_1_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_q5_1_avx512_quantize(const float* x, size_t k, int32_t row_largest,
@@ -892,13 +892,9 @@ void kiln_linear_q5_1_ukernel__avx512(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q5_1_avx512_table =
-    {16, 0, 160, 48, 1920, NULL, kiln_linear_q5_1_avx512_quantize, kiln_linear_q5_1_avx512_expand,
-    kiln_linear_q5_1_avx512_tile, kiln_linear_q5_1_ukernel__avx512, NULL};
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_linear_tiling kiln_linear_q5_1_ukernel__avx512_tiling(void) {
-  return kiln_linear_q5_1_avx512_table;
-}
+const kiln_linear_table kiln_linear_q5_1_ukernel__avx512_table =
+    {kiln_linear_q5_1_ukernel__avx512, 16, 0, 160, 48, 1920, NULL,
+    kiln_linear_q5_1_avx512_quantize, kiln_linear_q5_1_avx512_expand, kiln_linear_q5_1_avx512_tile,
+    NULL};
 
 #endif  // KILN_HAVE_AVX512

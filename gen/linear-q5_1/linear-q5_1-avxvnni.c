@@ -38,7 +38,7 @@ KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_1_ukernel__avxvnni;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_1_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_1_ukernel__avxvnni_table;
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_linear_q5_1_avxvnni_quantize(const float* x, size_t k, int32_t row_largest,
@@ -909,13 +909,9 @@ void kiln_linear_q5_1_ukernel__avxvnni(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q5_1_avxvnni_table =
-    {8, 0, 160, 16, 640, NULL, kiln_linear_q5_1_avxvnni_quantize, kiln_linear_q5_1_avxvnni_expand,
-    kiln_linear_q5_1_avxvnni_tile, kiln_linear_q5_1_ukernel__avxvnni, NULL};
-
-KILN_TARGET("avx2,fma,f16c,avxvnni")
-kiln_linear_tiling kiln_linear_q5_1_ukernel__avxvnni_tiling(void) {
-  return kiln_linear_q5_1_avxvnni_table;
-}
+const kiln_linear_table kiln_linear_q5_1_ukernel__avxvnni_table =
+    {kiln_linear_q5_1_ukernel__avxvnni, 8, 0, 160, 16, 640, NULL,
+    kiln_linear_q5_1_avxvnni_quantize, kiln_linear_q5_1_avxvnni_expand,
+    kiln_linear_q5_1_avxvnni_tile, NULL};
 
 #endif  // KILN_HAVE_AVXVNNI

@@ -96,7 +96,7 @@ KILN_INLINE int32x4_t kiln_neon_packed_f32_byte_dot_widen_sums(int16x8x2_t sums)
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_1_ukernel__neon;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_1_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_1_ukernel__neon_table;
 
 KILN_TARGET_NEON
 static void kiln_linear_q5_1_neon_quantize(const float* x, size_t k, int32_t row_largest,
@@ -1035,13 +1035,8 @@ void kiln_linear_q5_1_ukernel__neon(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q5_1_neon_table =
-    {4, 0, 160, 16, 640, NULL, kiln_linear_q5_1_neon_quantize, kiln_linear_q5_1_neon_expand,
-    kiln_linear_q5_1_neon_tile, kiln_linear_q5_1_ukernel__neon, NULL};
-
-KILN_TARGET_NEON
-kiln_linear_tiling kiln_linear_q5_1_ukernel__neon_tiling(void) {
-  return kiln_linear_q5_1_neon_table;
-}
+const kiln_linear_table kiln_linear_q5_1_ukernel__neon_table =
+    {kiln_linear_q5_1_ukernel__neon, 4, 0, 160, 16, 640, NULL, kiln_linear_q5_1_neon_quantize,
+    kiln_linear_q5_1_neon_expand, kiln_linear_q5_1_neon_tile, NULL};
 
 #endif  // KILN_HAVE_NEON

@@ -30,7 +30,7 @@ KILN_INLINE __m512 kiln_avx512_packed_f32_rounded(__m512 x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_k_ukernel__avx512vnni;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q5_k_ukernel__avx512vnni_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_k_ukernel__avx512vnni_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static void kiln_linear_q5_k_avx512vnni_quantize(const float* x, size_t k, int32_t row_largest,
@@ -899,14 +899,9 @@ void kiln_linear_q5_k_ukernel__avx512vnni(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q5_k_avx512vnni_table =
-    {16, 0, 160, 48, 1920, NULL, kiln_linear_q5_k_avx512vnni_quantize,
-    kiln_linear_q5_k_avx512vnni_expand, kiln_linear_q5_k_avx512vnni_tile,
-    kiln_linear_q5_k_ukernel__avx512vnni, NULL};
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-kiln_linear_tiling kiln_linear_q5_k_ukernel__avx512vnni_tiling(void) {
-  return kiln_linear_q5_k_avx512vnni_table;
-}
+const kiln_linear_table kiln_linear_q5_k_ukernel__avx512vnni_table =
+    {kiln_linear_q5_k_ukernel__avx512vnni, 16, 0, 160, 48, 1920, NULL,
+    kiln_linear_q5_k_avx512vnni_quantize, kiln_linear_q5_k_avx512vnni_expand,
+    kiln_linear_q5_k_avx512vnni_tile, NULL};
 
 #endif  // KILN_HAVE_AVX512VNNI

@@ -105,7 +105,7 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_rounded(float32x4_t x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__aarch64;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q6_k_ukernel__aarch64_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__aarch64_table;
 
 static void kiln_linear_q6_k_aarch64_quantize(const float* x, size_t k, int32_t row_largest,
     size_t row, int32_t* group) {
@@ -1348,12 +1348,9 @@ void kiln_linear_q6_k_ukernel__aarch64(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q6_k_aarch64_table =
-    {4, 0, 176, 16, 640, NULL, kiln_linear_q6_k_aarch64_quantize, kiln_linear_q6_k_aarch64_expand,
-    kiln_linear_q6_k_aarch64_tile, kiln_linear_q6_k_ukernel__aarch64, NULL};
-
-kiln_linear_tiling kiln_linear_q6_k_ukernel__aarch64_tiling(void) {
-  return kiln_linear_q6_k_aarch64_table;
-}
+const kiln_linear_table kiln_linear_q6_k_ukernel__aarch64_table =
+    {kiln_linear_q6_k_ukernel__aarch64, 4, 0, 176, 16, 640, NULL,
+    kiln_linear_q6_k_aarch64_quantize, kiln_linear_q6_k_aarch64_expand,
+    kiln_linear_q6_k_aarch64_tile, NULL};
 
 #endif  // KILN_HAVE_AARCH64

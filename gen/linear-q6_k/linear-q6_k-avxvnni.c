@@ -38,7 +38,7 @@ KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__avxvnni;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q6_k_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__avxvnni_table;
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_linear_q6_k_avxvnni_quantize(const float* x, size_t k, int32_t row_largest,
@@ -975,13 +975,9 @@ void kiln_linear_q6_k_ukernel__avxvnni(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q6_k_avxvnni_table =
-    {8, 0, 176, 16, 640, NULL, kiln_linear_q6_k_avxvnni_quantize, kiln_linear_q6_k_avxvnni_expand,
-    kiln_linear_q6_k_avxvnni_tile, kiln_linear_q6_k_ukernel__avxvnni, NULL};
-
-KILN_TARGET("avx2,fma,f16c,avxvnni")
-kiln_linear_tiling kiln_linear_q6_k_ukernel__avxvnni_tiling(void) {
-  return kiln_linear_q6_k_avxvnni_table;
-}
+const kiln_linear_table kiln_linear_q6_k_ukernel__avxvnni_table =
+    {kiln_linear_q6_k_ukernel__avxvnni, 8, 0, 176, 16, 640, NULL,
+    kiln_linear_q6_k_avxvnni_quantize, kiln_linear_q6_k_avxvnni_expand,
+    kiln_linear_q6_k_avxvnni_tile, NULL};
 
 #endif  // KILN_HAVE_AVXVNNI

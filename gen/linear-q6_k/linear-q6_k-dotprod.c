@@ -59,7 +59,7 @@ KILN_INLINE int32x4_t kiln_neon_packed_f32_small_load(const int8_t* from, size_t
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__dotprod;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q6_k_ukernel__dotprod_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__dotprod_table;
 
 KILN_TARGET_DOTPROD
 static void kiln_linear_q6_k_dotprod_quantize(const float* x, size_t k, int32_t row_largest,
@@ -1009,13 +1009,9 @@ void kiln_linear_q6_k_ukernel__dotprod(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q6_k_dotprod_table =
-    {4, 0, 176, 16, 640, NULL, kiln_linear_q6_k_dotprod_quantize, kiln_linear_q6_k_dotprod_expand,
-    kiln_linear_q6_k_dotprod_tile, kiln_linear_q6_k_ukernel__dotprod, NULL};
-
-KILN_TARGET_DOTPROD
-kiln_linear_tiling kiln_linear_q6_k_ukernel__dotprod_tiling(void) {
-  return kiln_linear_q6_k_dotprod_table;
-}
+const kiln_linear_table kiln_linear_q6_k_ukernel__dotprod_table =
+    {kiln_linear_q6_k_ukernel__dotprod, 4, 0, 176, 16, 640, NULL,
+    kiln_linear_q6_k_dotprod_quantize, kiln_linear_q6_k_dotprod_expand,
+    kiln_linear_q6_k_dotprod_tile, NULL};
 
 #endif  // KILN_HAVE_DOTPROD

@@ -44,7 +44,7 @@ KILN_INLINE __m128 kiln_sse2_packed_f32_select(__m128 where, __m128 a, __m128 b)
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q8_0_ukernel__sse41;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_q8_0_ukernel__sse41_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q8_0_ukernel__sse41_table;
 
 KILN_TARGET("sse4.1")
 static void kiln_linear_q8_0_sse41_quantize(const float* x, size_t k, int32_t row_largest,
@@ -686,13 +686,8 @@ void kiln_linear_q8_0_ukernel__sse41(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_q8_0_sse41_table =
-    {4, 0, 288, 0, 0, NULL, kiln_linear_q8_0_sse41_quantize, NULL, NULL,
-    kiln_linear_q8_0_ukernel__sse41, NULL};
-
-KILN_TARGET("sse4.1")
-kiln_linear_tiling kiln_linear_q8_0_ukernel__sse41_tiling(void) {
-  return kiln_linear_q8_0_sse41_table;
-}
+const kiln_linear_table kiln_linear_q8_0_ukernel__sse41_table =
+    {kiln_linear_q8_0_ukernel__sse41, 4, 0, 288, 0, 0, NULL, kiln_linear_q8_0_sse41_quantize, NULL,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_SSE41

@@ -95,7 +95,7 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_rounded(float32x4_t x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__aarch64;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__aarch64_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__aarch64_table;
 
 static int32_t kiln_linear_s8_aarch64_fast_largest(const float* x, size_t k) {
   const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
@@ -1082,10 +1082,10 @@ static void kiln_linear_s8_aarch64_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_aarch64_fast_table =
-    {4, 1, 144, 16, 512, kiln_linear_s8_aarch64_fast_largest, kiln_linear_s8_aarch64_fast_quantize,
-    kiln_linear_s8_aarch64_fast_expand, kiln_linear_s8_aarch64_fast_tile,
-    kiln_linear_s8_aarch64_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_aarch64_fast_table =
+    {kiln_linear_s8_aarch64_fast, 4, 1, 144, 16, 512, kiln_linear_s8_aarch64_fast_largest,
+    kiln_linear_s8_aarch64_fast_quantize, kiln_linear_s8_aarch64_fast_expand,
+    kiln_linear_s8_aarch64_fast_tile, NULL};
 
 
 
@@ -2125,13 +2125,8 @@ void kiln_linear_s8_ukernel__aarch64(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_aarch64_table =
-    {4, 1, 160, 16, 512, NULL, kiln_linear_s8_aarch64_quantize, kiln_linear_s8_aarch64_expand,
-    kiln_linear_s8_aarch64_tile, kiln_linear_s8_ukernel__aarch64,
-    &kiln_linear_s8_aarch64_fast_table};
-
-kiln_linear_tiling kiln_linear_s8_ukernel__aarch64_tiling(void) {
-  return kiln_linear_s8_aarch64_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__aarch64_table =
+    {kiln_linear_s8_ukernel__aarch64, 4, 1, 160, 16, 512, NULL, kiln_linear_s8_aarch64_quantize,
+    kiln_linear_s8_aarch64_expand, kiln_linear_s8_aarch64_tile, &kiln_linear_s8_aarch64_fast_table};
 
 #endif  // KILN_HAVE_AARCH64

@@ -39,7 +39,7 @@ KILN_INLINE void kiln_avx2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__avx2;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__avx2_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__avx2_table;
 
 KILN_TARGET("avx2,fma,f16c")
 static int32_t kiln_linear_s8_avx2_fast_largest(const float* x, size_t k) {
@@ -1129,9 +1129,10 @@ static void kiln_linear_s8_avx2_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avx2_fast_table =
-    {8, 0, 288, 16, 1024, kiln_linear_s8_avx2_fast_largest, kiln_linear_s8_avx2_fast_quantize,
-    kiln_linear_s8_avx2_fast_expand, kiln_linear_s8_avx2_fast_tile, kiln_linear_s8_avx2_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_avx2_fast_table =
+    {kiln_linear_s8_avx2_fast, 8, 0, 288, 16, 1024, kiln_linear_s8_avx2_fast_largest,
+    kiln_linear_s8_avx2_fast_quantize, kiln_linear_s8_avx2_fast_expand,
+    kiln_linear_s8_avx2_fast_tile, NULL};
 
 
 
@@ -2287,13 +2288,8 @@ void kiln_linear_s8_ukernel__avx2(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avx2_table =
-    {8, 0, 304, 16, 1024, NULL, kiln_linear_s8_avx2_quantize, kiln_linear_s8_avx2_expand,
-    kiln_linear_s8_avx2_tile, kiln_linear_s8_ukernel__avx2, &kiln_linear_s8_avx2_fast_table};
-
-KILN_TARGET("avx2,fma,f16c")
-kiln_linear_tiling kiln_linear_s8_ukernel__avx2_tiling(void) {
-  return kiln_linear_s8_avx2_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__avx2_table =
+    {kiln_linear_s8_ukernel__avx2, 8, 0, 304, 16, 1024, NULL, kiln_linear_s8_avx2_quantize,
+    kiln_linear_s8_avx2_expand, kiln_linear_s8_avx2_tile, &kiln_linear_s8_avx2_fast_table};
 
 #endif  // KILN_HAVE_AVX2

@@ -39,7 +39,7 @@ KILN_INLINE void kiln_avx512_packed_f32_even_odd_store(int16_t* to, size_t at, _
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__avx512;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__avx512_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static int32_t kiln_linear_s8_avx512_fast_largest(const float* x, size_t k) {
@@ -1143,10 +1143,10 @@ static void kiln_linear_s8_avx512_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avx512_fast_table =
-    {16, 0, 288, 48, 3072, kiln_linear_s8_avx512_fast_largest, kiln_linear_s8_avx512_fast_quantize,
-    kiln_linear_s8_avx512_fast_expand, kiln_linear_s8_avx512_fast_tile, kiln_linear_s8_avx512_fast,
-    NULL};
+static const kiln_linear_table kiln_linear_s8_avx512_fast_table =
+    {kiln_linear_s8_avx512_fast, 16, 0, 288, 48, 3072, kiln_linear_s8_avx512_fast_largest,
+    kiln_linear_s8_avx512_fast_quantize, kiln_linear_s8_avx512_fast_expand,
+    kiln_linear_s8_avx512_fast_tile, NULL};
 
 
 
@@ -2322,13 +2322,8 @@ void kiln_linear_s8_ukernel__avx512(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avx512_table =
-    {16, 0, 304, 48, 3072, NULL, kiln_linear_s8_avx512_quantize, kiln_linear_s8_avx512_expand,
-    kiln_linear_s8_avx512_tile, kiln_linear_s8_ukernel__avx512, &kiln_linear_s8_avx512_fast_table};
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-kiln_linear_tiling kiln_linear_s8_ukernel__avx512_tiling(void) {
-  return kiln_linear_s8_avx512_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__avx512_table =
+    {kiln_linear_s8_ukernel__avx512, 16, 0, 304, 48, 3072, NULL, kiln_linear_s8_avx512_quantize,
+    kiln_linear_s8_avx512_expand, kiln_linear_s8_avx512_tile, &kiln_linear_s8_avx512_fast_table};
 
 #endif  // KILN_HAVE_AVX512

@@ -30,7 +30,7 @@ KILN_INLINE __m512 kiln_avx512_packed_f32_rounded(__m512 x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__avx512vnni;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__avx512vnni_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__avx512vnni_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
 static int32_t kiln_linear_s8_avx512vnni_fast_largest(const float* x, size_t k) {
@@ -774,10 +774,10 @@ static void kiln_linear_s8_avx512vnni_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avx512vnni_fast_table =
-    {16, 0, 160, 48, 1536, kiln_linear_s8_avx512vnni_fast_largest,
+static const kiln_linear_table kiln_linear_s8_avx512vnni_fast_table =
+    {kiln_linear_s8_avx512vnni_fast, 16, 0, 160, 48, 1536, kiln_linear_s8_avx512vnni_fast_largest,
     kiln_linear_s8_avx512vnni_fast_quantize, kiln_linear_s8_avx512vnni_fast_expand,
-    kiln_linear_s8_avx512vnni_fast_tile, kiln_linear_s8_avx512vnni_fast, NULL};
+    kiln_linear_s8_avx512vnni_fast_tile, NULL};
 
 
 
@@ -1593,14 +1593,9 @@ void kiln_linear_s8_ukernel__avx512vnni(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avx512vnni_table =
-    {16, 0, 176, 48, 1536, NULL, kiln_linear_s8_avx512vnni_quantize,
-    kiln_linear_s8_avx512vnni_expand, kiln_linear_s8_avx512vnni_tile,
-    kiln_linear_s8_ukernel__avx512vnni, &kiln_linear_s8_avx512vnni_fast_table};
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-kiln_linear_tiling kiln_linear_s8_ukernel__avx512vnni_tiling(void) {
-  return kiln_linear_s8_avx512vnni_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__avx512vnni_table =
+    {kiln_linear_s8_ukernel__avx512vnni, 16, 0, 176, 48, 1536, NULL,
+    kiln_linear_s8_avx512vnni_quantize, kiln_linear_s8_avx512vnni_expand,
+    kiln_linear_s8_avx512vnni_tile, &kiln_linear_s8_avx512vnni_fast_table};
 
 #endif  // KILN_HAVE_AVX512VNNI

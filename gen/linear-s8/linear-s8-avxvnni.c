@@ -38,7 +38,7 @@ KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__avxvnni;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__avxvnni_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__avxvnni_table;
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static int32_t kiln_linear_s8_avxvnni_fast_largest(const float* x, size_t k) {
@@ -760,10 +760,10 @@ static void kiln_linear_s8_avxvnni_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avxvnni_fast_table =
-    {8, 0, 160, 16, 512, kiln_linear_s8_avxvnni_fast_largest, kiln_linear_s8_avxvnni_fast_quantize,
-    kiln_linear_s8_avxvnni_fast_expand, kiln_linear_s8_avxvnni_fast_tile,
-    kiln_linear_s8_avxvnni_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_avxvnni_fast_table =
+    {kiln_linear_s8_avxvnni_fast, 8, 0, 160, 16, 512, kiln_linear_s8_avxvnni_fast_largest,
+    kiln_linear_s8_avxvnni_fast_quantize, kiln_linear_s8_avxvnni_fast_expand,
+    kiln_linear_s8_avxvnni_fast_tile, NULL};
 
 
 
@@ -1551,14 +1551,8 @@ void kiln_linear_s8_ukernel__avxvnni(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_avxvnni_table =
-    {8, 0, 176, 16, 512, NULL, kiln_linear_s8_avxvnni_quantize, kiln_linear_s8_avxvnni_expand,
-    kiln_linear_s8_avxvnni_tile, kiln_linear_s8_ukernel__avxvnni,
-    &kiln_linear_s8_avxvnni_fast_table};
-
-KILN_TARGET("avx2,fma,f16c,avxvnni")
-kiln_linear_tiling kiln_linear_s8_ukernel__avxvnni_tiling(void) {
-  return kiln_linear_s8_avxvnni_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__avxvnni_table =
+    {kiln_linear_s8_ukernel__avxvnni, 8, 0, 176, 16, 512, NULL, kiln_linear_s8_avxvnni_quantize,
+    kiln_linear_s8_avxvnni_expand, kiln_linear_s8_avxvnni_tile, &kiln_linear_s8_avxvnni_fast_table};
 
 #endif  // KILN_HAVE_AVXVNNI

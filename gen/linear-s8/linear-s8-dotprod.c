@@ -58,7 +58,7 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_rounded(float32x4_t x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__dotprod;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__dotprod_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__dotprod_table;
 
 KILN_TARGET_DOTPROD
 static int32_t kiln_linear_s8_dotprod_fast_largest(const float* x, size_t k) {
@@ -770,10 +770,10 @@ static void kiln_linear_s8_dotprod_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_dotprod_fast_table =
-    {4, 1, 144, 16, 512, kiln_linear_s8_dotprod_fast_largest, kiln_linear_s8_dotprod_fast_quantize,
-    kiln_linear_s8_dotprod_fast_expand, kiln_linear_s8_dotprod_fast_tile,
-    kiln_linear_s8_dotprod_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_dotprod_fast_table =
+    {kiln_linear_s8_dotprod_fast, 4, 1, 144, 16, 512, kiln_linear_s8_dotprod_fast_largest,
+    kiln_linear_s8_dotprod_fast_quantize, kiln_linear_s8_dotprod_fast_expand,
+    kiln_linear_s8_dotprod_fast_tile, NULL};
 
 
 
@@ -1551,14 +1551,8 @@ void kiln_linear_s8_ukernel__dotprod(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_dotprod_table =
-    {4, 1, 160, 16, 512, NULL, kiln_linear_s8_dotprod_quantize, kiln_linear_s8_dotprod_expand,
-    kiln_linear_s8_dotprod_tile, kiln_linear_s8_ukernel__dotprod,
-    &kiln_linear_s8_dotprod_fast_table};
-
-KILN_TARGET_DOTPROD
-kiln_linear_tiling kiln_linear_s8_ukernel__dotprod_tiling(void) {
-  return kiln_linear_s8_dotprod_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__dotprod_table =
+    {kiln_linear_s8_ukernel__dotprod, 4, 1, 160, 16, 512, NULL, kiln_linear_s8_dotprod_quantize,
+    kiln_linear_s8_dotprod_expand, kiln_linear_s8_dotprod_tile, &kiln_linear_s8_dotprod_fast_table};
 
 #endif  // KILN_HAVE_DOTPROD

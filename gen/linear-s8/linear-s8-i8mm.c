@@ -58,7 +58,7 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_rounded(float32x4_t x) {
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__i8mm;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__i8mm_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__i8mm_table;
 
 KILN_TARGET_I8MM
 static int32_t kiln_linear_s8_i8mm_fast_largest(const float* x, size_t k) {
@@ -785,9 +785,10 @@ static void kiln_linear_s8_i8mm_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_i8mm_fast_table =
-    {4, 1, 160, 16, 512, kiln_linear_s8_i8mm_fast_largest, kiln_linear_s8_i8mm_fast_quantize,
-    kiln_linear_s8_i8mm_fast_expand, kiln_linear_s8_i8mm_fast_tile, kiln_linear_s8_i8mm_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_i8mm_fast_table =
+    {kiln_linear_s8_i8mm_fast, 4, 1, 160, 16, 512, kiln_linear_s8_i8mm_fast_largest,
+    kiln_linear_s8_i8mm_fast_quantize, kiln_linear_s8_i8mm_fast_expand,
+    kiln_linear_s8_i8mm_fast_tile, NULL};
 
 
 
@@ -1611,13 +1612,8 @@ void kiln_linear_s8_ukernel__i8mm(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_i8mm_table =
-    {4, 1, 192, 16, 512, NULL, kiln_linear_s8_i8mm_quantize, kiln_linear_s8_i8mm_expand,
-    kiln_linear_s8_i8mm_tile, kiln_linear_s8_ukernel__i8mm, &kiln_linear_s8_i8mm_fast_table};
-
-KILN_TARGET_I8MM
-kiln_linear_tiling kiln_linear_s8_ukernel__i8mm_tiling(void) {
-  return kiln_linear_s8_i8mm_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__i8mm_table =
+    {kiln_linear_s8_ukernel__i8mm, 4, 1, 192, 16, 512, NULL, kiln_linear_s8_i8mm_quantize,
+    kiln_linear_s8_i8mm_expand, kiln_linear_s8_i8mm_tile, &kiln_linear_s8_i8mm_fast_table};
 
 #endif  // KILN_HAVE_I8MM

@@ -96,7 +96,7 @@ KILN_INLINE int32x4_t kiln_neon_packed_f32_byte_dot_widen_sums(int16x8x2_t sums)
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__neon;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__neon_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__neon_table;
 
 KILN_TARGET_NEON
 static int32_t kiln_linear_s8_neon_fast_largest(const float* x, size_t k) {
@@ -817,9 +817,10 @@ static void kiln_linear_s8_neon_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_neon_fast_table =
-    {4, 1, 144, 16, 512, kiln_linear_s8_neon_fast_largest, kiln_linear_s8_neon_fast_quantize,
-    kiln_linear_s8_neon_fast_expand, kiln_linear_s8_neon_fast_tile, kiln_linear_s8_neon_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_neon_fast_table =
+    {kiln_linear_s8_neon_fast, 4, 1, 144, 16, 512, kiln_linear_s8_neon_fast_largest,
+    kiln_linear_s8_neon_fast_quantize, kiln_linear_s8_neon_fast_expand,
+    kiln_linear_s8_neon_fast_tile, NULL};
 
 
 
@@ -1576,13 +1577,8 @@ void kiln_linear_s8_ukernel__neon(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_neon_table =
-    {4, 1, 160, 16, 512, NULL, kiln_linear_s8_neon_quantize, kiln_linear_s8_neon_expand,
-    kiln_linear_s8_neon_tile, kiln_linear_s8_ukernel__neon, &kiln_linear_s8_neon_fast_table};
-
-KILN_TARGET_NEON
-kiln_linear_tiling kiln_linear_s8_ukernel__neon_tiling(void) {
-  return kiln_linear_s8_neon_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__neon_table =
+    {kiln_linear_s8_ukernel__neon, 4, 1, 160, 16, 512, NULL, kiln_linear_s8_neon_quantize,
+    kiln_linear_s8_neon_expand, kiln_linear_s8_neon_tile, &kiln_linear_s8_neon_fast_table};
 
 #endif  // KILN_HAVE_NEON

@@ -23,7 +23,7 @@ KILN_INLINE vint32m2_t kiln_rvv_packed_f32_byte_dot_widen_sums(vint16m4_t sums) 
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__rvv;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__rvv_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__rvv_table;
 
 static int32_t kiln_linear_s8_rvv_fast_largest(const float* x, size_t k) {
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFFFFFF, 8);
@@ -415,9 +415,9 @@ static void kiln_linear_s8_rvv_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_rvv_fast_table =
-    {8, 1, 144, 0, 0, kiln_linear_s8_rvv_fast_largest, kiln_linear_s8_rvv_fast_quantize, NULL,
-    NULL, kiln_linear_s8_rvv_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_rvv_fast_table =
+    {kiln_linear_s8_rvv_fast, 8, 1, 144, 0, 0, kiln_linear_s8_rvv_fast_largest,
+    kiln_linear_s8_rvv_fast_quantize, NULL, NULL, NULL};
 
 
 
@@ -829,12 +829,8 @@ void kiln_linear_s8_ukernel__rvv(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_rvv_table =
-    {8, 1, 160, 0, 0, NULL, kiln_linear_s8_rvv_quantize, NULL, NULL, kiln_linear_s8_ukernel__rvv,
+const kiln_linear_table kiln_linear_s8_ukernel__rvv_table =
+    {kiln_linear_s8_ukernel__rvv, 8, 1, 160, 0, 0, NULL, kiln_linear_s8_rvv_quantize, NULL, NULL,
     &kiln_linear_s8_rvv_fast_table};
-
-kiln_linear_tiling kiln_linear_s8_ukernel__rvv_tiling(void) {
-  return kiln_linear_s8_rvv_table;
-}
 
 #endif  // KILN_HAVE_RVV

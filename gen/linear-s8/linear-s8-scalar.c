@@ -58,7 +58,7 @@ KILN_INLINE uint32_t kiln_scalar_packed_f32_byte_dot_add_products(uint32_t sum, 
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__scalar;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__scalar_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
 static int32_t kiln_linear_s8_scalar_fast_largest(const float* x, size_t k) {
@@ -351,9 +351,9 @@ static void kiln_linear_s8_scalar_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_scalar_fast_table =
-    {1, 0, 160, 0, 0, kiln_linear_s8_scalar_fast_largest, kiln_linear_s8_scalar_fast_quantize,
-    NULL, NULL, kiln_linear_s8_scalar_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_scalar_fast_table =
+    {kiln_linear_s8_scalar_fast, 1, 0, 160, 0, 0, kiln_linear_s8_scalar_fast_largest,
+    kiln_linear_s8_scalar_fast_quantize, NULL, NULL, NULL};
 
 
 
@@ -678,11 +678,6 @@ void kiln_linear_s8_ukernel__scalar(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_scalar_table =
-    {1, 0, 176, 0, 0, NULL, kiln_linear_s8_scalar_quantize, NULL, NULL,
-    kiln_linear_s8_ukernel__scalar, &kiln_linear_s8_scalar_fast_table};
-
-KILN_TARGET_SCALAR
-kiln_linear_tiling kiln_linear_s8_ukernel__scalar_tiling(void) {
-  return kiln_linear_s8_scalar_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__scalar_table =
+    {kiln_linear_s8_ukernel__scalar, 1, 0, 176, 0, 0, NULL, kiln_linear_s8_scalar_quantize, NULL,
+    NULL, &kiln_linear_s8_scalar_fast_table};

@@ -45,7 +45,7 @@ KILN_INLINE void kiln_sse2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__sse2;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__sse2_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
 static int32_t kiln_linear_s8_sse2_fast_largest(const float* x, size_t k) {
@@ -644,9 +644,9 @@ static void kiln_linear_s8_sse2_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_sse2_fast_table =
-    {4, 0, 288, 0, 0, kiln_linear_s8_sse2_fast_largest, kiln_linear_s8_sse2_fast_quantize, NULL,
-    NULL, kiln_linear_s8_sse2_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_sse2_fast_table =
+    {kiln_linear_s8_sse2_fast, 4, 0, 288, 0, 0, kiln_linear_s8_sse2_fast_largest,
+    kiln_linear_s8_sse2_fast_quantize, NULL, NULL, NULL};
 
 
 
@@ -1279,13 +1279,8 @@ void kiln_linear_s8_ukernel__sse2(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_sse2_table =
-    {4, 0, 304, 0, 0, NULL, kiln_linear_s8_sse2_quantize, NULL, NULL, kiln_linear_s8_ukernel__sse2,
+const kiln_linear_table kiln_linear_s8_ukernel__sse2_table =
+    {kiln_linear_s8_ukernel__sse2, 4, 0, 304, 0, 0, NULL, kiln_linear_s8_sse2_quantize, NULL, NULL,
     &kiln_linear_s8_sse2_fast_table};
-
-KILN_TARGET("sse2")
-kiln_linear_tiling kiln_linear_s8_ukernel__sse2_tiling(void) {
-  return kiln_linear_s8_sse2_table;
-}
 
 #endif  // KILN_HAVE_SSE2

@@ -36,7 +36,7 @@ KILN_INLINE void kiln_sse2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__sse41;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__sse41_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__sse41_table;
 
 KILN_TARGET("sse4.1")
 static int32_t kiln_linear_s8_sse41_fast_largest(const float* x, size_t k) {
@@ -635,9 +635,9 @@ static void kiln_linear_s8_sse41_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_sse41_fast_table =
-    {4, 0, 288, 0, 0, kiln_linear_s8_sse41_fast_largest, kiln_linear_s8_sse41_fast_quantize, NULL,
-    NULL, kiln_linear_s8_sse41_fast, NULL};
+static const kiln_linear_table kiln_linear_s8_sse41_fast_table =
+    {kiln_linear_s8_sse41_fast, 4, 0, 288, 0, 0, kiln_linear_s8_sse41_fast_largest,
+    kiln_linear_s8_sse41_fast_quantize, NULL, NULL, NULL};
 
 
 
@@ -1270,13 +1270,8 @@ void kiln_linear_s8_ukernel__sse41(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_sse41_table =
-    {4, 0, 304, 0, 0, NULL, kiln_linear_s8_sse41_quantize, NULL, NULL,
-    kiln_linear_s8_ukernel__sse41, &kiln_linear_s8_sse41_fast_table};
-
-KILN_TARGET("sse4.1")
-kiln_linear_tiling kiln_linear_s8_ukernel__sse41_tiling(void) {
-  return kiln_linear_s8_sse41_table;
-}
+const kiln_linear_table kiln_linear_s8_ukernel__sse41_table =
+    {kiln_linear_s8_ukernel__sse41, 4, 0, 304, 0, 0, NULL, kiln_linear_s8_sse41_quantize, NULL,
+    NULL, &kiln_linear_s8_sse41_fast_table};
 
 #endif  // KILN_HAVE_SSE41

@@ -25,7 +25,7 @@ KILN_INLINE void kiln_wasmsimd_packed_f32_even_odd_store(int16_t* to, size_t at,
 #endif
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__wasmsimd;
-KILN_INTERNAL kiln_linear_tiling kiln_linear_s8_ukernel__wasmsimd_tiling(void);
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__wasmsimd_table;
 
 static int32_t kiln_linear_s8_wasmsimd_fast_largest(const float* x, size_t k) {
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFFFFFF);
@@ -962,10 +962,10 @@ static void kiln_linear_s8_wasmsimd_fast(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_wasmsimd_fast_table =
-    {4, 0, 288, 16, 1024, kiln_linear_s8_wasmsimd_fast_largest,
+static const kiln_linear_table kiln_linear_s8_wasmsimd_fast_table =
+    {kiln_linear_s8_wasmsimd_fast, 4, 0, 288, 16, 1024, kiln_linear_s8_wasmsimd_fast_largest,
     kiln_linear_s8_wasmsimd_fast_quantize, kiln_linear_s8_wasmsimd_fast_expand,
-    kiln_linear_s8_wasmsimd_fast_tile, kiln_linear_s8_wasmsimd_fast, NULL};
+    kiln_linear_s8_wasmsimd_fast_tile, NULL};
 
 
 
@@ -1944,13 +1944,9 @@ void kiln_linear_s8_ukernel__wasmsimd(const kiln_linear_block* block) {
   }
 }
 
-static const kiln_linear_tiling kiln_linear_s8_wasmsimd_table =
-    {4, 0, 304, 16, 1024, NULL, kiln_linear_s8_wasmsimd_quantize, kiln_linear_s8_wasmsimd_expand,
-    kiln_linear_s8_wasmsimd_tile, kiln_linear_s8_ukernel__wasmsimd,
+const kiln_linear_table kiln_linear_s8_ukernel__wasmsimd_table =
+    {kiln_linear_s8_ukernel__wasmsimd, 4, 0, 304, 16, 1024, NULL, kiln_linear_s8_wasmsimd_quantize,
+    kiln_linear_s8_wasmsimd_expand, kiln_linear_s8_wasmsimd_tile,
     &kiln_linear_s8_wasmsimd_fast_table};
-
-kiln_linear_tiling kiln_linear_s8_ukernel__wasmsimd_tiling(void) {
-  return kiln_linear_s8_wasmsimd_table;
-}
 
 #endif  // KILN_HAVE_WASMSIMD

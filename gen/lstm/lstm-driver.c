@@ -11,18 +11,17 @@
 
 KILN_INLINE void kiln_f32_add_pass(size_t n, const float* a, const float* b, float* y,
     uint32_t flags) {
-  ((kiln_f32_vadd_ukernel_fn)kiln_choose(&kiln_f32_vadd_family, flags)->function)(n, a, b, y);
+  kiln_f32_vadd_chosen(flags)(n, a, b, y);
 }
 
 KILN_INLINE void kiln_f32_mul_pass(size_t n, const float* a, const float* b, float* y,
     uint32_t flags) {
-  ((kiln_f32_vmul_ukernel_fn)kiln_choose(&kiln_f32_vmul_family, flags)->function)(n, a, b, y);
+  kiln_f32_vmul_chosen(flags)(n, a, b, y);
 }
 
 KILN_INLINE void kiln_f32_clip_pass(size_t n, const float* x, float limit, float* y,
     uint32_t flags) {
-  ((kiln_f32_vclamp_ukernel_fn)kiln_choose(&kiln_f32_vclamp_family, flags)->function)(n, x, -limit,
-      limit, y);
+  kiln_f32_vclamp_chosen(flags)(n, x, -limit, limit, y);
 }
 
 // y = activation(x), after clipping x if `clip` is above zero.
@@ -33,8 +32,7 @@ static void kiln_f32_activation_pass(size_t n, const float* x, kiln_activation a
     x = y;
   }
   if (activation == KILN_ACT_HARD_SIGMOID) {
-    ((kiln_f32_vhardsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vhardsigmoid_family,
-        flags)->function)(n, x, slope, y);
+    kiln_f32_vhardsigmoid_chosen(flags)(n, x, slope, y);
     return;
   }
   kiln_family* family = &kiln_f32_videntity_family;

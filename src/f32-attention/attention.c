@@ -180,12 +180,10 @@ static void kiln_attention_task(const void* argument, const kiln_gemm_box* box, 
 static kiln_status kiln_attention_run(kiln_attention_call* call) {
   const kiln_attention_options* options = call->options;
   const size_t heads = call->cache.shape.heads, rows = call->queries * call->group;
-  const size_t seen =
-      options->window != 0 ? kiln_min(options->window, call->keys) : call->keys;
-  const size_t work =
-      kiln_saturating_product(heads * rows * call->cache.shape.head_size, seen);
-  const size_t threads = kiln_min(kiln_thread_count(options->parallel),
-                                       kiln_max(work / KILN_ATTENTION_TASK_WORK, 1));
+  const size_t seen = options->window != 0 ? kiln_min(options->window, call->keys) : call->keys;
+  const size_t work = kiln_saturating_product(heads * rows * call->cache.shape.head_size, seen);
+  const size_t threads =
+      kiln_min(kiln_thread_count(options->parallel), kiln_max(work / KILN_ATTENTION_TASK_WORK, 1));
   // With more threads than KV heads, they share a head's rows.
   const size_t share =
       threads <= heads ? rows : kiln_divide_up(rows, kiln_divide_up(threads, heads));
@@ -208,7 +206,7 @@ static const kiln_attention_options kiln_attention_defaults = {0,    0,    0, NU
 kiln_status kiln_attention_check_options(const kiln_attention_options* options) {
   if (options == NULL) return KILN_OK;
   KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL,
-                                      options->reserved));
+                            options->reserved));
   const int is_causal = (options->flags & KILN_ATTENTION_CAUSAL) != 0;
   if (options->scale - options->scale != 0 || (options->window != 0 && !is_causal)) {
     return KILN_ERROR_INVALID_ARGUMENT;
@@ -221,17 +219,14 @@ static kiln_status kiln_attention_choose(kiln_attention_call* call) {
   const int is_f32 = call->cache.shape.element_bytes == sizeof(float);
   const kiln_kernel* kernel =
       kiln_choose_or_verify(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
-                       call->options->kernel, call->options->flags);
+                            call->options->kernel, call->options->flags);
   if (kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
   const uint32_t flags = kiln_linear_class_flags(kernel);
-  call->multiply = (kiln_linear_ukernel*)kernel->function;
-  call->soften =
-      (kiln_f32_online_softmax_ukernel_fn)kiln_choose(&kiln_f32_online_softmax_family, flags)
-          ->function;
-  call->add = (kiln_f32_vadd_ukernel_fn)kiln_choose(&kiln_f32_vadd_family, flags)->function;
-  call->exponentiate =
-      (kiln_f32_vexp_ukernel_fn)kiln_choose(&kiln_f32_vexp_family, flags)->function;
-  call->rescale = (kiln_f32_vscal_ukernel_fn)kiln_choose(&kiln_f32_vscal_family, flags)->function;
+  call->multiply = kiln_linear_table_of(kernel)->run;
+  call->soften = kiln_f32_online_softmax_chosen(flags);
+  call->add = kiln_f32_vadd_chosen(flags);
+  call->exponentiate = kiln_f32_vexp_chosen(flags);
+  call->rescale = kiln_f32_vscal_chosen(flags);
   return KILN_OK;
 }
 
@@ -255,7 +250,7 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
   KILN_TRY(kiln_check_matrix(mask_rows, keys, 0, options->mask, stride, sizeof(float)));
   // One query sees all keys, causal or not.
   KILN_TRY(kiln_check_given(shape->given, kiln_attention_given(options) |
-                                                   kiln_given_if(queries <= 1, KILN_GIVEN_CAUSAL)));
+                                              kiln_given_if(queries <= 1, KILN_GIVEN_CAUSAL)));
   call.options = options;
   KILN_TRY(kiln_attention_choose(&call));
   if (queries == 0 || heads == 0) return KILN_OK;
@@ -286,8 +281,7 @@ kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (head_size > KILN_KV_MOST_HEAD_SIZE) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t rows = kiln_saturating_product(queries, heads);
-  const size_t each =
-      kiln_attention_scratch_bytes(kiln_min(rows, KILN_ATTENTION_ROWS), head_size);
+  const size_t each = kiln_attention_scratch_bytes(kiln_min(rows, KILN_ATTENTION_ROWS), head_size);
   const size_t bytes =
       kiln_saturating_product(kiln_min(rows, kiln_thread_count(options->parallel)), each);
   if (bytes > KILN_MAX_BYTES - KILN_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;

@@ -98,8 +98,7 @@ kiln_status kiln_kv_cache_write(void* cache, size_t position, size_t count, cons
                                 size_t ldk, const float* v, size_t ldv) {
   kiln_kv_cache open;
   KILN_TRY(kiln_kv_open_rows(cache, 0, position, count, k, ldk, v, ldv, &open));
-  kiln_f32_to_f16_ukernel_fn narrow =
-      (kiln_f32_to_f16_ukernel_fn)kiln_choose(&kiln_f32_to_f16_family, KILN_REPRODUCIBLE)->function;
+  kiln_f32_to_f16_ukernel_fn narrow = kiln_f32_to_f16_chosen(KILN_REPRODUCIBLE);
   const size_t n = open.shape.head_size;
   uint16_t key[KILN_KV_MOST_HEAD_SIZE], value[KILN_KV_MOST_HEAD_SIZE];
   for (size_t head = 0; head < open.shape.heads && count != 0; head++) {
@@ -122,8 +121,7 @@ kiln_status kiln_kv_cache_read(const void* cache, size_t position, size_t count,
                                size_t ldk, float* v, size_t ldv) {
   kiln_kv_cache open;
   KILN_TRY(kiln_kv_open_rows(cache, 1, position, count, k, ldk, v, ldv, &open));
-  kiln_f16_to_f32_ukernel_fn widen =
-      (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, KILN_REPRODUCIBLE)->function;
+  kiln_f16_to_f32_ukernel_fn widen = kiln_f16_to_f32_chosen(KILN_REPRODUCIBLE);
   const size_t n = open.shape.head_size;
   uint16_t key[KILN_KV_MOST_HEAD_SIZE], value[KILN_KV_MOST_HEAD_SIZE];
   for (size_t head = 0; head < open.shape.heads && count != 0; head++) {

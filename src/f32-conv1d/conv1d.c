@@ -4,15 +4,14 @@
 #include "driver.h"
 
 // The layout takes whole cache lines, so that the panels stay aligned.
-#define KILN_F32_CONV1D_LAYOUT_BYTES \
-  kiln_round_up(sizeof(kiln_f32_conv1d_layout), KILN_ALIGNMENT)
+#define KILN_F32_CONV1D_LAYOUT_BYTES kiln_round_up(sizeof(kiln_f32_conv1d_layout), KILN_ALIGNMENT)
 
 KILN_INLINE kiln_status kiln_f32_conv1d_choose(const kiln_conv_options* options,
                                                kiln_conv_choices* choices) {
   options = kiln_conv_or_defaults(options);
   KILN_TRY(kiln_conv_choose(&kiln_f32_conv1d_family, options, choices));
   if (choices->kernel->scalable &&
-      kiln_f32_conv1d_tiling_of(choices->kernel).lanes > KILN_F32_CONV1D_MOST_LANES) {
+      kiln_f32_conv1d_table_of(choices->kernel)->lanes() > KILN_F32_CONV1D_MOST_LANES) {
     // Only RVV beyond 1,024 bits is wider. The plain kernel stands in, with a plain activation.
     choices->kernel = kiln_choose(&kiln_f32_conv1d_family, KILN_REPRODUCIBLE);
     return kiln_conv_choose_epilogue(options, choices);
@@ -123,8 +122,7 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
   kiln_region weights;
   options = kiln_conv_or_defaults(options);
   KILN_TRY(kiln_f32_conv1d_choose(options, &call.choices));
-  KILN_TRY(
-      kiln_open_packed(kiln_conv_header(KILN_F32_CONV1D_PACKED, call.choices.kernel, options),
+  KILN_TRY(kiln_open_packed(kiln_conv_header(KILN_F32_CONV1D_PACKED, call.choices.kernel, options),
                             packed, &payload, &weights));
   KILN_MEMCPY(&call.layout, payload, sizeof(call.layout));
   if (!kiln_f32_conv1d_suits_thread(&call)) return KILN_ERROR_WRONG_PACKING;
@@ -134,8 +132,7 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
   KILN_TRY(kiln_f32_conv1d_open_history(history, &call));
   if (samples == 0) return KILN_OK;
   KILN_TRY(kiln_check_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float)));
-  KILN_TRY(
-      kiln_check_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float)));
   const kiln_region buffers[] = {
       kiln_bytes_region(options->workspace, options->workspace_size),
       kiln_bytes_region(history, kiln_f32_conv1d_history_bytes(&call.layout.ring)),

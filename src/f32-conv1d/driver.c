@@ -64,14 +64,14 @@ KILN_INLINE void kiln_f32_conv1d_along_time(const kiln_f32_conv1d_chunk* chunk,
   block.vectors = chunk->vectors;
   block.panel = call->layout.panel;
   block.panel_step = call->layout.panel_step;
-  block.vector_step = call->layout.tiling.lanes;
+  block.vector_step = call->layout.lanes;
   block.c = stripe->y;
   block.ldc = chunk->ldy;
   block.row_bias = stripe->bias;
   block.column_bias = NULL;
   block.accumulates = call->choices.accumulates;
-  kiln_f32_conv1d_sum(chunk, (kiln_f32_conv1d_ukernel*)call->choices.kernel->function, &block,
-                      &block.b, stripe->x, &block.a, stripe->weights);
+  kiln_f32_conv1d_sum(chunk, call->layout.table->run, &block, &block.b, stripe->x, &block.a,
+                      stripe->weights);
   const size_t samples = block.vectors * block.vector_step;
   const int is_dense = samples == chunk->ldy;
   kiln_epilogue_apply(&call->choices.epilogue, is_dense ? 1 : stripe->outputs,
@@ -83,20 +83,19 @@ KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_c
                                                          const kiln_f32_conv1d_stripe* stripe,
                                                          size_t first) {
   const kiln_f32_conv1d_call* call = chunk->call;
-  const kiln_f32_conv1d_tiling* tiling = &call->layout.tiling;
+  const kiln_f32_conv1d_table* table = call->layout.table;
   const int is_depthwise = call->layout.ring.is_depthwise;
-  kiln_f32_conv1d_ukernel* kernel =
-      is_depthwise ? tiling->depthwise : (kiln_f32_conv1d_ukernel*)call->choices.kernel->function;
+  kiln_f32_conv1d_ukernel* kernel = is_depthwise ? table->depthwise : table->run;
   float memory[KILN_F32_CONV1D_TILE * KILN_F32_CONV1D_STRIPE + KILN_ALIGNMENT / sizeof(float)];
   float* tile = memory + (size_t)(0 - (uintptr_t)memory) % KILN_ALIGNMENT / sizeof(float);
   kiln_f32_conv1d_block block;
-  block.vectors = kiln_divide_up(stripe->outputs, tiling->lanes);
+  block.vectors = kiln_divide_up(stripe->outputs, call->layout.lanes);
   if (is_depthwise) block.vectors += block.vectors % 2;
   block.panel = KILN_F32_CONV1D_TILE;
   block.panel_step = chunk->time_step;
   block.vector_step = call->layout.panel_step;
   block.c = tile;
-  block.ldc = block.vectors * tiling->lanes;
+  block.ldc = block.vectors * call->layout.lanes;
   block.row_bias = NULL;
   for (size_t time = first; time < chunk->samples; time += block.rows) {
     block.rows = kiln_min(chunk->samples - time, KILN_F32_CONV1D_TILE);
@@ -106,12 +105,12 @@ KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_c
       // Whatever the stack holds could be a slow subnormal in the unused lanes.
       const size_t cleared = stripe->outputs != block.ldc ? block.rows * block.ldc : 0;
       for (size_t i = 0; i < cleared; i++) tile[i] = 0;
-      tiling->transpose(stripe->outputs, block.rows, stripe->y + time, chunk->ldy, tile, block.ldc);
+      table->transpose(stripe->outputs, block.rows, stripe->y + time, chunk->ldy, tile, block.ldc);
     }
     const float* x = stripe->x + time * chunk->time_step;
     kiln_f32_conv1d_sum(chunk, kernel, &block, &block.a, x, &block.b, stripe->weights);
     kiln_epilogue_apply(&call->choices.epilogue, 1, block.rows * block.ldc, tile, 0);
-    tiling->transpose(block.rows, stripe->outputs, tile, block.ldc, stripe->y + time, chunk->ldy);
+    table->transpose(block.rows, stripe->outputs, tile, block.ldc, stripe->y + time, chunk->ldy);
   }
 }
 
@@ -119,7 +118,7 @@ KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_c
 static void kiln_f32_conv1d_outputs(const kiln_f32_conv1d_chunk* chunk, size_t group, size_t first,
                                     size_t end) {
   const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
-  const size_t done = chunk->vectors * layout->tiling.lanes;
+  const size_t done = chunk->vectors * layout->lanes;
   kiln_f32_conv1d_stripe stripe;
   for (size_t output = first; output < end; output += stripe.outputs) {
     const size_t channel = group * layout->outputs + output;
@@ -194,11 +193,11 @@ static void kiln_f32_conv1d_append(kiln_f32_conv1d_call* call, kiln_f32_conv1d_c
   if (ring->length - call->position < chunk->samples) {
     call->lap = call->position - ring->prefix;
     call->position = ring->prefix;
-    call->layout.tiling.copy(ring->is_depthwise ? ring->prefix : channels,
+    call->layout.table->copy(ring->is_depthwise ? ring->prefix : channels,
                              ring->is_depthwise ? channels : ring->prefix,
                              call->ring + call->lap * ring->time_step, stride, call->ring, stride);
   }
-  (ring->is_depthwise ? call->layout.tiling.transpose : call->layout.tiling.copy)(
+  (ring->is_depthwise ? call->layout.table->transpose : call->layout.table->copy)(
       channels, chunk->samples, x, ldx, call->ring + call->position * ring->time_step, stride);
   chunk->oldest = call->position - ring->span;
   chunk->old_taps = 0;

@@ -17,7 +17,7 @@ typedef struct kiln_f32_conv1d_call {
 // may set its own length.
 KILN_INLINE int kiln_f32_conv1d_suits_thread(const kiln_f32_conv1d_call* call) {
   const kiln_kernel* kernel = call->choices.kernel;
-  return !kernel->scalable || kiln_f32_conv1d_tiling_of(kernel).lanes == call->layout.tiling.lanes;
+  return !kernel->scalable || kiln_f32_conv1d_table_of(kernel)->lanes() == call->layout.lanes;
 }
 
 // Leaves the ring's next position and lap in the call.

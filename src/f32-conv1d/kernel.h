@@ -32,17 +32,18 @@ typedef void kiln_f32_conv1d_ukernel(const kiln_f32_conv1d_block* block);
 typedef void kiln_f32_conv1d_move(size_t rows, size_t columns, const float* from, size_t stride,
                                   float* to, size_t to_stride);
 
-typedef struct kiln_f32_conv1d_tiling {
-  size_t lanes;
+typedef struct kiln_f32_conv1d_table {
+  kiln_f32_conv1d_ukernel* run;
   // The kernel for an a that has columns too, and rows `panel_step` apart. It takes one run, an
   // even number of vectors, and no row bias.
   kiln_f32_conv1d_ukernel* depthwise;
   kiln_f32_conv1d_move* copy;  // Forward, so `to` may overlap the front of `from`.
   kiln_f32_conv1d_move* transpose;
-} kiln_f32_conv1d_tiling;
+  size_t (*lanes)(void);
+} kiln_f32_conv1d_table;
 
-KILN_INLINE kiln_f32_conv1d_tiling kiln_f32_conv1d_tiling_of(const kiln_kernel* kernel) {
-  return ((kiln_f32_conv1d_tiling(*)(void))kernel->private_tiling)();
+KILN_INLINE const kiln_f32_conv1d_table* kiln_f32_conv1d_table_of(const kiln_kernel* kernel) {
+  return (const kiln_f32_conv1d_table*)kernel->private_table;
 }
 
 // Where patches go: at one `vector` of C, from `row` to `end`. `a` points to that row.

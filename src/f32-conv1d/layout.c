@@ -38,7 +38,7 @@ static kiln_status kiln_f32_conv1d_lay_out_ring(kiln_f32_conv1d_layout* layout) 
 }
 
 static kiln_status kiln_f32_conv1d_lay_out_panels(kiln_f32_conv1d_layout* layout) {
-  const size_t lanes = layout->tiling.lanes;
+  const size_t lanes = layout->lanes;
   const int is_depthwise = layout->ring.is_depthwise;
   const size_t groups = is_depthwise ? 1 : layout->groups;
   layout->inputs = layout->in_channels / layout->groups;
@@ -59,7 +59,7 @@ static kiln_status kiln_f32_conv1d_lay_out_panels(kiln_f32_conv1d_layout* layout
 }
 
 static void kiln_f32_conv1d_choose_lanes(kiln_f32_conv1d_layout* layout) {
-  const size_t lanes = layout->tiling.lanes, pair = 2 * layout->panel;
+  const size_t lanes = layout->lanes, pair = 2 * layout->panel;
   layout->stripe = KILN_F32_CONV1D_STRIPE - KILN_F32_CONV1D_STRIPE % pair;
   layout->per_lanes = kiln_divide_up(65536, lanes);
   layout->least_along_time = lanes;
@@ -92,7 +92,8 @@ KILN_COLD kiln_status kiln_f32_conv1d_lay_out(const kiln_conv1d_shape* shape,
     return KILN_ERROR_SIZE_OVERFLOW;
   }
   KILN_TRY(kiln_f32_conv1d_lay_out_ring(layout));
-  layout->tiling = kiln_f32_conv1d_tiling_of(kernel);
+  layout->table = kiln_f32_conv1d_table_of(kernel);
+  layout->lanes = layout->table->lanes();
   KILN_TRY(kiln_f32_conv1d_lay_out_panels(layout));
   kiln_f32_conv1d_choose_lanes(layout);
   return KILN_OK;

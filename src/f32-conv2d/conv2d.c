@@ -22,7 +22,7 @@ static kiln_status kiln_conv2d_read_shape(const kiln_conv2d_shape* shape,
   KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
   if (shape->in_channels == 0 || shape->out_channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
   KILN_TRY(kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding,
-                                     &layer->window));
+                                &layer->window));
   layer->groups = kiln_max(shape->groups, 1);
   if (shape->in_channels % layer->groups != 0 || shape->out_channels % layer->groups != 0) {
     return KILN_ERROR_SHAPE_MISMATCH;
@@ -52,7 +52,8 @@ static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
   kiln_conv_choices choices;
   KILN_TRY(kiln_conv_choose(&kiln_f32_conv2d_family, &common, &choices));
   layer->kernel = choices.kernel;
-  layer->tiling = ((kiln_f32_conv2d_tiling(*)(void))layer->kernel->private_tiling)();
+  layer->table = kiln_f32_conv2d_table_of(layer->kernel);
+  layer->tile = layer->table->tiling();
   layer->epilogue = choices.epilogue;
   const kiln_f32_conv2d_output output = {
       NULL, common.flags & KILN_GEMM_ACCUMULATE, common.min,
@@ -111,10 +112,10 @@ kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* we
   KILN_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t count = shape->out_channels * layer.group_inputs * layer.taps;
-  KILN_TRY(kiln_begin_packing(
-      kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), bytes,
-      kiln_bytes_region(weights, count * sizeof(float)),
-      kiln_bytes_region(bias, shape->out_channels * sizeof(float)), packed, packed_size, &payload));
+  KILN_TRY(kiln_begin_packing(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), bytes,
+                              kiln_bytes_region(weights, count * sizeof(float)),
+                              kiln_bytes_region(bias, shape->out_channels * sizeof(float)), packed,
+                              packed_size, &payload));
   // Before the zeroing, or Clang joins the shape's two copies into a call to memmove.
   const kiln_conv2d_header header = {*shape, layer.options->flags & KILN_FAST};
   float* floats = (float*)payload;
@@ -134,8 +135,8 @@ kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const flo
   const void* payload = NULL;
   kiln_region weights;
   KILN_TRY(kiln_conv2d_read_options(options, &layer));
-  KILN_TRY(kiln_open_packed(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options),
-                                      packed, &payload, &weights));
+  KILN_TRY(kiln_open_packed(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), packed,
+                            &payload, &weights));
   KILN_MEMCPY(&header, payload, sizeof(header));
   KILN_TRY(kiln_conv2d_read_shape(&header.shape, &layer));
   KILN_TRY(kiln_window_fit(height, width, 0, &layer.window));

@@ -30,8 +30,7 @@ static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels
   const kiln_window_axis* across = &layer->window.across;
   return across->kernel == 3 && across->dilation == 1 && across->stride <= 2 &&
          (across->before | across->after) <= 1 && across->outputs >= 4 &&
-         channels >= 2 * layer->tiling.tile.lanes &&
-         (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
+         channels >= 2 * layer->tile.lanes && (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
 }
 
 // A line's second pixel has all three columns of taps, so its run is widened to the line.
@@ -43,14 +42,14 @@ static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_gem
   job.run.x -= job.run.x_pixel - job.run.x_column;
   job.run.y -= job.run.y_pixel;
   const int has_last = kiln_window_input(across, across->outputs - 1, 2) < across->inputs;
-  layer->tiling.slide[across->stride - 1](&job, across->before == 0, has_last);
+  layer->table->slide[across->stride - 1](&job, across->before == 0, has_last);
   return job.run.pixels;
 }
 
 static size_t kiln_depthwise_any_run(const kiln_conv2d_layer* layer, const kiln_gemm_box* box,
                                      size_t pixel) {
   const kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel);
-  ((kiln_f32_conv2d_ukernel*)layer->kernel->function)(&job);
+  layer->table->depthwise(&job);
   return job.run.pixels;
 }
 

@@ -2,8 +2,8 @@
 #ifndef KILN_F32_CONV2D_KERNEL_H_
 #define KILN_F32_CONV2D_KERNEL_H_
 
-#include "../f32-gemm/kernel.h"
 #include "../conv/window/kernel.h"
+#include "../f32-gemm/kernel.h"
 
 // y = clamp(old y + bias + sum).
 typedef struct kiln_f32_conv2d_output {
@@ -58,15 +58,20 @@ typedef struct kiln_f32_winograd_output {
   kiln_f32_conv2d_output output;
 } kiln_f32_winograd_output;
 
-typedef struct kiln_f32_conv2d_tiling {
-  kiln_f32_gemm_tiling tile;
-  kiln_f32_gemm_ukernel_fn multiply;  // Takes the `product` of a kiln_f32_conv2d_block.
+typedef struct kiln_f32_conv2d_table {
+  kiln_f32_conv2d_ukernel* depthwise;
+  kiln_f32_gemm_tiling (*tiling)(void);
+  kiln_f32_gemm_ukernel* multiply;  // Takes the `product` of a kiln_f32_conv2d_block.
   // For strides of 1 and 2: a depthwise line, with three columns of taps. It has at least four
   // pixels and two vectors of channels, and does not accumulate, since its last patches overlap.
   // The run's x is the first pixel's middle tap. The line's first and last taps may be missing.
   void (*slide[2])(const kiln_f32_depthwise_job* job, int has_first, int has_last);
   void (*spread)(const kiln_f32_winograd_input* tile);
   void (*collect)(const kiln_f32_winograd_output* tile);
-} kiln_f32_conv2d_tiling;
+} kiln_f32_conv2d_table;
+
+KILN_INLINE const kiln_f32_conv2d_table* kiln_f32_conv2d_table_of(const kiln_kernel* kernel) {
+  return (const kiln_f32_conv2d_table*)kernel->private_table;
+}
 
 #endif  // KILN_F32_CONV2D_KERNEL_H_

@@ -3,8 +3,8 @@
 #define KILN_F32_CONV2D_LAYER_H_
 
 #include "../conv/options.h"
-#include "../f32-gemm/panels.h"
 #include "../conv/window/window.h"
+#include "../f32-gemm/panels.h"
 #include "kernel.h"
 
 typedef struct kiln_conv2d_layer {
@@ -14,7 +14,8 @@ typedef struct kiln_conv2d_layer {
   size_t taps;
   const kiln_conv_options* options;
   const kiln_kernel* kernel;
-  kiln_f32_conv2d_tiling tiling;
+  const kiln_f32_conv2d_table* table;
+  kiln_f32_gemm_tiling tile;
   const float* weights;
   kiln_f32_conv2d_output output;
   kiln_epilogue epilogue;  // Not needed after a kernel that took a ReLU or a clamp from `output`.
@@ -52,8 +53,8 @@ KILN_INLINE void kiln_conv2d_activate(const kiln_conv2d_layer* layer, size_t pix
 
 // The panels of a product with k terms for each of a group's outputs.
 KILN_INLINE kiln_f32_panels kiln_conv2d_layout(const kiln_conv2d_layer* layer, size_t k) {
-  const kiln_f32_panels layout = {layer->tiling.multiply, layer->group_outputs, k,
-                                  layer->tiling.tile.lanes, kiln_f32_panels_step(k)};
+  const kiln_f32_panels layout = {layer->table->multiply, layer->group_outputs, k,
+                                  layer->tile.lanes, kiln_f32_panels_step(k)};
   return layout;
 }
 

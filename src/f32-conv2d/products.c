@@ -13,7 +13,7 @@
 
 static size_t kiln_conv2d_products_bytes(const kiln_conv2d_layer* layer) {
   return kiln_saturating_product(kiln_conv2d_chunks_of(layer).group_floats,
-                                      layer->groups * sizeof(float));
+                                 layer->groups * sizeof(float));
 }
 
 static void kiln_conv2d_products_pack(const kiln_conv2d_layer* layer, const float* weights,
@@ -210,12 +210,12 @@ static size_t kiln_conv2d_list_bytes(size_t pixels) {
 
 static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
-  const kiln_f32_gemm_tiling tile = layer->tiling.tile;
+  const kiln_f32_gemm_tiling tile = layer->tile;
   const size_t depth = chunks.size.rows * chunks.size.columns * chunks.size.channels;
   kiln_gemm_plan plan;
   kiln_gemm_plan_tasks(&plan, layer->window.pixels, layer->group_outputs,
-                       layer->taps * layer->window.in_channels, tile.m,
-                       kiln_max(tile.lanes, 16), layer->options->parallel);
+                       layer->taps * layer->window.in_channels, tile.m, kiln_max(tile.lanes, 16),
+                       layer->options->parallel);
   plan.k = layer->groups * chunks.count;
   plan.block_k = 1;
   plan.block_m = kiln_min(

@@ -30,8 +30,7 @@ int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer) {
   const kiln_window_axis *down = &layer->window.down, *across = &layer->window.across;
   return down->kernel == 3 && across->kernel == 3 && layer->groups == 1 &&
          (down->stride | across->stride | down->dilation | across->dilation) == 1 &&
-         kiln_min(layer->group_inputs, layer->group_outputs) >=
-             KILN_WINOGRAD_FEWEST_CHANNELS &&
+         kiln_min(layer->group_inputs, layer->group_outputs) >= KILN_WINOGRAD_FEWEST_CHANNELS &&
          layer->group_inputs <= KILN_WINOGRAD_MOST_INPUTS;
 }
 
@@ -101,7 +100,7 @@ static void kiln_winograd_spread(const void* argument, const kiln_gemm_box* box,
       job.pixels[i] = row < height && column < width ? window->x + pixel * job.channels : zeros;
     }
     job.terms = kiln_winograd_terms(plan, scratch) + done * plan->inputs;
-    plan->layer->tiling.spread(&job);
+    plan->layer->table->spread(&job);
   }
 }
 
@@ -120,7 +119,7 @@ static void kiln_winograd_collect(const kiln_winograd* plan, const kiln_gemm_box
       job.pixels[i] = row < height && column < width ? window->y + at + box->n0 : unwanted;
     }
     job.products = products + done * plan->outputs;
-    layer->tiling.collect(&job);
+    layer->table->collect(&job);
     if ((job.output.flags & KILN_GEMM_CLAMP) != 0) continue;
     for (size_t i = 0; i < 4; i++) kiln_conv2d_activate(layer, 1, box->n, job.pixels[i]);
   }
@@ -160,7 +159,7 @@ static size_t kiln_winograd_stride(size_t floats) { return floats | 16; }
 
 static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   const kiln_window* window = &layer->window;
-  const kiln_f32_gemm_tiling tile = layer->tiling.tile;
+  const kiln_f32_gemm_tiling tile = layer->tile;
   const size_t k = window->in_channels, n = window->out_channels;
   kiln_winograd plan;
   plan.layer = layer;
@@ -173,14 +172,12 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
                        kiln_max(tile.lanes, 16), layer->options->parallel);
   blocks.k = blocks.block_k = k;
   plan.inputs = kiln_round_up(k, 16);
-  const size_t height =
-      n * k <= KILN_WINOGRAD_SMALL_PAIRS
-          ? KILN_WINOGRAD_SMALL_HEIGHT
-          : kiln_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / plan.inputs);
-  blocks.block_m =
-      kiln_min(blocks.task_m, kiln_gemm_block_size(blocks.task_m, height, tile.m));
-  blocks.block_n = kiln_min(blocks.task_n,
-                                 kiln_gemm_block_size(blocks.task_n, KILN_WINOGRAD_WIDTH, tile.n));
+  const size_t height = n * k <= KILN_WINOGRAD_SMALL_PAIRS
+                            ? KILN_WINOGRAD_SMALL_HEIGHT
+                            : kiln_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / plan.inputs);
+  blocks.block_m = kiln_min(blocks.task_m, kiln_gemm_block_size(blocks.task_m, height, tile.m));
+  blocks.block_n =
+      kiln_min(blocks.task_n, kiln_gemm_block_size(blocks.task_n, KILN_WINOGRAD_WIDTH, tile.n));
   plan.outputs = kiln_round_up(blocks.block_n, 16);
   plan.terms_stride = kiln_winograd_stride(blocks.block_m * plan.inputs);
   plan.products_stride = kiln_winograd_stride(blocks.block_m * plan.outputs);
@@ -195,10 +192,9 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
 size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
   if (layer->taps < 9) return 0;
   const kiln_window* window = &layer->window;
-  const size_t widest = kiln_max(KILN_WINOGRAD_WIDTH, layer->tiling.tile.n);
+  const size_t widest = kiln_max(KILN_WINOGRAD_WIDTH, layer->tile.n);
   const size_t tiles = kiln_min(window->pixels, KILN_WINOGRAD_HEIGHT);
-  const size_t inputs =
-      kiln_round_up(kiln_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);
+  const size_t inputs = kiln_round_up(kiln_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);
   const size_t outputs = kiln_round_up(kiln_min(window->out_channels, widest), 16);
   const size_t terms = kiln_min(tiles * inputs, KILN_WINOGRAD_TERMS);
   return (inputs + outputs + 16 * (terms + tiles * outputs + 32)) * sizeof(float);

@@ -57,15 +57,14 @@ static int kiln_f32_gemm_packs_b(size_t m, size_t n, size_t k, uint32_t flags) {
 
 // Bytes of scratch for that many packed columns of B, or rows of A.
 static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
-  return kiln_round_up(count * kiln_f32_panels_step(depth) * sizeof(float),
-                            KILN_ALIGNMENT);
+  return kiln_round_up(count * kiln_f32_panels_step(depth) * sizeof(float), KILN_ALIGNMENT);
 }
 
 // Fills the plan, and the rest of the product.
 static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
                                   const kiln_parallel* parallel, kiln_f32_gemm_product* product,
                                   kiln_gemm_plan* plan) {
-  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(product->kernel);
+  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_table_of(product->kernel)->tiling();
   // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
   kiln_gemm_plan_tasks(plan, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
   product->packs_b = kiln_f32_gemm_packs_b(plan->task_m, n, k, flags);
@@ -88,9 +87,8 @@ static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
   const size_t unit = packed && plan->block_m < kiln_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
   if (in_parts) width = kiln_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
   const size_t columns = kiln_round_up(plan->task_n, tile.lanes);
-  plan->block_n = columns <= width
-                      ? columns
-                      : kiln_min(columns, kiln_gemm_block_size(columns, width, unit));
+  plan->block_n =
+      columns <= width ? columns : kiln_min(columns, kiln_gemm_block_size(columns, width, unit));
 
   const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? plan->block_m : 0;
   const size_t outputs = in_parts ? plan->block_m * kiln_min(plan->block_n, n) : 0;
@@ -98,8 +96,8 @@ static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
       kiln_f32_gemm_packed_bytes(product->packs_b ? plan->block_n : 0, product->depth);
   product->sums_offset =
       product->a_offset + kiln_f32_gemm_packed_bytes(packed_rows, product->depth);
-  plan->scratch_bytes = product->sums_offset +
-                        kiln_round_up(outputs * KILN_F32_GEMM_PART_BYTES, KILN_ALIGNMENT);
+  plan->scratch_bytes =
+      product->sums_offset + kiln_round_up(outputs * KILN_F32_GEMM_PART_BYTES, KILN_ALIGNMENT);
 }
 
 void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layout, const float* b,
@@ -125,7 +123,7 @@ void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* w
       m,          n,          0,    c,          0,    c,
       0,          0,          c,    whole->ldc, NULL, KILN_GEMM_ACCUMULATE | KILN_GEMM_CLAMP,
       whole->min, whole->max, NULL, 0};
-  ((kiln_f32_gemm_ukernel_fn)kernel->function)(&block);
+  kiln_f32_gemm_table_of(kernel)->run(&block);
 }
 
 KILN_NOINLINE void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
@@ -177,7 +175,7 @@ KILN_COLD static void kiln_f32_gemm_run_padded(const kiln_kernel* kernel,
     for (size_t i = 0; accumulates && i < part.m; i++) {
       KILN_MEMCPY(part.c + i * kWidth, c + i * block->ldc, bytes);
     }
-    ((kiln_f32_gemm_ukernel_fn)kernel->function)(&part);
+    kiln_f32_gemm_table_of(kernel)->run(&part);
     for (size_t i = 0; i < part.m; i++) KILN_MEMCPY(c + i * block->ldc, part.c + i * kWidth, bytes);
   }
 }
@@ -215,7 +213,7 @@ static void kiln_f32_gemm_run_box(const kiln_f32_gemm_product* product, kiln_f32
     kiln_f32_gemm_run_padded(product->kernel, &block);
     return;
   }
-  ((kiln_f32_gemm_ukernel_fn)product->kernel->function)(&block);
+  kiln_f32_gemm_table_of(product->kernel)->run(&block);
 }
 
 static void kiln_f32_gemm_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
@@ -268,24 +266,22 @@ KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
 KILN_COLD size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
                                          uint32_t flags, const kiln_parallel* parallel) {
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
-  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_tiling_of(kernel);
+  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_table_of(kernel)->tiling();
   const size_t depth = kiln_min(kiln_max(k, 1), KILN_F32_GEMM_DEPTH);
   size_t scratch_bytes = 0;
   if (kiln_f32_gemm_packs_b(m, n, k, flags)) {
     // A panel is padded by at most one row in 128.
-    const size_t full_block = kiln_round_up(
-        KILN_GEMM_BLOCK_BYTES + KILN_GEMM_BLOCK_BYTES / 128, KILN_ALIGNMENT);
+    const size_t full_block =
+        kiln_round_up(KILN_GEMM_BLOCK_BYTES + KILN_GEMM_BLOCK_BYTES / 128, KILN_ALIGNMENT);
     const size_t columns = kiln_round_up(kiln_min(n, full_block), tile.lanes);
-    scratch_bytes =
-        kiln_min(kiln_f32_gemm_packed_bytes(columns, depth),
-                      kiln_max(full_block, kiln_f32_gemm_packed_bytes(tile.n, depth)));
+    scratch_bytes = kiln_min(kiln_f32_gemm_packed_bytes(columns, depth),
+                             kiln_max(full_block, kiln_f32_gemm_packed_bytes(tile.n, depth)));
   }
   if ((flags & KILN_GEMM_TRANSPOSE_A) != 0) {
     scratch_bytes += kiln_f32_gemm_packed_bytes(kiln_min(m, KILN_F32_GEMM_HEIGHT), depth);
   }
   if (kiln_f32_gemm_sums_in_parts(k, flags)) {
-    const size_t most =
-        kiln_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tile.n);
+    const size_t most = kiln_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tile.n);
     const size_t bytes = kiln_min(m * n, most) * KILN_F32_GEMM_PART_BYTES;
     scratch_bytes += kiln_round_up(bytes, KILN_ALIGNMENT);
   }

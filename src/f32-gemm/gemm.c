@@ -50,10 +50,9 @@ KILN_NOINLINE static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel,
                                                       const kiln_f32_gemm_options* options) {
   const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
   kiln_region a, c;
-  KILN_TRY(kiln_open_matrix(block->m, block->k, transposed, block->a, block->lda,
-                                      sizeof(float), &a));
   KILN_TRY(
-      kiln_open_matrix(block->m, block->n, 0, block->c, block->ldc, sizeof(float), &c));
+      kiln_open_matrix(block->m, block->k, transposed, block->a, block->lda, sizeof(float), &a));
+  KILN_TRY(kiln_open_matrix(block->m, block->n, 0, block->c, block->ldc, sizeof(float), &c));
   if (c.extent == 0) return KILN_OK;
   if (KILN_OUT_OF_LINE(kiln_f32_gemm_may_overlap(block->m, block->n, a, *b, c, options))) {
     KILN_TRY(kiln_f32_gemm_find_overlap(block, b, options));
@@ -73,21 +72,18 @@ KILN_NOINLINE static kiln_status kiln_f32_gemm_finish(const kiln_kernel* kernel,
   if (kiln_f32_gemm_is_direct(block, options->parallel)) {
     if (options->row_bias != NULL)
       kiln_f32_gemm_start_rows(block, options, 0, block->m, 0, block->n);
-    ((kiln_f32_gemm_ukernel_fn)kernel->function)(block);
+    kiln_f32_gemm_table_of(kernel)->run(block);
     return KILN_OK;
   }
   return kiln_f32_gemm_run(kernel, block, options);
 }
 
-KILN_INLINE kiln_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n,
-                                                         size_t k,
-                                                         const kiln_f32_gemm_options* options) {
-  const uint32_t given =
-      kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
-      kiln_given_if(options->row_bias != NULL, KILN_GIVEN_ROW_BIAS) |
-      kiln_gemm_given(options->flags);
-  const kiln_packed_header header = {
-      KILN_GEMM_PACKED_F32, given, (uintptr_t)kernel, n, k, 0, 0, 0};
+KILN_INLINE kiln_packed_header kiln_f32_gemm_header(const kiln_kernel* kernel, size_t n, size_t k,
+                                                    const kiln_f32_gemm_options* options) {
+  const uint32_t given = kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
+                         kiln_given_if(options->row_bias != NULL, KILN_GIVEN_ROW_BIAS) |
+                         kiln_gemm_given(options->flags);
+  const kiln_packed_header header = {KILN_GEMM_PACKED_F32, given, (uintptr_t)kernel, n, k, 0, 0, 0};
   return header;
 }
 
@@ -159,7 +155,7 @@ KILN_COLD kiln_status kiln_f32_gemm_pack(size_t n, size_t k, const float* b, siz
   header.detail = layout.lanes;
   void* panels;
   KILN_TRY(kiln_begin_packing(header, kiln_f32_panels_bytes(&layout), weights,
-                                        kiln_bytes_region(NULL, 0), packed, packed_size, &panels));
+                              kiln_bytes_region(NULL, 0), packed, packed_size, &panels));
   kiln_f32_gemm_pack_b(kernel, &layout, b, transposed ? 1 : ldb, transposed ? ldb : 1,
                        (float*)panels);
   return KILN_OK;
@@ -172,8 +168,8 @@ kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, s
   const void* panels;
   kiln_region weights;
   KILN_TRY(kiln_f32_gemm_begin(&options, &kernel));
-  KILN_TRY(kiln_open_packed(kiln_f32_gemm_header(kernel, n, k, options), packed, &panels,
-                                      &weights));
+  KILN_TRY(
+      kiln_open_packed(kiln_f32_gemm_header(kernel, n, k, options), packed, &panels, &weights));
   kiln_f32_gemm_block block;
   block.m = m;
   block.n = n;

@@ -29,18 +29,19 @@ typedef struct kiln_f32_gemm_block {
 } kiln_f32_gemm_block;
 
 typedef void kiln_f32_gemm_ukernel(const kiln_f32_gemm_block* block);
-typedef kiln_f32_gemm_ukernel* kiln_f32_gemm_ukernel_fn;
 
 typedef struct kiln_f32_gemm_tiling {
   size_t m, n;   // The main patch.
   size_t lanes;  // Columns in a vector, and so in a packed panel. A power of two.
 } kiln_f32_gemm_tiling;
 
-// A function, since the vector length of a scalable ISA is known only at run time.
-typedef kiln_f32_gemm_tiling (*kiln_f32_gemm_tiling_fn)(void);
+typedef struct kiln_f32_gemm_table {
+  kiln_f32_gemm_ukernel* run;
+  kiln_f32_gemm_tiling (*tiling)(void);  // A scalable ISA's is known only at run time.
+} kiln_f32_gemm_table;
 
-KILN_INLINE kiln_f32_gemm_tiling kiln_f32_gemm_tiling_of(const kiln_kernel* kernel) {
-  return ((kiln_f32_gemm_tiling_fn)kernel->private_tiling)();
+KILN_INLINE const kiln_f32_gemm_table* kiln_f32_gemm_table_of(const kiln_kernel* kernel) {
+  return (const kiln_f32_gemm_table*)kernel->private_table;
 }
 
 // Prefetches the rows of A and C that follow [row, row + rows). In a large matrix each lies in a

@@ -14,7 +14,7 @@
 
 // B[k,n] as panels of `lanes` columns, each with its k rows one after another.
 typedef struct kiln_f32_panels {
-  kiln_f32_gemm_ukernel_fn multiply;
+  kiln_f32_gemm_ukernel* multiply;
   size_t n, k;
   size_t lanes;
   size_t column_step;  // The panel of columns j onward starts at element j * column_step.
@@ -24,8 +24,8 @@ typedef struct kiln_f32_panels {
 KILN_INLINE size_t kiln_f32_panels_step(size_t k) { return k < 128 ? k : k | 1; }
 
 KILN_INLINE kiln_f32_panels kiln_f32_panels_layout(const kiln_kernel* kernel, size_t n, size_t k) {
-  const kiln_f32_panels layout = {(kiln_f32_gemm_ukernel_fn)kernel->function, n, k,
-                                  kiln_f32_gemm_tiling_of(kernel).lanes, kiln_f32_panels_step(k)};
+  const kiln_f32_gemm_table* table = kiln_f32_gemm_table_of(kernel);
+  const kiln_f32_panels layout = {table->run, n, k, table->tiling().lanes, kiln_f32_panels_step(k)};
   return layout;
 }
 
@@ -33,7 +33,7 @@ KILN_INLINE kiln_f32_panels kiln_f32_panels_layout(const kiln_kernel* kernel, si
 KILN_INLINE size_t kiln_f32_panels_bytes(const kiln_f32_panels* layout) {
   const size_t panels = kiln_divide_up(layout->n, layout->lanes);
   return kiln_saturating_product(kiln_saturating_product(panels, layout->column_step),
-                                      layout->lanes * sizeof(float));
+                                 layout->lanes * sizeof(float));
 }
 
 // Fills `count` columns, from `first` on, with b[i * row_step + j * column_step] for i < k and

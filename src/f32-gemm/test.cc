@@ -52,7 +52,7 @@ class F32Gemm : public KernelTest {
     return options;
   }
 
-  size_t Lanes() const { return kiln_f32_gemm_tiling_of(GetParam()).lanes; }
+  size_t Lanes() const { return kiln_f32_gemm_table_of(GetParam())->tiling().lanes; }
 
   // Runs one product with every buffer at a guard page, and holds it against the reference.
   void Check(Shape shape, const Form& form) {

@@ -18,7 +18,12 @@ typedef struct kiln_f32_pool2d_job {
 
 typedef void kiln_f32_pool2d_ukernel(const kiln_f32_pool2d_job* job);
 
-// The lanes in a vector.
-typedef size_t kiln_f32_pool2d_tiling;
+typedef struct kiln_f32_pool2d_table {
+  kiln_f32_pool2d_ukernel* run;
+} kiln_f32_pool2d_table;
+
+KILN_INLINE const kiln_f32_pool2d_table* kiln_f32_pool2d_table_of(const kiln_kernel* kernel) {
+  return (const kiln_f32_pool2d_table*)kernel->private_table;
+}
 
 #endif  // KILN_F32_POOL2D_KERNEL_H_

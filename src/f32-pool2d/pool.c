@@ -75,7 +75,7 @@ static void kiln_pool_box(const void* argument, const kiln_gemm_box* box, char* 
     job.run.y += box->n0;
     // A float cannot count so many taps.
     const int is_vast = divisor > 1 << 24;
-    if (!is_vast) ((kiln_f32_pool2d_ukernel*)call->kernel->function)(&job);
+    if (!is_vast) kiln_f32_pool2d_table_of(call->kernel)->run(&job);
     if (is_vast || may_have_overflowed) kiln_pool_widely(&job.run, divisor, is_vast);
     pixel += job.run.pixels;
   }

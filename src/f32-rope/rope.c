@@ -22,8 +22,8 @@ static int kiln_rope_is_finite(double x) { return x - x == 0; }
 
 static kiln_status kiln_rope_check(size_t head_size, size_t rotated, size_t last_position,
                                    const kiln_rope_options* options) {
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES,
-                                      options->reserved));
+  KILN_TRY(
+      kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES, options->reserved));
   if (rotated > head_size || rotated % 2 != 0) return KILN_ERROR_SHAPE_MISMATCH;
   const double base = options->base;
   if (base != 0 && (options->frequencies != NULL || base < 1 || !kiln_rope_is_finite(base))) {
@@ -43,10 +43,8 @@ static void kiln_rope_fill(kiln_rope_table* table, double position, uint32_t fla
   for (size_t i = 0; i < pairs; i++) {
     sine[i] = kiln_rope_angle(kiln_rope_product(position, table->turns[i]));
   }
-  ((kiln_f32_vcos_ukernel_fn)kiln_choose(&kiln_f32_vcos_family, flags)->function)(pairs, sine,
-                                                                                  cosine);
-  ((kiln_f32_vsin_ukernel_fn)kiln_choose(&kiln_f32_vsin_family, flags)->function)(pairs, sine,
-                                                                                  sine);
+  kiln_f32_vcos_chosen(flags)(pairs, sine, cosine);
+  kiln_f32_vsin_chosen(flags)(pairs, sine, sine);
   const int in_halves = (flags & KILN_ROPE_HALVES) != 0;
   for (size_t i = 0; i < pairs; i++) {
     const size_t first = in_halves ? i : 2 * i, second = first + (in_halves ? pairs : 1);
@@ -96,8 +94,7 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
 
   const uint32_t flags = options->flags;
-  kiln_f32_vrotate_ukernel_fn rotate =
-      (kiln_f32_vrotate_ukernel_fn)kiln_choose(&kiln_f32_vrotate_family, flags)->function;
+  kiln_f32_vrotate_ukernel_fn rotate = kiln_f32_vrotate_chosen(flags);
   const size_t pairs = rotated / 2, half = (flags & KILN_ROPE_HALVES) != 0 ? pairs : 0;
   const double base = options->base != 0 ? options->base : 10000;
   const double rate = kiln_rope_log(base) / (double)pairs, ratio = kiln_rope_decay(rate);

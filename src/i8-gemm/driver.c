@@ -79,15 +79,14 @@ static void kiln_i8_gemm_plan(size_t m, size_t n, size_t k, int packed,
                               kiln_gemm_plan* plan) {
   const kiln_i8_gemm_tiling* tile = &product->tile;
   kiln_gemm_plan_tasks(plan, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
-  plan->block_m =
-      kiln_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
+  plan->block_m = kiln_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
   const int streams_b = !packed && plan->block_m <= KILN_I8_GEMM_FEW_ROWS;
   const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
   plan->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
 
   const size_t element_bytes = kiln_i8_gemm_widens(tile, plan->block_m) ? 2 : 1;
   const size_t width = kiln_min(KILN_GEMM_BLOCK_BYTES / element_bytes / plan->block_k,
-                                     kiln_i8_gemm_widest(tile, plan->block_m, packed));
+                                kiln_i8_gemm_widest(tile, plan->block_m, packed));
   plan->block_n = kiln_gemm_block_size(plan->task_n, width, tile->n);
   kiln_i8_gemm_lay_out(plan, plan->block_n * plan->block_k, packed, product);
 }
@@ -223,14 +222,14 @@ static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box
   block.new_a = box->new_a;
   const int32_t* column_sums = kiln_i8_gemm_prepare_b(product, box, scratch, &block);
   kiln_i8_gemm_prepare_terms(product, box, column_sums, scratch, &block);
-  ((kiln_i8_gemm_ukernel_fn)problem->kernel->function)(&block);
+  kiln_i8_gemm_table_of(problem->kernel)->run(&block);
 }
 
 size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k, int packed,
                               const kiln_parallel* parallel) {
   kiln_i8_gemm_product product;
   kiln_gemm_plan plan;
-  product.tile = kiln_i8_gemm_tiling_of(kernel);
+  product.tile = kiln_i8_gemm_table_of(kernel)->tiling();
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
   plan.block_m = kiln_min(m, KILN_I8_GEMM_HEIGHT);
   plan.block_k = kiln_i8_gemm_padded_depth(kiln_min(kiln_max(k, 1), KILN_I8_GEMM_DEPTH));
@@ -240,8 +239,7 @@ size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, siz
   const size_t element_bytes = kiln_i8_gemm_widens(&product.tile, plan.block_m) ? 2 : 1;
   const size_t full_block =
       kiln_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * plan.block_k);
-  kiln_i8_gemm_lay_out(&plan, kiln_min(plan.block_n * plan.block_k, full_block), packed,
-                       &product);
+  kiln_i8_gemm_lay_out(&plan, kiln_min(plan.block_n * plan.block_k, full_block), packed, &product);
   return kiln_gemm_workspace_bound(m, n, k, parallel, plan.scratch_bytes);
 }
 
@@ -255,7 +253,7 @@ kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
   kiln_i8_gemm_product product;
   product.problem = problem;
   product.options = options;
-  product.tile = kiln_i8_gemm_tiling_of(problem->kernel);
+  product.tile = kiln_i8_gemm_table_of(problem->kernel)->tiling();
   product.a_shift = 128 * ((product.tile.a_format == KILN_I8_GEMM_A_U8) - a->is_unsigned);
   product.b_shift = -128 * b->is_unsigned;
   product.a_centred = a->zero_points == NULL && a->zero_point + product.a_shift == 0;

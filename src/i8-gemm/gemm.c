@@ -70,9 +70,9 @@ static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln
                                        const kiln_i8_gemm_options* options) {
   const size_t m = problem->m, n = problem->n, k = problem->k;
   KILN_TRY(kiln_i8_gemm_set_type(&problem->a, a_unsigned, options->a_zero_point,
-                                      options->a_zero_points));
+                                 options->a_zero_points));
   KILN_TRY(kiln_i8_gemm_set_type(&problem->b, b_unsigned, options->b_zero_point,
-                                      options->b_zero_points));
+                                 options->b_zero_points));
   KILN_TRY(
       kiln_i8_gemm_set_matrix(&problem->a, m, k, options->flags & KILN_GEMM_TRANSPOSE_A, a, lda));
   KILN_TRY(kiln_check_matrix(m, n, 0, c, ldc, sizeof(int32_t)));
@@ -139,7 +139,7 @@ static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kerne
                                                         size_t k) {
   kiln_i8_gemm_weights weights = {0, SIZE_MAX};
   if ((n | k) <= KILN_MAX_BYTES) {
-    const size_t columns = kiln_round_up(n, kiln_i8_gemm_tiling_of(kernel).n);
+    const size_t columns = kiln_round_up(n, kiln_i8_gemm_table_of(kernel)->tiling().n);
     const size_t depth = kiln_i8_gemm_padded_depth(k);
     weights.sums_at = columns * depth;
     weights.bytes = kiln_saturating_product(columns, depth + sizeof(int32_t));
@@ -148,16 +148,15 @@ static kiln_i8_gemm_weights kiln_i8_gemm_weights_layout(const kiln_kernel* kerne
 }
 
 KILN_INLINE kiln_packed_header kiln_i8_gemm_header(const kiln_kernel* kernel, int is_unsigned,
-                                                        size_t n, size_t k,
-                                                        const kiln_i8_gemm_options* options) {
+                                                   size_t n, size_t k,
+                                                   const kiln_i8_gemm_options* options) {
   const uint32_t type = is_unsigned ? KILN_GEMM_PACKED_U8 : KILN_GEMM_PACKED_S8;
-  const uint32_t given =
-      kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
-      kiln_given_if(options->a_zero_point != 0 || options->a_zero_points != NULL,
-                    KILN_GIVEN_A_ZERO_POINT) |
-      kiln_given_if(options->b_zero_point != 0 || options->b_zero_points != NULL,
-                    KILN_GIVEN_B_ZERO_POINT) |
-      kiln_gemm_given(options->flags);
+  const uint32_t given = kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
+                         kiln_given_if(options->a_zero_point != 0 || options->a_zero_points != NULL,
+                                       KILN_GIVEN_A_ZERO_POINT) |
+                         kiln_given_if(options->b_zero_point != 0 || options->b_zero_points != NULL,
+                                       KILN_GIVEN_B_ZERO_POINT) |
+                         kiln_gemm_given(options->flags);
   const kiln_packed_header header = {type, given, (uintptr_t)kernel, n, k, 0, 0, 0};
   return header;
 }
@@ -169,17 +168,15 @@ static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const 
   kiln_i8_gemm_operand operand;
   void* payload;
   KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
-  KILN_TRY(
-      kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
+  KILN_TRY(kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
   const kiln_i8_gemm_weights weights = kiln_i8_gemm_weights_layout(kernel, n, k);
   kiln_packed_header header = kiln_i8_gemm_header(kernel, is_unsigned, n, k, options);
   header.detail = weights.sums_at;
-  KILN_TRY(kiln_begin_packing(header, weights.bytes,
-                                        kiln_i8_gemm_b_region(n, k, b, ldb, options),
-                                        kiln_bytes_region(NULL, 0), packed, packed_size, &payload));
+  KILN_TRY(kiln_begin_packing(header, weights.bytes, kiln_i8_gemm_b_region(n, k, b, ldb, options),
+                              kiln_bytes_region(NULL, 0), packed, packed_size, &payload));
   if (n == 0) return KILN_OK;
 
-  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
+  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_table_of(kernel)->tiling();
   const kiln_i8_gemm_source source = {operand.data, operand.row_step, operand.column_step,
                                       (uint8_t)(is_unsigned ? 0x80 : 0)};
   int8_t* panels = (int8_t*)payload;
@@ -204,8 +201,7 @@ static kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m,
   header.given |= own;
   KILN_TRY(kiln_open_packed(header, packed, &payload, &region));
   problem.panels = (const int8_t*)payload;
-  problem.column_sums =
-      (const int32_t*)(const void*)(problem.panels + kiln_packed_detail(packed));
+  problem.column_sums = (const int32_t*)(const void*)(problem.panels + kiln_packed_detail(packed));
   return kiln_i8_gemm_finish(&problem, &region, a_unsigned, b_unsigned, a, lda, c, ldc, options);
 }
 

@@ -36,7 +36,6 @@ typedef struct kiln_i8_gemm_block {
 } kiln_i8_gemm_block;
 
 typedef void kiln_i8_gemm_ukernel(const kiln_i8_gemm_block* block);
-typedef kiln_i8_gemm_ukernel* kiln_i8_gemm_ukernel_fn;
 
 typedef enum kiln_i8_gemm_a_format {
   KILN_I8_GEMM_A_S8,
@@ -55,10 +54,13 @@ typedef struct kiln_i8_gemm_tiling {
   size_t in_place_rows;  // Up to so many, it is faster not to pack B. 0 if the kernel must.
 } kiln_i8_gemm_tiling;
 
-typedef kiln_i8_gemm_tiling (*kiln_i8_gemm_tiling_fn)(void);
+typedef struct kiln_i8_gemm_table {
+  kiln_i8_gemm_ukernel* run;
+  kiln_i8_gemm_tiling (*tiling)(void);
+} kiln_i8_gemm_table;
 
-KILN_INLINE kiln_i8_gemm_tiling kiln_i8_gemm_tiling_of(const kiln_kernel* kernel) {
-  return ((kiln_i8_gemm_tiling_fn)kernel->private_tiling)();
+KILN_INLINE const kiln_i8_gemm_table* kiln_i8_gemm_table_of(const kiln_kernel* kernel) {
+  return (const kiln_i8_gemm_table*)kernel->private_table;
 }
 
 // The scratch of a kernel that widens B.
@@ -92,14 +94,14 @@ KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
 // Prefetches a patch of C while its sums are computed. That pays only in large products.
 // A macro, since GCC cannot inline a function into a kernel whose target names a lesser Arm
 // architecture than the command line does.
-#define KILN_I8_GEMM_PREFETCH_TILE(block, row, column, rows, width)             \
-  do {                                                                          \
-    if ((block)->k < 512 || (block)->n - (column) < (width)) break;             \
-    const int32_t* kiln_tile = (block)->c + (row) * (block)->ldc + (column);    \
-    for (size_t kiln_line = 0; kiln_line < (rows); ++kiln_line) {               \
-      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc);                 \
-      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc + ((width) - 1)); \
-    }                                                                           \
+#define KILN_I8_GEMM_PREFETCH_TILE(block, row, column, rows, width)          \
+  do {                                                                       \
+    if ((block)->k < 512 || (block)->n - (column) < (width)) break;          \
+    const int32_t* kiln_tile = (block)->c + (row) * (block)->ldc + (column); \
+    for (size_t kiln_line = 0; kiln_line < (rows); ++kiln_line) {            \
+      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc);                   \
+      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc + ((width) - 1));   \
+    }                                                                        \
   } while (0)
 
 // Writes the part of a patch that lies within C, when the last panel is not full.

@@ -192,7 +192,7 @@ void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
 // The sums are the product of a row of ones with B, which the kernel computes faster than plain C.
 void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
                               int32_t* sums) {
-  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_tiling_of(kernel);
+  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_table_of(kernel)->tiling();
   const size_t depth = kiln_i8_gemm_padded_depth(k);
   int16_t ones[KILN_I8_GEMM_ONES];
   const int16_t one = tile.a_format == KILN_I8_GEMM_A_S16 ? 1 : 0x0101;
@@ -214,6 +214,6 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   for (size_t i = 0; i < depth; i += KILN_I8_GEMM_ONES) {
     block.k = kiln_min(KILN_I8_GEMM_ONES, depth - i);
     block.b = panels + i * tile.n;
-    ((kiln_i8_gemm_ukernel_fn)kernel->function)(&block);
+    kiln_i8_gemm_table_of(kernel)->run(&block);
   }
 }

@@ -29,7 +29,7 @@
 
 typedef struct kiln_linear_product {
   const kiln_linear_weights* weights;
-  kiln_linear_tiling tiling;
+  const kiln_linear_table* table;
   const float* x;
   size_t ldx;
   float* y;
@@ -60,25 +60,24 @@ static size_t kiln_linear_code_panel_bytes(size_t k, size_t part_bytes) {
 
 // An odd depth keeps the columns that a patch reads together out of each other's cache sets.
 static size_t kiln_linear_float_panel_bytes(size_t n, size_t k) {
-  const size_t columns =
-      kiln_round_up(kiln_min(n, KILN_LINEAR_FLOAT_WIDTH), KILN_LINEAR_STRIP);
+  const size_t columns = kiln_round_up(kiln_min(n, KILN_LINEAR_FLOAT_WIDTH), KILN_LINEAR_STRIP);
   return columns * (kiln_min(k, KILN_LINEAR_CHUNK) | 1) * sizeof(float);
 }
 
 static void kiln_linear_quantize(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_linear_product* product = (const kiln_linear_product*)argument;
-  const kiln_linear_tiling* tiling = &product->tiling;
+  const kiln_linear_table* table = product->table;
   int32_t* largest = (int32_t*)(void*)(scratch + product->largest_offset);
-  const size_t group_bytes = kiln_linear_parts(box->k) * tiling->group_bytes;
+  const size_t group_bytes = kiln_linear_parts(box->k) * table->group_bytes;
   const size_t records = box->m + (box->m % KILN_LINEAR_GROUP == KILN_LINEAR_GROUP - 1);
   for (size_t record = 0; record < records; record++) {
     const size_t i = kiln_min(record, box->m - 1);
     const float* row = product->x + (box->m0 + i) * product->ldx;
     if (box->k0 == 0) {
-      largest[i] = tiling->largest != NULL ? tiling->largest(row, product->weights->k) : 0;
+      largest[i] = table->largest != NULL ? table->largest(row, product->weights->k) : 0;
     }
-    tiling->quantize(row + box->k0, box->k, largest[i], record % KILN_LINEAR_GROUP,
-                     (int32_t*)(void*)(scratch + record / KILN_LINEAR_GROUP * group_bytes));
+    table->quantize(row + box->k0, box->k, largest[i], record % KILN_LINEAR_GROUP,
+                    (int32_t*)(void*)(scratch + record / KILN_LINEAR_GROUP * group_bytes));
   }
 }
 
@@ -87,9 +86,9 @@ static kiln_linear_block kiln_linear_within(const kiln_linear_product* product,
                                             kiln_linear_block block, size_t row, size_t m,
                                             size_t column, size_t n) {
   const size_t row_bytes =
-      product->tiling.quantize == NULL
+      product->table->quantize == NULL
           ? block.ldx * sizeof(float)
-          : kiln_linear_parts(block.k) * product->tiling.group_bytes / KILN_LINEAR_GROUP;
+          : kiln_linear_parts(block.k) * product->table->group_bytes / KILN_LINEAR_GROUP;
   block.m = m;
   block.n = n;
   block.x = (const char*)block.x + row * row_bytes;
@@ -104,7 +103,7 @@ static void kiln_linear_direct(const kiln_linear_product* product, const kiln_li
   if (row == block->m || n == 0) return;
   const kiln_linear_block part =
       kiln_linear_within(product, *block, row, block->m - row, column, n);
-  product->tiling.direct(&part);
+  product->table->run(&part);
 }
 
 // Kernels take whole strips, so the last few columns go through a copy.
@@ -123,7 +122,7 @@ static void kiln_linear_edge(const kiln_linear_product* product, const kiln_line
     copy.y = y;
     copy.ldy = KILN_LINEAR_STRIP;
     if (copy.bias != NULL) copy.bias = bias;
-    product->tiling.direct(&copy);
+    product->table->run(&copy);
     for (size_t i = 0; i < m; i++) {
       for (size_t j = 0; j < n; j++) real[i * block->ldy + j] = y[i * KILN_LINEAR_STRIP + j];
     }
@@ -131,15 +130,15 @@ static void kiln_linear_edge(const kiln_linear_product* product, const kiln_line
 }
 
 static void kiln_linear_cover(const kiln_linear_product* product, const kiln_linear_block* block) {
-  const kiln_linear_tiling* tiling = &product->tiling;
+  const kiln_linear_table* table = product->table;
   const size_t whole = block->n - block->n % KILN_LINEAR_STRIP;
   size_t column = 0;
   if (product->has_panel && block->m >= KILN_LINEAR_GROUP) {
-    const size_t m = block->m - block->m % KILN_LINEAR_GROUP, n = tiling->panel_columns;
+    const size_t m = block->m - block->m % KILN_LINEAR_GROUP, n = table->panel_columns;
     for (; whole - column >= n; column += n) {
       const kiln_linear_block panel = kiln_linear_within(product, *block, 0, m, column, n);
-      tiling->expand(&panel);
-      tiling->tile(&panel);
+      table->expand(&panel);
+      table->tile(&panel);
       kiln_linear_direct(product, block, m, column, n);
     }
   }
@@ -152,10 +151,10 @@ static void kiln_linear_cover_by_f32_gemm(const kiln_linear_product* product,
   kiln_linear_block strips = *block;
   strips.n = kiln_round_up(block->n, KILN_LINEAR_STRIP);
   // If the two kernels' vectors differ, a row-major panel suits both.
-  const size_t lanes = kiln_f32_gemm_tiling_of(product->f32_gemm).lanes;
-  strips.panel_row_step = lanes == product->tiling.lanes ? lanes : strips.n;
-  strips.panel_column_step = lanes == product->tiling.lanes ? block->k | 1 : 1;
-  product->tiling.expand(&strips);
+  const size_t lanes = kiln_f32_gemm_table_of(product->f32_gemm)->tiling().lanes;
+  strips.panel_row_step = lanes == product->table->lanes ? lanes : strips.n;
+  strips.panel_column_step = lanes == product->table->lanes ? block->k | 1 : 1;
+  product->table->expand(&strips);
 
   kiln_f32_gemm_block gemm = KILN_LINEAR_ZEROED;
   gemm.m = block->m;
@@ -170,7 +169,7 @@ static void kiln_linear_cover_by_f32_gemm(const kiln_linear_product* product,
   gemm.ldc = block->ldy;
   gemm.bias = block->bias;
   gemm.flags = block->accumulates ? KILN_GEMM_ACCUMULATE : 0;
-  ((kiln_f32_gemm_ukernel_fn)product->f32_gemm->function)(&gemm);
+  kiln_f32_gemm_table_of(product->f32_gemm)->run(&gemm);
 }
 
 // With k = 0, only the old y and the bias are left.
@@ -200,7 +199,7 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
     kiln_linear_cover_empty(&block);
   } else {
     const float* rows = product->x + box->m0 * product->ldx + box->k0;
-    block.x = product->tiling.quantize != NULL ? (const void*)scratch : (const void*)rows;
+    block.x = product->table->quantize != NULL ? (const void*)scratch : (const void*)rows;
     block.ldx = product->ldx;
     block.strip_bytes = weights->format->strip_bytes(box->k);
     block.weights = kiln_linear_strip(weights, box->n0, box->k0, block.strip_bytes);
@@ -216,7 +215,7 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
 static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan* plan) {
   plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
   plan->scratch_bytes = 0;
-  if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->tiling.expand == NULL) {
+  if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->table->expand == NULL) {
     // Each few rows read the block again, and each block reads all of x's.
     plan->block_m = kiln_min(plan->task_m, KILN_LINEAR_WIDENING_HEIGHT);
     if (plan->task_m > KILN_LINEAR_GROUP) plan->block_n = KILN_LINEAR_WIDTH / 3;
@@ -232,29 +231,26 @@ static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan
 }
 
 static void kiln_linear_plan_codes(kiln_linear_product* product, kiln_gemm_plan* plan) {
-  const kiln_linear_tiling* tiling = &product->tiling;
+  const kiln_linear_table* table = product->table;
   plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_HEIGHT, KILN_LINEAR_GROUP);
-  product->has_panel = tiling->tile != NULL && plan->task_m >= KILN_LINEAR_PANEL_ROWS;
-  product->largest_offset = kiln_linear_record_bytes(plan->block_m, plan->k, tiling->group_bytes);
+  product->has_panel = table->tile != NULL && plan->task_m >= KILN_LINEAR_PANEL_ROWS;
+  product->largest_offset = kiln_linear_record_bytes(plan->block_m, plan->k, table->group_bytes);
   product->panel_offset = product->largest_offset + kiln_linear_largest_bytes(plan->block_m);
   plan->scratch_bytes =
       product->panel_offset +
-      (product->has_panel ? kiln_linear_code_panel_bytes(plan->k, tiling->panel_bytes) : 0);
+      (product->has_panel ? kiln_linear_code_panel_bytes(plan->k, table->panel_bytes) : 0);
 }
 
 kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const float* x,
                             size_t ldx, float* y, size_t ldy, const kiln_epilogue* epilogue,
                             const kiln_linear_options* options) {
-  kiln_linear_product product = {weights,  kiln_linear_tiling_of(weights->kernel),
-                                 x,        ldx,
-                                 y,        ldy,
-                                 epilogue, options,
-                                 NULL,     0,
-                                 0,        0};
-  if ((options->flags & KILN_FAST) != 0 && product.tiling.fast != NULL)
-    product.tiling = *product.tiling.fast;
+  kiln_linear_product product = {
+      weights, kiln_linear_table_of(weights->kernel), x, ldx, y, ldy, epilogue, options, NULL, 0, 0,
+      0};
+  if ((options->flags & KILN_FAST) != 0 && product.table->fast != NULL)
+    product.table = product.table->fast;
   kiln_gemm_plan plan;
-  const size_t unit = kiln_max(product.tiling.panel_columns, KILN_LINEAR_STRIP);
+  const size_t unit = kiln_max(product.table->panel_columns, KILN_LINEAR_STRIP);
   kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                        m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
   plan.block_n = plan.task_m == 1 ? kiln_gemm_block_size(plan.task_n, KILN_LINEAR_ROW_WIDTH,
@@ -262,7 +258,7 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
                                   : KILN_LINEAR_WIDTH;
   plan.block_k = KILN_LINEAR_CHUNK;
   kiln_gemm_job job = {&plan, &product, NULL, kiln_linear_multiply};
-  if (product.tiling.quantize == NULL) {
+  if (product.table->quantize == NULL) {
     kiln_linear_plan_floats(&product, &plan);
   } else {
     kiln_linear_plan_codes(&product, &plan);

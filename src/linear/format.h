@@ -16,7 +16,7 @@ typedef struct kiln_linear_column {
   const uint8_t* row;
   size_t k;
   float scale;  // If the format has one for each row.
-  int flips;    // From the kernel's tiling.
+  int flips;    // From the kernel's table.
   void* strip;
   size_t index;
 } kiln_linear_column;

@@ -37,8 +37,7 @@
   (((n) / KILN_LINEAR_STRIP + (streams) - 1) / (streams) * KILN_LINEAR_STRIP)
 
 // The address may lie outside any object.
-#define KILN_LINEAR_PREFETCH(base, bytes) \
-  KILN_PREFETCH((const char*)((uintptr_t)(base) + (bytes)))
+#define KILN_LINEAR_PREFETCH(base, bytes) KILN_PREFETCH((const char*)((uintptr_t)(base) + (bytes)))
 
 // Goes after the update of an integer sum on x86. Compilers would otherwise regroup the additions,
 // and spill the products.
@@ -93,8 +92,8 @@ typedef struct kiln_linear_block {
 // reads a fourth record too.
 typedef void kiln_linear_ukernel(const kiln_linear_block* block);
 
-// The rest of a kernel.
-typedef struct kiln_linear_tiling {
+typedef struct kiln_linear_table {
+  kiln_linear_ukernel* run;
   size_t lanes;
   int flips;             // Whether it takes 8-bit codes as signed bytes.
   size_t group_bytes;    // For each part.
@@ -104,14 +103,13 @@ typedef struct kiln_linear_tiling {
   int32_t (*largest)(const float* x, size_t k);
   // Writes the records of one row of a group, for one chunk.
   void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
-  kiln_linear_ukernel* expand;            // Fills the panel. Null if the kernel is as fast without.
-  kiln_linear_ukernel* tile;              // Whole groups of rows, times the panel.
-  kiln_linear_ukernel* direct;            // The kernel itself.
-  const struct kiln_linear_tiling* fast;  // Null, or the same for KILN_FAST.
-} kiln_linear_tiling;
+  kiln_linear_ukernel* expand;           // Fills the panel. Null if the kernel is as fast without.
+  kiln_linear_ukernel* tile;             // Whole groups of rows, times the panel.
+  const struct kiln_linear_table* fast;  // Null, or the same for KILN_FAST.
+} kiln_linear_table;
 
-KILN_INLINE kiln_linear_tiling kiln_linear_tiling_of(const kiln_kernel* kernel) {
-  return ((kiln_linear_tiling(*)(void))kernel->private_tiling)();
+KILN_INLINE const kiln_linear_table* kiln_linear_table_of(const kiln_kernel* kernel) {
+  return (const kiln_linear_table*)kernel->private_table;
 }
 
 // The flags that select other ops' kernels of this one's class.

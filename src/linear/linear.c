@@ -12,8 +12,8 @@ static const kiln_linear_options kiln_linear_defaults = {0,    0,    0, 0,    NU
 
 static kiln_status kiln_linear_check_options(const kiln_linear_options* options) {
   kiln_epilogue unused;
-  KILN_TRY(kiln_check_flags(
-      options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE, options->reserved));
+  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE,
+                            options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
   return kiln_epilogue_init(&unused, options->activation, options->min, options->max, 0);
 }
@@ -48,20 +48,19 @@ static kiln_status kiln_linear_describe(kiln_storage type, size_t n, size_t k,
   return KILN_OK;
 }
 
-static kiln_packed_header kiln_linear_header(kiln_storage type,
-                                                  const kiln_linear_weights* weights,
-                                                  const kiln_linear_options* options) {
+static kiln_packed_header kiln_linear_header(kiln_storage type, const kiln_linear_weights* weights,
+                                             const kiln_linear_options* options) {
   const uint32_t given =
       kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
       kiln_given_if(options->activation != KILN_ACT_DEFAULT, KILN_GIVEN_ACTIVATION);
   const kiln_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type,
-                                          given,
-                                          (uintptr_t)weights->kernel,
-                                          weights->n,
-                                          weights->k,
-                                          0,
-                                          0,
-                                          0};
+                                     given,
+                                     (uintptr_t)weights->kernel,
+                                     weights->n,
+                                     weights->k,
+                                     0,
+                                     0,
+                                     0};
   return header;
 }
 
@@ -113,7 +112,7 @@ static void kiln_linear_pack_strips(const void* argument, const kiln_gemm_box* b
   const kiln_linear_format* format = weights->format;
   const size_t end = box->n0 + box->n;
   (void)scratch;
-  kiln_linear_column column = {NULL, 0, 0, kiln_linear_tiling_of(weights->kernel).flips, NULL, 0};
+  kiln_linear_column column = {NULL, 0, 0, kiln_linear_table_of(weights->kernel)->flips, NULL, 0};
   for (size_t n0 = box->n0; n0 < end; n0 += KILN_LINEAR_STRIP) {
     const size_t width = kiln_min(KILN_LINEAR_STRIP, end - n0);
     for (size_t k0 = 0; k0 < weights->k; k0 += column.k) {
@@ -147,10 +146,10 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
   KILN_TRY(kiln_check_matrix(n, dense, 0, weights, packing.row_bytes, 1));
   if (format->by_row && scales == NULL && n != 0) return KILN_ERROR_NULL_POINTER;
   if (!format->by_row && scales != NULL) return KILN_ERROR_INVALID_ARGUMENT;
-  KILN_TRY(kiln_begin_packing(
-      kiln_linear_header(type, &packing.weights, options), bytes,
-      kiln_matrix_region(weights, n, dense, 0, packing.row_bytes, 1),
-      kiln_bytes_region(scales, n * sizeof(float)), packed, packed_size, &payload));
+  KILN_TRY(kiln_begin_packing(kiln_linear_header(type, &packing.weights, options), bytes,
+                              kiln_matrix_region(weights, n, dense, 0, packing.row_bytes, 1),
+                              kiln_bytes_region(scales, n * sizeof(float)), packed, packed_size,
+                              &payload));
   packing.weights.chunks = (char*)payload;
   packing.rows = (const uint8_t*)weights;
   packing.scales = scales;
@@ -184,8 +183,7 @@ static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
   if (status != KILN_OK) {
     return status == KILN_ERROR_UNUSABLE_KERNEL ? status : KILN_ERROR_WRONG_PACKING;
   }
-  KILN_TRY(
-      kiln_open_packed(kiln_linear_header(type, weights, options), packed, &payload, region));
+  KILN_TRY(kiln_open_packed(kiln_linear_header(type, weights, options), packed, &payload, region));
   weights->chunks = (char*)(uintptr_t)payload;  // A product only reads them.
   return KILN_OK;
 }
@@ -203,9 +201,8 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
   KILN_TRY(kiln_check_matrix(m, n, 0, y, ldy, sizeof(float)));
   // Every kernel for S8 is plain, which is no reason for a slow activation.
   const int is_free = weights.format->by_row && options->kernel == NULL;
-  KILN_TRY(
-      kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
-                         is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
+  KILN_TRY(kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
+                              is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
   const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
                                  kiln_rows_region(y, m, n, ldy, sizeof(float)),

@@ -3,7 +3,7 @@
 #ifndef KILN_RNN_KERNEL_H_
 #define KILN_RNN_KERNEL_H_
 
-#include "../runtime/compiler.h"
+#include "../../gen/isas.h"
 
 // The largest H, which is also the distance between rows of the state.
 #define KILN_RNN_SMALL_UNITS 64
@@ -24,10 +24,15 @@ typedef struct kiln_rnn_small_run {
   float* scratch;                       // Twice as large.
 } kiln_rnn_small_run;
 
-typedef void kiln_f32_small_lstm_ukernel(const kiln_rnn_small_run* run);
-typedef kiln_f32_small_lstm_ukernel kiln_f32_small_gru_ukernel;
+typedef void kiln_rnn_small_ukernel(const kiln_rnn_small_run* run);
 
-// The lanes in a vector, a power of two up to 16.
-typedef size_t kiln_f32_small_lstm_tiling, kiln_f32_small_gru_tiling;
+typedef struct kiln_rnn_small_table {
+  kiln_rnn_small_ukernel* run;
+  size_t (*lanes)(void);  // In a vector: a power of two up to 16.
+} kiln_rnn_small_table;
+
+KILN_INLINE const kiln_rnn_small_table* kiln_rnn_small_table_of(const kiln_kernel* kernel) {
+  return (const kiln_rnn_small_table*)kernel->private_table;
+}
 
 #endif  // KILN_RNN_KERNEL_H_

@@ -63,7 +63,7 @@ void kiln_rnn_run_small(const kiln_rnn_job* job, size_t direction, size_t row, s
     kiln_rnn_widen(hidden, lanes, call->h + from, run.h + to);
     if (call->c != NULL) kiln_rnn_widen(hidden, lanes, call->c + from, run.c + to);
   }
-  ((kiln_f32_small_lstm_ukernel*)job->small_kernel->function)(&run);
+  kiln_rnn_small_table_of(job->small_kernel)->run(&run);
   for (size_t r = 0; r < rows; r++) {
     const size_t from = r * KILN_RNN_SMALL_UNITS, to = first + r * hidden;
     KILN_MEMCPY(call->h + to, run.h + from, hidden * sizeof(float));

@@ -27,7 +27,7 @@ KILN_INLINE const kiln_kernel* kiln_rnn_small_kernel(kiln_family* family,
 }
 
 KILN_INLINE size_t kiln_rnn_small_lanes(const kiln_kernel* kernel) {
-  return kernel->scalable ? ((size_t (*)(void))kernel->private_tiling)() : kernel->tile;
+  return kernel->scalable ? kiln_rnn_small_table_of(kernel)->lanes() : kernel->tile;
 }
 
 // Floats in one direction's weights.

@@ -26,6 +26,7 @@ class Shape(ABC):
     per_element: ClassVar[bool] = False  # Each output depends on one element of each input.
     # The op whose driver runs its kernels, if not their own. That op takes them as extras.
     host: ClassVar[str] = ""
+    types: ClassVar[str] = ""  # Names the C types of its kernels, if families share them.
     drivers: ClassVar[tuple[str, ...]] = ()  # Templates of C for each op of this shape.
 
     @abstractmethod
@@ -71,7 +72,7 @@ class Family(Named):
     @property
     def kernel_types(self) -> str:
         """The stem of the C types of its kernels."""
-        return Named(self.shape.host or self.name).symbol
+        return Named(self.shape.types or self.name).symbol
 
     @property
     def parameters(self) -> dict[str, str]:

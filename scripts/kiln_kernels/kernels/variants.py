@@ -74,6 +74,11 @@ class Kernel(Variant):
     def public(self) -> bool:
         return super().public or (self.named and not self.family.contract)
 
+    @property
+    def yields_at_128_bits(self) -> bool:
+        """Whether dispatch prefers NEON to it, where its vectors are no wider."""
+        return self.family.name in self.isa.loses_at_128_bits and not self.named
+
 
 def variants_of(family: Family, isa: Isa, unrolls: Iterable[int] = ()) -> list[Variant]:
     """Those that the spec gives this ISA, then each of their styles at these unrolls."""

@@ -135,7 +135,7 @@ class LinearShape(Shape):
     format: Floats | Codes
 
     keys = KEYS
-    host = "linear"
+    host = types = "linear"
     drivers = ("templates/shapes/linear/format.c.j2",)
 
     @classmethod

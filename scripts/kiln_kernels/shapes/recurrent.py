@@ -20,6 +20,7 @@ class RecurrentShape(Shape):
     cell: str  # The op whose cell.j2 the kernels apply.
 
     keys = frozenset({"summary", "cell", "error"})
+    types = "rnn-small"
 
     @classmethod
     def read(cls, source: FamilySource) -> Family:

@@ -5,8 +5,8 @@
 #include "../driver.h"
 
 #include "../../../gen/families.h"
-#include "../panels.h"
 #include "../../gemm/blocking.h"
+#include "../panels.h"
 #include "kernel.h"
 
 // In any order, a float takes at most this many terms in a lane, and then this many blocks.
@@ -37,21 +37,17 @@ static const kiln_kernel* kiln_f32_gemm_dot_kernel(const kiln_kernel* general) {
   return NULL;
 }
 
-static kiln_f32_gemm_dot_tiling kiln_f32_gemm_dot_tiling_of(const kiln_kernel* kernel) {
-  return ((kiln_f32_gemm_dot_tiling(*)(void))kernel->private_tiling)();
-}
-
 int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k, const float* b,
                            size_t ldb, float* panels) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
   // Panels are as wide as the general kernel's vectors.
   if (kernel == NULL || kernel->features != general->features ||
-      !kiln_f32_gemm_dot_tiling_of(kernel).transposes)
+      !kiln_f32_gemm_dot_table_of(kernel)->tiling().transposes)
     return 0;
   const kiln_f32_gemm_dot_block block = {
       KILN_F32_GEMM_DOT_PACK,  0,    0, n, k, NULL, b, 0, ldb, panels, 0,
       kiln_f32_panels_step(k), NULL, 0, 0};
-  ((kiln_f32_gemm_dot_ukernel*)kernel->function)(&block, NULL);
+  kiln_f32_gemm_dot_table_of(kernel)->run(&block, NULL);
   return 1;
 }
 
@@ -132,8 +128,7 @@ static void kiln_f32_gemm_dot_box(const void* argument, const kiln_gemm_box* box
 static int kiln_f32_gemm_dot_swaps(const kiln_f32_gemm_block* whole, size_t lanes, int any_order) {
   const size_t enough = kiln_min(lanes < 8 ? 2 * lanes : lanes, KILN_F32_GEMM_DOT_ROWS);
   const size_t most = any_order ? enough - 1 : lanes / 2;
-  const size_t most_along_k =
-      kiln_min(any_order ? SIZE_MAX : lanes - 1, KILN_F32_GEMM_DOT_ROWS);
+  const size_t most_along_k = kiln_min(any_order ? SIZE_MAX : lanes - 1, KILN_F32_GEMM_DOT_ROWS);
   const int packed = (whole->flags & KILN_F32_GEMM_PACKED_B) != 0;
   if ((whole->flags & KILN_GEMM_TRANSPOSE_A) != 0 || (packed && whole->n > lanes)) return 0;
   // A B that runs along k is x if it has fewer rows than A. Any other must repay its gathering.
@@ -145,7 +140,7 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
                                     const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
   if (kernel == NULL) return 0;
-  const kiln_f32_gemm_dot_tiling tile = kiln_f32_gemm_dot_tiling_of(kernel);
+  const kiln_f32_gemm_dot_tiling tile = kiln_f32_gemm_dot_table_of(kernel)->tiling();
   const int any_order = (whole->flags & KILN_GEMM_ANY_ORDER) != 0;
   const int swapped = kiln_f32_gemm_dot_swaps(whole, tile.lanes, any_order);
   const int b_along_k = whole->b_row_step == 1 && (whole->flags & KILN_F32_GEMM_PACKED_B) == 0;
@@ -185,8 +180,8 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
   if (dots.x_step != 1) {
     const size_t room = KILN_GEMM_STACK_BYTES / sizeof(float) / block->m;
     if (room < tile.lanes) return 0;
-    dots.depth = kiln_gemm_block_size(whole->k, kiln_min(room, dots.depth + tile.lanes - 1),
-                                      tile.lanes);
+    dots.depth =
+        kiln_gemm_block_size(whole->k, kiln_min(room, dots.depth + tile.lanes - 1), tile.lanes);
   }
 
   // Tasks share out w alone, and each box takes all of k.

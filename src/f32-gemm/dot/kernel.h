@@ -44,6 +44,15 @@ typedef struct kiln_f32_gemm_dot_tiling {
   int transposes;  // Without it, the kernel sums only in any order.
 } kiln_f32_gemm_dot_tiling;
 
+typedef struct kiln_f32_gemm_dot_table {
+  kiln_f32_gemm_dot_ukernel* run;
+  kiln_f32_gemm_dot_tiling (*tiling)(void);
+} kiln_f32_gemm_dot_table;
+
+KILN_INLINE const kiln_f32_gemm_dot_table* kiln_f32_gemm_dot_table_of(const kiln_kernel* kernel) {
+  return (const kiln_f32_gemm_dot_table*)kernel->private_table;
+}
+
 // What the sum for these rows of x and w starts from.
 KILN_INLINE float kiln_f32_gemm_dot_origin(const kiln_f32_gemm_dot_block* block, size_t i,
                                            size_t j) {

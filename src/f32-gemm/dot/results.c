@@ -33,7 +33,7 @@ void kiln_f32_gemm_dot_sum(const kiln_kernel* kernel, const kiln_f32_gemm_dot_bl
     }
     part.n = count;
     part.w = block->w + first * block->ldw;
-    ((kiln_f32_gemm_dot_ukernel*)kernel->function)(&part, totals);
+    kiln_f32_gemm_dot_table_of(kernel)->run(&part, totals);
     for (size_t i = 0; i < block->m; i++) {
       float* sums = totals[i];
       if (!in_order && (block->accumulates || block->bias != NULL)) {

@@ -24,9 +24,14 @@ KILN_INTERNAL void kiln_f32_gemm_plan_choose(const kiln_f32_gemm_plan_patch* pat
                                              size_t lanes, size_t m, size_t n,
                                              kiln_f32_gemm_plan_patch* patch);
 
-typedef struct kiln_f32_gemm_plan_tiling {
+typedef struct kiln_f32_gemm_plan_table {
+  kiln_f32_gemm_plan_ukernel* run;
   size_t lanes;
-} kiln_f32_gemm_plan_tiling;
+} kiln_f32_gemm_plan_table;
+
+KILN_INLINE const kiln_f32_gemm_plan_table* kiln_f32_gemm_plan_table_of(const kiln_kernel* kernel) {
+  return (const kiln_f32_gemm_plan_table*)kernel->private_table;
+}
 
 // The initializer of a routine's product as one block. A macro, since GCC cannot inline a function
 // into a kernel whose target names a lesser Arm architecture than the command line does.

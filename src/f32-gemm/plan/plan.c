@@ -15,7 +15,7 @@ static kiln_status kiln_f32_gemm_plan_in_full(KILN_F32_GEMM_PLAN_RUN) {
 
 static kiln_status kiln_f32_gemm_plan_directly(KILN_F32_GEMM_PLAN_RUN) {
   const kiln_f32_gemm_block block = KILN_F32_GEMM_PLAN_BLOCK(plan, a, b, c, bias);
-  ((kiln_f32_gemm_ukernel_fn)plan->private_options.kernel->function)(&block);
+  kiln_f32_gemm_table_of(plan->private_options.kernel)->run(&block);
   return KILN_OK;
 }
 
@@ -23,7 +23,7 @@ static kiln_status kiln_f32_gemm_plan_from_row_bias(KILN_F32_GEMM_PLAN_RUN) {
   kiln_f32_gemm_block block = KILN_F32_GEMM_PLAN_BLOCK(plan, a, b, c, bias);
   kiln_f32_gemm_start_rows(&block, &plan->private_options, 0, block.m, 0, block.n);
   block.flags |= KILN_GEMM_ACCUMULATE;
-  ((kiln_f32_gemm_ukernel_fn)plan->private_options.kernel->function)(&block);
+  kiln_f32_gemm_table_of(plan->private_options.kernel)->run(&block);
   return KILN_OK;
 }
 
@@ -60,10 +60,10 @@ static void kiln_f32_gemm_plan_tiny(const kiln_kernel* general, kiln_f32_gemm_pl
     if ((kernel->features & ~general->features) != 0 || kernel->arithmetic != general->arithmetic) {
       continue;
     }
-    const size_t lanes = ((kiln_f32_gemm_plan_tiling(*)(void))kernel->private_tiling)().lanes;
+    const size_t lanes = kiln_f32_gemm_plan_table_of(kernel)->lanes;
     if (kernel->features == general->features ||
         (kernel->arithmetic != KILN_CLASS_APPROX && n <= lanes)) {
-      ((kiln_f32_gemm_plan_ukernel*)kernel->function)(m, n, &patch);
+      kiln_f32_gemm_plan_table_of(kernel)->run(m, n, &patch);
     }
   }
   if (patch.routine == NULL) return;

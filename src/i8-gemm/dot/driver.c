@@ -110,7 +110,7 @@ int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem, const kiln_i8_gemm
 
   kiln_i8_gemm_dots dots;
   dots.kernel = kiln_family_best(&kiln_i8_gemm_dot_family, problem->kernel->features, 0);
-  dots.tile = ((kiln_i8_gemm_dot_tiling(*)(void))dots.kernel->private_tiling)();
+  dots.tile = kiln_i8_gemm_dot_table_of(dots.kernel)->tiling();
   dots.problem = problem;
   dots.options = options;
   dots.swapped = swapped;

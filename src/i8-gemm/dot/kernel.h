@@ -50,6 +50,15 @@ typedef struct kiln_i8_gemm_dot_tiling {
   kiln_i8_gemm_a_format x_format;
 } kiln_i8_gemm_dot_tiling;
 
+typedef struct kiln_i8_gemm_dot_table {
+  kiln_i8_gemm_dot_ukernel* run;
+  kiln_i8_gemm_dot_tiling (*tiling)(void);
+} kiln_i8_gemm_dot_table;
+
+KILN_INLINE const kiln_i8_gemm_dot_table* kiln_i8_gemm_dot_table_of(const kiln_kernel* kernel) {
+  return (const kiln_i8_gemm_dot_table*)kernel->private_table;
+}
+
 // Runs a block of any n, and writes its C.
 KILN_INTERNAL void kiln_i8_gemm_dot_sum(const kiln_kernel* kernel,
                                         const kiln_i8_gemm_dot_block* block);

@@ -49,7 +49,7 @@ void kiln_i8_gemm_dot_sum(const kiln_kernel* kernel, const kiln_i8_gemm_dot_bloc
   for (size_t first = 0; first < block->n; first += KILN_I8_GEMM_DOT_WIDTH) {
     part.n = kiln_min(block->n - first, KILN_I8_GEMM_DOT_WIDTH);
     part.w = block->w + first * block->ldw;
-    ((kiln_i8_gemm_dot_ukernel*)kernel->function)(&part, totals);
+    kiln_i8_gemm_dot_table_of(kernel)->run(&part, totals);
     kiln_i8_gemm_dot_finish(block, first, part.n, totals);
   }
 }
