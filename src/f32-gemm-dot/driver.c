@@ -98,8 +98,8 @@ KILN_COLD static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, siz
   }
   for (size_t i = 0; i < all->m; i++) {
     for (size_t j = 0; j < n; j++) {
-      // NOLINTNEXTLINE(clang-analyzer-core.*): the first m * n totals are set.
       const float origin = kiln_f32_gemm_dot_origin(all, i, n0 + j);
+      // NOLINTNEXTLINE(clang-analyzer-core.*): the first m * n totals are set.
       const double total = (double)origin + totals[i * n + j];
       all->c[i * all->c_x_step + (n0 + j) * all->c_w_step] = (float)total;
     }
