@@ -14,5 +14,6 @@
 #include "f32-gemm-rvv.c"
 #include "f32-gemm-dispatch.c"
 #include "../../src/f32-gemm/driver.c"
+#include "../../src/f32-gemm/ends.c"
 #include "../../src/f32-gemm/gemm.c"
 #include "../../src/f32-gemm/panels.c"

@@ -5,15 +5,16 @@
 #include <float.h>
 
 #include "../../gen/families.h"
-#include "../gemm/blocking.h"
 #include "../runtime/sqrt.h"
+#include "../runtime/tasks.h"
 #include "cache.h"
+#include "options.h"
 
-// Rows of a tile: a multiple of the kernels' patches.
+// Rows of a band, which go through the keys together: a multiple of the kernels' patches.
 #define KILN_ATTENTION_ROWS 12
 // A score's terms are summed in spans of this length, which keeps large scores accurate.
 #define KILN_ATTENTION_SPAN 32
-// The stride of a tile's scores. A power of two would put them in the same cache sets.
+// The stride of a band's scores. A power of two would put them in the same cache sets.
 #define KILN_ATTENTION_SCORES (KILN_KV_PAGE + KILN_LINEAR_STRIP)
 // The fewest multiply-adds that are worth a task.
 #define KILN_ATTENTION_TASK_WORK ((size_t)1 << 16)
@@ -27,7 +28,7 @@ typedef struct kiln_attention_call {
   size_t ldy;
   const kiln_attention_options* options;
   float scale;
-  size_t tile_rows, tiles, tasks;  // Tiles for each KV head.
+  size_t band_rows, bands, tasks;  // Bands for each KV head.
   kiln_linear_ukernel* multiply;
   kiln_f32_online_softmax_ukernel_fn soften;
   kiln_f32_vadd_ukernel_fn add;
@@ -35,11 +36,11 @@ typedef struct kiln_attention_call {
   kiln_f32_vscal_ukernel_fn rescale;
 } kiln_attention_call;
 
-typedef struct kiln_attention_span {
+typedef struct kiln_attention_keys {
   size_t first, end;
-} kiln_attention_span;
+} kiln_attention_keys;
 
-typedef struct kiln_attention_tile {
+typedef struct kiln_attention_band {
   size_t head, rows;
   size_t query[KILN_ATTENTION_ROWS];
   size_t column[KILN_ATTENTION_ROWS];  // Of the row's head, in q and y.
@@ -47,7 +48,7 @@ typedef struct kiln_attention_tile {
   // Each row has `stride` floats in q and in sums. Its last sum is the softmax's denominator.
   size_t stride;
   float *q, *sums, *scores;
-} kiln_attention_tile;
+} kiln_attention_band;
 
 static size_t kiln_attention_stride(size_t head_size) {
   return kiln_kv_whole_strips(head_size) + KILN_LINEAR_STRIP;
@@ -57,12 +58,12 @@ static size_t kiln_attention_scratch_bytes(size_t rows, size_t head_size) {
   return rows * (2 * kiln_attention_stride(head_size) + KILN_ATTENTION_SCORES) * sizeof(float);
 }
 
-static kiln_attention_span kiln_attention_visible(const kiln_attention_call* call, size_t query) {
-  kiln_attention_span span = {0, call->keys};
+static kiln_attention_keys kiln_attention_visible(const kiln_attention_call* call, size_t query) {
+  kiln_attention_keys range = {0, call->keys};
   const size_t window = call->options->window;
-  if ((call->options->flags & KILN_ATTENTION_CAUSAL) != 0) span.end -= call->queries - 1 - query;
-  if (window != 0 && span.end > window) span.first = span.end - window;
-  return span;
+  if ((call->options->flags & KILN_ATTENTION_CAUSAL) != 0) range.end -= call->queries - 1 - query;
+  if (window != 0 && range.end > window) range.first = range.end - window;
+  return range;
 }
 
 static void kiln_attention_clear(float* x, size_t first, size_t end) {
@@ -70,110 +71,110 @@ static void kiln_attention_clear(float* x, size_t first, size_t end) {
 }
 
 // Turns the scores of the keys in `all` into weights, and rescales the sums to the new tops.
-static void kiln_attention_weigh(const kiln_attention_call* call, kiln_attention_tile* tile,
-                                 kiln_attention_span all) {
+static void kiln_attention_weigh(const kiln_attention_call* call, kiln_attention_band* band,
+                                 kiln_attention_keys all) {
   const kiln_attention_options* options = call->options;
   const size_t mask_stride = options->mask_stride != 0 ? options->mask_stride : call->keys;
   float fall[KILN_ATTENTION_ROWS], total[KILN_ATTENTION_ROWS], factor[KILN_ATTENTION_ROWS];
-  for (size_t r = 0; r < tile->rows; r++) {
-    const kiln_attention_span own = kiln_attention_visible(call, tile->query[r]);
+  for (size_t r = 0; r < band->rows; r++) {
+    const kiln_attention_keys own = kiln_attention_visible(call, band->query[r]);
     const size_t first = kiln_min(kiln_max(own.first, all.first), all.end);
     const size_t n = kiln_max(kiln_min(own.end, all.end), first) - first;
-    float* scores = tile->scores + r * KILN_ATTENTION_SCORES;
+    float* scores = band->scores + r * KILN_ATTENTION_SCORES;
     float* seen = scores + (first - all.first);
     if (options->mask != NULL)
-      call->add(n, seen, options->mask + tile->query[r] * mask_stride + first, seen);
-    const float previous = tile->top[r];
-    call->soften(n, seen, previous, seen, &tile->top[r], &total[r]);
-    fall[r] = previous - tile->top[r];
+      call->add(n, seen, options->mask + band->query[r] * mask_stride + first, seen);
+    const float previous = band->top[r];
+    call->soften(n, seen, previous, seen, &band->top[r], &total[r]);
+    fall[r] = previous - band->top[r];
     kiln_attention_clear(scores, 0, first - all.first);
     kiln_attention_clear(scores, first - all.first + n, all.end - all.first);
   }
-  call->exponentiate(tile->rows, fall, factor);
-  const size_t last = tile->stride - KILN_LINEAR_STRIP;
-  for (size_t r = 0; r < tile->rows; r++) {
-    float* sums = tile->sums + r * tile->stride;
+  call->exponentiate(band->rows, fall, factor);
+  const size_t last = band->stride - KILN_LINEAR_STRIP;
+  for (size_t r = 0; r < band->rows; r++) {
+    float* sums = band->sums + r * band->stride;
     // Without a denominator yet, there is nothing to rescale.
-    if (fall[r] != 0 && sums[last] != 0) call->rescale(tile->stride, sums, factor[r], sums);
+    if (fall[r] != 0 && sums[last] != 0) call->rescale(band->stride, sums, factor[r], sums);
     sums[last] += total[r];
   }
 }
 
-// The keys of `span` lie in one page, and start a strip.
-static void kiln_attention_page(const kiln_attention_call* call, kiln_attention_tile* tile,
-                                kiln_attention_span span) {
+// The keys of `range` lie in one page, and start a strip.
+static void kiln_attention_page(const kiln_attention_call* call, kiln_attention_band* band,
+                                kiln_attention_keys range) {
   const kiln_kv_cache* cache = &call->cache;
   kiln_linear_block block = KILN_LINEAR_ZEROED;
-  block.m = tile->rows;
-  block.n = kiln_kv_whole_strips(span.end - span.first);
+  block.m = band->rows;
+  block.n = kiln_kv_whole_strips(range.end - range.first);
   block.k = cache->shape.head_size;
-  block.x = tile->q;
-  block.ldx = tile->stride;
-  block.weights = kiln_kv_key(cache, tile->head, span.first);
+  block.x = band->q;
+  block.ldx = band->stride;
+  block.weights = kiln_kv_key(cache, band->head, range.first);
   block.strip_bytes = kiln_kv_key_strip_bytes(cache);
-  block.y = tile->scores;
+  block.y = band->scores;
   block.ldy = KILN_ATTENTION_SCORES;
   block.span = KILN_ATTENTION_SPAN;
   call->multiply(&block);
 
-  kiln_attention_weigh(call, tile, span);
+  kiln_attention_weigh(call, band, range);
 
   block.n = kiln_kv_whole_strips(cache->shape.head_size);
-  block.k = span.end - span.first;
-  block.x = tile->scores;
+  block.k = range.end - range.first;
+  block.x = band->scores;
   block.ldx = KILN_ATTENTION_SCORES;
-  block.weights = kiln_kv_value(cache, tile->head, span.first);
-  block.strip_bytes = kiln_kv_value_strip_bytes(cache, span.first);
-  block.y = tile->sums;
-  block.ldy = tile->stride;
+  block.weights = kiln_kv_value(cache, band->head, range.first);
+  block.strip_bytes = kiln_kv_value_strip_bytes(cache, range.first);
+  block.y = band->sums;
+  block.ldy = band->stride;
   block.accumulates = 1;
   block.span = KILN_KV_PAGE;
   call->multiply(&block);
 }
 
-static void kiln_attention_run_tile(const kiln_attention_call* call, size_t index, float* scratch) {
-  const size_t n = call->cache.shape.head_size, first_row = index % call->tiles * call->tile_rows;
-  kiln_attention_tile tile;
-  tile.head = index / call->tiles;
-  tile.rows = kiln_min(call->tile_rows, call->queries * call->group - first_row);
-  tile.stride = kiln_attention_stride(n);
-  tile.q = scratch;
-  tile.sums = tile.q + tile.rows * tile.stride;
-  tile.scores = tile.sums + tile.rows * tile.stride;
-  kiln_attention_clear(tile.sums, 0, tile.rows * tile.stride);
-  for (size_t r = 0; r < tile.rows; r++) {
-    tile.query[r] = (first_row + r) / call->group;
-    tile.column[r] = (tile.head * call->group + (first_row + r) % call->group) * n;
-    tile.top[r] = -FLT_MAX;
-    call->rescale(n, call->q + tile.query[r] * call->ldq + tile.column[r], call->scale,
-                  tile.q + r * tile.stride);
+static void kiln_attention_run_band(const kiln_attention_call* call, size_t index, float* scratch) {
+  const size_t n = call->cache.shape.head_size, first_row = index % call->bands * call->band_rows;
+  kiln_attention_band band;
+  band.head = index / call->bands;
+  band.rows = kiln_min(call->band_rows, call->queries * call->group - first_row);
+  band.stride = kiln_attention_stride(n);
+  band.q = scratch;
+  band.sums = band.q + band.rows * band.stride;
+  band.scores = band.sums + band.rows * band.stride;
+  kiln_attention_clear(band.sums, 0, band.rows * band.stride);
+  for (size_t r = 0; r < band.rows; r++) {
+    band.query[r] = (first_row + r) / call->group;
+    band.column[r] = (band.head * call->group + (first_row + r) % call->group) * n;
+    band.top[r] = -FLT_MAX;
+    call->rescale(n, call->q + band.query[r] * call->ldq + band.column[r], call->scale,
+                  band.q + r * band.stride);
   }
 
   const size_t first = kiln_attention_visible(call, first_row / call->group).first;
-  const size_t end = kiln_attention_visible(call, (first_row + tile.rows - 1) / call->group).end;
-  kiln_attention_span span = {0, first - first % KILN_LINEAR_STRIP};
-  while (span.end < end) {
-    span.first = span.end;
-    span.end = kiln_min(span.first - span.first % KILN_KV_PAGE + KILN_KV_PAGE, end);
-    kiln_attention_page(call, &tile, span);
+  const size_t end = kiln_attention_visible(call, (first_row + band.rows - 1) / call->group).end;
+  kiln_attention_keys range = {0, first - first % KILN_LINEAR_STRIP};
+  while (range.end < end) {
+    range.first = range.end;
+    range.end = kiln_min(range.first - range.first % KILN_KV_PAGE + KILN_KV_PAGE, end);
+    kiln_attention_page(call, &band, range);
   }
 
   // Adding zeros settles the sign of a zero, which hidden keys could change.
-  kiln_attention_clear(tile.q, 0, n);
-  for (size_t r = 0; r < tile.rows; r++) {
-    float* sums = tile.sums + r * tile.stride;
-    float* y = call->y + tile.query[r] * call->ldy + tile.column[r];
-    const float total = sums[tile.stride - KILN_LINEAR_STRIP];
+  kiln_attention_clear(band.q, 0, n);
+  for (size_t r = 0; r < band.rows; r++) {
+    float* sums = band.sums + r * band.stride;
+    float* y = call->y + band.query[r] * call->ldy + band.column[r];
+    const float total = sums[band.stride - KILN_LINEAR_STRIP];
     if (total != 0) call->rescale(n, sums, 1 / total, sums);
-    call->add(n, total != 0 ? sums : tile.q, tile.q, y);
+    call->add(n, total != 0 ? sums : band.q, band.q, y);
   }
 }
 
 // Tasks take turns, since later queries may see more keys.
-static void kiln_attention_task(const void* argument, const kiln_gemm_box* box, char* scratch) {
+static void kiln_attention_task(const void* argument, size_t task, char* scratch) {
   const kiln_attention_call* call = (const kiln_attention_call*)argument;
-  for (size_t i = box->m0; i < call->tiles * call->cache.shape.heads; i += call->tasks) {
-    kiln_attention_run_tile(call, i, (float*)(void*)scratch);
+  for (size_t i = task; i < call->bands * call->cache.shape.heads; i += call->tasks) {
+    kiln_attention_run_band(call, i, (float*)(void*)scratch);
   }
 }
 
@@ -187,32 +188,18 @@ static kiln_status kiln_attention_run(kiln_attention_call* call) {
   // With more threads than KV heads, they share a head's rows.
   const size_t share =
       threads <= heads ? rows : kiln_divide_up(rows, kiln_divide_up(threads, heads));
-  call->tile_rows = kiln_min(KILN_ATTENTION_ROWS, share);
-  call->tiles = kiln_divide_up(rows, call->tile_rows);
-  call->tasks = kiln_min(threads, call->tiles * heads);
-
-  // To the blocking driver, each task is one row with nothing to block.
-  kiln_gemm_plan plan = KILN_LINEAR_ZEROED;
-  plan.m = plan.row_tasks = call->tasks;
-  plan.n = plan.column_tasks = plan.task_m = plan.task_n = plan.block_m = plan.block_n = 1;
-  plan.scratch_bytes = kiln_attention_scratch_bytes(call->tile_rows, call->cache.shape.head_size);
-  const kiln_gemm_job job = {&plan, call, NULL, kiln_attention_task};
-  return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
+  call->band_rows = kiln_min(KILN_ATTENTION_ROWS, share);
+  call->bands = kiln_divide_up(rows, call->band_rows);
+  const size_t each = threads == 1 ? 1 : kiln_tasks_per_thread(work, threads);
+  call->tasks = kiln_min(threads * each, call->bands * heads);
+  const kiln_tasks tasks = {
+      kiln_attention_task, call, call->tasks, kiln_min(threads, call->tasks),
+      kiln_attention_scratch_bytes(call->band_rows, call->cache.shape.head_size)};
+  return kiln_run_tasks(&tasks, options->parallel, options->workspace, options->workspace_size);
 }
 
 static const kiln_attention_options kiln_attention_defaults = {0,    0,    0, NULL, 0,
                                                                NULL, NULL, 0, NULL, {0, 0, 0, 0}};
-
-kiln_status kiln_attention_check_options(const kiln_attention_options* options) {
-  if (options == NULL) return KILN_OK;
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL,
-                            options->reserved));
-  const int is_causal = (options->flags & KILN_ATTENTION_CAUSAL) != 0;
-  if (options->scale - options->scale != 0 || (options->window != 0 && !is_causal)) {
-    return KILN_ERROR_INVALID_ARGUMENT;
-  }
-  return kiln_check_parallel(options->parallel);
-}
 
 // The other kernels are of the class of the product's.
 static kiln_status kiln_attention_choose(kiln_attention_call* call) {
@@ -282,9 +269,8 @@ kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size
   if (head_size > KILN_KV_MOST_HEAD_SIZE) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t rows = kiln_saturating_product(queries, heads);
   const size_t each = kiln_attention_scratch_bytes(kiln_min(rows, KILN_ATTENTION_ROWS), head_size);
-  const size_t bytes =
-      kiln_saturating_product(kiln_min(rows, kiln_thread_count(options->parallel)), each);
-  if (bytes > KILN_MAX_BYTES - KILN_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = each <= KILN_GEMM_STACK_BYTES ? 0 : bytes + KILN_ALIGNMENT;
+  const size_t bytes = kiln_workspace_bytes(kiln_min(rows, kiln_thread_count(options->parallel)), each);
+  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
   return KILN_OK;
 }

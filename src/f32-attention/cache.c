@@ -1,6 +1,7 @@
 #include "cache.h"
 
 #include "../../gen/families.h"
+#include "options.h"
 
 static kiln_status kiln_kv_describe(kiln_storage type, size_t capacity, size_t heads,
                                     size_t head_size, const kiln_attention_options* options,

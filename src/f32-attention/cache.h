@@ -29,16 +29,6 @@ typedef struct kiln_kv_cache {
 
 KILN_INTERNAL kiln_status kiln_kv_open(const void* memory, kiln_kv_cache* cache);
 
-// The checks that need no shape.
-KILN_INTERNAL kiln_status kiln_attention_check_options(const kiln_attention_options* options);
-
-KILN_INLINE uint32_t kiln_attention_given(const kiln_attention_options* options) {
-  if (options == NULL) return 0;
-  return kiln_given_if((options->flags & KILN_ATTENTION_CAUSAL) != 0, KILN_GIVEN_CAUSAL) |
-         kiln_given_if(options->scale != 0, KILN_GIVEN_SCALE) |
-         kiln_given_if(options->window != 0, KILN_GIVEN_WINDOW);
-}
-
 KILN_INLINE size_t kiln_kv_whole_strips(size_t count) {
   return kiln_round_up(count, KILN_LINEAR_STRIP);
 }

@@ -2,12 +2,12 @@
 
 #include "driver.h"
 
-#include "../gemm/blocking.h"
+#include "../runtime/grid.h"
 
 // With channels in the lanes, a stripe's sums for so many samples are on the stack at a time.
 #define KILN_F32_CONV1D_TILE ((size_t)16)
 
-#define KILN_F32_CONV1D_MOST_TASKS ((size_t)256)
+#define KILN_F32_CONV1D_MOST_TASKS 256
 
 typedef struct kiln_f32_conv1d_chunk {
   const kiln_f32_conv1d_call* call;
@@ -149,11 +149,12 @@ static void kiln_f32_conv1d_task(const kiln_f32_conv1d_chunk* chunk, size_t task
 typedef struct kiln_f32_conv1d_offer {
   const kiln_f32_conv1d_chunk* chunk;
   // A thread with another vector length leaves its task to the caller's.
-  unsigned char is_left[KILN_F32_CONV1D_MOST_TASKS];
+  unsigned char* is_left;
 } kiln_f32_conv1d_offer;
 
-static void kiln_f32_conv1d_take(void* argument, size_t task) {
-  kiln_f32_conv1d_offer* offer = (kiln_f32_conv1d_offer*)argument;
+static void kiln_f32_conv1d_take(const void* argument, size_t task, char* none) {
+  const kiln_f32_conv1d_offer* offer = (const kiln_f32_conv1d_offer*)argument;
+  (void)none;
   if (kiln_f32_conv1d_suits_thread(offer->chunk->call)) {
     kiln_f32_conv1d_task(offer->chunk, task);
   } else {
@@ -167,20 +168,22 @@ KILN_NOINLINE static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk,
   const int by_group = layout->outputs != layout->out_channels;
   const size_t terms = layout->taps * layout->inputs;
   kiln_parallel capped = *parallel;
-  capped.threads = kiln_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS);
-  kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, chunk->samples, by_group ? layout->groups : layout->outputs,
+  capped.threads = kiln_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS / KILN_TASKS_PER_THREAD);
+  kiln_grid grid;
+  kiln_grid_init(&grid, chunk->samples, by_group ? layout->groups : layout->outputs,
                        by_group ? layout->outputs * terms : terms, chunk->samples,
                        by_group ? 1 : 2 * layout->panel, &capped);
-  chunk->task_size = plan.task_n;
-  if (plan.column_tasks == 1) {
+  chunk->task_size = grid.task_n;
+  if (grid.tasks == 1) {
     kiln_f32_conv1d_task(chunk, 0);
     return;
   }
-  kiln_f32_conv1d_offer offer = {chunk, {0}};
-  parallel->parallel_for(parallel->context, kiln_f32_conv1d_take, &offer, plan.column_tasks);
-  for (size_t task = 0; task < plan.column_tasks; task++) {
-    if (offer.is_left[task]) kiln_f32_conv1d_task(chunk, task);
+  unsigned char is_left[KILN_F32_CONV1D_MOST_TASKS] = {0};
+  const kiln_f32_conv1d_offer offer = {chunk, is_left};
+  const kiln_tasks tasks = {kiln_f32_conv1d_take, &offer, grid.tasks, grid.threads, 0};
+  kiln_run_tasks_in(&tasks, parallel, NULL);
+  for (size_t task = 0; task < grid.tasks; task++) {
+    if (is_left[task]) kiln_f32_conv1d_task(chunk, task);
   }
 }
 

@@ -14,7 +14,7 @@ static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const float* wei
 
 // The longest run of a box from `pixel` on.
 static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* layer,
-                                                    const kiln_gemm_box* box, size_t pixel) {
+                                                    const kiln_box* box, size_t pixel) {
   const size_t channels = layer->groups, row = layer->window.across.kernel * channels;
   const kiln_window_place place = kiln_window_at(&layer->window, pixel, box->m0 + box->m);
   const size_t first = place.first_row * row + place.first_column * channels + box->n0;
@@ -34,7 +34,7 @@ static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels
 }
 
 // A line's second pixel has all three columns of taps, so its run is widened to the line.
-static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_gemm_box* box,
+static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_box* box,
                                   size_t pixel) {
   const kiln_window_axis* across = &layer->window.across;
   kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel + 1);
@@ -46,18 +46,17 @@ static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_gem
   return job.run.pixels;
 }
 
-static size_t kiln_depthwise_any_run(const kiln_conv2d_layer* layer, const kiln_gemm_box* box,
+static size_t kiln_depthwise_any_run(const kiln_conv2d_layer* layer, const kiln_box* box,
                                      size_t pixel) {
   const kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel);
   layer->table->depthwise(&job);
   return job.run.pixels;
 }
 
-static void kiln_depthwise_box(const void* argument, const kiln_gemm_box* box, char* scratch) {
+static void kiln_depthwise_box(const void* argument, const kiln_box* box) {
   const kiln_conv2d_layer* layer = (const kiln_conv2d_layer*)argument;
   const size_t channels = layer->groups;
   const int slides = kiln_depthwise_slides(layer, box->n);
-  (void)scratch;
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
     pixel += (slides ? kiln_depthwise_line : kiln_depthwise_any_run)(layer, box, pixel);
   }

@@ -5,6 +5,7 @@
 #include "../conv/options.h"
 #include "../conv/window/window.h"
 #include "../f32-gemm/panels.h"
+#include "../gemm/blocking.h"
 #include "kernel.h"
 
 typedef struct kiln_conv2d_layer {

@@ -212,21 +212,23 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
   const kiln_f32_gemm_tiling tile = layer->tile;
   const size_t depth = chunks.size.rows * chunks.size.columns * chunks.size.channels;
-  kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, layer->window.pixels, layer->group_outputs,
+  kiln_gemm_job job;
+  kiln_grid_init(&job.grid, layer->window.pixels, layer->group_outputs,
                        layer->taps * layer->window.in_channels, tile.m, kiln_max(tile.lanes, 16),
                        layer->options->parallel);
-  plan.k = layer->groups * chunks.count;
-  plan.block_k = 1;
-  plan.block_m = kiln_min(
-      plan.task_m, kiln_gemm_block_size(plan.task_m, KILN_CONV2D_HEIGHT, KILN_CONV2D_HEIGHT_UNIT));
+  job.k = layer->groups * chunks.count;
+  job.block_k = 1;
+  job.block_m = kiln_min(
+      job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, KILN_CONV2D_HEIGHT, KILN_CONV2D_HEIGHT_UNIT));
   // One strip of rows reads each weight once, and needs no blocks.
-  plan.block_n =
-      plan.task_n * depth <= KILN_CONV2D_BLOCK_FLOATS || plan.task_m <= tile.m
-          ? plan.task_n
-          : kiln_gemm_block_size(plan.task_n, KILN_CONV2D_BLOCK_FLOATS / depth, 2 * tile.n);
-  plan.scratch_bytes = kiln_conv2d_list_bytes(plan.block_m);
-  const kiln_gemm_job job = {&plan, &chunks, NULL, kiln_conv2d_multiply};
+  job.block_n =
+      job.grid.task_n * depth <= KILN_CONV2D_BLOCK_FLOATS || job.grid.task_m <= tile.m
+          ? job.grid.task_n
+          : kiln_gemm_block_size(job.grid.task_n, KILN_CONV2D_BLOCK_FLOATS / depth, 2 * tile.n);
+  job.scratch_bytes = kiln_conv2d_list_bytes(job.block_m);
+  job.product = &chunks;
+  job.pack_a = NULL;
+  job.multiply = kiln_conv2d_multiply;
   return kiln_gemm_run(&job, layer->options->parallel, layer->options->workspace,
                        layer->options->workspace_size);
 }

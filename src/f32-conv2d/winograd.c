@@ -72,26 +72,26 @@ typedef struct kiln_winograd_tile {
   size_t image, row, column;
 } kiln_winograd_tile;
 
-static kiln_winograd_tile kiln_winograd_tile_at(const kiln_winograd* plan, size_t index) {
-  const size_t line = index / plan->across;
-  const kiln_winograd_tile tile = {line / plan->down, line % plan->down * 2,
-                                   index % plan->across * 2};
+static kiln_winograd_tile kiln_winograd_tile_at(const kiln_winograd* call, size_t index) {
+  const size_t line = index / call->across;
+  const kiln_winograd_tile tile = {line / call->down, line % call->down * 2,
+                                   index % call->across * 2};
   return tile;
 }
 
-static float* kiln_winograd_terms(const kiln_winograd* plan, char* scratch) {
-  return (float*)(void*)scratch + plan->inputs + plan->outputs;
+static float* kiln_winograd_terms(const kiln_winograd* call, char* scratch) {
+  return (float*)(void*)scratch + call->inputs + call->outputs;
 }
 
 static void kiln_winograd_spread(const void* argument, const kiln_gemm_box* box, char* scratch) {
-  const kiln_winograd* plan = (const kiln_winograd*)argument;
-  const kiln_window* window = &plan->layer->window;
+  const kiln_winograd* call = (const kiln_winograd*)argument;
+  const kiln_window* window = &call->layer->window;
   const size_t height = window->down.inputs, width = window->across.inputs;
   float* zeros = (float*)(void*)scratch;
-  for (size_t i = 0; i < plan->inputs + plan->outputs; i++) zeros[i] = 0;
-  kiln_f32_winograd_input job = {window->in_channels, {NULL}, NULL, plan->terms_stride};
+  for (size_t i = 0; i < call->inputs + call->outputs; i++) zeros[i] = 0;
+  kiln_f32_winograd_input job = {window->in_channels, {NULL}, NULL, call->terms_stride};
   for (size_t done = 0; done < box->m; done++) {
-    const kiln_winograd_tile tile = kiln_winograd_tile_at(plan, box->m0 + done);
+    const kiln_winograd_tile tile = kiln_winograd_tile_at(call, box->m0 + done);
     for (size_t i = 0; i < 16; i++) {
       // Above the image or to its left, these wrap to beyond it.
       const size_t row = tile.row + i / 4 - window->down.before;
@@ -99,26 +99,26 @@ static void kiln_winograd_spread(const void* argument, const kiln_gemm_box* box,
       const size_t pixel = (tile.image * height + row) * width + column;
       job.pixels[i] = row < height && column < width ? window->x + pixel * job.channels : zeros;
     }
-    job.terms = kiln_winograd_terms(plan, scratch) + done * plan->inputs;
-    plan->layer->table->spread(&job);
+    job.terms = kiln_winograd_terms(call, scratch) + done * call->inputs;
+    call->layer->table->spread(&job);
   }
 }
 
-static void kiln_winograd_collect(const kiln_winograd* plan, const kiln_gemm_box* box,
+static void kiln_winograd_collect(const kiln_winograd* call, const kiln_gemm_box* box,
                                   const float* products, float* unwanted) {
-  const kiln_conv2d_layer* layer = plan->layer;
+  const kiln_conv2d_layer* layer = call->layer;
   const kiln_window* window = &layer->window;
   const size_t height = window->down.outputs, width = window->across.outputs;
-  kiln_f32_winograd_output job = {box->n, NULL, plan->products_stride, {NULL}, layer->output};
+  kiln_f32_winograd_output job = {box->n, NULL, call->products_stride, {NULL}, layer->output};
   job.output.bias += box->n0;
   for (size_t done = 0; done < box->m; done++) {
-    const kiln_winograd_tile tile = kiln_winograd_tile_at(plan, box->m0 + done);
+    const kiln_winograd_tile tile = kiln_winograd_tile_at(call, box->m0 + done);
     for (size_t i = 0; i < 4; i++) {
       const size_t row = tile.row + i / 2, column = tile.column + i % 2;
       const size_t at = ((tile.image * height + row) * width + column) * window->out_channels;
       job.pixels[i] = row < height && column < width ? window->y + at + box->n0 : unwanted;
     }
-    job.products = products + done * plan->outputs;
+    job.products = products + done * call->outputs;
     layer->table->collect(&job);
     if ((job.output.flags & KILN_GEMM_CLAMP) != 0) continue;
     for (size_t i = 0; i < 4; i++) kiln_conv2d_activate(layer, 1, box->n, job.pixels[i]);
@@ -126,32 +126,32 @@ static void kiln_winograd_collect(const kiln_winograd* plan, const kiln_gemm_box
 }
 
 static void kiln_winograd_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
-  const kiln_winograd* plan = (const kiln_winograd*)argument;
-  const size_t floats = kiln_f32_panels_bytes(&plan->layout) / sizeof(float);
-  float* terms = kiln_winograd_terms(plan, scratch);
-  float* products = terms + 16 * plan->terms_stride;
+  const kiln_winograd* call = (const kiln_winograd*)argument;
+  const size_t floats = kiln_f32_panels_bytes(&call->layout) / sizeof(float);
+  float* terms = kiln_winograd_terms(call, scratch);
+  float* products = terms + 16 * call->terms_stride;
   kiln_f32_conv2d_pixel tiles[KILN_WINOGRAD_HEIGHT];
   for (size_t i = 0; i < box->m; i++) {
-    tiles[i].a = i * plan->inputs;
-    tiles[i].c = i * plan->outputs;
+    tiles[i].a = i * call->inputs;
+    tiles[i].c = i * call->outputs;
   }
-  kiln_f32_conv2d_block block = kiln_conv2d_block(&plan->layout, box->n);
+  kiln_f32_conv2d_block block = kiln_conv2d_block(&call->layout, box->n);
   block.pixels = tiles;
   block.product.m = box->m;
   block.product.k = box->k;
-  const size_t step = plan->layout.column_step, n = plan->layout.n;
-  const float* weights = plan->layer->weights;
+  const size_t step = call->layout.column_step, n = call->layout.n;
+  const float* weights = call->layer->weights;
   for (size_t i = 0; i < 16; i++) {
-    block.product.a = terms + i * plan->terms_stride;
+    block.product.a = terms + i * call->terms_stride;
     block.product.b = weights + i * floats + box->n0 * step;
-    block.product.c = products + i * plan->products_stride;
+    block.product.c = products + i * call->products_stride;
     // After the last product comes the first, of the next columns.
     const size_t n0 = i < 15 ? box->n0 : (box->n0 + box->n) % n;
     const kiln_conv2d_span next = {weights + (i + 1) % 16 * floats + n0 * step,
                                    kiln_min(box->n, n - n0) * step};
-    kiln_conv2d_run_block(&plan->layout, &block, next);
+    kiln_conv2d_run_block(&call->layout, &block, next);
   }
-  kiln_winograd_collect(plan, box, products, terms - plan->outputs);
+  kiln_winograd_collect(call, box, products, terms - call->outputs);
 }
 
 // An odd number of cache lines, so that the 16 of a tile are in different sets.
@@ -161,30 +161,32 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   const kiln_window* window = &layer->window;
   const kiln_f32_gemm_tiling tile = layer->tile;
   const size_t k = window->in_channels, n = window->out_channels;
-  kiln_winograd plan;
-  plan.layer = layer;
-  plan.layout = kiln_winograd_layout(layer);
-  plan.down = (window->down.outputs + 1) / 2;
-  plan.across = (window->across.outputs + 1) / 2;
+  kiln_winograd call;
+  call.layer = layer;
+  call.layout = kiln_winograd_layout(layer);
+  call.down = (window->down.outputs + 1) / 2;
+  call.across = (window->across.outputs + 1) / 2;
   const size_t batch = window->pixels / (window->down.outputs * window->across.outputs);
-  kiln_gemm_plan blocks;
-  kiln_gemm_plan_tasks(&blocks, batch * plan.down * plan.across, n, 16 * k, tile.m,
+  kiln_gemm_job job;
+  kiln_grid_init(&job.grid, batch * call.down * call.across, n, 16 * k, tile.m,
                        kiln_max(tile.lanes, 16), layer->options->parallel);
-  blocks.k = blocks.block_k = k;
-  plan.inputs = kiln_round_up(k, 16);
+  job.k = job.block_k = k;
+  call.inputs = kiln_round_up(k, 16);
   const size_t height = n * k <= KILN_WINOGRAD_SMALL_PAIRS
                             ? KILN_WINOGRAD_SMALL_HEIGHT
-                            : kiln_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / plan.inputs);
-  blocks.block_m = kiln_min(blocks.task_m, kiln_gemm_block_size(blocks.task_m, height, tile.m));
-  blocks.block_n =
-      kiln_min(blocks.task_n, kiln_gemm_block_size(blocks.task_n, KILN_WINOGRAD_WIDTH, tile.n));
-  plan.outputs = kiln_round_up(blocks.block_n, 16);
-  plan.terms_stride = kiln_winograd_stride(blocks.block_m * plan.inputs);
-  plan.products_stride = kiln_winograd_stride(blocks.block_m * plan.outputs);
-  blocks.scratch_bytes =
-      (plan.inputs + plan.outputs + 16 * (plan.terms_stride + plan.products_stride)) *
+                            : kiln_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / call.inputs);
+  job.block_m = kiln_min(job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, height, tile.m));
+  job.block_n =
+      kiln_min(job.grid.task_n, kiln_gemm_block_size(job.grid.task_n, KILN_WINOGRAD_WIDTH, tile.n));
+  call.outputs = kiln_round_up(job.block_n, 16);
+  call.terms_stride = kiln_winograd_stride(job.block_m * call.inputs);
+  call.products_stride = kiln_winograd_stride(job.block_m * call.outputs);
+  job.scratch_bytes =
+      (call.inputs + call.outputs + 16 * (call.terms_stride + call.products_stride)) *
       sizeof(float);
-  const kiln_gemm_job job = {&blocks, &plan, kiln_winograd_spread, kiln_winograd_multiply};
+  job.product = &call;
+  job.pack_a = kiln_winograd_spread;
+  job.multiply = kiln_winograd_multiply;
   return kiln_gemm_run(&job, layer->options->parallel, layer->options->workspace,
                        layer->options->workspace_size);
 }

@@ -8,6 +8,7 @@
 
 #include "../../gen/families.h"
 #include "../gemm/blocking.h"
+#include "dot/driver.h"
 
 #define KILN_F32_GEMM_DEPTH 1024
 
@@ -60,43 +61,44 @@ static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
   return kiln_round_up(count * kiln_f32_panels_step(depth) * sizeof(float), KILN_ALIGNMENT);
 }
 
-// Fills the plan, and the rest of the product.
+// Sets the job's sizes, and the rest of the product.
 static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
                                   const kiln_parallel* parallel, kiln_f32_gemm_product* product,
-                                  kiln_gemm_plan* plan) {
+                                  kiln_gemm_job* job) {
   const kiln_f32_gemm_tiling tile = kiln_f32_gemm_table_of(product->kernel)->tiling();
   // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
-  kiln_gemm_plan_tasks(plan, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
-  product->packs_b = kiln_f32_gemm_packs_b(plan->task_m, n, k, flags);
+  kiln_grid_init(&job->grid, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
+  job->k = k;
+  product->packs_b = kiln_f32_gemm_packs_b(job->grid.task_m, n, k, flags);
 
   const int streams_b = (flags & KILN_F32_GEMM_PACKED_B) == 0 && !product->packs_b &&
-                        !kiln_f32_gemm_is_small(plan->task_m, n, k);
+                        !kiln_f32_gemm_is_small(job->grid.task_m, n, k);
   const int in_parts = kiln_f32_gemm_sums_in_parts(k, flags);
   const size_t depth = streams_b  ? kiln_f32_gemm_band(n)
                        : in_parts ? KILN_F32_GEMM_PART
                                   : KILN_F32_GEMM_DEPTH;
   product->depth = in_parts ? depth : kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
-  plan->block_k = in_parts ? k : product->depth;
+  job->block_k = in_parts ? k : product->depth;
   const size_t height = in_parts ? KILN_F32_GEMM_PART_HEIGHT : KILN_F32_GEMM_HEIGHT;
-  plan->block_m = kiln_min(m, kiln_gemm_block_size(plan->task_m, height, tile.m));
+  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, height, tile.m));
   size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / product->depth;
   // One strip of rows reads each weight once, so blocks would only cut its patches short.
   const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
-  if (packed && plan->block_m <= tile.m) width = SIZE_MAX;
+  if (packed && job->block_m <= tile.m) width = SIZE_MAX;
   // Two strips that are not of the main height have patches of two vectors.
-  const size_t unit = packed && plan->block_m < kiln_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
-  if (in_parts) width = kiln_min(width, KILN_F32_GEMM_PART_OUTPUTS / plan->block_m);
-  const size_t columns = kiln_round_up(plan->task_n, tile.lanes);
-  plan->block_n =
+  const size_t unit = packed && job->block_m < kiln_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
+  if (in_parts) width = kiln_min(width, KILN_F32_GEMM_PART_OUTPUTS / job->block_m);
+  const size_t columns = kiln_round_up(job->grid.task_n, tile.lanes);
+  job->block_n =
       columns <= width ? columns : kiln_min(columns, kiln_gemm_block_size(columns, width, unit));
 
-  const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? plan->block_m : 0;
-  const size_t outputs = in_parts ? plan->block_m * kiln_min(plan->block_n, n) : 0;
+  const size_t packed_rows = (flags & KILN_GEMM_TRANSPOSE_A) != 0 ? job->block_m : 0;
+  const size_t outputs = in_parts ? job->block_m * kiln_min(job->block_n, n) : 0;
   product->a_offset =
-      kiln_f32_gemm_packed_bytes(product->packs_b ? plan->block_n : 0, product->depth);
+      kiln_f32_gemm_packed_bytes(product->packs_b ? job->block_n : 0, product->depth);
   product->sums_offset =
       product->a_offset + kiln_f32_gemm_packed_bytes(packed_rows, product->depth);
-  plan->scratch_bytes =
+  job->scratch_bytes =
       product->sums_offset + kiln_round_up(outputs * KILN_F32_GEMM_PART_BYTES, KILN_ALIGNMENT);
 }
 
@@ -115,34 +117,6 @@ void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layo
     panels[whole * layout->column_step + i] = 0;
   }
   kiln_f32_panels_pack(layout, 0, layout->n, b, row_step, column_step, panels);
-}
-
-void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole, size_t m,
-                         size_t n, float* c) {
-  const kiln_f32_gemm_block block = {
-      m,          n,          0,    c,          0,    c,
-      0,          0,          c,    whole->ldc, NULL, KILN_GEMM_ACCUMULATE | KILN_GEMM_CLAMP,
-      whole->min, whole->max, NULL, 0};
-  kiln_f32_gemm_table_of(kernel)->run(&block);
-}
-
-KILN_NOINLINE void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
-                                            const kiln_f32_gemm_options* options, size_t m0,
-                                            size_t m, size_t n0, size_t n) {
-  const int accumulates = (options->flags & KILN_GEMM_ACCUMULATE) != 0;
-  for (size_t i = m0; options->row_bias != NULL && i < m0 + m; i++) {
-    const float bias = options->row_bias[i], fresh = 0 + bias;
-    float *c = whole->c + i * whole->ldc + n0, *end = c + n;
-    // Fixed lengths let compilers use vectors.
-    for (size_t left = n / 16; left != 0 && !accumulates; left--, c += 16) {
-      KILN_UNROLL
-      for (int j = 0; j < 16; j += 4) c[j] = c[j + 1] = c[j + 2] = c[j + 3] = fresh;
-    }
-    for (size_t left = (size_t)(end - c) / 4; left != 0 && accumulates; left--, c += 4) {
-      for (int j = 0; j < 4; j++) c[j] += bias;
-    }
-    for (; c != end; c++) *c = accumulates ? *c + bias : fresh;
-  }
 }
 
 static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box, char* scratch) {
@@ -297,10 +271,12 @@ kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_blo
   }
 #endif
   kiln_f32_gemm_product product = {kernel, whole, options, 0, 0, 0, 0};
-  kiln_gemm_plan plan;
+  kiln_gemm_job job;
   kiln_f32_gemm_lay_out(whole->m, whole->n, whole->k, whole->flags, options->parallel, &product,
-                        &plan);
-  kiln_gemm_job job = {&plan, &product, NULL, kiln_f32_gemm_multiply};
+                        &job);
+  job.product = &product;
+  job.pack_a = NULL;
+  job.multiply = kiln_f32_gemm_multiply;
   if (kiln_f32_gemm_sums_in_parts(whole->k, whole->flags)) {
     job.multiply = kiln_f32_gemm_multiply_in_parts;
   } else if ((whole->flags & KILN_GEMM_TRANSPOSE_A) != 0) {

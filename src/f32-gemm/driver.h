@@ -2,10 +2,8 @@
 #ifndef KILN_F32_GEMM_DRIVER_H_
 #define KILN_F32_GEMM_DRIVER_H_
 
+#include "ends.h"
 #include "panels.h"
-
-// A private flag, beside the public ones of a block: B is already packed in panels.
-#define KILN_F32_GEMM_PACKED_B 0x80000000u
 
 // A product this small reads B in place: it stays cached, and packing would not pay.
 KILN_INLINE int kiln_f32_gemm_is_small(size_t m, size_t n, size_t k) {
@@ -51,26 +49,9 @@ KILN_INTERNAL kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel,
                                             const kiln_f32_gemm_block* whole,
                                             const kiln_f32_gemm_options* options);
 
-// Starts the sums of so many rows and columns of C with the options' row bias. `whole` then
-// accumulates, whatever the options say. A pass of its own keeps the kernels small.
-KILN_INTERNAL void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
-                                            const kiln_f32_gemm_options* options, size_t m0,
-                                            size_t m, size_t n0, size_t n);
-
 // Fills all of `layout`'s columns.
 KILN_INTERNAL void kiln_f32_gemm_pack_b(const kiln_kernel* kernel, const kiln_f32_panels* layout,
                                         const float* b, size_t row_step, size_t column_step,
                                         float* panels);
-
-// Applies `whole`'s clamp to m rows of n columns of its C, from `c` on.
-KILN_INTERNAL void kiln_f32_gemm_clamp(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
-                                       size_t m, size_t n, float* c);
-
-// Those of f32-gemm-dot, if the build has it. Each returns 0 if it leaves the work to the caller.
-KILN_INTERNAL int kiln_f32_gemm_dot_run(const kiln_kernel* general,
-                                        const kiln_f32_gemm_block* whole,
-                                        const kiln_f32_gemm_options* options);
-KILN_INTERNAL int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k,
-                                         const float* b, size_t ldb, float* panels);
 
 #endif  // KILN_F32_GEMM_DRIVER_H_

@@ -62,9 +62,8 @@ KILN_COLD static void kiln_pool_widely(const kiln_window_run* run, double diviso
   }
 }
 
-static void kiln_pool_box(const void* argument, const kiln_gemm_box* box, char* scratch) {
+static void kiln_pool_box(const void* argument, const kiln_box* box) {
   const kiln_pool_call* call = (const kiln_pool_call*)argument;
-  (void)scratch;
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
     const kiln_window_place place = kiln_window_at(&call->window, pixel, box->m0 + box->m);
     const double divisor = kiln_pool_divisor(call, &place);

@@ -12,6 +12,7 @@
 
 #include "../../gen/families.h"
 #include "../gemm/blocking.h"
+#include "dot/driver.h"
 
 // The largest block.
 #define KILN_I8_GEMM_WIDTH 2048
@@ -37,9 +38,9 @@ typedef struct kiln_i8_gemm_product {
   size_t panels_at, widened_at, offsets_at, column_sums_at, column_zeros_at;
 } kiln_i8_gemm_product;
 
-static size_t kiln_i8_gemm_reserve(kiln_gemm_plan* plan, size_t bytes) {
-  const size_t at = plan->scratch_bytes;
-  plan->scratch_bytes += kiln_round_up(bytes, KILN_ALIGNMENT);
+static size_t kiln_i8_gemm_reserve(kiln_gemm_job* job, size_t bytes) {
+  const size_t at = job->scratch_bytes;
+  job->scratch_bytes += kiln_round_up(bytes, KILN_ALIGNMENT);
   return at;
 }
 
@@ -53,42 +54,43 @@ static size_t kiln_i8_gemm_widest(const kiln_i8_gemm_tiling* tile, size_t rows, 
 }
 
 // Sets the product's offsets into the scratch, and its size. A block of B has `b_elements`.
-static void kiln_i8_gemm_lay_out(kiln_gemm_plan* plan, size_t b_elements, int packed,
+static void kiln_i8_gemm_lay_out(kiln_gemm_job* job, size_t b_elements, int packed,
                                  kiln_i8_gemm_product* product) {
   const kiln_i8_gemm_tiling* tile = &product->tile;
-  const size_t rows = plan->block_m * sizeof(int32_t);
-  const size_t columns = plan->block_n * sizeof(int32_t);
-  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tile->a_format, plan->block_m, plan->block_k);
+  const size_t rows = job->block_m * sizeof(int32_t);
+  const size_t columns = job->block_n * sizeof(int32_t);
+  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tile->a_format, job->block_m, job->block_k);
   const size_t widened_bytes =
-      kiln_i8_gemm_widens(tile, plan->block_m)
-          ? kiln_i8_gemm_widened_bytes(plan->block_m, plan->block_n, b_elements)
+      kiln_i8_gemm_widens(tile, job->block_m)
+          ? kiln_i8_gemm_widened_bytes(job->block_m, job->block_n, b_elements)
           : 0;
-  plan->scratch_bytes = 0;
-  product->a_at = kiln_i8_gemm_reserve(plan, a_bytes);
-  product->row_zeros_at = kiln_i8_gemm_reserve(plan, rows);
-  product->row_sums_at = kiln_i8_gemm_reserve(plan, rows);
-  product->panels_at = kiln_i8_gemm_reserve(plan, packed ? 0 : b_elements);
-  product->widened_at = kiln_i8_gemm_reserve(plan, widened_bytes);
-  product->offsets_at = kiln_i8_gemm_reserve(plan, columns);
-  product->column_sums_at = kiln_i8_gemm_reserve(plan, packed ? 0 : columns);
-  product->column_zeros_at = kiln_i8_gemm_reserve(plan, columns);
+  job->scratch_bytes = 0;
+  product->a_at = kiln_i8_gemm_reserve(job, a_bytes);
+  product->row_zeros_at = kiln_i8_gemm_reserve(job, rows);
+  product->row_sums_at = kiln_i8_gemm_reserve(job, rows);
+  product->panels_at = kiln_i8_gemm_reserve(job, packed ? 0 : b_elements);
+  product->widened_at = kiln_i8_gemm_reserve(job, widened_bytes);
+  product->offsets_at = kiln_i8_gemm_reserve(job, columns);
+  product->column_sums_at = kiln_i8_gemm_reserve(job, packed ? 0 : columns);
+  product->column_zeros_at = kiln_i8_gemm_reserve(job, columns);
 }
 
-static void kiln_i8_gemm_plan(size_t m, size_t n, size_t k, int packed,
+static void kiln_i8_gemm_choose_blocks(size_t m, size_t n, size_t k, int packed,
                               const kiln_parallel* parallel, kiln_i8_gemm_product* product,
-                              kiln_gemm_plan* plan) {
+                              kiln_gemm_job* job) {
   const kiln_i8_gemm_tiling* tile = &product->tile;
-  kiln_gemm_plan_tasks(plan, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
-  plan->block_m = kiln_min(m, kiln_gemm_block_size(plan->task_m, KILN_I8_GEMM_HEIGHT, tile->m));
-  const int streams_b = !packed && plan->block_m <= KILN_I8_GEMM_FEW_ROWS;
+  kiln_grid_init(&job->grid, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
+  job->k = k;
+  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tile->m));
+  const int streams_b = !packed && job->block_m <= KILN_I8_GEMM_FEW_ROWS;
   const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
-  plan->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
+  job->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
 
-  const size_t element_bytes = kiln_i8_gemm_widens(tile, plan->block_m) ? 2 : 1;
-  const size_t width = kiln_min(KILN_GEMM_BLOCK_BYTES / element_bytes / plan->block_k,
-                                kiln_i8_gemm_widest(tile, plan->block_m, packed));
-  plan->block_n = kiln_gemm_block_size(plan->task_n, width, tile->n);
-  kiln_i8_gemm_lay_out(plan, plan->block_n * plan->block_k, packed, product);
+  const size_t element_bytes = kiln_i8_gemm_widens(tile, job->block_m) ? 2 : 1;
+  const size_t width = kiln_min(KILN_GEMM_BLOCK_BYTES / element_bytes / job->block_k,
+                                kiln_i8_gemm_widest(tile, job->block_m, packed));
+  job->block_n = kiln_gemm_block_size(job->grid.task_n, width, tile->n);
+  kiln_i8_gemm_lay_out(job, job->block_n * job->block_k, packed, product);
 }
 
 static int32_t* kiln_i8_gemm_array(char* scratch, size_t at) {
@@ -228,19 +230,19 @@ static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box
 size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k, int packed,
                               const kiln_parallel* parallel) {
   kiln_i8_gemm_product product;
-  kiln_gemm_plan plan;
+  kiln_gemm_job job;
   product.tile = kiln_i8_gemm_table_of(kernel)->tiling();
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
-  plan.block_m = kiln_min(m, KILN_I8_GEMM_HEIGHT);
-  plan.block_k = kiln_i8_gemm_padded_depth(kiln_min(kiln_max(k, 1), KILN_I8_GEMM_DEPTH));
-  const size_t widest = kiln_i8_gemm_widest(&product.tile, plan.block_m, packed);
-  plan.block_n = kiln_round_up(kiln_min(n, widest), product.tile.n);
+  job.block_m = kiln_min(m, KILN_I8_GEMM_HEIGHT);
+  job.block_k = kiln_i8_gemm_padded_depth(kiln_min(kiln_max(k, 1), KILN_I8_GEMM_DEPTH));
+  const size_t widest = kiln_i8_gemm_widest(&product.tile, job.block_m, packed);
+  job.block_n = kiln_round_up(kiln_min(n, widest), product.tile.n);
   // A widened block has half the elements but 3 bytes for each, so it also covers an unwidened one.
-  const size_t element_bytes = kiln_i8_gemm_widens(&product.tile, plan.block_m) ? 2 : 1;
+  const size_t element_bytes = kiln_i8_gemm_widens(&product.tile, job.block_m) ? 2 : 1;
   const size_t full_block =
-      kiln_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * plan.block_k);
-  kiln_i8_gemm_lay_out(&plan, kiln_min(plan.block_n * plan.block_k, full_block), packed, &product);
-  return kiln_gemm_workspace_bound(m, n, k, parallel, plan.scratch_bytes);
+      kiln_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * job.block_k);
+  kiln_i8_gemm_lay_out(&job, kiln_min(job.block_n * job.block_k, full_block), packed, &product);
+  return kiln_gemm_workspace_bound(m, n, k, parallel, job.scratch_bytes);
 }
 
 kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
@@ -259,9 +261,11 @@ kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
   product.a_centred = a->zero_points == NULL && a->zero_point + product.a_shift == 0;
   product.b_centred = b->zero_points == NULL && b->zero_point + product.b_shift == 0;
 
-  kiln_gemm_plan plan;
-  kiln_i8_gemm_plan(problem->m, problem->n, problem->k, problem->panels != NULL, options->parallel,
-                    &product, &plan);
-  const kiln_gemm_job job = {&plan, &product, kiln_i8_gemm_prepare_a, kiln_i8_gemm_multiply};
+  kiln_gemm_job job;
+  kiln_i8_gemm_choose_blocks(problem->m, problem->n, problem->k, problem->panels != NULL, options->parallel,
+                    &product, &job);
+  job.product = &product;
+  job.pack_a = kiln_i8_gemm_prepare_a;
+  job.multiply = kiln_i8_gemm_multiply;
   return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);
 }

@@ -2,34 +2,7 @@
 #ifndef KILN_I8_GEMM_DRIVER_H_
 #define KILN_I8_GEMM_DRIVER_H_
 
-#include "pack.h"
-
-// One matrix as the caller gave it.
-typedef struct kiln_i8_gemm_operand {
-  const uint8_t* data;
-  size_t row_step, column_step;
-  int is_unsigned;
-  int32_t zero_point;
-  const uint8_t* zero_points;  // Null, or one for each row of A or column of B.
-} kiln_i8_gemm_operand;
-
-typedef struct kiln_i8_gemm_problem {
-  const kiln_kernel* kernel;
-  size_t m, n, k;
-  kiln_i8_gemm_operand a, b;
-  // If B is already packed, its panels and their column sums. Otherwise null.
-  const int8_t* panels;
-  const int32_t* column_sums;
-  int32_t* c;
-  size_t ldc;
-} kiln_i8_gemm_problem;
-
-// The zero point of a row of A or a column of B.
-KILN_INLINE int32_t kiln_i8_gemm_zero_point(const kiln_i8_gemm_operand* operand, size_t index) {
-  if (operand->zero_points == NULL) return operand->zero_point;
-  const uint8_t byte = operand->zero_points[index];
-  return operand->is_unsigned ? byte : (byte ^ 0x80) - 0x80;
-}
+#include "problem.h"
 
 // Bytes of workspace that serve kiln_i8_gemm_run at these sizes, and at all smaller ones.
 KILN_INTERNAL size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
@@ -37,9 +10,5 @@ KILN_INTERNAL size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m,
 
 KILN_INTERNAL kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
                                            const kiln_i8_gemm_options* options);
-
-// That of i8-gemm-dot, if the build has it. It returns 0 if it leaves the product to the caller.
-KILN_INTERNAL int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem,
-                                       const kiln_i8_gemm_options* options);
 
 #endif  // KILN_I8_GEMM_DRIVER_H_

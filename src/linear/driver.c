@@ -212,13 +212,13 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
   }
 }
 
-static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan* plan) {
-  plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
-  plan->scratch_bytes = 0;
-  if (plan->task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->table->expand == NULL) {
+static void kiln_linear_blocks_of_floats(kiln_linear_product* product, kiln_gemm_job* job) {
+  job->block_m = kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
+  job->scratch_bytes = 0;
+  if (job->grid.task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->table->expand == NULL) {
     // Each few rows read the block again, and each block reads all of x's.
-    plan->block_m = kiln_min(plan->task_m, KILN_LINEAR_WIDENING_HEIGHT);
-    if (plan->task_m > KILN_LINEAR_GROUP) plan->block_n = KILN_LINEAR_WIDTH / 3;
+    job->block_m = kiln_min(job->grid.task_m, KILN_LINEAR_WIDENING_HEIGHT);
+    if (job->grid.task_m > KILN_LINEAR_GROUP) job->block_n = KILN_LINEAR_WIDTH / 3;
     return;
   }
   const kiln_kernel* kernel = product->weights->kernel;
@@ -226,19 +226,19 @@ static void kiln_linear_plan_floats(kiln_linear_product* product, kiln_gemm_plan
       product->options->kernel != NULL ? kernel->features : kiln_cpu_detect();
   product->f32_gemm = kiln_family_best(product->weights->format->product, features,
                                        kiln_linear_class_flags(kernel));
-  plan->block_n = KILN_LINEAR_FLOAT_WIDTH;
-  plan->scratch_bytes = kiln_linear_float_panel_bytes(plan->n, plan->k);
+  job->block_n = KILN_LINEAR_FLOAT_WIDTH;
+  job->scratch_bytes = kiln_linear_float_panel_bytes(job->grid.n, job->k);
 }
 
-static void kiln_linear_plan_codes(kiln_linear_product* product, kiln_gemm_plan* plan) {
+static void kiln_linear_blocks_of_codes(kiln_linear_product* product, kiln_gemm_job* job) {
   const kiln_linear_table* table = product->table;
-  plan->block_m = kiln_gemm_block_size(plan->task_m, KILN_LINEAR_HEIGHT, KILN_LINEAR_GROUP);
-  product->has_panel = table->tile != NULL && plan->task_m >= KILN_LINEAR_PANEL_ROWS;
-  product->largest_offset = kiln_linear_record_bytes(plan->block_m, plan->k, table->group_bytes);
-  product->panel_offset = product->largest_offset + kiln_linear_largest_bytes(plan->block_m);
-  plan->scratch_bytes =
+  job->block_m = kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_HEIGHT, KILN_LINEAR_GROUP);
+  product->has_panel = table->tile != NULL && job->grid.task_m >= KILN_LINEAR_PANEL_ROWS;
+  product->largest_offset = kiln_linear_record_bytes(job->block_m, job->k, table->group_bytes);
+  product->panel_offset = product->largest_offset + kiln_linear_largest_bytes(job->block_m);
+  job->scratch_bytes =
       product->panel_offset +
-      (product->has_panel ? kiln_linear_code_panel_bytes(plan->k, table->panel_bytes) : 0);
+      (product->has_panel ? kiln_linear_code_panel_bytes(job->k, table->panel_bytes) : 0);
 }
 
 kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const float* x,
@@ -249,19 +249,22 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
       0};
   if ((options->flags & KILN_FAST) != 0 && product.table->fast != NULL)
     product.table = product.table->fast;
-  kiln_gemm_plan plan;
+  kiln_gemm_job job;
   const size_t unit = kiln_max(product.table->panel_columns, KILN_LINEAR_STRIP);
-  kiln_gemm_plan_tasks(&plan, m, weights->n, weights->k, KILN_LINEAR_GROUP,
+  kiln_grid_init(&job.grid, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                        m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
-  plan.block_n = plan.task_m == 1 ? kiln_gemm_block_size(plan.task_n, KILN_LINEAR_ROW_WIDTH,
+  job.block_n = job.grid.task_m == 1 ? kiln_gemm_block_size(job.grid.task_n, KILN_LINEAR_ROW_WIDTH,
                                                          KILN_LINEAR_WIDTH / 3)
                                   : KILN_LINEAR_WIDTH;
-  plan.block_k = KILN_LINEAR_CHUNK;
-  kiln_gemm_job job = {&plan, &product, NULL, kiln_linear_multiply};
+  job.k = weights->k;
+  job.block_k = KILN_LINEAR_CHUNK;
+  job.product = &product;
+  job.pack_a = NULL;
+  job.multiply = kiln_linear_multiply;
   if (product.table->quantize == NULL) {
-    kiln_linear_plan_floats(&product, &plan);
+    kiln_linear_blocks_of_floats(&product, &job);
   } else {
-    kiln_linear_plan_codes(&product, &plan);
+    kiln_linear_blocks_of_codes(&product, &job);
     if (weights->k != 0) job.pack_a = kiln_linear_quantize;
   }
   return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);

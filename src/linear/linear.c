@@ -1,6 +1,6 @@
 // The linear layers' public functions: their checks, and packing.
 
-#include "../gemm/blocking.h"
+#include "../runtime/grid.h"
 #include "../runtime/packed.h"
 #include "driver.h"
 
@@ -100,20 +100,22 @@ typedef struct kiln_linear_packing {
   const uint8_t* rows;
   size_t row_bytes;
   const float* scales;
+  kiln_grid grid;
 } kiln_linear_packing;
 
 static void kiln_linear_clear(char* bytes, size_t count) {
   for (size_t i = 0; i < count; i++) bytes[i] = 0;
 }
 
-static void kiln_linear_pack_strips(const void* argument, const kiln_gemm_box* box, char* scratch) {
+static void kiln_linear_pack_strips(const void* argument, size_t task, char* none) {
   const kiln_linear_packing* packing = (const kiln_linear_packing*)argument;
   const kiln_linear_weights* weights = &packing->weights;
   const kiln_linear_format* format = weights->format;
-  const size_t end = box->n0 + box->n;
-  (void)scratch;
+  const kiln_box box = kiln_grid_box(&packing->grid, task);
+  const size_t end = box.n0 + box.n;
+  (void)none;
   kiln_linear_column column = {NULL, 0, 0, kiln_linear_table_of(weights->kernel)->flips, NULL, 0};
-  for (size_t n0 = box->n0; n0 < end; n0 += KILN_LINEAR_STRIP) {
+  for (size_t n0 = box.n0; n0 < end; n0 += KILN_LINEAR_STRIP) {
     const size_t width = kiln_min(KILN_LINEAR_STRIP, end - n0);
     for (size_t k0 = 0; k0 < weights->k; k0 += column.k) {
       column.k = kiln_min(KILN_LINEAR_CHUNK, weights->k - k0);
@@ -158,13 +160,11 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
   }
   if (n == 0 || k == 0) return KILN_OK;
 
-  kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, 1, n, k, 1, KILN_LINEAR_STRIP, options->parallel);
-  plan.k = plan.block_k = plan.scratch_bytes = 0;
-  plan.block_m = 1;
-  plan.block_n = plan.task_n;
-  const kiln_gemm_job job = {&plan, &packing, NULL, kiln_linear_pack_strips};
-  return kiln_gemm_run(&job, options->parallel, NULL, 0);
+  kiln_grid* grid = &packing.grid;
+  kiln_grid_init(grid, 1, n, k, 1, KILN_LINEAR_STRIP, options->parallel);
+  const kiln_tasks tasks = {kiln_linear_pack_strips, &packing, grid->tasks, grid->threads, 0};
+  kiln_run_tasks_in(&tasks, options->parallel, NULL);
+  return KILN_OK;
 }
 
 static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,

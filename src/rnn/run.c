@@ -2,6 +2,7 @@
 
 #include "../runtime/hints.h"
 #include "../runtime/allocation.h"
+#include "../runtime/tasks.h"
 #include "small.h"
 
 // Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
@@ -9,8 +10,8 @@
 #define KILN_RNN_ROWS_AHEAD 32
 #define KILN_RNN_STACK_FLOATS 4096
 
-// Checks the layer and the options, and counts the tasks. It leaves the job's memory unset.
-KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
+// Checks the layer and the options, and counts the threads.
+KILN_INLINE kiln_status kiln_rnn_open(const void* packed, size_t batch,
                                       const kiln_rnn_run_options* options, kiln_rnn_job* job) {
   static const kiln_rnn_run_options defaults = {0, NULL, NULL, NULL, 0, {0, 0, 0, 0}};
   if (options == NULL) options = &defaults;
@@ -39,7 +40,7 @@ KILN_INLINE kiln_status kiln_rnn_plan(const void* packed, size_t batch,
   if (kiln_saturating_product(job->lanes, layer->hidden_size) > KILN_MAX_BYTES / 4) {
     return KILN_ERROR_SIZE_OVERFLOW;
   }
-  job->tasks = kiln_min(kiln_thread_count(options->parallel), kiln_max(job->lanes, 1));
+  job->threads = kiln_min(kiln_thread_count(options->parallel), kiln_max(job->lanes, 1));
   return KILN_OK;
 }
 
@@ -49,16 +50,16 @@ KILN_INLINE size_t kiln_rnn_task_floats(const kiln_rnn_job* job, size_t rows) {
   return floats > KILN_MAX_BYTES ? SIZE_MAX : kiln_round_up(floats, 16);
 }
 
-// Bytes for all tasks, at any alignment. SIZE_MAX if that overflows.
+// Bytes for all threads, at any alignment. SIZE_MAX if that overflows.
 KILN_INLINE size_t kiln_rnn_bytes(const kiln_rnn_job* job, size_t task_floats) {
-  const size_t floats = kiln_saturating_product(task_floats, job->tasks);
+  const size_t floats = kiln_saturating_product(task_floats, job->threads);
   return floats > KILN_MAX_BYTES / 8 ? SIZE_MAX : floats * sizeof(float) + KILN_ALIGNMENT;
 }
 
 kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                         const kiln_rnn_run_options* options, size_t* size) {
   kiln_rnn_job job;
-  KILN_TRY(kiln_rnn_plan(layer, batch, options, &job));
+  KILN_TRY(kiln_rnn_open(layer, batch, options, &job));
   if (size == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t bytes = kiln_rnn_bytes(&job, kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD));
   if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
@@ -66,25 +67,29 @@ kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
   return KILN_OK;
 }
 
-static void kiln_rnn_run_tasks(kiln_rnn_job* job) {
-  const kiln_parallel* parallel = job->options->parallel;
-  if (job->tasks == 1) {
-    kiln_rnn_run_task(job, 0);
-  } else {
-    parallel->parallel_for(parallel->context, kiln_rnn_run_task, job, job->tasks);
+KILN_INLINE void kiln_rnn_run_tasks(kiln_rnn_job* job, char* memory) {
+  job->tasks = 1;
+  if (job->threads == 1) {
+    kiln_rnn_run_task(job, 0, memory);
+    return;
   }
+  // Sequences that advance together share their loads, so a task takes a whole group if it can.
+  const size_t groups = job->lanes / KILN_RNN_GROUP / job->threads;
+  job->tasks = job->threads * kiln_min(kiln_max(groups, 1), KILN_TASKS_PER_THREAD);
+  const kiln_tasks tasks = {kiln_rnn_run_task, job, job->tasks, job->threads,
+                            job->task_floats * sizeof(float)};
+  kiln_run_tasks_in(&tasks, job->options->parallel, memory);
 }
 
 static void kiln_rnn_run_in(kiln_rnn_job* job, void* memory) {
-  job->memory = (float*)(void*)((char*)memory + kiln_padding(memory));
-  kiln_rnn_run_tasks(job);
+  kiln_rnn_run_tasks(job, (char*)memory + kiln_padding(memory));
 }
 
 // Runs one task, with its gates in a fixed buffer on the stack.
 KILN_NOINLINE static kiln_status kiln_rnn_run_on_stack(kiln_rnn_job* job) {
   float memory[KILN_RNN_STACK_FLOATS + KILN_ALIGNMENT / sizeof(float)];
   if (kiln_rnn_row_floats(job->layer) > KILN_RNN_STACK_FLOATS) return KILN_ERROR_BUFFER_TOO_SMALL;
-  job->tasks = 1;
+  job->threads = 1;
   job->task_floats = KILN_RNN_STACK_FLOATS;
   kiln_rnn_run_in(job, memory);
   return KILN_OK;
@@ -122,7 +127,7 @@ static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
 
 kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
   kiln_rnn_job job;
-  KILN_TRY(kiln_rnn_plan(call->layer, call->batch, call->options, &job));
+  KILN_TRY(kiln_rnn_open(call->layer, call->batch, call->options, &job));
   job.call = call;
   if (job.layer->tag != call->kind->tag) return KILN_ERROR_WRONG_PACKING;
   job.small_kernel = NULL;
@@ -145,9 +150,9 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
     return KILN_OK;
   }
   if (job.small_kernel != NULL) {
-    if (call->is_single_step) job.tasks = 1;
+    if (call->is_single_step) job.threads = 1;
     job.task_floats = 0;
-    kiln_rnn_run_tasks(&job);
+    kiln_rnn_run_tasks(&job, NULL);
     return KILN_OK;
   }
 #ifndef KILN_NO_MALLOC
@@ -155,7 +160,7 @@ kiln_status kiln_rnn_run(const kiln_rnn_call* call) {
   job.task_floats = kiln_rnn_task_floats(&job, rows);
   // Real-time code runs one sequence on one thread, so that never allocates if one row fits.
   const size_t needed = call->batch == 1 ? kiln_rnn_row_floats(job.layer) : job.task_floats;
-  if (!call->is_single_step && (job.tasks > 1 || needed > KILN_RNN_STACK_FLOATS)) {
+  if (!call->is_single_step && (job.threads > 1 || needed > KILN_RNN_STACK_FLOATS)) {
     const size_t bytes = kiln_rnn_bytes(&job, job.task_floats);
     void* memory = bytes != SIZE_MAX ? malloc(bytes) : NULL;
     if (memory == NULL) return KILN_ERROR_OUT_OF_MEMORY;

@@ -3,9 +3,6 @@
 #include "../gemm/blocking.h"
 #include "small.h"
 
-// The most sequences that advance together.
-#define KILN_RNN_GROUP 32
-
 // Columns that are a whole number of main patches, and of panels, in every kernel of fixed width.
 #define KILN_RNN_BLOCK_UNIT 48
 
@@ -109,7 +106,7 @@ static void kiln_rnn_run_group(const kiln_rnn_job* job, size_t direction, size_t
   }
 }
 
-void kiln_rnn_run_task(void* argument, size_t task) {
+void kiln_rnn_run_task(const void* argument, size_t task, char* scratch) {
   const kiln_rnn_job* job = (const kiln_rnn_job*)argument;
   const size_t batch = job->call->batch;
   size_t lane = 0, end = job->lanes, group = 1;
@@ -128,7 +125,7 @@ void kiln_rnn_run_task(void* argument, size_t task) {
     if (job->small_kernel != NULL) {
       kiln_rnn_run_small(job, direction, row, rows);
     } else {
-      kiln_rnn_run_group(job, direction, row, rows, job->memory + task * job->task_floats);
+      kiln_rnn_run_group(job, direction, row, rows, (float*)(void*)scratch);
     }
     lane += rows;
   }

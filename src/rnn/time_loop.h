@@ -13,17 +13,18 @@ typedef struct kiln_rnn_job {
   kiln_rnn_parts parts;
   kiln_rnn_strides strides;
   // Counts each sequence once for each direction. Tasks take equal ranges of these.
-  size_t lanes, tasks;
-  float* memory;
+  size_t lanes, tasks, threads;
   size_t task_floats;
 } kiln_rnn_job;
+
+// The most sequences that advance together.
+#define KILN_RNN_GROUP 32
 
 // Floats for one step of one sequence.
 KILN_INLINE size_t kiln_rnn_row_floats(const kiln_rnn_layer* layer) {
   return (size_t)(layer->gate_blocks + layer->scratch_blocks) * layer->hidden_size;
 }
 
-// A kiln_task whose argument is a job.
-KILN_INTERNAL void kiln_rnn_run_task(void* argument, size_t task);
+KILN_INTERNAL void kiln_rnn_run_task(const void* job, size_t task, char* scratch);
 
 #endif  // KILN_RNN_TIME_LOOP_H_

@@ -118,17 +118,34 @@ kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t
   return place;
 }
 
+typedef struct kiln_window_boxes {
+  kiln_grid grid;
+  size_t height;  // Of a box that stays in the cache, in pixels.
+  kiln_window_step step;
+  const void* argument;
+} kiln_window_boxes;
+
+static void kiln_window_task(const void* argument, size_t task, char* none) {
+  const kiln_window_boxes* boxes = (const kiln_window_boxes*)argument;
+  kiln_box box = kiln_grid_box(&boxes->grid, task);
+  (void)none;
+  for (const size_t end = box.m0 + box.m; box.m0 < end; box.m0 += box.m) {
+    box.m = kiln_min(boxes->height, end - box.m0);
+    boxes->step(boxes->argument, &box);
+  }
+}
+
 void kiln_window_each_box(const kiln_window* window, const kiln_parallel* parallel,
-                          kiln_gemm_step step, const void* argument) {
+                          kiln_window_step step, const void* argument) {
   const size_t width = window->across.outputs, channels = window->out_channels;
   const size_t taps = kiln_saturating_product(window->down.kernel, window->across.kernel);
-  kiln_gemm_plan plan;
+  kiln_window_boxes boxes;
   // Each tap costs a load, which is as much as several multiply-adds of a product.
-  kiln_gemm_plan_tasks(&plan, window->pixels, channels, kiln_saturating_product(taps, 4),
-                       width, 16, parallel);
-  plan.k = plan.block_k = plan.scratch_bytes = 0;
-  plan.block_m = width * kiln_max(KILN_WINDOW_BOX_FLOATS / (width * channels), 1);
-  plan.block_n = channels;
-  const kiln_gemm_job job = {&plan, argument, NULL, step};
-  kiln_gemm_run(&job, parallel, NULL, 0);  // Without scratch, it cannot fail.
+  kiln_grid_init(&boxes.grid, window->pixels, channels, kiln_saturating_product(taps, 4), width, 16,
+                 parallel);
+  boxes.height = width * kiln_max(KILN_WINDOW_BOX_FLOATS / (width * channels), 1);
+  boxes.step = step;
+  boxes.argument = argument;
+  const kiln_tasks tasks = {kiln_window_task, &boxes, boxes.grid.tasks, boxes.grid.threads, 0};
+  kiln_run_tasks_in(&tasks, parallel, NULL);
 }

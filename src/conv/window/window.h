@@ -2,7 +2,8 @@
 #ifndef KILN_WINDOW_WINDOW_H_
 #define KILN_WINDOW_WINDOW_H_
 
-#include "../../gemm/blocking.h"
+#include "../../runtime/checks.h"
+#include "../../runtime/grid.h"
 #include "kernel.h"
 
 typedef struct kiln_window_axis {
@@ -65,9 +66,11 @@ KILN_INTERNAL size_t kiln_window_alike(const kiln_window_axis* axis, size_t outp
 // The longest run from `pixel` on, before `end`, with all channels.
 KILN_INTERNAL kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t end);
 
+typedef void (*kiln_window_step)(const void* argument, const kiln_box* box);
+
 // For an op whose channels do not mix: calls `step` on boxes of whole lines (m, in pixels) and
 // channels (n).
 KILN_INTERNAL void kiln_window_each_box(const kiln_window* window, const kiln_parallel* parallel,
-                                        kiln_gemm_step step, const void* argument);
+                                        kiln_window_step step, const void* argument);
 
 #endif  // KILN_WINDOW_WINDOW_H_

@@ -2,10 +2,11 @@
 // rows and B transposed, and those with few columns. The operand with few rows along k is x, and
 // the other, which is read in place, is w. Nothing here needs a workspace.
 
-#include "../driver.h"
+#include "driver.h"
 
 #include "../../../gen/families.h"
 #include "../../gemm/blocking.h"
+#include "../ends.h"
 #include "../panels.h"
 #include "kernel.h"
 
@@ -20,6 +21,7 @@ typedef struct kiln_f32_gemm_dots {
   const kiln_kernel *kernel, *general;
   const kiln_f32_gemm_block* whole;
   kiln_f32_gemm_dot_block block;  // All of the product.
+  kiln_grid grid;
   int swapped;                    // w is A.
   size_t x_step;                  // Along k. Unless it is 1, x is gathered, and `ldx` is 1.
   size_t depth;                   // Of a block.
@@ -102,25 +104,26 @@ KILN_COLD static void kiln_f32_gemm_dot_long(const kiln_f32_gemm_dots* dots, siz
   }
 }
 
-static void kiln_f32_gemm_dot_box(const void* argument, const kiln_gemm_box* box, char* scratch) {
+static void kiln_f32_gemm_dot_box(const void* argument, size_t task, char* scratch) {
   const kiln_f32_gemm_dots* dots = (const kiln_f32_gemm_dots*)argument;
+  const kiln_box box = kiln_grid_box(&dots->grid, task);
   float* gathered = (float*)(void*)scratch;
   kiln_f32_gemm_dot_block block = dots->block;
-  block.n = box->n;
-  block.c += box->n0 * block.c_w_step;
-  if (block.bias != NULL) block.bias += box->n0 * block.bias_w_step;
+  block.n = box.n;
+  block.c += box.n0 * block.c_w_step;
+  if (block.bias != NULL) block.bias += box.n0 * block.bias_w_step;
   if (block.task == KILN_F32_GEMM_DOT_ANY_ORDER &&
       block.k > KILN_F32_GEMM_DOT_BLOCKS * dots->depth) {
-    for (size_t j = 0; j < box->n; j += KILN_F32_GEMM_DOT_LONG) {
-      kiln_f32_gemm_dot_long(dots, box->n0 + j, kiln_min(box->n - j, KILN_F32_GEMM_DOT_LONG),
+    for (size_t j = 0; j < box.n; j += KILN_F32_GEMM_DOT_LONG) {
+      kiln_f32_gemm_dot_long(dots, box.n0 + j, kiln_min(box.n - j, KILN_F32_GEMM_DOT_LONG),
                              gathered);
     }
   } else {
-    kiln_f32_gemm_dot_range(dots, block, box->n0, 0, block.k, gathered);
+    kiln_f32_gemm_dot_range(dots, block, box.n0, 0, block.k, gathered);
   }
   if ((dots->whole->flags & KILN_GEMM_CLAMP) != 0) {
-    kiln_f32_gemm_clamp(dots->general, dots->whole, dots->swapped ? box->n : block.m,
-                        dots->swapped ? block.m : box->n, block.c);
+    kiln_f32_gemm_clamp(dots->general, dots->whole, dots->swapped ? box.n : block.m,
+                        dots->swapped ? block.m : box.n, block.c);
   }
 }
 
@@ -184,15 +187,10 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
         kiln_gemm_block_size(whole->k, kiln_min(room, dots.depth + tile.lanes - 1), tile.lanes);
   }
 
-  // Tasks share out w alone, and each box takes all of k.
-  kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, block->m, block->n, whole->k, block->m, 32, options->parallel);
-  plan.block_m = plan.m;
-  plan.block_n = plan.task_n;
-  plan.block_k = plan.k;
-  plan.scratch_bytes = 0;
-  const kiln_gemm_job job = {&plan, &dots, NULL, kiln_f32_gemm_dot_box};
-  // With no scratch to find, the run cannot fail.
+  // Tasks share out w alone.
+  kiln_grid_init(&dots.grid, block->m, block->n, whole->k, block->m, 32, options->parallel);
+  const kiln_tasks tasks = {kiln_f32_gemm_dot_box, &dots, dots.grid.tasks, dots.grid.threads,
+                            KILN_GEMM_STACK_BYTES};
   kiln_f32_gemm_start_rows(whole, options, 0, whole->m, 0, whole->n);
-  return kiln_gemm_run(&job, options->parallel, NULL, 0) == KILN_OK;
+  return kiln_run_tasks(&tasks, options->parallel, NULL, 0) == KILN_OK;
 }

@@ -2,10 +2,10 @@
 // rows and B transposed, and those with few columns. The operand with few rows along k is x, which
 // is packed, and the other, which is read in place, is w. Nothing here needs a workspace.
 
-#include "../driver.h"
+#include "driver.h"
 
 #include "../../../gen/families.h"
-#include "../../gemm/blocking.h"
+#include "../../runtime/grid.h"
 #include "kernel.h"
 
 typedef struct kiln_i8_gemm_dots {
@@ -13,6 +13,7 @@ typedef struct kiln_i8_gemm_dots {
   kiln_i8_gemm_dot_tiling tile;
   const kiln_i8_gemm_problem* problem;
   const kiln_i8_gemm_options* options;
+  kiln_grid grid;
   int swapped;   // w is A.
   size_t depth;  // Of a block: a multiple of the step.
 } kiln_i8_gemm_dots;
@@ -53,8 +54,9 @@ static void kiln_i8_gemm_dot_pack(const kiln_i8_gemm_dots* dots, kiln_i8_gemm_so
   }
 }
 
-static void kiln_i8_gemm_dot_box(const void* argument, const kiln_gemm_box* box, char* scratch) {
+static void kiln_i8_gemm_dot_box(const void* argument, size_t task, char* scratch) {
   const kiln_i8_gemm_dots* dots = (const kiln_i8_gemm_dots*)argument;
+  const kiln_box box = kiln_grid_box(&dots->grid, task);
   const kiln_i8_gemm_problem* problem = dots->problem;
   const int swapped = dots->swapped;
   const kiln_i8_gemm_operand* x = swapped ? &problem->b : &problem->a;
@@ -64,34 +66,34 @@ static void kiln_i8_gemm_dot_box(const void* argument, const kiln_gemm_box* box,
                                       swapped ? x->row_step : x->column_step,
                                       (uint8_t)(x_shift != 0 ? 0x80 : 0)};
   kiln_i8_gemm_dot_block block;
-  block.m = block.rows = box->m;
-  block.n = box->n;
-  for (size_t i = 0; i < box->m; i++) {
+  block.m = block.rows = box.m;
+  block.n = box.n;
+  for (size_t i = 0; i < box.m; i++) {
     block.x_zeros[i] = kiln_i8_gemm_zero_point(x, i) + x_shift;
-    if (block.x_zeros[i] != 0) block.m = box->m + 1;
+    if (block.x_zeros[i] != 0) block.m = box.m + 1;
   }
-  block.x_zeros[box->m] = 0;
+  block.x_zeros[box.m] = 0;
   for (size_t i = 0; i < KILN_I8_GEMM_DOT_STEP; i++)
     block.flips[i] = (int8_t)(w->is_unsigned ? -128 : 0);
   block.x = scratch;
   block.ldx = dots->depth + KILN_I8_GEMM_DOT_STEP;
   block.ldw = swapped ? w->row_step : w->column_step;
   block.w_zero = w->zero_point - 128 * w->is_unsigned;
-  block.w_zeros = w->zero_points != NULL ? w->zero_points + box->n0 : NULL;
+  block.w_zeros = w->zero_points != NULL ? w->zero_points + box.n0 : NULL;
   block.accumulates = (dots->options->flags & KILN_GEMM_ACCUMULATE) != 0;
   block.c_x_step = swapped ? 1 : problem->ldc;
   block.c_w_step = swapped ? problem->ldc : 1;
-  block.c = problem->c + box->n0 * block.c_w_step;
+  block.c = problem->c + box.n0 * block.c_w_step;
   block.bias_x_step = (size_t)swapped;
   block.bias_w_step = (size_t)!swapped;
   block.bias =
-      dots->options->bias != NULL ? dots->options->bias + box->n0 * block.bias_w_step : NULL;
-  for (size_t k0 = 0; k0 < box->k; k0 += block.k) {
+      dots->options->bias != NULL ? dots->options->bias + box.n0 * block.bias_w_step : NULL;
+  for (size_t k0 = 0; k0 < problem->k; k0 += block.k) {
     // No block may be shorter than a step.
-    const size_t left = box->k - k0;
+    const size_t left = problem->k - k0;
     block.k = kiln_min(left, dots->depth);
     if (left > block.k && left - block.k < dots->tile.step) block.k -= dots->tile.step;
-    block.w = (const int8_t*)w->data + box->n0 * block.ldw + k0;
+    block.w = (const int8_t*)w->data + box.n0 * block.ldw + k0;
     kiln_i8_gemm_dot_pack(dots, source, k0, &block, scratch);
     kiln_i8_gemm_dot_sum(dots->kernel, &block);
     block.accumulates = 1;
@@ -122,14 +124,10 @@ int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem, const kiln_i8_gemm
   if (problem->k < dots.tile.step || room < 3 || too_slow) return 0;
   dots.depth = (room - 1) * KILN_I8_GEMM_DOT_STEP;
 
-  // Tasks share out w alone, and each box takes all of k.
-  kiln_gemm_plan plan;
-  kiln_gemm_plan_tasks(&plan, m, swapped ? problem->m : problem->n, problem->k, m, 16,
-                       options->parallel);
-  plan.block_m = plan.m;
-  plan.block_n = plan.task_n;
-  plan.block_k = plan.k;
-  plan.scratch_bytes = 0;
-  const kiln_gemm_job job = {&plan, &dots, NULL, kiln_i8_gemm_dot_box};
-  return kiln_gemm_run(&job, options->parallel, NULL, 0) == KILN_OK;
+  // Tasks share out w alone.
+  kiln_grid_init(&dots.grid, m, swapped ? problem->m : problem->n, problem->k, m, 16,
+                 options->parallel);
+  const kiln_tasks tasks = {kiln_i8_gemm_dot_box, &dots, dots.grid.tasks, dots.grid.threads,
+                            KILN_GEMM_STACK_BYTES};
+  return kiln_run_tasks(&tasks, options->parallel, NULL, 0) == KILN_OK;
 }
