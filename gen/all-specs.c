@@ -5,12 +5,12 @@
 #define KILN_ALL_SPECS
 #include "bf16-to-f32/bf16-to-f32-spec.c"
 #include "f32-vclamp/f32-vclamp-spec.c"
-#include "f32-vgelu/f32-vgelu-spec.c"
-#include "f32-vhardswish/f32-vhardswish-spec.c"
-#include "f32-vrelu/f32-vrelu-spec.c"
 #include "f32-vsigmoid/f32-vsigmoid-spec.c"
-#include "f32-vsilu/f32-vsilu-spec.c"
 #include "f32-vtanh/f32-vtanh-spec.c"
+#include "f32-vrelu/f32-vrelu-spec.c"
+#include "f32-vgelu/f32-vgelu-spec.c"
+#include "f32-vsilu/f32-vsilu-spec.c"
+#include "f32-vhardswish/f32-vhardswish-spec.c"
 #include "f16-to-f32/f16-to-f32-spec.c"
 #include "f32-argmax/f32-argmax-spec.c"
 #include "f32-online-softmax/f32-online-softmax-spec.c"
@@ -65,12 +65,12 @@
 const kiln_spec* const kiln_specs[] = {
     &kiln_bf16_to_f32_spec,
     &kiln_f32_vclamp_spec,
-    &kiln_f32_vgelu_spec,
-    &kiln_f32_vhardswish_spec,
-    &kiln_f32_vrelu_spec,
     &kiln_f32_vsigmoid_spec,
-    &kiln_f32_vsilu_spec,
     &kiln_f32_vtanh_spec,
+    &kiln_f32_vrelu_spec,
+    &kiln_f32_vgelu_spec,
+    &kiln_f32_vsilu_spec,
+    &kiln_f32_vhardswish_spec,
     &kiln_f16_to_f32_spec,
     &kiln_f32_argmax_spec,
     &kiln_f32_online_softmax_spec,

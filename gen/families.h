@@ -7,12 +7,12 @@
 
 KILN_INTERNAL extern kiln_family kiln_bf16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vclamp_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_family;
-KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vgelu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
 KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
@@ -98,23 +98,23 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 KILN_INLINE kiln_f32_vclamp_ukernel_fn kiln_f32_vclamp_chosen(uint32_t flags) {
   return (kiln_f32_vclamp_ukernel_fn)kiln_choose(&kiln_f32_vclamp_family, flags)->function;
 }
-KILN_INLINE kiln_f32_vgelu_ukernel_fn kiln_f32_vgelu_chosen(uint32_t flags) {
-  return (kiln_f32_vgelu_ukernel_fn)kiln_choose(&kiln_f32_vgelu_family, flags)->function;
+KILN_INLINE kiln_f32_vsigmoid_ukernel_fn kiln_f32_vsigmoid_chosen(uint32_t flags) {
+  return (kiln_f32_vsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vsigmoid_family, flags)->function;
 }
-KILN_INLINE kiln_f32_vhardswish_ukernel_fn kiln_f32_vhardswish_chosen(uint32_t flags) {
-  return (kiln_f32_vhardswish_ukernel_fn)kiln_choose(&kiln_f32_vhardswish_family, flags)->function;
+KILN_INLINE kiln_f32_vtanh_ukernel_fn kiln_f32_vtanh_chosen(uint32_t flags) {
+  return (kiln_f32_vtanh_ukernel_fn)kiln_choose(&kiln_f32_vtanh_family, flags)->function;
 }
 KILN_INLINE kiln_f32_vrelu_ukernel_fn kiln_f32_vrelu_chosen(uint32_t flags) {
   return (kiln_f32_vrelu_ukernel_fn)kiln_choose(&kiln_f32_vrelu_family, flags)->function;
 }
-KILN_INLINE kiln_f32_vsigmoid_ukernel_fn kiln_f32_vsigmoid_chosen(uint32_t flags) {
-  return (kiln_f32_vsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vsigmoid_family, flags)->function;
+KILN_INLINE kiln_f32_vgelu_ukernel_fn kiln_f32_vgelu_chosen(uint32_t flags) {
+  return (kiln_f32_vgelu_ukernel_fn)kiln_choose(&kiln_f32_vgelu_family, flags)->function;
 }
 KILN_INLINE kiln_f32_vsilu_ukernel_fn kiln_f32_vsilu_chosen(uint32_t flags) {
   return (kiln_f32_vsilu_ukernel_fn)kiln_choose(&kiln_f32_vsilu_family, flags)->function;
 }
-KILN_INLINE kiln_f32_vtanh_ukernel_fn kiln_f32_vtanh_chosen(uint32_t flags) {
-  return (kiln_f32_vtanh_ukernel_fn)kiln_choose(&kiln_f32_vtanh_family, flags)->function;
+KILN_INLINE kiln_f32_vhardswish_ukernel_fn kiln_f32_vhardswish_chosen(uint32_t flags) {
+  return (kiln_f32_vhardswish_ukernel_fn)kiln_choose(&kiln_f32_vhardswish_family, flags)->function;
 }
 KILN_INLINE kiln_f16_to_f32_ukernel_fn kiln_f16_to_f32_chosen(uint32_t flags) {
   return (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, flags)->function;
@@ -221,6 +221,33 @@ KILN_INLINE kiln_qu8_vmul_rndnu_ukernel_fn kiln_qu8_vmul_rndnu_chosen(uint32_t f
   return (kiln_qu8_vmul_rndnu_ukernel_fn)kiln_choose(&kiln_qu8_vmul_rndnu_family, flags)->function;
 }
 
+typedef void kiln_f32_unary(size_t n, const float* x, float* y);
+
+// Null unless the activation is an op that takes no more than x.
+KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, uint32_t flags) {
+  switch (activation) {
+    case KILN_ACT_SIGMOID: return kiln_f32_vsigmoid_chosen(flags);
+    case KILN_ACT_TANH: return kiln_f32_vtanh_chosen(flags);
+    case KILN_ACT_RELU: return kiln_f32_vrelu_chosen(flags);
+    case KILN_ACT_GELU: return kiln_f32_vgelu_chosen(flags);
+    case KILN_ACT_SILU: return kiln_f32_vsilu_chosen(flags);
+    case KILN_ACT_HARD_SWISH: return kiln_f32_vhardswish_chosen(flags);
+    default: return NULL;
+  }
+}
+
+// Each activation's name, its op's less the type, and its number.
+#define KILN_ALL_ACTIVATIONS \
+  {"sigmoid", "-vsigmoid", KILN_ACT_SIGMOID}, \
+  {"tanh", "-vtanh", KILN_ACT_TANH}, \
+  {"relu", "-vrelu", KILN_ACT_RELU}, \
+  {"identity", "-videntity", KILN_ACT_IDENTITY}, \
+  {"hard_sigmoid", "-vhardsigmoid", KILN_ACT_HARD_SIGMOID}, \
+  {"gelu", "-vgelu", KILN_ACT_GELU}, \
+  {"silu", "-vsilu", KILN_ACT_SILU}, \
+  {"clamp", "-vclamp", KILN_ACT_CLAMP}, \
+  {"hard_swish", "-vhardswish", KILN_ACT_HARD_SWISH}
+
 #define KILN_HAS_LINEAR_F32 1
 #define KILN_HAS_LINEAR_F16 1
 #define KILN_HAS_LINEAR_Q4_0 1
@@ -239,12 +266,12 @@ KILN_INLINE kiln_qu8_vmul_rndnu_ukernel_fn kiln_qu8_vmul_rndnu_chosen(uint32_t f
 #define KILN_ALL_FAMILIES \
   &kiln_bf16_to_f32_family, \
   &kiln_f32_vclamp_family, \
-  &kiln_f32_vgelu_family, \
-  &kiln_f32_vhardswish_family, \
-  &kiln_f32_vrelu_family, \
   &kiln_f32_vsigmoid_family, \
-  &kiln_f32_vsilu_family, \
   &kiln_f32_vtanh_family, \
+  &kiln_f32_vrelu_family, \
+  &kiln_f32_vgelu_family, \
+  &kiln_f32_vsilu_family, \
+  &kiln_f32_vhardswish_family, \
   &kiln_f16_to_f32_family, \
   &kiln_f32_argmax_family, \
   &kiln_f32_online_softmax_family, \

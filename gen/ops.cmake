@@ -4,12 +4,12 @@ set(KILN_OP_SOURCES
   gen/bf16-to-f32/bf16-to-f32-unity.c
   gen/gemm/gemm-unity.c
   gen/f32-vclamp/f32-vclamp-unity.c
-  gen/f32-vgelu/f32-vgelu-unity.c
-  gen/f32-vhardswish/f32-vhardswish-unity.c
-  gen/f32-vrelu/f32-vrelu-unity.c
   gen/f32-vsigmoid/f32-vsigmoid-unity.c
-  gen/f32-vsilu/f32-vsilu-unity.c
   gen/f32-vtanh/f32-vtanh-unity.c
+  gen/f32-vrelu/f32-vrelu-unity.c
+  gen/f32-vgelu/f32-vgelu-unity.c
+  gen/f32-vsilu/f32-vsilu-unity.c
+  gen/f32-vhardswish/f32-vhardswish-unity.c
   gen/conv/conv-unity.c
   gen/f16-to-f32/f16-to-f32-unity.c
   gen/f32-argmax/f32-argmax-unity.c

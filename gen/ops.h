@@ -3,6 +3,20 @@
 //
 // The ops of kiln.h. Cast a kernel of the registry to its op's `_ukernel_fn`.
 
+// The values of kiln_activation. Recurrent cells and layers take those up to 5.
+enum {
+  KILN_ACT_DEFAULT = 0,
+  KILN_ACT_SIGMOID = 1,  // As f32-vsigmoid.
+  KILN_ACT_TANH = 2,  // As f32-vtanh.
+  KILN_ACT_RELU = 3,  // As f32-vrelu.
+  KILN_ACT_IDENTITY = 4,  // No activation.
+  KILN_ACT_HARD_SIGMOID = 5,  // Recurrent only. It needs a slope.
+  KILN_ACT_GELU = 6,  // As f32-vgelu.
+  KILN_ACT_SILU = 7,  // As f32-vsilu.
+  KILN_ACT_CLAMP = 8,  // To the limits in the same options.
+  KILN_ACT_HARD_SWISH = 9  // As f32-vhardswish.
+};
+
 // ---- bf16-to-f32
 
 // Widens bfloat16, subnormals included.
@@ -58,23 +72,23 @@ KILN_API void kiln_f32_vclamp(size_t n, const float* x, float low, float high, f
 typedef void kiln_f32_vclamp_ukernel(size_t n, const float* x, float low, float high, float* y);
 typedef kiln_f32_vclamp_ukernel* kiln_f32_vclamp_ukernel_fn;
 
-// ---- f32-vgelu
+// ---- f32-vsigmoid
 
-// y = x * (1 + erf(x / sqrt(2))) / 2: GELU itself, not its tanh approximation.
-// Relative error at most 1e-06; absolute where x < -1.
-KILN_API void kiln_f32_vgelu(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_vgelu_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vgelu_ukernel* kiln_f32_vgelu_ukernel_fn;
-
-// ---- f32-vhardswish
-
-// y = x * clamp(x + 3, 0, 6) / 6, as in MobileNetV3.
+// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
 // Error at most 3 ULP.
-KILN_API void kiln_f32_vhardswish(size_t n, const float* x, float* y);
+KILN_API void kiln_f32_vsigmoid(size_t n, const float* x, float* y);
 
-typedef void kiln_f32_vhardswish_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vhardswish_ukernel* kiln_f32_vhardswish_ukernel_fn;
+typedef void kiln_f32_vsigmoid_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vsigmoid_ukernel* kiln_f32_vsigmoid_ukernel_fn;
+
+// ---- f32-vtanh
+
+// y = tanh(x), in [-1, 1]. Exactly odd.
+// Error at most 3 ULP.
+KILN_API void kiln_f32_vtanh(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_vtanh_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
 
 // ---- f32-vrelu
 
@@ -85,14 +99,14 @@ KILN_API void kiln_f32_vrelu(size_t n, const float* x, float* y);
 typedef void kiln_f32_vrelu_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vrelu_ukernel* kiln_f32_vrelu_ukernel_fn;
 
-// ---- f32-vsigmoid
+// ---- f32-vgelu
 
-// y = 1 / (1 + e^-x), in [0, 1]. A subnormal result is 0.
-// Error at most 3 ULP.
-KILN_API void kiln_f32_vsigmoid(size_t n, const float* x, float* y);
+// y = x * (1 + erf(x / sqrt(2))) / 2: GELU itself, not its tanh approximation.
+// Relative error at most 1e-06; absolute where x < -1.
+KILN_API void kiln_f32_vgelu(size_t n, const float* x, float* y);
 
-typedef void kiln_f32_vsigmoid_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vsigmoid_ukernel* kiln_f32_vsigmoid_ukernel_fn;
+typedef void kiln_f32_vgelu_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vgelu_ukernel* kiln_f32_vgelu_ukernel_fn;
 
 // ---- f32-vsilu
 
@@ -103,14 +117,14 @@ KILN_API void kiln_f32_vsilu(size_t n, const float* x, float* y);
 typedef void kiln_f32_vsilu_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vsilu_ukernel* kiln_f32_vsilu_ukernel_fn;
 
-// ---- f32-vtanh
+// ---- f32-vhardswish
 
-// y = tanh(x), in [-1, 1]. Exactly odd.
+// y = x * clamp(x + 3, 0, 6) / 6, as in MobileNetV3.
 // Error at most 3 ULP.
-KILN_API void kiln_f32_vtanh(size_t n, const float* x, float* y);
+KILN_API void kiln_f32_vhardswish(size_t n, const float* x, float* y);
 
-typedef void kiln_f32_vtanh_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_vtanh_ukernel* kiln_f32_vtanh_ukernel_fn;
+typedef void kiln_f32_vhardswish_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_vhardswish_ukernel* kiln_f32_vhardswish_ukernel_fn;
 
 // ---- conv
 

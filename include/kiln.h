@@ -99,19 +99,7 @@ enum {
   KILN_ROUND_RNDNU = 1  // The exact product, to nearest with ties toward +infinity.
 };
 
-typedef int32_t kiln_activation;
-enum {
-  KILN_ACT_DEFAULT = 0,
-  KILN_ACT_SIGMOID = 1,
-  KILN_ACT_TANH = 2,
-  KILN_ACT_RELU = 3,
-  KILN_ACT_IDENTITY = 4,
-  KILN_ACT_HARD_SIGMOID = 5,  // It needs a slope, in the same options.
-  KILN_ACT_GELU = 6,          // Recurrent cells and layers refuse all from here on.
-  KILN_ACT_SILU = 7,
-  KILN_ACT_CLAMP = 8,  // To the limits in the same options.
-  KILN_ACT_HARD_SWISH = 9
-};
+typedef int32_t kiln_activation;  // One of the KILN_ACT_ constants, which come with the ops.
 
 // ---- Threads
 
@@ -205,8 +193,8 @@ KILN_API const kiln_kernel* kiln_kernel_find(const char* name);
 KILN_API const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features features,
                                              uint32_t flags);
 
-// Activations by name: "sigmoid", "tanh", "relu", "hard_sigmoid", "gelu", "silu", "clamp",
-// "hard_swish", "identity", or "" for identity.
+// The KILN_ACT_ constant whose last words are `name` in lower case, such as "hard_swish". "" is
+// identity.
 KILN_API kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation);
 
 // kiln_kernel_best for the named activation on `type`, such as "f32". Its function takes

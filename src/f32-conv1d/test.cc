@@ -1,12 +1,14 @@
 // Streaming convolutions against one plain chain of sums, kernel by kernel, and what they refuse.
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/prctl.h>
 #define KILN_TEST_SETS_SVE_LENGTH
 #endif
 
+#include "gen/families.h"
 #include "test/harness/matrix.h"
 
 namespace kiln {
@@ -225,7 +227,9 @@ TEST_P(F32Conv1d, ActivationsAreThoseOfItsClass) {
     kiln_conv_options options = Options(KILN_GEMM_ACCUMULATE);
     const Floats sums = Whole(problem, options);
     Floats expected = sums;
-    for (const char* name : {"sigmoid", "tanh", "relu", "gelu", "silu", "hard_swish", "identity"}) {
+    const std::tuple<const char*, const char*, kiln_activation> all[] = {KILN_ALL_ACTIVATIONS};
+    for (const auto& [name, op, number] : all) {
+      if (number == KILN_ACT_HARD_SIGMOID || number == KILN_ACT_CLAMP) continue;
       ASSERT_EQ(kiln_activation_from_name(name, &options.activation), KILN_OK);
       const kiln_kernel* kernel = kiln_activation_kernel(name, "f32", kiln_cpu_detect(), flags);
       reinterpret_cast<kiln_f32_vtanh_ukernel_fn>(kernel->function)(sums.size(), sums.data(),

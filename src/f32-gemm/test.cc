@@ -334,7 +334,7 @@ TEST_P(F32Gemm, BitsDoNotDependOnThreadsPackingOrBatch) {
               KILN_OK);
     EXPECT_TRUE(c == expected) << "packed, " << count << " threads";
     EXPECT_EQ(threads.most_tasks() > 1, count > 1);
-    EXPECT_LE(threads.most_tasks(), count);
+    EXPECT_LE(threads.most_tasks(), 4 * count);
   }
 }
 

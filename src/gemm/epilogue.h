@@ -1,5 +1,5 @@
 // The activation that ends a layer, applied in place to outputs that are still in the cache. An op
-// that includes this needs the activations' ops.
+// that includes this has `fuses_activations` in its spec.
 #ifndef KILN_GEMM_EPILOGUE_H_
 #define KILN_GEMM_EPILOGUE_H_
 
@@ -7,43 +7,22 @@
 #include "../runtime/checks.h"
 
 typedef struct kiln_epilogue {
-  kiln_function function;  // Null if there is no activation.
-  int clamps;
+  // At most one is not null.
+  kiln_f32_unary* unary;
+  kiln_f32_vclamp_ukernel* clamp;
   float min, max;
 } kiln_epilogue;
-
-KILN_INLINE kiln_family* kiln_epilogue_family(kiln_activation activation) {
-  switch (activation) {
-    case KILN_ACT_SIGMOID:
-      return &kiln_f32_vsigmoid_family;
-    case KILN_ACT_TANH:
-      return &kiln_f32_vtanh_family;
-    case KILN_ACT_RELU:
-      return &kiln_f32_vrelu_family;
-    case KILN_ACT_GELU:
-      return &kiln_f32_vgelu_family;
-    case KILN_ACT_SILU:
-      return &kiln_f32_vsilu_family;
-    case KILN_ACT_CLAMP:
-      return &kiln_f32_vclamp_family;
-    case KILN_ACT_HARD_SWISH:
-      return &kiln_f32_vhardswish_family;
-    default:
-      return NULL;
-  }
-}
 
 // Checks the options, and finds the activation's kernel. `flags` may have KILN_REPRODUCIBLE.
 KILN_INLINE kiln_status kiln_epilogue_init(kiln_epilogue* epilogue, kiln_activation activation,
                                            float min, float max, uint32_t flags) {
-  kiln_family* family = kiln_epilogue_family(activation);
-  if (family == NULL && activation != KILN_ACT_DEFAULT && activation != KILN_ACT_IDENTITY) {
-    return KILN_ERROR_UNKNOWN_ACTIVATION;
-  }
-  epilogue->clamps = activation == KILN_ACT_CLAMP;
-  if (epilogue->clamps && !(min <= max)) return KILN_ERROR_INVALID_RANGE;
-  if (!epilogue->clamps && (min != 0 || max != 0)) return KILN_ERROR_INVALID_ARGUMENT;
-  epilogue->function = family != NULL ? kiln_choose(family, flags)->function : NULL;
+  const int clamps = activation == KILN_ACT_CLAMP;
+  const int is_none = activation == KILN_ACT_DEFAULT || activation == KILN_ACT_IDENTITY;
+  epilogue->unary = is_none ? NULL : kiln_activation_chosen(activation, flags);
+  if (epilogue->unary == NULL && !clamps && !is_none) return KILN_ERROR_UNKNOWN_ACTIVATION;
+  if (clamps && !(min <= max)) return KILN_ERROR_INVALID_RANGE;
+  if (!clamps && (min != 0 || max != 0)) return KILN_ERROR_INVALID_ARGUMENT;
+  epilogue->clamp = clamps ? kiln_f32_vclamp_chosen(flags) : NULL;
   epilogue->min = min;
   epilogue->max = max;
   return KILN_OK;
@@ -51,12 +30,12 @@ KILN_INLINE kiln_status kiln_epilogue_init(kiln_epilogue* epilogue, kiln_activat
 
 KILN_INLINE void kiln_epilogue_apply(const kiln_epilogue* epilogue, size_t m, size_t n, float* y,
                                      size_t ldy) {
-  for (size_t i = 0; i < m && epilogue->function != NULL; i++) {
+  for (size_t i = 0; i < m && (epilogue->unary != NULL || epilogue->clamp != NULL); i++) {
     float* row = y + i * ldy;
-    if (epilogue->clamps) {
-      ((kiln_f32_vclamp_ukernel_fn)epilogue->function)(n, row, epilogue->min, epilogue->max, row);
+    if (epilogue->clamp != NULL) {
+      epilogue->clamp(n, row, epilogue->min, epilogue->max, row);
     } else {
-      ((kiln_f32_vrelu_ukernel_fn)epilogue->function)(n, row, row);
+      epilogue->unary(n, row, row);
     }
   }
 }

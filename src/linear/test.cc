@@ -551,7 +551,7 @@ TEST_F(LinearErrors, OfOptions) {
   ExpectRefusedOptions(KILN_ERROR_UNKNOWN_FLAG);
   options_.reserved[3] = 1;
   ExpectRefusedOptions(KILN_ERROR_UNKNOWN_FLAG);
-  for (const kiln_activation activation : {-1, +KILN_ACT_HARD_SIGMOID, 10}) {
+  for (const kiln_activation activation : {-1, +KILN_ACT_HARD_SIGMOID, 64}) {
     options_.activation = activation;
     ExpectRefusedOptions(KILN_ERROR_UNKNOWN_ACTIVATION);
   }

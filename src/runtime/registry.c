@@ -58,32 +58,33 @@ KILN_COLD const kiln_kernel* kiln_kernel_best(const char* op, kiln_cpu_features 
   return found != NULL ? kiln_best_of(found, features, flags) : NULL;
 }
 
-// Indexed by kiln_activation.
-static const char* const kiln_activation_names[] = {NULL,       "sigmoid",      "tanh", "relu",
-                                                    "identity", "hard_sigmoid", "gelu", "silu",
-                                                    "clamp",    "hard_swish"};
+typedef struct kiln_named_activation {
+  const char *name, *op;
+  kiln_activation number;
+} kiln_named_activation;
+
+KILN_COLD static const kiln_named_activation* kiln_activation_named(const char* name) {
+  static const kiln_named_activation all[] = {KILN_ALL_ACTIVATIONS, {"", "-videntity", KILN_ACT_IDENTITY}};
+  for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++) {
+    if (kiln_same_text(name, all[i].name)) return &all[i];
+  }
+  return NULL;
+}
 
 KILN_COLD kiln_status kiln_activation_from_name(const char* name, kiln_activation* activation) {
   if (name == NULL || activation == NULL) return KILN_ERROR_NULL_POINTER;
-  for (size_t known = 0; known < sizeof(kiln_activation_names) / sizeof(char*); known++) {
-    if (kiln_same_text(*name == '\0' ? "identity" : name, kiln_activation_names[known])) {
-      *activation = (kiln_activation)known;
-      return KILN_OK;
-    }
-  }
-  return KILN_ERROR_UNKNOWN_ACTIVATION;
+  const kiln_named_activation* found = kiln_activation_named(name);
+  if (found == NULL) return KILN_ERROR_UNKNOWN_ACTIVATION;
+  *activation = found->number;
+  return KILN_OK;
 }
 
 KILN_COLD const kiln_kernel* kiln_activation_kernel(const char* name, const char* type,
                                                     kiln_cpu_features features, uint32_t flags) {
-  kiln_activation activation = KILN_ACT_DEFAULT;
-  if (kiln_activation_from_name(name, &activation) != KILN_OK) return NULL;
-  // An activation's op is called <type>-v<name>.
-  name = activation == KILN_ACT_HARD_SWISH ? "hardswish" : kiln_activation_names[activation];
-  for (size_t f = 0; f < KILN_FAMILY_COUNT; f++) {
+  const kiln_named_activation* found = kiln_activation_named(name);
+  for (size_t f = 0; f < KILN_FAMILY_COUNT && found != NULL; f++) {
     const kiln_family* family = kiln_families[f];
-    const char* rest = kiln_after(kiln_after(family->kernels->op, type), "-v");
-    if (family->is_unary && kiln_same_text(rest, name)) {
+    if (family->is_unary && kiln_same_text(kiln_after(family->kernels->op, type), found->op)) {
       return kiln_best_of(family, features, flags);
     }
   }

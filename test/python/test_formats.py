@@ -42,7 +42,7 @@ def test_a_copy_has_only_the_formats_that_are_named(kiln, tmp_path):
         f"{HALF * (0xC - 8):g} after 0 allocations",
         NOT_VENDORED,
         NOT_VENDORED,
-        "the storage type is unknown, or not one that this function takes",
+        "this function does not take that storage type",
     ]
     defined = " ".join(symbols(tmp_path / "kiln.o"))
     assert set(re.findall(r"kiln_(\w*(?:linear|gemm)\w*)_ukernel", defined)) == {"linear_q4_0"}

@@ -7,6 +7,7 @@ from kiln_kernels.generate.reference_page import entries_by_topic
 from kiln_kernels.kernels.family import Family
 from kiln_kernels.kernels.variants import Kernel, Variant, expand_family, kernel_source, variants_of
 from kiln_kernels.library import Library
+from kiln_kernels.ops.activations import load_activations
 from kiln_kernels.ops.op import Op
 from kiln_kernels.progress import progress
 from kiln_kernels.project.test_matrix import load_matrix, load_platforms
@@ -40,6 +41,7 @@ def generate(library: Library, ops: Sequence[Op], cache: OpCache | None = None) 
     project: dict[str, object] = {
         "ops": ops,
         "kernels": variants,
+        "activations": load_activations(library.root),
         "runs": load_matrix(library.root),
     }
     project |= {"isas": library.isas.values(), "words": library.words.values()}

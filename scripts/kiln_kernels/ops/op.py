@@ -21,6 +21,7 @@ class Op:
     # Ops that make it faster. They come with it, unless it only comes as the need of another.
     extras: tuple[str, ...] = ()
     constants: tuple[tuple[str, int], ...] = ()  # By which callers ask for the ops that it hosts.
+    fuses_activations: bool = False  # Then it needs their ops.
     from_user: bool = False  # Then only its spec, formula and reference count.
 
     @property

@@ -7,19 +7,23 @@ from pathlib import Path
 from kiln_kernels.errors import KilnError, suggestion
 from kiln_kernels.kernels.names import OP_NAME
 from kiln_kernels.library import Library
+from kiln_kernels.ops.activations import Activation, load_activations
 from kiln_kernels.ops.op import Op
 from kiln_kernels.shapes import family_keys, read_family
 from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
 SPEC_VERSION = 2
-_OP_KEYS = frozenset({"version", "name", "extends", "needs", "extras", "drivers", "kernels"})
+_KEYS_WITHOUT_KERNELS = frozenset({"version", "name", "needs", "fuses_activations", "drivers"})
+_OP_KEYS = _KEYS_WITHOUT_KERNELS | {"extends", "extras", "kernels", "activation"}
+_NOT_INHERITED = ("kernels", "sweep", "activation")
 
 
 def load_ops(library: Library) -> list[Op]:
     """Kiln's ops, each after those that it needs."""
     specs = _specs_by_name(library.root / "src")
-    ops = {name: _load_op(library, name, specs) for name in sorted(specs)}
+    activations = load_activations(library.root)
+    ops = {name: _load_op(library, name, specs, activations) for name in sorted(specs)}
     ops = {name: _with_guests(op, ops.values()) for name, op in ops.items()}
     ordered: dict[str, Op] = {}
 
@@ -71,19 +75,23 @@ def _specs_by_name(src: Path) -> dict[str, Table]:
     return specs
 
 
-def _load_op(library: Library, name: str, specs: dict[str, Table]) -> Op:
+def _load_op(
+    library: Library, name: str, specs: dict[str, Table], activations: list[Activation]
+) -> Op:
     spec, path = specs[name], specs[name].path
     needs = spec.array("needs", str)
-    if spec.values.keys() <= {"version", "name", "needs", "drivers"}:
+    if spec.values.keys() <= _KEYS_WITHOUT_KERNELS:
         # C alone, on top of other ops' kernels.
         own_drivers = tuple(path.parent / file for file in spec.array("drivers", str))
-        return Op(name, path, (), needs, own_drivers)
+        if fuses := spec.get("fuses_activations", bool, False):
+            needs += tuple(each.op for each in activations if not each.note)
+        return Op(name, path, (), needs, own_drivers, fuses_activations=fuses)
     home = path.parent
     if base := spec.get("extends", str, ""):
         if base not in specs:
             raise spec.error("extends", f"no op is called '{base}'")
         home, inherited = specs[base].path.parent, specs[base].values
-        shared = {key: value for key, value in inherited.items() if key not in ("kernels", "sweep")}
+        shared = {key: value for key, value in inherited.items() if key not in _NOT_INHERITED}
         spec = replace(spec, values=shared | spec.values)
 
     source = FamilySource(library, spec, name, name, home)
@@ -96,6 +104,9 @@ def _load_op(library: Library, name: str, specs: dict[str, Table]) -> Op:
         own.allow_only(family_keys(spec))
         table = replace(spec, values=spec.values | own.values)
         families.append(read_family(replace(source, spec=table, name=family)))
+    is_unary = families[0].is_unary and families[0].element.name == "f32"
+    if "activation" in spec.values and not (is_unary and name in (a.op for a in activations)):
+        raise spec.error("activation", "it is for an op called f32-v<name> that takes (n, x, y)")
     drivers = tuple(source.file("drivers", file) for file in spec.array("drivers", str))
     shape = families[0].shape
     return Op(
