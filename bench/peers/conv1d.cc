@@ -1,13 +1,12 @@
 // Races 1-D convolutions, and NAM's standard WaveNet, against this machine's FMA peak. Each counts
-// one multiply-add for each weight and sample. With arguments, only names that contain one run.
+// one multiply-add for each weight and sample. score.h describes the arguments.
 
-#include <cstdio>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "bench/peers/limits.h"
-#include "bench/peers/race.h"
+#include "bench/peers/score.h"
 #include "test/harness/random.h"
 
 extern "C" {
@@ -18,25 +17,21 @@ extern "C" {
 namespace kiln::bench {
 namespace {
 
-std::vector<std::string> wanted;
-
-bool IsWanted(const std::string& name) {
-  const auto has = [&](const std::string& word) { return name.find(word) != std::string::npos; };
-  return wanted.empty() || std::any_of(wanted.begin(), wanted.end(), has);
-}
-
-void RacePeak(const Contender& contender, double weights, size_t samples, double seconds) {
+// Times are for one sample.
+void RacePeak(const Job& job, const std::function<void()>& run, double weights) {
   constexpr size_t kCount = size_t{3} << 20;
-  const std::vector<double> best =
-      Race({contender, {"peak", [] { MultiplyAdds(kCount); }}}, {seconds});
-  const double each = best[0] / static_cast<double>(samples), peak = kCount / best[1];
-  std::printf("%-52s %10.1f ns a sample %5.1f%% of %.0f GFLOP/s\n", contender.name.c_str(),
-              each * 1e9, 100 * weights / each / peak, 2e-9 * peak);
+  std::vector<Result> results =
+      Measure({{{"Kiln", run}}, {{"FMA peak", [] { MultiplyAdds(kCount); }}}}, 1);
+  results[0].ns /= static_cast<double>(job.repeats);
+  results[1].ns *= weights / kCount;
+  Report(job, results);
 }
 
 void RaceWaveNet() {
-  const std::string name = "standard WaveNet, blocks of 64";
-  if (!IsWanted(name)) return;
+  // Enough that every history goes all the way round.
+  constexpr size_t kSamples = 1280;
+  const Job job = {"Whole model", "standard WaveNet, blocks of 64", 0, kSamples};
+  if (!job.IsWanted()) return;
   std::vector<size_t> dilations = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512};
   std::vector<wavenet_array_config> arrays = {{16, 3, dilations.size(), dilations.data(), 0},
                                               {8, 3, dilations.size(), dilations.data(), 1}};
@@ -47,8 +42,6 @@ void RaceWaveNet() {
   const std::unique_ptr<amp_model, void (*)(amp_model*)> model(
       wavenet_create(&config, weights.data()), amp_destroy);
   amp_start(model.get());
-  // Enough that every history goes all the way round.
-  constexpr size_t kSamples = 1280;
   const auto in = random.Vector<float>(kSamples, -1, 1);
   std::vector<float> out(kSamples);
   const auto run = [&] {
@@ -56,14 +49,15 @@ void RaceWaveNet() {
       model->process(model.get(), AMP_BLOCK, &in[i], &out[i]);
     }
   };
-  RacePeak({name, run}, count, kSamples, 3);
+  RacePeak(job, run, count);
 }
 
 void RaceLayer(size_t channels, size_t groups, size_t kernel, size_t dilation, size_t samples) {
   const std::string name = std::to_string(channels) + (groups > 1 ? " depthwise" : " dense") +
                            ", kernel " + std::to_string(kernel) + ", dilation " +
                            std::to_string(dilation) + ", blocks of " + std::to_string(samples);
-  if (!IsWanted(name)) return;
+  const Job job = {"Single layers", name, 0, samples};
+  if (!job.IsWanted()) return;
   const kiln_conv1d_shape shape = {channels, channels, groups, kernel, dilation, {}};
   Random random(1);
   const auto weights = random.Vector<float>(channels * channels / groups * kernel, -1, 1);
@@ -80,16 +74,17 @@ void RaceLayer(size_t channels, size_t groups, size_t kernel, size_t dilation, s
     check(kiln_f32_conv1d(samples, x.data(), samples, packed.data(), history.data(), y.data(),
                           samples, nullptr));
   };
-  RacePeak({name, run}, static_cast<double>(weights.size()), samples, 0.5);
+  RacePeak(job, run, static_cast<double>(weights.size()));
 }
 
 }  // namespace
 }  // namespace kiln::bench
 
 int main(int argc, char** argv) {
-  using kiln::bench::RaceLayer;
-  kiln::bench::wanted.assign(argv + 1, argv + argc);
-  kiln::bench::RaceWaveNet();
+  using namespace kiln::bench;
+  ReadArguments(argc, argv);
+  Require(!IsCapped(), "this race takes no --isa");
+  RaceWaveNet();
   for (const size_t samples : {1, 4, 8, 64}) {
     RaceLayer(1, 1, 1024, 1, samples);
     for (const size_t channels : {1, 3, 8, 16, 64, 512}) RaceLayer(channels, 1, 3, 1, samples);
@@ -97,4 +92,5 @@ int main(int argc, char** argv) {
     RaceLayer(512, 1, 1, 1, samples);
     for (const size_t kernel : {4, 31}) RaceLayer(512, 512, kernel, 1, samples);
   }
+  return Finish();
 }

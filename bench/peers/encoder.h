@@ -1,4 +1,4 @@
-// all-MiniLM-L6-v2, a BERT encoder, on Kiln. scripts/minilm.py writes its weights.
+// all-MiniLM-L6-v2, a BERT encoder, on Kiln. The scoreboard writes its weights.
 #ifndef KILN_BENCH_PEERS_ENCODER_H_
 #define KILN_BENCH_PEERS_ENCODER_H_
 

@@ -1,5 +1,5 @@
 // all-MiniLM-L6-v2 on 128 tokens, against onnxruntime. --models names the folder that
-// scripts/minilm.py wrote. It fails unless Kiln's f32 states are within 1e-4 of onnxruntime's, and
+// the scoreboard wrote. It fails unless Kiln's f32 states are within 1e-4 of onnxruntime's, and
 // its int8 embedding has a cosine of 0.998 to the f32 one.
 
 #include <fstream>

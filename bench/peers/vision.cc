@@ -1,6 +1,6 @@
 // ResNet-18 and MobileNetV2 against onnxruntime, and each of their layers against oneDNN and
 // XNNPACK.
-// --models names the folder that scripts/resnet.py wrote. Without it, all weights are seeded.
+// --models names the folder that the scoreboard wrote. Without it, all weights are seeded.
 
 #include <fstream>
 #include <set>

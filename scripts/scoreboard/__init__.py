@@ -1,1 +1,1 @@
-"""Races Kiln against its peers, and writes the performance page."""
+"""Races Kiln against its peers, records the runs, and writes the speed page from them."""

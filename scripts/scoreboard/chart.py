@@ -1,4 +1,4 @@
-"""The README's chart: a bar for each kind of job, on the widest ISA."""
+"""The speed page's chart: a bar for each kind of job, on the widest ISA."""
 
 from pathlib import Path
 
@@ -24,10 +24,13 @@ _BARS = (
 
 
 def draw(board: Board, path: Path) -> None:
+    """Writes nothing if the board has none of these jobs."""
     isa = board.isas[0]
     groups = {label: board.ranked(isa, section, job) for label, section, job in _BARS}
     # Without VNNI, no peer gets int8 products right unless it packs B.
     groups = {label: scores for label, scores in groups.items() if scores}
+    if not groups:
+        return
     means = [mean_ratio(scores) for scores in groups.values()]
     lows = [min(score.ratio for score in scores) for scores in groups.values()]
     highs = [max(score.ratio for score in scores) for scores in groups.values()]
@@ -48,4 +51,5 @@ def draw(board: Board, path: Path) -> None:
         "Kiln's speed over the fastest peer's: geometric mean, and range\n"
         f"One thread of {board.cpu}, {isa}"
     )
+    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=100)

@@ -1,6 +1,7 @@
 """Builds the racing programs, and runs them on each ISA."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -10,12 +11,14 @@ from typing import Any
 
 import onnxruntime
 
+from . import minilm, recurrent, resnet
 from .results import Score, Sweep
 
 ROOT = Path(__file__).resolve().parents[2]
-# In the order of the tables.
-NAMES = ("gemm", "layers", "vectors", "norms", "operators", "gate", "wasm", "cliffs")
+CACHE = Path(os.environ["KILN_CACHE"])  # From scripts/packages.sh.
 _WASM_CONFIGS = ("wasm", "wasm-scalar")
+# They or their only peer cannot be held to a narrower ISA.
+_WIDEST_ONLY = ("llm", "linear", "minilm", "conv1d", "gate", "wasm")
 
 
 def output_of(*command: str | Path) -> str:
@@ -62,6 +65,9 @@ def _build_gate(folder: Path) -> Path:
 def build(folder: Path, names: list[str]) -> dict[str, Path]:
     """wasm gives two programs, by the names of their configs."""
     programs: dict[str, Path] = {}
+    if {"linear", "llm"} & set(names):
+        install = "source scripts/packages.sh && require_packages ggml"
+        subprocess.run(["bash", "-c", install], cwd=ROOT, check=True)
     if "wasm" in names:
         for config in _WASM_CONFIGS:
             programs |= _build(folder, ["wasm"], config)
@@ -72,10 +78,31 @@ def build(folder: Path, names: list[str]) -> dict[str, Path]:
     return programs
 
 
+def fetch_models(name: str) -> Path | None:
+    """The folder of the models that a program reads, if it reads any."""
+    if name == "llm":
+        return Path(output_of(ROOT / "examples/llm/fetch.sh").strip())
+    writers = {
+        "minilm": ("minilm", minilm.write_models),
+        "vision": ("resnet18", resnet.write_models),
+        "layers": ("recurrent", recurrent.write_models),
+    }
+    if name not in writers:
+        return None
+    folder, write = writers[name]
+    write(CACHE / "models" / folder)
+    return CACHE / "models" / folder
+
+
+class RaceError(Exception):
+    """A program failed, or found Kiln's output wrong."""
+
+
 @dataclass
 class Runner:
+    names: tuple[str, ...]
     programs: dict[str, Path]
-    models: Path
+    models: dict[str, Path | None]
     seconds: float
     filters: list[str]
 
@@ -89,19 +116,19 @@ class Runner:
             *([ROOT / "toolchain/run", name] if name in _WASM_CONFIGS else []),
             self.programs[name],
             *("--json", f"--isa={cap}", f"--seconds={self.seconds}"),
-            *(f"--onnxruntime={library}", f"--models={self.models}", *filters),
+            *(f"--onnxruntime={library}", f"--models={self.models.get(name) or ''}", *filters),
         ]
         run = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         if run.returncode != 0:
             wrong = [line for line in run.stdout.splitlines() if '"right": false' in line]
-            raise SystemExit("\n".join([*wrong, f"{run.stderr}{name} failed on --isa={cap}."]))
-        return [{"isa": isas()[cap], **json.loads(line)} for line in run.stdout.splitlines()]
+            raise RaceError("\n".join([*wrong, f"{run.stderr}{name} failed on --isa={cap}."]))
+        isa = "wasm" if name in _WASM_CONFIGS else isas()[cap]
+        return [{"isa": isa, **json.loads(line)} for line in run.stdout.splitlines()]
 
     def race(self, cap: str) -> list[Score]:
         scores = []
-        for name in NAMES:
-            is_capped = cap != "widest" and name in ("gate", "wasm")
-            if name == "cliffs" or name not in self.programs or is_capped:
+        for name in self.names:
+            if name == "cliffs" or (cap != "widest" and name in _WIDEST_ONLY):
                 continue
             lines = self._lines(name, cap)
             if name == "wasm":
@@ -111,6 +138,6 @@ class Runner:
         return scores
 
     def sweep(self, cap: str) -> list[Sweep]:
-        if "cliffs" not in self.programs:
+        if "cliffs" not in self.names:
             return []
         return [Sweep(**line) for line in self._lines("cliffs", cap)]

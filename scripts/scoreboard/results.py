@@ -7,8 +7,10 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-AGAINST_ITSELF = "Kiln against itself"
-VERSION = 2
+from kiln_kernels.transaction import apply_changes
+
+VERSION = 3
+_WIDEST_FIRST = ("AVX-512", "AVX-VNNI", "AVX2", "wasm")
 
 
 @dataclass
@@ -71,18 +73,46 @@ class Sweep:
 
 
 @dataclass
-class Board:
-    cpu: str
+class Run:
+    """One group's races, with how they were made."""
+
+    group: str
     date: str
+    commit: str
+    rounds: int
+    seconds: float
     versions: dict[str, str]
     scores: list[Score]
     sweeps: list[Sweep]
+
+    @staticmethod
+    def from_json(fields: dict[str, Any]) -> "Run":
+        run = Run(**fields)
+        run.scores = [Score.from_json(score) for score in fields["scores"]]
+        run.sweeps = [Sweep(**sweep) for sweep in fields["sweeps"]]
+        return run
+
+
+@dataclass
+class Board:
+    """The latest run of each group on one type of CPU."""
+
+    cpu: str
+    runs: dict[str, Run]
+
+    @property
+    def scores(self) -> list[Score]:
+        return [score for run in self.runs.values() for score in run.scores]
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        return [sweep for run in self.runs.values() for sweep in run.sweeps]
 
     @property
     def isas(self) -> list[str]:
         """The widest comes first."""
         named = [score.isa for score in self.scores] + [sweep.isa for sweep in self.sweeps]
-        return list(dict.fromkeys(named))
+        return sorted(set(named), key=_WIDEST_FIRST.index)
 
     @property
     def file_name(self) -> str:
@@ -99,25 +129,31 @@ class Board:
             and re.fullmatch(job, score.job)
         ]
 
-    def to_json(self, goals: list[dict[str, Any]]) -> str:
-        """With a line for each goal, score and sweep, so that changes can be read."""
+    def to_json(self) -> str:
+        """With a line for each score and sweep, so that changes can be read."""
+        runs = [asdict(self.runs[group]) for group in sorted(self.runs)]
+        text = json.dumps({"version": VERSION, "cpu": self.cpu, "runs": runs})
+        return re.sub(r' ?(?=\{"(?:group|isa)": )', "\n", text) + "\n"
 
-        def text(value: object) -> str:
-            if not isinstance(value, list):
-                return json.dumps(value)
-            return "[\n" + ",\n".join(map(json.dumps, value)) + "\n]"
-
-        fields = {"version": VERSION, "goals": goals, **asdict(self)}
-        return "{" + ",\n".join(f'"{key}": {text(value)}' for key, value in fields.items()) + "}\n"
+    def merge_into(self, folder: Path) -> None:
+        """Its runs replace those of the same groups in this CPU's file. The others stay."""
+        path = folder / self.file_name
+        earlier = Board.read(path).runs if path.exists() else {}
+        folder.mkdir(parents=True, exist_ok=True)
+        apply_changes({path: Board(self.cpu, earlier | self.runs).to_json()})
 
     @staticmethod
     def read(path: Path) -> "Board":
         fields = json.loads(path.read_text())
         if fields["version"] != VERSION:
             raise ValueError(f"{path} is not of version {VERSION}")
-        scores = [Score.from_json(score) for score in fields["scores"]]
-        sweeps = [Sweep(**sweep) for sweep in fields["sweeps"]]
-        return Board(fields["cpu"], fields["date"], fields["versions"], scores, sweeps)
+        return Board(fields["cpu"], {run["group"]: Run.from_json(run) for run in fields["runs"]})
+
+
+def read_boards(folder: Path) -> list[Board]:
+    """The one with the latest run comes first."""
+    boards = [Board.read(path) for path in sorted(folder.glob("*.json"))]
+    return sorted(boards, key=lambda b: max(run.date for run in b.runs.values()), reverse=True)
 
 
 def mean_ratio(scores: list[Score]) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from .programs import output_of
+from .programs import CACHE, output_of
 
 # Each library's name, the start of its file's name, and its package in Kiln's cache, if any.
 _LIBRARIES = (
@@ -19,16 +19,25 @@ _LIBRARIES = (
     ("SLEEF", "libsleef.", None),
     ("libmvec", "libmvec.", "libc6"),
 )
+# These load it while they run.
+_WITH_ONNXRUNTIME = {"gemm", "layers", "minilm", "vectors", "vision"}
 
 
 def versions_of(programs: dict[str, Path]) -> dict[str, str]:
     native = {name: path for name, path in programs.items() if not name.startswith("wasm")}
-    versions = {"cc": output_of("cc", "--version").splitlines()[0].removeprefix("cc ")}
+    versions = (
+        {"cc": output_of("cc", "--version").splitlines()[0].removeprefix("cc ")} if native else {}
+    )
     versions |= _library_versions(native)
-    versions["onnxruntime"] = onnxruntime.__version__
+    if programs.keys() & _WITH_ONNXRUNTIME:
+        versions["onnxruntime"] = onnxruntime.__version__
+    if programs.keys() & {"linear", "llm"}:
+        release = (CACHE / "ggml/native/complete").read_text().strip()
+        versions["llama.cpp"] = f"from llama-cpp-python {release}"
     if "gemm" in programs:  # libxsmm is linked statically.
         versions["libxsmm"] = output_of("dpkg-query", "-W", "-f=${Version}", "libxsmm-dev")
     if "wasm" in programs:
+        versions["Clang"] = output_of("clang-19", "-dumpversion").strip()
         versions["Node"] = output_of("node", "--version").strip()
     return versions
 

@@ -6,10 +6,10 @@ import subprocess
 from conftest import ROOT
 
 
-def test_the_encoder_matches_in_f32_and_stays_close_in_int8():
-    command = [ROOT / "scripts/race_minilm.sh", "--json", "--seconds=0.01"]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    verdicts = {
-        job["job"]: job["entrants"][0]["right"] for job in map(json.loads, lines.splitlines())
-    }
+def test_the_encoder_matches_in_f32_and_stays_close_in_int8(tmp_path):
+    brief = ["--only=minilm", "--rounds=1", "--seconds=0.01", f"--output={tmp_path}"]
+    subprocess.run([ROOT / "scripts/scoreboard.sh", *brief], check=True)
+    (board,) = tmp_path.glob("scores/*.json")
+    (run,) = json.loads(board.read_text())["runs"]
+    verdicts = {job["job"]: job["entrants"][0]["right"] for job in run["scores"]}
     assert verdicts == {f"{name}, 128 tokens": True for name in ("f32", "int8", "fast int8")}

@@ -11,7 +11,7 @@ from onnx import helper
 from onnx_truth import ONNX_CASES, attributes_of, load_case, onnxruntime_outputs
 
 sys.path.insert(0, str(ROOT / "scripts"))
-import resnet
+from scoreboard import resnet
 
 FAST, ACCUMULATE, CEIL, COUNT_PADDING = 2, 0x400, 0x40000, 0x80000
 RELU = 3

@@ -1,7 +1,5 @@
-"""Writes timm's ResNet-18 for bench/peers/vision.cc into the folder that is given: each layer's
-weights and bias as floats, with batch norm folded in."""
+"""timm's ResNet-18 for bench/peers/vision.cc: weights and biases, with batch norm folded in."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +22,9 @@ def folded(tensors: dict[str, Floats], conv: str, norm: str) -> tuple[Floats, Fl
     return weights, tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * scale
 
 
-def main() -> None:
+def write_models(folder: Path) -> None:
+    if (folder / "resnet18.f32").exists():
+        return
     tensors = load()
     arrays = [*folded(tensors, "conv1", "bn1")]
     for block in (f"layer{stage}.{index}" for stage in range(1, 5) for index in range(2)):
@@ -32,11 +32,6 @@ def main() -> None:
             if f"{block}.{conv}.weight" in tensors:
                 arrays += folded(tensors, f"{block}.{conv}", f"{block}.{norm}")
     arrays += [tensors["fc.weight"], tensors["fc.bias"]]
-    folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     np.concatenate([array.ravel() for array in arrays]).tofile(folder / "partial")
     (folder / "partial").replace(folder / "resnet18.f32")
-
-
-if __name__ == "__main__":
-    main()

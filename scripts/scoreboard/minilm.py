@@ -1,9 +1,7 @@
-"""Writes what bench/peers/minilm.cc races into the folder that is given: all-MiniLM-L6-v2 as ONNX
-and as GGUF, and a text's tokens."""
+"""What bench/peers/minilm.cc races: all-MiniLM-L6-v2 as ONNX and as GGUF, and a text's tokens."""
 
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import gguf
@@ -41,14 +39,11 @@ def write_tokens(path: Path) -> None:
     np.array([numbers[word] for word in ("[CLS]", *known, "[SEP]")], np.int64).tofile(path)
 
 
-def main() -> None:
-    folder = Path(sys.argv[1])
+def write_models(folder: Path) -> None:
+    if (folder / "tokens.bin").exists():
+        return
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("model.onnx", "model_quantized.onnx"):
         shutil.copyfile(hf_hub_download(ONNX_MODEL, f"onnx/{name}"), folder / name)
     write_weights(folder / "model.gguf")
     write_tokens(folder / "tokens.bin")
-
-
-if __name__ == "__main__":
-    main()

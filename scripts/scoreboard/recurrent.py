@@ -10,6 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 SILERO = "silero-vad==6.3"
+SILERO_WHEEL = "silero_vad-6.3*.whl"
 
 
 def write_models(folder: Path) -> None:
@@ -19,8 +20,9 @@ def write_models(folder: Path) -> None:
             _write_layer(folder, kind, hidden)
     # Installing this package would bring all of PyTorch, for three files.
     download = ["download", "--quiet", "--no-deps", "--dest", str(folder), SILERO]
-    subprocess.run([sys.executable, "-m", "pip", *download], check=True)
-    with zipfile.ZipFile(next(folder.glob("silero_vad-*.whl"))) as wheel:
+    if not any(folder.glob(SILERO_WHEEL)):
+        subprocess.run([sys.executable, "-m", "pip", *download], check=True)
+    with zipfile.ZipFile(next(folder.glob(SILERO_WHEEL))) as wheel:
         for name in ("silero_vad.onnx", "silero_vad_16k_op15.onnx", "silero_vad_16k.safetensors"):
             (folder / name).write_bytes(wheel.read(f"silero_vad/data/{name}"))
 
