@@ -76,8 +76,8 @@ cxx_units() {
 
 # Some programs need a copy to include, and the standalone headers are only used from templates.
 scripts/kiln new "$copy/f32-gate" >/dev/null
-scripts/kiln vendor "$copy/f32-gate" f32-v{sigmoid,mul,add} qu8-vmul f32-gemm --prefix my \
-  -o "$copy" >/dev/null
+scripts/kiln vendor "$copy/f32-gate" f32-v{sigmoid,mul,add} qu8-vmul f32-gemm linear-q8_0 \
+  f32-attention f32-conv2d --isa scalar --prefix my -o "$copy" >/dev/null
 # The analyzer follows paths until its budget for a function is spent, and in drivers it always is.
 budget=(-Xclang -analyzer-config -Xclang max-nodes=40000)
 [[ ${1:-} != --full ]] || budget=()

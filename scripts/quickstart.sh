@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Generates and builds Kiln, then prints for each op the kernel chosen on this CPU, its checked
-# error and its speed-up over scalar. Ends by vendoring three ops and running a program with them.
+# error and its speed-up over scalar. Ends with the README's quick start.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
@@ -18,7 +18,7 @@ c++ -std=c++17 -O2 -ffp-contract=off -I. bench/survey.cc test/harness/{batch,ora
 build/survey
 
 echo
-echo "Vendoring three ops into build/vendored, and compiling them with plain cc"
-scripts/kiln vendor f32-vsigmoid qu8-vmul f32-gemm --prefix my -o build/vendored
-cc -O2 -Ibuild/vendored examples/vendored/main.c build/vendored/my.c -o build/vendored-example
-build/vendored-example
+echo "Vendoring four ops into build/layers, and compiling them with plain cc"
+scripts/kiln vendor linear-q8_0 f32-attention f32-conv2d f32-vsigmoid --prefix my -o build/layers
+cc -O2 -Ibuild/layers examples/vendored/layers.c build/layers/my.c -o build/layers/demo
+build/layers/demo
