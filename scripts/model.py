@@ -15,10 +15,9 @@ from kiln_kernels.kernels.variants import Kernel, expand_family
 from kiln_kernels.library import Library
 from kiln_kernels.ops.spec import load_ops
 from kiln_kernels.project.loop_model import assembly_of, straight_loops, total_cycles
-from kiln_kernels.project.pages import markdown_table, replace_block
+from kiln_kernels.project.pages import markdown_table
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE = ROOT / "docs/defaults.md"
 FAMILIES = ("f32-vmul", "f32-vsigmoid", "f32-lstm-cell", "qu8-vmul-fp32")
 ITERATIONS = 100
 # By triple: each CPU model, with the ISAs to model on it.
@@ -100,14 +99,12 @@ def main() -> None:
     kernels = {family.name: expand_family(library, family) for family in families}
     chosen = [kernel for name in FAMILIES for kernel in kernels[name]]
     tables = "\n\n".join(tiles_table(chosen, triple) for triple in TARGETS)
-    replace_block(PAGE, "modelled", tables)
 
     with ThreadPoolExecutor() as pool:
         pairs = dict(zip(kernels, pool.map(against_neon, kernels.values()), strict=True))
     wins = {name: pair for name, pair in pairs.items() if pair and pair[0] > CLEAR_WIN * pair[1]}
     rows = [(name, *map(shown, pair)) for name, pair in wins.items()]
     losses = markdown_table(["Family", "SVE", "NEON"], rows)
-    replace_block(PAGE, "narrow", losses)
     print(tables, losses, sep="\n\n")
     print("Not modelled:", *(name for name, pair in pairs.items() if not pair))
     if differing := wins.keys() ^ set(library.isas["sve"].loses_at_128_bits):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Models the linear layers' main loops on Arm cores, with llvm-mca, for docs/linear.md.
+"""Models the linear layers' main loops on Arm cores, with llvm-mca.
 
 It fails if a loop spills, or if dot products fill too few of its cycles.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kiln_kernels.project.loop_model import assembly_of, straight_loops, total_cycles
-from kiln_kernels.project.pages import markdown_table, replace_block
+from kiln_kernels.project.pages import markdown_table
 
 ROOT = Path(__file__).resolve().parents[1]
 FORMATS = ("q4_0", "q8_0")
@@ -59,7 +59,6 @@ def main() -> None:
                     faults.append(f"{name} on {core.cpu} by {title}: {cells[-1]}")
             rows.append([name.upper(), f"{core.isa} on {core.cpu}", *cells])
     table = markdown_table(["Type", "Model", *COMPILERS], rows)
-    replace_block(ROOT / "docs/linear.md", "modelled", table)
     print(table)
     sys.exit("\n".join(faults) or None)
 

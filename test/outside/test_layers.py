@@ -151,7 +151,7 @@ def true_lstm_step(x, h, c, ih, hh, bias_ih, bias_hh):
 
 
 def test_the_pytorch_guide_runs_as_printed(tmp_path):
-    guide = (ROOT / "docs/pytorch.md").read_text()
+    guide = (ROOT / "docs/recurrent.md").read_text().split("## From PyTorch to C")[1]
     (tmp_path / "main.c").write_text(guide.split("```c\n")[1].split("```")[0])
     random = np.random.default_rng(0)
     weights = [random.uniform(-1, 1, size).astype("f") for size in [(64, 4), (64, 16), 64, 64]]
@@ -169,7 +169,7 @@ def test_the_pytorch_guide_runs_as_printed(tmp_path):
 
 
 def test_the_projection_recipe_matches_numpy(tmp_path):
-    guide = (ROOT / "docs/pytorch.md").read_text()
+    guide = (ROOT / "docs/recurrent.md").read_text().split("## From PyTorch to C")[1]
     (tmp_path / "step.c").write_text(guide.split("```c\n")[2].split("```")[0])
     for command in (
         [ROOT / "scripts/kiln", "vendor", "f32-gemm", "lstm"],

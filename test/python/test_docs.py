@@ -1,4 +1,4 @@
-"""The docs' examples work, and their links lead somewhere."""
+"""The docs' examples work, their links lead somewhere, and they stay short."""
 
 import re
 from decimal import Decimal
@@ -10,6 +10,7 @@ from conftest import ROOT, STRICT, run
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # `// y: 1, 2` in an example says what `y` holds there.
 CLAIM = re.compile(r"(?m)^// ([\w\[\]]+): ((?:-?(?:\d[\w.+-]*|inf|nan)(?:, |$))+)")
+MOST_HAND_WRITTEN_WORDS = 24_000
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("math", "stdio", "stdlib"))
 
 
@@ -124,6 +125,28 @@ def test_the_guide_to_isas_quotes_the_real_files():
     files += (ROOT / "src/i8-gemm/spec.toml").read_text()
     quoted = "".join(blocks((ROOT / "docs/adding-an-isa.md").read_text(), "toml"))
     assert set(quoted.splitlines()) <= set(files.splitlines())
+
+
+def test_the_readme_shows_the_quick_start_that_ci_runs(tmp_path):
+    start = (ROOT / "README.md").read_text().partition("\n## Quick start\n")[2]
+    commands, calls = blocks(start, "sh")[0], blocks(start, "c")[0]
+    assert commands in (ROOT / "scripts/quickstart.sh").read_text()
+    program = (ROOT / "examples/vendored/layers.c").read_text()
+    assert all(call in program for call in calls.splitlines())
+    script = commands.replace("build/layers", str(tmp_path)).replace("-O2", "-DMY_WITHOUT_AVX")
+    assert run("sh", "-ec", script, cwd=ROOT).stdout.splitlines()[-4:] == [
+        "Linear layer: 140 -20",
+        "Attention: 2 4 4 6",
+        "Convolution: 3 0 5 0",
+        "Sigmoid: 0.2689 0.5 0.7311",
+    ]
+
+
+def test_the_hand_written_pages_stay_short():
+    """Words are counted as by `wc -w`."""
+    texts = [page.read_text() for page in ROOT.glob("docs/**/*.md")]
+    words = sum(len(text.split()) for text in texts if not text.startswith("<!-- Generated"))
+    assert words <= MOST_HAND_WRITTEN_WORDS
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

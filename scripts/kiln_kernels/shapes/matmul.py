@@ -1,4 +1,4 @@
-"""Matrix products: kernels that take one block, from a driver. docs/gemm.md describes the keys."""
+"""Matrix products: kernels that take one block, from a driver. See docs/architecture.md."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
