@@ -262,8 +262,8 @@ KILN_COLD size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, si
   return kiln_gemm_workspace_bound(m, n, k, parallel, scratch_bytes);
 }
 
-kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
-                              const kiln_f32_gemm_options* options) {
+KILN_COLD kiln_status kiln_f32_gemm_run(const kiln_kernel* kernel, const kiln_f32_gemm_block* whole,
+                                        const kiln_f32_gemm_options* options) {
 #if KILN_HAS_F32_GEMM_DOT
   if (kiln_min(whole->m, whole->n) <= 16 && whole->k != 0 &&
       kiln_f32_gemm_dot_run(kernel, whole, options)) {

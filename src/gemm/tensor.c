@@ -18,8 +18,8 @@ static kiln_status kiln_gemm_flatten_tensor(size_t rank, const size_t* dims, siz
   return (*rows | *columns) > KILN_MAX_BYTES ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
 }
 
-kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t* m, size_t* n,
-                                     size_t* k) {
+KILN_COLD kiln_status kiln_tensor_gemm_flatten(const kiln_tensor_gemm_shape* shape, size_t* m,
+                                               size_t* n, size_t* k) {
   if (shape == NULL || m == NULL || n == NULL || k == NULL) return KILN_ERROR_NULL_POINTER;
   size_t x_rows, x_columns, y_rows, y_columns;
   kiln_status status = kiln_gemm_flatten_tensor(shape->x_rank, shape->x_dims, shape->x_num_col_dims,

@@ -9,11 +9,12 @@
 // Smaller boxes fetch their operands more often, and may cost one part in so many more.
 #define KILN_SMALL_BOX_TOLERANCE 50
 
-KILN_INLINE size_t kiln_grid_work(size_t m, size_t n, size_t depth) {
+KILN_NOINLINE static size_t kiln_grid_work(size_t m, size_t n, size_t depth) {
   return kiln_saturating_product(m + KILN_FETCH_COST, kiln_saturating_product(n, depth));
 }
 
-size_t kiln_grid_threads(size_t m, size_t n, size_t depth, const kiln_parallel* parallel) {
+KILN_COLD size_t kiln_grid_threads(size_t m, size_t n, size_t depth,
+                                   const kiln_parallel* parallel) {
   if (parallel == NULL) return 1;
   return kiln_max(kiln_min(parallel->threads, kiln_grid_work(m, n, depth) / KILN_THREAD_WORK), 1);
 }

@@ -22,10 +22,10 @@ typedef struct kiln_f32_gemm_dots {
   const kiln_f32_gemm_block* whole;
   kiln_f32_gemm_dot_block block;  // All of the product.
   kiln_grid grid;
-  int swapped;                    // w is A.
-  size_t x_step;                  // Along k. Unless it is 1, x is gathered, and `ldx` is 1.
-  size_t depth;                   // Of a block.
-  size_t shortest;                // A block of less depth is summed in order.
+  int swapped;      // w is A.
+  size_t x_step;    // Along k. Unless it is 1, x is gathered, and `ldx` is 1.
+  size_t depth;     // Of a block.
+  size_t shortest;  // A block of less depth is summed in order.
 } kiln_f32_gemm_dots;
 
 // The best dot kernel of the general one's class that needs no more of the CPU, or null.
@@ -39,8 +39,8 @@ static const kiln_kernel* kiln_f32_gemm_dot_kernel(const kiln_kernel* general) {
   return NULL;
 }
 
-int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k, const float* b,
-                           size_t ldb, float* panels) {
+KILN_COLD int kiln_f32_gemm_dot_pack(const kiln_kernel* general, size_t n, size_t k, const float* b,
+                                     size_t ldb, float* panels) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
   // Panels are as wide as the general kernel's vectors.
   if (kernel == NULL || kernel->features != general->features ||
