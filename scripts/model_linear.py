@@ -33,11 +33,11 @@ CORES = (
 
 
 def main_loop(name: str, core: Core, compiler: str) -> str:
-    """Of the tile, as a build with no flag but -O2 has it."""
+    """Of the product with a panel, as a build with no flag but -O2 has it."""
     source = ROOT / f"gen/linear-{name}/linear-{name}-{core.isa}.c"
     assembly = assembly_of([*compiler.split(), "-O2", str(source)])
-    tile = assembly.partition(f"{core.isa}_tile:")[2].partition("\t.size")[0]
-    (loop,) = straight_loops(tile, ".L", core.instruction)
+    function = re.split(r"(?m)^kiln_\w+_multiply_\w+:", assembly)[1].partition("\t.size")[0]
+    (loop,) = straight_loops(function, ".L", core.instruction)
     return loop
 
 

@@ -10,10 +10,10 @@
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
 
-#ifndef KILN_AVX2_I8_LANES_FROM_DEFINED
-#define KILN_AVX2_I8_LANES_FROM_DEFINED
-KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE __m256 kiln_avx2_i8_lanes_from(__m256 x, int32_t lane) {
+#ifndef KILN_AVX_I8_LANES_FROM_DEFINED
+#define KILN_AVX_I8_LANES_FROM_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_i8_lanes_from(__m256 x, int32_t lane) {
   if (lane == 4) return _mm256_permute2f128_ps(x, x, 1);
   return lane == 2 ? _mm256_permute_ps(x, 0x4E) : _mm256_movehdup_ps(x);
 }
@@ -93,7 +93,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
       _mm256_castsi256_ps(zipped1))));
   const __m256i folded0 =
       _mm256_add_epi32(zipped_2_0,
-      _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_2_0), 4)));
+      _mm256_castps_si256(kiln_avx_i8_lanes_from(_mm256_castsi256_ps(zipped_2_0), 4)));
   _mm256_storeu_si256((__m256i*)(totals[row] + column), folded0);
   if (rows > 1) {
     const __m256i zipped_3_0 =
@@ -113,7 +113,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
         _mm256_castsi256_ps(zipped_3_1))));
     const __m256i folded_2_0 =
         _mm256_add_epi32(zipped_4_0,
-        _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
+        _mm256_castps_si256(kiln_avx_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
     _mm256_storeu_si256((__m256i*)(totals[row + 1] + column), folded_2_0);
   }
   if (rows > 2) {
@@ -134,7 +134,7 @@ KILN_INLINE void kiln_i8_gemm_dot_avx2_patch(const kiln_i8_gemm_dot_block* block
         _mm256_castsi256_ps(zipped_3_1))));
     const __m256i folded_2_0 =
         _mm256_add_epi32(zipped_4_0,
-        _mm256_castps_si256(kiln_avx2_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
+        _mm256_castps_si256(kiln_avx_i8_lanes_from(_mm256_castsi256_ps(zipped_4_0), 4)));
     _mm256_storeu_si256((__m256i*)(totals[row + 2] + column), folded_2_0);
   }
 }

@@ -10,10 +10,10 @@
 #if KILN_HAVE_AVX512VNNI
 #include "../../src/runtime/avx.h"
 
-#ifndef KILN_AVX512_I8_LANES_FROM_DEFINED
-#define KILN_AVX512_I8_LANES_FROM_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_i8_lanes_from(__m512 x, int32_t lane) {
+#ifndef KILN_AVX512VNNI_I8_LANES_FROM_DEFINED
+#define KILN_AVX512VNNI_I8_LANES_FROM_DEFINED
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+KILN_INLINE __m512 kiln_avx512vnni_i8_lanes_from(__m512 x, int32_t lane) {
   if (lane == 8) return _mm512_shuffle_f32x4(x, x, 0x4E);
   if (lane == 4) return _mm512_shuffle_f32x4(x, x, 0xB1);
   return lane == 2 ? _mm512_permute_ps(x, 0x4E) : _mm512_movehdup_ps(x);
@@ -100,10 +100,10 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
       _mm512_castsi512_ps(zipped1))));
   const __m512i folded0 =
       _mm512_add_epi32(zipped_2_0,
-      _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(zipped_2_0), 8)));
+      _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(zipped_2_0), 8)));
   const __m512i folded_2_0 =
       _mm512_add_epi32(folded0,
-      _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded0), 4)));
+      _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(folded0), 4)));
   _mm512_storeu_si512((__m512i*)(totals[row] + column), folded_2_0);
   if (rows > 1) {
     const __m512i zipped_3_0 =
@@ -123,10 +123,10 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
         _mm512_castsi512_ps(zipped_3_1))));
     const __m512i folded_3_0 =
         _mm512_add_epi32(zipped_4_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
+        _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
+        _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
     _mm512_storeu_si512((__m512i*)(totals[row + 1] + column), folded_4_0);
   }
   if (rows > 2) {
@@ -147,10 +147,10 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
         _mm512_castsi512_ps(zipped_3_1))));
     const __m512i folded_3_0 =
         _mm512_add_epi32(zipped_4_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
+        _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
+        _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
     _mm512_storeu_si512((__m512i*)(totals[row + 2] + column), folded_4_0);
   }
   if (rows > 3) {
@@ -171,10 +171,10 @@ KILN_INLINE void kiln_i8_gemm_dot_avx512vnni_patch(const kiln_i8_gemm_dot_block*
         _mm512_castsi512_ps(zipped_3_1))));
     const __m512i folded_3_0 =
         _mm512_add_epi32(zipped_4_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
+        _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(zipped_4_0), 8)));
     const __m512i folded_4_0 =
         _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
+        _mm512_castps_si512(kiln_avx512vnni_i8_lanes_from(_mm512_castsi512_ps(folded_3_0), 4)));
     _mm512_storeu_si512((__m512i*)(totals[row + 3] + column), folded_4_0);
   }
 }

@@ -36,10 +36,10 @@ KILN_INLINE void kiln_i8_gemm_dot_dotprod_patch(const kiln_i8_gemm_dot_block* bl
   for (; i < k; i += 16) {
     const size_t at = i < k - 16 ? i : k - 16;
     const int8x16_t flip0 = vld1q_s8(block->flips);
-    const int8x16_t x_run0 = vld1q_s8(x0 + i);
-    const int8x16_t x_run1 = vld1q_s8(x1 + i);
-    const int8x16_t x_run2 = vld1q_s8(x2 + i);
-    const int8x16_t x_run3 = vld1q_s8(x3 + i);
+    const int8x16_t x_run0 = vld1q_s8((const int8_t*)(x0 + i));
+    const int8x16_t x_run1 = vld1q_s8((const int8_t*)(x1 + i));
+    const int8x16_t x_run2 = vld1q_s8((const int8_t*)(x2 + i));
+    const int8x16_t x_run3 = vld1q_s8((const int8_t*)(x3 + i));
     const int8x16_t w_run0 = veorq_s8(vld1q_s8(w0 + at), flip0);
     s0_0 = vdotq_s32(s0_0, x_run0, w_run0);
     if (rows > 1) s1_0 = vdotq_s32(s1_0, x_run1, w_run0);

@@ -10,10 +10,10 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 
-#ifndef KILN_SSE2_I8_LOAD_B_DEFINED
-#define KILN_SSE2_I8_LOAD_B_DEFINED
+#ifndef KILN_SSE2_I8_SHORTS_LOAD_B_DEFINED
+#define KILN_SSE2_I8_SHORTS_LOAD_B_DEFINED
 KILN_TARGET("sse2")
-KILN_INLINE __m128i kiln_sse2_i8_load_b(const int8_t* from, size_t at) {
+KILN_INLINE __m128i kiln_sse2_i8_shorts_load_b(const int8_t* from, size_t at) {
   const __m128i bytes = _mm_loadl_epi64((const __m128i*)(from + at));
   return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
 }
@@ -40,19 +40,19 @@ KILN_INLINE void kiln_i8_gemm_dot_sse2_patch(const kiln_i8_gemm_dot_block* block
   size_t i = 0;
   for (; i < k; i += 8) {
     const size_t at = i < k - 8 ? i : k - 8;
-    const __m128i flip0 = kiln_sse2_i8_load_b(block->flips, 0);
+    const __m128i flip0 = kiln_sse2_i8_shorts_load_b(block->flips, 0);
     const __m128i x_run0 = _mm_loadu_si128((const __m128i*)(x0 + i));
     const __m128i x_run1 = _mm_loadu_si128((const __m128i*)(x1 + i));
-    const __m128i w_run0 = _mm_xor_si128(kiln_sse2_i8_load_b(w0, at), flip0);
+    const __m128i w_run0 = _mm_xor_si128(kiln_sse2_i8_shorts_load_b(w0, at), flip0);
     s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x_run0, w_run0));
     if (rows > 1) s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x_run1, w_run0));
-    const __m128i w_run_2_0 = _mm_xor_si128(kiln_sse2_i8_load_b(w1, at), flip0);
+    const __m128i w_run_2_0 = _mm_xor_si128(kiln_sse2_i8_shorts_load_b(w1, at), flip0);
     s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x_run0, w_run_2_0));
     if (rows > 1) s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x_run1, w_run_2_0));
-    const __m128i w_run_3_0 = _mm_xor_si128(kiln_sse2_i8_load_b(w2, at), flip0);
+    const __m128i w_run_3_0 = _mm_xor_si128(kiln_sse2_i8_shorts_load_b(w2, at), flip0);
     s0_2 = _mm_add_epi32(s0_2, _mm_madd_epi16(x_run0, w_run_3_0));
     if (rows > 1) s1_2 = _mm_add_epi32(s1_2, _mm_madd_epi16(x_run1, w_run_3_0));
-    const __m128i w_run_4_0 = _mm_xor_si128(kiln_sse2_i8_load_b(w3, at), flip0);
+    const __m128i w_run_4_0 = _mm_xor_si128(kiln_sse2_i8_shorts_load_b(w3, at), flip0);
     s0_3 = _mm_add_epi32(s0_3, _mm_madd_epi16(x_run0, w_run_4_0));
     if (rows > 1) s1_3 = _mm_add_epi32(s1_3, _mm_madd_epi16(x_run1, w_run_4_0));
   }

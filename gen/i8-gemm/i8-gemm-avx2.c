@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
 KILN_INTERNAL kiln_i8_gemm_ukernel kiln_i8_gemm_ukernel__avx2;
 KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__avx2_table;
@@ -26,27 +27,27 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a3 = a2 + block->lda;
   size_t column = 0;
   for (; column + 8 < block->n; column += 16) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 4, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
     __m256i s2_0 = start, s2_1 = start;
     __m256i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
-      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
-      const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w0_1));
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm256_add_epi32(s2_1, _mm256_madd_epi16(x2_0, w0_1));
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm256_add_epi32(s3_0, _mm256_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm256_add_epi32(s3_1, _mm256_madd_epi16(x3_0, w0_1));
+      const __m256i w0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i w1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w1));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w1));
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_madd_epi16(x2_0, w1));
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_madd_epi16(x3_0, w0));
+      s3_1 = _mm256_add_epi32(s3_1, _mm256_madd_epi16(x3_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -119,15 +120,15 @@ static void kiln_i8_gemm_avx2_4x16(const kiln_i8_gemm_block* block, size_t row) 
     __m256i s3_0 = _mm256_set1_epi32(0);
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
-      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0_0));
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm256_add_epi32(s3_0, _mm256_madd_epi16(x3_0, w0_0));
+      const __m256i w0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0));
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0));
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm256_add_epi32(s3_0, _mm256_madd_epi16(x3_0, w0));
     }
 
     KILN_PIN(s0_0);
@@ -185,17 +186,17 @@ static void kiln_i8_gemm_avx2_3x16(const kiln_i8_gemm_block* block, size_t row) 
     __m256i s1_0 = start, s1_1 = start;
     __m256i s2_0 = start, s2_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
-      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
-      const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w0_1));
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm256_add_epi32(s2_1, _mm256_madd_epi16(x2_0, w0_1));
+      const __m256i w0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i w1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w1));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w1));
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_add_epi32(s2_0, _mm256_madd_epi16(x2_0, w0));
+      s2_1 = _mm256_add_epi32(s2_1, _mm256_madd_epi16(x2_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -264,14 +265,14 @@ static void kiln_i8_gemm_avx2_2x16(const kiln_i8_gemm_block* block, size_t row) 
     __m256i s1_0 = start, s1_1 = start;
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
-      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
-      const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w0_1));
+      const __m256i w0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i w1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w1));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0));
+      s1_1 = _mm256_add_epi32(s1_1, _mm256_madd_epi16(x1_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -327,11 +328,11 @@ static void kiln_i8_gemm_avx2_1x16(const kiln_i8_gemm_block* block, size_t row) 
     __m256i s0_0 = start, s0_1 = start;
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 32) {
-      const __m256i w0_0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
-      const __m256i w0_1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
+      const __m256i w0 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b)));
+      const __m256i w1 = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)(b + 16)));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0));
+      s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -435,7 +436,7 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
   const int16_t* a3 = a2 + block->lda;
   size_t column = 0;
   for (; column < block->n; column += 16) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 4, 16);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 4, 16);
     const int16_t* b = wide.panels + column * k;
     const __m256i start0 = _mm256_set1_epi32(wide.row_offsets[row]);
     __m256i s0_0 = start0, s0_1 = start0;
@@ -451,32 +452,32 @@ static void kiln_i8_gemm_avx2_winograd(const kiln_i8_gemm_block* block, size_t r
       const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 16));
       const __m256i z0 = _mm256_loadu_si256((const __m256i*)(b + 32));
       const __m256i z1 = _mm256_loadu_si256((const __m256i*)(b + 48));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      const __m256i y0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 2));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      const __m256i y0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i + 2));
       s0_0 =
           _mm256_add_epi32(s0_0, _mm256_madd_epi16(_mm256_add_epi16(x0_0, z0),
           _mm256_add_epi16(y0_0, w0)));
       s0_1 =
           _mm256_add_epi32(s0_1, _mm256_madd_epi16(_mm256_add_epi16(x0_0, z1),
           _mm256_add_epi16(y0_0, w1)));
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      const __m256i y1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 2));
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      const __m256i y1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i + 2));
       s1_0 =
           _mm256_add_epi32(s1_0, _mm256_madd_epi16(_mm256_add_epi16(x1_0, z0),
           _mm256_add_epi16(y1_0, w0)));
       s1_1 =
           _mm256_add_epi32(s1_1, _mm256_madd_epi16(_mm256_add_epi16(x1_0, z1),
           _mm256_add_epi16(y1_0, w1)));
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      const __m256i y2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i + 2));
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      const __m256i y2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i + 2));
       s2_0 =
           _mm256_add_epi32(s2_0, _mm256_madd_epi16(_mm256_add_epi16(x2_0, z0),
           _mm256_add_epi16(y2_0, w0)));
       s2_1 =
           _mm256_add_epi32(s2_1, _mm256_madd_epi16(_mm256_add_epi16(x2_0, z1),
           _mm256_add_epi16(y2_0, w1)));
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      const __m256i y3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i + 2));
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      const __m256i y3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i + 2));
       s3_0 =
           _mm256_add_epi32(s3_0, _mm256_madd_epi16(_mm256_add_epi16(x3_0, z0),
           _mm256_add_epi16(y3_0, w0)));
@@ -565,16 +566,16 @@ KILN_INLINE void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, siz
   const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
   int32_t* c1 = block->c + row1 * block->ldc;
   const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
-  const __m256i ones0 = _mm256_set1_epi32(kiln_i8_gemm_word(ones));
+  const __m256i ones0 = _mm256_set1_epi32(kiln_load_word(ones));
   for (size_t i = 0; i < block->k; i += 8) {
-    const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-    const __m256i x0_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 2));
-    const __m256i x0_2 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-    const __m256i x0_3 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 6));
-    const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-    const __m256i x1_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 2));
-    const __m256i x1_2 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-    const __m256i x1_3 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 6));
+    const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+    const __m256i x0_1 = _mm256_set1_epi32(kiln_load_word(a0 + i + 2));
+    const __m256i x0_2 = _mm256_set1_epi32(kiln_load_word(a0 + i + 4));
+    const __m256i x0_3 = _mm256_set1_epi32(kiln_load_word(a0 + i + 6));
+    const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+    const __m256i x1_1 = _mm256_set1_epi32(kiln_load_word(a1 + i + 2));
+    const __m256i x1_2 = _mm256_set1_epi32(kiln_load_word(a1 + i + 4));
+    const __m256i x1_3 = _mm256_set1_epi32(kiln_load_word(a1 + i + 6));
     for (size_t column = 0; column < n; column += 16) {
       const int8_t* b = block->b + i * ldb + column;
       __m256i b_sum0 = start, b_sum1 = start;
@@ -584,10 +585,10 @@ KILN_INLINE void kiln_i8_gemm_avx2_in_place(const kiln_i8_gemm_block* block, siz
       __m256i s1_1 = _mm256_loadu_si256((const __m256i*)(c1 + column + 8));
       const __m256i w0_0 =
           _mm256_cvtepi8_epi16(_mm_unpacklo_epi8(_mm_loadu_si128((const __m128i*)(b)),
-          _mm_loadu_si128((const __m128i*)(b + ldb))));
+          _mm_loadu_si128((const __m128i*)((b) + ldb))));
       const __m256i w0_1 =
           _mm256_cvtepi8_epi16(_mm_unpackhi_epi8(_mm_loadu_si128((const __m128i*)(b)),
-          _mm_loadu_si128((const __m128i*)(b + ldb))));
+          _mm_loadu_si128((const __m128i*)((b) + ldb))));
       s0_0 = _mm256_add_epi32(s0_0, _mm256_madd_epi16(x0_0, w0_0));
       s0_1 = _mm256_add_epi32(s0_1, _mm256_madd_epi16(x0_0, w0_1));
       s1_0 = _mm256_add_epi32(s1_0, _mm256_madd_epi16(x1_0, w0_0));

@@ -9,11 +9,12 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
-#ifndef KILN_AVX512_I8_LOAD_B_ROWS_DEFINED
-#define KILN_AVX512_I8_LOAD_B_ROWS_DEFINED
+#ifndef KILN_AVX512_I8_SHORTS_LOAD_B_ROWS_DEFINED
+#define KILN_AVX512_I8_SHORTS_LOAD_B_ROWS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512i kiln_avx512_i8_load_b_rows(const int8_t* from, size_t stride) {
+KILN_INLINE __m512i kiln_avx512_i8_shorts_load_b_rows(const int8_t* from, size_t stride) {
   const __m128i first = _mm_loadu_si128((const __m128i*)from);
   const __m128i second = _mm_loadu_si128((const __m128i*)(from + stride));
   const __m256i front = _mm256_castsi128_si256(_mm_unpacklo_epi8(first, second));
@@ -41,7 +42,7 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
   const int16_t* a7 = a6 + block->lda;
   size_t column = 0;
   for (; column + 16 < block->n; column += 32) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 8, 32);
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -52,32 +53,32 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s6_0 = start, s6_1 = start;
     __m512i s7_0 = start, s7_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0_0));
-      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w0_1));
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0_0));
-      s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x5_0, w0_1));
-      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
-      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0_0));
-      s6_1 = _mm512_add_epi32(s6_1, _mm512_madd_epi16(x6_0, w0_1));
-      const __m512i x7_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a7 + i));
-      s7_0 = _mm512_add_epi32(s7_0, _mm512_madd_epi16(x7_0, w0_0));
-      s7_1 = _mm512_add_epi32(s7_1, _mm512_madd_epi16(x7_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w1));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w1));
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w1));
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x5_0, w1));
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_load_word(a6 + i));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0));
+      s6_1 = _mm512_add_epi32(s6_1, _mm512_madd_epi16(x6_0, w1));
+      const __m512i x7_0 = _mm512_set1_epi32(kiln_load_word(a7 + i));
+      s7_0 = _mm512_add_epi32(s7_0, _mm512_madd_epi16(x7_0, w0));
+      s7_1 = _mm512_add_epi32(s7_1, _mm512_madd_epi16(x7_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -197,23 +198,23 @@ static void kiln_i8_gemm_avx512_8x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s6_0 = _mm512_set1_epi32(0);
     __m512i s7_0 = _mm512_set1_epi32(0);
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0_0));
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0_0));
-      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
-      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0_0));
-      const __m512i x7_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a7 + i));
-      s7_0 = _mm512_add_epi32(s7_0, _mm512_madd_epi16(x7_0, w0_0));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0));
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0));
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0));
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_load_word(a6 + i));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0));
+      const __m512i x7_0 = _mm512_set1_epi32(kiln_load_word(a7 + i));
+      s7_0 = _mm512_add_epi32(s7_0, _mm512_madd_epi16(x7_0, w0));
     }
 
     KILN_PIN(s0_0);
@@ -303,29 +304,29 @@ static void kiln_i8_gemm_avx512_7x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s5_0 = start, s5_1 = start;
     __m512i s6_0 = start, s6_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0_0));
-      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w0_1));
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0_0));
-      s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x5_0, w0_1));
-      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
-      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0_0));
-      s6_1 = _mm512_add_epi32(s6_1, _mm512_madd_epi16(x6_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w1));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w1));
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w1));
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x5_0, w1));
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_load_word(a6 + i));
+      s6_0 = _mm512_add_epi32(s6_0, _mm512_madd_epi16(x6_0, w0));
+      s6_1 = _mm512_add_epi32(s6_1, _mm512_madd_epi16(x6_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -445,26 +446,26 @@ static void kiln_i8_gemm_avx512_6x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s4_0 = start, s4_1 = start;
     __m512i s5_0 = start, s5_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0_0));
-      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w0_1));
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0_0));
-      s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x5_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w1));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w1));
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w1));
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_add_epi32(s5_0, _mm512_madd_epi16(x5_0, w0));
+      s5_1 = _mm512_add_epi32(s5_1, _mm512_madd_epi16(x5_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -571,23 +572,23 @@ static void kiln_i8_gemm_avx512_5x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s3_0 = start, s3_1 = start;
     __m512i s4_0 = start, s4_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0_0));
-      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w1));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w1));
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_add_epi32(s4_0, _mm512_madd_epi16(x4_0, w0));
+      s4_1 = _mm512_add_epi32(s4_1, _mm512_madd_epi16(x4_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -681,20 +682,20 @@ static void kiln_i8_gemm_avx512_4x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s2_0 = start, s2_1 = start;
     __m512i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w1));
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_add_epi32(s3_0, _mm512_madd_epi16(x3_0, w0));
+      s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -775,17 +776,17 @@ static void kiln_i8_gemm_avx512_3x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s1_0 = start, s1_1 = start;
     __m512i s2_0 = start, s2_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_add_epi32(s2_0, _mm512_madd_epi16(x2_0, w0));
+      s2_1 = _mm512_add_epi32(s2_1, _mm512_madd_epi16(x2_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -854,14 +855,14 @@ static void kiln_i8_gemm_avx512_2x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s1_0 = start, s1_1 = start;
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0));
+      s1_1 = _mm512_add_epi32(s1_1, _mm512_madd_epi16(x1_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -917,11 +918,11 @@ static void kiln_i8_gemm_avx512_1x32(const kiln_i8_gemm_block* block, size_t row
     __m512i s0_0 = start, s0_1 = start;
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 64) {
-      const __m512i w0_0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
-      const __m512i w0_1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
+      const __m512i w0 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b)));
+      const __m512i w1 = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)(b + 32)));
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0));
+      s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -979,24 +980,24 @@ KILN_INLINE void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, s
   const int16_t* a3 = (const int16_t*)block->a + row3 * block->lda;
   int32_t* c3 = block->c + row3 * block->ldc;
   const int32_t minus_zero3 = shifts ? block->minus_a_zeros[row3] : 0;
-  const __m512i ones0 = _mm512_set1_epi32(kiln_i8_gemm_word(ones));
+  const __m512i ones0 = _mm512_set1_epi32(kiln_load_word(ones));
   for (size_t i = 0; i < block->k; i += 8) {
-    const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-    const __m512i x0_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 2));
-    const __m512i x0_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-    const __m512i x0_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 6));
-    const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-    const __m512i x1_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 2));
-    const __m512i x1_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-    const __m512i x1_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 6));
-    const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-    const __m512i x2_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 2));
-    const __m512i x2_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
-    const __m512i x2_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 6));
-    const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-    const __m512i x3_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 2));
-    const __m512i x3_2 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 4));
-    const __m512i x3_3 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 6));
+    const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+    const __m512i x0_1 = _mm512_set1_epi32(kiln_load_word(a0 + i + 2));
+    const __m512i x0_2 = _mm512_set1_epi32(kiln_load_word(a0 + i + 4));
+    const __m512i x0_3 = _mm512_set1_epi32(kiln_load_word(a0 + i + 6));
+    const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+    const __m512i x1_1 = _mm512_set1_epi32(kiln_load_word(a1 + i + 2));
+    const __m512i x1_2 = _mm512_set1_epi32(kiln_load_word(a1 + i + 4));
+    const __m512i x1_3 = _mm512_set1_epi32(kiln_load_word(a1 + i + 6));
+    const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+    const __m512i x2_1 = _mm512_set1_epi32(kiln_load_word(a2 + i + 2));
+    const __m512i x2_2 = _mm512_set1_epi32(kiln_load_word(a2 + i + 4));
+    const __m512i x2_3 = _mm512_set1_epi32(kiln_load_word(a2 + i + 6));
+    const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+    const __m512i x3_1 = _mm512_set1_epi32(kiln_load_word(a3 + i + 2));
+    const __m512i x3_2 = _mm512_set1_epi32(kiln_load_word(a3 + i + 4));
+    const __m512i x3_3 = _mm512_set1_epi32(kiln_load_word(a3 + i + 6));
     for (size_t column = 0; column < n; column += 32) {
       const int8_t* b = block->b + i * ldb + column;
       __m512i b_sum0 = start, b_sum1 = start;
@@ -1008,8 +1009,8 @@ KILN_INLINE void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, s
       __m512i s2_1 = _mm512_loadu_si512((const __m512i*)(c2 + column + 16));
       __m512i s3_0 = _mm512_loadu_si512((const __m512i*)(c3 + column));
       __m512i s3_1 = _mm512_loadu_si512((const __m512i*)(c3 + column + 16));
-      const __m512i w0_0 = kiln_avx512_i8_load_b_rows(b, ldb);
-      const __m512i w0_1 = kiln_avx512_i8_load_b_rows(b + 16, ldb);
+      const __m512i w0_0 = kiln_avx512_i8_shorts_load_b_rows(b, ldb);
+      const __m512i w0_1 = kiln_avx512_i8_shorts_load_b_rows(b + 16, ldb);
       s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_0, w0_0));
       s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_0, w0_1));
       s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_0, w0_0));
@@ -1020,8 +1021,8 @@ KILN_INLINE void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, s
       s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_0, w0_1));
       b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w0_0));
       b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w0_1));
-      const __m512i w1_0 = kiln_avx512_i8_load_b_rows(b + 2 * ldb, ldb);
-      const __m512i w1_1 = kiln_avx512_i8_load_b_rows(b + 2 * ldb + 16, ldb);
+      const __m512i w1_0 = kiln_avx512_i8_shorts_load_b_rows(b + 2 * ldb, ldb);
+      const __m512i w1_1 = kiln_avx512_i8_shorts_load_b_rows(b + 2 * ldb + 16, ldb);
       s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_1, w1_0));
       s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_1, w1_1));
       s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_1, w1_0));
@@ -1032,8 +1033,8 @@ KILN_INLINE void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, s
       s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_1, w1_1));
       b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w1_0));
       b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w1_1));
-      const __m512i w2_0 = kiln_avx512_i8_load_b_rows(b + 4 * ldb, ldb);
-      const __m512i w2_1 = kiln_avx512_i8_load_b_rows(b + 4 * ldb + 16, ldb);
+      const __m512i w2_0 = kiln_avx512_i8_shorts_load_b_rows(b + 4 * ldb, ldb);
+      const __m512i w2_1 = kiln_avx512_i8_shorts_load_b_rows(b + 4 * ldb + 16, ldb);
       s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_2, w2_0));
       s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_2, w2_1));
       s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_2, w2_0));
@@ -1044,8 +1045,8 @@ KILN_INLINE void kiln_i8_gemm_avx512_in_place(const kiln_i8_gemm_block* block, s
       s3_1 = _mm512_add_epi32(s3_1, _mm512_madd_epi16(x3_2, w2_1));
       b_sum0 = _mm512_add_epi32(b_sum0, _mm512_madd_epi16(ones0, w2_0));
       b_sum1 = _mm512_add_epi32(b_sum1, _mm512_madd_epi16(ones0, w2_1));
-      const __m512i w3_0 = kiln_avx512_i8_load_b_rows(b + 6 * ldb, ldb);
-      const __m512i w3_1 = kiln_avx512_i8_load_b_rows(b + 6 * ldb + 16, ldb);
+      const __m512i w3_0 = kiln_avx512_i8_shorts_load_b_rows(b + 6 * ldb, ldb);
+      const __m512i w3_1 = kiln_avx512_i8_shorts_load_b_rows(b + 6 * ldb + 16, ldb);
       s0_0 = _mm512_add_epi32(s0_0, _mm512_madd_epi16(x0_3, w3_0));
       s0_1 = _mm512_add_epi32(s0_1, _mm512_madd_epi16(x0_3, w3_1));
       s1_0 = _mm512_add_epi32(s1_0, _mm512_madd_epi16(x1_3, w3_0));

@@ -9,11 +9,12 @@
 
 #if KILN_HAVE_AVX512VNNI
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
-#ifndef KILN_AVX512VNNI_I8_LOAD_B_ROWS_DEFINED
-#define KILN_AVX512VNNI_I8_LOAD_B_ROWS_DEFINED
+#ifndef KILN_AVX512VNNI_I8_BYTES_LOAD_B_ROWS_DEFINED
+#define KILN_AVX512VNNI_I8_BYTES_LOAD_B_ROWS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-KILN_INLINE __m512i kiln_avx512vnni_i8_load_b_rows(const int8_t* from, size_t stride) {
+KILN_INLINE __m512i kiln_avx512vnni_i8_bytes_load_b_rows(const int8_t* from, size_t stride) {
   // Four rows of 16 bytes: transpose their 4-byte pieces, then the bytes within each 16.
   __m512i rows = _mm512_castsi128_si512(_mm_loadu_si128((const __m128i*)from));
   rows = _mm512_inserti32x4(rows, _mm_loadu_si128((const __m128i*)(from + stride)), 1);
@@ -45,7 +46,7 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
   const uint8_t* a7 = a6 + block->lda;
   size_t column = 0;
   for (; column + 16 < block->n; column += 32) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 8, 32);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 8, 32);
     const int8_t* b = block->b + column * block->b_column_step;
     __m512i s0_0 = start, s0_1 = start;
     __m512i s1_0 = start, s1_1 = start;
@@ -56,32 +57,32 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
     __m512i s6_0 = start, s6_1 = start;
     __m512i s7_0 = start, s7_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
-      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0_0);
-      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w0_1);
-      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
-      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0_0);
-      s6_1 = _mm512_dpbusd_epi32(s6_1, x6_0, w0_1);
-      const __m512i x7_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a7 + i));
-      s7_0 = _mm512_dpbusd_epi32(s7_0, x7_0, w0_0);
-      s7_1 = _mm512_dpbusd_epi32(s7_1, x7_0, w0_1);
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w1);
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0);
+      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w1);
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_load_word(a6 + i));
+      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0);
+      s6_1 = _mm512_dpbusd_epi32(s6_1, x6_0, w1);
+      const __m512i x7_0 = _mm512_set1_epi32(kiln_load_word(a7 + i));
+      s7_0 = _mm512_dpbusd_epi32(s7_0, x7_0, w0);
+      s7_1 = _mm512_dpbusd_epi32(s7_1, x7_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -201,23 +202,23 @@ static void kiln_i8_gemm_avx512vnni_8x32(const kiln_i8_gemm_block* block, size_t
     __m512i s6_0 = _mm512_set1_epi32(0);
     __m512i s7_0 = _mm512_set1_epi32(0);
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0_0);
-      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
-      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0_0);
-      const __m512i x7_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a7 + i));
-      s7_0 = _mm512_dpbusd_epi32(s7_0, x7_0, w0_0);
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0);
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0);
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_load_word(a6 + i));
+      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0);
+      const __m512i x7_0 = _mm512_set1_epi32(kiln_load_word(a7 + i));
+      s7_0 = _mm512_dpbusd_epi32(s7_0, x7_0, w0);
     }
 
     KILN_PIN(s0_0);
@@ -307,29 +308,29 @@ static void kiln_i8_gemm_avx512vnni_7x32(const kiln_i8_gemm_block* block, size_t
     __m512i s5_0 = start, s5_1 = start;
     __m512i s6_0 = start, s6_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
-      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0_0);
-      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w0_1);
-      const __m512i x6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a6 + i));
-      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0_0);
-      s6_1 = _mm512_dpbusd_epi32(s6_1, x6_0, w0_1);
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w1);
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0);
+      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w1);
+      const __m512i x6_0 = _mm512_set1_epi32(kiln_load_word(a6 + i));
+      s6_0 = _mm512_dpbusd_epi32(s6_0, x6_0, w0);
+      s6_1 = _mm512_dpbusd_epi32(s6_1, x6_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -449,26 +450,26 @@ static void kiln_i8_gemm_avx512vnni_6x32(const kiln_i8_gemm_block* block, size_t
     __m512i s4_0 = start, s4_1 = start;
     __m512i s5_0 = start, s5_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
-      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
-      const __m512i x5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0_0);
-      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w0_1);
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w1);
+      const __m512i x5_0 = _mm512_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm512_dpbusd_epi32(s5_0, x5_0, w0);
+      s5_1 = _mm512_dpbusd_epi32(s5_1, x5_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -575,23 +576,23 @@ static void kiln_i8_gemm_avx512vnni_5x32(const kiln_i8_gemm_block* block, size_t
     __m512i s3_0 = start, s3_1 = start;
     __m512i s4_0 = start, s4_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
-      const __m512i x4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0_0);
-      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w0_1);
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w1);
+      const __m512i x4_0 = _mm512_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm512_dpbusd_epi32(s4_0, x4_0, w0);
+      s4_1 = _mm512_dpbusd_epi32(s4_1, x4_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -685,20 +686,20 @@ static void kiln_i8_gemm_avx512vnni_4x32(const kiln_i8_gemm_block* block, size_t
     __m512i s2_0 = start, s2_1 = start;
     __m512i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 128) {
-      const __m512i w0_0 = _mm512_loadu_si512(b);
-      const __m512i w0_1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
-      const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w0_1);
-      const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w0_1);
-      const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
+      const __m512i w0 = _mm512_loadu_si512(b);
+      const __m512i w1 = _mm512_loadu_si512(b + 64);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w1);
+      const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm512_dpbusd_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -784,26 +785,26 @@ static void kiln_i8_gemm_avx512vnni_3x32(const kiln_i8_gemm_block* block, size_t
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 256) {
       const __m512i w0 = _mm512_loadu_si512(b);
       const __m512i w1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0, w0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0, w1);
-      const __m512i x_2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x_2_0, w0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x_2_0, w1);
-      const __m512i x_3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm512_dpbusd_epi32(s2_0, x_3_0, w0);
-      s2_1 = _mm512_dpbusd_epi32(s2_1, x_3_0, w1);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
+      const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm512_dpbusd_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm512_dpbusd_epi32(s2_1, x2_0, w1);
       const __m512i w_2_0 = _mm512_loadu_si512(b + 128);
       const __m512i w_2_1 = _mm512_loadu_si512(b + 192);
-      const __m512i x_4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-      t0_0 = _mm512_dpbusd_epi32(t0_0, x_4_0, w_2_0);
-      t0_1 = _mm512_dpbusd_epi32(t0_1, x_4_0, w_2_1);
-      const __m512i x_5_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-      t1_0 = _mm512_dpbusd_epi32(t1_0, x_5_0, w_2_0);
-      t1_1 = _mm512_dpbusd_epi32(t1_1, x_5_0, w_2_1);
-      const __m512i x_6_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
-      t2_0 = _mm512_dpbusd_epi32(t2_0, x_6_0, w_2_0);
-      t2_1 = _mm512_dpbusd_epi32(t2_1, x_6_0, w_2_1);
+      const __m512i x0_2_0 = _mm512_set1_epi32(kiln_load_word(a0 + i + 4));
+      t0_0 = _mm512_dpbusd_epi32(t0_0, x0_2_0, w_2_0);
+      t0_1 = _mm512_dpbusd_epi32(t0_1, x0_2_0, w_2_1);
+      const __m512i x1_2_0 = _mm512_set1_epi32(kiln_load_word(a1 + i + 4));
+      t1_0 = _mm512_dpbusd_epi32(t1_0, x1_2_0, w_2_0);
+      t1_1 = _mm512_dpbusd_epi32(t1_1, x1_2_0, w_2_1);
+      const __m512i x2_2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i + 4));
+      t2_0 = _mm512_dpbusd_epi32(t2_0, x2_2_0, w_2_0);
+      t2_1 = _mm512_dpbusd_epi32(t2_1, x2_2_0, w_2_1);
     }
     KILN_PIN(s0_0);
     KILN_PIN(s0_1);
@@ -893,20 +894,20 @@ static void kiln_i8_gemm_avx512vnni_2x32(const kiln_i8_gemm_block* block, size_t
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 256) {
       const __m512i w0 = _mm512_loadu_si512(b);
       const __m512i w1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0, w0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0, w1);
-      const __m512i x_2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm512_dpbusd_epi32(s1_0, x_2_0, w0);
-      s1_1 = _mm512_dpbusd_epi32(s1_1, x_2_0, w1);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
+      const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm512_dpbusd_epi32(s1_1, x1_0, w1);
       const __m512i w_2_0 = _mm512_loadu_si512(b + 128);
       const __m512i w_2_1 = _mm512_loadu_si512(b + 192);
-      const __m512i x_3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-      t0_0 = _mm512_dpbusd_epi32(t0_0, x_3_0, w_2_0);
-      t0_1 = _mm512_dpbusd_epi32(t0_1, x_3_0, w_2_1);
-      const __m512i x_4_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-      t1_0 = _mm512_dpbusd_epi32(t1_0, x_4_0, w_2_0);
-      t1_1 = _mm512_dpbusd_epi32(t1_1, x_4_0, w_2_1);
+      const __m512i x0_2_0 = _mm512_set1_epi32(kiln_load_word(a0 + i + 4));
+      t0_0 = _mm512_dpbusd_epi32(t0_0, x0_2_0, w_2_0);
+      t0_1 = _mm512_dpbusd_epi32(t0_1, x0_2_0, w_2_1);
+      const __m512i x1_2_0 = _mm512_set1_epi32(kiln_load_word(a1 + i + 4));
+      t1_0 = _mm512_dpbusd_epi32(t1_0, x1_2_0, w_2_0);
+      t1_1 = _mm512_dpbusd_epi32(t1_1, x1_2_0, w_2_1);
     }
     KILN_PIN(s0_0);
     KILN_PIN(s0_1);
@@ -976,14 +977,14 @@ static void kiln_i8_gemm_avx512vnni_1x32(const kiln_i8_gemm_block* block, size_t
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 256) {
       const __m512i w0 = _mm512_loadu_si512(b);
       const __m512i w1 = _mm512_loadu_si512(b + 64);
-      const __m512i x0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm512_dpbusd_epi32(s0_0, x0, w0);
-      s0_1 = _mm512_dpbusd_epi32(s0_1, x0, w1);
+      const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w1);
       const __m512i w_2_0 = _mm512_loadu_si512(b + 128);
       const __m512i w_2_1 = _mm512_loadu_si512(b + 192);
-      const __m512i x_2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-      t0_0 = _mm512_dpbusd_epi32(t0_0, x_2_0, w_2_0);
-      t0_1 = _mm512_dpbusd_epi32(t0_1, x_2_0, w_2_1);
+      const __m512i x0_2_0 = _mm512_set1_epi32(kiln_load_word(a0 + i + 4));
+      t0_0 = _mm512_dpbusd_epi32(t0_0, x0_2_0, w_2_0);
+      t0_1 = _mm512_dpbusd_epi32(t0_1, x0_2_0, w_2_1);
     }
     KILN_PIN(s0_0);
     KILN_PIN(s0_1);
@@ -1047,16 +1048,16 @@ KILN_INLINE void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* bloc
   const uint8_t* a3 = (const uint8_t*)block->a + row3 * block->lda;
   int32_t* c3 = block->c + row3 * block->ldc;
   const int32_t minus_zero3 = shifts ? block->minus_a_zeros[row3] : 0;
-  const __m512i ones0 = _mm512_set1_epi32(kiln_i8_gemm_word(ones));
+  const __m512i ones0 = _mm512_set1_epi32(kiln_load_word(ones));
   for (size_t i = 0; i < block->k; i += 8) {
-    const __m512i x0_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i));
-    const __m512i x0_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-    const __m512i x1_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i));
-    const __m512i x1_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-    const __m512i x2_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i));
-    const __m512i x2_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
-    const __m512i x3_0 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i));
-    const __m512i x3_1 = _mm512_set1_epi32(kiln_i8_gemm_word(a3 + i + 4));
+    const __m512i x0_0 = _mm512_set1_epi32(kiln_load_word(a0 + i));
+    const __m512i x0_1 = _mm512_set1_epi32(kiln_load_word(a0 + i + 4));
+    const __m512i x1_0 = _mm512_set1_epi32(kiln_load_word(a1 + i));
+    const __m512i x1_1 = _mm512_set1_epi32(kiln_load_word(a1 + i + 4));
+    const __m512i x2_0 = _mm512_set1_epi32(kiln_load_word(a2 + i));
+    const __m512i x2_1 = _mm512_set1_epi32(kiln_load_word(a2 + i + 4));
+    const __m512i x3_0 = _mm512_set1_epi32(kiln_load_word(a3 + i));
+    const __m512i x3_1 = _mm512_set1_epi32(kiln_load_word(a3 + i + 4));
     for (size_t column = 0; column < n; column += 32) {
       const int8_t* b = block->b + i * ldb + column;
       __m512i b_sum0 = start, b_sum1 = start;
@@ -1068,8 +1069,8 @@ KILN_INLINE void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* bloc
       __m512i s2_1 = _mm512_loadu_si512((const __m512i*)(c2 + column + 16));
       __m512i s3_0 = _mm512_loadu_si512((const __m512i*)(c3 + column));
       __m512i s3_1 = _mm512_loadu_si512((const __m512i*)(c3 + column + 16));
-      const __m512i w0_0 = kiln_avx512vnni_i8_load_b_rows(b, ldb);
-      const __m512i w0_1 = kiln_avx512vnni_i8_load_b_rows(b + 16, ldb);
+      const __m512i w0_0 = kiln_avx512vnni_i8_bytes_load_b_rows(b, ldb);
+      const __m512i w0_1 = kiln_avx512vnni_i8_bytes_load_b_rows(b + 16, ldb);
       s0_0 = _mm512_dpbusd_epi32(s0_0, x0_0, w0_0);
       s0_1 = _mm512_dpbusd_epi32(s0_1, x0_0, w0_1);
       s1_0 = _mm512_dpbusd_epi32(s1_0, x1_0, w0_0);
@@ -1080,8 +1081,8 @@ KILN_INLINE void kiln_i8_gemm_avx512vnni_in_place(const kiln_i8_gemm_block* bloc
       s3_1 = _mm512_dpbusd_epi32(s3_1, x3_0, w0_1);
       b_sum0 = _mm512_dpbusd_epi32(b_sum0, ones0, w0_0);
       b_sum1 = _mm512_dpbusd_epi32(b_sum1, ones0, w0_1);
-      const __m512i w1_0 = kiln_avx512vnni_i8_load_b_rows(b + 4 * ldb, ldb);
-      const __m512i w1_1 = kiln_avx512vnni_i8_load_b_rows(b + 4 * ldb + 16, ldb);
+      const __m512i w1_0 = kiln_avx512vnni_i8_bytes_load_b_rows(b + 4 * ldb, ldb);
+      const __m512i w1_1 = kiln_avx512vnni_i8_bytes_load_b_rows(b + 4 * ldb + 16, ldb);
       s0_0 = _mm512_dpbusd_epi32(s0_0, x0_1, w1_0);
       s0_1 = _mm512_dpbusd_epi32(s0_1, x0_1, w1_1);
       s1_0 = _mm512_dpbusd_epi32(s1_0, x1_1, w1_0);

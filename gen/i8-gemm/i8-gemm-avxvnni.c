@@ -9,11 +9,12 @@
 
 #if KILN_HAVE_AVXVNNI
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
-#ifndef KILN_AVXVNNI_I8_LOAD_B_ROWS_DEFINED
-#define KILN_AVXVNNI_I8_LOAD_B_ROWS_DEFINED
+#ifndef KILN_AVXVNNI_I8_BYTES_LOAD_B_ROWS_DEFINED
+#define KILN_AVXVNNI_I8_BYTES_LOAD_B_ROWS_DEFINED
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-KILN_INLINE __m256i kiln_avxvnni_i8_load_b_rows(const int8_t* from, size_t stride) {
+KILN_INLINE __m256i kiln_avxvnni_i8_bytes_load_b_rows(const int8_t* from, size_t stride) {
   // Four rows of 8 bytes, as 4 bytes for each column.
   const __m128i upper = _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i*)from),
       _mm_loadl_epi64((const __m128i*)(from + stride)));
@@ -41,7 +42,7 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
   const uint8_t* a5 = a4 + block->lda;
   size_t column = 0;
   for (; column + 8 < block->n; column += 16) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 16);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 6, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     __m256i s0_0 = start, s0_1 = start;
     __m256i s1_0 = start, s1_1 = start;
@@ -50,26 +51,26 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
     __m256i s4_0 = start, s4_1 = start;
     __m256i s5_0 = start, s5_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
-      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
-      const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w0_1);
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w0_1);
-      const __m256i x4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0_0);
-      s4_1 = _mm256_dpbusd_avx_epi32(s4_1, x4_0, w0_1);
-      const __m256i x5_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm256_dpbusd_avx_epi32(s5_0, x5_0, w0_0);
-      s5_1 = _mm256_dpbusd_avx_epi32(s5_1, x5_0, w0_1);
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w1);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w1);
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w1);
+      const __m256i x4_0 = _mm256_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0);
+      s4_1 = _mm256_dpbusd_avx_epi32(s4_1, x4_0, w1);
+      const __m256i x5_0 = _mm256_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm256_dpbusd_avx_epi32(s5_0, x5_0, w0);
+      s5_1 = _mm256_dpbusd_avx_epi32(s5_1, x5_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -165,19 +166,19 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
     __m256i s4_0 = _mm256_set1_epi32(0);
     __m256i s5_0 = _mm256_set1_epi32(0);
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
-      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0_0);
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0_0);
-      const __m256i x4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0_0);
-      const __m256i x5_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm256_dpbusd_avx_epi32(s5_0, x5_0, w0_0);
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0);
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0);
+      const __m256i x4_0 = _mm256_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0);
+      const __m256i x5_0 = _mm256_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm256_dpbusd_avx_epi32(s5_0, x5_0, w0);
     }
 
     KILN_PIN(s0_0);
@@ -251,23 +252,23 @@ static void kiln_i8_gemm_avxvnni_5x16(const kiln_i8_gemm_block* block, size_t ro
     __m256i s3_0 = start, s3_1 = start;
     __m256i s4_0 = start, s4_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
-      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
-      const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w0_1);
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w0_1);
-      const __m256i x4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0_0);
-      s4_1 = _mm256_dpbusd_avx_epi32(s4_1, x4_0, w0_1);
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w1);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w1);
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w1);
+      const __m256i x4_0 = _mm256_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0);
+      s4_1 = _mm256_dpbusd_avx_epi32(s4_1, x4_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -361,20 +362,20 @@ static void kiln_i8_gemm_avxvnni_4x16(const kiln_i8_gemm_block* block, size_t ro
     __m256i s2_0 = start, s2_1 = start;
     __m256i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 4, b += 64) {
-      const __m256i w0_0 = _mm256_loadu_si256((const __m256i*)(b));
-      const __m256i w0_1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
-      const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
-      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
-      const __m256i x2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0_0);
-      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w0_1);
-      const __m256i x3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0_0);
-      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w0_1);
+      const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
+      const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w1);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w1);
+      const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0);
+      s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w1);
     }
 
     KILN_PIN(s0_0);
@@ -460,26 +461,26 @@ static void kiln_i8_gemm_avxvnni_3x16(const kiln_i8_gemm_block* block, size_t ro
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
       const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0, w0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0, w1);
-      const __m256i x_2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x_2_0, w0);
-      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x_2_0, w1);
-      const __m256i x_3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x_3_0, w0);
-      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x_3_0, w1);
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w1);
+      const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0);
+      s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w1);
       const __m256i w_2_0 = _mm256_loadu_si256((const __m256i*)(b + 64));
       const __m256i w_2_1 = _mm256_loadu_si256((const __m256i*)(b + 96));
-      const __m256i x_4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x_4_0, w_2_0);
-      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x_4_0, w_2_1);
-      const __m256i x_5_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-      t1_0 = _mm256_dpbusd_avx_epi32(t1_0, x_5_0, w_2_0);
-      t1_1 = _mm256_dpbusd_avx_epi32(t1_1, x_5_0, w_2_1);
-      const __m256i x_6_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a2 + i + 4));
-      t2_0 = _mm256_dpbusd_avx_epi32(t2_0, x_6_0, w_2_0);
-      t2_1 = _mm256_dpbusd_avx_epi32(t2_1, x_6_0, w_2_1);
+      const __m256i x0_2_0 = _mm256_set1_epi32(kiln_load_word(a0 + i + 4));
+      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x0_2_0, w_2_0);
+      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x0_2_0, w_2_1);
+      const __m256i x1_2_0 = _mm256_set1_epi32(kiln_load_word(a1 + i + 4));
+      t1_0 = _mm256_dpbusd_avx_epi32(t1_0, x1_2_0, w_2_0);
+      t1_1 = _mm256_dpbusd_avx_epi32(t1_1, x1_2_0, w_2_1);
+      const __m256i x2_2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i + 4));
+      t2_0 = _mm256_dpbusd_avx_epi32(t2_0, x2_2_0, w_2_0);
+      t2_1 = _mm256_dpbusd_avx_epi32(t2_1, x2_2_0, w_2_1);
     }
     KILN_PIN(s0_0);
     KILN_PIN(s0_1);
@@ -569,20 +570,20 @@ static void kiln_i8_gemm_avxvnni_2x16(const kiln_i8_gemm_block* block, size_t ro
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
       const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0, w0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0, w1);
-      const __m256i x_2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x_2_0, w0);
-      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x_2_0, w1);
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
+      const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
+      s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w1);
       const __m256i w_2_0 = _mm256_loadu_si256((const __m256i*)(b + 64));
       const __m256i w_2_1 = _mm256_loadu_si256((const __m256i*)(b + 96));
-      const __m256i x_3_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x_3_0, w_2_0);
-      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x_3_0, w_2_1);
-      const __m256i x_4_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-      t1_0 = _mm256_dpbusd_avx_epi32(t1_0, x_4_0, w_2_0);
-      t1_1 = _mm256_dpbusd_avx_epi32(t1_1, x_4_0, w_2_1);
+      const __m256i x0_2_0 = _mm256_set1_epi32(kiln_load_word(a0 + i + 4));
+      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x0_2_0, w_2_0);
+      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x0_2_0, w_2_1);
+      const __m256i x1_2_0 = _mm256_set1_epi32(kiln_load_word(a1 + i + 4));
+      t1_0 = _mm256_dpbusd_avx_epi32(t1_0, x1_2_0, w_2_0);
+      t1_1 = _mm256_dpbusd_avx_epi32(t1_1, x1_2_0, w_2_1);
     }
     KILN_PIN(s0_0);
     KILN_PIN(s0_1);
@@ -652,14 +653,14 @@ static void kiln_i8_gemm_avxvnni_1x16(const kiln_i8_gemm_block* block, size_t ro
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 8, b += 128) {
       const __m256i w0 = _mm256_loadu_si256((const __m256i*)(b));
       const __m256i w1 = _mm256_loadu_si256((const __m256i*)(b + 32));
-      const __m256i x0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0, w0);
-      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0, w1);
+      const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
+      s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
       const __m256i w_2_0 = _mm256_loadu_si256((const __m256i*)(b + 64));
       const __m256i w_2_1 = _mm256_loadu_si256((const __m256i*)(b + 96));
-      const __m256i x_2_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x_2_0, w_2_0);
-      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x_2_0, w_2_1);
+      const __m256i x0_2_0 = _mm256_set1_epi32(kiln_load_word(a0 + i + 4));
+      t0_0 = _mm256_dpbusd_avx_epi32(t0_0, x0_2_0, w_2_0);
+      t0_1 = _mm256_dpbusd_avx_epi32(t0_1, x0_2_0, w_2_1);
     }
     KILN_PIN(s0_0);
     KILN_PIN(s0_1);
@@ -715,12 +716,12 @@ KILN_INLINE void kiln_i8_gemm_avxvnni_in_place(const kiln_i8_gemm_block* block, 
   const uint8_t* a1 = (const uint8_t*)block->a + row1 * block->lda;
   int32_t* c1 = block->c + row1 * block->ldc;
   const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
-  const __m256i ones0 = _mm256_set1_epi32(kiln_i8_gemm_word(ones));
+  const __m256i ones0 = _mm256_set1_epi32(kiln_load_word(ones));
   for (size_t i = 0; i < block->k; i += 8) {
-    const __m256i x0_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i));
-    const __m256i x0_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-    const __m256i x1_0 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i));
-    const __m256i x1_1 = _mm256_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
+    const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
+    const __m256i x0_1 = _mm256_set1_epi32(kiln_load_word(a0 + i + 4));
+    const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
+    const __m256i x1_1 = _mm256_set1_epi32(kiln_load_word(a1 + i + 4));
     for (size_t column = 0; column < n; column += 16) {
       const int8_t* b = block->b + i * ldb + column;
       __m256i b_sum0 = start, b_sum1 = start;
@@ -728,16 +729,16 @@ KILN_INLINE void kiln_i8_gemm_avxvnni_in_place(const kiln_i8_gemm_block* block, 
       __m256i s0_1 = _mm256_loadu_si256((const __m256i*)(c0 + column + 8));
       __m256i s1_0 = _mm256_loadu_si256((const __m256i*)(c1 + column));
       __m256i s1_1 = _mm256_loadu_si256((const __m256i*)(c1 + column + 8));
-      const __m256i w0_0 = kiln_avxvnni_i8_load_b_rows(b, ldb);
-      const __m256i w0_1 = kiln_avxvnni_i8_load_b_rows(b + 8, ldb);
+      const __m256i w0_0 = kiln_avxvnni_i8_bytes_load_b_rows(b, ldb);
+      const __m256i w0_1 = kiln_avxvnni_i8_bytes_load_b_rows(b + 8, ldb);
       s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0_0);
       s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w0_1);
       s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0_0);
       s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w0_1);
       b_sum0 = _mm256_dpbusd_avx_epi32(b_sum0, ones0, w0_0);
       b_sum1 = _mm256_dpbusd_avx_epi32(b_sum1, ones0, w0_1);
-      const __m256i w1_0 = kiln_avxvnni_i8_load_b_rows(b + 4 * ldb, ldb);
-      const __m256i w1_1 = kiln_avxvnni_i8_load_b_rows(b + 4 * ldb + 8, ldb);
+      const __m256i w1_0 = kiln_avxvnni_i8_bytes_load_b_rows(b + 4 * ldb, ldb);
+      const __m256i w1_1 = kiln_avxvnni_i8_bytes_load_b_rows(b + 4 * ldb + 8, ldb);
       s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_1, w1_0);
       s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_1, w1_1);
       s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_1, w1_0);

@@ -27,7 +27,7 @@ static void kiln_i8_gemm_rvv_6x16(const kiln_i8_gemm_block* block, size_t row) {
   const int16_t* a5 = a4 + block->lda;
   size_t column = 0;
   for (; column + 8 < block->n; column += 16) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 16);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 6, 16);
     const int8_t* b = block->b + column * block->b_column_step;
     vint32m2_t s0_0 = start, s0_1 = start;
     vint32m2_t s1_0 = start, s1_1 = start;
@@ -36,26 +36,26 @@ static void kiln_i8_gemm_rvv_6x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s4_0 = start, s4_1 = start;
     vint32m2_t s5_0 = start, s5_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
-      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w1, 8);
       const int16_t x1_0 = a1[i];
-      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
-      s1_1 = __riscv_vwmacc(s1_1, x1_0, w0_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_0, w1, 8);
       const int16_t x2_0 = a2[i];
-      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0_0, 8);
-      s2_1 = __riscv_vwmacc(s2_1, x2_0, w0_1, 8);
+      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0, 8);
+      s2_1 = __riscv_vwmacc(s2_1, x2_0, w1, 8);
       const int16_t x3_0 = a3[i];
-      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0_0, 8);
-      s3_1 = __riscv_vwmacc(s3_1, x3_0, w0_1, 8);
+      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0, 8);
+      s3_1 = __riscv_vwmacc(s3_1, x3_0, w1, 8);
       const int16_t x4_0 = a4[i];
-      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0_0, 8);
-      s4_1 = __riscv_vwmacc(s4_1, x4_0, w0_1, 8);
+      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0, 8);
+      s4_1 = __riscv_vwmacc(s4_1, x4_0, w1, 8);
       const int16_t x5_0 = a5[i];
-      s5_0 = __riscv_vwmacc(s5_0, x5_0, w0_0, 8);
-      s5_1 = __riscv_vwmacc(s5_1, x5_0, w0_1, 8);
+      s5_0 = __riscv_vwmacc(s5_0, x5_0, w0, 8);
+      s5_1 = __riscv_vwmacc(s5_1, x5_0, w1, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
@@ -137,19 +137,19 @@ static void kiln_i8_gemm_rvv_6x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s4_0 = __riscv_vmv_v_x_i32m2(0, 8);
     vint32m2_t s5_0 = __riscv_vmv_v_x_i32m2(0, 8);
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
       const int16_t x1_0 = a1[i];
-      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0, 8);
       const int16_t x2_0 = a2[i];
-      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0_0, 8);
+      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0, 8);
       const int16_t x3_0 = a3[i];
-      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0_0, 8);
+      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0, 8);
       const int16_t x4_0 = a4[i];
-      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0_0, 8);
+      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0, 8);
       const int16_t x5_0 = a5[i];
-      s5_0 = __riscv_vwmacc(s5_0, x5_0, w0_0, 8);
+      s5_0 = __riscv_vwmacc(s5_0, x5_0, w0, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
@@ -215,23 +215,23 @@ static void kiln_i8_gemm_rvv_5x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s3_0 = start, s3_1 = start;
     vint32m2_t s4_0 = start, s4_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
-      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w1, 8);
       const int16_t x1_0 = a1[i];
-      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
-      s1_1 = __riscv_vwmacc(s1_1, x1_0, w0_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_0, w1, 8);
       const int16_t x2_0 = a2[i];
-      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0_0, 8);
-      s2_1 = __riscv_vwmacc(s2_1, x2_0, w0_1, 8);
+      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0, 8);
+      s2_1 = __riscv_vwmacc(s2_1, x2_0, w1, 8);
       const int16_t x3_0 = a3[i];
-      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0_0, 8);
-      s3_1 = __riscv_vwmacc(s3_1, x3_0, w0_1, 8);
+      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0, 8);
+      s3_1 = __riscv_vwmacc(s3_1, x3_0, w1, 8);
       const int16_t x4_0 = a4[i];
-      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0_0, 8);
-      s4_1 = __riscv_vwmacc(s4_1, x4_0, w0_1, 8);
+      s4_0 = __riscv_vwmacc(s4_0, x4_0, w0, 8);
+      s4_1 = __riscv_vwmacc(s4_1, x4_0, w1, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
@@ -312,20 +312,20 @@ static void kiln_i8_gemm_rvv_4x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s2_0 = start, s2_1 = start;
     vint32m2_t s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
-      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w1, 8);
       const int16_t x1_0 = a1[i];
-      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
-      s1_1 = __riscv_vwmacc(s1_1, x1_0, w0_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_0, w1, 8);
       const int16_t x2_0 = a2[i];
-      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0_0, 8);
-      s2_1 = __riscv_vwmacc(s2_1, x2_0, w0_1, 8);
+      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0, 8);
+      s2_1 = __riscv_vwmacc(s2_1, x2_0, w1, 8);
       const int16_t x3_0 = a3[i];
-      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0_0, 8);
-      s3_1 = __riscv_vwmacc(s3_1, x3_0, w0_1, 8);
+      s3_0 = __riscv_vwmacc(s3_0, x3_0, w0, 8);
+      s3_1 = __riscv_vwmacc(s3_1, x3_0, w1, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
@@ -395,17 +395,17 @@ static void kiln_i8_gemm_rvv_3x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s1_0 = start, s1_1 = start;
     vint32m2_t s2_0 = start, s2_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
-      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w1, 8);
       const int16_t x1_0 = a1[i];
-      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
-      s1_1 = __riscv_vwmacc(s1_1, x1_0, w0_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_0, w1, 8);
       const int16_t x2_0 = a2[i];
-      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0_0, 8);
-      s2_1 = __riscv_vwmacc(s2_1, x2_0, w0_1, 8);
+      s2_0 = __riscv_vwmacc(s2_0, x2_0, w0, 8);
+      s2_1 = __riscv_vwmacc(s2_1, x2_0, w1, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
@@ -465,14 +465,14 @@ static void kiln_i8_gemm_rvv_2x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s1_0 = start, s1_1 = start;
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
-      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w1, 8);
       const int16_t x1_0 = a1[i];
-      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0_0, 8);
-      s1_1 = __riscv_vwmacc(s1_1, x1_0, w0_1, 8);
+      s1_0 = __riscv_vwmacc(s1_0, x1_0, w0, 8);
+      s1_1 = __riscv_vwmacc(s1_1, x1_0, w1, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);
@@ -521,11 +521,11 @@ static void kiln_i8_gemm_rvv_1x16(const kiln_i8_gemm_block* block, size_t row) {
     vint32m2_t s0_0 = start, s0_1 = start;
     KILN_UNROLL
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 16) {
-      const vint16m1_t w0_0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
-      const vint16m1_t w0_1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
+      const vint16m1_t w0 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b, 8), 8);
+      const vint16m1_t w1 = __riscv_vsext_vf2(__riscv_vle8_v_i8mf2(b + 8, 8), 8);
       const int16_t x0_0 = a0[i];
-      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0_0, 8);
-      s0_1 = __riscv_vwmacc(s0_1, x0_0, w0_1, 8);
+      s0_0 = __riscv_vwmacc(s0_0, x0_0, w0, 8);
+      s0_1 = __riscv_vwmacc(s0_1, x0_0, w1, 8);
     }
 
     const vint32m2_t offset0 = __riscv_vle32_v_i32m2(block->offsets + column, 8);

@@ -28,32 +28,32 @@ static void kiln_i8_gemm_scalar_2x8(const kiln_i8_gemm_block* block, size_t row)
     uint32_t s1_0 = start, s1_1 = start, s1_2 = start, s1_3 = start, s1_4 = start, s1_5 = start,
         s1_6 = start, s1_7 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 8) {
-      const int32_t w0_0 = b[0];
-      const int32_t w0_1 = b[1];
-      const int32_t w0_2 = b[2];
-      const int32_t w0_3 = b[3];
-      const int32_t w0_4 = b[4];
-      const int32_t w0_5 = b[5];
-      const int32_t w0_6 = b[6];
-      const int32_t w0_7 = b[7];
+      const int32_t w0 = b[0];
+      const int32_t w1 = b[1];
+      const int32_t w2 = b[2];
+      const int32_t w3 = b[3];
+      const int32_t w4 = b[4];
+      const int32_t w5 = b[5];
+      const int32_t w6 = b[6];
+      const int32_t w7 = b[7];
       const int32_t x0_0 = a0[i];
-      s0_0 = s0_0 + (uint32_t)(x0_0 * w0_0);
-      s0_1 = s0_1 + (uint32_t)(x0_0 * w0_1);
-      s0_2 = s0_2 + (uint32_t)(x0_0 * w0_2);
-      s0_3 = s0_3 + (uint32_t)(x0_0 * w0_3);
-      s0_4 = s0_4 + (uint32_t)(x0_0 * w0_4);
-      s0_5 = s0_5 + (uint32_t)(x0_0 * w0_5);
-      s0_6 = s0_6 + (uint32_t)(x0_0 * w0_6);
-      s0_7 = s0_7 + (uint32_t)(x0_0 * w0_7);
+      s0_0 = s0_0 + (uint32_t)(x0_0 * w0);
+      s0_1 = s0_1 + (uint32_t)(x0_0 * w1);
+      s0_2 = s0_2 + (uint32_t)(x0_0 * w2);
+      s0_3 = s0_3 + (uint32_t)(x0_0 * w3);
+      s0_4 = s0_4 + (uint32_t)(x0_0 * w4);
+      s0_5 = s0_5 + (uint32_t)(x0_0 * w5);
+      s0_6 = s0_6 + (uint32_t)(x0_0 * w6);
+      s0_7 = s0_7 + (uint32_t)(x0_0 * w7);
       const int32_t x1_0 = a1[i];
-      s1_0 = s1_0 + (uint32_t)(x1_0 * w0_0);
-      s1_1 = s1_1 + (uint32_t)(x1_0 * w0_1);
-      s1_2 = s1_2 + (uint32_t)(x1_0 * w0_2);
-      s1_3 = s1_3 + (uint32_t)(x1_0 * w0_3);
-      s1_4 = s1_4 + (uint32_t)(x1_0 * w0_4);
-      s1_5 = s1_5 + (uint32_t)(x1_0 * w0_5);
-      s1_6 = s1_6 + (uint32_t)(x1_0 * w0_6);
-      s1_7 = s1_7 + (uint32_t)(x1_0 * w0_7);
+      s1_0 = s1_0 + (uint32_t)(x1_0 * w0);
+      s1_1 = s1_1 + (uint32_t)(x1_0 * w1);
+      s1_2 = s1_2 + (uint32_t)(x1_0 * w2);
+      s1_3 = s1_3 + (uint32_t)(x1_0 * w3);
+      s1_4 = s1_4 + (uint32_t)(x1_0 * w4);
+      s1_5 = s1_5 + (uint32_t)(x1_0 * w5);
+      s1_6 = s1_6 + (uint32_t)(x1_0 * w6);
+      s1_7 = s1_7 + (uint32_t)(x1_0 * w7);
     }
 
     const uint32_t offset0 = (uint32_t)block->offsets[column];
@@ -163,23 +163,23 @@ static void kiln_i8_gemm_scalar_1x8(const kiln_i8_gemm_block* block, size_t row)
     uint32_t s0_0 = start, s0_1 = start, s0_2 = start, s0_3 = start, s0_4 = start, s0_5 = start,
         s0_6 = start, s0_7 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 1, b += 8) {
-      const int32_t w0_0 = b[0];
-      const int32_t w0_1 = b[1];
-      const int32_t w0_2 = b[2];
-      const int32_t w0_3 = b[3];
-      const int32_t w0_4 = b[4];
-      const int32_t w0_5 = b[5];
-      const int32_t w0_6 = b[6];
-      const int32_t w0_7 = b[7];
+      const int32_t w0 = b[0];
+      const int32_t w1 = b[1];
+      const int32_t w2 = b[2];
+      const int32_t w3 = b[3];
+      const int32_t w4 = b[4];
+      const int32_t w5 = b[5];
+      const int32_t w6 = b[6];
+      const int32_t w7 = b[7];
       const int32_t x0_0 = a0[i];
-      s0_0 = s0_0 + (uint32_t)(x0_0 * w0_0);
-      s0_1 = s0_1 + (uint32_t)(x0_0 * w0_1);
-      s0_2 = s0_2 + (uint32_t)(x0_0 * w0_2);
-      s0_3 = s0_3 + (uint32_t)(x0_0 * w0_3);
-      s0_4 = s0_4 + (uint32_t)(x0_0 * w0_4);
-      s0_5 = s0_5 + (uint32_t)(x0_0 * w0_5);
-      s0_6 = s0_6 + (uint32_t)(x0_0 * w0_6);
-      s0_7 = s0_7 + (uint32_t)(x0_0 * w0_7);
+      s0_0 = s0_0 + (uint32_t)(x0_0 * w0);
+      s0_1 = s0_1 + (uint32_t)(x0_0 * w1);
+      s0_2 = s0_2 + (uint32_t)(x0_0 * w2);
+      s0_3 = s0_3 + (uint32_t)(x0_0 * w3);
+      s0_4 = s0_4 + (uint32_t)(x0_0 * w4);
+      s0_5 = s0_5 + (uint32_t)(x0_0 * w5);
+      s0_6 = s0_6 + (uint32_t)(x0_0 * w6);
+      s0_7 = s0_7 + (uint32_t)(x0_0 * w7);
     }
 
     const uint32_t offset0 = (uint32_t)block->offsets[column];

@@ -9,13 +9,14 @@
 
 #if KILN_HAVE_SSE41
 #include <smmintrin.h>
+#include "../../src/runtime/unaligned.h"
 
-#ifndef KILN_SSE2_I8_LOAD_B_ROWS_DEFINED
-#define KILN_SSE2_I8_LOAD_B_ROWS_DEFINED
+#ifndef KILN_SSE2_I8_SHORTS_LOAD_B_ROWS_DEFINED
+#define KILN_SSE2_I8_SHORTS_LOAD_B_ROWS_DEFINED
 KILN_TARGET("sse2")
-KILN_INLINE __m128i kiln_sse2_i8_load_b_rows(const int8_t* from, size_t stride) {
-  const __m128i bytes = _mm_unpacklo_epi8(_mm_cvtsi32_si128(kiln_i8_gemm_word(from)),
-      _mm_cvtsi32_si128(kiln_i8_gemm_word(from + stride)));
+KILN_INLINE __m128i kiln_sse2_i8_shorts_load_b_rows(const int8_t* from, size_t stride) {
+  const __m128i bytes = _mm_unpacklo_epi8(_mm_cvtsi32_si128(kiln_load_word(from)),
+      _mm_cvtsi32_si128(kiln_load_word(from + stride)));
   return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
 }
 #endif
@@ -38,7 +39,7 @@ static void kiln_i8_gemm_sse41_6x8(const kiln_i8_gemm_block* block, size_t row) 
   const int16_t* a5 = a4 + block->lda;
   size_t column = 0;
   for (; column < block->n; column += 8) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 6, 8);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 6, 8);
     const int8_t* b = block->b + column * block->b_column_step;
     __m128i s0_0 = start, s0_1 = start;
     __m128i s1_0 = start, s1_1 = start;
@@ -47,26 +48,26 @@ static void kiln_i8_gemm_sse41_6x8(const kiln_i8_gemm_block* block, size_t row) 
     __m128i s4_0 = start, s4_1 = start;
     __m128i s5_0 = start, s5_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
-      const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
-      const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
-      const __m128i x1_0 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w0_1));
-      const __m128i x2_0 = _mm_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w0_1));
-      const __m128i x3_0 = _mm_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm_add_epi32(s3_0, _mm_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm_add_epi32(s3_1, _mm_madd_epi16(x3_0, w0_1));
-      const __m128i x4_0 = _mm_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm_add_epi32(s4_0, _mm_madd_epi16(x4_0, w0_0));
-      s4_1 = _mm_add_epi32(s4_1, _mm_madd_epi16(x4_0, w0_1));
-      const __m128i x5_0 = _mm_set1_epi32(kiln_i8_gemm_word(a5 + i));
-      s5_0 = _mm_add_epi32(s5_0, _mm_madd_epi16(x5_0, w0_0));
-      s5_1 = _mm_add_epi32(s5_1, _mm_madd_epi16(x5_0, w0_1));
+      const __m128i w0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
+      const __m128i w1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
+      const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0));
+      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w1));
+      const __m128i x1_0 = _mm_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0));
+      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w1));
+      const __m128i x2_0 = _mm_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0));
+      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w1));
+      const __m128i x3_0 = _mm_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm_add_epi32(s3_0, _mm_madd_epi16(x3_0, w0));
+      s3_1 = _mm_add_epi32(s3_1, _mm_madd_epi16(x3_0, w1));
+      const __m128i x4_0 = _mm_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm_add_epi32(s4_0, _mm_madd_epi16(x4_0, w0));
+      s4_1 = _mm_add_epi32(s4_1, _mm_madd_epi16(x4_0, w1));
+      const __m128i x5_0 = _mm_set1_epi32(kiln_load_word(a5 + i));
+      s5_0 = _mm_add_epi32(s5_0, _mm_madd_epi16(x5_0, w0));
+      s5_1 = _mm_add_epi32(s5_1, _mm_madd_epi16(x5_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -173,23 +174,23 @@ static void kiln_i8_gemm_sse41_5x8(const kiln_i8_gemm_block* block, size_t row) 
     __m128i s3_0 = start, s3_1 = start;
     __m128i s4_0 = start, s4_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
-      const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
-      const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
-      const __m128i x1_0 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w0_1));
-      const __m128i x2_0 = _mm_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w0_1));
-      const __m128i x3_0 = _mm_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm_add_epi32(s3_0, _mm_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm_add_epi32(s3_1, _mm_madd_epi16(x3_0, w0_1));
-      const __m128i x4_0 = _mm_set1_epi32(kiln_i8_gemm_word(a4 + i));
-      s4_0 = _mm_add_epi32(s4_0, _mm_madd_epi16(x4_0, w0_0));
-      s4_1 = _mm_add_epi32(s4_1, _mm_madd_epi16(x4_0, w0_1));
+      const __m128i w0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
+      const __m128i w1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
+      const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0));
+      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w1));
+      const __m128i x1_0 = _mm_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0));
+      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w1));
+      const __m128i x2_0 = _mm_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0));
+      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w1));
+      const __m128i x3_0 = _mm_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm_add_epi32(s3_0, _mm_madd_epi16(x3_0, w0));
+      s3_1 = _mm_add_epi32(s3_1, _mm_madd_epi16(x3_0, w1));
+      const __m128i x4_0 = _mm_set1_epi32(kiln_load_word(a4 + i));
+      s4_0 = _mm_add_epi32(s4_0, _mm_madd_epi16(x4_0, w0));
+      s4_1 = _mm_add_epi32(s4_1, _mm_madd_epi16(x4_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -283,20 +284,20 @@ static void kiln_i8_gemm_sse41_4x8(const kiln_i8_gemm_block* block, size_t row) 
     __m128i s2_0 = start, s2_1 = start;
     __m128i s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
-      const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
-      const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
-      const __m128i x1_0 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w0_1));
-      const __m128i x2_0 = _mm_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w0_1));
-      const __m128i x3_0 = _mm_set1_epi32(kiln_i8_gemm_word(a3 + i));
-      s3_0 = _mm_add_epi32(s3_0, _mm_madd_epi16(x3_0, w0_0));
-      s3_1 = _mm_add_epi32(s3_1, _mm_madd_epi16(x3_0, w0_1));
+      const __m128i w0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
+      const __m128i w1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
+      const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0));
+      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w1));
+      const __m128i x1_0 = _mm_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0));
+      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w1));
+      const __m128i x2_0 = _mm_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0));
+      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w1));
+      const __m128i x3_0 = _mm_set1_epi32(kiln_load_word(a3 + i));
+      s3_0 = _mm_add_epi32(s3_0, _mm_madd_epi16(x3_0, w0));
+      s3_1 = _mm_add_epi32(s3_1, _mm_madd_epi16(x3_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -377,17 +378,17 @@ static void kiln_i8_gemm_sse41_3x8(const kiln_i8_gemm_block* block, size_t row) 
     __m128i s1_0 = start, s1_1 = start;
     __m128i s2_0 = start, s2_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
-      const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
-      const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
-      const __m128i x1_0 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w0_1));
-      const __m128i x2_0 = _mm_set1_epi32(kiln_i8_gemm_word(a2 + i));
-      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0_0));
-      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w0_1));
+      const __m128i w0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
+      const __m128i w1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
+      const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0));
+      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w1));
+      const __m128i x1_0 = _mm_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0));
+      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w1));
+      const __m128i x2_0 = _mm_set1_epi32(kiln_load_word(a2 + i));
+      s2_0 = _mm_add_epi32(s2_0, _mm_madd_epi16(x2_0, w0));
+      s2_1 = _mm_add_epi32(s2_1, _mm_madd_epi16(x2_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -455,14 +456,14 @@ static void kiln_i8_gemm_sse41_2x8(const kiln_i8_gemm_block* block, size_t row) 
     __m128i s0_0 = start, s0_1 = start;
     __m128i s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
-      const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
-      const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
-      const __m128i x1_0 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i));
-      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0_0));
-      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w0_1));
+      const __m128i w0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
+      const __m128i w1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
+      const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0));
+      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w1));
+      const __m128i x1_0 = _mm_set1_epi32(kiln_load_word(a1 + i));
+      s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0));
+      s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -517,11 +518,11 @@ static void kiln_i8_gemm_sse41_1x8(const kiln_i8_gemm_block* block, size_t row) 
     const int8_t* b = block->b + column * block->b_column_step;
     __m128i s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const __m128i w0_0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
-      const __m128i w0_1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
-      const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
-      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
+      const __m128i w0 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b)));
+      const __m128i w1 = _mm_cvtepi8_epi16(_mm_loadl_epi64((const __m128i*)(b + 8)));
+      const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+      s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0));
+      s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w1));
     }
 
     KILN_PIN(s0_0);
@@ -571,16 +572,16 @@ KILN_INLINE void kiln_i8_gemm_sse41_in_place(const kiln_i8_gemm_block* block, si
   const int16_t* a1 = (const int16_t*)block->a + row1 * block->lda;
   int32_t* c1 = block->c + row1 * block->ldc;
   const int32_t minus_zero1 = shifts ? block->minus_a_zeros[row1] : 0;
-  const __m128i ones0 = _mm_set1_epi32(kiln_i8_gemm_word(ones));
+  const __m128i ones0 = _mm_set1_epi32(kiln_load_word(ones));
   for (size_t i = 0; i < block->k; i += 8) {
-    const __m128i x0_0 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i));
-    const __m128i x0_1 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i + 2));
-    const __m128i x0_2 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i + 4));
-    const __m128i x0_3 = _mm_set1_epi32(kiln_i8_gemm_word(a0 + i + 6));
-    const __m128i x1_0 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i));
-    const __m128i x1_1 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i + 2));
-    const __m128i x1_2 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i + 4));
-    const __m128i x1_3 = _mm_set1_epi32(kiln_i8_gemm_word(a1 + i + 6));
+    const __m128i x0_0 = _mm_set1_epi32(kiln_load_word(a0 + i));
+    const __m128i x0_1 = _mm_set1_epi32(kiln_load_word(a0 + i + 2));
+    const __m128i x0_2 = _mm_set1_epi32(kiln_load_word(a0 + i + 4));
+    const __m128i x0_3 = _mm_set1_epi32(kiln_load_word(a0 + i + 6));
+    const __m128i x1_0 = _mm_set1_epi32(kiln_load_word(a1 + i));
+    const __m128i x1_1 = _mm_set1_epi32(kiln_load_word(a1 + i + 2));
+    const __m128i x1_2 = _mm_set1_epi32(kiln_load_word(a1 + i + 4));
+    const __m128i x1_3 = _mm_set1_epi32(kiln_load_word(a1 + i + 6));
     for (size_t column = 0; column < n; column += 8) {
       const int8_t* b = block->b + i * ldb + column;
       __m128i b_sum0 = start, b_sum1 = start;
@@ -588,32 +589,32 @@ KILN_INLINE void kiln_i8_gemm_sse41_in_place(const kiln_i8_gemm_block* block, si
       __m128i s0_1 = _mm_loadu_si128((const __m128i*)(c0 + column + 4));
       __m128i s1_0 = _mm_loadu_si128((const __m128i*)(c1 + column));
       __m128i s1_1 = _mm_loadu_si128((const __m128i*)(c1 + column + 4));
-      const __m128i w0_0 = kiln_sse2_i8_load_b_rows(b, ldb);
-      const __m128i w0_1 = kiln_sse2_i8_load_b_rows(b + 4, ldb);
+      const __m128i w0_0 = kiln_sse2_i8_shorts_load_b_rows(b, ldb);
+      const __m128i w0_1 = kiln_sse2_i8_shorts_load_b_rows(b + 4, ldb);
       s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_0, w0_0));
       s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_0, w0_1));
       s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_0, w0_0));
       s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_0, w0_1));
       b_sum0 = _mm_add_epi32(b_sum0, _mm_madd_epi16(ones0, w0_0));
       b_sum1 = _mm_add_epi32(b_sum1, _mm_madd_epi16(ones0, w0_1));
-      const __m128i w1_0 = kiln_sse2_i8_load_b_rows(b + 2 * ldb, ldb);
-      const __m128i w1_1 = kiln_sse2_i8_load_b_rows(b + 2 * ldb + 4, ldb);
+      const __m128i w1_0 = kiln_sse2_i8_shorts_load_b_rows(b + 2 * ldb, ldb);
+      const __m128i w1_1 = kiln_sse2_i8_shorts_load_b_rows(b + 2 * ldb + 4, ldb);
       s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_1, w1_0));
       s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_1, w1_1));
       s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_1, w1_0));
       s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_1, w1_1));
       b_sum0 = _mm_add_epi32(b_sum0, _mm_madd_epi16(ones0, w1_0));
       b_sum1 = _mm_add_epi32(b_sum1, _mm_madd_epi16(ones0, w1_1));
-      const __m128i w2_0 = kiln_sse2_i8_load_b_rows(b + 4 * ldb, ldb);
-      const __m128i w2_1 = kiln_sse2_i8_load_b_rows(b + 4 * ldb + 4, ldb);
+      const __m128i w2_0 = kiln_sse2_i8_shorts_load_b_rows(b + 4 * ldb, ldb);
+      const __m128i w2_1 = kiln_sse2_i8_shorts_load_b_rows(b + 4 * ldb + 4, ldb);
       s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_2, w2_0));
       s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_2, w2_1));
       s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_2, w2_0));
       s1_1 = _mm_add_epi32(s1_1, _mm_madd_epi16(x1_2, w2_1));
       b_sum0 = _mm_add_epi32(b_sum0, _mm_madd_epi16(ones0, w2_0));
       b_sum1 = _mm_add_epi32(b_sum1, _mm_madd_epi16(ones0, w2_1));
-      const __m128i w3_0 = kiln_sse2_i8_load_b_rows(b + 6 * ldb, ldb);
-      const __m128i w3_1 = kiln_sse2_i8_load_b_rows(b + 6 * ldb + 4, ldb);
+      const __m128i w3_0 = kiln_sse2_i8_shorts_load_b_rows(b + 6 * ldb, ldb);
+      const __m128i w3_1 = kiln_sse2_i8_shorts_load_b_rows(b + 6 * ldb + 4, ldb);
       s0_0 = _mm_add_epi32(s0_0, _mm_madd_epi16(x0_3, w3_0));
       s0_1 = _mm_add_epi32(s0_1, _mm_madd_epi16(x0_3, w3_1));
       s1_0 = _mm_add_epi32(s1_0, _mm_madd_epi16(x1_3, w3_0));

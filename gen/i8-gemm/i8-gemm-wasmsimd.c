@@ -26,7 +26,7 @@ static void kiln_i8_gemm_wasmsimd_5x8(const kiln_i8_gemm_block* block, size_t ro
   const int16_t* a4 = a3 + block->lda;
   size_t column = 0;
   for (; column < block->n; column += 8) {
-    KILN_I8_GEMM_PREFETCH_TILE(block, row, column, 5, 8);
+    KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, 5, 8);
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
     v128_t s1_0 = start, s1_1 = start;
@@ -34,23 +34,23 @@ static void kiln_i8_gemm_wasmsimd_5x8(const kiln_i8_gemm_block* block, size_t ro
     v128_t s3_0 = start, s3_1 = start;
     v128_t s4_0 = start, s4_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const v128_t w0_0 = wasm_i16x8_load8x8(b);
-      const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
+      const v128_t w0 = wasm_i16x8_load8x8(b);
+      const v128_t w1 = wasm_i16x8_load8x8(b + 8);
       const v128_t x0_0 = wasm_v128_load32_splat(a0 + i);
-      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0_0));
-      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w0_1));
+      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0));
+      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w1));
       const v128_t x1_0 = wasm_v128_load32_splat(a1 + i);
-      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0_0));
-      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w0_1));
+      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0));
+      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w1));
       const v128_t x2_0 = wasm_v128_load32_splat(a2 + i);
-      s2_0 = wasm_i32x4_add(s2_0, wasm_i32x4_dot_i16x8(x2_0, w0_0));
-      s2_1 = wasm_i32x4_add(s2_1, wasm_i32x4_dot_i16x8(x2_0, w0_1));
+      s2_0 = wasm_i32x4_add(s2_0, wasm_i32x4_dot_i16x8(x2_0, w0));
+      s2_1 = wasm_i32x4_add(s2_1, wasm_i32x4_dot_i16x8(x2_0, w1));
       const v128_t x3_0 = wasm_v128_load32_splat(a3 + i);
-      s3_0 = wasm_i32x4_add(s3_0, wasm_i32x4_dot_i16x8(x3_0, w0_0));
-      s3_1 = wasm_i32x4_add(s3_1, wasm_i32x4_dot_i16x8(x3_0, w0_1));
+      s3_0 = wasm_i32x4_add(s3_0, wasm_i32x4_dot_i16x8(x3_0, w0));
+      s3_1 = wasm_i32x4_add(s3_1, wasm_i32x4_dot_i16x8(x3_0, w1));
       const v128_t x4_0 = wasm_v128_load32_splat(a4 + i);
-      s4_0 = wasm_i32x4_add(s4_0, wasm_i32x4_dot_i16x8(x4_0, w0_0));
-      s4_1 = wasm_i32x4_add(s4_1, wasm_i32x4_dot_i16x8(x4_0, w0_1));
+      s4_0 = wasm_i32x4_add(s4_0, wasm_i32x4_dot_i16x8(x4_0, w0));
+      s4_1 = wasm_i32x4_add(s4_1, wasm_i32x4_dot_i16x8(x4_0, w1));
     }
 
     const v128_t offset0 = wasm_v128_load(block->offsets + column);
@@ -131,20 +131,20 @@ static void kiln_i8_gemm_wasmsimd_4x8(const kiln_i8_gemm_block* block, size_t ro
     v128_t s2_0 = start, s2_1 = start;
     v128_t s3_0 = start, s3_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const v128_t w0_0 = wasm_i16x8_load8x8(b);
-      const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
+      const v128_t w0 = wasm_i16x8_load8x8(b);
+      const v128_t w1 = wasm_i16x8_load8x8(b + 8);
       const v128_t x0_0 = wasm_v128_load32_splat(a0 + i);
-      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0_0));
-      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w0_1));
+      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0));
+      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w1));
       const v128_t x1_0 = wasm_v128_load32_splat(a1 + i);
-      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0_0));
-      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w0_1));
+      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0));
+      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w1));
       const v128_t x2_0 = wasm_v128_load32_splat(a2 + i);
-      s2_0 = wasm_i32x4_add(s2_0, wasm_i32x4_dot_i16x8(x2_0, w0_0));
-      s2_1 = wasm_i32x4_add(s2_1, wasm_i32x4_dot_i16x8(x2_0, w0_1));
+      s2_0 = wasm_i32x4_add(s2_0, wasm_i32x4_dot_i16x8(x2_0, w0));
+      s2_1 = wasm_i32x4_add(s2_1, wasm_i32x4_dot_i16x8(x2_0, w1));
       const v128_t x3_0 = wasm_v128_load32_splat(a3 + i);
-      s3_0 = wasm_i32x4_add(s3_0, wasm_i32x4_dot_i16x8(x3_0, w0_0));
-      s3_1 = wasm_i32x4_add(s3_1, wasm_i32x4_dot_i16x8(x3_0, w0_1));
+      s3_0 = wasm_i32x4_add(s3_0, wasm_i32x4_dot_i16x8(x3_0, w0));
+      s3_1 = wasm_i32x4_add(s3_1, wasm_i32x4_dot_i16x8(x3_0, w1));
     }
 
     const v128_t offset0 = wasm_v128_load(block->offsets + column);
@@ -214,17 +214,17 @@ static void kiln_i8_gemm_wasmsimd_3x8(const kiln_i8_gemm_block* block, size_t ro
     v128_t s1_0 = start, s1_1 = start;
     v128_t s2_0 = start, s2_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const v128_t w0_0 = wasm_i16x8_load8x8(b);
-      const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
+      const v128_t w0 = wasm_i16x8_load8x8(b);
+      const v128_t w1 = wasm_i16x8_load8x8(b + 8);
       const v128_t x0_0 = wasm_v128_load32_splat(a0 + i);
-      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0_0));
-      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w0_1));
+      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0));
+      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w1));
       const v128_t x1_0 = wasm_v128_load32_splat(a1 + i);
-      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0_0));
-      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w0_1));
+      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0));
+      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w1));
       const v128_t x2_0 = wasm_v128_load32_splat(a2 + i);
-      s2_0 = wasm_i32x4_add(s2_0, wasm_i32x4_dot_i16x8(x2_0, w0_0));
-      s2_1 = wasm_i32x4_add(s2_1, wasm_i32x4_dot_i16x8(x2_0, w0_1));
+      s2_0 = wasm_i32x4_add(s2_0, wasm_i32x4_dot_i16x8(x2_0, w0));
+      s2_1 = wasm_i32x4_add(s2_1, wasm_i32x4_dot_i16x8(x2_0, w1));
     }
 
     const v128_t offset0 = wasm_v128_load(block->offsets + column);
@@ -283,14 +283,14 @@ static void kiln_i8_gemm_wasmsimd_2x8(const kiln_i8_gemm_block* block, size_t ro
     v128_t s0_0 = start, s0_1 = start;
     v128_t s1_0 = start, s1_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const v128_t w0_0 = wasm_i16x8_load8x8(b);
-      const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
+      const v128_t w0 = wasm_i16x8_load8x8(b);
+      const v128_t w1 = wasm_i16x8_load8x8(b + 8);
       const v128_t x0_0 = wasm_v128_load32_splat(a0 + i);
-      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0_0));
-      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w0_1));
+      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0));
+      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w1));
       const v128_t x1_0 = wasm_v128_load32_splat(a1 + i);
-      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0_0));
-      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w0_1));
+      s1_0 = wasm_i32x4_add(s1_0, wasm_i32x4_dot_i16x8(x1_0, w0));
+      s1_1 = wasm_i32x4_add(s1_1, wasm_i32x4_dot_i16x8(x1_0, w1));
     }
 
     const v128_t offset0 = wasm_v128_load(block->offsets + column);
@@ -338,11 +338,11 @@ static void kiln_i8_gemm_wasmsimd_1x8(const kiln_i8_gemm_block* block, size_t ro
     const int8_t* b = block->b + column * block->b_column_step;
     v128_t s0_0 = start, s0_1 = start;
     for (ptrdiff_t i = -(ptrdiff_t)k; i != 0; i += 2, b += 16) {
-      const v128_t w0_0 = wasm_i16x8_load8x8(b);
-      const v128_t w0_1 = wasm_i16x8_load8x8(b + 8);
+      const v128_t w0 = wasm_i16x8_load8x8(b);
+      const v128_t w1 = wasm_i16x8_load8x8(b + 8);
       const v128_t x0_0 = wasm_v128_load32_splat(a0 + i);
-      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0_0));
-      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w0_1));
+      s0_0 = wasm_i32x4_add(s0_0, wasm_i32x4_dot_i16x8(x0_0, w0));
+      s0_1 = wasm_i32x4_add(s0_1, wasm_i32x4_dot_i16x8(x0_0, w1));
     }
 
     const v128_t offset0 = wasm_v128_load(block->offsets + column);

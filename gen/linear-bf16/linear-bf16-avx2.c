@@ -70,10 +70,10 @@ static void kiln_linear_bf16_avx2_rows_1(const kiln_linear_block* block, size_t 
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w2, i * 32 + 512);
+        KILN_PREFETCH_AT(w3, i * 32 + 512);
         const __m256 weight0 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             16));
@@ -103,7 +103,7 @@ static void kiln_linear_bf16_avx2_rows_1(const kiln_linear_block* block, size_t 
         s0_5 = _mm256_fmadd_ps(input0, weight5, s0_5);
         s0_6 = _mm256_fmadd_ps(input0, weight6, s0_6);
         s0_7 = _mm256_fmadd_ps(input0, weight7, s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3); KILN_HOLD(s0_4); KILN_HOLD(s0_5); KILN_HOLD(s0_6); KILN_HOLD(s0_7);
         const __m256 weight_2_0 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             high_half));
@@ -133,7 +133,7 @@ static void kiln_linear_bf16_avx2_rows_1(const kiln_linear_block* block, size_t 
         s0_5 = _mm256_fmadd_ps(input_2_0, weight_2_5, s0_5);
         s0_6 = _mm256_fmadd_ps(input_2_0, weight_2_6, s0_6);
         s0_7 = _mm256_fmadd_ps(input_2_0, weight_2_7, s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3); KILN_HOLD(s0_4); KILN_HOLD(s0_5); KILN_HOLD(s0_6); KILN_HOLD(s0_7);
       }
       if (i != end) {
         const __m256 weight0 =
@@ -238,8 +238,8 @@ static void kiln_linear_bf16_avx2_rows_2(const kiln_linear_block* block, size_t 
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const __m256 weight0 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             16));
@@ -255,13 +255,13 @@ static void kiln_linear_bf16_avx2_rows_2(const kiln_linear_block* block, size_t 
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
         s1_2 = _mm256_fmadd_ps(input_2_0, weight2, s1_2);
         s1_3 = _mm256_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m256 weight_2_0 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             high_half));
@@ -277,13 +277,13 @@ static void kiln_linear_bf16_avx2_rows_2(const kiln_linear_block* block, size_t 
         s0_1 = _mm256_fmadd_ps(input_3_0, weight_2_1, s0_1);
         s0_2 = _mm256_fmadd_ps(input_3_0, weight_2_2, s0_2);
         s0_3 = _mm256_fmadd_ps(input_3_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m256 input_4_0 = _mm256_set1_ps(x1[i + 1]);
         s1_0 = _mm256_fmadd_ps(input_4_0, weight_2_0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_4_0, weight_2_1, s1_1);
         s1_2 = _mm256_fmadd_ps(input_4_0, weight_2_2, s1_2);
         s1_3 = _mm256_fmadd_ps(input_4_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
       }
       if (i != end) {
         const __m256 weight0 =
@@ -387,7 +387,7 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const __m256 weight0 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             16));
@@ -396,19 +396,19 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
         const __m256 input0 = _mm256_set1_ps(row0[i]);
         s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
         s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
         s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
         const __m256 weight_2_0 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
             high_half));
@@ -417,19 +417,19 @@ static void kiln_linear_bf16_avx2_rows_4(const kiln_linear_block* block, size_t 
         const __m256 input_5_0 = _mm256_set1_ps(row0[i + 1]);
         s0_0 = _mm256_fmadd_ps(input_5_0, weight_2_0, s0_0);
         s0_1 = _mm256_fmadd_ps(input_5_0, weight_2_1, s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m256 input_6_0 = _mm256_set1_ps(row1[i + 1]);
         s1_0 = _mm256_fmadd_ps(input_6_0, weight_2_0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_6_0, weight_2_1, s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m256 input_7_0 = _mm256_set1_ps(row2[i + 1]);
         s2_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m256 input_8_0 = _mm256_set1_ps(row3[i + 1]);
         s3_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
       }
       if (i != end) {
         const __m256 weight0 =
@@ -536,12 +536,12 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
         s5_0 = _mm256_add_ps(s5_0, bias0);
         s5_1 = _mm256_add_ps(s5_1, bias1);
       }
-      KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y0 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y1 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y2 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y3 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y4 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y5 + at0, 24 * block->ldy + 60);
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
       KILN_FORGET(row0);
@@ -557,7 +557,7 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
       KILN_FORGET(row5);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(ahead, 0);
+        KILN_PREFETCH_AT(ahead, 0);
         ahead += pace;
         const __m256 weight0 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
@@ -567,27 +567,27 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
         const __m256 input0 = _mm256_set1_ps(row0[i]);
         s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
         s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
         s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
         s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
         s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
         const __m256 input_5_0 = _mm256_set1_ps(row4[i]);
         s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
         s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
+        KILN_HOLD(s4_0); KILN_HOLD(s4_1);
         const __m256 input_6_0 = _mm256_set1_ps(row5[i]);
         s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
         s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
+        KILN_HOLD(s5_0); KILN_HOLD(s5_1);
         KILN_FORGET(i);
         const __m256 weight_2_0 =
             _mm256_castsi256_ps(_mm256_and_si256(_mm256_loadu_si256((const __m256i*)(w0 + 8 * i)),
@@ -597,27 +597,27 @@ static void kiln_linear_bf16_avx2_rows_6(const kiln_linear_block* block, size_t 
         const __m256 input_7_0 = _mm256_set1_ps(row0[i + 1]);
         s0_0 = _mm256_fmadd_ps(input_7_0, weight_2_0, s0_0);
         s0_1 = _mm256_fmadd_ps(input_7_0, weight_2_1, s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m256 input_8_0 = _mm256_set1_ps(row1[i + 1]);
         s1_0 = _mm256_fmadd_ps(input_8_0, weight_2_0, s1_0);
         s1_1 = _mm256_fmadd_ps(input_8_0, weight_2_1, s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m256 input_9_0 = _mm256_set1_ps(row2[i + 1]);
         s2_0 = _mm256_fmadd_ps(input_9_0, weight_2_0, s2_0);
         s2_1 = _mm256_fmadd_ps(input_9_0, weight_2_1, s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m256 input_10_0 = _mm256_set1_ps(row3[i + 1]);
         s3_0 = _mm256_fmadd_ps(input_10_0, weight_2_0, s3_0);
         s3_1 = _mm256_fmadd_ps(input_10_0, weight_2_1, s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
         const __m256 input_11_0 = _mm256_set1_ps(row4[i + 1]);
         s4_0 = _mm256_fmadd_ps(input_11_0, weight_2_0, s4_0);
         s4_1 = _mm256_fmadd_ps(input_11_0, weight_2_1, s4_1);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
+        KILN_HOLD(s4_0); KILN_HOLD(s4_1);
         const __m256 input_12_0 = _mm256_set1_ps(row5[i + 1]);
         s5_0 = _mm256_fmadd_ps(input_12_0, weight_2_0, s5_0);
         s5_1 = _mm256_fmadd_ps(input_12_0, weight_2_1, s5_1);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
+        KILN_HOLD(s5_0); KILN_HOLD(s5_1);
       }
       if (i != end) {
         const __m256 weight0 =

@@ -57,10 +57,10 @@ static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w1, i * 32 + 2048);
+        KILN_PREFETCH_AT(w2, i * 32 + 2048);
+        KILN_PREFETCH_AT(w3, i * 32 + 2048);
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             16));
@@ -78,7 +78,7 @@ static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 weight_2_0 =
             _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             high_half));
@@ -96,7 +96,7 @@ static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input_2_0, weight_2_1, s0_1);
         s0_2 = _mm512_fmadd_ps(input_2_0, weight_2_2, s0_2);
         s0_3 = _mm512_fmadd_ps(input_2_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
       }
       if (i != end) {
         const __m512 weight0 =
@@ -187,10 +187,10 @@ static void kiln_linear_bf16_avx512_rows_2(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w1, i * 32 + 2048);
+        KILN_PREFETCH_AT(w2, i * 32 + 2048);
+        KILN_PREFETCH_AT(w3, i * 32 + 2048);
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             16));
@@ -208,13 +208,13 @@ static void kiln_linear_bf16_avx512_rows_2(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
         s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m512 weight_2_0 =
             _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             high_half));
@@ -232,13 +232,13 @@ static void kiln_linear_bf16_avx512_rows_2(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input_3_0, weight_2_1, s0_1);
         s0_2 = _mm512_fmadd_ps(input_3_0, weight_2_2, s0_2);
         s0_3 = _mm512_fmadd_ps(input_3_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 input_4_0 = _mm512_set1_ps(x1[i + 1]);
         s1_0 = _mm512_fmadd_ps(input_4_0, weight_2_0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_4_0, weight_2_1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_4_0, weight_2_2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_4_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
       }
       if (i != end) {
         const __m512 weight0 =
@@ -373,10 +373,10 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w1, i * 32 + 2048);
+        KILN_PREFETCH_AT(w2, i * 32 + 2048);
+        KILN_PREFETCH_AT(w3, i * 32 + 2048);
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             16));
@@ -394,25 +394,25 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
         s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
         s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1); KILN_HOLD(s2_2); KILN_HOLD(s2_3);
         const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
         s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
         s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1); KILN_HOLD(s3_2); KILN_HOLD(s3_3);
         const __m512 weight_2_0 =
             _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
             high_half));
@@ -430,25 +430,25 @@ static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input_5_0, weight_2_1, s0_1);
         s0_2 = _mm512_fmadd_ps(input_5_0, weight_2_2, s0_2);
         s0_3 = _mm512_fmadd_ps(input_5_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 input_6_0 = _mm512_set1_ps(row1[i + 1]);
         s1_0 = _mm512_fmadd_ps(input_6_0, weight_2_0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_6_0, weight_2_1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_6_0, weight_2_2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_6_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m512 input_7_0 = _mm512_set1_ps(row2[i + 1]);
         s2_0 = _mm512_fmadd_ps(input_7_0, weight_2_0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1); KILN_HOLD(s2_2); KILN_HOLD(s2_3);
         const __m512 input_8_0 = _mm512_set1_ps(row3[i + 1]);
         s3_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s3_2);
         s3_3 = _mm512_fmadd_ps(input_8_0, weight_2_3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1); KILN_HOLD(s3_2); KILN_HOLD(s3_3);
       }
       if (i != end) {
         const __m512 weight0 =
@@ -623,30 +623,30 @@ static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_
         s5_2 = _mm512_add_ps(s5_2, bias2);
         s5_3 = _mm512_add_ps(s5_3, bias3);
       }
-      KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y0 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y0 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y0 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at3, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y0 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y0 + at1, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y0 + at2, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y0 + at3, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y1 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y1 + at1, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y1 + at2, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y1 + at3, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y2 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y2 + at1, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y2 + at2, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y2 + at3, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y3 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y3 + at1, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y3 + at2, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y3 + at3, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y4 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y4 + at1, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y4 + at2, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y4 + at3, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y5 + at0, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y5 + at1, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y5 + at2, 24 * block->ldy + 60);
+      KILN_PREFETCH_AT(y5 + at3, 24 * block->ldy + 60);
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
       KILN_FORGET(row0);
@@ -662,7 +662,7 @@ static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_
       KILN_FORGET(row5);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(ahead, 0);
+        KILN_PREFETCH_AT(ahead, 0);
         ahead += 4 * pace;
         const __m512 weight0 =
             _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
@@ -681,37 +681,37 @@ static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
         s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
         s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
         s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
         s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1); KILN_HOLD(s2_2); KILN_HOLD(s2_3);
         const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
         s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
         s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1); KILN_HOLD(s3_2); KILN_HOLD(s3_3);
         const __m512 input_5_0 = _mm512_set1_ps(row4[i]);
         s4_0 = _mm512_fmadd_ps(input_5_0, weight0, s4_0);
         s4_1 = _mm512_fmadd_ps(input_5_0, weight1, s4_1);
         s4_2 = _mm512_fmadd_ps(input_5_0, weight2, s4_2);
         s4_3 = _mm512_fmadd_ps(input_5_0, weight3, s4_3);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1); KILN_LINEAR_SETTLE(s4_2); KILN_LINEAR_SETTLE(s4_3);
+        KILN_HOLD(s4_0); KILN_HOLD(s4_1); KILN_HOLD(s4_2); KILN_HOLD(s4_3);
         const __m512 input_6_0 = _mm512_set1_ps(row5[i]);
         s5_0 = _mm512_fmadd_ps(input_6_0, weight0, s5_0);
         s5_1 = _mm512_fmadd_ps(input_6_0, weight1, s5_1);
         s5_2 = _mm512_fmadd_ps(input_6_0, weight2, s5_2);
         s5_3 = _mm512_fmadd_ps(input_6_0, weight3, s5_3);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1); KILN_LINEAR_SETTLE(s5_2); KILN_LINEAR_SETTLE(s5_3);
+        KILN_HOLD(s5_0); KILN_HOLD(s5_1); KILN_HOLD(s5_2); KILN_HOLD(s5_3);
         KILN_FORGET(i);
         const __m512 weight_2_0 =
             _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
@@ -730,37 +730,37 @@ static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_
         s0_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s0_1);
         s0_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s0_2);
         s0_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m512 input_8_0 = _mm512_set1_ps(row1[i + 1]);
         s1_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s1_0);
         s1_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s1_1);
         s1_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s1_2);
         s1_3 = _mm512_fmadd_ps(input_8_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m512 input_9_0 = _mm512_set1_ps(row2[i + 1]);
         s2_0 = _mm512_fmadd_ps(input_9_0, weight_2_0, s2_0);
         s2_1 = _mm512_fmadd_ps(input_9_0, weight_2_1, s2_1);
         s2_2 = _mm512_fmadd_ps(input_9_0, weight_2_2, s2_2);
         s2_3 = _mm512_fmadd_ps(input_9_0, weight_2_3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1); KILN_HOLD(s2_2); KILN_HOLD(s2_3);
         const __m512 input_10_0 = _mm512_set1_ps(row3[i + 1]);
         s3_0 = _mm512_fmadd_ps(input_10_0, weight_2_0, s3_0);
         s3_1 = _mm512_fmadd_ps(input_10_0, weight_2_1, s3_1);
         s3_2 = _mm512_fmadd_ps(input_10_0, weight_2_2, s3_2);
         s3_3 = _mm512_fmadd_ps(input_10_0, weight_2_3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1); KILN_HOLD(s3_2); KILN_HOLD(s3_3);
         const __m512 input_11_0 = _mm512_set1_ps(row4[i + 1]);
         s4_0 = _mm512_fmadd_ps(input_11_0, weight_2_0, s4_0);
         s4_1 = _mm512_fmadd_ps(input_11_0, weight_2_1, s4_1);
         s4_2 = _mm512_fmadd_ps(input_11_0, weight_2_2, s4_2);
         s4_3 = _mm512_fmadd_ps(input_11_0, weight_2_3, s4_3);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1); KILN_LINEAR_SETTLE(s4_2); KILN_LINEAR_SETTLE(s4_3);
+        KILN_HOLD(s4_0); KILN_HOLD(s4_1); KILN_HOLD(s4_2); KILN_HOLD(s4_3);
         const __m512 input_12_0 = _mm512_set1_ps(row5[i + 1]);
         s5_0 = _mm512_fmadd_ps(input_12_0, weight_2_0, s5_0);
         s5_1 = _mm512_fmadd_ps(input_12_0, weight_2_1, s5_1);
         s5_2 = _mm512_fmadd_ps(input_12_0, weight_2_2, s5_2);
         s5_3 = _mm512_fmadd_ps(input_12_0, weight_2_3, s5_3);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1); KILN_LINEAR_SETTLE(s5_2); KILN_LINEAR_SETTLE(s5_3);
+        KILN_HOLD(s5_0); KILN_HOLD(s5_1); KILN_HOLD(s5_2); KILN_HOLD(s5_3);
       }
       if (i != end) {
         const __m512 weight0 =

@@ -63,8 +63,8 @@ static void kiln_linear_bf16_neonfma_rows_1(const kiln_linear_block* block, size
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
         const float32x4_t weight1 =
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
@@ -205,7 +205,7 @@ static void kiln_linear_bf16_neonfma_rows_2(const kiln_linear_block* block, size
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
         const float32x4_t weight1 =
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
@@ -358,7 +358,7 @@ static void kiln_linear_bf16_neonfma_rows_4(const kiln_linear_block* block, size
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const float32x4_t weight0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i), 16));
         const float32x4_t weight1 =
             vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w0 + 8 * i + 4), 16));
@@ -493,7 +493,7 @@ static void kiln_linear_bf16_neonfma_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       vst1q_f32(panel + i * row_step, vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w + 8 * i), 16)));
       vst1q_f32(panel + i * row_step + 4 * column_step,
           vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w + 8 * i + 4), 16)));

@@ -69,10 +69,10 @@ static void kiln_linear_bf16_rvv_rows_1(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w2, i * 32 + 512);
+        KILN_PREFETCH_AT(w3, i * 32 + 512);
         const vfloat32m2_t weight0 =
             __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
         const vfloat32m2_t weight1 =
@@ -238,8 +238,8 @@ static void kiln_linear_bf16_rvv_rows_2(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const vfloat32m2_t weight0 =
             __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
         const vfloat32m2_t weight1 =
@@ -384,7 +384,7 @@ static void kiln_linear_bf16_rvv_rows_4(const kiln_linear_block* block, size_t r
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const vfloat32m2_t weight0 =
             __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w0 + 8 * i, 8), 16, 8));
         const vfloat32m2_t weight1 =
@@ -473,7 +473,7 @@ static void kiln_linear_bf16_rvv_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       __riscv_vse32(panel + i * row_step,
           __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w + 8 * i, 8), 16, 8)), 8);
       __riscv_vse32(panel + i * row_step + 8 * column_step,

@@ -63,8 +63,8 @@ static void kiln_linear_bf16_wasmrelaxed_rows_1(const kiln_linear_block* block, 
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
         const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
         const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
@@ -185,7 +185,7 @@ static void kiln_linear_bf16_wasmrelaxed_rows_2(const kiln_linear_block* block, 
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
         const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
         const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
@@ -310,7 +310,7 @@ static void kiln_linear_bf16_wasmrelaxed_rows_4(const kiln_linear_block* block, 
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
         const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
         const v128_t input0 = wasm_f32x4_splat(row0[i]);
@@ -389,7 +389,7 @@ static void kiln_linear_bf16_wasmrelaxed_expand(const kiln_linear_block* block) 
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       wasm_v128_store(panel + i * row_step, wasm_i32x4_shl(wasm_v128_load(w + 8 * i), 16));
       wasm_v128_store(panel + i * row_step + 4 * column_step,
           wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 4), 16));

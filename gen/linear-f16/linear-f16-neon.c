@@ -79,8 +79,8 @@ static void kiln_linear_f16_neon_rows_1(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
         // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
         const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
@@ -448,7 +448,7 @@ static void kiln_linear_f16_neon_rows_2(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
         const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
         const float32x4_t normal0 =
@@ -699,7 +699,7 @@ static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t r
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
         const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
         const float32x4_t normal0 =
@@ -844,7 +844,7 @@ static void kiln_linear_f16_neon_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
       const float32x4_t normal0 =

@@ -62,8 +62,8 @@ static void kiln_linear_f16_neonfma_rows_1(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
         const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
         const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
@@ -191,7 +191,7 @@ static void kiln_linear_f16_neonfma_rows_2(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
         const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
         const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
@@ -337,7 +337,7 @@ static void kiln_linear_f16_neonfma_rows_4(const kiln_linear_block* block, size_
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const float32x4_t weight0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i)));
         const float32x4_t weight1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 4)));
         const float32x4_t weight2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w0 + 16 * i + 8)));
@@ -464,7 +464,7 @@ static void kiln_linear_f16_neonfma_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       vst1q_f32(panel + i * row_step, vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w + 16 * i))));
       vst1q_f32(panel + i * row_step + 4 * column_step,
           vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w + 16 * i + 4))));

@@ -74,10 +74,10 @@ static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t ro
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w2, i * 32 + 512);
+        KILN_PREFETCH_AT(w3, i * 32 + 512);
         const vint32m2_t half0 =
             __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
         // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
@@ -517,8 +517,8 @@ static void kiln_linear_f16_rvv_rows_2(const kiln_linear_block* block, size_t ro
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const vint32m2_t half0 =
             __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
         const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
@@ -800,7 +800,7 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const vint32m2_t half0 =
             __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
         const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
@@ -958,7 +958,7 @@ static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);

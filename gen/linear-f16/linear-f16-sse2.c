@@ -86,8 +86,8 @@ static void kiln_linear_f16_sse2_rows_1(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const __m128i half0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
         // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
@@ -208,7 +208,7 @@ static void kiln_linear_f16_sse2_rows_1(const kiln_linear_block* block, size_t r
         s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight5)), s0_5);
         s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight6)), s0_6);
         s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3); KILN_HOLD(s0_4); KILN_HOLD(s0_5); KILN_HOLD(s0_6); KILN_HOLD(s0_7);
         const __m128i half_9_0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
             _mm_setzero_si128());
@@ -330,7 +330,7 @@ static void kiln_linear_f16_sse2_rows_1(const kiln_linear_block* block, size_t r
         s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_5)), s0_5);
         s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_6)), s0_6);
         s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3); KILN_HOLD(s0_4); KILN_HOLD(s0_5); KILN_HOLD(s0_6); KILN_HOLD(s0_7);
       }
       if (i != end) {
         const __m128i half0 =
@@ -525,7 +525,7 @@ static void kiln_linear_f16_sse2_rows_2(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const __m128i half0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
         const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -586,13 +586,13 @@ static void kiln_linear_f16_sse2_rows_2(const kiln_linear_block* block, size_t r
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
         s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
         s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m128 input_2_0 = _mm_set1_ps(x1[i]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
         s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
         s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
         const __m128i half_5_0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
             _mm_setzero_si128());
@@ -654,13 +654,13 @@ static void kiln_linear_f16_sse2_rows_2(const kiln_linear_block* block, size_t r
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_1)), s0_1);
         s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_2)), s0_2);
         s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_3)), s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m128 input_4_0 = _mm_set1_ps(x1[i + 1]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_1)), s1_1);
         s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_2)), s1_2);
         s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_3)), s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
       }
       if (i != end) {
         const __m128i half0 =
@@ -814,7 +814,7 @@ static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t r
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const __m128i half0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
         const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -845,19 +845,19 @@ static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t r
         const __m128 input0 = _mm_set1_ps(row0[i]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m128 input_2_0 = _mm_set1_ps(row1[i]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m128 input_3_0 = _mm_set1_ps(row2[i]);
         s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
         s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m128 input_4_0 = _mm_set1_ps(row3[i]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
         s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
         const __m128i half_3_0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
             _mm_setzero_si128());
@@ -889,19 +889,19 @@ static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t r
         const __m128 input_5_0 = _mm_set1_ps(row0[i + 1]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_1)), s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m128 input_6_0 = _mm_set1_ps(row1[i + 1]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_1)), s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m128 input_7_0 = _mm_set1_ps(row2[i + 1]);
         s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_0)), s2_0);
         s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_1)), s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m128 input_8_0 = _mm_set1_ps(row3[i + 1]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_0)), s3_0);
         s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_1)), s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
       }
       if (i != end) {
         const __m128i half0 =
@@ -983,7 +983,7 @@ static void kiln_linear_f16_sse2_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);

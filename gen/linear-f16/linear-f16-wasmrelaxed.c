@@ -68,8 +68,8 @@ static void kiln_linear_f16_wasmrelaxed_rows_1(const kiln_linear_block* block, s
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
+        KILN_PREFETCH_AT(w0, i * 32 + 512);
+        KILN_PREFETCH_AT(w1, i * 32 + 512);
         const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
         // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
         const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
@@ -456,7 +456,7 @@ static void kiln_linear_f16_wasmrelaxed_rows_2(const kiln_linear_block* block, s
       }
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
         const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
         const v128_t normal0 =
@@ -714,7 +714,7 @@ static void kiln_linear_f16_wasmrelaxed_rows_4(const kiln_linear_block* block, s
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
+        KILN_PREFETCH_AT(w0, i * 32 + 2048);
         const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
         const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
         const v128_t normal0 =
@@ -860,7 +860,7 @@ static void kiln_linear_f16_wasmrelaxed_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       const v128_t half0 = wasm_u32x4_load16x4(w + 16 * i);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
       const v128_t normal0 =

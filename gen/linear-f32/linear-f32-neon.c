@@ -73,8 +73,8 @@ static void kiln_linear_f32_neon_rows_1(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
+        KILN_PREFETCH_AT(w0, i * 64 + 512);
+        KILN_PREFETCH_AT(w1, i * 64 + 512);
         const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
         const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
         const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
@@ -159,7 +159,7 @@ static void kiln_linear_f32_neon_rows_2(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
         const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
         const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
@@ -254,7 +254,7 @@ static void kiln_linear_f32_neon_rows_4(const kiln_linear_block* block, size_t r
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
         const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
         const float32x4_t input0 = vdupq_n_f32(row0[i]);
@@ -302,7 +302,7 @@ static void kiln_linear_f32_neon_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       vst1q_f32(panel + i * row_step, vld1q_f32(w + 16 * i));
       vst1q_f32(panel + i * row_step + 4 * column_step, vld1q_f32(w + 16 * i + 4));
       vst1q_f32(panel + i * row_step + 8 * column_step, vld1q_f32(w + 16 * i + 8));

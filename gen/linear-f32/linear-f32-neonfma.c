@@ -62,8 +62,8 @@ static void kiln_linear_f32_neonfma_rows_1(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
+        KILN_PREFETCH_AT(w0, i * 64 + 512);
+        KILN_PREFETCH_AT(w1, i * 64 + 512);
         const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
         const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
         const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
@@ -147,7 +147,7 @@ static void kiln_linear_f32_neonfma_rows_2(const kiln_linear_block* block, size_
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
         const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
         const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
@@ -259,7 +259,7 @@ static void kiln_linear_f32_neonfma_rows_4(const kiln_linear_block* block, size_
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
         const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
         const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
@@ -332,7 +332,7 @@ static void kiln_linear_f32_neonfma_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       vst1q_f32(panel + i * row_step, vld1q_f32(w + 16 * i));
       vst1q_f32(panel + i * row_step + 4 * column_step, vld1q_f32(w + 16 * i + 4));
       vst1q_f32(panel + i * row_step + 8 * column_step, vld1q_f32(w + 16 * i + 8));

@@ -68,10 +68,10 @@ static void kiln_linear_f32_rvv_rows_1(const kiln_linear_block* block, size_t ro
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 64 + 512);
+        KILN_PREFETCH_AT(w0, i * 64 + 512);
+        KILN_PREFETCH_AT(w1, i * 64 + 512);
+        KILN_PREFETCH_AT(w2, i * 64 + 512);
+        KILN_PREFETCH_AT(w3, i * 64 + 512);
         const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w0 + 16 * i, 8);
         const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w0 + 16 * i + 8, 8);
         const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w1 + 16 * i, 8);
@@ -160,8 +160,8 @@ static void kiln_linear_f32_rvv_rows_2(const kiln_linear_block* block, size_t ro
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
+        KILN_PREFETCH_AT(w0, i * 64 + 512);
+        KILN_PREFETCH_AT(w1, i * 64 + 512);
         const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w0 + 16 * i, 8);
         const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w0 + 16 * i + 8, 8);
         const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w1 + 16 * i, 8);
@@ -255,7 +255,7 @@ static void kiln_linear_f32_rvv_rows_4(const kiln_linear_block* block, size_t ro
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w0 + 16 * i, 8);
         const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w0 + 16 * i + 8, 8);
         const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
@@ -302,7 +302,7 @@ static void kiln_linear_f32_rvv_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       __riscv_vse32(panel + i * row_step, __riscv_vle32_v_f32m2(w + 16 * i, 8), 8);
       __riscv_vse32(panel + i * row_step + 8 * column_step,
           __riscv_vle32_v_f32m2(w + 16 * i + 8, 8), 8);

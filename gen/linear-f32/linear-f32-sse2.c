@@ -72,8 +72,8 @@ static void kiln_linear_f32_sse2_rows_1(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
+        KILN_PREFETCH_AT(w0, i * 64 + 512);
+        KILN_PREFETCH_AT(w1, i * 64 + 512);
         const __m128 weight0 = _mm_loadu_ps(w0 + 16 * i);
         const __m128 weight1 = _mm_loadu_ps(w0 + 16 * i + 4);
         const __m128 weight2 = _mm_loadu_ps(w0 + 16 * i + 8);
@@ -91,7 +91,7 @@ static void kiln_linear_f32_sse2_rows_1(const kiln_linear_block* block, size_t r
         s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight5)), s0_5);
         s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight6)), s0_6);
         s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3); KILN_HOLD(s0_4); KILN_HOLD(s0_5); KILN_HOLD(s0_6); KILN_HOLD(s0_7);
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
@@ -159,7 +159,7 @@ static void kiln_linear_f32_sse2_rows_2(const kiln_linear_block* block, size_t r
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const __m128 weight0 = _mm_loadu_ps(w0 + 16 * i);
         const __m128 weight1 = _mm_loadu_ps(w0 + 16 * i + 4);
         const __m128 weight2 = _mm_loadu_ps(w0 + 16 * i + 8);
@@ -169,13 +169,13 @@ static void kiln_linear_f32_sse2_rows_2(const kiln_linear_block* block, size_t r
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
         s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
         s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1); KILN_HOLD(s0_2); KILN_HOLD(s0_3);
         const __m128 input_2_0 = _mm_set1_ps(x1[i]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
         s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
         s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1); KILN_HOLD(s1_2); KILN_HOLD(s1_3);
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
@@ -256,25 +256,25 @@ static void kiln_linear_f32_sse2_rows_4(const kiln_linear_block* block, size_t r
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const __m128 weight0 = _mm_loadu_ps(w0 + 16 * i);
         const __m128 weight1 = _mm_loadu_ps(w0 + 16 * i + 4);
         const __m128 input0 = _mm_set1_ps(row0[i]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
+        KILN_HOLD(s0_0); KILN_HOLD(s0_1);
         const __m128 input_2_0 = _mm_set1_ps(row1[i]);
         s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
         s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
+        KILN_HOLD(s1_0); KILN_HOLD(s1_1);
         const __m128 input_3_0 = _mm_set1_ps(row2[i]);
         s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
         s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
+        KILN_HOLD(s2_0); KILN_HOLD(s2_1);
         const __m128 input_4_0 = _mm_set1_ps(row3[i]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
         s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        KILN_HOLD(s3_0); KILN_HOLD(s3_1);
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
@@ -308,7 +308,7 @@ static void kiln_linear_f32_sse2_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       _mm_storeu_ps(panel + i * row_step, _mm_loadu_ps(w + 16 * i));
       _mm_storeu_ps(panel + i * row_step + 4 * column_step, _mm_loadu_ps(w + 16 * i + 4));
       _mm_storeu_ps(panel + i * row_step + 8 * column_step, _mm_loadu_ps(w + 16 * i + 8));

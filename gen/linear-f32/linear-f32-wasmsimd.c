@@ -62,8 +62,8 @@ static void kiln_linear_f32_wasmsimd_rows_1(const kiln_linear_block* block, size
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
+        KILN_PREFETCH_AT(w0, i * 64 + 512);
+        KILN_PREFETCH_AT(w1, i * 64 + 512);
         const v128_t weight0 = wasm_v128_load(w0 + 16 * i);
         const v128_t weight1 = wasm_v128_load(w0 + 16 * i + 4);
         const v128_t weight2 = wasm_v128_load(w0 + 16 * i + 8);
@@ -147,7 +147,7 @@ static void kiln_linear_f32_wasmsimd_rows_2(const kiln_linear_block* block, size
       }
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const v128_t weight0 = wasm_v128_load(w0 + 16 * i);
         const v128_t weight1 = wasm_v128_load(w0 + 16 * i + 4);
         const v128_t weight2 = wasm_v128_load(w0 + 16 * i + 8);
@@ -241,7 +241,7 @@ static void kiln_linear_f32_wasmsimd_rows_4(const kiln_linear_block* block, size
       KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
+        KILN_PREFETCH_AT(w0, i * 64 + 2048);
         const v128_t weight0 = wasm_v128_load(w0 + 16 * i);
         const v128_t weight1 = wasm_v128_load(w0 + 16 * i + 4);
         const v128_t input0 = wasm_f32x4_splat(row0[i]);
@@ -288,7 +288,7 @@ static void kiln_linear_f32_wasmsimd_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       wasm_v128_store(panel + i * row_step, wasm_v128_load(w + 16 * i));
       wasm_v128_store(panel + i * row_step + 4 * column_step, wasm_v128_load(w + 16 * i + 4));
       wasm_v128_store(panel + i * row_step + 8 * column_step, wasm_v128_load(w + 16 * i + 8));

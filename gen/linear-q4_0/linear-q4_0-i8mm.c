@@ -10,18 +10,18 @@
 #if KILN_HAVE_I8MM
 #include <arm_neon.h>
 
-#ifndef KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
-#define KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_lanes_from(float32x4_t x, int32_t lane) {
+#ifndef KILN_DOTPROD_PACKED_F32_LANES_FROM_DEFINED
+#define KILN_DOTPROD_PACKED_F32_LANES_FROM_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_lanes_from(float32x4_t x, int32_t lane) {
   return lane == 2 ? vextq_f32(x, x, 2) : vrev64q_f32(x);
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_EXACT_DIV_DEFINED
-#define KILN_NEON_PACKED_F32_EXACT_DIV_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_exact_div(float32x4_t a, float32x4_t b) {
+#ifndef KILN_DOTPROD_PACKED_F32_EXACT_DIV_DEFINED
+#define KILN_DOTPROD_PACKED_F32_EXACT_DIV_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_exact_div(float32x4_t a, float32x4_t b) {
   #if KILN_ARCH_ARM64
   return vdivq_f32(a, b);
 #else
@@ -30,132 +30,35 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_exact_div(float32x4_t a, float32x4_
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_ZERO_WHERE_DEFINED
-#define KILN_NEON_PACKED_F32_ZERO_WHERE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_zero_where(uint32x4_t where, float32x4_t x) {
+#ifndef KILN_DOTPROD_PACKED_F32_ZERO_WHERE_DEFINED
+#define KILN_DOTPROD_PACKED_F32_ZERO_WHERE_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_zero_where(uint32x4_t where, float32x4_t x) {
   return vreinterpretq_f32_u32(vbicq_u32(vreinterpretq_u32_f32(x), where));
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_SMALL_STORE_DEFINED
-#define KILN_NEON_PACKED_F32_SMALL_STORE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4_t x) {
+#ifndef KILN_DOTPROD_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_DOTPROD_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE void kiln_dotprod_packed_f32_small_store(int8_t* to, size_t at, int32x4_t x) {
   const int8x8_t bytes = vmovn_s16(vcombine_s16(vmovn_s32(x), vmovn_s32(x)));
   const int32_t word = vget_lane_s32(vreinterpret_s32_s8(bytes), 0);
   KILN_MEMCPY(to + at, &word, sizeof(word));
 }
 #endif
 
+#include "../linear/shared/i8mm-decode-4-bits.h"
+#include "../linear/shared/i8mm-quantize-bytes-zero8.h"
+#include "../linear/shared/i8mm-multiply-bytes-zero.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_0_ukernel__i8mm;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_0_ukernel__i8mm_table;
-
-KILN_TARGET_I8MM
-static void kiln_linear_q4_0_i8mm_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
-  const float32x4_t least = vdupq_n_f32(7.523164e-37f);
-  const float32x4_t top = vdupq_n_f32(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const int32x4_t magnitude0 = vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i)), all_but_sign);
-    const int32x4_t magnitude1 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 4)), all_but_sign);
-    const int32x4_t magnitude2 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 8)), all_but_sign);
-    const int32x4_t magnitude3 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 12)), all_but_sign);
-    const int32x4_t magnitude4 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 16)), all_but_sign);
-    const int32x4_t magnitude5 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 20)), all_but_sign);
-    const int32x4_t magnitude6 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 24)), all_but_sign);
-    const int32x4_t magnitude7 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 28)), all_but_sign);
-    const int32x4_t folded0 = vmaxq_s32(magnitude0, magnitude4);
-    const int32x4_t folded1 = vmaxq_s32(magnitude1, magnitude5);
-    const int32x4_t folded2 = vmaxq_s32(magnitude2, magnitude6);
-    const int32x4_t folded3 = vmaxq_s32(magnitude3, magnitude7);
-    const int32x4_t folded_2_0 = vmaxq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vmaxq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vmaxq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vmaxq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vmaxq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
-    const uint32x4_t is_empty0 = vcltq_f32(a0, least);
-    // a - a makes the step of an infinity NaN.
-    vst1q_f32(steps + i, vaddq_f32(kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(a0, top)), vsubq_f32(a0, a0)));
-    vst1q_f32(inverses + i, kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(top, a0)));
-  }
-  group += row / 2 * 24 + row % 2 * 2;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 48;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const float32x4_t inverse0 = vdupq_n_f32(inverses[i / 32]);
-    const int32x4_t q0 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x), inverse0));
-    const int32x4_t q1 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 4), inverse0));
-    const int32x4_t q2 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 8), inverse0));
-    const int32x4_t q3 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 12), inverse0));
-    const int32x4_t q4 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 16), inverse0));
-    const int32x4_t q5 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 20), inverse0));
-    const int32x4_t q6 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 24), inverse0));
-    const int32x4_t q7 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 28), inverse0));
-    kiln_neon_packed_f32_small_store(codes, 0, q0);
-    kiln_neon_packed_f32_small_store(codes, 4, q1);
-    kiln_neon_packed_f32_small_store(codes, 16, q2);
-    kiln_neon_packed_f32_small_store(codes, 20, q3);
-    kiln_neon_packed_f32_small_store(codes, 32, q4);
-    kiln_neon_packed_f32_small_store(codes, 36, q5);
-    kiln_neon_packed_f32_small_store(codes, 48, q6);
-    kiln_neon_packed_f32_small_store(codes, 52, q7);
-    const int32x4_t folded0 = vaddq_s32(q0, q4);
-    const int32x4_t folded1 = vaddq_s32(q1, q5);
-    const int32x4_t folded2 = vaddq_s32(q2, q6);
-    const int32x4_t folded3 = vaddq_s32(q3, q7);
-    const int32x4_t folded_2_0 = vaddq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vaddq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vaddq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vaddq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vaddq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    total += (uint32_t)(vgetq_lane_s32(folded_5_0, 0));
-
-    record[20] = (int32_t)(0 - 8u * total);
-    record[21] = (int32_t)(0 - 8u * total);
-    ((float*)(void*)record)[16] = steps[i / 32];
-    ((float*)(void*)record)[17] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET_I8MM
 static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -173,7 +76,6 @@ static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int3
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       vst1q_f32(sums[stream], s0_0);
       vst1q_f32(sums[stream] + 4, s0_1);
@@ -183,117 +85,29 @@ static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int3
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         float32x4_t sum0 = vld1q_f32(sums[stream]);
         float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
-        const int32x4_t start0 = vdupq_n_s32(x[20]);
-        int32x4_t total0_0 = start0, total0_1 = start0, total0_2 = start0, total0_3 = start0;
-        const int32x4_t codes0 = vandq_s32(vld1q_s32((lines + apart)), mask_0f);
-        const int32x4_t codes1 = vandq_s32(vld1q_s32((lines + apart) + 4), mask_0f);
-        const int32x4_t codes2 = vandq_s32(vld1q_s32((lines + apart) + 8), mask_0f);
-        const int32x4_t codes3 = vandq_s32(vld1q_s32((lines + apart) + 12), mask_0f);
-        const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, 0);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, 0);
-        const int32x4_t codes_2_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart))), 4));
-        const int32x4_t codes_2_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 4)),
-            4));
-        const int32x4_t codes_2_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 8)),
-            4));
-        const int32x4_t codes_2_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 12)),
-            4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
-        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32((lines + apart) + 16), mask_0f);
-        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32((lines + apart) + 20), mask_0f);
-        const int32x4_t codes_3_2 = vandq_s32(vld1q_s32((lines + apart) + 24), mask_0f);
-        const int32x4_t codes_3_3 = vandq_s32(vld1q_s32((lines + apart) + 28), mask_0f);
-        const int8x8_t inputs_2_0 = vreinterpret_s8_s32(vld1_s32(x + 4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 0);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 0);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_3_2), inputs_2_0, 0);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_3_3), inputs_2_0, 0);
-        const int32x4_t codes_4_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 16)),
-            4));
-        const int32x4_t codes_4_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 20)),
-            4));
-        const int32x4_t codes_4_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 24)),
-            4));
-        const int32x4_t codes_4_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 28)),
-            4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 1);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 1);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_4_2), inputs_2_0, 1);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_4_3), inputs_2_0, 1);
-        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32((lines + apart) + 32), mask_0f);
-        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32((lines + apart) + 36), mask_0f);
-        const int32x4_t codes_5_2 = vandq_s32(vld1q_s32((lines + apart) + 40), mask_0f);
-        const int32x4_t codes_5_3 = vandq_s32(vld1q_s32((lines + apart) + 44), mask_0f);
-        const int8x8_t inputs_3_0 = vreinterpret_s8_s32(vld1_s32(x + 8));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_3_0, 0);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_3_0, 0);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_5_2), inputs_3_0, 0);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_5_3), inputs_3_0, 0);
-        const int32x4_t codes_6_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 32)),
-            4));
-        const int32x4_t codes_6_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 36)),
-            4));
-        const int32x4_t codes_6_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 40)),
-            4));
-        const int32x4_t codes_6_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 44)),
-            4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_3_0, 1);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_3_0, 1);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_6_2), inputs_3_0, 1);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_6_3), inputs_3_0, 1);
-        const int32x4_t codes_7_0 = vandq_s32(vld1q_s32((lines + apart) + 48), mask_0f);
-        const int32x4_t codes_7_1 = vandq_s32(vld1q_s32((lines + apart) + 52), mask_0f);
-        const int32x4_t codes_7_2 = vandq_s32(vld1q_s32((lines + apart) + 56), mask_0f);
-        const int32x4_t codes_7_3 = vandq_s32(vld1q_s32((lines + apart) + 60), mask_0f);
-        const int8x8_t inputs_4_0 = vreinterpret_s8_s32(vld1_s32(x + 12));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_4_0, 0);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_4_0, 0);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_7_2), inputs_4_0, 0);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_7_3), inputs_4_0, 0);
-        const int32x4_t codes_8_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 48)),
-            4));
-        const int32x4_t codes_8_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 52)),
-            4));
-        const int32x4_t codes_8_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 56)),
-            4));
-        const int32x4_t codes_8_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 60)),
-            4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_4_0, 1);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_4_0, 1);
-        total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes_8_2), inputs_4_0, 1);
-        total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes_8_3), inputs_4_0, 1);
-
+        const int32x4_t start0_0 = vdupq_n_s32(x[20]);
+        int32x4_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 =
+            start0_0;
+        KILN_REPEAT_8(word, 0, {
+          const int32x4_t codes0 = kiln_linear_i8mm_decode_4_bits(lines + apart, word);
+          const int32x4_t codes1 = kiln_linear_i8mm_decode_4_bits(lines + apart + 4, word);
+          const int32x4_t codes2 = kiln_linear_i8mm_decode_4_bits(lines + apart + 8, word);
+          const int32x4_t codes3 = kiln_linear_i8mm_decode_4_bits(lines + apart + 12, word);
+          const int8x8_t inputs0 = vld1_s8((const int8_t*)(x + word / 2 * 4));
+          total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
+          total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
+          total0_2 = vdotq_lane_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 2);
+          total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 2);
+        })
         const float32x4_t scale0 =
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
         const float32x4_t scale1 =
@@ -311,7 +125,6 @@ static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int3
         sum1 = vfmaq_f32(sum1, value1, step0);
         sum2 = vfmaq_f32(sum2, value2, step0);
         sum3 = vfmaq_f32(sum3, value3, step0);
-
         vst1q_f32(sums[stream], sum0);
         vst1q_f32(sums[stream] + 4, sum1);
         vst1q_f32(sums[stream] + 8, sum2);
@@ -357,7 +170,6 @@ KILN_TARGET_I8MM
 static void kiln_linear_q4_0_i8mm_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -372,126 +184,35 @@ static void kiln_linear_q4_0_i8mm_group(const kiln_linear_block* block, const in
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      const int32x4_t start0 = vdupq_n_s32(x[20]);
-      int32x4_t total0_0 = start0, total0_1 = start0;
-      const int32x4_t start_2_0 = vdupq_n_s32(x[22]);
-      int32x4_t total1_0 = start_2_0, total1_1 = start_2_0;
-      const int32x4_t start_3_0 = vdupq_n_s32(x[44]);
-      int32x4_t total2_0 = start_3_0, total2_1 = start_3_0;
-      const int32x4_t start_4_0 = vdupq_n_s32(x[46]);
-      int32x4_t total3_0 = start_4_0, total3_1 = start_4_0;
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_0f);
-      const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_0f);
-      const int8x8_t inputs0 = vreinterpret_s8_s32(vld1_s32(x));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-      const int8x8_t inputs_2_0 = vreinterpret_s8_s32(vld1_s32(x + 2));
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, 0);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, 0);
-      const int8x8_t inputs_3_0 = vreinterpret_s8_s32(vld1_s32(x + 24));
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, 0);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, 0);
-      const int8x8_t inputs_4_0 = vreinterpret_s8_s32(vld1_s32(x + 26));
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, 0);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, 0);
-      const int32x4_t codes_2_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
-      const int32x4_t codes_2_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_2_0), inputs_2_0, 1);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_2_1), inputs_2_0, 1);
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_2_0), inputs_3_0, 1);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_2_1), inputs_3_0, 1);
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_2_0), inputs_4_0, 1);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_2_1), inputs_4_0, 1);
-      const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
-      const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 20), mask_0f);
-      const int8x8_t inputs_5_0 = vreinterpret_s8_s32(vld1_s32(x + 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs_5_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs_5_0, 0);
-      const int8x8_t inputs_6_0 = vreinterpret_s8_s32(vld1_s32(x + 6));
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_3_0), inputs_6_0, 0);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_3_1), inputs_6_0, 0);
-      const int8x8_t inputs_7_0 = vreinterpret_s8_s32(vld1_s32(x + 28));
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_3_0), inputs_7_0, 0);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_3_1), inputs_7_0, 0);
-      const int8x8_t inputs_8_0 = vreinterpret_s8_s32(vld1_s32(x + 30));
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_3_0), inputs_8_0, 0);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_3_1), inputs_8_0, 0);
-      const int32x4_t codes_4_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 16)), 4));
-      const int32x4_t codes_4_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 20)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs_5_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs_5_0, 1);
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_4_0), inputs_6_0, 1);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_4_1), inputs_6_0, 1);
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_4_0), inputs_7_0, 1);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_7_0, 1);
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_8_0, 1);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_8_0, 1);
-
-      KILN_LINEAR_FENCE();
-      const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
-      const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
-      const int8x8_t inputs_9_0 = vreinterpret_s8_s32(vld1_s32(x + 8));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_9_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_9_0, 0);
-      const int8x8_t inputs_10_0 = vreinterpret_s8_s32(vld1_s32(x + 10));
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_5_0), inputs_10_0, 0);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_5_1), inputs_10_0, 0);
-      const int8x8_t inputs_11_0 = vreinterpret_s8_s32(vld1_s32(x + 32));
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_5_0), inputs_11_0, 0);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_5_1), inputs_11_0, 0);
-      const int8x8_t inputs_12_0 = vreinterpret_s8_s32(vld1_s32(x + 34));
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_5_0), inputs_12_0, 0);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_5_1), inputs_12_0, 0);
-      const int32x4_t codes_6_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
-      const int32x4_t codes_6_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_9_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_9_0, 1);
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_6_0), inputs_10_0, 1);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_6_1), inputs_10_0, 1);
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_6_0), inputs_11_0, 1);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_6_1), inputs_11_0, 1);
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_6_0), inputs_12_0, 1);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_6_1), inputs_12_0, 1);
-      const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
-      const int32x4_t codes_7_1 = vandq_s32(vld1q_s32(lines + 52), mask_0f);
-      const int8x8_t inputs_13_0 = vreinterpret_s8_s32(vld1_s32(x + 12));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_13_0, 0);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_13_0, 0);
-      const int8x8_t inputs_14_0 = vreinterpret_s8_s32(vld1_s32(x + 14));
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_7_0), inputs_14_0, 0);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_7_1), inputs_14_0, 0);
-      const int8x8_t inputs_15_0 = vreinterpret_s8_s32(vld1_s32(x + 36));
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_7_0), inputs_15_0, 0);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_7_1), inputs_15_0, 0);
-      const int8x8_t inputs_16_0 = vreinterpret_s8_s32(vld1_s32(x + 38));
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_7_0), inputs_16_0, 0);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_7_1), inputs_16_0, 0);
-      const int32x4_t codes_8_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 4));
-      const int32x4_t codes_8_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 52)), 4));
-      total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_13_0, 1);
-      total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_13_0, 1);
-      total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes_8_0), inputs_14_0, 1);
-      total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes_8_1), inputs_14_0, 1);
-      total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes_8_0), inputs_15_0, 1);
-      total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes_8_1), inputs_15_0, 1);
-      total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes_8_0), inputs_16_0, 1);
-      total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes_8_1), inputs_16_0, 1);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      const int32x4_t start0_0 = vdupq_n_s32(x[20]);
+      int32x4_t total0_0 = start0_0, total0_1 = start0_0;
+      const int32x4_t start0_2_0 = vdupq_n_s32(x[22]);
+      int32x4_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+      const int32x4_t start0_3_0 = vdupq_n_s32(x[44]);
+      int32x4_t total2_0 = start0_3_0, total2_1 = start0_3_0;
+      const int32x4_t start0_4_0 = vdupq_n_s32(x[46]);
+      int32x4_t total3_0 = start0_4_0, total3_1 = start0_4_0;
+      KILN_REPEAT_8(word, 0, {
+        KILN_FENCE_EVERY(4, word);
+        const int32x4_t codes0 = kiln_linear_i8mm_decode_4_bits(lines, word);
+        const int32x4_t codes1 = kiln_linear_i8mm_decode_4_bits(lines + 4, word);
+        const int8x8_t inputs0 = vld1_s8((const int8_t*)(x + word / 2 * 4));
+        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
+        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
+        const int8x8_t inputs_2_0 = vld1_s8((const int8_t*)(x + 2 + word / 2 * 4));
+        total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 2);
+        total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 2);
+        const int8x8_t inputs_3_0 = vld1_s8((const int8_t*)(x + 24 + word / 2 * 4));
+        total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, word % 2);
+        total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, word % 2);
+        const int8x8_t inputs_4_0 = vld1_s8((const int8_t*)(x + 26 + word / 2 * 4));
+        total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, word % 2);
+        total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, word % 2);
+      })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
@@ -514,7 +235,6 @@ static void kiln_linear_q4_0_i8mm_group(const kiln_linear_block* block, const in
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[42]);
       s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
       s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
-
       x += 48;
       ahead += 144;
 
@@ -564,8 +284,6 @@ static void kiln_linear_q4_0_i8mm_group(const kiln_linear_block* block, const in
 
 KILN_TARGET_I8MM
 static void kiln_linear_q4_0_i8mm_expand(const kiln_linear_block* block) {
-  const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -574,62 +292,23 @@ static void kiln_linear_q4_0_i8mm_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_0f);
-      const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_0f);
-      const int32x4_t codes_2_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
-      const int32x4_t codes_2_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 4));
-      vst1q_s32(panel, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-          vreinterpretq_f32_s32(codes_2_0)).val[0]));
-      vst1q_s32(panel + 4, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-          vreinterpretq_f32_s32(codes_2_0)).val[1]));
-      vst1q_s32(panel + 8, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-          vreinterpretq_f32_s32(codes_2_1)).val[0]));
-      vst1q_s32(panel + 12, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-          vreinterpretq_f32_s32(codes_2_1)).val[1]));
-      const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
-      const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 20), mask_0f);
-      const int32x4_t codes_4_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 16)), 4));
-      const int32x4_t codes_4_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 20)), 4));
-      vst1q_s32(panel + 32, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_3_0),
-          vreinterpretq_f32_s32(codes_4_0)).val[0]));
-      vst1q_s32(panel + 36, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_3_0),
-          vreinterpretq_f32_s32(codes_4_0)).val[1]));
-      vst1q_s32(panel + 40, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_3_1),
-          vreinterpretq_f32_s32(codes_4_1)).val[0]));
-      vst1q_s32(panel + 44, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_3_1),
-          vreinterpretq_f32_s32(codes_4_1)).val[1]));
-      const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
-      const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
-      const int32x4_t codes_6_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
-      const int32x4_t codes_6_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 4));
-      vst1q_s32(panel + 64, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_5_0),
-          vreinterpretq_f32_s32(codes_6_0)).val[0]));
-      vst1q_s32(panel + 68, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_5_0),
-          vreinterpretq_f32_s32(codes_6_0)).val[1]));
-      vst1q_s32(panel + 72, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_5_1),
-          vreinterpretq_f32_s32(codes_6_1)).val[0]));
-      vst1q_s32(panel + 76, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_5_1),
-          vreinterpretq_f32_s32(codes_6_1)).val[1]));
-      const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
-      const int32x4_t codes_7_1 = vandq_s32(vld1q_s32(lines + 52), mask_0f);
-      const int32x4_t codes_8_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 4));
-      const int32x4_t codes_8_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 52)), 4));
-      vst1q_s32(panel + 96, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_7_0),
-          vreinterpretq_f32_s32(codes_8_0)).val[0]));
-      vst1q_s32(panel + 100, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_7_0),
-          vreinterpretq_f32_s32(codes_8_0)).val[1]));
-      vst1q_s32(panel + 104, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_7_1),
-          vreinterpretq_f32_s32(codes_8_1)).val[0]));
-      vst1q_s32(panel + 108, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes_7_1),
-          vreinterpretq_f32_s32(codes_8_1)).val[1]));
+      KILN_REPEAT_4(line, 0, {
+        const int32x4_t codes0 = kiln_linear_i8mm_decode_4_bits(lines, 2 * line);
+        const int32x4_t codes1 = kiln_linear_i8mm_decode_4_bits(lines + 4, 2 * line);
+        const int32x4_t codes_2_0 = kiln_linear_i8mm_decode_4_bits(lines, (2 * line + 1));
+        const int32x4_t codes_2_1 = kiln_linear_i8mm_decode_4_bits(lines + 4, (2 * line + 1));
+        vst1q_s32(panel + 32 * line, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
+            vreinterpretq_f32_s32(codes_2_0)).val[0]));
+        vst1q_s32(panel + 32 * line + 4,
+            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
+            vreinterpretq_f32_s32(codes_2_0)).val[1]));
+        vst1q_s32(panel + 32 * line + 8,
+            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
+            vreinterpretq_f32_s32(codes_2_1)).val[0]));
+        vst1q_s32(panel + 32 * line + 12,
+            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
+            vreinterpretq_f32_s32(codes_2_1)).val[1]));
+      })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       vst1q_f32((float*)(void*)panel + 128,
@@ -653,217 +332,6 @@ static void kiln_linear_q4_0_i8mm_expand(const kiln_linear_block* block) {
 }
 
 KILN_TARGET_I8MM
-static void kiln_linear_q4_0_i8mm_tile(const kiln_linear_block* block) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 48;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 8) {
-      const int32_t* panel = (const int32_t*)block->panel + 2 * column;
-      const int32_t* x = records;
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        const int32x4_t start0 = vld1q_s32(x + 20);
-        int32x4_t total0_0 = start0, total0_1 = start0, total0_2 = start0, total0_3 = start0;
-        const int32x4_t start_2_0 = vld1q_s32(x + 44);
-        int32x4_t total1_0 = start_2_0, total1_1 = start_2_0, total1_2 = start_2_0, total1_3 =
-            start_2_0;
-        const int32x4_t codes0 = vld1q_s32(panel);
-        const int32x4_t codes1 = vld1q_s32(panel + 4);
-        const int32x4_t codes2 = vld1q_s32(panel + 8);
-        const int32x4_t codes3 = vld1q_s32(panel + 12);
-        const int32x4_t inputs0 = vld1q_s32(x);
-        total0_0 =
-            vmmlaq_s32(total0_0, vreinterpretq_s8_s32(inputs0), vreinterpretq_s8_s32(codes0));
-        total0_1 =
-            vmmlaq_s32(total0_1, vreinterpretq_s8_s32(inputs0), vreinterpretq_s8_s32(codes1));
-        total0_2 =
-            vmmlaq_s32(total0_2, vreinterpretq_s8_s32(inputs0), vreinterpretq_s8_s32(codes2));
-        total0_3 =
-            vmmlaq_s32(total0_3, vreinterpretq_s8_s32(inputs0), vreinterpretq_s8_s32(codes3));
-        const int32x4_t inputs_2_0 = vld1q_s32(x + 24);
-        total1_0 =
-            vmmlaq_s32(total1_0, vreinterpretq_s8_s32(inputs_2_0), vreinterpretq_s8_s32(codes0));
-        total1_1 =
-            vmmlaq_s32(total1_1, vreinterpretq_s8_s32(inputs_2_0), vreinterpretq_s8_s32(codes1));
-        total1_2 =
-            vmmlaq_s32(total1_2, vreinterpretq_s8_s32(inputs_2_0), vreinterpretq_s8_s32(codes2));
-        total1_3 =
-            vmmlaq_s32(total1_3, vreinterpretq_s8_s32(inputs_2_0), vreinterpretq_s8_s32(codes3));
-        const int32x4_t codes_2_0 = vld1q_s32(panel + 32);
-        const int32x4_t codes_2_1 = vld1q_s32(panel + 36);
-        const int32x4_t codes_2_2 = vld1q_s32(panel + 40);
-        const int32x4_t codes_2_3 = vld1q_s32(panel + 44);
-        const int32x4_t inputs_3_0 = vld1q_s32(x + 4);
-        total0_0 =
-            vmmlaq_s32(total0_0, vreinterpretq_s8_s32(inputs_3_0), vreinterpretq_s8_s32(codes_2_0));
-        total0_1 =
-            vmmlaq_s32(total0_1, vreinterpretq_s8_s32(inputs_3_0), vreinterpretq_s8_s32(codes_2_1));
-        total0_2 =
-            vmmlaq_s32(total0_2, vreinterpretq_s8_s32(inputs_3_0), vreinterpretq_s8_s32(codes_2_2));
-        total0_3 =
-            vmmlaq_s32(total0_3, vreinterpretq_s8_s32(inputs_3_0), vreinterpretq_s8_s32(codes_2_3));
-        const int32x4_t inputs_4_0 = vld1q_s32(x + 28);
-        total1_0 =
-            vmmlaq_s32(total1_0, vreinterpretq_s8_s32(inputs_4_0), vreinterpretq_s8_s32(codes_2_0));
-        total1_1 =
-            vmmlaq_s32(total1_1, vreinterpretq_s8_s32(inputs_4_0), vreinterpretq_s8_s32(codes_2_1));
-        total1_2 =
-            vmmlaq_s32(total1_2, vreinterpretq_s8_s32(inputs_4_0), vreinterpretq_s8_s32(codes_2_2));
-        total1_3 =
-            vmmlaq_s32(total1_3, vreinterpretq_s8_s32(inputs_4_0), vreinterpretq_s8_s32(codes_2_3));
-        const int32x4_t codes_3_0 = vld1q_s32(panel + 64);
-        const int32x4_t codes_3_1 = vld1q_s32(panel + 68);
-        const int32x4_t codes_3_2 = vld1q_s32(panel + 72);
-        const int32x4_t codes_3_3 = vld1q_s32(panel + 76);
-        const int32x4_t inputs_5_0 = vld1q_s32(x + 8);
-        total0_0 =
-            vmmlaq_s32(total0_0, vreinterpretq_s8_s32(inputs_5_0), vreinterpretq_s8_s32(codes_3_0));
-        total0_1 =
-            vmmlaq_s32(total0_1, vreinterpretq_s8_s32(inputs_5_0), vreinterpretq_s8_s32(codes_3_1));
-        total0_2 =
-            vmmlaq_s32(total0_2, vreinterpretq_s8_s32(inputs_5_0), vreinterpretq_s8_s32(codes_3_2));
-        total0_3 =
-            vmmlaq_s32(total0_3, vreinterpretq_s8_s32(inputs_5_0), vreinterpretq_s8_s32(codes_3_3));
-        const int32x4_t inputs_6_0 = vld1q_s32(x + 32);
-        total1_0 =
-            vmmlaq_s32(total1_0, vreinterpretq_s8_s32(inputs_6_0), vreinterpretq_s8_s32(codes_3_0));
-        total1_1 =
-            vmmlaq_s32(total1_1, vreinterpretq_s8_s32(inputs_6_0), vreinterpretq_s8_s32(codes_3_1));
-        total1_2 =
-            vmmlaq_s32(total1_2, vreinterpretq_s8_s32(inputs_6_0), vreinterpretq_s8_s32(codes_3_2));
-        total1_3 =
-            vmmlaq_s32(total1_3, vreinterpretq_s8_s32(inputs_6_0), vreinterpretq_s8_s32(codes_3_3));
-        const int32x4_t codes_4_0 = vld1q_s32(panel + 96);
-        const int32x4_t codes_4_1 = vld1q_s32(panel + 100);
-        const int32x4_t codes_4_2 = vld1q_s32(panel + 104);
-        const int32x4_t codes_4_3 = vld1q_s32(panel + 108);
-        const int32x4_t inputs_7_0 = vld1q_s32(x + 12);
-        total0_0 =
-            vmmlaq_s32(total0_0, vreinterpretq_s8_s32(inputs_7_0), vreinterpretq_s8_s32(codes_4_0));
-        total0_1 =
-            vmmlaq_s32(total0_1, vreinterpretq_s8_s32(inputs_7_0), vreinterpretq_s8_s32(codes_4_1));
-        total0_2 =
-            vmmlaq_s32(total0_2, vreinterpretq_s8_s32(inputs_7_0), vreinterpretq_s8_s32(codes_4_2));
-        total0_3 =
-            vmmlaq_s32(total0_3, vreinterpretq_s8_s32(inputs_7_0), vreinterpretq_s8_s32(codes_4_3));
-        const int32x4_t inputs_8_0 = vld1q_s32(x + 36);
-        total1_0 =
-            vmmlaq_s32(total1_0, vreinterpretq_s8_s32(inputs_8_0), vreinterpretq_s8_s32(codes_4_0));
-        total1_1 =
-            vmmlaq_s32(total1_1, vreinterpretq_s8_s32(inputs_8_0), vreinterpretq_s8_s32(codes_4_1));
-        total1_2 =
-            vmmlaq_s32(total1_2, vreinterpretq_s8_s32(inputs_8_0), vreinterpretq_s8_s32(codes_4_2));
-        total1_3 =
-            vmmlaq_s32(total1_3, vreinterpretq_s8_s32(inputs_8_0), vreinterpretq_s8_s32(codes_4_3));
-
-        const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
-        const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
-        const float32x4_t scale2 = vld1q_f32(((const float*)(const void*)panel) + 136);
-        const float32x4_t scale3 = vld1q_f32(((const float*)(const void*)panel) + 140);
-        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-        const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
-        const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
-        const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
-        s0_0 = vfmaq_f32(s0_0, value0, step0);
-        s0_1 = vfmaq_f32(s0_1, value1, step0);
-        s0_2 = vfmaq_f32(s0_2, value2, step0);
-        s0_3 = vfmaq_f32(s0_3, value3, step0);
-        const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
-        const float32x4_t value_2_1 = vmulq_f32(vcvtq_f32_s32(total1_1), scale1);
-        const float32x4_t value_2_2 = vmulq_f32(vcvtq_f32_s32(total1_2), scale2);
-        const float32x4_t value_2_3 = vmulq_f32(vcvtq_f32_s32(total1_3), scale3);
-        const float32x4_t step_2_0 = vld1q_f32(((const float*)(const void*)x) + 40);
-        s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
-        s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-        s1_2 = vfmaq_f32(s1_2, value_2_2, step_2_0);
-        s1_3 = vfmaq_f32(s1_3, value_2_3, step_2_0);
-
-        x += 48;
-        panel += 160;
-      }
-      float32x4_t row_sum0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s0_0)),
-          vget_low_s32(vreinterpretq_s32_f32(s0_1))));
-      float32x4_t row_sum1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s0_2)),
-          vget_low_s32(vreinterpretq_s32_f32(s0_3))));
-      float32x4_t row_sum_2_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s0_0)),
-          vget_high_s32(vreinterpretq_s32_f32(s0_1))));
-      float32x4_t row_sum_2_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s0_2)),
-          vget_high_s32(vreinterpretq_s32_f32(s0_3))));
-      float32x4_t row_sum_3_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s1_0)),
-          vget_low_s32(vreinterpretq_s32_f32(s1_1))));
-      float32x4_t row_sum_3_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s1_2)),
-          vget_low_s32(vreinterpretq_s32_f32(s1_3))));
-      float32x4_t row_sum_4_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s1_0)),
-          vget_high_s32(vreinterpretq_s32_f32(s1_1))));
-      float32x4_t row_sum_4_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s1_2)),
-          vget_high_s32(vreinterpretq_s32_f32(s1_3))));
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + column);
-        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-        row_sum0 = vaddq_f32(row_sum0, bias0);
-        row_sum1 = vaddq_f32(row_sum1, bias1);
-        row_sum_2_0 = vaddq_f32(row_sum_2_0, bias0);
-        row_sum_2_1 = vaddq_f32(row_sum_2_1, bias1);
-        row_sum_3_0 = vaddq_f32(row_sum_3_0, bias0);
-        row_sum_3_1 = vaddq_f32(row_sum_3_1, bias1);
-        row_sum_4_0 = vaddq_f32(row_sum_4_0, bias0);
-        row_sum_4_1 = vaddq_f32(row_sum_4_1, bias1);
-      }
-      if (accumulates) {
-        row_sum0 = vaddq_f32(row_sum0, vld1q_f32(y + column));
-        row_sum1 = vaddq_f32(row_sum1, vld1q_f32(y + column + 4));
-      }
-      vst1q_f32(y + column, row_sum0);
-      vst1q_f32(y + column + 4, row_sum1);
-      if (accumulates) {
-        row_sum_2_0 = vaddq_f32(row_sum_2_0, vld1q_f32((y + ldy) + column));
-        row_sum_2_1 = vaddq_f32(row_sum_2_1, vld1q_f32((y + ldy) + column + 4));
-      }
-      vst1q_f32((y + ldy) + column, row_sum_2_0);
-      vst1q_f32((y + ldy) + column + 4, row_sum_2_1);
-      if (accumulates) {
-        row_sum_3_0 = vaddq_f32(row_sum_3_0, vld1q_f32((y + 2 * ldy) + column));
-        row_sum_3_1 = vaddq_f32(row_sum_3_1, vld1q_f32((y + 2 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 2 * ldy) + column, row_sum_3_0);
-      vst1q_f32((y + 2 * ldy) + column + 4, row_sum_3_1);
-      if (accumulates) {
-        row_sum_4_0 = vaddq_f32(row_sum_4_0, vld1q_f32((y + 3 * ldy) + column));
-        row_sum_4_1 = vaddq_f32(row_sum_4_1, vld1q_f32((y + 3 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 3 * ldy) + column, row_sum_4_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, row_sum_4_1);
-    }
-  }
-}
-
-KILN_TARGET_I8MM
 void kiln_linear_q4_0_ukernel__i8mm(const kiln_linear_block* block) {
   for (size_t row = 0; row < block->m; row += 4) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 48;
@@ -876,7 +344,8 @@ void kiln_linear_q4_0_ukernel__i8mm(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q4_0_ukernel__i8mm_table =
-    {kiln_linear_q4_0_ukernel__i8mm, 4, 0, 192, 16, 640, NULL, kiln_linear_q4_0_i8mm_quantize,
-    kiln_linear_q4_0_i8mm_expand, kiln_linear_q4_0_i8mm_tile, NULL};
+    {kiln_linear_q4_0_ukernel__i8mm, 4, 0, 192, 16, 640, NULL,
+    kiln_linear_i8mm_quantize_bytes_zero8, kiln_linear_q4_0_i8mm_expand,
+    kiln_linear_i8mm_multiply_bytes_zero, NULL};
 
 #endif  // KILN_HAVE_I8MM

@@ -10,9 +10,9 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
-#ifndef KILN_RVV_PACKED_F32_BYTE_DOT_WIDEN_SUMS_DEFINED
-#define KILN_RVV_PACKED_F32_BYTE_DOT_WIDEN_SUMS_DEFINED
-KILN_INLINE vint32m2_t kiln_rvv_packed_f32_byte_dot_widen_sums(vint16m4_t sums) {
+#ifndef KILN_RVV_PACKED_F32_NARROW_WIDEN_SUMS_DEFINED
+#define KILN_RVV_PACKED_F32_NARROW_WIDEN_SUMS_DEFINED
+KILN_INLINE vint32m2_t kiln_rvv_packed_f32_narrow_widen_sums(vint16m4_t sums) {
   // Neighbours are added twice: as halves of 32 bits, then of 64.
   const vint32m4_t words = __riscv_vreinterpret_i32m4(sums);
   const vint32m4_t pairs =
@@ -22,78 +22,15 @@ KILN_INLINE vint32m2_t kiln_rvv_packed_f32_byte_dot_widen_sums(vint16m4_t sums) 
 }
 #endif
 
+#include "../linear/shared/rvv-decode-4-bits.h"
+#include "../linear/shared/rvv-quantize-narrow-zero8.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_0_ukernel__rvv;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_0_ukernel__rvv_table;
-
-static void kiln_linear_q4_0_rvv_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFFFFFF, 8);
-  const vfloat32m2_t least = __riscv_vfmv_v_f_f32m2(7.523164e-37f, 8);
-  const vfloat32m2_t top = __riscv_vfmv_v_f_f32m2(127.0f, 8);
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const vint32m2_t magnitude0 =
-        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(x + i, 8)), all_but_sign, 8);
-    const vint32m2_t magnitude1 =
-        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(x + i + 8, 8)), all_but_sign,
-        8);
-    const vint32m2_t magnitude2 =
-        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(x + i + 16, 8)),
-        all_but_sign, 8);
-    const vint32m2_t magnitude3 =
-        __riscv_vand(__riscv_vreinterpret_i32m2(__riscv_vle32_v_f32m2(x + i + 24, 8)),
-        all_but_sign, 8);
-    const vint32m2_t folded0 = __riscv_vmax(magnitude0, magnitude2, 8);
-    const vint32m2_t folded1 = __riscv_vmax(magnitude1, magnitude3, 8);
-    const vint32m2_t folded_2_0 = __riscv_vmax(folded0, folded1, 8);
-    const int32_t bits = __riscv_vmv_x(__riscv_vredmax(folded_2_0, __riscv_vmv_v_x_i32m1(0, 1), 8));
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 8) {
-    const vfloat32m2_t a0 = __riscv_vreinterpret_f32m2(__riscv_vle32_v_i32m2(largest + i, 8));
-    const vbool16_t is_empty0 = __riscv_vmflt(a0, least, 8);
-    // a - a makes the step of an infinity NaN.
-    __riscv_vse32(steps + i, __riscv_vfadd(__riscv_vmerge(__riscv_vfdiv(a0, top, 8), zero,
-        is_empty0, 8), __riscv_vfsub(a0, a0, 8), 8), 8);
-    __riscv_vse32(inverses + i, __riscv_vmerge(__riscv_vfdiv(top, a0, 8), zero, is_empty0, 8), 8);
-  }
-  group += row * 10;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 40;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const vfloat32m2_t inverse0 = __riscv_vfmv_v_f_f32m2(inverses[i / 32], 8);
-    const vint32m2_t q0 =
-        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x, 8), inverse0, 8), 8);
-    const vint32m2_t q1 =
-        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x + 8, 8), inverse0, 8), 8);
-    const vint32m2_t q2 =
-        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x + 16, 8), inverse0, 8), 8);
-    const vint32m2_t q3 =
-        __riscv_vfcvt_x(__riscv_vfmul(__riscv_vle32_v_f32m2(x + 24, 8), inverse0, 8), 8);
-    __riscv_vse8(codes, __riscv_vncvt_x(__riscv_vncvt_x(q0, 8), 8), 8);
-    __riscv_vse8(codes + 8, __riscv_vncvt_x(__riscv_vncvt_x(q1, 8), 8), 8);
-    __riscv_vse8(codes + 16, __riscv_vncvt_x(__riscv_vncvt_x(q2, 8), 8), 8);
-    __riscv_vse8(codes + 24, __riscv_vncvt_x(__riscv_vncvt_x(q3, 8), 8), 8);
-    const vint32m2_t folded0 = __riscv_vadd(q0, q2, 8);
-    const vint32m2_t folded1 = __riscv_vadd(q1, q3, 8);
-    const vint32m2_t folded_2_0 = __riscv_vadd(folded0, folded1, 8);
-    total += (uint32_t)(__riscv_vmv_x(__riscv_vredsum(folded_2_0, __riscv_vmv_v_x_i32m1(0, 1), 8)));
-
-    record[9] = (int32_t)(0 - 8u * total);
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
 
 static void kiln_linear_q4_0_rvv_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
-  const vint32m2_t mask_0f = __riscv_vmv_v_x_i32m2(0xF0F0F0F, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
   const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
   const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
@@ -117,7 +54,6 @@ static void kiln_linear_q4_0_rvv_row(const kiln_linear_block* block, const int32
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       __riscv_vse32(sums[stream], s0_0, 8);
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
@@ -125,83 +61,32 @@ static void kiln_linear_q4_0_rvv_row(const kiln_linear_block* block, const int32
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
-        const vint32m2_t codes0 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart), 8), mask_0f, 8);
-        const vint32m2_t codes1 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 8, 8), mask_0f, 8);
+        const vint32m2_t codes0 = kiln_linear_rvv_decode_4_bits(lines + apart, 0);
+        const vint32m2_t codes1 = kiln_linear_rvv_decode_4_bits(lines + apart + 8, 0);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
         vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
         vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
-        const vint32m2_t codes_2_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart), 8), (size_t)4, 8),
-            mask_0f, 8);
-        const vint32m2_t codes_2_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 8, 8), (size_t)4, 8),
-            mask_0f, 8);
-        const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
-        const vint32m2_t codes_3_0 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 16, 8), mask_0f, 8);
-        const vint32m2_t codes_3_1 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 24, 8), mask_0f, 8);
-        const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_3_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_3_1), inputs_3_0, 32);
-        const vint32m2_t codes_4_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 16, 8), (size_t)4,
-            8), mask_0f, 8);
-        const vint32m2_t codes_4_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 24, 8), (size_t)4,
-            8), mask_0f, 8);
-        const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_4_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_4_1), inputs_4_0, 32);
-        const vint32m2_t codes_5_0 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 32, 8), mask_0f, 8);
-        const vint32m2_t codes_5_1 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 40, 8), mask_0f, 8);
-        const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_5_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_5_1), inputs_5_0, 32);
-        const vint32m2_t codes_6_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 32, 8), (size_t)4,
-            8), mask_0f, 8);
-        const vint32m2_t codes_6_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 40, 8), (size_t)4,
-            8), mask_0f, 8);
-        const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_6_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_6_1), inputs_6_0, 32);
-        const vint32m2_t codes_7_0 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 48, 8), mask_0f, 8);
-        const vint32m2_t codes_7_1 =
-            __riscv_vand(__riscv_vle32_v_i32m2((lines + apart) + 56, 8), mask_0f, 8);
-        const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_7_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_7_1), inputs_7_0, 32);
-        const vint32m2_t codes_8_0 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 48, 8), (size_t)4,
-            8), mask_0f, 8);
-        const vint32m2_t codes_8_1 =
-            __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2((lines + apart) + 56, 8), (size_t)4,
-            8), mask_0f, 8);
-        const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
-        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_8_0, 32);
-        narrow0_1 = __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_8_1), inputs_8_0, 32);
-
-        const vint32m2_t start0 = __riscv_vmv_v_x_i32m2(x[9], 8);
+        KILN_REPEAT_7(word, 1, {
+          const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_4_bits(lines + apart, word);
+          const vint32m2_t codes_2_1 = kiln_linear_rvv_decode_4_bits(lines + apart + 8, word);
+          const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_2_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
+        })
+        const vint32m2_t start0_0 = __riscv_vmv_v_x_i32m2(x[9], 8);
         vint32m2_t total0_0 =
-            __riscv_vadd(kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0), start0, 8);
+            __riscv_vadd(kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0), start0_0, 8);
         vint32m2_t total0_1 =
-            __riscv_vadd(kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_1), start0, 8);
+            __riscv_vadd(kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1), start0_0, 8);
         const vint32m2_t half0 =
             __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart), 8), 8);
         const vint32m2_t half1 =
@@ -233,7 +118,6 @@ static void kiln_linear_q4_0_rvv_row(const kiln_linear_block* block, const int32
         const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
         sum0 = __riscv_vfmacc(sum0, value0, step0, 8);
         sum1 = __riscv_vfmacc(sum1, value1, step0, 8);
-
         __riscv_vse32(sums[stream], sum0, 8);
         __riscv_vse32(sums[stream] + 8, sum1, 8);
       }
@@ -266,7 +150,6 @@ static void kiln_linear_q4_0_rvv_row(const kiln_linear_block* block, const int32
 static void kiln_linear_q4_0_rvv_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
-  const vint32m2_t mask_0f = __riscv_vmv_v_x_i32m2(0xF0F0F0F, 8);
   const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
   const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
   const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
@@ -287,12 +170,11 @@ static void kiln_linear_q4_0_rvv_group(const kiln_linear_block* block, const int
     vfloat32m2_t s1_0 = zero;
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines, 8), mask_0f, 8);
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      const vint32m2_t codes0 = kiln_linear_rvv_decode_4_bits(lines, 0);
       const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
       vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
       const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10], 8));
@@ -301,89 +183,32 @@ static void kiln_linear_q4_0_rvv_group(const kiln_linear_block* block, const int
       vint16m4_t narrow2_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_3_0, 32);
       const vint8m2_t inputs_4_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[30], 8));
       vint16m4_t narrow3_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_4_0, 32);
-      const vint32m2_t codes_2_0 =
-          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines, 8), (size_t)4, 8), mask_0f, 8);
-      const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[1], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_5_0, 32);
-      const vint8m2_t inputs_6_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[11], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_6_0, 32);
-      const vint8m2_t inputs_7_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[21], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_7_0, 32);
-      const vint8m2_t inputs_8_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[31], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_8_0, 32);
-      const vint32m2_t codes_3_0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 16, 8), mask_0f, 8);
-      const vint8m2_t inputs_9_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_9_0, 32);
-      const vint8m2_t inputs_10_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[12], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_10_0, 32);
-      const vint8m2_t inputs_11_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[22], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_11_0, 32);
-      const vint8m2_t inputs_12_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[32], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_12_0, 32);
-      const vint32m2_t codes_4_0 =
-          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 16, 8), (size_t)4, 8), mask_0f,
-          8);
-      const vint8m2_t inputs_13_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[3], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_13_0, 32);
-      const vint8m2_t inputs_14_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[13], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_14_0, 32);
-      const vint8m2_t inputs_15_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[23], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_15_0, 32);
-      const vint8m2_t inputs_16_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[33], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_4_0), inputs_16_0, 32);
-      const vint32m2_t codes_5_0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 32, 8), mask_0f, 8);
-      const vint8m2_t inputs_17_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[4], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_17_0, 32);
-      const vint8m2_t inputs_18_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[14], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_18_0, 32);
-      const vint8m2_t inputs_19_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[24], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_19_0, 32);
-      const vint8m2_t inputs_20_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[34], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_5_0), inputs_20_0, 32);
-      const vint32m2_t codes_6_0 =
-          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 32, 8), (size_t)4, 8), mask_0f,
-          8);
-      const vint8m2_t inputs_21_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[5], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_21_0, 32);
-      const vint8m2_t inputs_22_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[15], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_22_0, 32);
-      const vint8m2_t inputs_23_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[25], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_23_0, 32);
-      const vint8m2_t inputs_24_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[35], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_6_0), inputs_24_0, 32);
-      const vint32m2_t codes_7_0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 48, 8), mask_0f, 8);
-      const vint8m2_t inputs_25_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[6], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_25_0, 32);
-      const vint8m2_t inputs_26_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[16], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_26_0, 32);
-      const vint8m2_t inputs_27_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[26], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_27_0, 32);
-      const vint8m2_t inputs_28_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[36], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_7_0), inputs_28_0, 32);
-      const vint32m2_t codes_8_0 =
-          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 48, 8), (size_t)4, 8), mask_0f,
-          8);
-      const vint8m2_t inputs_29_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[7], 8));
-      narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_29_0, 32);
-      const vint8m2_t inputs_30_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[17], 8));
-      narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_30_0, 32);
-      const vint8m2_t inputs_31_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[27], 8));
-      narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_31_0, 32);
-      const vint8m2_t inputs_32_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[37], 8));
-      narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_8_0), inputs_32_0, 32);
-
-      const vint32m2_t start0 = __riscv_vmv_v_x_i32m2(x[9], 8);
+      KILN_REPEAT_7(word, 1, {
+        const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_4_bits(lines, word);
+        const vint8m2_t inputs_5_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
+        narrow0_0 = __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_5_0, 32);
+        const vint8m2_t inputs_6_0 =
+            __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10 + word], 8));
+        narrow1_0 = __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_6_0, 32);
+        const vint8m2_t inputs_7_0 =
+            __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[20 + word], 8));
+        narrow2_0 = __riscv_vwmacc(narrow2_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_7_0, 32);
+        const vint8m2_t inputs_8_0 =
+            __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[30 + word], 8));
+        narrow3_0 = __riscv_vwmacc(narrow3_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_8_0, 32);
+      })
+      const vint32m2_t start0_0 = __riscv_vmv_v_x_i32m2(x[9], 8);
       vint32m2_t total0_0 =
-          __riscv_vadd(kiln_rvv_packed_f32_byte_dot_widen_sums(narrow0_0), start0, 8);
-      const vint32m2_t start_2_0 = __riscv_vmv_v_x_i32m2(x[19], 8);
+          __riscv_vadd(kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0), start0_0, 8);
+      const vint32m2_t start0_2_0 = __riscv_vmv_v_x_i32m2(x[19], 8);
       vint32m2_t total1_0 =
-          __riscv_vadd(kiln_rvv_packed_f32_byte_dot_widen_sums(narrow1_0), start_2_0, 8);
-      const vint32m2_t start_3_0 = __riscv_vmv_v_x_i32m2(x[29], 8);
+          __riscv_vadd(kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0), start0_2_0, 8);
+      const vint32m2_t start0_3_0 = __riscv_vmv_v_x_i32m2(x[29], 8);
       vint32m2_t total2_0 =
-          __riscv_vadd(kiln_rvv_packed_f32_byte_dot_widen_sums(narrow2_0), start_3_0, 8);
-      const vint32m2_t start_4_0 = __riscv_vmv_v_x_i32m2(x[39], 8);
+          __riscv_vadd(kiln_rvv_packed_f32_narrow_widen_sums(narrow2_0), start0_3_0, 8);
+      const vint32m2_t start0_4_0 = __riscv_vmv_v_x_i32m2(x[39], 8);
       vint32m2_t total3_0 =
-          __riscv_vadd(kiln_rvv_packed_f32_byte_dot_widen_sums(narrow3_0), start_4_0, 8);
+          __riscv_vadd(kiln_rvv_packed_f32_narrow_widen_sums(narrow3_0), start0_4_0, 8);
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
@@ -408,7 +233,6 @@ static void kiln_linear_q4_0_rvv_group(const kiln_linear_block* block, const int
       const vfloat32m2_t value_4_0 = __riscv_vfmul(__riscv_vfcvt_f(total3_0, 8), scale0, 8);
       const vfloat32m2_t step_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[38], 8);
       s3_0 = __riscv_vfmacc(s3_0, value_4_0, step_4_0, 8);
-
       x += 40;
       ahead += 144;
 
@@ -455,7 +279,7 @@ void kiln_linear_q4_0_ukernel__rvv(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q4_0_ukernel__rvv_table =
-    {kiln_linear_q4_0_ukernel__rvv, 8, 0, 160, 0, 0, NULL, kiln_linear_q4_0_rvv_quantize, NULL,
-    NULL, NULL};
+    {kiln_linear_q4_0_ukernel__rvv, 8, 0, 160, 0, 0, NULL, kiln_linear_rvv_quantize_narrow_zero8,
+    NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_RVV

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_SSE41
 #include <smmintrin.h>
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_SSE41_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_SSE41_PACKED_F32_LANES_FROM_DEFINED
@@ -45,111 +46,16 @@ KILN_INLINE __m128 kiln_sse41_packed_f32_select(__m128 where, __m128 a, __m128 b
 }
 #endif
 
+#include "../linear/shared/sse41-decode-4-bits.h"
+#include "../linear/shared/sse41-quantize-narrow-wrapping-zero8.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_0_ukernel__sse41;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_0_ukernel__sse41_table;
-
-KILN_TARGET("sse4.1")
-static void kiln_linear_q4_0_sse41_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFFFFFF);
-  const __m128 least = _mm_set1_ps(7.523164e-37f);
-  const __m128 top = _mm_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const __m128i magnitude0 = _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i)), all_but_sign);
-    const __m128i magnitude1 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 4)), all_but_sign);
-    const __m128i magnitude2 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 8)), all_but_sign);
-    const __m128i magnitude3 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 12)), all_but_sign);
-    const __m128i magnitude4 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 16)), all_but_sign);
-    const __m128i magnitude5 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 20)), all_but_sign);
-    const __m128i magnitude6 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 24)), all_but_sign);
-    const __m128i magnitude7 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 28)), all_but_sign);
-    const __m128i folded0 = _mm_max_epi32(magnitude0, magnitude4);
-    const __m128i folded1 = _mm_max_epi32(magnitude1, magnitude5);
-    const __m128i folded2 = _mm_max_epi32(magnitude2, magnitude6);
-    const __m128i folded3 = _mm_max_epi32(magnitude3, magnitude7);
-    const __m128i folded_2_0 = _mm_max_epi32(folded0, folded2);
-    const __m128i folded_2_1 = _mm_max_epi32(folded1, folded3);
-    const __m128i folded_3_0 = _mm_max_epi32(folded_2_0, folded_2_1);
-    const __m128i folded_4_0 =
-        _mm_max_epi32(folded_3_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_3_0), 2)));
-    const __m128i folded_5_0 =
-        _mm_max_epi32(folded_4_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(folded_5_0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const __m128 a0 = _mm_castsi128_ps(_mm_loadu_si128((const __m128i*)(largest + i)));
-    const __m128 is_empty0 = _mm_cmplt_ps(a0, least);
-    // a - a makes the step of an infinity NaN.
-    _mm_storeu_ps(steps + i, _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_andnot_ps(is_empty0,
-        _mm_div_ps(a0, top))), _mm_sub_ps(a0, a0)));
-    _mm_storeu_ps(inverses + i, _mm_andnot_ps(is_empty0, _mm_div_ps(top, a0)));
-  }
-  group += row * 10;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 40;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const __m128 inverse0 = _mm_set1_ps(inverses[i / 32]);
-    const __m128i q0 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x), inverse0));
-    const __m128i q1 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 4), inverse0));
-    const __m128i q2 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 8), inverse0));
-    const __m128i q3 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 12), inverse0));
-    const __m128i q4 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 16), inverse0));
-    const __m128i q5 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 20), inverse0));
-    const __m128i q6 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 24), inverse0));
-    const __m128i q7 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 28), inverse0));
-    kiln_sse41_packed_f32_small_store(codes, 0, q0);
-    kiln_sse41_packed_f32_small_store(codes, 4, q1);
-    kiln_sse41_packed_f32_small_store(codes, 8, q2);
-    kiln_sse41_packed_f32_small_store(codes, 12, q3);
-    kiln_sse41_packed_f32_small_store(codes, 16, q4);
-    kiln_sse41_packed_f32_small_store(codes, 20, q5);
-    kiln_sse41_packed_f32_small_store(codes, 24, q6);
-    kiln_sse41_packed_f32_small_store(codes, 28, q7);
-    const __m128i folded0 = _mm_add_epi32(q0, q4);
-    const __m128i folded1 = _mm_add_epi32(q1, q5);
-    const __m128i folded2 = _mm_add_epi32(q2, q6);
-    const __m128i folded3 = _mm_add_epi32(q3, q7);
-    const __m128i folded_2_0 = _mm_add_epi32(folded0, folded2);
-    const __m128i folded_2_1 = _mm_add_epi32(folded1, folded3);
-    const __m128i folded_3_0 = _mm_add_epi32(folded_2_0, folded_2_1);
-    const __m128i folded_4_0 =
-        _mm_add_epi32(folded_3_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_3_0), 1)));
-    const __m128i upper0 =
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_3_0), 2));
-    const __m128i folded_5_0 =
-        _mm_add_epi32(upper0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(upper0), 1)));
-    // Each 16-bit sum gets two of every four values.
-    total = ((0 - 8u * (uint32_t)_mm_cvtsi128_si32(folded_4_0)) & 0xFFFF) |
-        (0 - 8u * (uint32_t)_mm_cvtsi128_si32(folded_5_0)) << 16;
-
-    record[9] = (int32_t)total;
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET("sse4.1")
 static void kiln_linear_q4_0_sse41_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i mask_0f = _mm_set1_epi32(0xF0F0F0F);
   const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
   const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
   const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
@@ -173,7 +79,6 @@ static void kiln_linear_q4_0_sse41_row(const kiln_linear_block* block, const int
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       _mm_storeu_ps(sums[stream], s0_0);
       _mm_storeu_ps(sums[stream] + 4, s0_1);
@@ -181,85 +86,26 @@ static void kiln_linear_q4_0_sse41_row(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         __m128 sum0 = _mm_loadu_ps(sums[stream]);
         __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
-        const __m128i codes0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart))), mask_0f);
-        const __m128i codes1 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 4)), mask_0f);
-        const __m128i inputs0 = _mm_set1_epi32(x[0]);
-        const __m128i start0 = _mm_set1_epi32(x[9]);
-        __m128i narrow0_0 = _mm_add_epi16(start0, _mm_maddubs_epi16(codes0, inputs0));
-        __m128i narrow0_1 = _mm_add_epi16(start0, _mm_maddubs_epi16(codes1, inputs0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_2_0 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart))), 4),
-            mask_0f);
-        const __m128i codes_2_1 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 4)),
-            4), mask_0f);
-        const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_3_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 16)), mask_0f);
-        const __m128i codes_3_1 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 20)), mask_0f);
-        const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_3_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_3_1, inputs_3_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_4_0 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 16)),
-            4), mask_0f);
-        const __m128i codes_4_1 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 20)),
-            4), mask_0f);
-        const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_4_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_4_1, inputs_4_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_5_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 32)), mask_0f);
-        const __m128i codes_5_1 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 36)), mask_0f);
-        const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_5_0, inputs_5_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_5_1, inputs_5_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_6_0 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 32)),
-            4), mask_0f);
-        const __m128i codes_6_1 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 36)),
-            4), mask_0f);
-        const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_6_0, inputs_6_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_6_1, inputs_6_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_7_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 48)), mask_0f);
-        const __m128i codes_7_1 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 52)), mask_0f);
-        const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_7_0, inputs_7_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_7_1, inputs_7_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-        const __m128i codes_8_0 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 48)),
-            4), mask_0f);
-        const __m128i codes_8_1 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 52)),
-            4), mask_0f);
-        const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_8_0, inputs_8_0));
-        narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_8_1, inputs_8_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-
+        const __m128i codes0 = kiln_linear_sse41_decode_4_bits(lines + apart, 0);
+        const __m128i codes1 = kiln_linear_sse41_decode_4_bits(lines + apart + 4, 0);
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+        const __m128i start0_0 = _mm_set1_epi32(x[9]);
+        __m128i narrow0_0 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes0, inputs0));
+        __m128i narrow0_1 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes1, inputs0));
+        KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+        KILN_REPEAT_7(word, 1, {
+          const __m128i codes_2_0 = kiln_linear_sse41_decode_4_bits(lines + apart, word);
+          const __m128i codes_2_1 = kiln_linear_sse41_decode_4_bits(lines + apart + 4, word);
+          const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
+          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+        })
         __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
         __m128i total0_1 = _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1));
         const __m128i half0 =
@@ -296,7 +142,6 @@ static void kiln_linear_q4_0_sse41_row(const kiln_linear_block* block, const int
         const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[8]);
         sum0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value0, step0)), sum0);
         sum1 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value1, step0)), sum1);
-
         _mm_storeu_ps(sums[stream], sum0);
         _mm_storeu_ps(sums[stream] + 4, sum1);
       }
@@ -330,7 +175,6 @@ KILN_TARGET("sse4.1")
 static void kiln_linear_q4_0_sse41_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i mask_0f = _mm_set1_epi32(0xF0F0F0F);
   const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
   const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
   const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
@@ -351,126 +195,41 @@ static void kiln_linear_q4_0_sse41_group(const kiln_linear_block* block, const i
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_0f);
-      const __m128i inputs0 = _mm_set1_epi32(x[0]);
-      const __m128i start0 = _mm_set1_epi32(x[9]);
-      __m128i narrow0_0 = _mm_add_epi16(start0, _mm_maddubs_epi16(codes0, inputs0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_2_0 = _mm_set1_epi32(x[10]);
-      const __m128i start_2_0 = _mm_set1_epi32(x[19]);
-      __m128i narrow1_0 = _mm_add_epi16(start_2_0, _mm_maddubs_epi16(codes0, inputs_2_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_3_0 = _mm_set1_epi32(x[20]);
-      const __m128i start_3_0 = _mm_set1_epi32(x[29]);
-      __m128i narrow2_0 = _mm_add_epi16(start_3_0, _mm_maddubs_epi16(codes0, inputs_3_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_4_0 = _mm_set1_epi32(x[30]);
-      const __m128i start_4_0 = _mm_set1_epi32(x[39]);
-      __m128i narrow3_0 = _mm_add_epi16(start_4_0, _mm_maddubs_epi16(codes0, inputs_4_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_2_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 4), mask_0f);
-      const __m128i inputs_5_0 = _mm_set1_epi32(x[1]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_6_0 = _mm_set1_epi32(x[11]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_7_0 = _mm_set1_epi32(x[21]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_8_0 = _mm_set1_epi32(x[31]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_3_0 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_0f);
-      const __m128i inputs_9_0 = _mm_set1_epi32(x[2]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_9_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_10_0 = _mm_set1_epi32(x[12]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_3_0, inputs_10_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_11_0 = _mm_set1_epi32(x[22]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_3_0, inputs_11_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_12_0 = _mm_set1_epi32(x[32]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_3_0, inputs_12_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_4_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 16)), 4), mask_0f);
-      const __m128i inputs_13_0 = _mm_set1_epi32(x[3]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_13_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_4_0, inputs_14_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_15_0 = _mm_set1_epi32(x[23]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_4_0, inputs_15_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_16_0 = _mm_set1_epi32(x[33]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_4_0, inputs_16_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_5_0 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_0f);
-      const __m128i inputs_17_0 = _mm_set1_epi32(x[4]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_5_0, inputs_17_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_18_0 = _mm_set1_epi32(x[14]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_5_0, inputs_18_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_19_0 = _mm_set1_epi32(x[24]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_5_0, inputs_19_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_20_0 = _mm_set1_epi32(x[34]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_5_0, inputs_20_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_6_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 4), mask_0f);
-      const __m128i inputs_21_0 = _mm_set1_epi32(x[5]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_6_0, inputs_21_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_22_0 = _mm_set1_epi32(x[15]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_6_0, inputs_22_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_23_0 = _mm_set1_epi32(x[25]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_6_0, inputs_23_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_24_0 = _mm_set1_epi32(x[35]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_6_0, inputs_24_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_7_0 =
-          _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_0f);
-      const __m128i inputs_25_0 = _mm_set1_epi32(x[6]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_7_0, inputs_25_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_26_0 = _mm_set1_epi32(x[16]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_7_0, inputs_26_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_27_0 = _mm_set1_epi32(x[26]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_7_0, inputs_27_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_28_0 = _mm_set1_epi32(x[36]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_7_0, inputs_28_0));
-      KILN_LINEAR_PIN(narrow3_0);
-      const __m128i codes_8_0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 4), mask_0f);
-      const __m128i inputs_29_0 = _mm_set1_epi32(x[7]);
-      narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_8_0, inputs_29_0));
-      KILN_LINEAR_PIN(narrow0_0);
-      const __m128i inputs_30_0 = _mm_set1_epi32(x[17]);
-      narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_8_0, inputs_30_0));
-      KILN_LINEAR_PIN(narrow1_0);
-      const __m128i inputs_31_0 = _mm_set1_epi32(x[27]);
-      narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_8_0, inputs_31_0));
-      KILN_LINEAR_PIN(narrow2_0);
-      const __m128i inputs_32_0 = _mm_set1_epi32(x[37]);
-      narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_8_0, inputs_32_0));
-      KILN_LINEAR_PIN(narrow3_0);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      const __m128i codes0 = kiln_linear_sse41_decode_4_bits(lines, 0);
+      const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+      const __m128i start0_0 = _mm_set1_epi32(x[9]);
+      __m128i narrow0_0 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes0, inputs0));
+      KILN_IN_ORDER(narrow0_0);
+      const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 10));
+      const __m128i start0_2_0 = _mm_set1_epi32(x[19]);
+      __m128i narrow1_0 = _mm_add_epi16(start0_2_0, _mm_maddubs_epi16(codes0, inputs_2_0));
+      KILN_IN_ORDER(narrow1_0);
+      const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 20));
+      const __m128i start0_3_0 = _mm_set1_epi32(x[29]);
+      __m128i narrow2_0 = _mm_add_epi16(start0_3_0, _mm_maddubs_epi16(codes0, inputs_3_0));
+      KILN_IN_ORDER(narrow2_0);
+      const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + 30));
+      const __m128i start0_4_0 = _mm_set1_epi32(x[39]);
+      __m128i narrow3_0 = _mm_add_epi16(start0_4_0, _mm_maddubs_epi16(codes0, inputs_4_0));
+      KILN_IN_ORDER(narrow3_0);
+      KILN_REPEAT_7(word, 1, {
+        const __m128i codes_2_0 = kiln_linear_sse41_decode_4_bits(lines, word);
+        const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + word));
+        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_IN_ORDER(narrow0_0);
+        const __m128i inputs_6_0 = _mm_set1_epi32(kiln_load_word(x + 10 + word));
+        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_IN_ORDER(narrow1_0);
+        const __m128i inputs_7_0 = _mm_set1_epi32(kiln_load_word(x + 20 + word));
+        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_IN_ORDER(narrow2_0);
+        const __m128i inputs_8_0 = _mm_set1_epi32(kiln_load_word(x + 30 + word));
+        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_IN_ORDER(narrow3_0);
+      })
       __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
       __m128i total1_0 = _mm_madd_epi16(narrow1_0, _mm_set1_epi16(1));
       __m128i total2_0 = _mm_madd_epi16(narrow2_0, _mm_set1_epi16(1));
@@ -500,7 +259,6 @@ static void kiln_linear_q4_0_sse41_group(const kiln_linear_block* block, const i
       const __m128 value_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(total3_0), scale0);
       const __m128 step_4_0 = _mm_set1_ps(((const float*)(const void*)x)[38]);
       s3_0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
-
       x += 40;
       ahead += 72;
 
@@ -548,7 +306,7 @@ void kiln_linear_q4_0_ukernel__sse41(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q4_0_ukernel__sse41_table =
-    {kiln_linear_q4_0_ukernel__sse41, 4, 0, 160, 0, 0, NULL, kiln_linear_q4_0_sse41_quantize, NULL,
-    NULL, NULL};
+    {kiln_linear_q4_0_ukernel__sse41, 4, 0, 160, 0, 0, NULL,
+    kiln_linear_sse41_quantize_narrow_wrapping_zero8, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_SSE41

@@ -48,11 +48,10 @@ KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_BYTE_DOT_NARROW_PRODUCTS_DEFINED
-#define KILN_NEON_PACKED_F32_BYTE_DOT_NARROW_PRODUCTS_DEFINED
+#ifndef KILN_NEON_PACKED_F32_NARROW_NARROW_PRODUCTS_DEFINED
+#define KILN_NEON_PACKED_F32_NARROW_NARROW_PRODUCTS_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_narrow_products(int32x4_t codes,
-    int8x16_t x) {
+KILN_INLINE int16x8x2_t kiln_neon_packed_f32_narrow_narrow_products(int32x4_t codes, int8x16_t x) {
   int16x8x2_t sums;
   sums.val[0] = vmull_s8(vget_low_s8(vreinterpretq_s8_s32(codes)), vget_low_s8(x));
   sums.val[1] = vmull_s8(vget_high_s8(vreinterpretq_s8_s32(codes)), vget_high_s8(x));
@@ -60,10 +59,10 @@ KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_narrow_products(int32x4_t 
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_BYTE_DOT_ADD_NARROW_PRODUCTS_DEFINED
-#define KILN_NEON_PACKED_F32_BYTE_DOT_ADD_NARROW_PRODUCTS_DEFINED
+#ifndef KILN_NEON_PACKED_F32_NARROW_ADD_NARROW_PRODUCTS_DEFINED
+#define KILN_NEON_PACKED_F32_NARROW_ADD_NARROW_PRODUCTS_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_add_narrow_products(int16x8x2_t sums,
+KILN_INLINE int16x8x2_t kiln_neon_packed_f32_narrow_add_narrow_products(int16x8x2_t sums,
     int32x4_t codes, int8x16_t x) {
   sums.val[0] = vmlal_s8(sums.val[0], vget_low_s8(vreinterpretq_s8_s32(codes)), vget_low_s8(x));
   sums.val[1] = vmlal_s8(sums.val[1], vget_high_s8(vreinterpretq_s8_s32(codes)), vget_high_s8(x));
@@ -71,10 +70,10 @@ KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_add_narrow_products(int16x
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_BYTE_DOT_WIDEN_SUMS_DEFINED
-#define KILN_NEON_PACKED_F32_BYTE_DOT_WIDEN_SUMS_DEFINED
+#ifndef KILN_NEON_PACKED_F32_NARROW_WIDEN_SUMS_DEFINED
+#define KILN_NEON_PACKED_F32_NARROW_WIDEN_SUMS_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE int32x4_t kiln_neon_packed_f32_byte_dot_widen_sums(int16x8x2_t sums) {
+KILN_INLINE int32x4_t kiln_neon_packed_f32_narrow_widen_sums(int16x8x2_t sums) {
   const int32x4_t low = vpaddlq_s16(sums.val[0]), high = vpaddlq_s16(sums.val[1]);
 #if KILN_ARCH_ARM64
   return vpaddq_s32(low, high);
@@ -94,110 +93,16 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_rounded(float32x4_t x) {
 }
 #endif
 
+#include "../linear/shared/aarch64-decode-4-bits.h"
+#include "../linear/shared/aarch64-quantize-narrow-minimum.h"
+#include "../linear/shared/aarch64-multiply-narrow-minimum-batch8.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q4_1_ukernel__aarch64;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_1_ukernel__aarch64_table;
-
-static void kiln_linear_q4_1_aarch64_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
-  const float32x4_t least = vdupq_n_f32(7.523164e-37f);
-  const float32x4_t top = vdupq_n_f32(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const int32x4_t magnitude0 = vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i)), all_but_sign);
-    const int32x4_t magnitude1 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 4)), all_but_sign);
-    const int32x4_t magnitude2 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 8)), all_but_sign);
-    const int32x4_t magnitude3 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 12)), all_but_sign);
-    const int32x4_t magnitude4 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 16)), all_but_sign);
-    const int32x4_t magnitude5 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 20)), all_but_sign);
-    const int32x4_t magnitude6 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 24)), all_but_sign);
-    const int32x4_t magnitude7 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 28)), all_but_sign);
-    const int32x4_t folded0 = vmaxq_s32(magnitude0, magnitude4);
-    const int32x4_t folded1 = vmaxq_s32(magnitude1, magnitude5);
-    const int32x4_t folded2 = vmaxq_s32(magnitude2, magnitude6);
-    const int32x4_t folded3 = vmaxq_s32(magnitude3, magnitude7);
-    const int32x4_t folded_2_0 = vmaxq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vmaxq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vmaxq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vmaxq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vmaxq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
-    const uint32x4_t is_empty0 = vcltq_f32(a0, least);
-    // a - a makes the step of an infinity NaN.
-    vst1q_f32(steps + i, vaddq_f32(kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(a0, top)), vsubq_f32(a0, a0)));
-    vst1q_f32(inverses + i, kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(top, a0)));
-  }
-  group += row * 10;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 40;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const float32x4_t inverse0 = vdupq_n_f32(inverses[i / 32]);
-    const int32x4_t q0 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x), inverse0));
-    const int32x4_t q1 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 4), inverse0));
-    const int32x4_t q2 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 8), inverse0));
-    const int32x4_t q3 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 12), inverse0));
-    const int32x4_t q4 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 16), inverse0));
-    const int32x4_t q5 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 20), inverse0));
-    const int32x4_t q6 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 24), inverse0));
-    const int32x4_t q7 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 28), inverse0));
-    kiln_neon_packed_f32_small_store(codes, 0, q0);
-    kiln_neon_packed_f32_small_store(codes, 4, q1);
-    kiln_neon_packed_f32_small_store(codes, 8, q2);
-    kiln_neon_packed_f32_small_store(codes, 12, q3);
-    kiln_neon_packed_f32_small_store(codes, 16, q4);
-    kiln_neon_packed_f32_small_store(codes, 20, q5);
-    kiln_neon_packed_f32_small_store(codes, 24, q6);
-    kiln_neon_packed_f32_small_store(codes, 28, q7);
-    const int32x4_t folded0 = vaddq_s32(q0, q4);
-    const int32x4_t folded1 = vaddq_s32(q1, q5);
-    const int32x4_t folded2 = vaddq_s32(q2, q6);
-    const int32x4_t folded3 = vaddq_s32(q3, q7);
-    const int32x4_t folded_2_0 = vaddq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vaddq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vaddq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vaddq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vaddq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    total += (uint32_t)(vgetq_lane_s32(folded_5_0, 0));
-
-    ((float*)(void*)record)[9] = (float)(int32_t)total;
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
 
 static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -215,7 +120,6 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       vst1q_f32(sums[stream], s0_0);
       vst1q_f32(sums[stream] + 4, s0_1);
@@ -225,151 +129,43 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         float32x4_t sum0 = vld1q_f32(sums[stream]);
         float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
-        const int32x4_t codes0 = vandq_s32(vld1q_s32((lines + apart)), mask_0f);
-        const int32x4_t codes1 = vandq_s32(vld1q_s32((lines + apart) + 4), mask_0f);
-        const int32x4_t codes2 = vandq_s32(vld1q_s32((lines + apart) + 8), mask_0f);
-        const int32x4_t codes3 = vandq_s32(vld1q_s32((lines + apart) + 12), mask_0f);
+        const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines + apart, 0);
+        const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + apart + 4, 0);
+        const int32x4_t codes2 = kiln_linear_aarch64_decode_4_bits(lines + apart + 8, 0);
+        const int32x4_t codes3 = kiln_linear_aarch64_decode_4_bits(lines + apart + 12, 0);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
-        int16x8x2_t narrow0_2 = kiln_neon_packed_f32_byte_dot_narrow_products(codes2, inputs0);
-        int16x8x2_t narrow0_3 = kiln_neon_packed_f32_byte_dot_narrow_products(codes3, inputs0);
-        const int32x4_t codes_2_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart))), 4));
-        const int32x4_t codes_2_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 4)),
-            4));
-        const int32x4_t codes_2_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 8)),
-            4));
-        const int32x4_t codes_2_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 12)),
-            4));
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_2_2, inputs_2_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_2_3, inputs_2_0);
-        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32((lines + apart) + 16), mask_0f);
-        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32((lines + apart) + 20), mask_0f);
-        const int32x4_t codes_3_2 = vandq_s32(vld1q_s32((lines + apart) + 24), mask_0f);
-        const int32x4_t codes_3_3 = vandq_s32(vld1q_s32((lines + apart) + 28), mask_0f);
-        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_3_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_3_1, inputs_3_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_3_2, inputs_3_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_3_3, inputs_3_0);
-        const int32x4_t codes_4_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 16)),
-            4));
-        const int32x4_t codes_4_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 20)),
-            4));
-        const int32x4_t codes_4_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 24)),
-            4));
-        const int32x4_t codes_4_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 28)),
-            4));
-        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_4_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_4_1, inputs_4_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_4_2, inputs_4_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_4_3, inputs_4_0);
-        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32((lines + apart) + 32), mask_0f);
-        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32((lines + apart) + 36), mask_0f);
-        const int32x4_t codes_5_2 = vandq_s32(vld1q_s32((lines + apart) + 40), mask_0f);
-        const int32x4_t codes_5_3 = vandq_s32(vld1q_s32((lines + apart) + 44), mask_0f);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_5_0, inputs_5_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_5_1, inputs_5_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_5_2, inputs_5_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_5_3, inputs_5_0);
-        const int32x4_t codes_6_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 32)),
-            4));
-        const int32x4_t codes_6_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 36)),
-            4));
-        const int32x4_t codes_6_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 40)),
-            4));
-        const int32x4_t codes_6_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 44)),
-            4));
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_6_0, inputs_6_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_6_1, inputs_6_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_6_2, inputs_6_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_6_3, inputs_6_0);
-        const int32x4_t codes_7_0 = vandq_s32(vld1q_s32((lines + apart) + 48), mask_0f);
-        const int32x4_t codes_7_1 = vandq_s32(vld1q_s32((lines + apart) + 52), mask_0f);
-        const int32x4_t codes_7_2 = vandq_s32(vld1q_s32((lines + apart) + 56), mask_0f);
-        const int32x4_t codes_7_3 = vandq_s32(vld1q_s32((lines + apart) + 60), mask_0f);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_7_0, inputs_7_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_7_1, inputs_7_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_7_2, inputs_7_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_7_3, inputs_7_0);
-        const int32x4_t codes_8_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 48)),
-            4));
-        const int32x4_t codes_8_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 52)),
-            4));
-        const int32x4_t codes_8_2 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 56)),
-            4));
-        const int32x4_t codes_8_3 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 60)),
-            4));
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_8_0, inputs_8_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_8_1, inputs_8_0);
-        narrow0_2 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2, codes_8_2, inputs_8_0);
-        narrow0_3 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_3, codes_8_3, inputs_8_0);
-
-        int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
-        int32x4_t total0_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1);
-        int32x4_t total0_2 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2);
-        int32x4_t total0_3 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_3);
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
+        int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
+        int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
+        KILN_REPEAT_7(word, 1, {
+          const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_4_bits(lines + apart, word);
+          const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_4_bits(lines + apart + 4, word);
+          const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_4_bits(lines + apart + 8, word);
+          const int32x4_t codes_2_3 = kiln_linear_aarch64_decode_4_bits(lines + apart + 12, word);
+          const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+          narrow0_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
+          narrow0_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
+          narrow0_2 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2, codes_2_2, inputs_2_0);
+          narrow0_3 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_3, codes_2_3, inputs_2_0);
+        })
+        int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
+        int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
+        int32x4_t total0_2 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_2);
+        int32x4_t total0_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_3);
         const float32x4_t scale0 =
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
         const float32x4_t scale1 =
@@ -404,7 +200,6 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
         sum1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), sum1);
         sum2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value2, step0)), sum2);
         sum3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value3, step0)), sum3);
-
         vst1q_f32(sums[stream], sum0);
         vst1q_f32(sums[stream] + 4, sum1);
         vst1q_f32(sums[stream] + 8, sum2);
@@ -449,7 +244,6 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
 static void kiln_linear_q4_1_aarch64_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -464,202 +258,57 @@ static void kiln_linear_q4_1_aarch64_group(const kiln_linear_block* block, const
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_0f);
-      const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_0f);
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines, 0);
+      const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + 4, 0);
       const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-      int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-      int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
+      int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+      int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
       const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
-      int16x8x2_t narrow1_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_2_0);
-      int16x8x2_t narrow1_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs_2_0);
+      int16x8x2_t narrow1_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_2_0);
+      int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
       const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 20));
-      int16x8x2_t narrow2_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_3_0);
-      int16x8x2_t narrow2_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs_3_0);
+      int16x8x2_t narrow2_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_3_0);
+      int16x8x2_t narrow2_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_3_0);
       const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 30));
-      int16x8x2_t narrow3_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_4_0);
-      int16x8x2_t narrow3_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs_4_0);
-      const int32x4_t codes_2_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
-      const int32x4_t codes_2_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 4));
-      const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_5_0);
-      const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_2_1, inputs_6_0);
-      const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 21));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_2_1, inputs_7_0);
-      const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
-
-      KILN_LINEAR_FENCE();
-      const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
-      const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 20), mask_0f);
-      const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_9_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_3_1, inputs_9_0);
-      const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 12));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_3_0, inputs_10_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_3_1, inputs_10_0);
-      const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_3_0, inputs_11_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_3_1, inputs_11_0);
-      const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 32));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_3_0, inputs_12_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_3_1, inputs_12_0);
-      const int32x4_t codes_4_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 16)), 4));
-      const int32x4_t codes_4_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 20)), 4));
-      const int8x16_t inputs_13_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_13_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_4_1, inputs_13_0);
-      const int8x16_t inputs_14_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 13));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_4_0, inputs_14_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_4_1, inputs_14_0);
-      const int8x16_t inputs_15_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 23));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_4_0, inputs_15_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_4_1, inputs_15_0);
-      const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_4_1, inputs_16_0);
-
-      KILN_LINEAR_FENCE();
-      const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
-      const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
-      const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_5_0, inputs_17_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_5_1, inputs_17_0);
-      const int8x16_t inputs_18_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 14));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_5_0, inputs_18_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_5_1, inputs_18_0);
-      const int8x16_t inputs_19_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 24));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_5_0, inputs_19_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_5_1, inputs_19_0);
-      const int8x16_t inputs_20_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_5_0, inputs_20_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_5_1, inputs_20_0);
-      const int32x4_t codes_6_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
-      const int32x4_t codes_6_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 4));
-      const int8x16_t inputs_21_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_6_0, inputs_21_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_6_1, inputs_21_0);
-      const int8x16_t inputs_22_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_6_0, inputs_22_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_6_1, inputs_22_0);
-      const int8x16_t inputs_23_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 25));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_6_0, inputs_23_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_6_1, inputs_23_0);
-      const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_6_1, inputs_24_0);
-
-      KILN_LINEAR_FENCE();
-      const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
-      const int32x4_t codes_7_1 = vandq_s32(vld1q_s32(lines + 52), mask_0f);
-      const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_7_0, inputs_25_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_7_1, inputs_25_0);
-      const int8x16_t inputs_26_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 16));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_7_0, inputs_26_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_7_1, inputs_26_0);
-      const int8x16_t inputs_27_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_7_0, inputs_27_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_7_1, inputs_27_0);
-      const int8x16_t inputs_28_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 36));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_7_0, inputs_28_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_7_1, inputs_28_0);
-      const int32x4_t codes_8_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 4));
-      const int32x4_t codes_8_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 52)), 4));
-      const int8x16_t inputs_29_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-      narrow0_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_8_0, inputs_29_0);
-      narrow0_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_8_1, inputs_29_0);
-      const int8x16_t inputs_30_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 17));
-      narrow1_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_8_0, inputs_30_0);
-      narrow1_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_8_1, inputs_30_0);
-      const int8x16_t inputs_31_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 27));
-      narrow2_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_8_0, inputs_31_0);
-      narrow2_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_8_1, inputs_31_0);
-      const int8x16_t inputs_32_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
-      narrow3_0 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_8_0, inputs_32_0);
-      narrow3_1 =
-          kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_8_1, inputs_32_0);
-
-      int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
-      int32x4_t total0_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1);
-      int32x4_t total1_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0);
-      int32x4_t total1_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_1);
-      int32x4_t total2_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0);
-      int32x4_t total2_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_1);
-      int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
-      int32x4_t total3_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_1);
+      int16x8x2_t narrow3_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_4_0);
+      int16x8x2_t narrow3_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_4_0);
+      KILN_REPEAT_7(word, 1, {
+        KILN_FENCE_EVERY(2, word);
+        const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_4_bits(lines, word);
+        const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_4_bits(lines + 4, word);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+        narrow0_0 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
+        narrow0_1 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_5_0);
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10 + word));
+        narrow1_0 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
+        narrow1_1 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_1, codes_2_1, inputs_6_0);
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 20 + word));
+        narrow2_0 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
+        narrow2_1 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow2_1, codes_2_1, inputs_7_0);
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 30 + word));
+        narrow3_0 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+        narrow3_1 =
+            kiln_neon_packed_f32_narrow_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
+      })
+      int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
+      int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
+      int32x4_t total1_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_0);
+      int32x4_t total1_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_1);
+      int32x4_t total2_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow2_0);
+      int32x4_t total2_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow2_1);
+      int32x4_t total3_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow3_0);
+      int32x4_t total3_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow3_1);
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
@@ -704,7 +353,6 @@ static void kiln_linear_q4_1_aarch64_group(const kiln_linear_block* block, const
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
       s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
       s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
-
       x += 40;
       ahead += 160;
 
@@ -753,8 +401,6 @@ static void kiln_linear_q4_1_aarch64_group(const kiln_linear_block* block, const
 }
 
 static void kiln_linear_q4_1_aarch64_expand(const kiln_linear_block* block) {
-  const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -763,46 +409,12 @@ static void kiln_linear_q4_1_aarch64_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_0f);
-      const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_0f);
-      vst1q_s32(panel, codes0);
-      vst1q_s32(panel + 4, codes1);
-      const int32x4_t codes_2_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
-      const int32x4_t codes_2_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 4));
-      vst1q_s32(panel + 16, codes_2_0);
-      vst1q_s32(panel + 20, codes_2_1);
-      const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
-      const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 20), mask_0f);
-      vst1q_s32(panel + 32, codes_3_0);
-      vst1q_s32(panel + 36, codes_3_1);
-      const int32x4_t codes_4_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 16)), 4));
-      const int32x4_t codes_4_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 20)), 4));
-      vst1q_s32(panel + 48, codes_4_0);
-      vst1q_s32(panel + 52, codes_4_1);
-      const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 32), mask_0f);
-      const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 36), mask_0f);
-      vst1q_s32(panel + 64, codes_5_0);
-      vst1q_s32(panel + 68, codes_5_1);
-      const int32x4_t codes_6_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
-      const int32x4_t codes_6_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 4));
-      vst1q_s32(panel + 80, codes_6_0);
-      vst1q_s32(panel + 84, codes_6_1);
-      const int32x4_t codes_7_0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
-      const int32x4_t codes_7_1 = vandq_s32(vld1q_s32(lines + 52), mask_0f);
-      vst1q_s32(panel + 96, codes_7_0);
-      vst1q_s32(panel + 100, codes_7_1);
-      const int32x4_t codes_8_0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 4));
-      const int32x4_t codes_8_1 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 52)), 4));
-      vst1q_s32(panel + 112, codes_8_0);
-      vst1q_s32(panel + 116, codes_8_1);
+      KILN_REPEAT_8(line, 0, {
+        const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines, line);
+        const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + 4, line);
+        vst1q_s32(panel + 16 * line, codes0);
+        vst1q_s32(panel + 16 * line + 4, codes1);
+      })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       vst1q_f32((float*)(void*)panel + 128, scale0);
@@ -815,305 +427,6 @@ static void kiln_linear_q4_1_aarch64_expand(const kiln_linear_block* block) {
 
       lines += 64;
       halves += 32;
-    }
-  }
-}
-
-static void kiln_linear_q4_1_aarch64_tile(const kiln_linear_block* block) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 40;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 8) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      float32x4_t s0_0 = zero, s0_1 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero;
-      float32x4_t s2_0 = zero, s2_1 = zero;
-      float32x4_t s3_0 = zero, s3_1 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        const int32x4_t codes0 = vld1q_s32(panel);
-        const int32x4_t codes1 = vld1q_s32(panel + 4);
-        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
-        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_2_0);
-        int16x8x2_t narrow1_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs_2_0);
-        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 20));
-        int16x8x2_t narrow2_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_3_0);
-        int16x8x2_t narrow2_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs_3_0);
-        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 30));
-        int16x8x2_t narrow3_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_4_0);
-        int16x8x2_t narrow3_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs_4_0);
-        const int32x4_t codes_2_0 = vld1q_s32(panel + 16);
-        const int32x4_t codes_2_1 = vld1q_s32(panel + 20);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_5_0);
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_2_1, inputs_6_0);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 21));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_2_1, inputs_7_0);
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 31));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_2_1, inputs_8_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
-        const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
-        const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_9_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_3_1, inputs_9_0);
-        const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 12));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_3_0, inputs_10_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_3_1, inputs_10_0);
-        const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_3_0, inputs_11_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_3_1, inputs_11_0);
-        const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 32));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_3_0, inputs_12_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_3_1, inputs_12_0);
-        const int32x4_t codes_4_0 = vld1q_s32(panel + 48);
-        const int32x4_t codes_4_1 = vld1q_s32(panel + 52);
-        const int8x16_t inputs_13_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_13_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_4_1, inputs_13_0);
-        const int8x16_t inputs_14_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 13));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_4_0, inputs_14_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_4_1, inputs_14_0);
-        const int8x16_t inputs_15_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 23));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_4_0, inputs_15_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_4_1, inputs_15_0);
-        const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_4_1, inputs_16_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
-        const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
-        const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_5_0, inputs_17_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_5_1, inputs_17_0);
-        const int8x16_t inputs_18_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 14));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_5_0, inputs_18_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_5_1, inputs_18_0);
-        const int8x16_t inputs_19_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 24));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_5_0, inputs_19_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_5_1, inputs_19_0);
-        const int8x16_t inputs_20_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_5_0, inputs_20_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_5_1, inputs_20_0);
-        const int32x4_t codes_6_0 = vld1q_s32(panel + 80);
-        const int32x4_t codes_6_1 = vld1q_s32(panel + 84);
-        const int8x16_t inputs_21_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_6_0, inputs_21_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_6_1, inputs_21_0);
-        const int8x16_t inputs_22_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_6_0, inputs_22_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_6_1, inputs_22_0);
-        const int8x16_t inputs_23_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 25));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_6_0, inputs_23_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_6_1, inputs_23_0);
-        const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_6_0, inputs_24_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_6_1, inputs_24_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
-        const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
-        const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_7_0, inputs_25_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_7_1, inputs_25_0);
-        const int8x16_t inputs_26_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 16));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_7_0, inputs_26_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_7_1, inputs_26_0);
-        const int8x16_t inputs_27_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_7_0, inputs_27_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_7_1, inputs_27_0);
-        const int8x16_t inputs_28_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 36));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_7_0, inputs_28_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_7_1, inputs_28_0);
-        const int32x4_t codes_8_0 = vld1q_s32(panel + 112);
-        const int32x4_t codes_8_1 = vld1q_s32(panel + 116);
-        const int8x16_t inputs_29_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_8_0, inputs_29_0);
-        narrow0_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_8_1, inputs_29_0);
-        const int8x16_t inputs_30_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 17));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_8_0, inputs_30_0);
-        narrow1_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_1, codes_8_1, inputs_30_0);
-        const int8x16_t inputs_31_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 27));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_8_0, inputs_31_0);
-        narrow2_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_1, codes_8_1, inputs_31_0);
-        const int8x16_t inputs_32_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_8_0, inputs_32_0);
-        narrow3_1 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_1, codes_8_1, inputs_32_0);
-
-        int32x4_t total0_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0);
-        int32x4_t total0_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1);
-        int32x4_t total1_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0);
-        int32x4_t total1_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_1);
-        int32x4_t total2_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0);
-        int32x4_t total2_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_1);
-        int32x4_t total3_0 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0);
-        int32x4_t total3_1 = kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_1);
-        const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
-        const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
-        const float32x4_t minimum0 = vld1q_f32(((const float*)(const void*)panel) + 144);
-        const float32x4_t minimum1 = vld1q_f32(((const float*)(const void*)panel) + 148);
-        const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum0)));
-        const float32x4_t value1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum0)));
-        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), s0_1);
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
-        const float32x4_t value_2_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
-        const float32x4_t value_2_1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_2_0)));
-        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step_2_0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step_2_0)), s1_1);
-        const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-        const float32x4_t value_3_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_3_0)));
-        const float32x4_t value_3_1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_3_0)));
-        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_0, step_3_0)), s2_0);
-        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_1, step_3_0)), s2_1);
-        const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
-        const float32x4_t value_4_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_4_0)));
-        const float32x4_t value_4_1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_4_0)));
-        const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
-        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
-
-        x += 40;
-        panel += 160;
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + column);
-        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s2_0 = vaddq_f32(s2_0, bias0);
-        s2_1 = vaddq_f32(s2_1, bias1);
-        s3_0 = vaddq_f32(s3_0, bias0);
-        s3_1 = vaddq_f32(s3_1, bias1);
-      }
-      if (accumulates) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-      }
-      vst1q_f32(y + column, s0_0);
-      vst1q_f32(y + column + 4, s0_1);
-      if (accumulates) {
-        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
-      }
-      vst1q_f32((y + ldy) + column, s1_0);
-      vst1q_f32((y + ldy) + column + 4, s1_1);
-      if (accumulates) {
-        s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
-        s2_1 = vaddq_f32(s2_1, vld1q_f32((y + 2 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 2 * ldy) + column, s2_0);
-      vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
@@ -1131,7 +444,7 @@ void kiln_linear_q4_1_ukernel__aarch64(const kiln_linear_block* block) {
 
 const kiln_linear_table kiln_linear_q4_1_ukernel__aarch64_table =
     {kiln_linear_q4_1_ukernel__aarch64, 4, 0, 160, 16, 640, NULL,
-    kiln_linear_q4_1_aarch64_quantize, kiln_linear_q4_1_aarch64_expand,
-    kiln_linear_q4_1_aarch64_tile, NULL};
+    kiln_linear_aarch64_quantize_narrow_minimum, kiln_linear_q4_1_aarch64_expand,
+    kiln_linear_aarch64_multiply_narrow_minimum_batch8, NULL};
 
 #endif  // KILN_HAVE_AARCH64

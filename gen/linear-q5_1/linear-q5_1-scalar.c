@@ -45,82 +45,28 @@ KILN_INLINE uint32_t kiln_scalar_packed_f32_i32_max(uint32_t a, uint32_t b) {
 }
 #endif
 
-#ifndef KILN_SCALAR_PACKED_F32_BYTE_DOT_ADD_PRODUCTS_DEFINED
-#define KILN_SCALAR_PACKED_F32_BYTE_DOT_ADD_PRODUCTS_DEFINED
+#ifndef KILN_SCALAR_PACKED_F32_BYTES_DOT_LANE_DEFINED
+#define KILN_SCALAR_PACKED_F32_BYTES_DOT_LANE_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE uint32_t kiln_scalar_packed_f32_byte_dot_add_products(uint32_t sum, uint32_t codes,
-    kiln_linear_quad x, int32_t lane) {
+KILN_INLINE uint32_t kiln_scalar_packed_f32_bytes_dot_lane(uint32_t sum, kiln_linear_quad a,
+    uint32_t b, int32_t lane) {
   (void)lane;
-  const uint32_t w0 = codes & 255, w1 = codes >> 8 & 255, w2 = codes >> 16 & 255, w3 = codes >> 24;
-  const int32_t x0 = x[0], x1 = x[1], x2 = x[2], x3 = x[3];
+  const uint32_t w0 = b & 255, w1 = b >> 8 & 255, w2 = b >> 16 & 255, w3 = b >> 24;
+  const int32_t x0 = a[0], x1 = a[1], x2 = a[2], x3 = a[3];
   return sum + w0 * (uint32_t)x0 + w1 * (uint32_t)x1 + w2 * (uint32_t)x2 + w3 * (uint32_t)x3;
 }
 #endif
+
+#include "../linear/shared/scalar-decode-5-bits.h"
+#include "../linear/shared/scalar-quantize-bytes-minimum.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_1_ukernel__scalar;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_1_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
-static void kiln_linear_q5_1_scalar_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const uint32_t all_but_sign = (uint32_t)0x7FFFFFFF;
-  const float least = 7.523164e-37f;
-  const float top = 127.0f;
-  const float zero = 0.0f;
-  const float magic = 12582912.0f;
-  const uint32_t no_bits = (uint32_t)0;
-  const uint32_t magic_bits = (uint32_t)0x4B400000;
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    for (size_t j = i; j < i + 32; j++) {
-      const uint32_t magnitude0 = kiln_scalar_packed_f32_bits_of(x[j]) & all_but_sign;
-      const int32_t bits = (int32_t)magnitude0;
-      if (bits > largest[i / 32]) largest[i / 32] = bits;
-    }
-  }
-  for (size_t i = 0; 32 * i < k; i += 1) {
-    const float a0 = kiln_scalar_packed_f32_from_bits((uint32_t)largest[i]);
-    const int is_empty0 = a0 < least;
-    // a - a makes the step of an infinity NaN.
-    steps[i] = kiln_scalar_packed_f32_rounded(is_empty0 ? zero : (a0 / top)) + (a0 - a0);
-    inverses[i] = is_empty0 ? zero : (top / a0);
-  }
-  group += row * 10;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 40;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const float inverse0 = inverses[i / 32];
-    for (size_t j = 0; j < 32; j++) {
-      // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
-      const float shifted0 = kiln_scalar_packed_f32_rounded(x[j] * inverse0) + magic;
-      const uint32_t shifted_bits0 =
-          kiln_scalar_packed_f32_i32_max(kiln_scalar_packed_f32_bits_of(shifted0), no_bits);
-      const uint32_t q0 = shifted_bits0 - magic_bits;
-      codes[j] = (int8_t)q0;
-
-      total += (uint32_t)((int32_t)q0);
-    }
-
-    ((float*)(void*)record)[9] = (float)(int32_t)total;
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
-
-KILN_TARGET_SCALAR
 static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float zero = 0.0f;
-  const uint32_t nothing = (uint32_t)0;
-  const uint32_t mask_1f = (uint32_t)0x1F1F1F1F;
-  const uint32_t mask_07 = (uint32_t)0x7070707;
-  const uint32_t mask_18 = (uint32_t)0x18181818;
-  const uint32_t mask_08 = (uint32_t)0x8080808;
-  const uint32_t mask_10 = (uint32_t)0x10101010;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
   const uint32_t to_largest_exponent = (uint32_t)0x70000000;
   const float exponent_excess = 1.92593e-34f;
@@ -143,7 +89,6 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     const int32_t* x = records;
     float s0_0 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
@@ -151,42 +96,12 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         float sum0 = sums[stream][0];
-        uint32_t total0_0 = nothing;
-        const uint32_t codes0 = (uint32_t)(lines + apart)[0] & mask_1f;
-        const kiln_linear_quad inputs0 = (const int8_t*)(x);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
-        const uint32_t codes_2_0 = (uint32_t)(lines + apart)[16] & mask_1f;
-        const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 1);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_2_0, 0);
-        const uint32_t codes_3_0 = (uint32_t)(lines + apart)[32] & mask_1f;
-        const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 2);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_3_0, 0);
-        const uint32_t codes_4_0 = (uint32_t)(lines + apart)[48] & mask_1f;
-        const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 3);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_4_0, 0);
-        const uint32_t codes_5_0 = (uint32_t)(lines + apart)[64] & mask_1f;
-        const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 4);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_5_0, 0);
-        const uint32_t low_bits0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[0] >> 5) & mask_07;
-        const uint32_t codes_6_0 =
-            low_bits0 | ((uint32_t)((int32_t)(uint32_t)(lines + apart)[16] >> 2) & mask_18);
-        const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 5);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_6_0, 0);
-        const uint32_t low_bits_2_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[32] >> 5) &
-            mask_07;
-        const uint32_t codes_7_0 =
-            low_bits_2_0 | ((uint32_t)((int32_t)(uint32_t)(lines + apart)[48] >> 2) & mask_18);
-        const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 6);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_7_0, 0);
-        const uint32_t low_bits_3_0 = (uint32_t)((int32_t)(uint32_t)(lines + apart)[64] >> 5) &
-            mask_07;
-        const uint32_t low_bits_4_0 = low_bits_3_0 |
-            ((uint32_t)((int32_t)(uint32_t)(lines + apart)[16] >> 4) & mask_08);
-        const uint32_t codes_8_0 =
-            low_bits_4_0 | ((uint32_t)((int32_t)(uint32_t)(lines + apart)[48] >> 3) & mask_10);
-        const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 7);
-        total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_8_0, 0);
-
+        uint32_t total0_0 = (uint32_t)0;
+        KILN_REPEAT_8(word, 0, {
+          const uint32_t codes0 = kiln_linear_scalar_decode_5_bits(lines + apart, word);
+          const kiln_linear_quad inputs0 = (const int8_t*)(x + word);
+          total0_0 = kiln_scalar_packed_f32_bytes_dot_lane(total0_0, inputs0, codes0, 0);
+        })
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
         // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
         const uint32_t bits0 = half0 & all_but_sign;
@@ -211,7 +126,6 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
             kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum_2_0);
         const float step0 = ((const float*)(const void*)x)[8];
         sum0 = kiln_scalar_packed_f32_rounded(value0 * step0) + sum0;
-
         sums[stream][0] = sum0;
       }
       x += 40;
@@ -238,12 +152,6 @@ KILN_TARGET_SCALAR
 static void kiln_linear_q5_1_scalar_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float zero = 0.0f;
-  const uint32_t nothing = (uint32_t)0;
-  const uint32_t mask_1f = (uint32_t)0x1F1F1F1F;
-  const uint32_t mask_07 = (uint32_t)0x7070707;
-  const uint32_t mask_18 = (uint32_t)0x18181818;
-  const uint32_t mask_08 = (uint32_t)0x8080808;
-  const uint32_t mask_10 = (uint32_t)0x10101010;
   const uint32_t all_but_sign = (uint32_t)0x7FFF;
   const uint32_t to_largest_exponent = (uint32_t)0x70000000;
   const float exponent_excess = 1.92593e-34f;
@@ -263,93 +171,22 @@ static void kiln_linear_q5_1_scalar_group(const kiln_linear_block* block, const 
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      uint32_t total0_0 = nothing;
-      uint32_t total1_0 = nothing;
-      uint32_t total2_0 = nothing;
-      uint32_t total3_0 = nothing;
-      const uint32_t codes0 = (uint32_t)lines[0] & mask_1f;
-      const kiln_linear_quad inputs0 = (const int8_t*)(x);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes0, inputs0, 0);
-      const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 10);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes0, inputs_2_0, 0);
-      const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 20);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes0, inputs_3_0, 0);
-      const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 30);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes0, inputs_4_0, 0);
-      const uint32_t codes_2_0 = (uint32_t)lines[16] & mask_1f;
-      const kiln_linear_quad inputs_5_0 = (const int8_t*)(x + 1);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_2_0, inputs_5_0, 0);
-      const kiln_linear_quad inputs_6_0 = (const int8_t*)(x + 11);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_2_0, inputs_6_0, 0);
-      const kiln_linear_quad inputs_7_0 = (const int8_t*)(x + 21);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_2_0, inputs_7_0, 0);
-      const kiln_linear_quad inputs_8_0 = (const int8_t*)(x + 31);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_2_0, inputs_8_0, 0);
-      const uint32_t codes_3_0 = (uint32_t)lines[32] & mask_1f;
-      const kiln_linear_quad inputs_9_0 = (const int8_t*)(x + 2);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_3_0, inputs_9_0, 0);
-      const kiln_linear_quad inputs_10_0 = (const int8_t*)(x + 12);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_3_0, inputs_10_0, 0);
-      const kiln_linear_quad inputs_11_0 = (const int8_t*)(x + 22);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_3_0, inputs_11_0, 0);
-      const kiln_linear_quad inputs_12_0 = (const int8_t*)(x + 32);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_3_0, inputs_12_0, 0);
-      const uint32_t codes_4_0 = (uint32_t)lines[48] & mask_1f;
-      const kiln_linear_quad inputs_13_0 = (const int8_t*)(x + 3);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_4_0, inputs_13_0, 0);
-      const kiln_linear_quad inputs_14_0 = (const int8_t*)(x + 13);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_4_0, inputs_14_0, 0);
-      const kiln_linear_quad inputs_15_0 = (const int8_t*)(x + 23);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_4_0, inputs_15_0, 0);
-      const kiln_linear_quad inputs_16_0 = (const int8_t*)(x + 33);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_4_0, inputs_16_0, 0);
-      const uint32_t codes_5_0 = (uint32_t)lines[64] & mask_1f;
-      const kiln_linear_quad inputs_17_0 = (const int8_t*)(x + 4);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_5_0, inputs_17_0, 0);
-      const kiln_linear_quad inputs_18_0 = (const int8_t*)(x + 14);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_5_0, inputs_18_0, 0);
-      const kiln_linear_quad inputs_19_0 = (const int8_t*)(x + 24);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_5_0, inputs_19_0, 0);
-      const kiln_linear_quad inputs_20_0 = (const int8_t*)(x + 34);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_5_0, inputs_20_0, 0);
-      const uint32_t low_bits0 = (uint32_t)((int32_t)(uint32_t)lines[0] >> 5) & mask_07;
-      const uint32_t codes_6_0 =
-          low_bits0 | ((uint32_t)((int32_t)(uint32_t)lines[16] >> 2) & mask_18);
-      const kiln_linear_quad inputs_21_0 = (const int8_t*)(x + 5);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_6_0, inputs_21_0, 0);
-      const kiln_linear_quad inputs_22_0 = (const int8_t*)(x + 15);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_6_0, inputs_22_0, 0);
-      const kiln_linear_quad inputs_23_0 = (const int8_t*)(x + 25);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_6_0, inputs_23_0, 0);
-      const kiln_linear_quad inputs_24_0 = (const int8_t*)(x + 35);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_6_0, inputs_24_0, 0);
-      const uint32_t low_bits_2_0 = (uint32_t)((int32_t)(uint32_t)lines[32] >> 5) & mask_07;
-      const uint32_t codes_7_0 =
-          low_bits_2_0 | ((uint32_t)((int32_t)(uint32_t)lines[48] >> 2) & mask_18);
-      const kiln_linear_quad inputs_25_0 = (const int8_t*)(x + 6);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_7_0, inputs_25_0, 0);
-      const kiln_linear_quad inputs_26_0 = (const int8_t*)(x + 16);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_7_0, inputs_26_0, 0);
-      const kiln_linear_quad inputs_27_0 = (const int8_t*)(x + 26);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_7_0, inputs_27_0, 0);
-      const kiln_linear_quad inputs_28_0 = (const int8_t*)(x + 36);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_7_0, inputs_28_0, 0);
-      const uint32_t low_bits_3_0 = (uint32_t)((int32_t)(uint32_t)lines[64] >> 5) & mask_07;
-      const uint32_t low_bits_4_0 =
-          low_bits_3_0 | ((uint32_t)((int32_t)(uint32_t)lines[16] >> 4) & mask_08);
-      const uint32_t codes_8_0 =
-          low_bits_4_0 | ((uint32_t)((int32_t)(uint32_t)lines[48] >> 3) & mask_10);
-      const kiln_linear_quad inputs_29_0 = (const int8_t*)(x + 7);
-      total0_0 = kiln_scalar_packed_f32_byte_dot_add_products(total0_0, codes_8_0, inputs_29_0, 0);
-      const kiln_linear_quad inputs_30_0 = (const int8_t*)(x + 17);
-      total1_0 = kiln_scalar_packed_f32_byte_dot_add_products(total1_0, codes_8_0, inputs_30_0, 0);
-      const kiln_linear_quad inputs_31_0 = (const int8_t*)(x + 27);
-      total2_0 = kiln_scalar_packed_f32_byte_dot_add_products(total2_0, codes_8_0, inputs_31_0, 0);
-      const kiln_linear_quad inputs_32_0 = (const int8_t*)(x + 37);
-      total3_0 = kiln_scalar_packed_f32_byte_dot_add_products(total3_0, codes_8_0, inputs_32_0, 0);
-
+      uint32_t total0_0 = (uint32_t)0;
+      uint32_t total1_0 = (uint32_t)0;
+      uint32_t total2_0 = (uint32_t)0;
+      uint32_t total3_0 = (uint32_t)0;
+      KILN_REPEAT_8(word, 0, {
+        const uint32_t codes0 = kiln_linear_scalar_decode_5_bits(lines, word);
+        const kiln_linear_quad inputs0 = (const int8_t*)(x + word);
+        total0_0 = kiln_scalar_packed_f32_bytes_dot_lane(total0_0, inputs0, codes0, 0);
+        const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 10 + word);
+        total1_0 = kiln_scalar_packed_f32_bytes_dot_lane(total1_0, inputs_2_0, codes0, 0);
+        const kiln_linear_quad inputs_3_0 = (const int8_t*)(x + 20 + word);
+        total2_0 = kiln_scalar_packed_f32_bytes_dot_lane(total2_0, inputs_3_0, codes0, 0);
+        const kiln_linear_quad inputs_4_0 = (const int8_t*)(x + 30 + word);
+        total3_0 = kiln_scalar_packed_f32_bytes_dot_lane(total3_0, inputs_4_0, codes0, 0);
+      })
       const uint32_t half0 = (uint32_t)halves[0];
       const uint32_t bits0 = half0 & all_but_sign;
       const float normal0 =
@@ -388,7 +225,6 @@ static void kiln_linear_q5_1_scalar_group(const kiln_linear_block* block, const 
           kiln_scalar_packed_f32_rounded((float)(int32_t)total3_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum_4_0);
       const float step_4_0 = ((const float*)(const void*)x)[38];
       s3_0 = kiln_scalar_packed_f32_rounded(value_4_0 * step_4_0) + s3_0;
-
       x += 40;
 
       lines += 80;
@@ -435,5 +271,5 @@ void kiln_linear_q5_1_ukernel__scalar(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q5_1_ukernel__scalar_table =
-    {kiln_linear_q5_1_ukernel__scalar, 1, 0, 160, 0, 0, NULL, kiln_linear_q5_1_scalar_quantize,
-    NULL, NULL, NULL};
+    {kiln_linear_q5_1_ukernel__scalar, 1, 0, 160, 0, 0, NULL,
+    kiln_linear_scalar_quantize_bytes_minimum, NULL, NULL, NULL};

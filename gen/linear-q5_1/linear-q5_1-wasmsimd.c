@@ -24,119 +24,17 @@ KILN_INLINE void kiln_wasmsimd_packed_f32_even_odd_store(int16_t* to, size_t at,
 }
 #endif
 
+#include "../linear/shared/wasmsimd-decode-5-bits.h"
+#include "../linear/shared/wasmsimd-quantize-shorts-minimum.h"
+#include "../linear/shared/wasmsimd-multiply-shorts-minimum.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_1_ukernel__wasmsimd;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_1_ukernel__wasmsimd_table;
-
-static void kiln_linear_q5_1_wasmsimd_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFFFFFF);
-  const v128_t least = wasm_f32x4_splat(7.523164e-37f);
-  const v128_t top = wasm_f32x4_splat(127.0f);
-  const v128_t magic = wasm_f32x4_splat(12582912.0f);
-  const v128_t no_bits = wasm_i32x4_splat(0);
-  const v128_t magic_bits = wasm_i32x4_splat(0x4B400000);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const v128_t magnitude0 = wasm_v128_and(wasm_v128_load(x + i), all_but_sign);
-    const v128_t magnitude1 = wasm_v128_and(wasm_v128_load(x + i + 4), all_but_sign);
-    const v128_t magnitude2 = wasm_v128_and(wasm_v128_load(x + i + 8), all_but_sign);
-    const v128_t magnitude3 = wasm_v128_and(wasm_v128_load(x + i + 12), all_but_sign);
-    const v128_t magnitude4 = wasm_v128_and(wasm_v128_load(x + i + 16), all_but_sign);
-    const v128_t magnitude5 = wasm_v128_and(wasm_v128_load(x + i + 20), all_but_sign);
-    const v128_t magnitude6 = wasm_v128_and(wasm_v128_load(x + i + 24), all_but_sign);
-    const v128_t magnitude7 = wasm_v128_and(wasm_v128_load(x + i + 28), all_but_sign);
-    const v128_t folded0 = wasm_i32x4_max(magnitude0, magnitude4);
-    const v128_t folded1 = wasm_i32x4_max(magnitude1, magnitude5);
-    const v128_t folded2 = wasm_i32x4_max(magnitude2, magnitude6);
-    const v128_t folded3 = wasm_i32x4_max(magnitude3, magnitude7);
-    const v128_t folded_2_0 = wasm_i32x4_max(folded0, folded2);
-    const v128_t folded_2_1 = wasm_i32x4_max(folded1, folded3);
-    const v128_t folded_3_0 = wasm_i32x4_max(folded_2_0, folded_2_1);
-    const v128_t folded_4_0 =
-        wasm_i32x4_max(folded_3_0, kiln_wasmsimd_packed_f32_lanes_from(folded_3_0, 2));
-    const v128_t folded_5_0 =
-        wasm_i32x4_max(folded_4_0, kiln_wasmsimd_packed_f32_lanes_from(folded_4_0, 1));
-    const int32_t bits = wasm_i32x4_extract_lane(folded_5_0, 0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const v128_t a0 = wasm_v128_load(largest + i);
-    const v128_t is_empty0 = wasm_f32x4_lt(a0, least);
-    // a - a makes the step of an infinity NaN.
-    wasm_v128_store(steps + i, wasm_f32x4_add(wasm_v128_andnot(wasm_f32x4_div(a0, top), is_empty0),
-        wasm_f32x4_sub(a0, a0)));
-    wasm_v128_store(inverses + i, wasm_v128_andnot(wasm_f32x4_div(top, a0), is_empty0));
-  }
-  group += row * 18;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 72;
-    int16_t* codes = (int16_t*)(void*)record;
-    uint32_t total = 0;
-    const v128_t inverse0 = wasm_f32x4_splat(inverses[i / 32]);
-    // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
-    const v128_t shifted0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x), inverse0), magic);
-    const v128_t shifted1 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 4), inverse0), magic);
-    const v128_t shifted2 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 8), inverse0), magic);
-    const v128_t shifted3 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 12), inverse0), magic);
-    const v128_t shifted4 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 16), inverse0), magic);
-    const v128_t shifted5 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 20), inverse0), magic);
-    const v128_t shifted6 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 24), inverse0), magic);
-    const v128_t shifted7 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(x + 28), inverse0), magic);
-    const v128_t shifted_bits0 = wasm_i32x4_max(shifted0, no_bits);
-    const v128_t shifted_bits1 = wasm_i32x4_max(shifted1, no_bits);
-    const v128_t shifted_bits2 = wasm_i32x4_max(shifted2, no_bits);
-    const v128_t shifted_bits3 = wasm_i32x4_max(shifted3, no_bits);
-    const v128_t shifted_bits4 = wasm_i32x4_max(shifted4, no_bits);
-    const v128_t shifted_bits5 = wasm_i32x4_max(shifted5, no_bits);
-    const v128_t shifted_bits6 = wasm_i32x4_max(shifted6, no_bits);
-    const v128_t shifted_bits7 = wasm_i32x4_max(shifted7, no_bits);
-    const v128_t q0 = wasm_i32x4_sub(shifted_bits0, magic_bits);
-    const v128_t q1 = wasm_i32x4_sub(shifted_bits1, magic_bits);
-    const v128_t q2 = wasm_i32x4_sub(shifted_bits2, magic_bits);
-    const v128_t q3 = wasm_i32x4_sub(shifted_bits3, magic_bits);
-    const v128_t q4 = wasm_i32x4_sub(shifted_bits4, magic_bits);
-    const v128_t q5 = wasm_i32x4_sub(shifted_bits5, magic_bits);
-    const v128_t q6 = wasm_i32x4_sub(shifted_bits6, magic_bits);
-    const v128_t q7 = wasm_i32x4_sub(shifted_bits7, magic_bits);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 0, q0);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 4, q1);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 8, q2);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 12, q3);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 16, q4);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 20, q5);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 24, q6);
-    kiln_wasmsimd_packed_f32_even_odd_store(codes, 28, q7);
-    const v128_t folded0 = wasm_i32x4_add(q0, q4);
-    const v128_t folded1 = wasm_i32x4_add(q1, q5);
-    const v128_t folded2 = wasm_i32x4_add(q2, q6);
-    const v128_t folded3 = wasm_i32x4_add(q3, q7);
-    const v128_t folded_2_0 = wasm_i32x4_add(folded0, folded2);
-    const v128_t folded_2_1 = wasm_i32x4_add(folded1, folded3);
-    const v128_t folded_3_0 = wasm_i32x4_add(folded_2_0, folded_2_1);
-    const v128_t folded_4_0 =
-        wasm_i32x4_add(folded_3_0, kiln_wasmsimd_packed_f32_lanes_from(folded_3_0, 2));
-    const v128_t folded_5_0 =
-        wasm_i32x4_add(folded_4_0, kiln_wasmsimd_packed_f32_lanes_from(folded_4_0, 1));
-    total += (uint32_t)(wasm_i32x4_extract_lane(folded_5_0, 0));
-
-    ((float*)(void*)record)[17] = (float)(int32_t)total;
-    ((float*)(void*)record)[16] = steps[i / 32];
-    x += 32;
-  }
-}
 
 static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t nothing = wasm_i32x4_splat(0);
-  const v128_t mask_1f = wasm_i32x4_splat(0x1F1F1F1F);
-  const v128_t mask_07 = wasm_i32x4_splat(0x7070707);
-  const v128_t mask_18 = wasm_i32x4_splat(0x18181818);
-  const v128_t mask_08 = wasm_i32x4_splat(0x8080808);
-  const v128_t mask_10 = wasm_i32x4_splat(0x10101010);
+  const v128_t start = wasm_i32x4_splat(0);
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
   const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
   const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
@@ -160,7 +58,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       wasm_v128_store(sums[stream], s0_0);
       wasm_v128_store(sums[stream] + 4, s0_1);
@@ -168,152 +65,26 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         v128_t sum0 = wasm_v128_load(sums[stream]);
         v128_t sum1 = wasm_v128_load(sums[stream] + 4);
-        v128_t total0_0 = nothing, total0_1 = nothing;
-        const v128_t codes0 = wasm_v128_and(wasm_v128_load((lines + apart)), mask_1f);
-        const v128_t codes1 = wasm_v128_and(wasm_v128_load((lines + apart) + 4), mask_1f);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-        const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-        const v128_t inputs0 = wasm_v128_load32_splat(x);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 1);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-        const v128_t codes_2_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 16), mask_1f);
-        const v128_t codes_2_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 20), mask_1f);
-        const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
-        const v128_t even_2_1 = wasm_v128_and(codes_2_1, wasm_i16x8_splat(255));
-        const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
-        const v128_t odd_2_1 = wasm_u16x8_shr(codes_2_1, 8);
-        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_3_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_2_1, inputs_3_0));
-        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 3);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_4_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_2_1, inputs_4_0));
-        const v128_t codes_3_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 32), mask_1f);
-        const v128_t codes_3_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 36), mask_1f);
-        const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
-        const v128_t even_3_1 = wasm_v128_and(codes_3_1, wasm_i16x8_splat(255));
-        const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
-        const v128_t odd_3_1 = wasm_u16x8_shr(codes_3_1, 8);
-        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 4);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_5_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_3_1, inputs_5_0));
-        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 5);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_6_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_3_1, inputs_6_0));
-        const v128_t codes_4_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 48), mask_1f);
-        const v128_t codes_4_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 52), mask_1f);
-        const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
-        const v128_t even_4_1 = wasm_v128_and(codes_4_1, wasm_i16x8_splat(255));
-        const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
-        const v128_t odd_4_1 = wasm_u16x8_shr(codes_4_1, 8);
-        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 6);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_7_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_4_1, inputs_7_0));
-        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 7);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_8_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_4_1, inputs_8_0));
-        const v128_t codes_5_0 = wasm_v128_and(wasm_v128_load((lines + apart) + 64), mask_1f);
-        const v128_t codes_5_1 = wasm_v128_and(wasm_v128_load((lines + apart) + 68), mask_1f);
-        const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
-        const v128_t even_5_1 = wasm_v128_and(codes_5_1, wasm_i16x8_splat(255));
-        const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
-        const v128_t odd_5_1 = wasm_u16x8_shr(codes_5_1, 8);
-        const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 8);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_9_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_5_1, inputs_9_0));
-        const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 9);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_10_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_5_1, inputs_10_0));
-        const v128_t low_bits0 =
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart)), (uint32_t)5), mask_07);
-        const v128_t low_bits1 =
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 4), (uint32_t)5),
-            mask_07);
-        const v128_t codes_6_0 =
-            wasm_v128_or(low_bits0,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 16), (uint32_t)2),
-            mask_18));
-        const v128_t codes_6_1 =
-            wasm_v128_or(low_bits1,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 20), (uint32_t)2),
-            mask_18));
-        const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
-        const v128_t even_6_1 = wasm_v128_and(codes_6_1, wasm_i16x8_splat(255));
-        const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
-        const v128_t odd_6_1 = wasm_u16x8_shr(codes_6_1, 8);
-        const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 10);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_11_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_6_1, inputs_11_0));
-        const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 11);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_12_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_6_1, inputs_12_0));
-        const v128_t low_bits_2_0 =
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 32), (uint32_t)5),
-            mask_07);
-        const v128_t low_bits_2_1 =
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 36), (uint32_t)5),
-            mask_07);
-        const v128_t codes_7_0 =
-            wasm_v128_or(low_bits_2_0,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 48), (uint32_t)2),
-            mask_18));
-        const v128_t codes_7_1 =
-            wasm_v128_or(low_bits_2_1,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 52), (uint32_t)2),
-            mask_18));
-        const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
-        const v128_t even_7_1 = wasm_v128_and(codes_7_1, wasm_i16x8_splat(255));
-        const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
-        const v128_t odd_7_1 = wasm_u16x8_shr(codes_7_1, 8);
-        const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 12);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_13_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_7_1, inputs_13_0));
-        const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 13);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_14_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_7_1, inputs_14_0));
-        const v128_t low_bits_3_0 =
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 64), (uint32_t)5),
-            mask_07);
-        const v128_t low_bits_3_1 =
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 68), (uint32_t)5),
-            mask_07);
-        const v128_t low_bits_4_0 =
-            wasm_v128_or(low_bits_3_0,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 16), (uint32_t)4),
-            mask_08));
-        const v128_t low_bits_4_1 =
-            wasm_v128_or(low_bits_3_1,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 20), (uint32_t)4),
-            mask_08));
-        const v128_t codes_8_0 =
-            wasm_v128_or(low_bits_4_0,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 48), (uint32_t)3),
-            mask_10));
-        const v128_t codes_8_1 =
-            wasm_v128_or(low_bits_4_1,
-            wasm_v128_and(wasm_i32x4_shr(wasm_v128_load((lines + apart) + 52), (uint32_t)3),
-            mask_10));
-        const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
-        const v128_t even_8_1 = wasm_v128_and(codes_8_1, wasm_i16x8_splat(255));
-        const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
-        const v128_t odd_8_1 = wasm_u16x8_shr(codes_8_1, 8);
-        const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 14);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_15_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even_8_1, inputs_15_0));
-        const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 15);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_16_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd_8_1, inputs_16_0));
-
+        v128_t total0_0 = start, total0_1 = start;
+        KILN_REPEAT_8(word, 0, {
+          const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
+          const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
+          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
+        })
         const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
         const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
         // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
@@ -369,7 +140,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
         sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), sum0);
         sum1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), sum1);
-
         wasm_v128_store(sums[stream], sum0);
         wasm_v128_store(sums[stream] + 4, sum1);
       }
@@ -402,12 +172,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
 static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t nothing = wasm_i32x4_splat(0);
-  const v128_t mask_1f = wasm_i32x4_splat(0x1F1F1F1F);
-  const v128_t mask_07 = wasm_i32x4_splat(0x7070707);
-  const v128_t mask_18 = wasm_i32x4_splat(0x18181818);
-  const v128_t mask_08 = wasm_i32x4_splat(0x8080808);
-  const v128_t mask_10 = wasm_i32x4_splat(0x10101010);
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
   const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
   const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
@@ -428,182 +192,34 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
     v128_t s1_0 = zero;
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      v128_t total0_0 = nothing;
-      v128_t total1_0 = nothing;
-      v128_t total2_0 = nothing;
-      v128_t total3_0 = nothing;
-      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines), mask_1f);
-      const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-      const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-      const v128_t inputs0 = wasm_v128_load32_splat(x);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-      const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-      const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even0, inputs_3_0));
-      const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even0, inputs_4_0));
-      const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 1);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_5_0));
-      const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 19);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_6_0));
-      const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 37);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd0, inputs_7_0));
-      const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 55);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
-      const v128_t codes_2_0 = wasm_v128_and(wasm_v128_load(lines + 16), mask_1f);
-      const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
-      const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
-      const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 2);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_9_0));
-      const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 20);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_10_0));
-      const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 38);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_11_0));
-      const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 56);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_2_0, inputs_12_0));
-      const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 3);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_13_0));
-      const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 21);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_14_0));
-      const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 39);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_15_0));
-      const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 57);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_2_0, inputs_16_0));
-      const v128_t codes_3_0 = wasm_v128_and(wasm_v128_load(lines + 32), mask_1f);
-      const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
-      const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
-      const v128_t inputs_17_0 = wasm_v128_load32_splat(x + 4);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_17_0));
-      const v128_t inputs_18_0 = wasm_v128_load32_splat(x + 22);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_18_0));
-      const v128_t inputs_19_0 = wasm_v128_load32_splat(x + 40);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_19_0));
-      const v128_t inputs_20_0 = wasm_v128_load32_splat(x + 58);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_3_0, inputs_20_0));
-      const v128_t inputs_21_0 = wasm_v128_load32_splat(x + 5);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_21_0));
-      const v128_t inputs_22_0 = wasm_v128_load32_splat(x + 23);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_22_0));
-      const v128_t inputs_23_0 = wasm_v128_load32_splat(x + 41);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_23_0));
-      const v128_t inputs_24_0 = wasm_v128_load32_splat(x + 59);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_3_0, inputs_24_0));
-      const v128_t codes_4_0 = wasm_v128_and(wasm_v128_load(lines + 48), mask_1f);
-      const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
-      const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
-      const v128_t inputs_25_0 = wasm_v128_load32_splat(x + 6);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_25_0));
-      const v128_t inputs_26_0 = wasm_v128_load32_splat(x + 24);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_26_0));
-      const v128_t inputs_27_0 = wasm_v128_load32_splat(x + 42);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_27_0));
-      const v128_t inputs_28_0 = wasm_v128_load32_splat(x + 60);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_4_0, inputs_28_0));
-      const v128_t inputs_29_0 = wasm_v128_load32_splat(x + 7);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_29_0));
-      const v128_t inputs_30_0 = wasm_v128_load32_splat(x + 25);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_30_0));
-      const v128_t inputs_31_0 = wasm_v128_load32_splat(x + 43);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_31_0));
-      const v128_t inputs_32_0 = wasm_v128_load32_splat(x + 61);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_4_0, inputs_32_0));
-      const v128_t codes_5_0 = wasm_v128_and(wasm_v128_load(lines + 64), mask_1f);
-      const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
-      const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
-      const v128_t inputs_33_0 = wasm_v128_load32_splat(x + 8);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_33_0));
-      const v128_t inputs_34_0 = wasm_v128_load32_splat(x + 26);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_34_0));
-      const v128_t inputs_35_0 = wasm_v128_load32_splat(x + 44);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_35_0));
-      const v128_t inputs_36_0 = wasm_v128_load32_splat(x + 62);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_5_0, inputs_36_0));
-      const v128_t inputs_37_0 = wasm_v128_load32_splat(x + 9);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_37_0));
-      const v128_t inputs_38_0 = wasm_v128_load32_splat(x + 27);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_38_0));
-      const v128_t inputs_39_0 = wasm_v128_load32_splat(x + 45);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_39_0));
-      const v128_t inputs_40_0 = wasm_v128_load32_splat(x + 63);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_5_0, inputs_40_0));
-      const v128_t low_bits0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines), (uint32_t)5), mask_07);
-      const v128_t codes_6_0 =
-          wasm_v128_or(low_bits0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 16),
-          (uint32_t)2), mask_18));
-      const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
-      const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
-      const v128_t inputs_41_0 = wasm_v128_load32_splat(x + 10);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_41_0));
-      const v128_t inputs_42_0 = wasm_v128_load32_splat(x + 28);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_42_0));
-      const v128_t inputs_43_0 = wasm_v128_load32_splat(x + 46);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_43_0));
-      const v128_t inputs_44_0 = wasm_v128_load32_splat(x + 64);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_6_0, inputs_44_0));
-      const v128_t inputs_45_0 = wasm_v128_load32_splat(x + 11);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_45_0));
-      const v128_t inputs_46_0 = wasm_v128_load32_splat(x + 29);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_46_0));
-      const v128_t inputs_47_0 = wasm_v128_load32_splat(x + 47);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_47_0));
-      const v128_t inputs_48_0 = wasm_v128_load32_splat(x + 65);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_6_0, inputs_48_0));
-      const v128_t low_bits_2_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 32), (uint32_t)5), mask_07);
-      const v128_t codes_7_0 =
-          wasm_v128_or(low_bits_2_0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 48),
-          (uint32_t)2), mask_18));
-      const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
-      const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
-      const v128_t inputs_49_0 = wasm_v128_load32_splat(x + 12);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_49_0));
-      const v128_t inputs_50_0 = wasm_v128_load32_splat(x + 30);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_50_0));
-      const v128_t inputs_51_0 = wasm_v128_load32_splat(x + 48);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_51_0));
-      const v128_t inputs_52_0 = wasm_v128_load32_splat(x + 66);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_7_0, inputs_52_0));
-      const v128_t inputs_53_0 = wasm_v128_load32_splat(x + 13);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_53_0));
-      const v128_t inputs_54_0 = wasm_v128_load32_splat(x + 31);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_54_0));
-      const v128_t inputs_55_0 = wasm_v128_load32_splat(x + 49);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_55_0));
-      const v128_t inputs_56_0 = wasm_v128_load32_splat(x + 67);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_7_0, inputs_56_0));
-      const v128_t low_bits_3_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 64), (uint32_t)5), mask_07);
-      const v128_t low_bits_4_0 =
-          wasm_v128_or(low_bits_3_0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 16),
-          (uint32_t)4), mask_08));
-      const v128_t codes_8_0 =
-          wasm_v128_or(low_bits_4_0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 48),
-          (uint32_t)3), mask_10));
-      const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
-      const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
-      const v128_t inputs_57_0 = wasm_v128_load32_splat(x + 14);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_57_0));
-      const v128_t inputs_58_0 = wasm_v128_load32_splat(x + 32);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_58_0));
-      const v128_t inputs_59_0 = wasm_v128_load32_splat(x + 50);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_59_0));
-      const v128_t inputs_60_0 = wasm_v128_load32_splat(x + 68);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even_8_0, inputs_60_0));
-      const v128_t inputs_61_0 = wasm_v128_load32_splat(x + 15);
-      total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_61_0));
-      const v128_t inputs_62_0 = wasm_v128_load32_splat(x + 33);
-      total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_62_0));
-      const v128_t inputs_63_0 = wasm_v128_load32_splat(x + 51);
-      total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_63_0));
-      const v128_t inputs_64_0 = wasm_v128_load32_splat(x + 69);
-      total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd_8_0, inputs_64_0));
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      v128_t total0_0 = wasm_i32x4_splat(0);
+      v128_t total1_0 = wasm_i32x4_splat(0);
+      v128_t total2_0 = wasm_i32x4_splat(0);
+      v128_t total3_0 = wasm_i32x4_splat(0);
+      KILN_REPEAT_8(word, 0, {
+        const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines, word);
+        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
+        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * word);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even0, inputs_3_0));
+        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * word);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even0, inputs_4_0));
+        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_5_0));
+        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_6_0));
+        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 36 + 2 * word + 1);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd0, inputs_7_0));
+        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
+      })
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
       const v128_t normal0 =
@@ -650,7 +266,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
           wasm_f32x4_mul(minimum0, sum_4_0));
       const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
-
       x += 72;
       ahead += 96;
 
@@ -686,11 +301,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
 }
 
 static void kiln_linear_q5_1_wasmsimd_expand(const kiln_linear_block* block) {
-  const v128_t mask_1f = wasm_i32x4_splat(0x1F1F1F1F);
-  const v128_t mask_07 = wasm_i32x4_splat(0x7070707);
-  const v128_t mask_18 = wasm_i32x4_splat(0x18181818);
-  const v128_t mask_08 = wasm_i32x4_splat(0x8080808);
-  const v128_t mask_10 = wasm_i32x4_splat(0x10101010);
   const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
   const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
   const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
@@ -706,116 +316,18 @@ static void kiln_linear_q5_1_wasmsimd_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines), mask_1f);
-      const v128_t codes1 = wasm_v128_and(wasm_v128_load(lines + 4), mask_1f);
-      const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-      const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-      const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-      const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-      wasm_v128_store(panel, even0);
-      wasm_v128_store(panel + 4, even1);
-      wasm_v128_store(panel + 16, odd0);
-      wasm_v128_store(panel + 20, odd1);
-      const v128_t codes_2_0 = wasm_v128_and(wasm_v128_load(lines + 16), mask_1f);
-      const v128_t codes_2_1 = wasm_v128_and(wasm_v128_load(lines + 20), mask_1f);
-      const v128_t even_2_0 = wasm_v128_and(codes_2_0, wasm_i16x8_splat(255));
-      const v128_t even_2_1 = wasm_v128_and(codes_2_1, wasm_i16x8_splat(255));
-      const v128_t odd_2_0 = wasm_u16x8_shr(codes_2_0, 8);
-      const v128_t odd_2_1 = wasm_u16x8_shr(codes_2_1, 8);
-      wasm_v128_store(panel + 32, even_2_0);
-      wasm_v128_store(panel + 36, even_2_1);
-      wasm_v128_store(panel + 48, odd_2_0);
-      wasm_v128_store(panel + 52, odd_2_1);
-      const v128_t codes_3_0 = wasm_v128_and(wasm_v128_load(lines + 32), mask_1f);
-      const v128_t codes_3_1 = wasm_v128_and(wasm_v128_load(lines + 36), mask_1f);
-      const v128_t even_3_0 = wasm_v128_and(codes_3_0, wasm_i16x8_splat(255));
-      const v128_t even_3_1 = wasm_v128_and(codes_3_1, wasm_i16x8_splat(255));
-      const v128_t odd_3_0 = wasm_u16x8_shr(codes_3_0, 8);
-      const v128_t odd_3_1 = wasm_u16x8_shr(codes_3_1, 8);
-      wasm_v128_store(panel + 64, even_3_0);
-      wasm_v128_store(panel + 68, even_3_1);
-      wasm_v128_store(panel + 80, odd_3_0);
-      wasm_v128_store(panel + 84, odd_3_1);
-      const v128_t codes_4_0 = wasm_v128_and(wasm_v128_load(lines + 48), mask_1f);
-      const v128_t codes_4_1 = wasm_v128_and(wasm_v128_load(lines + 52), mask_1f);
-      const v128_t even_4_0 = wasm_v128_and(codes_4_0, wasm_i16x8_splat(255));
-      const v128_t even_4_1 = wasm_v128_and(codes_4_1, wasm_i16x8_splat(255));
-      const v128_t odd_4_0 = wasm_u16x8_shr(codes_4_0, 8);
-      const v128_t odd_4_1 = wasm_u16x8_shr(codes_4_1, 8);
-      wasm_v128_store(panel + 96, even_4_0);
-      wasm_v128_store(panel + 100, even_4_1);
-      wasm_v128_store(panel + 112, odd_4_0);
-      wasm_v128_store(panel + 116, odd_4_1);
-      const v128_t codes_5_0 = wasm_v128_and(wasm_v128_load(lines + 64), mask_1f);
-      const v128_t codes_5_1 = wasm_v128_and(wasm_v128_load(lines + 68), mask_1f);
-      const v128_t even_5_0 = wasm_v128_and(codes_5_0, wasm_i16x8_splat(255));
-      const v128_t even_5_1 = wasm_v128_and(codes_5_1, wasm_i16x8_splat(255));
-      const v128_t odd_5_0 = wasm_u16x8_shr(codes_5_0, 8);
-      const v128_t odd_5_1 = wasm_u16x8_shr(codes_5_1, 8);
-      wasm_v128_store(panel + 128, even_5_0);
-      wasm_v128_store(panel + 132, even_5_1);
-      wasm_v128_store(panel + 144, odd_5_0);
-      wasm_v128_store(panel + 148, odd_5_1);
-      const v128_t low_bits0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines), (uint32_t)5), mask_07);
-      const v128_t low_bits1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 4), (uint32_t)5), mask_07);
-      const v128_t codes_6_0 =
-          wasm_v128_or(low_bits0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 16),
-          (uint32_t)2), mask_18));
-      const v128_t codes_6_1 =
-          wasm_v128_or(low_bits1, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 20),
-          (uint32_t)2), mask_18));
-      const v128_t even_6_0 = wasm_v128_and(codes_6_0, wasm_i16x8_splat(255));
-      const v128_t even_6_1 = wasm_v128_and(codes_6_1, wasm_i16x8_splat(255));
-      const v128_t odd_6_0 = wasm_u16x8_shr(codes_6_0, 8);
-      const v128_t odd_6_1 = wasm_u16x8_shr(codes_6_1, 8);
-      wasm_v128_store(panel + 160, even_6_0);
-      wasm_v128_store(panel + 164, even_6_1);
-      wasm_v128_store(panel + 176, odd_6_0);
-      wasm_v128_store(panel + 180, odd_6_1);
-      const v128_t low_bits_2_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 32), (uint32_t)5), mask_07);
-      const v128_t low_bits_2_1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 36), (uint32_t)5), mask_07);
-      const v128_t codes_7_0 =
-          wasm_v128_or(low_bits_2_0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 48),
-          (uint32_t)2), mask_18));
-      const v128_t codes_7_1 =
-          wasm_v128_or(low_bits_2_1, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 52),
-          (uint32_t)2), mask_18));
-      const v128_t even_7_0 = wasm_v128_and(codes_7_0, wasm_i16x8_splat(255));
-      const v128_t even_7_1 = wasm_v128_and(codes_7_1, wasm_i16x8_splat(255));
-      const v128_t odd_7_0 = wasm_u16x8_shr(codes_7_0, 8);
-      const v128_t odd_7_1 = wasm_u16x8_shr(codes_7_1, 8);
-      wasm_v128_store(panel + 192, even_7_0);
-      wasm_v128_store(panel + 196, even_7_1);
-      wasm_v128_store(panel + 208, odd_7_0);
-      wasm_v128_store(panel + 212, odd_7_1);
-      const v128_t low_bits_3_0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 64), (uint32_t)5), mask_07);
-      const v128_t low_bits_3_1 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 68), (uint32_t)5), mask_07);
-      const v128_t low_bits_4_0 =
-          wasm_v128_or(low_bits_3_0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 16),
-          (uint32_t)4), mask_08));
-      const v128_t low_bits_4_1 =
-          wasm_v128_or(low_bits_3_1, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 20),
-          (uint32_t)4), mask_08));
-      const v128_t codes_8_0 =
-          wasm_v128_or(low_bits_4_0, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 48),
-          (uint32_t)3), mask_10));
-      const v128_t codes_8_1 =
-          wasm_v128_or(low_bits_4_1, wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 52),
-          (uint32_t)3), mask_10));
-      const v128_t even_8_0 = wasm_v128_and(codes_8_0, wasm_i16x8_splat(255));
-      const v128_t even_8_1 = wasm_v128_and(codes_8_1, wasm_i16x8_splat(255));
-      const v128_t odd_8_0 = wasm_u16x8_shr(codes_8_0, 8);
-      const v128_t odd_8_1 = wasm_u16x8_shr(codes_8_1, 8);
-      wasm_v128_store(panel + 224, even_8_0);
-      wasm_v128_store(panel + 228, even_8_1);
-      wasm_v128_store(panel + 240, odd_8_0);
-      wasm_v128_store(panel + 244, odd_8_1);
+      KILN_REPEAT_8(line, 0, {
+        const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines, line);
+        const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + 4, line);
+        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+        const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+        wasm_v128_store(panel + 32 * line, even0);
+        wasm_v128_store(panel + 32 * line + 4, even1);
+        wasm_v128_store(panel + 32 * line + 16, odd0);
+        wasm_v128_store(panel + 32 * line + 16 + 4, odd1);
+      })
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
@@ -872,352 +384,6 @@ static void kiln_linear_q5_1_wasmsimd_expand(const kiln_linear_block* block) {
   }
 }
 
-static void kiln_linear_q5_1_wasmsimd_tile(const kiln_linear_block* block) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t nothing = wasm_i32x4_splat(0);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 72;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 8) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      v128_t s0_0 = zero, s0_1 = zero;
-      v128_t s1_0 = zero, s1_1 = zero;
-      v128_t s2_0 = zero, s2_1 = zero;
-      v128_t s3_0 = zero, s3_1 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        v128_t total0_0 = nothing, total0_1 = nothing;
-        v128_t total1_0 = nothing, total1_1 = nothing;
-        v128_t total2_0 = nothing, total2_1 = nothing;
-        v128_t total3_0 = nothing, total3_1 = nothing;
-        const v128_t codes0 = wasm_v128_load(panel);
-        const v128_t codes1 = wasm_v128_load(panel + 4);
-        const v128_t inputs0 = wasm_v128_load32_splat(x);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
-        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
-        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes0, inputs_3_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes1, inputs_3_0));
-        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes0, inputs_4_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes1, inputs_4_0));
-        const v128_t codes_2_0 = wasm_v128_load(panel + 16);
-        const v128_t codes_2_1 = wasm_v128_load(panel + 20);
-        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 1);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_5_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_5_0));
-        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 19);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_6_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_6_0));
-        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 37);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_7_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_7_0));
-        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 55);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
-        const v128_t codes_3_0 = wasm_v128_load(panel + 32);
-        const v128_t codes_3_1 = wasm_v128_load(panel + 36);
-        const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 2);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_9_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_9_0));
-        const v128_t inputs_10_0 = wasm_v128_load32_splat(x + 20);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_10_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_10_0));
-        const v128_t inputs_11_0 = wasm_v128_load32_splat(x + 38);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_11_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_11_0));
-        const v128_t inputs_12_0 = wasm_v128_load32_splat(x + 56);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_12_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_12_0));
-        const v128_t codes_4_0 = wasm_v128_load(panel + 48);
-        const v128_t codes_4_1 = wasm_v128_load(panel + 52);
-        const v128_t inputs_13_0 = wasm_v128_load32_splat(x + 3);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_13_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_13_0));
-        const v128_t inputs_14_0 = wasm_v128_load32_splat(x + 21);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_14_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_14_0));
-        const v128_t inputs_15_0 = wasm_v128_load32_splat(x + 39);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_15_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_15_0));
-        const v128_t inputs_16_0 = wasm_v128_load32_splat(x + 57);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_16_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_16_0));
-        const v128_t codes_5_0 = wasm_v128_load(panel + 64);
-        const v128_t codes_5_1 = wasm_v128_load(panel + 68);
-        const v128_t inputs_17_0 = wasm_v128_load32_splat(x + 4);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_5_0, inputs_17_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_5_1, inputs_17_0));
-        const v128_t inputs_18_0 = wasm_v128_load32_splat(x + 22);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_5_0, inputs_18_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_5_1, inputs_18_0));
-        const v128_t inputs_19_0 = wasm_v128_load32_splat(x + 40);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_5_0, inputs_19_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_5_1, inputs_19_0));
-        const v128_t inputs_20_0 = wasm_v128_load32_splat(x + 58);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_5_0, inputs_20_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_5_1, inputs_20_0));
-        const v128_t codes_6_0 = wasm_v128_load(panel + 80);
-        const v128_t codes_6_1 = wasm_v128_load(panel + 84);
-        const v128_t inputs_21_0 = wasm_v128_load32_splat(x + 5);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_6_0, inputs_21_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_6_1, inputs_21_0));
-        const v128_t inputs_22_0 = wasm_v128_load32_splat(x + 23);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_6_0, inputs_22_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_6_1, inputs_22_0));
-        const v128_t inputs_23_0 = wasm_v128_load32_splat(x + 41);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_6_0, inputs_23_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_6_1, inputs_23_0));
-        const v128_t inputs_24_0 = wasm_v128_load32_splat(x + 59);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_6_0, inputs_24_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_6_1, inputs_24_0));
-        const v128_t codes_7_0 = wasm_v128_load(panel + 96);
-        const v128_t codes_7_1 = wasm_v128_load(panel + 100);
-        const v128_t inputs_25_0 = wasm_v128_load32_splat(x + 6);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_7_0, inputs_25_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_7_1, inputs_25_0));
-        const v128_t inputs_26_0 = wasm_v128_load32_splat(x + 24);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_7_0, inputs_26_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_7_1, inputs_26_0));
-        const v128_t inputs_27_0 = wasm_v128_load32_splat(x + 42);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_7_0, inputs_27_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_7_1, inputs_27_0));
-        const v128_t inputs_28_0 = wasm_v128_load32_splat(x + 60);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_7_0, inputs_28_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_7_1, inputs_28_0));
-        const v128_t codes_8_0 = wasm_v128_load(panel + 112);
-        const v128_t codes_8_1 = wasm_v128_load(panel + 116);
-        const v128_t inputs_29_0 = wasm_v128_load32_splat(x + 7);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_8_0, inputs_29_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_8_1, inputs_29_0));
-        const v128_t inputs_30_0 = wasm_v128_load32_splat(x + 25);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_8_0, inputs_30_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_8_1, inputs_30_0));
-        const v128_t inputs_31_0 = wasm_v128_load32_splat(x + 43);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_8_0, inputs_31_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_8_1, inputs_31_0));
-        const v128_t inputs_32_0 = wasm_v128_load32_splat(x + 61);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_8_0, inputs_32_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_8_1, inputs_32_0));
-        const v128_t codes_9_0 = wasm_v128_load(panel + 128);
-        const v128_t codes_9_1 = wasm_v128_load(panel + 132);
-        const v128_t inputs_33_0 = wasm_v128_load32_splat(x + 8);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_9_0, inputs_33_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_9_1, inputs_33_0));
-        const v128_t inputs_34_0 = wasm_v128_load32_splat(x + 26);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_9_0, inputs_34_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_9_1, inputs_34_0));
-        const v128_t inputs_35_0 = wasm_v128_load32_splat(x + 44);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_9_0, inputs_35_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_9_1, inputs_35_0));
-        const v128_t inputs_36_0 = wasm_v128_load32_splat(x + 62);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_9_0, inputs_36_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_9_1, inputs_36_0));
-        const v128_t codes_10_0 = wasm_v128_load(panel + 144);
-        const v128_t codes_10_1 = wasm_v128_load(panel + 148);
-        const v128_t inputs_37_0 = wasm_v128_load32_splat(x + 9);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_10_0, inputs_37_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_10_1, inputs_37_0));
-        const v128_t inputs_38_0 = wasm_v128_load32_splat(x + 27);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_10_0, inputs_38_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_10_1, inputs_38_0));
-        const v128_t inputs_39_0 = wasm_v128_load32_splat(x + 45);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_10_0, inputs_39_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_10_1, inputs_39_0));
-        const v128_t inputs_40_0 = wasm_v128_load32_splat(x + 63);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_10_0, inputs_40_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_10_1, inputs_40_0));
-        const v128_t codes_11_0 = wasm_v128_load(panel + 160);
-        const v128_t codes_11_1 = wasm_v128_load(panel + 164);
-        const v128_t inputs_41_0 = wasm_v128_load32_splat(x + 10);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_11_0, inputs_41_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_11_1, inputs_41_0));
-        const v128_t inputs_42_0 = wasm_v128_load32_splat(x + 28);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_11_0, inputs_42_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_11_1, inputs_42_0));
-        const v128_t inputs_43_0 = wasm_v128_load32_splat(x + 46);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_11_0, inputs_43_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_11_1, inputs_43_0));
-        const v128_t inputs_44_0 = wasm_v128_load32_splat(x + 64);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_11_0, inputs_44_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_11_1, inputs_44_0));
-        const v128_t codes_12_0 = wasm_v128_load(panel + 176);
-        const v128_t codes_12_1 = wasm_v128_load(panel + 180);
-        const v128_t inputs_45_0 = wasm_v128_load32_splat(x + 11);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_12_0, inputs_45_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_12_1, inputs_45_0));
-        const v128_t inputs_46_0 = wasm_v128_load32_splat(x + 29);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_12_0, inputs_46_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_12_1, inputs_46_0));
-        const v128_t inputs_47_0 = wasm_v128_load32_splat(x + 47);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_12_0, inputs_47_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_12_1, inputs_47_0));
-        const v128_t inputs_48_0 = wasm_v128_load32_splat(x + 65);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_12_0, inputs_48_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_12_1, inputs_48_0));
-        const v128_t codes_13_0 = wasm_v128_load(panel + 192);
-        const v128_t codes_13_1 = wasm_v128_load(panel + 196);
-        const v128_t inputs_49_0 = wasm_v128_load32_splat(x + 12);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_13_0, inputs_49_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_13_1, inputs_49_0));
-        const v128_t inputs_50_0 = wasm_v128_load32_splat(x + 30);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_13_0, inputs_50_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_13_1, inputs_50_0));
-        const v128_t inputs_51_0 = wasm_v128_load32_splat(x + 48);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_13_0, inputs_51_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_13_1, inputs_51_0));
-        const v128_t inputs_52_0 = wasm_v128_load32_splat(x + 66);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_13_0, inputs_52_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_13_1, inputs_52_0));
-        const v128_t codes_14_0 = wasm_v128_load(panel + 208);
-        const v128_t codes_14_1 = wasm_v128_load(panel + 212);
-        const v128_t inputs_53_0 = wasm_v128_load32_splat(x + 13);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_14_0, inputs_53_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_14_1, inputs_53_0));
-        const v128_t inputs_54_0 = wasm_v128_load32_splat(x + 31);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_14_0, inputs_54_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_14_1, inputs_54_0));
-        const v128_t inputs_55_0 = wasm_v128_load32_splat(x + 49);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_14_0, inputs_55_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_14_1, inputs_55_0));
-        const v128_t inputs_56_0 = wasm_v128_load32_splat(x + 67);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_14_0, inputs_56_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_14_1, inputs_56_0));
-        const v128_t codes_15_0 = wasm_v128_load(panel + 224);
-        const v128_t codes_15_1 = wasm_v128_load(panel + 228);
-        const v128_t inputs_57_0 = wasm_v128_load32_splat(x + 14);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_15_0, inputs_57_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_15_1, inputs_57_0));
-        const v128_t inputs_58_0 = wasm_v128_load32_splat(x + 32);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_15_0, inputs_58_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_15_1, inputs_58_0));
-        const v128_t inputs_59_0 = wasm_v128_load32_splat(x + 50);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_15_0, inputs_59_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_15_1, inputs_59_0));
-        const v128_t inputs_60_0 = wasm_v128_load32_splat(x + 68);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_15_0, inputs_60_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_15_1, inputs_60_0));
-        const v128_t codes_16_0 = wasm_v128_load(panel + 240);
-        const v128_t codes_16_1 = wasm_v128_load(panel + 244);
-        const v128_t inputs_61_0 = wasm_v128_load32_splat(x + 15);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_16_0, inputs_61_0));
-        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_16_1, inputs_61_0));
-        const v128_t inputs_62_0 = wasm_v128_load32_splat(x + 33);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_16_0, inputs_62_0));
-        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_16_1, inputs_62_0));
-        const v128_t inputs_63_0 = wasm_v128_load32_splat(x + 51);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_16_0, inputs_63_0));
-        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_16_1, inputs_63_0));
-        const v128_t inputs_64_0 = wasm_v128_load32_splat(x + 69);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_16_0, inputs_64_0));
-        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_16_1, inputs_64_0));
-
-        const v128_t scale0 = wasm_v128_load(((const float*)(const void*)panel) + 256);
-        const v128_t scale1 = wasm_v128_load(((const float*)(const void*)panel) + 260);
-        const v128_t minimum0 = wasm_v128_load(((const float*)(const void*)panel) + 272);
-        const v128_t minimum1 = wasm_v128_load(((const float*)(const void*)panel) + 276);
-        const v128_t sum0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
-        const v128_t value0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0),
-            wasm_f32x4_mul(minimum0, sum0));
-        const v128_t value1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1),
-            wasm_f32x4_mul(minimum1, sum0));
-        const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), s0_1);
-        const v128_t sum_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
-        const v128_t value_2_0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0),
-            wasm_f32x4_mul(minimum0, sum_2_0));
-        const v128_t value_2_1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1),
-            wasm_f32x4_mul(minimum1, sum_2_0));
-        const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step_2_0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step_2_0), s1_1);
-        const v128_t sum_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[53]);
-        const v128_t value_3_0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), scale0),
-            wasm_f32x4_mul(minimum0, sum_3_0));
-        const v128_t value_3_1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), scale1),
-            wasm_f32x4_mul(minimum1, sum_3_0));
-        const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[52]);
-        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(value_3_0, step_3_0), s2_0);
-        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(value_3_1, step_3_0), s2_1);
-        const v128_t sum_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[71]);
-        const v128_t value_4_0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0),
-            wasm_f32x4_mul(minimum0, sum_4_0));
-        const v128_t value_4_1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), scale1),
-            wasm_f32x4_mul(minimum1, sum_4_0));
-        const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
-        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
-        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
-
-        x += 72;
-        panel += 288;
-      }
-      if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + column);
-        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s1_0 = wasm_f32x4_add(s1_0, bias0);
-        s1_1 = wasm_f32x4_add(s1_1, bias1);
-        s2_0 = wasm_f32x4_add(s2_0, bias0);
-        s2_1 = wasm_f32x4_add(s2_1, bias1);
-        s3_0 = wasm_f32x4_add(s3_0, bias0);
-        s3_1 = wasm_f32x4_add(s3_1, bias1);
-      }
-      if (accumulates) {
-        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
-        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
-      }
-      wasm_v128_store(y + column, s0_0);
-      wasm_v128_store(y + column + 4, s0_1);
-      if (accumulates) {
-        s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load((y + ldy) + column));
-        s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load((y + ldy) + column + 4));
-      }
-      wasm_v128_store((y + ldy) + column, s1_0);
-      wasm_v128_store((y + ldy) + column + 4, s1_1);
-      if (accumulates) {
-        s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load((y + 2 * ldy) + column));
-        s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load((y + 2 * ldy) + column + 4));
-      }
-      wasm_v128_store((y + 2 * ldy) + column, s2_0);
-      wasm_v128_store((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
-        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
-      }
-      wasm_v128_store((y + 3 * ldy) + column, s3_0);
-      wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
-    }
-  }
-}
-
 void kiln_linear_q5_1_ukernel__wasmsimd(const kiln_linear_block* block) {
   for (size_t row = 0; row < block->m; row += 4) {
     const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
@@ -1231,7 +397,7 @@ void kiln_linear_q5_1_ukernel__wasmsimd(const kiln_linear_block* block) {
 
 const kiln_linear_table kiln_linear_q5_1_ukernel__wasmsimd_table =
     {kiln_linear_q5_1_ukernel__wasmsimd, 4, 0, 288, 16, 1152, NULL,
-    kiln_linear_q5_1_wasmsimd_quantize, kiln_linear_q5_1_wasmsimd_expand,
-    kiln_linear_q5_1_wasmsimd_tile, NULL};
+    kiln_linear_wasmsimd_quantize_shorts_minimum, kiln_linear_q5_1_wasmsimd_expand,
+    kiln_linear_wasmsimd_multiply_shorts_minimum, NULL};
 
 #endif  // KILN_HAVE_WASMSIMD

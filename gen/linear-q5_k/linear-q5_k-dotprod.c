@@ -9,19 +9,20 @@
 
 #if KILN_HAVE_DOTPROD
 #include <arm_neon.h>
+#include "../../src/runtime/unaligned.h"
 
-#ifndef KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
-#define KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_lanes_from(float32x4_t x, int32_t lane) {
+#ifndef KILN_DOTPROD_PACKED_F32_LANES_FROM_DEFINED
+#define KILN_DOTPROD_PACKED_F32_LANES_FROM_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_lanes_from(float32x4_t x, int32_t lane) {
   return lane == 2 ? vextq_f32(x, x, 2) : vrev64q_f32(x);
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_EXACT_DIV_DEFINED
-#define KILN_NEON_PACKED_F32_EXACT_DIV_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_exact_div(float32x4_t a, float32x4_t b) {
+#ifndef KILN_DOTPROD_PACKED_F32_EXACT_DIV_DEFINED
+#define KILN_DOTPROD_PACKED_F32_EXACT_DIV_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_exact_div(float32x4_t a, float32x4_t b) {
   #if KILN_ARCH_ARM64
   return vdivq_f32(a, b);
 #else
@@ -30,144 +31,36 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_exact_div(float32x4_t a, float32x4_
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_ZERO_WHERE_DEFINED
-#define KILN_NEON_PACKED_F32_ZERO_WHERE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_zero_where(uint32x4_t where, float32x4_t x) {
+#ifndef KILN_DOTPROD_PACKED_F32_ZERO_WHERE_DEFINED
+#define KILN_DOTPROD_PACKED_F32_ZERO_WHERE_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_zero_where(uint32x4_t where, float32x4_t x) {
   return vreinterpretq_f32_u32(vbicq_u32(vreinterpretq_u32_f32(x), where));
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_SMALL_STORE_DEFINED
-#define KILN_NEON_PACKED_F32_SMALL_STORE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4_t x) {
+#ifndef KILN_DOTPROD_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_DOTPROD_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE void kiln_dotprod_packed_f32_small_store(int8_t* to, size_t at, int32x4_t x) {
   const int8x8_t bytes = vmovn_s16(vcombine_s16(vmovn_s32(x), vmovn_s32(x)));
   const int32_t word = vget_lane_s32(vreinterpret_s32_s8(bytes), 0);
   KILN_MEMCPY(to + at, &word, sizeof(word));
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_SMALL_LOAD_DEFINED
-#define KILN_NEON_PACKED_F32_SMALL_LOAD_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE int32x4_t kiln_neon_packed_f32_small_load(const int8_t* from, size_t at) {
-  int32_t word;
-  KILN_MEMCPY(&word, from + at, sizeof(word));
-  return vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(word)))));
-}
-#endif
+#include "../linear/shared/dotprod-decode-5-bits.h"
+#include "../linear/shared/dotprod-quantize-bytes-minimum.h"
+#include "../linear/shared/dotprod-multiply-bytes-minimum.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q5_k_ukernel__dotprod;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_k_ukernel__dotprod_table;
 
 KILN_TARGET_DOTPROD
-static void kiln_linear_q5_k_dotprod_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
-  const float32x4_t least = vdupq_n_f32(7.523164e-37f);
-  const float32x4_t top = vdupq_n_f32(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const int32x4_t magnitude0 = vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i)), all_but_sign);
-    const int32x4_t magnitude1 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 4)), all_but_sign);
-    const int32x4_t magnitude2 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 8)), all_but_sign);
-    const int32x4_t magnitude3 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 12)), all_but_sign);
-    const int32x4_t magnitude4 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 16)), all_but_sign);
-    const int32x4_t magnitude5 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 20)), all_but_sign);
-    const int32x4_t magnitude6 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 24)), all_but_sign);
-    const int32x4_t magnitude7 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 28)), all_but_sign);
-    const int32x4_t folded0 = vmaxq_s32(magnitude0, magnitude4);
-    const int32x4_t folded1 = vmaxq_s32(magnitude1, magnitude5);
-    const int32x4_t folded2 = vmaxq_s32(magnitude2, magnitude6);
-    const int32x4_t folded3 = vmaxq_s32(magnitude3, magnitude7);
-    const int32x4_t folded_2_0 = vmaxq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vmaxq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vmaxq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vmaxq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vmaxq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
-    const uint32x4_t is_empty0 = vcltq_f32(a0, least);
-    // a - a makes the step of an infinity NaN.
-    vst1q_f32(steps + i, vaddq_f32(kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(a0, top)), vsubq_f32(a0, a0)));
-    vst1q_f32(inverses + i, kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(top, a0)));
-  }
-  group += row * 10;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 40;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const float32x4_t inverse0 = vdupq_n_f32(inverses[i / 32]);
-    const int32x4_t q0 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x), inverse0));
-    const int32x4_t q1 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 4), inverse0));
-    const int32x4_t q2 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 8), inverse0));
-    const int32x4_t q3 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 12), inverse0));
-    const int32x4_t q4 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 16), inverse0));
-    const int32x4_t q5 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 20), inverse0));
-    const int32x4_t q6 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 24), inverse0));
-    const int32x4_t q7 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 28), inverse0));
-    kiln_neon_packed_f32_small_store(codes, 0, q0);
-    kiln_neon_packed_f32_small_store(codes, 4, q1);
-    kiln_neon_packed_f32_small_store(codes, 8, q2);
-    kiln_neon_packed_f32_small_store(codes, 12, q3);
-    kiln_neon_packed_f32_small_store(codes, 16, q4);
-    kiln_neon_packed_f32_small_store(codes, 20, q5);
-    kiln_neon_packed_f32_small_store(codes, 24, q6);
-    kiln_neon_packed_f32_small_store(codes, 28, q7);
-    const int32x4_t folded0 = vaddq_s32(q0, q4);
-    const int32x4_t folded1 = vaddq_s32(q1, q5);
-    const int32x4_t folded2 = vaddq_s32(q2, q6);
-    const int32x4_t folded3 = vaddq_s32(q3, q7);
-    const int32x4_t folded_2_0 = vaddq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vaddq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vaddq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vaddq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vaddq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    total += (uint32_t)(vgetq_lane_s32(folded_5_0, 0));
-
-    ((float*)(void*)record)[9] = (float)(int32_t)total;
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
-
-KILN_TARGET_DOTPROD
 static void kiln_linear_q5_k_dotprod_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t nothing = vdupq_n_s32(0);
-  const int32x4_t mask_1f = vdupq_n_s32(0x1F1F1F1F);
-  const int32x4_t mask_18 = vdupq_n_s32(0x18181818);
-  const int32x4_t mask_08 = vdupq_n_s32(0x8080808);
-  const int32x4_t mask_10 = vdupq_n_s32(0x10101010);
+  const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -186,7 +79,6 @@ static void kiln_linear_q5_k_dotprod_row(const kiln_linear_block* block, const i
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       vst1q_f32(sums[stream], s0_0);
       vst1q_f32(sums[stream] + 4, s0_1);
@@ -197,170 +89,52 @@ static void kiln_linear_q5_k_dotprod_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
           float32x4_t sum0 = vld1q_f32(sums[stream]);
           float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
-          int32x4_t total0_0 = nothing, total0_1 = nothing, total0_2 = nothing, total0_3 = nothing;
-          const int32x4_t codes0 = vandq_s32(vld1q_s32((lines + apart)), mask_1f);
-          const int32x4_t codes1 = vandq_s32(vld1q_s32((lines + apart) + 4), mask_1f);
-          const int32x4_t codes2 = vandq_s32(vld1q_s32((lines + apart) + 8), mask_1f);
-          const int32x4_t codes3 = vandq_s32(vld1q_s32((lines + apart) + 12), mask_1f);
-          const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_s32(x));
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, 0);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, 0);
-          const int32x4_t codes_2_0 = vandq_s32(vld1q_s32((lines + apart) + 16), mask_1f);
-          const int32x4_t codes_2_1 = vandq_s32(vld1q_s32((lines + apart) + 20), mask_1f);
-          const int32x4_t codes_2_2 = vandq_s32(vld1q_s32((lines + apart) + 24), mask_1f);
-          const int32x4_t codes_2_3 = vandq_s32(vld1q_s32((lines + apart) + 28), mask_1f);
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
-          const int32x4_t codes_3_0 = vandq_s32(vld1q_s32((lines + apart) + 32), mask_1f);
-          const int32x4_t codes_3_1 = vandq_s32(vld1q_s32((lines + apart) + 36), mask_1f);
-          const int32x4_t codes_3_2 = vandq_s32(vld1q_s32((lines + apart) + 40), mask_1f);
-          const int32x4_t codes_3_3 = vandq_s32(vld1q_s32((lines + apart) + 44), mask_1f);
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs0, 2);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs0, 2);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_3_2), inputs0, 2);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_3_3), inputs0, 2);
-          const int32x4_t codes_4_0 = vandq_s32(vld1q_s32((lines + apart) + 48), mask_1f);
-          const int32x4_t codes_4_1 = vandq_s32(vld1q_s32((lines + apart) + 52), mask_1f);
-          const int32x4_t codes_4_2 = vandq_s32(vld1q_s32((lines + apart) + 56), mask_1f);
-          const int32x4_t codes_4_3 = vandq_s32(vld1q_s32((lines + apart) + 60), mask_1f);
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs0, 3);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs0, 3);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_4_2), inputs0, 3);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_4_3), inputs0, 3);
-          const int32x4_t codes_5_0 = vandq_s32(vld1q_s32((lines + apart) + 64), mask_1f);
-          const int32x4_t codes_5_1 = vandq_s32(vld1q_s32((lines + apart) + 68), mask_1f);
-          const int32x4_t codes_5_2 = vandq_s32(vld1q_s32((lines + apart) + 72), mask_1f);
-          const int32x4_t codes_5_3 = vandq_s32(vld1q_s32((lines + apart) + 76), mask_1f);
-          const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_2_0, 0);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_2_0, 0);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_5_2), inputs_2_0, 0);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_5_3), inputs_2_0, 0);
-          const int32x4_t low_bits0 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart))), 5));
-          const int32x4_t low_bits1 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 4)),
-              5));
-          const int32x4_t low_bits2 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 8)),
-              5));
-          const int32x4_t low_bits3 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 12)), 5));
-          const int32x4_t codes_6_0 =
-              vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 16),
-              vdupq_n_s32(-2)), mask_18));
-          const int32x4_t codes_6_1 =
-              vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 20),
-              vdupq_n_s32(-2)), mask_18));
-          const int32x4_t codes_6_2 =
-              vorrq_s32(low_bits2, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 24),
-              vdupq_n_s32(-2)), mask_18));
-          const int32x4_t codes_6_3 =
-              vorrq_s32(low_bits3, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 28),
-              vdupq_n_s32(-2)), mask_18));
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_2_0, 1);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_2_0, 1);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_6_2), inputs_2_0, 1);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_6_3), inputs_2_0, 1);
-          const int32x4_t low_bits_2_0 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 32)), 5));
-          const int32x4_t low_bits_2_1 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 36)), 5));
-          const int32x4_t low_bits_2_2 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 40)), 5));
-          const int32x4_t low_bits_2_3 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 44)), 5));
-          const int32x4_t codes_7_0 =
-              vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 48),
-              vdupq_n_s32(-2)), mask_18));
-          const int32x4_t codes_7_1 =
-              vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 52),
-              vdupq_n_s32(-2)), mask_18));
-          const int32x4_t codes_7_2 =
-              vorrq_s32(low_bits_2_2, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 56),
-              vdupq_n_s32(-2)), mask_18));
-          const int32x4_t codes_7_3 =
-              vorrq_s32(low_bits_2_3, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 60),
-              vdupq_n_s32(-2)), mask_18));
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_2_0, 2);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_2_0, 2);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_7_2), inputs_2_0, 2);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_7_3), inputs_2_0, 2);
-          const int32x4_t low_bits_3_0 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 64)), 5));
-          const int32x4_t low_bits_3_1 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 68)), 5));
-          const int32x4_t low_bits_3_2 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 72)), 5));
-          const int32x4_t low_bits_3_3 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 76)), 5));
-          const int32x4_t low_bits_4_0 =
-              vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 16),
-              vdupq_n_s32(-4)), mask_08));
-          const int32x4_t low_bits_4_1 =
-              vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 20),
-              vdupq_n_s32(-4)), mask_08));
-          const int32x4_t low_bits_4_2 =
-              vorrq_s32(low_bits_3_2, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 24),
-              vdupq_n_s32(-4)), mask_08));
-          const int32x4_t low_bits_4_3 =
-              vorrq_s32(low_bits_3_3, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 28),
-              vdupq_n_s32(-4)), mask_08));
-          const int32x4_t codes_8_0 =
-              vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 48),
-              vdupq_n_s32(-3)), mask_10));
-          const int32x4_t codes_8_1 =
-              vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 52),
-              vdupq_n_s32(-3)), mask_10));
-          const int32x4_t codes_8_2 =
-              vorrq_s32(low_bits_4_2, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 56),
-              vdupq_n_s32(-3)), mask_10));
-          const int32x4_t codes_8_3 =
-              vorrq_s32(low_bits_4_3, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 60),
-              vdupq_n_s32(-3)), mask_10));
-          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_2_0, 3);
-          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_2_0, 3);
-          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_8_2), inputs_2_0, 3);
-          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_8_3), inputs_2_0, 3);
-
+          int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+          KILN_REPEAT_8(word, 0, {
+            const int32x4_t codes0 = kiln_linear_dotprod_decode_5_bits(lines + apart, word);
+            const int32x4_t codes1 = kiln_linear_dotprod_decode_5_bits(lines + apart + 4, word);
+            const int32x4_t codes2 = kiln_linear_dotprod_decode_5_bits(lines + apart + 8, word);
+            const int32x4_t codes3 = kiln_linear_dotprod_decode_5_bits(lines + apart + 12, word);
+            const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+            total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+            total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+            total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
+            total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
+          })
           const float32x4_t scale0 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart)))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 0)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart)))))))));
           const float32x4_t scale1 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 4))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 4)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 4))))))));
           const float32x4_t scale2 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 8))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 8)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 8))))))));
           const float32x4_t scale3 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 12))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 12)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 12))))))));
           const float32x4_t minimum0 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 16))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 16)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 16))))))));
           const float32x4_t minimum1 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 20))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 20)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 20))))))));
           const float32x4_t minimum2 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 24))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 24)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 24))))))));
           const float32x4_t minimum3 =
               vmulq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 28))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 28)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 28))))))));
           const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
           const float32x4_t value0 =
               vfmaq_f32(vmulq_f32(minimum0, sum_2_0), vcvtq_f32_s32(total0_0), scale0);
@@ -375,7 +149,6 @@ static void kiln_linear_q5_k_dotprod_row(const kiln_linear_block* block, const i
           sum1 = vfmaq_f32(sum1, value1, step0);
           sum2 = vfmaq_f32(sum2, value2, step0);
           sum3 = vfmaq_f32(sum3, value3, step0);
-
           vst1q_f32(sums[stream], sum0);
           vst1q_f32(sums[stream] + 4, sum1);
           vst1q_f32(sums[stream] + 8, sum2);
@@ -423,11 +196,7 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_q5_k_dotprod_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t nothing = vdupq_n_s32(0);
-  const int32x4_t mask_1f = vdupq_n_s32(0x1F1F1F1F);
-  const int32x4_t mask_18 = vdupq_n_s32(0x18181818);
-  const int32x4_t mask_08 = vdupq_n_s32(0x8080808);
-  const int32x4_t mask_10 = vdupq_n_s32(0x10101010);
+  const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -443,151 +212,48 @@ static void kiln_linear_q5_k_dotprod_group(const kiln_linear_block* block, const
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
-
     for (size_t i = 0; i < k; i += 256) {
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t block_minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
       const float32x4_t block_minimum1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 20)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        int32x4_t total0_0 = nothing, total0_1 = nothing;
-        int32x4_t total1_0 = nothing, total1_1 = nothing;
-        int32x4_t total2_0 = nothing, total2_1 = nothing;
-        int32x4_t total3_0 = nothing, total3_1 = nothing;
-        const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_1f);
-        const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_1f);
-        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_s32(x));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_s32(x + 10));
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, 0);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, 0);
-        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_s32(x + 20));
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, 0);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, 0);
-        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_s32(x + 30));
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, 0);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, 0);
-        const int32x4_t codes_2_0 = vandq_s32(vld1q_s32(lines + 16), mask_1f);
-        const int32x4_t codes_2_1 = vandq_s32(vld1q_s32(lines + 20), mask_1f);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_2_0), inputs_2_0, 1);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_2_1), inputs_2_0, 1);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_2_0), inputs_3_0, 1);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_2_1), inputs_3_0, 1);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_2_0), inputs_4_0, 1);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_2_1), inputs_4_0, 1);
-        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_1f);
-        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 36), mask_1f);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs0, 2);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 2);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 2);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_3_0), inputs_3_0, 2);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_3_1), inputs_3_0, 2);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_3_0), inputs_4_0, 2);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_3_1), inputs_4_0, 2);
-        const int32x4_t codes_4_0 = vandq_s32(vld1q_s32(lines + 48), mask_1f);
-        const int32x4_t codes_4_1 = vandq_s32(vld1q_s32(lines + 52), mask_1f);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs0, 3);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 3);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 3);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_4_0), inputs_3_0, 3);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_3_0, 3);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_4_0, 3);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_4_0, 3);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_1f);
-        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_1f);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_5_0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_5_0, 0);
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_s32(x + 14));
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_5_0), inputs_6_0, 0);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_5_1), inputs_6_0, 0);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_s32(x + 24));
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_5_0), inputs_7_0, 0);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_5_1), inputs_7_0, 0);
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_s32(x + 34));
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_5_0), inputs_8_0, 0);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_5_1), inputs_8_0, 0);
-        const int32x4_t low_bits0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 5));
-        const int32x4_t low_bits1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 5));
-        const int32x4_t codes_6_0 =
-            vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-2)),
-            mask_18));
-        const int32x4_t codes_6_1 =
-            vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-2)),
-            mask_18));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_5_0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_5_0, 1);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_6_0), inputs_6_0, 1);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_6_1), inputs_6_0, 1);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_6_0), inputs_7_0, 1);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_6_1), inputs_7_0, 1);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_6_0), inputs_8_0, 1);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_6_1), inputs_8_0, 1);
-        const int32x4_t low_bits_2_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 5));
-        const int32x4_t low_bits_2_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 5));
-        const int32x4_t codes_7_0 =
-            vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 48), vdupq_n_s32(-2)),
-            mask_18));
-        const int32x4_t codes_7_1 =
-            vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 52), vdupq_n_s32(-2)),
-            mask_18));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_5_0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_5_0, 2);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_7_0), inputs_6_0, 2);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_7_1), inputs_6_0, 2);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_7_0), inputs_7_0, 2);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_7_1), inputs_7_0, 2);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_7_0), inputs_8_0, 2);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_7_1), inputs_8_0, 2);
-        const int32x4_t low_bits_3_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 64)), 5));
-        const int32x4_t low_bits_3_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 68)), 5));
-        const int32x4_t low_bits_4_0 =
-            vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-4)),
-            mask_08));
-        const int32x4_t low_bits_4_1 =
-            vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-4)),
-            mask_08));
-        const int32x4_t codes_8_0 =
-            vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 48), vdupq_n_s32(-3)),
-            mask_10));
-        const int32x4_t codes_8_1 =
-            vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 52), vdupq_n_s32(-3)),
-            mask_10));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_5_0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_5_0, 3);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_8_0), inputs_6_0, 3);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_8_1), inputs_6_0, 3);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_8_0), inputs_7_0, 3);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_8_1), inputs_7_0, 3);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_8_0), inputs_8_0, 3);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_8_1), inputs_8_0, 3);
-
+        KILN_PREFETCH_AT(block->weights, ahead);
+        KILN_PREFETCH_AT(block->weights, ahead + 64);
+        KILN_PREFETCH_AT(block->weights, ahead + 128);
+        int32x4_t total0_0 = start, total0_1 = start;
+        int32x4_t total1_0 = start, total1_1 = start;
+        int32x4_t total2_0 = start, total2_1 = start;
+        int32x4_t total3_0 = start, total3_1 = start;
+        KILN_REPEAT_8(word, 0, {
+          KILN_FENCE_EVERY(4, word);
+          const int32x4_t codes0 = kiln_linear_dotprod_decode_5_bits(lines, word);
+          const int32x4_t codes1 = kiln_linear_dotprod_decode_5_bits(lines + 4, word);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+          const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 10 + word / 4 * 4));
+          total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 4);
+          total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 4);
+          const int8x16_t inputs_3_0 = vld1q_s8((const int8_t*)(x + 20 + word / 4 * 4));
+          total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, word % 4);
+          total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, word % 4);
+          const int8x16_t inputs_4_0 = vld1q_s8((const int8_t*)(x + 30 + word / 4 * 4));
+          total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, word % 4);
+          total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, word % 4);
+        })
         const float32x4_t scale0 =
-            vmulq_f32(block_scale0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 0)));
+            vmulq_f32(block_scale0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers))))))));
         const float32x4_t scale1 =
-            vmulq_f32(block_scale1, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 4)));
+            vmulq_f32(block_scale1,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 4))))))));
         const float32x4_t minimum0 =
-            vmulq_f32(block_minimum0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            16)));
+            vmulq_f32(block_minimum0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 16))))))));
         const float32x4_t minimum1 =
-            vmulq_f32(block_minimum1, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            20)));
+            vmulq_f32(block_minimum1,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 20))))))));
         const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
         const float32x4_t value0 =
             vfmaq_f32(vmulq_f32(minimum0, sum0), vcvtq_f32_s32(total0_0), scale0);
@@ -620,7 +286,6 @@ static void kiln_linear_q5_k_dotprod_group(const kiln_linear_block* block, const
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
         s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
         s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
-
         x += 40;
         ahead += 180;
 
@@ -672,11 +337,6 @@ static void kiln_linear_q5_k_dotprod_group(const kiln_linear_block* block, const
 
 KILN_TARGET_DOTPROD
 static void kiln_linear_q5_k_dotprod_expand(const kiln_linear_block* block) {
-  const int32x4_t mask_1f = vdupq_n_s32(0x1F1F1F1F);
-  const int32x4_t mask_18 = vdupq_n_s32(0x18181818);
-  const int32x4_t mask_08 = vdupq_n_s32(0x8080808);
-  const int32x4_t mask_10 = vdupq_n_s32(0x10101010);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -691,80 +351,26 @@ static void kiln_linear_q5_k_dotprod_expand(const kiln_linear_block* block) {
       const float32x4_t block_minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
       const float32x4_t block_minimum1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 20)));
       for (size_t part = 0; part < 8; part++) {
-        const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_1f);
-        const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_1f);
-        vst1q_s32(panel, codes0);
-        vst1q_s32(panel + 4, codes1);
-        const int32x4_t codes_2_0 = vandq_s32(vld1q_s32(lines + 16), mask_1f);
-        const int32x4_t codes_2_1 = vandq_s32(vld1q_s32(lines + 20), mask_1f);
-        vst1q_s32(panel + 16, codes_2_0);
-        vst1q_s32(panel + 20, codes_2_1);
-        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_1f);
-        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 36), mask_1f);
-        vst1q_s32(panel + 32, codes_3_0);
-        vst1q_s32(panel + 36, codes_3_1);
-        const int32x4_t codes_4_0 = vandq_s32(vld1q_s32(lines + 48), mask_1f);
-        const int32x4_t codes_4_1 = vandq_s32(vld1q_s32(lines + 52), mask_1f);
-        vst1q_s32(panel + 48, codes_4_0);
-        vst1q_s32(panel + 52, codes_4_1);
-        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_1f);
-        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_1f);
-        vst1q_s32(panel + 64, codes_5_0);
-        vst1q_s32(panel + 68, codes_5_1);
-        const int32x4_t low_bits0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 5));
-        const int32x4_t low_bits1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 5));
-        const int32x4_t codes_6_0 =
-            vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-2)),
-            mask_18));
-        const int32x4_t codes_6_1 =
-            vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-2)),
-            mask_18));
-        vst1q_s32(panel + 80, codes_6_0);
-        vst1q_s32(panel + 84, codes_6_1);
-        const int32x4_t low_bits_2_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 5));
-        const int32x4_t low_bits_2_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 36)), 5));
-        const int32x4_t codes_7_0 =
-            vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 48), vdupq_n_s32(-2)),
-            mask_18));
-        const int32x4_t codes_7_1 =
-            vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 52), vdupq_n_s32(-2)),
-            mask_18));
-        vst1q_s32(panel + 96, codes_7_0);
-        vst1q_s32(panel + 100, codes_7_1);
-        const int32x4_t low_bits_3_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 64)), 5));
-        const int32x4_t low_bits_3_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 68)), 5));
-        const int32x4_t low_bits_4_0 =
-            vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-4)),
-            mask_08));
-        const int32x4_t low_bits_4_1 =
-            vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-4)),
-            mask_08));
-        const int32x4_t codes_8_0 =
-            vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 48), vdupq_n_s32(-3)),
-            mask_10));
-        const int32x4_t codes_8_1 =
-            vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 52), vdupq_n_s32(-3)),
-            mask_10));
-        vst1q_s32(panel + 112, codes_8_0);
-        vst1q_s32(panel + 116, codes_8_1);
+        KILN_REPEAT_8(line, 0, {
+          const int32x4_t codes0 = kiln_linear_dotprod_decode_5_bits(lines, line);
+          const int32x4_t codes1 = kiln_linear_dotprod_decode_5_bits(lines + 4, line);
+          vst1q_s32(panel + 16 * line, codes0);
+          vst1q_s32(panel + 16 * line + 4, codes1);
+        })
         const float32x4_t scale0 =
-            vmulq_f32(block_scale0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 0)));
+            vmulq_f32(block_scale0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers))))))));
         const float32x4_t scale1 =
-            vmulq_f32(block_scale1, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 4)));
+            vmulq_f32(block_scale1,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 4))))))));
         vst1q_f32((float*)(void*)panel + 128, scale0);
         vst1q_f32((float*)(void*)panel + 132, scale1);
         const float32x4_t minimum0 =
-            vmulq_f32(block_minimum0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            16)));
+            vmulq_f32(block_minimum0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 16))))))));
         const float32x4_t minimum1 =
-            vmulq_f32(block_minimum1, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            20)));
+            vmulq_f32(block_minimum1,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 20))))))));
         vst1q_f32((float*)(void*)panel + 144, minimum0);
         vst1q_f32((float*)(void*)panel + 148, minimum1);
         panel += 160;
@@ -773,211 +379,6 @@ static void kiln_linear_q5_k_dotprod_expand(const kiln_linear_block* block) {
         multipliers += 32;
       }
       halves += 32;
-    }
-  }
-}
-
-KILN_TARGET_DOTPROD
-static void kiln_linear_q5_k_dotprod_tile(const kiln_linear_block* block) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t nothing = vdupq_n_s32(0);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 40;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 8) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      float32x4_t s0_0 = zero, s0_1 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero;
-      float32x4_t s2_0 = zero, s2_1 = zero;
-      float32x4_t s3_0 = zero, s3_1 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        int32x4_t total0_0 = nothing, total0_1 = nothing;
-        int32x4_t total1_0 = nothing, total1_1 = nothing;
-        int32x4_t total2_0 = nothing, total2_1 = nothing;
-        int32x4_t total3_0 = nothing, total3_1 = nothing;
-        const int32x4_t codes0 = vld1q_s32(panel);
-        const int32x4_t codes1 = vld1q_s32(panel + 4);
-        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_s32(x));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_s32(x + 10));
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, 0);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, 0);
-        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_s32(x + 20));
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, 0);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, 0);
-        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_s32(x + 30));
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, 0);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, 0);
-        const int32x4_t codes_2_0 = vld1q_s32(panel + 16);
-        const int32x4_t codes_2_1 = vld1q_s32(panel + 20);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_2_0), inputs_2_0, 1);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_2_1), inputs_2_0, 1);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_2_0), inputs_3_0, 1);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_2_1), inputs_3_0, 1);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_2_0), inputs_4_0, 1);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_2_1), inputs_4_0, 1);
-        const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
-        const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs0, 2);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 2);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 2);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_3_0), inputs_3_0, 2);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_3_1), inputs_3_0, 2);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_3_0), inputs_4_0, 2);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_3_1), inputs_4_0, 2);
-        const int32x4_t codes_4_0 = vld1q_s32(panel + 48);
-        const int32x4_t codes_4_1 = vld1q_s32(panel + 52);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs0, 3);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 3);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 3);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_4_0), inputs_3_0, 3);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_3_0, 3);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_4_0, 3);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_4_0, 3);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
-        const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_5_0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_5_0, 0);
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_s32(x + 14));
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_5_0), inputs_6_0, 0);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_5_1), inputs_6_0, 0);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_s32(x + 24));
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_5_0), inputs_7_0, 0);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_5_1), inputs_7_0, 0);
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_s32(x + 34));
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_5_0), inputs_8_0, 0);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_5_1), inputs_8_0, 0);
-        const int32x4_t codes_6_0 = vld1q_s32(panel + 80);
-        const int32x4_t codes_6_1 = vld1q_s32(panel + 84);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_5_0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_5_0, 1);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_6_0), inputs_6_0, 1);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_6_1), inputs_6_0, 1);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_6_0), inputs_7_0, 1);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_6_1), inputs_7_0, 1);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_6_0), inputs_8_0, 1);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_6_1), inputs_8_0, 1);
-        const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
-        const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_5_0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_5_0, 2);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_7_0), inputs_6_0, 2);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_7_1), inputs_6_0, 2);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_7_0), inputs_7_0, 2);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_7_1), inputs_7_0, 2);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_7_0), inputs_8_0, 2);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_7_1), inputs_8_0, 2);
-        const int32x4_t codes_8_0 = vld1q_s32(panel + 112);
-        const int32x4_t codes_8_1 = vld1q_s32(panel + 116);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_5_0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_5_0, 3);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_8_0), inputs_6_0, 3);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_8_1), inputs_6_0, 3);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_8_0), inputs_7_0, 3);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_8_1), inputs_7_0, 3);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_8_0), inputs_8_0, 3);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_8_1), inputs_8_0, 3);
-
-        const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
-        const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
-        const float32x4_t minimum0 = vld1q_f32(((const float*)(const void*)panel) + 144);
-        const float32x4_t minimum1 = vld1q_f32(((const float*)(const void*)panel) + 148);
-        const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum0), vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum0), vcvtq_f32_s32(total0_1), scale1);
-        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vfmaq_f32(s0_0, value0, step0);
-        s0_1 = vfmaq_f32(s0_1, value1, step0);
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
-        const float32x4_t value_2_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_2_0), vcvtq_f32_s32(total1_0), scale0);
-        const float32x4_t value_2_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_2_0), vcvtq_f32_s32(total1_1), scale1);
-        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-        s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
-        s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-        const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-        const float32x4_t value_3_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_3_0), vcvtq_f32_s32(total2_0), scale0);
-        const float32x4_t value_3_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_3_0), vcvtq_f32_s32(total2_1), scale1);
-        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-        s2_0 = vfmaq_f32(s2_0, value_3_0, step_3_0);
-        s2_1 = vfmaq_f32(s2_1, value_3_1, step_3_0);
-        const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
-        const float32x4_t value_4_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_4_0), vcvtq_f32_s32(total3_0), scale0);
-        const float32x4_t value_4_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_4_0), vcvtq_f32_s32(total3_1), scale1);
-        const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-        s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
-        s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
-
-        x += 40;
-        panel += 160;
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + column);
-        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s2_0 = vaddq_f32(s2_0, bias0);
-        s2_1 = vaddq_f32(s2_1, bias1);
-        s3_0 = vaddq_f32(s3_0, bias0);
-        s3_1 = vaddq_f32(s3_1, bias1);
-      }
-      if (accumulates) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-      }
-      vst1q_f32(y + column, s0_0);
-      vst1q_f32(y + column + 4, s0_1);
-      if (accumulates) {
-        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
-      }
-      vst1q_f32((y + ldy) + column, s1_0);
-      vst1q_f32((y + ldy) + column + 4, s1_1);
-      if (accumulates) {
-        s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
-        s2_1 = vaddq_f32(s2_1, vld1q_f32((y + 2 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 2 * ldy) + column, s2_0);
-      vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
@@ -996,7 +397,7 @@ void kiln_linear_q5_k_ukernel__dotprod(const kiln_linear_block* block) {
 
 const kiln_linear_table kiln_linear_q5_k_ukernel__dotprod_table =
     {kiln_linear_q5_k_ukernel__dotprod, 4, 0, 160, 16, 640, NULL,
-    kiln_linear_q5_k_dotprod_quantize, kiln_linear_q5_k_dotprod_expand,
-    kiln_linear_q5_k_dotprod_tile, NULL};
+    kiln_linear_dotprod_quantize_bytes_minimum, kiln_linear_q5_k_dotprod_expand,
+    kiln_linear_dotprod_multiply_bytes_minimum, NULL};
 
 #endif  // KILN_HAVE_DOTPROD

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_AVX512_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_AVX512_PACKED_F32_LANES_FROM_DEFINED
@@ -29,114 +30,17 @@ KILN_INLINE __m512 kiln_avx512_packed_f32_rounded(__m512 x) {
 }
 #endif
 
+#include "../linear/shared/avx512-decode-6-bits.h"
+#include "../linear/shared/avx512-quantize-narrow-wrapping-span16-zero32.h"
+#include "../linear/shared/avx512-multiply-narrow-wrapping-span16-zero-batch4.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__avx512;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__avx512_table;
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_q6_k_avx512_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  (void)row_largest;
-  const __m512i all_but_sign = _mm512_set1_epi32(0x7FFFFFFF);
-  const __m512 least = _mm512_set1_ps(7.523164e-37f);
-  const __m512 top = _mm512_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const __m512i magnitude0 =
-        _mm512_and_si512(_mm512_castps_si512(_mm512_loadu_ps(x + i)), all_but_sign);
-    const __m512i magnitude1 =
-        _mm512_and_si512(_mm512_castps_si512(_mm512_loadu_ps(x + i + 16)), all_but_sign);
-    const __m512i folded0 = _mm512_max_epi32(magnitude0, magnitude1);
-    const __m512i folded_2_0 =
-        _mm512_max_epi32(folded0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 8)));
-    const __m512i folded_3_0 =
-        _mm512_max_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 4)));
-    const __m512i folded_4_0 =
-        _mm512_max_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_3_0), 2)));
-    const __m512i folded_5_0 =
-        _mm512_max_epi32(folded_4_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(_mm512_castsi512_si128(folded_5_0));
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 16) {
-    const __m512 a0 = _mm512_castsi512_ps(_mm512_loadu_si512((const __m512i*)(largest + i)));
-    const __mmask16 is_empty0 = _mm512_cmp_ps_mask(a0, least, _CMP_LT_OQ);
-    // a - a makes the step of an infinity NaN.
-    _mm512_storeu_ps(steps + i,
-        _mm512_add_ps(kiln_avx512_packed_f32_rounded(_mm512_maskz_mov_ps((__mmask16)~is_empty0,
-        _mm512_div_ps(a0, top))), _mm512_sub_ps(a0, a0)));
-    _mm512_storeu_ps(inverses + i, _mm512_maskz_mov_ps((__mmask16)~is_empty0,
-        _mm512_div_ps(top, a0)));
-  }
-  group += row * 11;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 44;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const __m512 inverse0 = _mm512_set1_ps(inverses[i / 32]);
-    const __m512i q0 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x), inverse0));
-    _mm_storeu_si128((__m128i*)(codes), _mm512_maskz_cvtepi32_epi8(0xFFFF, q0));
-    const __m512i folded0 =
-        _mm512_add_epi32(q0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(q0), 8)));
-    const __m512i folded_2_0 =
-        _mm512_add_epi32(folded0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 4)));
-    const __m512i folded_3_0 =
-        _mm512_add_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 1)));
-    const __m512i upper0 =
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 2));
-    const __m512i folded_4_0 =
-        _mm512_add_epi32(upper0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(upper0), 1)));
-    // Each 16-bit sum gets two of every four values.
-    total =
-        ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_3_0))) & 0xFFFF) |
-        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_4_0))) << 16;
-
-    record[9] = (int32_t)total;
-    const __m512i q_2_0 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x + 16), inverse0));
-    _mm_storeu_si128((__m128i*)(codes + 16), _mm512_maskz_cvtepi32_epi8(0xFFFF, q_2_0));
-    const __m512i folded_5_0 =
-        _mm512_add_epi32(q_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(q_2_0), 8)));
-    const __m512i folded_6_0 =
-        _mm512_add_epi32(folded_5_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_5_0), 4)));
-    const __m512i folded_7_0 =
-        _mm512_add_epi32(folded_6_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_6_0), 1)));
-    const __m512i upper_2_0 =
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_6_0), 2));
-    const __m512i folded_8_0 =
-        _mm512_add_epi32(upper_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(upper_2_0), 1)));
-    // Each 16-bit sum gets two of every four values.
-    total =
-        ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_7_0))) & 0xFFFF) |
-        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_8_0))) << 16;
-
-    record[10] = (int32_t)total;
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_q6_k_avx512_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m512 zero = _mm512_set1_ps(0.0f);
-  const __m512i mask_3f = _mm512_set1_epi32(0x3F3F3F3F);
-  const __m512i mask_03 = _mm512_set1_epi32(0x3030303);
-  const __m512i mask_0c = _mm512_set1_epi32(0xC0C0C0C);
-  const __m512i mask_30 = _mm512_set1_epi32(0x30303030);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -154,81 +58,47 @@ static void kiln_linear_q6_k_avx512_row(const kiln_linear_block* block, const in
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
-
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
           __m512 sum0 = _mm512_loadu_ps(sums[stream]);
-          const __m512i codes0 =
-              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart))), mask_3f);
-          const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-          const __m512i start0 = _mm512_set1_epi32(x[9]);
-          __m512i narrow0_0 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes0, inputs0));
-          KILN_LINEAR_PIN(narrow0_0);
-          const __m512i codes_2_0 =
-              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 16)), mask_3f);
-          const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
-          KILN_LINEAR_PIN(narrow0_0);
-          const __m512i codes_3_0 =
-              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 32)), mask_3f);
-          const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_3_0));
-          KILN_LINEAR_PIN(narrow0_0);
-          const __m512i codes_4_0 =
-              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 48)), mask_3f);
-          const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_4_0));
-          KILN_LINEAR_PIN(narrow0_0);
-
+          const __m512i codes0 = kiln_linear_avx512_decode_6_bits(lines + apart, 0);
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
+          const __m512i start0_0 = _mm512_set1_epi32(x[9]);
+          __m512i narrow0_0 = _mm512_add_epi16(start0_0, _mm512_maddubs_epi16(codes0, inputs0));
+          KILN_IN_ORDER(narrow0_0);
+          KILN_REPEAT_3(word, 1, {
+            const __m512i codes_2_0 = kiln_linear_avx512_decode_6_bits(lines + apart, word);
+            const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+            narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
+            KILN_IN_ORDER(narrow0_0);
+          })
           __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
           const __m512 scale0 =
               _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart)))), _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
           const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
-          const __m512i codes_5_0 =
-              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 64)), mask_3f);
-          const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-          const __m512i start_2_0 = _mm512_set1_epi32(x[10]);
+          const __m512i codes_2_0 = kiln_linear_avx512_decode_6_bits(lines + apart, 4);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 4));
+          const __m512i start1_0 = _mm512_set1_epi32(x[10]);
           __m512i narrow0_2_0 =
-              _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes_5_0, inputs_5_0));
-          KILN_LINEAR_PIN(narrow0_2_0);
-          const __m512i codes_6_0 =
-              _mm512_and_si512(_mm512_loadu_si512((const __m512i*)((lines + apart) + 80)), mask_3f);
-          const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_6_0));
-          KILN_LINEAR_PIN(narrow0_2_0);
-          const __m512i low_bits0 =
-              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart))), 6), mask_03);
-          const __m512i low_bits_2_0 =
-              _mm512_or_si512(low_bits0,
-              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 16)), 4), mask_0c));
-          const __m512i codes_7_0 =
-              _mm512_or_si512(low_bits_2_0,
-              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 32)), 2), mask_30));
-          const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_7_0));
-          KILN_LINEAR_PIN(narrow0_2_0);
-          const __m512i low_bits_3_0 =
-              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 48)), 6), mask_03);
-          const __m512i low_bits_4_0 =
-              _mm512_or_si512(low_bits_3_0,
-              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 64)), 4), mask_0c));
-          const __m512i codes_8_0 =
-              _mm512_or_si512(low_bits_4_0,
-              _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)((lines + apart) + 80)), 2), mask_30));
-          const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_8_0));
-          KILN_LINEAR_PIN(narrow0_2_0);
-
+              _mm512_add_epi16(start1_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
+          KILN_IN_ORDER(narrow0_2_0);
+          KILN_REPEAT_3(word, 5, {
+            const __m512i codes_3_0 = kiln_linear_avx512_decode_6_bits(lines + apart, word);
+            const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+            narrow0_2_0 =
+                _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_3_0, inputs_3_0));
+            KILN_IN_ORDER(narrow0_2_0);
+          })
           __m512i total0_2_0 = _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1));
           const __m512 scale_2_0 =
               _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart)))), _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart) + 16)))));
@@ -236,7 +106,6 @@ static void kiln_linear_q6_k_avx512_row(const kiln_linear_block* block, const in
               _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_2_0), scale_2_0, value0);
           const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
           sum0 = _mm512_fmadd_ps(value_2_0, step0, sum0);
-
           _mm512_storeu_ps(sums[stream], sum0);
         }
         x += 44;
@@ -266,10 +135,6 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_q6_k_avx512_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const __m512 zero = _mm512_set1_ps(0.0f);
-  const __m512i mask_3f = _mm512_set1_epi32(0x3F3F3F3F);
-  const __m512i mask_03 = _mm512_set1_epi32(0x3030303);
-  const __m512i mask_0c = _mm512_set1_epi32(0xC0C0C0C);
-  const __m512i mask_30 = _mm512_set1_epi32(0x30303030);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -285,78 +150,48 @@ static void kiln_linear_q6_k_avx512_group(const kiln_linear_block* block, const 
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 256) {
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-        const __m512i codes0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_3f);
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        const __m512i start0 = _mm512_set1_epi32(x[9]);
-        __m512i narrow0_0 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes0, inputs0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[11]);
-        const __m512i start_2_0 = _mm512_set1_epi32(x[20]);
-        __m512i narrow1_0 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes0, inputs_2_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[22]);
-        const __m512i start_3_0 = _mm512_set1_epi32(x[31]);
-        __m512i narrow2_0 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes0, inputs_3_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[33]);
-        const __m512i start_4_0 = _mm512_set1_epi32(x[42]);
-        __m512i narrow3_0 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes0, inputs_4_0));
-        KILN_LINEAR_PIN(narrow3_0);
-        const __m512i codes_2_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_3f);
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[12]);
-        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[23]);
-        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[34]);
-        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
-        KILN_LINEAR_PIN(narrow3_0);
-        const __m512i codes_3_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_3f);
-        const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i inputs_10_0 = _mm512_set1_epi32(x[13]);
-        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m512i inputs_11_0 = _mm512_set1_epi32(x[24]);
-        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m512i inputs_12_0 = _mm512_set1_epi32(x[35]);
-        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
-        KILN_LINEAR_PIN(narrow3_0);
-        const __m512i codes_4_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_3f);
-        const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m512i inputs_14_0 = _mm512_set1_epi32(x[14]);
-        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m512i inputs_15_0 = _mm512_set1_epi32(x[25]);
-        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m512i inputs_16_0 = _mm512_set1_epi32(x[36]);
-        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
-        KILN_LINEAR_PIN(narrow3_0);
-
+        KILN_PREFETCH_AT(block->weights, ahead);
+        KILN_PREFETCH_AT(block->weights, ahead + 64);
+        KILN_PREFETCH_AT(block->weights, ahead + 128);
+        KILN_PREFETCH_AT(block->weights, ahead + 192);
+        KILN_PREFETCH_AT(block->weights, ahead + 256);
+        KILN_PREFETCH_AT(block->weights, ahead + 320);
+        KILN_PREFETCH_AT(block->weights, ahead + 384);
+        const __m512i codes0 = kiln_linear_avx512_decode_6_bits(lines, 0);
+        const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
+        const __m512i start0_0 = _mm512_set1_epi32(x[9]);
+        __m512i narrow0_0 = _mm512_add_epi16(start0_0, _mm512_maddubs_epi16(codes0, inputs0));
+        KILN_IN_ORDER(narrow0_0);
+        const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 11));
+        const __m512i start0_2_0 = _mm512_set1_epi32(x[20]);
+        __m512i narrow1_0 = _mm512_add_epi16(start0_2_0, _mm512_maddubs_epi16(codes0, inputs_2_0));
+        KILN_IN_ORDER(narrow1_0);
+        const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + 22));
+        const __m512i start0_3_0 = _mm512_set1_epi32(x[31]);
+        __m512i narrow2_0 = _mm512_add_epi16(start0_3_0, _mm512_maddubs_epi16(codes0, inputs_3_0));
+        KILN_IN_ORDER(narrow2_0);
+        const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 33));
+        const __m512i start0_4_0 = _mm512_set1_epi32(x[42]);
+        __m512i narrow3_0 = _mm512_add_epi16(start0_4_0, _mm512_maddubs_epi16(codes0, inputs_4_0));
+        KILN_IN_ORDER(narrow3_0);
+        KILN_REPEAT_3(word, 1, {
+          const __m512i codes_2_0 = kiln_linear_avx512_decode_6_bits(lines, word);
+          const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0);
+          const __m512i inputs_6_0 = _mm512_set1_epi32(kiln_load_word(x + 11 + word));
+          narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0);
+          const __m512i inputs_7_0 = _mm512_set1_epi32(kiln_load_word(x + 22 + word));
+          narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0);
+          const __m512i inputs_8_0 = _mm512_set1_epi32(kiln_load_word(x + 33 + word));
+          narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0);
+        })
         __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
         __m512i total1_0 = _mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1));
         __m512i total2_0 = _mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1));
@@ -368,89 +203,42 @@ static void kiln_linear_q6_k_avx512_group(const kiln_linear_block* block, const 
         const __m512 value_2_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_0), scale0);
         const __m512 value_3_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total2_0), scale0);
         const __m512 value_4_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total3_0), scale0);
-        const __m512i codes_5_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_3f);
-        const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        const __m512i start_5_0 = _mm512_set1_epi32(x[10]);
+        const __m512i codes_2_0 = kiln_linear_avx512_decode_6_bits(lines, 4);
+        const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + 4));
+        const __m512i start1_0 = _mm512_set1_epi32(x[10]);
         __m512i narrow0_2_0 =
-            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_0, inputs_17_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i inputs_18_0 = _mm512_set1_epi32(x[15]);
-        const __m512i start_6_0 = _mm512_set1_epi32(x[21]);
+            _mm512_add_epi16(start1_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_IN_ORDER(narrow0_2_0);
+        const __m512i inputs_6_0 = _mm512_set1_epi32(kiln_load_word(x + 15));
+        const __m512i start1_2_0 = _mm512_set1_epi32(x[21]);
         __m512i narrow1_2_0 =
-            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_0, inputs_18_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m512i inputs_19_0 = _mm512_set1_epi32(x[26]);
-        const __m512i start_7_0 = _mm512_set1_epi32(x[32]);
+            _mm512_add_epi16(start1_2_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_IN_ORDER(narrow1_2_0);
+        const __m512i inputs_7_0 = _mm512_set1_epi32(kiln_load_word(x + 26));
+        const __m512i start1_3_0 = _mm512_set1_epi32(x[32]);
         __m512i narrow2_2_0 =
-            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_0, inputs_19_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m512i inputs_20_0 = _mm512_set1_epi32(x[37]);
-        const __m512i start_8_0 = _mm512_set1_epi32(x[43]);
+            _mm512_add_epi16(start1_3_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_IN_ORDER(narrow2_2_0);
+        const __m512i inputs_8_0 = _mm512_set1_epi32(kiln_load_word(x + 37));
+        const __m512i start1_4_0 = _mm512_set1_epi32(x[43]);
         __m512i narrow3_2_0 =
-            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_0, inputs_20_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-        const __m512i codes_6_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 80)), mask_3f);
-        const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i inputs_22_0 = _mm512_set1_epi32(x[16]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m512i inputs_23_0 = _mm512_set1_epi32(x[27]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m512i inputs_24_0 = _mm512_set1_epi32(x[38]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-        const __m512i low_bits0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 6),
-            mask_03);
-        const __m512i low_bits_2_0 =
-            _mm512_or_si512(low_bits0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)),
-            4), mask_0c));
-        const __m512i codes_7_0 =
-            _mm512_or_si512(low_bits_2_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
-            2), mask_30));
-        const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_25_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i inputs_26_0 = _mm512_set1_epi32(x[17]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_26_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m512i inputs_27_0 = _mm512_set1_epi32(x[28]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_27_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m512i inputs_28_0 = _mm512_set1_epi32(x[39]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_28_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-        const __m512i low_bits_3_0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
-            6), mask_03);
-        const __m512i low_bits_4_0 =
-            _mm512_or_si512(low_bits_3_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 64)),
-            4), mask_0c));
-        const __m512i codes_8_0 =
-            _mm512_or_si512(low_bits_4_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 80)),
-            2), mask_30));
-        const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m512i inputs_30_0 = _mm512_set1_epi32(x[18]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m512i inputs_31_0 = _mm512_set1_epi32(x[29]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m512i inputs_32_0 = _mm512_set1_epi32(x[40]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-
+            _mm512_add_epi16(start1_4_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_IN_ORDER(narrow3_2_0);
+        KILN_REPEAT_3(word, 5, {
+          const __m512i codes_3_0 = kiln_linear_avx512_decode_6_bits(lines, word);
+          const __m512i inputs_9_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
+          KILN_IN_ORDER(narrow0_2_0);
+          const __m512i inputs_10_0 = _mm512_set1_epi32(kiln_load_word(x + 11 + word));
+          narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
+          KILN_IN_ORDER(narrow1_2_0);
+          const __m512i inputs_11_0 = _mm512_set1_epi32(kiln_load_word(x + 22 + word));
+          narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
+          KILN_IN_ORDER(narrow2_2_0);
+          const __m512i inputs_12_0 = _mm512_set1_epi32(kiln_load_word(x + 33 + word));
+          narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
+          KILN_IN_ORDER(narrow3_2_0);
+        })
         __m512i total0_2_0 = _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1));
         __m512i total1_2_0 = _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1));
         __m512i total2_2_0 = _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1));
@@ -473,7 +261,6 @@ static void kiln_linear_q6_k_avx512_group(const kiln_linear_block* block, const 
             _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_2_0), scale_2_0, value_4_0);
         const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[41]);
         s3_0 = _mm512_fmadd_ps(value_8_0, step_4_0, s3_0);
-
         x += 44;
         ahead += 420;
 
@@ -513,11 +300,6 @@ static void kiln_linear_q6_k_avx512_group(const kiln_linear_block* block, const 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_q6_k_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512i mask_3f = _mm512_set1_epi32(0x3F3F3F3F);
-  const __m512i mask_03 = _mm512_set1_epi32(0x3030303);
-  const __m512i mask_0c = _mm512_set1_epi32(0xC0C0C0C);
-  const __m512i mask_30 = _mm512_set1_epi32(0x30303030);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -529,48 +311,10 @@ static void kiln_linear_q6_k_avx512_expand(const kiln_linear_block* block) {
     for (size_t i = 0; i < k; i += 256) {
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
-        const __m512i codes0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_3f);
-        _mm512_storeu_si512((__m512i*)(panel), codes0);
-        const __m512i codes_2_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_3f);
-        _mm512_storeu_si512((__m512i*)(panel + 48), codes_2_0);
-        const __m512i codes_3_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 32)), mask_3f);
-        _mm512_storeu_si512((__m512i*)(panel + 96), codes_3_0);
-        const __m512i codes_4_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_3f);
-        _mm512_storeu_si512((__m512i*)(panel + 144), codes_4_0);
-        const __m512i codes_5_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 64)), mask_3f);
-        _mm512_storeu_si512((__m512i*)(panel + 192), codes_5_0);
-        const __m512i codes_6_0 =
-            _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 80)), mask_3f);
-        _mm512_storeu_si512((__m512i*)(panel + 240), codes_6_0);
-        const __m512i low_bits0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 6),
-            mask_03);
-        const __m512i low_bits_2_0 =
-            _mm512_or_si512(low_bits0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 16)),
-            4), mask_0c));
-        const __m512i codes_7_0 =
-            _mm512_or_si512(low_bits_2_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)),
-            2), mask_30));
-        _mm512_storeu_si512((__m512i*)(panel + 288), codes_7_0);
-        const __m512i low_bits_3_0 =
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 48)),
-            6), mask_03);
-        const __m512i low_bits_4_0 =
-            _mm512_or_si512(low_bits_3_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 64)),
-            4), mask_0c));
-        const __m512i codes_8_0 =
-            _mm512_or_si512(low_bits_4_0,
-            _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 80)),
-            2), mask_30));
-        _mm512_storeu_si512((__m512i*)(panel + 336), codes_8_0);
+        KILN_REPEAT_8(line, 0, {
+          const __m512i codes0 = kiln_linear_avx512_decode_6_bits(lines, line);
+          _mm512_storeu_si512((__m512i*)(panel + 48 * line), codes0);
+        })
         const __m512 scale0 =
             _mm512_mul_ps(block_scale0,
             _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers)))));
@@ -590,383 +334,6 @@ static void kiln_linear_q6_k_avx512_expand(const kiln_linear_block* block) {
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_q6_k_avx512_tile(const kiln_linear_block* block) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 zero = _mm512_set1_ps(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
-  size_t ahead = 3 * block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 44;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60); KILN_LINEAR_PREFETCH(y, 124); KILN_LINEAR_PREFETCH(y, 188);
-    KILN_LINEAR_PREFETCH(y + ldy, 60); KILN_LINEAR_PREFETCH(y + ldy,
-        124); KILN_LINEAR_PREFETCH(y + ldy, 188);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60); KILN_LINEAR_PREFETCH(y + 2 * ldy,
-        124); KILN_LINEAR_PREFETCH(y + 2 * ldy, 188);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60); KILN_LINEAR_PREFETCH(y + 3 * ldy,
-        124); KILN_LINEAR_PREFETCH(y + 3 * ldy, 188);
-    for (size_t column = 0; column < 48; column += 48) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero;
-      __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero;
-      __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero;
-      __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        for (size_t line = 64; line < pace; line += 64) KILN_LINEAR_PREFETCH(block->weights,
-            ahead + line);
-        ahead += pace;
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(panel));
-        const __m512i codes1 = _mm512_loadu_si512((const __m512i*)(panel + 16));
-        const __m512i codes2 = _mm512_loadu_si512((const __m512i*)(panel + 32));
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        const __m512i start0 = _mm512_set1_epi32(x[9]);
-        __m512i narrow0_0 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes0, inputs0));
-        __m512i narrow0_1 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes1, inputs0));
-        __m512i narrow0_2 = _mm512_add_epi16(start0, _mm512_maddubs_epi16(codes2, inputs0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[11]);
-        const __m512i start_2_0 = _mm512_set1_epi32(x[20]);
-        __m512i narrow1_0 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes0, inputs_2_0));
-        __m512i narrow1_1 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes1, inputs_2_0));
-        __m512i narrow1_2 = _mm512_add_epi16(start_2_0, _mm512_maddubs_epi16(codes2, inputs_2_0));
-        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[22]);
-        const __m512i start_3_0 = _mm512_set1_epi32(x[31]);
-        __m512i narrow2_0 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes0, inputs_3_0));
-        __m512i narrow2_1 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes1, inputs_3_0));
-        __m512i narrow2_2 = _mm512_add_epi16(start_3_0, _mm512_maddubs_epi16(codes2, inputs_3_0));
-        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[33]);
-        const __m512i start_4_0 = _mm512_set1_epi32(x[42]);
-        __m512i narrow3_0 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes0, inputs_4_0));
-        __m512i narrow3_1 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes1, inputs_4_0));
-        __m512i narrow3_2 = _mm512_add_epi16(start_4_0, _mm512_maddubs_epi16(codes2, inputs_4_0));
-        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
-        const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(panel + 48));
-        const __m512i codes_2_1 = _mm512_loadu_si512((const __m512i*)(panel + 64));
-        const __m512i codes_2_2 = _mm512_loadu_si512((const __m512i*)(panel + 80));
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
-        narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_2_1, inputs_5_0));
-        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_2_2, inputs_5_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[12]);
-        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
-        narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_2_1, inputs_6_0));
-        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_2_2, inputs_6_0));
-        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[23]);
-        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
-        narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_2_1, inputs_7_0));
-        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_2_2, inputs_7_0));
-        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[34]);
-        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
-        narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_2_1, inputs_8_0));
-        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_2_2, inputs_8_0));
-        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
-        const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(panel + 96));
-        const __m512i codes_3_1 = _mm512_loadu_si512((const __m512i*)(panel + 112));
-        const __m512i codes_3_2 = _mm512_loadu_si512((const __m512i*)(panel + 128));
-        const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_3_0, inputs_9_0));
-        narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_3_1, inputs_9_0));
-        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_3_2, inputs_9_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
-        const __m512i inputs_10_0 = _mm512_set1_epi32(x[13]);
-        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_3_0, inputs_10_0));
-        narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_3_1, inputs_10_0));
-        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_3_2, inputs_10_0));
-        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
-        const __m512i inputs_11_0 = _mm512_set1_epi32(x[24]);
-        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_3_0, inputs_11_0));
-        narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_3_1, inputs_11_0));
-        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_3_2, inputs_11_0));
-        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
-        const __m512i inputs_12_0 = _mm512_set1_epi32(x[35]);
-        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_3_0, inputs_12_0));
-        narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_3_1, inputs_12_0));
-        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_3_2, inputs_12_0));
-        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
-        const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(panel + 144));
-        const __m512i codes_4_1 = _mm512_loadu_si512((const __m512i*)(panel + 160));
-        const __m512i codes_4_2 = _mm512_loadu_si512((const __m512i*)(panel + 176));
-        const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_4_0, inputs_13_0));
-        narrow0_1 = _mm512_add_epi16(narrow0_1, _mm512_maddubs_epi16(codes_4_1, inputs_13_0));
-        narrow0_2 = _mm512_add_epi16(narrow0_2, _mm512_maddubs_epi16(codes_4_2, inputs_13_0));
-        KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1); KILN_LINEAR_PIN(narrow0_2);
-        const __m512i inputs_14_0 = _mm512_set1_epi32(x[14]);
-        narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_4_0, inputs_14_0));
-        narrow1_1 = _mm512_add_epi16(narrow1_1, _mm512_maddubs_epi16(codes_4_1, inputs_14_0));
-        narrow1_2 = _mm512_add_epi16(narrow1_2, _mm512_maddubs_epi16(codes_4_2, inputs_14_0));
-        KILN_LINEAR_PIN(narrow1_0); KILN_LINEAR_PIN(narrow1_1); KILN_LINEAR_PIN(narrow1_2);
-        const __m512i inputs_15_0 = _mm512_set1_epi32(x[25]);
-        narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_4_0, inputs_15_0));
-        narrow2_1 = _mm512_add_epi16(narrow2_1, _mm512_maddubs_epi16(codes_4_1, inputs_15_0));
-        narrow2_2 = _mm512_add_epi16(narrow2_2, _mm512_maddubs_epi16(codes_4_2, inputs_15_0));
-        KILN_LINEAR_PIN(narrow2_0); KILN_LINEAR_PIN(narrow2_1); KILN_LINEAR_PIN(narrow2_2);
-        const __m512i inputs_16_0 = _mm512_set1_epi32(x[36]);
-        narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_4_0, inputs_16_0));
-        narrow3_1 = _mm512_add_epi16(narrow3_1, _mm512_maddubs_epi16(codes_4_1, inputs_16_0));
-        narrow3_2 = _mm512_add_epi16(narrow3_2, _mm512_maddubs_epi16(codes_4_2, inputs_16_0));
-        KILN_LINEAR_PIN(narrow3_0); KILN_LINEAR_PIN(narrow3_1); KILN_LINEAR_PIN(narrow3_2);
-
-        __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
-        __m512i total0_1 = _mm512_madd_epi16(narrow0_1, _mm512_set1_epi16(1));
-        __m512i total0_2 = _mm512_madd_epi16(narrow0_2, _mm512_set1_epi16(1));
-        __m512i total1_0 = _mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1));
-        __m512i total1_1 = _mm512_madd_epi16(narrow1_1, _mm512_set1_epi16(1));
-        __m512i total1_2 = _mm512_madd_epi16(narrow1_2, _mm512_set1_epi16(1));
-        __m512i total2_0 = _mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1));
-        __m512i total2_1 = _mm512_madd_epi16(narrow2_1, _mm512_set1_epi16(1));
-        __m512i total2_2 = _mm512_madd_epi16(narrow2_2, _mm512_set1_epi16(1));
-        __m512i total3_0 = _mm512_madd_epi16(narrow3_0, _mm512_set1_epi16(1));
-        __m512i total3_1 = _mm512_madd_epi16(narrow3_1, _mm512_set1_epi16(1));
-        __m512i total3_2 = _mm512_madd_epi16(narrow3_2, _mm512_set1_epi16(1));
-        const __m512 scale0 = _mm512_loadu_ps(((const float*)(const void*)panel) + 384);
-        const __m512 scale1 = _mm512_loadu_ps(((const float*)(const void*)panel) + 400);
-        const __m512 scale2 = _mm512_loadu_ps(((const float*)(const void*)panel) + 416);
-        const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
-        const __m512 value1 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_1), scale1);
-        const __m512 value2 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_2), scale2);
-        const __m512 value_2_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_0), scale0);
-        const __m512 value_2_1 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_1), scale1);
-        const __m512 value_2_2 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_2), scale2);
-        const __m512 value_3_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total2_0), scale0);
-        const __m512 value_3_1 = _mm512_mul_ps(_mm512_cvtepi32_ps(total2_1), scale1);
-        const __m512 value_3_2 = _mm512_mul_ps(_mm512_cvtepi32_ps(total2_2), scale2);
-        const __m512 value_4_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total3_0), scale0);
-        const __m512 value_4_1 = _mm512_mul_ps(_mm512_cvtepi32_ps(total3_1), scale1);
-        const __m512 value_4_2 = _mm512_mul_ps(_mm512_cvtepi32_ps(total3_2), scale2);
-        const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(panel + 192));
-        const __m512i codes_5_1 = _mm512_loadu_si512((const __m512i*)(panel + 208));
-        const __m512i codes_5_2 = _mm512_loadu_si512((const __m512i*)(panel + 224));
-        const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        const __m512i start_5_0 = _mm512_set1_epi32(x[10]);
-        __m512i narrow0_2_0 =
-            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_0, inputs_17_0));
-        __m512i narrow0_2_1 =
-            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_1, inputs_17_0));
-        __m512i narrow0_2_2 =
-            _mm512_add_epi16(start_5_0, _mm512_maddubs_epi16(codes_5_2, inputs_17_0));
-        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
-        const __m512i inputs_18_0 = _mm512_set1_epi32(x[15]);
-        const __m512i start_6_0 = _mm512_set1_epi32(x[21]);
-        __m512i narrow1_2_0 =
-            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_0, inputs_18_0));
-        __m512i narrow1_2_1 =
-            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_1, inputs_18_0));
-        __m512i narrow1_2_2 =
-            _mm512_add_epi16(start_6_0, _mm512_maddubs_epi16(codes_5_2, inputs_18_0));
-        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
-        const __m512i inputs_19_0 = _mm512_set1_epi32(x[26]);
-        const __m512i start_7_0 = _mm512_set1_epi32(x[32]);
-        __m512i narrow2_2_0 =
-            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_0, inputs_19_0));
-        __m512i narrow2_2_1 =
-            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_1, inputs_19_0));
-        __m512i narrow2_2_2 =
-            _mm512_add_epi16(start_7_0, _mm512_maddubs_epi16(codes_5_2, inputs_19_0));
-        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
-        const __m512i inputs_20_0 = _mm512_set1_epi32(x[37]);
-        const __m512i start_8_0 = _mm512_set1_epi32(x[43]);
-        __m512i narrow3_2_0 =
-            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_0, inputs_20_0));
-        __m512i narrow3_2_1 =
-            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_1, inputs_20_0));
-        __m512i narrow3_2_2 =
-            _mm512_add_epi16(start_8_0, _mm512_maddubs_epi16(codes_5_2, inputs_20_0));
-        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
-        const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(panel + 240));
-        const __m512i codes_6_1 = _mm512_loadu_si512((const __m512i*)(panel + 256));
-        const __m512i codes_6_2 = _mm512_loadu_si512((const __m512i*)(panel + 272));
-        const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_21_0));
-        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_21_0));
-        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_21_0));
-        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
-        const __m512i inputs_22_0 = _mm512_set1_epi32(x[16]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_22_0));
-        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_22_0));
-        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_22_0));
-        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
-        const __m512i inputs_23_0 = _mm512_set1_epi32(x[27]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_23_0));
-        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_23_0));
-        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_23_0));
-        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
-        const __m512i inputs_24_0 = _mm512_set1_epi32(x[38]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_6_0, inputs_24_0));
-        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_6_1, inputs_24_0));
-        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_6_2, inputs_24_0));
-        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
-        const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(panel + 288));
-        const __m512i codes_7_1 = _mm512_loadu_si512((const __m512i*)(panel + 304));
-        const __m512i codes_7_2 = _mm512_loadu_si512((const __m512i*)(panel + 320));
-        const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_25_0));
-        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_25_0));
-        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_25_0));
-        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
-        const __m512i inputs_26_0 = _mm512_set1_epi32(x[17]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_26_0));
-        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_26_0));
-        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_26_0));
-        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
-        const __m512i inputs_27_0 = _mm512_set1_epi32(x[28]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_27_0));
-        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_27_0));
-        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_27_0));
-        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
-        const __m512i inputs_28_0 = _mm512_set1_epi32(x[39]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_7_0, inputs_28_0));
-        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_7_1, inputs_28_0));
-        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_7_2, inputs_28_0));
-        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
-        const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(panel + 336));
-        const __m512i codes_8_1 = _mm512_loadu_si512((const __m512i*)(panel + 352));
-        const __m512i codes_8_2 = _mm512_loadu_si512((const __m512i*)(panel + 368));
-        const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        narrow0_2_0 = _mm512_add_epi16(narrow0_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_29_0));
-        narrow0_2_1 = _mm512_add_epi16(narrow0_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_29_0));
-        narrow0_2_2 = _mm512_add_epi16(narrow0_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_29_0));
-        KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1); KILN_LINEAR_PIN(narrow0_2_2);
-        const __m512i inputs_30_0 = _mm512_set1_epi32(x[18]);
-        narrow1_2_0 = _mm512_add_epi16(narrow1_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_30_0));
-        narrow1_2_1 = _mm512_add_epi16(narrow1_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_30_0));
-        narrow1_2_2 = _mm512_add_epi16(narrow1_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_30_0));
-        KILN_LINEAR_PIN(narrow1_2_0); KILN_LINEAR_PIN(narrow1_2_1); KILN_LINEAR_PIN(narrow1_2_2);
-        const __m512i inputs_31_0 = _mm512_set1_epi32(x[29]);
-        narrow2_2_0 = _mm512_add_epi16(narrow2_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_31_0));
-        narrow2_2_1 = _mm512_add_epi16(narrow2_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_31_0));
-        narrow2_2_2 = _mm512_add_epi16(narrow2_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_31_0));
-        KILN_LINEAR_PIN(narrow2_2_0); KILN_LINEAR_PIN(narrow2_2_1); KILN_LINEAR_PIN(narrow2_2_2);
-        const __m512i inputs_32_0 = _mm512_set1_epi32(x[40]);
-        narrow3_2_0 = _mm512_add_epi16(narrow3_2_0, _mm512_maddubs_epi16(codes_8_0, inputs_32_0));
-        narrow3_2_1 = _mm512_add_epi16(narrow3_2_1, _mm512_maddubs_epi16(codes_8_1, inputs_32_0));
-        narrow3_2_2 = _mm512_add_epi16(narrow3_2_2, _mm512_maddubs_epi16(codes_8_2, inputs_32_0));
-        KILN_LINEAR_PIN(narrow3_2_0); KILN_LINEAR_PIN(narrow3_2_1); KILN_LINEAR_PIN(narrow3_2_2);
-
-        __m512i total0_2_0 = _mm512_madd_epi16(narrow0_2_0, _mm512_set1_epi16(1));
-        __m512i total0_2_1 = _mm512_madd_epi16(narrow0_2_1, _mm512_set1_epi16(1));
-        __m512i total0_2_2 = _mm512_madd_epi16(narrow0_2_2, _mm512_set1_epi16(1));
-        __m512i total1_2_0 = _mm512_madd_epi16(narrow1_2_0, _mm512_set1_epi16(1));
-        __m512i total1_2_1 = _mm512_madd_epi16(narrow1_2_1, _mm512_set1_epi16(1));
-        __m512i total1_2_2 = _mm512_madd_epi16(narrow1_2_2, _mm512_set1_epi16(1));
-        __m512i total2_2_0 = _mm512_madd_epi16(narrow2_2_0, _mm512_set1_epi16(1));
-        __m512i total2_2_1 = _mm512_madd_epi16(narrow2_2_1, _mm512_set1_epi16(1));
-        __m512i total2_2_2 = _mm512_madd_epi16(narrow2_2_2, _mm512_set1_epi16(1));
-        __m512i total3_2_0 = _mm512_madd_epi16(narrow3_2_0, _mm512_set1_epi16(1));
-        __m512i total3_2_1 = _mm512_madd_epi16(narrow3_2_1, _mm512_set1_epi16(1));
-        __m512i total3_2_2 = _mm512_madd_epi16(narrow3_2_2, _mm512_set1_epi16(1));
-        const __m512 scale_2_0 = _mm512_loadu_ps(((const float*)(const void*)panel) + 432);
-        const __m512 scale_2_1 = _mm512_loadu_ps(((const float*)(const void*)panel) + 448);
-        const __m512 scale_2_2 = _mm512_loadu_ps(((const float*)(const void*)panel) + 464);
-        const __m512 value_5_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_2_0), scale_2_0, value0);
-        const __m512 value_5_1 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_2_1), scale_2_1, value1);
-        const __m512 value_5_2 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_2_2), scale_2_2, value2);
-        const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm512_fmadd_ps(value_5_0, step0, s0_0);
-        s0_1 = _mm512_fmadd_ps(value_5_1, step0, s0_1);
-        s0_2 = _mm512_fmadd_ps(value_5_2, step0, s0_2);
-        const __m512 value_6_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_2_0), scale_2_0, value_2_0);
-        const __m512 value_6_1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_2_1), scale_2_1, value_2_1);
-        const __m512 value_6_2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_2_2), scale_2_2, value_2_2);
-        const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
-        s1_0 = _mm512_fmadd_ps(value_6_0, step_2_0, s1_0);
-        s1_1 = _mm512_fmadd_ps(value_6_1, step_2_0, s1_1);
-        s1_2 = _mm512_fmadd_ps(value_6_2, step_2_0, s1_2);
-        const __m512 value_7_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_2_0), scale_2_0, value_3_0);
-        const __m512 value_7_1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_2_1), scale_2_1, value_3_1);
-        const __m512 value_7_2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_2_2), scale_2_2, value_3_2);
-        const __m512 step_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[30]);
-        s2_0 = _mm512_fmadd_ps(value_7_0, step_3_0, s2_0);
-        s2_1 = _mm512_fmadd_ps(value_7_1, step_3_0, s2_1);
-        s2_2 = _mm512_fmadd_ps(value_7_2, step_3_0, s2_2);
-        const __m512 value_8_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_2_0), scale_2_0, value_4_0);
-        const __m512 value_8_1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_2_1), scale_2_1, value_4_1);
-        const __m512 value_8_2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_2_2), scale_2_2, value_4_2);
-        const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[41]);
-        s3_0 = _mm512_fmadd_ps(value_8_0, step_4_0, s3_0);
-        s3_1 = _mm512_fmadd_ps(value_8_1, step_4_0, s3_1);
-        s3_2 = _mm512_fmadd_ps(value_8_2, step_4_0, s3_2);
-
-        x += 44;
-        panel += 480;
-      }
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-        s0_0 = _mm512_add_ps(s0_0, bias0);
-        s0_1 = _mm512_add_ps(s0_1, bias1);
-        s0_2 = _mm512_add_ps(s0_2, bias2);
-        s1_0 = _mm512_add_ps(s1_0, bias0);
-        s1_1 = _mm512_add_ps(s1_1, bias1);
-        s1_2 = _mm512_add_ps(s1_2, bias2);
-        s2_0 = _mm512_add_ps(s2_0, bias0);
-        s2_1 = _mm512_add_ps(s2_1, bias1);
-        s2_2 = _mm512_add_ps(s2_2, bias2);
-        s3_0 = _mm512_add_ps(s3_0, bias0);
-        s3_1 = _mm512_add_ps(s3_1, bias1);
-        s3_2 = _mm512_add_ps(s3_2, bias2);
-      }
-      if (accumulates) {
-        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
-        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y + column + 16));
-        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y + column + 32));
-      }
-      _mm512_storeu_ps(y + column, s0_0);
-      _mm512_storeu_ps(y + column + 16, s0_1);
-      _mm512_storeu_ps(y + column + 32, s0_2);
-      if (accumulates) {
-        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps((y + ldy) + column));
-        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps((y + ldy) + column + 16));
-        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps((y + ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + ldy) + column, s1_0);
-      _mm512_storeu_ps((y + ldy) + column + 16, s1_1);
-      _mm512_storeu_ps((y + ldy) + column + 32, s1_2);
-      if (accumulates) {
-        s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps((y + 2 * ldy) + column));
-        s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps((y + 2 * ldy) + column + 16));
-        s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps((y + 2 * ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + 2 * ldy) + column, s2_0);
-      _mm512_storeu_ps((y + 2 * ldy) + column + 16, s2_1);
-      _mm512_storeu_ps((y + 2 * ldy) + column + 32, s2_2);
-      if (accumulates) {
-        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
-        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_1);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2);
-    }
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 void kiln_linear_q6_k_ukernel__avx512(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -981,7 +348,7 @@ void kiln_linear_q6_k_ukernel__avx512(const kiln_linear_block* block) {
 
 const kiln_linear_table kiln_linear_q6_k_ukernel__avx512_table =
     {kiln_linear_q6_k_ukernel__avx512, 16, 0, 176, 48, 1920, NULL,
-    kiln_linear_q6_k_avx512_quantize, kiln_linear_q6_k_avx512_expand, kiln_linear_q6_k_avx512_tile,
-    NULL};
+    kiln_linear_avx512_quantize_narrow_wrapping_span16_zero32, kiln_linear_q6_k_avx512_expand,
+    kiln_linear_avx512_multiply_narrow_wrapping_span16_zero_batch4, NULL};
 
 #endif  // KILN_HAVE_AVX512

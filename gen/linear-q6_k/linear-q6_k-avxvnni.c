@@ -9,135 +9,46 @@
 
 #if KILN_HAVE_AVXVNNI
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
-#ifndef KILN_AVX_PACKED_F32_LANES_FROM_DEFINED
-#define KILN_AVX_PACKED_F32_LANES_FROM_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_packed_f32_lanes_from(__m256 x, int32_t lane) {
+#ifndef KILN_AVXVNNI_PACKED_F32_LANES_FROM_DEFINED
+#define KILN_AVXVNNI_PACKED_F32_LANES_FROM_DEFINED
+KILN_TARGET("avx2,fma,f16c,avxvnni")
+KILN_INLINE __m256 kiln_avxvnni_packed_f32_lanes_from(__m256 x, int32_t lane) {
   if (lane == 4) return _mm256_permute2f128_ps(x, x, 1);
   return lane == 2 ? _mm256_permute_ps(x, 0x4E) : _mm256_movehdup_ps(x);
 }
 #endif
 
-#ifndef KILN_AVX_PACKED_F32_ROUNDED_DEFINED
-#define KILN_AVX_PACKED_F32_ROUNDED_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_packed_f32_rounded(__m256 x) {
+#ifndef KILN_AVXVNNI_PACKED_F32_ROUNDED_DEFINED
+#define KILN_AVXVNNI_PACKED_F32_ROUNDED_DEFINED
+KILN_TARGET("avx2,fma,f16c,avxvnni")
+KILN_INLINE __m256 kiln_avxvnni_packed_f32_rounded(__m256 x) {
   KILN_KEEP_ROUNDED(x);
   return x;
 }
 #endif
 
-#ifndef KILN_AVX2_PACKED_F32_SMALL_STORE_DEFINED
-#define KILN_AVX2_PACKED_F32_SMALL_STORE_DEFINED
-KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i x) {
+#ifndef KILN_AVXVNNI_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_AVXVNNI_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET("avx2,fma,f16c,avxvnni")
+KILN_INLINE void kiln_avxvnni_packed_f32_small_store(int8_t* to, size_t at, __m256i x) {
   const __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1));
   _mm_storel_epi64((__m128i*)(to + at), _mm_packs_epi16(shorts, shorts));
 }
 #endif
 
+#include "../linear/shared/avxvnni-decode-6-bits.h"
+#include "../linear/shared/avxvnni-quantize-bytes-span16-zero32.h"
+#include "../linear/shared/avxvnni-multiply-bytes-span16-zero.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__avxvnni;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__avxvnni_table;
-
-KILN_TARGET("avx2,fma,f16c,avxvnni")
-static void kiln_linear_q6_k_avxvnni_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  (void)row_largest;
-  const __m256i all_but_sign = _mm256_set1_epi32(0x7FFFFFFF);
-  const __m256 least = _mm256_set1_ps(7.523164e-37f);
-  const __m256 top = _mm256_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const __m256i magnitude0 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i)), all_but_sign);
-    const __m256i magnitude1 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i + 8)), all_but_sign);
-    const __m256i magnitude2 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i + 16)), all_but_sign);
-    const __m256i magnitude3 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i + 24)), all_but_sign);
-    const __m256i folded0 = _mm256_max_epi32(magnitude0, magnitude2);
-    const __m256i folded1 = _mm256_max_epi32(magnitude1, magnitude3);
-    const __m256i folded_2_0 = _mm256_max_epi32(folded0, folded1);
-    const __m256i folded_3_0 =
-        _mm256_max_epi32(folded_2_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 4)));
-    const __m256i folded_4_0 =
-        _mm256_max_epi32(folded_3_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 2)));
-    const __m256i folded_5_0 =
-        _mm256_max_epi32(folded_4_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(_mm256_castsi256_si128(folded_5_0));
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 8) {
-    const __m256 a0 = _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(largest + i)));
-    const __m256 is_empty0 = _mm256_cmp_ps(a0, least, _CMP_LT_OQ);
-    // a - a makes the step of an infinity NaN.
-    _mm256_storeu_ps(steps + i,
-        _mm256_add_ps(kiln_avx_packed_f32_rounded(_mm256_andnot_ps(is_empty0,
-        _mm256_div_ps(a0, top))), _mm256_sub_ps(a0, a0)));
-    _mm256_storeu_ps(inverses + i, _mm256_andnot_ps(is_empty0, _mm256_div_ps(top, a0)));
-  }
-  group += row * 11;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 44;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const __m256 inverse0 = _mm256_set1_ps(inverses[i / 32]);
-    const __m256i q0 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x), inverse0));
-    const __m256i q1 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 8), inverse0));
-    kiln_avx2_packed_f32_small_store(codes, 0, q0);
-    kiln_avx2_packed_f32_small_store(codes, 8, q1);
-    const __m256i folded0 = _mm256_add_epi32(q0, q1);
-    const __m256i folded_2_0 =
-        _mm256_add_epi32(folded0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded0), 4)));
-    const __m256i folded_3_0 =
-        _mm256_add_epi32(folded_2_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 2)));
-    const __m256i folded_4_0 =
-        _mm256_add_epi32(folded_3_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_4_0)));
-
-    record[9] = (int32_t)(0 - 32u * total);
-    total = 0;
-    const __m256i q_2_0 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 16), inverse0));
-    const __m256i q_2_1 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 24), inverse0));
-    kiln_avx2_packed_f32_small_store(codes, 16, q_2_0);
-    kiln_avx2_packed_f32_small_store(codes, 24, q_2_1);
-    const __m256i folded_5_0 = _mm256_add_epi32(q_2_0, q_2_1);
-    const __m256i folded_6_0 =
-        _mm256_add_epi32(folded_5_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_5_0), 4)));
-    const __m256i folded_7_0 =
-        _mm256_add_epi32(folded_6_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_6_0), 2)));
-    const __m256i folded_8_0 =
-        _mm256_add_epi32(folded_7_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_7_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_8_0)));
-
-    record[10] = (int32_t)(0 - 32u * total);
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_linear_q6_k_avxvnni_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m256 zero = _mm256_set1_ps(0.0f);
-  const __m256i mask_3f = _mm256_set1_epi32(0x3F3F3F3F);
-  const __m256i mask_03 = _mm256_set1_epi32(0x3030303);
-  const __m256i mask_0c = _mm256_set1_epi32(0xC0C0C0C);
-  const __m256i mask_30 = _mm256_set1_epi32(0x30303030);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -156,7 +67,6 @@ static void kiln_linear_q6_k_avxvnni_row(const kiln_linear_block* block, const i
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       _mm256_storeu_ps(sums[stream], s0_0);
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
@@ -165,115 +75,41 @@ static void kiln_linear_q6_k_avxvnni_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
           __m256 sum0 = _mm256_loadu_ps(sums[stream]);
           __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
-          const __m256i start0 = _mm256_set1_epi32(x[9]);
-          __m256i total0_0 = start0, total0_1 = start0;
-          const __m256i codes0 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart))), mask_3f);
-          const __m256i codes1 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 8)), mask_3f);
-          const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
-          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes1, inputs0);
-          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-          const __m256i codes_2_0 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), mask_3f);
-          const __m256i codes_2_1 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), mask_3f);
-          const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
-          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_2_0, inputs_2_0);
-          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_2_1, inputs_2_0);
-          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-          const __m256i codes_3_0 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 32)), mask_3f);
-          const __m256i codes_3_1 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 40)), mask_3f);
-          const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
-          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_3_0, inputs_3_0);
-          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_3_1, inputs_3_0);
-          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-          const __m256i codes_4_0 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), mask_3f);
-          const __m256i codes_4_1 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), mask_3f);
-          const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
-          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_4_0, inputs_4_0);
-          total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_4_1, inputs_4_0);
-          KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-
+          const __m256i start0_0 = _mm256_set1_epi32(x[9]);
+          __m256i total0_0 = start0_0, total0_1 = start0_0;
+          KILN_REPEAT_4(word, 0, {
+            const __m256i codes0 = kiln_linear_avxvnni_decode_6_bits(lines + apart, word);
+            const __m256i codes1 = kiln_linear_avxvnni_decode_6_bits(lines + apart + 8, word);
+            const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
+            total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
+            total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes1, inputs0);
+            KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+          })
           const __m256 scale0 =
               _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart)))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
           const __m256 scale1 =
               _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
           const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
           const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
-          const __m256i start_2_0 = _mm256_set1_epi32(x[10]);
-          __m256i total0_2_0 = start_2_0, total0_2_1 = start_2_0;
-          const __m256i codes_5_0 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 64)), mask_3f);
-          const __m256i codes_5_1 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 72)), mask_3f);
-          const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
-          total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_5_0, inputs_5_0);
-          total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_5_1, inputs_5_0);
-          KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-          const __m256i codes_6_0 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 80)), mask_3f);
-          const __m256i codes_6_1 =
-              _mm256_and_si256(_mm256_loadu_si256((const __m256i*)((lines + apart) + 88)), mask_3f);
-          const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
-          total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_6_0, inputs_6_0);
-          total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_6_1, inputs_6_0);
-          KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-          const __m256i low_bits0 =
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart))), 6), mask_03);
-          const __m256i low_bits1 =
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 8)), 6), mask_03);
-          const __m256i low_bits_2_0 =
-              _mm256_or_si256(low_bits0,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 16)), 4), mask_0c));
-          const __m256i low_bits_2_1 =
-              _mm256_or_si256(low_bits1,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 24)), 4), mask_0c));
-          const __m256i codes_7_0 =
-              _mm256_or_si256(low_bits_2_0,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 32)), 2), mask_30));
-          const __m256i codes_7_1 =
-              _mm256_or_si256(low_bits_2_1,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 40)), 2), mask_30));
-          const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
-          total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_7_0, inputs_7_0);
-          total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_7_1, inputs_7_0);
-          KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-          const __m256i low_bits_3_0 =
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 48)), 6), mask_03);
-          const __m256i low_bits_3_1 =
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 56)), 6), mask_03);
-          const __m256i low_bits_4_0 =
-              _mm256_or_si256(low_bits_3_0,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 64)), 4), mask_0c));
-          const __m256i low_bits_4_1 =
-              _mm256_or_si256(low_bits_3_1,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 72)), 4), mask_0c));
-          const __m256i codes_8_0 =
-              _mm256_or_si256(low_bits_4_0,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 80)), 2), mask_30));
-          const __m256i codes_8_1 =
-              _mm256_or_si256(low_bits_4_1,
-              _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)((lines + apart) + 88)), 2), mask_30));
-          const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
-          total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_8_0, inputs_8_0);
-          total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_8_1, inputs_8_0);
-          KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-
+          const __m256i start1_0 = _mm256_set1_epi32(x[10]);
+          __m256i total0_2_0 = start1_0, total0_2_1 = start1_0;
+          KILN_REPEAT_4(word, 4, {
+            const __m256i codes0 = kiln_linear_avxvnni_decode_6_bits(lines + apart, word);
+            const __m256i codes1 = kiln_linear_avxvnni_decode_6_bits(lines + apart + 8, word);
+            const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
+            total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes0, inputs0);
+            total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes1, inputs0);
+            KILN_IN_ORDER(total0_2_0); KILN_IN_ORDER(total0_2_1);
+          })
           const __m256 scale_2_0 =
               _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart)))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
           const __m256 scale_2_1 =
@@ -285,7 +121,6 @@ static void kiln_linear_q6_k_avxvnni_row(const kiln_linear_block* block, const i
           const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
           sum0 = _mm256_fmadd_ps(value_2_0, step0, sum0);
           sum1 = _mm256_fmadd_ps(value_2_1, step0, sum1);
-
           _mm256_storeu_ps(sums[stream], sum0);
           _mm256_storeu_ps(sums[stream] + 8, sum1);
         }
@@ -321,10 +156,6 @@ KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_linear_q6_k_avxvnni_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const __m256 zero = _mm256_set1_ps(0.0f);
-  const __m256i mask_3f = _mm256_set1_epi32(0x3F3F3F3F);
-  const __m256i mask_03 = _mm256_set1_epi32(0x3030303);
-  const __m256i mask_0c = _mm256_set1_epi32(0xC0C0C0C);
-  const __m256i mask_30 = _mm256_set1_epi32(0x30303030);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -340,79 +171,36 @@ static void kiln_linear_q6_k_avxvnni_group(const kiln_linear_block* block, const
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 256) {
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-        const __m256i start0 = _mm256_set1_epi32(x[9]);
-        __m256i total0_0 = start0;
-        const __m256i start_2_0 = _mm256_set1_epi32(x[20]);
-        __m256i total1_0 = start_2_0;
-        const __m256i start_3_0 = _mm256_set1_epi32(x[31]);
-        __m256i total2_0 = start_3_0;
-        const __m256i start_4_0 = _mm256_set1_epi32(x[42]);
-        __m256i total3_0 = start_4_0;
-        const __m256i codes0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_3f);
-        const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
-        KILN_LINEAR_PIN(total0_0);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(x[11]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes0, inputs_2_0);
-        KILN_LINEAR_PIN(total1_0);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(x[22]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes0, inputs_3_0);
-        KILN_LINEAR_PIN(total2_0);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(x[33]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes0, inputs_4_0);
-        KILN_LINEAR_PIN(total3_0);
-        const __m256i codes_2_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_3f);
-        const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_2_0, inputs_5_0);
-        KILN_LINEAR_PIN(total0_0);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(x[12]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes_2_0, inputs_6_0);
-        KILN_LINEAR_PIN(total1_0);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(x[23]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes_2_0, inputs_7_0);
-        KILN_LINEAR_PIN(total2_0);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(x[34]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes_2_0, inputs_8_0);
-        KILN_LINEAR_PIN(total3_0);
-        const __m256i codes_3_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_3f);
-        const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_3_0, inputs_9_0);
-        KILN_LINEAR_PIN(total0_0);
-        const __m256i inputs_10_0 = _mm256_set1_epi32(x[13]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes_3_0, inputs_10_0);
-        KILN_LINEAR_PIN(total1_0);
-        const __m256i inputs_11_0 = _mm256_set1_epi32(x[24]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes_3_0, inputs_11_0);
-        KILN_LINEAR_PIN(total2_0);
-        const __m256i inputs_12_0 = _mm256_set1_epi32(x[35]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes_3_0, inputs_12_0);
-        KILN_LINEAR_PIN(total3_0);
-        const __m256i codes_4_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_3f);
-        const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_4_0, inputs_13_0);
-        KILN_LINEAR_PIN(total0_0);
-        const __m256i inputs_14_0 = _mm256_set1_epi32(x[14]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes_4_0, inputs_14_0);
-        KILN_LINEAR_PIN(total1_0);
-        const __m256i inputs_15_0 = _mm256_set1_epi32(x[25]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes_4_0, inputs_15_0);
-        KILN_LINEAR_PIN(total2_0);
-        const __m256i inputs_16_0 = _mm256_set1_epi32(x[36]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes_4_0, inputs_16_0);
-        KILN_LINEAR_PIN(total3_0);
-
+        KILN_PREFETCH_AT(block->weights, ahead);
+        KILN_PREFETCH_AT(block->weights, ahead + 64);
+        KILN_PREFETCH_AT(block->weights, ahead + 128);
+        KILN_PREFETCH_AT(block->weights, ahead + 192);
+        const __m256i start0_0 = _mm256_set1_epi32(x[9]);
+        __m256i total0_0 = start0_0;
+        const __m256i start0_2_0 = _mm256_set1_epi32(x[20]);
+        __m256i total1_0 = start0_2_0;
+        const __m256i start0_3_0 = _mm256_set1_epi32(x[31]);
+        __m256i total2_0 = start0_3_0;
+        const __m256i start0_4_0 = _mm256_set1_epi32(x[42]);
+        __m256i total3_0 = start0_4_0;
+        KILN_REPEAT_4(word, 0, {
+          const __m256i codes0 = kiln_linear_avxvnni_decode_6_bits(lines, word);
+          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
+          KILN_IN_ORDER(total0_0);
+          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 11 + word));
+          total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes0, inputs_2_0);
+          KILN_IN_ORDER(total1_0);
+          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 22 + word));
+          total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes0, inputs_3_0);
+          KILN_IN_ORDER(total2_0);
+          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 33 + word));
+          total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes0, inputs_4_0);
+          KILN_IN_ORDER(total3_0);
+        })
         const __m256 scale0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers)))));
@@ -420,89 +208,29 @@ static void kiln_linear_q6_k_avxvnni_group(const kiln_linear_block* block, const
         const __m256 value_2_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), scale0);
         const __m256 value_3_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total2_0), scale0);
         const __m256 value_4_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_0), scale0);
-        const __m256i start_5_0 = _mm256_set1_epi32(x[10]);
-        __m256i total0_2_0 = start_5_0;
-        const __m256i start_6_0 = _mm256_set1_epi32(x[21]);
-        __m256i total1_2_0 = start_6_0;
-        const __m256i start_7_0 = _mm256_set1_epi32(x[32]);
-        __m256i total2_2_0 = start_7_0;
-        const __m256i start_8_0 = _mm256_set1_epi32(x[43]);
-        __m256i total3_2_0 = start_8_0;
-        const __m256i codes_5_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 64)), mask_3f);
-        const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_5_0, inputs_17_0);
-        KILN_LINEAR_PIN(total0_2_0);
-        const __m256i inputs_18_0 = _mm256_set1_epi32(x[15]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_5_0, inputs_18_0);
-        KILN_LINEAR_PIN(total1_2_0);
-        const __m256i inputs_19_0 = _mm256_set1_epi32(x[26]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_5_0, inputs_19_0);
-        KILN_LINEAR_PIN(total2_2_0);
-        const __m256i inputs_20_0 = _mm256_set1_epi32(x[37]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_5_0, inputs_20_0);
-        KILN_LINEAR_PIN(total3_2_0);
-        const __m256i codes_6_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 80)), mask_3f);
-        const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_6_0, inputs_21_0);
-        KILN_LINEAR_PIN(total0_2_0);
-        const __m256i inputs_22_0 = _mm256_set1_epi32(x[16]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_6_0, inputs_22_0);
-        KILN_LINEAR_PIN(total1_2_0);
-        const __m256i inputs_23_0 = _mm256_set1_epi32(x[27]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_6_0, inputs_23_0);
-        KILN_LINEAR_PIN(total2_2_0);
-        const __m256i inputs_24_0 = _mm256_set1_epi32(x[38]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_6_0, inputs_24_0);
-        KILN_LINEAR_PIN(total3_2_0);
-        const __m256i low_bits0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 6),
-            mask_03);
-        const __m256i low_bits_2_0 =
-            _mm256_or_si256(low_bits0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)),
-            4), mask_0c));
-        const __m256i codes_7_0 =
-            _mm256_or_si256(low_bits_2_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)),
-            2), mask_30));
-        const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_7_0, inputs_25_0);
-        KILN_LINEAR_PIN(total0_2_0);
-        const __m256i inputs_26_0 = _mm256_set1_epi32(x[17]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_7_0, inputs_26_0);
-        KILN_LINEAR_PIN(total1_2_0);
-        const __m256i inputs_27_0 = _mm256_set1_epi32(x[28]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_7_0, inputs_27_0);
-        KILN_LINEAR_PIN(total2_2_0);
-        const __m256i inputs_28_0 = _mm256_set1_epi32(x[39]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_7_0, inputs_28_0);
-        KILN_LINEAR_PIN(total3_2_0);
-        const __m256i low_bits_3_0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)),
-            6), mask_03);
-        const __m256i low_bits_4_0 =
-            _mm256_or_si256(low_bits_3_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 64)),
-            4), mask_0c));
-        const __m256i codes_8_0 =
-            _mm256_or_si256(low_bits_4_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 80)),
-            2), mask_30));
-        const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_8_0, inputs_29_0);
-        KILN_LINEAR_PIN(total0_2_0);
-        const __m256i inputs_30_0 = _mm256_set1_epi32(x[18]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_8_0, inputs_30_0);
-        KILN_LINEAR_PIN(total1_2_0);
-        const __m256i inputs_31_0 = _mm256_set1_epi32(x[29]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_8_0, inputs_31_0);
-        KILN_LINEAR_PIN(total2_2_0);
-        const __m256i inputs_32_0 = _mm256_set1_epi32(x[40]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_8_0, inputs_32_0);
-        KILN_LINEAR_PIN(total3_2_0);
-
+        const __m256i start1_0 = _mm256_set1_epi32(x[10]);
+        __m256i total0_2_0 = start1_0;
+        const __m256i start1_2_0 = _mm256_set1_epi32(x[21]);
+        __m256i total1_2_0 = start1_2_0;
+        const __m256i start1_3_0 = _mm256_set1_epi32(x[32]);
+        __m256i total2_2_0 = start1_3_0;
+        const __m256i start1_4_0 = _mm256_set1_epi32(x[43]);
+        __m256i total3_2_0 = start1_4_0;
+        KILN_REPEAT_4(word, 4, {
+          const __m256i codes0 = kiln_linear_avxvnni_decode_6_bits(lines, word);
+          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes0, inputs0);
+          KILN_IN_ORDER(total0_2_0);
+          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 11 + word));
+          total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes0, inputs_2_0);
+          KILN_IN_ORDER(total1_2_0);
+          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 22 + word));
+          total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes0, inputs_3_0);
+          KILN_IN_ORDER(total2_2_0);
+          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 33 + word));
+          total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes0, inputs_4_0);
+          KILN_IN_ORDER(total3_2_0);
+        })
         const __m256 scale_2_0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 16)))));
@@ -521,7 +249,6 @@ static void kiln_linear_q6_k_avxvnni_group(const kiln_linear_block* block, const
             _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_2_0), scale_2_0, value_4_0);
         const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[41]);
         s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
-
         x += 44;
         ahead += 210;
 
@@ -561,11 +288,6 @@ static void kiln_linear_q6_k_avxvnni_group(const kiln_linear_block* block, const
 KILN_TARGET("avx2,fma,f16c,avxvnni")
 static void kiln_linear_q6_k_avxvnni_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m256i mask_3f = _mm256_set1_epi32(0x3F3F3F3F);
-  const __m256i mask_03 = _mm256_set1_epi32(0x3030303);
-  const __m256i mask_0c = _mm256_set1_epi32(0xC0C0C0C);
-  const __m256i mask_30 = _mm256_set1_epi32(0x30303030);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -578,90 +300,12 @@ static void kiln_linear_q6_k_avxvnni_expand(const kiln_linear_block* block) {
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       for (size_t part = 0; part < 8; part++) {
-        const __m256i codes0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_3f);
-        const __m256i codes1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 8)), mask_3f);
-        _mm256_storeu_si256((__m256i*)(panel), codes0);
-        _mm256_storeu_si256((__m256i*)(panel + 8), codes1);
-        const __m256i codes_2_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_3f);
-        const __m256i codes_2_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 24)), mask_3f);
-        _mm256_storeu_si256((__m256i*)(panel + 16), codes_2_0);
-        _mm256_storeu_si256((__m256i*)(panel + 24), codes_2_1);
-        const __m256i codes_3_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 32)), mask_3f);
-        const __m256i codes_3_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 40)), mask_3f);
-        _mm256_storeu_si256((__m256i*)(panel + 32), codes_3_0);
-        _mm256_storeu_si256((__m256i*)(panel + 40), codes_3_1);
-        const __m256i codes_4_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_3f);
-        const __m256i codes_4_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 56)), mask_3f);
-        _mm256_storeu_si256((__m256i*)(panel + 48), codes_4_0);
-        _mm256_storeu_si256((__m256i*)(panel + 56), codes_4_1);
-        const __m256i codes_5_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 64)), mask_3f);
-        const __m256i codes_5_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 72)), mask_3f);
-        _mm256_storeu_si256((__m256i*)(panel + 64), codes_5_0);
-        _mm256_storeu_si256((__m256i*)(panel + 72), codes_5_1);
-        const __m256i codes_6_0 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 80)), mask_3f);
-        const __m256i codes_6_1 =
-            _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 88)), mask_3f);
-        _mm256_storeu_si256((__m256i*)(panel + 80), codes_6_0);
-        _mm256_storeu_si256((__m256i*)(panel + 88), codes_6_1);
-        const __m256i low_bits0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 6),
-            mask_03);
-        const __m256i low_bits1 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 8)), 6),
-            mask_03);
-        const __m256i low_bits_2_0 =
-            _mm256_or_si256(low_bits0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 16)),
-            4), mask_0c));
-        const __m256i low_bits_2_1 =
-            _mm256_or_si256(low_bits1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 24)),
-            4), mask_0c));
-        const __m256i codes_7_0 =
-            _mm256_or_si256(low_bits_2_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)),
-            2), mask_30));
-        const __m256i codes_7_1 =
-            _mm256_or_si256(low_bits_2_1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 40)),
-            2), mask_30));
-        _mm256_storeu_si256((__m256i*)(panel + 96), codes_7_0);
-        _mm256_storeu_si256((__m256i*)(panel + 104), codes_7_1);
-        const __m256i low_bits_3_0 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 48)),
-            6), mask_03);
-        const __m256i low_bits_3_1 =
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 56)),
-            6), mask_03);
-        const __m256i low_bits_4_0 =
-            _mm256_or_si256(low_bits_3_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 64)),
-            4), mask_0c));
-        const __m256i low_bits_4_1 =
-            _mm256_or_si256(low_bits_3_1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 72)),
-            4), mask_0c));
-        const __m256i codes_8_0 =
-            _mm256_or_si256(low_bits_4_0,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 80)),
-            2), mask_30));
-        const __m256i codes_8_1 =
-            _mm256_or_si256(low_bits_4_1,
-            _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 88)),
-            2), mask_30));
-        _mm256_storeu_si256((__m256i*)(panel + 112), codes_8_0);
-        _mm256_storeu_si256((__m256i*)(panel + 120), codes_8_1);
+        KILN_REPEAT_8(line, 0, {
+          const __m256i codes0 = kiln_linear_avxvnni_decode_6_bits(lines, line);
+          const __m256i codes1 = kiln_linear_avxvnni_decode_6_bits(lines + 8, line);
+          _mm256_storeu_si256((__m256i*)(panel + 16 * line), codes0);
+          _mm256_storeu_si256((__m256i*)(panel + 16 * line + 8), codes1);
+        })
         const __m256 scale0 =
             _mm256_mul_ps(block_scale0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers)))));
@@ -689,280 +333,6 @@ static void kiln_linear_q6_k_avxvnni_expand(const kiln_linear_block* block) {
 }
 
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-static void kiln_linear_q6_k_avxvnni_tile(const kiln_linear_block* block) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 44;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 16) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      __m256 s0_0 = zero, s0_1 = zero;
-      __m256 s1_0 = zero, s1_1 = zero;
-      __m256 s2_0 = zero, s2_1 = zero;
-      __m256 s3_0 = zero, s3_1 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        const __m256i start0 = _mm256_set1_epi32(x[9]);
-        __m256i total0_0 = start0, total0_1 = start0;
-        const __m256i start_2_0 = _mm256_set1_epi32(x[20]);
-        __m256i total1_0 = start_2_0, total1_1 = start_2_0;
-        const __m256i start_3_0 = _mm256_set1_epi32(x[31]);
-        __m256i total2_0 = start_3_0, total2_1 = start_3_0;
-        const __m256i start_4_0 = _mm256_set1_epi32(x[42]);
-        __m256i total3_0 = start_4_0, total3_1 = start_4_0;
-        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(panel));
-        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(panel + 8));
-        const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes1, inputs0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(x[11]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes0, inputs_2_0);
-        total1_1 = _mm256_dpbusd_avx_epi32(total1_1, codes1, inputs_2_0);
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(x[22]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes0, inputs_3_0);
-        total2_1 = _mm256_dpbusd_avx_epi32(total2_1, codes1, inputs_3_0);
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(x[33]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes0, inputs_4_0);
-        total3_1 = _mm256_dpbusd_avx_epi32(total3_1, codes1, inputs_4_0);
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(panel + 16));
-        const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(panel + 24));
-        const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_2_0, inputs_5_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_2_1, inputs_5_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(x[12]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes_2_0, inputs_6_0);
-        total1_1 = _mm256_dpbusd_avx_epi32(total1_1, codes_2_1, inputs_6_0);
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(x[23]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes_2_0, inputs_7_0);
-        total2_1 = _mm256_dpbusd_avx_epi32(total2_1, codes_2_1, inputs_7_0);
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(x[34]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes_2_0, inputs_8_0);
-        total3_1 = _mm256_dpbusd_avx_epi32(total3_1, codes_2_1, inputs_8_0);
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(panel + 32));
-        const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(panel + 40));
-        const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_3_0, inputs_9_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_3_1, inputs_9_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_10_0 = _mm256_set1_epi32(x[13]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes_3_0, inputs_10_0);
-        total1_1 = _mm256_dpbusd_avx_epi32(total1_1, codes_3_1, inputs_10_0);
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_11_0 = _mm256_set1_epi32(x[24]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes_3_0, inputs_11_0);
-        total2_1 = _mm256_dpbusd_avx_epi32(total2_1, codes_3_1, inputs_11_0);
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_12_0 = _mm256_set1_epi32(x[35]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes_3_0, inputs_12_0);
-        total3_1 = _mm256_dpbusd_avx_epi32(total3_1, codes_3_1, inputs_12_0);
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(panel + 48));
-        const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(panel + 56));
-        const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-        total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes_4_0, inputs_13_0);
-        total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes_4_1, inputs_13_0);
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_14_0 = _mm256_set1_epi32(x[14]);
-        total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes_4_0, inputs_14_0);
-        total1_1 = _mm256_dpbusd_avx_epi32(total1_1, codes_4_1, inputs_14_0);
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_15_0 = _mm256_set1_epi32(x[25]);
-        total2_0 = _mm256_dpbusd_avx_epi32(total2_0, codes_4_0, inputs_15_0);
-        total2_1 = _mm256_dpbusd_avx_epi32(total2_1, codes_4_1, inputs_15_0);
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_16_0 = _mm256_set1_epi32(x[36]);
-        total3_0 = _mm256_dpbusd_avx_epi32(total3_0, codes_4_0, inputs_16_0);
-        total3_1 = _mm256_dpbusd_avx_epi32(total3_1, codes_4_1, inputs_16_0);
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-
-        const __m256 scale0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 128);
-        const __m256 scale1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 136);
-        const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
-        const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
-        const __m256 value_2_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), scale0);
-        const __m256 value_2_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_1), scale1);
-        const __m256 value_3_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total2_0), scale0);
-        const __m256 value_3_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total2_1), scale1);
-        const __m256 value_4_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_0), scale0);
-        const __m256 value_4_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_1), scale1);
-        const __m256i start_5_0 = _mm256_set1_epi32(x[10]);
-        __m256i total0_2_0 = start_5_0, total0_2_1 = start_5_0;
-        const __m256i start_6_0 = _mm256_set1_epi32(x[21]);
-        __m256i total1_2_0 = start_6_0, total1_2_1 = start_6_0;
-        const __m256i start_7_0 = _mm256_set1_epi32(x[32]);
-        __m256i total2_2_0 = start_7_0, total2_2_1 = start_7_0;
-        const __m256i start_8_0 = _mm256_set1_epi32(x[43]);
-        __m256i total3_2_0 = start_8_0, total3_2_1 = start_8_0;
-        const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(panel + 64));
-        const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(panel + 72));
-        const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_5_0, inputs_17_0);
-        total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_5_1, inputs_17_0);
-        KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-        const __m256i inputs_18_0 = _mm256_set1_epi32(x[15]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_5_0, inputs_18_0);
-        total1_2_1 = _mm256_dpbusd_avx_epi32(total1_2_1, codes_5_1, inputs_18_0);
-        KILN_LINEAR_PIN(total1_2_0); KILN_LINEAR_PIN(total1_2_1);
-        const __m256i inputs_19_0 = _mm256_set1_epi32(x[26]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_5_0, inputs_19_0);
-        total2_2_1 = _mm256_dpbusd_avx_epi32(total2_2_1, codes_5_1, inputs_19_0);
-        KILN_LINEAR_PIN(total2_2_0); KILN_LINEAR_PIN(total2_2_1);
-        const __m256i inputs_20_0 = _mm256_set1_epi32(x[37]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_5_0, inputs_20_0);
-        total3_2_1 = _mm256_dpbusd_avx_epi32(total3_2_1, codes_5_1, inputs_20_0);
-        KILN_LINEAR_PIN(total3_2_0); KILN_LINEAR_PIN(total3_2_1);
-        const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(panel + 80));
-        const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(panel + 88));
-        const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_6_0, inputs_21_0);
-        total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_6_1, inputs_21_0);
-        KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-        const __m256i inputs_22_0 = _mm256_set1_epi32(x[16]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_6_0, inputs_22_0);
-        total1_2_1 = _mm256_dpbusd_avx_epi32(total1_2_1, codes_6_1, inputs_22_0);
-        KILN_LINEAR_PIN(total1_2_0); KILN_LINEAR_PIN(total1_2_1);
-        const __m256i inputs_23_0 = _mm256_set1_epi32(x[27]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_6_0, inputs_23_0);
-        total2_2_1 = _mm256_dpbusd_avx_epi32(total2_2_1, codes_6_1, inputs_23_0);
-        KILN_LINEAR_PIN(total2_2_0); KILN_LINEAR_PIN(total2_2_1);
-        const __m256i inputs_24_0 = _mm256_set1_epi32(x[38]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_6_0, inputs_24_0);
-        total3_2_1 = _mm256_dpbusd_avx_epi32(total3_2_1, codes_6_1, inputs_24_0);
-        KILN_LINEAR_PIN(total3_2_0); KILN_LINEAR_PIN(total3_2_1);
-        const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(panel + 96));
-        const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(panel + 104));
-        const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_7_0, inputs_25_0);
-        total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_7_1, inputs_25_0);
-        KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-        const __m256i inputs_26_0 = _mm256_set1_epi32(x[17]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_7_0, inputs_26_0);
-        total1_2_1 = _mm256_dpbusd_avx_epi32(total1_2_1, codes_7_1, inputs_26_0);
-        KILN_LINEAR_PIN(total1_2_0); KILN_LINEAR_PIN(total1_2_1);
-        const __m256i inputs_27_0 = _mm256_set1_epi32(x[28]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_7_0, inputs_27_0);
-        total2_2_1 = _mm256_dpbusd_avx_epi32(total2_2_1, codes_7_1, inputs_27_0);
-        KILN_LINEAR_PIN(total2_2_0); KILN_LINEAR_PIN(total2_2_1);
-        const __m256i inputs_28_0 = _mm256_set1_epi32(x[39]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_7_0, inputs_28_0);
-        total3_2_1 = _mm256_dpbusd_avx_epi32(total3_2_1, codes_7_1, inputs_28_0);
-        KILN_LINEAR_PIN(total3_2_0); KILN_LINEAR_PIN(total3_2_1);
-        const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(panel + 112));
-        const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(panel + 120));
-        const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-        total0_2_0 = _mm256_dpbusd_avx_epi32(total0_2_0, codes_8_0, inputs_29_0);
-        total0_2_1 = _mm256_dpbusd_avx_epi32(total0_2_1, codes_8_1, inputs_29_0);
-        KILN_LINEAR_PIN(total0_2_0); KILN_LINEAR_PIN(total0_2_1);
-        const __m256i inputs_30_0 = _mm256_set1_epi32(x[18]);
-        total1_2_0 = _mm256_dpbusd_avx_epi32(total1_2_0, codes_8_0, inputs_30_0);
-        total1_2_1 = _mm256_dpbusd_avx_epi32(total1_2_1, codes_8_1, inputs_30_0);
-        KILN_LINEAR_PIN(total1_2_0); KILN_LINEAR_PIN(total1_2_1);
-        const __m256i inputs_31_0 = _mm256_set1_epi32(x[29]);
-        total2_2_0 = _mm256_dpbusd_avx_epi32(total2_2_0, codes_8_0, inputs_31_0);
-        total2_2_1 = _mm256_dpbusd_avx_epi32(total2_2_1, codes_8_1, inputs_31_0);
-        KILN_LINEAR_PIN(total2_2_0); KILN_LINEAR_PIN(total2_2_1);
-        const __m256i inputs_32_0 = _mm256_set1_epi32(x[40]);
-        total3_2_0 = _mm256_dpbusd_avx_epi32(total3_2_0, codes_8_0, inputs_32_0);
-        total3_2_1 = _mm256_dpbusd_avx_epi32(total3_2_1, codes_8_1, inputs_32_0);
-        KILN_LINEAR_PIN(total3_2_0); KILN_LINEAR_PIN(total3_2_1);
-
-        const __m256 scale_2_0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 144);
-        const __m256 scale_2_1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 152);
-        const __m256 value_5_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_2_0), scale_2_0, value0);
-        const __m256 value_5_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_2_1), scale_2_1, value1);
-        const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm256_fmadd_ps(value_5_0, step0, s0_0);
-        s0_1 = _mm256_fmadd_ps(value_5_1, step0, s0_1);
-        const __m256 value_6_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_2_0), scale_2_0, value_2_0);
-        const __m256 value_6_1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_2_1), scale_2_1, value_2_1);
-        const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
-        s1_0 = _mm256_fmadd_ps(value_6_0, step_2_0, s1_0);
-        s1_1 = _mm256_fmadd_ps(value_6_1, step_2_0, s1_1);
-        const __m256 value_7_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_2_0), scale_2_0, value_3_0);
-        const __m256 value_7_1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_2_1), scale_2_1, value_3_1);
-        const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[30]);
-        s2_0 = _mm256_fmadd_ps(value_7_0, step_3_0, s2_0);
-        s2_1 = _mm256_fmadd_ps(value_7_1, step_3_0, s2_1);
-        const __m256 value_8_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_2_0), scale_2_0, value_4_0);
-        const __m256 value_8_1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_2_1), scale_2_1, value_4_1);
-        const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[41]);
-        s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
-        s3_1 = _mm256_fmadd_ps(value_8_1, step_4_0, s3_1);
-
-        x += 44;
-        panel += 160;
-      }
-      if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-        s0_0 = _mm256_add_ps(s0_0, bias0);
-        s0_1 = _mm256_add_ps(s0_1, bias1);
-        s1_0 = _mm256_add_ps(s1_0, bias0);
-        s1_1 = _mm256_add_ps(s1_1, bias1);
-        s2_0 = _mm256_add_ps(s2_0, bias0);
-        s2_1 = _mm256_add_ps(s2_1, bias1);
-        s3_0 = _mm256_add_ps(s3_0, bias0);
-        s3_1 = _mm256_add_ps(s3_1, bias1);
-      }
-      if (accumulates) {
-        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y + column));
-        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y + column + 8));
-      }
-      _mm256_storeu_ps(y + column, s0_0);
-      _mm256_storeu_ps(y + column + 8, s0_1);
-      if (accumulates) {
-        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps((y + ldy) + column));
-        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps((y + ldy) + column + 8));
-      }
-      _mm256_storeu_ps((y + ldy) + column, s1_0);
-      _mm256_storeu_ps((y + ldy) + column + 8, s1_1);
-      if (accumulates) {
-        s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps((y + 2 * ldy) + column));
-        s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps((y + 2 * ldy) + column + 8));
-      }
-      _mm256_storeu_ps((y + 2 * ldy) + column, s2_0);
-      _mm256_storeu_ps((y + 2 * ldy) + column + 8, s2_1);
-      if (accumulates) {
-        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
-      }
-      _mm256_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_1);
-    }
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c,avxvnni")
 void kiln_linear_q6_k_ukernel__avxvnni(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -977,7 +347,7 @@ void kiln_linear_q6_k_ukernel__avxvnni(const kiln_linear_block* block) {
 
 const kiln_linear_table kiln_linear_q6_k_ukernel__avxvnni_table =
     {kiln_linear_q6_k_ukernel__avxvnni, 8, 0, 176, 16, 640, NULL,
-    kiln_linear_q6_k_avxvnni_quantize, kiln_linear_q6_k_avxvnni_expand,
-    kiln_linear_q6_k_avxvnni_tile, NULL};
+    kiln_linear_avxvnni_quantize_bytes_span16_zero32, kiln_linear_q6_k_avxvnni_expand,
+    kiln_linear_avxvnni_multiply_bytes_span16_zero, NULL};
 
 #endif  // KILN_HAVE_AVXVNNI

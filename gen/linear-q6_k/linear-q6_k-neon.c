@@ -10,6 +10,7 @@
 
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
@@ -58,11 +59,10 @@ KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_BYTE_DOT_NARROW_PRODUCTS_DEFINED
-#define KILN_NEON_PACKED_F32_BYTE_DOT_NARROW_PRODUCTS_DEFINED
+#ifndef KILN_NEON_PACKED_F32_NARROW_NARROW_PRODUCTS_DEFINED
+#define KILN_NEON_PACKED_F32_NARROW_NARROW_PRODUCTS_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_narrow_products(int32x4_t codes,
-    int8x16_t x) {
+KILN_INLINE int16x8x2_t kiln_neon_packed_f32_narrow_narrow_products(int32x4_t codes, int8x16_t x) {
   int16x8x2_t sums;
   sums.val[0] = vmull_s8(vget_low_s8(vreinterpretq_s8_s32(codes)), vget_low_s8(x));
   sums.val[1] = vmull_s8(vget_high_s8(vreinterpretq_s8_s32(codes)), vget_high_s8(x));
@@ -70,10 +70,10 @@ KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_narrow_products(int32x4_t 
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_BYTE_DOT_ADD_NARROW_PRODUCTS_DEFINED
-#define KILN_NEON_PACKED_F32_BYTE_DOT_ADD_NARROW_PRODUCTS_DEFINED
+#ifndef KILN_NEON_PACKED_F32_NARROW_ADD_NARROW_PRODUCTS_DEFINED
+#define KILN_NEON_PACKED_F32_NARROW_ADD_NARROW_PRODUCTS_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_add_narrow_products(int16x8x2_t sums,
+KILN_INLINE int16x8x2_t kiln_neon_packed_f32_narrow_add_narrow_products(int16x8x2_t sums,
     int32x4_t codes, int8x16_t x) {
   sums.val[0] = vmlal_s8(sums.val[0], vget_low_s8(vreinterpretq_s8_s32(codes)), vget_low_s8(x));
   sums.val[1] = vmlal_s8(sums.val[1], vget_high_s8(vreinterpretq_s8_s32(codes)), vget_high_s8(x));
@@ -81,10 +81,10 @@ KILN_INLINE int16x8x2_t kiln_neon_packed_f32_byte_dot_add_narrow_products(int16x
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_BYTE_DOT_WIDEN_SUMS_DEFINED
-#define KILN_NEON_PACKED_F32_BYTE_DOT_WIDEN_SUMS_DEFINED
+#ifndef KILN_NEON_PACKED_F32_NARROW_WIDEN_SUMS_DEFINED
+#define KILN_NEON_PACKED_F32_NARROW_WIDEN_SUMS_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE int32x4_t kiln_neon_packed_f32_byte_dot_widen_sums(int16x8x2_t sums) {
+KILN_INLINE int32x4_t kiln_neon_packed_f32_narrow_widen_sums(int16x8x2_t sums) {
   const int32x4_t low = vpaddlq_s16(sums.val[0]), high = vpaddlq_s16(sums.val[1]);
 #if KILN_ARCH_ARM64
   return vpaddq_s32(low, high);
@@ -95,169 +95,23 @@ KILN_INLINE int32x4_t kiln_neon_packed_f32_byte_dot_widen_sums(int16x8x2_t sums)
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_SMALL_LOAD_DEFINED
-#define KILN_NEON_PACKED_F32_SMALL_LOAD_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE int32x4_t kiln_neon_packed_f32_small_load(const int8_t* from, size_t at) {
-  int32_t word;
-  KILN_MEMCPY(&word, from + at, sizeof(word));
-  return vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(word)))));
-}
-#endif
+#include "../linear/shared/neon-decode-6-bits.h"
+#include "../linear/shared/neon-quantize-narrow-span16-zero32.h"
+#include "../linear/shared/neon-multiply-narrow-span16-zero-batch4.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__neon;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__neon_table;
 
 KILN_TARGET_NEON
-static void kiln_linear_q6_k_neon_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
-  const float32x4_t least = vdupq_n_f32(7.523164e-37f);
-  const float32x4_t top = vdupq_n_f32(127.0f);
-  const float32x4_t magic = vdupq_n_f32(12582912.0f);
-  const int32x4_t no_bits = vdupq_n_s32(0);
-  const int32x4_t magic_bits = vdupq_n_s32(0x4B400000);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const int32x4_t magnitude0 = vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i)), all_but_sign);
-    const int32x4_t magnitude1 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 4)), all_but_sign);
-    const int32x4_t magnitude2 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 8)), all_but_sign);
-    const int32x4_t magnitude3 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 12)), all_but_sign);
-    const int32x4_t magnitude4 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 16)), all_but_sign);
-    const int32x4_t magnitude5 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 20)), all_but_sign);
-    const int32x4_t magnitude6 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 24)), all_but_sign);
-    const int32x4_t magnitude7 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 28)), all_but_sign);
-    const int32x4_t folded0 = vmaxq_s32(magnitude0, magnitude4);
-    const int32x4_t folded1 = vmaxq_s32(magnitude1, magnitude5);
-    const int32x4_t folded2 = vmaxq_s32(magnitude2, magnitude6);
-    const int32x4_t folded3 = vmaxq_s32(magnitude3, magnitude7);
-    const int32x4_t folded_2_0 = vmaxq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vmaxq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vmaxq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vmaxq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vmaxq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
-    const uint32x4_t is_empty0 = vcltq_f32(a0, least);
-    // a - a makes the step of an infinity NaN.
-    vst1q_f32(steps + i, vaddq_f32(kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(a0, top)), vsubq_f32(a0, a0)));
-    vst1q_f32(inverses + i, kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(top, a0)));
-  }
-  group += row * 11;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 44;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const float32x4_t inverse0 = vdupq_n_f32(inverses[i / 32]);
-    // Adding 1.5 * 2^23 rounds to an integer in the low bits. A negative sum counts as zero.
-    const float32x4_t shifted0 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x), inverse0)), magic);
-    const float32x4_t shifted1 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 4), inverse0)), magic);
-    const float32x4_t shifted2 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 8), inverse0)), magic);
-    const float32x4_t shifted3 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 12), inverse0)), magic);
-    const int32x4_t shifted_bits0 = vmaxq_s32(vreinterpretq_s32_f32(shifted0), no_bits);
-    const int32x4_t shifted_bits1 = vmaxq_s32(vreinterpretq_s32_f32(shifted1), no_bits);
-    const int32x4_t shifted_bits2 = vmaxq_s32(vreinterpretq_s32_f32(shifted2), no_bits);
-    const int32x4_t shifted_bits3 = vmaxq_s32(vreinterpretq_s32_f32(shifted3), no_bits);
-    const int32x4_t q0 = vsubq_s32(shifted_bits0, magic_bits);
-    const int32x4_t q1 = vsubq_s32(shifted_bits1, magic_bits);
-    const int32x4_t q2 = vsubq_s32(shifted_bits2, magic_bits);
-    const int32x4_t q3 = vsubq_s32(shifted_bits3, magic_bits);
-    kiln_neon_packed_f32_small_store(codes, 0, q0);
-    kiln_neon_packed_f32_small_store(codes, 4, q1);
-    kiln_neon_packed_f32_small_store(codes, 8, q2);
-    kiln_neon_packed_f32_small_store(codes, 12, q3);
-    const int32x4_t folded0 = vaddq_s32(q0, q2);
-    const int32x4_t folded1 = vaddq_s32(q1, q3);
-    const int32x4_t folded_2_0 = vaddq_s32(folded0, folded1);
-    const int32x4_t folded_3_0 =
-        vaddq_s32(folded_2_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_2_0),
-        2)));
-    const int32x4_t folded_4_0 =
-        vaddq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        1)));
-    total += (uint32_t)(vgetq_lane_s32(folded_4_0, 0));
-
-    record[9] = (int32_t)(0 - 32u * total);
-    total = 0;
-    const float32x4_t shifted_2_0 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 16), inverse0)), magic);
-    const float32x4_t shifted_2_1 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 20), inverse0)), magic);
-    const float32x4_t shifted_2_2 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 24), inverse0)), magic);
-    const float32x4_t shifted_2_3 =
-        vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vld1q_f32(x + 28), inverse0)), magic);
-    const int32x4_t shifted_bits_2_0 = vmaxq_s32(vreinterpretq_s32_f32(shifted_2_0), no_bits);
-    const int32x4_t shifted_bits_2_1 = vmaxq_s32(vreinterpretq_s32_f32(shifted_2_1), no_bits);
-    const int32x4_t shifted_bits_2_2 = vmaxq_s32(vreinterpretq_s32_f32(shifted_2_2), no_bits);
-    const int32x4_t shifted_bits_2_3 = vmaxq_s32(vreinterpretq_s32_f32(shifted_2_3), no_bits);
-    const int32x4_t q_2_0 = vsubq_s32(shifted_bits_2_0, magic_bits);
-    const int32x4_t q_2_1 = vsubq_s32(shifted_bits_2_1, magic_bits);
-    const int32x4_t q_2_2 = vsubq_s32(shifted_bits_2_2, magic_bits);
-    const int32x4_t q_2_3 = vsubq_s32(shifted_bits_2_3, magic_bits);
-    kiln_neon_packed_f32_small_store(codes, 16, q_2_0);
-    kiln_neon_packed_f32_small_store(codes, 20, q_2_1);
-    kiln_neon_packed_f32_small_store(codes, 24, q_2_2);
-    kiln_neon_packed_f32_small_store(codes, 28, q_2_3);
-    const int32x4_t folded_5_0 = vaddq_s32(q_2_0, q_2_2);
-    const int32x4_t folded_5_1 = vaddq_s32(q_2_1, q_2_3);
-    const int32x4_t folded_6_0 = vaddq_s32(folded_5_0, folded_5_1);
-    const int32x4_t folded_7_0 =
-        vaddq_s32(folded_6_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_6_0),
-        2)));
-    const int32x4_t folded_8_0 =
-        vaddq_s32(folded_7_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_7_0),
-        1)));
-    total += (uint32_t)(vgetq_lane_s32(folded_8_0, 0));
-
-    record[10] = (int32_t)(0 - 32u * total);
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
-
-KILN_TARGET_NEON
 static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t mask_3f = vdupq_n_s32(0x3F3F3F3F);
   const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
   const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
   const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
   const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
   const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
   const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
-  const int32x4_t mask_0c = vdupq_n_s32(0xC0C0C0C);
-  const int32x4_t mask_30 = vdupq_n_s32(0x30303030);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -276,7 +130,6 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       vst1q_f32(sums[stream], s0_0);
       vst1q_f32(sums[stream] + 4, s0_1);
@@ -285,44 +138,31 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           float32x4_t sum0 = vld1q_f32(sums[stream]);
           float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-          const int32x4_t codes0 = vandq_s32(vld1q_s32((lines + apart)), mask_3f);
-          const int32x4_t codes1 = vandq_s32(vld1q_s32((lines + apart) + 4), mask_3f);
+          const int32x4_t codes0 = kiln_linear_neon_decode_6_bits(lines + apart, 0);
+          const int32x4_t codes1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, 0);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-          int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-          int16x8x2_t narrow0_1 = kiln_neon_packed_f32_byte_dot_narrow_products(codes1, inputs0);
-          const int32x4_t codes_2_0 = vandq_s32(vld1q_s32((lines + apart) + 16), mask_3f);
-          const int32x4_t codes_2_1 = vandq_s32(vld1q_s32((lines + apart) + 20), mask_3f);
-          const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-          narrow0_0 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
-          narrow0_1 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
-          const int32x4_t codes_3_0 = vandq_s32(vld1q_s32((lines + apart) + 32), mask_3f);
-          const int32x4_t codes_3_1 = vandq_s32(vld1q_s32((lines + apart) + 36), mask_3f);
-          const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-          narrow0_0 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_3_0);
-          narrow0_1 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_3_1, inputs_3_0);
-          const int32x4_t codes_4_0 = vandq_s32(vld1q_s32((lines + apart) + 48), mask_3f);
-          const int32x4_t codes_4_1 = vandq_s32(vld1q_s32((lines + apart) + 52), mask_3f);
-          const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-          narrow0_0 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_4_0);
-          narrow0_1 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_1, codes_4_1, inputs_4_0);
-
-          const int32x4_t start0 = vdupq_n_s32(x[9]);
+          int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+          int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
+          KILN_REPEAT_3(word, 1, {
+            const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines + apart, word);
+            const int32x4_t codes_2_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, word);
+            const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+            narrow0_0 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_2_0);
+            narrow0_1 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
+          })
+          const int32x4_t start0_0 = vdupq_n_s32(x[9]);
           int32x4_t total0_0 =
-              vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0), start0);
+              vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow0_0), start0_0);
           int32x4_t total0_1 =
-              vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_1), start0);
+              vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow0_1), start0_0);
           const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
           const int32x4_t half1 =
               vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart) + 4)));
@@ -344,76 +184,34 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
           const float32x4_t scale0 =
               vmulq_f32(vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
               vandq_s32(vshlq_n_s32(half0, 16), sign_bit))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 0)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart)))))))));
           const float32x4_t scale1 =
               vmulq_f32(vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude1),
               vandq_s32(vshlq_n_s32(half1, 16), sign_bit))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 4)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 4))))))));
           const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
           const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-          const int32x4_t codes_5_0 = vandq_s32(vld1q_s32((lines + apart) + 64), mask_3f);
-          const int32x4_t codes_5_1 = vandq_s32(vld1q_s32((lines + apart) + 68), mask_3f);
-          const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+          const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines + apart, 4);
+          const int32x4_t codes_2_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, 4);
+          const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
           int16x8x2_t narrow0_2_0 =
-              kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_5_0);
+              kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_2_0);
           int16x8x2_t narrow0_2_1 =
-              kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_1, inputs_5_0);
-          const int32x4_t codes_6_0 = vandq_s32(vld1q_s32((lines + apart) + 80), mask_3f);
-          const int32x4_t codes_6_1 = vandq_s32(vld1q_s32((lines + apart) + 84), mask_3f);
-          const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-          narrow0_2_0 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_6_0, inputs_6_0);
-          narrow0_2_1 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_6_1, inputs_6_0);
-          const int32x4_t low_bits0 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart))), 6));
-          const int32x4_t low_bits1 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 4)),
-              6));
-          const int32x4_t low_bits_2_0 =
-              vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 16),
-              vdupq_n_s32(-4)), mask_0c));
-          const int32x4_t low_bits_2_1 =
-              vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 20),
-              vdupq_n_s32(-4)), mask_0c));
-          const int32x4_t codes_7_0 =
-              vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 32),
-              vdupq_n_s32(-2)), mask_30));
-          const int32x4_t codes_7_1 =
-              vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 36),
-              vdupq_n_s32(-2)), mask_30));
-          const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-          narrow0_2_0 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_7_0, inputs_7_0);
-          narrow0_2_1 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_7_1, inputs_7_0);
-          const int32x4_t low_bits_3_0 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 48)), 6));
-          const int32x4_t low_bits_3_1 =
-              vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32((lines + apart) + 52)), 6));
-          const int32x4_t low_bits_4_0 =
-              vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 64),
-              vdupq_n_s32(-4)), mask_0c));
-          const int32x4_t low_bits_4_1 =
-              vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 68),
-              vdupq_n_s32(-4)), mask_0c));
-          const int32x4_t codes_8_0 =
-              vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 80),
-              vdupq_n_s32(-2)), mask_30));
-          const int32x4_t codes_8_1 =
-              vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32((lines + apart) + 84),
-              vdupq_n_s32(-2)), mask_30));
-          const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-          narrow0_2_0 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_8_0, inputs_8_0);
-          narrow0_2_1 =
-              kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_1, codes_8_1, inputs_8_0);
-
-          const int32x4_t start_2_0 = vdupq_n_s32(x[10]);
+              kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_2_0);
+          KILN_REPEAT_3(word, 5, {
+            const int32x4_t codes_3_0 = kiln_linear_neon_decode_6_bits(lines + apart, word);
+            const int32x4_t codes_3_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, word);
+            const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+            narrow0_2_0 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2_0, codes_3_0, inputs_3_0);
+            narrow0_2_1 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2_1, codes_3_1, inputs_3_0);
+          })
+          const int32x4_t start1_0 = vdupq_n_s32(x[10]);
           int32x4_t total0_2_0 =
-              vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0), start_2_0);
+              vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow0_2_0), start1_0);
           int32x4_t total0_2_1 =
-              vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_1), start_2_0);
+              vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow0_2_1), start1_0);
           const int32x4_t half_2_0 =
               vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
           const int32x4_t half_2_1 =
@@ -435,11 +233,11 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
           const float32x4_t scale_2_0 =
               vmulq_f32(vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
               vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 16)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 16))))))));
           const float32x4_t scale_2_1 =
               vmulq_f32(vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_1),
               vandq_s32(vshlq_n_s32(half_2_1, 16), sign_bit))),
-              vcvtq_f32_s32(kiln_neon_packed_f32_small_load((multipliers + 4 * apart), 20)));
+              vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 20))))))));
           const float32x4_t value_2_0 =
               vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2_0),
               scale_2_0)), kiln_neon_packed_f32_rounded(value0));
@@ -449,7 +247,6 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
           const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
           sum0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), sum0);
           sum1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), sum1);
-
           vst1q_f32(sums[stream], sum0);
           vst1q_f32(sums[stream] + 4, sum1);
         }
@@ -491,9 +288,6 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
   const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
   const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
   const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
-  const int32x4_t mask_3f = vdupq_n_s32(0x3F3F3F3F);
-  const int32x4_t mask_0c = vdupq_n_s32(0xC0C0C0C);
-  const int32x4_t mask_30 = vdupq_n_s32(0x30303030);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -509,7 +303,6 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
     float32x4_t s1_0 = zero;
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 256) {
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
@@ -523,161 +316,96 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
           vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
           vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_3f);
+        KILN_PREFETCH_AT(block->weights, ahead);
+        KILN_PREFETCH_AT(block->weights, ahead + 64);
+        const int32x4_t codes0 = kiln_linear_neon_decode_6_bits(lines, 0);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
         const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11));
-        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_2_0);
+        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_2_0);
         const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22));
-        int16x8x2_t narrow2_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_3_0);
+        int16x8x2_t narrow2_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_3_0);
         const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
-        int16x8x2_t narrow3_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_4_0);
-        const int32x4_t codes_2_0 = vandq_s32(vld1q_s32(lines + 16), mask_3f);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 12));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 23));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_3f);
-        const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_9_0);
-        const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 13));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_3_0, inputs_10_0);
-        const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 24));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_3_0, inputs_11_0);
-        const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_3_0, inputs_12_0);
-        const int32x4_t codes_4_0 = vandq_s32(vld1q_s32(lines + 48), mask_3f);
-        const int8x16_t inputs_13_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_13_0);
-        const int8x16_t inputs_14_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 14));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_4_0, inputs_14_0);
-        const int8x16_t inputs_15_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 25));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_4_0, inputs_15_0);
-        const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 36));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
-
-        const int32x4_t start0 = vdupq_n_s32(x[9]);
-        int32x4_t total0_0 = vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0), start0);
-        const int32x4_t start_2_0 = vdupq_n_s32(x[20]);
+        int16x8x2_t narrow3_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_4_0);
+        KILN_REPEAT_3(word, 1, {
+          KILN_FENCE_EVERY(2, word);
+          const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines, word);
+          const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+          narrow0_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
+          const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11 + word));
+          narrow1_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
+          const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22 + word));
+          narrow2_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
+          const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33 + word));
+          narrow3_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
+        })
+        const int32x4_t start0_0 = vdupq_n_s32(x[9]);
+        int32x4_t total0_0 = vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow0_0), start0_0);
+        const int32x4_t start0_2_0 = vdupq_n_s32(x[20]);
         int32x4_t total1_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0), start_2_0);
-        const int32x4_t start_3_0 = vdupq_n_s32(x[31]);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow1_0), start0_2_0);
+        const int32x4_t start0_3_0 = vdupq_n_s32(x[31]);
         int32x4_t total2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0), start_3_0);
-        const int32x4_t start_4_0 = vdupq_n_s32(x[42]);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow2_0), start0_3_0);
+        const int32x4_t start0_4_0 = vdupq_n_s32(x[42]);
         int32x4_t total3_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0), start_4_0);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow3_0), start0_4_0);
         const float32x4_t scale0 =
-            vmulq_f32(block_scale0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 0)));
+            vmulq_f32(block_scale0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers))))))));
         const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
         const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
         const float32x4_t value_3_0 = vmulq_f32(vcvtq_f32_s32(total2_0), scale0);
         const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_3f);
-        const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
+        KILN_FENCE_EVERY(2, 4);
+        const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines, 4);
+        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
         int16x8x2_t narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_17_0);
-        const int8x16_t inputs_18_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
+            kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_5_0);
+        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
         int16x8x2_t narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_18_0);
-        const int8x16_t inputs_19_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
+            kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_6_0);
+        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
         int16x8x2_t narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_19_0);
-        const int8x16_t inputs_20_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
+            kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_7_0);
+        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
         int16x8x2_t narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_20_0);
-        const int32x4_t codes_6_0 = vandq_s32(vld1q_s32(lines + 80), mask_3f);
-        const int8x16_t inputs_21_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-        narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_6_0, inputs_21_0);
-        const int8x16_t inputs_22_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 16));
-        narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_6_0, inputs_22_0);
-        const int8x16_t inputs_23_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 27));
-        narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_6_0, inputs_23_0);
-        const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 38));
-        narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_6_0, inputs_24_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t low_bits0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 6));
-        const int32x4_t low_bits_2_0 =
-            vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-4)),
-            mask_0c));
-        const int32x4_t codes_7_0 =
-            vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 32), vdupq_n_s32(-2)),
-            mask_30));
-        const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-        narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_7_0, inputs_25_0);
-        const int8x16_t inputs_26_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 17));
-        narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_7_0, inputs_26_0);
-        const int8x16_t inputs_27_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 28));
-        narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_7_0, inputs_27_0);
-        const int8x16_t inputs_28_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 39));
-        narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_7_0, inputs_28_0);
-        const int32x4_t low_bits_3_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 6));
-        const int32x4_t low_bits_4_0 =
-            vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 64), vdupq_n_s32(-4)),
-            mask_0c));
-        const int32x4_t codes_8_0 =
-            vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 80), vdupq_n_s32(-2)),
-            mask_30));
-        const int8x16_t inputs_29_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-        narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_8_0, inputs_29_0);
-        const int8x16_t inputs_30_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 18));
-        narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_8_0, inputs_30_0);
-        const int8x16_t inputs_31_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 29));
-        narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_8_0, inputs_31_0);
-        const int8x16_t inputs_32_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 40));
-        narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_8_0, inputs_32_0);
-
-        const int32x4_t start_5_0 = vdupq_n_s32(x[10]);
+            kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_8_0);
+        KILN_REPEAT_3(word, 5, {
+          KILN_FENCE_EVERY(2, word);
+          const int32x4_t codes_3_0 = kiln_linear_neon_decode_6_bits(lines, word);
+          const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+          narrow0_2_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2_0, codes_3_0, inputs_9_0);
+          const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11 + word));
+          narrow1_2_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_2_0, codes_3_0, inputs_10_0);
+          const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22 + word));
+          narrow2_2_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow2_2_0, codes_3_0, inputs_11_0);
+          const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33 + word));
+          narrow3_2_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow3_2_0, codes_3_0, inputs_12_0);
+        })
+        const int32x4_t start1_0 = vdupq_n_s32(x[10]);
         int32x4_t total0_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0), start_5_0);
-        const int32x4_t start_6_0 = vdupq_n_s32(x[21]);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow0_2_0), start1_0);
+        const int32x4_t start1_2_0 = vdupq_n_s32(x[21]);
         int32x4_t total1_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_2_0), start_6_0);
-        const int32x4_t start_7_0 = vdupq_n_s32(x[32]);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow1_2_0), start1_2_0);
+        const int32x4_t start1_3_0 = vdupq_n_s32(x[32]);
         int32x4_t total2_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_0), start_7_0);
-        const int32x4_t start_8_0 = vdupq_n_s32(x[43]);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow2_2_0), start1_3_0);
+        const int32x4_t start1_4_0 = vdupq_n_s32(x[43]);
         int32x4_t total3_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0), start_8_0);
+            vaddq_s32(kiln_neon_packed_f32_narrow_widen_sums(narrow3_2_0), start1_4_0);
         const float32x4_t scale_2_0 =
-            vmulq_f32(block_scale0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            16)));
+            vmulq_f32(block_scale0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 16))))))));
         const float32x4_t value_5_0 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2_0),
             scale_2_0)), kiln_neon_packed_f32_rounded(value0));
@@ -698,7 +426,6 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
             scale_2_0)), kiln_neon_packed_f32_rounded(value_4_0));
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[41]);
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
-
         x += 44;
         ahead += 105;
 
@@ -743,9 +470,6 @@ static void kiln_linear_q6_k_neon_expand(const kiln_linear_block* block) {
   const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
   const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
   const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
-  const int32x4_t mask_3f = vdupq_n_s32(0x3F3F3F3F);
-  const int32x4_t mask_0c = vdupq_n_s32(0xC0C0C0C);
-  const int32x4_t mask_30 = vdupq_n_s32(0x30303030);
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
@@ -779,78 +503,26 @@ static void kiln_linear_q6_k_neon_expand(const kiln_linear_block* block) {
           vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude1),
           vandq_s32(vshlq_n_s32(half1, 16), sign_bit)));
       for (size_t part = 0; part < 8; part++) {
-        const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_3f);
-        const int32x4_t codes1 = vandq_s32(vld1q_s32(lines + 4), mask_3f);
-        vst1q_s32(panel, codes0);
-        vst1q_s32(panel + 4, codes1);
-        const int32x4_t codes_2_0 = vandq_s32(vld1q_s32(lines + 16), mask_3f);
-        const int32x4_t codes_2_1 = vandq_s32(vld1q_s32(lines + 20), mask_3f);
-        vst1q_s32(panel + 16, codes_2_0);
-        vst1q_s32(panel + 20, codes_2_1);
-        const int32x4_t codes_3_0 = vandq_s32(vld1q_s32(lines + 32), mask_3f);
-        const int32x4_t codes_3_1 = vandq_s32(vld1q_s32(lines + 36), mask_3f);
-        vst1q_s32(panel + 32, codes_3_0);
-        vst1q_s32(panel + 36, codes_3_1);
-        const int32x4_t codes_4_0 = vandq_s32(vld1q_s32(lines + 48), mask_3f);
-        const int32x4_t codes_4_1 = vandq_s32(vld1q_s32(lines + 52), mask_3f);
-        vst1q_s32(panel + 48, codes_4_0);
-        vst1q_s32(panel + 52, codes_4_1);
-        const int32x4_t codes_5_0 = vandq_s32(vld1q_s32(lines + 64), mask_3f);
-        const int32x4_t codes_5_1 = vandq_s32(vld1q_s32(lines + 68), mask_3f);
-        vst1q_s32(panel + 64, codes_5_0);
-        vst1q_s32(panel + 68, codes_5_1);
-        const int32x4_t codes_6_0 = vandq_s32(vld1q_s32(lines + 80), mask_3f);
-        const int32x4_t codes_6_1 = vandq_s32(vld1q_s32(lines + 84), mask_3f);
-        vst1q_s32(panel + 80, codes_6_0);
-        vst1q_s32(panel + 84, codes_6_1);
-        const int32x4_t low_bits0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 6));
-        const int32x4_t low_bits1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 4)), 6));
-        const int32x4_t low_bits_2_0 =
-            vorrq_s32(low_bits0, vandq_s32(vshlq_s32(vld1q_s32(lines + 16), vdupq_n_s32(-4)),
-            mask_0c));
-        const int32x4_t low_bits_2_1 =
-            vorrq_s32(low_bits1, vandq_s32(vshlq_s32(vld1q_s32(lines + 20), vdupq_n_s32(-4)),
-            mask_0c));
-        const int32x4_t codes_7_0 =
-            vorrq_s32(low_bits_2_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 32), vdupq_n_s32(-2)),
-            mask_30));
-        const int32x4_t codes_7_1 =
-            vorrq_s32(low_bits_2_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 36), vdupq_n_s32(-2)),
-            mask_30));
-        vst1q_s32(panel + 96, codes_7_0);
-        vst1q_s32(panel + 100, codes_7_1);
-        const int32x4_t low_bits_3_0 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 48)), 6));
-        const int32x4_t low_bits_3_1 =
-            vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 52)), 6));
-        const int32x4_t low_bits_4_0 =
-            vorrq_s32(low_bits_3_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 64), vdupq_n_s32(-4)),
-            mask_0c));
-        const int32x4_t low_bits_4_1 =
-            vorrq_s32(low_bits_3_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 68), vdupq_n_s32(-4)),
-            mask_0c));
-        const int32x4_t codes_8_0 =
-            vorrq_s32(low_bits_4_0, vandq_s32(vshlq_s32(vld1q_s32(lines + 80), vdupq_n_s32(-2)),
-            mask_30));
-        const int32x4_t codes_8_1 =
-            vorrq_s32(low_bits_4_1, vandq_s32(vshlq_s32(vld1q_s32(lines + 84), vdupq_n_s32(-2)),
-            mask_30));
-        vst1q_s32(panel + 112, codes_8_0);
-        vst1q_s32(panel + 116, codes_8_1);
+        KILN_REPEAT_8(line, 0, {
+          const int32x4_t codes0 = kiln_linear_neon_decode_6_bits(lines, line);
+          const int32x4_t codes1 = kiln_linear_neon_decode_6_bits(lines + 4, line);
+          vst1q_s32(panel + 16 * line, codes0);
+          vst1q_s32(panel + 16 * line + 4, codes1);
+        })
         const float32x4_t scale0 =
-            vmulq_f32(block_scale0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 0)));
+            vmulq_f32(block_scale0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers))))))));
         const float32x4_t scale1 =
-            vmulq_f32(block_scale1, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers, 4)));
+            vmulq_f32(block_scale1,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 4))))))));
         vst1q_f32((float*)(void*)panel + 128, scale0);
         vst1q_f32((float*)(void*)panel + 132, scale1);
         const float32x4_t scale_2_0 =
-            vmulq_f32(block_scale0, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            16)));
+            vmulq_f32(block_scale0,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 16))))))));
         const float32x4_t scale_2_1 =
-            vmulq_f32(block_scale1, vcvtq_f32_s32(kiln_neon_packed_f32_small_load(multipliers,
-            20)));
+            vmulq_f32(block_scale1,
+            vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(multipliers + 20))))))));
         vst1q_f32((float*)(void*)panel + 144, scale_2_0);
         vst1q_f32((float*)(void*)panel + 148, scale_2_1);
         panel += 160;
@@ -859,222 +531,6 @@ static void kiln_linear_q6_k_neon_expand(const kiln_linear_block* block) {
         multipliers += 32;
       }
       halves += 16;
-    }
-  }
-}
-
-KILN_TARGET_NEON
-static void kiln_linear_q6_k_neon_tile(const kiln_linear_block* block) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 4;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 44;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 4) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      float32x4_t s0_0 = zero;
-      float32x4_t s1_0 = zero;
-      float32x4_t s2_0 = zero;
-      float32x4_t s3_0 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        const int32x4_t codes0 = vld1q_s32(panel);
-        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
-        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs0);
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 11));
-        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_2_0);
-        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 22));
-        int16x8x2_t narrow2_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_3_0);
-        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 33));
-        int16x8x2_t narrow3_0 = kiln_neon_packed_f32_byte_dot_narrow_products(codes0, inputs_4_0);
-        const int32x4_t codes_2_0 = vld1q_s32(panel + 16);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 1));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_2_0, inputs_5_0);
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 12));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_2_0, inputs_6_0);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 23));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_2_0, inputs_7_0);
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 34));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_2_0, inputs_8_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
-        const int8x16_t inputs_9_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_3_0, inputs_9_0);
-        const int8x16_t inputs_10_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 13));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_3_0, inputs_10_0);
-        const int8x16_t inputs_11_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 24));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_3_0, inputs_11_0);
-        const int8x16_t inputs_12_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 35));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_3_0, inputs_12_0);
-        const int32x4_t codes_4_0 = vld1q_s32(panel + 48);
-        const int8x16_t inputs_13_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 3));
-        narrow0_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_0, codes_4_0, inputs_13_0);
-        const int8x16_t inputs_14_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 14));
-        narrow1_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_0, codes_4_0, inputs_14_0);
-        const int8x16_t inputs_15_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 25));
-        narrow2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_0, codes_4_0, inputs_15_0);
-        const int8x16_t inputs_16_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 36));
-        narrow3_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_0, codes_4_0, inputs_16_0);
-
-        const int32x4_t start0 = vdupq_n_s32(x[9]);
-        int32x4_t total0_0 = vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_0), start0);
-        const int32x4_t start_2_0 = vdupq_n_s32(x[20]);
-        int32x4_t total1_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_0), start_2_0);
-        const int32x4_t start_3_0 = vdupq_n_s32(x[31]);
-        int32x4_t total2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_0), start_3_0);
-        const int32x4_t start_4_0 = vdupq_n_s32(x[42]);
-        int32x4_t total3_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_0), start_4_0);
-        const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
-        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
-        const float32x4_t value_3_0 = vmulq_f32(vcvtq_f32_s32(total2_0), scale0);
-        const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
-        const int8x16_t inputs_17_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
-        int16x8x2_t narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_17_0);
-        const int8x16_t inputs_18_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 15));
-        int16x8x2_t narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_18_0);
-        const int8x16_t inputs_19_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 26));
-        int16x8x2_t narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_19_0);
-        const int8x16_t inputs_20_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 37));
-        int16x8x2_t narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_narrow_products(codes_5_0, inputs_20_0);
-        const int32x4_t codes_6_0 = vld1q_s32(panel + 80);
-        const int8x16_t inputs_21_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 5));
-        narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_6_0, inputs_21_0);
-        const int8x16_t inputs_22_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 16));
-        narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_6_0, inputs_22_0);
-        const int8x16_t inputs_23_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 27));
-        narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_6_0, inputs_23_0);
-        const int8x16_t inputs_24_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 38));
-        narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_6_0, inputs_24_0);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
-        const int8x16_t inputs_25_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 6));
-        narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_7_0, inputs_25_0);
-        const int8x16_t inputs_26_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 17));
-        narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_7_0, inputs_26_0);
-        const int8x16_t inputs_27_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 28));
-        narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_7_0, inputs_27_0);
-        const int8x16_t inputs_28_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 39));
-        narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_7_0, inputs_28_0);
-        const int32x4_t codes_8_0 = vld1q_s32(panel + 112);
-        const int8x16_t inputs_29_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 7));
-        narrow0_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow0_2_0, codes_8_0, inputs_29_0);
-        const int8x16_t inputs_30_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 18));
-        narrow1_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow1_2_0, codes_8_0, inputs_30_0);
-        const int8x16_t inputs_31_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 29));
-        narrow2_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow2_2_0, codes_8_0, inputs_31_0);
-        const int8x16_t inputs_32_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 40));
-        narrow3_2_0 =
-            kiln_neon_packed_f32_byte_dot_add_narrow_products(narrow3_2_0, codes_8_0, inputs_32_0);
-
-        const int32x4_t start_5_0 = vdupq_n_s32(x[10]);
-        int32x4_t total0_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow0_2_0), start_5_0);
-        const int32x4_t start_6_0 = vdupq_n_s32(x[21]);
-        int32x4_t total1_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow1_2_0), start_6_0);
-        const int32x4_t start_7_0 = vdupq_n_s32(x[32]);
-        int32x4_t total2_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow2_2_0), start_7_0);
-        const int32x4_t start_8_0 = vdupq_n_s32(x[43]);
-        int32x4_t total3_2_0 =
-            vaddq_s32(kiln_neon_packed_f32_byte_dot_widen_sums(narrow3_2_0), start_8_0);
-        const float32x4_t scale_2_0 = vld1q_f32(((const float*)(const void*)panel) + 144);
-        const float32x4_t value_5_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2_0),
-            scale_2_0)), kiln_neon_packed_f32_rounded(value0));
-        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_5_0, step0)), s0_0);
-        const float32x4_t value_6_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_2_0),
-            scale_2_0)), kiln_neon_packed_f32_rounded(value_2_0));
-        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_0, step_2_0)), s1_0);
-        const float32x4_t value_7_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_2_0),
-            scale_2_0)), kiln_neon_packed_f32_rounded(value_3_0));
-        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[30]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_7_0, step_3_0)), s2_0);
-        const float32x4_t value_8_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_2_0),
-            scale_2_0)), kiln_neon_packed_f32_rounded(value_4_0));
-        const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[41]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
-
-        x += 44;
-        panel += 160;
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + column);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s2_0 = vaddq_f32(s2_0, bias0);
-        s3_0 = vaddq_f32(s3_0, bias0);
-      }
-      if (accumulates) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      }
-      vst1q_f32(y + column, s0_0);
-      if (accumulates) {
-        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
-      }
-      vst1q_f32((y + ldy) + column, s1_0);
-      if (accumulates) {
-        s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
-      }
-      vst1q_f32((y + 2 * ldy) + column, s2_0);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-      }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
     }
   }
 }
@@ -1092,7 +548,8 @@ void kiln_linear_q6_k_ukernel__neon(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q6_k_ukernel__neon_table =
-    {kiln_linear_q6_k_ukernel__neon, 4, 0, 176, 16, 640, NULL, kiln_linear_q6_k_neon_quantize,
-    kiln_linear_q6_k_neon_expand, kiln_linear_q6_k_neon_tile, NULL};
+    {kiln_linear_q6_k_ukernel__neon, 4, 0, 176, 16, 640, NULL,
+    kiln_linear_neon_quantize_narrow_span16_zero32, kiln_linear_q6_k_neon_expand,
+    kiln_linear_neon_multiply_narrow_span16_zero_batch4, NULL};
 
 #endif  // KILN_HAVE_NEON

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_SSE41
 #include <smmintrin.h>
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_SSE41_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_SSE41_PACKED_F32_LANES_FROM_DEFINED
@@ -49,139 +50,28 @@ KILN_INLINE __m128 kiln_sse41_packed_f32_select(__m128 where, __m128 a, __m128 b
 #define KILN_SSE41_PACKED_F32_SMALL_LOAD_DEFINED
 KILN_TARGET("sse4.1")
 KILN_INLINE __m128i kiln_sse41_packed_f32_small_load(const int8_t* from, size_t at) {
-  int32_t word;
-  KILN_MEMCPY(&word, from + at, sizeof(word));
-  const __m128i doubled = _mm_unpacklo_epi8(_mm_cvtsi32_si128(word), _mm_cvtsi32_si128(word));
+  const __m128i bytes = _mm_cvtsi32_si128(kiln_load_word(from + at));
+  const __m128i doubled = _mm_unpacklo_epi8(bytes, bytes);
   return _mm_srai_epi32(_mm_unpacklo_epi16(doubled, doubled), 24);
 }
 #endif
+
+#include "../linear/shared/sse41-decode-6-bits.h"
+#include "../linear/shared/sse41-quantize-narrow-wrapping-span16-zero32.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q6_k_ukernel__sse41;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q6_k_ukernel__sse41_table;
 
 KILN_TARGET("sse4.1")
-static void kiln_linear_q6_k_sse41_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFFFFFF);
-  const __m128 least = _mm_set1_ps(7.523164e-37f);
-  const __m128 top = _mm_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const __m128i magnitude0 = _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i)), all_but_sign);
-    const __m128i magnitude1 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 4)), all_but_sign);
-    const __m128i magnitude2 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 8)), all_but_sign);
-    const __m128i magnitude3 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 12)), all_but_sign);
-    const __m128i magnitude4 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 16)), all_but_sign);
-    const __m128i magnitude5 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 20)), all_but_sign);
-    const __m128i magnitude6 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 24)), all_but_sign);
-    const __m128i magnitude7 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 28)), all_but_sign);
-    const __m128i folded0 = _mm_max_epi32(magnitude0, magnitude4);
-    const __m128i folded1 = _mm_max_epi32(magnitude1, magnitude5);
-    const __m128i folded2 = _mm_max_epi32(magnitude2, magnitude6);
-    const __m128i folded3 = _mm_max_epi32(magnitude3, magnitude7);
-    const __m128i folded_2_0 = _mm_max_epi32(folded0, folded2);
-    const __m128i folded_2_1 = _mm_max_epi32(folded1, folded3);
-    const __m128i folded_3_0 = _mm_max_epi32(folded_2_0, folded_2_1);
-    const __m128i folded_4_0 =
-        _mm_max_epi32(folded_3_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_3_0), 2)));
-    const __m128i folded_5_0 =
-        _mm_max_epi32(folded_4_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(folded_5_0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const __m128 a0 = _mm_castsi128_ps(_mm_loadu_si128((const __m128i*)(largest + i)));
-    const __m128 is_empty0 = _mm_cmplt_ps(a0, least);
-    // a - a makes the step of an infinity NaN.
-    _mm_storeu_ps(steps + i, _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_andnot_ps(is_empty0,
-        _mm_div_ps(a0, top))), _mm_sub_ps(a0, a0)));
-    _mm_storeu_ps(inverses + i, _mm_andnot_ps(is_empty0, _mm_div_ps(top, a0)));
-  }
-  group += row * 11;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 44;
-    int8_t* codes = (int8_t*)(void*)record;
-    uint32_t total = 0;
-    const __m128 inverse0 = _mm_set1_ps(inverses[i / 32]);
-    const __m128i q0 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x), inverse0));
-    const __m128i q1 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 4), inverse0));
-    const __m128i q2 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 8), inverse0));
-    const __m128i q3 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 12), inverse0));
-    kiln_sse41_packed_f32_small_store(codes, 0, q0);
-    kiln_sse41_packed_f32_small_store(codes, 4, q1);
-    kiln_sse41_packed_f32_small_store(codes, 8, q2);
-    kiln_sse41_packed_f32_small_store(codes, 12, q3);
-    const __m128i folded0 = _mm_add_epi32(q0, q2);
-    const __m128i folded1 = _mm_add_epi32(q1, q3);
-    const __m128i folded_2_0 = _mm_add_epi32(folded0, folded1);
-    const __m128i folded_3_0 =
-        _mm_add_epi32(folded_2_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_2_0), 1)));
-    const __m128i upper0 =
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_2_0), 2));
-    const __m128i folded_4_0 =
-        _mm_add_epi32(upper0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(upper0), 1)));
-    // Each 16-bit sum gets two of every four values.
-    total = ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(folded_3_0)) & 0xFFFF) |
-        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(folded_4_0)) << 16;
-
-    record[9] = (int32_t)total;
-    const __m128i q_2_0 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 16), inverse0));
-    const __m128i q_2_1 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 20), inverse0));
-    const __m128i q_2_2 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 24), inverse0));
-    const __m128i q_2_3 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 28), inverse0));
-    kiln_sse41_packed_f32_small_store(codes, 16, q_2_0);
-    kiln_sse41_packed_f32_small_store(codes, 20, q_2_1);
-    kiln_sse41_packed_f32_small_store(codes, 24, q_2_2);
-    kiln_sse41_packed_f32_small_store(codes, 28, q_2_3);
-    const __m128i folded_5_0 = _mm_add_epi32(q_2_0, q_2_2);
-    const __m128i folded_5_1 = _mm_add_epi32(q_2_1, q_2_3);
-    const __m128i folded_6_0 = _mm_add_epi32(folded_5_0, folded_5_1);
-    const __m128i folded_7_0 =
-        _mm_add_epi32(folded_6_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_6_0), 1)));
-    const __m128i upper_2_0 =
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(folded_6_0), 2));
-    const __m128i folded_8_0 =
-        _mm_add_epi32(upper_2_0,
-        _mm_castps_si128(kiln_sse41_packed_f32_lanes_from(_mm_castsi128_ps(upper_2_0), 1)));
-    // Each 16-bit sum gets two of every four values.
-    total = ((0 - 32u * (uint32_t)_mm_cvtsi128_si32(folded_7_0)) & 0xFFFF) |
-        (0 - 32u * (uint32_t)_mm_cvtsi128_si32(folded_8_0)) << 16;
-
-    record[10] = (int32_t)total;
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
-
-KILN_TARGET("sse4.1")
 static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i mask_3f = _mm_set1_epi32(0x3F3F3F3F);
   const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
   const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
   const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
   const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
   const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
   const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
-  const __m128i mask_03 = _mm_set1_epi32(0x3030303);
-  const __m128i mask_0c = _mm_set1_epi32(0xC0C0C0C);
-  const __m128i mask_30 = _mm_set1_epi32(0x30303030);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -200,7 +90,6 @@ static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       _mm_storeu_ps(sums[stream], s0_0);
       _mm_storeu_ps(sums[stream] + 4, s0_1);
@@ -209,46 +98,27 @@ static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-          KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           __m128 sum0 = _mm_loadu_ps(sums[stream]);
           __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
-          const __m128i codes0 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart))), mask_3f);
-          const __m128i codes1 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 4)), mask_3f);
-          const __m128i inputs0 = _mm_set1_epi32(x[0]);
-          const __m128i start0 = _mm_set1_epi32(x[9]);
-          __m128i narrow0_0 = _mm_add_epi16(start0, _mm_maddubs_epi16(codes0, inputs0));
-          __m128i narrow0_1 = _mm_add_epi16(start0, _mm_maddubs_epi16(codes1, inputs0));
-          KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-          const __m128i codes_2_0 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 16)), mask_3f);
-          const __m128i codes_2_1 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 20)), mask_3f);
-          const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
-          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
-          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
-          KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-          const __m128i codes_3_0 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 32)), mask_3f);
-          const __m128i codes_3_1 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 36)), mask_3f);
-          const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
-          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_3_0));
-          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_3_1, inputs_3_0));
-          KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-          const __m128i codes_4_0 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 48)), mask_3f);
-          const __m128i codes_4_1 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 52)), mask_3f);
-          const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
-          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_4_0));
-          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_4_1, inputs_4_0));
-          KILN_LINEAR_PIN(narrow0_0); KILN_LINEAR_PIN(narrow0_1);
-
+          const __m128i codes0 = kiln_linear_sse41_decode_6_bits(lines + apart, 0);
+          const __m128i codes1 = kiln_linear_sse41_decode_6_bits(lines + apart + 4, 0);
+          const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+          const __m128i start0_0 = _mm_set1_epi32(x[9]);
+          __m128i narrow0_0 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes0, inputs0));
+          __m128i narrow0_1 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes1, inputs0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          KILN_REPEAT_3(word, 1, {
+            const __m128i codes_2_0 = kiln_linear_sse41_decode_6_bits(lines + apart, word);
+            const __m128i codes_2_1 = kiln_linear_sse41_decode_6_bits(lines + apart + 4, word);
+            const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + word));
+            narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
+            narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
+            KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          })
           __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
           __m128i total0_1 = _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1));
           const __m128i half0 =
@@ -284,76 +154,21 @@ static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int
               _mm_cvtepi32_ps(kiln_sse41_packed_f32_small_load((multipliers + 4 * apart), 4)));
           const __m128 value0 = _mm_mul_ps(_mm_cvtepi32_ps(total0_0), scale0);
           const __m128 value1 = _mm_mul_ps(_mm_cvtepi32_ps(total0_1), scale1);
-          const __m128i codes_5_0 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 64)), mask_3f);
-          const __m128i codes_5_1 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 68)), mask_3f);
-          const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
-          const __m128i start_2_0 = _mm_set1_epi32(x[10]);
-          __m128i narrow0_2_0 = _mm_add_epi16(start_2_0, _mm_maddubs_epi16(codes_5_0, inputs_5_0));
-          __m128i narrow0_2_1 = _mm_add_epi16(start_2_0, _mm_maddubs_epi16(codes_5_1, inputs_5_0));
-          KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
-          const __m128i codes_6_0 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 80)), mask_3f);
-          const __m128i codes_6_1 =
-              _mm_and_si128(_mm_loadu_si128((const __m128i*)((lines + apart) + 84)), mask_3f);
-          const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
-          narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_6_0, inputs_6_0));
-          narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_6_1, inputs_6_0));
-          KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
-          const __m128i low_bits0 =
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart))), 6),
-              mask_03);
-          const __m128i low_bits1 =
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 4)),
-              6), mask_03);
-          const __m128i low_bits_2_0 =
-              _mm_or_si128(low_bits0,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 16)),
-              4), mask_0c));
-          const __m128i low_bits_2_1 =
-              _mm_or_si128(low_bits1,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 20)),
-              4), mask_0c));
-          const __m128i codes_7_0 =
-              _mm_or_si128(low_bits_2_0,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 32)),
-              2), mask_30));
-          const __m128i codes_7_1 =
-              _mm_or_si128(low_bits_2_1,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 36)),
-              2), mask_30));
-          const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
-          narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_7_0, inputs_7_0));
-          narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_7_1, inputs_7_0));
-          KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
-          const __m128i low_bits_3_0 =
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 48)),
-              6), mask_03);
-          const __m128i low_bits_3_1 =
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 52)),
-              6), mask_03);
-          const __m128i low_bits_4_0 =
-              _mm_or_si128(low_bits_3_0,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 64)),
-              4), mask_0c));
-          const __m128i low_bits_4_1 =
-              _mm_or_si128(low_bits_3_1,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 68)),
-              4), mask_0c));
-          const __m128i codes_8_0 =
-              _mm_or_si128(low_bits_4_0,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 80)),
-              2), mask_30));
-          const __m128i codes_8_1 =
-              _mm_or_si128(low_bits_4_1,
-              _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)((lines + apart) + 84)),
-              2), mask_30));
-          const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
-          narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_8_0, inputs_8_0));
-          narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_8_1, inputs_8_0));
-          KILN_LINEAR_PIN(narrow0_2_0); KILN_LINEAR_PIN(narrow0_2_1);
-
+          const __m128i codes_2_0 = kiln_linear_sse41_decode_6_bits(lines + apart, 4);
+          const __m128i codes_2_1 = kiln_linear_sse41_decode_6_bits(lines + apart + 4, 4);
+          const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 4));
+          const __m128i start1_0 = _mm_set1_epi32(x[10]);
+          __m128i narrow0_2_0 = _mm_add_epi16(start1_0, _mm_maddubs_epi16(codes_2_0, inputs_2_0));
+          __m128i narrow0_2_1 = _mm_add_epi16(start1_0, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
+          KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
+          KILN_REPEAT_3(word, 5, {
+            const __m128i codes_3_0 = kiln_linear_sse41_decode_6_bits(lines + apart, word);
+            const __m128i codes_3_1 = kiln_linear_sse41_decode_6_bits(lines + apart + 4, word);
+            const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
+            narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_3_0, inputs_3_0));
+            narrow0_2_1 = _mm_add_epi16(narrow0_2_1, _mm_maddubs_epi16(codes_3_1, inputs_3_0));
+            KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
+          })
           __m128i total0_2_0 = _mm_madd_epi16(narrow0_2_0, _mm_set1_epi16(1));
           __m128i total0_2_1 = _mm_madd_epi16(narrow0_2_1, _mm_set1_epi16(1));
           const __m128i half_2_0 =
@@ -395,7 +210,6 @@ static void kiln_linear_q6_k_sse41_row(const kiln_linear_block* block, const int
           const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[8]);
           sum0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_2_0, step0)), sum0);
           sum1 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_2_1, step0)), sum1);
-
           _mm_storeu_ps(sums[stream], sum0);
           _mm_storeu_ps(sums[stream] + 4, sum1);
         }
@@ -437,10 +251,6 @@ static void kiln_linear_q6_k_sse41_group(const kiln_linear_block* block, const i
   const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
   const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
   const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
-  const __m128i mask_3f = _mm_set1_epi32(0x3F3F3F3F);
-  const __m128i mask_03 = _mm_set1_epi32(0x3030303);
-  const __m128i mask_0c = _mm_set1_epi32(0xC0C0C0C);
-  const __m128i mask_30 = _mm_set1_epi32(0x30303030);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -456,7 +266,6 @@ static void kiln_linear_q6_k_sse41_group(const kiln_linear_block* block, const i
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 256) {
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
@@ -472,68 +281,40 @@ static void kiln_linear_q6_k_sse41_group(const kiln_linear_block* block, const i
           _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
           _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-        const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_3f);
-        const __m128i inputs0 = _mm_set1_epi32(x[0]);
-        const __m128i start0 = _mm_set1_epi32(x[9]);
-        __m128i narrow0_0 = _mm_add_epi16(start0, _mm_maddubs_epi16(codes0, inputs0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m128i inputs_2_0 = _mm_set1_epi32(x[11]);
-        const __m128i start_2_0 = _mm_set1_epi32(x[20]);
-        __m128i narrow1_0 = _mm_add_epi16(start_2_0, _mm_maddubs_epi16(codes0, inputs_2_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m128i inputs_3_0 = _mm_set1_epi32(x[22]);
-        const __m128i start_3_0 = _mm_set1_epi32(x[31]);
-        __m128i narrow2_0 = _mm_add_epi16(start_3_0, _mm_maddubs_epi16(codes0, inputs_3_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m128i inputs_4_0 = _mm_set1_epi32(x[33]);
-        const __m128i start_4_0 = _mm_set1_epi32(x[42]);
-        __m128i narrow3_0 = _mm_add_epi16(start_4_0, _mm_maddubs_epi16(codes0, inputs_4_0));
-        KILN_LINEAR_PIN(narrow3_0);
-        const __m128i codes_2_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_3f);
-        const __m128i inputs_5_0 = _mm_set1_epi32(x[1]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m128i inputs_6_0 = _mm_set1_epi32(x[12]);
-        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m128i inputs_7_0 = _mm_set1_epi32(x[23]);
-        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m128i inputs_8_0 = _mm_set1_epi32(x[34]);
-        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
-        KILN_LINEAR_PIN(narrow3_0);
-        const __m128i codes_3_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 32)), mask_3f);
-        const __m128i inputs_9_0 = _mm_set1_epi32(x[2]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_3_0, inputs_9_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m128i inputs_10_0 = _mm_set1_epi32(x[13]);
-        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_3_0, inputs_10_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m128i inputs_11_0 = _mm_set1_epi32(x[24]);
-        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_3_0, inputs_11_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m128i inputs_12_0 = _mm_set1_epi32(x[35]);
-        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_3_0, inputs_12_0));
-        KILN_LINEAR_PIN(narrow3_0);
-        const __m128i codes_4_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_3f);
-        const __m128i inputs_13_0 = _mm_set1_epi32(x[3]);
-        narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_4_0, inputs_13_0));
-        KILN_LINEAR_PIN(narrow0_0);
-        const __m128i inputs_14_0 = _mm_set1_epi32(x[14]);
-        narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_4_0, inputs_14_0));
-        KILN_LINEAR_PIN(narrow1_0);
-        const __m128i inputs_15_0 = _mm_set1_epi32(x[25]);
-        narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_4_0, inputs_15_0));
-        KILN_LINEAR_PIN(narrow2_0);
-        const __m128i inputs_16_0 = _mm_set1_epi32(x[36]);
-        narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_4_0, inputs_16_0));
-        KILN_LINEAR_PIN(narrow3_0);
-
+        KILN_PREFETCH_AT(block->weights, ahead);
+        KILN_PREFETCH_AT(block->weights, ahead + 64);
+        const __m128i codes0 = kiln_linear_sse41_decode_6_bits(lines, 0);
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+        const __m128i start0_0 = _mm_set1_epi32(x[9]);
+        __m128i narrow0_0 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes0, inputs0));
+        KILN_IN_ORDER(narrow0_0);
+        const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 11));
+        const __m128i start0_2_0 = _mm_set1_epi32(x[20]);
+        __m128i narrow1_0 = _mm_add_epi16(start0_2_0, _mm_maddubs_epi16(codes0, inputs_2_0));
+        KILN_IN_ORDER(narrow1_0);
+        const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 22));
+        const __m128i start0_3_0 = _mm_set1_epi32(x[31]);
+        __m128i narrow2_0 = _mm_add_epi16(start0_3_0, _mm_maddubs_epi16(codes0, inputs_3_0));
+        KILN_IN_ORDER(narrow2_0);
+        const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + 33));
+        const __m128i start0_4_0 = _mm_set1_epi32(x[42]);
+        __m128i narrow3_0 = _mm_add_epi16(start0_4_0, _mm_maddubs_epi16(codes0, inputs_4_0));
+        KILN_IN_ORDER(narrow3_0);
+        KILN_REPEAT_3(word, 1, {
+          const __m128i codes_2_0 = kiln_linear_sse41_decode_6_bits(lines, word);
+          const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0);
+          const __m128i inputs_6_0 = _mm_set1_epi32(kiln_load_word(x + 11 + word));
+          narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0);
+          const __m128i inputs_7_0 = _mm_set1_epi32(kiln_load_word(x + 22 + word));
+          narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0);
+          const __m128i inputs_8_0 = _mm_set1_epi32(kiln_load_word(x + 33 + word));
+          narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0);
+        })
         __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
         __m128i total1_0 = _mm_madd_epi16(narrow1_0, _mm_set1_epi16(1));
         __m128i total2_0 = _mm_madd_epi16(narrow2_0, _mm_set1_epi16(1));
@@ -545,84 +326,38 @@ static void kiln_linear_q6_k_sse41_group(const kiln_linear_block* block, const i
         const __m128 value_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(total1_0), scale0);
         const __m128 value_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(total2_0), scale0);
         const __m128 value_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(total3_0), scale0);
-        const __m128i codes_5_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 64)), mask_3f);
-        const __m128i inputs_17_0 = _mm_set1_epi32(x[4]);
-        const __m128i start_5_0 = _mm_set1_epi32(x[10]);
-        __m128i narrow0_2_0 = _mm_add_epi16(start_5_0, _mm_maddubs_epi16(codes_5_0, inputs_17_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m128i inputs_18_0 = _mm_set1_epi32(x[15]);
-        const __m128i start_6_0 = _mm_set1_epi32(x[21]);
-        __m128i narrow1_2_0 = _mm_add_epi16(start_6_0, _mm_maddubs_epi16(codes_5_0, inputs_18_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m128i inputs_19_0 = _mm_set1_epi32(x[26]);
-        const __m128i start_7_0 = _mm_set1_epi32(x[32]);
-        __m128i narrow2_2_0 = _mm_add_epi16(start_7_0, _mm_maddubs_epi16(codes_5_0, inputs_19_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m128i inputs_20_0 = _mm_set1_epi32(x[37]);
-        const __m128i start_8_0 = _mm_set1_epi32(x[43]);
-        __m128i narrow3_2_0 = _mm_add_epi16(start_8_0, _mm_maddubs_epi16(codes_5_0, inputs_20_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-        const __m128i codes_6_0 =
-            _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 80)), mask_3f);
-        const __m128i inputs_21_0 = _mm_set1_epi32(x[5]);
-        narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_6_0, inputs_21_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m128i inputs_22_0 = _mm_set1_epi32(x[16]);
-        narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_6_0, inputs_22_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m128i inputs_23_0 = _mm_set1_epi32(x[27]);
-        narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_6_0, inputs_23_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m128i inputs_24_0 = _mm_set1_epi32(x[38]);
-        narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_6_0, inputs_24_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-        const __m128i low_bits0 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 6), mask_03);
-        const __m128i low_bits_2_0 =
-            _mm_or_si128(low_bits0,
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 16)), 4),
-            mask_0c));
-        const __m128i codes_7_0 =
-            _mm_or_si128(low_bits_2_0,
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 2),
-            mask_30));
-        const __m128i inputs_25_0 = _mm_set1_epi32(x[6]);
-        narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_7_0, inputs_25_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m128i inputs_26_0 = _mm_set1_epi32(x[17]);
-        narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_7_0, inputs_26_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m128i inputs_27_0 = _mm_set1_epi32(x[28]);
-        narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_7_0, inputs_27_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m128i inputs_28_0 = _mm_set1_epi32(x[39]);
-        narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_7_0, inputs_28_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-        const __m128i low_bits_3_0 =
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 48)), 6),
-            mask_03);
-        const __m128i low_bits_4_0 =
-            _mm_or_si128(low_bits_3_0,
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 64)), 4),
-            mask_0c));
-        const __m128i codes_8_0 =
-            _mm_or_si128(low_bits_4_0,
-            _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 80)), 2),
-            mask_30));
-        const __m128i inputs_29_0 = _mm_set1_epi32(x[7]);
-        narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_8_0, inputs_29_0));
-        KILN_LINEAR_PIN(narrow0_2_0);
-        const __m128i inputs_30_0 = _mm_set1_epi32(x[18]);
-        narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_8_0, inputs_30_0));
-        KILN_LINEAR_PIN(narrow1_2_0);
-        const __m128i inputs_31_0 = _mm_set1_epi32(x[29]);
-        narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_8_0, inputs_31_0));
-        KILN_LINEAR_PIN(narrow2_2_0);
-        const __m128i inputs_32_0 = _mm_set1_epi32(x[40]);
-        narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_8_0, inputs_32_0));
-        KILN_LINEAR_PIN(narrow3_2_0);
-
+        const __m128i codes_2_0 = kiln_linear_sse41_decode_6_bits(lines, 4);
+        const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + 4));
+        const __m128i start1_0 = _mm_set1_epi32(x[10]);
+        __m128i narrow0_2_0 = _mm_add_epi16(start1_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+        KILN_IN_ORDER(narrow0_2_0);
+        const __m128i inputs_6_0 = _mm_set1_epi32(kiln_load_word(x + 15));
+        const __m128i start1_2_0 = _mm_set1_epi32(x[21]);
+        __m128i narrow1_2_0 = _mm_add_epi16(start1_2_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+        KILN_IN_ORDER(narrow1_2_0);
+        const __m128i inputs_7_0 = _mm_set1_epi32(kiln_load_word(x + 26));
+        const __m128i start1_3_0 = _mm_set1_epi32(x[32]);
+        __m128i narrow2_2_0 = _mm_add_epi16(start1_3_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+        KILN_IN_ORDER(narrow2_2_0);
+        const __m128i inputs_8_0 = _mm_set1_epi32(kiln_load_word(x + 37));
+        const __m128i start1_4_0 = _mm_set1_epi32(x[43]);
+        __m128i narrow3_2_0 = _mm_add_epi16(start1_4_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+        KILN_IN_ORDER(narrow3_2_0);
+        KILN_REPEAT_3(word, 5, {
+          const __m128i codes_3_0 = kiln_linear_sse41_decode_6_bits(lines, word);
+          const __m128i inputs_9_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_2_0 = _mm_add_epi16(narrow0_2_0, _mm_maddubs_epi16(codes_3_0, inputs_9_0));
+          KILN_IN_ORDER(narrow0_2_0);
+          const __m128i inputs_10_0 = _mm_set1_epi32(kiln_load_word(x + 11 + word));
+          narrow1_2_0 = _mm_add_epi16(narrow1_2_0, _mm_maddubs_epi16(codes_3_0, inputs_10_0));
+          KILN_IN_ORDER(narrow1_2_0);
+          const __m128i inputs_11_0 = _mm_set1_epi32(kiln_load_word(x + 22 + word));
+          narrow2_2_0 = _mm_add_epi16(narrow2_2_0, _mm_maddubs_epi16(codes_3_0, inputs_11_0));
+          KILN_IN_ORDER(narrow2_2_0);
+          const __m128i inputs_12_0 = _mm_set1_epi32(kiln_load_word(x + 33 + word));
+          narrow3_2_0 = _mm_add_epi16(narrow3_2_0, _mm_maddubs_epi16(codes_3_0, inputs_12_0));
+          KILN_IN_ORDER(narrow3_2_0);
+        })
         __m128i total0_2_0 = _mm_madd_epi16(narrow0_2_0, _mm_set1_epi16(1));
         __m128i total1_2_0 = _mm_madd_epi16(narrow1_2_0, _mm_set1_epi16(1));
         __m128i total2_2_0 = _mm_madd_epi16(narrow2_2_0, _mm_set1_epi16(1));
@@ -650,7 +385,6 @@ static void kiln_linear_q6_k_sse41_group(const kiln_linear_block* block, const i
             scale_2_0)), kiln_sse41_packed_f32_rounded(value_4_0));
         const __m128 step_4_0 = _mm_set1_ps(((const float*)(const void*)x)[41]);
         s3_0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_8_0, step_4_0)), s3_0);
-
         x += 44;
         ahead += 105;
 
@@ -700,7 +434,7 @@ void kiln_linear_q6_k_ukernel__sse41(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q6_k_ukernel__sse41_table =
-    {kiln_linear_q6_k_ukernel__sse41, 4, 0, 176, 0, 0, NULL, kiln_linear_q6_k_sse41_quantize, NULL,
-    NULL, NULL};
+    {kiln_linear_q6_k_ukernel__sse41, 4, 0, 176, 0, 0, NULL,
+    kiln_linear_sse41_quantize_narrow_wrapping_span16_zero32, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_SSE41

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_AVX_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_AVX_PACKED_F32_LANES_FROM_DEFINED
@@ -38,86 +39,11 @@ KILN_INLINE void kiln_avx2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 }
 #endif
 
+#include "../linear/shared/avx2-quantize-shorts-zero128.h"
+#include "../linear/shared/avx2-multiply-shorts-zero.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q8_0_ukernel__avx2;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q8_0_ukernel__avx2_table;
-
-KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_q8_0_avx2_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  (void)row_largest;
-  const __m256i all_but_sign = _mm256_set1_epi32(0x7FFFFFFF);
-  const __m256 least = _mm256_set1_ps(7.523164e-37f);
-  const __m256 top = _mm256_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const __m256i magnitude0 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i)), all_but_sign);
-    const __m256i magnitude1 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i + 8)), all_but_sign);
-    const __m256i magnitude2 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i + 16)), all_but_sign);
-    const __m256i magnitude3 =
-        _mm256_and_si256(_mm256_castps_si256(_mm256_loadu_ps(x + i + 24)), all_but_sign);
-    const __m256i folded0 = _mm256_max_epi32(magnitude0, magnitude2);
-    const __m256i folded1 = _mm256_max_epi32(magnitude1, magnitude3);
-    const __m256i folded_2_0 = _mm256_max_epi32(folded0, folded1);
-    const __m256i folded_3_0 =
-        _mm256_max_epi32(folded_2_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 4)));
-    const __m256i folded_4_0 =
-        _mm256_max_epi32(folded_3_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 2)));
-    const __m256i folded_5_0 =
-        _mm256_max_epi32(folded_4_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(_mm256_castsi256_si128(folded_5_0));
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 8) {
-    const __m256 a0 = _mm256_castsi256_ps(_mm256_loadu_si256((const __m256i*)(largest + i)));
-    const __m256 is_empty0 = _mm256_cmp_ps(a0, least, _CMP_LT_OQ);
-    // a - a makes the step of an infinity NaN.
-    _mm256_storeu_ps(steps + i,
-        _mm256_add_ps(kiln_avx_packed_f32_rounded(_mm256_andnot_ps(is_empty0,
-        _mm256_div_ps(a0, top))), _mm256_sub_ps(a0, a0)));
-    _mm256_storeu_ps(inverses + i, _mm256_andnot_ps(is_empty0, _mm256_div_ps(top, a0)));
-  }
-  group += row * 18;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 72;
-    int16_t* codes = (int16_t*)(void*)record;
-    uint32_t total = 0;
-    const __m256 inverse0 = _mm256_set1_ps(inverses[i / 32]);
-    const __m256i q0 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x), inverse0));
-    const __m256i q1 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 8), inverse0));
-    const __m256i q2 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 16), inverse0));
-    const __m256i q3 = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + 24), inverse0));
-    kiln_avx2_packed_f32_even_odd_store(codes, 0, q0);
-    kiln_avx2_packed_f32_even_odd_store(codes, 8, q1);
-    kiln_avx2_packed_f32_even_odd_store(codes, 16, q2);
-    kiln_avx2_packed_f32_even_odd_store(codes, 24, q3);
-    const __m256i folded0 = _mm256_add_epi32(q0, q2);
-    const __m256i folded1 = _mm256_add_epi32(q1, q3);
-    const __m256i folded_2_0 = _mm256_add_epi32(folded0, folded1);
-    const __m256i folded_3_0 =
-        _mm256_add_epi32(folded_2_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 4)));
-    const __m256i folded_4_0 =
-        _mm256_add_epi32(folded_3_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 2)));
-    const __m256i folded_5_0 =
-        _mm256_add_epi32(folded_4_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_4_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_5_0)));
-
-    record[17] = (int32_t)(0 - 128u * total);
-    ((float*)(void*)record)[16] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int32_t* records,
@@ -140,7 +66,6 @@ static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int3
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       _mm256_storeu_ps(sums[stream], s0_0);
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
@@ -148,132 +73,36 @@ static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int3
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 512);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
         __m256 sum0 = _mm256_loadu_ps(sums[stream]);
         __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
-        const __m256i start0 = _mm256_set1_epi32(x[17]);
-        __m256i total0_0 = start0, total0_1 = start0;
-        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
-        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
-        const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
-        const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
-        const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
-        const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-        const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even1, inputs0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(x[1]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_2_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd1, inputs_2_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 16));
-        const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 24));
-        const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
-        const __m256i even_2_1 = _mm256_and_si256(codes_2_1, _mm256_set1_epi16(255));
-        const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
-        const __m256i odd_2_1 = _mm256_srli_epi16(codes_2_1, 8);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(x[2]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_2_0, inputs_3_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_2_1, inputs_3_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(x[3]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_2_0, inputs_4_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_2_1, inputs_4_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 32));
-        const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 40));
-        const __m256i even_3_0 = _mm256_and_si256(codes_3_0, _mm256_set1_epi16(255));
-        const __m256i even_3_1 = _mm256_and_si256(codes_3_1, _mm256_set1_epi16(255));
-        const __m256i odd_3_0 = _mm256_srli_epi16(codes_3_0, 8);
-        const __m256i odd_3_1 = _mm256_srli_epi16(codes_3_1, 8);
-        const __m256i inputs_5_0 = _mm256_set1_epi32(x[4]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_3_0, inputs_5_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_3_1, inputs_5_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(x[5]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_3_0, inputs_6_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_3_1, inputs_6_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 48));
-        const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 56));
-        const __m256i even_4_0 = _mm256_and_si256(codes_4_0, _mm256_set1_epi16(255));
-        const __m256i even_4_1 = _mm256_and_si256(codes_4_1, _mm256_set1_epi16(255));
-        const __m256i odd_4_0 = _mm256_srli_epi16(codes_4_0, 8);
-        const __m256i odd_4_1 = _mm256_srli_epi16(codes_4_1, 8);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(x[6]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_4_0, inputs_7_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_4_1, inputs_7_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(x[7]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_4_0, inputs_8_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_4_1, inputs_8_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 64));
-        const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 72));
-        const __m256i even_5_0 = _mm256_and_si256(codes_5_0, _mm256_set1_epi16(255));
-        const __m256i even_5_1 = _mm256_and_si256(codes_5_1, _mm256_set1_epi16(255));
-        const __m256i odd_5_0 = _mm256_srli_epi16(codes_5_0, 8);
-        const __m256i odd_5_1 = _mm256_srli_epi16(codes_5_1, 8);
-        const __m256i inputs_9_0 = _mm256_set1_epi32(x[8]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_5_0, inputs_9_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_5_1, inputs_9_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_10_0 = _mm256_set1_epi32(x[9]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_5_0, inputs_10_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_5_1, inputs_10_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 80));
-        const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 88));
-        const __m256i even_6_0 = _mm256_and_si256(codes_6_0, _mm256_set1_epi16(255));
-        const __m256i even_6_1 = _mm256_and_si256(codes_6_1, _mm256_set1_epi16(255));
-        const __m256i odd_6_0 = _mm256_srli_epi16(codes_6_0, 8);
-        const __m256i odd_6_1 = _mm256_srli_epi16(codes_6_1, 8);
-        const __m256i inputs_11_0 = _mm256_set1_epi32(x[10]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_6_0, inputs_11_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_6_1, inputs_11_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_12_0 = _mm256_set1_epi32(x[11]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_6_0, inputs_12_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_6_1, inputs_12_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 96));
-        const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 104));
-        const __m256i even_7_0 = _mm256_and_si256(codes_7_0, _mm256_set1_epi16(255));
-        const __m256i even_7_1 = _mm256_and_si256(codes_7_1, _mm256_set1_epi16(255));
-        const __m256i odd_7_0 = _mm256_srli_epi16(codes_7_0, 8);
-        const __m256i odd_7_1 = _mm256_srli_epi16(codes_7_1, 8);
-        const __m256i inputs_13_0 = _mm256_set1_epi32(x[12]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_7_0, inputs_13_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_7_1, inputs_13_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_14_0 = _mm256_set1_epi32(x[13]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_7_0, inputs_14_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_7_1, inputs_14_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 112));
-        const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 120));
-        const __m256i even_8_0 = _mm256_and_si256(codes_8_0, _mm256_set1_epi16(255));
-        const __m256i even_8_1 = _mm256_and_si256(codes_8_1, _mm256_set1_epi16(255));
-        const __m256i odd_8_0 = _mm256_srli_epi16(codes_8_0, 8);
-        const __m256i odd_8_1 = _mm256_srli_epi16(codes_8_1, 8);
-        const __m256i inputs_15_0 = _mm256_set1_epi32(x[14]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_8_0, inputs_15_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even_8_1, inputs_15_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_16_0 = _mm256_set1_epi32(x[15]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_8_0, inputs_16_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd_8_1, inputs_16_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-
+        const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+        __m256i total0_0 = start0_0, total0_1 = start0_0;
+        KILN_REPEAT_8(word, 0, {
+          const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes1 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
+          const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
+          const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
+          const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
+          const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
+          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
+          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
+          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even1, inputs0));
+          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
+          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_2_0));
+          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd1, inputs_2_0));
+          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+        })
         const __m256 scale0 =
             _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
         const __m256 scale1 =
@@ -283,7 +112,6 @@ static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int3
         const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
         sum0 = _mm256_fmadd_ps(value0, step0, sum0);
         sum1 = _mm256_fmadd_ps(value1, step0, sum1);
-
         _mm256_storeu_ps(sums[stream], sum0);
         _mm256_storeu_ps(sums[stream] + 8, sum1);
       }
@@ -331,238 +159,49 @@ static void kiln_linear_q8_0_avx2_group(const kiln_linear_block* block, const in
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      const __m256i start0 = _mm256_set1_epi32(x[17]);
-      __m256i total0_0 = start0;
-      const __m256i start_2_0 = _mm256_set1_epi32(x[35]);
-      __m256i total1_0 = start_2_0;
-      const __m256i start_3_0 = _mm256_set1_epi32(x[53]);
-      __m256i total2_0 = start_3_0;
-      const __m256i start_4_0 = _mm256_set1_epi32(x[71]);
-      __m256i total3_0 = start_4_0;
-      const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines));
-      const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
-      const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
-      const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_2_0 = _mm256_set1_epi32(x[18]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0, inputs_2_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_3_0 = _mm256_set1_epi32(x[36]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0, inputs_3_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_4_0 = _mm256_set1_epi32(x[54]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0, inputs_4_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_5_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_6_0 = _mm256_set1_epi32(x[19]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0, inputs_6_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_7_0 = _mm256_set1_epi32(x[37]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0, inputs_7_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_8_0 = _mm256_set1_epi32(x[55]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0, inputs_8_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16));
-      const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
-      const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
-      const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_2_0, inputs_9_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_10_0 = _mm256_set1_epi32(x[20]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_2_0, inputs_10_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_11_0 = _mm256_set1_epi32(x[38]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_2_0, inputs_11_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_12_0 = _mm256_set1_epi32(x[56]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_2_0, inputs_12_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_2_0, inputs_13_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_14_0 = _mm256_set1_epi32(x[21]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_2_0, inputs_14_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_15_0 = _mm256_set1_epi32(x[39]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_2_0, inputs_15_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_16_0 = _mm256_set1_epi32(x[57]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_2_0, inputs_16_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(lines + 32));
-      const __m256i even_3_0 = _mm256_and_si256(codes_3_0, _mm256_set1_epi16(255));
-      const __m256i odd_3_0 = _mm256_srli_epi16(codes_3_0, 8);
-      const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_3_0, inputs_17_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_18_0 = _mm256_set1_epi32(x[22]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_3_0, inputs_18_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_19_0 = _mm256_set1_epi32(x[40]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_3_0, inputs_19_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_20_0 = _mm256_set1_epi32(x[58]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_3_0, inputs_20_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_3_0, inputs_21_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_22_0 = _mm256_set1_epi32(x[23]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_3_0, inputs_22_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_23_0 = _mm256_set1_epi32(x[41]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_3_0, inputs_23_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_24_0 = _mm256_set1_epi32(x[59]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_3_0, inputs_24_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(lines + 48));
-      const __m256i even_4_0 = _mm256_and_si256(codes_4_0, _mm256_set1_epi16(255));
-      const __m256i odd_4_0 = _mm256_srli_epi16(codes_4_0, 8);
-      const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_4_0, inputs_25_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_26_0 = _mm256_set1_epi32(x[24]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_4_0, inputs_26_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_27_0 = _mm256_set1_epi32(x[42]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_4_0, inputs_27_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_28_0 = _mm256_set1_epi32(x[60]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_4_0, inputs_28_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_4_0, inputs_29_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_30_0 = _mm256_set1_epi32(x[25]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_4_0, inputs_30_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_31_0 = _mm256_set1_epi32(x[43]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_4_0, inputs_31_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_32_0 = _mm256_set1_epi32(x[61]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_4_0, inputs_32_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(lines + 64));
-      const __m256i even_5_0 = _mm256_and_si256(codes_5_0, _mm256_set1_epi16(255));
-      const __m256i odd_5_0 = _mm256_srli_epi16(codes_5_0, 8);
-      const __m256i inputs_33_0 = _mm256_set1_epi32(x[8]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_5_0, inputs_33_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_34_0 = _mm256_set1_epi32(x[26]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_5_0, inputs_34_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_35_0 = _mm256_set1_epi32(x[44]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_5_0, inputs_35_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_36_0 = _mm256_set1_epi32(x[62]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_5_0, inputs_36_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_37_0 = _mm256_set1_epi32(x[9]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_5_0, inputs_37_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_38_0 = _mm256_set1_epi32(x[27]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_5_0, inputs_38_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_39_0 = _mm256_set1_epi32(x[45]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_5_0, inputs_39_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_40_0 = _mm256_set1_epi32(x[63]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_5_0, inputs_40_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(lines + 80));
-      const __m256i even_6_0 = _mm256_and_si256(codes_6_0, _mm256_set1_epi16(255));
-      const __m256i odd_6_0 = _mm256_srli_epi16(codes_6_0, 8);
-      const __m256i inputs_41_0 = _mm256_set1_epi32(x[10]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_6_0, inputs_41_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_42_0 = _mm256_set1_epi32(x[28]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_6_0, inputs_42_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_43_0 = _mm256_set1_epi32(x[46]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_6_0, inputs_43_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_44_0 = _mm256_set1_epi32(x[64]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_6_0, inputs_44_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_45_0 = _mm256_set1_epi32(x[11]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_6_0, inputs_45_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_46_0 = _mm256_set1_epi32(x[29]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_6_0, inputs_46_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_47_0 = _mm256_set1_epi32(x[47]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_6_0, inputs_47_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_48_0 = _mm256_set1_epi32(x[65]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_6_0, inputs_48_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(lines + 96));
-      const __m256i even_7_0 = _mm256_and_si256(codes_7_0, _mm256_set1_epi16(255));
-      const __m256i odd_7_0 = _mm256_srli_epi16(codes_7_0, 8);
-      const __m256i inputs_49_0 = _mm256_set1_epi32(x[12]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_7_0, inputs_49_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_50_0 = _mm256_set1_epi32(x[30]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_7_0, inputs_50_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_51_0 = _mm256_set1_epi32(x[48]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_7_0, inputs_51_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_52_0 = _mm256_set1_epi32(x[66]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_7_0, inputs_52_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_53_0 = _mm256_set1_epi32(x[13]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_7_0, inputs_53_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_54_0 = _mm256_set1_epi32(x[31]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_7_0, inputs_54_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_55_0 = _mm256_set1_epi32(x[49]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_7_0, inputs_55_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_56_0 = _mm256_set1_epi32(x[67]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_7_0, inputs_56_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(lines + 112));
-      const __m256i even_8_0 = _mm256_and_si256(codes_8_0, _mm256_set1_epi16(255));
-      const __m256i odd_8_0 = _mm256_srli_epi16(codes_8_0, 8);
-      const __m256i inputs_57_0 = _mm256_set1_epi32(x[14]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even_8_0, inputs_57_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_58_0 = _mm256_set1_epi32(x[32]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even_8_0, inputs_58_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_59_0 = _mm256_set1_epi32(x[50]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even_8_0, inputs_59_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_60_0 = _mm256_set1_epi32(x[68]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even_8_0, inputs_60_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m256i inputs_61_0 = _mm256_set1_epi32(x[15]);
-      total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd_8_0, inputs_61_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m256i inputs_62_0 = _mm256_set1_epi32(x[33]);
-      total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd_8_0, inputs_62_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m256i inputs_63_0 = _mm256_set1_epi32(x[51]);
-      total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd_8_0, inputs_63_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m256i inputs_64_0 = _mm256_set1_epi32(x[69]);
-      total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd_8_0, inputs_64_0));
-      KILN_LINEAR_PIN(total3_0);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      KILN_PREFETCH_AT(block->weights, ahead + 192);
+      KILN_PREFETCH_AT(block->weights, ahead + 256);
+      const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+      __m256i total0_0 = start0_0;
+      const __m256i start0_2_0 = _mm256_set1_epi32(x[35]);
+      __m256i total1_0 = start0_2_0;
+      const __m256i start0_3_0 = _mm256_set1_epi32(x[53]);
+      __m256i total2_0 = start0_3_0;
+      const __m256i start0_4_0 = _mm256_set1_epi32(x[71]);
+      __m256i total3_0 = start0_4_0;
+      KILN_REPEAT_8(word, 0, {
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word));
+        const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
+        const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
+        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
+        KILN_IN_ORDER(total0_0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word));
+        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0, inputs_2_0));
+        KILN_IN_ORDER(total1_0);
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word));
+        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0, inputs_3_0));
+        KILN_IN_ORDER(total2_0);
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word));
+        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0, inputs_4_0));
+        KILN_IN_ORDER(total3_0);
+        const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
+        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_5_0));
+        KILN_IN_ORDER(total0_0);
+        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
+        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0, inputs_6_0));
+        KILN_IN_ORDER(total1_0);
+        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word + 1));
+        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0, inputs_7_0));
+        KILN_IN_ORDER(total2_0);
+        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word + 1));
+        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0, inputs_8_0));
+        KILN_IN_ORDER(total3_0);
+      })
       const __m256 scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
       const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
@@ -576,7 +215,6 @@ static void kiln_linear_q8_0_avx2_group(const kiln_linear_block* block, const in
       const __m256 value_4_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_0), scale0);
       const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[70]);
       s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
-
       x += 72;
       ahead += 272;
 
@@ -622,86 +260,18 @@ static void kiln_linear_q8_0_avx2_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines));
-      const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 8));
-      const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
-      const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
-      const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
-      const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-      _mm256_storeu_si256((__m256i*)(panel), even0);
-      _mm256_storeu_si256((__m256i*)(panel + 8), even1);
-      _mm256_storeu_si256((__m256i*)(panel + 16), odd0);
-      _mm256_storeu_si256((__m256i*)(panel + 24), odd1);
-      const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16));
-      const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(lines + 24));
-      const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
-      const __m256i even_2_1 = _mm256_and_si256(codes_2_1, _mm256_set1_epi16(255));
-      const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
-      const __m256i odd_2_1 = _mm256_srli_epi16(codes_2_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 32), even_2_0);
-      _mm256_storeu_si256((__m256i*)(panel + 40), even_2_1);
-      _mm256_storeu_si256((__m256i*)(panel + 48), odd_2_0);
-      _mm256_storeu_si256((__m256i*)(panel + 56), odd_2_1);
-      const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(lines + 32));
-      const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(lines + 40));
-      const __m256i even_3_0 = _mm256_and_si256(codes_3_0, _mm256_set1_epi16(255));
-      const __m256i even_3_1 = _mm256_and_si256(codes_3_1, _mm256_set1_epi16(255));
-      const __m256i odd_3_0 = _mm256_srli_epi16(codes_3_0, 8);
-      const __m256i odd_3_1 = _mm256_srli_epi16(codes_3_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 64), even_3_0);
-      _mm256_storeu_si256((__m256i*)(panel + 72), even_3_1);
-      _mm256_storeu_si256((__m256i*)(panel + 80), odd_3_0);
-      _mm256_storeu_si256((__m256i*)(panel + 88), odd_3_1);
-      const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(lines + 48));
-      const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(lines + 56));
-      const __m256i even_4_0 = _mm256_and_si256(codes_4_0, _mm256_set1_epi16(255));
-      const __m256i even_4_1 = _mm256_and_si256(codes_4_1, _mm256_set1_epi16(255));
-      const __m256i odd_4_0 = _mm256_srli_epi16(codes_4_0, 8);
-      const __m256i odd_4_1 = _mm256_srli_epi16(codes_4_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 96), even_4_0);
-      _mm256_storeu_si256((__m256i*)(panel + 104), even_4_1);
-      _mm256_storeu_si256((__m256i*)(panel + 112), odd_4_0);
-      _mm256_storeu_si256((__m256i*)(panel + 120), odd_4_1);
-      const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(lines + 64));
-      const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(lines + 72));
-      const __m256i even_5_0 = _mm256_and_si256(codes_5_0, _mm256_set1_epi16(255));
-      const __m256i even_5_1 = _mm256_and_si256(codes_5_1, _mm256_set1_epi16(255));
-      const __m256i odd_5_0 = _mm256_srli_epi16(codes_5_0, 8);
-      const __m256i odd_5_1 = _mm256_srli_epi16(codes_5_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 128), even_5_0);
-      _mm256_storeu_si256((__m256i*)(panel + 136), even_5_1);
-      _mm256_storeu_si256((__m256i*)(panel + 144), odd_5_0);
-      _mm256_storeu_si256((__m256i*)(panel + 152), odd_5_1);
-      const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(lines + 80));
-      const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(lines + 88));
-      const __m256i even_6_0 = _mm256_and_si256(codes_6_0, _mm256_set1_epi16(255));
-      const __m256i even_6_1 = _mm256_and_si256(codes_6_1, _mm256_set1_epi16(255));
-      const __m256i odd_6_0 = _mm256_srli_epi16(codes_6_0, 8);
-      const __m256i odd_6_1 = _mm256_srli_epi16(codes_6_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 160), even_6_0);
-      _mm256_storeu_si256((__m256i*)(panel + 168), even_6_1);
-      _mm256_storeu_si256((__m256i*)(panel + 176), odd_6_0);
-      _mm256_storeu_si256((__m256i*)(panel + 184), odd_6_1);
-      const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(lines + 96));
-      const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(lines + 104));
-      const __m256i even_7_0 = _mm256_and_si256(codes_7_0, _mm256_set1_epi16(255));
-      const __m256i even_7_1 = _mm256_and_si256(codes_7_1, _mm256_set1_epi16(255));
-      const __m256i odd_7_0 = _mm256_srli_epi16(codes_7_0, 8);
-      const __m256i odd_7_1 = _mm256_srli_epi16(codes_7_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 192), even_7_0);
-      _mm256_storeu_si256((__m256i*)(panel + 200), even_7_1);
-      _mm256_storeu_si256((__m256i*)(panel + 208), odd_7_0);
-      _mm256_storeu_si256((__m256i*)(panel + 216), odd_7_1);
-      const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(lines + 112));
-      const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(lines + 120));
-      const __m256i even_8_0 = _mm256_and_si256(codes_8_0, _mm256_set1_epi16(255));
-      const __m256i even_8_1 = _mm256_and_si256(codes_8_1, _mm256_set1_epi16(255));
-      const __m256i odd_8_0 = _mm256_srli_epi16(codes_8_0, 8);
-      const __m256i odd_8_1 = _mm256_srli_epi16(codes_8_1, 8);
-      _mm256_storeu_si256((__m256i*)(panel + 224), even_8_0);
-      _mm256_storeu_si256((__m256i*)(panel + 232), even_8_1);
-      _mm256_storeu_si256((__m256i*)(panel + 240), odd_8_0);
-      _mm256_storeu_si256((__m256i*)(panel + 248), odd_8_1);
+      KILN_REPEAT_8(line, 0, {
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line + 8));
+        const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
+        const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
+        const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
+        const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * line), even0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 8), even1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16), odd0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16 + 8), odd1);
+      })
       const __m256 scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       _mm256_storeu_ps((float*)(void*)panel + 256, scale0);
@@ -710,399 +280,6 @@ static void kiln_linear_q8_0_avx2_expand(const kiln_linear_block* block) {
 
       lines += 128;
       halves += 16;
-    }
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_q8_0_avx2_tile(const kiln_linear_block* block) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 72;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 16) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      __m256 s0_0 = zero, s0_1 = zero;
-      __m256 s1_0 = zero, s1_1 = zero;
-      __m256 s2_0 = zero, s2_1 = zero;
-      __m256 s3_0 = zero, s3_1 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        const __m256i start0 = _mm256_set1_epi32(x[17]);
-        __m256i total0_0 = start0, total0_1 = start0;
-        const __m256i start_2_0 = _mm256_set1_epi32(x[35]);
-        __m256i total1_0 = start_2_0, total1_1 = start_2_0;
-        const __m256i start_3_0 = _mm256_set1_epi32(x[53]);
-        __m256i total2_0 = start_3_0, total2_1 = start_3_0;
-        const __m256i start_4_0 = _mm256_set1_epi32(x[71]);
-        __m256i total3_0 = start_4_0, total3_1 = start_4_0;
-        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(panel));
-        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(panel + 8));
-        const __m256i inputs0 = _mm256_set1_epi32(x[0]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes0, inputs0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes1, inputs0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(x[18]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes0, inputs_2_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes1, inputs_2_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(x[36]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes0, inputs_3_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes1, inputs_3_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(x[54]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes0, inputs_4_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes1, inputs_4_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(panel + 16));
-        const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(panel + 24));
-        const __m256i inputs_5_0 = _mm256_set1_epi32(x[1]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_2_0, inputs_5_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_2_1, inputs_5_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(x[19]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_2_0, inputs_6_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_2_1, inputs_6_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(x[37]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_2_0, inputs_7_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_2_1, inputs_7_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(x[55]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_2_0, inputs_8_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_2_1, inputs_8_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_3_0 = _mm256_loadu_si256((const __m256i*)(panel + 32));
-        const __m256i codes_3_1 = _mm256_loadu_si256((const __m256i*)(panel + 40));
-        const __m256i inputs_9_0 = _mm256_set1_epi32(x[2]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_3_0, inputs_9_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_3_1, inputs_9_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_10_0 = _mm256_set1_epi32(x[20]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_3_0, inputs_10_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_3_1, inputs_10_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_11_0 = _mm256_set1_epi32(x[38]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_3_0, inputs_11_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_3_1, inputs_11_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_12_0 = _mm256_set1_epi32(x[56]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_3_0, inputs_12_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_3_1, inputs_12_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_4_0 = _mm256_loadu_si256((const __m256i*)(panel + 48));
-        const __m256i codes_4_1 = _mm256_loadu_si256((const __m256i*)(panel + 56));
-        const __m256i inputs_13_0 = _mm256_set1_epi32(x[3]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_4_0, inputs_13_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_4_1, inputs_13_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_14_0 = _mm256_set1_epi32(x[21]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_4_0, inputs_14_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_4_1, inputs_14_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_15_0 = _mm256_set1_epi32(x[39]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_4_0, inputs_15_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_4_1, inputs_15_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_16_0 = _mm256_set1_epi32(x[57]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_4_0, inputs_16_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_4_1, inputs_16_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_5_0 = _mm256_loadu_si256((const __m256i*)(panel + 64));
-        const __m256i codes_5_1 = _mm256_loadu_si256((const __m256i*)(panel + 72));
-        const __m256i inputs_17_0 = _mm256_set1_epi32(x[4]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_5_0, inputs_17_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_5_1, inputs_17_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_18_0 = _mm256_set1_epi32(x[22]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_5_0, inputs_18_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_5_1, inputs_18_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_19_0 = _mm256_set1_epi32(x[40]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_5_0, inputs_19_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_5_1, inputs_19_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_20_0 = _mm256_set1_epi32(x[58]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_5_0, inputs_20_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_5_1, inputs_20_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_6_0 = _mm256_loadu_si256((const __m256i*)(panel + 80));
-        const __m256i codes_6_1 = _mm256_loadu_si256((const __m256i*)(panel + 88));
-        const __m256i inputs_21_0 = _mm256_set1_epi32(x[5]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_6_0, inputs_21_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_6_1, inputs_21_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_22_0 = _mm256_set1_epi32(x[23]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_6_0, inputs_22_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_6_1, inputs_22_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_23_0 = _mm256_set1_epi32(x[41]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_6_0, inputs_23_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_6_1, inputs_23_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_24_0 = _mm256_set1_epi32(x[59]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_6_0, inputs_24_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_6_1, inputs_24_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_7_0 = _mm256_loadu_si256((const __m256i*)(panel + 96));
-        const __m256i codes_7_1 = _mm256_loadu_si256((const __m256i*)(panel + 104));
-        const __m256i inputs_25_0 = _mm256_set1_epi32(x[6]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_7_0, inputs_25_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_7_1, inputs_25_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_26_0 = _mm256_set1_epi32(x[24]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_7_0, inputs_26_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_7_1, inputs_26_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_27_0 = _mm256_set1_epi32(x[42]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_7_0, inputs_27_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_7_1, inputs_27_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_28_0 = _mm256_set1_epi32(x[60]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_7_0, inputs_28_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_7_1, inputs_28_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_8_0 = _mm256_loadu_si256((const __m256i*)(panel + 112));
-        const __m256i codes_8_1 = _mm256_loadu_si256((const __m256i*)(panel + 120));
-        const __m256i inputs_29_0 = _mm256_set1_epi32(x[7]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_8_0, inputs_29_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_8_1, inputs_29_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_30_0 = _mm256_set1_epi32(x[25]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_8_0, inputs_30_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_8_1, inputs_30_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_31_0 = _mm256_set1_epi32(x[43]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_8_0, inputs_31_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_8_1, inputs_31_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_32_0 = _mm256_set1_epi32(x[61]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_8_0, inputs_32_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_8_1, inputs_32_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_9_0 = _mm256_loadu_si256((const __m256i*)(panel + 128));
-        const __m256i codes_9_1 = _mm256_loadu_si256((const __m256i*)(panel + 136));
-        const __m256i inputs_33_0 = _mm256_set1_epi32(x[8]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_9_0, inputs_33_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_9_1, inputs_33_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_34_0 = _mm256_set1_epi32(x[26]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_9_0, inputs_34_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_9_1, inputs_34_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_35_0 = _mm256_set1_epi32(x[44]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_9_0, inputs_35_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_9_1, inputs_35_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_36_0 = _mm256_set1_epi32(x[62]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_9_0, inputs_36_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_9_1, inputs_36_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_10_0 = _mm256_loadu_si256((const __m256i*)(panel + 144));
-        const __m256i codes_10_1 = _mm256_loadu_si256((const __m256i*)(panel + 152));
-        const __m256i inputs_37_0 = _mm256_set1_epi32(x[9]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_10_0, inputs_37_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_10_1, inputs_37_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_38_0 = _mm256_set1_epi32(x[27]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_10_0, inputs_38_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_10_1, inputs_38_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_39_0 = _mm256_set1_epi32(x[45]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_10_0, inputs_39_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_10_1, inputs_39_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_40_0 = _mm256_set1_epi32(x[63]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_10_0, inputs_40_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_10_1, inputs_40_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_11_0 = _mm256_loadu_si256((const __m256i*)(panel + 160));
-        const __m256i codes_11_1 = _mm256_loadu_si256((const __m256i*)(panel + 168));
-        const __m256i inputs_41_0 = _mm256_set1_epi32(x[10]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_11_0, inputs_41_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_11_1, inputs_41_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_42_0 = _mm256_set1_epi32(x[28]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_11_0, inputs_42_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_11_1, inputs_42_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_43_0 = _mm256_set1_epi32(x[46]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_11_0, inputs_43_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_11_1, inputs_43_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_44_0 = _mm256_set1_epi32(x[64]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_11_0, inputs_44_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_11_1, inputs_44_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_12_0 = _mm256_loadu_si256((const __m256i*)(panel + 176));
-        const __m256i codes_12_1 = _mm256_loadu_si256((const __m256i*)(panel + 184));
-        const __m256i inputs_45_0 = _mm256_set1_epi32(x[11]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_12_0, inputs_45_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_12_1, inputs_45_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_46_0 = _mm256_set1_epi32(x[29]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_12_0, inputs_46_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_12_1, inputs_46_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_47_0 = _mm256_set1_epi32(x[47]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_12_0, inputs_47_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_12_1, inputs_47_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_48_0 = _mm256_set1_epi32(x[65]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_12_0, inputs_48_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_12_1, inputs_48_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_13_0 = _mm256_loadu_si256((const __m256i*)(panel + 192));
-        const __m256i codes_13_1 = _mm256_loadu_si256((const __m256i*)(panel + 200));
-        const __m256i inputs_49_0 = _mm256_set1_epi32(x[12]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_13_0, inputs_49_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_13_1, inputs_49_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_50_0 = _mm256_set1_epi32(x[30]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_13_0, inputs_50_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_13_1, inputs_50_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_51_0 = _mm256_set1_epi32(x[48]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_13_0, inputs_51_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_13_1, inputs_51_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_52_0 = _mm256_set1_epi32(x[66]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_13_0, inputs_52_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_13_1, inputs_52_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_14_0 = _mm256_loadu_si256((const __m256i*)(panel + 208));
-        const __m256i codes_14_1 = _mm256_loadu_si256((const __m256i*)(panel + 216));
-        const __m256i inputs_53_0 = _mm256_set1_epi32(x[13]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_14_0, inputs_53_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_14_1, inputs_53_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_54_0 = _mm256_set1_epi32(x[31]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_14_0, inputs_54_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_14_1, inputs_54_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_55_0 = _mm256_set1_epi32(x[49]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_14_0, inputs_55_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_14_1, inputs_55_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_56_0 = _mm256_set1_epi32(x[67]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_14_0, inputs_56_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_14_1, inputs_56_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_15_0 = _mm256_loadu_si256((const __m256i*)(panel + 224));
-        const __m256i codes_15_1 = _mm256_loadu_si256((const __m256i*)(panel + 232));
-        const __m256i inputs_57_0 = _mm256_set1_epi32(x[14]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_15_0, inputs_57_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_15_1, inputs_57_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_58_0 = _mm256_set1_epi32(x[32]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_15_0, inputs_58_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_15_1, inputs_58_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_59_0 = _mm256_set1_epi32(x[50]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_15_0, inputs_59_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_15_1, inputs_59_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_60_0 = _mm256_set1_epi32(x[68]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_15_0, inputs_60_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_15_1, inputs_60_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-        const __m256i codes_16_0 = _mm256_loadu_si256((const __m256i*)(panel + 240));
-        const __m256i codes_16_1 = _mm256_loadu_si256((const __m256i*)(panel + 248));
-        const __m256i inputs_61_0 = _mm256_set1_epi32(x[15]);
-        total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_16_0, inputs_61_0));
-        total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_16_1, inputs_61_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m256i inputs_62_0 = _mm256_set1_epi32(x[33]);
-        total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_16_0, inputs_62_0));
-        total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_16_1, inputs_62_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1);
-        const __m256i inputs_63_0 = _mm256_set1_epi32(x[51]);
-        total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_16_0, inputs_63_0));
-        total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_16_1, inputs_63_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1);
-        const __m256i inputs_64_0 = _mm256_set1_epi32(x[69]);
-        total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_16_0, inputs_64_0));
-        total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_16_1, inputs_64_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1);
-
-        const __m256 scale0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 256);
-        const __m256 scale1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 264);
-        const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
-        const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
-        const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
-        s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
-        s0_1 = _mm256_fmadd_ps(value1, step0, s0_1);
-        const __m256 value_2_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), scale0);
-        const __m256 value_2_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_1), scale1);
-        const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[34]);
-        s1_0 = _mm256_fmadd_ps(value_2_0, step_2_0, s1_0);
-        s1_1 = _mm256_fmadd_ps(value_2_1, step_2_0, s1_1);
-        const __m256 value_3_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total2_0), scale0);
-        const __m256 value_3_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total2_1), scale1);
-        const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[52]);
-        s2_0 = _mm256_fmadd_ps(value_3_0, step_3_0, s2_0);
-        s2_1 = _mm256_fmadd_ps(value_3_1, step_3_0, s2_1);
-        const __m256 value_4_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_0), scale0);
-        const __m256 value_4_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_1), scale1);
-        const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[70]);
-        s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
-        s3_1 = _mm256_fmadd_ps(value_4_1, step_4_0, s3_1);
-
-        x += 72;
-        panel += 272;
-      }
-      if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
-        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-        s0_0 = _mm256_add_ps(s0_0, bias0);
-        s0_1 = _mm256_add_ps(s0_1, bias1);
-        s1_0 = _mm256_add_ps(s1_0, bias0);
-        s1_1 = _mm256_add_ps(s1_1, bias1);
-        s2_0 = _mm256_add_ps(s2_0, bias0);
-        s2_1 = _mm256_add_ps(s2_1, bias1);
-        s3_0 = _mm256_add_ps(s3_0, bias0);
-        s3_1 = _mm256_add_ps(s3_1, bias1);
-      }
-      if (accumulates) {
-        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y + column));
-        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y + column + 8));
-      }
-      _mm256_storeu_ps(y + column, s0_0);
-      _mm256_storeu_ps(y + column + 8, s0_1);
-      if (accumulates) {
-        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps((y + ldy) + column));
-        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps((y + ldy) + column + 8));
-      }
-      _mm256_storeu_ps((y + ldy) + column, s1_0);
-      _mm256_storeu_ps((y + ldy) + column + 8, s1_1);
-      if (accumulates) {
-        s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps((y + 2 * ldy) + column));
-        s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps((y + 2 * ldy) + column + 8));
-      }
-      _mm256_storeu_ps((y + 2 * ldy) + column, s2_0);
-      _mm256_storeu_ps((y + 2 * ldy) + column + 8, s2_1);
-      if (accumulates) {
-        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
-      }
-      _mm256_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_1);
     }
   }
 }
@@ -1121,7 +298,8 @@ void kiln_linear_q8_0_ukernel__avx2(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q8_0_ukernel__avx2_table =
-    {kiln_linear_q8_0_ukernel__avx2, 8, 0, 288, 16, 1088, NULL, kiln_linear_q8_0_avx2_quantize,
-    kiln_linear_q8_0_avx2_expand, kiln_linear_q8_0_avx2_tile, NULL};
+    {kiln_linear_q8_0_ukernel__avx2, 8, 0, 288, 16, 1088, NULL,
+    kiln_linear_avx2_quantize_shorts_zero128, kiln_linear_q8_0_avx2_expand,
+    kiln_linear_avx2_multiply_shorts_zero, NULL};
 
 #endif  // KILN_HAVE_AVX2

@@ -10,18 +10,18 @@
 #if KILN_HAVE_DOTPROD
 #include <arm_neon.h>
 
-#ifndef KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
-#define KILN_NEON_PACKED_F32_LANES_FROM_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_lanes_from(float32x4_t x, int32_t lane) {
+#ifndef KILN_DOTPROD_PACKED_F32_LANES_FROM_DEFINED
+#define KILN_DOTPROD_PACKED_F32_LANES_FROM_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_lanes_from(float32x4_t x, int32_t lane) {
   return lane == 2 ? vextq_f32(x, x, 2) : vrev64q_f32(x);
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_EXACT_DIV_DEFINED
-#define KILN_NEON_PACKED_F32_EXACT_DIV_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_exact_div(float32x4_t a, float32x4_t b) {
+#ifndef KILN_DOTPROD_PACKED_F32_EXACT_DIV_DEFINED
+#define KILN_DOTPROD_PACKED_F32_EXACT_DIV_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_exact_div(float32x4_t a, float32x4_t b) {
   #if KILN_ARCH_ARM64
   return vdivq_f32(a, b);
 #else
@@ -30,112 +30,35 @@ KILN_INLINE float32x4_t kiln_neon_packed_f32_exact_div(float32x4_t a, float32x4_
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_ZERO_WHERE_DEFINED
-#define KILN_NEON_PACKED_F32_ZERO_WHERE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_packed_f32_zero_where(uint32x4_t where, float32x4_t x) {
+#ifndef KILN_DOTPROD_PACKED_F32_ZERO_WHERE_DEFINED
+#define KILN_DOTPROD_PACKED_F32_ZERO_WHERE_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE float32x4_t kiln_dotprod_packed_f32_zero_where(uint32x4_t where, float32x4_t x) {
   return vreinterpretq_f32_u32(vbicq_u32(vreinterpretq_u32_f32(x), where));
 }
 #endif
 
-#ifndef KILN_NEON_PACKED_F32_SMALL_STORE_DEFINED
-#define KILN_NEON_PACKED_F32_SMALL_STORE_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE void kiln_neon_packed_f32_small_store(int8_t* to, size_t at, int32x4_t x) {
+#ifndef KILN_DOTPROD_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_DOTPROD_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET_DOTPROD
+KILN_INLINE void kiln_dotprod_packed_f32_small_store(int8_t* to, size_t at, int32x4_t x) {
   const int8x8_t bytes = vmovn_s16(vcombine_s16(vmovn_s32(x), vmovn_s32(x)));
   const int32_t word = vget_lane_s32(vreinterpret_s32_s8(bytes), 0);
   KILN_MEMCPY(to + at, &word, sizeof(word));
 }
 #endif
 
+#include "../linear/shared/dotprod-quantize-bytes.h"
+#include "../linear/shared/dotprod-multiply-bytes.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q8_0_ukernel__dotprod;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q8_0_ukernel__dotprod_table;
-
-KILN_TARGET_DOTPROD
-static void kiln_linear_q8_0_dotprod_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFFFFFF);
-  const float32x4_t least = vdupq_n_f32(7.523164e-37f);
-  const float32x4_t top = vdupq_n_f32(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const int32x4_t magnitude0 = vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i)), all_but_sign);
-    const int32x4_t magnitude1 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 4)), all_but_sign);
-    const int32x4_t magnitude2 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 8)), all_but_sign);
-    const int32x4_t magnitude3 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 12)), all_but_sign);
-    const int32x4_t magnitude4 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 16)), all_but_sign);
-    const int32x4_t magnitude5 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 20)), all_but_sign);
-    const int32x4_t magnitude6 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 24)), all_but_sign);
-    const int32x4_t magnitude7 =
-        vandq_s32(vreinterpretq_s32_f32(vld1q_f32(x + i + 28)), all_but_sign);
-    const int32x4_t folded0 = vmaxq_s32(magnitude0, magnitude4);
-    const int32x4_t folded1 = vmaxq_s32(magnitude1, magnitude5);
-    const int32x4_t folded2 = vmaxq_s32(magnitude2, magnitude6);
-    const int32x4_t folded3 = vmaxq_s32(magnitude3, magnitude7);
-    const int32x4_t folded_2_0 = vmaxq_s32(folded0, folded2);
-    const int32x4_t folded_2_1 = vmaxq_s32(folded1, folded3);
-    const int32x4_t folded_3_0 = vmaxq_s32(folded_2_0, folded_2_1);
-    const int32x4_t folded_4_0 =
-        vmaxq_s32(folded_3_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_3_0),
-        2)));
-    const int32x4_t folded_5_0 =
-        vmaxq_s32(folded_4_0,
-        vreinterpretq_s32_f32(kiln_neon_packed_f32_lanes_from(vreinterpretq_f32_s32(folded_4_0),
-        1)));
-    const int32_t bits = vgetq_lane_s32(folded_5_0, 0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const float32x4_t a0 = vreinterpretq_f32_s32(vld1q_s32(largest + i));
-    const uint32x4_t is_empty0 = vcltq_f32(a0, least);
-    // a - a makes the step of an infinity NaN.
-    vst1q_f32(steps + i, vaddq_f32(kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(a0, top)), vsubq_f32(a0, a0)));
-    vst1q_f32(inverses + i, kiln_neon_packed_f32_zero_where(is_empty0,
-        kiln_neon_packed_f32_exact_div(top, a0)));
-  }
-  group += row * 9;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 36;
-    int8_t* codes = (int8_t*)(void*)record;
-    const float32x4_t inverse0 = vdupq_n_f32(inverses[i / 32]);
-    const int32x4_t q0 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x), inverse0));
-    const int32x4_t q1 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 4), inverse0));
-    const int32x4_t q2 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 8), inverse0));
-    const int32x4_t q3 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 12), inverse0));
-    const int32x4_t q4 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 16), inverse0));
-    const int32x4_t q5 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 20), inverse0));
-    const int32x4_t q6 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 24), inverse0));
-    const int32x4_t q7 = vcvtnq_s32_f32(vmulq_f32(vld1q_f32(x + 28), inverse0));
-    kiln_neon_packed_f32_small_store(codes, 0, q0);
-    kiln_neon_packed_f32_small_store(codes, 4, q1);
-    kiln_neon_packed_f32_small_store(codes, 8, q2);
-    kiln_neon_packed_f32_small_store(codes, 12, q3);
-    kiln_neon_packed_f32_small_store(codes, 16, q4);
-    kiln_neon_packed_f32_small_store(codes, 20, q5);
-    kiln_neon_packed_f32_small_store(codes, 24, q6);
-    kiln_neon_packed_f32_small_store(codes, 28, q7);
-
-    ((float*)(void*)record)[8] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET_DOTPROD
 static void kiln_linear_q8_0_dotprod_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t nothing = vdupq_n_s32(0);
+  const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -153,7 +76,6 @@ static void kiln_linear_q8_0_dotprod_row(const kiln_linear_block* block, const i
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       vst1q_f32(sums[stream], s0_0);
       vst1q_f32(sums[stream] + 4, s0_1);
@@ -163,87 +85,31 @@ static void kiln_linear_q8_0_dotprod_row(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 512);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
         float32x4_t sum0 = vld1q_f32(sums[stream]);
         float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
-        int32x4_t total0_0 = nothing, total0_1 = nothing, total0_2 = nothing, total0_3 = nothing;
-        const int32x4_t codes0 = vld1q_s32((lines + apart));
-        const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
-        const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
-        const int32x4_t codes3 = vld1q_s32((lines + apart) + 12);
-        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_s32(x));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, 0);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, 0);
-        const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16);
-        const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 20);
-        const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 24);
-        const int32x4_t codes_2_3 = vld1q_s32((lines + apart) + 28);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_2_2), inputs0, 1);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_2_3), inputs0, 1);
-        const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 32);
-        const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 36);
-        const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 40);
-        const int32x4_t codes_3_3 = vld1q_s32((lines + apart) + 44);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs0, 2);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_3_2), inputs0, 2);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_3_3), inputs0, 2);
-        const int32x4_t codes_4_0 = vld1q_s32((lines + apart) + 48);
-        const int32x4_t codes_4_1 = vld1q_s32((lines + apart) + 52);
-        const int32x4_t codes_4_2 = vld1q_s32((lines + apart) + 56);
-        const int32x4_t codes_4_3 = vld1q_s32((lines + apart) + 60);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs0, 3);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_4_2), inputs0, 3);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_4_3), inputs0, 3);
-        const int32x4_t codes_5_0 = vld1q_s32((lines + apart) + 64);
-        const int32x4_t codes_5_1 = vld1q_s32((lines + apart) + 68);
-        const int32x4_t codes_5_2 = vld1q_s32((lines + apart) + 72);
-        const int32x4_t codes_5_3 = vld1q_s32((lines + apart) + 76);
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_2_0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_2_0, 0);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_5_2), inputs_2_0, 0);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_5_3), inputs_2_0, 0);
-        const int32x4_t codes_6_0 = vld1q_s32((lines + apart) + 80);
-        const int32x4_t codes_6_1 = vld1q_s32((lines + apart) + 84);
-        const int32x4_t codes_6_2 = vld1q_s32((lines + apart) + 88);
-        const int32x4_t codes_6_3 = vld1q_s32((lines + apart) + 92);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_2_0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_2_0, 1);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_6_2), inputs_2_0, 1);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_6_3), inputs_2_0, 1);
-        const int32x4_t codes_7_0 = vld1q_s32((lines + apart) + 96);
-        const int32x4_t codes_7_1 = vld1q_s32((lines + apart) + 100);
-        const int32x4_t codes_7_2 = vld1q_s32((lines + apart) + 104);
-        const int32x4_t codes_7_3 = vld1q_s32((lines + apart) + 108);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_2_0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_2_0, 2);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_7_2), inputs_2_0, 2);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_7_3), inputs_2_0, 2);
-        const int32x4_t codes_8_0 = vld1q_s32((lines + apart) + 112);
-        const int32x4_t codes_8_1 = vld1q_s32((lines + apart) + 116);
-        const int32x4_t codes_8_2 = vld1q_s32((lines + apart) + 120);
-        const int32x4_t codes_8_3 = vld1q_s32((lines + apart) + 124);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_2_0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_2_0, 3);
-        total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes_8_2), inputs_2_0, 3);
-        total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes_8_3), inputs_2_0, 3);
-
+        int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+        KILN_REPEAT_8(word, 0, {
+          const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
+          const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
+          const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
+          const int32x4_t codes3 = vld1q_s32((lines + apart) + 16 * word + 12);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
+          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
+        })
         const float32x4_t scale0 =
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
         const float32x4_t scale1 =
@@ -261,7 +127,6 @@ static void kiln_linear_q8_0_dotprod_row(const kiln_linear_block* block, const i
         sum1 = vfmaq_f32(sum1, value1, step0);
         sum2 = vfmaq_f32(sum2, value2, step0);
         sum3 = vfmaq_f32(sum3, value3, step0);
-
         vst1q_f32(sums[stream], sum0);
         vst1q_f32(sums[stream] + 4, sum1);
         vst1q_f32(sums[stream] + 8, sum2);
@@ -307,7 +172,7 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_q8_0_dotprod_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t nothing = vdupq_n_s32(0);
+  const int32x4_t start = vdupq_n_s32(0);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -322,108 +187,33 @@ static void kiln_linear_q8_0_dotprod_group(const kiln_linear_block* block, const
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      int32x4_t total0_0 = nothing, total0_1 = nothing;
-      int32x4_t total1_0 = nothing, total1_1 = nothing;
-      int32x4_t total2_0 = nothing, total2_1 = nothing;
-      int32x4_t total3_0 = nothing, total3_1 = nothing;
-      const int32x4_t codes0 = vld1q_s32(lines);
-      const int32x4_t codes1 = vld1q_s32(lines + 4);
-      const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_s32(x));
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-      const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_s32(x + 9));
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, 0);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, 0);
-      const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_s32(x + 18));
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, 0);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, 0);
-      const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_s32(x + 27));
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, 0);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, 0);
-      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
-      const int32x4_t codes_2_1 = vld1q_s32(lines + 20);
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_2_0), inputs_2_0, 1);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_2_1), inputs_2_0, 1);
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_2_0), inputs_3_0, 1);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_2_1), inputs_3_0, 1);
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_2_0), inputs_4_0, 1);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_2_1), inputs_4_0, 1);
-      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
-      const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs0, 2);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs0, 2);
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 2);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 2);
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_3_0), inputs_3_0, 2);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_3_1), inputs_3_0, 2);
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_3_0), inputs_4_0, 2);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_3_1), inputs_4_0, 2);
-      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
-      const int32x4_t codes_4_1 = vld1q_s32(lines + 52);
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs0, 3);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs0, 3);
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 3);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 3);
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_4_0), inputs_3_0, 3);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_3_0, 3);
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_4_0, 3);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_4_0, 3);
-
-      KILN_LINEAR_FENCE();
-      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
-      const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
-      const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_5_0, 0);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_5_0, 0);
-      const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_s32(x + 13));
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_5_0), inputs_6_0, 0);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_5_1), inputs_6_0, 0);
-      const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_s32(x + 22));
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_5_0), inputs_7_0, 0);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_5_1), inputs_7_0, 0);
-      const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_s32(x + 31));
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_5_0), inputs_8_0, 0);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_5_1), inputs_8_0, 0);
-      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
-      const int32x4_t codes_6_1 = vld1q_s32(lines + 84);
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_5_0, 1);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_5_0, 1);
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_6_0), inputs_6_0, 1);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_6_1), inputs_6_0, 1);
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_6_0), inputs_7_0, 1);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_6_1), inputs_7_0, 1);
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_6_0), inputs_8_0, 1);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_6_1), inputs_8_0, 1);
-      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
-      const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_5_0, 2);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_5_0, 2);
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_7_0), inputs_6_0, 2);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_7_1), inputs_6_0, 2);
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_7_0), inputs_7_0, 2);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_7_1), inputs_7_0, 2);
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_7_0), inputs_8_0, 2);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_7_1), inputs_8_0, 2);
-      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
-      const int32x4_t codes_8_1 = vld1q_s32(lines + 116);
-      total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_5_0, 3);
-      total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_5_0, 3);
-      total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_8_0), inputs_6_0, 3);
-      total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_8_1), inputs_6_0, 3);
-      total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_8_0), inputs_7_0, 3);
-      total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_8_1), inputs_7_0, 3);
-      total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_8_0), inputs_8_0, 3);
-      total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_8_1), inputs_8_0, 3);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      KILN_PREFETCH_AT(block->weights, ahead + 192);
+      KILN_PREFETCH_AT(block->weights, ahead + 256);
+      int32x4_t total0_0 = start, total0_1 = start;
+      int32x4_t total1_0 = start, total1_1 = start;
+      int32x4_t total2_0 = start, total2_1 = start;
+      int32x4_t total3_0 = start, total3_1 = start;
+      KILN_REPEAT_8(word, 0, {
+        KILN_FENCE_EVERY(4, word);
+        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
+        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
+        const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+        const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 9 + word / 4 * 4));
+        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 4);
+        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 4);
+        const int8x16_t inputs_3_0 = vld1q_s8((const int8_t*)(x + 18 + word / 4 * 4));
+        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, word % 4);
+        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, word % 4);
+        const int8x16_t inputs_4_0 = vld1q_s8((const int8_t*)(x + 27 + word / 4 * 4));
+        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, word % 4);
+        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, word % 4);
+      })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
@@ -446,7 +236,6 @@ static void kiln_linear_q8_0_dotprod_group(const kiln_linear_block* block, const
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[35]);
       s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
       s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
-
       x += 36;
       ahead += 272;
 
@@ -504,38 +293,12 @@ static void kiln_linear_q8_0_dotprod_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const int32x4_t codes0 = vld1q_s32(lines);
-      const int32x4_t codes1 = vld1q_s32(lines + 4);
-      vst1q_s32(panel, codes0);
-      vst1q_s32(panel + 4, codes1);
-      const int32x4_t codes_2_0 = vld1q_s32(lines + 16);
-      const int32x4_t codes_2_1 = vld1q_s32(lines + 20);
-      vst1q_s32(panel + 16, codes_2_0);
-      vst1q_s32(panel + 20, codes_2_1);
-      const int32x4_t codes_3_0 = vld1q_s32(lines + 32);
-      const int32x4_t codes_3_1 = vld1q_s32(lines + 36);
-      vst1q_s32(panel + 32, codes_3_0);
-      vst1q_s32(panel + 36, codes_3_1);
-      const int32x4_t codes_4_0 = vld1q_s32(lines + 48);
-      const int32x4_t codes_4_1 = vld1q_s32(lines + 52);
-      vst1q_s32(panel + 48, codes_4_0);
-      vst1q_s32(panel + 52, codes_4_1);
-      const int32x4_t codes_5_0 = vld1q_s32(lines + 64);
-      const int32x4_t codes_5_1 = vld1q_s32(lines + 68);
-      vst1q_s32(panel + 64, codes_5_0);
-      vst1q_s32(panel + 68, codes_5_1);
-      const int32x4_t codes_6_0 = vld1q_s32(lines + 80);
-      const int32x4_t codes_6_1 = vld1q_s32(lines + 84);
-      vst1q_s32(panel + 80, codes_6_0);
-      vst1q_s32(panel + 84, codes_6_1);
-      const int32x4_t codes_7_0 = vld1q_s32(lines + 96);
-      const int32x4_t codes_7_1 = vld1q_s32(lines + 100);
-      vst1q_s32(panel + 96, codes_7_0);
-      vst1q_s32(panel + 100, codes_7_1);
-      const int32x4_t codes_8_0 = vld1q_s32(lines + 112);
-      const int32x4_t codes_8_1 = vld1q_s32(lines + 116);
-      vst1q_s32(panel + 112, codes_8_0);
-      vst1q_s32(panel + 116, codes_8_1);
+      KILN_REPEAT_8(line, 0, {
+        const int32x4_t codes0 = vld1q_s32(lines + 16 * line);
+        const int32x4_t codes1 = vld1q_s32(lines + 16 * line + 4);
+        vst1q_s32(panel + 16 * line, codes0);
+        vst1q_s32(panel + 16 * line + 4, codes1);
+      })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       vst1q_f32((float*)(void*)panel + 128, scale0);
@@ -544,197 +307,6 @@ static void kiln_linear_q8_0_dotprod_expand(const kiln_linear_block* block) {
 
       lines += 128;
       halves += 16;
-    }
-  }
-}
-
-KILN_TARGET_DOTPROD
-static void kiln_linear_q8_0_dotprod_tile(const kiln_linear_block* block) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t nothing = vdupq_n_s32(0);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
-  size_t ahead = block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 36;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60);
-    KILN_LINEAR_PREFETCH(y + ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60);
-    for (size_t column = 0; column < 16; column += 8) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      float32x4_t s0_0 = zero, s0_1 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero;
-      float32x4_t s2_0 = zero, s2_1 = zero;
-      float32x4_t s3_0 = zero, s3_1 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        ahead += pace;
-        int32x4_t total0_0 = nothing, total0_1 = nothing;
-        int32x4_t total1_0 = nothing, total1_1 = nothing;
-        int32x4_t total2_0 = nothing, total2_1 = nothing;
-        int32x4_t total3_0 = nothing, total3_1 = nothing;
-        const int32x4_t codes0 = vld1q_s32(panel);
-        const int32x4_t codes1 = vld1q_s32(panel + 4);
-        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_s32(x));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, 0);
-        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_s32(x + 9));
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, 0);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, 0);
-        const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_s32(x + 18));
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, 0);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, 0);
-        const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_s32(x + 27));
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, 0);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, 0);
-        const int32x4_t codes_2_0 = vld1q_s32(panel + 16);
-        const int32x4_t codes_2_1 = vld1q_s32(panel + 20);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_2_0), inputs0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_2_1), inputs0, 1);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_2_0), inputs_2_0, 1);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_2_1), inputs_2_0, 1);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_2_0), inputs_3_0, 1);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_2_1), inputs_3_0, 1);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_2_0), inputs_4_0, 1);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_2_1), inputs_4_0, 1);
-        const int32x4_t codes_3_0 = vld1q_s32(panel + 32);
-        const int32x4_t codes_3_1 = vld1q_s32(panel + 36);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_3_0), inputs0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_3_1), inputs0, 2);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_3_0), inputs_2_0, 2);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_3_1), inputs_2_0, 2);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_3_0), inputs_3_0, 2);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_3_1), inputs_3_0, 2);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_3_0), inputs_4_0, 2);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_3_1), inputs_4_0, 2);
-        const int32x4_t codes_4_0 = vld1q_s32(panel + 48);
-        const int32x4_t codes_4_1 = vld1q_s32(panel + 52);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_4_0), inputs0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_4_1), inputs0, 3);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_4_0), inputs_2_0, 3);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_4_1), inputs_2_0, 3);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_4_0), inputs_3_0, 3);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_4_1), inputs_3_0, 3);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_4_0), inputs_4_0, 3);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_4_1), inputs_4_0, 3);
-
-        KILN_LINEAR_FENCE();
-        const int32x4_t codes_5_0 = vld1q_s32(panel + 64);
-        const int32x4_t codes_5_1 = vld1q_s32(panel + 68);
-        const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_s32(x + 4));
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_5_0), inputs_5_0, 0);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_5_1), inputs_5_0, 0);
-        const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_s32(x + 13));
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_5_0), inputs_6_0, 0);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_5_1), inputs_6_0, 0);
-        const int8x16_t inputs_7_0 = vreinterpretq_s8_s32(vld1q_s32(x + 22));
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_5_0), inputs_7_0, 0);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_5_1), inputs_7_0, 0);
-        const int8x16_t inputs_8_0 = vreinterpretq_s8_s32(vld1q_s32(x + 31));
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_5_0), inputs_8_0, 0);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_5_1), inputs_8_0, 0);
-        const int32x4_t codes_6_0 = vld1q_s32(panel + 80);
-        const int32x4_t codes_6_1 = vld1q_s32(panel + 84);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_6_0), inputs_5_0, 1);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_6_1), inputs_5_0, 1);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_6_0), inputs_6_0, 1);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_6_1), inputs_6_0, 1);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_6_0), inputs_7_0, 1);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_6_1), inputs_7_0, 1);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_6_0), inputs_8_0, 1);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_6_1), inputs_8_0, 1);
-        const int32x4_t codes_7_0 = vld1q_s32(panel + 96);
-        const int32x4_t codes_7_1 = vld1q_s32(panel + 100);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_7_0), inputs_5_0, 2);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_7_1), inputs_5_0, 2);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_7_0), inputs_6_0, 2);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_7_1), inputs_6_0, 2);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_7_0), inputs_7_0, 2);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_7_1), inputs_7_0, 2);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_7_0), inputs_8_0, 2);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_7_1), inputs_8_0, 2);
-        const int32x4_t codes_8_0 = vld1q_s32(panel + 112);
-        const int32x4_t codes_8_1 = vld1q_s32(panel + 116);
-        total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes_8_0), inputs_5_0, 3);
-        total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes_8_1), inputs_5_0, 3);
-        total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes_8_0), inputs_6_0, 3);
-        total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes_8_1), inputs_6_0, 3);
-        total2_0 = vdotq_laneq_s32(total2_0, vreinterpretq_s8_s32(codes_8_0), inputs_7_0, 3);
-        total2_1 = vdotq_laneq_s32(total2_1, vreinterpretq_s8_s32(codes_8_1), inputs_7_0, 3);
-        total3_0 = vdotq_laneq_s32(total3_0, vreinterpretq_s8_s32(codes_8_0), inputs_8_0, 3);
-        total3_1 = vdotq_laneq_s32(total3_1, vreinterpretq_s8_s32(codes_8_1), inputs_8_0, 3);
-
-        const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
-        const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
-        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vfmaq_f32(s0_0, value0, step0);
-        s0_1 = vfmaq_f32(s0_1, value1, step0);
-        const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
-        const float32x4_t value_2_1 = vmulq_f32(vcvtq_f32_s32(total1_1), scale1);
-        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[17]);
-        s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
-        s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-        const float32x4_t value_3_0 = vmulq_f32(vcvtq_f32_s32(total2_0), scale0);
-        const float32x4_t value_3_1 = vmulq_f32(vcvtq_f32_s32(total2_1), scale1);
-        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[26]);
-        s2_0 = vfmaq_f32(s2_0, value_3_0, step_3_0);
-        s2_1 = vfmaq_f32(s2_1, value_3_1, step_3_0);
-        const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
-        const float32x4_t value_4_1 = vmulq_f32(vcvtq_f32_s32(total3_1), scale1);
-        const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[35]);
-        s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
-        s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
-
-        x += 36;
-        panel += 144;
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + column);
-        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s2_0 = vaddq_f32(s2_0, bias0);
-        s2_1 = vaddq_f32(s2_1, bias1);
-        s3_0 = vaddq_f32(s3_0, bias0);
-        s3_1 = vaddq_f32(s3_1, bias1);
-      }
-      if (accumulates) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
-      }
-      vst1q_f32(y + column, s0_0);
-      vst1q_f32(y + column + 4, s0_1);
-      if (accumulates) {
-        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
-      }
-      vst1q_f32((y + ldy) + column, s1_0);
-      vst1q_f32((y + ldy) + column + 4, s1_1);
-      if (accumulates) {
-        s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
-        s2_1 = vaddq_f32(s2_1, vld1q_f32((y + 2 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 2 * ldy) + column, s2_0);
-      vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
-      }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
@@ -753,7 +325,7 @@ void kiln_linear_q8_0_ukernel__dotprod(const kiln_linear_block* block) {
 
 const kiln_linear_table kiln_linear_q8_0_ukernel__dotprod_table =
     {kiln_linear_q8_0_ukernel__dotprod, 4, 1, 144, 16, 576, NULL,
-    kiln_linear_q8_0_dotprod_quantize, kiln_linear_q8_0_dotprod_expand,
-    kiln_linear_q8_0_dotprod_tile, NULL};
+    kiln_linear_dotprod_quantize_bytes, kiln_linear_q8_0_dotprod_expand,
+    kiln_linear_dotprod_multiply_bytes, NULL};
 
 #endif  // KILN_HAVE_DOTPROD

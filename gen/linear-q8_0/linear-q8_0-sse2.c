@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_SSE2_PACKED_F32_I32_MAX_DEFINED
 #define KILN_SSE2_PACKED_F32_I32_MAX_DEFINED
@@ -52,101 +53,10 @@ KILN_INLINE __m128 kiln_sse2_packed_f32_select(__m128 where, __m128 a, __m128 b)
 }
 #endif
 
+#include "../linear/shared/sse2-quantize-shorts-zero128.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q8_0_ukernel__sse2;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q8_0_ukernel__sse2_table;
-
-KILN_TARGET("sse2")
-static void kiln_linear_q8_0_sse2_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  (void)row_largest;
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFFFFFF);
-  const __m128 least = _mm_set1_ps(7.523164e-37f);
-  const __m128 top = _mm_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  int32_t largest[16] = {0};
-  for (size_t i = 0; i < k; i += 32) {
-    const __m128i magnitude0 = _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i)), all_but_sign);
-    const __m128i magnitude1 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 4)), all_but_sign);
-    const __m128i magnitude2 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 8)), all_but_sign);
-    const __m128i magnitude3 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 12)), all_but_sign);
-    const __m128i magnitude4 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 16)), all_but_sign);
-    const __m128i magnitude5 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 20)), all_but_sign);
-    const __m128i magnitude6 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 24)), all_but_sign);
-    const __m128i magnitude7 =
-        _mm_and_si128(_mm_castps_si128(_mm_loadu_ps(x + i + 28)), all_but_sign);
-    const __m128i folded0 = kiln_sse2_packed_f32_i32_max(magnitude0, magnitude4);
-    const __m128i folded1 = kiln_sse2_packed_f32_i32_max(magnitude1, magnitude5);
-    const __m128i folded2 = kiln_sse2_packed_f32_i32_max(magnitude2, magnitude6);
-    const __m128i folded3 = kiln_sse2_packed_f32_i32_max(magnitude3, magnitude7);
-    const __m128i folded_2_0 = kiln_sse2_packed_f32_i32_max(folded0, folded2);
-    const __m128i folded_2_1 = kiln_sse2_packed_f32_i32_max(folded1, folded3);
-    const __m128i folded_3_0 = kiln_sse2_packed_f32_i32_max(folded_2_0, folded_2_1);
-    const __m128i folded_4_0 =
-        kiln_sse2_packed_f32_i32_max(folded_3_0,
-        _mm_castps_si128(kiln_sse2_packed_f32_lanes_from(_mm_castsi128_ps(folded_3_0), 2)));
-    const __m128i folded_5_0 =
-        kiln_sse2_packed_f32_i32_max(folded_4_0,
-        _mm_castps_si128(kiln_sse2_packed_f32_lanes_from(_mm_castsi128_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(folded_5_0);
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-  }
-  for (size_t i = 0; 32 * i < k; i += 4) {
-    const __m128 a0 = _mm_castsi128_ps(_mm_loadu_si128((const __m128i*)(largest + i)));
-    const __m128 is_empty0 = _mm_cmplt_ps(a0, least);
-    // a - a makes the step of an infinity NaN.
-    _mm_storeu_ps(steps + i, _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_andnot_ps(is_empty0,
-        _mm_div_ps(a0, top))), _mm_sub_ps(a0, a0)));
-    _mm_storeu_ps(inverses + i, _mm_andnot_ps(is_empty0, _mm_div_ps(top, a0)));
-  }
-  group += row * 18;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 72;
-    int16_t* codes = (int16_t*)(void*)record;
-    uint32_t total = 0;
-    const __m128 inverse0 = _mm_set1_ps(inverses[i / 32]);
-    const __m128i q0 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x), inverse0));
-    const __m128i q1 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 4), inverse0));
-    const __m128i q2 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 8), inverse0));
-    const __m128i q3 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 12), inverse0));
-    const __m128i q4 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 16), inverse0));
-    const __m128i q5 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 20), inverse0));
-    const __m128i q6 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 24), inverse0));
-    const __m128i q7 = _mm_cvtps_epi32(_mm_mul_ps(_mm_loadu_ps(x + 28), inverse0));
-    kiln_sse2_packed_f32_even_odd_store(codes, 0, q0);
-    kiln_sse2_packed_f32_even_odd_store(codes, 4, q1);
-    kiln_sse2_packed_f32_even_odd_store(codes, 8, q2);
-    kiln_sse2_packed_f32_even_odd_store(codes, 12, q3);
-    kiln_sse2_packed_f32_even_odd_store(codes, 16, q4);
-    kiln_sse2_packed_f32_even_odd_store(codes, 20, q5);
-    kiln_sse2_packed_f32_even_odd_store(codes, 24, q6);
-    kiln_sse2_packed_f32_even_odd_store(codes, 28, q7);
-    const __m128i folded0 = _mm_add_epi32(q0, q4);
-    const __m128i folded1 = _mm_add_epi32(q1, q5);
-    const __m128i folded2 = _mm_add_epi32(q2, q6);
-    const __m128i folded3 = _mm_add_epi32(q3, q7);
-    const __m128i folded_2_0 = _mm_add_epi32(folded0, folded2);
-    const __m128i folded_2_1 = _mm_add_epi32(folded1, folded3);
-    const __m128i folded_3_0 = _mm_add_epi32(folded_2_0, folded_2_1);
-    const __m128i folded_4_0 =
-        _mm_add_epi32(folded_3_0,
-        _mm_castps_si128(kiln_sse2_packed_f32_lanes_from(_mm_castsi128_ps(folded_3_0), 2)));
-    const __m128i folded_5_0 =
-        _mm_add_epi32(folded_4_0,
-        _mm_castps_si128(kiln_sse2_packed_f32_lanes_from(_mm_castsi128_ps(folded_4_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(folded_5_0));
-
-    record[17] = (int32_t)(0 - 128u * total);
-    ((float*)(void*)record)[16] = steps[i / 32];
-    x += 32;
-  }
-}
 
 KILN_TARGET("sse2")
 static void kiln_linear_q8_0_sse2_row(const kiln_linear_block* block, const int32_t* records,
@@ -175,7 +85,6 @@ static void kiln_linear_q8_0_sse2_row(const kiln_linear_block* block, const int3
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
-
     for (size_t stream = 0; stream < 4; stream++) {
       _mm_storeu_ps(sums[stream], s0_0);
       _mm_storeu_ps(sums[stream] + 4, s0_1);
@@ -183,128 +92,31 @@ static void kiln_linear_q8_0_sse2_row(const kiln_linear_block* block, const int3
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         __m128 sum0 = _mm_loadu_ps(sums[stream]);
         __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
-        const __m128i start0 = _mm_set1_epi32(x[17]);
-        __m128i total0_0 = start0, total0_1 = start0;
-        const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
-        const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
-        const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
-        const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
-        const __m128i odd0 = _mm_srli_epi16(codes0, 8);
-        const __m128i odd1 = _mm_srli_epi16(codes1, 8);
-        const __m128i inputs0 = _mm_set1_epi32(x[0]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_2_0 = _mm_set1_epi32(x[1]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_2_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16));
-        const __m128i codes_2_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 20));
-        const __m128i even_2_0 = _mm_and_si128(codes_2_0, _mm_set1_epi16(255));
-        const __m128i even_2_1 = _mm_and_si128(codes_2_1, _mm_set1_epi16(255));
-        const __m128i odd_2_0 = _mm_srli_epi16(codes_2_0, 8);
-        const __m128i odd_2_1 = _mm_srli_epi16(codes_2_1, 8);
-        const __m128i inputs_3_0 = _mm_set1_epi32(x[2]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_3_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_2_1, inputs_3_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_4_0 = _mm_set1_epi32(x[3]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_4_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_2_1, inputs_4_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_3_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 32));
-        const __m128i codes_3_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 36));
-        const __m128i even_3_0 = _mm_and_si128(codes_3_0, _mm_set1_epi16(255));
-        const __m128i even_3_1 = _mm_and_si128(codes_3_1, _mm_set1_epi16(255));
-        const __m128i odd_3_0 = _mm_srli_epi16(codes_3_0, 8);
-        const __m128i odd_3_1 = _mm_srli_epi16(codes_3_1, 8);
-        const __m128i inputs_5_0 = _mm_set1_epi32(x[4]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_5_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_3_1, inputs_5_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_6_0 = _mm_set1_epi32(x[5]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_6_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_3_1, inputs_6_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_4_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 48));
-        const __m128i codes_4_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 52));
-        const __m128i even_4_0 = _mm_and_si128(codes_4_0, _mm_set1_epi16(255));
-        const __m128i even_4_1 = _mm_and_si128(codes_4_1, _mm_set1_epi16(255));
-        const __m128i odd_4_0 = _mm_srli_epi16(codes_4_0, 8);
-        const __m128i odd_4_1 = _mm_srli_epi16(codes_4_1, 8);
-        const __m128i inputs_7_0 = _mm_set1_epi32(x[6]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_7_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_4_1, inputs_7_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_8_0 = _mm_set1_epi32(x[7]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_8_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_4_1, inputs_8_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_5_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 64));
-        const __m128i codes_5_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 68));
-        const __m128i even_5_0 = _mm_and_si128(codes_5_0, _mm_set1_epi16(255));
-        const __m128i even_5_1 = _mm_and_si128(codes_5_1, _mm_set1_epi16(255));
-        const __m128i odd_5_0 = _mm_srli_epi16(codes_5_0, 8);
-        const __m128i odd_5_1 = _mm_srli_epi16(codes_5_1, 8);
-        const __m128i inputs_9_0 = _mm_set1_epi32(x[8]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_9_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_5_1, inputs_9_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_10_0 = _mm_set1_epi32(x[9]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_10_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_5_1, inputs_10_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_6_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 80));
-        const __m128i codes_6_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 84));
-        const __m128i even_6_0 = _mm_and_si128(codes_6_0, _mm_set1_epi16(255));
-        const __m128i even_6_1 = _mm_and_si128(codes_6_1, _mm_set1_epi16(255));
-        const __m128i odd_6_0 = _mm_srli_epi16(codes_6_0, 8);
-        const __m128i odd_6_1 = _mm_srli_epi16(codes_6_1, 8);
-        const __m128i inputs_11_0 = _mm_set1_epi32(x[10]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_11_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_6_1, inputs_11_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_12_0 = _mm_set1_epi32(x[11]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_12_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_6_1, inputs_12_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_7_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 96));
-        const __m128i codes_7_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 100));
-        const __m128i even_7_0 = _mm_and_si128(codes_7_0, _mm_set1_epi16(255));
-        const __m128i even_7_1 = _mm_and_si128(codes_7_1, _mm_set1_epi16(255));
-        const __m128i odd_7_0 = _mm_srli_epi16(codes_7_0, 8);
-        const __m128i odd_7_1 = _mm_srli_epi16(codes_7_1, 8);
-        const __m128i inputs_13_0 = _mm_set1_epi32(x[12]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_13_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_7_1, inputs_13_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_14_0 = _mm_set1_epi32(x[13]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_14_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_7_1, inputs_14_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i codes_8_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 112));
-        const __m128i codes_8_1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 116));
-        const __m128i even_8_0 = _mm_and_si128(codes_8_0, _mm_set1_epi16(255));
-        const __m128i even_8_1 = _mm_and_si128(codes_8_1, _mm_set1_epi16(255));
-        const __m128i odd_8_0 = _mm_srli_epi16(codes_8_0, 8);
-        const __m128i odd_8_1 = _mm_srli_epi16(codes_8_1, 8);
-        const __m128i inputs_15_0 = _mm_set1_epi32(x[14]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_15_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even_8_1, inputs_15_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-        const __m128i inputs_16_0 = _mm_set1_epi32(x[15]);
-        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_16_0));
-        total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd_8_1, inputs_16_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1);
-
+        const __m128i start0_0 = _mm_set1_epi32(x[17]);
+        __m128i total0_0 = start0_0, total0_1 = start0_0;
+        KILN_REPEAT_8(word, 0, {
+          const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
+          const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
+          const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
+          const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
+          const __m128i odd0 = _mm_srli_epi16(codes0, 8);
+          const __m128i odd1 = _mm_srli_epi16(codes1, 8);
+          const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x + 2 * word));
+          total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
+          total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
+          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+          const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 2 * word + 1));
+          total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_2_0));
+          total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
+          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+        })
         const __m128i half0 =
             _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart))),
             _mm_setzero_si128());
@@ -339,7 +151,6 @@ static void kiln_linear_q8_0_sse2_row(const kiln_linear_block* block, const int3
         const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
         sum0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value0, step0)), sum0);
         sum1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value1, step0)), sum1);
-
         _mm_storeu_ps(sums[stream], sum0);
         _mm_storeu_ps(sums[stream] + 4, sum1);
       }
@@ -393,236 +204,47 @@ static void kiln_linear_q8_0_sse2_group(const kiln_linear_block* block, const in
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      const __m128i start0 = _mm_set1_epi32(x[17]);
-      __m128i total0_0 = start0;
-      const __m128i start_2_0 = _mm_set1_epi32(x[35]);
-      __m128i total1_0 = start_2_0;
-      const __m128i start_3_0 = _mm_set1_epi32(x[53]);
-      __m128i total2_0 = start_3_0;
-      const __m128i start_4_0 = _mm_set1_epi32(x[71]);
-      __m128i total3_0 = start_4_0;
-      const __m128i codes0 = _mm_loadu_si128((const __m128i*)(lines));
-      const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
-      const __m128i odd0 = _mm_srli_epi16(codes0, 8);
-      const __m128i inputs0 = _mm_set1_epi32(x[0]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_2_0 = _mm_set1_epi32(x[18]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even0, inputs_2_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_3_0 = _mm_set1_epi32(x[36]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even0, inputs_3_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_4_0 = _mm_set1_epi32(x[54]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even0, inputs_4_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_5_0 = _mm_set1_epi32(x[1]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_5_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_6_0 = _mm_set1_epi32(x[19]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd0, inputs_6_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_7_0 = _mm_set1_epi32(x[37]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd0, inputs_7_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_8_0 = _mm_set1_epi32(x[55]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd0, inputs_8_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)(lines + 16));
-      const __m128i even_2_0 = _mm_and_si128(codes_2_0, _mm_set1_epi16(255));
-      const __m128i odd_2_0 = _mm_srli_epi16(codes_2_0, 8);
-      const __m128i inputs_9_0 = _mm_set1_epi32(x[2]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_2_0, inputs_9_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_10_0 = _mm_set1_epi32(x[20]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_2_0, inputs_10_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_11_0 = _mm_set1_epi32(x[38]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_2_0, inputs_11_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_12_0 = _mm_set1_epi32(x[56]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_2_0, inputs_12_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_13_0 = _mm_set1_epi32(x[3]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_2_0, inputs_13_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_14_0 = _mm_set1_epi32(x[21]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_2_0, inputs_14_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_15_0 = _mm_set1_epi32(x[39]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_2_0, inputs_15_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_16_0 = _mm_set1_epi32(x[57]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_2_0, inputs_16_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_3_0 = _mm_loadu_si128((const __m128i*)(lines + 32));
-      const __m128i even_3_0 = _mm_and_si128(codes_3_0, _mm_set1_epi16(255));
-      const __m128i odd_3_0 = _mm_srli_epi16(codes_3_0, 8);
-      const __m128i inputs_17_0 = _mm_set1_epi32(x[4]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_3_0, inputs_17_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_18_0 = _mm_set1_epi32(x[22]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_3_0, inputs_18_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_19_0 = _mm_set1_epi32(x[40]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_3_0, inputs_19_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_20_0 = _mm_set1_epi32(x[58]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_3_0, inputs_20_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_21_0 = _mm_set1_epi32(x[5]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_3_0, inputs_21_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_22_0 = _mm_set1_epi32(x[23]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_3_0, inputs_22_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_23_0 = _mm_set1_epi32(x[41]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_3_0, inputs_23_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_24_0 = _mm_set1_epi32(x[59]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_3_0, inputs_24_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_4_0 = _mm_loadu_si128((const __m128i*)(lines + 48));
-      const __m128i even_4_0 = _mm_and_si128(codes_4_0, _mm_set1_epi16(255));
-      const __m128i odd_4_0 = _mm_srli_epi16(codes_4_0, 8);
-      const __m128i inputs_25_0 = _mm_set1_epi32(x[6]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_4_0, inputs_25_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_26_0 = _mm_set1_epi32(x[24]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_4_0, inputs_26_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_27_0 = _mm_set1_epi32(x[42]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_4_0, inputs_27_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_28_0 = _mm_set1_epi32(x[60]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_4_0, inputs_28_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_29_0 = _mm_set1_epi32(x[7]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_4_0, inputs_29_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_30_0 = _mm_set1_epi32(x[25]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_4_0, inputs_30_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_31_0 = _mm_set1_epi32(x[43]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_4_0, inputs_31_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_32_0 = _mm_set1_epi32(x[61]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_4_0, inputs_32_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_5_0 = _mm_loadu_si128((const __m128i*)(lines + 64));
-      const __m128i even_5_0 = _mm_and_si128(codes_5_0, _mm_set1_epi16(255));
-      const __m128i odd_5_0 = _mm_srli_epi16(codes_5_0, 8);
-      const __m128i inputs_33_0 = _mm_set1_epi32(x[8]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_5_0, inputs_33_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_34_0 = _mm_set1_epi32(x[26]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_5_0, inputs_34_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_35_0 = _mm_set1_epi32(x[44]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_5_0, inputs_35_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_36_0 = _mm_set1_epi32(x[62]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_5_0, inputs_36_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_37_0 = _mm_set1_epi32(x[9]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_5_0, inputs_37_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_38_0 = _mm_set1_epi32(x[27]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_5_0, inputs_38_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_39_0 = _mm_set1_epi32(x[45]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_5_0, inputs_39_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_40_0 = _mm_set1_epi32(x[63]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_5_0, inputs_40_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_6_0 = _mm_loadu_si128((const __m128i*)(lines + 80));
-      const __m128i even_6_0 = _mm_and_si128(codes_6_0, _mm_set1_epi16(255));
-      const __m128i odd_6_0 = _mm_srli_epi16(codes_6_0, 8);
-      const __m128i inputs_41_0 = _mm_set1_epi32(x[10]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_6_0, inputs_41_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_42_0 = _mm_set1_epi32(x[28]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_6_0, inputs_42_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_43_0 = _mm_set1_epi32(x[46]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_6_0, inputs_43_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_44_0 = _mm_set1_epi32(x[64]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_6_0, inputs_44_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_45_0 = _mm_set1_epi32(x[11]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_6_0, inputs_45_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_46_0 = _mm_set1_epi32(x[29]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_6_0, inputs_46_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_47_0 = _mm_set1_epi32(x[47]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_6_0, inputs_47_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_48_0 = _mm_set1_epi32(x[65]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_6_0, inputs_48_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_7_0 = _mm_loadu_si128((const __m128i*)(lines + 96));
-      const __m128i even_7_0 = _mm_and_si128(codes_7_0, _mm_set1_epi16(255));
-      const __m128i odd_7_0 = _mm_srli_epi16(codes_7_0, 8);
-      const __m128i inputs_49_0 = _mm_set1_epi32(x[12]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_7_0, inputs_49_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_50_0 = _mm_set1_epi32(x[30]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_7_0, inputs_50_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_51_0 = _mm_set1_epi32(x[48]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_7_0, inputs_51_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_52_0 = _mm_set1_epi32(x[66]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_7_0, inputs_52_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_53_0 = _mm_set1_epi32(x[13]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_7_0, inputs_53_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_54_0 = _mm_set1_epi32(x[31]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_7_0, inputs_54_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_55_0 = _mm_set1_epi32(x[49]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_7_0, inputs_55_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_56_0 = _mm_set1_epi32(x[67]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_7_0, inputs_56_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i codes_8_0 = _mm_loadu_si128((const __m128i*)(lines + 112));
-      const __m128i even_8_0 = _mm_and_si128(codes_8_0, _mm_set1_epi16(255));
-      const __m128i odd_8_0 = _mm_srli_epi16(codes_8_0, 8);
-      const __m128i inputs_57_0 = _mm_set1_epi32(x[14]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even_8_0, inputs_57_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_58_0 = _mm_set1_epi32(x[32]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even_8_0, inputs_58_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_59_0 = _mm_set1_epi32(x[50]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even_8_0, inputs_59_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_60_0 = _mm_set1_epi32(x[68]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even_8_0, inputs_60_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m128i inputs_61_0 = _mm_set1_epi32(x[15]);
-      total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd_8_0, inputs_61_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m128i inputs_62_0 = _mm_set1_epi32(x[33]);
-      total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd_8_0, inputs_62_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m128i inputs_63_0 = _mm_set1_epi32(x[51]);
-      total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd_8_0, inputs_63_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m128i inputs_64_0 = _mm_set1_epi32(x[69]);
-      total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd_8_0, inputs_64_0));
-      KILN_LINEAR_PIN(total3_0);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      const __m128i start0_0 = _mm_set1_epi32(x[17]);
+      __m128i total0_0 = start0_0;
+      const __m128i start0_2_0 = _mm_set1_epi32(x[35]);
+      __m128i total1_0 = start0_2_0;
+      const __m128i start0_3_0 = _mm_set1_epi32(x[53]);
+      __m128i total2_0 = start0_3_0;
+      const __m128i start0_4_0 = _mm_set1_epi32(x[71]);
+      __m128i total3_0 = start0_4_0;
+      KILN_REPEAT_8(word, 0, {
+        const __m128i codes0 = _mm_loadu_si128((const __m128i*)(lines + 16 * word));
+        const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
+        const __m128i odd0 = _mm_srli_epi16(codes0, 8);
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x + 2 * word));
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
+        KILN_IN_ORDER(total0_0);
+        const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 18 + 2 * word));
+        total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even0, inputs_2_0));
+        KILN_IN_ORDER(total1_0);
+        const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 36 + 2 * word));
+        total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(even0, inputs_3_0));
+        KILN_IN_ORDER(total2_0);
+        const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + 54 + 2 * word));
+        total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(even0, inputs_4_0));
+        KILN_IN_ORDER(total3_0);
+        const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + 2 * word + 1));
+        total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_5_0));
+        KILN_IN_ORDER(total0_0);
+        const __m128i inputs_6_0 = _mm_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
+        total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd0, inputs_6_0));
+        KILN_IN_ORDER(total1_0);
+        const __m128i inputs_7_0 = _mm_set1_epi32(kiln_load_word(x + 36 + 2 * word + 1));
+        total2_0 = _mm_add_epi32(total2_0, _mm_madd_epi16(odd0, inputs_7_0));
+        KILN_IN_ORDER(total2_0);
+        const __m128i inputs_8_0 = _mm_set1_epi32(kiln_load_word(x + 54 + 2 * word + 1));
+        total3_0 = _mm_add_epi32(total3_0, _mm_madd_epi16(odd0, inputs_8_0));
+        KILN_IN_ORDER(total3_0);
+      })
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -648,7 +270,6 @@ static void kiln_linear_q8_0_sse2_group(const kiln_linear_block* block, const in
       const __m128 value_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(total3_0), scale0);
       const __m128 step_4_0 = _mm_set1_ps(((const float*)(const void*)x)[70]);
       s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
-
       x += 72;
       ahead += 136;
 
@@ -696,7 +317,7 @@ void kiln_linear_q8_0_ukernel__sse2(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_q8_0_ukernel__sse2_table =
-    {kiln_linear_q8_0_ukernel__sse2, 4, 0, 288, 0, 0, NULL, kiln_linear_q8_0_sse2_quantize, NULL,
-    NULL, NULL};
+    {kiln_linear_q8_0_ukernel__sse2, 4, 0, 288, 0, 0, NULL,
+    kiln_linear_sse2_quantize_shorts_zero128, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_SSE2

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_AVX512
 #include "../../src/runtime/avx.h"
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_AVX512_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_AVX512_PACKED_F32_LANES_FROM_DEFINED
@@ -38,95 +39,14 @@ KILN_INLINE void kiln_avx512_packed_f32_even_odd_store(int16_t* to, size_t at, _
 }
 #endif
 
+#include "../linear/shared/avx512-largest.h"
+#include "../linear/shared/avx512-quantize-shorts-one-grid-zero128.h"
+#include "../linear/shared/avx512-multiply-shorts-one-grid-zero.h"
+#include "../linear/shared/avx512-quantize-shorts-by-row-zero128.h"
+#include "../linear/shared/avx512-multiply-shorts-by-row-zero.h"
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__avx512;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__avx512_table;
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static int32_t kiln_linear_s8_avx512_fast_largest(const float* x, size_t k) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const __m512i all_but_sign = _mm512_set1_epi32(0x7FFFFFFF);
-
-  int32_t largest = 0;
-  size_t i = 0;
-  for (; k - i >= 32; i += 32) {
-    const __m512i magnitude0 =
-        _mm512_and_si512(_mm512_castps_si512(_mm512_loadu_ps(x + i)), all_but_sign);
-    const __m512i magnitude1 =
-        _mm512_and_si512(_mm512_castps_si512(_mm512_loadu_ps(x + i + 16)), all_but_sign);
-    const __m512i folded0 = _mm512_max_epi32(magnitude0, magnitude1);
-    const __m512i folded_2_0 =
-        _mm512_max_epi32(folded0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 8)));
-    const __m512i folded_3_0 =
-        _mm512_max_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 4)));
-    const __m512i folded_4_0 =
-        _mm512_max_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_3_0), 2)));
-    const __m512i folded_5_0 =
-        _mm512_max_epi32(folded_4_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(_mm512_castsi512_si128(folded_5_0));
-    if (bits > largest) largest = bits;
-  }
-  for (; i < k; i++) {
-    int32_t bits;
-    KILN_MEMCPY(&bits, x + i, sizeof(bits));
-    if ((bits & INT32_MAX) > largest) largest = bits & INT32_MAX;
-  }
-  return largest;
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_s8_avx512_fast_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 least = _mm512_set1_ps(7.523164e-37f);
-  const __m512 top = _mm512_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  const size_t whole = k - k % 32;
-  float last[32];
-  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
-  const __m512 a0 = _mm512_castsi512_ps(_mm512_set1_epi32(row_largest));
-  const __mmask16 is_empty0 = _mm512_cmp_ps_mask(a0, least, _CMP_LT_OQ);
-  // a - a makes the step of an infinity NaN.
-  _mm512_storeu_ps(steps,
-      _mm512_add_ps(kiln_avx512_packed_f32_rounded(_mm512_maskz_mov_ps((__mmask16)~is_empty0,
-      _mm512_div_ps(a0, top))), _mm512_sub_ps(a0, a0)));
-  _mm512_storeu_ps(inverses, _mm512_maskz_mov_ps((__mmask16)~is_empty0, _mm512_div_ps(top, a0)));
-
-  group += row * 18;
-  uint32_t total = 0;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 72;
-    int16_t* codes = (int16_t*)(void*)record;
-    if (i == whole) x = last;
-    const __m512 inverse0 = _mm512_set1_ps(inverses[0]);
-    const __m512i q0 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x), inverse0));
-    const __m512i q1 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x + 16), inverse0));
-    kiln_avx512_packed_f32_even_odd_store(codes, 0, q0);
-    kiln_avx512_packed_f32_even_odd_store(codes, 16, q1);
-    const __m512i folded0 = _mm512_add_epi32(q0, q1);
-    const __m512i folded_2_0 =
-        _mm512_add_epi32(folded0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 8)));
-    const __m512i folded_3_0 =
-        _mm512_add_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 4)));
-    const __m512i folded_4_0 =
-        _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_3_0), 2)));
-    const __m512i folded_5_0 =
-        _mm512_add_epi32(folded_4_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_4_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_5_0)));
-
-    x += 32;
-  }
-  ((float*)(void*)group)[16] = steps[0];
-  group[17] = (int32_t)(0 - 128u * total);
-}
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_s8_avx512_fast_row(const kiln_linear_block* block, const int32_t* records,
@@ -145,96 +65,33 @@ static void kiln_linear_s8_avx512_fast_row(const kiln_linear_block* block, const
     const float* row_scales = (const float*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
-    const __m512i start0 = _mm512_set1_epi32(x[17]);
-    __m512i total0_0 = start0;
-
+    const __m512i start0_0 = _mm512_set1_epi32(x[17]);
+    __m512i total0_0 = start0_0;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_si512((__m512i*)(sums[stream]),
         total0_0);
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         __m512i sum0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
-        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even0, inputs0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd0, inputs_2_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16));
-        const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-        const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_2_0, inputs_3_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_2_0, inputs_4_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 32));
-        const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-        const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_3_0, inputs_5_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_3_0, inputs_6_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 48));
-        const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-        const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_4_0, inputs_7_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_4_0, inputs_8_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 64));
-        const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-        const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-        const __m512i inputs_9_0 = _mm512_set1_epi32(x[8]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_5_0, inputs_9_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_10_0 = _mm512_set1_epi32(x[9]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_5_0, inputs_10_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 80));
-        const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-        const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-        const __m512i inputs_11_0 = _mm512_set1_epi32(x[10]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_6_0, inputs_11_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_12_0 = _mm512_set1_epi32(x[11]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_6_0, inputs_12_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 96));
-        const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-        const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-        const __m512i inputs_13_0 = _mm512_set1_epi32(x[12]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_7_0, inputs_13_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_7_0, inputs_14_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 112));
-        const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-        const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-        const __m512i inputs_15_0 = _mm512_set1_epi32(x[14]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even_8_0, inputs_15_0));
-        KILN_LINEAR_PIN(sum0);
-        const __m512i inputs_16_0 = _mm512_set1_epi32(x[15]);
-        sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd_8_0, inputs_16_0));
-        KILN_LINEAR_PIN(sum0);
-
+        KILN_REPEAT_8(word, 0, {
+          const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
+          const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+          const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word));
+          sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(even0, inputs0));
+          KILN_IN_ORDER(sum0);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word + 1));
+          sum0 = _mm512_add_epi32(sum0, _mm512_madd_epi16(odd0, inputs_2_0));
+          KILN_IN_ORDER(sum0);
+        })
         _mm512_storeu_si512((__m512i*)(sums[stream]), sum0);
       }
       x += 72;
@@ -276,241 +133,52 @@ static void kiln_linear_s8_avx512_fast_group(const kiln_linear_block* block,
     const float* row_scales = (const float*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
-    const __m512i start0 = _mm512_set1_epi32(x[17]);
-    __m512i total0_0 = start0;
-    const __m512i start_2_0 = _mm512_set1_epi32(x[35]);
-    __m512i total1_0 = start_2_0;
-    const __m512i start_3_0 = _mm512_set1_epi32(x[53]);
-    __m512i total2_0 = start_3_0;
-    const __m512i start_4_0 = _mm512_set1_epi32(x[71]);
-    __m512i total3_0 = start_4_0;
-
+    const __m512i start0_0 = _mm512_set1_epi32(x[17]);
+    __m512i total0_0 = start0_0;
+    const __m512i start0_2_0 = _mm512_set1_epi32(x[35]);
+    __m512i total1_0 = start0_2_0;
+    const __m512i start0_3_0 = _mm512_set1_epi32(x[53]);
+    __m512i total2_0 = start0_3_0;
+    const __m512i start0_4_0 = _mm512_set1_epi32(x[71]);
+    __m512i total3_0 = start0_4_0;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines));
-      const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-      const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-      const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_2_0 = _mm512_set1_epi32(x[18]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even0, inputs_2_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_3_0 = _mm512_set1_epi32(x[36]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even0, inputs_3_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_4_0 = _mm512_set1_epi32(x[54]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even0, inputs_4_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_5_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_6_0 = _mm512_set1_epi32(x[19]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd0, inputs_6_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_7_0 = _mm512_set1_epi32(x[37]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd0, inputs_7_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_8_0 = _mm512_set1_epi32(x[55]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd0, inputs_8_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(lines + 16));
-      const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-      const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-      const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_2_0, inputs_9_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_10_0 = _mm512_set1_epi32(x[20]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_2_0, inputs_10_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_11_0 = _mm512_set1_epi32(x[38]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_2_0, inputs_11_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_12_0 = _mm512_set1_epi32(x[56]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_2_0, inputs_12_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_2_0, inputs_13_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_14_0 = _mm512_set1_epi32(x[21]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_2_0, inputs_14_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_15_0 = _mm512_set1_epi32(x[39]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_2_0, inputs_15_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_16_0 = _mm512_set1_epi32(x[57]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_2_0, inputs_16_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(lines + 32));
-      const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-      const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-      const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_3_0, inputs_17_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_18_0 = _mm512_set1_epi32(x[22]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_3_0, inputs_18_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_19_0 = _mm512_set1_epi32(x[40]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_3_0, inputs_19_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_20_0 = _mm512_set1_epi32(x[58]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_3_0, inputs_20_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_3_0, inputs_21_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_22_0 = _mm512_set1_epi32(x[23]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_3_0, inputs_22_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_23_0 = _mm512_set1_epi32(x[41]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_3_0, inputs_23_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_24_0 = _mm512_set1_epi32(x[59]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_3_0, inputs_24_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(lines + 48));
-      const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-      const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-      const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_4_0, inputs_25_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_26_0 = _mm512_set1_epi32(x[24]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_4_0, inputs_26_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_27_0 = _mm512_set1_epi32(x[42]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_4_0, inputs_27_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_28_0 = _mm512_set1_epi32(x[60]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_4_0, inputs_28_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_4_0, inputs_29_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_30_0 = _mm512_set1_epi32(x[25]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_4_0, inputs_30_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_31_0 = _mm512_set1_epi32(x[43]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_4_0, inputs_31_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_32_0 = _mm512_set1_epi32(x[61]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_4_0, inputs_32_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(lines + 64));
-      const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-      const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-      const __m512i inputs_33_0 = _mm512_set1_epi32(x[8]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_5_0, inputs_33_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_34_0 = _mm512_set1_epi32(x[26]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_5_0, inputs_34_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_35_0 = _mm512_set1_epi32(x[44]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_5_0, inputs_35_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_36_0 = _mm512_set1_epi32(x[62]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_5_0, inputs_36_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_37_0 = _mm512_set1_epi32(x[9]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_5_0, inputs_37_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_38_0 = _mm512_set1_epi32(x[27]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_5_0, inputs_38_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_39_0 = _mm512_set1_epi32(x[45]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_5_0, inputs_39_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_40_0 = _mm512_set1_epi32(x[63]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_5_0, inputs_40_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(lines + 80));
-      const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-      const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-      const __m512i inputs_41_0 = _mm512_set1_epi32(x[10]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_6_0, inputs_41_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_42_0 = _mm512_set1_epi32(x[28]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_6_0, inputs_42_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_43_0 = _mm512_set1_epi32(x[46]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_6_0, inputs_43_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_44_0 = _mm512_set1_epi32(x[64]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_6_0, inputs_44_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_45_0 = _mm512_set1_epi32(x[11]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_6_0, inputs_45_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_46_0 = _mm512_set1_epi32(x[29]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_6_0, inputs_46_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_47_0 = _mm512_set1_epi32(x[47]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_6_0, inputs_47_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_48_0 = _mm512_set1_epi32(x[65]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_6_0, inputs_48_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(lines + 96));
-      const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-      const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-      const __m512i inputs_49_0 = _mm512_set1_epi32(x[12]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_7_0, inputs_49_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_50_0 = _mm512_set1_epi32(x[30]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_7_0, inputs_50_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_51_0 = _mm512_set1_epi32(x[48]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_7_0, inputs_51_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_52_0 = _mm512_set1_epi32(x[66]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_7_0, inputs_52_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_53_0 = _mm512_set1_epi32(x[13]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_7_0, inputs_53_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_54_0 = _mm512_set1_epi32(x[31]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_7_0, inputs_54_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_55_0 = _mm512_set1_epi32(x[49]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_7_0, inputs_55_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_56_0 = _mm512_set1_epi32(x[67]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_7_0, inputs_56_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(lines + 112));
-      const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-      const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-      const __m512i inputs_57_0 = _mm512_set1_epi32(x[14]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_8_0, inputs_57_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_58_0 = _mm512_set1_epi32(x[32]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_8_0, inputs_58_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_59_0 = _mm512_set1_epi32(x[50]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_8_0, inputs_59_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_60_0 = _mm512_set1_epi32(x[68]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_8_0, inputs_60_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_61_0 = _mm512_set1_epi32(x[15]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_8_0, inputs_61_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_62_0 = _mm512_set1_epi32(x[33]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_8_0, inputs_62_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_63_0 = _mm512_set1_epi32(x[51]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_8_0, inputs_63_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_64_0 = _mm512_set1_epi32(x[69]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_8_0, inputs_64_0));
-      KILN_LINEAR_PIN(total3_0);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      KILN_PREFETCH_AT(block->weights, ahead + 192);
+      KILN_PREFETCH_AT(block->weights, ahead + 256);
+      KILN_PREFETCH_AT(block->weights, ahead + 320);
+      KILN_PREFETCH_AT(block->weights, ahead + 384);
+      KILN_PREFETCH_AT(block->weights, ahead + 448);
+      KILN_REPEAT_8(word, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
+        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+        const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word));
+        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
+        KILN_IN_ORDER(total0_0);
+        const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 18 + 2 * word));
+        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even0, inputs_2_0));
+        KILN_IN_ORDER(total1_0);
+        const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + 36 + 2 * word));
+        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even0, inputs_3_0));
+        KILN_IN_ORDER(total2_0);
+        const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 54 + 2 * word));
+        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even0, inputs_4_0));
+        KILN_IN_ORDER(total3_0);
+        const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word + 1));
+        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_5_0));
+        KILN_IN_ORDER(total0_0);
+        const __m512i inputs_6_0 = _mm512_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
+        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd0, inputs_6_0));
+        KILN_IN_ORDER(total1_0);
+        const __m512i inputs_7_0 = _mm512_set1_epi32(kiln_load_word(x + 36 + 2 * word + 1));
+        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd0, inputs_7_0));
+        KILN_IN_ORDER(total2_0);
+        const __m512i inputs_8_0 = _mm512_set1_epi32(kiln_load_word(x + 54 + 2 * word + 1));
+        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd0, inputs_8_0));
+        KILN_IN_ORDER(total3_0);
+      })
       x += 72;
       ahead += 512;
 
@@ -573,560 +241,19 @@ static void kiln_linear_s8_avx512_fast_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines));
-      const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-      const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-      _mm512_storeu_si512((__m512i*)(panel), even0);
-      _mm512_storeu_si512((__m512i*)(panel + 48), odd0);
-      const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(lines + 16));
-      const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-      const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 96), even_2_0);
-      _mm512_storeu_si512((__m512i*)(panel + 144), odd_2_0);
-      const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(lines + 32));
-      const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-      const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 192), even_3_0);
-      _mm512_storeu_si512((__m512i*)(panel + 240), odd_3_0);
-      const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(lines + 48));
-      const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-      const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 288), even_4_0);
-      _mm512_storeu_si512((__m512i*)(panel + 336), odd_4_0);
-      const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(lines + 64));
-      const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-      const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 384), even_5_0);
-      _mm512_storeu_si512((__m512i*)(panel + 432), odd_5_0);
-      const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(lines + 80));
-      const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-      const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 480), even_6_0);
-      _mm512_storeu_si512((__m512i*)(panel + 528), odd_6_0);
-      const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(lines + 96));
-      const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-      const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 576), even_7_0);
-      _mm512_storeu_si512((__m512i*)(panel + 624), odd_7_0);
-      const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(lines + 112));
-      const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-      const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 672), even_8_0);
-      _mm512_storeu_si512((__m512i*)(panel + 720), odd_8_0);
+      KILN_REPEAT_8(line, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * line));
+        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+        _mm512_storeu_si512((__m512i*)(panel + 96 * line), even0);
+        _mm512_storeu_si512((__m512i*)(panel + 96 * line + 48), odd0);
+      })
       panel += 768;
 
       lines += 128;
     }
     _mm512_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 768) + column),
         _mm512_loadu_ps(row_scales));
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_s8_avx512_fast_tile(const kiln_linear_block* block) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
-  size_t ahead = 3 * block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 72;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60); KILN_LINEAR_PREFETCH(y, 124); KILN_LINEAR_PREFETCH(y, 188);
-    KILN_LINEAR_PREFETCH(y + ldy, 60); KILN_LINEAR_PREFETCH(y + ldy,
-        124); KILN_LINEAR_PREFETCH(y + ldy, 188);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60); KILN_LINEAR_PREFETCH(y + 2 * ldy,
-        124); KILN_LINEAR_PREFETCH(y + 2 * ldy, 188);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60); KILN_LINEAR_PREFETCH(y + 3 * ldy,
-        124); KILN_LINEAR_PREFETCH(y + 3 * ldy, 188);
-    for (size_t column = 0; column < 48; column += 48) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      const __m512i start0 = _mm512_set1_epi32(x[17]);
-      __m512i total0_0 = start0, total0_1 = start0, total0_2 = start0;
-      const __m512i start_2_0 = _mm512_set1_epi32(x[35]);
-      __m512i total1_0 = start_2_0, total1_1 = start_2_0, total1_2 = start_2_0;
-      const __m512i start_3_0 = _mm512_set1_epi32(x[53]);
-      __m512i total2_0 = start_3_0, total2_1 = start_3_0, total2_2 = start_3_0;
-      const __m512i start_4_0 = _mm512_set1_epi32(x[71]);
-      __m512i total3_0 = start_4_0, total3_1 = start_4_0, total3_2 = start_4_0;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        for (size_t line = 64; line < pace; line += 64) KILN_LINEAR_PREFETCH(block->weights,
-            ahead + line);
-        ahead += pace;
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(panel));
-        const __m512i codes1 = _mm512_loadu_si512((const __m512i*)(panel + 16));
-        const __m512i codes2 = _mm512_loadu_si512((const __m512i*)(panel + 32));
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes0, inputs0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes1, inputs0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes2, inputs0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[18]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes0, inputs_2_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes1, inputs_2_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes2, inputs_2_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[36]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes0, inputs_3_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes1, inputs_3_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes2, inputs_3_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[54]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes0, inputs_4_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes1, inputs_4_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes2, inputs_4_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(panel + 48));
-        const __m512i codes_2_1 = _mm512_loadu_si512((const __m512i*)(panel + 64));
-        const __m512i codes_2_2 = _mm512_loadu_si512((const __m512i*)(panel + 80));
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_2_0, inputs_5_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_2_1, inputs_5_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_2_2, inputs_5_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[19]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_2_0, inputs_6_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_2_1, inputs_6_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_2_2, inputs_6_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[37]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_2_0, inputs_7_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_2_1, inputs_7_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_2_2, inputs_7_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[55]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_2_0, inputs_8_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_2_1, inputs_8_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_2_2, inputs_8_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(panel + 96));
-        const __m512i codes_3_1 = _mm512_loadu_si512((const __m512i*)(panel + 112));
-        const __m512i codes_3_2 = _mm512_loadu_si512((const __m512i*)(panel + 128));
-        const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_3_0, inputs_9_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_3_1, inputs_9_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_3_2, inputs_9_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_10_0 = _mm512_set1_epi32(x[20]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_3_0, inputs_10_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_3_1, inputs_10_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_3_2, inputs_10_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_11_0 = _mm512_set1_epi32(x[38]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_3_0, inputs_11_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_3_1, inputs_11_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_3_2, inputs_11_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_12_0 = _mm512_set1_epi32(x[56]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_3_0, inputs_12_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_3_1, inputs_12_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_3_2, inputs_12_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(panel + 144));
-        const __m512i codes_4_1 = _mm512_loadu_si512((const __m512i*)(panel + 160));
-        const __m512i codes_4_2 = _mm512_loadu_si512((const __m512i*)(panel + 176));
-        const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_4_0, inputs_13_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_4_1, inputs_13_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_4_2, inputs_13_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_14_0 = _mm512_set1_epi32(x[21]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_4_0, inputs_14_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_4_1, inputs_14_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_4_2, inputs_14_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_15_0 = _mm512_set1_epi32(x[39]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_4_0, inputs_15_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_4_1, inputs_15_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_4_2, inputs_15_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_16_0 = _mm512_set1_epi32(x[57]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_4_0, inputs_16_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_4_1, inputs_16_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_4_2, inputs_16_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(panel + 192));
-        const __m512i codes_5_1 = _mm512_loadu_si512((const __m512i*)(panel + 208));
-        const __m512i codes_5_2 = _mm512_loadu_si512((const __m512i*)(panel + 224));
-        const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_5_0, inputs_17_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_5_1, inputs_17_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_5_2, inputs_17_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_18_0 = _mm512_set1_epi32(x[22]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_5_0, inputs_18_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_5_1, inputs_18_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_5_2, inputs_18_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_19_0 = _mm512_set1_epi32(x[40]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_5_0, inputs_19_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_5_1, inputs_19_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_5_2, inputs_19_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_20_0 = _mm512_set1_epi32(x[58]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_5_0, inputs_20_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_5_1, inputs_20_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_5_2, inputs_20_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(panel + 240));
-        const __m512i codes_6_1 = _mm512_loadu_si512((const __m512i*)(panel + 256));
-        const __m512i codes_6_2 = _mm512_loadu_si512((const __m512i*)(panel + 272));
-        const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_6_0, inputs_21_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_6_1, inputs_21_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_6_2, inputs_21_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_22_0 = _mm512_set1_epi32(x[23]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_6_0, inputs_22_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_6_1, inputs_22_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_6_2, inputs_22_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_23_0 = _mm512_set1_epi32(x[41]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_6_0, inputs_23_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_6_1, inputs_23_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_6_2, inputs_23_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_24_0 = _mm512_set1_epi32(x[59]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_6_0, inputs_24_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_6_1, inputs_24_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_6_2, inputs_24_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(panel + 288));
-        const __m512i codes_7_1 = _mm512_loadu_si512((const __m512i*)(panel + 304));
-        const __m512i codes_7_2 = _mm512_loadu_si512((const __m512i*)(panel + 320));
-        const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_7_0, inputs_25_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_7_1, inputs_25_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_7_2, inputs_25_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_26_0 = _mm512_set1_epi32(x[24]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_7_0, inputs_26_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_7_1, inputs_26_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_7_2, inputs_26_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_27_0 = _mm512_set1_epi32(x[42]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_7_0, inputs_27_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_7_1, inputs_27_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_7_2, inputs_27_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_28_0 = _mm512_set1_epi32(x[60]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_7_0, inputs_28_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_7_1, inputs_28_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_7_2, inputs_28_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(panel + 336));
-        const __m512i codes_8_1 = _mm512_loadu_si512((const __m512i*)(panel + 352));
-        const __m512i codes_8_2 = _mm512_loadu_si512((const __m512i*)(panel + 368));
-        const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_8_0, inputs_29_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_8_1, inputs_29_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_8_2, inputs_29_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_30_0 = _mm512_set1_epi32(x[25]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_8_0, inputs_30_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_8_1, inputs_30_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_8_2, inputs_30_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_31_0 = _mm512_set1_epi32(x[43]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_8_0, inputs_31_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_8_1, inputs_31_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_8_2, inputs_31_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_32_0 = _mm512_set1_epi32(x[61]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_8_0, inputs_32_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_8_1, inputs_32_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_8_2, inputs_32_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_9_0 = _mm512_loadu_si512((const __m512i*)(panel + 384));
-        const __m512i codes_9_1 = _mm512_loadu_si512((const __m512i*)(panel + 400));
-        const __m512i codes_9_2 = _mm512_loadu_si512((const __m512i*)(panel + 416));
-        const __m512i inputs_33_0 = _mm512_set1_epi32(x[8]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_9_0, inputs_33_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_9_1, inputs_33_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_9_2, inputs_33_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_34_0 = _mm512_set1_epi32(x[26]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_9_0, inputs_34_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_9_1, inputs_34_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_9_2, inputs_34_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_35_0 = _mm512_set1_epi32(x[44]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_9_0, inputs_35_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_9_1, inputs_35_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_9_2, inputs_35_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_36_0 = _mm512_set1_epi32(x[62]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_9_0, inputs_36_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_9_1, inputs_36_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_9_2, inputs_36_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_10_0 = _mm512_loadu_si512((const __m512i*)(panel + 432));
-        const __m512i codes_10_1 = _mm512_loadu_si512((const __m512i*)(panel + 448));
-        const __m512i codes_10_2 = _mm512_loadu_si512((const __m512i*)(panel + 464));
-        const __m512i inputs_37_0 = _mm512_set1_epi32(x[9]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_10_0, inputs_37_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_10_1, inputs_37_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_10_2, inputs_37_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_38_0 = _mm512_set1_epi32(x[27]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_10_0, inputs_38_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_10_1, inputs_38_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_10_2, inputs_38_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_39_0 = _mm512_set1_epi32(x[45]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_10_0, inputs_39_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_10_1, inputs_39_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_10_2, inputs_39_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_40_0 = _mm512_set1_epi32(x[63]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_10_0, inputs_40_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_10_1, inputs_40_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_10_2, inputs_40_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_11_0 = _mm512_loadu_si512((const __m512i*)(panel + 480));
-        const __m512i codes_11_1 = _mm512_loadu_si512((const __m512i*)(panel + 496));
-        const __m512i codes_11_2 = _mm512_loadu_si512((const __m512i*)(panel + 512));
-        const __m512i inputs_41_0 = _mm512_set1_epi32(x[10]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_11_0, inputs_41_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_11_1, inputs_41_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_11_2, inputs_41_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_42_0 = _mm512_set1_epi32(x[28]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_11_0, inputs_42_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_11_1, inputs_42_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_11_2, inputs_42_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_43_0 = _mm512_set1_epi32(x[46]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_11_0, inputs_43_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_11_1, inputs_43_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_11_2, inputs_43_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_44_0 = _mm512_set1_epi32(x[64]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_11_0, inputs_44_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_11_1, inputs_44_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_11_2, inputs_44_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_12_0 = _mm512_loadu_si512((const __m512i*)(panel + 528));
-        const __m512i codes_12_1 = _mm512_loadu_si512((const __m512i*)(panel + 544));
-        const __m512i codes_12_2 = _mm512_loadu_si512((const __m512i*)(panel + 560));
-        const __m512i inputs_45_0 = _mm512_set1_epi32(x[11]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_12_0, inputs_45_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_12_1, inputs_45_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_12_2, inputs_45_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_46_0 = _mm512_set1_epi32(x[29]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_12_0, inputs_46_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_12_1, inputs_46_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_12_2, inputs_46_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_47_0 = _mm512_set1_epi32(x[47]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_12_0, inputs_47_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_12_1, inputs_47_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_12_2, inputs_47_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_48_0 = _mm512_set1_epi32(x[65]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_12_0, inputs_48_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_12_1, inputs_48_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_12_2, inputs_48_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_13_0 = _mm512_loadu_si512((const __m512i*)(panel + 576));
-        const __m512i codes_13_1 = _mm512_loadu_si512((const __m512i*)(panel + 592));
-        const __m512i codes_13_2 = _mm512_loadu_si512((const __m512i*)(panel + 608));
-        const __m512i inputs_49_0 = _mm512_set1_epi32(x[12]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_13_0, inputs_49_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_13_1, inputs_49_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_13_2, inputs_49_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_50_0 = _mm512_set1_epi32(x[30]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_13_0, inputs_50_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_13_1, inputs_50_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_13_2, inputs_50_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_51_0 = _mm512_set1_epi32(x[48]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_13_0, inputs_51_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_13_1, inputs_51_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_13_2, inputs_51_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_52_0 = _mm512_set1_epi32(x[66]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_13_0, inputs_52_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_13_1, inputs_52_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_13_2, inputs_52_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_14_0 = _mm512_loadu_si512((const __m512i*)(panel + 624));
-        const __m512i codes_14_1 = _mm512_loadu_si512((const __m512i*)(panel + 640));
-        const __m512i codes_14_2 = _mm512_loadu_si512((const __m512i*)(panel + 656));
-        const __m512i inputs_53_0 = _mm512_set1_epi32(x[13]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_14_0, inputs_53_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_14_1, inputs_53_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_14_2, inputs_53_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_54_0 = _mm512_set1_epi32(x[31]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_14_0, inputs_54_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_14_1, inputs_54_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_14_2, inputs_54_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_55_0 = _mm512_set1_epi32(x[49]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_14_0, inputs_55_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_14_1, inputs_55_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_14_2, inputs_55_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_56_0 = _mm512_set1_epi32(x[67]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_14_0, inputs_56_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_14_1, inputs_56_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_14_2, inputs_56_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_15_0 = _mm512_loadu_si512((const __m512i*)(panel + 672));
-        const __m512i codes_15_1 = _mm512_loadu_si512((const __m512i*)(panel + 688));
-        const __m512i codes_15_2 = _mm512_loadu_si512((const __m512i*)(panel + 704));
-        const __m512i inputs_57_0 = _mm512_set1_epi32(x[14]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_15_0, inputs_57_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_15_1, inputs_57_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_15_2, inputs_57_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_58_0 = _mm512_set1_epi32(x[32]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_15_0, inputs_58_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_15_1, inputs_58_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_15_2, inputs_58_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_59_0 = _mm512_set1_epi32(x[50]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_15_0, inputs_59_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_15_1, inputs_59_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_15_2, inputs_59_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_60_0 = _mm512_set1_epi32(x[68]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_15_0, inputs_60_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_15_1, inputs_60_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_15_2, inputs_60_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_16_0 = _mm512_loadu_si512((const __m512i*)(panel + 720));
-        const __m512i codes_16_1 = _mm512_loadu_si512((const __m512i*)(panel + 736));
-        const __m512i codes_16_2 = _mm512_loadu_si512((const __m512i*)(panel + 752));
-        const __m512i inputs_61_0 = _mm512_set1_epi32(x[15]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_16_0, inputs_61_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_16_1, inputs_61_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_16_2, inputs_61_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_62_0 = _mm512_set1_epi32(x[33]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_16_0, inputs_62_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_16_1, inputs_62_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_16_2, inputs_62_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_63_0 = _mm512_set1_epi32(x[51]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_16_0, inputs_63_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_16_1, inputs_63_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_16_2, inputs_63_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_64_0 = _mm512_set1_epi32(x[69]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_16_0, inputs_64_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_16_1, inputs_64_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_16_2, inputs_64_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-
-        x += 72;
-        panel += 768;
-      }
-      const float* row_scales =
-          (const float*)(const void*)((const int32_t*)block->panel + parts * 768) + column;
-      x = records;
-      const __m512 scale0 = _mm512_loadu_ps(row_scales);
-      const __m512 scale1 = _mm512_loadu_ps(row_scales + 16);
-      const __m512 scale2 = _mm512_loadu_ps(row_scales + 32);
-      const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
-      __m512 s0_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_0),
-          scale0), step0));
-      __m512 s0_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_1),
-          scale1), step0));
-      __m512 s0_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_2),
-          scale2), step0));
-      const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[34]);
-      __m512 s1_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_0),
-          scale0), step_2_0));
-      __m512 s1_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_1),
-          scale1), step_2_0));
-      __m512 s1_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_2),
-          scale2), step_2_0));
-      const __m512 step_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[52]);
-      __m512 s2_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total2_0),
-          scale0), step_3_0));
-      __m512 s2_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total2_1),
-          scale1), step_3_0));
-      __m512 s2_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total2_2),
-          scale2), step_3_0));
-      const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[70]);
-      __m512 s3_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_0),
-          scale0), step_4_0));
-      __m512 s3_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_1),
-          scale1), step_4_0));
-      __m512 s3_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_2),
-          scale2), step_4_0));
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-        s0_0 = _mm512_add_ps(s0_0, bias0);
-        s0_1 = _mm512_add_ps(s0_1, bias1);
-        s0_2 = _mm512_add_ps(s0_2, bias2);
-        s1_0 = _mm512_add_ps(s1_0, bias0);
-        s1_1 = _mm512_add_ps(s1_1, bias1);
-        s1_2 = _mm512_add_ps(s1_2, bias2);
-        s2_0 = _mm512_add_ps(s2_0, bias0);
-        s2_1 = _mm512_add_ps(s2_1, bias1);
-        s2_2 = _mm512_add_ps(s2_2, bias2);
-        s3_0 = _mm512_add_ps(s3_0, bias0);
-        s3_1 = _mm512_add_ps(s3_1, bias1);
-        s3_2 = _mm512_add_ps(s3_2, bias2);
-      }
-      if (accumulates) {
-        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
-        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y + column + 16));
-        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y + column + 32));
-      }
-      _mm512_storeu_ps(y + column, s0_0);
-      _mm512_storeu_ps(y + column + 16, s0_1);
-      _mm512_storeu_ps(y + column + 32, s0_2);
-      if (accumulates) {
-        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps((y + ldy) + column));
-        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps((y + ldy) + column + 16));
-        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps((y + ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + ldy) + column, s1_0);
-      _mm512_storeu_ps((y + ldy) + column + 16, s1_1);
-      _mm512_storeu_ps((y + ldy) + column + 32, s1_2);
-      if (accumulates) {
-        s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps((y + 2 * ldy) + column));
-        s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps((y + 2 * ldy) + column + 16));
-        s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps((y + 2 * ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + 2 * ldy) + column, s2_0);
-      _mm512_storeu_ps((y + 2 * ldy) + column + 16, s2_1);
-      _mm512_storeu_ps((y + 2 * ldy) + column + 32, s2_2);
-      if (accumulates) {
-        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
-        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_1);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2);
-    }
   }
 }
 
@@ -1144,9 +271,9 @@ static void kiln_linear_s8_avx512_fast(const kiln_linear_block* block) {
 }
 
 static const kiln_linear_table kiln_linear_s8_avx512_fast_table =
-    {kiln_linear_s8_avx512_fast, 16, 0, 288, 48, 3072, kiln_linear_s8_avx512_fast_largest,
-    kiln_linear_s8_avx512_fast_quantize, kiln_linear_s8_avx512_fast_expand,
-    kiln_linear_s8_avx512_fast_tile, NULL};
+    {kiln_linear_s8_avx512_fast, 16, 0, 288, 48, 3072, kiln_linear_avx512_largest,
+    kiln_linear_avx512_quantize_shorts_one_grid_zero128, kiln_linear_s8_avx512_fast_expand,
+    kiln_linear_avx512_multiply_shorts_one_grid_zero, NULL};
 
 
 
@@ -1159,93 +286,6 @@ static const kiln_linear_table kiln_linear_s8_avx512_fast_table =
 
 
 
-
-
-
-
-
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_s8_avx512_quantize(const float* x, size_t k, int32_t row_largest,
-    size_t row, int32_t* group) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  (void)row_largest;
-  const __m512i all_but_sign = _mm512_set1_epi32(0x7FFFFFFF);
-  const __m512 least = _mm512_set1_ps(7.523164e-37f);
-  const __m512 top = _mm512_set1_ps(127.0f);
-
-  float steps[16], inverses[16];
-  const size_t whole = k - k % 32;
-  float last[32];
-  for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
-  int32_t largest[16] = {0};
-  int is_huge = 0;
-  for (size_t i = 0; i < k; i += 32) {
-    const float* part = i < whole ? x + i : last;
-    const __m512i magnitude0 =
-        _mm512_and_si512(_mm512_castps_si512(_mm512_loadu_ps(part)), all_but_sign);
-    const __m512i magnitude1 =
-        _mm512_and_si512(_mm512_castps_si512(_mm512_loadu_ps(part + 16)), all_but_sign);
-    const __m512i folded0 = _mm512_max_epi32(magnitude0, magnitude1);
-    const __m512i folded_2_0 =
-        _mm512_max_epi32(folded0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 8)));
-    const __m512i folded_3_0 =
-        _mm512_max_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 4)));
-    const __m512i folded_4_0 =
-        _mm512_max_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_3_0), 2)));
-    const __m512i folded_5_0 =
-        _mm512_max_epi32(folded_4_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_4_0), 1)));
-    const int32_t bits = _mm_cvtsi128_si32(_mm512_castsi512_si128(folded_5_0));
-    if (bits > largest[i / 32]) largest[i / 32] = bits;
-    is_huge |= largest[i / 32] >= KILN_LINEAR_HUGE_BITS;
-  }
-  for (size_t i = 0; 32 * i < k; i += 16) {
-    const __m512 a0 = _mm512_castsi512_ps(_mm512_loadu_si512((const __m512i*)(largest + i)));
-    const __mmask16 is_empty0 = _mm512_cmp_ps_mask(a0, least, _CMP_LT_OQ);
-    // a - a makes the step of an infinity NaN.
-    _mm512_storeu_ps(steps + i,
-        _mm512_add_ps(kiln_avx512_packed_f32_rounded(_mm512_maskz_mov_ps((__mmask16)~is_empty0,
-        _mm512_div_ps(a0, top))), _mm512_sub_ps(a0, a0)));
-    _mm512_storeu_ps(inverses + i, _mm512_maskz_mov_ps((__mmask16)~is_empty0,
-        _mm512_div_ps(top, a0)));
-  }
-  for (size_t i = 0; is_huge && 32 * i < k; i++) steps[i] /= KILN_LINEAR_HUGE_GAIN;
-  group += row * 19;
-  for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 76;
-    int16_t* codes = (int16_t*)(void*)record;
-    if (i == whole) x = last;
-    uint32_t total = 0;
-    const __m512 inverse0 = _mm512_set1_ps(inverses[i / 32]);
-    const __m512i q0 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x), inverse0));
-    const __m512i q1 = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_loadu_ps(x + 16), inverse0));
-    kiln_avx512_packed_f32_even_odd_store(codes, 0, q0);
-    kiln_avx512_packed_f32_even_odd_store(codes, 16, q1);
-    const __m512i folded0 = _mm512_add_epi32(q0, q1);
-    const __m512i folded_2_0 =
-        _mm512_add_epi32(folded0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded0), 8)));
-    const __m512i folded_3_0 =
-        _mm512_add_epi32(folded_2_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_2_0), 4)));
-    const __m512i folded_4_0 =
-        _mm512_add_epi32(folded_3_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_3_0), 2)));
-    const __m512i folded_5_0 =
-        _mm512_add_epi32(folded_4_0,
-        _mm512_castps_si512(kiln_avx512_packed_f32_lanes_from(_mm512_castsi512_ps(folded_4_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm512_castsi512_si128(folded_5_0)));
-
-    record[18] = (int32_t)(0 - 128u * total);
-    ((float*)(void*)record)[16] = steps[i / 32];
-    x += 32;
-  }
-  ((float*)(void*)group)[17] = is_huge ? KILN_LINEAR_HUGE_GAIN : 1.0f;
-}
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_s8_avx512_row(const kiln_linear_block* block, const int32_t* records,
@@ -1267,100 +307,36 @@ static void kiln_linear_s8_avx512_row(const kiln_linear_block* block, const int3
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
-
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 64);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 128);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 192);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 256);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 320);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 384);
-        KILN_LINEAR_PREFETCH(block->weights, 4 * apart + ahead + 448);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         __m512 sum0 = _mm512_loadu_ps(sums[stream]);
-        const __m512i start0 = _mm512_set1_epi32(x[18]);
-        __m512i total0_0 = start0;
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
-        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[1]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_2_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16));
-        const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-        const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[2]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_2_0, inputs_3_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[3]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_2_0, inputs_4_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 32));
-        const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-        const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[4]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_3_0, inputs_5_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[5]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_3_0, inputs_6_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 48));
-        const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-        const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[6]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_4_0, inputs_7_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[7]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_4_0, inputs_8_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 64));
-        const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-        const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-        const __m512i inputs_9_0 = _mm512_set1_epi32(x[8]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_5_0, inputs_9_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_10_0 = _mm512_set1_epi32(x[9]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_5_0, inputs_10_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 80));
-        const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-        const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-        const __m512i inputs_11_0 = _mm512_set1_epi32(x[10]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_6_0, inputs_11_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_12_0 = _mm512_set1_epi32(x[11]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_6_0, inputs_12_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 96));
-        const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-        const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-        const __m512i inputs_13_0 = _mm512_set1_epi32(x[12]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_7_0, inputs_13_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_14_0 = _mm512_set1_epi32(x[13]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_7_0, inputs_14_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 112));
-        const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-        const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-        const __m512i inputs_15_0 = _mm512_set1_epi32(x[14]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_8_0, inputs_15_0));
-        KILN_LINEAR_PIN(total0_0);
-        const __m512i inputs_16_0 = _mm512_set1_epi32(x[15]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_8_0, inputs_16_0));
-        KILN_LINEAR_PIN(total0_0);
-
+        const __m512i start0_0 = _mm512_set1_epi32(x[18]);
+        __m512i total0_0 = start0_0;
+        KILN_REPEAT_8(word, 0, {
+          const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
+          const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+          const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word));
+          total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
+          KILN_IN_ORDER(total0_0);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word + 1));
+          total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_2_0));
+          KILN_IN_ORDER(total0_0);
+        })
         const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
         sum0 =
             _mm512_add_ps(sum0,
             kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), step0)));
-
         _mm512_storeu_ps(sums[stream], sum0);
       }
       x += 76;
@@ -1407,241 +383,52 @@ static void kiln_linear_s8_avx512_group(const kiln_linear_block* block, const in
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
-
     for (size_t i = 0; i < k; i += 32) {
-      KILN_LINEAR_PREFETCH(block->weights, ahead);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 64);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 128);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 192);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 256);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 320);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 384);
-      KILN_LINEAR_PREFETCH(block->weights, ahead + 448);
-      const __m512i start0 = _mm512_set1_epi32(x[18]);
-      __m512i total0_0 = start0;
-      const __m512i start_2_0 = _mm512_set1_epi32(x[37]);
-      __m512i total1_0 = start_2_0;
-      const __m512i start_3_0 = _mm512_set1_epi32(x[56]);
-      __m512i total2_0 = start_3_0;
-      const __m512i start_4_0 = _mm512_set1_epi32(x[75]);
-      __m512i total3_0 = start_4_0;
-      const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines));
-      const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-      const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-      const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_2_0 = _mm512_set1_epi32(x[19]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even0, inputs_2_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_3_0 = _mm512_set1_epi32(x[38]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even0, inputs_3_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_4_0 = _mm512_set1_epi32(x[57]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even0, inputs_4_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_5_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_6_0 = _mm512_set1_epi32(x[20]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd0, inputs_6_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_7_0 = _mm512_set1_epi32(x[39]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd0, inputs_7_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_8_0 = _mm512_set1_epi32(x[58]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd0, inputs_8_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(lines + 16));
-      const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-      const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-      const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_2_0, inputs_9_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_10_0 = _mm512_set1_epi32(x[21]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_2_0, inputs_10_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_11_0 = _mm512_set1_epi32(x[40]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_2_0, inputs_11_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_12_0 = _mm512_set1_epi32(x[59]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_2_0, inputs_12_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_2_0, inputs_13_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_14_0 = _mm512_set1_epi32(x[22]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_2_0, inputs_14_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_15_0 = _mm512_set1_epi32(x[41]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_2_0, inputs_15_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_16_0 = _mm512_set1_epi32(x[60]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_2_0, inputs_16_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(lines + 32));
-      const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-      const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-      const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_3_0, inputs_17_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_18_0 = _mm512_set1_epi32(x[23]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_3_0, inputs_18_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_19_0 = _mm512_set1_epi32(x[42]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_3_0, inputs_19_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_20_0 = _mm512_set1_epi32(x[61]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_3_0, inputs_20_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_3_0, inputs_21_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_22_0 = _mm512_set1_epi32(x[24]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_3_0, inputs_22_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_23_0 = _mm512_set1_epi32(x[43]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_3_0, inputs_23_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_24_0 = _mm512_set1_epi32(x[62]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_3_0, inputs_24_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(lines + 48));
-      const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-      const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-      const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_4_0, inputs_25_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_26_0 = _mm512_set1_epi32(x[25]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_4_0, inputs_26_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_27_0 = _mm512_set1_epi32(x[44]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_4_0, inputs_27_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_28_0 = _mm512_set1_epi32(x[63]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_4_0, inputs_28_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_4_0, inputs_29_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_30_0 = _mm512_set1_epi32(x[26]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_4_0, inputs_30_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_31_0 = _mm512_set1_epi32(x[45]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_4_0, inputs_31_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_32_0 = _mm512_set1_epi32(x[64]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_4_0, inputs_32_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(lines + 64));
-      const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-      const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-      const __m512i inputs_33_0 = _mm512_set1_epi32(x[8]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_5_0, inputs_33_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_34_0 = _mm512_set1_epi32(x[27]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_5_0, inputs_34_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_35_0 = _mm512_set1_epi32(x[46]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_5_0, inputs_35_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_36_0 = _mm512_set1_epi32(x[65]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_5_0, inputs_36_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_37_0 = _mm512_set1_epi32(x[9]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_5_0, inputs_37_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_38_0 = _mm512_set1_epi32(x[28]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_5_0, inputs_38_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_39_0 = _mm512_set1_epi32(x[47]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_5_0, inputs_39_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_40_0 = _mm512_set1_epi32(x[66]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_5_0, inputs_40_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(lines + 80));
-      const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-      const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-      const __m512i inputs_41_0 = _mm512_set1_epi32(x[10]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_6_0, inputs_41_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_42_0 = _mm512_set1_epi32(x[29]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_6_0, inputs_42_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_43_0 = _mm512_set1_epi32(x[48]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_6_0, inputs_43_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_44_0 = _mm512_set1_epi32(x[67]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_6_0, inputs_44_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_45_0 = _mm512_set1_epi32(x[11]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_6_0, inputs_45_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_46_0 = _mm512_set1_epi32(x[30]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_6_0, inputs_46_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_47_0 = _mm512_set1_epi32(x[49]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_6_0, inputs_47_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_48_0 = _mm512_set1_epi32(x[68]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_6_0, inputs_48_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(lines + 96));
-      const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-      const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-      const __m512i inputs_49_0 = _mm512_set1_epi32(x[12]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_7_0, inputs_49_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_50_0 = _mm512_set1_epi32(x[31]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_7_0, inputs_50_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_51_0 = _mm512_set1_epi32(x[50]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_7_0, inputs_51_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_52_0 = _mm512_set1_epi32(x[69]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_7_0, inputs_52_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_53_0 = _mm512_set1_epi32(x[13]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_7_0, inputs_53_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_54_0 = _mm512_set1_epi32(x[32]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_7_0, inputs_54_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_55_0 = _mm512_set1_epi32(x[51]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_7_0, inputs_55_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_56_0 = _mm512_set1_epi32(x[70]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_7_0, inputs_56_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(lines + 112));
-      const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-      const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-      const __m512i inputs_57_0 = _mm512_set1_epi32(x[14]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even_8_0, inputs_57_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_58_0 = _mm512_set1_epi32(x[33]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even_8_0, inputs_58_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_59_0 = _mm512_set1_epi32(x[52]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even_8_0, inputs_59_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_60_0 = _mm512_set1_epi32(x[71]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even_8_0, inputs_60_0));
-      KILN_LINEAR_PIN(total3_0);
-      const __m512i inputs_61_0 = _mm512_set1_epi32(x[15]);
-      total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd_8_0, inputs_61_0));
-      KILN_LINEAR_PIN(total0_0);
-      const __m512i inputs_62_0 = _mm512_set1_epi32(x[34]);
-      total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd_8_0, inputs_62_0));
-      KILN_LINEAR_PIN(total1_0);
-      const __m512i inputs_63_0 = _mm512_set1_epi32(x[53]);
-      total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd_8_0, inputs_63_0));
-      KILN_LINEAR_PIN(total2_0);
-      const __m512i inputs_64_0 = _mm512_set1_epi32(x[72]);
-      total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd_8_0, inputs_64_0));
-      KILN_LINEAR_PIN(total3_0);
-
+      KILN_PREFETCH_AT(block->weights, ahead);
+      KILN_PREFETCH_AT(block->weights, ahead + 64);
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      KILN_PREFETCH_AT(block->weights, ahead + 192);
+      KILN_PREFETCH_AT(block->weights, ahead + 256);
+      KILN_PREFETCH_AT(block->weights, ahead + 320);
+      KILN_PREFETCH_AT(block->weights, ahead + 384);
+      KILN_PREFETCH_AT(block->weights, ahead + 448);
+      const __m512i start0_0 = _mm512_set1_epi32(x[18]);
+      __m512i total0_0 = start0_0;
+      const __m512i start0_2_0 = _mm512_set1_epi32(x[37]);
+      __m512i total1_0 = start0_2_0;
+      const __m512i start0_3_0 = _mm512_set1_epi32(x[56]);
+      __m512i total2_0 = start0_3_0;
+      const __m512i start0_4_0 = _mm512_set1_epi32(x[75]);
+      __m512i total3_0 = start0_4_0;
+      KILN_REPEAT_8(word, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
+        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+        const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word));
+        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
+        KILN_IN_ORDER(total0_0);
+        const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 19 + 2 * word));
+        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(even0, inputs_2_0));
+        KILN_IN_ORDER(total1_0);
+        const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + 38 + 2 * word));
+        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(even0, inputs_3_0));
+        KILN_IN_ORDER(total2_0);
+        const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 57 + 2 * word));
+        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(even0, inputs_4_0));
+        KILN_IN_ORDER(total3_0);
+        const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word + 1));
+        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_5_0));
+        KILN_IN_ORDER(total0_0);
+        const __m512i inputs_6_0 = _mm512_set1_epi32(kiln_load_word(x + 19 + 2 * word + 1));
+        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(odd0, inputs_6_0));
+        KILN_IN_ORDER(total1_0);
+        const __m512i inputs_7_0 = _mm512_set1_epi32(kiln_load_word(x + 38 + 2 * word + 1));
+        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(odd0, inputs_7_0));
+        KILN_IN_ORDER(total2_0);
+        const __m512i inputs_8_0 = _mm512_set1_epi32(kiln_load_word(x + 57 + 2 * word + 1));
+        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(odd0, inputs_8_0));
+        KILN_IN_ORDER(total3_0);
+      })
       const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
       s0_0 =
           _mm512_add_ps(s0_0,
@@ -1658,7 +445,6 @@ static void kiln_linear_s8_avx512_group(const kiln_linear_block* block, const in
       s3_0 =
           _mm512_add_ps(s3_0,
           kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_0), step_4_0)));
-
       x += 76;
       ahead += 512;
 
@@ -1717,595 +503,19 @@ static void kiln_linear_s8_avx512_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines));
-      const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-      const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-      _mm512_storeu_si512((__m512i*)(panel), even0);
-      _mm512_storeu_si512((__m512i*)(panel + 48), odd0);
-      const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(lines + 16));
-      const __m512i even_2_0 = _mm512_and_si512(codes_2_0, _mm512_set1_epi16(255));
-      const __m512i odd_2_0 = _mm512_srli_epi16(codes_2_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 96), even_2_0);
-      _mm512_storeu_si512((__m512i*)(panel + 144), odd_2_0);
-      const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(lines + 32));
-      const __m512i even_3_0 = _mm512_and_si512(codes_3_0, _mm512_set1_epi16(255));
-      const __m512i odd_3_0 = _mm512_srli_epi16(codes_3_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 192), even_3_0);
-      _mm512_storeu_si512((__m512i*)(panel + 240), odd_3_0);
-      const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(lines + 48));
-      const __m512i even_4_0 = _mm512_and_si512(codes_4_0, _mm512_set1_epi16(255));
-      const __m512i odd_4_0 = _mm512_srli_epi16(codes_4_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 288), even_4_0);
-      _mm512_storeu_si512((__m512i*)(panel + 336), odd_4_0);
-      const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(lines + 64));
-      const __m512i even_5_0 = _mm512_and_si512(codes_5_0, _mm512_set1_epi16(255));
-      const __m512i odd_5_0 = _mm512_srli_epi16(codes_5_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 384), even_5_0);
-      _mm512_storeu_si512((__m512i*)(panel + 432), odd_5_0);
-      const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(lines + 80));
-      const __m512i even_6_0 = _mm512_and_si512(codes_6_0, _mm512_set1_epi16(255));
-      const __m512i odd_6_0 = _mm512_srli_epi16(codes_6_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 480), even_6_0);
-      _mm512_storeu_si512((__m512i*)(panel + 528), odd_6_0);
-      const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(lines + 96));
-      const __m512i even_7_0 = _mm512_and_si512(codes_7_0, _mm512_set1_epi16(255));
-      const __m512i odd_7_0 = _mm512_srli_epi16(codes_7_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 576), even_7_0);
-      _mm512_storeu_si512((__m512i*)(panel + 624), odd_7_0);
-      const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(lines + 112));
-      const __m512i even_8_0 = _mm512_and_si512(codes_8_0, _mm512_set1_epi16(255));
-      const __m512i odd_8_0 = _mm512_srli_epi16(codes_8_0, 8);
-      _mm512_storeu_si512((__m512i*)(panel + 672), even_8_0);
-      _mm512_storeu_si512((__m512i*)(panel + 720), odd_8_0);
+      KILN_REPEAT_8(line, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * line));
+        const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
+        const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
+        _mm512_storeu_si512((__m512i*)(panel + 96 * line), even0);
+        _mm512_storeu_si512((__m512i*)(panel + 96 * line + 48), odd0);
+      })
       panel += 768;
 
       lines += 128;
     }
     _mm512_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 768) + column),
         _mm512_loadu_ps(row_scales));
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_s8_avx512_tile(const kiln_linear_block* block) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 zero = _mm512_set1_ps(0.0f);
-
-  const size_t k = block->k, ldy = block->ldy;
-  const int accumulates = block->accumulates;
-  const size_t parts = (k + 31) / 32;
-  // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
-  size_t ahead = 3 * block->strip_bytes;
-  const size_t pace = ahead / rounds + 1;
-  for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 76;
-    float* y = block->y + row * ldy;
-    KILN_LINEAR_PREFETCH(y, 60); KILN_LINEAR_PREFETCH(y, 124); KILN_LINEAR_PREFETCH(y, 188);
-    KILN_LINEAR_PREFETCH(y + ldy, 60); KILN_LINEAR_PREFETCH(y + ldy,
-        124); KILN_LINEAR_PREFETCH(y + ldy, 188);
-    KILN_LINEAR_PREFETCH(y + 2 * ldy, 60); KILN_LINEAR_PREFETCH(y + 2 * ldy,
-        124); KILN_LINEAR_PREFETCH(y + 2 * ldy, 188);
-    KILN_LINEAR_PREFETCH(y + 3 * ldy, 60); KILN_LINEAR_PREFETCH(y + 3 * ldy,
-        124); KILN_LINEAR_PREFETCH(y + 3 * ldy, 188);
-    for (size_t column = 0; column < 48; column += 48) {
-      const int32_t* panel = (const int32_t*)block->panel + column;
-      const int32_t* x = records;
-      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero;
-      __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero;
-      __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero;
-      __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero;
-
-      for (size_t part = 0; part < parts; part++) {
-        KILN_LINEAR_PREFETCH(block->weights, ahead);
-        for (size_t line = 64; line < pace; line += 64) KILN_LINEAR_PREFETCH(block->weights,
-            ahead + line);
-        ahead += pace;
-        const __m512i start0 = _mm512_set1_epi32(x[18]);
-        __m512i total0_0 = start0, total0_1 = start0, total0_2 = start0;
-        const __m512i start_2_0 = _mm512_set1_epi32(x[37]);
-        __m512i total1_0 = start_2_0, total1_1 = start_2_0, total1_2 = start_2_0;
-        const __m512i start_3_0 = _mm512_set1_epi32(x[56]);
-        __m512i total2_0 = start_3_0, total2_1 = start_3_0, total2_2 = start_3_0;
-        const __m512i start_4_0 = _mm512_set1_epi32(x[75]);
-        __m512i total3_0 = start_4_0, total3_1 = start_4_0, total3_2 = start_4_0;
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(panel));
-        const __m512i codes1 = _mm512_loadu_si512((const __m512i*)(panel + 16));
-        const __m512i codes2 = _mm512_loadu_si512((const __m512i*)(panel + 32));
-        const __m512i inputs0 = _mm512_set1_epi32(x[0]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes0, inputs0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes1, inputs0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes2, inputs0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_2_0 = _mm512_set1_epi32(x[19]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes0, inputs_2_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes1, inputs_2_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes2, inputs_2_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_3_0 = _mm512_set1_epi32(x[38]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes0, inputs_3_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes1, inputs_3_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes2, inputs_3_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_4_0 = _mm512_set1_epi32(x[57]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes0, inputs_4_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes1, inputs_4_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes2, inputs_4_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_2_0 = _mm512_loadu_si512((const __m512i*)(panel + 48));
-        const __m512i codes_2_1 = _mm512_loadu_si512((const __m512i*)(panel + 64));
-        const __m512i codes_2_2 = _mm512_loadu_si512((const __m512i*)(panel + 80));
-        const __m512i inputs_5_0 = _mm512_set1_epi32(x[1]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_2_0, inputs_5_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_2_1, inputs_5_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_2_2, inputs_5_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_6_0 = _mm512_set1_epi32(x[20]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_2_0, inputs_6_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_2_1, inputs_6_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_2_2, inputs_6_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_7_0 = _mm512_set1_epi32(x[39]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_2_0, inputs_7_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_2_1, inputs_7_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_2_2, inputs_7_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_8_0 = _mm512_set1_epi32(x[58]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_2_0, inputs_8_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_2_1, inputs_8_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_2_2, inputs_8_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_3_0 = _mm512_loadu_si512((const __m512i*)(panel + 96));
-        const __m512i codes_3_1 = _mm512_loadu_si512((const __m512i*)(panel + 112));
-        const __m512i codes_3_2 = _mm512_loadu_si512((const __m512i*)(panel + 128));
-        const __m512i inputs_9_0 = _mm512_set1_epi32(x[2]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_3_0, inputs_9_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_3_1, inputs_9_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_3_2, inputs_9_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_10_0 = _mm512_set1_epi32(x[21]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_3_0, inputs_10_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_3_1, inputs_10_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_3_2, inputs_10_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_11_0 = _mm512_set1_epi32(x[40]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_3_0, inputs_11_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_3_1, inputs_11_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_3_2, inputs_11_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_12_0 = _mm512_set1_epi32(x[59]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_3_0, inputs_12_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_3_1, inputs_12_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_3_2, inputs_12_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_4_0 = _mm512_loadu_si512((const __m512i*)(panel + 144));
-        const __m512i codes_4_1 = _mm512_loadu_si512((const __m512i*)(panel + 160));
-        const __m512i codes_4_2 = _mm512_loadu_si512((const __m512i*)(panel + 176));
-        const __m512i inputs_13_0 = _mm512_set1_epi32(x[3]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_4_0, inputs_13_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_4_1, inputs_13_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_4_2, inputs_13_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_14_0 = _mm512_set1_epi32(x[22]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_4_0, inputs_14_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_4_1, inputs_14_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_4_2, inputs_14_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_15_0 = _mm512_set1_epi32(x[41]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_4_0, inputs_15_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_4_1, inputs_15_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_4_2, inputs_15_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_16_0 = _mm512_set1_epi32(x[60]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_4_0, inputs_16_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_4_1, inputs_16_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_4_2, inputs_16_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_5_0 = _mm512_loadu_si512((const __m512i*)(panel + 192));
-        const __m512i codes_5_1 = _mm512_loadu_si512((const __m512i*)(panel + 208));
-        const __m512i codes_5_2 = _mm512_loadu_si512((const __m512i*)(panel + 224));
-        const __m512i inputs_17_0 = _mm512_set1_epi32(x[4]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_5_0, inputs_17_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_5_1, inputs_17_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_5_2, inputs_17_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_18_0 = _mm512_set1_epi32(x[23]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_5_0, inputs_18_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_5_1, inputs_18_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_5_2, inputs_18_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_19_0 = _mm512_set1_epi32(x[42]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_5_0, inputs_19_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_5_1, inputs_19_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_5_2, inputs_19_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_20_0 = _mm512_set1_epi32(x[61]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_5_0, inputs_20_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_5_1, inputs_20_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_5_2, inputs_20_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_6_0 = _mm512_loadu_si512((const __m512i*)(panel + 240));
-        const __m512i codes_6_1 = _mm512_loadu_si512((const __m512i*)(panel + 256));
-        const __m512i codes_6_2 = _mm512_loadu_si512((const __m512i*)(panel + 272));
-        const __m512i inputs_21_0 = _mm512_set1_epi32(x[5]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_6_0, inputs_21_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_6_1, inputs_21_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_6_2, inputs_21_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_22_0 = _mm512_set1_epi32(x[24]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_6_0, inputs_22_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_6_1, inputs_22_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_6_2, inputs_22_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_23_0 = _mm512_set1_epi32(x[43]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_6_0, inputs_23_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_6_1, inputs_23_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_6_2, inputs_23_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_24_0 = _mm512_set1_epi32(x[62]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_6_0, inputs_24_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_6_1, inputs_24_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_6_2, inputs_24_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_7_0 = _mm512_loadu_si512((const __m512i*)(panel + 288));
-        const __m512i codes_7_1 = _mm512_loadu_si512((const __m512i*)(panel + 304));
-        const __m512i codes_7_2 = _mm512_loadu_si512((const __m512i*)(panel + 320));
-        const __m512i inputs_25_0 = _mm512_set1_epi32(x[6]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_7_0, inputs_25_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_7_1, inputs_25_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_7_2, inputs_25_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_26_0 = _mm512_set1_epi32(x[25]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_7_0, inputs_26_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_7_1, inputs_26_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_7_2, inputs_26_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_27_0 = _mm512_set1_epi32(x[44]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_7_0, inputs_27_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_7_1, inputs_27_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_7_2, inputs_27_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_28_0 = _mm512_set1_epi32(x[63]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_7_0, inputs_28_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_7_1, inputs_28_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_7_2, inputs_28_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_8_0 = _mm512_loadu_si512((const __m512i*)(panel + 336));
-        const __m512i codes_8_1 = _mm512_loadu_si512((const __m512i*)(panel + 352));
-        const __m512i codes_8_2 = _mm512_loadu_si512((const __m512i*)(panel + 368));
-        const __m512i inputs_29_0 = _mm512_set1_epi32(x[7]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_8_0, inputs_29_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_8_1, inputs_29_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_8_2, inputs_29_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_30_0 = _mm512_set1_epi32(x[26]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_8_0, inputs_30_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_8_1, inputs_30_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_8_2, inputs_30_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_31_0 = _mm512_set1_epi32(x[45]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_8_0, inputs_31_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_8_1, inputs_31_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_8_2, inputs_31_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_32_0 = _mm512_set1_epi32(x[64]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_8_0, inputs_32_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_8_1, inputs_32_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_8_2, inputs_32_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_9_0 = _mm512_loadu_si512((const __m512i*)(panel + 384));
-        const __m512i codes_9_1 = _mm512_loadu_si512((const __m512i*)(panel + 400));
-        const __m512i codes_9_2 = _mm512_loadu_si512((const __m512i*)(panel + 416));
-        const __m512i inputs_33_0 = _mm512_set1_epi32(x[8]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_9_0, inputs_33_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_9_1, inputs_33_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_9_2, inputs_33_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_34_0 = _mm512_set1_epi32(x[27]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_9_0, inputs_34_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_9_1, inputs_34_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_9_2, inputs_34_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_35_0 = _mm512_set1_epi32(x[46]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_9_0, inputs_35_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_9_1, inputs_35_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_9_2, inputs_35_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_36_0 = _mm512_set1_epi32(x[65]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_9_0, inputs_36_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_9_1, inputs_36_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_9_2, inputs_36_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_10_0 = _mm512_loadu_si512((const __m512i*)(panel + 432));
-        const __m512i codes_10_1 = _mm512_loadu_si512((const __m512i*)(panel + 448));
-        const __m512i codes_10_2 = _mm512_loadu_si512((const __m512i*)(panel + 464));
-        const __m512i inputs_37_0 = _mm512_set1_epi32(x[9]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_10_0, inputs_37_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_10_1, inputs_37_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_10_2, inputs_37_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_38_0 = _mm512_set1_epi32(x[28]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_10_0, inputs_38_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_10_1, inputs_38_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_10_2, inputs_38_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_39_0 = _mm512_set1_epi32(x[47]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_10_0, inputs_39_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_10_1, inputs_39_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_10_2, inputs_39_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_40_0 = _mm512_set1_epi32(x[66]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_10_0, inputs_40_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_10_1, inputs_40_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_10_2, inputs_40_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_11_0 = _mm512_loadu_si512((const __m512i*)(panel + 480));
-        const __m512i codes_11_1 = _mm512_loadu_si512((const __m512i*)(panel + 496));
-        const __m512i codes_11_2 = _mm512_loadu_si512((const __m512i*)(panel + 512));
-        const __m512i inputs_41_0 = _mm512_set1_epi32(x[10]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_11_0, inputs_41_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_11_1, inputs_41_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_11_2, inputs_41_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_42_0 = _mm512_set1_epi32(x[29]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_11_0, inputs_42_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_11_1, inputs_42_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_11_2, inputs_42_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_43_0 = _mm512_set1_epi32(x[48]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_11_0, inputs_43_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_11_1, inputs_43_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_11_2, inputs_43_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_44_0 = _mm512_set1_epi32(x[67]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_11_0, inputs_44_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_11_1, inputs_44_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_11_2, inputs_44_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_12_0 = _mm512_loadu_si512((const __m512i*)(panel + 528));
-        const __m512i codes_12_1 = _mm512_loadu_si512((const __m512i*)(panel + 544));
-        const __m512i codes_12_2 = _mm512_loadu_si512((const __m512i*)(panel + 560));
-        const __m512i inputs_45_0 = _mm512_set1_epi32(x[11]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_12_0, inputs_45_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_12_1, inputs_45_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_12_2, inputs_45_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_46_0 = _mm512_set1_epi32(x[30]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_12_0, inputs_46_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_12_1, inputs_46_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_12_2, inputs_46_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_47_0 = _mm512_set1_epi32(x[49]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_12_0, inputs_47_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_12_1, inputs_47_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_12_2, inputs_47_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_48_0 = _mm512_set1_epi32(x[68]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_12_0, inputs_48_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_12_1, inputs_48_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_12_2, inputs_48_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_13_0 = _mm512_loadu_si512((const __m512i*)(panel + 576));
-        const __m512i codes_13_1 = _mm512_loadu_si512((const __m512i*)(panel + 592));
-        const __m512i codes_13_2 = _mm512_loadu_si512((const __m512i*)(panel + 608));
-        const __m512i inputs_49_0 = _mm512_set1_epi32(x[12]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_13_0, inputs_49_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_13_1, inputs_49_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_13_2, inputs_49_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_50_0 = _mm512_set1_epi32(x[31]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_13_0, inputs_50_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_13_1, inputs_50_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_13_2, inputs_50_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_51_0 = _mm512_set1_epi32(x[50]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_13_0, inputs_51_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_13_1, inputs_51_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_13_2, inputs_51_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_52_0 = _mm512_set1_epi32(x[69]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_13_0, inputs_52_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_13_1, inputs_52_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_13_2, inputs_52_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_14_0 = _mm512_loadu_si512((const __m512i*)(panel + 624));
-        const __m512i codes_14_1 = _mm512_loadu_si512((const __m512i*)(panel + 640));
-        const __m512i codes_14_2 = _mm512_loadu_si512((const __m512i*)(panel + 656));
-        const __m512i inputs_53_0 = _mm512_set1_epi32(x[13]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_14_0, inputs_53_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_14_1, inputs_53_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_14_2, inputs_53_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_54_0 = _mm512_set1_epi32(x[32]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_14_0, inputs_54_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_14_1, inputs_54_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_14_2, inputs_54_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_55_0 = _mm512_set1_epi32(x[51]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_14_0, inputs_55_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_14_1, inputs_55_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_14_2, inputs_55_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_56_0 = _mm512_set1_epi32(x[70]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_14_0, inputs_56_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_14_1, inputs_56_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_14_2, inputs_56_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_15_0 = _mm512_loadu_si512((const __m512i*)(panel + 672));
-        const __m512i codes_15_1 = _mm512_loadu_si512((const __m512i*)(panel + 688));
-        const __m512i codes_15_2 = _mm512_loadu_si512((const __m512i*)(panel + 704));
-        const __m512i inputs_57_0 = _mm512_set1_epi32(x[14]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_15_0, inputs_57_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_15_1, inputs_57_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_15_2, inputs_57_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_58_0 = _mm512_set1_epi32(x[33]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_15_0, inputs_58_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_15_1, inputs_58_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_15_2, inputs_58_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_59_0 = _mm512_set1_epi32(x[52]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_15_0, inputs_59_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_15_1, inputs_59_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_15_2, inputs_59_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_60_0 = _mm512_set1_epi32(x[71]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_15_0, inputs_60_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_15_1, inputs_60_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_15_2, inputs_60_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-        const __m512i codes_16_0 = _mm512_loadu_si512((const __m512i*)(panel + 720));
-        const __m512i codes_16_1 = _mm512_loadu_si512((const __m512i*)(panel + 736));
-        const __m512i codes_16_2 = _mm512_loadu_si512((const __m512i*)(panel + 752));
-        const __m512i inputs_61_0 = _mm512_set1_epi32(x[15]);
-        total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(codes_16_0, inputs_61_0));
-        total0_1 = _mm512_add_epi32(total0_1, _mm512_madd_epi16(codes_16_1, inputs_61_0));
-        total0_2 = _mm512_add_epi32(total0_2, _mm512_madd_epi16(codes_16_2, inputs_61_0));
-        KILN_LINEAR_PIN(total0_0); KILN_LINEAR_PIN(total0_1); KILN_LINEAR_PIN(total0_2);
-        const __m512i inputs_62_0 = _mm512_set1_epi32(x[34]);
-        total1_0 = _mm512_add_epi32(total1_0, _mm512_madd_epi16(codes_16_0, inputs_62_0));
-        total1_1 = _mm512_add_epi32(total1_1, _mm512_madd_epi16(codes_16_1, inputs_62_0));
-        total1_2 = _mm512_add_epi32(total1_2, _mm512_madd_epi16(codes_16_2, inputs_62_0));
-        KILN_LINEAR_PIN(total1_0); KILN_LINEAR_PIN(total1_1); KILN_LINEAR_PIN(total1_2);
-        const __m512i inputs_63_0 = _mm512_set1_epi32(x[53]);
-        total2_0 = _mm512_add_epi32(total2_0, _mm512_madd_epi16(codes_16_0, inputs_63_0));
-        total2_1 = _mm512_add_epi32(total2_1, _mm512_madd_epi16(codes_16_1, inputs_63_0));
-        total2_2 = _mm512_add_epi32(total2_2, _mm512_madd_epi16(codes_16_2, inputs_63_0));
-        KILN_LINEAR_PIN(total2_0); KILN_LINEAR_PIN(total2_1); KILN_LINEAR_PIN(total2_2);
-        const __m512i inputs_64_0 = _mm512_set1_epi32(x[72]);
-        total3_0 = _mm512_add_epi32(total3_0, _mm512_madd_epi16(codes_16_0, inputs_64_0));
-        total3_1 = _mm512_add_epi32(total3_1, _mm512_madd_epi16(codes_16_1, inputs_64_0));
-        total3_2 = _mm512_add_epi32(total3_2, _mm512_madd_epi16(codes_16_2, inputs_64_0));
-        KILN_LINEAR_PIN(total3_0); KILN_LINEAR_PIN(total3_1); KILN_LINEAR_PIN(total3_2);
-
-        const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
-        s0_0 =
-            _mm512_add_ps(s0_0,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), step0)));
-        s0_1 =
-            _mm512_add_ps(s0_1,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_1), step0)));
-        s0_2 =
-            _mm512_add_ps(s0_2,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_2), step0)));
-        const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[35]);
-        s1_0 =
-            _mm512_add_ps(s1_0,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_0), step_2_0)));
-        s1_1 =
-            _mm512_add_ps(s1_1,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_1), step_2_0)));
-        s1_2 =
-            _mm512_add_ps(s1_2,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_2), step_2_0)));
-        const __m512 step_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[54]);
-        s2_0 =
-            _mm512_add_ps(s2_0,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total2_0), step_3_0)));
-        s2_1 =
-            _mm512_add_ps(s2_1,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total2_1), step_3_0)));
-        s2_2 =
-            _mm512_add_ps(s2_2,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total2_2), step_3_0)));
-        const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[73]);
-        s3_0 =
-            _mm512_add_ps(s3_0,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_0), step_4_0)));
-        s3_1 =
-            _mm512_add_ps(s3_1,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_1), step_4_0)));
-        s3_2 =
-            _mm512_add_ps(s3_2,
-            kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total3_2), step_4_0)));
-
-        x += 76;
-        panel += 768;
-      }
-      const float* row_scales =
-          (const float*)(const void*)((const int32_t*)block->panel + parts * 768) + column;
-      x = records;
-      const __m512 scale0 = _mm512_loadu_ps(row_scales);
-      const __m512 scale1 = _mm512_loadu_ps(row_scales + 16);
-      const __m512 scale2 = _mm512_loadu_ps(row_scales + 32);
-      const __m512 gain0 = _mm512_set1_ps(((const float*)(const void*)x)[17]);
-      __m512 s0_2_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s0_0, scale0), gain0));
-      __m512 s0_2_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s0_1, scale1), gain0));
-      __m512 s0_2_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s0_2, scale2), gain0));
-      const __m512 gain_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[36]);
-      __m512 s1_2_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s1_0, scale0), gain_2_0));
-      __m512 s1_2_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s1_1, scale1), gain_2_0));
-      __m512 s1_2_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s1_2, scale2), gain_2_0));
-      const __m512 gain_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[55]);
-      __m512 s2_2_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s2_0, scale0), gain_3_0));
-      __m512 s2_2_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s2_1, scale1), gain_3_0));
-      __m512 s2_2_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s2_2, scale2), gain_3_0));
-      const __m512 gain_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[74]);
-      __m512 s3_2_0 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s3_0, scale0), gain_4_0));
-      __m512 s3_2_1 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s3_1, scale1), gain_4_0));
-      __m512 s3_2_2 =
-          kiln_avx512_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(s3_2, scale2), gain_4_0));
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + column + 16);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + column + 32);
-        s0_2_0 = _mm512_add_ps(s0_2_0, bias0);
-        s0_2_1 = _mm512_add_ps(s0_2_1, bias1);
-        s0_2_2 = _mm512_add_ps(s0_2_2, bias2);
-        s1_2_0 = _mm512_add_ps(s1_2_0, bias0);
-        s1_2_1 = _mm512_add_ps(s1_2_1, bias1);
-        s1_2_2 = _mm512_add_ps(s1_2_2, bias2);
-        s2_2_0 = _mm512_add_ps(s2_2_0, bias0);
-        s2_2_1 = _mm512_add_ps(s2_2_1, bias1);
-        s2_2_2 = _mm512_add_ps(s2_2_2, bias2);
-        s3_2_0 = _mm512_add_ps(s3_2_0, bias0);
-        s3_2_1 = _mm512_add_ps(s3_2_1, bias1);
-        s3_2_2 = _mm512_add_ps(s3_2_2, bias2);
-      }
-      if (accumulates) {
-        s0_2_0 = _mm512_add_ps(s0_2_0, _mm512_loadu_ps(y + column));
-        s0_2_1 = _mm512_add_ps(s0_2_1, _mm512_loadu_ps(y + column + 16));
-        s0_2_2 = _mm512_add_ps(s0_2_2, _mm512_loadu_ps(y + column + 32));
-      }
-      _mm512_storeu_ps(y + column, s0_2_0);
-      _mm512_storeu_ps(y + column + 16, s0_2_1);
-      _mm512_storeu_ps(y + column + 32, s0_2_2);
-      if (accumulates) {
-        s1_2_0 = _mm512_add_ps(s1_2_0, _mm512_loadu_ps((y + ldy) + column));
-        s1_2_1 = _mm512_add_ps(s1_2_1, _mm512_loadu_ps((y + ldy) + column + 16));
-        s1_2_2 = _mm512_add_ps(s1_2_2, _mm512_loadu_ps((y + ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + ldy) + column, s1_2_0);
-      _mm512_storeu_ps((y + ldy) + column + 16, s1_2_1);
-      _mm512_storeu_ps((y + ldy) + column + 32, s1_2_2);
-      if (accumulates) {
-        s2_2_0 = _mm512_add_ps(s2_2_0, _mm512_loadu_ps((y + 2 * ldy) + column));
-        s2_2_1 = _mm512_add_ps(s2_2_1, _mm512_loadu_ps((y + 2 * ldy) + column + 16));
-        s2_2_2 = _mm512_add_ps(s2_2_2, _mm512_loadu_ps((y + 2 * ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + 2 * ldy) + column, s2_2_0);
-      _mm512_storeu_ps((y + 2 * ldy) + column + 16, s2_2_1);
-      _mm512_storeu_ps((y + 2 * ldy) + column + 32, s2_2_2);
-      if (accumulates) {
-        s3_2_0 = _mm512_add_ps(s3_2_0, _mm512_loadu_ps((y + 3 * ldy) + column));
-        s3_2_1 = _mm512_add_ps(s3_2_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
-        s3_2_2 = _mm512_add_ps(s3_2_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
-      }
-      _mm512_storeu_ps((y + 3 * ldy) + column, s3_2_0);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_2_1);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2_2);
-    }
   }
 }
 
@@ -2323,7 +533,8 @@ void kiln_linear_s8_ukernel__avx512(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__avx512_table =
-    {kiln_linear_s8_ukernel__avx512, 16, 0, 304, 48, 3072, NULL, kiln_linear_s8_avx512_quantize,
-    kiln_linear_s8_avx512_expand, kiln_linear_s8_avx512_tile, &kiln_linear_s8_avx512_fast_table};
+    {kiln_linear_s8_ukernel__avx512, 16, 0, 304, 48, 3072, NULL,
+    kiln_linear_avx512_quantize_shorts_by_row_zero128, kiln_linear_s8_avx512_expand,
+    kiln_linear_avx512_multiply_shorts_by_row_zero, &kiln_linear_s8_avx512_fast_table};
 
 #endif  // KILN_HAVE_AVX512

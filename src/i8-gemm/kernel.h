@@ -84,45 +84,38 @@ KILN_INLINE kiln_i8_gemm_widened kiln_i8_gemm_widened_in(const kiln_i8_gemm_bloc
   return wide;
 }
 
-// Loads a group of A that is 32 bits long, to be broadcast.
-KILN_INLINE int32_t kiln_i8_gemm_word(const void* group) {
-  int32_t word;
-  KILN_MEMCPY(&word, group, sizeof(word));
-  return word;
-}
-
 // Prefetches a patch of C while its sums are computed. That pays only in large products.
 // A macro, since GCC cannot inline a function into a kernel whose target names a lesser Arm
 // architecture than the command line does.
-#define KILN_I8_GEMM_PREFETCH_TILE(block, row, column, rows, width)          \
-  do {                                                                       \
-    if ((block)->k < 512 || (block)->n - (column) < (width)) break;          \
-    const int32_t* kiln_tile = (block)->c + (row) * (block)->ldc + (column); \
-    for (size_t kiln_line = 0; kiln_line < (rows); ++kiln_line) {            \
-      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc);                   \
-      KILN_PREFETCH(kiln_tile + kiln_line * (block)->ldc + ((width) - 1));   \
-    }                                                                        \
+#define KILN_I8_GEMM_PREFETCH_PATCH(block, row, column, rows, width)          \
+  do {                                                                        \
+    if ((block)->k < 512 || (block)->n - (column) < (width)) break;           \
+    const int32_t* kiln_patch = (block)->c + (row) * (block)->ldc + (column); \
+    for (size_t kiln_line = 0; kiln_line < (rows); ++kiln_line) {             \
+      KILN_PREFETCH(kiln_patch + kiln_line * (block)->ldc);                   \
+      KILN_PREFETCH(kiln_patch + kiln_line * (block)->ldc + ((width) - 1));   \
+    }                                                                         \
   } while (0)
 
 // Writes the part of a patch that lies within C, when the last panel is not full.
 static inline void kiln_i8_gemm_store_edge(const kiln_i8_gemm_block* block, size_t row,
                                            size_t column, size_t rows, size_t width,
-                                           const int32_t* tile) {
+                                           const int32_t* patch) {
   const int accumulate = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
   const size_t columns = block->n - column;
-  for (size_t i = 0; i < rows; ++i, tile += width) {
+  for (size_t i = 0; i < rows; ++i, patch += width) {
     int32_t* c = block->c + (row + i) * block->ldc + column;
     size_t j = 0;
     // A fixed length lets compilers use a vector.
     for (; columns - j >= 4; j += 4) {
       uint32_t sums[4], old[4] = {0, 0, 0, 0};
-      KILN_MEMCPY(sums, tile + j, sizeof(sums));
+      KILN_MEMCPY(sums, patch + j, sizeof(sums));
       if (accumulate) KILN_MEMCPY(old, c + j, sizeof(old));
       for (size_t lane = 0; lane < 4; ++lane) sums[lane] += old[lane];
       KILN_MEMCPY(c + j, sums, sizeof(sums));
     }
     for (; j < columns; ++j) {
-      c[j] = (int32_t)((uint32_t)tile[j] + (accumulate ? (uint32_t)c[j] : 0));
+      c[j] = (int32_t)((uint32_t)patch[j] + (accumulate ? (uint32_t)c[j] : 0));
     }
   }
 }

@@ -2,6 +2,7 @@
 #ifndef KILN_LINEAR_FORMAT_H_
 #define KILN_LINEAR_FORMAT_H_
 
+#include "../runtime/unaligned.h"
 #include "kernel.h"
 
 // Goes before a packer's loop over a block's parts, and makes the spec's offsets constants.
@@ -42,8 +43,7 @@ KILN_INLINE uint16_t kiln_linear_half(const uint8_t* block, size_t at) {
 
 // `width` bits from bit `shift` on, of each of four bytes. The first is the word's lowest byte.
 KILN_INLINE uint32_t kiln_linear_fields(const uint8_t* block, size_t at, size_t shift, int width) {
-  uint32_t word;
-  KILN_MEMCPY(&word, block + at, sizeof(word));
+  uint32_t word = (uint32_t)kiln_load_word(block + at);
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
   word = word << 24 | (word & 0xFF00) << 8 | (word >> 8 & 0xFF00) | word >> 24;
 #endif

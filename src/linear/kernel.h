@@ -36,27 +36,6 @@
 #define KILN_LINEAR_RUN(n, streams) \
   (((n) / KILN_LINEAR_STRIP + (streams) - 1) / (streams) * KILN_LINEAR_STRIP)
 
-// The address may lie outside any object.
-#define KILN_LINEAR_PREFETCH(base, bytes) KILN_PREFETCH((const char*)((uintptr_t)(base) + (bytes)))
-
-// Goes after the update of an integer sum on x86. Compilers would otherwise regroup the additions,
-// and spill the products.
-#if KILN_GCC || KILN_CLANG >= 10
-#define KILN_LINEAR_PIN(sum) __asm__("" : "+v"(sum))
-// The same for a patch of floats that takes every register: it also keeps loads from moving up.
-#define KILN_LINEAR_SETTLE(sum) __asm__ volatile("" : "+v"(sum))
-#else
-#define KILN_LINEAR_SETTLE(sum) (void)0
-#define KILN_LINEAR_PIN(sum) (void)0
-#endif
-
-// Goes between steps on Arm. GCC would otherwise start with all of a part's loads, and spill.
-#if KILN_GCC
-#define KILN_LINEAR_FENCE() __asm__ volatile("")
-#else
-#define KILN_LINEAR_FENCE() (void)0
-#endif
-
 // Initializes any struct, with no warning in either language.
 #ifdef __cplusplus
 #define KILN_LINEAR_ZEROED \

@@ -57,6 +57,20 @@ def test_floats_and_the_widest_records_need_no_allocation(kiln, tmp_path):
     ]
 
 
+def test_formats_that_compute_alike_share_their_code(kiln, tmp_path):
+    names = ("linear-q4_1", "linear-q4_k", "--isa", "sse2")
+    assert kiln("vendor", *names, "-o", tmp_path / "whole")[0] == 0
+    quantizers = re.findall(
+        r"static void (\w+_sse2_quantize\w*)", (tmp_path / "whole/kiln.c").read_text()
+    )
+    assert quantizers == ["kiln_linear_sse2_quantize_shorts_minimum"]
+    # Each kernel still compiles alone: in gen/, and split.
+    assert kiln("vendor", *names, "--split", "-o", tmp_path / "split")[0] == 0
+    (split,) = (tmp_path / "split").rglob("*q4_k*sse2.c")
+    for path in (split, ROOT / "gen/linear-q4_k/linear-q4_k-sse2.c"):
+        run("cc", "-std=c99", *STRICT, "-c", path, cwd=tmp_path)
+
+
 def test_the_format_of_the_guide_needs_only_its_file(checkout, kiln, tmp_path):
     guide = (ROOT / "docs/adding-a-format.md").read_text()
     path, spec = re.search(r"(?s)`(src/\S+\.toml)`:\n\n```toml\n(.*?)```", guide).groups()

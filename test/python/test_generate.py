@@ -61,8 +61,8 @@ def test_an_edit_renders_only_its_op_again(tmp_path, kiln, monkeypatch):
     ("old", "new", "message"),
     [
         ("rank = 135", "rank = 130", "key 'rank': avx2 has it too"),
-        ('group = "4"', "", "key 'dot.names.group': it is missing: a [dot] table inherits nothing"),
-        ("load_b = ", "load_c = ", "key 'dot.load_b': it is missing"),
+        ('group = "4"', "", "key 'dot.bytes.names.group': it is missing"),
+        ("load_b = ", "load_c = ", "key 'dot.bytes.load_b': it is missing"),
     ],
 )
 def test_a_bad_isa_is_named(checkout, kiln, old, new, message):

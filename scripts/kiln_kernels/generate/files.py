@@ -1,7 +1,9 @@
 """Renders every generated file in memory."""
 
+import posixpath
 from collections.abc import Mapping, Sequence
 
+from kiln_kernels.errors import KilnError
 from kiln_kernels.generate.cache import OpCache
 from kiln_kernels.generate.reference_page import entries_by_topic
 from kiln_kernels.kernels.family import Family
@@ -33,7 +35,10 @@ def generate(library: Library, ops: Sequence[Op], cache: OpCache | None = None) 
     variants: dict[Family, list[Variant]] = {}
     for op in progress("Generating", ops, lambda op: op.name):
         rendered = cache.get(op, _render_op) if cache else _render_op(library, op)
-        files |= {f"gen/{op.name}/{name}": text for name, text in rendered.items()}
+        for name, text in rendered.items():
+            path = posixpath.normpath(f"gen/{op.name}/{name}")
+            if files.setdefault(path, text) != text:
+                raise KilnError(f"{op.name} and another op need different code in {path}")
         for family in op.families:
             possible = (v for i in reversed(library.isas.values()) for v in variants_of(family, i))
             variants[family] = [variant for variant in possible if variant.file in rendered]
@@ -64,5 +69,9 @@ def support_files(
 
 def _render_op(library: Library, op: Op) -> dict[str, str]:
     kernels = {family: expand_family(library, family) for family in op.families}
-    sources = {k.file: kernel_source(library, k) for members in kernels.values() for k in members}
+    sources = {}
+    for kernel in (kernel for members in kernels.values() for kernel in members):
+        sources[kernel.file] = kernel_source(library, kernel, in_gen=True)
+        for helper in (helper for helper in kernel.helpers if helper.file):
+            sources[f"../{helper.file}"] = library.render(f"{_META}/shared.h.j2", helper=helper)
     return sources | support_files(library, op, kernels)

@@ -56,6 +56,10 @@ class Builder:
                 needed |= ctext.names_in(helper.body)
         return helpers[::-1]
 
+    def define(self, helper: Helper) -> None:
+        """The kernel gets it if its code names it."""
+        self._helpers[helper.name] = helper
+
     def value(self, kind: str, *expressions: str) -> Value:
         """C text that may differ from one step of a loop to the next."""
         return Value(self.call, kind, expressions)

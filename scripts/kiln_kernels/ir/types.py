@@ -44,7 +44,7 @@ TYPES = {
 # Those that an op's inputs and outputs may have.
 OPERAND_TYPES = {name: storage for name, storage in TYPES.items() if storage.tables}
 # The weights of a linear layer, in any format.
-PACKED = Storage("packed", "int32_t", 4, "real", "real", ("linear", *_HALF_TABLES))
+PACKED = Storage("packed", "int32_t", 4, "real", "real", ("linear", "dot", *_HALF_TABLES))
 
 
 @dataclass(frozen=True)

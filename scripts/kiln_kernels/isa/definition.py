@@ -12,19 +12,8 @@ from kiln_kernels.tables import Table
 _SETTINGS = frozenset(
     "extends rank gate attribute features headers entry approx reencodes one_at_a_time".split()
 ) | {"tiles", "registers", "loses_at_128_bits", "linear_kernels"}
-# What every dot-product scheme must say itself. Its parts only make sense together.
-_SCHEME_KEYS = {
-    "dot": {
-        "": ("load_a", "load_b", "dot"),
-        "names": ("loop", "lanes", "group", "a_groups", "a_element", "a_format", "pins_sums"),
-        "kinds": ("a_operand", "b_operand"),
-    },
-    "byte_dot": {
-        "": ("load_activations",),
-        "names": ("code_bits", "signed_codes", "x_words"),
-        "kinds": ("activations",),
-    },
-}
+# The tables within `[dot]`. Each is a style of its own.
+DOT_SCHEMES = ("squares", "bytes", "narrow", "shorts")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +56,18 @@ def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 
 def _tables(own: Table, parent: Isa | None) -> dict[str, dict[str, Any]]:
-    """An ISA refines its parent's tables key by key, but replaces a scheme whole."""
-    tables = {key: own.get(key, dict) for key in own.values if key not in _SETTINGS}
-    inherited = dict(parent.tables if parent else {})
-    for scheme in (scheme for scheme in _SCHEME_KEYS if scheme in tables):
-        inherited.pop(scheme, None)
-        for part, keys in _SCHEME_KEYS[scheme].items():
-            table = own.table(scheme).table(part) if part else own.table(scheme)
-            for key in (key for key in keys if key not in table.values):
-                raise table.error(key, f"it is missing: a [{scheme}] table inherits nothing")
-    return _merged(inherited, tables)
+    """An ISA refines its parent's tables key by key."""
+    tables = {key: dict(own.get(key, dict)) for key in own.values if key not in _SETTINGS}
+    dot = tables.get("dot", {})
+    tables |= {scheme: dot.pop(scheme) for scheme in DOT_SCHEMES if scheme in dot}
+    tables = _merged(parent.tables if parent else {}, tables)
+    if product := tables.get("dot", {}).get("names", {}).get("product"):
+        scheme = Table(own.path, tables.get(product, {}))
+        found = {"names.group": "group" in scheme.table("names").values}
+        found["load_b"] = "load_b" in scheme.values
+        for key in (key for key, is_there in found.items() if not is_there):
+            raise own.error(f"dot.{product}.{key}", "it is missing: the 8-bit product needs it")
+    return tables
 
 
 def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:

@@ -18,7 +18,7 @@ _TABLE_TYPES = {"float": "real", "f32": "real", "f64": "real", "i32": "i32", "ha
 
 @dataclass(frozen=True)
 class Helper:
-    """A `static inline` function that a word needs."""
+    """A static function that a word needs, or that several families' kernels have in common."""
 
     name: str
     isa: Isa
@@ -26,6 +26,8 @@ class Helper:
     parameters: str
     body: str
     guarded: bool = True  # Another kernel in the same C file may define it too.
+    linkage: str = "KILN_INLINE"
+    file: str = ""  # In gen/, if kernel files include it from there.
 
     @property
     def pattern(self) -> str:

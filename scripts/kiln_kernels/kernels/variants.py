@@ -110,11 +110,14 @@ def render_variant(library: Library, variant: Variant) -> Kernel | None:
     return Kernel(family, isa, variant.tile, functions, helpers, builder.fused)
 
 
-def kernel_source(library: Library, kernel: Kernel, *, merged: bool = False) -> str:
-    """Its file. If that is to be `merged` with others, it leaves out what the header says."""
+def kernel_source(
+    library: Library, kernel: Kernel, *, merged: bool = False, in_gen: bool = False
+) -> str:
+    """Its file. If that is to be `merged` with others, it leaves out what the header says. In
+    gen/, it includes the helpers that have files of their own."""
     code = kernel.functions + "".join(helper.body for helper in kernel.helpers)
     headers = library.runtime_headers_for(code)
     source = library.render(
-        "templates/meta/kernel.c.j2", kernel=kernel, headers=headers, merged=merged
+        "templates/meta/kernel.c.j2", kernel=kernel, headers=headers, merged=merged, in_gen=in_gen
     )
     return ctext.join_declarations(source) if merged else source

@@ -12,6 +12,7 @@ from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.family import Family, Shape
 from kiln_kernels.kernels.variants import Variant
+from kiln_kernels.shapes.byte_dots import ByteDots
 from kiln_kernels.shapes.patches import RULES, Patch, taller_patches
 from kiln_kernels.shapes.source import FamilySource
 
@@ -40,7 +41,7 @@ class Tiling(Tile):
 
 def _tiling(rule: str, primitives: Primitives) -> Tiling:
     patches = (*sorted(RULES[rule](primitives), reverse=True), *taller_patches(rule, primitives))
-    return Tiling("", patches[0].vectors, patches)
+    return Tiling(primitives.style, patches[0].vectors, patches)
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ class MatmulShape(Shape):
                 raise spec.error(
                     "isas", f"no ISA is called '{name}'{suggestion(name, library.isas)}"
                 )
-            if storage.tables[0] == "dot" and "dot" not in library.isas[name].tables:
-                raise spec.error("isas", f"{name} has no [dot] table")
-            tiles[name] = (_tiling(rule, primitives_of(library.isas[name], element)),)
+            isa = library.isas[name]
+            style = "" if storage.is_float else primitives_of(isa, element).name("product")
+            tiles[name] = (_tiling(rule, primitives_of(isa, element, style)),)
         return Family(
             name=source.name,
             op=source.op,
@@ -82,6 +83,7 @@ class MatmulShape(Shape):
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
         return {
+            "dots": ByteDots(builder, writer),
             "Patch": Patch,
             "prefix": f"{variant.family.symbol}_{variant.isa.name}",
             "tiling_by": lambda rule: _tiling(rule, variant.primitives),

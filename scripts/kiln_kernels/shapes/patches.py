@@ -57,8 +57,8 @@ def taller_patches(rule: str, primitives: Primitives) -> list[Patch]:
 def _panel(primitives: Primitives) -> list[Patch]:
     """The same on a packed panel of bytes: at least 8 columns and two vectors wide."""
     vectors = max(2, 8 // int(primitives.lanes))
-    operands = (vectors + 2) * (2 if primitives.name("loop") == "winograd" else 1)
-    per_row = vectors + (primitives.name("a_groups") != "1")
+    operands = (vectors + 2) * (2 if primitives.number("winograd") else 1)
+    per_row = vectors + (primitives.number("a_groups") > 1)
     tallest = min(MOST_ROWS, max(2, (primitives.isa.registers - operands) // per_row))
     return [Patch(rows, vectors) for rows in range(1, tallest + 1)]
 

@@ -124,6 +124,16 @@ class Codes:
             words.append(word)
         return words
 
+    def packed_line(self, line: int) -> str:
+        """C for one of a part's lines, from its words w0 to w7."""
+        terms = []
+        for word, pieces in enumerate(self.pieces):
+            for piece in (piece for piece in pieces if piece.line == line):
+                is_whole, up = piece.width == self.bits, piece.at - piece.to
+                bits = f"w{word}" if is_whole else f"(w{word} & 0x{piece.mask(piece.to):08X}u)"
+                terms.append(f"{bits} {'<<' if up > 0 else '>>'} {abs(up)}" if up else bits)
+        return " | ".join(terms)
+
 
 def read_format(spec: Table) -> Floats | Codes:
     storage = spec.get("storage", int)
