@@ -154,53 +154,56 @@ KILN_INLINE void kiln_f32_conv1d_avx2_patches(KILN_F32_CONV1D_PLACE, const size_
     do {
       size_t i = a_run, j = b_run;
       do {
-        const __m256 b_0_0 = _mm256_loadu_ps(b + j);
-        const __m256 b_1_0 = vectors > 1 ? _mm256_loadu_ps(b + j + vector_step) : b_0_0;
-        const __m256 b_2_0 = vectors > 2 ? _mm256_loadu_ps(b + j + 2 * vector_step) : b_0_0;
-        const __m256 b_3_0 = vectors > 3 ? _mm256_loadu_ps(b + j + 3 * vector_step) : b_0_0;
-        const __m256 b_4_0 = vectors > 4 ? _mm256_loadu_ps(b + j + 4 * vector_step) : b_0_0;
-        const __m256 b_5_0 = vectors > 5 ? _mm256_loadu_ps(b + j + 5 * vector_step) : b_0_0;
-        const __m256 b_6_0 = vectors > 6 ? _mm256_loadu_ps(b + j + 6 * vector_step) : b_0_0;
-        const __m256 b_7_0 = vectors > 7 ? _mm256_loadu_ps(b + j + 7 * vector_step) : b_0_0;
-
-        {
-          const __m256 element0 = _mm256_set1_ps(a[i]);
-          s0_0 = _mm256_fmadd_ps(element0, b_0_0, s0_0);
-          if (vectors > 1) s0_1 = _mm256_fmadd_ps(element0, b_1_0, s0_1);
-          if (vectors > 2) s0_2 = _mm256_fmadd_ps(element0, b_2_0, s0_2);
-          if (vectors > 3) s0_3 = _mm256_fmadd_ps(element0, b_3_0, s0_3);
-          if (vectors > 4) s0_4 = _mm256_fmadd_ps(element0, b_4_0, s0_4);
-          if (vectors > 5) s0_5 = _mm256_fmadd_ps(element0, b_5_0, s0_5);
-          if (vectors > 6) s0_6 = _mm256_fmadd_ps(element0, b_6_0, s0_6);
-          if (vectors > 7) s0_7 = _mm256_fmadd_ps(element0, b_7_0, s0_7);
-          KILN_SETTLE(s0_0);
-          if (vectors > 1) KILN_SETTLE(s0_1);
-          if (vectors > 2) KILN_SETTLE(s0_2);
-        }
+        const __m256 w0 = _mm256_loadu_ps(b + j);
+        const __m256 w1 = vectors > 1 ? _mm256_loadu_ps(b + j + vector_step) : zero;
+        const __m256 w2 = vectors > 2 ? _mm256_loadu_ps(b + j + 2 * vector_step) : zero;
+        const __m256 w3 = vectors > 3 ? _mm256_loadu_ps(b + j + 3 * vector_step) : zero;
+        const __m256 w4 = vectors > 4 ? _mm256_loadu_ps(b + j + 4 * vector_step) : zero;
+        const __m256 w5 = vectors > 5 ? _mm256_loadu_ps(b + j + 5 * vector_step) : zero;
+        const __m256 w6 = vectors > 6 ? _mm256_loadu_ps(b + j + 6 * vector_step) : zero;
+        const __m256 w7 = vectors > 7 ? _mm256_loadu_ps(b + j + 7 * vector_step) : zero;
+        const __m256 x0_0 = _mm256_set1_ps(a[i]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        if (vectors > 1) s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
+        if (vectors > 4) s0_4 = _mm256_fmadd_ps(x0_0, w4, s0_4);
+        if (vectors > 5) s0_5 = _mm256_fmadd_ps(x0_0, w5, s0_5);
+        if (vectors > 6) s0_6 = _mm256_fmadd_ps(x0_0, w6, s0_6);
+        if (vectors > 7) s0_7 = _mm256_fmadd_ps(x0_0, w7, s0_7);
+        KILN_SETTLE(s0_0);
+        if (vectors > 1) KILN_SETTLE(s0_1);
+        if (vectors > 2) KILN_SETTLE(s0_2);
+        if (vectors > 3) KILN_SETTLE(s0_3);
+        if (vectors > 4) KILN_SETTLE(s0_4);
+        if (vectors > 5) KILN_SETTLE(s0_5);
+        if (vectors > 6) KILN_SETTLE(s0_6);
+        if (vectors > 7) KILN_SETTLE(s0_7);
         if (rows > 1) {
-          const __m256 element0 = _mm256_set1_ps(a[i + 1]);
-          s1_0 = _mm256_fmadd_ps(element0, b_0_0, s1_0);
-          if (vectors > 1) s1_1 = _mm256_fmadd_ps(element0, b_1_0, s1_1);
-          if (vectors > 2) s1_2 = _mm256_fmadd_ps(element0, b_2_0, s1_2);
-          if (vectors > 3) s1_3 = _mm256_fmadd_ps(element0, b_3_0, s1_3);
+          const __m256 x1_0 = _mm256_set1_ps(a[i + 1]);
+          s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+          if (vectors > 1) s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
           KILN_SETTLE(s1_0);
           if (vectors > 1) KILN_SETTLE(s1_1);
           if (vectors > 2) KILN_SETTLE(s1_2);
+          if (vectors > 3) KILN_SETTLE(s1_3);
         }
         if (rows > 2) {
-          const __m256 element0 = _mm256_set1_ps(a[i + 2]);
-          s2_0 = _mm256_fmadd_ps(element0, b_0_0, s2_0);
-          if (vectors > 1) s2_1 = _mm256_fmadd_ps(element0, b_1_0, s2_1);
-          if (vectors > 2) s2_2 = _mm256_fmadd_ps(element0, b_2_0, s2_2);
+          const __m256 x2_0 = _mm256_set1_ps(a[i + 2]);
+          s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+          if (vectors > 1) s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+          if (vectors > 2) s2_2 = _mm256_fmadd_ps(x2_0, w2, s2_2);
           KILN_SETTLE(s2_0);
           if (vectors > 1) KILN_SETTLE(s2_1);
           if (vectors > 2) KILN_SETTLE(s2_2);
         }
         if (rows > 3) {
-          const __m256 element0 = _mm256_set1_ps(a[i + 3]);
-          s3_0 = _mm256_fmadd_ps(element0, b_0_0, s3_0);
-          if (vectors > 1) s3_1 = _mm256_fmadd_ps(element0, b_1_0, s3_1);
-          if (vectors > 2) s3_2 = _mm256_fmadd_ps(element0, b_2_0, s3_2);
+          const __m256 x3_0 = _mm256_set1_ps(a[i + 3]);
+          s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+          if (vectors > 1) s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+          if (vectors > 2) s3_2 = _mm256_fmadd_ps(x3_0, w2, s3_2);
           KILN_SETTLE(s3_0);
           if (vectors > 1) KILN_SETTLE(s3_1);
           if (vectors > 2) KILN_SETTLE(s3_2);
@@ -283,11 +286,11 @@ void kiln_f32_conv1d_ukernel__avx2(const kiln_f32_conv1d_block* block) {
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_conv1d_avx2_depthwise_rows(const kiln_f32_conv1d_block* block,
-    size_t row, const size_t rows, const size_t vectors) {
+    size_t row, const size_t rows) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t lda = block->panel_step, vector_step = block->vector_step, ldc = block->ldc;
-  for (size_t vector = 0; vector != block->vectors; vector += vectors) {
+  for (size_t vector = 0; vector != block->vectors; vector += 2) {
     const float* a = block->a.data + row * lda + vector * 8;
     const float* b = block->b.data + vector * vector_step;
     float* c = block->c + row * ldc + vector * 8;
@@ -299,77 +302,73 @@ KILN_INLINE void kiln_f32_conv1d_avx2_depthwise_rows(const kiln_f32_conv1d_block
       float* line = c;
       KILN_FORGET(line);
       s0_0 = _mm256_loadu_ps(line);
-      if (vectors > 1) s0_1 = _mm256_loadu_ps(line + 8);
+      s0_1 = _mm256_loadu_ps(line + 8);
       if (rows > 1) {
         line += ldc;
         KILN_FORGET(line);
         s1_0 = _mm256_loadu_ps(line);
-        if (vectors > 1) s1_1 = _mm256_loadu_ps(line + 8);
+        s1_1 = _mm256_loadu_ps(line + 8);
       }
       if (rows > 2) {
         line += ldc;
         KILN_FORGET(line);
         s2_0 = _mm256_loadu_ps(line);
-        if (vectors > 1) s2_1 = _mm256_loadu_ps(line + 8);
+        s2_1 = _mm256_loadu_ps(line + 8);
       }
       if (rows > 3) {
         line += ldc;
         KILN_FORGET(line);
         s3_0 = _mm256_loadu_ps(line);
-        if (vectors > 1) s3_1 = _mm256_loadu_ps(line + 8);
+        s3_1 = _mm256_loadu_ps(line + 8);
       }
     }
     if (block->column_bias != NULL) {
       const float* bias = block->column_bias + vector * 8;
       s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(bias));
-      if (vectors > 1) s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(bias + 8));
+      s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(bias + 8));
       if (rows > 1) s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(bias));
-      if (rows > 1 && vectors > 1) s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(bias + 8));
+      if (rows > 1) s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(bias + 8));
       if (rows > 2) s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(bias));
-      if (rows > 2 && vectors > 1) s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(bias + 8));
+      if (rows > 2) s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(bias + 8));
       if (rows > 3) s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(bias));
-      if (rows > 3 && vectors > 1) s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(bias + 8));
+      if (rows > 3) s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(bias + 8));
     }
 
     for (size_t i = 0, j = 0, left = block->depth; left != 0; left--) {
-      const __m256 b_0_0 = _mm256_loadu_ps(b + j);
-      const __m256 b_1_0 = vectors > 1 ? _mm256_loadu_ps(b + j + vector_step) : b_0_0;
-
-      s0_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i), b_0_0, s0_0);
-      if (vectors > 1) s0_1 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 8), b_1_0, s0_1);
-      if (rows > 1) s1_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + lda), b_0_0, s1_0);
-      if (rows > 1 && vectors > 1) s1_1 =
-          _mm256_fmadd_ps(_mm256_loadu_ps(a + i + lda + 8), b_1_0, s1_1);
-      if (rows > 2) s2_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 2 * lda), b_0_0, s2_0);
-      if (rows > 2 && vectors > 1) s2_1 =
-          _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 2 * lda + 8), b_1_0, s2_1);
-      if (rows > 3) s3_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 3 * lda), b_0_0, s3_0);
-      if (rows > 3 && vectors > 1) s3_1 =
-          _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 3 * lda + 8), b_1_0, s3_1);
+      const __m256 w0 = _mm256_loadu_ps(b + j);
+      const __m256 w1 = _mm256_loadu_ps(b + j + vector_step);
+      s0_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i), w0, s0_0);
+      s0_1 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 8), w1, s0_1);
+      if (rows > 1) s1_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + lda), w0, s1_0);
+      if (rows > 1) s1_1 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + lda + 8), w1, s1_1);
+      if (rows > 2) s2_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 2 * lda), w0, s2_0);
+      if (rows > 2) s2_1 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 2 * lda + 8), w1, s2_1);
+      if (rows > 3) s3_0 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 3 * lda), w0, s3_0);
+      if (rows > 3) s3_1 = _mm256_fmadd_ps(_mm256_loadu_ps(a + i + 3 * lda + 8), w1, s3_1);
       i += block->a.step;
       j += block->b.step;
     }
     float* line = c;
     KILN_FORGET(line);
     _mm256_storeu_ps(line, s0_0);
-    if (vectors > 1) _mm256_storeu_ps(line + 8, s0_1);
+    _mm256_storeu_ps(line + 8, s0_1);
     if (rows > 1) {
       line += ldc;
       KILN_FORGET(line);
       _mm256_storeu_ps(line, s1_0);
-      if (vectors > 1) _mm256_storeu_ps(line + 8, s1_1);
+      _mm256_storeu_ps(line + 8, s1_1);
     }
     if (rows > 2) {
       line += ldc;
       KILN_FORGET(line);
       _mm256_storeu_ps(line, s2_0);
-      if (vectors > 1) _mm256_storeu_ps(line + 8, s2_1);
+      _mm256_storeu_ps(line + 8, s2_1);
     }
     if (rows > 3) {
       line += ldc;
       KILN_FORGET(line);
       _mm256_storeu_ps(line, s3_0);
-      if (vectors > 1) _mm256_storeu_ps(line + 8, s3_1);
+      _mm256_storeu_ps(line + 8, s3_1);
     }
   }
 }
@@ -380,8 +379,8 @@ static void kiln_f32_conv1d_avx2_depthwise(const kiln_f32_conv1d_block* given) {
   // A copy stays in registers, since no store can change it.
   const kiln_f32_conv1d_block block = *given;
   size_t row = 0;
-  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_avx2_depthwise_rows(&block, row, 4, 2);
-  for (; row != block.rows; row++) kiln_f32_conv1d_avx2_depthwise_rows(&block, row, 1, 2);
+  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_avx2_depthwise_rows(&block, row, 4);
+  for (; row != block.rows; row++) kiln_f32_conv1d_avx2_depthwise_rows(&block, row, 1);
 }
 
 KILN_TARGET("avx2,fma,f16c")
@@ -424,7 +423,6 @@ KILN_INLINE void kiln_f32_conv1d_avx2_turn(const float* from, size_t stride, flo
   KILN_FORGET(triple);
   const float* from4 = from + 4 * stride;
   KILN_FORGET(from4);
-
   const __m256 row0 = kiln_avx_f32_load_quads(from, from4, 0);
   const __m256 row1 = kiln_avx_f32_load_quads(from, from4, stride);
   const __m256 row2 = kiln_avx_f32_load_quads(from, from4, 2 * stride);

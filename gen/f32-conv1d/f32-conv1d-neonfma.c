@@ -140,46 +140,43 @@ KILN_INLINE void kiln_f32_conv1d_neonfma_patches(KILN_F32_CONV1D_PLACE, const si
     do {
       size_t i = a_run, j = b_run;
       do {
-        const float32x4_t b_0_0 = vld1q_f32(b + j);
-        const float32x4_t b_1_0 = vectors > 1 ? vld1q_f32(b + j + vector_step) : b_0_0;
-        const float32x4_t b_2_0 = vectors > 2 ? vld1q_f32(b + j + 2 * vector_step) : b_0_0;
-        const float32x4_t b_3_0 = vectors > 3 ? vld1q_f32(b + j + 3 * vector_step) : b_0_0;
-        const float32x4_t b_4_0 = vectors > 4 ? vld1q_f32(b + j + 4 * vector_step) : b_0_0;
-        const float32x4_t b_5_0 = vectors > 5 ? vld1q_f32(b + j + 5 * vector_step) : b_0_0;
-        const float32x4_t b_6_0 = vectors > 6 ? vld1q_f32(b + j + 6 * vector_step) : b_0_0;
-        const float32x4_t b_7_0 = vectors > 7 ? vld1q_f32(b + j + 7 * vector_step) : b_0_0;
-
-        {
-          const float32x4_t element0 = vdupq_n_f32(a[i]);
-          s0_0 = vfmaq_f32(s0_0, element0, b_0_0);
-          if (vectors > 1) s0_1 = vfmaq_f32(s0_1, element0, b_1_0);
-          if (vectors > 2) s0_2 = vfmaq_f32(s0_2, element0, b_2_0);
-          if (vectors > 3) s0_3 = vfmaq_f32(s0_3, element0, b_3_0);
-          if (vectors > 4) s0_4 = vfmaq_f32(s0_4, element0, b_4_0);
-          if (vectors > 5) s0_5 = vfmaq_f32(s0_5, element0, b_5_0);
-          if (vectors > 6) s0_6 = vfmaq_f32(s0_6, element0, b_6_0);
-          if (vectors > 7) s0_7 = vfmaq_f32(s0_7, element0, b_7_0);
-        }
+        const float32x4_t w0 = vld1q_f32(b + j);
+        const float32x4_t w1 = vectors > 1 ? vld1q_f32(b + j + vector_step) : zero;
+        const float32x4_t w2 = vectors > 2 ? vld1q_f32(b + j + 2 * vector_step) : zero;
+        const float32x4_t w3 = vectors > 3 ? vld1q_f32(b + j + 3 * vector_step) : zero;
+        const float32x4_t w4 = vectors > 4 ? vld1q_f32(b + j + 4 * vector_step) : zero;
+        const float32x4_t w5 = vectors > 5 ? vld1q_f32(b + j + 5 * vector_step) : zero;
+        const float32x4_t w6 = vectors > 6 ? vld1q_f32(b + j + 6 * vector_step) : zero;
+        const float32x4_t w7 = vectors > 7 ? vld1q_f32(b + j + 7 * vector_step) : zero;
+        const float32x4_t x0_0 = vdupq_n_f32(a[i]);
+        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
+        if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        if (vectors > 2) s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        if (vectors > 3) s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+        if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+        if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+        if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
         if (rows > 1) {
-          const float32x4_t element0 = vdupq_n_f32(a[i + 1]);
-          s1_0 = vfmaq_f32(s1_0, element0, b_0_0);
-          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, element0, b_1_0);
-          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, element0, b_2_0);
-          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, element0, b_3_0);
+          const float32x4_t x1_0 = vdupq_n_f32(a[i + 1]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
         }
         if (rows > 2) {
-          const float32x4_t element0 = vdupq_n_f32(a[i + 2]);
-          s2_0 = vfmaq_f32(s2_0, element0, b_0_0);
-          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, element0, b_1_0);
-          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, element0, b_2_0);
-          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, element0, b_3_0);
+          const float32x4_t x2_0 = vdupq_n_f32(a[i + 2]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
         }
         if (rows > 3) {
-          const float32x4_t element0 = vdupq_n_f32(a[i + 3]);
-          s3_0 = vfmaq_f32(s3_0, element0, b_0_0);
-          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, element0, b_1_0);
-          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, element0, b_2_0);
-          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, element0, b_3_0);
+          const float32x4_t x3_0 = vdupq_n_f32(a[i + 3]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
         }
         i += a_step;
         j += b_step;
@@ -260,11 +257,11 @@ void kiln_f32_conv1d_ukernel__neonfma(const kiln_f32_conv1d_block* block) {
 }
 
 KILN_INLINE void kiln_f32_conv1d_neonfma_depthwise_rows(const kiln_f32_conv1d_block* block,
-    size_t row, const size_t rows, const size_t vectors) {
+    size_t row, const size_t rows) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t lda = block->panel_step, vector_step = block->vector_step, ldc = block->ldc;
-  for (size_t vector = 0; vector != block->vectors; vector += vectors) {
+  for (size_t vector = 0; vector != block->vectors; vector += 2) {
     const float* a = block->a.data + row * lda + vector * 4;
     const float* b = block->b.data + vector * vector_step;
     float* c = block->c + row * ldc + vector * 4;
@@ -276,74 +273,73 @@ KILN_INLINE void kiln_f32_conv1d_neonfma_depthwise_rows(const kiln_f32_conv1d_bl
       float* line = c;
       KILN_FORGET(line);
       s0_0 = vld1q_f32(line);
-      if (vectors > 1) s0_1 = vld1q_f32(line + 4);
+      s0_1 = vld1q_f32(line + 4);
       if (rows > 1) {
         line += ldc;
         KILN_FORGET(line);
         s1_0 = vld1q_f32(line);
-        if (vectors > 1) s1_1 = vld1q_f32(line + 4);
+        s1_1 = vld1q_f32(line + 4);
       }
       if (rows > 2) {
         line += ldc;
         KILN_FORGET(line);
         s2_0 = vld1q_f32(line);
-        if (vectors > 1) s2_1 = vld1q_f32(line + 4);
+        s2_1 = vld1q_f32(line + 4);
       }
       if (rows > 3) {
         line += ldc;
         KILN_FORGET(line);
         s3_0 = vld1q_f32(line);
-        if (vectors > 1) s3_1 = vld1q_f32(line + 4);
+        s3_1 = vld1q_f32(line + 4);
       }
     }
     if (block->column_bias != NULL) {
       const float* bias = block->column_bias + vector * 4;
       s0_0 = vaddq_f32(s0_0, vld1q_f32(bias));
-      if (vectors > 1) s0_1 = vaddq_f32(s0_1, vld1q_f32(bias + 4));
+      s0_1 = vaddq_f32(s0_1, vld1q_f32(bias + 4));
       if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32(bias));
-      if (rows > 1 && vectors > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(bias + 4));
+      if (rows > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(bias + 4));
       if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32(bias));
-      if (rows > 2 && vectors > 1) s2_1 = vaddq_f32(s2_1, vld1q_f32(bias + 4));
+      if (rows > 2) s2_1 = vaddq_f32(s2_1, vld1q_f32(bias + 4));
       if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32(bias));
-      if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(s3_1, vld1q_f32(bias + 4));
+      if (rows > 3) s3_1 = vaddq_f32(s3_1, vld1q_f32(bias + 4));
     }
 
     for (size_t i = 0, j = 0, left = block->depth; left != 0; left--) {
-      const float32x4_t b_0_0 = vld1q_f32(b + j);
-      const float32x4_t b_1_0 = vectors > 1 ? vld1q_f32(b + j + vector_step) : b_0_0;
-
-      s0_0 = vfmaq_f32(s0_0, vld1q_f32(a + i), b_0_0);
-      if (vectors > 1) s0_1 = vfmaq_f32(s0_1, vld1q_f32(a + i + 4), b_1_0);
-      if (rows > 1) s1_0 = vfmaq_f32(s1_0, vld1q_f32(a + i + lda), b_0_0);
-      if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, vld1q_f32(a + i + lda + 4), b_1_0);
-      if (rows > 2) s2_0 = vfmaq_f32(s2_0, vld1q_f32(a + i + 2 * lda), b_0_0);
-      if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, vld1q_f32(a + i + 2 * lda + 4), b_1_0);
-      if (rows > 3) s3_0 = vfmaq_f32(s3_0, vld1q_f32(a + i + 3 * lda), b_0_0);
-      if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, vld1q_f32(a + i + 3 * lda + 4), b_1_0);
+      const float32x4_t w0 = vld1q_f32(b + j);
+      const float32x4_t w1 = vld1q_f32(b + j + vector_step);
+      s0_0 = vfmaq_f32(s0_0, vld1q_f32(a + i), w0);
+      s0_1 = vfmaq_f32(s0_1, vld1q_f32(a + i + 4), w1);
+      if (rows > 1) s1_0 = vfmaq_f32(s1_0, vld1q_f32(a + i + lda), w0);
+      if (rows > 1) s1_1 = vfmaq_f32(s1_1, vld1q_f32(a + i + lda + 4), w1);
+      if (rows > 2) s2_0 = vfmaq_f32(s2_0, vld1q_f32(a + i + 2 * lda), w0);
+      if (rows > 2) s2_1 = vfmaq_f32(s2_1, vld1q_f32(a + i + 2 * lda + 4), w1);
+      if (rows > 3) s3_0 = vfmaq_f32(s3_0, vld1q_f32(a + i + 3 * lda), w0);
+      if (rows > 3) s3_1 = vfmaq_f32(s3_1, vld1q_f32(a + i + 3 * lda + 4), w1);
       i += block->a.step;
       j += block->b.step;
     }
     float* line = c;
     KILN_FORGET(line);
     vst1q_f32(line, s0_0);
-    if (vectors > 1) vst1q_f32(line + 4, s0_1);
+    vst1q_f32(line + 4, s0_1);
     if (rows > 1) {
       line += ldc;
       KILN_FORGET(line);
       vst1q_f32(line, s1_0);
-      if (vectors > 1) vst1q_f32(line + 4, s1_1);
+      vst1q_f32(line + 4, s1_1);
     }
     if (rows > 2) {
       line += ldc;
       KILN_FORGET(line);
       vst1q_f32(line, s2_0);
-      if (vectors > 1) vst1q_f32(line + 4, s2_1);
+      vst1q_f32(line + 4, s2_1);
     }
     if (rows > 3) {
       line += ldc;
       KILN_FORGET(line);
       vst1q_f32(line, s3_0);
-      if (vectors > 1) vst1q_f32(line + 4, s3_1);
+      vst1q_f32(line + 4, s3_1);
     }
   }
 }
@@ -352,8 +348,8 @@ static void kiln_f32_conv1d_neonfma_depthwise(const kiln_f32_conv1d_block* given
   // A copy stays in registers, since no store can change it.
   const kiln_f32_conv1d_block block = *given;
   size_t row = 0;
-  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_neonfma_depthwise_rows(&block, row, 4, 2);
-  for (; row != block.rows; row++) kiln_f32_conv1d_neonfma_depthwise_rows(&block, row, 1, 2);
+  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_neonfma_depthwise_rows(&block, row, 4);
+  for (; row != block.rows; row++) kiln_f32_conv1d_neonfma_depthwise_rows(&block, row, 1);
 }
 
 static void kiln_f32_conv1d_neonfma_copy(size_t rows, size_t columns, const float* from,
@@ -391,7 +387,6 @@ KILN_INLINE void kiln_f32_conv1d_neonfma_turn(const float* from, size_t stride, 
     size_t to_stride) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
-
   const float32x4_t row0 = vld1q_f32(from);
   const float32x4_t row1 = vld1q_f32(from + stride);
   const float32x4_t row2 = vld1q_f32(from + 2 * stride);

@@ -141,51 +141,48 @@ KILN_INLINE void kiln_f32_conv1d_rvv_patches(KILN_F32_CONV1D_PLACE, const size_t
     do {
       size_t i = a_run, j = b_run;
       do {
-        const vfloat32m2_t b_0_0 = __riscv_vle32_v_f32m2(b + j, SIZE_MAX);
-        const vfloat32m2_t b_1_0 =
-            vectors > 1 ? __riscv_vle32_v_f32m2(b + j + vector_step, SIZE_MAX) : b_0_0;
-        const vfloat32m2_t b_2_0 =
-            vectors > 2 ? __riscv_vle32_v_f32m2(b + j + 2 * vector_step, SIZE_MAX) : b_0_0;
-        const vfloat32m2_t b_3_0 =
-            vectors > 3 ? __riscv_vle32_v_f32m2(b + j + 3 * vector_step, SIZE_MAX) : b_0_0;
-        const vfloat32m2_t b_4_0 =
-            vectors > 4 ? __riscv_vle32_v_f32m2(b + j + 4 * vector_step, SIZE_MAX) : b_0_0;
-        const vfloat32m2_t b_5_0 =
-            vectors > 5 ? __riscv_vle32_v_f32m2(b + j + 5 * vector_step, SIZE_MAX) : b_0_0;
-        const vfloat32m2_t b_6_0 =
-            vectors > 6 ? __riscv_vle32_v_f32m2(b + j + 6 * vector_step, SIZE_MAX) : b_0_0;
-        const vfloat32m2_t b_7_0 =
-            vectors > 7 ? __riscv_vle32_v_f32m2(b + j + 7 * vector_step, SIZE_MAX) : b_0_0;
-
-        {
-          const vfloat32m2_t element0 = __riscv_vfmv_v_f_f32m2(a[i], SIZE_MAX);
-          s0_0 = __riscv_vfmacc(s0_0, element0, b_0_0, SIZE_MAX);
-          if (vectors > 1) s0_1 = __riscv_vfmacc(s0_1, element0, b_1_0, SIZE_MAX);
-          if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, element0, b_2_0, SIZE_MAX);
-          if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, element0, b_3_0, SIZE_MAX);
-          if (vectors > 4) s0_4 = __riscv_vfmacc(s0_4, element0, b_4_0, SIZE_MAX);
-          if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, element0, b_5_0, SIZE_MAX);
-          if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, element0, b_6_0, SIZE_MAX);
-          if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, element0, b_7_0, SIZE_MAX);
-        }
+        const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b + j, SIZE_MAX);
+        const vfloat32m2_t w1 =
+            vectors > 1 ? __riscv_vle32_v_f32m2(b + j + vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t w2 =
+            vectors > 2 ? __riscv_vle32_v_f32m2(b + j + 2 * vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t w3 =
+            vectors > 3 ? __riscv_vle32_v_f32m2(b + j + 3 * vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t w4 =
+            vectors > 4 ? __riscv_vle32_v_f32m2(b + j + 4 * vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t w5 =
+            vectors > 5 ? __riscv_vle32_v_f32m2(b + j + 5 * vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t w6 =
+            vectors > 6 ? __riscv_vle32_v_f32m2(b + j + 6 * vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t w7 =
+            vectors > 7 ? __riscv_vle32_v_f32m2(b + j + 7 * vector_step, SIZE_MAX) : zero;
+        const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(a[i], SIZE_MAX);
+        s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, SIZE_MAX);
+        if (vectors > 1) s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, SIZE_MAX);
+        if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, SIZE_MAX);
+        if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, SIZE_MAX);
+        if (vectors > 4) s0_4 = __riscv_vfmacc(s0_4, x0_0, w4, SIZE_MAX);
+        if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, SIZE_MAX);
+        if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, SIZE_MAX);
+        if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, SIZE_MAX);
         if (rows > 1) {
-          const vfloat32m2_t element0 = __riscv_vfmv_v_f_f32m2(a[i + 1], SIZE_MAX);
-          s1_0 = __riscv_vfmacc(s1_0, element0, b_0_0, SIZE_MAX);
-          if (vectors > 1) s1_1 = __riscv_vfmacc(s1_1, element0, b_1_0, SIZE_MAX);
-          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, element0, b_2_0, SIZE_MAX);
-          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, element0, b_3_0, SIZE_MAX);
+          const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a[i + 1], SIZE_MAX);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
+          if (vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
         }
         if (rows > 2) {
-          const vfloat32m2_t element0 = __riscv_vfmv_v_f_f32m2(a[i + 2], SIZE_MAX);
-          s2_0 = __riscv_vfmacc(s2_0, element0, b_0_0, SIZE_MAX);
-          if (vectors > 1) s2_1 = __riscv_vfmacc(s2_1, element0, b_1_0, SIZE_MAX);
-          if (vectors > 2) s2_2 = __riscv_vfmacc(s2_2, element0, b_2_0, SIZE_MAX);
+          const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a[i + 2], SIZE_MAX);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
+          if (vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
+          if (vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
         }
         if (rows > 3) {
-          const vfloat32m2_t element0 = __riscv_vfmv_v_f_f32m2(a[i + 3], SIZE_MAX);
-          s3_0 = __riscv_vfmacc(s3_0, element0, b_0_0, SIZE_MAX);
-          if (vectors > 1) s3_1 = __riscv_vfmacc(s3_1, element0, b_1_0, SIZE_MAX);
-          if (vectors > 2) s3_2 = __riscv_vfmacc(s3_2, element0, b_2_0, SIZE_MAX);
+          const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a[i + 3], SIZE_MAX);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
+          if (vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
+          if (vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
         }
         i += a_step;
         j += b_step;
@@ -262,12 +259,12 @@ void kiln_f32_conv1d_ukernel__rvv(const kiln_f32_conv1d_block* block) {
 }
 
 KILN_INLINE void kiln_f32_conv1d_rvv_depthwise_rows(const kiln_f32_conv1d_block* block, size_t row,
-    const size_t rows, const size_t vectors) {
+    const size_t rows) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t lda = block->panel_step, vector_step = block->vector_step, ldc = block->ldc;
-  for (size_t vector = 0; vector != block->vectors; vector += vectors) {
+  for (size_t vector = 0; vector != block->vectors; vector += 2) {
     const float* a = block->a.data + row * lda + vector * lanes;
     const float* b = block->b.data + vector * vector_step;
     float* c = block->c + row * ldc + vector * lanes;
@@ -279,64 +276,59 @@ KILN_INLINE void kiln_f32_conv1d_rvv_depthwise_rows(const kiln_f32_conv1d_block*
       float* line = c;
       KILN_FORGET(line);
       s0_0 = __riscv_vle32_v_f32m2(line, SIZE_MAX);
-      if (vectors > 1) s0_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
+      s0_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
       if (rows > 1) {
         line += ldc;
         KILN_FORGET(line);
         s1_0 = __riscv_vle32_v_f32m2(line, SIZE_MAX);
-        if (vectors > 1) s1_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
+        s1_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
       }
       if (rows > 2) {
         line += ldc;
         KILN_FORGET(line);
         s2_0 = __riscv_vle32_v_f32m2(line, SIZE_MAX);
-        if (vectors > 1) s2_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
+        s2_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
       }
       if (rows > 3) {
         line += ldc;
         KILN_FORGET(line);
         s3_0 = __riscv_vle32_v_f32m2(line, SIZE_MAX);
-        if (vectors > 1) s3_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
+        s3_1 = __riscv_vle32_v_f32m2(line + lanes, SIZE_MAX);
       }
     }
     if (block->column_bias != NULL) {
       const float* bias = block->column_bias + vector * lanes;
       s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(bias, SIZE_MAX), SIZE_MAX);
-      if (vectors > 1) s0_1 =
-          __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
+      s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
       if (rows > 1) s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(bias, SIZE_MAX), SIZE_MAX);
-      if (rows > 1 && vectors > 1) s1_1 =
+      if (rows > 1) s1_1 =
           __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
       if (rows > 2) s2_0 = __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2(bias, SIZE_MAX), SIZE_MAX);
-      if (rows > 2 && vectors > 1) s2_1 =
+      if (rows > 2) s2_1 =
           __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
       if (rows > 3) s3_0 = __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2(bias, SIZE_MAX), SIZE_MAX);
-      if (rows > 3 && vectors > 1) s3_1 =
+      if (rows > 3) s3_1 =
           __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
     }
 
     for (size_t i = 0, j = 0, left = block->depth; left != 0; left--) {
-      const vfloat32m2_t b_0_0 = __riscv_vle32_v_f32m2(b + j, SIZE_MAX);
-      const vfloat32m2_t b_1_0 =
-          vectors > 1 ? __riscv_vle32_v_f32m2(b + j + vector_step, SIZE_MAX) : b_0_0;
-
-      s0_0 = __riscv_vfmacc(s0_0, __riscv_vle32_v_f32m2(a + i, SIZE_MAX), b_0_0, SIZE_MAX);
-      if (vectors > 1) s0_1 =
-          __riscv_vfmacc(s0_1, __riscv_vle32_v_f32m2(a + i + lanes, SIZE_MAX), b_1_0, SIZE_MAX);
+      const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b + j, SIZE_MAX);
+      const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b + j + vector_step, SIZE_MAX);
+      s0_0 = __riscv_vfmacc(s0_0, __riscv_vle32_v_f32m2(a + i, SIZE_MAX), w0, SIZE_MAX);
+      s0_1 = __riscv_vfmacc(s0_1, __riscv_vle32_v_f32m2(a + i + lanes, SIZE_MAX), w1, SIZE_MAX);
       if (rows > 1) s1_0 =
-          __riscv_vfmacc(s1_0, __riscv_vle32_v_f32m2(a + i + lda, SIZE_MAX), b_0_0, SIZE_MAX);
-      if (rows > 1 && vectors > 1) s1_1 =
-          __riscv_vfmacc(s1_1, __riscv_vle32_v_f32m2(a + i + lda + lanes, SIZE_MAX), b_1_0,
-          SIZE_MAX);
+          __riscv_vfmacc(s1_0, __riscv_vle32_v_f32m2(a + i + lda, SIZE_MAX), w0, SIZE_MAX);
+      if (rows > 1) s1_1 =
+          __riscv_vfmacc(s1_1, __riscv_vle32_v_f32m2(a + i + lda + lanes, SIZE_MAX), w1, SIZE_MAX);
       if (rows > 2) s2_0 =
-          __riscv_vfmacc(s2_0, __riscv_vle32_v_f32m2(a + i + 2 * lda, SIZE_MAX), b_0_0, SIZE_MAX);
-      if (rows > 2 && vectors > 1) s2_1 =
-          __riscv_vfmacc(s2_1, __riscv_vle32_v_f32m2(a + i + 2 * lda + lanes, SIZE_MAX), b_1_0,
+          __riscv_vfmacc(s2_0, __riscv_vle32_v_f32m2(a + i + 2 * lda, SIZE_MAX), w0, SIZE_MAX);
+      if (rows > 2) s2_1 =
+          __riscv_vfmacc(s2_1, __riscv_vle32_v_f32m2(a + i + 2 * lda + lanes, SIZE_MAX), w1,
           SIZE_MAX);
       if (rows > 3) s3_0 =
-          __riscv_vfmacc(s3_0, __riscv_vle32_v_f32m2(a + i + 3 * lda, SIZE_MAX), b_0_0, SIZE_MAX);
-      if (rows > 3 && vectors > 1) s3_1 =
-          __riscv_vfmacc(s3_1, __riscv_vle32_v_f32m2(a + i + 3 * lda + lanes, SIZE_MAX), b_1_0,
+          __riscv_vfmacc(s3_0, __riscv_vle32_v_f32m2(a + i + 3 * lda, SIZE_MAX), w0, SIZE_MAX);
+      if (rows > 3) s3_1 =
+          __riscv_vfmacc(s3_1, __riscv_vle32_v_f32m2(a + i + 3 * lda + lanes, SIZE_MAX), w1,
           SIZE_MAX);
       i += block->a.step;
       j += block->b.step;
@@ -344,24 +336,24 @@ KILN_INLINE void kiln_f32_conv1d_rvv_depthwise_rows(const kiln_f32_conv1d_block*
     float* line = c;
     KILN_FORGET(line);
     __riscv_vse32(line, s0_0, SIZE_MAX);
-    if (vectors > 1) __riscv_vse32(line + lanes, s0_1, SIZE_MAX);
+    __riscv_vse32(line + lanes, s0_1, SIZE_MAX);
     if (rows > 1) {
       line += ldc;
       KILN_FORGET(line);
       __riscv_vse32(line, s1_0, SIZE_MAX);
-      if (vectors > 1) __riscv_vse32(line + lanes, s1_1, SIZE_MAX);
+      __riscv_vse32(line + lanes, s1_1, SIZE_MAX);
     }
     if (rows > 2) {
       line += ldc;
       KILN_FORGET(line);
       __riscv_vse32(line, s2_0, SIZE_MAX);
-      if (vectors > 1) __riscv_vse32(line + lanes, s2_1, SIZE_MAX);
+      __riscv_vse32(line + lanes, s2_1, SIZE_MAX);
     }
     if (rows > 3) {
       line += ldc;
       KILN_FORGET(line);
       __riscv_vse32(line, s3_0, SIZE_MAX);
-      if (vectors > 1) __riscv_vse32(line + lanes, s3_1, SIZE_MAX);
+      __riscv_vse32(line + lanes, s3_1, SIZE_MAX);
     }
   }
 }
@@ -370,8 +362,8 @@ static void kiln_f32_conv1d_rvv_depthwise(const kiln_f32_conv1d_block* given) {
   // A copy stays in registers, since no store can change it.
   const kiln_f32_conv1d_block block = *given;
   size_t row = 0;
-  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_rvv_depthwise_rows(&block, row, 4, 2);
-  for (; row != block.rows; row++) kiln_f32_conv1d_rvv_depthwise_rows(&block, row, 1, 2);
+  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_rvv_depthwise_rows(&block, row, 4);
+  for (; row != block.rows; row++) kiln_f32_conv1d_rvv_depthwise_rows(&block, row, 1);
 }
 
 static void kiln_f32_conv1d_rvv_copy(size_t rows, size_t columns, const float* from, size_t stride,

@@ -114,42 +114,39 @@ KILN_INLINE void kiln_f32_conv1d_scalar_patches(KILN_F32_CONV1D_PLACE, const siz
     do {
       size_t i = a_run, j = b_run;
       do {
-        const float b_0_0 = b[j];
-        const float b_1_0 = vectors > 1 ? b[j + vector_step] : b_0_0;
-        const float b_2_0 = vectors > 2 ? b[j + 2 * vector_step] : b_0_0;
-        const float b_3_0 = vectors > 3 ? b[j + 3 * vector_step] : b_0_0;
-        const float b_4_0 = vectors > 4 ? b[j + 4 * vector_step] : b_0_0;
-        const float b_5_0 = vectors > 5 ? b[j + 5 * vector_step] : b_0_0;
-        const float b_6_0 = vectors > 6 ? b[j + 6 * vector_step] : b_0_0;
-        const float b_7_0 = vectors > 7 ? b[j + 7 * vector_step] : b_0_0;
-
-        {
-          const float element0 = a[i];
-          s0_0 = kiln_scalar_f32_rounded(element0 * b_0_0) + s0_0;
-          if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(element0 * b_1_0) + s0_1;
-          if (vectors > 2) s0_2 = kiln_scalar_f32_rounded(element0 * b_2_0) + s0_2;
-          if (vectors > 3) s0_3 = kiln_scalar_f32_rounded(element0 * b_3_0) + s0_3;
-          if (vectors > 4) s0_4 = kiln_scalar_f32_rounded(element0 * b_4_0) + s0_4;
-          if (vectors > 5) s0_5 = kiln_scalar_f32_rounded(element0 * b_5_0) + s0_5;
-          if (vectors > 6) s0_6 = kiln_scalar_f32_rounded(element0 * b_6_0) + s0_6;
-          if (vectors > 7) s0_7 = kiln_scalar_f32_rounded(element0 * b_7_0) + s0_7;
-        }
+        const float w0 = b[j];
+        const float w1 = vectors > 1 ? b[j + vector_step] : zero;
+        const float w2 = vectors > 2 ? b[j + 2 * vector_step] : zero;
+        const float w3 = vectors > 3 ? b[j + 3 * vector_step] : zero;
+        const float w4 = vectors > 4 ? b[j + 4 * vector_step] : zero;
+        const float w5 = vectors > 5 ? b[j + 5 * vector_step] : zero;
+        const float w6 = vectors > 6 ? b[j + 6 * vector_step] : zero;
+        const float w7 = vectors > 7 ? b[j + 7 * vector_step] : zero;
+        const float x0_0 = a[i];
+        s0_0 = kiln_scalar_f32_rounded(x0_0 * w0) + s0_0;
+        if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
+        if (vectors > 2) s0_2 = kiln_scalar_f32_rounded(x0_0 * w2) + s0_2;
+        if (vectors > 3) s0_3 = kiln_scalar_f32_rounded(x0_0 * w3) + s0_3;
+        if (vectors > 4) s0_4 = kiln_scalar_f32_rounded(x0_0 * w4) + s0_4;
+        if (vectors > 5) s0_5 = kiln_scalar_f32_rounded(x0_0 * w5) + s0_5;
+        if (vectors > 6) s0_6 = kiln_scalar_f32_rounded(x0_0 * w6) + s0_6;
+        if (vectors > 7) s0_7 = kiln_scalar_f32_rounded(x0_0 * w7) + s0_7;
         if (rows > 1) {
-          const float element0 = a[i + 1];
-          s1_0 = kiln_scalar_f32_rounded(element0 * b_0_0) + s1_0;
-          if (vectors > 1) s1_1 = kiln_scalar_f32_rounded(element0 * b_1_0) + s1_1;
-          if (vectors > 2) s1_2 = kiln_scalar_f32_rounded(element0 * b_2_0) + s1_2;
-          if (vectors > 3) s1_3 = kiln_scalar_f32_rounded(element0 * b_3_0) + s1_3;
+          const float x1_0 = a[i + 1];
+          s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
+          if (vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
+          if (vectors > 2) s1_2 = kiln_scalar_f32_rounded(x1_0 * w2) + s1_2;
+          if (vectors > 3) s1_3 = kiln_scalar_f32_rounded(x1_0 * w3) + s1_3;
         }
         if (rows > 2) {
-          const float element0 = a[i + 2];
-          s2_0 = kiln_scalar_f32_rounded(element0 * b_0_0) + s2_0;
-          if (vectors > 1) s2_1 = kiln_scalar_f32_rounded(element0 * b_1_0) + s2_1;
+          const float x2_0 = a[i + 2];
+          s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
+          if (vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
         }
         if (rows > 3) {
-          const float element0 = a[i + 3];
-          s3_0 = kiln_scalar_f32_rounded(element0 * b_0_0) + s3_0;
-          if (vectors > 1) s3_1 = kiln_scalar_f32_rounded(element0 * b_1_0) + s3_1;
+          const float x3_0 = a[i + 3];
+          s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+          if (vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
         }
         i += a_step;
         j += b_step;
@@ -224,11 +221,11 @@ void kiln_f32_conv1d_ukernel__scalar(const kiln_f32_conv1d_block* block) {
 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv1d_scalar_depthwise_rows(const kiln_f32_conv1d_block* block,
-    size_t row, const size_t rows, const size_t vectors) {
+    size_t row, const size_t rows) {
   const float zero = 0.0f;
 
   const size_t lda = block->panel_step, vector_step = block->vector_step, ldc = block->ldc;
-  for (size_t vector = 0; vector != block->vectors; vector += vectors) {
+  for (size_t vector = 0; vector != block->vectors; vector += 2) {
     const float* a = block->a.data + row * lda + vector;
     const float* b = block->b.data + vector * vector_step;
     float* c = block->c + row * ldc + vector;
@@ -240,76 +237,73 @@ KILN_INLINE void kiln_f32_conv1d_scalar_depthwise_rows(const kiln_f32_conv1d_blo
       float* line = c;
       KILN_FORGET(line);
       s0_0 = line[0];
-      if (vectors > 1) s0_1 = line[1];
+      s0_1 = line[1];
       if (rows > 1) {
         line += ldc;
         KILN_FORGET(line);
         s1_0 = line[0];
-        if (vectors > 1) s1_1 = line[1];
+        s1_1 = line[1];
       }
       if (rows > 2) {
         line += ldc;
         KILN_FORGET(line);
         s2_0 = line[0];
-        if (vectors > 1) s2_1 = line[1];
+        s2_1 = line[1];
       }
       if (rows > 3) {
         line += ldc;
         KILN_FORGET(line);
         s3_0 = line[0];
-        if (vectors > 1) s3_1 = line[1];
+        s3_1 = line[1];
       }
     }
     if (block->column_bias != NULL) {
       const float* bias = block->column_bias + vector;
       s0_0 = s0_0 + bias[0];
-      if (vectors > 1) s0_1 = s0_1 + bias[1];
+      s0_1 = s0_1 + bias[1];
       if (rows > 1) s1_0 = s1_0 + bias[0];
-      if (rows > 1 && vectors > 1) s1_1 = s1_1 + bias[1];
+      if (rows > 1) s1_1 = s1_1 + bias[1];
       if (rows > 2) s2_0 = s2_0 + bias[0];
-      if (rows > 2 && vectors > 1) s2_1 = s2_1 + bias[1];
+      if (rows > 2) s2_1 = s2_1 + bias[1];
       if (rows > 3) s3_0 = s3_0 + bias[0];
-      if (rows > 3 && vectors > 1) s3_1 = s3_1 + bias[1];
+      if (rows > 3) s3_1 = s3_1 + bias[1];
     }
 
     for (size_t i = 0, j = 0, left = block->depth; left != 0; left--) {
-      const float b_0_0 = b[j];
-      const float b_1_0 = vectors > 1 ? b[j + vector_step] : b_0_0;
-
-      s0_0 = kiln_scalar_f32_rounded(a[i] * b_0_0) + s0_0;
-      if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(a[i + 1] * b_1_0) + s0_1;
-      if (rows > 1) s1_0 = kiln_scalar_f32_rounded(a[i + lda] * b_0_0) + s1_0;
-      if (rows > 1 && vectors > 1) s1_1 = kiln_scalar_f32_rounded(a[i + lda + 1] * b_1_0) + s1_1;
-      if (rows > 2) s2_0 = kiln_scalar_f32_rounded(a[i + 2 * lda] * b_0_0) + s2_0;
-      if (rows > 2 && vectors > 1) s2_1 =
-          kiln_scalar_f32_rounded(a[i + 2 * lda + 1] * b_1_0) + s2_1;
-      if (rows > 3) s3_0 = kiln_scalar_f32_rounded(a[i + 3 * lda] * b_0_0) + s3_0;
-      if (rows > 3 && vectors > 1) s3_1 =
-          kiln_scalar_f32_rounded(a[i + 3 * lda + 1] * b_1_0) + s3_1;
+      const float w0 = b[j];
+      const float w1 = b[j + vector_step];
+      s0_0 = kiln_scalar_f32_rounded(a[i] * w0) + s0_0;
+      s0_1 = kiln_scalar_f32_rounded(a[i + 1] * w1) + s0_1;
+      if (rows > 1) s1_0 = kiln_scalar_f32_rounded(a[i + lda] * w0) + s1_0;
+      if (rows > 1) s1_1 = kiln_scalar_f32_rounded(a[i + lda + 1] * w1) + s1_1;
+      if (rows > 2) s2_0 = kiln_scalar_f32_rounded(a[i + 2 * lda] * w0) + s2_0;
+      if (rows > 2) s2_1 = kiln_scalar_f32_rounded(a[i + 2 * lda + 1] * w1) + s2_1;
+      if (rows > 3) s3_0 = kiln_scalar_f32_rounded(a[i + 3 * lda] * w0) + s3_0;
+      if (rows > 3) s3_1 = kiln_scalar_f32_rounded(a[i + 3 * lda + 1] * w1) + s3_1;
       i += block->a.step;
       j += block->b.step;
     }
     float* line = c;
     KILN_FORGET(line);
     line[0] = s0_0;
-    if (vectors > 1) line[1] = s0_1;
+    line[1] = s0_1;
     if (rows > 1) {
       line += ldc;
       KILN_FORGET(line);
       line[0] = s1_0;
-      if (vectors > 1) line[1] = s1_1;
+      line[1] = s1_1;
     }
     if (rows > 2) {
       line += ldc;
       KILN_FORGET(line);
       line[0] = s2_0;
-      if (vectors > 1) line[1] = s2_1;
+      line[1] = s2_1;
     }
     if (rows > 3) {
       line += ldc;
       KILN_FORGET(line);
       line[0] = s3_0;
-      if (vectors > 1) line[1] = s3_1;
+      line[1] = s3_1;
     }
   }
 }
@@ -319,8 +313,8 @@ static void kiln_f32_conv1d_scalar_depthwise(const kiln_f32_conv1d_block* given)
   // A copy stays in registers, since no store can change it.
   const kiln_f32_conv1d_block block = *given;
   size_t row = 0;
-  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_scalar_depthwise_rows(&block, row, 4, 2);
-  for (; row != block.rows; row++) kiln_f32_conv1d_scalar_depthwise_rows(&block, row, 1, 2);
+  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_scalar_depthwise_rows(&block, row, 4);
+  for (; row != block.rows; row++) kiln_f32_conv1d_scalar_depthwise_rows(&block, row, 1);
 }
 
 KILN_TARGET_SCALAR

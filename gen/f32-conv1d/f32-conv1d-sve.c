@@ -129,52 +129,43 @@ KILN_INLINE void kiln_f32_conv1d_sve_patches(KILN_F32_CONV1D_PLACE, const size_t
     do {
       size_t i = a_run, j = b_run;
       do {
-        const svfloat32_t b_0_0 = svld1(svptrue_b32(), b + j);
-        const svfloat32_t b_1_0 = vectors > 1 ? svld1(svptrue_b32(), b + j + vector_step) : b_0_0;
-        const svfloat32_t b_2_0 =
-            vectors > 2 ? svld1(svptrue_b32(), b + j + 2 * vector_step) : b_0_0;
-        const svfloat32_t b_3_0 =
-            vectors > 3 ? svld1(svptrue_b32(), b + j + 3 * vector_step) : b_0_0;
-        const svfloat32_t b_4_0 =
-            vectors > 4 ? svld1(svptrue_b32(), b + j + 4 * vector_step) : b_0_0;
-        const svfloat32_t b_5_0 =
-            vectors > 5 ? svld1(svptrue_b32(), b + j + 5 * vector_step) : b_0_0;
-        const svfloat32_t b_6_0 =
-            vectors > 6 ? svld1(svptrue_b32(), b + j + 6 * vector_step) : b_0_0;
-        const svfloat32_t b_7_0 =
-            vectors > 7 ? svld1(svptrue_b32(), b + j + 7 * vector_step) : b_0_0;
-
-        {
-          const svfloat32_t element0 = svdup_f32(a[i]);
-          s0_0 = svmad_x(svptrue_b32(), element0, b_0_0, s0_0);
-          if (vectors > 1) s0_1 = svmad_x(svptrue_b32(), element0, b_1_0, s0_1);
-          if (vectors > 2) s0_2 = svmad_x(svptrue_b32(), element0, b_2_0, s0_2);
-          if (vectors > 3) s0_3 = svmad_x(svptrue_b32(), element0, b_3_0, s0_3);
-          if (vectors > 4) s0_4 = svmad_x(svptrue_b32(), element0, b_4_0, s0_4);
-          if (vectors > 5) s0_5 = svmad_x(svptrue_b32(), element0, b_5_0, s0_5);
-          if (vectors > 6) s0_6 = svmad_x(svptrue_b32(), element0, b_6_0, s0_6);
-          if (vectors > 7) s0_7 = svmad_x(svptrue_b32(), element0, b_7_0, s0_7);
-        }
+        const svfloat32_t w0 = svld1(svptrue_b32(), b + j);
+        const svfloat32_t w1 = vectors > 1 ? svld1(svptrue_b32(), b + j + vector_step) : zero;
+        const svfloat32_t w2 = vectors > 2 ? svld1(svptrue_b32(), b + j + 2 * vector_step) : zero;
+        const svfloat32_t w3 = vectors > 3 ? svld1(svptrue_b32(), b + j + 3 * vector_step) : zero;
+        const svfloat32_t w4 = vectors > 4 ? svld1(svptrue_b32(), b + j + 4 * vector_step) : zero;
+        const svfloat32_t w5 = vectors > 5 ? svld1(svptrue_b32(), b + j + 5 * vector_step) : zero;
+        const svfloat32_t w6 = vectors > 6 ? svld1(svptrue_b32(), b + j + 6 * vector_step) : zero;
+        const svfloat32_t w7 = vectors > 7 ? svld1(svptrue_b32(), b + j + 7 * vector_step) : zero;
+        const svfloat32_t x0_0 = svdup_f32(a[i]);
+        s0_0 = svmad_x(svptrue_b32(), x0_0, w0, s0_0);
+        if (vectors > 1) s0_1 = svmad_x(svptrue_b32(), x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = svmad_x(svptrue_b32(), x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = svmad_x(svptrue_b32(), x0_0, w3, s0_3);
+        if (vectors > 4) s0_4 = svmad_x(svptrue_b32(), x0_0, w4, s0_4);
+        if (vectors > 5) s0_5 = svmad_x(svptrue_b32(), x0_0, w5, s0_5);
+        if (vectors > 6) s0_6 = svmad_x(svptrue_b32(), x0_0, w6, s0_6);
+        if (vectors > 7) s0_7 = svmad_x(svptrue_b32(), x0_0, w7, s0_7);
         if (rows > 1) {
-          const svfloat32_t element0 = svdup_f32(a[i + 1]);
-          s1_0 = svmad_x(svptrue_b32(), element0, b_0_0, s1_0);
-          if (vectors > 1) s1_1 = svmad_x(svptrue_b32(), element0, b_1_0, s1_1);
-          if (vectors > 2) s1_2 = svmad_x(svptrue_b32(), element0, b_2_0, s1_2);
-          if (vectors > 3) s1_3 = svmad_x(svptrue_b32(), element0, b_3_0, s1_3);
+          const svfloat32_t x1_0 = svdup_f32(a[i + 1]);
+          s1_0 = svmad_x(svptrue_b32(), x1_0, w0, s1_0);
+          if (vectors > 1) s1_1 = svmad_x(svptrue_b32(), x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = svmad_x(svptrue_b32(), x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = svmad_x(svptrue_b32(), x1_0, w3, s1_3);
         }
         if (rows > 2) {
-          const svfloat32_t element0 = svdup_f32(a[i + 2]);
-          s2_0 = svmad_x(svptrue_b32(), element0, b_0_0, s2_0);
-          if (vectors > 1) s2_1 = svmad_x(svptrue_b32(), element0, b_1_0, s2_1);
-          if (vectors > 2) s2_2 = svmad_x(svptrue_b32(), element0, b_2_0, s2_2);
-          if (vectors > 3) s2_3 = svmad_x(svptrue_b32(), element0, b_3_0, s2_3);
+          const svfloat32_t x2_0 = svdup_f32(a[i + 2]);
+          s2_0 = svmad_x(svptrue_b32(), x2_0, w0, s2_0);
+          if (vectors > 1) s2_1 = svmad_x(svptrue_b32(), x2_0, w1, s2_1);
+          if (vectors > 2) s2_2 = svmad_x(svptrue_b32(), x2_0, w2, s2_2);
+          if (vectors > 3) s2_3 = svmad_x(svptrue_b32(), x2_0, w3, s2_3);
         }
         if (rows > 3) {
-          const svfloat32_t element0 = svdup_f32(a[i + 3]);
-          s3_0 = svmad_x(svptrue_b32(), element0, b_0_0, s3_0);
-          if (vectors > 1) s3_1 = svmad_x(svptrue_b32(), element0, b_1_0, s3_1);
-          if (vectors > 2) s3_2 = svmad_x(svptrue_b32(), element0, b_2_0, s3_2);
-          if (vectors > 3) s3_3 = svmad_x(svptrue_b32(), element0, b_3_0, s3_3);
+          const svfloat32_t x3_0 = svdup_f32(a[i + 3]);
+          s3_0 = svmad_x(svptrue_b32(), x3_0, w0, s3_0);
+          if (vectors > 1) s3_1 = svmad_x(svptrue_b32(), x3_0, w1, s3_1);
+          if (vectors > 2) s3_2 = svmad_x(svptrue_b32(), x3_0, w2, s3_2);
+          if (vectors > 3) s3_3 = svmad_x(svptrue_b32(), x3_0, w3, s3_3);
         }
         i += a_step;
         j += b_step;
@@ -257,12 +248,12 @@ void kiln_f32_conv1d_ukernel__sve(const kiln_f32_conv1d_block* block) {
 
 KILN_TARGET("+sve")
 KILN_INLINE void kiln_f32_conv1d_sve_depthwise_rows(const kiln_f32_conv1d_block* block, size_t row,
-    const size_t rows, const size_t vectors) {
+    const size_t rows) {
   const size_t lanes = svcntw();
   const svfloat32_t zero = svdup_f32(0.0f);
 
   const size_t lda = block->panel_step, vector_step = block->vector_step, ldc = block->ldc;
-  for (size_t vector = 0; vector != block->vectors; vector += vectors) {
+  for (size_t vector = 0; vector != block->vectors; vector += 2) {
     const float* a = block->a.data + row * lda + vector * lanes;
     const float* b = block->b.data + vector * vector_step;
     float* c = block->c + row * ldc + vector * lanes;
@@ -274,83 +265,76 @@ KILN_INLINE void kiln_f32_conv1d_sve_depthwise_rows(const kiln_f32_conv1d_block*
       float* line = c;
       KILN_FORGET(line);
       s0_0 = svld1(svptrue_b32(), line);
-      if (vectors > 1) s0_1 = svld1(svptrue_b32(), line + lanes);
+      s0_1 = svld1(svptrue_b32(), line + lanes);
       if (rows > 1) {
         line += ldc;
         KILN_FORGET(line);
         s1_0 = svld1(svptrue_b32(), line);
-        if (vectors > 1) s1_1 = svld1(svptrue_b32(), line + lanes);
+        s1_1 = svld1(svptrue_b32(), line + lanes);
       }
       if (rows > 2) {
         line += ldc;
         KILN_FORGET(line);
         s2_0 = svld1(svptrue_b32(), line);
-        if (vectors > 1) s2_1 = svld1(svptrue_b32(), line + lanes);
+        s2_1 = svld1(svptrue_b32(), line + lanes);
       }
       if (rows > 3) {
         line += ldc;
         KILN_FORGET(line);
         s3_0 = svld1(svptrue_b32(), line);
-        if (vectors > 1) s3_1 = svld1(svptrue_b32(), line + lanes);
+        s3_1 = svld1(svptrue_b32(), line + lanes);
       }
     }
     if (block->column_bias != NULL) {
       const float* bias = block->column_bias + vector * lanes;
       s0_0 = svadd_x(svptrue_b32(), s0_0, svld1(svptrue_b32(), bias));
-      if (vectors > 1) s0_1 = svadd_x(svptrue_b32(), s0_1, svld1(svptrue_b32(), bias + lanes));
+      s0_1 = svadd_x(svptrue_b32(), s0_1, svld1(svptrue_b32(), bias + lanes));
       if (rows > 1) s1_0 = svadd_x(svptrue_b32(), s1_0, svld1(svptrue_b32(), bias));
-      if (rows > 1 && vectors > 1) s1_1 =
-          svadd_x(svptrue_b32(), s1_1, svld1(svptrue_b32(), bias + lanes));
+      if (rows > 1) s1_1 = svadd_x(svptrue_b32(), s1_1, svld1(svptrue_b32(), bias + lanes));
       if (rows > 2) s2_0 = svadd_x(svptrue_b32(), s2_0, svld1(svptrue_b32(), bias));
-      if (rows > 2 && vectors > 1) s2_1 =
-          svadd_x(svptrue_b32(), s2_1, svld1(svptrue_b32(), bias + lanes));
+      if (rows > 2) s2_1 = svadd_x(svptrue_b32(), s2_1, svld1(svptrue_b32(), bias + lanes));
       if (rows > 3) s3_0 = svadd_x(svptrue_b32(), s3_0, svld1(svptrue_b32(), bias));
-      if (rows > 3 && vectors > 1) s3_1 =
-          svadd_x(svptrue_b32(), s3_1, svld1(svptrue_b32(), bias + lanes));
+      if (rows > 3) s3_1 = svadd_x(svptrue_b32(), s3_1, svld1(svptrue_b32(), bias + lanes));
     }
 
     for (size_t i = 0, j = 0, left = block->depth; left != 0; left--) {
-      const svfloat32_t b_0_0 = svld1(svptrue_b32(), b + j);
-      const svfloat32_t b_1_0 = vectors > 1 ? svld1(svptrue_b32(), b + j + vector_step) : b_0_0;
-
-      s0_0 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i), b_0_0, s0_0);
-      if (vectors > 1) s0_1 =
-          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + lanes), b_1_0, s0_1);
-      if (rows > 1) s1_0 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + lda), b_0_0, s1_0);
-      if (rows > 1 && vectors > 1) s1_1 =
-          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + lda + lanes), b_1_0, s1_1);
-      if (rows > 2) s2_0 =
-          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 2 * lda), b_0_0, s2_0);
-      if (rows > 2 && vectors > 1) s2_1 =
-          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 2 * lda + lanes), b_1_0, s2_1);
-      if (rows > 3) s3_0 =
-          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 3 * lda), b_0_0, s3_0);
-      if (rows > 3 && vectors > 1) s3_1 =
-          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 3 * lda + lanes), b_1_0, s3_1);
+      const svfloat32_t w0 = svld1(svptrue_b32(), b + j);
+      const svfloat32_t w1 = svld1(svptrue_b32(), b + j + vector_step);
+      s0_0 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i), w0, s0_0);
+      s0_1 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + lanes), w1, s0_1);
+      if (rows > 1) s1_0 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + lda), w0, s1_0);
+      if (rows > 1) s1_1 =
+          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + lda + lanes), w1, s1_1);
+      if (rows > 2) s2_0 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 2 * lda), w0, s2_0);
+      if (rows > 2) s2_1 =
+          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 2 * lda + lanes), w1, s2_1);
+      if (rows > 3) s3_0 = svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 3 * lda), w0, s3_0);
+      if (rows > 3) s3_1 =
+          svmad_x(svptrue_b32(), svld1(svptrue_b32(), a + i + 3 * lda + lanes), w1, s3_1);
       i += block->a.step;
       j += block->b.step;
     }
     float* line = c;
     KILN_FORGET(line);
     svst1(svptrue_b32(), line, s0_0);
-    if (vectors > 1) svst1(svptrue_b32(), line + lanes, s0_1);
+    svst1(svptrue_b32(), line + lanes, s0_1);
     if (rows > 1) {
       line += ldc;
       KILN_FORGET(line);
       svst1(svptrue_b32(), line, s1_0);
-      if (vectors > 1) svst1(svptrue_b32(), line + lanes, s1_1);
+      svst1(svptrue_b32(), line + lanes, s1_1);
     }
     if (rows > 2) {
       line += ldc;
       KILN_FORGET(line);
       svst1(svptrue_b32(), line, s2_0);
-      if (vectors > 1) svst1(svptrue_b32(), line + lanes, s2_1);
+      svst1(svptrue_b32(), line + lanes, s2_1);
     }
     if (rows > 3) {
       line += ldc;
       KILN_FORGET(line);
       svst1(svptrue_b32(), line, s3_0);
-      if (vectors > 1) svst1(svptrue_b32(), line + lanes, s3_1);
+      svst1(svptrue_b32(), line + lanes, s3_1);
     }
   }
 }
@@ -360,8 +344,8 @@ static void kiln_f32_conv1d_sve_depthwise(const kiln_f32_conv1d_block* given) {
   // A copy stays in registers, since no store can change it.
   const kiln_f32_conv1d_block block = *given;
   size_t row = 0;
-  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_sve_depthwise_rows(&block, row, 4, 2);
-  for (; row != block.rows; row++) kiln_f32_conv1d_sve_depthwise_rows(&block, row, 1, 2);
+  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_sve_depthwise_rows(&block, row, 4);
+  for (; row != block.rows; row++) kiln_f32_conv1d_sve_depthwise_rows(&block, row, 1);
 }
 
 KILN_TARGET("+sve")

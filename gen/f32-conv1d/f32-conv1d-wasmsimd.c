@@ -126,42 +126,39 @@ KILN_INLINE void kiln_f32_conv1d_wasmsimd_patches(KILN_F32_CONV1D_PLACE, const s
     do {
       size_t i = a_run, j = b_run;
       do {
-        const v128_t b_0_0 = wasm_v128_load(b + j);
-        const v128_t b_1_0 = vectors > 1 ? wasm_v128_load(b + j + vector_step) : b_0_0;
-        const v128_t b_2_0 = vectors > 2 ? wasm_v128_load(b + j + 2 * vector_step) : b_0_0;
-        const v128_t b_3_0 = vectors > 3 ? wasm_v128_load(b + j + 3 * vector_step) : b_0_0;
-        const v128_t b_4_0 = vectors > 4 ? wasm_v128_load(b + j + 4 * vector_step) : b_0_0;
-        const v128_t b_5_0 = vectors > 5 ? wasm_v128_load(b + j + 5 * vector_step) : b_0_0;
-        const v128_t b_6_0 = vectors > 6 ? wasm_v128_load(b + j + 6 * vector_step) : b_0_0;
-        const v128_t b_7_0 = vectors > 7 ? wasm_v128_load(b + j + 7 * vector_step) : b_0_0;
-
-        {
-          const v128_t element0 = wasm_f32x4_splat(a[i]);
-          s0_0 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_0_0), s0_0);
-          if (vectors > 1) s0_1 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_1_0), s0_1);
-          if (vectors > 2) s0_2 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_2_0), s0_2);
-          if (vectors > 3) s0_3 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_3_0), s0_3);
-          if (vectors > 4) s0_4 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_4_0), s0_4);
-          if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_5_0), s0_5);
-          if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_6_0), s0_6);
-          if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_7_0), s0_7);
-        }
+        const v128_t w0 = wasm_v128_load(b + j);
+        const v128_t w1 = vectors > 1 ? wasm_v128_load(b + j + vector_step) : zero;
+        const v128_t w2 = vectors > 2 ? wasm_v128_load(b + j + 2 * vector_step) : zero;
+        const v128_t w3 = vectors > 3 ? wasm_v128_load(b + j + 3 * vector_step) : zero;
+        const v128_t w4 = vectors > 4 ? wasm_v128_load(b + j + 4 * vector_step) : zero;
+        const v128_t w5 = vectors > 5 ? wasm_v128_load(b + j + 5 * vector_step) : zero;
+        const v128_t w6 = vectors > 6 ? wasm_v128_load(b + j + 6 * vector_step) : zero;
+        const v128_t w7 = vectors > 7 ? wasm_v128_load(b + j + 7 * vector_step) : zero;
+        const v128_t x0_0 = wasm_f32x4_splat(a[i]);
+        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
+        if (vectors > 1) s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w4), s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w5), s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w6), s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w7), s0_7);
         if (rows > 1) {
-          const v128_t element0 = wasm_f32x4_splat(a[i + 1]);
-          s1_0 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_0_0), s1_0);
-          if (vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_1_0), s1_1);
-          if (vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_2_0), s1_2);
-          if (vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_3_0), s1_3);
+          const v128_t x1_0 = wasm_f32x4_splat(a[i + 1]);
+          s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
+          if (vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
         }
         if (rows > 2) {
-          const v128_t element0 = wasm_f32x4_splat(a[i + 2]);
-          s2_0 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_0_0), s2_0);
-          if (vectors > 1) s2_1 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_1_0), s2_1);
+          const v128_t x2_0 = wasm_f32x4_splat(a[i + 2]);
+          s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
+          if (vectors > 1) s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
         }
         if (rows > 3) {
-          const v128_t element0 = wasm_f32x4_splat(a[i + 3]);
-          s3_0 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_0_0), s3_0);
-          if (vectors > 1) s3_1 = wasm_f32x4_add(wasm_f32x4_mul(element0, b_1_0), s3_1);
+          const v128_t x3_0 = wasm_f32x4_splat(a[i + 3]);
+          s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
+          if (vectors > 1) s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
         }
         i += a_step;
         j += b_step;
@@ -234,11 +231,11 @@ void kiln_f32_conv1d_ukernel__wasmsimd(const kiln_f32_conv1d_block* block) {
 }
 
 KILN_INLINE void kiln_f32_conv1d_wasmsimd_depthwise_rows(const kiln_f32_conv1d_block* block,
-    size_t row, const size_t rows, const size_t vectors) {
+    size_t row, const size_t rows) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t lda = block->panel_step, vector_step = block->vector_step, ldc = block->ldc;
-  for (size_t vector = 0; vector != block->vectors; vector += vectors) {
+  for (size_t vector = 0; vector != block->vectors; vector += 2) {
     const float* a = block->a.data + row * lda + vector * 4;
     const float* b = block->b.data + vector * vector_step;
     float* c = block->c + row * ldc + vector * 4;
@@ -250,80 +247,78 @@ KILN_INLINE void kiln_f32_conv1d_wasmsimd_depthwise_rows(const kiln_f32_conv1d_b
       float* line = c;
       KILN_FORGET(line);
       s0_0 = wasm_v128_load(line);
-      if (vectors > 1) s0_1 = wasm_v128_load(line + 4);
+      s0_1 = wasm_v128_load(line + 4);
       if (rows > 1) {
         line += ldc;
         KILN_FORGET(line);
         s1_0 = wasm_v128_load(line);
-        if (vectors > 1) s1_1 = wasm_v128_load(line + 4);
+        s1_1 = wasm_v128_load(line + 4);
       }
       if (rows > 2) {
         line += ldc;
         KILN_FORGET(line);
         s2_0 = wasm_v128_load(line);
-        if (vectors > 1) s2_1 = wasm_v128_load(line + 4);
+        s2_1 = wasm_v128_load(line + 4);
       }
       if (rows > 3) {
         line += ldc;
         KILN_FORGET(line);
         s3_0 = wasm_v128_load(line);
-        if (vectors > 1) s3_1 = wasm_v128_load(line + 4);
+        s3_1 = wasm_v128_load(line + 4);
       }
     }
     if (block->column_bias != NULL) {
       const float* bias = block->column_bias + vector * 4;
       s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(bias));
-      if (vectors > 1) s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(bias + 4));
+      s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(bias + 4));
       if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(bias));
-      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(bias + 4));
+      if (rows > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(bias + 4));
       if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(bias));
-      if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(bias + 4));
+      if (rows > 2) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(bias + 4));
       if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(bias));
-      if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(bias + 4));
+      if (rows > 3) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(bias + 4));
     }
 
     for (size_t i = 0, j = 0, left = block->depth; left != 0; left--) {
-      const v128_t b_0_0 = wasm_v128_load(b + j);
-      const v128_t b_1_0 = vectors > 1 ? wasm_v128_load(b + j + vector_step) : b_0_0;
-
-      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i), b_0_0), s0_0);
-      if (vectors > 1) s0_1 =
-          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 4), b_1_0), s0_1);
-      if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + lda), b_0_0), s1_0);
-      if (rows > 1 && vectors > 1) s1_1 =
-          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + lda + 4), b_1_0), s1_1);
+      const v128_t w0 = wasm_v128_load(b + j);
+      const v128_t w1 = wasm_v128_load(b + j + vector_step);
+      s0_0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i), w0), s0_0);
+      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 4), w1), s0_1);
+      if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + lda), w0), s1_0);
+      if (rows > 1) s1_1 =
+          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + lda + 4), w1), s1_1);
       if (rows > 2) s2_0 =
-          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 2 * lda), b_0_0), s2_0);
-      if (rows > 2 && vectors > 1) s2_1 =
-          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 2 * lda + 4), b_1_0), s2_1);
+          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 2 * lda), w0), s2_0);
+      if (rows > 2) s2_1 =
+          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 2 * lda + 4), w1), s2_1);
       if (rows > 3) s3_0 =
-          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 3 * lda), b_0_0), s3_0);
-      if (rows > 3 && vectors > 1) s3_1 =
-          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 3 * lda + 4), b_1_0), s3_1);
+          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 3 * lda), w0), s3_0);
+      if (rows > 3) s3_1 =
+          wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(a + i + 3 * lda + 4), w1), s3_1);
       i += block->a.step;
       j += block->b.step;
     }
     float* line = c;
     KILN_FORGET(line);
     wasm_v128_store(line, s0_0);
-    if (vectors > 1) wasm_v128_store(line + 4, s0_1);
+    wasm_v128_store(line + 4, s0_1);
     if (rows > 1) {
       line += ldc;
       KILN_FORGET(line);
       wasm_v128_store(line, s1_0);
-      if (vectors > 1) wasm_v128_store(line + 4, s1_1);
+      wasm_v128_store(line + 4, s1_1);
     }
     if (rows > 2) {
       line += ldc;
       KILN_FORGET(line);
       wasm_v128_store(line, s2_0);
-      if (vectors > 1) wasm_v128_store(line + 4, s2_1);
+      wasm_v128_store(line + 4, s2_1);
     }
     if (rows > 3) {
       line += ldc;
       KILN_FORGET(line);
       wasm_v128_store(line, s3_0);
-      if (vectors > 1) wasm_v128_store(line + 4, s3_1);
+      wasm_v128_store(line + 4, s3_1);
     }
   }
 }
@@ -332,9 +327,8 @@ static void kiln_f32_conv1d_wasmsimd_depthwise(const kiln_f32_conv1d_block* give
   // A copy stays in registers, since no store can change it.
   const kiln_f32_conv1d_block block = *given;
   size_t row = 0;
-  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_wasmsimd_depthwise_rows(&block, row, 4,
-      2);
-  for (; row != block.rows; row++) kiln_f32_conv1d_wasmsimd_depthwise_rows(&block, row, 1, 2);
+  for (; block.rows - row >= 4; row += 4) kiln_f32_conv1d_wasmsimd_depthwise_rows(&block, row, 4);
+  for (; row != block.rows; row++) kiln_f32_conv1d_wasmsimd_depthwise_rows(&block, row, 1);
 }
 
 static void kiln_f32_conv1d_wasmsimd_copy(size_t rows, size_t columns, const float* from,
@@ -372,7 +366,6 @@ KILN_INLINE void kiln_f32_conv1d_wasmsimd_turn(const float* from, size_t stride,
     size_t to_stride) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
-
   const v128_t row0 = wasm_v128_load(from);
   const v128_t row1 = wasm_v128_load(from + stride);
   const v128_t row2 = wasm_v128_load(from + 2 * stride);

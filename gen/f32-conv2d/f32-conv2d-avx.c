@@ -362,10 +362,10 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
     const float* input = x + row * job->run.x_row;
     const __m256 weight0 = _mm256_loadu_ps(w);
     const __m256 weight1 = _mm256_loadu_ps(w + 8);
-    const __m256 weight_2_0 = _mm256_loadu_ps(w + step);
-    const __m256 weight_2_1 = _mm256_loadu_ps(w + step + 8);
-    const __m256 weight_3_0 = _mm256_loadu_ps(w + 2 * step);
-    const __m256 weight_3_1 = _mm256_loadu_ps(w + 2 * step + 8);
+    const __m256 weight2 = _mm256_loadu_ps(w + step);
+    const __m256 weight3 = _mm256_loadu_ps(w + step + 8);
+    const __m256 weight4 = _mm256_loadu_ps(w + 2 * step);
+    const __m256 weight5 = _mm256_loadu_ps(w + 2 * step + 8);
     if (has_first) {
       __m256 value0 = _mm256_loadu_ps((input - step));
       KILN_PIN(value0);
@@ -377,11 +377,11 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
     {
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum1);
       sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum3);
     }
     {
@@ -389,13 +389,13 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum2);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
       sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum1);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum3);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum1);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum3);
       sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum5);
     }
     {
@@ -403,13 +403,13 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum2);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum4);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
       sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum3);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum5);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum3);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum5);
       sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum7);
     }
     {
@@ -417,22 +417,22 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum4);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum6);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum4);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum5);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum7);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum5);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum6);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum7);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -498,10 +498,10 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
     const float* input = x + row * job->run.x_row;
     const __m256 weight0 = _mm256_loadu_ps(w);
     const __m256 weight1 = _mm256_loadu_ps(w + 8);
-    const __m256 weight_2_0 = _mm256_loadu_ps(w + step);
-    const __m256 weight_2_1 = _mm256_loadu_ps(w + step + 8);
-    const __m256 weight_3_0 = _mm256_loadu_ps(w + 2 * step);
-    const __m256 weight_3_1 = _mm256_loadu_ps(w + 2 * step + 8);
+    const __m256 weight2 = _mm256_loadu_ps(w + step);
+    const __m256 weight3 = _mm256_loadu_ps(w + step + 8);
+    const __m256 weight4 = _mm256_loadu_ps(w + 2 * step);
+    const __m256 weight5 = _mm256_loadu_ps(w + 2 * step + 8);
     if (has_first) {
       __m256 value0 = _mm256_loadu_ps((input - step));
       KILN_PIN(value0);
@@ -513,21 +513,21 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
     {
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum0);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum0);
+      sum0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum0);
       sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum1);
+      sum1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum1);
       sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum3);
     }
     {
@@ -535,21 +535,21 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum2);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum2);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum3);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum2);
+      sum2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum2);
       sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum4);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum3);
+      sum3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum3);
       sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum5);
     }
     {
@@ -557,21 +557,21 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum4);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum4);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum5);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum4);
+      sum4 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum4);
       sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight0)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum5);
+      sum5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum5);
       sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight1)), sum7);
     }
     {
@@ -579,20 +579,20 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_2_0)), sum6);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight2)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_2_1)), sum7);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight3)), sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       __m256 value0 = _mm256_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight_3_0)), sum6);
+      sum6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value0, weight4)), sum6);
       __m256 value_2_0 = _mm256_loadu_ps(input + 8);
       KILN_PIN(value_2_0);
-      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight_3_1)), sum7);
+      sum7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(value_2_0, weight5)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -636,24 +636,16 @@ static void kiln_f32_conv2d_avx_slide2(const kiln_f32_depthwise_job* given, int 
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx")
-KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
   const size_t b_row_step = 8;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -717,17 +709,17 @@ KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_GEMM_PLACE, const size_t
     const float* b6 = vectors > 6 ? b5 + 8 * block->b_column_step : b0;
     const float* b7 = vectors > 7 ? b6 + 8 * block->b_column_step : b0;
     // Each patch fetches its share of the next weights.
-    const size_t share = (row * block->n + column * height) * k * windows->pieces;
-    uintptr_t ahead = (uintptr_t)windows->ahead + share * windows->pace / KILN_F32_CONV2D_PACE_UNIT;
+    const size_t share = (row * block->n + column * height) * k * block->pieces;
+    uintptr_t ahead = (uintptr_t)block->ahead + share * block->pace / KILN_F32_CONV2D_PACE_UNIT;
     const size_t ahead_step =
-        (height * vectors * 8 * windows->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+        (height * vectors * 8 * block->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
       const float* a3 = end_of_piece + pixel3->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
         const __m256 w0 = kiln_avx_f32_load_some_tail(b0, at, count);
@@ -750,28 +742,34 @@ KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_GEMM_PLACE, const size_t
         if (vectors > 5) s0_5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0_0, w5)), s0_5);
         if (vectors > 6) s0_6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0_0, w6)), s0_6);
         if (vectors > 7) s0_7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0_0, w7)), s0_7);
-        const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-        if (rows > 1) s1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w0)), s1_0);
-        if (rows > 1 && vectors > 1) s1_1 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w1)), s1_1);
-        if (rows > 1 && vectors > 2) s1_2 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w2)), s1_2);
-        if (rows > 1 && vectors > 3) s1_3 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w3)), s1_3);
-        const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-        if (rows > 2) s2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w0)), s2_0);
-        if (rows > 2 && vectors > 1) s2_1 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w1)), s2_1);
-        if (rows > 2 && vectors > 2) s2_2 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w2)), s2_2);
-        const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-        if (rows > 3) s3_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w0)), s3_0);
-        if (rows > 3 && vectors > 1) s3_1 =
-            _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w1)), s3_1);
+        if (rows > 1) {
+          const __m256 x1_0 = _mm256_set1_ps(a1[i]);
+          s1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w0)), s1_0);
+          if (vectors > 1) s1_1 =
+              _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const __m256 x2_0 = _mm256_set1_ps(a2[i]);
+          s2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w0)), s2_0);
+          if (vectors > 1) s2_1 =
+              _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w1)), s2_1);
+          if (vectors > 2) s2_2 =
+              _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w2)), s2_2);
+        }
+        if (rows > 3) {
+          const __m256 x3_0 = _mm256_set1_ps(a3[i]);
+          s3_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w0)), s3_0);
+          if (vectors > 1) s3_1 =
+              _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w1)), s3_1);
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const __m256 low0 = _mm256_set1_ps(limits->min);
       const __m256 high0 = _mm256_set1_ps(limits->max);
@@ -827,35 +825,22 @@ KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_GEMM_PLACE, const size_t
   return column;
 }
 
-#define KILN_F32_CONV2D_AVX(rows, vectors) KILN_TARGET("avx") \
-  static size_t kiln_f32_conv2d_avx_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_avx_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_CONV2D_AVX(rows, vectors, used) KILN_TARGET("avx") \
+  static size_t kiln_f32_conv2d_avx_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_avx_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_AVX(4, 1) KILN_F32_CONV2D_AVX(4, 2)
-KILN_F32_CONV2D_AVX(3, 3)
-KILN_F32_CONV2D_AVX(2, 4)
-KILN_F32_CONV2D_AVX(1, 2) KILN_F32_CONV2D_AVX(1, 4) KILN_F32_CONV2D_AVX(1, 8)
+KILN_F32_CONV2D_AVX(4, 1, height) KILN_F32_CONV2D_AVX(4, 2, 4)
+KILN_F32_CONV2D_AVX(3, 3, 3)
+KILN_F32_CONV2D_AVX(2, 4, 2)
+KILN_F32_CONV2D_AVX(1, 2, 1) KILN_F32_CONV2D_AVX(1, 4, 1)
+KILN_F32_CONV2D_AVX(1, 8, 1)
 
 KILN_TARGET("avx")
-static size_t kiln_f32_conv2d_avx_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_conv2d_avx_partial(KILN_F32_CONV2D_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_avx_patches(block, row, height, column, column + 8, 4, 1, count);
-}
-
-KILN_TARGET("avx")
-static void kiln_f32_conv2d_avx_multiply(const kiln_f32_gemm_block* block) {
-  KILN_ZERO_UPPER_ON_RETURN;
-  static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_1x2, kiln_f32_conv2d_avx_1x2,
-        kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4,
-        kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x8}},
-    {4, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1,
-        kiln_f32_conv2d_avx_2x4}},
-    {3, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_3x3}},
-    {2, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x2}},
-  };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 8, kiln_f32_conv2d_avx_partial, NULL);
 }
 
 KILN_TARGET("avx")
@@ -864,6 +849,20 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_avx_tiling(void) {
   return tiling;
 }
 
+KILN_TARGET("avx")
+static void kiln_f32_conv2d_avx_multiply(const kiln_f32_conv2d_block* block) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  static const kiln_f32_conv2d_strip strips[] = {
+    {8, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_1x2, kiln_f32_conv2d_avx_1x2,
+        kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4,
+        kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x8}},
+    {4, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1,
+        kiln_f32_conv2d_avx_2x4}},
+    {3, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_3x3}},
+    {2, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x2}},
+  };
+  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 8, kiln_f32_conv2d_avx_partial, NULL, NULL);
+}
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET("avx")

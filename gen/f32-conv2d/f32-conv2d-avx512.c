@@ -293,10 +293,10 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
     const float* input = x + row * job->run.x_row;
     const __m512 weight0 = _mm512_loadu_ps(w);
     const __m512 weight1 = _mm512_loadu_ps(w + 16);
-    const __m512 weight_2_0 = _mm512_loadu_ps(w + step);
-    const __m512 weight_2_1 = _mm512_loadu_ps(w + step + 16);
-    const __m512 weight_3_0 = _mm512_loadu_ps(w + 2 * step);
-    const __m512 weight_3_1 = _mm512_loadu_ps(w + 2 * step + 16);
+    const __m512 weight2 = _mm512_loadu_ps(w + step);
+    const __m512 weight3 = _mm512_loadu_ps(w + step + 16);
+    const __m512 weight4 = _mm512_loadu_ps(w + 2 * step);
+    const __m512 weight5 = _mm512_loadu_ps(w + 2 * step + 16);
     if (has_first) {
       __m512 value0 = _mm512_loadu_ps((input - step));
       KILN_PIN(value0);
@@ -308,11 +308,11 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
     {
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight_2_0, sum0);
+      sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum1);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight3, sum1);
       sum3 = _mm512_fmadd_ps(value_2_0, weight1, sum3);
     }
     {
@@ -320,13 +320,13 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight_3_0, sum0);
-      sum2 = _mm512_fmadd_ps(value0, weight_2_0, sum2);
+      sum0 = _mm512_fmadd_ps(value0, weight4, sum0);
+      sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
       sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum1);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum3);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight5, sum1);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight3, sum3);
       sum5 = _mm512_fmadd_ps(value_2_0, weight1, sum5);
     }
     {
@@ -334,13 +334,13 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm512_fmadd_ps(value0, weight_3_0, sum2);
-      sum4 = _mm512_fmadd_ps(value0, weight_2_0, sum4);
+      sum2 = _mm512_fmadd_ps(value0, weight4, sum2);
+      sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
       sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum3);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum5);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight5, sum3);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight3, sum5);
       sum7 = _mm512_fmadd_ps(value_2_0, weight1, sum7);
     }
     {
@@ -348,22 +348,22 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm512_fmadd_ps(value0, weight_3_0, sum4);
-      sum6 = _mm512_fmadd_ps(value0, weight_2_0, sum6);
+      sum4 = _mm512_fmadd_ps(value0, weight4, sum4);
+      sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum5);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum7);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight5, sum5);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight3, sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm512_fmadd_ps(value0, weight_3_0, sum6);
+      sum6 = _mm512_fmadd_ps(value0, weight4, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum7);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight5, sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -429,10 +429,10 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
     const float* input = x + row * job->run.x_row;
     const __m512 weight0 = _mm512_loadu_ps(w);
     const __m512 weight1 = _mm512_loadu_ps(w + 16);
-    const __m512 weight_2_0 = _mm512_loadu_ps(w + step);
-    const __m512 weight_2_1 = _mm512_loadu_ps(w + step + 16);
-    const __m512 weight_3_0 = _mm512_loadu_ps(w + 2 * step);
-    const __m512 weight_3_1 = _mm512_loadu_ps(w + 2 * step + 16);
+    const __m512 weight2 = _mm512_loadu_ps(w + step);
+    const __m512 weight3 = _mm512_loadu_ps(w + step + 16);
+    const __m512 weight4 = _mm512_loadu_ps(w + 2 * step);
+    const __m512 weight5 = _mm512_loadu_ps(w + 2 * step + 16);
     if (has_first) {
       __m512 value0 = _mm512_loadu_ps((input - step));
       KILN_PIN(value0);
@@ -444,21 +444,21 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
     {
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight_2_0, sum0);
+      sum0 = _mm512_fmadd_ps(value0, weight2, sum0);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum1);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight3, sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum0 = _mm512_fmadd_ps(value0, weight_3_0, sum0);
+      sum0 = _mm512_fmadd_ps(value0, weight4, sum0);
       sum2 = _mm512_fmadd_ps(value0, weight0, sum2);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum1 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum1);
+      sum1 = _mm512_fmadd_ps(value_2_0, weight5, sum1);
       sum3 = _mm512_fmadd_ps(value_2_0, weight1, sum3);
     }
     {
@@ -466,21 +466,21 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm512_fmadd_ps(value0, weight_2_0, sum2);
+      sum2 = _mm512_fmadd_ps(value0, weight2, sum2);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum3);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight3, sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum2 = _mm512_fmadd_ps(value0, weight_3_0, sum2);
+      sum2 = _mm512_fmadd_ps(value0, weight4, sum2);
       sum4 = _mm512_fmadd_ps(value0, weight0, sum4);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum3 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum3);
+      sum3 = _mm512_fmadd_ps(value_2_0, weight5, sum3);
       sum5 = _mm512_fmadd_ps(value_2_0, weight1, sum5);
     }
     {
@@ -488,21 +488,21 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm512_fmadd_ps(value0, weight_2_0, sum4);
+      sum4 = _mm512_fmadd_ps(value0, weight2, sum4);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum5);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight3, sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum4 = _mm512_fmadd_ps(value0, weight_3_0, sum4);
+      sum4 = _mm512_fmadd_ps(value0, weight4, sum4);
       sum6 = _mm512_fmadd_ps(value0, weight0, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum5 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum5);
+      sum5 = _mm512_fmadd_ps(value_2_0, weight5, sum5);
       sum7 = _mm512_fmadd_ps(value_2_0, weight1, sum7);
     }
     {
@@ -510,20 +510,20 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm512_fmadd_ps(value0, weight_2_0, sum6);
+      sum6 = _mm512_fmadd_ps(value0, weight2, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight_2_1, sum7);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight3, sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       __m512 value0 = _mm512_loadu_ps(input);
       KILN_PIN(value0);
-      sum6 = _mm512_fmadd_ps(value0, weight_3_0, sum6);
+      sum6 = _mm512_fmadd_ps(value0, weight4, sum6);
       __m512 value_2_0 = _mm512_loadu_ps(input + 16);
       KILN_PIN(value_2_0);
-      sum7 = _mm512_fmadd_ps(value_2_0, weight_3_1, sum7);
+      sum7 = _mm512_fmadd_ps(value_2_0, weight5, sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -567,24 +567,16 @@ static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, i
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const size_t k = block->k;
   const size_t b_row_step = 16;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -687,12 +679,12 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
     const float* b6 = vectors > 6 ? b5 + 16 * block->b_column_step : b0;
     const float* b7 = vectors > 7 ? b6 + 16 * block->b_column_step : b0;
     // Each patch fetches its share of the next weights.
-    const size_t share = (row * block->n + column * height) * k * windows->pieces;
-    uintptr_t ahead = (uintptr_t)windows->ahead + share * windows->pace / KILN_F32_CONV2D_PACE_UNIT;
+    const size_t share = (row * block->n + column * height) * k * block->pieces;
+    uintptr_t ahead = (uintptr_t)block->ahead + share * block->pace / KILN_F32_CONV2D_PACE_UNIT;
     const size_t ahead_step =
-        (height * vectors * 16 * windows->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+        (height * vectors * 16 * block->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
@@ -701,7 +693,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
       const float* a5 = end_of_piece + pixel5->a;
       const float* a6 = end_of_piece + pixel6->a;
       const float* a7 = end_of_piece + pixel7->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
         const __m512 w0 = _mm512_loadu_ps(b0 + at);
@@ -724,39 +716,53 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
         if (vectors > 5) s0_5 = _mm512_fmadd_ps(x0_0, w5, s0_5);
         if (vectors > 6) s0_6 = _mm512_fmadd_ps(x0_0, w6, s0_6);
         if (vectors > 7) s0_7 = _mm512_fmadd_ps(x0_0, w7, s0_7);
-        const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-        if (rows > 1) s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-        if (rows > 1 && vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-        if (rows > 1 && vectors > 2) s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
-        if (rows > 1 && vectors > 3) s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
-        const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-        if (rows > 2) s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-        if (rows > 2 && vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
-        if (rows > 2 && vectors > 2) s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
-        const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-        if (rows > 3) s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-        if (rows > 3 && vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
-        if (rows > 3 && vectors > 2) s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
-        const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-        if (rows > 4) s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-        if (rows > 4 && vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
-        if (rows > 4 && vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
-        const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-        if (rows > 5) s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-        if (rows > 5 && vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
-        if (rows > 5 && vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
-        const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-        if (rows > 6) s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-        if (rows > 6 && vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
-        if (rows > 6 && vectors > 2) s6_2 = _mm512_fmadd_ps(x6_0, w2, s6_2);
-        const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-        if (rows > 7) s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-        if (rows > 7 && vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
-        if (rows > 7 && vectors > 2) s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
+        if (rows > 1) {
+          const __m512 x1_0 = _mm512_set1_ps(a1[i]);
+          s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
+          if (vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
+        }
+        if (rows > 2) {
+          const __m512 x2_0 = _mm512_set1_ps(a2[i]);
+          s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
+          if (vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
+          if (vectors > 2) s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
+        }
+        if (rows > 3) {
+          const __m512 x3_0 = _mm512_set1_ps(a3[i]);
+          s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
+          if (vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
+          if (vectors > 2) s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
+        }
+        if (rows > 4) {
+          const __m512 x4_0 = _mm512_set1_ps(a4[i]);
+          s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
+          if (vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
+          if (vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
+        }
+        if (rows > 5) {
+          const __m512 x5_0 = _mm512_set1_ps(a5[i]);
+          s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
+          if (vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
+          if (vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
+        }
+        if (rows > 6) {
+          const __m512 x6_0 = _mm512_set1_ps(a6[i]);
+          s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
+          if (vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
+          if (vectors > 2) s6_2 = _mm512_fmadd_ps(x6_0, w2, s6_2);
+        }
+        if (rows > 7) {
+          const __m512 x7_0 = _mm512_set1_ps(a7[i]);
+          s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
+          if (vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
+          if (vectors > 2) s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const __m512 low0 = _mm512_set1_ps(limits->min);
       const __m512 high0 = _mm512_set1_ps(limits->max);
@@ -870,30 +876,39 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE, const siz
   return column;
 }
 
-#define KILN_F32_CONV2D_AVX512(rows, vectors) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
-  static size_t kiln_f32_conv2d_avx512_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_avx512_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_CONV2D_AVX512(rows, vectors, used) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
+  static size_t kiln_f32_conv2d_avx512_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_avx512_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_AVX512(8, 1) KILN_F32_CONV2D_AVX512(8, 2) KILN_F32_CONV2D_AVX512(8, 3)
-KILN_F32_CONV2D_AVX512(7, 2)
-KILN_F32_CONV2D_AVX512(6, 2)
-KILN_F32_CONV2D_AVX512(5, 2)
-KILN_F32_CONV2D_AVX512(4, 2) KILN_F32_CONV2D_AVX512(4, 3)
-KILN_F32_CONV2D_AVX512(3, 2) KILN_F32_CONV2D_AVX512(3, 3)
-KILN_F32_CONV2D_AVX512(2, 2) KILN_F32_CONV2D_AVX512(2, 4)
-KILN_F32_CONV2D_AVX512(1, 2) KILN_F32_CONV2D_AVX512(1, 4) KILN_F32_CONV2D_AVX512(1, 8)
+KILN_F32_CONV2D_AVX512(8, 1, height) KILN_F32_CONV2D_AVX512(8, 2, 8)
+KILN_F32_CONV2D_AVX512(8, 3, 8)
+KILN_F32_CONV2D_AVX512(7, 2, 7)
+KILN_F32_CONV2D_AVX512(6, 2, 6)
+KILN_F32_CONV2D_AVX512(5, 2, 5)
+KILN_F32_CONV2D_AVX512(4, 2, 4) KILN_F32_CONV2D_AVX512(4, 3, 4)
+KILN_F32_CONV2D_AVX512(3, 2, 3) KILN_F32_CONV2D_AVX512(3, 3, 3)
+KILN_F32_CONV2D_AVX512(2, 2, 2) KILN_F32_CONV2D_AVX512(2, 4, 2)
+KILN_F32_CONV2D_AVX512(1, 2, 1) KILN_F32_CONV2D_AVX512(1, 4, 1)
+KILN_F32_CONV2D_AVX512(1, 8, 1)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_conv2d_avx512_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_conv2d_avx512_partial(KILN_F32_CONV2D_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_avx512_patches(block, row, height, column, column + 16, 8, 1, count);
 }
 
-  // Where one patch spans the block, a call for each would cost as much as a short sum. This takes
-  // the whole strips, and returns their rows.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_NOINLINE static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_gemm_block* block) {
+static kiln_f32_gemm_tiling kiln_f32_conv2d_avx512_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {8, 48, 16};
+  return tiling;
+}
+
+// Where one patch is as wide as the block, a call for each would cost as much as a short sum. This
+// takes the whole strips, and returns their rows.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_NOINLINE static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_conv2d_block* block) {
   const size_t m = block->m, n = block->n;
   size_t row = 0;
   if (n == 16) {
@@ -908,9 +923,9 @@ KILN_NOINLINE static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_gemm_bl
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_gemm_block* block) {
+static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_conv2d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  static const kiln_f32_gemm_strip strips[] = {
+  static const kiln_f32_conv2d_strip strips[] = {
     {8, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_1x2, kiln_f32_conv2d_avx512_1x2,
         kiln_f32_conv2d_avx512_1x4, kiln_f32_conv2d_avx512_1x4, kiln_f32_conv2d_avx512_1x4,
         kiln_f32_conv2d_avx512_1x4, kiln_f32_conv2d_avx512_1x8}},
@@ -923,23 +938,9 @@ static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_gemm_block* block) {
     {2, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_7x2}},
     {3, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_8x2, kiln_f32_conv2d_avx512_8x3}},
   };
-  kiln_f32_conv2d_block rest;
-  if (block->n <= 32) {
-    const size_t done = kiln_f32_conv2d_avx512_narrow(block);
-    rest = *(const kiln_f32_conv2d_block*)block;
-    rest.pixels += done;
-    rest.product.m -= done;
-    block = &rest.product;
-  }
-  kiln_f32_gemm_cover(block, strips, 8, 0, 16, kiln_f32_conv2d_avx512_partial, NULL);
+  kiln_f32_conv2d_cover(block, block->n <= 32 ? kiln_f32_conv2d_avx512_narrow(block) : 0, strips,
+      8, 0, 16, kiln_f32_conv2d_avx512_partial, NULL, NULL);
 }
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static kiln_f32_gemm_tiling kiln_f32_conv2d_avx512_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {8, 48, 16};
-  return tiling;
-}
-
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")

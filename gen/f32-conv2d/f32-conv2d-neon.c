@@ -333,10 +333,10 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
     const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight_2_0 = vld1q_f32(w + step);
-    const float32x4_t weight_2_1 = vld1q_f32(w + step + 4);
-    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * step);
-    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * step + 4);
+    const float32x4_t weight2 = vld1q_f32(w + step);
+    const float32x4_t weight3 = vld1q_f32(w + step + 4);
+    const float32x4_t weight4 = vld1q_f32(w + 2 * step);
+    const float32x4_t weight5 = vld1q_f32(w + 2 * step + 4);
     if (has_first) {
       float32x4_t value0 = vld1q_f32((input - step));
       KILN_PIN(value0);
@@ -348,11 +348,11 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
     {
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum0);
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum1);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum1);
       sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum3);
     }
     {
@@ -360,13 +360,13 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum0);
-      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum2);
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum0);
+      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum2);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum4);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum1);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum3);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum1);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum3);
       sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum5);
     }
     {
@@ -374,13 +374,13 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum2);
-      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum4);
+      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum2);
+      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum4);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum6);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum3);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum5);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum3);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum5);
       sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum7);
     }
     {
@@ -388,22 +388,22 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum4);
-      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum6);
+      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum4);
+      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum6);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum5);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum7);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum5);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum6);
+      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum6);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum7);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -468,10 +468,10 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
     const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight_2_0 = vld1q_f32(w + step);
-    const float32x4_t weight_2_1 = vld1q_f32(w + step + 4);
-    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * step);
-    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * step + 4);
+    const float32x4_t weight2 = vld1q_f32(w + step);
+    const float32x4_t weight3 = vld1q_f32(w + step + 4);
+    const float32x4_t weight4 = vld1q_f32(w + 2 * step);
+    const float32x4_t weight5 = vld1q_f32(w + 2 * step + 4);
     if (has_first) {
       float32x4_t value0 = vld1q_f32((input - step));
       KILN_PIN(value0);
@@ -483,21 +483,21 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
     {
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum0);
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum1);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum0);
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum0);
       sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum1);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum1);
       sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum3);
     }
     {
@@ -505,21 +505,21 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum2);
+      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum3);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum2);
+      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum2);
       sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum4);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum3);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum3);
       sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum5);
     }
     {
@@ -527,21 +527,21 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum4);
+      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum4);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum5);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum4);
+      sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum4);
       sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight0)), sum6);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum5);
+      sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum5);
       sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight1)), sum7);
     }
     {
@@ -549,20 +549,20 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_2_0)), sum6);
+      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight2)), sum6);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_2_1)), sum7);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight3)), sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight_3_0)), sum6);
+      sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value0, weight4)), sum6);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight_3_1)), sum7);
+      sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(value_2_0, weight5)), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -605,24 +605,16 @@ static void kiln_f32_conv2d_neon_slide2(const kiln_f32_depthwise_job* given, int
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET_NEON
-KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
   const size_t b_row_step = 4;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -686,17 +678,17 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_
     const float* b6 = vectors > 6 ? b5 + 4 * block->b_column_step : b0;
     const float* b7 = vectors > 7 ? b6 + 4 * block->b_column_step : b0;
     // Each patch fetches its share of the next weights.
-    const size_t share = (row * block->n + column * height) * k * windows->pieces;
-    uintptr_t ahead = (uintptr_t)windows->ahead + share * windows->pace / KILN_F32_CONV2D_PACE_UNIT;
+    const size_t share = (row * block->n + column * height) * k * block->pieces;
+    uintptr_t ahead = (uintptr_t)block->ahead + share * block->pace / KILN_F32_CONV2D_PACE_UNIT;
     const size_t ahead_step =
-        (height * vectors * 4 * windows->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+        (height * vectors * 4 * block->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
       const float* a3 = end_of_piece + pixel3->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
         const float32x4_t w0 = kiln_neon_f32_load_some_tail(b0, at, count);
@@ -719,28 +711,28 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_
         if (vectors > 5) s0_5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w5)), s0_5);
         if (vectors > 6) s0_6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w6)), s0_6);
         if (vectors > 7) s0_7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w7)), s0_7);
-        const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-        if (rows > 1) s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
-        if (rows > 1 && vectors > 1) s1_1 =
-            vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
-        if (rows > 1 && vectors > 2) s1_2 =
-            vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
-        if (rows > 1 && vectors > 3) s1_3 =
-            vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
-        const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-        if (rows > 2) s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
-        if (rows > 2 && vectors > 1) s2_1 =
-            vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
-        if (rows > 2 && vectors > 2) s2_2 =
-            vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w2)), s2_2);
-        const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-        if (rows > 3) s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
-        if (rows > 3 && vectors > 1) s3_1 =
-            vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
+          s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
+          if (vectors > 1) s1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
+          s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
+          if (vectors > 1) s2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
+          if (vectors > 2) s2_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w2)), s2_2);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
+          s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
+          if (vectors > 1) s3_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const float32x4_t low0 = vdupq_n_f32(limits->min);
       const float32x4_t high0 = vdupq_n_f32(limits->max);
@@ -790,34 +782,21 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE, const size_
   return column;
 }
 
-#define KILN_F32_CONV2D_NEON(rows, vectors) KILN_TARGET_NEON \
-  static size_t kiln_f32_conv2d_neon_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_neon_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_CONV2D_NEON(rows, vectors, used) KILN_TARGET_NEON \
+  static size_t kiln_f32_conv2d_neon_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_neon_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_NEON(4, 1) KILN_F32_CONV2D_NEON(4, 2)
-KILN_F32_CONV2D_NEON(3, 3)
-KILN_F32_CONV2D_NEON(2, 4)
-KILN_F32_CONV2D_NEON(1, 4) KILN_F32_CONV2D_NEON(1, 8)
+KILN_F32_CONV2D_NEON(4, 1, height) KILN_F32_CONV2D_NEON(4, 2, 4)
+KILN_F32_CONV2D_NEON(3, 3, 3)
+KILN_F32_CONV2D_NEON(2, 4, 2)
+KILN_F32_CONV2D_NEON(1, 4, 1) KILN_F32_CONV2D_NEON(1, 8, 1)
 
 KILN_TARGET_NEON
-static size_t kiln_f32_conv2d_neon_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_conv2d_neon_partial(KILN_F32_CONV2D_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_neon_patches(block, row, height, column, column + 4, 4, 1, count);
-}
-
-KILN_TARGET_NEON
-static void kiln_f32_conv2d_neon_multiply(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
-    {8, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1,
-        kiln_f32_conv2d_neon_1x4, kiln_f32_conv2d_neon_1x4, kiln_f32_conv2d_neon_1x4,
-        kiln_f32_conv2d_neon_1x4, kiln_f32_conv2d_neon_1x8}},
-    {4, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1,
-        kiln_f32_conv2d_neon_2x4}},
-    {3, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_3x3}},
-    {2, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x2}},
-  };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_neon_partial, NULL);
 }
 
 KILN_TARGET_NEON
@@ -826,6 +805,19 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_neon_tiling(void) {
   return tiling;
 }
 
+KILN_TARGET_NEON
+static void kiln_f32_conv2d_neon_multiply(const kiln_f32_conv2d_block* block) {
+  static const kiln_f32_conv2d_strip strips[] = {
+    {8, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1,
+        kiln_f32_conv2d_neon_1x4, kiln_f32_conv2d_neon_1x4, kiln_f32_conv2d_neon_1x4,
+        kiln_f32_conv2d_neon_1x4, kiln_f32_conv2d_neon_1x8}},
+    {4, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1,
+        kiln_f32_conv2d_neon_2x4}},
+    {3, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_3x3}},
+    {2, {kiln_f32_conv2d_neon_4x1, kiln_f32_conv2d_neon_4x2}},
+  };
+  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 4, kiln_f32_conv2d_neon_partial, NULL, NULL);
+}
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET_NEON

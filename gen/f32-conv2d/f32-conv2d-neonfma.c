@@ -307,10 +307,10 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
     const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight_2_0 = vld1q_f32(w + step);
-    const float32x4_t weight_2_1 = vld1q_f32(w + step + 4);
-    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * step);
-    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * step + 4);
+    const float32x4_t weight2 = vld1q_f32(w + step);
+    const float32x4_t weight3 = vld1q_f32(w + step + 4);
+    const float32x4_t weight4 = vld1q_f32(w + 2 * step);
+    const float32x4_t weight5 = vld1q_f32(w + 2 * step + 4);
     if (has_first) {
       float32x4_t value0 = vld1q_f32((input - step));
       KILN_PIN(value0);
@@ -322,11 +322,11 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
     {
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight_2_0);
+      sum0 = vfmaq_f32(sum0, value0, weight2);
       sum2 = vfmaq_f32(sum2, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight3);
       sum3 = vfmaq_f32(sum3, value_2_0, weight1);
     }
     {
@@ -334,13 +334,13 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight_3_0);
-      sum2 = vfmaq_f32(sum2, value0, weight_2_0);
+      sum0 = vfmaq_f32(sum0, value0, weight4);
+      sum2 = vfmaq_f32(sum2, value0, weight2);
       sum4 = vfmaq_f32(sum4, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight_3_1);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight5);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight3);
       sum5 = vfmaq_f32(sum5, value_2_0, weight1);
     }
     {
@@ -348,13 +348,13 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vfmaq_f32(sum2, value0, weight_3_0);
-      sum4 = vfmaq_f32(sum4, value0, weight_2_0);
+      sum2 = vfmaq_f32(sum2, value0, weight4);
+      sum4 = vfmaq_f32(sum4, value0, weight2);
       sum6 = vfmaq_f32(sum6, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight_3_1);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_1);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight5);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight3);
       sum7 = vfmaq_f32(sum7, value_2_0, weight1);
     }
     {
@@ -362,22 +362,22 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide1_patch(const kiln_f32_depthwise_j
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vfmaq_f32(sum4, value0, weight_3_0);
-      sum6 = vfmaq_f32(sum6, value0, weight_2_0);
+      sum4 = vfmaq_f32(sum4, value0, weight4);
+      sum6 = vfmaq_f32(sum6, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight_3_1);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_1);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight5);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight3);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vfmaq_f32(sum6, value0, weight_3_0);
+      sum6 = vfmaq_f32(sum6, value0, weight4);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight_3_1);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight5);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -440,10 +440,10 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
     const float* input = x + row * job->run.x_row;
     const float32x4_t weight0 = vld1q_f32(w);
     const float32x4_t weight1 = vld1q_f32(w + 4);
-    const float32x4_t weight_2_0 = vld1q_f32(w + step);
-    const float32x4_t weight_2_1 = vld1q_f32(w + step + 4);
-    const float32x4_t weight_3_0 = vld1q_f32(w + 2 * step);
-    const float32x4_t weight_3_1 = vld1q_f32(w + 2 * step + 4);
+    const float32x4_t weight2 = vld1q_f32(w + step);
+    const float32x4_t weight3 = vld1q_f32(w + step + 4);
+    const float32x4_t weight4 = vld1q_f32(w + 2 * step);
+    const float32x4_t weight5 = vld1q_f32(w + 2 * step + 4);
     if (has_first) {
       float32x4_t value0 = vld1q_f32((input - step));
       KILN_PIN(value0);
@@ -455,21 +455,21 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
     {
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight_2_0);
+      sum0 = vfmaq_f32(sum0, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight_2_1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight3);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum0 = vfmaq_f32(sum0, value0, weight_3_0);
+      sum0 = vfmaq_f32(sum0, value0, weight4);
       sum2 = vfmaq_f32(sum2, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = vfmaq_f32(sum1, value_2_0, weight_3_1);
+      sum1 = vfmaq_f32(sum1, value_2_0, weight5);
       sum3 = vfmaq_f32(sum3, value_2_0, weight1);
     }
     {
@@ -477,21 +477,21 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vfmaq_f32(sum2, value0, weight_2_0);
+      sum2 = vfmaq_f32(sum2, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight_2_1);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight3);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum2 = vfmaq_f32(sum2, value0, weight_3_0);
+      sum2 = vfmaq_f32(sum2, value0, weight4);
       sum4 = vfmaq_f32(sum4, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = vfmaq_f32(sum3, value_2_0, weight_3_1);
+      sum3 = vfmaq_f32(sum3, value_2_0, weight5);
       sum5 = vfmaq_f32(sum5, value_2_0, weight1);
     }
     {
@@ -499,21 +499,21 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vfmaq_f32(sum4, value0, weight_2_0);
+      sum4 = vfmaq_f32(sum4, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight_2_1);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight3);
     }
     {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum4 = vfmaq_f32(sum4, value0, weight_3_0);
+      sum4 = vfmaq_f32(sum4, value0, weight4);
       sum6 = vfmaq_f32(sum6, value0, weight0);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = vfmaq_f32(sum5, value_2_0, weight_3_1);
+      sum5 = vfmaq_f32(sum5, value_2_0, weight5);
       sum7 = vfmaq_f32(sum7, value_2_0, weight1);
     }
     {
@@ -521,20 +521,20 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_slide2_patch(const kiln_f32_depthwise_j
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vfmaq_f32(sum6, value0, weight_2_0);
+      sum6 = vfmaq_f32(sum6, value0, weight2);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight_2_1);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight3);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       float32x4_t value0 = vld1q_f32(input);
       KILN_PIN(value0);
-      sum6 = vfmaq_f32(sum6, value0, weight_3_0);
+      sum6 = vfmaq_f32(sum6, value0, weight4);
       float32x4_t value_2_0 = vld1q_f32(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = vfmaq_f32(sum7, value_2_0, weight_3_1);
+      sum7 = vfmaq_f32(sum7, value_2_0, weight5);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -576,23 +576,15 @@ static void kiln_f32_conv2d_neonfma_slide2(const kiln_f32_depthwise_job* given, 
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
   const size_t b_row_step = 4;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -662,17 +654,17 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
     const float* b6 = vectors > 6 ? b5 + 4 * block->b_column_step : b0;
     const float* b7 = vectors > 7 ? b6 + 4 * block->b_column_step : b0;
     // Each patch fetches its share of the next weights.
-    const size_t share = (row * block->n + column * height) * k * windows->pieces;
-    uintptr_t ahead = (uintptr_t)windows->ahead + share * windows->pace / KILN_F32_CONV2D_PACE_UNIT;
+    const size_t share = (row * block->n + column * height) * k * block->pieces;
+    uintptr_t ahead = (uintptr_t)block->ahead + share * block->pace / KILN_F32_CONV2D_PACE_UNIT;
     const size_t ahead_step =
-        (height * vectors * 4 * windows->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+        (height * vectors * 4 * block->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
       const float* a3 = end_of_piece + pixel3->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; vectors > 1 && i <= -4; i += 4) {
         const float32x4_t run0 = vld1q_f32(a0 + i);
@@ -700,21 +692,27 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
           if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
           if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
           if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
-          if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-          if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-          if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-          if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
-          if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-          if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-          if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-          if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
-          if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-          if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-          if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-          if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          if (rows > 1) {
+            const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
+            s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+            if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+            if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+            if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+          }
+          if (rows > 2) {
+            const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
+            s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+            if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+            if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+            if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+          }
+          if (rows > 3) {
+            const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
+            s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+            if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+            if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+            if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          }
         }
         {
           const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -737,21 +735,27 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
           if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
           if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
           if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
-          if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-          if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-          if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-          if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
-          if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-          if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-          if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-          if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
-          if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-          if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-          if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-          if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          if (rows > 1) {
+            const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
+            s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+            if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+            if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+            if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+          }
+          if (rows > 2) {
+            const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
+            s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+            if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+            if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+            if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+          }
+          if (rows > 3) {
+            const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
+            s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+            if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+            if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+            if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          }
         }
         {
           const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -774,21 +778,27 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
           if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
           if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
           if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
-          if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-          if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-          if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-          if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
-          if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-          if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-          if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-          if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
-          if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-          if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-          if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-          if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          if (rows > 1) {
+            const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
+            s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+            if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+            if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+            if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+          }
+          if (rows > 2) {
+            const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
+            s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+            if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+            if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+            if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+          }
+          if (rows > 3) {
+            const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
+            s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+            if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+            if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+            if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          }
         }
         {
           const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -811,21 +821,27 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
           if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
           if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
           if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
-          if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-          if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-          if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-          if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
-          if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-          if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-          if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-          if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
-          if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-          if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-          if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-          if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          if (rows > 1) {
+            const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
+            s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+            if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+            if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+            if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+          }
+          if (rows > 2) {
+            const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
+            s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+            if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+            if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+            if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+          }
+          if (rows > 3) {
+            const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
+            s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+            if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+            if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+            if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+          }
         }
       }
       for (; i != 0; i++) {
@@ -849,25 +865,31 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
         if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
         if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
         if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-        const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-        const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-        const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const float32x4_t low0 = vdupq_n_f32(limits->min);
       const float32x4_t high0 = vdupq_n_f32(limits->max);
@@ -923,23 +945,31 @@ KILN_INLINE size_t kiln_f32_conv2d_neonfma_patches(KILN_F32_GEMM_PLACE, const si
   return column;
 }
 
-#define KILN_F32_CONV2D_NEONFMA(rows, vectors)  \
-  static size_t kiln_f32_conv2d_neonfma_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_neonfma_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_CONV2D_NEONFMA(rows, vectors, used)  \
+  static size_t kiln_f32_conv2d_neonfma_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_neonfma_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_NEONFMA(4, 1) KILN_F32_CONV2D_NEONFMA(4, 2) KILN_F32_CONV2D_NEONFMA(4, 4)
-KILN_F32_CONV2D_NEONFMA(3, 2) KILN_F32_CONV2D_NEONFMA(3, 4)
-KILN_F32_CONV2D_NEONFMA(2, 2) KILN_F32_CONV2D_NEONFMA(2, 4)
-KILN_F32_CONV2D_NEONFMA(1, 2) KILN_F32_CONV2D_NEONFMA(1, 4) KILN_F32_CONV2D_NEONFMA(1, 8)
+KILN_F32_CONV2D_NEONFMA(4, 1, height) KILN_F32_CONV2D_NEONFMA(4, 2, 4)
+KILN_F32_CONV2D_NEONFMA(4, 4, 4)
+KILN_F32_CONV2D_NEONFMA(3, 2, 3) KILN_F32_CONV2D_NEONFMA(3, 4, 3)
+KILN_F32_CONV2D_NEONFMA(2, 2, 2) KILN_F32_CONV2D_NEONFMA(2, 4, 2)
+KILN_F32_CONV2D_NEONFMA(1, 2, 1) KILN_F32_CONV2D_NEONFMA(1, 4, 1)
+KILN_F32_CONV2D_NEONFMA(1, 8, 1)
 
-static size_t kiln_f32_conv2d_neonfma_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_conv2d_neonfma_partial(KILN_F32_CONV2D_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_neonfma_patches(block, row, height, column, column + 4, 4, 1, count);
 }
 
-static void kiln_f32_conv2d_neonfma_multiply(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
+static kiln_f32_gemm_tiling kiln_f32_conv2d_neonfma_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 16, 4};
+  return tiling;
+}
+
+static void kiln_f32_conv2d_neonfma_multiply(const kiln_f32_conv2d_block* block) {
+  static const kiln_f32_conv2d_strip strips[] = {
     {8, {kiln_f32_conv2d_neonfma_4x1, kiln_f32_conv2d_neonfma_1x2, kiln_f32_conv2d_neonfma_1x2,
         kiln_f32_conv2d_neonfma_1x4, kiln_f32_conv2d_neonfma_1x4, kiln_f32_conv2d_neonfma_1x4,
         kiln_f32_conv2d_neonfma_1x4, kiln_f32_conv2d_neonfma_1x8}},
@@ -950,14 +980,8 @@ static void kiln_f32_conv2d_neonfma_multiply(const kiln_f32_gemm_block* block) {
     {4, {kiln_f32_conv2d_neonfma_4x1, kiln_f32_conv2d_neonfma_4x2, kiln_f32_conv2d_neonfma_4x2,
         kiln_f32_conv2d_neonfma_4x4}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_neonfma_partial, NULL);
+  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 4, kiln_f32_conv2d_neonfma_partial, NULL, NULL);
 }
-
-static kiln_f32_gemm_tiling kiln_f32_conv2d_neonfma_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 16, 4};
-  return tiling;
-}
-
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_neonfma_spread_vector(const kiln_f32_winograd_input* job,

@@ -317,10 +317,10 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
     const float* input = x + row * job->run.x_row;
     const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
     const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
-    const vfloat32m2_t weight_2_1 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_3_0 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
-    const vfloat32m2_t weight_3_1 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
+    const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
+    const vfloat32m2_t weight3 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
+    const vfloat32m2_t weight4 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
+    const vfloat32m2_t weight5 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
     if (has_first) {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
       KILN_PIN(value0);
@@ -332,11 +332,11 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
     {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight_2_0, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight3, SIZE_MAX);
       sum3 = __riscv_vfmacc(sum3, value_2_0, weight1, SIZE_MAX);
     }
     {
@@ -344,13 +344,13 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight_3_0, SIZE_MAX);
-      sum2 = __riscv_vfmacc(sum2, value0, weight_2_0, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight4, SIZE_MAX);
+      sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
       sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_3_1, SIZE_MAX);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight5, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight3, SIZE_MAX);
       sum5 = __riscv_vfmacc(sum5, value_2_0, weight1, SIZE_MAX);
     }
     {
@@ -358,13 +358,13 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum2 = __riscv_vfmacc(sum2, value0, weight_3_0, SIZE_MAX);
-      sum4 = __riscv_vfmacc(sum4, value0, weight_2_0, SIZE_MAX);
+      sum2 = __riscv_vfmacc(sum2, value0, weight4, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
       sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_3_1, SIZE_MAX);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight5, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight3, SIZE_MAX);
       sum7 = __riscv_vfmacc(sum7, value_2_0, weight1, SIZE_MAX);
     }
     {
@@ -372,22 +372,22 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum4 = __riscv_vfmacc(sum4, value0, weight_3_0, SIZE_MAX);
-      sum6 = __riscv_vfmacc(sum6, value0, weight_2_0, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight4, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_3_1, SIZE_MAX);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight5, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight3, SIZE_MAX);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum6 = __riscv_vfmacc(sum6, value0, weight_3_0, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight4, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_3_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight5, SIZE_MAX);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -460,10 +460,10 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
     const float* input = x + row * job->run.x_row;
     const vfloat32m2_t weight0 = __riscv_vle32_v_f32m2(w, SIZE_MAX);
     const vfloat32m2_t weight1 = __riscv_vle32_v_f32m2(w + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_2_0 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
-    const vfloat32m2_t weight_2_1 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
-    const vfloat32m2_t weight_3_0 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
-    const vfloat32m2_t weight_3_1 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
+    const vfloat32m2_t weight2 = __riscv_vle32_v_f32m2(w + step, SIZE_MAX);
+    const vfloat32m2_t weight3 = __riscv_vle32_v_f32m2(w + step + lanes, SIZE_MAX);
+    const vfloat32m2_t weight4 = __riscv_vle32_v_f32m2(w + 2 * step, SIZE_MAX);
+    const vfloat32m2_t weight5 = __riscv_vle32_v_f32m2(w + 2 * step + lanes, SIZE_MAX);
     if (has_first) {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2((input - step), SIZE_MAX);
       KILN_PIN(value0);
@@ -475,21 +475,21 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
     {
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight_2_0, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_2_1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight3, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum0 = __riscv_vfmacc(sum0, value0, weight_3_0, SIZE_MAX);
+      sum0 = __riscv_vfmacc(sum0, value0, weight4, SIZE_MAX);
       sum2 = __riscv_vfmacc(sum2, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum1 = __riscv_vfmacc(sum1, value_2_0, weight_3_1, SIZE_MAX);
+      sum1 = __riscv_vfmacc(sum1, value_2_0, weight5, SIZE_MAX);
       sum3 = __riscv_vfmacc(sum3, value_2_0, weight1, SIZE_MAX);
     }
     {
@@ -497,21 +497,21 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum2 = __riscv_vfmacc(sum2, value0, weight_2_0, SIZE_MAX);
+      sum2 = __riscv_vfmacc(sum2, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_2_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight3, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum2 = __riscv_vfmacc(sum2, value0, weight_3_0, SIZE_MAX);
+      sum2 = __riscv_vfmacc(sum2, value0, weight4, SIZE_MAX);
       sum4 = __riscv_vfmacc(sum4, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum3 = __riscv_vfmacc(sum3, value_2_0, weight_3_1, SIZE_MAX);
+      sum3 = __riscv_vfmacc(sum3, value_2_0, weight5, SIZE_MAX);
       sum5 = __riscv_vfmacc(sum5, value_2_0, weight1, SIZE_MAX);
     }
     {
@@ -519,21 +519,21 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum4 = __riscv_vfmacc(sum4, value0, weight_2_0, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_2_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight3, SIZE_MAX);
     }
     {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum4 = __riscv_vfmacc(sum4, value0, weight_3_0, SIZE_MAX);
+      sum4 = __riscv_vfmacc(sum4, value0, weight4, SIZE_MAX);
       sum6 = __riscv_vfmacc(sum6, value0, weight0, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum5 = __riscv_vfmacc(sum5, value_2_0, weight_3_1, SIZE_MAX);
+      sum5 = __riscv_vfmacc(sum5, value_2_0, weight5, SIZE_MAX);
       sum7 = __riscv_vfmacc(sum7, value_2_0, weight1, SIZE_MAX);
     }
     {
@@ -541,20 +541,20 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum6 = __riscv_vfmacc(sum6, value0, weight_2_0, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight2, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_2_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight3, SIZE_MAX);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       vfloat32m2_t value0 = __riscv_vle32_v_f32m2(input, SIZE_MAX);
       KILN_PIN(value0);
-      sum6 = __riscv_vfmacc(sum6, value0, weight_3_0, SIZE_MAX);
+      sum6 = __riscv_vfmacc(sum6, value0, weight4, SIZE_MAX);
       vfloat32m2_t value_2_0 = __riscv_vle32_v_f32m2(input + lanes, SIZE_MAX);
       KILN_PIN(value_2_0);
-      sum7 = __riscv_vfmacc(sum7, value_2_0, weight_3_1, SIZE_MAX);
+      sum7 = __riscv_vfmacc(sum7, value_2_0, weight5, SIZE_MAX);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -605,24 +605,16 @@ static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given, int 
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t k = block->k;
   const size_t b_row_step = lanes;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -728,12 +720,12 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
     const float* b6 = vectors > 6 ? b5 + lanes * block->b_column_step : b0;
     const float* b7 = vectors > 7 ? b6 + lanes * block->b_column_step : b0;
     // Each patch fetches its share of the next weights.
-    const size_t share = (row * block->n + column * height) * k * windows->pieces;
-    uintptr_t ahead = (uintptr_t)windows->ahead + share * windows->pace / KILN_F32_CONV2D_PACE_UNIT;
+    const size_t share = (row * block->n + column * height) * k * block->pieces;
+    uintptr_t ahead = (uintptr_t)block->ahead + share * block->pace / KILN_F32_CONV2D_PACE_UNIT;
     const size_t ahead_step =
-        (height * vectors * lanes * windows->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+        (height * vectors * lanes * block->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
@@ -742,7 +734,7 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
       const float* a5 = end_of_piece + pixel5->a;
       const float* a6 = end_of_piece + pixel6->a;
       const float* a7 = end_of_piece + pixel7->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
         const vfloat32m2_t w0 = kiln_rvv_f32_load_some_tail(b0, at, count);
@@ -765,33 +757,47 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
         if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, SIZE_MAX);
         if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, SIZE_MAX);
         if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, SIZE_MAX);
-        const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-        if (rows > 1) s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-        if (rows > 1 && vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
-        if (rows > 1 && vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
-        if (rows > 1 && vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
-        const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-        if (rows > 2) s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-        if (rows > 2 && vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
-        if (rows > 2 && vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
-        const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-        if (rows > 3) s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-        if (rows > 3 && vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
-        if (rows > 3 && vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
-        const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
-        if (rows > 4) s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
-        if (rows > 4 && vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
-        const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
-        if (rows > 5) s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
-        if (rows > 5 && vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
-        const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
-        if (rows > 6) s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
-        const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
-        if (rows > 7) s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
+        if (rows > 1) {
+          const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
+          if (vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
+        }
+        if (rows > 2) {
+          const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
+          if (vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
+          if (vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
+        }
+        if (rows > 3) {
+          const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
+          if (vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
+          if (vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
+        }
+        if (rows > 4) {
+          const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
+          s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
+          if (vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
+        }
+        if (rows > 5) {
+          const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
+          s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
+          if (vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
+        }
+        if (rows > 6) {
+          const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
+          s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
+        }
+        if (rows > 7) {
+          const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
+          s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const vfloat32m2_t low0 = __riscv_vfmv_v_f_f32m2(limits->min, SIZE_MAX);
       const vfloat32m2_t high0 = __riscv_vfmv_v_f_f32m2(limits->max, SIZE_MAX);
@@ -907,28 +913,39 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE, const size_t
   return column;
 }
 
-#define KILN_F32_CONV2D_RVV(rows, vectors)  \
-  static size_t kiln_f32_conv2d_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_rvv_patches(block, row, vectors == 1 || (rows == 4 && vectors == 2) ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_CONV2D_RVV(rows, vectors, used)  \
+  static size_t kiln_f32_conv2d_rvv_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_rvv_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_RVV(8, 1)
-KILN_F32_CONV2D_RVV(6, 2)
-KILN_F32_CONV2D_RVV(5, 2)
-KILN_F32_CONV2D_RVV(4, 1) KILN_F32_CONV2D_RVV(4, 2) KILN_F32_CONV2D_RVV(4, 3)
-KILN_F32_CONV2D_RVV(3, 3)
-KILN_F32_CONV2D_RVV(2, 4)
-KILN_F32_CONV2D_RVV(1, 2) KILN_F32_CONV2D_RVV(1, 4) KILN_F32_CONV2D_RVV(1, 8)
+KILN_F32_CONV2D_RVV(8, 1, height)
+KILN_F32_CONV2D_RVV(6, 2, 6)
+KILN_F32_CONV2D_RVV(5, 2, 5)
+KILN_F32_CONV2D_RVV(4, 1, height) KILN_F32_CONV2D_RVV(4, 2, height)
+KILN_F32_CONV2D_RVV(4, 3, 4)
+KILN_F32_CONV2D_RVV(3, 3, 3)
+KILN_F32_CONV2D_RVV(2, 4, 2)
+KILN_F32_CONV2D_RVV(1, 2, 1) KILN_F32_CONV2D_RVV(1, 4, 1)
+KILN_F32_CONV2D_RVV(1, 8, 1)
 
-static size_t kiln_f32_conv2d_rvv_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_conv2d_rvv_partial(KILN_F32_CONV2D_PLACE) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_rvv_patches(block, row, height, column, column + lanes, 4, 1, count);
 }
 
-static void kiln_f32_conv2d_rvv_multiply(const kiln_f32_gemm_block* block) {
+static kiln_f32_gemm_tiling kiln_f32_conv2d_rvv_tiling(void) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  static const kiln_f32_gemm_strip strips[] = {
+  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
+  return tiling;
+}
+
+static void kiln_f32_conv2d_rvv_multiply(const kiln_f32_conv2d_block* block) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  // Channels often come in powers of two, where main patches would leave narrow ones.
+  const size_t usual = block->n % (2 * lanes) == 0 && block->n % (3 * lanes) != 0 ? 6 : 4;
+  static const kiln_f32_conv2d_strip strips[] = {
     {8, {kiln_f32_conv2d_rvv_4x1, kiln_f32_conv2d_rvv_1x2, kiln_f32_conv2d_rvv_1x2,
         kiln_f32_conv2d_rvv_1x4, kiln_f32_conv2d_rvv_1x4, kiln_f32_conv2d_rvv_1x4,
         kiln_f32_conv2d_rvv_1x4, kiln_f32_conv2d_rvv_1x8}},
@@ -941,17 +958,8 @@ static void kiln_f32_conv2d_rvv_multiply(const kiln_f32_gemm_block* block) {
     {1, {kiln_f32_conv2d_rvv_8x1}},
     {1, {kiln_f32_conv2d_rvv_8x1}},
   };
-  // Channels often come in powers of two, where main patches would leave narrow ones.
-  kiln_f32_gemm_cover(block, strips, block->n % (2 * lanes) == 0 && block->n % (3 * lanes) !=
-      0 ? 6 : 4, 1, lanes, kiln_f32_conv2d_rvv_partial, NULL);
+  kiln_f32_conv2d_cover(block, 0, strips, usual, 1, lanes, kiln_f32_conv2d_rvv_partial, NULL, NULL);
 }
-
-static kiln_f32_gemm_tiling kiln_f32_conv2d_rvv_tiling(void) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
-  return tiling;
-}
-
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_rvv_spread_vector(const kiln_f32_winograd_input* job,

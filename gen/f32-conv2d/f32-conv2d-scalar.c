@@ -291,10 +291,10 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
     const float* input = x + row * job->run.x_row;
     const float weight0 = w[0];
     const float weight1 = w[1];
-    const float weight_2_0 = w[step];
-    const float weight_2_1 = w[step + 1];
-    const float weight_3_0 = w[2 * step];
-    const float weight_3_1 = w[2 * step + 1];
+    const float weight2 = w[step];
+    const float weight3 = w[step + 1];
+    const float weight4 = w[2 * step];
+    const float weight5 = w[2 * step + 1];
     if (has_first) {
       float value0 = (input - step)[0];
 
@@ -306,11 +306,11 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
     {
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum0;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum1;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum1;
       sum3 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum3;
     }
     {
@@ -318,13 +318,13 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum0;
-      sum2 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum2;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight4) + sum0;
+      sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
       sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum1;
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum3;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum1;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum3;
       sum5 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum5;
     }
     {
@@ -332,13 +332,13 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum2 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum2;
-      sum4 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum4;
+      sum2 = kiln_scalar_f32_rounded(value0 * weight4) + sum2;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
       sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
       float value_2_0 = input[1];
 
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum3;
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum5;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum3;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum5;
       sum7 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum7;
     }
     {
@@ -346,22 +346,22 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum4 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum4;
-      sum6 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum6;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight4) + sum4;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
       float value_2_0 = input[1];
 
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum5;
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum7;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum5;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum7;
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum6 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum6;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight4) + sum6;
       float value_2_0 = input[1];
 
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum7;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum7;
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -426,10 +426,10 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
     const float* input = x + row * job->run.x_row;
     const float weight0 = w[0];
     const float weight1 = w[1];
-    const float weight_2_0 = w[step];
-    const float weight_2_1 = w[step + 1];
-    const float weight_3_0 = w[2 * step];
-    const float weight_3_1 = w[2 * step + 1];
+    const float weight2 = w[step];
+    const float weight3 = w[step + 1];
+    const float weight4 = w[2 * step];
+    const float weight5 = w[2 * step + 1];
     if (has_first) {
       float value0 = (input - step)[0];
 
@@ -441,21 +441,21 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
     {
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum0;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight2) + sum0;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum1;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum1;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum0 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum0;
+      sum0 = kiln_scalar_f32_rounded(value0 * weight4) + sum0;
       sum2 = kiln_scalar_f32_rounded(value0 * weight0) + sum2;
       float value_2_0 = input[1];
 
-      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum1;
+      sum1 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum1;
       sum3 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum3;
     }
     {
@@ -463,21 +463,21 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum2 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum2;
+      sum2 = kiln_scalar_f32_rounded(value0 * weight2) + sum2;
       float value_2_0 = input[1];
 
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum3;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum3;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum2 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum2;
+      sum2 = kiln_scalar_f32_rounded(value0 * weight4) + sum2;
       sum4 = kiln_scalar_f32_rounded(value0 * weight0) + sum4;
       float value_2_0 = input[1];
 
-      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum3;
+      sum3 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum3;
       sum5 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum5;
     }
     {
@@ -485,21 +485,21 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum4 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum4;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight2) + sum4;
       float value_2_0 = input[1];
 
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum5;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum5;
     }
     {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum4 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum4;
+      sum4 = kiln_scalar_f32_rounded(value0 * weight4) + sum4;
       sum6 = kiln_scalar_f32_rounded(value0 * weight0) + sum6;
       float value_2_0 = input[1];
 
-      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum5;
+      sum5 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum5;
       sum7 = kiln_scalar_f32_rounded(value_2_0 * weight1) + sum7;
     }
     {
@@ -507,20 +507,20 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum6 = kiln_scalar_f32_rounded(value0 * weight_2_0) + sum6;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight2) + sum6;
       float value_2_0 = input[1];
 
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_2_1) + sum7;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight3) + sum7;
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       float value0 = input[0];
 
-      sum6 = kiln_scalar_f32_rounded(value0 * weight_3_0) + sum6;
+      sum6 = kiln_scalar_f32_rounded(value0 * weight4) + sum6;
       float value_2_0 = input[1];
 
-      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight_3_1) + sum7;
+      sum7 = kiln_scalar_f32_rounded(value_2_0 * weight5) + sum7;
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -563,24 +563,16 @@ static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given, i
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
 KILN_TARGET_SCALAR
-KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors) {
   const float zero = 0.0f;
 
   const size_t k = block->k;
   const size_t b_row_step = 1;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -624,13 +616,13 @@ KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE, const siz
     const float* b1 = vectors > 1 ? b0 + 1 * block->b_column_step : b0;
     const float* b2 = vectors > 2 ? b1 + 1 * block->b_column_step : b0;
     const float* b3 = vectors > 3 ? b2 + 1 * block->b_column_step : b0;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
       const float* a3 = end_of_piece + pixel3->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
         const float w0 = b0[at];
@@ -643,19 +635,25 @@ KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE, const siz
         if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
         if (vectors > 2) s0_2 = kiln_scalar_f32_rounded(x0_0 * w2) + s0_2;
         if (vectors > 3) s0_3 = kiln_scalar_f32_rounded(x0_0 * w3) + s0_3;
-        const float x1_0 = a1[i];
-        if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
-        if (rows > 1 && vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
-        const float x2_0 = a2[i];
-        if (rows > 2) s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
-        if (rows > 2 && vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
-        const float x3_0 = a3[i];
-        if (rows > 3) s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
-        if (rows > 3 && vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+        if (rows > 1) {
+          const float x1_0 = a1[i];
+          s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
+          if (vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
+        }
+        if (rows > 2) {
+          const float x2_0 = a2[i];
+          s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
+          if (vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
+        }
+        if (rows > 3) {
+          const float x3_0 = a3[i];
+          s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+          if (vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const float low0 = limits->min;
       const float high0 = limits->max;
@@ -693,26 +691,15 @@ KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE, const siz
   return column;
 }
 
-#define KILN_F32_CONV2D_SCALAR(rows, vectors) KILN_TARGET_SCALAR \
-  static size_t kiln_f32_conv2d_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_scalar_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors); \
+#define KILN_F32_CONV2D_SCALAR(rows, vectors, used) KILN_TARGET_SCALAR \
+  static size_t kiln_f32_conv2d_scalar_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_scalar_patches(block, row, used, column, end, rows, vectors); \
   }
-KILN_F32_CONV2D_SCALAR(4, 1) KILN_F32_CONV2D_SCALAR(4, 2)
-KILN_F32_CONV2D_SCALAR(3, 2)
-KILN_F32_CONV2D_SCALAR(2, 2)
-KILN_F32_CONV2D_SCALAR(1, 4)
-
-KILN_TARGET_SCALAR
-static void kiln_f32_conv2d_scalar_multiply(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
-    {4, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x1,
-        kiln_f32_conv2d_scalar_1x4}},
-    {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_2x2}},
-    {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_3x2}},
-    {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x2}},
-  };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 1, NULL, NULL);
-}
+KILN_F32_CONV2D_SCALAR(4, 1, height) KILN_F32_CONV2D_SCALAR(4, 2, 4)
+KILN_F32_CONV2D_SCALAR(3, 2, 3)
+KILN_F32_CONV2D_SCALAR(2, 2, 2)
+KILN_F32_CONV2D_SCALAR(1, 4, 1)
 
 KILN_TARGET_SCALAR
 static kiln_f32_gemm_tiling kiln_f32_conv2d_scalar_tiling(void) {
@@ -720,6 +707,17 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_scalar_tiling(void) {
   return tiling;
 }
 
+KILN_TARGET_SCALAR
+static void kiln_f32_conv2d_scalar_multiply(const kiln_f32_conv2d_block* block) {
+  static const kiln_f32_conv2d_strip strips[] = {
+    {4, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x1,
+        kiln_f32_conv2d_scalar_1x4}},
+    {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_2x2}},
+    {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_3x2}},
+    {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x2}},
+  };
+  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 1, NULL, NULL, NULL);
+}
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_TARGET_SCALAR

@@ -314,10 +314,10 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
     const float* input = x + row * job->run.x_row;
     const v128_t weight0 = wasm_v128_load(w);
     const v128_t weight1 = wasm_v128_load(w + 4);
-    const v128_t weight_2_0 = wasm_v128_load(w + step);
-    const v128_t weight_2_1 = wasm_v128_load(w + step + 4);
-    const v128_t weight_3_0 = wasm_v128_load(w + 2 * step);
-    const v128_t weight_3_1 = wasm_v128_load(w + 2 * step + 4);
+    const v128_t weight2 = wasm_v128_load(w + step);
+    const v128_t weight3 = wasm_v128_load(w + step + 4);
+    const v128_t weight4 = wasm_v128_load(w + 2 * step);
+    const v128_t weight5 = wasm_v128_load(w + 2 * step + 4);
     if (has_first) {
       v128_t value0 = wasm_v128_load((input - step));
       KILN_PIN(value0);
@@ -329,11 +329,11 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
     {
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum0);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum1);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum1);
       sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum3);
     }
     {
@@ -341,13 +341,13 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum2);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum0);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum1);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum3);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum1);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum3);
       sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum5);
     }
     {
@@ -355,13 +355,13 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum2);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum4);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum2);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum3);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum5);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum3);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum5);
       sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum7);
     }
     {
@@ -369,22 +369,22 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum4);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum6);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum4);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum5);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum7);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum5);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum6);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum7);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -447,10 +447,10 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
     const float* input = x + row * job->run.x_row;
     const v128_t weight0 = wasm_v128_load(w);
     const v128_t weight1 = wasm_v128_load(w + 4);
-    const v128_t weight_2_0 = wasm_v128_load(w + step);
-    const v128_t weight_2_1 = wasm_v128_load(w + step + 4);
-    const v128_t weight_3_0 = wasm_v128_load(w + 2 * step);
-    const v128_t weight_3_1 = wasm_v128_load(w + 2 * step + 4);
+    const v128_t weight2 = wasm_v128_load(w + step);
+    const v128_t weight3 = wasm_v128_load(w + step + 4);
+    const v128_t weight4 = wasm_v128_load(w + 2 * step);
+    const v128_t weight5 = wasm_v128_load(w + 2 * step + 4);
     if (has_first) {
       v128_t value0 = wasm_v128_load((input - step));
       KILN_PIN(value0);
@@ -462,21 +462,21 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
     {
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum0);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum0);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum1);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum1);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum0);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum0);
       sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum2);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum1);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum1);
       sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum3);
     }
     {
@@ -484,21 +484,21 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum2);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum2);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum3);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum3);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum2);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum2);
       sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum4);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum3);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum3);
       sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum5);
     }
     {
@@ -506,21 +506,21 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum4);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum4);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum5);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum5);
     }
     {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum4);
+      sum4 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum4);
       sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight0), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum5);
+      sum5 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum5);
       sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight1), sum7);
     }
     {
@@ -528,20 +528,20 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_2_0), sum6);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight2), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_2_1), sum7);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight3), sum7);
     }
     if (has_last) {
       input += step;
       KILN_FORGET(input);
       v128_t value0 = wasm_v128_load(input);
       KILN_PIN(value0);
-      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight_3_0), sum6);
+      sum6 = wasm_f32x4_add(wasm_f32x4_mul(value0, weight4), sum6);
       v128_t value_2_0 = wasm_v128_load(input + 4);
       KILN_PIN(value_2_0);
-      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight_3_1), sum7);
+      sum7 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, weight5), sum7);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -583,23 +583,15 @@ static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given,
 
 
 
-
-
-
-
-
-
-
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const size_t rows,
+KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
     const size_t vectors, size_t count) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t k = block->k;
   const size_t b_row_step = 4;
-  const kiln_f32_conv2d_block* windows = (const kiln_f32_conv2d_block*)block;
-  const kiln_f32_conv2d_pixel* pixel0 = windows->pixels + row;
+  const kiln_f32_conv2d_pixel* pixel0 = block->pixels + row;
   float* c0 = block->c + pixel0->c;
   const kiln_f32_conv2d_pixel* pixel1 = pixel0 + (height > 1);
   float* c1 = block->c + pixel1->c;
@@ -663,17 +655,17 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const s
     const float* b6 = vectors > 6 ? b5 + 4 * block->b_column_step : b0;
     const float* b7 = vectors > 7 ? b6 + 4 * block->b_column_step : b0;
     // Each patch fetches its share of the next weights.
-    const size_t share = (row * block->n + column * height) * k * windows->pieces;
-    uintptr_t ahead = (uintptr_t)windows->ahead + share * windows->pace / KILN_F32_CONV2D_PACE_UNIT;
+    const size_t share = (row * block->n + column * height) * k * block->pieces;
+    uintptr_t ahead = (uintptr_t)block->ahead + share * block->pace / KILN_F32_CONV2D_PACE_UNIT;
     const size_t ahead_step =
-        (height * vectors * 4 * windows->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
-    for (size_t piece = 0; piece < windows->pieces; piece++) {
-      const float* end_of_piece = block->a + piece * windows->a_piece + k;
+        (height * vectors * 4 * block->pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float* end_of_piece = block->a + piece * block->a_piece + k;
       const float* a0 = end_of_piece + pixel0->a;
       const float* a1 = end_of_piece + pixel1->a;
       const float* a2 = end_of_piece + pixel2->a;
       const float* a3 = end_of_piece + pixel3->a;
-      size_t at = piece * windows->b_piece;
+      size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
         const v128_t w0 = kiln_wasmsimd_f32_load_some_tail(b0, at, count);
@@ -696,22 +688,28 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const s
         if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w5), s0_5);
         if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w6), s0_6);
         if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w7), s0_7);
-        const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-        if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
-        if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
-        if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
-        if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
-        const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
-        if (rows > 2) s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
-        if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
-        if (rows > 2 && vectors > 2) s2_2 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w2), s2_2);
-        const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
-        if (rows > 3) s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
-        if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
+          s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
+          if (vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
+          s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
+          if (vectors > 1) s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
+          if (vectors > 2) s2_2 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w2), s2_2);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
+          s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
+          if (vectors > 1) s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
+        }
       }
     }
-    if (windows->clamps) {
-      const kiln_f32_gemm_block* limits = block;
+    if (block->clamps) {
+      const kiln_f32_conv2d_block* limits = block;
       KILN_FORGET(limits);
       const v128_t low0 = wasm_f32x4_splat(limits->min);
       const v128_t high0 = wasm_f32x4_splat(limits->max);
@@ -777,23 +775,29 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE, const s
   return column;
 }
 
-#define KILN_F32_CONV2D_WASMSIMD(rows, vectors)  \
-  static size_t kiln_f32_conv2d_wasmsimd_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_conv2d_wasmsimd_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_CONV2D_WASMSIMD(rows, vectors, used)  \
+  static size_t kiln_f32_conv2d_wasmsimd_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+    (void)height; \
+    return kiln_f32_conv2d_wasmsimd_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_WASMSIMD(4, 1) KILN_F32_CONV2D_WASMSIMD(4, 2)
-KILN_F32_CONV2D_WASMSIMD(3, 3)
-KILN_F32_CONV2D_WASMSIMD(2, 4)
-KILN_F32_CONV2D_WASMSIMD(1, 4) KILN_F32_CONV2D_WASMSIMD(1, 8)
+KILN_F32_CONV2D_WASMSIMD(4, 1, height) KILN_F32_CONV2D_WASMSIMD(4, 2, 4)
+KILN_F32_CONV2D_WASMSIMD(3, 3, 3)
+KILN_F32_CONV2D_WASMSIMD(2, 4, 2)
+KILN_F32_CONV2D_WASMSIMD(1, 4, 1) KILN_F32_CONV2D_WASMSIMD(1, 8, 1)
 
-static size_t kiln_f32_conv2d_wasmsimd_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_conv2d_wasmsimd_partial(KILN_F32_CONV2D_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_wasmsimd_patches(block, row, height, column, column + 4, 4, 1, count);
 }
 
-static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
+static kiln_f32_gemm_tiling kiln_f32_conv2d_wasmsimd_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
+}
+
+static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_conv2d_block* block) {
+  static const kiln_f32_conv2d_strip strips[] = {
     {8, {kiln_f32_conv2d_wasmsimd_4x1, kiln_f32_conv2d_wasmsimd_4x1, kiln_f32_conv2d_wasmsimd_4x1,
         kiln_f32_conv2d_wasmsimd_1x4, kiln_f32_conv2d_wasmsimd_1x4, kiln_f32_conv2d_wasmsimd_1x4,
         kiln_f32_conv2d_wasmsimd_1x4, kiln_f32_conv2d_wasmsimd_1x8}},
@@ -802,14 +806,8 @@ static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_gemm_block* block) 
     {3, {kiln_f32_conv2d_wasmsimd_4x1, kiln_f32_conv2d_wasmsimd_4x1, kiln_f32_conv2d_wasmsimd_3x3}},
     {2, {kiln_f32_conv2d_wasmsimd_4x1, kiln_f32_conv2d_wasmsimd_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_conv2d_wasmsimd_partial, NULL);
+  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 4, kiln_f32_conv2d_wasmsimd_partial, NULL, NULL);
 }
-
-static kiln_f32_gemm_tiling kiln_f32_conv2d_wasmsimd_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
-  return tiling;
-}
-
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_spread_vector(const kiln_f32_winograd_input* job,

@@ -164,14 +164,12 @@ static void kiln_f32_gemm_dot_avx2_tail(const kiln_f32_gemm_dot_block* block, si
   for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_f32_gemm_dot_avx2_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
   const float* from4 = from + 4 * stride;
   KILN_FORGET(from4);
-
   const __m256 row0 = kiln_avx_f32_load_quads(from, from4, 0);
   const __m256 row1 = kiln_avx_f32_load_quads(from, from4, stride);
   const __m256 row2 = kiln_avx_f32_load_quads(from, from4, 2 * stride);
@@ -324,7 +322,6 @@ static void kiln_f32_gemm_dot_avx2_in_order(const kiln_f32_gemm_dot_block* block
           KILN_FORGET(triple);
           const float* from4 = from + 4 * stride;
           KILN_FORGET(from4);
-
           const __m256 row0 = kiln_avx_f32_load_quads(from, from4, 0);
           const __m256 row1 = kiln_avx_f32_load_quads(from, from4, stride);
           const __m256 row2 = kiln_avx_f32_load_quads(from, from4, 2 * stride);

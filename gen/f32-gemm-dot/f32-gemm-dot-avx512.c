@@ -156,7 +156,6 @@ static void kiln_f32_gemm_dot_avx512_tail(const kiln_f32_gemm_dot_block* block, 
   for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
@@ -167,7 +166,6 @@ static void kiln_f32_gemm_dot_avx512_turn(const float* from, size_t stride, floa
   KILN_FORGET(from8);
   const float* from12 = from8 + 4 * stride;
   KILN_FORGET(from12);
-
   const __m512 row0 = _mm512_loadu_ps(from);
   const __m512 row1 = _mm512_loadu_ps(from + stride);
   const __m512 row2 = _mm512_loadu_ps(from + 2 * stride);
@@ -324,7 +322,6 @@ static void kiln_f32_gemm_dot_avx512_in_order(const kiln_f32_gemm_dot_block* blo
           KILN_FORGET(from8);
           const float* from12 = from8 + 4 * stride;
           KILN_FORGET(from12);
-
           const __m512 row0 = _mm512_loadu_ps(from);
           const __m512 row1 = _mm512_loadu_ps(from + stride);
           const __m512 row2 = _mm512_loadu_ps(from + 2 * stride);

@@ -121,12 +121,10 @@ static void kiln_f32_gemm_dot_neon_tail(const kiln_f32_gemm_dot_block* block, si
   for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-
 KILN_TARGET_NEON
 static void kiln_f32_gemm_dot_neon_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
-
   const float32x4_t row0 = vld1q_f32(from);
   const float32x4_t row1 = vld1q_f32(from + stride);
   const float32x4_t row2 = vld1q_f32(from + 2 * stride);
@@ -195,7 +193,6 @@ static void kiln_f32_gemm_dot_neon_in_order(const kiln_f32_gemm_dot_block* block
         if (end - column >= 4 && k - i >= 4) {
           size_t triple = 3 * stride;
           KILN_FORGET(triple);
-
           const float32x4_t row0 = vld1q_f32(from);
           const float32x4_t row1 = vld1q_f32(from + stride);
           const float32x4_t row2 = vld1q_f32(from + 2 * stride);

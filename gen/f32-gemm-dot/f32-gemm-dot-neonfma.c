@@ -159,11 +159,9 @@ static void kiln_f32_gemm_dot_neonfma_tail(const kiln_f32_gemm_dot_block* block,
   for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-
 static void kiln_f32_gemm_dot_neonfma_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
-
   const float32x4_t row0 = vld1q_f32(from);
   const float32x4_t row1 = vld1q_f32(from + stride);
   const float32x4_t row2 = vld1q_f32(from + 2 * stride);
@@ -230,7 +228,6 @@ static void kiln_f32_gemm_dot_neonfma_in_order(const kiln_f32_gemm_dot_block* bl
         if (end - column >= 4 && k - i >= 4) {
           size_t triple = 3 * stride;
           KILN_FORGET(triple);
-
           const float32x4_t row0 = vld1q_f32(from);
           const float32x4_t row1 = vld1q_f32(from + stride);
           const float32x4_t row2 = vld1q_f32(from + 2 * stride);

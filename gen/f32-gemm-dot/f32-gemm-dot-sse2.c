@@ -103,12 +103,10 @@ static void kiln_f32_gemm_dot_sse2_tail(const kiln_f32_gemm_dot_block* block, si
   for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-
 KILN_TARGET("sse2")
 static void kiln_f32_gemm_dot_sse2_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
-
   const __m128 row0 = _mm_loadu_ps(from);
   const __m128 row1 = _mm_loadu_ps(from + stride);
   const __m128 row2 = _mm_loadu_ps(from + 2 * stride);
@@ -179,7 +177,6 @@ static void kiln_f32_gemm_dot_sse2_in_order(const kiln_f32_gemm_dot_block* block
         if (end - column >= 4 && k - i >= 4) {
           size_t triple = 3 * stride;
           KILN_FORGET(triple);
-
           const __m128 row0 = _mm_loadu_ps(from);
           const __m128 row1 = _mm_loadu_ps(from + stride);
           const __m128 row2 = _mm_loadu_ps(from + 2 * stride);

@@ -120,11 +120,9 @@ static void kiln_f32_gemm_dot_wasmrelaxed_tail(const kiln_f32_gemm_dot_block* bl
   for (size_t j = column; j < column + 4; j++) totals[j] += rest[j];
 }
 
-
 static void kiln_f32_gemm_dot_wasmrelaxed_turn(const float* from, size_t stride, float* to) {
   size_t triple = 3 * stride;
   KILN_FORGET(triple);
-
   const v128_t row0 = wasm_v128_load(from);
   const v128_t row1 = wasm_v128_load(from + stride);
   const v128_t row2 = wasm_v128_load(from + 2 * stride);
@@ -193,7 +191,6 @@ static void kiln_f32_gemm_dot_wasmrelaxed_in_order(const kiln_f32_gemm_dot_block
         if (end - column >= 4 && k - i >= 4) {
           size_t triple = 3 * stride;
           KILN_FORGET(triple);
-
           const v128_t row0 = wasm_v128_load(from);
           const v128_t row1 = wasm_v128_load(from + stride);
           const v128_t row2 = wasm_v128_load(from + 2 * stride);

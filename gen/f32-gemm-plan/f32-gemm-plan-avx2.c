@@ -119,23 +119,37 @@ KILN_INLINE size_t kiln_f32_gemm_plan_avx2_patches(KILN_F32_GEMM_PLACE, const si
       const __m256 x0_0 = _mm256_set1_ps(a0[i]);
       s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
       if (vectors > 1) s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-      if (rows > 1) s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-      const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-      if (rows > 2) s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-      const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-      if (rows > 3) s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-      const __m256 x4_0 = _mm256_set1_ps(a4[i]);
-      if (rows > 4) s4_0 = _mm256_fmadd_ps(x4_0, w0, s4_0);
-      const __m256 x5_0 = _mm256_set1_ps(a5[i]);
-      if (rows > 5) s5_0 = _mm256_fmadd_ps(x5_0, w0, s5_0);
-      const __m256 x6_0 = _mm256_set1_ps(a6[i]);
-      if (rows > 6) s6_0 = _mm256_fmadd_ps(x6_0, w0, s6_0);
-      const __m256 x7_0 = _mm256_set1_ps(a7[i]);
-      if (rows > 7) s7_0 = _mm256_fmadd_ps(x7_0, w0, s7_0);
+      if (rows > 1) {
+        const __m256 x1_0 = _mm256_set1_ps(a1[i]);
+        s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+        if (vectors > 1) s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+      }
+      if (rows > 2) {
+        const __m256 x2_0 = _mm256_set1_ps(a2[i]);
+        s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+        if (vectors > 1) s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+      }
+      if (rows > 3) {
+        const __m256 x3_0 = _mm256_set1_ps(a3[i]);
+        s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+        if (vectors > 1) s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+      }
+      if (rows > 4) {
+        const __m256 x4_0 = _mm256_set1_ps(a4[i]);
+        s4_0 = _mm256_fmadd_ps(x4_0, w0, s4_0);
+      }
+      if (rows > 5) {
+        const __m256 x5_0 = _mm256_set1_ps(a5[i]);
+        s5_0 = _mm256_fmadd_ps(x5_0, w0, s5_0);
+      }
+      if (rows > 6) {
+        const __m256 x6_0 = _mm256_set1_ps(a6[i]);
+        s6_0 = _mm256_fmadd_ps(x6_0, w0, s6_0);
+      }
+      if (rows > 7) {
+        const __m256 x7_0 = _mm256_set1_ps(a7[i]);
+        s7_0 = _mm256_fmadd_ps(x7_0, w0, s7_0);
+      }
     }
     if (count != 0) {
       kiln_avx_f32_store_partial(c0, column, count, s0_0);

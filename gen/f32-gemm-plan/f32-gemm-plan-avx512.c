@@ -96,27 +96,41 @@ KILN_INLINE size_t kiln_f32_gemm_plan_avx512_patches(KILN_F32_GEMM_PLACE, const 
       const __m512 x0_0 = _mm512_set1_ps(a0[i]);
       s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
       if (vectors > 1) s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      if (rows > 1) s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-      if (rows > 2) s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
-      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-      if (rows > 3) s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
-      const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-      if (rows > 4) s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-      if (rows > 4 && vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
-      const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-      if (rows > 5) s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-      if (rows > 5 && vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
-      const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-      if (rows > 6) s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-      if (rows > 6 && vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
-      const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-      if (rows > 7) s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-      if (rows > 7 && vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
+      if (rows > 1) {
+        const __m512 x1_0 = _mm512_set1_ps(a1[i]);
+        s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
+        if (vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
+      }
+      if (rows > 2) {
+        const __m512 x2_0 = _mm512_set1_ps(a2[i]);
+        s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
+        if (vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
+      }
+      if (rows > 3) {
+        const __m512 x3_0 = _mm512_set1_ps(a3[i]);
+        s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
+        if (vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
+      }
+      if (rows > 4) {
+        const __m512 x4_0 = _mm512_set1_ps(a4[i]);
+        s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
+        if (vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
+      }
+      if (rows > 5) {
+        const __m512 x5_0 = _mm512_set1_ps(a5[i]);
+        s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
+        if (vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
+      }
+      if (rows > 6) {
+        const __m512 x6_0 = _mm512_set1_ps(a6[i]);
+        s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
+        if (vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
+      }
+      if (rows > 7) {
+        const __m512 x7_0 = _mm512_set1_ps(a7[i]);
+        s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
+        if (vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
+      }
     }
     if (count != 0) {
       kiln_store_words(c0 + column, count, s0_0);

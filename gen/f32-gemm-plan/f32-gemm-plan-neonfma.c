@@ -125,27 +125,41 @@ KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE, const
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 0));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
         if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 0));
-        if (rows > 4) s4_0 = vfmaq_f32(s4_0, x4_0, w0);
-        if (rows > 4 && vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
-        const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 0));
-        if (rows > 5) s5_0 = vfmaq_f32(s5_0, x5_0, w0);
-        if (rows > 5 && vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
-        const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 0));
-        if (rows > 6) s6_0 = vfmaq_f32(s6_0, x6_0, w0);
-        if (rows > 6 && vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
-        const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 0));
-        if (rows > 7) s7_0 = vfmaq_f32(s7_0, x7_0, w0);
-        if (rows > 7 && vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        }
+        if (rows > 4) {
+          const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 0));
+          s4_0 = vfmaq_f32(s4_0, x4_0, w0);
+          if (vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
+        }
+        if (rows > 5) {
+          const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 0));
+          s5_0 = vfmaq_f32(s5_0, x5_0, w0);
+          if (vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
+        }
+        if (rows > 6) {
+          const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 0));
+          s6_0 = vfmaq_f32(s6_0, x6_0, w0);
+          if (vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
+        }
+        if (rows > 7) {
+          const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 0));
+          s7_0 = vfmaq_f32(s7_0, x7_0, w0);
+          if (vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        }
       }
       {
         const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -154,27 +168,41 @@ KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE, const
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 1));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
         if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 1));
-        if (rows > 4) s4_0 = vfmaq_f32(s4_0, x4_0, w0);
-        if (rows > 4 && vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
-        const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 1));
-        if (rows > 5) s5_0 = vfmaq_f32(s5_0, x5_0, w0);
-        if (rows > 5 && vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
-        const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 1));
-        if (rows > 6) s6_0 = vfmaq_f32(s6_0, x6_0, w0);
-        if (rows > 6 && vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
-        const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 1));
-        if (rows > 7) s7_0 = vfmaq_f32(s7_0, x7_0, w0);
-        if (rows > 7 && vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        }
+        if (rows > 4) {
+          const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 1));
+          s4_0 = vfmaq_f32(s4_0, x4_0, w0);
+          if (vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
+        }
+        if (rows > 5) {
+          const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 1));
+          s5_0 = vfmaq_f32(s5_0, x5_0, w0);
+          if (vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
+        }
+        if (rows > 6) {
+          const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 1));
+          s6_0 = vfmaq_f32(s6_0, x6_0, w0);
+          if (vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
+        }
+        if (rows > 7) {
+          const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 1));
+          s7_0 = vfmaq_f32(s7_0, x7_0, w0);
+          if (vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        }
       }
       {
         const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -183,27 +211,41 @@ KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE, const
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 2));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
         if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 2));
-        if (rows > 4) s4_0 = vfmaq_f32(s4_0, x4_0, w0);
-        if (rows > 4 && vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
-        const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 2));
-        if (rows > 5) s5_0 = vfmaq_f32(s5_0, x5_0, w0);
-        if (rows > 5 && vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
-        const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 2));
-        if (rows > 6) s6_0 = vfmaq_f32(s6_0, x6_0, w0);
-        if (rows > 6 && vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
-        const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 2));
-        if (rows > 7) s7_0 = vfmaq_f32(s7_0, x7_0, w0);
-        if (rows > 7 && vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        }
+        if (rows > 4) {
+          const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 2));
+          s4_0 = vfmaq_f32(s4_0, x4_0, w0);
+          if (vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
+        }
+        if (rows > 5) {
+          const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 2));
+          s5_0 = vfmaq_f32(s5_0, x5_0, w0);
+          if (vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
+        }
+        if (rows > 6) {
+          const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 2));
+          s6_0 = vfmaq_f32(s6_0, x6_0, w0);
+          if (vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
+        }
+        if (rows > 7) {
+          const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 2));
+          s7_0 = vfmaq_f32(s7_0, x7_0, w0);
+          if (vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        }
       }
       {
         const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -212,27 +254,41 @@ KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE, const
         const float32x4_t x0_0 = vdupq_n_f32(vgetq_lane_f32(run0, 3));
         s0_0 = vfmaq_f32(s0_0, x0_0, w0);
         if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 3));
-        if (rows > 4) s4_0 = vfmaq_f32(s4_0, x4_0, w0);
-        if (rows > 4 && vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
-        const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 3));
-        if (rows > 5) s5_0 = vfmaq_f32(s5_0, x5_0, w0);
-        if (rows > 5 && vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
-        const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 3));
-        if (rows > 6) s6_0 = vfmaq_f32(s6_0, x6_0, w0);
-        if (rows > 6 && vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
-        const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 3));
-        if (rows > 7) s7_0 = vfmaq_f32(s7_0, x7_0, w0);
-        if (rows > 7 && vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        }
+        if (rows > 4) {
+          const float32x4_t x4_0 = vdupq_n_f32(vgetq_lane_f32(run4, 3));
+          s4_0 = vfmaq_f32(s4_0, x4_0, w0);
+          if (vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
+        }
+        if (rows > 5) {
+          const float32x4_t x5_0 = vdupq_n_f32(vgetq_lane_f32(run5, 3));
+          s5_0 = vfmaq_f32(s5_0, x5_0, w0);
+          if (vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
+        }
+        if (rows > 6) {
+          const float32x4_t x6_0 = vdupq_n_f32(vgetq_lane_f32(run6, 3));
+          s6_0 = vfmaq_f32(s6_0, x6_0, w0);
+          if (vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
+        }
+        if (rows > 7) {
+          const float32x4_t x7_0 = vdupq_n_f32(vgetq_lane_f32(run7, 3));
+          s7_0 = vfmaq_f32(s7_0, x7_0, w0);
+          if (vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+        }
       }
     }
     for (; i != 0; i++) {
@@ -242,27 +298,41 @@ KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE, const
       const float32x4_t x0_0 = vdupq_n_f32(a0[i]);
       s0_0 = vfmaq_f32(s0_0, x0_0, w0);
       if (vectors > 1) s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-      if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-      if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-      if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      const float32x4_t x4_0 = vdupq_n_f32(a4[i]);
-      if (rows > 4) s4_0 = vfmaq_f32(s4_0, x4_0, w0);
-      if (rows > 4 && vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
-      const float32x4_t x5_0 = vdupq_n_f32(a5[i]);
-      if (rows > 5) s5_0 = vfmaq_f32(s5_0, x5_0, w0);
-      if (rows > 5 && vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
-      const float32x4_t x6_0 = vdupq_n_f32(a6[i]);
-      if (rows > 6) s6_0 = vfmaq_f32(s6_0, x6_0, w0);
-      if (rows > 6 && vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
-      const float32x4_t x7_0 = vdupq_n_f32(a7[i]);
-      if (rows > 7) s7_0 = vfmaq_f32(s7_0, x7_0, w0);
-      if (rows > 7 && vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+      if (rows > 1) {
+        const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
+        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+        if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+      }
+      if (rows > 2) {
+        const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
+        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+        if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+      }
+      if (rows > 3) {
+        const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
+        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+        if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+      }
+      if (rows > 4) {
+        const float32x4_t x4_0 = vdupq_n_f32(a4[i]);
+        s4_0 = vfmaq_f32(s4_0, x4_0, w0);
+        if (vectors > 1) s4_1 = vfmaq_f32(s4_1, x4_0, w1);
+      }
+      if (rows > 5) {
+        const float32x4_t x5_0 = vdupq_n_f32(a5[i]);
+        s5_0 = vfmaq_f32(s5_0, x5_0, w0);
+        if (vectors > 1) s5_1 = vfmaq_f32(s5_1, x5_0, w1);
+      }
+      if (rows > 6) {
+        const float32x4_t x6_0 = vdupq_n_f32(a6[i]);
+        s6_0 = vfmaq_f32(s6_0, x6_0, w0);
+        if (vectors > 1) s6_1 = vfmaq_f32(s6_1, x6_0, w1);
+      }
+      if (rows > 7) {
+        const float32x4_t x7_0 = vdupq_n_f32(a7[i]);
+        s7_0 = vfmaq_f32(s7_0, x7_0, w0);
+        if (vectors > 1) s7_1 = vfmaq_f32(s7_1, x7_0, w1);
+      }
     }
     if (count != 0) {
       kiln_neon_f32_store_partial(c0, column, count, s0_0);

@@ -61,12 +61,18 @@ KILN_INLINE size_t kiln_f32_gemm_plan_scalar_patches(KILN_F32_GEMM_PLACE, const 
       at += b_row_step;
       const float x0_0 = a0[i];
       s0_0 = kiln_scalar_f32_rounded(x0_0 * w0) + s0_0;
-      const float x1_0 = a1[i];
-      if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
-      const float x2_0 = a2[i];
-      if (rows > 2) s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
-      const float x3_0 = a3[i];
-      if (rows > 3) s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+      if (rows > 1) {
+        const float x1_0 = a1[i];
+        s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
+      }
+      if (rows > 2) {
+        const float x2_0 = a2[i];
+        s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
+      }
+      if (rows > 3) {
+        const float x3_0 = a3[i];
+        s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+      }
     }
     c0[column] = s0_0;
     if (rows > 1) c1[column] = s1_0;

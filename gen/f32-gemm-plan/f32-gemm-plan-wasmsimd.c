@@ -101,21 +101,35 @@ KILN_INLINE size_t kiln_f32_gemm_plan_wasmsimd_patches(KILN_F32_GEMM_PLACE, cons
       const v128_t x0_0 = wasm_f32x4_splat(a0[i]);
       s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
       if (vectors > 1) s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
-      const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-      if (rows > 1) s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
-      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
-      const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
-      if (rows > 2) s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
-      const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
-      if (rows > 3) s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
-      const v128_t x4_0 = wasm_f32x4_splat(a4[i]);
-      if (rows > 4) s4_0 = wasm_f32x4_add(wasm_f32x4_mul(x4_0, w0), s4_0);
-      const v128_t x5_0 = wasm_f32x4_splat(a5[i]);
-      if (rows > 5) s5_0 = wasm_f32x4_add(wasm_f32x4_mul(x5_0, w0), s5_0);
-      const v128_t x6_0 = wasm_f32x4_splat(a6[i]);
-      if (rows > 6) s6_0 = wasm_f32x4_add(wasm_f32x4_mul(x6_0, w0), s6_0);
-      const v128_t x7_0 = wasm_f32x4_splat(a7[i]);
-      if (rows > 7) s7_0 = wasm_f32x4_add(wasm_f32x4_mul(x7_0, w0), s7_0);
+      if (rows > 1) {
+        const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
+        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
+        if (vectors > 1) s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+      }
+      if (rows > 2) {
+        const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
+        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
+      }
+      if (rows > 3) {
+        const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
+        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
+      }
+      if (rows > 4) {
+        const v128_t x4_0 = wasm_f32x4_splat(a4[i]);
+        s4_0 = wasm_f32x4_add(wasm_f32x4_mul(x4_0, w0), s4_0);
+      }
+      if (rows > 5) {
+        const v128_t x5_0 = wasm_f32x4_splat(a5[i]);
+        s5_0 = wasm_f32x4_add(wasm_f32x4_mul(x5_0, w0), s5_0);
+      }
+      if (rows > 6) {
+        const v128_t x6_0 = wasm_f32x4_splat(a6[i]);
+        s6_0 = wasm_f32x4_add(wasm_f32x4_mul(x6_0, w0), s6_0);
+      }
+      if (rows > 7) {
+        const v128_t x7_0 = wasm_f32x4_splat(a7[i]);
+        s7_0 = wasm_f32x4_add(wasm_f32x4_mul(x7_0, w0), s7_0);
+      }
     }
     if (count != 0) {
       kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);

@@ -151,24 +151,24 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (vectors > 5) s0_5 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0_0, w5)), s0_5);
       if (vectors > 6) s0_6 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0_0, w6)), s0_6);
       if (vectors > 7) s0_7 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x0_0, w7)), s0_7);
-      const __m256 x1_0 = _mm256_set1_ps(a1[i]);
-      if (rows > 1) s1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w0)), s1_0);
-      if (rows > 1 && vectors > 1) s1_1 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w1)), s1_1);
-      if (rows > 1 && vectors > 2) s1_2 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w2)), s1_2);
-      if (rows > 1 && vectors > 3) s1_3 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w3)), s1_3);
-      const __m256 x2_0 = _mm256_set1_ps(a2[i]);
-      if (rows > 2) s2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w0)), s2_0);
-      if (rows > 2 && vectors > 1) s2_1 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w1)), s2_1);
-      if (rows > 2 && vectors > 2) s2_2 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w2)), s2_2);
-      const __m256 x3_0 = _mm256_set1_ps(a3[i]);
-      if (rows > 3) s3_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w0)), s3_0);
-      if (rows > 3 && vectors > 1) s3_1 =
-          _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w1)), s3_1);
+      if (rows > 1) {
+        const __m256 x1_0 = _mm256_set1_ps(a1[i]);
+        s1_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w0)), s1_0);
+        if (vectors > 1) s1_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w1)), s1_1);
+        if (vectors > 2) s1_2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w2)), s1_2);
+        if (vectors > 3) s1_3 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x1_0, w3)), s1_3);
+      }
+      if (rows > 2) {
+        const __m256 x2_0 = _mm256_set1_ps(a2[i]);
+        s2_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w0)), s2_0);
+        if (vectors > 1) s2_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w1)), s2_1);
+        if (vectors > 2) s2_2 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x2_0, w2)), s2_2);
+      }
+      if (rows > 3) {
+        const __m256 x3_0 = _mm256_set1_ps(a3[i]);
+        s3_0 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w0)), s3_0);
+        if (vectors > 1) s3_1 = _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(x3_0, w1)), s3_1);
+      }
     }
     _mm256_storeu_ps(c0 + column, s0_0);
     if (vectors > 1) _mm256_storeu_ps(c0 + column + 8, s0_1);
@@ -191,28 +191,36 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
   return column;
 }
 
-#define KILN_F32_GEMM_AVX(rows, vectors) KILN_TARGET("avx") \
+#define KILN_F32_GEMM_AVX(rows, vectors, used) KILN_TARGET("avx") \
   static size_t kiln_f32_gemm_avx_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_avx_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_avx_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_AVX(4, 1) KILN_F32_GEMM_AVX(4, 2)
-KILN_F32_GEMM_AVX(3, 3)
-KILN_F32_GEMM_AVX(2, 4)
-KILN_F32_GEMM_AVX(1, 2) KILN_F32_GEMM_AVX(1, 4) KILN_F32_GEMM_AVX(1, 8)
+KILN_F32_GEMM_AVX(4, 1, height) KILN_F32_GEMM_AVX(4, 2, 4)
+KILN_F32_GEMM_AVX(3, 3, 3)
+KILN_F32_GEMM_AVX(2, 4, 2)
+KILN_F32_GEMM_AVX(1, 2, 1) KILN_F32_GEMM_AVX(1, 4, 1)
+KILN_F32_GEMM_AVX(1, 8, 1)
 
 KILN_TARGET("avx")
 static size_t kiln_f32_gemm_avx_partial(KILN_F32_GEMM_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
-  float tile[32], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 8);
+  float copy[32], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 8);
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
-      i < height; i++) _mm256_storeu_ps(tile + i * 8,
+      i < height; i++) _mm256_storeu_ps(copy + i * 8,
       kiln_avx_f32_load_partial(c, i * block->ldc, count));
   kiln_f32_gemm_avx_patches(&part, 0, height, 0, 8, 4, 1, count);
   for (size_t i = 0; i < height; i++) kiln_avx_f32_store_partial(c, i * block->ldc, count,
-      _mm256_loadu_ps(tile + i * 8));
+      _mm256_loadu_ps(copy + i * 8));
   return end;
+}
+
+KILN_TARGET("avx")
+static kiln_f32_gemm_tiling kiln_f32_gemm_avx_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 16, 8};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -251,13 +259,8 @@ void kiln_f32_gemm_ukernel__avx(const kiln_f32_gemm_block* block) {
     {3, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_3x3}},
     {2, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 8, kiln_f32_gemm_avx_partial, kiln_f32_gemm_avx_clamp);
-}
-
-KILN_TARGET("avx")
-static kiln_f32_gemm_tiling kiln_f32_gemm_avx_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 16, 8};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 8, kiln_f32_gemm_avx_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_avx_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx_table =

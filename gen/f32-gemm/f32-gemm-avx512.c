@@ -143,35 +143,49 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
       if (vectors > 5) s0_5 = _mm512_fmadd_ps(x0_0, w5, s0_5);
       if (vectors > 6) s0_6 = _mm512_fmadd_ps(x0_0, w6, s0_6);
       if (vectors > 7) s0_7 = _mm512_fmadd_ps(x0_0, w7, s0_7);
-      const __m512 x1_0 = _mm512_set1_ps(a1[i]);
-      if (rows > 1) s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
-      if (rows > 1 && vectors > 2) s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
-      if (rows > 1 && vectors > 3) s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
-      const __m512 x2_0 = _mm512_set1_ps(a2[i]);
-      if (rows > 2) s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
-      if (rows > 2 && vectors > 2) s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
-      const __m512 x3_0 = _mm512_set1_ps(a3[i]);
-      if (rows > 3) s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
-      if (rows > 3 && vectors > 2) s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
-      const __m512 x4_0 = _mm512_set1_ps(a4[i]);
-      if (rows > 4) s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
-      if (rows > 4 && vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
-      if (rows > 4 && vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
-      const __m512 x5_0 = _mm512_set1_ps(a5[i]);
-      if (rows > 5) s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
-      if (rows > 5 && vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
-      if (rows > 5 && vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
-      const __m512 x6_0 = _mm512_set1_ps(a6[i]);
-      if (rows > 6) s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
-      if (rows > 6 && vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
-      if (rows > 6 && vectors > 2) s6_2 = _mm512_fmadd_ps(x6_0, w2, s6_2);
-      const __m512 x7_0 = _mm512_set1_ps(a7[i]);
-      if (rows > 7) s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
-      if (rows > 7 && vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
-      if (rows > 7 && vectors > 2) s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
+      if (rows > 1) {
+        const __m512 x1_0 = _mm512_set1_ps(a1[i]);
+        s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
+        if (vectors > 1) s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
+        if (vectors > 2) s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
+        if (vectors > 3) s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
+      }
+      if (rows > 2) {
+        const __m512 x2_0 = _mm512_set1_ps(a2[i]);
+        s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
+        if (vectors > 1) s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
+        if (vectors > 2) s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
+      }
+      if (rows > 3) {
+        const __m512 x3_0 = _mm512_set1_ps(a3[i]);
+        s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
+        if (vectors > 1) s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
+        if (vectors > 2) s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
+      }
+      if (rows > 4) {
+        const __m512 x4_0 = _mm512_set1_ps(a4[i]);
+        s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
+        if (vectors > 1) s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
+        if (vectors > 2) s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
+      }
+      if (rows > 5) {
+        const __m512 x5_0 = _mm512_set1_ps(a5[i]);
+        s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
+        if (vectors > 1) s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
+        if (vectors > 2) s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
+      }
+      if (rows > 6) {
+        const __m512 x6_0 = _mm512_set1_ps(a6[i]);
+        s6_0 = _mm512_fmadd_ps(x6_0, w0, s6_0);
+        if (vectors > 1) s6_1 = _mm512_fmadd_ps(x6_0, w1, s6_1);
+        if (vectors > 2) s6_2 = _mm512_fmadd_ps(x6_0, w2, s6_2);
+      }
+      if (rows > 7) {
+        const __m512 x7_0 = _mm512_set1_ps(a7[i]);
+        s7_0 = _mm512_fmadd_ps(x7_0, w0, s7_0);
+        if (vectors > 1) s7_1 = _mm512_fmadd_ps(x7_0, w1, s7_1);
+        if (vectors > 2) s7_2 = _mm512_fmadd_ps(x7_0, w2, s7_2);
+      }
     }
     _mm512_storeu_ps(c0 + column, s0_0);
     if (vectors > 1) _mm512_storeu_ps(c0 + column + 16, s0_1);
@@ -207,31 +221,40 @@ KILN_INLINE size_t kiln_f32_gemm_avx512_patches(KILN_F32_GEMM_PLACE, const size_
   return column;
 }
 
-#define KILN_F32_GEMM_AVX512(rows, vectors) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
+#define KILN_F32_GEMM_AVX512(rows, vectors, used) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
   static size_t kiln_f32_gemm_avx512_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_avx512_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_avx512_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_AVX512(8, 1) KILN_F32_GEMM_AVX512(8, 2) KILN_F32_GEMM_AVX512(8, 3)
-KILN_F32_GEMM_AVX512(7, 2)
-KILN_F32_GEMM_AVX512(6, 2)
-KILN_F32_GEMM_AVX512(5, 2)
-KILN_F32_GEMM_AVX512(4, 2) KILN_F32_GEMM_AVX512(4, 3)
-KILN_F32_GEMM_AVX512(3, 2) KILN_F32_GEMM_AVX512(3, 3)
-KILN_F32_GEMM_AVX512(2, 2) KILN_F32_GEMM_AVX512(2, 4)
-KILN_F32_GEMM_AVX512(1, 2) KILN_F32_GEMM_AVX512(1, 4) KILN_F32_GEMM_AVX512(1, 8)
+KILN_F32_GEMM_AVX512(8, 1, height) KILN_F32_GEMM_AVX512(8, 2, 8)
+KILN_F32_GEMM_AVX512(8, 3, 8)
+KILN_F32_GEMM_AVX512(7, 2, 7)
+KILN_F32_GEMM_AVX512(6, 2, 6)
+KILN_F32_GEMM_AVX512(5, 2, 5)
+KILN_F32_GEMM_AVX512(4, 2, 4) KILN_F32_GEMM_AVX512(4, 3, 4)
+KILN_F32_GEMM_AVX512(3, 2, 3) KILN_F32_GEMM_AVX512(3, 3, 3)
+KILN_F32_GEMM_AVX512(2, 2, 2) KILN_F32_GEMM_AVX512(2, 4, 2)
+KILN_F32_GEMM_AVX512(1, 2, 1) KILN_F32_GEMM_AVX512(1, 4, 1)
+KILN_F32_GEMM_AVX512(1, 8, 1)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_gemm_avx512_partial(KILN_F32_GEMM_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
-  float tile[128], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 16);
+  float copy[128], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 16);
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
-      i < height; i++) _mm512_storeu_ps(tile + i * 16, kiln_load_words(c + i * block->ldc, count));
+      i < height; i++) _mm512_storeu_ps(copy + i * 16, kiln_load_words(c + i * block->ldc, count));
   kiln_f32_gemm_avx512_patches(&part, 0, height, 0, 16, 8, 1, count);
   for (size_t i = 0; i < height; i++) kiln_store_words(c + i * block->ldc, count,
-      _mm512_loadu_ps(tile + i * 16));
+      _mm512_loadu_ps(copy + i * 16));
   return end;
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static kiln_f32_gemm_tiling kiln_f32_gemm_avx512_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {8, 48, 16};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -274,14 +297,8 @@ void kiln_f32_gemm_ukernel__avx512(const kiln_f32_gemm_block* block) {
     {2, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_7x2}},
     {3, {kiln_f32_gemm_avx512_8x1, kiln_f32_gemm_avx512_8x2, kiln_f32_gemm_avx512_8x3}},
   };
-  kiln_f32_gemm_cover(block, strips, 8, 0, 16, kiln_f32_gemm_avx512_partial,
-      kiln_f32_gemm_avx512_clamp);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static kiln_f32_gemm_tiling kiln_f32_gemm_avx512_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {8, 48, 16};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 8, 0, 16, kiln_f32_gemm_avx512_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_avx512_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx512_table =

@@ -142,24 +142,24 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
       if (vectors > 5) s0_5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w5)), s0_5);
       if (vectors > 6) s0_6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w6)), s0_6);
       if (vectors > 7) s0_7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x0_0, w7)), s0_7);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      if (rows > 1) s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
-      if (rows > 1 && vectors > 1) s1_1 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
-      if (rows > 1 && vectors > 2) s1_2 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
-      if (rows > 1 && vectors > 3) s1_3 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      if (rows > 2) s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
-      if (rows > 2 && vectors > 1) s2_1 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
-      if (rows > 2 && vectors > 2) s2_2 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w2)), s2_2);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      if (rows > 3) s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
-      if (rows > 3 && vectors > 1) s3_1 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+      if (rows > 1) {
+        const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
+        s1_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
+        if (vectors > 1) s1_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
+        if (vectors > 2) s1_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
+        if (vectors > 3) s1_3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
+      }
+      if (rows > 2) {
+        const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
+        s2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
+        if (vectors > 1) s2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
+        if (vectors > 2) s2_2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x2_0, w2)), s2_2);
+      }
+      if (rows > 3) {
+        const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
+        s3_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
+        if (vectors > 1) s3_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+      }
     }
     vst1q_f32(c0 + column, s0_0);
     if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
@@ -182,28 +182,35 @@ KILN_INLINE size_t kiln_f32_gemm_neon_patches(KILN_F32_GEMM_PLACE, const size_t 
   return column;
 }
 
-#define KILN_F32_GEMM_NEON(rows, vectors) KILN_TARGET_NEON \
+#define KILN_F32_GEMM_NEON(rows, vectors, used) KILN_TARGET_NEON \
   static size_t kiln_f32_gemm_neon_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_neon_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_neon_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_NEON(4, 1) KILN_F32_GEMM_NEON(4, 2)
-KILN_F32_GEMM_NEON(3, 3)
-KILN_F32_GEMM_NEON(2, 4)
-KILN_F32_GEMM_NEON(1, 4) KILN_F32_GEMM_NEON(1, 8)
+KILN_F32_GEMM_NEON(4, 1, height) KILN_F32_GEMM_NEON(4, 2, 4)
+KILN_F32_GEMM_NEON(3, 3, 3)
+KILN_F32_GEMM_NEON(2, 4, 2)
+KILN_F32_GEMM_NEON(1, 4, 1) KILN_F32_GEMM_NEON(1, 8, 1)
 
 KILN_TARGET_NEON
 static size_t kiln_f32_gemm_neon_partial(KILN_F32_GEMM_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
-  float tile[16], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 4);
+  float copy[16], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 4);
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
-      i < height; i++) vst1q_f32(tile + i * 4, kiln_neon_f32_load_partial(c, i * block->ldc,
+      i < height; i++) vst1q_f32(copy + i * 4, kiln_neon_f32_load_partial(c, i * block->ldc,
       count));
   kiln_f32_gemm_neon_patches(&part, 0, height, 0, 4, 4, 1, count);
   for (size_t i = 0; i < height; i++) kiln_neon_f32_store_partial(c, i * block->ldc, count,
-      vld1q_f32(tile + i * 4));
+      vld1q_f32(copy + i * 4));
   return end;
+}
+
+KILN_TARGET_NEON
+static kiln_f32_gemm_tiling kiln_f32_gemm_neon_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -241,13 +248,8 @@ void kiln_f32_gemm_ukernel__neon(const kiln_f32_gemm_block* block) {
     {3, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_3x3}},
     {2, {kiln_f32_gemm_neon_4x1, kiln_f32_gemm_neon_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_gemm_neon_partial, kiln_f32_gemm_neon_clamp);
-}
-
-KILN_TARGET_NEON
-static kiln_f32_gemm_tiling kiln_f32_gemm_neon_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 4, kiln_f32_gemm_neon_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_neon_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__neon_table =

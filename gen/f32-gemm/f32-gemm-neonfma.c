@@ -142,21 +142,27 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
         if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
         if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
         if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 0));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 0));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 0));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
       {
         const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -177,21 +183,27 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
         if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
         if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
         if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 1));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 1));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 1));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
       {
         const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -212,21 +224,27 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
         if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
         if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
         if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 2));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 2));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 2));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
       {
         const float32x4_t w0 = kiln_neonfma_f32_load_some_tail(b0, at, count);
@@ -247,21 +265,27 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
         if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
         if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
         if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-        const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
-        if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-        const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
-        if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-        const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
-        if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(vgetq_lane_f32(run1, 3));
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(vgetq_lane_f32(run2, 3));
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(vgetq_lane_f32(run3, 3));
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
     }
     for (; i != 0; i++) {
@@ -283,21 +307,27 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
       if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
       if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
       if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
-      const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
-      if (rows > 1) s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-      if (rows > 1 && vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-      if (rows > 1 && vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-      if (rows > 1 && vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-      const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
-      if (rows > 2) s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-      if (rows > 2 && vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-      if (rows > 2 && vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-      if (rows > 2 && vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-      const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
-      if (rows > 3) s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-      if (rows > 3 && vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-      if (rows > 3 && vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-      if (rows > 3 && vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+      if (rows > 1) {
+        const float32x4_t x1_0 = vdupq_n_f32(a1[i]);
+        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+        if (vectors > 1) s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+        if (vectors > 2) s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+        if (vectors > 3) s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+      }
+      if (rows > 2) {
+        const float32x4_t x2_0 = vdupq_n_f32(a2[i]);
+        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+        if (vectors > 1) s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+        if (vectors > 2) s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+        if (vectors > 3) s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+      }
+      if (rows > 3) {
+        const float32x4_t x3_0 = vdupq_n_f32(a3[i]);
+        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+        if (vectors > 1) s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+        if (vectors > 2) s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+        if (vectors > 3) s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+      }
     }
     vst1q_f32(c0 + column, s0_0);
     if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
@@ -323,27 +353,35 @@ KILN_INLINE size_t kiln_f32_gemm_neonfma_patches(KILN_F32_GEMM_PLACE, const size
   return column;
 }
 
-#define KILN_F32_GEMM_NEONFMA(rows, vectors)  \
+#define KILN_F32_GEMM_NEONFMA(rows, vectors, used)  \
   static size_t kiln_f32_gemm_neonfma_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_neonfma_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_neonfma_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_NEONFMA(4, 1) KILN_F32_GEMM_NEONFMA(4, 2) KILN_F32_GEMM_NEONFMA(4, 4)
-KILN_F32_GEMM_NEONFMA(3, 2) KILN_F32_GEMM_NEONFMA(3, 4)
-KILN_F32_GEMM_NEONFMA(2, 2) KILN_F32_GEMM_NEONFMA(2, 4)
-KILN_F32_GEMM_NEONFMA(1, 2) KILN_F32_GEMM_NEONFMA(1, 4) KILN_F32_GEMM_NEONFMA(1, 8)
+KILN_F32_GEMM_NEONFMA(4, 1, height) KILN_F32_GEMM_NEONFMA(4, 2, 4)
+KILN_F32_GEMM_NEONFMA(4, 4, 4)
+KILN_F32_GEMM_NEONFMA(3, 2, 3) KILN_F32_GEMM_NEONFMA(3, 4, 3)
+KILN_F32_GEMM_NEONFMA(2, 2, 2) KILN_F32_GEMM_NEONFMA(2, 4, 2)
+KILN_F32_GEMM_NEONFMA(1, 2, 1) KILN_F32_GEMM_NEONFMA(1, 4, 1)
+KILN_F32_GEMM_NEONFMA(1, 8, 1)
 
 static size_t kiln_f32_gemm_neonfma_partial(KILN_F32_GEMM_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
-  float tile[16], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 4);
+  float copy[16], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 4);
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
-      i < height; i++) vst1q_f32(tile + i * 4, kiln_neon_f32_load_partial(c, i * block->ldc,
+      i < height; i++) vst1q_f32(copy + i * 4, kiln_neon_f32_load_partial(c, i * block->ldc,
       count));
   kiln_f32_gemm_neonfma_patches(&part, 0, height, 0, 4, 4, 1, count);
   for (size_t i = 0; i < height; i++) kiln_neon_f32_store_partial(c, i * block->ldc, count,
-      vld1q_f32(tile + i * 4));
+      vld1q_f32(copy + i * 4));
   return end;
+}
+
+static kiln_f32_gemm_tiling kiln_f32_gemm_neonfma_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 16, 4};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -381,13 +419,8 @@ void kiln_f32_gemm_ukernel__neonfma(const kiln_f32_gemm_block* block) {
     {4, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_4x2, kiln_f32_gemm_neonfma_4x2,
         kiln_f32_gemm_neonfma_4x4}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_gemm_neonfma_partial,
-      kiln_f32_gemm_neonfma_clamp);
-}
-
-static kiln_f32_gemm_tiling kiln_f32_gemm_neonfma_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 16, 4};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 4, kiln_f32_gemm_neonfma_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_neonfma_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__neonfma_table =

@@ -160,29 +160,43 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, SIZE_MAX);
       if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, SIZE_MAX);
       if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, SIZE_MAX);
-      const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-      if (rows > 1) s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-      if (rows > 1 && vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
-      if (rows > 1 && vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
-      if (rows > 1 && vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
-      const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-      if (rows > 2) s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-      if (rows > 2 && vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
-      if (rows > 2 && vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
-      const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-      if (rows > 3) s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-      if (rows > 3 && vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
-      if (rows > 3 && vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
-      const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
-      if (rows > 4) s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
-      if (rows > 4 && vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
-      const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
-      if (rows > 5) s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
-      if (rows > 5 && vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
-      const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
-      if (rows > 6) s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
-      const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
-      if (rows > 7) s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
+      if (rows > 1) {
+        const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
+        s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
+        if (vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
+        if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
+        if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
+      }
+      if (rows > 2) {
+        const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
+        s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
+        if (vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
+        if (vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
+      }
+      if (rows > 3) {
+        const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
+        s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
+        if (vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
+        if (vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
+      }
+      if (rows > 4) {
+        const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
+        s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
+        if (vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
+      }
+      if (rows > 5) {
+        const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
+        s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
+        if (vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
+      }
+      if (rows > 6) {
+        const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
+        s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
+      }
+      if (rows > 7) {
+        const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
+        s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
+      }
     }
     if (count != 0) {
       __riscv_vse32(c0 + column, s0_0, count);
@@ -223,23 +237,32 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
   return column;
 }
 
-#define KILN_F32_GEMM_RVV(rows, vectors)  \
+#define KILN_F32_GEMM_RVV(rows, vectors, used)  \
   static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_rvv_patches(block, row, vectors == 1 || (rows == 4 && vectors == 2) ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_rvv_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_RVV(8, 1)
-KILN_F32_GEMM_RVV(6, 2)
-KILN_F32_GEMM_RVV(5, 2)
-KILN_F32_GEMM_RVV(4, 1) KILN_F32_GEMM_RVV(4, 2) KILN_F32_GEMM_RVV(4, 3)
-KILN_F32_GEMM_RVV(3, 3)
-KILN_F32_GEMM_RVV(2, 4)
-KILN_F32_GEMM_RVV(1, 2) KILN_F32_GEMM_RVV(1, 4) KILN_F32_GEMM_RVV(1, 8)
+KILN_F32_GEMM_RVV(8, 1, height)
+KILN_F32_GEMM_RVV(6, 2, 6)
+KILN_F32_GEMM_RVV(5, 2, 5)
+KILN_F32_GEMM_RVV(4, 1, height) KILN_F32_GEMM_RVV(4, 2, height)
+KILN_F32_GEMM_RVV(4, 3, 4)
+KILN_F32_GEMM_RVV(3, 3, 3)
+KILN_F32_GEMM_RVV(2, 4, 2)
+KILN_F32_GEMM_RVV(1, 2, 1) KILN_F32_GEMM_RVV(1, 4, 1)
+KILN_F32_GEMM_RVV(1, 8, 1)
 
 static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_gemm_rvv_patches(block, row, height, column, column + lanes, 4, 1, count);
+}
+
+static kiln_f32_gemm_tiling kiln_f32_gemm_rvv_tiling(void) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -282,14 +305,8 @@ void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
     {1, {kiln_f32_gemm_rvv_8x1}},
     {1, {kiln_f32_gemm_rvv_8x1}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 1, lanes, kiln_f32_gemm_rvv_partial,
-      kiln_f32_gemm_rvv_clamp);
-}
-
-static kiln_f32_gemm_tiling kiln_f32_gemm_rvv_tiling(void) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 1, lanes, kiln_f32_gemm_rvv_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_rvv_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table =

@@ -98,15 +98,21 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
       if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
       if (vectors > 2) s0_2 = kiln_scalar_f32_rounded(x0_0 * w2) + s0_2;
       if (vectors > 3) s0_3 = kiln_scalar_f32_rounded(x0_0 * w3) + s0_3;
-      const float x1_0 = a1[i];
-      if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
-      if (rows > 1 && vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
-      const float x2_0 = a2[i];
-      if (rows > 2) s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
-      if (rows > 2 && vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
-      const float x3_0 = a3[i];
-      if (rows > 3) s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
-      if (rows > 3 && vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+      if (rows > 1) {
+        const float x1_0 = a1[i];
+        s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
+        if (vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
+      }
+      if (rows > 2) {
+        const float x2_0 = a2[i];
+        s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
+        if (vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
+      }
+      if (rows > 3) {
+        const float x3_0 = a3[i];
+        s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+        if (vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+      }
     }
     c0[column] = s0_0;
     if (vectors > 1) c0[column + 1] = s0_1;
@@ -122,14 +128,21 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
   return column;
 }
 
-#define KILN_F32_GEMM_SCALAR(rows, vectors) KILN_TARGET_SCALAR \
+#define KILN_F32_GEMM_SCALAR(rows, vectors, used) KILN_TARGET_SCALAR \
   static size_t kiln_f32_gemm_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_scalar_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors); \
+    (void)height; \
+    return kiln_f32_gemm_scalar_patches(block, row, used, column, end, rows, vectors); \
   }
-KILN_F32_GEMM_SCALAR(4, 1) KILN_F32_GEMM_SCALAR(4, 2)
-KILN_F32_GEMM_SCALAR(3, 2)
-KILN_F32_GEMM_SCALAR(2, 2)
-KILN_F32_GEMM_SCALAR(1, 4)
+KILN_F32_GEMM_SCALAR(4, 1, height) KILN_F32_GEMM_SCALAR(4, 2, 4)
+KILN_F32_GEMM_SCALAR(3, 2, 3)
+KILN_F32_GEMM_SCALAR(2, 2, 2)
+KILN_F32_GEMM_SCALAR(1, 4, 1)
+
+KILN_TARGET_SCALAR
+static kiln_f32_gemm_tiling kiln_f32_gemm_scalar_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 2, 1};
+  return tiling;
+}
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
 // settles the sign.
@@ -159,13 +172,7 @@ void kiln_f32_gemm_ukernel__scalar(const kiln_f32_gemm_block* block) {
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_3x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 1, NULL, kiln_f32_gemm_scalar_clamp);
-}
-
-KILN_TARGET_SCALAR
-static kiln_f32_gemm_tiling kiln_f32_gemm_scalar_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 2, 1};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 1, NULL, NULL, kiln_f32_gemm_scalar_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_table =

@@ -141,24 +141,24 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(KILN_F32_GEMM_PLACE, const size_t 
       if (vectors > 5) s0_5 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0_0, w5)), s0_5);
       if (vectors > 6) s0_6 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0_0, w6)), s0_6);
       if (vectors > 7) s0_7 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x0_0, w7)), s0_7);
-      const __m128 x1_0 = _mm_set1_ps(a1[i]);
-      if (rows > 1) s1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
-      if (rows > 1 && vectors > 1) s1_1 =
-          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
-      if (rows > 1 && vectors > 2) s1_2 =
-          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
-      if (rows > 1 && vectors > 3) s1_3 =
-          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
-      const __m128 x2_0 = _mm_set1_ps(a2[i]);
-      if (rows > 2) s2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
-      if (rows > 2 && vectors > 1) s2_1 =
-          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
-      if (rows > 2 && vectors > 2) s2_2 =
-          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w2)), s2_2);
-      const __m128 x3_0 = _mm_set1_ps(a3[i]);
-      if (rows > 3) s3_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
-      if (rows > 3 && vectors > 1) s3_1 =
-          _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
+      if (rows > 1) {
+        const __m128 x1_0 = _mm_set1_ps(a1[i]);
+        s1_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
+        if (vectors > 1) s1_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
+        if (vectors > 2) s1_2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
+        if (vectors > 3) s1_3 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
+      }
+      if (rows > 2) {
+        const __m128 x2_0 = _mm_set1_ps(a2[i]);
+        s2_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
+        if (vectors > 1) s2_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
+        if (vectors > 2) s2_2 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x2_0, w2)), s2_2);
+      }
+      if (rows > 3) {
+        const __m128 x3_0 = _mm_set1_ps(a3[i]);
+        s3_0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
+        if (vectors > 1) s3_1 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
+      }
     }
     _mm_storeu_ps(c0 + column, s0_0);
     if (vectors > 1) _mm_storeu_ps(c0 + column + 4, s0_1);
@@ -181,28 +181,35 @@ KILN_INLINE size_t kiln_f32_gemm_sse2_patches(KILN_F32_GEMM_PLACE, const size_t 
   return column;
 }
 
-#define KILN_F32_GEMM_SSE2(rows, vectors) KILN_TARGET("sse2") \
+#define KILN_F32_GEMM_SSE2(rows, vectors, used) KILN_TARGET("sse2") \
   static size_t kiln_f32_gemm_sse2_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_sse2_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_sse2_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_SSE2(4, 1) KILN_F32_GEMM_SSE2(4, 2)
-KILN_F32_GEMM_SSE2(3, 3)
-KILN_F32_GEMM_SSE2(2, 4)
-KILN_F32_GEMM_SSE2(1, 4) KILN_F32_GEMM_SSE2(1, 8)
+KILN_F32_GEMM_SSE2(4, 1, height) KILN_F32_GEMM_SSE2(4, 2, 4)
+KILN_F32_GEMM_SSE2(3, 3, 3)
+KILN_F32_GEMM_SSE2(2, 4, 2)
+KILN_F32_GEMM_SSE2(1, 4, 1) KILN_F32_GEMM_SSE2(1, 8, 1)
 
 KILN_TARGET("sse2")
 static size_t kiln_f32_gemm_sse2_partial(KILN_F32_GEMM_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
-  float tile[16], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 4);
+  float copy[16], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 4);
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
-      i < height; i++) _mm_storeu_ps(tile + i * 4, kiln_sse2_f32_load_partial(c, i * block->ldc,
+      i < height; i++) _mm_storeu_ps(copy + i * 4, kiln_sse2_f32_load_partial(c, i * block->ldc,
       count));
   kiln_f32_gemm_sse2_patches(&part, 0, height, 0, 4, 4, 1, count);
   for (size_t i = 0; i < height; i++) kiln_sse2_f32_store_partial(c, i * block->ldc, count,
-      _mm_loadu_ps(tile + i * 4));
+      _mm_loadu_ps(copy + i * 4));
   return end;
+}
+
+KILN_TARGET("sse2")
+static kiln_f32_gemm_tiling kiln_f32_gemm_sse2_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -240,13 +247,8 @@ void kiln_f32_gemm_ukernel__sse2(const kiln_f32_gemm_block* block) {
     {3, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_3x3}},
     {2, {kiln_f32_gemm_sse2_4x1, kiln_f32_gemm_sse2_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_gemm_sse2_partial, kiln_f32_gemm_sse2_clamp);
-}
-
-KILN_TARGET("sse2")
-static kiln_f32_gemm_tiling kiln_f32_gemm_sse2_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 4, kiln_f32_gemm_sse2_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_sse2_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__sse2_table =

@@ -15,4 +15,5 @@
 #include "f32-gemm-dispatch.c"
 #include "../../src/f32-gemm/driver.c"
 #include "../../src/f32-gemm/gemm.c"
+#include "../../src/f32-gemm/kernel.c"
 #include "../../src/f32-gemm/panels.c"

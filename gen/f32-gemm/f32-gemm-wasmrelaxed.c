@@ -129,18 +129,24 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
       if (vectors > 5) s0_5 = wasm_f32x4_relaxed_madd(x0_0, w5, s0_5);
       if (vectors > 6) s0_6 = wasm_f32x4_relaxed_madd(x0_0, w6, s0_6);
       if (vectors > 7) s0_7 = wasm_f32x4_relaxed_madd(x0_0, w7, s0_7);
-      const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
-      if (rows > 1) s1_0 = wasm_f32x4_relaxed_madd(x1_0, w0, s1_0);
-      if (rows > 1 && vectors > 1) s1_1 = wasm_f32x4_relaxed_madd(x1_0, w1, s1_1);
-      if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_relaxed_madd(x1_0, w2, s1_2);
-      if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_relaxed_madd(x1_0, w3, s1_3);
-      const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
-      if (rows > 2) s2_0 = wasm_f32x4_relaxed_madd(x2_0, w0, s2_0);
-      if (rows > 2 && vectors > 1) s2_1 = wasm_f32x4_relaxed_madd(x2_0, w1, s2_1);
-      if (rows > 2 && vectors > 2) s2_2 = wasm_f32x4_relaxed_madd(x2_0, w2, s2_2);
-      const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
-      if (rows > 3) s3_0 = wasm_f32x4_relaxed_madd(x3_0, w0, s3_0);
-      if (rows > 3 && vectors > 1) s3_1 = wasm_f32x4_relaxed_madd(x3_0, w1, s3_1);
+      if (rows > 1) {
+        const v128_t x1_0 = wasm_f32x4_splat(a1[i]);
+        s1_0 = wasm_f32x4_relaxed_madd(x1_0, w0, s1_0);
+        if (vectors > 1) s1_1 = wasm_f32x4_relaxed_madd(x1_0, w1, s1_1);
+        if (vectors > 2) s1_2 = wasm_f32x4_relaxed_madd(x1_0, w2, s1_2);
+        if (vectors > 3) s1_3 = wasm_f32x4_relaxed_madd(x1_0, w3, s1_3);
+      }
+      if (rows > 2) {
+        const v128_t x2_0 = wasm_f32x4_splat(a2[i]);
+        s2_0 = wasm_f32x4_relaxed_madd(x2_0, w0, s2_0);
+        if (vectors > 1) s2_1 = wasm_f32x4_relaxed_madd(x2_0, w1, s2_1);
+        if (vectors > 2) s2_2 = wasm_f32x4_relaxed_madd(x2_0, w2, s2_2);
+      }
+      if (rows > 3) {
+        const v128_t x3_0 = wasm_f32x4_splat(a3[i]);
+        s3_0 = wasm_f32x4_relaxed_madd(x3_0, w0, s3_0);
+        if (vectors > 1) s3_1 = wasm_f32x4_relaxed_madd(x3_0, w1, s3_1);
+      }
     }
     wasm_v128_store(c0 + column, s0_0);
     if (vectors > 1) wasm_v128_store(c0 + column + 4, s0_1);
@@ -163,27 +169,34 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
   return column;
 }
 
-#define KILN_F32_GEMM_WASMRELAXED(rows, vectors)  \
+#define KILN_F32_GEMM_WASMRELAXED(rows, vectors, used)  \
   static size_t kiln_f32_gemm_wasmrelaxed_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_wasmrelaxed_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors, 0); \
+    (void)height; \
+    return kiln_f32_gemm_wasmrelaxed_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_WASMRELAXED(4, 1) KILN_F32_GEMM_WASMRELAXED(4, 2)
-KILN_F32_GEMM_WASMRELAXED(3, 2) KILN_F32_GEMM_WASMRELAXED(3, 3)
-KILN_F32_GEMM_WASMRELAXED(2, 2) KILN_F32_GEMM_WASMRELAXED(2, 4)
-KILN_F32_GEMM_WASMRELAXED(1, 2) KILN_F32_GEMM_WASMRELAXED(1, 4) KILN_F32_GEMM_WASMRELAXED(1, 8)
+KILN_F32_GEMM_WASMRELAXED(4, 1, height) KILN_F32_GEMM_WASMRELAXED(4, 2, 4)
+KILN_F32_GEMM_WASMRELAXED(3, 2, 3) KILN_F32_GEMM_WASMRELAXED(3, 3, 3)
+KILN_F32_GEMM_WASMRELAXED(2, 2, 2) KILN_F32_GEMM_WASMRELAXED(2, 4, 2)
+KILN_F32_GEMM_WASMRELAXED(1, 2, 1) KILN_F32_GEMM_WASMRELAXED(1, 4, 1)
+KILN_F32_GEMM_WASMRELAXED(1, 8, 1)
 
 static size_t kiln_f32_gemm_wasmrelaxed_partial(KILN_F32_GEMM_PLACE) {
   const size_t count = end - column;
   if (count == 0) return end;
-  float tile[16], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, tile, 4);
+  float copy[16], *c = block->c + row * block->ldc + column;
+  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 4);
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
-      i < height; i++) wasm_v128_store(tile + i * 4,
+      i < height; i++) wasm_v128_store(copy + i * 4,
       kiln_wasmsimd_f32_load_partial(c, i * block->ldc, count));
   kiln_f32_gemm_wasmrelaxed_patches(&part, 0, height, 0, 4, 4, 1, count);
   for (size_t i = 0; i < height; i++) kiln_wasmsimd_f32_store_partial(c, i * block->ldc, count,
-      wasm_v128_load(tile + i * 4));
+      wasm_v128_load(copy + i * 4));
   return end;
+}
+
+static kiln_f32_gemm_tiling kiln_f32_gemm_wasmrelaxed_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -222,13 +235,8 @@ void kiln_f32_gemm_ukernel__wasmrelaxed(const kiln_f32_gemm_block* block) {
         kiln_f32_gemm_wasmrelaxed_3x3}},
     {2, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 4, kiln_f32_gemm_wasmrelaxed_partial,
-      kiln_f32_gemm_wasmrelaxed_clamp);
-}
-
-static kiln_f32_gemm_tiling kiln_f32_gemm_wasmrelaxed_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 8, 4};
-  return tiling;
+  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 4, kiln_f32_gemm_wasmrelaxed_partial,
+      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_wasmrelaxed_clamp);
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__wasmrelaxed_table =

@@ -14,516 +14,8 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__avx512;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__avx512_table;
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_t row) {
-  const __m512 zero = _mm512_set1_ps(0.0f);
-  const __m512i high_half = _mm512_set1_epi32(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 4);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const int32_t* w1 =
-        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
-    const int32_t* w2 =
-        (const int32_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
-    const int32_t* w3 =
-        (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm512_loadu_ps(y0 + at0);
-        s0_1 = _mm512_loadu_ps(y0 + at1);
-        s0_2 = _mm512_loadu_ps(y0 + at2);
-        s0_3 = _mm512_loadu_ps(y0 + at3);
-      }
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-        s0_0 = _mm512_add_ps(s0_0, bias0);
-        s0_1 = _mm512_add_ps(s0_1, bias1);
-        s0_2 = _mm512_add_ps(s0_2, bias2);
-        s0_3 = _mm512_add_ps(s0_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            16));
-        const __m512 input0 = _mm512_set1_ps(x0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 weight_2_0 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            high_half));
-        const __m512 weight_2_1 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            high_half));
-        const __m512 weight_2_2 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            high_half));
-        const __m512 weight_2_3 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            high_half));
-        const __m512 input_2_0 = _mm512_set1_ps(x0[i + 1]);
-        s0_0 = _mm512_fmadd_ps(input_2_0, weight_2_0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input_2_0, weight_2_1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input_2_0, weight_2_2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input_2_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-      }
-      if (i != end) {
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            16));
-        const __m512 input0 = _mm512_set1_ps(x0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
-        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
-        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
-        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
-      }
-      _mm512_storeu_ps(y0 + at0, s0_0);
-      _mm512_storeu_ps(y0 + at1, s0_1);
-      _mm512_storeu_ps(y0 + at2, s0_2);
-      _mm512_storeu_ps(y0 + at3, s0_3);
-    }
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_bf16_avx512_rows_2(const kiln_linear_block* block, size_t row) {
-  const __m512 zero = _mm512_set1_ps(0.0f);
-  const __m512i high_half = _mm512_set1_epi32(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 4);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const int32_t* w1 =
-        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
-    const int32_t* w2 =
-        (const int32_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
-    const int32_t* w3 =
-        (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm512_loadu_ps(y0 + at0);
-        s0_1 = _mm512_loadu_ps(y0 + at1);
-        s0_2 = _mm512_loadu_ps(y0 + at2);
-        s0_3 = _mm512_loadu_ps(y0 + at3);
-        s1_0 = _mm512_loadu_ps(y1 + at0);
-        s1_1 = _mm512_loadu_ps(y1 + at1);
-        s1_2 = _mm512_loadu_ps(y1 + at2);
-        s1_3 = _mm512_loadu_ps(y1 + at3);
-      }
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-        s0_0 = _mm512_add_ps(s0_0, bias0);
-        s0_1 = _mm512_add_ps(s0_1, bias1);
-        s0_2 = _mm512_add_ps(s0_2, bias2);
-        s0_3 = _mm512_add_ps(s0_3, bias3);
-        s1_0 = _mm512_add_ps(s1_0, bias0);
-        s1_1 = _mm512_add_ps(s1_1, bias1);
-        s1_2 = _mm512_add_ps(s1_2, bias2);
-        s1_3 = _mm512_add_ps(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            16));
-        const __m512 input0 = _mm512_set1_ps(x0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
-        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 weight_2_0 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            high_half));
-        const __m512 weight_2_1 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            high_half));
-        const __m512 weight_2_2 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            high_half));
-        const __m512 weight_2_3 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            high_half));
-        const __m512 input_3_0 = _mm512_set1_ps(x0[i + 1]);
-        s0_0 = _mm512_fmadd_ps(input_3_0, weight_2_0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input_3_0, weight_2_1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input_3_0, weight_2_2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input_3_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_4_0 = _mm512_set1_ps(x1[i + 1]);
-        s1_0 = _mm512_fmadd_ps(input_4_0, weight_2_0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_4_0, weight_2_1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_4_0, weight_2_2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_4_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      }
-      if (i != end) {
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            16));
-        const __m512 input0 = _mm512_set1_ps(x0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(x1[i]);
-        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
-        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
-        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
-        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
-        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(y1 + at0));
-        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(y1 + at1));
-        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(y1 + at2));
-        s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(y1 + at3));
-      }
-      _mm512_storeu_ps(y0 + at0, s0_0);
-      _mm512_storeu_ps(y0 + at1, s0_1);
-      _mm512_storeu_ps(y0 + at2, s0_2);
-      _mm512_storeu_ps(y0 + at3, s0_3);
-      _mm512_storeu_ps(y1 + at0, s1_0);
-      _mm512_storeu_ps(y1 + at1, s1_1);
-      _mm512_storeu_ps(y1 + at2, s1_2);
-      _mm512_storeu_ps(y1 + at3, s1_3);
-    }
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_t row) {
-  const __m512 zero = _mm512_set1_ps(0.0f);
-  const __m512i high_half = _mm512_set1_epi32(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  const float* x2 = block->m - row > 2 ? x1 + block->ldx : x1;
-  float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
-  const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
-  float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 4);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const int32_t* w1 =
-        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
-    const int32_t* w2 =
-        (const int32_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
-    const int32_t* w3 =
-        (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
-      __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm512_loadu_ps(y0 + at0);
-        s0_1 = _mm512_loadu_ps(y0 + at1);
-        s0_2 = _mm512_loadu_ps(y0 + at2);
-        s0_3 = _mm512_loadu_ps(y0 + at3);
-        s1_0 = _mm512_loadu_ps(y1 + at0);
-        s1_1 = _mm512_loadu_ps(y1 + at1);
-        s1_2 = _mm512_loadu_ps(y1 + at2);
-        s1_3 = _mm512_loadu_ps(y1 + at3);
-        s2_0 = _mm512_loadu_ps(y2 + at0);
-        s2_1 = _mm512_loadu_ps(y2 + at1);
-        s2_2 = _mm512_loadu_ps(y2 + at2);
-        s2_3 = _mm512_loadu_ps(y2 + at3);
-        s3_0 = _mm512_loadu_ps(y3 + at0);
-        s3_1 = _mm512_loadu_ps(y3 + at1);
-        s3_2 = _mm512_loadu_ps(y3 + at2);
-        s3_3 = _mm512_loadu_ps(y3 + at3);
-      }
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-        s0_0 = _mm512_add_ps(s0_0, bias0);
-        s0_1 = _mm512_add_ps(s0_1, bias1);
-        s0_2 = _mm512_add_ps(s0_2, bias2);
-        s0_3 = _mm512_add_ps(s0_3, bias3);
-        s1_0 = _mm512_add_ps(s1_0, bias0);
-        s1_1 = _mm512_add_ps(s1_1, bias1);
-        s1_2 = _mm512_add_ps(s1_2, bias2);
-        s1_3 = _mm512_add_ps(s1_3, bias3);
-        s2_0 = _mm512_add_ps(s2_0, bias0);
-        s2_1 = _mm512_add_ps(s2_1, bias1);
-        s2_2 = _mm512_add_ps(s2_2, bias2);
-        s2_3 = _mm512_add_ps(s2_3, bias3);
-        s3_0 = _mm512_add_ps(s3_0, bias0);
-        s3_1 = _mm512_add_ps(s3_1, bias1);
-        s3_2 = _mm512_add_ps(s3_2, bias2);
-        s3_3 = _mm512_add_ps(s3_3, bias3);
-      }
-      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
-      const float* row0 = x0;
-      KILN_FORGET(row0);
-      const float* row1 = x1;
-      KILN_FORGET(row1);
-      const float* row2 = x2;
-      KILN_FORGET(row2);
-      const float* row3 = x3;
-      KILN_FORGET(row3);
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 2048);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 2048);
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            16));
-        const __m512 input0 = _mm512_set1_ps(row0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
-        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
-        s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
-        s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
-        s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
-        s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-        const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
-        s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
-        s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
-        s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
-        s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
-        const __m512 weight_2_0 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            high_half));
-        const __m512 weight_2_1 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            high_half));
-        const __m512 weight_2_2 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            high_half));
-        const __m512 weight_2_3 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            high_half));
-        const __m512 input_5_0 = _mm512_set1_ps(row0[i + 1]);
-        s0_0 = _mm512_fmadd_ps(input_5_0, weight_2_0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input_5_0, weight_2_1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input_5_0, weight_2_2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input_5_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_6_0 = _mm512_set1_ps(row1[i + 1]);
-        s1_0 = _mm512_fmadd_ps(input_6_0, weight_2_0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_6_0, weight_2_1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_6_0, weight_2_2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_6_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 input_7_0 = _mm512_set1_ps(row2[i + 1]);
-        s2_0 = _mm512_fmadd_ps(input_7_0, weight_2_0, s2_0);
-        s2_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s2_1);
-        s2_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s2_2);
-        s2_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-        const __m512 input_8_0 = _mm512_set1_ps(row3[i + 1]);
-        s3_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s3_0);
-        s3_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s3_1);
-        s3_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s3_2);
-        s3_3 = _mm512_fmadd_ps(input_8_0, weight_2_3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
-      }
-      if (i != end) {
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
-            16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
-            16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
-            16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
-            16));
-        const __m512 input0 = _mm512_set1_ps(row0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
-        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
-        s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
-        s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
-        s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
-        s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
-        s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
-        s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
-        s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
-        s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
-        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
-        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
-        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
-        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(y1 + at0));
-        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(y1 + at1));
-        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(y1 + at2));
-        s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(y1 + at3));
-        s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps(y2 + at0));
-        s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(y2 + at1));
-        s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(y2 + at2));
-        s2_3 = _mm512_add_ps(s2_3, _mm512_loadu_ps(y2 + at3));
-        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps(y3 + at0));
-        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(y3 + at1));
-        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(y3 + at2));
-        s3_3 = _mm512_add_ps(s3_3, _mm512_loadu_ps(y3 + at3));
-      }
-      _mm512_storeu_ps(y0 + at0, s0_0);
-      _mm512_storeu_ps(y0 + at1, s0_1);
-      _mm512_storeu_ps(y0 + at2, s0_2);
-      _mm512_storeu_ps(y0 + at3, s0_3);
-      _mm512_storeu_ps(y1 + at0, s1_0);
-      _mm512_storeu_ps(y1 + at1, s1_1);
-      _mm512_storeu_ps(y1 + at2, s1_2);
-      _mm512_storeu_ps(y1 + at3, s1_3);
-      _mm512_storeu_ps(y2 + at0, s2_0);
-      _mm512_storeu_ps(y2 + at1, s2_1);
-      _mm512_storeu_ps(y2 + at2, s2_2);
-      _mm512_storeu_ps(y2 + at3, s2_3);
-      _mm512_storeu_ps(y3 + at0, s3_0);
-      _mm512_storeu_ps(y3 + at1, s3_1);
-      _mm512_storeu_ps(y3 + at2, s3_2);
-      _mm512_storeu_ps(y3 + at3, s3_3);
-    }
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_bf16_avx512_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512i high_half = _mm512_set1_epi32(-0x10000);
 
@@ -541,23 +33,26 @@ static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_
   float* y4 = block->m - row > 4 ? y3 + block->ldy : y3;
   const float* x5 = block->m - row > 5 ? x4 + block->ldx : x4;
   float* y5 = block->m - row > 5 ? y4 + block->ldy : y4;
-  // Each pass over the block fetches its share of the next one.
-  const size_t bytes = n / 16 * block->strip_bytes, pace = 63 / ((block->m + 1) / 6) + 1;
-  uintptr_t ahead = (uintptr_t)block->weights + bytes + row / 6 * (bytes / 64) * pace;
   // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 4);
-  for (size_t column = 0; column < run; column += 16) {
+  const size_t width = vectors * 16, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 8192 / streams : 2048;
+  // Each pass of the tallest patch over the block fetches its share of the next one.
+  const size_t bytes = n / 16 * block->strip_bytes, pace =
+      rows > 4 ? 63 / ((block->m + 1) / rows) + 1 : 0;
+  uintptr_t ahead = (uintptr_t)block->weights + bytes + row / rows * (bytes / 64) * pace;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const int32_t* w0 =
+    const int32_t* b0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     const size_t at1 = column + run < n ? column + run : at0;
-    const int32_t* w1 =
+    const int32_t* b1 =
         (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
-    const int32_t* w2 =
+    const int32_t* b2 =
         (const int32_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
-    const int32_t* w3 =
+    const int32_t* b3 =
         (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
@@ -572,292 +67,382 @@ static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_
         s0_1 = _mm512_loadu_ps(y0 + at1);
         s0_2 = _mm512_loadu_ps(y0 + at2);
         s0_3 = _mm512_loadu_ps(y0 + at3);
-        s1_0 = _mm512_loadu_ps(y1 + at0);
-        s1_1 = _mm512_loadu_ps(y1 + at1);
-        s1_2 = _mm512_loadu_ps(y1 + at2);
-        s1_3 = _mm512_loadu_ps(y1 + at3);
-        s2_0 = _mm512_loadu_ps(y2 + at0);
-        s2_1 = _mm512_loadu_ps(y2 + at1);
-        s2_2 = _mm512_loadu_ps(y2 + at2);
-        s2_3 = _mm512_loadu_ps(y2 + at3);
-        s3_0 = _mm512_loadu_ps(y3 + at0);
-        s3_1 = _mm512_loadu_ps(y3 + at1);
-        s3_2 = _mm512_loadu_ps(y3 + at2);
-        s3_3 = _mm512_loadu_ps(y3 + at3);
-        s4_0 = _mm512_loadu_ps(y4 + at0);
-        s4_1 = _mm512_loadu_ps(y4 + at1);
-        s4_2 = _mm512_loadu_ps(y4 + at2);
-        s4_3 = _mm512_loadu_ps(y4 + at3);
-        s5_0 = _mm512_loadu_ps(y5 + at0);
-        s5_1 = _mm512_loadu_ps(y5 + at1);
-        s5_2 = _mm512_loadu_ps(y5 + at2);
-        s5_3 = _mm512_loadu_ps(y5 + at3);
+        if (rows > 1) s1_0 = _mm512_loadu_ps(y1 + at0);
+        if (rows > 1) s1_1 = _mm512_loadu_ps(y1 + at1);
+        if (rows > 1) s1_2 = _mm512_loadu_ps(y1 + at2);
+        if (rows > 1) s1_3 = _mm512_loadu_ps(y1 + at3);
+        if (rows > 2) s2_0 = _mm512_loadu_ps(y2 + at0);
+        if (rows > 2) s2_1 = _mm512_loadu_ps(y2 + at1);
+        if (rows > 2) s2_2 = _mm512_loadu_ps(y2 + at2);
+        if (rows > 2) s2_3 = _mm512_loadu_ps(y2 + at3);
+        if (rows > 3) s3_0 = _mm512_loadu_ps(y3 + at0);
+        if (rows > 3) s3_1 = _mm512_loadu_ps(y3 + at1);
+        if (rows > 3) s3_2 = _mm512_loadu_ps(y3 + at2);
+        if (rows > 3) s3_3 = _mm512_loadu_ps(y3 + at3);
+        if (rows > 4) s4_0 = _mm512_loadu_ps(y4 + at0);
+        if (rows > 4) s4_1 = _mm512_loadu_ps(y4 + at1);
+        if (rows > 4) s4_2 = _mm512_loadu_ps(y4 + at2);
+        if (rows > 4) s4_3 = _mm512_loadu_ps(y4 + at3);
+        if (rows > 5) s5_0 = _mm512_loadu_ps(y5 + at0);
+        if (rows > 5) s5_1 = _mm512_loadu_ps(y5 + at1);
+        if (rows > 5) s5_2 = _mm512_loadu_ps(y5 + at2);
+        if (rows > 5) s5_3 = _mm512_loadu_ps(y5 + at3);
       }
       if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_loadu_ps(block->bias + at0);
-        const __m512 bias1 = _mm512_loadu_ps(block->bias + at1);
-        const __m512 bias2 = _mm512_loadu_ps(block->bias + at2);
-        const __m512 bias3 = _mm512_loadu_ps(block->bias + at3);
-        s0_0 = _mm512_add_ps(s0_0, bias0);
-        s0_1 = _mm512_add_ps(s0_1, bias1);
-        s0_2 = _mm512_add_ps(s0_2, bias2);
-        s0_3 = _mm512_add_ps(s0_3, bias3);
-        s1_0 = _mm512_add_ps(s1_0, bias0);
-        s1_1 = _mm512_add_ps(s1_1, bias1);
-        s1_2 = _mm512_add_ps(s1_2, bias2);
-        s1_3 = _mm512_add_ps(s1_3, bias3);
-        s2_0 = _mm512_add_ps(s2_0, bias0);
-        s2_1 = _mm512_add_ps(s2_1, bias1);
-        s2_2 = _mm512_add_ps(s2_2, bias2);
-        s2_3 = _mm512_add_ps(s2_3, bias3);
-        s3_0 = _mm512_add_ps(s3_0, bias0);
-        s3_1 = _mm512_add_ps(s3_1, bias1);
-        s3_2 = _mm512_add_ps(s3_2, bias2);
-        s3_3 = _mm512_add_ps(s3_3, bias3);
-        s4_0 = _mm512_add_ps(s4_0, bias0);
-        s4_1 = _mm512_add_ps(s4_1, bias1);
-        s4_2 = _mm512_add_ps(s4_2, bias2);
-        s4_3 = _mm512_add_ps(s4_3, bias3);
-        s5_0 = _mm512_add_ps(s5_0, bias0);
-        s5_1 = _mm512_add_ps(s5_1, bias1);
-        s5_2 = _mm512_add_ps(s5_2, bias2);
-        s5_3 = _mm512_add_ps(s5_3, bias3);
+        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(block->bias + at0));
+        s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(block->bias + at1));
+        s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(block->bias + at2));
+        s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(block->bias + at3));
+        if (rows > 1) s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(block->bias + at0));
+        if (rows > 1) s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(block->bias + at1));
+        if (rows > 1) s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(block->bias + at2));
+        if (rows > 1) s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(block->bias + at3));
+        if (rows > 2) s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps(block->bias + at0));
+        if (rows > 2) s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(block->bias + at1));
+        if (rows > 2) s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(block->bias + at2));
+        if (rows > 2) s2_3 = _mm512_add_ps(s2_3, _mm512_loadu_ps(block->bias + at3));
+        if (rows > 3) s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps(block->bias + at0));
+        if (rows > 3) s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(block->bias + at1));
+        if (rows > 3) s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(block->bias + at2));
+        if (rows > 3) s3_3 = _mm512_add_ps(s3_3, _mm512_loadu_ps(block->bias + at3));
+        if (rows > 4) s4_0 = _mm512_add_ps(s4_0, _mm512_loadu_ps(block->bias + at0));
+        if (rows > 4) s4_1 = _mm512_add_ps(s4_1, _mm512_loadu_ps(block->bias + at1));
+        if (rows > 4) s4_2 = _mm512_add_ps(s4_2, _mm512_loadu_ps(block->bias + at2));
+        if (rows > 4) s4_3 = _mm512_add_ps(s4_3, _mm512_loadu_ps(block->bias + at3));
+        if (rows > 5) s5_0 = _mm512_add_ps(s5_0, _mm512_loadu_ps(block->bias + at0));
+        if (rows > 5) s5_1 = _mm512_add_ps(s5_1, _mm512_loadu_ps(block->bias + at1));
+        if (rows > 5) s5_2 = _mm512_add_ps(s5_2, _mm512_loadu_ps(block->bias + at2));
+        if (rows > 5) s5_3 = _mm512_add_ps(s5_3, _mm512_loadu_ps(block->bias + at3));
       }
-      KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y0 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y0 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y0 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at3, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at1, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at2, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at3, 24 * block->ldy + 60);
+      if (rows > 4) {
+        KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y0 + at1, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y0 + at2, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y0 + at3, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y1 + at1, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y1 + at2, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y1 + at3, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y2 + at1, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y2 + at2, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y2 + at3, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y3 + at1, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y3 + at2, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y3 + at3, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y4 + at1, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y4 + at2, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y4 + at3, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y5 + at1, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y5 + at2, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y5 + at3, 24 * block->ldy + 60);
+      }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       const float* row4 = x4;
-      KILN_FORGET(row4);
+      if (rows > 4) KILN_FORGET(row4);
       const float* row5 = x5;
-      KILN_FORGET(row5);
+      if (rows > 5) KILN_FORGET(row5);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(ahead, 0);
-        ahead += 4 * pace;
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
+        if (rows > 4) {
+          KILN_LINEAR_PREFETCH(ahead, 0);
+          ahead += streams * pace;
+        }
+        if (rows <= 4 && streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
+        if (rows <= 4 && streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (rows <= 4 && streams > 2) KILN_LINEAR_PREFETCH(b2, i * 32 + lead);
+        if (rows <= 4 && streams > 3) KILN_LINEAR_PREFETCH(b3, i * 32 + lead);
+        const __m512 w0 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b0 + 8 * i)),
             16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
+        const __m512 w1 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b1 + 8 * i)),
             16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
+        const __m512 w2 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b2 + 8 * i)),
             16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
+        const __m512 w3 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b3 + 8 * i)),
             16));
-        const __m512 input0 = _mm512_set1_ps(row0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
-        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
-        s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
-        s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
-        s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
-        s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-        const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
-        s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
-        s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
-        s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
-        s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
-        const __m512 input_5_0 = _mm512_set1_ps(row4[i]);
-        s4_0 = _mm512_fmadd_ps(input_5_0, weight0, s4_0);
-        s4_1 = _mm512_fmadd_ps(input_5_0, weight1, s4_1);
-        s4_2 = _mm512_fmadd_ps(input_5_0, weight2, s4_2);
-        s4_3 = _mm512_fmadd_ps(input_5_0, weight3, s4_3);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1); KILN_LINEAR_SETTLE(s4_2); KILN_LINEAR_SETTLE(s4_3);
-        const __m512 input_6_0 = _mm512_set1_ps(row5[i]);
-        s5_0 = _mm512_fmadd_ps(input_6_0, weight0, s5_0);
-        s5_1 = _mm512_fmadd_ps(input_6_0, weight1, s5_1);
-        s5_2 = _mm512_fmadd_ps(input_6_0, weight2, s5_2);
-        s5_3 = _mm512_fmadd_ps(input_6_0, weight3, s5_3);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1); KILN_LINEAR_SETTLE(s5_2); KILN_LINEAR_SETTLE(s5_3);
-        KILN_FORGET(i);
-        const __m512 weight_2_0 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
+        const __m512 x0_0 = _mm512_set1_ps(row0[i]);
+        s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
+        s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
+        s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0);
+        KILN_LINEAR_SETTLE(s0_1);
+        KILN_LINEAR_SETTLE(s0_2);
+        KILN_LINEAR_SETTLE(s0_3);
+        if (rows > 1) {
+          const __m512 x1_0 = _mm512_set1_ps(row1[i]);
+          s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
+          s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
+          s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
+          KILN_LINEAR_SETTLE(s1_0);
+          KILN_LINEAR_SETTLE(s1_1);
+          KILN_LINEAR_SETTLE(s1_2);
+          KILN_LINEAR_SETTLE(s1_3);
+        }
+        if (rows > 2) {
+          const __m512 x2_0 = _mm512_set1_ps(row2[i]);
+          s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
+          s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
+          s2_3 = _mm512_fmadd_ps(x2_0, w3, s2_3);
+          KILN_LINEAR_SETTLE(s2_0);
+          KILN_LINEAR_SETTLE(s2_1);
+          KILN_LINEAR_SETTLE(s2_2);
+          KILN_LINEAR_SETTLE(s2_3);
+        }
+        if (rows > 3) {
+          const __m512 x3_0 = _mm512_set1_ps(row3[i]);
+          s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
+          s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
+          s3_3 = _mm512_fmadd_ps(x3_0, w3, s3_3);
+          KILN_LINEAR_SETTLE(s3_0);
+          KILN_LINEAR_SETTLE(s3_1);
+          KILN_LINEAR_SETTLE(s3_2);
+          KILN_LINEAR_SETTLE(s3_3);
+        }
+        if (rows > 4) {
+          const __m512 x4_0 = _mm512_set1_ps(row4[i]);
+          s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
+          s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
+          s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
+          s4_3 = _mm512_fmadd_ps(x4_0, w3, s4_3);
+          KILN_LINEAR_SETTLE(s4_0);
+          KILN_LINEAR_SETTLE(s4_1);
+          KILN_LINEAR_SETTLE(s4_2);
+          KILN_LINEAR_SETTLE(s4_3);
+        }
+        if (rows > 5) {
+          const __m512 x5_0 = _mm512_set1_ps(row5[i]);
+          s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
+          s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
+          s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
+          s5_3 = _mm512_fmadd_ps(x5_0, w3, s5_3);
+          KILN_LINEAR_SETTLE(s5_0);
+          KILN_LINEAR_SETTLE(s5_1);
+          KILN_LINEAR_SETTLE(s5_2);
+          KILN_LINEAR_SETTLE(s5_3);
+        }
+        if (rows > 4) KILN_FORGET(i);
+        const __m512 w_2_0 =
+            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(b0 + 8 * i)),
             high_half));
-        const __m512 weight_2_1 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
+        const __m512 w_2_1 =
+            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(b1 + 8 * i)),
             high_half));
-        const __m512 weight_2_2 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
+        const __m512 w_2_2 =
+            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(b2 + 8 * i)),
             high_half));
-        const __m512 weight_2_3 =
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
+        const __m512 w_2_3 =
+            _mm512_castsi512_ps(_mm512_and_si512(_mm512_loadu_si512((const __m512i*)(b3 + 8 * i)),
             high_half));
-        const __m512 input_7_0 = _mm512_set1_ps(row0[i + 1]);
-        s0_0 = _mm512_fmadd_ps(input_7_0, weight_2_0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input_7_0, weight_2_1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input_7_0, weight_2_2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input_7_0, weight_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m512 input_8_0 = _mm512_set1_ps(row1[i + 1]);
-        s1_0 = _mm512_fmadd_ps(input_8_0, weight_2_0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_8_0, weight_2_1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_8_0, weight_2_2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_8_0, weight_2_3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m512 input_9_0 = _mm512_set1_ps(row2[i + 1]);
-        s2_0 = _mm512_fmadd_ps(input_9_0, weight_2_0, s2_0);
-        s2_1 = _mm512_fmadd_ps(input_9_0, weight_2_1, s2_1);
-        s2_2 = _mm512_fmadd_ps(input_9_0, weight_2_2, s2_2);
-        s2_3 = _mm512_fmadd_ps(input_9_0, weight_2_3, s2_3);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1); KILN_LINEAR_SETTLE(s2_2); KILN_LINEAR_SETTLE(s2_3);
-        const __m512 input_10_0 = _mm512_set1_ps(row3[i + 1]);
-        s3_0 = _mm512_fmadd_ps(input_10_0, weight_2_0, s3_0);
-        s3_1 = _mm512_fmadd_ps(input_10_0, weight_2_1, s3_1);
-        s3_2 = _mm512_fmadd_ps(input_10_0, weight_2_2, s3_2);
-        s3_3 = _mm512_fmadd_ps(input_10_0, weight_2_3, s3_3);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1); KILN_LINEAR_SETTLE(s3_2); KILN_LINEAR_SETTLE(s3_3);
-        const __m512 input_11_0 = _mm512_set1_ps(row4[i + 1]);
-        s4_0 = _mm512_fmadd_ps(input_11_0, weight_2_0, s4_0);
-        s4_1 = _mm512_fmadd_ps(input_11_0, weight_2_1, s4_1);
-        s4_2 = _mm512_fmadd_ps(input_11_0, weight_2_2, s4_2);
-        s4_3 = _mm512_fmadd_ps(input_11_0, weight_2_3, s4_3);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1); KILN_LINEAR_SETTLE(s4_2); KILN_LINEAR_SETTLE(s4_3);
-        const __m512 input_12_0 = _mm512_set1_ps(row5[i + 1]);
-        s5_0 = _mm512_fmadd_ps(input_12_0, weight_2_0, s5_0);
-        s5_1 = _mm512_fmadd_ps(input_12_0, weight_2_1, s5_1);
-        s5_2 = _mm512_fmadd_ps(input_12_0, weight_2_2, s5_2);
-        s5_3 = _mm512_fmadd_ps(input_12_0, weight_2_3, s5_3);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1); KILN_LINEAR_SETTLE(s5_2); KILN_LINEAR_SETTLE(s5_3);
+        const __m512 x0_2_0 = _mm512_set1_ps(row0[i + 1]);
+        s0_0 = _mm512_fmadd_ps(x0_2_0, w_2_0, s0_0);
+        s0_1 = _mm512_fmadd_ps(x0_2_0, w_2_1, s0_1);
+        s0_2 = _mm512_fmadd_ps(x0_2_0, w_2_2, s0_2);
+        s0_3 = _mm512_fmadd_ps(x0_2_0, w_2_3, s0_3);
+        KILN_LINEAR_SETTLE(s0_0);
+        KILN_LINEAR_SETTLE(s0_1);
+        KILN_LINEAR_SETTLE(s0_2);
+        KILN_LINEAR_SETTLE(s0_3);
+        if (rows > 1) {
+          const __m512 x1_0 = _mm512_set1_ps(row1[i + 1]);
+          s1_0 = _mm512_fmadd_ps(x1_0, w_2_0, s1_0);
+          s1_1 = _mm512_fmadd_ps(x1_0, w_2_1, s1_1);
+          s1_2 = _mm512_fmadd_ps(x1_0, w_2_2, s1_2);
+          s1_3 = _mm512_fmadd_ps(x1_0, w_2_3, s1_3);
+          KILN_LINEAR_SETTLE(s1_0);
+          KILN_LINEAR_SETTLE(s1_1);
+          KILN_LINEAR_SETTLE(s1_2);
+          KILN_LINEAR_SETTLE(s1_3);
+        }
+        if (rows > 2) {
+          const __m512 x2_0 = _mm512_set1_ps(row2[i + 1]);
+          s2_0 = _mm512_fmadd_ps(x2_0, w_2_0, s2_0);
+          s2_1 = _mm512_fmadd_ps(x2_0, w_2_1, s2_1);
+          s2_2 = _mm512_fmadd_ps(x2_0, w_2_2, s2_2);
+          s2_3 = _mm512_fmadd_ps(x2_0, w_2_3, s2_3);
+          KILN_LINEAR_SETTLE(s2_0);
+          KILN_LINEAR_SETTLE(s2_1);
+          KILN_LINEAR_SETTLE(s2_2);
+          KILN_LINEAR_SETTLE(s2_3);
+        }
+        if (rows > 3) {
+          const __m512 x3_0 = _mm512_set1_ps(row3[i + 1]);
+          s3_0 = _mm512_fmadd_ps(x3_0, w_2_0, s3_0);
+          s3_1 = _mm512_fmadd_ps(x3_0, w_2_1, s3_1);
+          s3_2 = _mm512_fmadd_ps(x3_0, w_2_2, s3_2);
+          s3_3 = _mm512_fmadd_ps(x3_0, w_2_3, s3_3);
+          KILN_LINEAR_SETTLE(s3_0);
+          KILN_LINEAR_SETTLE(s3_1);
+          KILN_LINEAR_SETTLE(s3_2);
+          KILN_LINEAR_SETTLE(s3_3);
+        }
+        if (rows > 4) {
+          const __m512 x4_0 = _mm512_set1_ps(row4[i + 1]);
+          s4_0 = _mm512_fmadd_ps(x4_0, w_2_0, s4_0);
+          s4_1 = _mm512_fmadd_ps(x4_0, w_2_1, s4_1);
+          s4_2 = _mm512_fmadd_ps(x4_0, w_2_2, s4_2);
+          s4_3 = _mm512_fmadd_ps(x4_0, w_2_3, s4_3);
+          KILN_LINEAR_SETTLE(s4_0);
+          KILN_LINEAR_SETTLE(s4_1);
+          KILN_LINEAR_SETTLE(s4_2);
+          KILN_LINEAR_SETTLE(s4_3);
+        }
+        if (rows > 5) {
+          const __m512 x5_0 = _mm512_set1_ps(row5[i + 1]);
+          s5_0 = _mm512_fmadd_ps(x5_0, w_2_0, s5_0);
+          s5_1 = _mm512_fmadd_ps(x5_0, w_2_1, s5_1);
+          s5_2 = _mm512_fmadd_ps(x5_0, w_2_2, s5_2);
+          s5_3 = _mm512_fmadd_ps(x5_0, w_2_3, s5_3);
+          KILN_LINEAR_SETTLE(s5_0);
+          KILN_LINEAR_SETTLE(s5_1);
+          KILN_LINEAR_SETTLE(s5_2);
+          KILN_LINEAR_SETTLE(s5_3);
+        }
       }
       if (i != end) {
-        const __m512 weight0 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w0 + 8 * i)),
+        const __m512 w0 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b0 + 8 * i)),
             16));
-        const __m512 weight1 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w1 + 8 * i)),
+        const __m512 w1 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b1 + 8 * i)),
             16));
-        const __m512 weight2 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w2 + 8 * i)),
+        const __m512 w2 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b2 + 8 * i)),
             16));
-        const __m512 weight3 =
-            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(w3 + 8 * i)),
+        const __m512 w3 =
+            _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_loadu_si512((const __m512i*)(b3 + 8 * i)),
             16));
-        const __m512 input0 = _mm512_set1_ps(row0[i]);
-        s0_0 = _mm512_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm512_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm512_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm512_fmadd_ps(input0, weight3, s0_3);
-        const __m512 input_2_0 = _mm512_set1_ps(row1[i]);
-        s1_0 = _mm512_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm512_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm512_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm512_fmadd_ps(input_2_0, weight3, s1_3);
-        const __m512 input_3_0 = _mm512_set1_ps(row2[i]);
-        s2_0 = _mm512_fmadd_ps(input_3_0, weight0, s2_0);
-        s2_1 = _mm512_fmadd_ps(input_3_0, weight1, s2_1);
-        s2_2 = _mm512_fmadd_ps(input_3_0, weight2, s2_2);
-        s2_3 = _mm512_fmadd_ps(input_3_0, weight3, s2_3);
-        const __m512 input_4_0 = _mm512_set1_ps(row3[i]);
-        s3_0 = _mm512_fmadd_ps(input_4_0, weight0, s3_0);
-        s3_1 = _mm512_fmadd_ps(input_4_0, weight1, s3_1);
-        s3_2 = _mm512_fmadd_ps(input_4_0, weight2, s3_2);
-        s3_3 = _mm512_fmadd_ps(input_4_0, weight3, s3_3);
-        const __m512 input_5_0 = _mm512_set1_ps(row4[i]);
-        s4_0 = _mm512_fmadd_ps(input_5_0, weight0, s4_0);
-        s4_1 = _mm512_fmadd_ps(input_5_0, weight1, s4_1);
-        s4_2 = _mm512_fmadd_ps(input_5_0, weight2, s4_2);
-        s4_3 = _mm512_fmadd_ps(input_5_0, weight3, s4_3);
-        const __m512 input_6_0 = _mm512_set1_ps(row5[i]);
-        s5_0 = _mm512_fmadd_ps(input_6_0, weight0, s5_0);
-        s5_1 = _mm512_fmadd_ps(input_6_0, weight1, s5_1);
-        s5_2 = _mm512_fmadd_ps(input_6_0, weight2, s5_2);
-        s5_3 = _mm512_fmadd_ps(input_6_0, weight3, s5_3);
+        const __m512 x0_0 = _mm512_set1_ps(row0[i]);
+        s0_0 = _mm512_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
+        s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
+        s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
+        if (rows > 1) {
+          const __m512 x1_0 = _mm512_set1_ps(row1[i]);
+          s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
+          s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
+          s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
+        }
+        if (rows > 2) {
+          const __m512 x2_0 = _mm512_set1_ps(row2[i]);
+          s2_0 = _mm512_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
+          s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
+          s2_3 = _mm512_fmadd_ps(x2_0, w3, s2_3);
+        }
+        if (rows > 3) {
+          const __m512 x3_0 = _mm512_set1_ps(row3[i]);
+          s3_0 = _mm512_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
+          s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
+          s3_3 = _mm512_fmadd_ps(x3_0, w3, s3_3);
+        }
+        if (rows > 4) {
+          const __m512 x4_0 = _mm512_set1_ps(row4[i]);
+          s4_0 = _mm512_fmadd_ps(x4_0, w0, s4_0);
+          s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
+          s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
+          s4_3 = _mm512_fmadd_ps(x4_0, w3, s4_3);
+        }
+        if (rows > 5) {
+          const __m512 x5_0 = _mm512_set1_ps(row5[i]);
+          s5_0 = _mm512_fmadd_ps(x5_0, w0, s5_0);
+          s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
+          s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
+          s5_3 = _mm512_fmadd_ps(x5_0, w3, s5_3);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
         s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
         s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));
         s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(y0 + at3));
-        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(y1 + at0));
-        s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(y1 + at1));
-        s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(y1 + at2));
-        s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(y1 + at3));
-        s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps(y2 + at0));
-        s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(y2 + at1));
-        s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(y2 + at2));
-        s2_3 = _mm512_add_ps(s2_3, _mm512_loadu_ps(y2 + at3));
-        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps(y3 + at0));
-        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(y3 + at1));
-        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(y3 + at2));
-        s3_3 = _mm512_add_ps(s3_3, _mm512_loadu_ps(y3 + at3));
-        s4_0 = _mm512_add_ps(s4_0, _mm512_loadu_ps(y4 + at0));
-        s4_1 = _mm512_add_ps(s4_1, _mm512_loadu_ps(y4 + at1));
-        s4_2 = _mm512_add_ps(s4_2, _mm512_loadu_ps(y4 + at2));
-        s4_3 = _mm512_add_ps(s4_3, _mm512_loadu_ps(y4 + at3));
-        s5_0 = _mm512_add_ps(s5_0, _mm512_loadu_ps(y5 + at0));
-        s5_1 = _mm512_add_ps(s5_1, _mm512_loadu_ps(y5 + at1));
-        s5_2 = _mm512_add_ps(s5_2, _mm512_loadu_ps(y5 + at2));
-        s5_3 = _mm512_add_ps(s5_3, _mm512_loadu_ps(y5 + at3));
+        if (rows > 1) s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps(y1 + at0));
+        if (rows > 1) s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(y1 + at1));
+        if (rows > 1) s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(y1 + at2));
+        if (rows > 1) s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(y1 + at3));
+        if (rows > 2) s2_0 = _mm512_add_ps(s2_0, _mm512_loadu_ps(y2 + at0));
+        if (rows > 2) s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(y2 + at1));
+        if (rows > 2) s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(y2 + at2));
+        if (rows > 2) s2_3 = _mm512_add_ps(s2_3, _mm512_loadu_ps(y2 + at3));
+        if (rows > 3) s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps(y3 + at0));
+        if (rows > 3) s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(y3 + at1));
+        if (rows > 3) s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(y3 + at2));
+        if (rows > 3) s3_3 = _mm512_add_ps(s3_3, _mm512_loadu_ps(y3 + at3));
+        if (rows > 4) s4_0 = _mm512_add_ps(s4_0, _mm512_loadu_ps(y4 + at0));
+        if (rows > 4) s4_1 = _mm512_add_ps(s4_1, _mm512_loadu_ps(y4 + at1));
+        if (rows > 4) s4_2 = _mm512_add_ps(s4_2, _mm512_loadu_ps(y4 + at2));
+        if (rows > 4) s4_3 = _mm512_add_ps(s4_3, _mm512_loadu_ps(y4 + at3));
+        if (rows > 5) s5_0 = _mm512_add_ps(s5_0, _mm512_loadu_ps(y5 + at0));
+        if (rows > 5) s5_1 = _mm512_add_ps(s5_1, _mm512_loadu_ps(y5 + at1));
+        if (rows > 5) s5_2 = _mm512_add_ps(s5_2, _mm512_loadu_ps(y5 + at2));
+        if (rows > 5) s5_3 = _mm512_add_ps(s5_3, _mm512_loadu_ps(y5 + at3));
       }
       _mm512_storeu_ps(y0 + at0, s0_0);
       _mm512_storeu_ps(y0 + at1, s0_1);
       _mm512_storeu_ps(y0 + at2, s0_2);
       _mm512_storeu_ps(y0 + at3, s0_3);
-      _mm512_storeu_ps(y1 + at0, s1_0);
-      _mm512_storeu_ps(y1 + at1, s1_1);
-      _mm512_storeu_ps(y1 + at2, s1_2);
-      _mm512_storeu_ps(y1 + at3, s1_3);
-      _mm512_storeu_ps(y2 + at0, s2_0);
-      _mm512_storeu_ps(y2 + at1, s2_1);
-      _mm512_storeu_ps(y2 + at2, s2_2);
-      _mm512_storeu_ps(y2 + at3, s2_3);
-      _mm512_storeu_ps(y3 + at0, s3_0);
-      _mm512_storeu_ps(y3 + at1, s3_1);
-      _mm512_storeu_ps(y3 + at2, s3_2);
-      _mm512_storeu_ps(y3 + at3, s3_3);
-      _mm512_storeu_ps(y4 + at0, s4_0);
-      _mm512_storeu_ps(y4 + at1, s4_1);
-      _mm512_storeu_ps(y4 + at2, s4_2);
-      _mm512_storeu_ps(y4 + at3, s4_3);
-      _mm512_storeu_ps(y5 + at0, s5_0);
-      _mm512_storeu_ps(y5 + at1, s5_1);
-      _mm512_storeu_ps(y5 + at2, s5_2);
-      _mm512_storeu_ps(y5 + at3, s5_3);
+      if (rows > 1) _mm512_storeu_ps(y1 + at0, s1_0);
+      if (rows > 1) _mm512_storeu_ps(y1 + at1, s1_1);
+      if (rows > 1) _mm512_storeu_ps(y1 + at2, s1_2);
+      if (rows > 1) _mm512_storeu_ps(y1 + at3, s1_3);
+      if (rows > 2) _mm512_storeu_ps(y2 + at0, s2_0);
+      if (rows > 2) _mm512_storeu_ps(y2 + at1, s2_1);
+      if (rows > 2) _mm512_storeu_ps(y2 + at2, s2_2);
+      if (rows > 2) _mm512_storeu_ps(y2 + at3, s2_3);
+      if (rows > 3) _mm512_storeu_ps(y3 + at0, s3_0);
+      if (rows > 3) _mm512_storeu_ps(y3 + at1, s3_1);
+      if (rows > 3) _mm512_storeu_ps(y3 + at2, s3_2);
+      if (rows > 3) _mm512_storeu_ps(y3 + at3, s3_3);
+      if (rows > 4) _mm512_storeu_ps(y4 + at0, s4_0);
+      if (rows > 4) _mm512_storeu_ps(y4 + at1, s4_1);
+      if (rows > 4) _mm512_storeu_ps(y4 + at2, s4_2);
+      if (rows > 4) _mm512_storeu_ps(y4 + at3, s4_3);
+      if (rows > 5) _mm512_storeu_ps(y5 + at0, s5_0);
+      if (rows > 5) _mm512_storeu_ps(y5 + at1, s5_1);
+      if (rows > 5) _mm512_storeu_ps(y5 + at2, s5_2);
+      if (rows > 5) _mm512_storeu_ps(y5 + at3, s5_3);
     }
   }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_linear_bf16_avx512_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_avx512_patches(block, row, 1, 4);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_linear_bf16_avx512_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_avx512_patches(block, row, 2, 4);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_linear_bf16_avx512_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_avx512_patches(block, row, 4, 4);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_linear_bf16_avx512_rows_6(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_avx512_patches(block, row, 6, 4);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")

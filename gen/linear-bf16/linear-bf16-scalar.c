@@ -31,164 +31,8 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__scalar;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__scalar_table;
 
 KILN_TARGET_SCALAR
-static void kiln_linear_bf16_scalar_rows_1(const kiln_linear_block* block, size_t row) {
-  const float zero = 0.0f;
-  const uint32_t high_half = (uint32_t)(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  for (size_t column = 0; column < n; column += 4) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = y0[at0];
-        s0_1 = y0[at0 + 1];
-        s0_2 = y0[at0 + 2];
-        s0_3 = y0[at0 + 3];
-      }
-      if (block->bias != NULL) {
-        const float bias0 = block->bias[at0];
-        const float bias1 = block->bias[at0 + 1];
-        const float bias2 = block->bias[at0 + 2];
-        const float bias3 = block->bias[at0 + 3];
-        s0_0 = s0_0 + bias0;
-        s0_1 = s0_1 + bias1;
-        s0_2 = s0_2 + bias2;
-        s0_3 = s0_3 + bias3;
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-        const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
-        const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
-        const float input0 = x0[i];
-        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
-        s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
-        const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
-        const float weight_2_1 =
-            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
-        const float weight_2_2 =
-            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] & high_half);
-        const float weight_2_3 =
-            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] & high_half);
-        const float input_2_0 = x0[i + 1];
-        s0_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_1) + s0_1;
-        s0_2 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_2) + s0_2;
-        s0_3 = kiln_scalar_packed_f32_rounded(input_2_0 * weight_2_3) + s0_3;
-      }
-      if (i != end) {
-        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-        const float weight2 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 2] << 16);
-        const float weight3 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 3] << 16);
-        const float input0 = x0[i];
-        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        s0_2 = kiln_scalar_packed_f32_rounded(input0 * weight2) + s0_2;
-        s0_3 = kiln_scalar_packed_f32_rounded(input0 * weight3) + s0_3;
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = s0_0 + y0[at0];
-        s0_1 = s0_1 + y0[at0 + 1];
-        s0_2 = s0_2 + y0[at0 + 2];
-        s0_3 = s0_3 + y0[at0 + 3];
-      }
-      y0[at0] = s0_0;
-      y0[at0 + 1] = s0_1;
-      y0[at0 + 2] = s0_2;
-      y0[at0 + 3] = s0_3;
-    }
-  }
-}
-
-KILN_TARGET_SCALAR
-static void kiln_linear_bf16_scalar_rows_2(const kiln_linear_block* block, size_t row) {
-  const float zero = 0.0f;
-  const uint32_t high_half = (uint32_t)(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  for (size_t column = 0; column < n; column += 2) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      float s0_0 = zero, s0_1 = zero;
-      float s1_0 = zero, s1_1 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = y0[at0];
-        s0_1 = y0[at0 + 1];
-        s1_0 = y1[at0];
-        s1_1 = y1[at0 + 1];
-      }
-      if (block->bias != NULL) {
-        const float bias0 = block->bias[at0];
-        const float bias1 = block->bias[at0 + 1];
-        s0_0 = s0_0 + bias0;
-        s0_1 = s0_1 + bias1;
-        s1_0 = s1_0 + bias0;
-        s1_1 = s1_1 + bias1;
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-        const float input0 = x0[i];
-        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = x1[i];
-        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-        const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
-        const float weight_2_1 =
-            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
-        const float input_3_0 = x0[i + 1];
-        s0_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight_2_1) + s0_1;
-        const float input_4_0 = x1[i + 1];
-        s1_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_0) + s1_0;
-        s1_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight_2_1) + s1_1;
-      }
-      if (i != end) {
-        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-        const float input0 = x0[i];
-        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = x1[i];
-        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = s0_0 + y0[at0];
-        s0_1 = s0_1 + y0[at0 + 1];
-        s1_0 = s1_0 + y1[at0];
-        s1_1 = s1_1 + y1[at0 + 1];
-      }
-      y0[at0] = s0_0;
-      y0[at0 + 1] = s0_1;
-      y1[at0] = s1_0;
-      y1[at0 + 1] = s1_1;
-    }
-  }
-}
-
-KILN_TARGET_SCALAR
-static void kiln_linear_bf16_scalar_rows_4(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_bf16_scalar_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const float zero = 0.0f;
   const uint32_t high_half = (uint32_t)(-0x10000);
 
@@ -202,115 +46,176 @@ static void kiln_linear_bf16_scalar_rows_4(const kiln_linear_block* block, size_
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 2) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 1, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const int32_t* w0 =
+    const int32_t* b0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      float s0_0 = zero, s0_1 = zero;
+      float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
       float s1_0 = zero, s1_1 = zero;
       float s2_0 = zero, s2_1 = zero;
       float s3_0 = zero, s3_1 = zero;
       if (block->accumulates && block->span == 0) {
         s0_0 = y0[at0];
         s0_1 = y0[at0 + 1];
-        s1_0 = y1[at0];
-        s1_1 = y1[at0 + 1];
-        s2_0 = y2[at0];
-        s2_1 = y2[at0 + 1];
-        s3_0 = y3[at0];
-        s3_1 = y3[at0 + 1];
+        if (vectors > 2) s0_2 = y0[at0 + 2];
+        if (vectors > 3) s0_3 = y0[at0 + 3];
+        if (rows > 1) s1_0 = y1[at0];
+        if (rows > 1) s1_1 = y1[at0 + 1];
+        if (rows > 2) s2_0 = y2[at0];
+        if (rows > 2) s2_1 = y2[at0 + 1];
+        if (rows > 3) s3_0 = y3[at0];
+        if (rows > 3) s3_1 = y3[at0 + 1];
       }
       if (block->bias != NULL) {
-        const float bias0 = block->bias[at0];
-        const float bias1 = block->bias[at0 + 1];
-        s0_0 = s0_0 + bias0;
-        s0_1 = s0_1 + bias1;
-        s1_0 = s1_0 + bias0;
-        s1_1 = s1_1 + bias1;
-        s2_0 = s2_0 + bias0;
-        s2_1 = s2_1 + bias1;
-        s3_0 = s3_0 + bias0;
-        s3_1 = s3_1 + bias1;
+        s0_0 = s0_0 + block->bias[at0];
+        s0_1 = s0_1 + block->bias[at0 + 1];
+        if (vectors > 2) s0_2 = s0_2 + block->bias[at0 + 2];
+        if (vectors > 3) s0_3 = s0_3 + block->bias[at0 + 3];
+        if (rows > 1) s1_0 = s1_0 + block->bias[at0];
+        if (rows > 1) s1_1 = s1_1 + block->bias[at0 + 1];
+        if (rows > 2) s2_0 = s2_0 + block->bias[at0];
+        if (rows > 2) s2_1 = s2_1 + block->bias[at0 + 1];
+        if (rows > 3) s3_0 = s3_0 + block->bias[at0];
+        if (rows > 3) s3_1 = s3_1 + block->bias[at0 + 1];
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-        const float input0 = row0[i];
-        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = row1[i];
-        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-        const float input_3_0 = row2[i];
-        s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
-        s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-        const float input_4_0 = row3[i];
-        s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
-        s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
-        const float weight_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] & high_half);
-        const float weight_2_1 =
-            kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] & high_half);
-        const float input_5_0 = row0[i + 1];
-        s0_0 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input_5_0 * weight_2_1) + s0_1;
-        const float input_6_0 = row1[i + 1];
-        s1_0 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_0) + s1_0;
-        s1_1 = kiln_scalar_packed_f32_rounded(input_6_0 * weight_2_1) + s1_1;
-        const float input_7_0 = row2[i + 1];
-        s2_0 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_0) + s2_0;
-        s2_1 = kiln_scalar_packed_f32_rounded(input_7_0 * weight_2_1) + s2_1;
-        const float input_8_0 = row3[i + 1];
-        s3_0 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_0) + s3_0;
-        s3_1 = kiln_scalar_packed_f32_rounded(input_8_0 * weight_2_1) + s3_1;
+        const float w0 = kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i] << 16);
+        const float w1 = kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 1] << 16);
+        const float w2 =
+            vectors > 2 ? kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 2] << 16) : zero;
+        const float w3 =
+            vectors > 3 ? kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 3] << 16) : zero;
+        const float x0_0 = row0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(x0_0 * w0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(x0_0 * w1) + s0_1;
+        if (vectors > 2) s0_2 = kiln_scalar_packed_f32_rounded(x0_0 * w2) + s0_2;
+        if (vectors > 3) s0_3 = kiln_scalar_packed_f32_rounded(x0_0 * w3) + s0_3;
+        if (rows > 1) {
+          const float x1_0 = row1[i];
+          s1_0 = kiln_scalar_packed_f32_rounded(x1_0 * w0) + s1_0;
+          s1_1 = kiln_scalar_packed_f32_rounded(x1_0 * w1) + s1_1;
+        }
+        if (rows > 2) {
+          const float x2_0 = row2[i];
+          s2_0 = kiln_scalar_packed_f32_rounded(x2_0 * w0) + s2_0;
+          s2_1 = kiln_scalar_packed_f32_rounded(x2_0 * w1) + s2_1;
+        }
+        if (rows > 3) {
+          const float x3_0 = row3[i];
+          s3_0 = kiln_scalar_packed_f32_rounded(x3_0 * w0) + s3_0;
+          s3_1 = kiln_scalar_packed_f32_rounded(x3_0 * w1) + s3_1;
+        }
+        const float w_2_0 = kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i] & high_half);
+        const float w_2_1 = kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 1] & high_half);
+        const float w_2_2 =
+            vectors > 2 ? kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 2] &
+            high_half) : zero;
+        const float w_2_3 =
+            vectors > 3 ? kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 3] &
+            high_half) : zero;
+        const float x0_2_0 = row0[i + 1];
+        s0_0 = kiln_scalar_packed_f32_rounded(x0_2_0 * w_2_0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(x0_2_0 * w_2_1) + s0_1;
+        if (vectors > 2) s0_2 = kiln_scalar_packed_f32_rounded(x0_2_0 * w_2_2) + s0_2;
+        if (vectors > 3) s0_3 = kiln_scalar_packed_f32_rounded(x0_2_0 * w_2_3) + s0_3;
+        if (rows > 1) {
+          const float x1_0 = row1[i + 1];
+          s1_0 = kiln_scalar_packed_f32_rounded(x1_0 * w_2_0) + s1_0;
+          s1_1 = kiln_scalar_packed_f32_rounded(x1_0 * w_2_1) + s1_1;
+        }
+        if (rows > 2) {
+          const float x2_0 = row2[i + 1];
+          s2_0 = kiln_scalar_packed_f32_rounded(x2_0 * w_2_0) + s2_0;
+          s2_1 = kiln_scalar_packed_f32_rounded(x2_0 * w_2_1) + s2_1;
+        }
+        if (rows > 3) {
+          const float x3_0 = row3[i + 1];
+          s3_0 = kiln_scalar_packed_f32_rounded(x3_0 * w_2_0) + s3_0;
+          s3_1 = kiln_scalar_packed_f32_rounded(x3_0 * w_2_1) + s3_1;
+        }
       }
       if (i != end) {
-        const float weight0 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i] << 16);
-        const float weight1 = kiln_scalar_packed_f32_from_bits((uint32_t)w0[8 * i + 1] << 16);
-        const float input0 = row0[i];
-        s0_0 = kiln_scalar_packed_f32_rounded(input0 * weight0) + s0_0;
-        s0_1 = kiln_scalar_packed_f32_rounded(input0 * weight1) + s0_1;
-        const float input_2_0 = row1[i];
-        s1_0 = kiln_scalar_packed_f32_rounded(input_2_0 * weight0) + s1_0;
-        s1_1 = kiln_scalar_packed_f32_rounded(input_2_0 * weight1) + s1_1;
-        const float input_3_0 = row2[i];
-        s2_0 = kiln_scalar_packed_f32_rounded(input_3_0 * weight0) + s2_0;
-        s2_1 = kiln_scalar_packed_f32_rounded(input_3_0 * weight1) + s2_1;
-        const float input_4_0 = row3[i];
-        s3_0 = kiln_scalar_packed_f32_rounded(input_4_0 * weight0) + s3_0;
-        s3_1 = kiln_scalar_packed_f32_rounded(input_4_0 * weight1) + s3_1;
+        const float w0 = kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i] << 16);
+        const float w1 = kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 1] << 16);
+        const float w2 =
+            vectors > 2 ? kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 2] << 16) : zero;
+        const float w3 =
+            vectors > 3 ? kiln_scalar_packed_f32_from_bits((uint32_t)b0[8 * i + 3] << 16) : zero;
+        const float x0_0 = row0[i];
+        s0_0 = kiln_scalar_packed_f32_rounded(x0_0 * w0) + s0_0;
+        s0_1 = kiln_scalar_packed_f32_rounded(x0_0 * w1) + s0_1;
+        if (vectors > 2) s0_2 = kiln_scalar_packed_f32_rounded(x0_0 * w2) + s0_2;
+        if (vectors > 3) s0_3 = kiln_scalar_packed_f32_rounded(x0_0 * w3) + s0_3;
+        if (rows > 1) {
+          const float x1_0 = row1[i];
+          s1_0 = kiln_scalar_packed_f32_rounded(x1_0 * w0) + s1_0;
+          s1_1 = kiln_scalar_packed_f32_rounded(x1_0 * w1) + s1_1;
+        }
+        if (rows > 2) {
+          const float x2_0 = row2[i];
+          s2_0 = kiln_scalar_packed_f32_rounded(x2_0 * w0) + s2_0;
+          s2_1 = kiln_scalar_packed_f32_rounded(x2_0 * w1) + s2_1;
+        }
+        if (rows > 3) {
+          const float x3_0 = row3[i];
+          s3_0 = kiln_scalar_packed_f32_rounded(x3_0 * w0) + s3_0;
+          s3_1 = kiln_scalar_packed_f32_rounded(x3_0 * w1) + s3_1;
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = s0_0 + y0[at0];
         s0_1 = s0_1 + y0[at0 + 1];
-        s1_0 = s1_0 + y1[at0];
-        s1_1 = s1_1 + y1[at0 + 1];
-        s2_0 = s2_0 + y2[at0];
-        s2_1 = s2_1 + y2[at0 + 1];
-        s3_0 = s3_0 + y3[at0];
-        s3_1 = s3_1 + y3[at0 + 1];
+        if (vectors > 2) s0_2 = s0_2 + y0[at0 + 2];
+        if (vectors > 3) s0_3 = s0_3 + y0[at0 + 3];
+        if (rows > 1) s1_0 = s1_0 + y1[at0];
+        if (rows > 1) s1_1 = s1_1 + y1[at0 + 1];
+        if (rows > 2) s2_0 = s2_0 + y2[at0];
+        if (rows > 2) s2_1 = s2_1 + y2[at0 + 1];
+        if (rows > 3) s3_0 = s3_0 + y3[at0];
+        if (rows > 3) s3_1 = s3_1 + y3[at0 + 1];
       }
       y0[at0] = s0_0;
       y0[at0 + 1] = s0_1;
-      y1[at0] = s1_0;
-      y1[at0 + 1] = s1_1;
-      y2[at0] = s2_0;
-      y2[at0 + 1] = s2_1;
-      y3[at0] = s3_0;
-      y3[at0 + 1] = s3_1;
+      if (vectors > 2) y0[at0 + 2] = s0_2;
+      if (vectors > 3) y0[at0 + 3] = s0_3;
+      if (rows > 1) y1[at0] = s1_0;
+      if (rows > 1) y1[at0 + 1] = s1_1;
+      if (rows > 2) y2[at0] = s2_0;
+      if (rows > 2) y2[at0 + 1] = s2_1;
+      if (rows > 3) y3[at0] = s3_0;
+      if (rows > 3) y3[at0 + 1] = s3_1;
     }
   }
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_bf16_scalar_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_scalar_patches(block, row, 1, 4);
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_bf16_scalar_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_scalar_patches(block, row, 2, 2);
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_bf16_scalar_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_scalar_patches(block, row, 4, 2);
 }
 
 KILN_TARGET_SCALAR

@@ -13,247 +13,8 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__wasmsimd;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__wasmsimd_table;
 
-static void kiln_linear_bf16_wasmsimd_rows_1(const kiln_linear_block* block, size_t row) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t high_half = wasm_i32x4_splat(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const int32_t* w1 =
-        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
-          zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = wasm_v128_load(y0 + at0);
-        s0_1 = wasm_v128_load(y0 + at0 + 4);
-        s0_2 = wasm_v128_load(y0 + at0 + 8);
-        s0_3 = wasm_v128_load(y0 + at0 + 12);
-        s0_4 = wasm_v128_load(y0 + at1);
-        s0_5 = wasm_v128_load(y0 + at1 + 4);
-        s0_6 = wasm_v128_load(y0 + at1 + 8);
-        s0_7 = wasm_v128_load(y0 + at1 + 12);
-      }
-      if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + at0);
-        const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
-        const v128_t bias2 = wasm_v128_load(block->bias + at0 + 8);
-        const v128_t bias3 = wasm_v128_load(block->bias + at0 + 12);
-        const v128_t bias4 = wasm_v128_load(block->bias + at1);
-        const v128_t bias5 = wasm_v128_load(block->bias + at1 + 4);
-        const v128_t bias6 = wasm_v128_load(block->bias + at1 + 8);
-        const v128_t bias7 = wasm_v128_load(block->bias + at1 + 12);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s0_2 = wasm_f32x4_add(s0_2, bias2);
-        s0_3 = wasm_f32x4_add(s0_3, bias3);
-        s0_4 = wasm_f32x4_add(s0_4, bias4);
-        s0_5 = wasm_f32x4_add(s0_5, bias5);
-        s0_6 = wasm_f32x4_add(s0_6, bias6);
-        s0_7 = wasm_f32x4_add(s0_7, bias7);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
-        const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
-        const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
-        const v128_t weight3 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 12), 16);
-        const v128_t weight4 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i), 16);
-        const v128_t weight5 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 4), 16);
-        const v128_t weight6 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 8), 16);
-        const v128_t weight7 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 12), 16);
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
-        s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight2), s0_2);
-        s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight3), s0_3);
-        s0_4 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight4), s0_4);
-        s0_5 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight5), s0_5);
-        s0_6 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight6), s0_6);
-        s0_7 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight7), s0_7);
-        const v128_t weight_2_0 = wasm_v128_and(wasm_v128_load(w0 + 8 * i), high_half);
-        const v128_t weight_2_1 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 4), high_half);
-        const v128_t weight_2_2 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 8), high_half);
-        const v128_t weight_2_3 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 12), high_half);
-        const v128_t weight_2_4 = wasm_v128_and(wasm_v128_load(w1 + 8 * i), high_half);
-        const v128_t weight_2_5 = wasm_v128_and(wasm_v128_load(w1 + 8 * i + 4), high_half);
-        const v128_t weight_2_6 = wasm_v128_and(wasm_v128_load(w1 + 8 * i + 8), high_half);
-        const v128_t weight_2_7 = wasm_v128_and(wasm_v128_load(w1 + 8 * i + 12), high_half);
-        const v128_t input_2_0 = wasm_f32x4_splat(x0[i + 1]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_1), s0_1);
-        s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_2), s0_2);
-        s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_3), s0_3);
-        s0_4 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_4), s0_4);
-        s0_5 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_5), s0_5);
-        s0_6 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_6), s0_6);
-        s0_7 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight_2_7), s0_7);
-      }
-      if (i != end) {
-        const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
-        const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
-        const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
-        const v128_t weight3 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 12), 16);
-        const v128_t weight4 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i), 16);
-        const v128_t weight5 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 4), 16);
-        const v128_t weight6 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 8), 16);
-        const v128_t weight7 = wasm_i32x4_shl(wasm_v128_load(w1 + 8 * i + 12), 16);
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
-        s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight2), s0_2);
-        s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight3), s0_3);
-        s0_4 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight4), s0_4);
-        s0_5 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight5), s0_5);
-        s0_6 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight6), s0_6);
-        s0_7 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight7), s0_7);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
-        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
-        s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));
-        s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y0 + at0 + 12));
-        s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(y0 + at1));
-        s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(y0 + at1 + 4));
-        s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(y0 + at1 + 8));
-        s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(y0 + at1 + 12));
-      }
-      wasm_v128_store(y0 + at0, s0_0);
-      wasm_v128_store(y0 + at0 + 4, s0_1);
-      wasm_v128_store(y0 + at0 + 8, s0_2);
-      wasm_v128_store(y0 + at0 + 12, s0_3);
-      wasm_v128_store(y0 + at1, s0_4);
-      wasm_v128_store(y0 + at1 + 4, s0_5);
-      wasm_v128_store(y0 + at1 + 8, s0_6);
-      wasm_v128_store(y0 + at1 + 12, s0_7);
-    }
-  }
-}
-
-static void kiln_linear_bf16_wasmsimd_rows_2(const kiln_linear_block* block, size_t row) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t high_half = wasm_i32x4_splat(-0x10000);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  for (size_t column = 0; column < n; column += 16) {
-    const size_t at0 = column;
-    const int32_t* w0 =
-        (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = wasm_v128_load(y0 + at0);
-        s0_1 = wasm_v128_load(y0 + at0 + 4);
-        s0_2 = wasm_v128_load(y0 + at0 + 8);
-        s0_3 = wasm_v128_load(y0 + at0 + 12);
-        s1_0 = wasm_v128_load(y1 + at0);
-        s1_1 = wasm_v128_load(y1 + at0 + 4);
-        s1_2 = wasm_v128_load(y1 + at0 + 8);
-        s1_3 = wasm_v128_load(y1 + at0 + 12);
-      }
-      if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + at0);
-        const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
-        const v128_t bias2 = wasm_v128_load(block->bias + at0 + 8);
-        const v128_t bias3 = wasm_v128_load(block->bias + at0 + 12);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s0_2 = wasm_f32x4_add(s0_2, bias2);
-        s0_3 = wasm_f32x4_add(s0_3, bias3);
-        s1_0 = wasm_f32x4_add(s1_0, bias0);
-        s1_1 = wasm_f32x4_add(s1_1, bias1);
-        s1_2 = wasm_f32x4_add(s1_2, bias2);
-        s1_3 = wasm_f32x4_add(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
-        const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
-        const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
-        const v128_t weight3 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 12), 16);
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
-        s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight2), s0_2);
-        s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight3), s0_3);
-        const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight1), s1_1);
-        s1_2 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight2), s1_2);
-        s1_3 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight3), s1_3);
-        const v128_t weight_2_0 = wasm_v128_and(wasm_v128_load(w0 + 8 * i), high_half);
-        const v128_t weight_2_1 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 4), high_half);
-        const v128_t weight_2_2 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 8), high_half);
-        const v128_t weight_2_3 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 12), high_half);
-        const v128_t input_3_0 = wasm_f32x4_splat(x0[i + 1]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight_2_0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight_2_1), s0_1);
-        s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight_2_2), s0_2);
-        s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight_2_3), s0_3);
-        const v128_t input_4_0 = wasm_f32x4_splat(x1[i + 1]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight_2_0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight_2_1), s1_1);
-        s1_2 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight_2_2), s1_2);
-        s1_3 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight_2_3), s1_3);
-      }
-      if (i != end) {
-        const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
-        const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
-        const v128_t weight2 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 8), 16);
-        const v128_t weight3 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 12), 16);
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
-        s0_2 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight2), s0_2);
-        s0_3 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight3), s0_3);
-        const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight1), s1_1);
-        s1_2 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight2), s1_2);
-        s1_3 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight3), s1_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
-        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
-        s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));
-        s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y0 + at0 + 12));
-        s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(y1 + at0));
-        s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(y1 + at0 + 4));
-        s1_2 = wasm_f32x4_add(s1_2, wasm_v128_load(y1 + at0 + 8));
-        s1_3 = wasm_f32x4_add(s1_3, wasm_v128_load(y1 + at0 + 12));
-      }
-      wasm_v128_store(y0 + at0, s0_0);
-      wasm_v128_store(y0 + at0 + 4, s0_1);
-      wasm_v128_store(y0 + at0 + 8, s0_2);
-      wasm_v128_store(y0 + at0 + 12, s0_3);
-      wasm_v128_store(y1 + at0, s1_0);
-      wasm_v128_store(y1 + at0 + 4, s1_1);
-      wasm_v128_store(y1 + at0 + 8, s1_2);
-      wasm_v128_store(y1 + at0 + 12, s1_3);
-    }
-  }
-}
-
-static void kiln_linear_bf16_wasmsimd_rows_4(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_bf16_wasmsimd_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t high_half = wasm_i32x4_splat(-0x10000);
 
@@ -267,115 +28,234 @@ static void kiln_linear_bf16_wasmsimd_rows_4(const kiln_linear_block* block, siz
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 8) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 4, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const int32_t* w0 =
+    const int32_t* b0 =
         (const int32_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const int32_t* b1 =
+        (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      v128_t s0_0 = zero, s0_1 = zero;
-      v128_t s1_0 = zero, s1_1 = zero;
+      v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+          zero, s0_7 = zero;
+      v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       v128_t s2_0 = zero, s2_1 = zero;
       v128_t s3_0 = zero, s3_1 = zero;
       if (block->accumulates && block->span == 0) {
         s0_0 = wasm_v128_load(y0 + at0);
         s0_1 = wasm_v128_load(y0 + at0 + 4);
-        s1_0 = wasm_v128_load(y1 + at0);
-        s1_1 = wasm_v128_load(y1 + at0 + 4);
-        s2_0 = wasm_v128_load(y2 + at0);
-        s2_1 = wasm_v128_load(y2 + at0 + 4);
-        s3_0 = wasm_v128_load(y3 + at0);
-        s3_1 = wasm_v128_load(y3 + at0 + 4);
+        if (vectors > 2) s0_2 = wasm_v128_load(y0 + at0 + 8);
+        if (vectors > 3) s0_3 = wasm_v128_load(y0 + at0 + 12);
+        if (vectors > 4) s0_4 = wasm_v128_load(y0 + at1);
+        if (vectors > 5) s0_5 = wasm_v128_load(y0 + at1 + 4);
+        if (vectors > 6) s0_6 = wasm_v128_load(y0 + at1 + 8);
+        if (vectors > 7) s0_7 = wasm_v128_load(y0 + at1 + 12);
+        if (rows > 1) s1_0 = wasm_v128_load(y1 + at0);
+        if (rows > 1) s1_1 = wasm_v128_load(y1 + at0 + 4);
+        if (rows > 1 && vectors > 2) s1_2 = wasm_v128_load(y1 + at0 + 8);
+        if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(y1 + at0 + 12);
+        if (rows > 2) s2_0 = wasm_v128_load(y2 + at0);
+        if (rows > 2) s2_1 = wasm_v128_load(y2 + at0 + 4);
+        if (rows > 3) s3_0 = wasm_v128_load(y3 + at0);
+        if (rows > 3) s3_1 = wasm_v128_load(y3 + at0 + 4);
       }
       if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + at0);
-        const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s1_0 = wasm_f32x4_add(s1_0, bias0);
-        s1_1 = wasm_f32x4_add(s1_1, bias1);
-        s2_0 = wasm_f32x4_add(s2_0, bias0);
-        s2_1 = wasm_f32x4_add(s2_1, bias1);
-        s3_0 = wasm_f32x4_add(s3_0, bias0);
-        s3_1 = wasm_f32x4_add(s3_1, bias1);
+        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(block->bias + at0));
+        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(block->bias + at0 + 4));
+        if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(block->bias + at0 + 8));
+        if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(block->bias + at0 + 12));
+        if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(block->bias + at1));
+        if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(block->bias + at1 + 4));
+        if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(block->bias + at1 + 8));
+        if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(block->bias + at1 + 12));
+        if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(block->bias + at0));
+        if (rows > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(block->bias + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 =
+            wasm_f32x4_add(s1_2, wasm_v128_load(block->bias + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 =
+            wasm_f32x4_add(s1_3, wasm_v128_load(block->bias + at0 + 12));
+        if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(block->bias + at0));
+        if (rows > 2) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(block->bias + at0 + 4));
+        if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(block->bias + at0));
+        if (rows > 3) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(block->bias + at0 + 4));
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
-        const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
-        const v128_t input0 = wasm_f32x4_splat(row0[i]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
-        const v128_t input_2_0 = wasm_f32x4_splat(row1[i]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight1), s1_1);
-        const v128_t input_3_0 = wasm_f32x4_splat(row2[i]);
-        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight0), s2_0);
-        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight1), s2_1);
-        const v128_t input_4_0 = wasm_f32x4_splat(row3[i]);
-        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight0), s3_0);
-        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight1), s3_1);
-        const v128_t weight_2_0 = wasm_v128_and(wasm_v128_load(w0 + 8 * i), high_half);
-        const v128_t weight_2_1 = wasm_v128_and(wasm_v128_load(w0 + 8 * i + 4), high_half);
-        const v128_t input_5_0 = wasm_f32x4_splat(row0[i + 1]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input_5_0, weight_2_0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input_5_0, weight_2_1), s0_1);
-        const v128_t input_6_0 = wasm_f32x4_splat(row1[i + 1]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_6_0, weight_2_0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_6_0, weight_2_1), s1_1);
-        const v128_t input_7_0 = wasm_f32x4_splat(row2[i + 1]);
-        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(input_7_0, weight_2_0), s2_0);
-        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(input_7_0, weight_2_1), s2_1);
-        const v128_t input_8_0 = wasm_f32x4_splat(row3[i + 1]);
-        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(input_8_0, weight_2_0), s3_0);
-        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(input_8_0, weight_2_1), s3_1);
+        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
+        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        const v128_t w0 = wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i), 16);
+        const v128_t w1 = wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 4), 16);
+        const v128_t w2 = vectors > 2 ? wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 8), 16) : zero;
+        const v128_t w3 = vectors > 3 ? wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 12), 16) : zero;
+        const v128_t w4 = vectors > 4 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i), 16) : zero;
+        const v128_t w5 = vectors > 5 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i + 4), 16) : zero;
+        const v128_t w6 = vectors > 6 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i + 8), 16) : zero;
+        const v128_t w7 = vectors > 7 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i + 12), 16) : zero;
+        const v128_t x0_0 = wasm_f32x4_splat(row0[i]);
+        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
+        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w4), s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w5), s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w6), s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w7), s0_7);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(row1[i]);
+          s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
+          s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(row2[i]);
+          s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
+          s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(row3[i]);
+          s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
+          s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
+        }
+        const v128_t w_2_0 = wasm_v128_and(wasm_v128_load(b0 + 8 * i), high_half);
+        const v128_t w_2_1 = wasm_v128_and(wasm_v128_load(b0 + 8 * i + 4), high_half);
+        const v128_t w_2_2 =
+            vectors > 2 ? wasm_v128_and(wasm_v128_load(b0 + 8 * i + 8), high_half) : zero;
+        const v128_t w_2_3 =
+            vectors > 3 ? wasm_v128_and(wasm_v128_load(b0 + 8 * i + 12), high_half) : zero;
+        const v128_t w_2_4 =
+            vectors > 4 ? wasm_v128_and(wasm_v128_load(b1 + 8 * i), high_half) : zero;
+        const v128_t w_2_5 =
+            vectors > 5 ? wasm_v128_and(wasm_v128_load(b1 + 8 * i + 4), high_half) : zero;
+        const v128_t w_2_6 =
+            vectors > 6 ? wasm_v128_and(wasm_v128_load(b1 + 8 * i + 8), high_half) : zero;
+        const v128_t w_2_7 =
+            vectors > 7 ? wasm_v128_and(wasm_v128_load(b1 + 8 * i + 12), high_half) : zero;
+        const v128_t x0_2_0 = wasm_f32x4_splat(row0[i + 1]);
+        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_0), s0_0);
+        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_1), s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_2), s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_3), s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_4), s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_5), s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_6), s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_2_0, w_2_7), s0_7);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(row1[i + 1]);
+          s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w_2_0), s1_0);
+          s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w_2_1), s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w_2_2), s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w_2_3), s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(row2[i + 1]);
+          s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w_2_0), s2_0);
+          s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w_2_1), s2_1);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(row3[i + 1]);
+          s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w_2_0), s3_0);
+          s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w_2_1), s3_1);
+        }
       }
       if (i != end) {
-        const v128_t weight0 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i), 16);
-        const v128_t weight1 = wasm_i32x4_shl(wasm_v128_load(w0 + 8 * i + 4), 16);
-        const v128_t input0 = wasm_f32x4_splat(row0[i]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(input0, weight1), s0_1);
-        const v128_t input_2_0 = wasm_f32x4_splat(row1[i]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(input_2_0, weight1), s1_1);
-        const v128_t input_3_0 = wasm_f32x4_splat(row2[i]);
-        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight0), s2_0);
-        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(input_3_0, weight1), s2_1);
-        const v128_t input_4_0 = wasm_f32x4_splat(row3[i]);
-        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight0), s3_0);
-        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(input_4_0, weight1), s3_1);
+        const v128_t w0 = wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i), 16);
+        const v128_t w1 = wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 4), 16);
+        const v128_t w2 = vectors > 2 ? wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 8), 16) : zero;
+        const v128_t w3 = vectors > 3 ? wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 12), 16) : zero;
+        const v128_t w4 = vectors > 4 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i), 16) : zero;
+        const v128_t w5 = vectors > 5 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i + 4), 16) : zero;
+        const v128_t w6 = vectors > 6 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i + 8), 16) : zero;
+        const v128_t w7 = vectors > 7 ? wasm_i32x4_shl(wasm_v128_load(b1 + 8 * i + 12), 16) : zero;
+        const v128_t x0_0 = wasm_f32x4_splat(row0[i]);
+        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w0), s0_0);
+        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w1), s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w2), s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w3), s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w4), s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w5), s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w6), s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_add(wasm_f32x4_mul(x0_0, w7), s0_7);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(row1[i]);
+          s1_0 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w0), s1_0);
+          s1_1 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w1), s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w2), s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_add(wasm_f32x4_mul(x1_0, w3), s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(row2[i]);
+          s2_0 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w0), s2_0);
+          s2_1 = wasm_f32x4_add(wasm_f32x4_mul(x2_0, w1), s2_1);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(row3[i]);
+          s3_0 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w0), s3_0);
+          s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
         s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
-        s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(y1 + at0));
-        s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(y1 + at0 + 4));
-        s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(y2 + at0));
-        s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(y2 + at0 + 4));
-        s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(y3 + at0));
-        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(y3 + at0 + 4));
+        if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));
+        if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y0 + at0 + 12));
+        if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(y0 + at1));
+        if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(y0 + at1 + 4));
+        if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(y0 + at1 + 8));
+        if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(y0 + at1 + 12));
+        if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(y1 + at0));
+        if (rows > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(y1 + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(s1_2, wasm_v128_load(y1 + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(s1_3, wasm_v128_load(y1 + at0 + 12));
+        if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(y2 + at0));
+        if (rows > 2) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(y2 + at0 + 4));
+        if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(y3 + at0));
+        if (rows > 3) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(y3 + at0 + 4));
       }
       wasm_v128_store(y0 + at0, s0_0);
       wasm_v128_store(y0 + at0 + 4, s0_1);
-      wasm_v128_store(y1 + at0, s1_0);
-      wasm_v128_store(y1 + at0 + 4, s1_1);
-      wasm_v128_store(y2 + at0, s2_0);
-      wasm_v128_store(y2 + at0 + 4, s2_1);
-      wasm_v128_store(y3 + at0, s3_0);
-      wasm_v128_store(y3 + at0 + 4, s3_1);
+      if (vectors > 2) wasm_v128_store(y0 + at0 + 8, s0_2);
+      if (vectors > 3) wasm_v128_store(y0 + at0 + 12, s0_3);
+      if (vectors > 4) wasm_v128_store(y0 + at1, s0_4);
+      if (vectors > 5) wasm_v128_store(y0 + at1 + 4, s0_5);
+      if (vectors > 6) wasm_v128_store(y0 + at1 + 8, s0_6);
+      if (vectors > 7) wasm_v128_store(y0 + at1 + 12, s0_7);
+      if (rows > 1) wasm_v128_store(y1 + at0, s1_0);
+      if (rows > 1) wasm_v128_store(y1 + at0 + 4, s1_1);
+      if (rows > 1 && vectors > 2) wasm_v128_store(y1 + at0 + 8, s1_2);
+      if (rows > 1 && vectors > 3) wasm_v128_store(y1 + at0 + 12, s1_3);
+      if (rows > 2) wasm_v128_store(y2 + at0, s2_0);
+      if (rows > 2) wasm_v128_store(y2 + at0 + 4, s2_1);
+      if (rows > 3) wasm_v128_store(y3 + at0, s3_0);
+      if (rows > 3) wasm_v128_store(y3 + at0 + 4, s3_1);
     }
   }
+}
+
+static void kiln_linear_bf16_wasmsimd_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_wasmsimd_patches(block, row, 1, 8);
+}
+
+static void kiln_linear_bf16_wasmsimd_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_wasmsimd_patches(block, row, 2, 4);
+}
+
+static void kiln_linear_bf16_wasmsimd_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_bf16_wasmsimd_patches(block, row, 4, 2);
 }
 
 static void kiln_linear_bf16_wasmsimd_expand(const kiln_linear_block* block) {

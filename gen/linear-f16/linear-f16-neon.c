@@ -11,6 +11,29 @@
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 
+#ifndef KILN_NEON_PACKED_F32_DECODE_F16_DEFINED
+#define KILN_NEON_PACKED_F32_DECODE_F16_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_packed_f32_decode_f16(int32x4_t half) {
+  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
+  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
+  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
+  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
+  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
+  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
+  // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+  const int32x4_t bits0 = vandq_s32(half, all_but_sign);
+  const float32x4_t normal0 =
+      vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13), to_largest_exponent)),
+      exponent_excess);
+  const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
+  const float32x4_t magnitude0 =
+      vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
+  return vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
+      vandq_s32(vshlq_n_s32(half, 16), sign_bit)));
+}
+#endif
+
 #ifndef KILN_NEON_PACKED_F32_ROUNDED_DEFINED
 #define KILN_NEON_PACKED_F32_ROUNDED_DEFINED
 KILN_TARGET_NEON
@@ -24,627 +47,9 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__neon;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__neon_table;
 
 KILN_TARGET_NEON
-static void kiln_linear_f16_neon_rows_1(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_f16_neon_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
-  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
-  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
-  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
-  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
-  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
-          s0_6 = zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = vld1q_f32(y0 + at0);
-        s0_1 = vld1q_f32(y0 + at0 + 4);
-        s0_2 = vld1q_f32(y0 + at0 + 8);
-        s0_3 = vld1q_f32(y0 + at0 + 12);
-        s0_4 = vld1q_f32(y0 + at1);
-        s0_5 = vld1q_f32(y0 + at1 + 4);
-        s0_6 = vld1q_f32(y0 + at1 + 8);
-        s0_7 = vld1q_f32(y0 + at1 + 12);
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-        const float32x4_t bias4 = vld1q_f32(block->bias + at1);
-        const float32x4_t bias5 = vld1q_f32(block->bias + at1 + 4);
-        const float32x4_t bias6 = vld1q_f32(block->bias + at1 + 8);
-        const float32x4_t bias7 = vld1q_f32(block->bias + at1 + 12);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s0_2 = vaddq_f32(s0_2, bias2);
-        s0_3 = vaddq_f32(s0_3, bias3);
-        s0_4 = vaddq_f32(s0_4, bias4);
-        s0_5 = vaddq_f32(s0_5, bias5);
-        s0_6 = vaddq_f32(s0_6, bias6);
-        s0_7 = vaddq_f32(s0_7, bias7);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-        const float32x4_t normal0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-        const float32x4_t magnitude0 =
-            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-        const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
-        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-        const float32x4_t normal_2_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-        const float32x4_t magnitude_2_0 =
-            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-        const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 8)));
-        const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-        const float32x4_t normal_3_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-        const float32x4_t magnitude_3_0 =
-            vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-        const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 12)));
-        const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-        const float32x4_t normal_4_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-        const float32x4_t magnitude_4_0 =
-            vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
-        const int32x4_t half_5_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i)));
-        const int32x4_t bits_5_0 = vandq_s32(half_5_0, all_but_sign);
-        const float32x4_t normal_5_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_5_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_5_0 = vmulq_f32(vcvtq_f32_s32(bits_5_0), subnormal_step);
-        const float32x4_t magnitude_5_0 =
-            vbslq_f32(vcltq_f32(subnormal_5_0, smallest_normal), subnormal_5_0, normal_5_0);
-        const int32x4_t half_6_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 4)));
-        const int32x4_t bits_6_0 = vandq_s32(half_6_0, all_but_sign);
-        const float32x4_t normal_6_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_6_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_6_0 = vmulq_f32(vcvtq_f32_s32(bits_6_0), subnormal_step);
-        const float32x4_t magnitude_6_0 =
-            vbslq_f32(vcltq_f32(subnormal_6_0, smallest_normal), subnormal_6_0, normal_6_0);
-        const int32x4_t half_7_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 8)));
-        const int32x4_t bits_7_0 = vandq_s32(half_7_0, all_but_sign);
-        const float32x4_t normal_7_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_7_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_7_0 = vmulq_f32(vcvtq_f32_s32(bits_7_0), subnormal_step);
-        const float32x4_t magnitude_7_0 =
-            vbslq_f32(vcltq_f32(subnormal_7_0, smallest_normal), subnormal_7_0, normal_7_0);
-        const int32x4_t half_8_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 12)));
-        const int32x4_t bits_8_0 = vandq_s32(half_8_0, all_but_sign);
-        const float32x4_t normal_8_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_8_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_8_0 = vmulq_f32(vcvtq_f32_s32(bits_8_0), subnormal_step);
-        const float32x4_t magnitude_8_0 =
-            vbslq_f32(vcltq_f32(subnormal_8_0, smallest_normal), subnormal_8_0, normal_8_0);
-        const float32x4_t weight0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-        const float32x4_t weight1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t weight2 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-            vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
-        const float32x4_t weight3 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-            vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
-        const float32x4_t weight4 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_5_0),
-            vandq_s32(vshlq_n_s32(half_5_0, 16), sign_bit)));
-        const float32x4_t weight5 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_6_0),
-            vandq_s32(vshlq_n_s32(half_6_0, 16), sign_bit)));
-        const float32x4_t weight6 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_7_0),
-            vandq_s32(vshlq_n_s32(half_7_0, 16), sign_bit)));
-        const float32x4_t weight7 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_8_0),
-            vandq_s32(vshlq_n_s32(half_8_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-        s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight4)), s0_4);
-        s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight5)), s0_5);
-        s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight6)), s0_6);
-        s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight7)), s0_7);
-        const int32x4_t half_9_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 16)));
-        const int32x4_t bits_9_0 = vandq_s32(half_9_0, all_but_sign);
-        const float32x4_t normal_9_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_9_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_9_0 = vmulq_f32(vcvtq_f32_s32(bits_9_0), subnormal_step);
-        const float32x4_t magnitude_9_0 =
-            vbslq_f32(vcltq_f32(subnormal_9_0, smallest_normal), subnormal_9_0, normal_9_0);
-        const int32x4_t half_10_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 20)));
-        const int32x4_t bits_10_0 = vandq_s32(half_10_0, all_but_sign);
-        const float32x4_t normal_10_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_10_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_10_0 = vmulq_f32(vcvtq_f32_s32(bits_10_0), subnormal_step);
-        const float32x4_t magnitude_10_0 =
-            vbslq_f32(vcltq_f32(subnormal_10_0, smallest_normal), subnormal_10_0, normal_10_0);
-        const int32x4_t half_11_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 24)));
-        const int32x4_t bits_11_0 = vandq_s32(half_11_0, all_but_sign);
-        const float32x4_t normal_11_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_11_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_11_0 = vmulq_f32(vcvtq_f32_s32(bits_11_0), subnormal_step);
-        const float32x4_t magnitude_11_0 =
-            vbslq_f32(vcltq_f32(subnormal_11_0, smallest_normal), subnormal_11_0, normal_11_0);
-        const int32x4_t half_12_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 28)));
-        const int32x4_t bits_12_0 = vandq_s32(half_12_0, all_but_sign);
-        const float32x4_t normal_12_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_12_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_12_0 = vmulq_f32(vcvtq_f32_s32(bits_12_0), subnormal_step);
-        const float32x4_t magnitude_12_0 =
-            vbslq_f32(vcltq_f32(subnormal_12_0, smallest_normal), subnormal_12_0, normal_12_0);
-        const int32x4_t half_13_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 16)));
-        const int32x4_t bits_13_0 = vandq_s32(half_13_0, all_but_sign);
-        const float32x4_t normal_13_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_13_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_13_0 = vmulq_f32(vcvtq_f32_s32(bits_13_0), subnormal_step);
-        const float32x4_t magnitude_13_0 =
-            vbslq_f32(vcltq_f32(subnormal_13_0, smallest_normal), subnormal_13_0, normal_13_0);
-        const int32x4_t half_14_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 20)));
-        const int32x4_t bits_14_0 = vandq_s32(half_14_0, all_but_sign);
-        const float32x4_t normal_14_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_14_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_14_0 = vmulq_f32(vcvtq_f32_s32(bits_14_0), subnormal_step);
-        const float32x4_t magnitude_14_0 =
-            vbslq_f32(vcltq_f32(subnormal_14_0, smallest_normal), subnormal_14_0, normal_14_0);
-        const int32x4_t half_15_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 24)));
-        const int32x4_t bits_15_0 = vandq_s32(half_15_0, all_but_sign);
-        const float32x4_t normal_15_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_15_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_15_0 = vmulq_f32(vcvtq_f32_s32(bits_15_0), subnormal_step);
-        const float32x4_t magnitude_15_0 =
-            vbslq_f32(vcltq_f32(subnormal_15_0, smallest_normal), subnormal_15_0, normal_15_0);
-        const int32x4_t half_16_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 28)));
-        const int32x4_t bits_16_0 = vandq_s32(half_16_0, all_but_sign);
-        const float32x4_t normal_16_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_16_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_16_0 = vmulq_f32(vcvtq_f32_s32(bits_16_0), subnormal_step);
-        const float32x4_t magnitude_16_0 =
-            vbslq_f32(vcltq_f32(subnormal_16_0, smallest_normal), subnormal_16_0, normal_16_0);
-        const float32x4_t weight_2_0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_9_0),
-            vandq_s32(vshlq_n_s32(half_9_0, 16), sign_bit)));
-        const float32x4_t weight_2_1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_10_0),
-            vandq_s32(vshlq_n_s32(half_10_0, 16), sign_bit)));
-        const float32x4_t weight_2_2 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_11_0),
-            vandq_s32(vshlq_n_s32(half_11_0, 16), sign_bit)));
-        const float32x4_t weight_2_3 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_12_0),
-            vandq_s32(vshlq_n_s32(half_12_0, 16), sign_bit)));
-        const float32x4_t weight_2_4 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_13_0),
-            vandq_s32(vshlq_n_s32(half_13_0, 16), sign_bit)));
-        const float32x4_t weight_2_5 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_14_0),
-            vandq_s32(vshlq_n_s32(half_14_0, 16), sign_bit)));
-        const float32x4_t weight_2_6 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_15_0),
-            vandq_s32(vshlq_n_s32(half_15_0, 16), sign_bit)));
-        const float32x4_t weight_2_7 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_16_0),
-            vandq_s32(vshlq_n_s32(half_16_0, 16), sign_bit)));
-        const float32x4_t input_2_0 = vdupq_n_f32(x0[i + 1]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_1)), s0_1);
-        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_2)), s0_2);
-        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_3)), s0_3);
-        s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_4)), s0_4);
-        s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_5)), s0_5);
-        s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_6)), s0_6);
-        s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight_2_7)), s0_7);
-      }
-      if (i != end) {
-        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
-        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-        const float32x4_t normal0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-        const float32x4_t magnitude0 =
-            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-        const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
-        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-        const float32x4_t normal_2_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-        const float32x4_t magnitude_2_0 =
-            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-        const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 8)));
-        const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-        const float32x4_t normal_3_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-        const float32x4_t magnitude_3_0 =
-            vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-        const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 12)));
-        const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-        const float32x4_t normal_4_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-        const float32x4_t magnitude_4_0 =
-            vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
-        const int32x4_t half_5_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i)));
-        const int32x4_t bits_5_0 = vandq_s32(half_5_0, all_but_sign);
-        const float32x4_t normal_5_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_5_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_5_0 = vmulq_f32(vcvtq_f32_s32(bits_5_0), subnormal_step);
-        const float32x4_t magnitude_5_0 =
-            vbslq_f32(vcltq_f32(subnormal_5_0, smallest_normal), subnormal_5_0, normal_5_0);
-        const int32x4_t half_6_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 4)));
-        const int32x4_t bits_6_0 = vandq_s32(half_6_0, all_but_sign);
-        const float32x4_t normal_6_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_6_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_6_0 = vmulq_f32(vcvtq_f32_s32(bits_6_0), subnormal_step);
-        const float32x4_t magnitude_6_0 =
-            vbslq_f32(vcltq_f32(subnormal_6_0, smallest_normal), subnormal_6_0, normal_6_0);
-        const int32x4_t half_7_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 8)));
-        const int32x4_t bits_7_0 = vandq_s32(half_7_0, all_but_sign);
-        const float32x4_t normal_7_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_7_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_7_0 = vmulq_f32(vcvtq_f32_s32(bits_7_0), subnormal_step);
-        const float32x4_t magnitude_7_0 =
-            vbslq_f32(vcltq_f32(subnormal_7_0, smallest_normal), subnormal_7_0, normal_7_0);
-        const int32x4_t half_8_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w1 + 16 * i + 12)));
-        const int32x4_t bits_8_0 = vandq_s32(half_8_0, all_but_sign);
-        const float32x4_t normal_8_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_8_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_8_0 = vmulq_f32(vcvtq_f32_s32(bits_8_0), subnormal_step);
-        const float32x4_t magnitude_8_0 =
-            vbslq_f32(vcltq_f32(subnormal_8_0, smallest_normal), subnormal_8_0, normal_8_0);
-        const float32x4_t weight0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-        const float32x4_t weight1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t weight2 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-            vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
-        const float32x4_t weight3 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-            vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
-        const float32x4_t weight4 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_5_0),
-            vandq_s32(vshlq_n_s32(half_5_0, 16), sign_bit)));
-        const float32x4_t weight5 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_6_0),
-            vandq_s32(vshlq_n_s32(half_6_0, 16), sign_bit)));
-        const float32x4_t weight6 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_7_0),
-            vandq_s32(vshlq_n_s32(half_7_0, 16), sign_bit)));
-        const float32x4_t weight7 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_8_0),
-            vandq_s32(vshlq_n_s32(half_8_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-        s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight4)), s0_4);
-        s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight5)), s0_5);
-        s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight6)), s0_6);
-        s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight7)), s0_7);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
-        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
-        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
-        s0_4 = vaddq_f32(s0_4, vld1q_f32(y0 + at1));
-        s0_5 = vaddq_f32(s0_5, vld1q_f32(y0 + at1 + 4));
-        s0_6 = vaddq_f32(s0_6, vld1q_f32(y0 + at1 + 8));
-        s0_7 = vaddq_f32(s0_7, vld1q_f32(y0 + at1 + 12));
-      }
-      vst1q_f32(y0 + at0, s0_0);
-      vst1q_f32(y0 + at0 + 4, s0_1);
-      vst1q_f32(y0 + at0 + 8, s0_2);
-      vst1q_f32(y0 + at0 + 12, s0_3);
-      vst1q_f32(y0 + at1, s0_4);
-      vst1q_f32(y0 + at1 + 4, s0_5);
-      vst1q_f32(y0 + at1 + 8, s0_6);
-      vst1q_f32(y0 + at1 + 12, s0_7);
-    }
-  }
-}
-
-KILN_TARGET_NEON
-static void kiln_linear_f16_neon_rows_2(const kiln_linear_block* block, size_t row) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
-  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
-  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
-  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
-  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
-  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  for (size_t column = 0; column < n; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = vld1q_f32(y0 + at0);
-        s0_1 = vld1q_f32(y0 + at0 + 4);
-        s0_2 = vld1q_f32(y0 + at0 + 8);
-        s0_3 = vld1q_f32(y0 + at0 + 12);
-        s1_0 = vld1q_f32(y1 + at0);
-        s1_1 = vld1q_f32(y1 + at0 + 4);
-        s1_2 = vld1q_f32(y1 + at0 + 8);
-        s1_3 = vld1q_f32(y1 + at0 + 12);
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s0_2 = vaddq_f32(s0_2, bias2);
-        s0_3 = vaddq_f32(s0_3, bias3);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s1_2 = vaddq_f32(s1_2, bias2);
-        s1_3 = vaddq_f32(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
-        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-        const float32x4_t normal0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-        const float32x4_t magnitude0 =
-            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-        const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
-        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-        const float32x4_t normal_2_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-        const float32x4_t magnitude_2_0 =
-            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-        const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 8)));
-        const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-        const float32x4_t normal_3_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-        const float32x4_t magnitude_3_0 =
-            vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-        const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 12)));
-        const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-        const float32x4_t normal_4_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-        const float32x4_t magnitude_4_0 =
-            vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
-        const float32x4_t weight0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-        const float32x4_t weight1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t weight2 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-            vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
-        const float32x4_t weight3 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-            vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-        s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
-        s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
-        const int32x4_t half_5_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 16)));
-        const int32x4_t bits_5_0 = vandq_s32(half_5_0, all_but_sign);
-        const float32x4_t normal_5_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_5_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_5_0 = vmulq_f32(vcvtq_f32_s32(bits_5_0), subnormal_step);
-        const float32x4_t magnitude_5_0 =
-            vbslq_f32(vcltq_f32(subnormal_5_0, smallest_normal), subnormal_5_0, normal_5_0);
-        const int32x4_t half_6_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 20)));
-        const int32x4_t bits_6_0 = vandq_s32(half_6_0, all_but_sign);
-        const float32x4_t normal_6_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_6_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_6_0 = vmulq_f32(vcvtq_f32_s32(bits_6_0), subnormal_step);
-        const float32x4_t magnitude_6_0 =
-            vbslq_f32(vcltq_f32(subnormal_6_0, smallest_normal), subnormal_6_0, normal_6_0);
-        const int32x4_t half_7_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 24)));
-        const int32x4_t bits_7_0 = vandq_s32(half_7_0, all_but_sign);
-        const float32x4_t normal_7_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_7_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_7_0 = vmulq_f32(vcvtq_f32_s32(bits_7_0), subnormal_step);
-        const float32x4_t magnitude_7_0 =
-            vbslq_f32(vcltq_f32(subnormal_7_0, smallest_normal), subnormal_7_0, normal_7_0);
-        const int32x4_t half_8_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 28)));
-        const int32x4_t bits_8_0 = vandq_s32(half_8_0, all_but_sign);
-        const float32x4_t normal_8_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_8_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_8_0 = vmulq_f32(vcvtq_f32_s32(bits_8_0), subnormal_step);
-        const float32x4_t magnitude_8_0 =
-            vbslq_f32(vcltq_f32(subnormal_8_0, smallest_normal), subnormal_8_0, normal_8_0);
-        const float32x4_t weight_2_0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_5_0),
-            vandq_s32(vshlq_n_s32(half_5_0, 16), sign_bit)));
-        const float32x4_t weight_2_1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_6_0),
-            vandq_s32(vshlq_n_s32(half_6_0, 16), sign_bit)));
-        const float32x4_t weight_2_2 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_7_0),
-            vandq_s32(vshlq_n_s32(half_7_0, 16), sign_bit)));
-        const float32x4_t weight_2_3 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_8_0),
-            vandq_s32(vshlq_n_s32(half_8_0, 16), sign_bit)));
-        const float32x4_t input_3_0 = vdupq_n_f32(x0[i + 1]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_1)), s0_1);
-        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_2)), s0_2);
-        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight_2_3)), s0_3);
-        const float32x4_t input_4_0 = vdupq_n_f32(x1[i + 1]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_1)), s1_1);
-        s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_2)), s1_2);
-        s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight_2_3)), s1_3);
-      }
-      if (i != end) {
-        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
-        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-        const float32x4_t normal0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-        const float32x4_t magnitude0 =
-            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-        const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
-        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-        const float32x4_t normal_2_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-        const float32x4_t magnitude_2_0 =
-            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-        const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 8)));
-        const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-        const float32x4_t normal_3_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-        const float32x4_t magnitude_3_0 =
-            vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-        const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 12)));
-        const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-        const float32x4_t normal_4_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-        const float32x4_t magnitude_4_0 =
-            vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
-        const float32x4_t weight0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-        const float32x4_t weight1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t weight2 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-            vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
-        const float32x4_t weight3 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-            vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight2)), s0_2);
-        s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight3)), s0_3);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-        s1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight2)), s1_2);
-        s1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight3)), s1_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
-        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
-        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
-        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
-        s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
-        s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
-      }
-      vst1q_f32(y0 + at0, s0_0);
-      vst1q_f32(y0 + at0 + 4, s0_1);
-      vst1q_f32(y0 + at0 + 8, s0_2);
-      vst1q_f32(y0 + at0 + 12, s0_3);
-      vst1q_f32(y1 + at0, s1_0);
-      vst1q_f32(y1 + at0 + 4, s1_1);
-      vst1q_f32(y1 + at0 + 8, s1_2);
-      vst1q_f32(y1 + at0 + 12, s1_3);
-    }
-  }
-}
-
-KILN_TARGET_NEON
-static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t row) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
-  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
-  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
-  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
-  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
-  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
 
   const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
@@ -656,186 +61,269 @@ static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t r
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 8) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 4, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const uint16_t* w0 =
+    const uint16_t* b0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const uint16_t* b1 =
+        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      float32x4_t s0_0 = zero, s0_1 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+          s0_6 = zero, s0_7 = zero;
+      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       float32x4_t s2_0 = zero, s2_1 = zero;
       float32x4_t s3_0 = zero, s3_1 = zero;
       if (block->accumulates && block->span == 0) {
         s0_0 = vld1q_f32(y0 + at0);
         s0_1 = vld1q_f32(y0 + at0 + 4);
-        s1_0 = vld1q_f32(y1 + at0);
-        s1_1 = vld1q_f32(y1 + at0 + 4);
-        s2_0 = vld1q_f32(y2 + at0);
-        s2_1 = vld1q_f32(y2 + at0 + 4);
-        s3_0 = vld1q_f32(y3 + at0);
-        s3_1 = vld1q_f32(y3 + at0 + 4);
+        if (vectors > 2) s0_2 = vld1q_f32(y0 + at0 + 8);
+        if (vectors > 3) s0_3 = vld1q_f32(y0 + at0 + 12);
+        if (vectors > 4) s0_4 = vld1q_f32(y0 + at1);
+        if (vectors > 5) s0_5 = vld1q_f32(y0 + at1 + 4);
+        if (vectors > 6) s0_6 = vld1q_f32(y0 + at1 + 8);
+        if (vectors > 7) s0_7 = vld1q_f32(y0 + at1 + 12);
+        if (rows > 1) s1_0 = vld1q_f32(y1 + at0);
+        if (rows > 1) s1_1 = vld1q_f32(y1 + at0 + 4);
+        if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(y1 + at0 + 8);
+        if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(y1 + at0 + 12);
+        if (rows > 2) s2_0 = vld1q_f32(y2 + at0);
+        if (rows > 2) s2_1 = vld1q_f32(y2 + at0 + 4);
+        if (rows > 3) s3_0 = vld1q_f32(y3 + at0);
+        if (rows > 3) s3_1 = vld1q_f32(y3 + at0 + 4);
       }
       if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s2_0 = vaddq_f32(s2_0, bias0);
-        s2_1 = vaddq_f32(s2_1, bias1);
-        s3_0 = vaddq_f32(s3_0, bias0);
-        s3_1 = vaddq_f32(s3_1, bias1);
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(block->bias + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(block->bias + at0 + 4));
+        if (vectors > 2) s0_2 = vaddq_f32(s0_2, vld1q_f32(block->bias + at0 + 8));
+        if (vectors > 3) s0_3 = vaddq_f32(s0_3, vld1q_f32(block->bias + at0 + 12));
+        if (vectors > 4) s0_4 = vaddq_f32(s0_4, vld1q_f32(block->bias + at1));
+        if (vectors > 5) s0_5 = vaddq_f32(s0_5, vld1q_f32(block->bias + at1 + 4));
+        if (vectors > 6) s0_6 = vaddq_f32(s0_6, vld1q_f32(block->bias + at1 + 8));
+        if (vectors > 7) s0_7 = vaddq_f32(s0_7, vld1q_f32(block->bias + at1 + 12));
+        if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32(block->bias + at0));
+        if (rows > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(block->bias + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, vld1q_f32(block->bias + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, vld1q_f32(block->bias + at0 + 12));
+        if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32(block->bias + at0));
+        if (rows > 2) s2_1 = vaddq_f32(s2_1, vld1q_f32(block->bias + at0 + 4));
+        if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32(block->bias + at0));
+        if (rows > 3) s3_1 = vaddq_f32(s3_1, vld1q_f32(block->bias + at0 + 4));
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
-        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-        const float32x4_t normal0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-        const float32x4_t magnitude0 =
-            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-        const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
-        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-        const float32x4_t normal_2_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-        const float32x4_t magnitude_2_0 =
-            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-        const float32x4_t weight0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-        const float32x4_t weight1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(row0[i]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
-        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
-        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
-        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
-        const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 16)));
-        const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-        const float32x4_t normal_3_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-        const float32x4_t magnitude_3_0 =
-            vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-        const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 20)));
-        const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-        const float32x4_t normal_4_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-        const float32x4_t magnitude_4_0 =
-            vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
-        const float32x4_t weight_2_0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-            vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit)));
-        const float32x4_t weight_2_1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-            vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit)));
-        const float32x4_t input_5_0 = vdupq_n_f32(row0[i + 1]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_5_0, weight_2_1)), s0_1);
-        const float32x4_t input_6_0 = vdupq_n_f32(row1[i + 1]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_6_0, weight_2_1)), s1_1);
-        const float32x4_t input_7_0 = vdupq_n_f32(row2[i + 1]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_0)), s2_0);
-        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_7_0, weight_2_1)), s2_1);
-        const float32x4_t input_8_0 = vdupq_n_f32(row3[i + 1]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_0)), s3_0);
-        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_8_0, weight_2_1)), s3_1);
+        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
+        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        const float32x4_t w0 =
+            kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i))));
+        const float32x4_t w1 =
+            kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 4))));
+        const float32x4_t w2 =
+            vectors > 2 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 8)))) : zero;
+        const float32x4_t w3 =
+            vectors > 3 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 12)))) : zero;
+        const float32x4_t w4 =
+            vectors > 4 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i)))) : zero;
+        const float32x4_t w5 =
+            vectors > 5 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 4)))) : zero;
+        const float32x4_t w6 =
+            vectors > 6 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 8)))) : zero;
+        const float32x4_t w7 =
+            vectors > 7 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 12)))) : zero;
+        const float32x4_t x0_0 = vdupq_n_f32(row0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
+        if (vectors > 2) s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w2)), s0_2);
+        if (vectors > 3) s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w3)), s0_3);
+        if (vectors > 4) s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w4)), s0_4);
+        if (vectors > 5) s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w5)), s0_5);
+        if (vectors > 6) s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w6)), s0_6);
+        if (vectors > 7) s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w7)), s0_7);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(row1[i]);
+          s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
+          s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(row2[i]);
+          s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
+          s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(row3[i]);
+          s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
+          s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+        }
+        const float32x4_t w_2_0 =
+            kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 16))));
+        const float32x4_t w_2_1 =
+            kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 16 + 4))));
+        const float32x4_t w_2_2 =
+            vectors > 2 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 16 + 8)))) : zero;
+        const float32x4_t w_2_3 =
+            vectors > 3 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 16 + 12)))) : zero;
+        const float32x4_t w_2_4 =
+            vectors > 4 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 16)))) : zero;
+        const float32x4_t w_2_5 =
+            vectors > 5 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 16 + 4)))) : zero;
+        const float32x4_t w_2_6 =
+            vectors > 6 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 16 + 8)))) : zero;
+        const float32x4_t w_2_7 =
+            vectors > 7 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 16 + 12)))) : zero;
+        const float32x4_t x0_2_0 = vdupq_n_f32(row0[i + 1]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_1)), s0_1);
+        if (vectors > 2) s0_2 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_2)), s0_2);
+        if (vectors > 3) s0_3 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_3)), s0_3);
+        if (vectors > 4) s0_4 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_4)), s0_4);
+        if (vectors > 5) s0_5 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_5)), s0_5);
+        if (vectors > 6) s0_6 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_6)), s0_6);
+        if (vectors > 7) s0_7 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_2_0, w_2_7)), s0_7);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(row1[i + 1]);
+          s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w_2_0)), s1_0);
+          s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w_2_1)), s1_1);
+          if (vectors > 2) s1_2 =
+              vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w_2_2)), s1_2);
+          if (vectors > 3) s1_3 =
+              vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w_2_3)), s1_3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(row2[i + 1]);
+          s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x2_0, w_2_0)), s2_0);
+          s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x2_0, w_2_1)), s2_1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(row3[i + 1]);
+          s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x3_0, w_2_0)), s3_0);
+          s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x3_0, w_2_1)), s3_1);
+        }
       }
       if (i != end) {
-        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i)));
-        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-        const float32x4_t normal0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-        const float32x4_t magnitude0 =
-            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-        const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w0 + 16 * i + 4)));
-        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-        const float32x4_t normal_2_0 =
-            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-        const float32x4_t magnitude_2_0 =
-            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-        const float32x4_t weight0 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
-        const float32x4_t weight1 =
-            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-        const float32x4_t input0 = vdupq_n_f32(row0[i]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input0, weight1)), s0_1);
-        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_2_0, weight1)), s1_1);
-        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight0)), s2_0);
-        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_3_0, weight1)), s2_1);
-        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight0)), s3_0);
-        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(input_4_0, weight1)), s3_1);
+        const float32x4_t w0 =
+            kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i))));
+        const float32x4_t w1 =
+            kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 4))));
+        const float32x4_t w2 =
+            vectors > 2 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 8)))) : zero;
+        const float32x4_t w3 =
+            vectors > 3 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b0 + 16 * i + 12)))) : zero;
+        const float32x4_t w4 =
+            vectors > 4 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i)))) : zero;
+        const float32x4_t w5 =
+            vectors > 5 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 4)))) : zero;
+        const float32x4_t w6 =
+            vectors > 6 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 8)))) : zero;
+        const float32x4_t w7 =
+            vectors > 7 ? kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(b1 + 16 * i + 12)))) : zero;
+        const float32x4_t x0_0 = vdupq_n_f32(row0[i]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w1)), s0_1);
+        if (vectors > 2) s0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w2)), s0_2);
+        if (vectors > 3) s0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w3)), s0_3);
+        if (vectors > 4) s0_4 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w4)), s0_4);
+        if (vectors > 5) s0_5 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w5)), s0_5);
+        if (vectors > 6) s0_6 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w6)), s0_6);
+        if (vectors > 7) s0_7 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x0_0, w7)), s0_7);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(row1[i]);
+          s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w0)), s1_0);
+          s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(row2[i]);
+          s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x2_0, w0)), s2_0);
+          s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x2_0, w1)), s2_1);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(row3[i]);
+          s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x3_0, w0)), s3_0);
+          s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(x3_0, w1)), s3_1);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
         s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
-        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
-        s2_0 = vaddq_f32(s2_0, vld1q_f32(y2 + at0));
-        s2_1 = vaddq_f32(s2_1, vld1q_f32(y2 + at0 + 4));
-        s3_0 = vaddq_f32(s3_0, vld1q_f32(y3 + at0));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32(y3 + at0 + 4));
+        if (vectors > 2) s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
+        if (vectors > 3) s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
+        if (vectors > 4) s0_4 = vaddq_f32(s0_4, vld1q_f32(y0 + at1));
+        if (vectors > 5) s0_5 = vaddq_f32(s0_5, vld1q_f32(y0 + at1 + 4));
+        if (vectors > 6) s0_6 = vaddq_f32(s0_6, vld1q_f32(y0 + at1 + 8));
+        if (vectors > 7) s0_7 = vaddq_f32(s0_7, vld1q_f32(y0 + at1 + 12));
+        if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
+        if (rows > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
+        if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32(y2 + at0));
+        if (rows > 2) s2_1 = vaddq_f32(s2_1, vld1q_f32(y2 + at0 + 4));
+        if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32(y3 + at0));
+        if (rows > 3) s3_1 = vaddq_f32(s3_1, vld1q_f32(y3 + at0 + 4));
       }
       vst1q_f32(y0 + at0, s0_0);
       vst1q_f32(y0 + at0 + 4, s0_1);
-      vst1q_f32(y1 + at0, s1_0);
-      vst1q_f32(y1 + at0 + 4, s1_1);
-      vst1q_f32(y2 + at0, s2_0);
-      vst1q_f32(y2 + at0 + 4, s2_1);
-      vst1q_f32(y3 + at0, s3_0);
-      vst1q_f32(y3 + at0 + 4, s3_1);
+      if (vectors > 2) vst1q_f32(y0 + at0 + 8, s0_2);
+      if (vectors > 3) vst1q_f32(y0 + at0 + 12, s0_3);
+      if (vectors > 4) vst1q_f32(y0 + at1, s0_4);
+      if (vectors > 5) vst1q_f32(y0 + at1 + 4, s0_5);
+      if (vectors > 6) vst1q_f32(y0 + at1 + 8, s0_6);
+      if (vectors > 7) vst1q_f32(y0 + at1 + 12, s0_7);
+      if (rows > 1) vst1q_f32(y1 + at0, s1_0);
+      if (rows > 1) vst1q_f32(y1 + at0 + 4, s1_1);
+      if (rows > 1 && vectors > 2) vst1q_f32(y1 + at0 + 8, s1_2);
+      if (rows > 1 && vectors > 3) vst1q_f32(y1 + at0 + 12, s1_3);
+      if (rows > 2) vst1q_f32(y2 + at0, s2_0);
+      if (rows > 2) vst1q_f32(y2 + at0 + 4, s2_1);
+      if (rows > 3) vst1q_f32(y3 + at0, s3_0);
+      if (rows > 3) vst1q_f32(y3 + at0 + 4, s3_1);
     }
   }
 }
 
 KILN_TARGET_NEON
-static void kiln_linear_f16_neon_expand(const kiln_linear_block* block) {
-  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
-  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
-  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
-  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
-  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
-  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
+static void kiln_linear_f16_neon_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_neon_patches(block, row, 1, 8);
+}
 
+KILN_TARGET_NEON
+static void kiln_linear_f16_neon_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_neon_patches(block, row, 2, 4);
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_f16_neon_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_neon_patches(block, row, 4, 2);
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_f16_neon_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
   for (size_t column = 0; column < block->n; column += 16) {
@@ -845,140 +333,32 @@ static void kiln_linear_f16_neon_expand(const kiln_linear_block* block) {
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
       KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
-      const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i)));
-      const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-      const float32x4_t normal0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13), to_largest_exponent)),
-          exponent_excess);
-      const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-      const float32x4_t magnitude0 =
-          vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-      const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 4)));
-      const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-      const float32x4_t normal_2_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-      const float32x4_t magnitude_2_0 =
-          vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-      const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 8)));
-      const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-      const float32x4_t normal_3_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-      const float32x4_t magnitude_3_0 =
-          vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-      const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 12)));
-      const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-      const float32x4_t normal_4_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-      const float32x4_t magnitude_4_0 =
-          vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
       vst1q_f32(panel + i * row_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-          vandq_s32(vshlq_n_s32(half0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i)))));
       vst1q_f32(panel + i * row_step + 4 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-          vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 4)))));
       vst1q_f32(panel + i * row_step + 8 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-          vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 8)))));
       vst1q_f32(panel + i * row_step + 12 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-          vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit))));
-      const int32x4_t half_5_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 16)));
-      const int32x4_t bits_5_0 = vandq_s32(half_5_0, all_but_sign);
-      const float32x4_t normal_5_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_5_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_5_0 = vmulq_f32(vcvtq_f32_s32(bits_5_0), subnormal_step);
-      const float32x4_t magnitude_5_0 =
-          vbslq_f32(vcltq_f32(subnormal_5_0, smallest_normal), subnormal_5_0, normal_5_0);
-      const int32x4_t half_6_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 20)));
-      const int32x4_t bits_6_0 = vandq_s32(half_6_0, all_but_sign);
-      const float32x4_t normal_6_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_6_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_6_0 = vmulq_f32(vcvtq_f32_s32(bits_6_0), subnormal_step);
-      const float32x4_t magnitude_6_0 =
-          vbslq_f32(vcltq_f32(subnormal_6_0, smallest_normal), subnormal_6_0, normal_6_0);
-      const int32x4_t half_7_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 24)));
-      const int32x4_t bits_7_0 = vandq_s32(half_7_0, all_but_sign);
-      const float32x4_t normal_7_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_7_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_7_0 = vmulq_f32(vcvtq_f32_s32(bits_7_0), subnormal_step);
-      const float32x4_t magnitude_7_0 =
-          vbslq_f32(vcltq_f32(subnormal_7_0, smallest_normal), subnormal_7_0, normal_7_0);
-      const int32x4_t half_8_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 28)));
-      const int32x4_t bits_8_0 = vandq_s32(half_8_0, all_but_sign);
-      const float32x4_t normal_8_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_8_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_8_0 = vmulq_f32(vcvtq_f32_s32(bits_8_0), subnormal_step);
-      const float32x4_t magnitude_8_0 =
-          vbslq_f32(vcltq_f32(subnormal_8_0, smallest_normal), subnormal_8_0, normal_8_0);
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 12)))));
       vst1q_f32(panel + (i + 1) * row_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_5_0),
-          vandq_s32(vshlq_n_s32(half_5_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 16)))));
       vst1q_f32(panel + (i + 1) * row_step + 4 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_6_0),
-          vandq_s32(vshlq_n_s32(half_6_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 16 + 4)))));
       vst1q_f32(panel + (i + 1) * row_step + 8 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_7_0),
-          vandq_s32(vshlq_n_s32(half_7_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 16 + 8)))));
       vst1q_f32(panel + (i + 1) * row_step + 12 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_8_0),
-          vandq_s32(vshlq_n_s32(half_8_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 16 + 12)))));
     }
     if (i != k) {
-      const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i)));
-      const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
-      const float32x4_t normal0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13), to_largest_exponent)),
-          exponent_excess);
-      const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
-      const float32x4_t magnitude0 =
-          vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
-      const int32x4_t half_2_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 4)));
-      const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
-      const float32x4_t normal_2_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
-      const float32x4_t magnitude_2_0 =
-          vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
-      const int32x4_t half_3_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 8)));
-      const int32x4_t bits_3_0 = vandq_s32(half_3_0, all_but_sign);
-      const float32x4_t normal_3_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_3_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_3_0 = vmulq_f32(vcvtq_f32_s32(bits_3_0), subnormal_step);
-      const float32x4_t magnitude_3_0 =
-          vbslq_f32(vcltq_f32(subnormal_3_0, smallest_normal), subnormal_3_0, normal_3_0);
-      const int32x4_t half_4_0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 12)));
-      const int32x4_t bits_4_0 = vandq_s32(half_4_0, all_but_sign);
-      const float32x4_t normal_4_0 =
-          vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_4_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const float32x4_t subnormal_4_0 = vmulq_f32(vcvtq_f32_s32(bits_4_0), subnormal_step);
-      const float32x4_t magnitude_4_0 =
-          vbslq_f32(vcltq_f32(subnormal_4_0, smallest_normal), subnormal_4_0, normal_4_0);
       vst1q_f32(panel + i * row_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
-          vandq_s32(vshlq_n_s32(half0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i)))));
       vst1q_f32(panel + i * row_step + 4 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
-          vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 4)))));
       vst1q_f32(panel + i * row_step + 8 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_3_0),
-          vandq_s32(vshlq_n_s32(half_3_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 8)))));
       vst1q_f32(panel + i * row_step + 12 * column_step,
-          vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_4_0),
-          vandq_s32(vshlq_n_s32(half_4_0, 16), sign_bit))));
+          kiln_neon_packed_f32_decode_f16(vreinterpretq_s32_u32(vmovl_u16(vld1_u16(w + 16 * i + 12)))));
     }
   }
 }

@@ -10,742 +10,34 @@
 #if KILN_HAVE_RVV
 #include <riscv_vector.h>
 
+#ifndef KILN_RVV_PACKED_F32_DECODE_F16_DEFINED
+#define KILN_RVV_PACKED_F32_DECODE_F16_DEFINED
+KILN_INLINE vfloat32m2_t kiln_rvv_packed_f32_decode_f16(vint32m2_t half) {
+  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
+  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
+  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
+  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
+  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
+  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
+  // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+  const vint32m2_t bits0 = __riscv_vand(half, all_but_sign, 8);
+  const vfloat32m2_t normal0 =
+      __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+      to_largest_exponent, 8)), exponent_excess, 8);
+  const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+  const vfloat32m2_t magnitude0 =
+      __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+  return __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+      __riscv_vand(__riscv_vsll(half, 16, 8), sign_bit, 8), 8));
+}
+#endif
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__rvv;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__rvv_table;
 
-static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_f16_rvv_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
-  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
-  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
-  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
-  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
-  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
-  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 4);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
-    const uint16_t* w2 =
-        (const uint16_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
-    const uint16_t* w3 =
-        (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
-          s0_6 = zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
-        s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
-        s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
-        s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
-        s0_4 = __riscv_vle32_v_f32m2(y0 + at2, 8);
-        s0_5 = __riscv_vle32_v_f32m2(y0 + at2 + 8, 8);
-        s0_6 = __riscv_vle32_v_f32m2(y0 + at3, 8);
-        s0_7 = __riscv_vle32_v_f32m2(y0 + at3 + 8, 8);
-      }
-      if (block->bias != NULL) {
-        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
-        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
-        const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
-        const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
-        const vfloat32m2_t bias4 = __riscv_vle32_v_f32m2(block->bias + at2, 8);
-        const vfloat32m2_t bias5 = __riscv_vle32_v_f32m2(block->bias + at2 + 8, 8);
-        const vfloat32m2_t bias6 = __riscv_vle32_v_f32m2(block->bias + at3, 8);
-        const vfloat32m2_t bias7 = __riscv_vle32_v_f32m2(block->bias + at3 + 8, 8);
-        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
-        s0_2 = __riscv_vfadd(s0_2, bias2, 8);
-        s0_3 = __riscv_vfadd(s0_3, bias3, 8);
-        s0_4 = __riscv_vfadd(s0_4, bias4, 8);
-        s0_5 = __riscv_vfadd(s0_5, bias5, 8);
-        s0_6 = __riscv_vfadd(s0_6, bias6, 8);
-        s0_7 = __riscv_vfadd(s0_7, bias7, 8);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 32 + 512);
-        const vint32m2_t half0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-        const vfloat32m2_t normal0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude0 =
-            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-        const vint32m2_t half_2_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-        const vfloat32m2_t normal_2_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_2_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_2_0 =
-            __riscv_vmerge(normal_2_0, subnormal_2_0,
-            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-        const vint32m2_t half_3_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-        const vfloat32m2_t normal_3_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_3_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_3_0 =
-            __riscv_vmerge(normal_3_0, subnormal_3_0,
-            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-        const vint32m2_t half_4_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-        const vfloat32m2_t normal_4_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_4_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_4_0 =
-            __riscv_vmerge(normal_4_0, subnormal_4_0,
-            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-        const vint32m2_t half_5_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
-        const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
-        const vfloat32m2_t normal_5_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_5_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_5_0 =
-            __riscv_vmerge(normal_5_0, subnormal_5_0,
-            __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
-        const vint32m2_t half_6_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
-        const vfloat32m2_t normal_6_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_6_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_6_0 =
-            __riscv_vmerge(normal_6_0, subnormal_6_0,
-            __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
-        const vint32m2_t half_7_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
-        const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
-        const vfloat32m2_t normal_7_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_7_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_7_0 =
-            __riscv_vmerge(normal_7_0, subnormal_7_0,
-            __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
-        const vint32m2_t half_8_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
-        const vfloat32m2_t normal_8_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_8_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_8_0 =
-            __riscv_vmerge(normal_8_0, subnormal_8_0,
-            __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight2 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight3 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight4 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
-            __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight5 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
-            __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight6 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
-            __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight7 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
-            __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-        s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
-        s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
-        s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
-        s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
-        const vint32m2_t half_9_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_9_0 = __riscv_vand(half_9_0, all_but_sign, 8);
-        const vfloat32m2_t normal_9_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_9_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_9_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_9_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_9_0 =
-            __riscv_vmerge(normal_9_0, subnormal_9_0,
-            __riscv_vmflt(subnormal_9_0, smallest_normal, 8), 8);
-        const vint32m2_t half_10_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_10_0 = __riscv_vand(half_10_0, all_but_sign, 8);
-        const vfloat32m2_t normal_10_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_10_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_10_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_10_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_10_0 =
-            __riscv_vmerge(normal_10_0, subnormal_10_0,
-            __riscv_vmflt(subnormal_10_0, smallest_normal, 8), 8);
-        const vint32m2_t half_11_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_11_0 = __riscv_vand(half_11_0, all_but_sign, 8);
-        const vfloat32m2_t normal_11_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_11_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_11_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_11_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_11_0 =
-            __riscv_vmerge(normal_11_0, subnormal_11_0,
-            __riscv_vmflt(subnormal_11_0, smallest_normal, 8), 8);
-        const vint32m2_t half_12_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_12_0 = __riscv_vand(half_12_0, all_but_sign, 8);
-        const vfloat32m2_t normal_12_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_12_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_12_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_12_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_12_0 =
-            __riscv_vmerge(normal_12_0, subnormal_12_0,
-            __riscv_vmflt(subnormal_12_0, smallest_normal, 8), 8);
-        const vint32m2_t half_13_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_13_0 = __riscv_vand(half_13_0, all_but_sign, 8);
-        const vfloat32m2_t normal_13_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_13_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_13_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_13_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_13_0 =
-            __riscv_vmerge(normal_13_0, subnormal_13_0,
-            __riscv_vmflt(subnormal_13_0, smallest_normal, 8), 8);
-        const vint32m2_t half_14_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_14_0 = __riscv_vand(half_14_0, all_but_sign, 8);
-        const vfloat32m2_t normal_14_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_14_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_14_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_14_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_14_0 =
-            __riscv_vmerge(normal_14_0, subnormal_14_0,
-            __riscv_vmflt(subnormal_14_0, smallest_normal, 8), 8);
-        const vint32m2_t half_15_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_15_0 = __riscv_vand(half_15_0, all_but_sign, 8);
-        const vfloat32m2_t normal_15_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_15_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_15_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_15_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_15_0 =
-            __riscv_vmerge(normal_15_0, subnormal_15_0,
-            __riscv_vmflt(subnormal_15_0, smallest_normal, 8), 8);
-        const vint32m2_t half_16_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_16_0 = __riscv_vand(half_16_0, all_but_sign, 8);
-        const vfloat32m2_t normal_16_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_16_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_16_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_16_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_16_0 =
-            __riscv_vmerge(normal_16_0, subnormal_16_0,
-            __riscv_vmflt(subnormal_16_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight_2_0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_9_0),
-            __riscv_vand(__riscv_vsll(half_9_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_10_0),
-            __riscv_vand(__riscv_vsll(half_10_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_2 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_11_0),
-            __riscv_vand(__riscv_vsll(half_11_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_3 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_12_0),
-            __riscv_vand(__riscv_vsll(half_12_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_4 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_13_0),
-            __riscv_vand(__riscv_vsll(half_13_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_5 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_14_0),
-            __riscv_vand(__riscv_vsll(half_14_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_6 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_15_0),
-            __riscv_vand(__riscv_vsll(half_15_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_7 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_16_0),
-            __riscv_vand(__riscv_vsll(half_16_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input_2_0, weight_2_0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input_2_0, weight_2_1, 8);
-        s0_2 = __riscv_vfmacc(s0_2, input_2_0, weight_2_2, 8);
-        s0_3 = __riscv_vfmacc(s0_3, input_2_0, weight_2_3, 8);
-        s0_4 = __riscv_vfmacc(s0_4, input_2_0, weight_2_4, 8);
-        s0_5 = __riscv_vfmacc(s0_5, input_2_0, weight_2_5, 8);
-        s0_6 = __riscv_vfmacc(s0_6, input_2_0, weight_2_6, 8);
-        s0_7 = __riscv_vfmacc(s0_7, input_2_0, weight_2_7, 8);
-      }
-      if (i != end) {
-        const vint32m2_t half0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-        const vfloat32m2_t normal0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude0 =
-            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-        const vint32m2_t half_2_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-        const vfloat32m2_t normal_2_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_2_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_2_0 =
-            __riscv_vmerge(normal_2_0, subnormal_2_0,
-            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-        const vint32m2_t half_3_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-        const vfloat32m2_t normal_3_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_3_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_3_0 =
-            __riscv_vmerge(normal_3_0, subnormal_3_0,
-            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-        const vint32m2_t half_4_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-        const vfloat32m2_t normal_4_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_4_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_4_0 =
-            __riscv_vmerge(normal_4_0, subnormal_4_0,
-            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-        const vint32m2_t half_5_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i, 8), 8);
-        const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
-        const vfloat32m2_t normal_5_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_5_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_5_0 =
-            __riscv_vmerge(normal_5_0, subnormal_5_0,
-            __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
-        const vint32m2_t half_6_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w2 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
-        const vfloat32m2_t normal_6_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_6_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_6_0 =
-            __riscv_vmerge(normal_6_0, subnormal_6_0,
-            __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
-        const vint32m2_t half_7_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i, 8), 8);
-        const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
-        const vfloat32m2_t normal_7_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_7_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_7_0 =
-            __riscv_vmerge(normal_7_0, subnormal_7_0,
-            __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
-        const vint32m2_t half_8_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w3 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
-        const vfloat32m2_t normal_8_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_8_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_8_0 =
-            __riscv_vmerge(normal_8_0, subnormal_8_0,
-            __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight2 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight3 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight4 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
-            __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight5 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
-            __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight6 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
-            __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight7 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
-            __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-        s0_4 = __riscv_vfmacc(s0_4, input0, weight4, 8);
-        s0_5 = __riscv_vfmacc(s0_5, input0, weight5, 8);
-        s0_6 = __riscv_vfmacc(s0_6, input0, weight6, 8);
-        s0_7 = __riscv_vfmacc(s0_7, input0, weight7, 8);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
-        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
-        s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(y0 + at1, 8), 8);
-        s0_3 = __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(y0 + at1 + 8, 8), 8);
-        s0_4 = __riscv_vfadd(s0_4, __riscv_vle32_v_f32m2(y0 + at2, 8), 8);
-        s0_5 = __riscv_vfadd(s0_5, __riscv_vle32_v_f32m2(y0 + at2 + 8, 8), 8);
-        s0_6 = __riscv_vfadd(s0_6, __riscv_vle32_v_f32m2(y0 + at3, 8), 8);
-        s0_7 = __riscv_vfadd(s0_7, __riscv_vle32_v_f32m2(y0 + at3 + 8, 8), 8);
-      }
-      __riscv_vse32(y0 + at0, s0_0, 8);
-      __riscv_vse32(y0 + at0 + 8, s0_1, 8);
-      __riscv_vse32(y0 + at1, s0_2, 8);
-      __riscv_vse32(y0 + at1 + 8, s0_3, 8);
-      __riscv_vse32(y0 + at2, s0_4, 8);
-      __riscv_vse32(y0 + at2 + 8, s0_5, 8);
-      __riscv_vse32(y0 + at3, s0_6, 8);
-      __riscv_vse32(y0 + at3 + 8, s0_7, 8);
-    }
-  }
-}
-
-static void kiln_linear_f16_rvv_rows_2(const kiln_linear_block* block, size_t row) {
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
-  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
-  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
-  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
-  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
-  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
-  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
-        s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
-        s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
-        s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
-        s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
-        s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
-        s1_2 = __riscv_vle32_v_f32m2(y1 + at1, 8);
-        s1_3 = __riscv_vle32_v_f32m2(y1 + at1 + 8, 8);
-      }
-      if (block->bias != NULL) {
-        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
-        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
-        const vfloat32m2_t bias2 = __riscv_vle32_v_f32m2(block->bias + at1, 8);
-        const vfloat32m2_t bias3 = __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8);
-        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
-        s0_2 = __riscv_vfadd(s0_2, bias2, 8);
-        s0_3 = __riscv_vfadd(s0_3, bias3, 8);
-        s1_0 = __riscv_vfadd(s1_0, bias0, 8);
-        s1_1 = __riscv_vfadd(s1_1, bias1, 8);
-        s1_2 = __riscv_vfadd(s1_2, bias2, 8);
-        s1_3 = __riscv_vfadd(s1_3, bias3, 8);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        const vint32m2_t half0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-        const vfloat32m2_t normal0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude0 =
-            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-        const vint32m2_t half_2_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-        const vfloat32m2_t normal_2_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_2_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_2_0 =
-            __riscv_vmerge(normal_2_0, subnormal_2_0,
-            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-        const vint32m2_t half_3_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-        const vfloat32m2_t normal_3_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_3_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_3_0 =
-            __riscv_vmerge(normal_3_0, subnormal_3_0,
-            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-        const vint32m2_t half_4_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-        const vfloat32m2_t normal_4_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_4_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_4_0 =
-            __riscv_vmerge(normal_4_0, subnormal_4_0,
-            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight2 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight3 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
-        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-        s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
-        s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
-        const vint32m2_t half_5_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_5_0 = __riscv_vand(half_5_0, all_but_sign, 8);
-        const vfloat32m2_t normal_5_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_5_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_5_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_5_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_5_0 =
-            __riscv_vmerge(normal_5_0, subnormal_5_0,
-            __riscv_vmflt(subnormal_5_0, smallest_normal, 8), 8);
-        const vint32m2_t half_6_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_6_0 = __riscv_vand(half_6_0, all_but_sign, 8);
-        const vfloat32m2_t normal_6_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_6_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_6_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_6_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_6_0 =
-            __riscv_vmerge(normal_6_0, subnormal_6_0,
-            __riscv_vmflt(subnormal_6_0, smallest_normal, 8), 8);
-        const vint32m2_t half_7_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_7_0 = __riscv_vand(half_7_0, all_but_sign, 8);
-        const vfloat32m2_t normal_7_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_7_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_7_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_7_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_7_0 =
-            __riscv_vmerge(normal_7_0, subnormal_7_0,
-            __riscv_vmflt(subnormal_7_0, smallest_normal, 8), 8);
-        const vint32m2_t half_8_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_8_0 = __riscv_vand(half_8_0, all_but_sign, 8);
-        const vfloat32m2_t normal_8_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_8_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_8_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_8_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_8_0 =
-            __riscv_vmerge(normal_8_0, subnormal_8_0,
-            __riscv_vmflt(subnormal_8_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight_2_0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_5_0),
-            __riscv_vand(__riscv_vsll(half_5_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_6_0),
-            __riscv_vand(__riscv_vsll(half_6_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_2 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_7_0),
-            __riscv_vand(__riscv_vsll(half_7_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_3 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_8_0),
-            __riscv_vand(__riscv_vsll(half_8_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(x0[i + 1], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input_3_0, weight_2_0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input_3_0, weight_2_1, 8);
-        s0_2 = __riscv_vfmacc(s0_2, input_3_0, weight_2_2, 8);
-        s0_3 = __riscv_vfmacc(s0_3, input_3_0, weight_2_3, 8);
-        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(x1[i + 1], 8);
-        s1_0 = __riscv_vfmacc(s1_0, input_4_0, weight_2_0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, input_4_0, weight_2_1, 8);
-        s1_2 = __riscv_vfmacc(s1_2, input_4_0, weight_2_2, 8);
-        s1_3 = __riscv_vfmacc(s1_3, input_4_0, weight_2_3, 8);
-      }
-      if (i != end) {
-        const vint32m2_t half0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-        const vfloat32m2_t normal0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude0 =
-            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-        const vint32m2_t half_2_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-        const vfloat32m2_t normal_2_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_2_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_2_0 =
-            __riscv_vmerge(normal_2_0, subnormal_2_0,
-            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-        const vint32m2_t half_3_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i, 8), 8);
-        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-        const vfloat32m2_t normal_3_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_3_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_3_0 =
-            __riscv_vmerge(normal_3_0, subnormal_3_0,
-            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-        const vint32m2_t half_4_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w1 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-        const vfloat32m2_t normal_4_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_4_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_4_0 =
-            __riscv_vmerge(normal_4_0, subnormal_4_0,
-            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight2 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight3 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(x0[i], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        s0_2 = __riscv_vfmacc(s0_2, input0, weight2, 8);
-        s0_3 = __riscv_vfmacc(s0_3, input0, weight3, 8);
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(x1[i], 8);
-        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-        s1_2 = __riscv_vfmacc(s1_2, input_2_0, weight2, 8);
-        s1_3 = __riscv_vfmacc(s1_3, input_2_0, weight3, 8);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
-        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
-        s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(y0 + at1, 8), 8);
-        s0_3 = __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(y0 + at1 + 8, 8), 8);
-        s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(y1 + at0, 8), 8);
-        s1_1 = __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(y1 + at0 + 8, 8), 8);
-        s1_2 = __riscv_vfadd(s1_2, __riscv_vle32_v_f32m2(y1 + at1, 8), 8);
-        s1_3 = __riscv_vfadd(s1_3, __riscv_vle32_v_f32m2(y1 + at1 + 8, 8), 8);
-      }
-      __riscv_vse32(y0 + at0, s0_0, 8);
-      __riscv_vse32(y0 + at0 + 8, s0_1, 8);
-      __riscv_vse32(y0 + at1, s0_2, 8);
-      __riscv_vse32(y0 + at1 + 8, s0_3, 8);
-      __riscv_vse32(y1 + at0, s1_0, 8);
-      __riscv_vse32(y1 + at0 + 8, s1_1, 8);
-      __riscv_vse32(y1 + at1, s1_2, 8);
-      __riscv_vse32(y1 + at1 + 8, s1_3, 8);
-    }
-  }
-}
-
-static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t row) {
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
-  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
-  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
-  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
-  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
-  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
-  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
 
   const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
@@ -757,199 +49,271 @@ static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t ro
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 16) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 8, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const uint16_t* w0 =
+    const uint16_t* b0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const uint16_t* b1 =
+        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
+    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
+    const uint16_t* b2 =
+        (const uint16_t*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
+    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
+    const uint16_t* b3 =
+        (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      vfloat32m2_t s0_0 = zero, s0_1 = zero;
-      vfloat32m2_t s1_0 = zero, s1_1 = zero;
+      vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+          s0_6 = zero, s0_7 = zero;
+      vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       vfloat32m2_t s2_0 = zero, s2_1 = zero;
       vfloat32m2_t s3_0 = zero, s3_1 = zero;
       if (block->accumulates && block->span == 0) {
         s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
         s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
-        s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
-        s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
-        s2_0 = __riscv_vle32_v_f32m2(y2 + at0, 8);
-        s2_1 = __riscv_vle32_v_f32m2(y2 + at0 + 8, 8);
-        s3_0 = __riscv_vle32_v_f32m2(y3 + at0, 8);
-        s3_1 = __riscv_vle32_v_f32m2(y3 + at0 + 8, 8);
+        if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
+        if (vectors > 3) s0_3 = __riscv_vle32_v_f32m2(y0 + at1 + 8, 8);
+        if (vectors > 4) s0_4 = __riscv_vle32_v_f32m2(y0 + at2, 8);
+        if (vectors > 5) s0_5 = __riscv_vle32_v_f32m2(y0 + at2 + 8, 8);
+        if (vectors > 6) s0_6 = __riscv_vle32_v_f32m2(y0 + at3, 8);
+        if (vectors > 7) s0_7 = __riscv_vle32_v_f32m2(y0 + at3 + 8, 8);
+        if (rows > 1) s1_0 = __riscv_vle32_v_f32m2(y1 + at0, 8);
+        if (rows > 1) s1_1 = __riscv_vle32_v_f32m2(y1 + at0 + 8, 8);
+        if (rows > 1 && vectors > 2) s1_2 = __riscv_vle32_v_f32m2(y1 + at1, 8);
+        if (rows > 1 && vectors > 3) s1_3 = __riscv_vle32_v_f32m2(y1 + at1 + 8, 8);
+        if (rows > 2) s2_0 = __riscv_vle32_v_f32m2(y2 + at0, 8);
+        if (rows > 2) s2_1 = __riscv_vle32_v_f32m2(y2 + at0 + 8, 8);
+        if (rows > 3) s3_0 = __riscv_vle32_v_f32m2(y3 + at0, 8);
+        if (rows > 3) s3_1 = __riscv_vle32_v_f32m2(y3 + at0 + 8, 8);
       }
       if (block->bias != NULL) {
-        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + at0, 8);
-        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8);
-        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
-        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
-        s1_0 = __riscv_vfadd(s1_0, bias0, 8);
-        s1_1 = __riscv_vfadd(s1_1, bias1, 8);
-        s2_0 = __riscv_vfadd(s2_0, bias0, 8);
-        s2_1 = __riscv_vfadd(s2_1, bias1, 8);
-        s3_0 = __riscv_vfadd(s3_0, bias0, 8);
-        s3_1 = __riscv_vfadd(s3_1, bias1, 8);
+        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(block->bias + at0, 8), 8);
+        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8), 8);
+        if (vectors > 2) s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(block->bias + at1, 8), 8);
+        if (vectors > 3) s0_3 =
+            __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8), 8);
+        if (vectors > 4) s0_4 = __riscv_vfadd(s0_4, __riscv_vle32_v_f32m2(block->bias + at2, 8), 8);
+        if (vectors > 5) s0_5 =
+            __riscv_vfadd(s0_5, __riscv_vle32_v_f32m2(block->bias + at2 + 8, 8), 8);
+        if (vectors > 6) s0_6 = __riscv_vfadd(s0_6, __riscv_vle32_v_f32m2(block->bias + at3, 8), 8);
+        if (vectors > 7) s0_7 =
+            __riscv_vfadd(s0_7, __riscv_vle32_v_f32m2(block->bias + at3 + 8, 8), 8);
+        if (rows > 1) s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(block->bias + at0, 8), 8);
+        if (rows > 1) s1_1 =
+            __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8), 8);
+        if (rows > 1 && vectors > 2) s1_2 =
+            __riscv_vfadd(s1_2, __riscv_vle32_v_f32m2(block->bias + at1, 8), 8);
+        if (rows > 1 && vectors > 3) s1_3 =
+            __riscv_vfadd(s1_3, __riscv_vle32_v_f32m2(block->bias + at1 + 8, 8), 8);
+        if (rows > 2) s2_0 = __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2(block->bias + at0, 8), 8);
+        if (rows > 2) s2_1 =
+            __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8), 8);
+        if (rows > 3) s3_0 = __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2(block->bias + at0, 8), 8);
+        if (rows > 3) s3_1 =
+            __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2(block->bias + at0 + 8, 8), 8);
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const vint32m2_t half0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-        const vfloat32m2_t normal0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude0 =
-            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-        const vint32m2_t half_2_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-        const vfloat32m2_t normal_2_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_2_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_2_0 =
-            __riscv_vmerge(normal_2_0, subnormal_2_0,
-            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(row1[i], 8);
-        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(row2[i], 8);
-        s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
-        s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
-        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(row3[i], 8);
-        s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
-        s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
-        const vint32m2_t half_3_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 16, 8), 8);
-        const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-        const vfloat32m2_t normal_3_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_3_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_3_0 =
-            __riscv_vmerge(normal_3_0, subnormal_3_0,
-            __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-        const vint32m2_t half_4_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 24, 8), 8);
-        const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-        const vfloat32m2_t normal_4_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_4_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_4_0 =
-            __riscv_vmerge(normal_4_0, subnormal_4_0,
-            __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight_2_0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-            __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight_2_1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-            __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input_5_0 = __riscv_vfmv_v_f_f32m2(row0[i + 1], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input_5_0, weight_2_0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input_5_0, weight_2_1, 8);
-        const vfloat32m2_t input_6_0 = __riscv_vfmv_v_f_f32m2(row1[i + 1], 8);
-        s1_0 = __riscv_vfmacc(s1_0, input_6_0, weight_2_0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, input_6_0, weight_2_1, 8);
-        const vfloat32m2_t input_7_0 = __riscv_vfmv_v_f_f32m2(row2[i + 1], 8);
-        s2_0 = __riscv_vfmacc(s2_0, input_7_0, weight_2_0, 8);
-        s2_1 = __riscv_vfmacc(s2_1, input_7_0, weight_2_1, 8);
-        const vfloat32m2_t input_8_0 = __riscv_vfmv_v_f_f32m2(row3[i + 1], 8);
-        s3_0 = __riscv_vfmacc(s3_0, input_8_0, weight_2_0, 8);
-        s3_1 = __riscv_vfmacc(s3_1, input_8_0, weight_2_1, 8);
+        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
+        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (streams > 2) KILN_LINEAR_PREFETCH(b2, i * 32 + lead);
+        if (streams > 3) KILN_LINEAR_PREFETCH(b3, i * 32 + lead);
+        const vfloat32m2_t w0 =
+            kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b0 + 16 * i, 8), 8));
+        const vfloat32m2_t w1 =
+            kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b0 + 16 * i + 8, 8), 8));
+        const vfloat32m2_t w2 =
+            vectors > 2 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b1 + 16 * i, 8), 8)) : zero;
+        const vfloat32m2_t w3 =
+            vectors > 3 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b1 + 16 * i + 8, 8), 8)) : zero;
+        const vfloat32m2_t w4 =
+            vectors > 4 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b2 + 16 * i, 8), 8)) : zero;
+        const vfloat32m2_t w5 =
+            vectors > 5 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b2 + 16 * i + 8, 8), 8)) : zero;
+        const vfloat32m2_t w6 =
+            vectors > 6 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b3 + 16 * i, 8), 8)) : zero;
+        const vfloat32m2_t w7 =
+            vectors > 7 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b3 + 16 * i + 8, 8), 8)) : zero;
+        const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, 8);
+        if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, 8);
+        if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, 8);
+        if (vectors > 4) s0_4 = __riscv_vfmacc(s0_4, x0_0, w4, 8);
+        if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, 8);
+        if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, 8);
+        if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, 8);
+        if (rows > 1) {
+          const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(row1[i], 8);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, 8);
+          s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, 8);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, 8);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, 8);
+        }
+        if (rows > 2) {
+          const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(row2[i], 8);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, 8);
+          s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, 8);
+        }
+        if (rows > 3) {
+          const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(row3[i], 8);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, 8);
+          s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
+        }
+        const vfloat32m2_t w_2_0 =
+            kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b0 + 16 * i + 16, 8), 8));
+        const vfloat32m2_t w_2_1 =
+            kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b0 + 16 * i + 16 + 8, 8), 8));
+        const vfloat32m2_t w_2_2 =
+            vectors > 2 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b1 + 16 * i + 16, 8), 8)) : zero;
+        const vfloat32m2_t w_2_3 =
+            vectors > 3 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b1 + 16 * i + 16 + 8, 8), 8)) : zero;
+        const vfloat32m2_t w_2_4 =
+            vectors > 4 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b2 + 16 * i + 16, 8), 8)) : zero;
+        const vfloat32m2_t w_2_5 =
+            vectors > 5 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b2 + 16 * i + 16 + 8, 8), 8)) : zero;
+        const vfloat32m2_t w_2_6 =
+            vectors > 6 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b3 + 16 * i + 16, 8), 8)) : zero;
+        const vfloat32m2_t w_2_7 =
+            vectors > 7 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b3 + 16 * i + 16 + 8, 8), 8)) : zero;
+        const vfloat32m2_t x0_2_0 = __riscv_vfmv_v_f_f32m2(row0[i + 1], 8);
+        s0_0 = __riscv_vfmacc(s0_0, x0_2_0, w_2_0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, x0_2_0, w_2_1, 8);
+        if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_2_0, w_2_2, 8);
+        if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_2_0, w_2_3, 8);
+        if (vectors > 4) s0_4 = __riscv_vfmacc(s0_4, x0_2_0, w_2_4, 8);
+        if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_2_0, w_2_5, 8);
+        if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_2_0, w_2_6, 8);
+        if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_2_0, w_2_7, 8);
+        if (rows > 1) {
+          const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(row1[i + 1], 8);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w_2_0, 8);
+          s1_1 = __riscv_vfmacc(s1_1, x1_0, w_2_1, 8);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w_2_2, 8);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w_2_3, 8);
+        }
+        if (rows > 2) {
+          const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(row2[i + 1], 8);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w_2_0, 8);
+          s2_1 = __riscv_vfmacc(s2_1, x2_0, w_2_1, 8);
+        }
+        if (rows > 3) {
+          const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(row3[i + 1], 8);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w_2_0, 8);
+          s3_1 = __riscv_vfmacc(s3_1, x3_0, w_2_1, 8);
+        }
       }
       if (i != end) {
-        const vint32m2_t half0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i, 8), 8);
-        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-        const vfloat32m2_t normal0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude0 =
-            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-        const vint32m2_t half_2_0 =
-            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w0 + 16 * i + 8, 8), 8);
-        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-        const vfloat32m2_t normal_2_0 =
-            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-            to_largest_exponent, 8)), exponent_excess, 8);
-        const vfloat32m2_t subnormal_2_0 =
-            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-        const vfloat32m2_t magnitude_2_0 =
-            __riscv_vmerge(normal_2_0, subnormal_2_0,
-            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
-        const vfloat32m2_t weight0 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t weight1 =
-            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t input0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
-        s0_0 = __riscv_vfmacc(s0_0, input0, weight0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, input0, weight1, 8);
-        const vfloat32m2_t input_2_0 = __riscv_vfmv_v_f_f32m2(row1[i], 8);
-        s1_0 = __riscv_vfmacc(s1_0, input_2_0, weight0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, input_2_0, weight1, 8);
-        const vfloat32m2_t input_3_0 = __riscv_vfmv_v_f_f32m2(row2[i], 8);
-        s2_0 = __riscv_vfmacc(s2_0, input_3_0, weight0, 8);
-        s2_1 = __riscv_vfmacc(s2_1, input_3_0, weight1, 8);
-        const vfloat32m2_t input_4_0 = __riscv_vfmv_v_f_f32m2(row3[i], 8);
-        s3_0 = __riscv_vfmacc(s3_0, input_4_0, weight0, 8);
-        s3_1 = __riscv_vfmacc(s3_1, input_4_0, weight1, 8);
+        const vfloat32m2_t w0 =
+            kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b0 + 16 * i, 8), 8));
+        const vfloat32m2_t w1 =
+            kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b0 + 16 * i + 8, 8), 8));
+        const vfloat32m2_t w2 =
+            vectors > 2 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b1 + 16 * i, 8), 8)) : zero;
+        const vfloat32m2_t w3 =
+            vectors > 3 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b1 + 16 * i + 8, 8), 8)) : zero;
+        const vfloat32m2_t w4 =
+            vectors > 4 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b2 + 16 * i, 8), 8)) : zero;
+        const vfloat32m2_t w5 =
+            vectors > 5 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b2 + 16 * i + 8, 8), 8)) : zero;
+        const vfloat32m2_t w6 =
+            vectors > 6 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b3 + 16 * i, 8), 8)) : zero;
+        const vfloat32m2_t w7 =
+            vectors > 7 ? kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)b3 + 16 * i + 8, 8), 8)) : zero;
+        const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(row0[i], 8);
+        s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, 8);
+        if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, 8);
+        if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, 8);
+        if (vectors > 4) s0_4 = __riscv_vfmacc(s0_4, x0_0, w4, 8);
+        if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, 8);
+        if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, 8);
+        if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, 8);
+        if (rows > 1) {
+          const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(row1[i], 8);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, 8);
+          s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, 8);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, 8);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, 8);
+        }
+        if (rows > 2) {
+          const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(row2[i], 8);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, 8);
+          s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, 8);
+        }
+        if (rows > 3) {
+          const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(row3[i], 8);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, 8);
+          s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
         s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
-        s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(y1 + at0, 8), 8);
-        s1_1 = __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(y1 + at0 + 8, 8), 8);
-        s2_0 = __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2(y2 + at0, 8), 8);
-        s2_1 = __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2(y2 + at0 + 8, 8), 8);
-        s3_0 = __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2(y3 + at0, 8), 8);
-        s3_1 = __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2(y3 + at0 + 8, 8), 8);
+        if (vectors > 2) s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(y0 + at1, 8), 8);
+        if (vectors > 3) s0_3 = __riscv_vfadd(s0_3, __riscv_vle32_v_f32m2(y0 + at1 + 8, 8), 8);
+        if (vectors > 4) s0_4 = __riscv_vfadd(s0_4, __riscv_vle32_v_f32m2(y0 + at2, 8), 8);
+        if (vectors > 5) s0_5 = __riscv_vfadd(s0_5, __riscv_vle32_v_f32m2(y0 + at2 + 8, 8), 8);
+        if (vectors > 6) s0_6 = __riscv_vfadd(s0_6, __riscv_vle32_v_f32m2(y0 + at3, 8), 8);
+        if (vectors > 7) s0_7 = __riscv_vfadd(s0_7, __riscv_vle32_v_f32m2(y0 + at3 + 8, 8), 8);
+        if (rows > 1) s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2(y1 + at0, 8), 8);
+        if (rows > 1) s1_1 = __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2(y1 + at0 + 8, 8), 8);
+        if (rows > 1 && vectors > 2) s1_2 =
+            __riscv_vfadd(s1_2, __riscv_vle32_v_f32m2(y1 + at1, 8), 8);
+        if (rows > 1 && vectors > 3) s1_3 =
+            __riscv_vfadd(s1_3, __riscv_vle32_v_f32m2(y1 + at1 + 8, 8), 8);
+        if (rows > 2) s2_0 = __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2(y2 + at0, 8), 8);
+        if (rows > 2) s2_1 = __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2(y2 + at0 + 8, 8), 8);
+        if (rows > 3) s3_0 = __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2(y3 + at0, 8), 8);
+        if (rows > 3) s3_1 = __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2(y3 + at0 + 8, 8), 8);
       }
       __riscv_vse32(y0 + at0, s0_0, 8);
       __riscv_vse32(y0 + at0 + 8, s0_1, 8);
-      __riscv_vse32(y1 + at0, s1_0, 8);
-      __riscv_vse32(y1 + at0 + 8, s1_1, 8);
-      __riscv_vse32(y2 + at0, s2_0, 8);
-      __riscv_vse32(y2 + at0 + 8, s2_1, 8);
-      __riscv_vse32(y3 + at0, s3_0, 8);
-      __riscv_vse32(y3 + at0 + 8, s3_1, 8);
+      if (vectors > 2) __riscv_vse32(y0 + at1, s0_2, 8);
+      if (vectors > 3) __riscv_vse32(y0 + at1 + 8, s0_3, 8);
+      if (vectors > 4) __riscv_vse32(y0 + at2, s0_4, 8);
+      if (vectors > 5) __riscv_vse32(y0 + at2 + 8, s0_5, 8);
+      if (vectors > 6) __riscv_vse32(y0 + at3, s0_6, 8);
+      if (vectors > 7) __riscv_vse32(y0 + at3 + 8, s0_7, 8);
+      if (rows > 1) __riscv_vse32(y1 + at0, s1_0, 8);
+      if (rows > 1) __riscv_vse32(y1 + at0 + 8, s1_1, 8);
+      if (rows > 1 && vectors > 2) __riscv_vse32(y1 + at1, s1_2, 8);
+      if (rows > 1 && vectors > 3) __riscv_vse32(y1 + at1 + 8, s1_3, 8);
+      if (rows > 2) __riscv_vse32(y2 + at0, s2_0, 8);
+      if (rows > 2) __riscv_vse32(y2 + at0 + 8, s2_1, 8);
+      if (rows > 3) __riscv_vse32(y3 + at0, s3_0, 8);
+      if (rows > 3) __riscv_vse32(y3 + at0 + 8, s3_1, 8);
     }
   }
 }
 
-static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
-  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
-  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
-  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
-  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
-  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
-  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
+static void kiln_linear_f16_rvv_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_rvv_patches(block, row, 1, 8);
+}
 
+static void kiln_linear_f16_rvv_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_rvv_patches(block, row, 2, 4);
+}
+
+static void kiln_linear_f16_rvv_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_rvv_patches(block, row, 4, 2);
+}
+
+static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
   for (size_t column = 0; column < block->n; column += 16) {
@@ -959,88 +323,20 @@ static void kiln_linear_f16_rvv_expand(const kiln_linear_block* block) {
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
       KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
       __riscv_vse32(panel + i * row_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8)), 8);
+          kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8)), 8);
       __riscv_vse32(panel + i * row_step + 8 * column_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8)), 8);
-      const vint32m2_t half_3_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 16, 8), 8);
-      const vint32m2_t bits_3_0 = __riscv_vand(half_3_0, all_but_sign, 8);
-      const vfloat32m2_t normal_3_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_3_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_3_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_3_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_3_0 =
-          __riscv_vmerge(normal_3_0, subnormal_3_0,
-          __riscv_vmflt(subnormal_3_0, smallest_normal, 8), 8);
-      const vint32m2_t half_4_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 24, 8), 8);
-      const vint32m2_t bits_4_0 = __riscv_vand(half_4_0, all_but_sign, 8);
-      const vfloat32m2_t normal_4_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_4_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_4_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_4_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_4_0 =
-          __riscv_vmerge(normal_4_0, subnormal_4_0,
-          __riscv_vmflt(subnormal_4_0, smallest_normal, 8), 8);
+          kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 8, 8), 8)), 8);
       __riscv_vse32(panel + (i + 1) * row_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_3_0),
-          __riscv_vand(__riscv_vsll(half_3_0, 16, 8), sign_bit, 8), 8)), 8);
+          kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 16, 8), 8)), 8);
       __riscv_vse32(panel + (i + 1) * row_step + 8 * column_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_4_0),
-          __riscv_vand(__riscv_vsll(half_4_0, 16, 8), sign_bit, 8), 8)), 8);
+          kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 16 + 8, 8), 8)), 8);
     }
     if (i != k) {
-      const vint32m2_t half0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8);
-      const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
-      const vfloat32m2_t normal0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude0 =
-          __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
-      const vint32m2_t half_2_0 =
-          __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 8, 8), 8);
-      const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
-      const vfloat32m2_t normal_2_0 =
-          __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
-          to_largest_exponent, 8)), exponent_excess, 8);
-      const vfloat32m2_t subnormal_2_0 =
-          __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
-      const vfloat32m2_t magnitude_2_0 =
-          __riscv_vmerge(normal_2_0, subnormal_2_0,
-          __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
       __riscv_vse32(panel + i * row_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
-          __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8)), 8);
+          kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i, 8), 8)), 8);
       __riscv_vse32(panel + i * row_step + 8 * column_step,
-          __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
-          __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8)), 8);
+          kiln_rvv_packed_f32_decode_f16(__riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)w + 16 * i + 8, 8), 8)), 8);
     }
   }
 }

@@ -18,6 +18,29 @@ KILN_INLINE __m128 kiln_sse2_packed_f32_select(__m128 where, __m128 a, __m128 b)
 }
 #endif
 
+#ifndef KILN_SSE2_PACKED_F32_DECODE_F16_DEFINED
+#define KILN_SSE2_PACKED_F32_DECODE_F16_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_packed_f32_decode_f16(__m128i half) {
+  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
+  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
+  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
+  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
+  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
+  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
+  // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+  const __m128i bits0 = _mm_and_si128(half, all_but_sign);
+  const __m128 normal0 =
+      _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13), to_largest_exponent)),
+      exponent_excess);
+  const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
+  const __m128 magnitude0 =
+      kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0, normal0);
+  return _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
+      _mm_and_si128(_mm_slli_epi32(half, 16), sign_bit)));
+}
+#endif
+
 #ifndef KILN_SSE2_PACKED_F32_ROUNDED_DEFINED
 #define KILN_SSE2_PACKED_F32_ROUNDED_DEFINED
 KILN_TARGET("sse2")
@@ -31,735 +54,9 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__sse2;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__sse2_table;
 
 KILN_TARGET("sse2")
-static void kiln_linear_f16_sse2_rows_1(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_f16_sse2_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
-  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
-  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
-  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
-  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
-  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
-          zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm_loadu_ps(y0 + at0);
-        s0_1 = _mm_loadu_ps(y0 + at0 + 4);
-        s0_2 = _mm_loadu_ps(y0 + at0 + 8);
-        s0_3 = _mm_loadu_ps(y0 + at0 + 12);
-        s0_4 = _mm_loadu_ps(y0 + at1);
-        s0_5 = _mm_loadu_ps(y0 + at1 + 4);
-        s0_6 = _mm_loadu_ps(y0 + at1 + 8);
-        s0_7 = _mm_loadu_ps(y0 + at1 + 12);
-      }
-      if (block->bias != NULL) {
-        const __m128 bias0 = _mm_loadu_ps(block->bias + at0);
-        const __m128 bias1 = _mm_loadu_ps(block->bias + at0 + 4);
-        const __m128 bias2 = _mm_loadu_ps(block->bias + at0 + 8);
-        const __m128 bias3 = _mm_loadu_ps(block->bias + at0 + 12);
-        const __m128 bias4 = _mm_loadu_ps(block->bias + at1);
-        const __m128 bias5 = _mm_loadu_ps(block->bias + at1 + 4);
-        const __m128 bias6 = _mm_loadu_ps(block->bias + at1 + 8);
-        const __m128 bias7 = _mm_loadu_ps(block->bias + at1 + 12);
-        s0_0 = _mm_add_ps(s0_0, bias0);
-        s0_1 = _mm_add_ps(s0_1, bias1);
-        s0_2 = _mm_add_ps(s0_2, bias2);
-        s0_3 = _mm_add_ps(s0_3, bias3);
-        s0_4 = _mm_add_ps(s0_4, bias4);
-        s0_5 = _mm_add_ps(s0_5, bias5);
-        s0_6 = _mm_add_ps(s0_6, bias6);
-        s0_7 = _mm_add_ps(s0_7, bias7);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        const __m128i half0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-        const __m128 normal0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-        const __m128 magnitude0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-            normal0);
-        const __m128i half_2_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-        const __m128 normal_2_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-        const __m128 magnitude_2_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-            subnormal_2_0, normal_2_0);
-        const __m128i half_3_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)),
-            _mm_setzero_si128());
-        const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-        const __m128 normal_3_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-        const __m128 magnitude_3_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal),
-            subnormal_3_0, normal_3_0);
-        const __m128i half_4_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)),
-            _mm_setzero_si128());
-        const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-        const __m128 normal_4_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-        const __m128 magnitude_4_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal),
-            subnormal_4_0, normal_4_0);
-        const __m128i half_5_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits_5_0 = _mm_and_si128(half_5_0, all_but_sign);
-        const __m128 normal_5_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_5_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_5_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_5_0), subnormal_step);
-        const __m128 magnitude_5_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_5_0, smallest_normal),
-            subnormal_5_0, normal_5_0);
-        const __m128i half_6_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_6_0 = _mm_and_si128(half_6_0, all_but_sign);
-        const __m128 normal_6_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_6_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_6_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_6_0), subnormal_step);
-        const __m128 magnitude_6_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_6_0, smallest_normal),
-            subnormal_6_0, normal_6_0);
-        const __m128i half_7_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 8)),
-            _mm_setzero_si128());
-        const __m128i bits_7_0 = _mm_and_si128(half_7_0, all_but_sign);
-        const __m128 normal_7_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_7_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_7_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_7_0), subnormal_step);
-        const __m128 magnitude_7_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_7_0, smallest_normal),
-            subnormal_7_0, normal_7_0);
-        const __m128i half_8_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 12)),
-            _mm_setzero_si128());
-        const __m128i bits_8_0 = _mm_and_si128(half_8_0, all_but_sign);
-        const __m128 normal_8_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_8_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_8_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_8_0), subnormal_step);
-        const __m128 magnitude_8_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_8_0, smallest_normal),
-            subnormal_8_0, normal_8_0);
-        const __m128 weight0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-        const __m128 weight1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-        const __m128 weight2 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-            _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
-        const __m128 weight3 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-            _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
-        const __m128 weight4 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_5_0),
-            _mm_and_si128(_mm_slli_epi32(half_5_0, 16), sign_bit)));
-        const __m128 weight5 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_6_0),
-            _mm_and_si128(_mm_slli_epi32(half_6_0, 16), sign_bit)));
-        const __m128 weight6 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_7_0),
-            _mm_and_si128(_mm_slli_epi32(half_7_0, 16), sign_bit)));
-        const __m128 weight7 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_8_0),
-            _mm_and_si128(_mm_slli_epi32(half_8_0, 16), sign_bit)));
-        const __m128 input0 = _mm_set1_ps(x0[i]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
-        s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
-        s0_4 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight4)), s0_4);
-        s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight5)), s0_5);
-        s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight6)), s0_6);
-        s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
-        const __m128i half_9_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
-            _mm_setzero_si128());
-        const __m128i bits_9_0 = _mm_and_si128(half_9_0, all_but_sign);
-        const __m128 normal_9_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_9_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_9_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_9_0), subnormal_step);
-        const __m128 magnitude_9_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_9_0, smallest_normal),
-            subnormal_9_0, normal_9_0);
-        const __m128i half_10_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 20)),
-            _mm_setzero_si128());
-        const __m128i bits_10_0 = _mm_and_si128(half_10_0, all_but_sign);
-        const __m128 normal_10_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_10_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_10_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_10_0), subnormal_step);
-        const __m128 magnitude_10_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_10_0, smallest_normal),
-            subnormal_10_0, normal_10_0);
-        const __m128i half_11_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 24)),
-            _mm_setzero_si128());
-        const __m128i bits_11_0 = _mm_and_si128(half_11_0, all_but_sign);
-        const __m128 normal_11_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_11_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_11_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_11_0), subnormal_step);
-        const __m128 magnitude_11_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_11_0, smallest_normal),
-            subnormal_11_0, normal_11_0);
-        const __m128i half_12_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 28)),
-            _mm_setzero_si128());
-        const __m128i bits_12_0 = _mm_and_si128(half_12_0, all_but_sign);
-        const __m128 normal_12_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_12_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_12_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_12_0), subnormal_step);
-        const __m128 magnitude_12_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_12_0, smallest_normal),
-            subnormal_12_0, normal_12_0);
-        const __m128i half_13_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 16)),
-            _mm_setzero_si128());
-        const __m128i bits_13_0 = _mm_and_si128(half_13_0, all_but_sign);
-        const __m128 normal_13_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_13_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_13_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_13_0), subnormal_step);
-        const __m128 magnitude_13_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_13_0, smallest_normal),
-            subnormal_13_0, normal_13_0);
-        const __m128i half_14_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 20)),
-            _mm_setzero_si128());
-        const __m128i bits_14_0 = _mm_and_si128(half_14_0, all_but_sign);
-        const __m128 normal_14_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_14_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_14_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_14_0), subnormal_step);
-        const __m128 magnitude_14_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_14_0, smallest_normal),
-            subnormal_14_0, normal_14_0);
-        const __m128i half_15_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 24)),
-            _mm_setzero_si128());
-        const __m128i bits_15_0 = _mm_and_si128(half_15_0, all_but_sign);
-        const __m128 normal_15_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_15_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_15_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_15_0), subnormal_step);
-        const __m128 magnitude_15_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_15_0, smallest_normal),
-            subnormal_15_0, normal_15_0);
-        const __m128i half_16_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 28)),
-            _mm_setzero_si128());
-        const __m128i bits_16_0 = _mm_and_si128(half_16_0, all_but_sign);
-        const __m128 normal_16_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_16_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_16_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_16_0), subnormal_step);
-        const __m128 magnitude_16_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_16_0, smallest_normal),
-            subnormal_16_0, normal_16_0);
-        const __m128 weight_2_0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_9_0),
-            _mm_and_si128(_mm_slli_epi32(half_9_0, 16), sign_bit)));
-        const __m128 weight_2_1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_10_0),
-            _mm_and_si128(_mm_slli_epi32(half_10_0, 16), sign_bit)));
-        const __m128 weight_2_2 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_11_0),
-            _mm_and_si128(_mm_slli_epi32(half_11_0, 16), sign_bit)));
-        const __m128 weight_2_3 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_12_0),
-            _mm_and_si128(_mm_slli_epi32(half_12_0, 16), sign_bit)));
-        const __m128 weight_2_4 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_13_0),
-            _mm_and_si128(_mm_slli_epi32(half_13_0, 16), sign_bit)));
-        const __m128 weight_2_5 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_14_0),
-            _mm_and_si128(_mm_slli_epi32(half_14_0, 16), sign_bit)));
-        const __m128 weight_2_6 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_15_0),
-            _mm_and_si128(_mm_slli_epi32(half_15_0, 16), sign_bit)));
-        const __m128 weight_2_7 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_16_0),
-            _mm_and_si128(_mm_slli_epi32(half_16_0, 16), sign_bit)));
-        const __m128 input_2_0 = _mm_set1_ps(x0[i + 1]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_1)), s0_1);
-        s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_2)), s0_2);
-        s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_3)), s0_3);
-        s0_4 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_4)), s0_4);
-        s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_5)), s0_5);
-        s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_6)), s0_6);
-        s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight_2_7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
-      }
-      if (i != end) {
-        const __m128i half0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-        const __m128 normal0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-        const __m128 magnitude0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-            normal0);
-        const __m128i half_2_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-        const __m128 normal_2_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-        const __m128 magnitude_2_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-            subnormal_2_0, normal_2_0);
-        const __m128i half_3_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)),
-            _mm_setzero_si128());
-        const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-        const __m128 normal_3_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-        const __m128 magnitude_3_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal),
-            subnormal_3_0, normal_3_0);
-        const __m128i half_4_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)),
-            _mm_setzero_si128());
-        const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-        const __m128 normal_4_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-        const __m128 magnitude_4_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal),
-            subnormal_4_0, normal_4_0);
-        const __m128i half_5_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits_5_0 = _mm_and_si128(half_5_0, all_but_sign);
-        const __m128 normal_5_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_5_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_5_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_5_0), subnormal_step);
-        const __m128 magnitude_5_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_5_0, smallest_normal),
-            subnormal_5_0, normal_5_0);
-        const __m128i half_6_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_6_0 = _mm_and_si128(half_6_0, all_but_sign);
-        const __m128 normal_6_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_6_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_6_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_6_0), subnormal_step);
-        const __m128 magnitude_6_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_6_0, smallest_normal),
-            subnormal_6_0, normal_6_0);
-        const __m128i half_7_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 8)),
-            _mm_setzero_si128());
-        const __m128i bits_7_0 = _mm_and_si128(half_7_0, all_but_sign);
-        const __m128 normal_7_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_7_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_7_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_7_0), subnormal_step);
-        const __m128 magnitude_7_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_7_0, smallest_normal),
-            subnormal_7_0, normal_7_0);
-        const __m128i half_8_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w1 + 16 * i + 12)),
-            _mm_setzero_si128());
-        const __m128i bits_8_0 = _mm_and_si128(half_8_0, all_but_sign);
-        const __m128 normal_8_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_8_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_8_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_8_0), subnormal_step);
-        const __m128 magnitude_8_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_8_0, smallest_normal),
-            subnormal_8_0, normal_8_0);
-        const __m128 weight0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-        const __m128 weight1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-        const __m128 weight2 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-            _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
-        const __m128 weight3 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-            _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
-        const __m128 weight4 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_5_0),
-            _mm_and_si128(_mm_slli_epi32(half_5_0, 16), sign_bit)));
-        const __m128 weight5 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_6_0),
-            _mm_and_si128(_mm_slli_epi32(half_6_0, 16), sign_bit)));
-        const __m128 weight6 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_7_0),
-            _mm_and_si128(_mm_slli_epi32(half_7_0, 16), sign_bit)));
-        const __m128 weight7 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_8_0),
-            _mm_and_si128(_mm_slli_epi32(half_8_0, 16), sign_bit)));
-        const __m128 input0 = _mm_set1_ps(x0[i]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
-        s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
-        s0_4 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight4)), s0_4);
-        s0_5 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight5)), s0_5);
-        s0_6 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight6)), s0_6);
-        s0_7 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight7)), s0_7);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
-        s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(y0 + at0 + 4));
-        s0_2 = _mm_add_ps(s0_2, _mm_loadu_ps(y0 + at0 + 8));
-        s0_3 = _mm_add_ps(s0_3, _mm_loadu_ps(y0 + at0 + 12));
-        s0_4 = _mm_add_ps(s0_4, _mm_loadu_ps(y0 + at1));
-        s0_5 = _mm_add_ps(s0_5, _mm_loadu_ps(y0 + at1 + 4));
-        s0_6 = _mm_add_ps(s0_6, _mm_loadu_ps(y0 + at1 + 8));
-        s0_7 = _mm_add_ps(s0_7, _mm_loadu_ps(y0 + at1 + 12));
-      }
-      _mm_storeu_ps(y0 + at0, s0_0);
-      _mm_storeu_ps(y0 + at0 + 4, s0_1);
-      _mm_storeu_ps(y0 + at0 + 8, s0_2);
-      _mm_storeu_ps(y0 + at0 + 12, s0_3);
-      _mm_storeu_ps(y0 + at1, s0_4);
-      _mm_storeu_ps(y0 + at1 + 4, s0_5);
-      _mm_storeu_ps(y0 + at1 + 8, s0_6);
-      _mm_storeu_ps(y0 + at1 + 12, s0_7);
-    }
-  }
-}
-
-KILN_TARGET("sse2")
-static void kiln_linear_f16_sse2_rows_2(const kiln_linear_block* block, size_t row) {
-  const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
-  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
-  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
-  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
-  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
-  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  for (size_t column = 0; column < n; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm_loadu_ps(y0 + at0);
-        s0_1 = _mm_loadu_ps(y0 + at0 + 4);
-        s0_2 = _mm_loadu_ps(y0 + at0 + 8);
-        s0_3 = _mm_loadu_ps(y0 + at0 + 12);
-        s1_0 = _mm_loadu_ps(y1 + at0);
-        s1_1 = _mm_loadu_ps(y1 + at0 + 4);
-        s1_2 = _mm_loadu_ps(y1 + at0 + 8);
-        s1_3 = _mm_loadu_ps(y1 + at0 + 12);
-      }
-      if (block->bias != NULL) {
-        const __m128 bias0 = _mm_loadu_ps(block->bias + at0);
-        const __m128 bias1 = _mm_loadu_ps(block->bias + at0 + 4);
-        const __m128 bias2 = _mm_loadu_ps(block->bias + at0 + 8);
-        const __m128 bias3 = _mm_loadu_ps(block->bias + at0 + 12);
-        s0_0 = _mm_add_ps(s0_0, bias0);
-        s0_1 = _mm_add_ps(s0_1, bias1);
-        s0_2 = _mm_add_ps(s0_2, bias2);
-        s0_3 = _mm_add_ps(s0_3, bias3);
-        s1_0 = _mm_add_ps(s1_0, bias0);
-        s1_1 = _mm_add_ps(s1_1, bias1);
-        s1_2 = _mm_add_ps(s1_2, bias2);
-        s1_3 = _mm_add_ps(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const __m128i half0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-        const __m128 normal0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-        const __m128 magnitude0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-            normal0);
-        const __m128i half_2_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-        const __m128 normal_2_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-        const __m128 magnitude_2_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-            subnormal_2_0, normal_2_0);
-        const __m128i half_3_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)),
-            _mm_setzero_si128());
-        const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-        const __m128 normal_3_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-        const __m128 magnitude_3_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal),
-            subnormal_3_0, normal_3_0);
-        const __m128i half_4_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)),
-            _mm_setzero_si128());
-        const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-        const __m128 normal_4_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-        const __m128 magnitude_4_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal),
-            subnormal_4_0, normal_4_0);
-        const __m128 weight0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-        const __m128 weight1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-        const __m128 weight2 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-            _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
-        const __m128 weight3 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-            _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
-        const __m128 input0 = _mm_set1_ps(x0[i]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
-        s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m128 input_2_0 = _mm_set1_ps(x1[i]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
-        s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-        const __m128i half_5_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
-            _mm_setzero_si128());
-        const __m128i bits_5_0 = _mm_and_si128(half_5_0, all_but_sign);
-        const __m128 normal_5_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_5_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_5_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_5_0), subnormal_step);
-        const __m128 magnitude_5_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_5_0, smallest_normal),
-            subnormal_5_0, normal_5_0);
-        const __m128i half_6_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 20)),
-            _mm_setzero_si128());
-        const __m128i bits_6_0 = _mm_and_si128(half_6_0, all_but_sign);
-        const __m128 normal_6_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_6_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_6_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_6_0), subnormal_step);
-        const __m128 magnitude_6_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_6_0, smallest_normal),
-            subnormal_6_0, normal_6_0);
-        const __m128i half_7_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 24)),
-            _mm_setzero_si128());
-        const __m128i bits_7_0 = _mm_and_si128(half_7_0, all_but_sign);
-        const __m128 normal_7_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_7_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_7_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_7_0), subnormal_step);
-        const __m128 magnitude_7_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_7_0, smallest_normal),
-            subnormal_7_0, normal_7_0);
-        const __m128i half_8_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 28)),
-            _mm_setzero_si128());
-        const __m128i bits_8_0 = _mm_and_si128(half_8_0, all_but_sign);
-        const __m128 normal_8_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_8_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_8_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_8_0), subnormal_step);
-        const __m128 magnitude_8_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_8_0, smallest_normal),
-            subnormal_8_0, normal_8_0);
-        const __m128 weight_2_0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_5_0),
-            _mm_and_si128(_mm_slli_epi32(half_5_0, 16), sign_bit)));
-        const __m128 weight_2_1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_6_0),
-            _mm_and_si128(_mm_slli_epi32(half_6_0, 16), sign_bit)));
-        const __m128 weight_2_2 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_7_0),
-            _mm_and_si128(_mm_slli_epi32(half_7_0, 16), sign_bit)));
-        const __m128 weight_2_3 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_8_0),
-            _mm_and_si128(_mm_slli_epi32(half_8_0, 16), sign_bit)));
-        const __m128 input_3_0 = _mm_set1_ps(x0[i + 1]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_1)), s0_1);
-        s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_2)), s0_2);
-        s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight_2_3)), s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m128 input_4_0 = _mm_set1_ps(x1[i + 1]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_1)), s1_1);
-        s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_2)), s1_2);
-        s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight_2_3)), s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      }
-      if (i != end) {
-        const __m128i half0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-        const __m128 normal0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-        const __m128 magnitude0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-            normal0);
-        const __m128i half_2_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-        const __m128 normal_2_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-        const __m128 magnitude_2_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-            subnormal_2_0, normal_2_0);
-        const __m128i half_3_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 8)),
-            _mm_setzero_si128());
-        const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-        const __m128 normal_3_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-        const __m128 magnitude_3_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal),
-            subnormal_3_0, normal_3_0);
-        const __m128i half_4_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 12)),
-            _mm_setzero_si128());
-        const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-        const __m128 normal_4_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-        const __m128 magnitude_4_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal),
-            subnormal_4_0, normal_4_0);
-        const __m128 weight0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-        const __m128 weight1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-        const __m128 weight2 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-            _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
-        const __m128 weight3 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-            _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
-        const __m128 input0 = _mm_set1_ps(x0[i]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight2)), s0_2);
-        s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight3)), s0_3);
-        const __m128 input_2_0 = _mm_set1_ps(x1[i]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        s1_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight2)), s1_2);
-        s1_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight3)), s1_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
-        s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(y0 + at0 + 4));
-        s0_2 = _mm_add_ps(s0_2, _mm_loadu_ps(y0 + at0 + 8));
-        s0_3 = _mm_add_ps(s0_3, _mm_loadu_ps(y0 + at0 + 12));
-        s1_0 = _mm_add_ps(s1_0, _mm_loadu_ps(y1 + at0));
-        s1_1 = _mm_add_ps(s1_1, _mm_loadu_ps(y1 + at0 + 4));
-        s1_2 = _mm_add_ps(s1_2, _mm_loadu_ps(y1 + at0 + 8));
-        s1_3 = _mm_add_ps(s1_3, _mm_loadu_ps(y1 + at0 + 12));
-      }
-      _mm_storeu_ps(y0 + at0, s0_0);
-      _mm_storeu_ps(y0 + at0 + 4, s0_1);
-      _mm_storeu_ps(y0 + at0 + 8, s0_2);
-      _mm_storeu_ps(y0 + at0 + 12, s0_3);
-      _mm_storeu_ps(y1 + at0, s1_0);
-      _mm_storeu_ps(y1 + at0 + 4, s1_1);
-      _mm_storeu_ps(y1 + at0 + 8, s1_2);
-      _mm_storeu_ps(y1 + at0 + 12, s1_3);
-    }
-  }
-}
-
-KILN_TARGET("sse2")
-static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t row) {
-  const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
-  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
-  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
-  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
-  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
-  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
 
   const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
@@ -771,210 +68,313 @@ static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t r
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 8) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 4, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const uint16_t* w0 =
+    const uint16_t* b0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const uint16_t* b1 =
+        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      __m128 s0_0 = zero, s0_1 = zero;
-      __m128 s1_0 = zero, s1_1 = zero;
+      __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+          zero, s0_7 = zero;
+      __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       __m128 s2_0 = zero, s2_1 = zero;
       __m128 s3_0 = zero, s3_1 = zero;
       if (block->accumulates && block->span == 0) {
         s0_0 = _mm_loadu_ps(y0 + at0);
         s0_1 = _mm_loadu_ps(y0 + at0 + 4);
-        s1_0 = _mm_loadu_ps(y1 + at0);
-        s1_1 = _mm_loadu_ps(y1 + at0 + 4);
-        s2_0 = _mm_loadu_ps(y2 + at0);
-        s2_1 = _mm_loadu_ps(y2 + at0 + 4);
-        s3_0 = _mm_loadu_ps(y3 + at0);
-        s3_1 = _mm_loadu_ps(y3 + at0 + 4);
+        if (vectors > 2) s0_2 = _mm_loadu_ps(y0 + at0 + 8);
+        if (vectors > 3) s0_3 = _mm_loadu_ps(y0 + at0 + 12);
+        if (vectors > 4) s0_4 = _mm_loadu_ps(y0 + at1);
+        if (vectors > 5) s0_5 = _mm_loadu_ps(y0 + at1 + 4);
+        if (vectors > 6) s0_6 = _mm_loadu_ps(y0 + at1 + 8);
+        if (vectors > 7) s0_7 = _mm_loadu_ps(y0 + at1 + 12);
+        if (rows > 1) s1_0 = _mm_loadu_ps(y1 + at0);
+        if (rows > 1) s1_1 = _mm_loadu_ps(y1 + at0 + 4);
+        if (rows > 1 && vectors > 2) s1_2 = _mm_loadu_ps(y1 + at0 + 8);
+        if (rows > 1 && vectors > 3) s1_3 = _mm_loadu_ps(y1 + at0 + 12);
+        if (rows > 2) s2_0 = _mm_loadu_ps(y2 + at0);
+        if (rows > 2) s2_1 = _mm_loadu_ps(y2 + at0 + 4);
+        if (rows > 3) s3_0 = _mm_loadu_ps(y3 + at0);
+        if (rows > 3) s3_1 = _mm_loadu_ps(y3 + at0 + 4);
       }
       if (block->bias != NULL) {
-        const __m128 bias0 = _mm_loadu_ps(block->bias + at0);
-        const __m128 bias1 = _mm_loadu_ps(block->bias + at0 + 4);
-        s0_0 = _mm_add_ps(s0_0, bias0);
-        s0_1 = _mm_add_ps(s0_1, bias1);
-        s1_0 = _mm_add_ps(s1_0, bias0);
-        s1_1 = _mm_add_ps(s1_1, bias1);
-        s2_0 = _mm_add_ps(s2_0, bias0);
-        s2_1 = _mm_add_ps(s2_1, bias1);
-        s3_0 = _mm_add_ps(s3_0, bias0);
-        s3_1 = _mm_add_ps(s3_1, bias1);
+        s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(block->bias + at0));
+        s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(block->bias + at0 + 4));
+        if (vectors > 2) s0_2 = _mm_add_ps(s0_2, _mm_loadu_ps(block->bias + at0 + 8));
+        if (vectors > 3) s0_3 = _mm_add_ps(s0_3, _mm_loadu_ps(block->bias + at0 + 12));
+        if (vectors > 4) s0_4 = _mm_add_ps(s0_4, _mm_loadu_ps(block->bias + at1));
+        if (vectors > 5) s0_5 = _mm_add_ps(s0_5, _mm_loadu_ps(block->bias + at1 + 4));
+        if (vectors > 6) s0_6 = _mm_add_ps(s0_6, _mm_loadu_ps(block->bias + at1 + 8));
+        if (vectors > 7) s0_7 = _mm_add_ps(s0_7, _mm_loadu_ps(block->bias + at1 + 12));
+        if (rows > 1) s1_0 = _mm_add_ps(s1_0, _mm_loadu_ps(block->bias + at0));
+        if (rows > 1) s1_1 = _mm_add_ps(s1_1, _mm_loadu_ps(block->bias + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 = _mm_add_ps(s1_2, _mm_loadu_ps(block->bias + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 = _mm_add_ps(s1_3, _mm_loadu_ps(block->bias + at0 + 12));
+        if (rows > 2) s2_0 = _mm_add_ps(s2_0, _mm_loadu_ps(block->bias + at0));
+        if (rows > 2) s2_1 = _mm_add_ps(s2_1, _mm_loadu_ps(block->bias + at0 + 4));
+        if (rows > 3) s3_0 = _mm_add_ps(s3_0, _mm_loadu_ps(block->bias + at0));
+        if (rows > 3) s3_1 = _mm_add_ps(s3_1, _mm_loadu_ps(block->bias + at0 + 4));
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const __m128i half0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-        const __m128 normal0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-        const __m128 magnitude0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-            normal0);
-        const __m128i half_2_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-        const __m128 normal_2_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-        const __m128 magnitude_2_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-            subnormal_2_0, normal_2_0);
-        const __m128 weight0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-        const __m128 weight1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-        const __m128 input0 = _mm_set1_ps(row0[i]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m128 input_2_0 = _mm_set1_ps(row1[i]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m128 input_3_0 = _mm_set1_ps(row2[i]);
-        s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
-        s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m128 input_4_0 = _mm_set1_ps(row3[i]);
-        s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
-        s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-        const __m128i half_3_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 16)),
-            _mm_setzero_si128());
-        const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-        const __m128 normal_3_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-        const __m128 magnitude_3_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal),
-            subnormal_3_0, normal_3_0);
-        const __m128i half_4_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 20)),
-            _mm_setzero_si128());
-        const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-        const __m128 normal_4_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-        const __m128 magnitude_4_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal),
-            subnormal_4_0, normal_4_0);
-        const __m128 weight_2_0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-            _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit)));
-        const __m128 weight_2_1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-            _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit)));
-        const __m128 input_5_0 = _mm_set1_ps(row0[i + 1]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_5_0, weight_2_1)), s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m128 input_6_0 = _mm_set1_ps(row1[i + 1]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_6_0, weight_2_1)), s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m128 input_7_0 = _mm_set1_ps(row2[i + 1]);
-        s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_0)), s2_0);
-        s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_7_0, weight_2_1)), s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m128 input_8_0 = _mm_set1_ps(row3[i + 1]);
-        s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_0)), s3_0);
-        s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_8_0, weight_2_1)), s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
+        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
+        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        const __m128 w0 =
+            kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i)), _mm_setzero_si128()));
+        const __m128 w1 =
+            kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 4)), _mm_setzero_si128()));
+        const __m128 w2 =
+            vectors > 2 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 8)), _mm_setzero_si128())) : zero;
+        const __m128 w3 =
+            vectors > 3 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 12)), _mm_setzero_si128())) : zero;
+        const __m128 w4 =
+            vectors > 4 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i)), _mm_setzero_si128())) : zero;
+        const __m128 w5 =
+            vectors > 5 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 4)), _mm_setzero_si128())) : zero;
+        const __m128 w6 =
+            vectors > 6 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 8)), _mm_setzero_si128())) : zero;
+        const __m128 w7 =
+            vectors > 7 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 12)), _mm_setzero_si128())) : zero;
+        const __m128 x0_0 = _mm_set1_ps(row0[i]);
+        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
+        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w1)), s0_1);
+        if (vectors > 2) s0_2 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w2)), s0_2);
+        if (vectors > 3) s0_3 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w3)), s0_3);
+        if (vectors > 4) s0_4 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w4)), s0_4);
+        if (vectors > 5) s0_5 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w5)), s0_5);
+        if (vectors > 6) s0_6 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w6)), s0_6);
+        if (vectors > 7) s0_7 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w7)), s0_7);
+        KILN_LINEAR_SETTLE(s0_0);
+        KILN_LINEAR_SETTLE(s0_1);
+        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
+        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
+        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
+        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
+        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
+        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        if (rows > 1) {
+          const __m128 x1_0 = _mm_set1_ps(row1[i]);
+          s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
+          s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
+          KILN_LINEAR_SETTLE(s1_0);
+          KILN_LINEAR_SETTLE(s1_1);
+          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
+          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+        }
+        if (rows > 2) {
+          const __m128 x2_0 = _mm_set1_ps(row2[i]);
+          s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
+          s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
+          KILN_LINEAR_SETTLE(s2_0);
+          KILN_LINEAR_SETTLE(s2_1);
+        }
+        if (rows > 3) {
+          const __m128 x3_0 = _mm_set1_ps(row3[i]);
+          s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
+          s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
+          KILN_LINEAR_SETTLE(s3_0);
+          KILN_LINEAR_SETTLE(s3_1);
+        }
+        const __m128 w_2_0 =
+            kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 16)), _mm_setzero_si128()));
+        const __m128 w_2_1 =
+            kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 16 + 4)), _mm_setzero_si128()));
+        const __m128 w_2_2 =
+            vectors > 2 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 16 + 8)), _mm_setzero_si128())) : zero;
+        const __m128 w_2_3 =
+            vectors > 3 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 16 + 12)), _mm_setzero_si128())) : zero;
+        const __m128 w_2_4 =
+            vectors > 4 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 16)), _mm_setzero_si128())) : zero;
+        const __m128 w_2_5 =
+            vectors > 5 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 16 + 4)), _mm_setzero_si128())) : zero;
+        const __m128 w_2_6 =
+            vectors > 6 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 16 + 8)), _mm_setzero_si128())) : zero;
+        const __m128 w_2_7 =
+            vectors > 7 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 16 + 12)), _mm_setzero_si128())) : zero;
+        const __m128 x0_2_0 = _mm_set1_ps(row0[i + 1]);
+        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_0)), s0_0);
+        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_1)), s0_1);
+        if (vectors > 2) s0_2 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_2)), s0_2);
+        if (vectors > 3) s0_3 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_3)), s0_3);
+        if (vectors > 4) s0_4 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_4)), s0_4);
+        if (vectors > 5) s0_5 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_5)), s0_5);
+        if (vectors > 6) s0_6 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_6)), s0_6);
+        if (vectors > 7) s0_7 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_7)), s0_7);
+        KILN_LINEAR_SETTLE(s0_0);
+        KILN_LINEAR_SETTLE(s0_1);
+        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
+        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
+        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
+        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
+        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
+        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        if (rows > 1) {
+          const __m128 x1_0 = _mm_set1_ps(row1[i + 1]);
+          s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_0)), s1_0);
+          s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_1)), s1_1);
+          if (vectors > 2) s1_2 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_2)), s1_2);
+          if (vectors > 3) s1_3 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_3)), s1_3);
+          KILN_LINEAR_SETTLE(s1_0);
+          KILN_LINEAR_SETTLE(s1_1);
+          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
+          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+        }
+        if (rows > 2) {
+          const __m128 x2_0 = _mm_set1_ps(row2[i + 1]);
+          s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w_2_0)), s2_0);
+          s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w_2_1)), s2_1);
+          KILN_LINEAR_SETTLE(s2_0);
+          KILN_LINEAR_SETTLE(s2_1);
+        }
+        if (rows > 3) {
+          const __m128 x3_0 = _mm_set1_ps(row3[i + 1]);
+          s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w_2_0)), s3_0);
+          s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w_2_1)), s3_1);
+          KILN_LINEAR_SETTLE(s3_0);
+          KILN_LINEAR_SETTLE(s3_1);
+        }
       }
       if (i != end) {
-        const __m128i half0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i)), _mm_setzero_si128());
-        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-        const __m128 normal0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-        const __m128 magnitude0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-            normal0);
-        const __m128i half_2_0 =
-            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w0 + 16 * i + 4)),
-            _mm_setzero_si128());
-        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-        const __m128 normal_2_0 =
-            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-            to_largest_exponent)), exponent_excess);
-        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-        const __m128 magnitude_2_0 =
-            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-            subnormal_2_0, normal_2_0);
-        const __m128 weight0 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
-        const __m128 weight1 =
-            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
-        const __m128 input0 = _mm_set1_ps(row0[i]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input0, weight1)), s0_1);
-        const __m128 input_2_0 = _mm_set1_ps(row1[i]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_2_0, weight1)), s1_1);
-        const __m128 input_3_0 = _mm_set1_ps(row2[i]);
-        s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight0)), s2_0);
-        s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_3_0, weight1)), s2_1);
-        const __m128 input_4_0 = _mm_set1_ps(row3[i]);
-        s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight0)), s3_0);
-        s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(input_4_0, weight1)), s3_1);
+        const __m128 w0 =
+            kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i)), _mm_setzero_si128()));
+        const __m128 w1 =
+            kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 4)), _mm_setzero_si128()));
+        const __m128 w2 =
+            vectors > 2 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 8)), _mm_setzero_si128())) : zero;
+        const __m128 w3 =
+            vectors > 3 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b0 + 16 * i + 12)), _mm_setzero_si128())) : zero;
+        const __m128 w4 =
+            vectors > 4 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i)), _mm_setzero_si128())) : zero;
+        const __m128 w5 =
+            vectors > 5 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 4)), _mm_setzero_si128())) : zero;
+        const __m128 w6 =
+            vectors > 6 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 8)), _mm_setzero_si128())) : zero;
+        const __m128 w7 =
+            vectors > 7 ? kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(b1 + 16 * i + 12)), _mm_setzero_si128())) : zero;
+        const __m128 x0_0 = _mm_set1_ps(row0[i]);
+        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
+        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w1)), s0_1);
+        if (vectors > 2) s0_2 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w2)), s0_2);
+        if (vectors > 3) s0_3 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w3)), s0_3);
+        if (vectors > 4) s0_4 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w4)), s0_4);
+        if (vectors > 5) s0_5 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w5)), s0_5);
+        if (vectors > 6) s0_6 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w6)), s0_6);
+        if (vectors > 7) s0_7 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w7)), s0_7);
+        if (rows > 1) {
+          const __m128 x1_0 = _mm_set1_ps(row1[i]);
+          s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
+          s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const __m128 x2_0 = _mm_set1_ps(row2[i]);
+          s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
+          s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
+        }
+        if (rows > 3) {
+          const __m128 x3_0 = _mm_set1_ps(row3[i]);
+          s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
+          s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
         s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(y0 + at0 + 4));
-        s1_0 = _mm_add_ps(s1_0, _mm_loadu_ps(y1 + at0));
-        s1_1 = _mm_add_ps(s1_1, _mm_loadu_ps(y1 + at0 + 4));
-        s2_0 = _mm_add_ps(s2_0, _mm_loadu_ps(y2 + at0));
-        s2_1 = _mm_add_ps(s2_1, _mm_loadu_ps(y2 + at0 + 4));
-        s3_0 = _mm_add_ps(s3_0, _mm_loadu_ps(y3 + at0));
-        s3_1 = _mm_add_ps(s3_1, _mm_loadu_ps(y3 + at0 + 4));
+        if (vectors > 2) s0_2 = _mm_add_ps(s0_2, _mm_loadu_ps(y0 + at0 + 8));
+        if (vectors > 3) s0_3 = _mm_add_ps(s0_3, _mm_loadu_ps(y0 + at0 + 12));
+        if (vectors > 4) s0_4 = _mm_add_ps(s0_4, _mm_loadu_ps(y0 + at1));
+        if (vectors > 5) s0_5 = _mm_add_ps(s0_5, _mm_loadu_ps(y0 + at1 + 4));
+        if (vectors > 6) s0_6 = _mm_add_ps(s0_6, _mm_loadu_ps(y0 + at1 + 8));
+        if (vectors > 7) s0_7 = _mm_add_ps(s0_7, _mm_loadu_ps(y0 + at1 + 12));
+        if (rows > 1) s1_0 = _mm_add_ps(s1_0, _mm_loadu_ps(y1 + at0));
+        if (rows > 1) s1_1 = _mm_add_ps(s1_1, _mm_loadu_ps(y1 + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 = _mm_add_ps(s1_2, _mm_loadu_ps(y1 + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 = _mm_add_ps(s1_3, _mm_loadu_ps(y1 + at0 + 12));
+        if (rows > 2) s2_0 = _mm_add_ps(s2_0, _mm_loadu_ps(y2 + at0));
+        if (rows > 2) s2_1 = _mm_add_ps(s2_1, _mm_loadu_ps(y2 + at0 + 4));
+        if (rows > 3) s3_0 = _mm_add_ps(s3_0, _mm_loadu_ps(y3 + at0));
+        if (rows > 3) s3_1 = _mm_add_ps(s3_1, _mm_loadu_ps(y3 + at0 + 4));
       }
       _mm_storeu_ps(y0 + at0, s0_0);
       _mm_storeu_ps(y0 + at0 + 4, s0_1);
-      _mm_storeu_ps(y1 + at0, s1_0);
-      _mm_storeu_ps(y1 + at0 + 4, s1_1);
-      _mm_storeu_ps(y2 + at0, s2_0);
-      _mm_storeu_ps(y2 + at0 + 4, s2_1);
-      _mm_storeu_ps(y3 + at0, s3_0);
-      _mm_storeu_ps(y3 + at0 + 4, s3_1);
+      if (vectors > 2) _mm_storeu_ps(y0 + at0 + 8, s0_2);
+      if (vectors > 3) _mm_storeu_ps(y0 + at0 + 12, s0_3);
+      if (vectors > 4) _mm_storeu_ps(y0 + at1, s0_4);
+      if (vectors > 5) _mm_storeu_ps(y0 + at1 + 4, s0_5);
+      if (vectors > 6) _mm_storeu_ps(y0 + at1 + 8, s0_6);
+      if (vectors > 7) _mm_storeu_ps(y0 + at1 + 12, s0_7);
+      if (rows > 1) _mm_storeu_ps(y1 + at0, s1_0);
+      if (rows > 1) _mm_storeu_ps(y1 + at0 + 4, s1_1);
+      if (rows > 1 && vectors > 2) _mm_storeu_ps(y1 + at0 + 8, s1_2);
+      if (rows > 1 && vectors > 3) _mm_storeu_ps(y1 + at0 + 12, s1_3);
+      if (rows > 2) _mm_storeu_ps(y2 + at0, s2_0);
+      if (rows > 2) _mm_storeu_ps(y2 + at0 + 4, s2_1);
+      if (rows > 3) _mm_storeu_ps(y3 + at0, s3_0);
+      if (rows > 3) _mm_storeu_ps(y3 + at0 + 4, s3_1);
     }
   }
 }
 
 KILN_TARGET("sse2")
-static void kiln_linear_f16_sse2_expand(const kiln_linear_block* block) {
-  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
-  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
-  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
-  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
-  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
-  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
+static void kiln_linear_f16_sse2_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_sse2_patches(block, row, 1, 8);
+}
 
+KILN_TARGET("sse2")
+static void kiln_linear_f16_sse2_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_sse2_patches(block, row, 2, 4);
+}
+
+KILN_TARGET("sse2")
+static void kiln_linear_f16_sse2_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_sse2_patches(block, row, 4, 2);
+}
+
+KILN_TARGET("sse2")
+static void kiln_linear_f16_sse2_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
   for (size_t column = 0; column < block->n; column += 16) {
@@ -984,174 +384,32 @@ static void kiln_linear_f16_sse2_expand(const kiln_linear_block* block) {
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
       KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
-      const __m128i half0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i)), _mm_setzero_si128());
-      const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-      const __m128 magnitude0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-          normal0);
-      const __m128i half_2_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 4)),
-          _mm_setzero_si128());
-      const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-      const __m128 normal_2_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-      const __m128 magnitude_2_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal), subnormal_2_0,
-          normal_2_0);
-      const __m128i half_3_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 8)),
-          _mm_setzero_si128());
-      const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-      const __m128 normal_3_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-      const __m128 magnitude_3_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal), subnormal_3_0,
-          normal_3_0);
-      const __m128i half_4_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 12)),
-          _mm_setzero_si128());
-      const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-      const __m128 normal_4_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-      const __m128 magnitude_4_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal), subnormal_4_0,
-          normal_4_0);
       _mm_storeu_ps(panel + i * row_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-          _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + i * row_step + 4 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-          _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 4)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + i * row_step + 8 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-          _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 8)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + i * row_step + 12 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-          _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit))));
-      const __m128i half_5_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 16)),
-          _mm_setzero_si128());
-      const __m128i bits_5_0 = _mm_and_si128(half_5_0, all_but_sign);
-      const __m128 normal_5_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_5_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_5_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_5_0), subnormal_step);
-      const __m128 magnitude_5_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_5_0, smallest_normal), subnormal_5_0,
-          normal_5_0);
-      const __m128i half_6_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 20)),
-          _mm_setzero_si128());
-      const __m128i bits_6_0 = _mm_and_si128(half_6_0, all_but_sign);
-      const __m128 normal_6_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_6_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_6_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_6_0), subnormal_step);
-      const __m128 magnitude_6_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_6_0, smallest_normal), subnormal_6_0,
-          normal_6_0);
-      const __m128i half_7_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 24)),
-          _mm_setzero_si128());
-      const __m128i bits_7_0 = _mm_and_si128(half_7_0, all_but_sign);
-      const __m128 normal_7_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_7_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_7_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_7_0), subnormal_step);
-      const __m128 magnitude_7_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_7_0, smallest_normal), subnormal_7_0,
-          normal_7_0);
-      const __m128i half_8_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 28)),
-          _mm_setzero_si128());
-      const __m128i bits_8_0 = _mm_and_si128(half_8_0, all_but_sign);
-      const __m128 normal_8_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_8_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_8_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_8_0), subnormal_step);
-      const __m128 magnitude_8_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_8_0, smallest_normal), subnormal_8_0,
-          normal_8_0);
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 12)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + (i + 1) * row_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_5_0),
-          _mm_and_si128(_mm_slli_epi32(half_5_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 16)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + (i + 1) * row_step + 4 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_6_0),
-          _mm_and_si128(_mm_slli_epi32(half_6_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 16 + 4)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + (i + 1) * row_step + 8 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_7_0),
-          _mm_and_si128(_mm_slli_epi32(half_7_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 16 + 8)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + (i + 1) * row_step + 12 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_8_0),
-          _mm_and_si128(_mm_slli_epi32(half_8_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 16 + 12)), _mm_setzero_si128())));
     }
     if (i != k) {
-      const __m128i half0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i)), _mm_setzero_si128());
-      const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-      const __m128 normal0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-      const __m128 magnitude0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-          normal0);
-      const __m128i half_2_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 4)),
-          _mm_setzero_si128());
-      const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-      const __m128 normal_2_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-      const __m128 magnitude_2_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal), subnormal_2_0,
-          normal_2_0);
-      const __m128i half_3_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 8)),
-          _mm_setzero_si128());
-      const __m128i bits_3_0 = _mm_and_si128(half_3_0, all_but_sign);
-      const __m128 normal_3_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_3_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_3_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_3_0), subnormal_step);
-      const __m128 magnitude_3_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_3_0, smallest_normal), subnormal_3_0,
-          normal_3_0);
-      const __m128i half_4_0 =
-          _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 12)),
-          _mm_setzero_si128());
-      const __m128i bits_4_0 = _mm_and_si128(half_4_0, all_but_sign);
-      const __m128 normal_4_0 =
-          _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_4_0, 13),
-          to_largest_exponent)), exponent_excess);
-      const __m128 subnormal_4_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_4_0), subnormal_step);
-      const __m128 magnitude_4_0 =
-          kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_4_0, smallest_normal), subnormal_4_0,
-          normal_4_0);
       _mm_storeu_ps(panel + i * row_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-          _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + i * row_step + 4 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-          _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 4)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + i * row_step + 8 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_3_0),
-          _mm_and_si128(_mm_slli_epi32(half_3_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 8)), _mm_setzero_si128())));
       _mm_storeu_ps(panel + i * row_step + 12 * column_step,
-          _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_4_0),
-          _mm_and_si128(_mm_slli_epi32(half_4_0, 16), sign_bit))));
+          kiln_sse2_packed_f32_decode_f16(_mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(w + 16 * i + 12)), _mm_setzero_si128())));
     }
   }
 }

@@ -10,656 +10,33 @@
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
 
+#ifndef KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
+#define KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_decode_f16(v128_t half) {
+  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
+  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
+  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
+  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
+  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
+  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+  // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+  const v128_t bits0 = wasm_v128_and(half, all_but_sign);
+  const v128_t normal0 =
+      wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+      exponent_excess);
+  const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+  const v128_t magnitude0 =
+      wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+  return wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half, 16), sign_bit));
+}
+#endif
+
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__wasmrelaxed;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__wasmrelaxed_table;
 
-static void kiln_linear_f16_wasmrelaxed_rows_1(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_f16_wasmrelaxed_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const uint16_t* w1 =
-        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
-          zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = wasm_v128_load(y0 + at0);
-        s0_1 = wasm_v128_load(y0 + at0 + 4);
-        s0_2 = wasm_v128_load(y0 + at0 + 8);
-        s0_3 = wasm_v128_load(y0 + at0 + 12);
-        s0_4 = wasm_v128_load(y0 + at1);
-        s0_5 = wasm_v128_load(y0 + at1 + 4);
-        s0_6 = wasm_v128_load(y0 + at1 + 8);
-        s0_7 = wasm_v128_load(y0 + at1 + 12);
-      }
-      if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + at0);
-        const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
-        const v128_t bias2 = wasm_v128_load(block->bias + at0 + 8);
-        const v128_t bias3 = wasm_v128_load(block->bias + at0 + 12);
-        const v128_t bias4 = wasm_v128_load(block->bias + at1);
-        const v128_t bias5 = wasm_v128_load(block->bias + at1 + 4);
-        const v128_t bias6 = wasm_v128_load(block->bias + at1 + 8);
-        const v128_t bias7 = wasm_v128_load(block->bias + at1 + 12);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s0_2 = wasm_f32x4_add(s0_2, bias2);
-        s0_3 = wasm_f32x4_add(s0_3, bias3);
-        s0_4 = wasm_f32x4_add(s0_4, bias4);
-        s0_5 = wasm_f32x4_add(s0_5, bias5);
-        s0_6 = wasm_f32x4_add(s0_6, bias6);
-        s0_7 = wasm_f32x4_add(s0_7, bias7);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 32 + 512);
-        const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 8);
-        const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-        const v128_t normal_3_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_3_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-        const v128_t magnitude_3_0 =
-            wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-            wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-        const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 12);
-        const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-        const v128_t normal_4_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_4_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-        const v128_t magnitude_4_0 =
-            wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-            wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-        const v128_t half_5_0 = wasm_u32x4_load16x4(w1 + 16 * i);
-        const v128_t bits_5_0 = wasm_v128_and(half_5_0, all_but_sign);
-        const v128_t normal_5_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_5_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_5_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_5_0), subnormal_step);
-        const v128_t magnitude_5_0 =
-            wasm_v128_bitselect(subnormal_5_0, normal_5_0,
-            wasm_f32x4_lt(subnormal_5_0, smallest_normal));
-        const v128_t half_6_0 = wasm_u32x4_load16x4(w1 + 16 * i + 4);
-        const v128_t bits_6_0 = wasm_v128_and(half_6_0, all_but_sign);
-        const v128_t normal_6_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_6_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_6_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_6_0), subnormal_step);
-        const v128_t magnitude_6_0 =
-            wasm_v128_bitselect(subnormal_6_0, normal_6_0,
-            wasm_f32x4_lt(subnormal_6_0, smallest_normal));
-        const v128_t half_7_0 = wasm_u32x4_load16x4(w1 + 16 * i + 8);
-        const v128_t bits_7_0 = wasm_v128_and(half_7_0, all_but_sign);
-        const v128_t normal_7_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_7_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_7_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_7_0), subnormal_step);
-        const v128_t magnitude_7_0 =
-            wasm_v128_bitselect(subnormal_7_0, normal_7_0,
-            wasm_f32x4_lt(subnormal_7_0, smallest_normal));
-        const v128_t half_8_0 = wasm_u32x4_load16x4(w1 + 16 * i + 12);
-        const v128_t bits_8_0 = wasm_v128_and(half_8_0, all_but_sign);
-        const v128_t normal_8_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_8_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_8_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_8_0), subnormal_step);
-        const v128_t magnitude_8_0 =
-            wasm_v128_bitselect(subnormal_8_0, normal_8_0,
-            wasm_f32x4_lt(subnormal_8_0, smallest_normal));
-        const v128_t weight0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t weight1 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-        const v128_t weight2 =
-            wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
-        const v128_t weight3 =
-            wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
-        const v128_t weight4 =
-            wasm_v128_or(magnitude_5_0, wasm_v128_and(wasm_i32x4_shl(half_5_0, 16), sign_bit));
-        const v128_t weight5 =
-            wasm_v128_or(magnitude_6_0, wasm_v128_and(wasm_i32x4_shl(half_6_0, 16), sign_bit));
-        const v128_t weight6 =
-            wasm_v128_or(magnitude_7_0, wasm_v128_and(wasm_i32x4_shl(half_7_0, 16), sign_bit));
-        const v128_t weight7 =
-            wasm_v128_or(magnitude_8_0, wasm_v128_and(wasm_i32x4_shl(half_8_0, 16), sign_bit));
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        s0_2 = wasm_f32x4_relaxed_madd(input0, weight2, s0_2);
-        s0_3 = wasm_f32x4_relaxed_madd(input0, weight3, s0_3);
-        s0_4 = wasm_f32x4_relaxed_madd(input0, weight4, s0_4);
-        s0_5 = wasm_f32x4_relaxed_madd(input0, weight5, s0_5);
-        s0_6 = wasm_f32x4_relaxed_madd(input0, weight6, s0_6);
-        s0_7 = wasm_f32x4_relaxed_madd(input0, weight7, s0_7);
-        const v128_t half_9_0 = wasm_u32x4_load16x4(w0 + 16 * i + 16);
-        const v128_t bits_9_0 = wasm_v128_and(half_9_0, all_but_sign);
-        const v128_t normal_9_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_9_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_9_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_9_0), subnormal_step);
-        const v128_t magnitude_9_0 =
-            wasm_v128_bitselect(subnormal_9_0, normal_9_0,
-            wasm_f32x4_lt(subnormal_9_0, smallest_normal));
-        const v128_t half_10_0 = wasm_u32x4_load16x4(w0 + 16 * i + 20);
-        const v128_t bits_10_0 = wasm_v128_and(half_10_0, all_but_sign);
-        const v128_t normal_10_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_10_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_10_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_10_0), subnormal_step);
-        const v128_t magnitude_10_0 =
-            wasm_v128_bitselect(subnormal_10_0, normal_10_0,
-            wasm_f32x4_lt(subnormal_10_0, smallest_normal));
-        const v128_t half_11_0 = wasm_u32x4_load16x4(w0 + 16 * i + 24);
-        const v128_t bits_11_0 = wasm_v128_and(half_11_0, all_but_sign);
-        const v128_t normal_11_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_11_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_11_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_11_0), subnormal_step);
-        const v128_t magnitude_11_0 =
-            wasm_v128_bitselect(subnormal_11_0, normal_11_0,
-            wasm_f32x4_lt(subnormal_11_0, smallest_normal));
-        const v128_t half_12_0 = wasm_u32x4_load16x4(w0 + 16 * i + 28);
-        const v128_t bits_12_0 = wasm_v128_and(half_12_0, all_but_sign);
-        const v128_t normal_12_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_12_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_12_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_12_0), subnormal_step);
-        const v128_t magnitude_12_0 =
-            wasm_v128_bitselect(subnormal_12_0, normal_12_0,
-            wasm_f32x4_lt(subnormal_12_0, smallest_normal));
-        const v128_t half_13_0 = wasm_u32x4_load16x4(w1 + 16 * i + 16);
-        const v128_t bits_13_0 = wasm_v128_and(half_13_0, all_but_sign);
-        const v128_t normal_13_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_13_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_13_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_13_0), subnormal_step);
-        const v128_t magnitude_13_0 =
-            wasm_v128_bitselect(subnormal_13_0, normal_13_0,
-            wasm_f32x4_lt(subnormal_13_0, smallest_normal));
-        const v128_t half_14_0 = wasm_u32x4_load16x4(w1 + 16 * i + 20);
-        const v128_t bits_14_0 = wasm_v128_and(half_14_0, all_but_sign);
-        const v128_t normal_14_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_14_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_14_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_14_0), subnormal_step);
-        const v128_t magnitude_14_0 =
-            wasm_v128_bitselect(subnormal_14_0, normal_14_0,
-            wasm_f32x4_lt(subnormal_14_0, smallest_normal));
-        const v128_t half_15_0 = wasm_u32x4_load16x4(w1 + 16 * i + 24);
-        const v128_t bits_15_0 = wasm_v128_and(half_15_0, all_but_sign);
-        const v128_t normal_15_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_15_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_15_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_15_0), subnormal_step);
-        const v128_t magnitude_15_0 =
-            wasm_v128_bitselect(subnormal_15_0, normal_15_0,
-            wasm_f32x4_lt(subnormal_15_0, smallest_normal));
-        const v128_t half_16_0 = wasm_u32x4_load16x4(w1 + 16 * i + 28);
-        const v128_t bits_16_0 = wasm_v128_and(half_16_0, all_but_sign);
-        const v128_t normal_16_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_16_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_16_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_16_0), subnormal_step);
-        const v128_t magnitude_16_0 =
-            wasm_v128_bitselect(subnormal_16_0, normal_16_0,
-            wasm_f32x4_lt(subnormal_16_0, smallest_normal));
-        const v128_t weight_2_0 =
-            wasm_v128_or(magnitude_9_0, wasm_v128_and(wasm_i32x4_shl(half_9_0, 16), sign_bit));
-        const v128_t weight_2_1 =
-            wasm_v128_or(magnitude_10_0, wasm_v128_and(wasm_i32x4_shl(half_10_0, 16), sign_bit));
-        const v128_t weight_2_2 =
-            wasm_v128_or(magnitude_11_0, wasm_v128_and(wasm_i32x4_shl(half_11_0, 16), sign_bit));
-        const v128_t weight_2_3 =
-            wasm_v128_or(magnitude_12_0, wasm_v128_and(wasm_i32x4_shl(half_12_0, 16), sign_bit));
-        const v128_t weight_2_4 =
-            wasm_v128_or(magnitude_13_0, wasm_v128_and(wasm_i32x4_shl(half_13_0, 16), sign_bit));
-        const v128_t weight_2_5 =
-            wasm_v128_or(magnitude_14_0, wasm_v128_and(wasm_i32x4_shl(half_14_0, 16), sign_bit));
-        const v128_t weight_2_6 =
-            wasm_v128_or(magnitude_15_0, wasm_v128_and(wasm_i32x4_shl(half_15_0, 16), sign_bit));
-        const v128_t weight_2_7 =
-            wasm_v128_or(magnitude_16_0, wasm_v128_and(wasm_i32x4_shl(half_16_0, 16), sign_bit));
-        const v128_t input_2_0 = wasm_f32x4_splat(x0[i + 1]);
-        s0_0 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_1, s0_1);
-        s0_2 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_2, s0_2);
-        s0_3 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_3, s0_3);
-        s0_4 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_4, s0_4);
-        s0_5 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_5, s0_5);
-        s0_6 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_6, s0_6);
-        s0_7 = wasm_f32x4_relaxed_madd(input_2_0, weight_2_7, s0_7);
-      }
-      if (i != end) {
-        const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 8);
-        const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-        const v128_t normal_3_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_3_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-        const v128_t magnitude_3_0 =
-            wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-            wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-        const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 12);
-        const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-        const v128_t normal_4_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_4_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-        const v128_t magnitude_4_0 =
-            wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-            wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-        const v128_t half_5_0 = wasm_u32x4_load16x4(w1 + 16 * i);
-        const v128_t bits_5_0 = wasm_v128_and(half_5_0, all_but_sign);
-        const v128_t normal_5_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_5_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_5_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_5_0), subnormal_step);
-        const v128_t magnitude_5_0 =
-            wasm_v128_bitselect(subnormal_5_0, normal_5_0,
-            wasm_f32x4_lt(subnormal_5_0, smallest_normal));
-        const v128_t half_6_0 = wasm_u32x4_load16x4(w1 + 16 * i + 4);
-        const v128_t bits_6_0 = wasm_v128_and(half_6_0, all_but_sign);
-        const v128_t normal_6_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_6_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_6_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_6_0), subnormal_step);
-        const v128_t magnitude_6_0 =
-            wasm_v128_bitselect(subnormal_6_0, normal_6_0,
-            wasm_f32x4_lt(subnormal_6_0, smallest_normal));
-        const v128_t half_7_0 = wasm_u32x4_load16x4(w1 + 16 * i + 8);
-        const v128_t bits_7_0 = wasm_v128_and(half_7_0, all_but_sign);
-        const v128_t normal_7_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_7_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_7_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_7_0), subnormal_step);
-        const v128_t magnitude_7_0 =
-            wasm_v128_bitselect(subnormal_7_0, normal_7_0,
-            wasm_f32x4_lt(subnormal_7_0, smallest_normal));
-        const v128_t half_8_0 = wasm_u32x4_load16x4(w1 + 16 * i + 12);
-        const v128_t bits_8_0 = wasm_v128_and(half_8_0, all_but_sign);
-        const v128_t normal_8_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_8_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_8_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_8_0), subnormal_step);
-        const v128_t magnitude_8_0 =
-            wasm_v128_bitselect(subnormal_8_0, normal_8_0,
-            wasm_f32x4_lt(subnormal_8_0, smallest_normal));
-        const v128_t weight0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t weight1 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-        const v128_t weight2 =
-            wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
-        const v128_t weight3 =
-            wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
-        const v128_t weight4 =
-            wasm_v128_or(magnitude_5_0, wasm_v128_and(wasm_i32x4_shl(half_5_0, 16), sign_bit));
-        const v128_t weight5 =
-            wasm_v128_or(magnitude_6_0, wasm_v128_and(wasm_i32x4_shl(half_6_0, 16), sign_bit));
-        const v128_t weight6 =
-            wasm_v128_or(magnitude_7_0, wasm_v128_and(wasm_i32x4_shl(half_7_0, 16), sign_bit));
-        const v128_t weight7 =
-            wasm_v128_or(magnitude_8_0, wasm_v128_and(wasm_i32x4_shl(half_8_0, 16), sign_bit));
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        s0_2 = wasm_f32x4_relaxed_madd(input0, weight2, s0_2);
-        s0_3 = wasm_f32x4_relaxed_madd(input0, weight3, s0_3);
-        s0_4 = wasm_f32x4_relaxed_madd(input0, weight4, s0_4);
-        s0_5 = wasm_f32x4_relaxed_madd(input0, weight5, s0_5);
-        s0_6 = wasm_f32x4_relaxed_madd(input0, weight6, s0_6);
-        s0_7 = wasm_f32x4_relaxed_madd(input0, weight7, s0_7);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
-        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
-        s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));
-        s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y0 + at0 + 12));
-        s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(y0 + at1));
-        s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(y0 + at1 + 4));
-        s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(y0 + at1 + 8));
-        s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(y0 + at1 + 12));
-      }
-      wasm_v128_store(y0 + at0, s0_0);
-      wasm_v128_store(y0 + at0 + 4, s0_1);
-      wasm_v128_store(y0 + at0 + 8, s0_2);
-      wasm_v128_store(y0 + at0 + 12, s0_3);
-      wasm_v128_store(y0 + at1, s0_4);
-      wasm_v128_store(y0 + at1 + 4, s0_5);
-      wasm_v128_store(y0 + at1 + 8, s0_6);
-      wasm_v128_store(y0 + at1 + 12, s0_7);
-    }
-  }
-}
-
-static void kiln_linear_f16_wasmrelaxed_rows_2(const kiln_linear_block* block, size_t row) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  for (size_t column = 0; column < n; column += 16) {
-    const size_t at0 = column;
-    const uint16_t* w0 =
-        (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = wasm_v128_load(y0 + at0);
-        s0_1 = wasm_v128_load(y0 + at0 + 4);
-        s0_2 = wasm_v128_load(y0 + at0 + 8);
-        s0_3 = wasm_v128_load(y0 + at0 + 12);
-        s1_0 = wasm_v128_load(y1 + at0);
-        s1_1 = wasm_v128_load(y1 + at0 + 4);
-        s1_2 = wasm_v128_load(y1 + at0 + 8);
-        s1_3 = wasm_v128_load(y1 + at0 + 12);
-      }
-      if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + at0);
-        const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
-        const v128_t bias2 = wasm_v128_load(block->bias + at0 + 8);
-        const v128_t bias3 = wasm_v128_load(block->bias + at0 + 12);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s0_2 = wasm_f32x4_add(s0_2, bias2);
-        s0_3 = wasm_f32x4_add(s0_3, bias3);
-        s1_0 = wasm_f32x4_add(s1_0, bias0);
-        s1_1 = wasm_f32x4_add(s1_1, bias1);
-        s1_2 = wasm_f32x4_add(s1_2, bias2);
-        s1_3 = wasm_f32x4_add(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 8);
-        const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-        const v128_t normal_3_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_3_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-        const v128_t magnitude_3_0 =
-            wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-            wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-        const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 12);
-        const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-        const v128_t normal_4_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_4_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-        const v128_t magnitude_4_0 =
-            wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-            wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-        const v128_t weight0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t weight1 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-        const v128_t weight2 =
-            wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
-        const v128_t weight3 =
-            wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        s0_2 = wasm_f32x4_relaxed_madd(input0, weight2, s0_2);
-        s0_3 = wasm_f32x4_relaxed_madd(input0, weight3, s0_3);
-        const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
-        s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
-        s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
-        s1_2 = wasm_f32x4_relaxed_madd(input_2_0, weight2, s1_2);
-        s1_3 = wasm_f32x4_relaxed_madd(input_2_0, weight3, s1_3);
-        const v128_t half_5_0 = wasm_u32x4_load16x4(w0 + 16 * i + 16);
-        const v128_t bits_5_0 = wasm_v128_and(half_5_0, all_but_sign);
-        const v128_t normal_5_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_5_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_5_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_5_0), subnormal_step);
-        const v128_t magnitude_5_0 =
-            wasm_v128_bitselect(subnormal_5_0, normal_5_0,
-            wasm_f32x4_lt(subnormal_5_0, smallest_normal));
-        const v128_t half_6_0 = wasm_u32x4_load16x4(w0 + 16 * i + 20);
-        const v128_t bits_6_0 = wasm_v128_and(half_6_0, all_but_sign);
-        const v128_t normal_6_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_6_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_6_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_6_0), subnormal_step);
-        const v128_t magnitude_6_0 =
-            wasm_v128_bitselect(subnormal_6_0, normal_6_0,
-            wasm_f32x4_lt(subnormal_6_0, smallest_normal));
-        const v128_t half_7_0 = wasm_u32x4_load16x4(w0 + 16 * i + 24);
-        const v128_t bits_7_0 = wasm_v128_and(half_7_0, all_but_sign);
-        const v128_t normal_7_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_7_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_7_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_7_0), subnormal_step);
-        const v128_t magnitude_7_0 =
-            wasm_v128_bitselect(subnormal_7_0, normal_7_0,
-            wasm_f32x4_lt(subnormal_7_0, smallest_normal));
-        const v128_t half_8_0 = wasm_u32x4_load16x4(w0 + 16 * i + 28);
-        const v128_t bits_8_0 = wasm_v128_and(half_8_0, all_but_sign);
-        const v128_t normal_8_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_8_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_8_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_8_0), subnormal_step);
-        const v128_t magnitude_8_0 =
-            wasm_v128_bitselect(subnormal_8_0, normal_8_0,
-            wasm_f32x4_lt(subnormal_8_0, smallest_normal));
-        const v128_t weight_2_0 =
-            wasm_v128_or(magnitude_5_0, wasm_v128_and(wasm_i32x4_shl(half_5_0, 16), sign_bit));
-        const v128_t weight_2_1 =
-            wasm_v128_or(magnitude_6_0, wasm_v128_and(wasm_i32x4_shl(half_6_0, 16), sign_bit));
-        const v128_t weight_2_2 =
-            wasm_v128_or(magnitude_7_0, wasm_v128_and(wasm_i32x4_shl(half_7_0, 16), sign_bit));
-        const v128_t weight_2_3 =
-            wasm_v128_or(magnitude_8_0, wasm_v128_and(wasm_i32x4_shl(half_8_0, 16), sign_bit));
-        const v128_t input_3_0 = wasm_f32x4_splat(x0[i + 1]);
-        s0_0 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_1, s0_1);
-        s0_2 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_2, s0_2);
-        s0_3 = wasm_f32x4_relaxed_madd(input_3_0, weight_2_3, s0_3);
-        const v128_t input_4_0 = wasm_f32x4_splat(x1[i + 1]);
-        s1_0 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_0, s1_0);
-        s1_1 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_1, s1_1);
-        s1_2 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_2, s1_2);
-        s1_3 = wasm_f32x4_relaxed_madd(input_4_0, weight_2_3, s1_3);
-      }
-      if (i != end) {
-        const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 8);
-        const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-        const v128_t normal_3_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_3_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-        const v128_t magnitude_3_0 =
-            wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-            wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-        const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 12);
-        const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-        const v128_t normal_4_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_4_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-        const v128_t magnitude_4_0 =
-            wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-            wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-        const v128_t weight0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t weight1 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-        const v128_t weight2 =
-            wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
-        const v128_t weight3 =
-            wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
-        const v128_t input0 = wasm_f32x4_splat(x0[i]);
-        s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        s0_2 = wasm_f32x4_relaxed_madd(input0, weight2, s0_2);
-        s0_3 = wasm_f32x4_relaxed_madd(input0, weight3, s0_3);
-        const v128_t input_2_0 = wasm_f32x4_splat(x1[i]);
-        s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
-        s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
-        s1_2 = wasm_f32x4_relaxed_madd(input_2_0, weight2, s1_2);
-        s1_3 = wasm_f32x4_relaxed_madd(input_2_0, weight3, s1_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
-        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
-        s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));
-        s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y0 + at0 + 12));
-        s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(y1 + at0));
-        s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(y1 + at0 + 4));
-        s1_2 = wasm_f32x4_add(s1_2, wasm_v128_load(y1 + at0 + 8));
-        s1_3 = wasm_f32x4_add(s1_3, wasm_v128_load(y1 + at0 + 12));
-      }
-      wasm_v128_store(y0 + at0, s0_0);
-      wasm_v128_store(y0 + at0 + 4, s0_1);
-      wasm_v128_store(y0 + at0 + 8, s0_2);
-      wasm_v128_store(y0 + at0 + 12, s0_3);
-      wasm_v128_store(y1 + at0, s1_0);
-      wasm_v128_store(y1 + at0 + 4, s1_1);
-      wasm_v128_store(y1 + at0 + 8, s1_2);
-      wasm_v128_store(y1 + at0 + 12, s1_3);
-    }
-  }
-}
-
-static void kiln_linear_f16_wasmrelaxed_rows_4(const kiln_linear_block* block, size_t row) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
 
   const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
   // Rows past the last one repeat it.
@@ -671,187 +48,253 @@ static void kiln_linear_f16_wasmrelaxed_rows_4(const kiln_linear_block* block, s
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 8) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 4, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const uint16_t* w0 =
+    const uint16_t* b0 =
         (const uint16_t*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const uint16_t* b1 =
+        (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      v128_t s0_0 = zero, s0_1 = zero;
-      v128_t s1_0 = zero, s1_1 = zero;
+      v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+          zero, s0_7 = zero;
+      v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       v128_t s2_0 = zero, s2_1 = zero;
       v128_t s3_0 = zero, s3_1 = zero;
       if (block->accumulates && block->span == 0) {
         s0_0 = wasm_v128_load(y0 + at0);
         s0_1 = wasm_v128_load(y0 + at0 + 4);
-        s1_0 = wasm_v128_load(y1 + at0);
-        s1_1 = wasm_v128_load(y1 + at0 + 4);
-        s2_0 = wasm_v128_load(y2 + at0);
-        s2_1 = wasm_v128_load(y2 + at0 + 4);
-        s3_0 = wasm_v128_load(y3 + at0);
-        s3_1 = wasm_v128_load(y3 + at0 + 4);
+        if (vectors > 2) s0_2 = wasm_v128_load(y0 + at0 + 8);
+        if (vectors > 3) s0_3 = wasm_v128_load(y0 + at0 + 12);
+        if (vectors > 4) s0_4 = wasm_v128_load(y0 + at1);
+        if (vectors > 5) s0_5 = wasm_v128_load(y0 + at1 + 4);
+        if (vectors > 6) s0_6 = wasm_v128_load(y0 + at1 + 8);
+        if (vectors > 7) s0_7 = wasm_v128_load(y0 + at1 + 12);
+        if (rows > 1) s1_0 = wasm_v128_load(y1 + at0);
+        if (rows > 1) s1_1 = wasm_v128_load(y1 + at0 + 4);
+        if (rows > 1 && vectors > 2) s1_2 = wasm_v128_load(y1 + at0 + 8);
+        if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(y1 + at0 + 12);
+        if (rows > 2) s2_0 = wasm_v128_load(y2 + at0);
+        if (rows > 2) s2_1 = wasm_v128_load(y2 + at0 + 4);
+        if (rows > 3) s3_0 = wasm_v128_load(y3 + at0);
+        if (rows > 3) s3_1 = wasm_v128_load(y3 + at0 + 4);
       }
       if (block->bias != NULL) {
-        const v128_t bias0 = wasm_v128_load(block->bias + at0);
-        const v128_t bias1 = wasm_v128_load(block->bias + at0 + 4);
-        s0_0 = wasm_f32x4_add(s0_0, bias0);
-        s0_1 = wasm_f32x4_add(s0_1, bias1);
-        s1_0 = wasm_f32x4_add(s1_0, bias0);
-        s1_1 = wasm_f32x4_add(s1_1, bias1);
-        s2_0 = wasm_f32x4_add(s2_0, bias0);
-        s2_1 = wasm_f32x4_add(s2_1, bias1);
-        s3_0 = wasm_f32x4_add(s3_0, bias0);
-        s3_1 = wasm_f32x4_add(s3_1, bias1);
+        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(block->bias + at0));
+        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(block->bias + at0 + 4));
+        if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(block->bias + at0 + 8));
+        if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(block->bias + at0 + 12));
+        if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(block->bias + at1));
+        if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(block->bias + at1 + 4));
+        if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(block->bias + at1 + 8));
+        if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(block->bias + at1 + 12));
+        if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(block->bias + at0));
+        if (rows > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(block->bias + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 =
+            wasm_f32x4_add(s1_2, wasm_v128_load(block->bias + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 =
+            wasm_f32x4_add(s1_3, wasm_v128_load(block->bias + at0 + 12));
+        if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(block->bias + at0));
+        if (rows > 2) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(block->bias + at0 + 4));
+        if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(block->bias + at0));
+        if (rows > 3) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(block->bias + at0 + 4));
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        KILN_LINEAR_PREFETCH(w0, i * 32 + 2048);
-        const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t weight0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t weight1 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-        const v128_t input0 = wasm_f32x4_splat(row0[i]);
-        s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        const v128_t input_2_0 = wasm_f32x4_splat(row1[i]);
-        s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
-        s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
-        const v128_t input_3_0 = wasm_f32x4_splat(row2[i]);
-        s2_0 = wasm_f32x4_relaxed_madd(input_3_0, weight0, s2_0);
-        s2_1 = wasm_f32x4_relaxed_madd(input_3_0, weight1, s2_1);
-        const v128_t input_4_0 = wasm_f32x4_splat(row3[i]);
-        s3_0 = wasm_f32x4_relaxed_madd(input_4_0, weight0, s3_0);
-        s3_1 = wasm_f32x4_relaxed_madd(input_4_0, weight1, s3_1);
-        const v128_t half_3_0 = wasm_u32x4_load16x4(w0 + 16 * i + 16);
-        const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-        const v128_t normal_3_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_3_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-        const v128_t magnitude_3_0 =
-            wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-            wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-        const v128_t half_4_0 = wasm_u32x4_load16x4(w0 + 16 * i + 20);
-        const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-        const v128_t normal_4_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_4_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-        const v128_t magnitude_4_0 =
-            wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-            wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-        const v128_t weight_2_0 =
-            wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit));
-        const v128_t weight_2_1 =
-            wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit));
-        const v128_t input_5_0 = wasm_f32x4_splat(row0[i + 1]);
-        s0_0 = wasm_f32x4_relaxed_madd(input_5_0, weight_2_0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input_5_0, weight_2_1, s0_1);
-        const v128_t input_6_0 = wasm_f32x4_splat(row1[i + 1]);
-        s1_0 = wasm_f32x4_relaxed_madd(input_6_0, weight_2_0, s1_0);
-        s1_1 = wasm_f32x4_relaxed_madd(input_6_0, weight_2_1, s1_1);
-        const v128_t input_7_0 = wasm_f32x4_splat(row2[i + 1]);
-        s2_0 = wasm_f32x4_relaxed_madd(input_7_0, weight_2_0, s2_0);
-        s2_1 = wasm_f32x4_relaxed_madd(input_7_0, weight_2_1, s2_1);
-        const v128_t input_8_0 = wasm_f32x4_splat(row3[i + 1]);
-        s3_0 = wasm_f32x4_relaxed_madd(input_8_0, weight_2_0, s3_0);
-        s3_1 = wasm_f32x4_relaxed_madd(input_8_0, weight_2_1, s3_1);
+        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
+        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        const v128_t w0 = kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i));
+        const v128_t w1 =
+            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 4));
+        const v128_t w2 =
+            vectors > 2 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 8)) : zero;
+        const v128_t w3 =
+            vectors > 3 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 12)) : zero;
+        const v128_t w4 =
+            vectors > 4 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i)) : zero;
+        const v128_t w5 =
+            vectors > 5 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 4)) : zero;
+        const v128_t w6 =
+            vectors > 6 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 8)) : zero;
+        const v128_t w7 =
+            vectors > 7 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 12)) : zero;
+        const v128_t x0_0 = wasm_f32x4_splat(row0[i]);
+        s0_0 = wasm_f32x4_relaxed_madd(x0_0, w0, s0_0);
+        s0_1 = wasm_f32x4_relaxed_madd(x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_relaxed_madd(x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_relaxed_madd(x0_0, w3, s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_relaxed_madd(x0_0, w4, s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_relaxed_madd(x0_0, w5, s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_relaxed_madd(x0_0, w6, s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_relaxed_madd(x0_0, w7, s0_7);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(row1[i]);
+          s1_0 = wasm_f32x4_relaxed_madd(x1_0, w0, s1_0);
+          s1_1 = wasm_f32x4_relaxed_madd(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_relaxed_madd(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_relaxed_madd(x1_0, w3, s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(row2[i]);
+          s2_0 = wasm_f32x4_relaxed_madd(x2_0, w0, s2_0);
+          s2_1 = wasm_f32x4_relaxed_madd(x2_0, w1, s2_1);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(row3[i]);
+          s3_0 = wasm_f32x4_relaxed_madd(x3_0, w0, s3_0);
+          s3_1 = wasm_f32x4_relaxed_madd(x3_0, w1, s3_1);
+        }
+        const v128_t w_2_0 =
+            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16));
+        const v128_t w_2_1 =
+            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16 + 4));
+        const v128_t w_2_2 =
+            vectors > 2 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16 + 8)) : zero;
+        const v128_t w_2_3 =
+            vectors > 3 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16 + 12)) : zero;
+        const v128_t w_2_4 =
+            vectors > 4 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16)) : zero;
+        const v128_t w_2_5 =
+            vectors > 5 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16 + 4)) : zero;
+        const v128_t w_2_6 =
+            vectors > 6 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16 + 8)) : zero;
+        const v128_t w_2_7 =
+            vectors > 7 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16 + 12)) : zero;
+        const v128_t x0_2_0 = wasm_f32x4_splat(row0[i + 1]);
+        s0_0 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_0, s0_0);
+        s0_1 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_1, s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_2, s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_3, s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_4, s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_5, s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_6, s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_7, s0_7);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(row1[i + 1]);
+          s1_0 = wasm_f32x4_relaxed_madd(x1_0, w_2_0, s1_0);
+          s1_1 = wasm_f32x4_relaxed_madd(x1_0, w_2_1, s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_relaxed_madd(x1_0, w_2_2, s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_relaxed_madd(x1_0, w_2_3, s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(row2[i + 1]);
+          s2_0 = wasm_f32x4_relaxed_madd(x2_0, w_2_0, s2_0);
+          s2_1 = wasm_f32x4_relaxed_madd(x2_0, w_2_1, s2_1);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(row3[i + 1]);
+          s3_0 = wasm_f32x4_relaxed_madd(x3_0, w_2_0, s3_0);
+          s3_1 = wasm_f32x4_relaxed_madd(x3_0, w_2_1, s3_1);
+        }
       }
       if (i != end) {
-        const v128_t half0 = wasm_u32x4_load16x4(w0 + 16 * i);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t half_2_0 = wasm_u32x4_load16x4(w0 + 16 * i + 4);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t weight0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t weight1 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-        const v128_t input0 = wasm_f32x4_splat(row0[i]);
-        s0_0 = wasm_f32x4_relaxed_madd(input0, weight0, s0_0);
-        s0_1 = wasm_f32x4_relaxed_madd(input0, weight1, s0_1);
-        const v128_t input_2_0 = wasm_f32x4_splat(row1[i]);
-        s1_0 = wasm_f32x4_relaxed_madd(input_2_0, weight0, s1_0);
-        s1_1 = wasm_f32x4_relaxed_madd(input_2_0, weight1, s1_1);
-        const v128_t input_3_0 = wasm_f32x4_splat(row2[i]);
-        s2_0 = wasm_f32x4_relaxed_madd(input_3_0, weight0, s2_0);
-        s2_1 = wasm_f32x4_relaxed_madd(input_3_0, weight1, s2_1);
-        const v128_t input_4_0 = wasm_f32x4_splat(row3[i]);
-        s3_0 = wasm_f32x4_relaxed_madd(input_4_0, weight0, s3_0);
-        s3_1 = wasm_f32x4_relaxed_madd(input_4_0, weight1, s3_1);
+        const v128_t w0 = kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i));
+        const v128_t w1 =
+            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 4));
+        const v128_t w2 =
+            vectors > 2 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 8)) : zero;
+        const v128_t w3 =
+            vectors > 3 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 12)) : zero;
+        const v128_t w4 =
+            vectors > 4 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i)) : zero;
+        const v128_t w5 =
+            vectors > 5 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 4)) : zero;
+        const v128_t w6 =
+            vectors > 6 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 8)) : zero;
+        const v128_t w7 =
+            vectors > 7 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 12)) : zero;
+        const v128_t x0_0 = wasm_f32x4_splat(row0[i]);
+        s0_0 = wasm_f32x4_relaxed_madd(x0_0, w0, s0_0);
+        s0_1 = wasm_f32x4_relaxed_madd(x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = wasm_f32x4_relaxed_madd(x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = wasm_f32x4_relaxed_madd(x0_0, w3, s0_3);
+        if (vectors > 4) s0_4 = wasm_f32x4_relaxed_madd(x0_0, w4, s0_4);
+        if (vectors > 5) s0_5 = wasm_f32x4_relaxed_madd(x0_0, w5, s0_5);
+        if (vectors > 6) s0_6 = wasm_f32x4_relaxed_madd(x0_0, w6, s0_6);
+        if (vectors > 7) s0_7 = wasm_f32x4_relaxed_madd(x0_0, w7, s0_7);
+        if (rows > 1) {
+          const v128_t x1_0 = wasm_f32x4_splat(row1[i]);
+          s1_0 = wasm_f32x4_relaxed_madd(x1_0, w0, s1_0);
+          s1_1 = wasm_f32x4_relaxed_madd(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = wasm_f32x4_relaxed_madd(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = wasm_f32x4_relaxed_madd(x1_0, w3, s1_3);
+        }
+        if (rows > 2) {
+          const v128_t x2_0 = wasm_f32x4_splat(row2[i]);
+          s2_0 = wasm_f32x4_relaxed_madd(x2_0, w0, s2_0);
+          s2_1 = wasm_f32x4_relaxed_madd(x2_0, w1, s2_1);
+        }
+        if (rows > 3) {
+          const v128_t x3_0 = wasm_f32x4_splat(row3[i]);
+          s3_0 = wasm_f32x4_relaxed_madd(x3_0, w0, s3_0);
+          s3_1 = wasm_f32x4_relaxed_madd(x3_0, w1, s3_1);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
         s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
-        s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(y1 + at0));
-        s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(y1 + at0 + 4));
-        s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(y2 + at0));
-        s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(y2 + at0 + 4));
-        s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(y3 + at0));
-        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(y3 + at0 + 4));
+        if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));
+        if (vectors > 3) s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y0 + at0 + 12));
+        if (vectors > 4) s0_4 = wasm_f32x4_add(s0_4, wasm_v128_load(y0 + at1));
+        if (vectors > 5) s0_5 = wasm_f32x4_add(s0_5, wasm_v128_load(y0 + at1 + 4));
+        if (vectors > 6) s0_6 = wasm_f32x4_add(s0_6, wasm_v128_load(y0 + at1 + 8));
+        if (vectors > 7) s0_7 = wasm_f32x4_add(s0_7, wasm_v128_load(y0 + at1 + 12));
+        if (rows > 1) s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load(y1 + at0));
+        if (rows > 1) s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load(y1 + at0 + 4));
+        if (rows > 1 && vectors > 2) s1_2 = wasm_f32x4_add(s1_2, wasm_v128_load(y1 + at0 + 8));
+        if (rows > 1 && vectors > 3) s1_3 = wasm_f32x4_add(s1_3, wasm_v128_load(y1 + at0 + 12));
+        if (rows > 2) s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load(y2 + at0));
+        if (rows > 2) s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load(y2 + at0 + 4));
+        if (rows > 3) s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load(y3 + at0));
+        if (rows > 3) s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load(y3 + at0 + 4));
       }
       wasm_v128_store(y0 + at0, s0_0);
       wasm_v128_store(y0 + at0 + 4, s0_1);
-      wasm_v128_store(y1 + at0, s1_0);
-      wasm_v128_store(y1 + at0 + 4, s1_1);
-      wasm_v128_store(y2 + at0, s2_0);
-      wasm_v128_store(y2 + at0 + 4, s2_1);
-      wasm_v128_store(y3 + at0, s3_0);
-      wasm_v128_store(y3 + at0 + 4, s3_1);
+      if (vectors > 2) wasm_v128_store(y0 + at0 + 8, s0_2);
+      if (vectors > 3) wasm_v128_store(y0 + at0 + 12, s0_3);
+      if (vectors > 4) wasm_v128_store(y0 + at1, s0_4);
+      if (vectors > 5) wasm_v128_store(y0 + at1 + 4, s0_5);
+      if (vectors > 6) wasm_v128_store(y0 + at1 + 8, s0_6);
+      if (vectors > 7) wasm_v128_store(y0 + at1 + 12, s0_7);
+      if (rows > 1) wasm_v128_store(y1 + at0, s1_0);
+      if (rows > 1) wasm_v128_store(y1 + at0 + 4, s1_1);
+      if (rows > 1 && vectors > 2) wasm_v128_store(y1 + at0 + 8, s1_2);
+      if (rows > 1 && vectors > 3) wasm_v128_store(y1 + at0 + 12, s1_3);
+      if (rows > 2) wasm_v128_store(y2 + at0, s2_0);
+      if (rows > 2) wasm_v128_store(y2 + at0 + 4, s2_1);
+      if (rows > 3) wasm_v128_store(y3 + at0, s3_0);
+      if (rows > 3) wasm_v128_store(y3 + at0 + 4, s3_1);
     }
   }
 }
 
-static void kiln_linear_f16_wasmrelaxed_expand(const kiln_linear_block* block) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+static void kiln_linear_f16_wasmrelaxed_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_wasmrelaxed_patches(block, row, 1, 8);
+}
 
+static void kiln_linear_f16_wasmrelaxed_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_wasmrelaxed_patches(block, row, 2, 4);
+}
+
+static void kiln_linear_f16_wasmrelaxed_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f16_wasmrelaxed_patches(block, row, 4, 2);
+}
+
+static void kiln_linear_f16_wasmrelaxed_expand(const kiln_linear_block* block) {
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;
   for (size_t column = 0; column < block->n; column += 16) {
@@ -861,148 +304,32 @@ static void kiln_linear_f16_wasmrelaxed_expand(const kiln_linear_block* block) {
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
       KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
-      const v128_t half0 = wasm_u32x4_load16x4(w + 16 * i);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t half_2_0 = wasm_u32x4_load16x4(w + 16 * i + 4);
-      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-      const v128_t normal_2_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_2_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-      const v128_t magnitude_2_0 =
-          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-      const v128_t half_3_0 = wasm_u32x4_load16x4(w + 16 * i + 8);
-      const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-      const v128_t normal_3_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_3_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-      const v128_t magnitude_3_0 =
-          wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-          wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-      const v128_t half_4_0 = wasm_u32x4_load16x4(w + 16 * i + 12);
-      const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-      const v128_t normal_4_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_4_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-      const v128_t magnitude_4_0 =
-          wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-          wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-      wasm_v128_store(panel + i * row_step, wasm_v128_or(magnitude0,
-          wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit)));
+      wasm_v128_store(panel + i * row_step,
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i)));
       wasm_v128_store(panel + i * row_step + 4 * column_step,
-          wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 4)));
       wasm_v128_store(panel + i * row_step + 8 * column_step,
-          wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 8)));
       wasm_v128_store(panel + i * row_step + 12 * column_step,
-          wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit)));
-      const v128_t half_5_0 = wasm_u32x4_load16x4(w + 16 * i + 16);
-      const v128_t bits_5_0 = wasm_v128_and(half_5_0, all_but_sign);
-      const v128_t normal_5_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_5_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_5_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_5_0), subnormal_step);
-      const v128_t magnitude_5_0 =
-          wasm_v128_bitselect(subnormal_5_0, normal_5_0,
-          wasm_f32x4_lt(subnormal_5_0, smallest_normal));
-      const v128_t half_6_0 = wasm_u32x4_load16x4(w + 16 * i + 20);
-      const v128_t bits_6_0 = wasm_v128_and(half_6_0, all_but_sign);
-      const v128_t normal_6_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_6_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_6_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_6_0), subnormal_step);
-      const v128_t magnitude_6_0 =
-          wasm_v128_bitselect(subnormal_6_0, normal_6_0,
-          wasm_f32x4_lt(subnormal_6_0, smallest_normal));
-      const v128_t half_7_0 = wasm_u32x4_load16x4(w + 16 * i + 24);
-      const v128_t bits_7_0 = wasm_v128_and(half_7_0, all_but_sign);
-      const v128_t normal_7_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_7_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_7_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_7_0), subnormal_step);
-      const v128_t magnitude_7_0 =
-          wasm_v128_bitselect(subnormal_7_0, normal_7_0,
-          wasm_f32x4_lt(subnormal_7_0, smallest_normal));
-      const v128_t half_8_0 = wasm_u32x4_load16x4(w + 16 * i + 28);
-      const v128_t bits_8_0 = wasm_v128_and(half_8_0, all_but_sign);
-      const v128_t normal_8_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_8_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_8_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_8_0), subnormal_step);
-      const v128_t magnitude_8_0 =
-          wasm_v128_bitselect(subnormal_8_0, normal_8_0,
-          wasm_f32x4_lt(subnormal_8_0, smallest_normal));
-      wasm_v128_store(panel + (i + 1) * row_step, wasm_v128_or(magnitude_5_0,
-          wasm_v128_and(wasm_i32x4_shl(half_5_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 12)));
+      wasm_v128_store(panel + (i + 1) * row_step,
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16)));
       wasm_v128_store(panel + (i + 1) * row_step + 4 * column_step,
-          wasm_v128_or(magnitude_6_0, wasm_v128_and(wasm_i32x4_shl(half_6_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16 + 4)));
       wasm_v128_store(panel + (i + 1) * row_step + 8 * column_step,
-          wasm_v128_or(magnitude_7_0, wasm_v128_and(wasm_i32x4_shl(half_7_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16 + 8)));
       wasm_v128_store(panel + (i + 1) * row_step + 12 * column_step,
-          wasm_v128_or(magnitude_8_0, wasm_v128_and(wasm_i32x4_shl(half_8_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16 + 12)));
     }
     if (i != k) {
-      const v128_t half0 = wasm_u32x4_load16x4(w + 16 * i);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t half_2_0 = wasm_u32x4_load16x4(w + 16 * i + 4);
-      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-      const v128_t normal_2_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_2_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-      const v128_t magnitude_2_0 =
-          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-      const v128_t half_3_0 = wasm_u32x4_load16x4(w + 16 * i + 8);
-      const v128_t bits_3_0 = wasm_v128_and(half_3_0, all_but_sign);
-      const v128_t normal_3_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_3_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_3_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_3_0), subnormal_step);
-      const v128_t magnitude_3_0 =
-          wasm_v128_bitselect(subnormal_3_0, normal_3_0,
-          wasm_f32x4_lt(subnormal_3_0, smallest_normal));
-      const v128_t half_4_0 = wasm_u32x4_load16x4(w + 16 * i + 12);
-      const v128_t bits_4_0 = wasm_v128_and(half_4_0, all_but_sign);
-      const v128_t normal_4_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_4_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_4_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_4_0), subnormal_step);
-      const v128_t magnitude_4_0 =
-          wasm_v128_bitselect(subnormal_4_0, normal_4_0,
-          wasm_f32x4_lt(subnormal_4_0, smallest_normal));
-      wasm_v128_store(panel + i * row_step, wasm_v128_or(magnitude0,
-          wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit)));
+      wasm_v128_store(panel + i * row_step,
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i)));
       wasm_v128_store(panel + i * row_step + 4 * column_step,
-          wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 4)));
       wasm_v128_store(panel + i * row_step + 8 * column_step,
-          wasm_v128_or(magnitude_3_0, wasm_v128_and(wasm_i32x4_shl(half_3_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 8)));
       wasm_v128_store(panel + i * row_step + 12 * column_step,
-          wasm_v128_or(magnitude_4_0, wasm_v128_and(wasm_i32x4_shl(half_4_0, 16), sign_bit)));
+          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 12)));
     }
   }
 }

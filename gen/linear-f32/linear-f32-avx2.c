@@ -14,297 +14,8 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__avx2;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f32_ukernel__avx2_table;
 
 KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_f32_avx2_rows_1(const kiln_linear_block* block, size_t row) {
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 4);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const float* w0 =
-        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const float* w1 =
-        (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
-    const float* w2 =
-        (const float*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
-    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
-    const float* w3 =
-        (const float*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
-          zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm256_loadu_ps(y0 + at0);
-        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-        s0_2 = _mm256_loadu_ps(y0 + at1);
-        s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
-        s0_4 = _mm256_loadu_ps(y0 + at2);
-        s0_5 = _mm256_loadu_ps(y0 + at2 + 8);
-        s0_6 = _mm256_loadu_ps(y0 + at3);
-        s0_7 = _mm256_loadu_ps(y0 + at3 + 8);
-      }
-      if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-        const __m256 bias2 = _mm256_loadu_ps(block->bias + at1);
-        const __m256 bias3 = _mm256_loadu_ps(block->bias + at1 + 8);
-        const __m256 bias4 = _mm256_loadu_ps(block->bias + at2);
-        const __m256 bias5 = _mm256_loadu_ps(block->bias + at2 + 8);
-        const __m256 bias6 = _mm256_loadu_ps(block->bias + at3);
-        const __m256 bias7 = _mm256_loadu_ps(block->bias + at3 + 8);
-        s0_0 = _mm256_add_ps(s0_0, bias0);
-        s0_1 = _mm256_add_ps(s0_1, bias1);
-        s0_2 = _mm256_add_ps(s0_2, bias2);
-        s0_3 = _mm256_add_ps(s0_3, bias3);
-        s0_4 = _mm256_add_ps(s0_4, bias4);
-        s0_5 = _mm256_add_ps(s0_5, bias5);
-        s0_6 = _mm256_add_ps(s0_6, bias6);
-        s0_7 = _mm256_add_ps(s0_7, bias7);
-      }
-      size_t i = first;
-      for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w2, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w3, i * 64 + 512);
-        const __m256 weight0 = _mm256_loadu_ps(w0 + 16 * i);
-        const __m256 weight1 = _mm256_loadu_ps(w0 + 16 * i + 8);
-        const __m256 weight2 = _mm256_loadu_ps(w1 + 16 * i);
-        const __m256 weight3 = _mm256_loadu_ps(w1 + 16 * i + 8);
-        const __m256 weight4 = _mm256_loadu_ps(w2 + 16 * i);
-        const __m256 weight5 = _mm256_loadu_ps(w2 + 16 * i + 8);
-        const __m256 weight6 = _mm256_loadu_ps(w3 + 16 * i);
-        const __m256 weight7 = _mm256_loadu_ps(w3 + 16 * i + 8);
-        const __m256 input0 = _mm256_set1_ps(x0[i]);
-        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-        s0_4 = _mm256_fmadd_ps(input0, weight4, s0_4);
-        s0_5 = _mm256_fmadd_ps(input0, weight5, s0_5);
-        s0_6 = _mm256_fmadd_ps(input0, weight6, s0_6);
-        s0_7 = _mm256_fmadd_ps(input0, weight7, s0_7);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3); KILN_LINEAR_SETTLE(s0_4); KILN_LINEAR_SETTLE(s0_5); KILN_LINEAR_SETTLE(s0_6); KILN_LINEAR_SETTLE(s0_7);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
-        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
-        s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(y0 + at1));
-        s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(y0 + at1 + 8));
-        s0_4 = _mm256_add_ps(s0_4, _mm256_loadu_ps(y0 + at2));
-        s0_5 = _mm256_add_ps(s0_5, _mm256_loadu_ps(y0 + at2 + 8));
-        s0_6 = _mm256_add_ps(s0_6, _mm256_loadu_ps(y0 + at3));
-        s0_7 = _mm256_add_ps(s0_7, _mm256_loadu_ps(y0 + at3 + 8));
-      }
-      _mm256_storeu_ps(y0 + at0, s0_0);
-      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-      _mm256_storeu_ps(y0 + at1, s0_2);
-      _mm256_storeu_ps(y0 + at1 + 8, s0_3);
-      _mm256_storeu_ps(y0 + at2, s0_4);
-      _mm256_storeu_ps(y0 + at2 + 8, s0_5);
-      _mm256_storeu_ps(y0 + at3, s0_6);
-      _mm256_storeu_ps(y0 + at3 + 8, s0_7);
-    }
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_f32_avx2_rows_2(const kiln_linear_block* block, size_t row) {
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const float* w0 =
-        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const float* w1 =
-        (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm256_loadu_ps(y0 + at0);
-        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-        s0_2 = _mm256_loadu_ps(y0 + at1);
-        s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
-        s1_0 = _mm256_loadu_ps(y1 + at0);
-        s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
-        s1_2 = _mm256_loadu_ps(y1 + at1);
-        s1_3 = _mm256_loadu_ps(y1 + at1 + 8);
-      }
-      if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-        const __m256 bias2 = _mm256_loadu_ps(block->bias + at1);
-        const __m256 bias3 = _mm256_loadu_ps(block->bias + at1 + 8);
-        s0_0 = _mm256_add_ps(s0_0, bias0);
-        s0_1 = _mm256_add_ps(s0_1, bias1);
-        s0_2 = _mm256_add_ps(s0_2, bias2);
-        s0_3 = _mm256_add_ps(s0_3, bias3);
-        s1_0 = _mm256_add_ps(s1_0, bias0);
-        s1_1 = _mm256_add_ps(s1_1, bias1);
-        s1_2 = _mm256_add_ps(s1_2, bias2);
-        s1_3 = _mm256_add_ps(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        const __m256 weight0 = _mm256_loadu_ps(w0 + 16 * i);
-        const __m256 weight1 = _mm256_loadu_ps(w0 + 16 * i + 8);
-        const __m256 weight2 = _mm256_loadu_ps(w1 + 16 * i);
-        const __m256 weight3 = _mm256_loadu_ps(w1 + 16 * i + 8);
-        const __m256 input0 = _mm256_set1_ps(x0[i]);
-        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        s0_2 = _mm256_fmadd_ps(input0, weight2, s0_2);
-        s0_3 = _mm256_fmadd_ps(input0, weight3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1); KILN_LINEAR_SETTLE(s0_2); KILN_LINEAR_SETTLE(s0_3);
-        const __m256 input_2_0 = _mm256_set1_ps(x1[i]);
-        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        s1_2 = _mm256_fmadd_ps(input_2_0, weight2, s1_2);
-        s1_3 = _mm256_fmadd_ps(input_2_0, weight3, s1_3);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1); KILN_LINEAR_SETTLE(s1_2); KILN_LINEAR_SETTLE(s1_3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
-        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
-        s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(y0 + at1));
-        s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(y0 + at1 + 8));
-        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
-        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
-        s1_2 = _mm256_add_ps(s1_2, _mm256_loadu_ps(y1 + at1));
-        s1_3 = _mm256_add_ps(s1_3, _mm256_loadu_ps(y1 + at1 + 8));
-      }
-      _mm256_storeu_ps(y0 + at0, s0_0);
-      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-      _mm256_storeu_ps(y0 + at1, s0_2);
-      _mm256_storeu_ps(y0 + at1 + 8, s0_3);
-      _mm256_storeu_ps(y1 + at0, s1_0);
-      _mm256_storeu_ps(y1 + at0 + 8, s1_1);
-      _mm256_storeu_ps(y1 + at1, s1_2);
-      _mm256_storeu_ps(y1 + at1 + 8, s1_3);
-    }
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_f32_avx2_rows_4(const kiln_linear_block* block, size_t row) {
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  const float* x2 = block->m - row > 2 ? x1 + block->ldx : x1;
-  float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
-  const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
-  float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 16) {
-    const size_t at0 = column;
-    const float* w0 =
-        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      __m256 s0_0 = zero, s0_1 = zero;
-      __m256 s1_0 = zero, s1_1 = zero;
-      __m256 s2_0 = zero, s2_1 = zero;
-      __m256 s3_0 = zero, s3_1 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = _mm256_loadu_ps(y0 + at0);
-        s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-        s1_0 = _mm256_loadu_ps(y1 + at0);
-        s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
-        s2_0 = _mm256_loadu_ps(y2 + at0);
-        s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
-        s3_0 = _mm256_loadu_ps(y3 + at0);
-        s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
-      }
-      if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-        s0_0 = _mm256_add_ps(s0_0, bias0);
-        s0_1 = _mm256_add_ps(s0_1, bias1);
-        s1_0 = _mm256_add_ps(s1_0, bias0);
-        s1_1 = _mm256_add_ps(s1_1, bias1);
-        s2_0 = _mm256_add_ps(s2_0, bias0);
-        s2_1 = _mm256_add_ps(s2_1, bias1);
-        s3_0 = _mm256_add_ps(s3_0, bias0);
-        s3_1 = _mm256_add_ps(s3_1, bias1);
-      }
-      // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
-      const float* row0 = x0;
-      KILN_FORGET(row0);
-      const float* row1 = x1;
-      KILN_FORGET(row1);
-      const float* row2 = x2;
-      KILN_FORGET(row2);
-      const float* row3 = x3;
-      KILN_FORGET(row3);
-      size_t i = first;
-      for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
-        const __m256 weight0 = _mm256_loadu_ps(w0 + 16 * i);
-        const __m256 weight1 = _mm256_loadu_ps(w0 + 16 * i + 8);
-        const __m256 input0 = _mm256_set1_ps(row0[i]);
-        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
-        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
-        s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
-        s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
-        s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
-        s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
-        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
-        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
-        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
-        s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(y2 + at0));
-        s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(y2 + at0 + 8));
-        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(y3 + at0));
-        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(y3 + at0 + 8));
-      }
-      _mm256_storeu_ps(y0 + at0, s0_0);
-      _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-      _mm256_storeu_ps(y1 + at0, s1_0);
-      _mm256_storeu_ps(y1 + at0 + 8, s1_1);
-      _mm256_storeu_ps(y2 + at0, s2_0);
-      _mm256_storeu_ps(y2 + at0 + 8, s2_1);
-      _mm256_storeu_ps(y3 + at0, s3_0);
-      _mm256_storeu_ps(y3 + at0 + 8, s3_1);
-    }
-  }
-}
-
-KILN_TARGET("avx2,fma,f16c")
-static void kiln_linear_f32_avx2_rows_6(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_f32_avx2_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
@@ -321,17 +32,32 @@ static void kiln_linear_f32_avx2_rows_6(const kiln_linear_block* block, size_t r
   float* y4 = block->m - row > 4 ? y3 + block->ldy : y3;
   const float* x5 = block->m - row > 5 ? x4 + block->ldx : x4;
   float* y5 = block->m - row > 5 ? y4 + block->ldy : y4;
-  // Each pass over the block fetches its share of the next one.
-  const size_t bytes = n / 16 * block->strip_bytes, pace = 63 / ((block->m + 1) / 6) + 1;
-  uintptr_t ahead = (uintptr_t)block->weights + bytes + row / 6 * (bytes / 64) * pace;
-  for (size_t column = 0; column < n; column += 16) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 8, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  // Each pass of the tallest patch over the block fetches its share of the next one.
+  const size_t bytes = n / 16 * block->strip_bytes, pace =
+      rows > 4 ? 63 / ((block->m + 1) / rows) + 1 : 0;
+  uintptr_t ahead = (uintptr_t)block->weights + bytes + row / rows * (bytes / 64) * pace;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const float* w0 =
+    const float* b0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const float* b1 =
+        (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
+    const size_t at2 = column + 2 * run < n ? column + 2 * run : at1;
+    const float* b2 =
+        (const float*)(const void*)(block->weights + at2 / 16 * block->strip_bytes) + at2 % 16;
+    const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
+    const float* b3 =
+        (const float*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      __m256 s0_0 = zero, s0_1 = zero;
-      __m256 s1_0 = zero, s1_1 = zero;
+      __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
+          zero, s0_7 = zero;
+      __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       __m256 s2_0 = zero, s2_1 = zero;
       __m256 s3_0 = zero, s3_1 = zero;
       __m256 s4_0 = zero, s4_1 = zero;
@@ -339,111 +65,208 @@ static void kiln_linear_f32_avx2_rows_6(const kiln_linear_block* block, size_t r
       if (block->accumulates && block->span == 0) {
         s0_0 = _mm256_loadu_ps(y0 + at0);
         s0_1 = _mm256_loadu_ps(y0 + at0 + 8);
-        s1_0 = _mm256_loadu_ps(y1 + at0);
-        s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
-        s2_0 = _mm256_loadu_ps(y2 + at0);
-        s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
-        s3_0 = _mm256_loadu_ps(y3 + at0);
-        s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
-        s4_0 = _mm256_loadu_ps(y4 + at0);
-        s4_1 = _mm256_loadu_ps(y4 + at0 + 8);
-        s5_0 = _mm256_loadu_ps(y5 + at0);
-        s5_1 = _mm256_loadu_ps(y5 + at0 + 8);
+        if (vectors > 2) s0_2 = _mm256_loadu_ps(y0 + at1);
+        if (vectors > 3) s0_3 = _mm256_loadu_ps(y0 + at1 + 8);
+        if (vectors > 4) s0_4 = _mm256_loadu_ps(y0 + at2);
+        if (vectors > 5) s0_5 = _mm256_loadu_ps(y0 + at2 + 8);
+        if (vectors > 6) s0_6 = _mm256_loadu_ps(y0 + at3);
+        if (vectors > 7) s0_7 = _mm256_loadu_ps(y0 + at3 + 8);
+        if (rows > 1) s1_0 = _mm256_loadu_ps(y1 + at0);
+        if (rows > 1) s1_1 = _mm256_loadu_ps(y1 + at0 + 8);
+        if (rows > 1 && vectors > 2) s1_2 = _mm256_loadu_ps(y1 + at1);
+        if (rows > 1 && vectors > 3) s1_3 = _mm256_loadu_ps(y1 + at1 + 8);
+        if (rows > 2) s2_0 = _mm256_loadu_ps(y2 + at0);
+        if (rows > 2) s2_1 = _mm256_loadu_ps(y2 + at0 + 8);
+        if (rows > 3) s3_0 = _mm256_loadu_ps(y3 + at0);
+        if (rows > 3) s3_1 = _mm256_loadu_ps(y3 + at0 + 8);
+        if (rows > 4) s4_0 = _mm256_loadu_ps(y4 + at0);
+        if (rows > 4) s4_1 = _mm256_loadu_ps(y4 + at0 + 8);
+        if (rows > 5) s5_0 = _mm256_loadu_ps(y5 + at0);
+        if (rows > 5) s5_1 = _mm256_loadu_ps(y5 + at0 + 8);
       }
       if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_loadu_ps(block->bias + at0);
-        const __m256 bias1 = _mm256_loadu_ps(block->bias + at0 + 8);
-        s0_0 = _mm256_add_ps(s0_0, bias0);
-        s0_1 = _mm256_add_ps(s0_1, bias1);
-        s1_0 = _mm256_add_ps(s1_0, bias0);
-        s1_1 = _mm256_add_ps(s1_1, bias1);
-        s2_0 = _mm256_add_ps(s2_0, bias0);
-        s2_1 = _mm256_add_ps(s2_1, bias1);
-        s3_0 = _mm256_add_ps(s3_0, bias0);
-        s3_1 = _mm256_add_ps(s3_1, bias1);
-        s4_0 = _mm256_add_ps(s4_0, bias0);
-        s4_1 = _mm256_add_ps(s4_1, bias1);
-        s5_0 = _mm256_add_ps(s5_0, bias0);
-        s5_1 = _mm256_add_ps(s5_1, bias1);
+        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(block->bias + at0));
+        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(block->bias + at0 + 8));
+        if (vectors > 2) s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(block->bias + at1));
+        if (vectors > 3) s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(block->bias + at1 + 8));
+        if (vectors > 4) s0_4 = _mm256_add_ps(s0_4, _mm256_loadu_ps(block->bias + at2));
+        if (vectors > 5) s0_5 = _mm256_add_ps(s0_5, _mm256_loadu_ps(block->bias + at2 + 8));
+        if (vectors > 6) s0_6 = _mm256_add_ps(s0_6, _mm256_loadu_ps(block->bias + at3));
+        if (vectors > 7) s0_7 = _mm256_add_ps(s0_7, _mm256_loadu_ps(block->bias + at3 + 8));
+        if (rows > 1) s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(block->bias + at0));
+        if (rows > 1) s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(block->bias + at0 + 8));
+        if (rows > 1 && vectors > 2) s1_2 = _mm256_add_ps(s1_2, _mm256_loadu_ps(block->bias + at1));
+        if (rows > 1 && vectors > 3) s1_3 =
+            _mm256_add_ps(s1_3, _mm256_loadu_ps(block->bias + at1 + 8));
+        if (rows > 2) s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(block->bias + at0));
+        if (rows > 2) s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(block->bias + at0 + 8));
+        if (rows > 3) s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(block->bias + at0));
+        if (rows > 3) s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(block->bias + at0 + 8));
+        if (rows > 4) s4_0 = _mm256_add_ps(s4_0, _mm256_loadu_ps(block->bias + at0));
+        if (rows > 4) s4_1 = _mm256_add_ps(s4_1, _mm256_loadu_ps(block->bias + at0 + 8));
+        if (rows > 5) s5_0 = _mm256_add_ps(s5_0, _mm256_loadu_ps(block->bias + at0));
+        if (rows > 5) s5_1 = _mm256_add_ps(s5_1, _mm256_loadu_ps(block->bias + at0 + 8));
       }
-      KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
-      KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
+      if (rows > 4) {
+        KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
+        KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
+      }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       const float* row4 = x4;
-      KILN_FORGET(row4);
+      if (rows > 4) KILN_FORGET(row4);
       const float* row5 = x5;
-      KILN_FORGET(row5);
+      if (rows > 5) KILN_FORGET(row5);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(ahead, 0);
-        ahead += pace;
-        const __m256 weight0 = _mm256_loadu_ps(w0 + 16 * i);
-        const __m256 weight1 = _mm256_loadu_ps(w0 + 16 * i + 8);
-        const __m256 input0 = _mm256_set1_ps(row0[i]);
-        s0_0 = _mm256_fmadd_ps(input0, weight0, s0_0);
-        s0_1 = _mm256_fmadd_ps(input0, weight1, s0_1);
-        KILN_LINEAR_SETTLE(s0_0); KILN_LINEAR_SETTLE(s0_1);
-        const __m256 input_2_0 = _mm256_set1_ps(row1[i]);
-        s1_0 = _mm256_fmadd_ps(input_2_0, weight0, s1_0);
-        s1_1 = _mm256_fmadd_ps(input_2_0, weight1, s1_1);
-        KILN_LINEAR_SETTLE(s1_0); KILN_LINEAR_SETTLE(s1_1);
-        const __m256 input_3_0 = _mm256_set1_ps(row2[i]);
-        s2_0 = _mm256_fmadd_ps(input_3_0, weight0, s2_0);
-        s2_1 = _mm256_fmadd_ps(input_3_0, weight1, s2_1);
-        KILN_LINEAR_SETTLE(s2_0); KILN_LINEAR_SETTLE(s2_1);
-        const __m256 input_4_0 = _mm256_set1_ps(row3[i]);
-        s3_0 = _mm256_fmadd_ps(input_4_0, weight0, s3_0);
-        s3_1 = _mm256_fmadd_ps(input_4_0, weight1, s3_1);
-        KILN_LINEAR_SETTLE(s3_0); KILN_LINEAR_SETTLE(s3_1);
-        const __m256 input_5_0 = _mm256_set1_ps(row4[i]);
-        s4_0 = _mm256_fmadd_ps(input_5_0, weight0, s4_0);
-        s4_1 = _mm256_fmadd_ps(input_5_0, weight1, s4_1);
-        KILN_LINEAR_SETTLE(s4_0); KILN_LINEAR_SETTLE(s4_1);
-        const __m256 input_6_0 = _mm256_set1_ps(row5[i]);
-        s5_0 = _mm256_fmadd_ps(input_6_0, weight0, s5_0);
-        s5_1 = _mm256_fmadd_ps(input_6_0, weight1, s5_1);
-        KILN_LINEAR_SETTLE(s5_0); KILN_LINEAR_SETTLE(s5_1);
+        if (rows > 4) {
+          KILN_LINEAR_PREFETCH(ahead, 0);
+          ahead += streams * pace;
+        }
+        if (rows <= 4 && streams > 0) KILN_LINEAR_PREFETCH(b0, i * 64 + lead);
+        if (rows <= 4 && streams > 1) KILN_LINEAR_PREFETCH(b1, i * 64 + lead);
+        if (rows <= 4 && streams > 2) KILN_LINEAR_PREFETCH(b2, i * 64 + lead);
+        if (rows <= 4 && streams > 3) KILN_LINEAR_PREFETCH(b3, i * 64 + lead);
+        const __m256 w0 = _mm256_loadu_ps(b0 + 16 * i);
+        const __m256 w1 = _mm256_loadu_ps(b0 + 16 * i + 8);
+        const __m256 w2 = vectors > 2 ? _mm256_loadu_ps(b1 + 16 * i) : zero;
+        const __m256 w3 = vectors > 3 ? _mm256_loadu_ps(b1 + 16 * i + 8) : zero;
+        const __m256 w4 = vectors > 4 ? _mm256_loadu_ps(b2 + 16 * i) : zero;
+        const __m256 w5 = vectors > 5 ? _mm256_loadu_ps(b2 + 16 * i + 8) : zero;
+        const __m256 w6 = vectors > 6 ? _mm256_loadu_ps(b3 + 16 * i) : zero;
+        const __m256 w7 = vectors > 7 ? _mm256_loadu_ps(b3 + 16 * i + 8) : zero;
+        const __m256 x0_0 = _mm256_set1_ps(row0[i]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
+        if (vectors > 4) s0_4 = _mm256_fmadd_ps(x0_0, w4, s0_4);
+        if (vectors > 5) s0_5 = _mm256_fmadd_ps(x0_0, w5, s0_5);
+        if (vectors > 6) s0_6 = _mm256_fmadd_ps(x0_0, w6, s0_6);
+        if (vectors > 7) s0_7 = _mm256_fmadd_ps(x0_0, w7, s0_7);
+        KILN_LINEAR_SETTLE(s0_0);
+        KILN_LINEAR_SETTLE(s0_1);
+        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
+        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
+        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
+        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
+        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
+        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        if (rows > 1) {
+          const __m256 x1_0 = _mm256_set1_ps(row1[i]);
+          s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
+          KILN_LINEAR_SETTLE(s1_0);
+          KILN_LINEAR_SETTLE(s1_1);
+          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
+          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+        }
+        if (rows > 2) {
+          const __m256 x2_0 = _mm256_set1_ps(row2[i]);
+          s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+          KILN_LINEAR_SETTLE(s2_0);
+          KILN_LINEAR_SETTLE(s2_1);
+        }
+        if (rows > 3) {
+          const __m256 x3_0 = _mm256_set1_ps(row3[i]);
+          s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+          KILN_LINEAR_SETTLE(s3_0);
+          KILN_LINEAR_SETTLE(s3_1);
+        }
+        if (rows > 4) {
+          const __m256 x4_0 = _mm256_set1_ps(row4[i]);
+          s4_0 = _mm256_fmadd_ps(x4_0, w0, s4_0);
+          s4_1 = _mm256_fmadd_ps(x4_0, w1, s4_1);
+          KILN_LINEAR_SETTLE(s4_0);
+          KILN_LINEAR_SETTLE(s4_1);
+        }
+        if (rows > 5) {
+          const __m256 x5_0 = _mm256_set1_ps(row5[i]);
+          s5_0 = _mm256_fmadd_ps(x5_0, w0, s5_0);
+          s5_1 = _mm256_fmadd_ps(x5_0, w1, s5_1);
+          KILN_LINEAR_SETTLE(s5_0);
+          KILN_LINEAR_SETTLE(s5_1);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y0 + at0));
         s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y0 + at0 + 8));
-        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
-        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
-        s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(y2 + at0));
-        s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(y2 + at0 + 8));
-        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(y3 + at0));
-        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(y3 + at0 + 8));
-        s4_0 = _mm256_add_ps(s4_0, _mm256_loadu_ps(y4 + at0));
-        s4_1 = _mm256_add_ps(s4_1, _mm256_loadu_ps(y4 + at0 + 8));
-        s5_0 = _mm256_add_ps(s5_0, _mm256_loadu_ps(y5 + at0));
-        s5_1 = _mm256_add_ps(s5_1, _mm256_loadu_ps(y5 + at0 + 8));
+        if (vectors > 2) s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(y0 + at1));
+        if (vectors > 3) s0_3 = _mm256_add_ps(s0_3, _mm256_loadu_ps(y0 + at1 + 8));
+        if (vectors > 4) s0_4 = _mm256_add_ps(s0_4, _mm256_loadu_ps(y0 + at2));
+        if (vectors > 5) s0_5 = _mm256_add_ps(s0_5, _mm256_loadu_ps(y0 + at2 + 8));
+        if (vectors > 6) s0_6 = _mm256_add_ps(s0_6, _mm256_loadu_ps(y0 + at3));
+        if (vectors > 7) s0_7 = _mm256_add_ps(s0_7, _mm256_loadu_ps(y0 + at3 + 8));
+        if (rows > 1) s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps(y1 + at0));
+        if (rows > 1) s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps(y1 + at0 + 8));
+        if (rows > 1 && vectors > 2) s1_2 = _mm256_add_ps(s1_2, _mm256_loadu_ps(y1 + at1));
+        if (rows > 1 && vectors > 3) s1_3 = _mm256_add_ps(s1_3, _mm256_loadu_ps(y1 + at1 + 8));
+        if (rows > 2) s2_0 = _mm256_add_ps(s2_0, _mm256_loadu_ps(y2 + at0));
+        if (rows > 2) s2_1 = _mm256_add_ps(s2_1, _mm256_loadu_ps(y2 + at0 + 8));
+        if (rows > 3) s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps(y3 + at0));
+        if (rows > 3) s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps(y3 + at0 + 8));
+        if (rows > 4) s4_0 = _mm256_add_ps(s4_0, _mm256_loadu_ps(y4 + at0));
+        if (rows > 4) s4_1 = _mm256_add_ps(s4_1, _mm256_loadu_ps(y4 + at0 + 8));
+        if (rows > 5) s5_0 = _mm256_add_ps(s5_0, _mm256_loadu_ps(y5 + at0));
+        if (rows > 5) s5_1 = _mm256_add_ps(s5_1, _mm256_loadu_ps(y5 + at0 + 8));
       }
       _mm256_storeu_ps(y0 + at0, s0_0);
       _mm256_storeu_ps(y0 + at0 + 8, s0_1);
-      _mm256_storeu_ps(y1 + at0, s1_0);
-      _mm256_storeu_ps(y1 + at0 + 8, s1_1);
-      _mm256_storeu_ps(y2 + at0, s2_0);
-      _mm256_storeu_ps(y2 + at0 + 8, s2_1);
-      _mm256_storeu_ps(y3 + at0, s3_0);
-      _mm256_storeu_ps(y3 + at0 + 8, s3_1);
-      _mm256_storeu_ps(y4 + at0, s4_0);
-      _mm256_storeu_ps(y4 + at0 + 8, s4_1);
-      _mm256_storeu_ps(y5 + at0, s5_0);
-      _mm256_storeu_ps(y5 + at0 + 8, s5_1);
+      if (vectors > 2) _mm256_storeu_ps(y0 + at1, s0_2);
+      if (vectors > 3) _mm256_storeu_ps(y0 + at1 + 8, s0_3);
+      if (vectors > 4) _mm256_storeu_ps(y0 + at2, s0_4);
+      if (vectors > 5) _mm256_storeu_ps(y0 + at2 + 8, s0_5);
+      if (vectors > 6) _mm256_storeu_ps(y0 + at3, s0_6);
+      if (vectors > 7) _mm256_storeu_ps(y0 + at3 + 8, s0_7);
+      if (rows > 1) _mm256_storeu_ps(y1 + at0, s1_0);
+      if (rows > 1) _mm256_storeu_ps(y1 + at0 + 8, s1_1);
+      if (rows > 1 && vectors > 2) _mm256_storeu_ps(y1 + at1, s1_2);
+      if (rows > 1 && vectors > 3) _mm256_storeu_ps(y1 + at1 + 8, s1_3);
+      if (rows > 2) _mm256_storeu_ps(y2 + at0, s2_0);
+      if (rows > 2) _mm256_storeu_ps(y2 + at0 + 8, s2_1);
+      if (rows > 3) _mm256_storeu_ps(y3 + at0, s3_0);
+      if (rows > 3) _mm256_storeu_ps(y3 + at0 + 8, s3_1);
+      if (rows > 4) _mm256_storeu_ps(y4 + at0, s4_0);
+      if (rows > 4) _mm256_storeu_ps(y4 + at0 + 8, s4_1);
+      if (rows > 5) _mm256_storeu_ps(y5 + at0, s5_0);
+      if (rows > 5) _mm256_storeu_ps(y5 + at0 + 8, s5_1);
     }
   }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_f32_avx2_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_avx2_patches(block, row, 1, 8);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_f32_avx2_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_avx2_patches(block, row, 2, 4);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_f32_avx2_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_avx2_patches(block, row, 4, 2);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_f32_avx2_rows_6(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_avx2_patches(block, row, 6, 2);
 }
 
 KILN_TARGET("avx2,fma,f16c")

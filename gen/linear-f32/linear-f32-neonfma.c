@@ -13,179 +13,8 @@
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f32_ukernel__neonfma;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f32_ukernel__neonfma_table;
 
-static void kiln_linear_f32_neonfma_rows_1(const kiln_linear_block* block, size_t row) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
-  const size_t run = KILN_LINEAR_RUN(n, 2);
-  for (size_t column = 0; column < run; column += 16) {
-    const size_t at0 = column;
-    const float* w0 =
-        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    const size_t at1 = column + run < n ? column + run : at0;
-    const float* w1 =
-        (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
-          s0_6 = zero, s0_7 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = vld1q_f32(y0 + at0);
-        s0_1 = vld1q_f32(y0 + at0 + 4);
-        s0_2 = vld1q_f32(y0 + at0 + 8);
-        s0_3 = vld1q_f32(y0 + at0 + 12);
-        s0_4 = vld1q_f32(y0 + at1);
-        s0_5 = vld1q_f32(y0 + at1 + 4);
-        s0_6 = vld1q_f32(y0 + at1 + 8);
-        s0_7 = vld1q_f32(y0 + at1 + 12);
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-        const float32x4_t bias4 = vld1q_f32(block->bias + at1);
-        const float32x4_t bias5 = vld1q_f32(block->bias + at1 + 4);
-        const float32x4_t bias6 = vld1q_f32(block->bias + at1 + 8);
-        const float32x4_t bias7 = vld1q_f32(block->bias + at1 + 12);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s0_2 = vaddq_f32(s0_2, bias2);
-        s0_3 = vaddq_f32(s0_3, bias3);
-        s0_4 = vaddq_f32(s0_4, bias4);
-        s0_5 = vaddq_f32(s0_5, bias5);
-        s0_6 = vaddq_f32(s0_6, bias6);
-        s0_7 = vaddq_f32(s0_7, bias7);
-      }
-      size_t i = first;
-      for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 512);
-        KILN_LINEAR_PREFETCH(w1, i * 64 + 512);
-        const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
-        const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
-        const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
-        const float32x4_t weight3 = vld1q_f32(w0 + 16 * i + 12);
-        const float32x4_t weight4 = vld1q_f32(w1 + 16 * i);
-        const float32x4_t weight5 = vld1q_f32(w1 + 16 * i + 4);
-        const float32x4_t weight6 = vld1q_f32(w1 + 16 * i + 8);
-        const float32x4_t weight7 = vld1q_f32(w1 + 16 * i + 12);
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
-        s0_0 = vfmaq_f32(s0_0, input0, weight0);
-        s0_1 = vfmaq_f32(s0_1, input0, weight1);
-        s0_2 = vfmaq_f32(s0_2, input0, weight2);
-        s0_3 = vfmaq_f32(s0_3, input0, weight3);
-        s0_4 = vfmaq_f32(s0_4, input0, weight4);
-        s0_5 = vfmaq_f32(s0_5, input0, weight5);
-        s0_6 = vfmaq_f32(s0_6, input0, weight6);
-        s0_7 = vfmaq_f32(s0_7, input0, weight7);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
-        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
-        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
-        s0_4 = vaddq_f32(s0_4, vld1q_f32(y0 + at1));
-        s0_5 = vaddq_f32(s0_5, vld1q_f32(y0 + at1 + 4));
-        s0_6 = vaddq_f32(s0_6, vld1q_f32(y0 + at1 + 8));
-        s0_7 = vaddq_f32(s0_7, vld1q_f32(y0 + at1 + 12));
-      }
-      vst1q_f32(y0 + at0, s0_0);
-      vst1q_f32(y0 + at0 + 4, s0_1);
-      vst1q_f32(y0 + at0 + 8, s0_2);
-      vst1q_f32(y0 + at0 + 12, s0_3);
-      vst1q_f32(y0 + at1, s0_4);
-      vst1q_f32(y0 + at1 + 4, s0_5);
-      vst1q_f32(y0 + at1 + 8, s0_6);
-      vst1q_f32(y0 + at1 + 12, s0_7);
-    }
-  }
-}
-
-static void kiln_linear_f32_neonfma_rows_2(const kiln_linear_block* block, size_t row) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
-  // Rows past the last one repeat it.
-  const float* x0 = (const float*)block->x + row * block->ldx;
-  float* y0 = block->y + row * block->ldy;
-  const float* x1 = block->m - row > 1 ? x0 + block->ldx : x0;
-  float* y1 = block->m - row > 1 ? y0 + block->ldy : y0;
-  for (size_t column = 0; column < n; column += 16) {
-    const size_t at0 = column;
-    const float* w0 =
-        (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      if (block->accumulates && block->span == 0) {
-        s0_0 = vld1q_f32(y0 + at0);
-        s0_1 = vld1q_f32(y0 + at0 + 4);
-        s0_2 = vld1q_f32(y0 + at0 + 8);
-        s0_3 = vld1q_f32(y0 + at0 + 12);
-        s1_0 = vld1q_f32(y1 + at0);
-        s1_1 = vld1q_f32(y1 + at0 + 4);
-        s1_2 = vld1q_f32(y1 + at0 + 8);
-        s1_3 = vld1q_f32(y1 + at0 + 12);
-      }
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s0_2 = vaddq_f32(s0_2, bias2);
-        s0_3 = vaddq_f32(s0_3, bias3);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s1_2 = vaddq_f32(s1_2, bias2);
-        s1_3 = vaddq_f32(s1_3, bias3);
-      }
-      size_t i = first;
-      for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
-        const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
-        const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
-        const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
-        const float32x4_t weight3 = vld1q_f32(w0 + 16 * i + 12);
-        const float32x4_t input0 = vdupq_n_f32(x0[i]);
-        s0_0 = vfmaq_f32(s0_0, input0, weight0);
-        s0_1 = vfmaq_f32(s0_1, input0, weight1);
-        s0_2 = vfmaq_f32(s0_2, input0, weight2);
-        s0_3 = vfmaq_f32(s0_3, input0, weight3);
-        const float32x4_t input_2_0 = vdupq_n_f32(x1[i]);
-        s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
-        s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
-        s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
-        s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-      }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
-        s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
-        s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
-        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
-        s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
-        s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
-      }
-      vst1q_f32(y0 + at0, s0_0);
-      vst1q_f32(y0 + at0 + 4, s0_1);
-      vst1q_f32(y0 + at0 + 8, s0_2);
-      vst1q_f32(y0 + at0 + 12, s0_3);
-      vst1q_f32(y1 + at0, s1_0);
-      vst1q_f32(y1 + at0 + 4, s1_1);
-      vst1q_f32(y1 + at0 + 8, s1_2);
-      vst1q_f32(y1 + at0 + 12, s1_3);
-    }
-  }
-}
-
-static void kiln_linear_f32_neonfma_rows_4(const kiln_linear_block* block, size_t row) {
+KILN_INLINE void kiln_linear_f32_neonfma_patches(const kiln_linear_block* block, size_t row,
+    const size_t rows, const size_t vectors) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
@@ -198,13 +27,21 @@ static void kiln_linear_f32_neonfma_rows_4(const kiln_linear_block* block, size_
   float* y2 = block->m - row > 2 ? y1 + block->ldy : y1;
   const float* x3 = block->m - row > 3 ? x2 + block->ldx : x2;
   float* y3 = block->m - row > 3 ? y2 + block->ldy : y2;
-  for (size_t column = 0; column < n; column += 16) {
+  // Each strip of the patch is in a stream of its own. Those past the end repeat the last.
+  const size_t width = vectors * 4, streams = (width + 15) / 16;
+  const size_t run = streams > 1 ? KILN_LINEAR_RUN(n, streams) : n;
+  const size_t lead = streams > 1 ? 512 : 2048;
+  for (size_t column = 0; column < run; column += width / streams) {
     const size_t at0 = column;
-    const float* w0 =
+    const float* b0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
+    const size_t at1 = column + run < n ? column + run : at0;
+    const float* b1 =
+        (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
     for (size_t first = 0; first < k; first += span) {
       const size_t end = k - first > span ? first + span : k;
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+          s0_6 = zero, s0_7 = zero;
       float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
       float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
@@ -213,114 +50,153 @@ static void kiln_linear_f32_neonfma_rows_4(const kiln_linear_block* block, size_
         s0_1 = vld1q_f32(y0 + at0 + 4);
         s0_2 = vld1q_f32(y0 + at0 + 8);
         s0_3 = vld1q_f32(y0 + at0 + 12);
-        s1_0 = vld1q_f32(y1 + at0);
-        s1_1 = vld1q_f32(y1 + at0 + 4);
-        s1_2 = vld1q_f32(y1 + at0 + 8);
-        s1_3 = vld1q_f32(y1 + at0 + 12);
-        s2_0 = vld1q_f32(y2 + at0);
-        s2_1 = vld1q_f32(y2 + at0 + 4);
-        s2_2 = vld1q_f32(y2 + at0 + 8);
-        s2_3 = vld1q_f32(y2 + at0 + 12);
-        s3_0 = vld1q_f32(y3 + at0);
-        s3_1 = vld1q_f32(y3 + at0 + 4);
-        s3_2 = vld1q_f32(y3 + at0 + 8);
-        s3_3 = vld1q_f32(y3 + at0 + 12);
+        if (vectors > 4) s0_4 = vld1q_f32(y0 + at1);
+        if (vectors > 5) s0_5 = vld1q_f32(y0 + at1 + 4);
+        if (vectors > 6) s0_6 = vld1q_f32(y0 + at1 + 8);
+        if (vectors > 7) s0_7 = vld1q_f32(y0 + at1 + 12);
+        if (rows > 1) s1_0 = vld1q_f32(y1 + at0);
+        if (rows > 1) s1_1 = vld1q_f32(y1 + at0 + 4);
+        if (rows > 1) s1_2 = vld1q_f32(y1 + at0 + 8);
+        if (rows > 1) s1_3 = vld1q_f32(y1 + at0 + 12);
+        if (rows > 2) s2_0 = vld1q_f32(y2 + at0);
+        if (rows > 2) s2_1 = vld1q_f32(y2 + at0 + 4);
+        if (rows > 2) s2_2 = vld1q_f32(y2 + at0 + 8);
+        if (rows > 2) s2_3 = vld1q_f32(y2 + at0 + 12);
+        if (rows > 3) s3_0 = vld1q_f32(y3 + at0);
+        if (rows > 3) s3_1 = vld1q_f32(y3 + at0 + 4);
+        if (rows > 3) s3_2 = vld1q_f32(y3 + at0 + 8);
+        if (rows > 3) s3_3 = vld1q_f32(y3 + at0 + 12);
       }
       if (block->bias != NULL) {
-        const float32x4_t bias0 = vld1q_f32(block->bias + at0);
-        const float32x4_t bias1 = vld1q_f32(block->bias + at0 + 4);
-        const float32x4_t bias2 = vld1q_f32(block->bias + at0 + 8);
-        const float32x4_t bias3 = vld1q_f32(block->bias + at0 + 12);
-        s0_0 = vaddq_f32(s0_0, bias0);
-        s0_1 = vaddq_f32(s0_1, bias1);
-        s0_2 = vaddq_f32(s0_2, bias2);
-        s0_3 = vaddq_f32(s0_3, bias3);
-        s1_0 = vaddq_f32(s1_0, bias0);
-        s1_1 = vaddq_f32(s1_1, bias1);
-        s1_2 = vaddq_f32(s1_2, bias2);
-        s1_3 = vaddq_f32(s1_3, bias3);
-        s2_0 = vaddq_f32(s2_0, bias0);
-        s2_1 = vaddq_f32(s2_1, bias1);
-        s2_2 = vaddq_f32(s2_2, bias2);
-        s2_3 = vaddq_f32(s2_3, bias3);
-        s3_0 = vaddq_f32(s3_0, bias0);
-        s3_1 = vaddq_f32(s3_1, bias1);
-        s3_2 = vaddq_f32(s3_2, bias2);
-        s3_3 = vaddq_f32(s3_3, bias3);
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(block->bias + at0));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(block->bias + at0 + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(block->bias + at0 + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(block->bias + at0 + 12));
+        if (vectors > 4) s0_4 = vaddq_f32(s0_4, vld1q_f32(block->bias + at1));
+        if (vectors > 5) s0_5 = vaddq_f32(s0_5, vld1q_f32(block->bias + at1 + 4));
+        if (vectors > 6) s0_6 = vaddq_f32(s0_6, vld1q_f32(block->bias + at1 + 8));
+        if (vectors > 7) s0_7 = vaddq_f32(s0_7, vld1q_f32(block->bias + at1 + 12));
+        if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32(block->bias + at0));
+        if (rows > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(block->bias + at0 + 4));
+        if (rows > 1) s1_2 = vaddq_f32(s1_2, vld1q_f32(block->bias + at0 + 8));
+        if (rows > 1) s1_3 = vaddq_f32(s1_3, vld1q_f32(block->bias + at0 + 12));
+        if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32(block->bias + at0));
+        if (rows > 2) s2_1 = vaddq_f32(s2_1, vld1q_f32(block->bias + at0 + 4));
+        if (rows > 2) s2_2 = vaddq_f32(s2_2, vld1q_f32(block->bias + at0 + 8));
+        if (rows > 2) s2_3 = vaddq_f32(s2_3, vld1q_f32(block->bias + at0 + 12));
+        if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32(block->bias + at0));
+        if (rows > 3) s3_1 = vaddq_f32(s3_1, vld1q_f32(block->bias + at0 + 4));
+        if (rows > 3) s3_2 = vaddq_f32(s3_2, vld1q_f32(block->bias + at0 + 8));
+        if (rows > 3) s3_3 = vaddq_f32(s3_3, vld1q_f32(block->bias + at0 + 12));
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
-      KILN_FORGET(row0);
+      if (rows > 2) KILN_FORGET(row0);
       const float* row1 = x1;
-      KILN_FORGET(row1);
+      if (rows > 2) KILN_FORGET(row1);
       const float* row2 = x2;
-      KILN_FORGET(row2);
+      if (rows > 2) KILN_FORGET(row2);
       const float* row3 = x3;
-      KILN_FORGET(row3);
+      if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        KILN_LINEAR_PREFETCH(w0, i * 64 + 2048);
-        const float32x4_t weight0 = vld1q_f32(w0 + 16 * i);
-        const float32x4_t weight1 = vld1q_f32(w0 + 16 * i + 4);
-        const float32x4_t weight2 = vld1q_f32(w0 + 16 * i + 8);
-        const float32x4_t weight3 = vld1q_f32(w0 + 16 * i + 12);
-        const float32x4_t input0 = vdupq_n_f32(row0[i]);
-        s0_0 = vfmaq_f32(s0_0, input0, weight0);
-        s0_1 = vfmaq_f32(s0_1, input0, weight1);
-        s0_2 = vfmaq_f32(s0_2, input0, weight2);
-        s0_3 = vfmaq_f32(s0_3, input0, weight3);
-        const float32x4_t input_2_0 = vdupq_n_f32(row1[i]);
-        s1_0 = vfmaq_f32(s1_0, input_2_0, weight0);
-        s1_1 = vfmaq_f32(s1_1, input_2_0, weight1);
-        s1_2 = vfmaq_f32(s1_2, input_2_0, weight2);
-        s1_3 = vfmaq_f32(s1_3, input_2_0, weight3);
-        const float32x4_t input_3_0 = vdupq_n_f32(row2[i]);
-        s2_0 = vfmaq_f32(s2_0, input_3_0, weight0);
-        s2_1 = vfmaq_f32(s2_1, input_3_0, weight1);
-        s2_2 = vfmaq_f32(s2_2, input_3_0, weight2);
-        s2_3 = vfmaq_f32(s2_3, input_3_0, weight3);
-        const float32x4_t input_4_0 = vdupq_n_f32(row3[i]);
-        s3_0 = vfmaq_f32(s3_0, input_4_0, weight0);
-        s3_1 = vfmaq_f32(s3_1, input_4_0, weight1);
-        s3_2 = vfmaq_f32(s3_2, input_4_0, weight2);
-        s3_3 = vfmaq_f32(s3_3, input_4_0, weight3);
+        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 64 + lead);
+        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 64 + lead);
+        const float32x4_t w0 = vld1q_f32(b0 + 16 * i);
+        const float32x4_t w1 = vld1q_f32(b0 + 16 * i + 4);
+        const float32x4_t w2 = vld1q_f32(b0 + 16 * i + 8);
+        const float32x4_t w3 = vld1q_f32(b0 + 16 * i + 12);
+        const float32x4_t w4 = vectors > 4 ? vld1q_f32(b1 + 16 * i) : zero;
+        const float32x4_t w5 = vectors > 5 ? vld1q_f32(b1 + 16 * i + 4) : zero;
+        const float32x4_t w6 = vectors > 6 ? vld1q_f32(b1 + 16 * i + 8) : zero;
+        const float32x4_t w7 = vectors > 7 ? vld1q_f32(b1 + 16 * i + 12) : zero;
+        const float32x4_t x0_0 = vdupq_n_f32(row0[i]);
+        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
+        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (vectors > 4) s0_4 = vfmaq_f32(s0_4, x0_0, w4);
+        if (vectors > 5) s0_5 = vfmaq_f32(s0_5, x0_0, w5);
+        if (vectors > 6) s0_6 = vfmaq_f32(s0_6, x0_0, w6);
+        if (vectors > 7) s0_7 = vfmaq_f32(s0_7, x0_0, w7);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(row1[i]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(row2[i]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(row3[i]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
         s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
         s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
         s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));
         s0_3 = vaddq_f32(s0_3, vld1q_f32(y0 + at0 + 12));
-        s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
-        s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
-        s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
-        s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
-        s2_0 = vaddq_f32(s2_0, vld1q_f32(y2 + at0));
-        s2_1 = vaddq_f32(s2_1, vld1q_f32(y2 + at0 + 4));
-        s2_2 = vaddq_f32(s2_2, vld1q_f32(y2 + at0 + 8));
-        s2_3 = vaddq_f32(s2_3, vld1q_f32(y2 + at0 + 12));
-        s3_0 = vaddq_f32(s3_0, vld1q_f32(y3 + at0));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32(y3 + at0 + 4));
-        s3_2 = vaddq_f32(s3_2, vld1q_f32(y3 + at0 + 8));
-        s3_3 = vaddq_f32(s3_3, vld1q_f32(y3 + at0 + 12));
+        if (vectors > 4) s0_4 = vaddq_f32(s0_4, vld1q_f32(y0 + at1));
+        if (vectors > 5) s0_5 = vaddq_f32(s0_5, vld1q_f32(y0 + at1 + 4));
+        if (vectors > 6) s0_6 = vaddq_f32(s0_6, vld1q_f32(y0 + at1 + 8));
+        if (vectors > 7) s0_7 = vaddq_f32(s0_7, vld1q_f32(y0 + at1 + 12));
+        if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32(y1 + at0));
+        if (rows > 1) s1_1 = vaddq_f32(s1_1, vld1q_f32(y1 + at0 + 4));
+        if (rows > 1) s1_2 = vaddq_f32(s1_2, vld1q_f32(y1 + at0 + 8));
+        if (rows > 1) s1_3 = vaddq_f32(s1_3, vld1q_f32(y1 + at0 + 12));
+        if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32(y2 + at0));
+        if (rows > 2) s2_1 = vaddq_f32(s2_1, vld1q_f32(y2 + at0 + 4));
+        if (rows > 2) s2_2 = vaddq_f32(s2_2, vld1q_f32(y2 + at0 + 8));
+        if (rows > 2) s2_3 = vaddq_f32(s2_3, vld1q_f32(y2 + at0 + 12));
+        if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32(y3 + at0));
+        if (rows > 3) s3_1 = vaddq_f32(s3_1, vld1q_f32(y3 + at0 + 4));
+        if (rows > 3) s3_2 = vaddq_f32(s3_2, vld1q_f32(y3 + at0 + 8));
+        if (rows > 3) s3_3 = vaddq_f32(s3_3, vld1q_f32(y3 + at0 + 12));
       }
       vst1q_f32(y0 + at0, s0_0);
       vst1q_f32(y0 + at0 + 4, s0_1);
       vst1q_f32(y0 + at0 + 8, s0_2);
       vst1q_f32(y0 + at0 + 12, s0_3);
-      vst1q_f32(y1 + at0, s1_0);
-      vst1q_f32(y1 + at0 + 4, s1_1);
-      vst1q_f32(y1 + at0 + 8, s1_2);
-      vst1q_f32(y1 + at0 + 12, s1_3);
-      vst1q_f32(y2 + at0, s2_0);
-      vst1q_f32(y2 + at0 + 4, s2_1);
-      vst1q_f32(y2 + at0 + 8, s2_2);
-      vst1q_f32(y2 + at0 + 12, s2_3);
-      vst1q_f32(y3 + at0, s3_0);
-      vst1q_f32(y3 + at0 + 4, s3_1);
-      vst1q_f32(y3 + at0 + 8, s3_2);
-      vst1q_f32(y3 + at0 + 12, s3_3);
+      if (vectors > 4) vst1q_f32(y0 + at1, s0_4);
+      if (vectors > 5) vst1q_f32(y0 + at1 + 4, s0_5);
+      if (vectors > 6) vst1q_f32(y0 + at1 + 8, s0_6);
+      if (vectors > 7) vst1q_f32(y0 + at1 + 12, s0_7);
+      if (rows > 1) vst1q_f32(y1 + at0, s1_0);
+      if (rows > 1) vst1q_f32(y1 + at0 + 4, s1_1);
+      if (rows > 1) vst1q_f32(y1 + at0 + 8, s1_2);
+      if (rows > 1) vst1q_f32(y1 + at0 + 12, s1_3);
+      if (rows > 2) vst1q_f32(y2 + at0, s2_0);
+      if (rows > 2) vst1q_f32(y2 + at0 + 4, s2_1);
+      if (rows > 2) vst1q_f32(y2 + at0 + 8, s2_2);
+      if (rows > 2) vst1q_f32(y2 + at0 + 12, s2_3);
+      if (rows > 3) vst1q_f32(y3 + at0, s3_0);
+      if (rows > 3) vst1q_f32(y3 + at0 + 4, s3_1);
+      if (rows > 3) vst1q_f32(y3 + at0 + 8, s3_2);
+      if (rows > 3) vst1q_f32(y3 + at0 + 12, s3_3);
     }
   }
+}
+
+static void kiln_linear_f32_neonfma_rows_1(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_neonfma_patches(block, row, 1, 8);
+}
+
+static void kiln_linear_f32_neonfma_rows_2(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_neonfma_patches(block, row, 2, 4);
+}
+
+static void kiln_linear_f32_neonfma_rows_4(const kiln_linear_block* block, size_t row) {
+  kiln_linear_f32_neonfma_patches(block, row, 4, 4);
 }
 
 static void kiln_linear_f32_neonfma_expand(const kiln_linear_block* block) {

@@ -28,18 +28,28 @@ typedef struct kiln_f32_conv2d_pixel {
 
 #define KILN_F32_CONV2D_PACE_UNIT 1024
 
-// An f32 product that reads windows where they lie in the image. B is in panels.
+// As kiln_f32_gemm_block, but it reads windows where they lie in the image, and B is in panels.
 typedef struct kiln_f32_conv2d_block {
-  // Its lda and ldc are zero, `next` is null, and the flags lack KILN_GEMM_CLAMP.
-  kiln_f32_gemm_block product;
+  size_t m, n, k;
+  const float *a, *b, *bias;
+  size_t b_column_step;
+  float* c;
+  uint32_t flags;  // Only KILN_GEMM_ACCUMULATE is read.
+  int clamps;
+  float min, max;
   const kiln_f32_conv2d_pixel* pixels;
-  // Each sum has `pieces` of product.k terms, and these many floats from one to the next.
+  // Each sum has `pieces` of k terms, and these many floats from one to the next.
   size_t pieces, a_piece, b_piece;
-  int clamps;  // To product.min and product.max.
   // What to prefetch meanwhile: `pace` bytes for each KILN_F32_CONV2D_PACE_UNIT multiplications.
   const float* ahead;
   size_t pace;
 } kiln_f32_conv2d_block;
+
+// As KILN_F32_GEMM_PLACE.
+#define KILN_F32_CONV2D_PLACE \
+  const kiln_f32_conv2d_block *block, size_t row, size_t height, size_t column, size_t end
+
+KILN_F32_GEMM_DEFINE_COVER(kiln_f32_conv2d_cover, kiln_f32_conv2d_strip, kiln_f32_conv2d_block)
 
 // One tile of Winograd's F(2x2, 3x3). It has 16 terms and 16 products for each channel, `stride`
 // apart. Pixels are row by row.
@@ -61,7 +71,7 @@ typedef struct kiln_f32_winograd_output {
 typedef struct kiln_f32_conv2d_table {
   kiln_f32_conv2d_ukernel* depthwise;
   kiln_f32_gemm_tiling (*tiling)(void);
-  kiln_f32_gemm_ukernel* multiply;  // Takes the `product` of a kiln_f32_conv2d_block.
+  void (*multiply)(const kiln_f32_conv2d_block* block);
   // For strides of 1 and 2: a depthwise line, with three columns of taps. It has at least four
   // pixels and two vectors of channels, and does not accumulate, since its last patches overlap.
   // The run's x is the first pixel's middle tap. The line's first and last taps may be missing.

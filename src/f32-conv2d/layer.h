@@ -53,8 +53,8 @@ KILN_INLINE void kiln_conv2d_activate(const kiln_conv2d_layer* layer, size_t pix
 
 // The panels of a product with k terms for each of a group's outputs.
 KILN_INLINE kiln_f32_panels kiln_conv2d_layout(const kiln_conv2d_layer* layer, size_t k) {
-  const kiln_f32_panels layout = {layer->table->multiply, layer->group_outputs, k,
-                                  layer->tile.lanes, kiln_f32_panels_step(k)};
+  const kiln_f32_panels layout = {NULL, layer->group_outputs, k, layer->tile.lanes,
+                                  kiln_f32_panels_step(k)};
   return layout;
 }
 
@@ -67,33 +67,25 @@ KILN_INLINE size_t kiln_conv2d_panel_index(const kiln_f32_panels* layout, size_t
 // A block of `n` columns, in one piece, which prefetches nothing. The rest is left zero.
 KILN_INLINE kiln_f32_conv2d_block kiln_conv2d_block(const kiln_f32_panels* layout, size_t n) {
   const kiln_f32_conv2d_block block = {
-      {0, n, 0, NULL, 0, NULL, layout->lanes, layout->column_step, NULL, 0, NULL, 0, 0, 0, NULL, 0},
-      NULL,
-      1,
-      0,
-      0,
-      0,
-      NULL,
-      0};
+      0, n, 0, NULL, NULL, NULL, layout->column_step, NULL, 0, 0, 0, 0, NULL, 1, 0, 0, NULL, 0};
   return block;
 }
 
-typedef struct kiln_conv2d_span {
+typedef struct kiln_conv2d_region {
   const float* first;
   size_t floats;
-} kiln_conv2d_span;
+} kiln_conv2d_region;
 
 // Runs a block, and prefetches `ahead` at an even pace meanwhile. A model's weights rarely stay in
 // the cache from one image to the next, and the first strip of a block would wait for them all.
-KILN_INLINE void kiln_conv2d_run_block(const kiln_f32_panels* layout, kiln_f32_conv2d_block* block,
-                                       kiln_conv2d_span ahead) {
-  const kiln_f32_gemm_block* product = &block->product;
-  const size_t work = product->m * product->n * product->k * block->pieces;
+KILN_INLINE void kiln_conv2d_run_block(const kiln_conv2d_layer* layer, kiln_f32_conv2d_block* block,
+                                       kiln_conv2d_region ahead) {
+  const size_t work = block->m * block->n * block->k * block->pieces;
   // With a strip or two, memory is the limit, and the hardware's own prefetch does better.
-  const int helps = product->m >= 12 && work != 0 && ahead.floats != 0;
-  block->ahead = helps ? ahead.first : product->b;
+  const int helps = block->m >= 12 && work != 0 && ahead.floats != 0;
+  block->ahead = helps ? ahead.first : block->b;
   block->pace = helps ? ahead.floats * sizeof(float) * KILN_F32_CONV2D_PACE_UNIT / work : 0;
-  layout->multiply(product);
+  layer->table->multiply(block);
 }
 
 #endif  // KILN_F32_CONV2D_LAYER_H_

@@ -42,7 +42,7 @@ typedef struct kiln_conv2d_work {
   kiln_conv2d_chunk chunk;
   const float* panels;
   kiln_f32_conv2d_block block;
-  kiln_conv2d_span ahead;
+  kiln_conv2d_region ahead;
 } kiln_conv2d_work;
 
 // Pixels whose windows have the same taps of a chunk inside the image.
@@ -60,21 +60,21 @@ static void kiln_conv2d_run_list(kiln_conv2d_work* work, const kiln_conv2d_list*
   const size_t row_floats = chunk->columns.count * tap_floats;
   kiln_f32_conv2d_block* block = &work->block;
   block->pixels = list->pixels;
-  block->product.m = list->count;
-  block->product.b = work->panels + (list->rows.first - chunk->rows.first) * row_floats +
-                     (list->columns.first - chunk->columns.first) * tap_floats;
+  block->m = list->count;
+  block->b = work->panels + (list->rows.first - chunk->rows.first) * row_floats +
+             (list->columns.first - chunk->columns.first) * tap_floats;
   if (work->chunks->has_dense_rows) {
-    block->product.k = list->columns.count * chunk->channels.count;
+    block->k = list->columns.count * chunk->channels.count;
     block->pieces = list->rows.count;
     block->a_piece = window->down.dilation * window->across.inputs * window->in_channels;
     block->b_piece = row_floats;
   } else {
-    block->product.k = chunk->channels.count;
+    block->k = chunk->channels.count;
     block->pieces = list->columns.count;
     block->a_piece = window->across.dilation * window->in_channels;
     block->b_piece = tap_floats;
   }
-  kiln_conv2d_run_block(&chunk->layout, block, work->ahead);
+  kiln_conv2d_run_block(work->chunks->layer, block, work->ahead);
 }
 
 static kiln_window_taps kiln_conv2d_common_taps(kiln_window_taps a, kiln_window_taps b) {
@@ -147,7 +147,8 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
 }
 
 // The weights that follow a box's, or after the last of them, the box's part of the larger image.
-static kiln_conv2d_span kiln_conv2d_ahead(const kiln_conv2d_work* work, const kiln_gemm_box* box) {
+static kiln_conv2d_region kiln_conv2d_ahead(const kiln_conv2d_work* work,
+                                            const kiln_gemm_box* box) {
   const kiln_conv2d_layer* layer = work->chunks->layer;
   const kiln_window* window = &layer->window;
   const kiln_f32_panels* layout = &work->chunk.layout;
@@ -155,7 +156,7 @@ static kiln_conv2d_span kiln_conv2d_ahead(const kiln_conv2d_work* work, const ki
     const size_t floats = kiln_round_up(box->n, layout->lanes) * layout->column_step;
     const float* end = layer->weights + layer->groups * work->chunks->group_floats;
     const float* next = work->panels + floats;
-    const kiln_conv2d_span weights = {next, kiln_min(floats, (size_t)(end - next))};
+    const kiln_conv2d_region weights = {next, kiln_min(floats, (size_t)(end - next))};
     return weights;
   }
   const int is_x = window->in_channels > window->out_channels &&
@@ -164,8 +165,8 @@ static kiln_conv2d_span kiln_conv2d_ahead(const kiln_conv2d_work* work, const ki
   const size_t channels = is_x ? window->in_channels : window->out_channels;
   const size_t all = window->pixels * channels;
   const size_t first = kiln_min(box->m0 * channels + KILN_CONV2D_LEAD_FLOATS, all);
-  const kiln_conv2d_span image = {(is_x ? window->x : window->y) + first,
-                                  kiln_min(box->m * channels, all - first)};
+  const kiln_conv2d_region image = {(is_x ? window->x : window->y) + first,
+                                    kiln_min(box->m * channels, all - first)};
   return image;
 }
 
@@ -180,19 +181,19 @@ static void kiln_conv2d_multiply(const void* argument, const kiln_gemm_box* box,
   work.panels = layer->weights + chunk->at + box->n0 * chunk->layout.column_step;
   work.ahead = kiln_conv2d_ahead(&work, box);
   work.block = kiln_conv2d_block(&chunk->layout, box->n);
-  work.block.clamps = chunk->is_last && (layer->output.flags & KILN_GEMM_CLAMP) != 0;
-  kiln_f32_gemm_block* product = &work.block.product;
-  product->a = window->x;
+  kiln_f32_conv2d_block* block = &work.block;
+  block->clamps = chunk->is_last && (layer->output.flags & KILN_GEMM_CLAMP) != 0;
+  block->a = window->x;
   // An empty image has no such channel.
   if (window->down.inputs != 0 && window->across.inputs != 0) {
-    product->a += chunk->group * layer->group_inputs + chunk->channels.first;
+    block->a += chunk->group * layer->group_inputs + chunk->channels.first;
   }
-  product->c = window->y + channel;
-  product->bias = chunk->is_first ? layer->output.bias + channel : NULL;
-  product->flags = KILN_GEMM_ACCUMULATE;
-  if (chunk->is_first) product->flags &= layer->output.flags;
-  product->min = layer->output.min;
-  product->max = layer->output.max;
+  block->c = window->y + channel;
+  block->bias = chunk->is_first ? layer->output.bias + channel : NULL;
+  block->flags = KILN_GEMM_ACCUMULATE;
+  if (chunk->is_first) block->flags &= layer->output.flags;
+  block->min = layer->output.min;
+  block->max = layer->output.max;
   kiln_conv2d_run_pixels(&work, box->m0, box->m, (kiln_f32_conv2d_pixel*)(void*)scratch);
   if (!chunk->is_last || work.block.clamps) return;
   // Whole pixels are adjacent, and take one call.

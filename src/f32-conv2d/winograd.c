@@ -137,19 +137,19 @@ static void kiln_winograd_multiply(const void* argument, const kiln_gemm_box* bo
   }
   kiln_f32_conv2d_block block = kiln_conv2d_block(&plan->layout, box->n);
   block.pixels = tiles;
-  block.product.m = box->m;
-  block.product.k = box->k;
+  block.m = box->m;
+  block.k = box->k;
   const size_t step = plan->layout.column_step, n = plan->layout.n;
   const float* weights = plan->layer->weights;
   for (size_t i = 0; i < 16; i++) {
-    block.product.a = terms + i * plan->terms_stride;
-    block.product.b = weights + i * floats + box->n0 * step;
-    block.product.c = products + i * plan->products_stride;
+    block.a = terms + i * plan->terms_stride;
+    block.b = weights + i * floats + box->n0 * step;
+    block.c = products + i * plan->products_stride;
     // After the last product comes the first, of the next columns.
     const size_t n0 = i < 15 ? box->n0 : (box->n0 + box->n) % n;
-    const kiln_conv2d_span next = {weights + (i + 1) % 16 * floats + n0 * step,
-                                   kiln_min(box->n, n - n0) * step};
-    kiln_conv2d_run_block(&plan->layout, &block, next);
+    const kiln_conv2d_region next = {weights + (i + 1) % 16 * floats + n0 * step,
+                                     kiln_min(box->n, n - n0) * step};
+    kiln_conv2d_run_block(plan->layer, &block, next);
   }
   kiln_winograd_collect(plan, box, products, terms - plan->outputs);
 }

@@ -77,16 +77,6 @@ KILN_INTERNAL void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block
    NULL,                                                    \
    0}
 
-// Returns the next column.
-typedef size_t (*kiln_f32_gemm_patches)(KILN_F32_GEMM_PLACE);
-
-// A kernel's patches of one height, from one vector up to `widest`. If it lacks a width, a narrower
-// patch stands there.
-typedef struct kiln_f32_gemm_strip {
-  size_t widest;
-  kiln_f32_gemm_patches by_width[8];
-} kiln_f32_gemm_strip;
-
 // How many of the `rest` of the rows the next strip takes. A kernel with `taller` patches, of 8
 // rows by one vector and of 5 or 6 by two, uses them for few columns, and for last rows that would
 // not fill a main patch.
@@ -98,29 +88,40 @@ KILN_INLINE size_t kiln_f32_gemm_strip_rows(size_t rest, size_t n, size_t usual,
   return KILN_PIECE(rest, most);
 }
 
-// The body of every kernel, scalar ones too. `partial` takes the last columns, fewer than a vector.
-KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_gemm_cover(const kiln_f32_gemm_block* block,
-                                     const kiln_f32_gemm_strip* strips, size_t usual, int taller,
-                                     size_t lanes, kiln_f32_gemm_patches partial,
-                                     void (*clamp)(const kiln_f32_gemm_block*, size_t, size_t)) {
-  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, usual, taller, lanes);
-    if (lanes > 1 && block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
-    const kiln_f32_gemm_strip* strip = &strips[rows - 1];
-    size_t column = 0;
-    while (block->n - column >= lanes) {
-      const size_t left = (block->n - column) / lanes;
-      const size_t width = KILN_PIECE(left, strip->widest);
-      const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
-      column = strip->by_width[width - 1](block, row, rows, column, end);
-    }
-    for (size_t done = 0; lanes > 1 && column != block->n && done < rows; done += usual) {
-      partial(block, row + done, rows - done < usual ? rows - done : usual, column, block->n);
-      if (!taller) break;
-    }
-    if (block->flags & KILN_GEMM_CLAMP) clamp(block, row, rows);
+// Defines, for one type of block, the body of every kernel: `cover` takes the rows from `row` on.
+// A strip has the patches of one height, from one vector up to `widest`; each returns the next
+// column. `partial` takes the last columns, fewer than a vector. `prefetch` and `clamp` may be
+// null.
+#define KILN_F32_GEMM_DEFINE_COVER(cover, strip_type, block_type)                                \
+  typedef struct {                                                                               \
+    size_t widest;                                                                               \
+    size_t (*by_width[8])(const block_type*, size_t, size_t, size_t, size_t);                    \
+  } strip_type;                                                                                  \
+  KILN_TARGET_SCALAR                                                                             \
+  KILN_INLINE void cover(const block_type* block, size_t row, const strip_type* strips,          \
+                         size_t usual, int taller, size_t lanes,                                 \
+                         size_t (*partial)(const block_type*, size_t, size_t, size_t, size_t),   \
+                         void (*prefetch)(const block_type*, size_t, size_t),                    \
+                         void (*clamp)(const block_type*, size_t, size_t)) {                     \
+    for (size_t rows = 0; row < block->m; row += rows) {                                         \
+      rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, usual, taller, lanes);           \
+      if (prefetch != NULL && block->k >= 256) prefetch(block, row, rows);                       \
+      const strip_type* strip = &strips[rows - 1];                                               \
+      size_t column = 0;                                                                         \
+      while (block->n - column >= lanes) {                                                       \
+        const size_t left = (block->n - column) / lanes;                                         \
+        const size_t width = KILN_PIECE(left, strip->widest);                                    \
+        const size_t end = left > 2 * width ? block->n - width * lanes : block->n;               \
+        column = strip->by_width[width - 1](block, row, rows, column, end);                      \
+      }                                                                                          \
+      for (size_t done = 0; lanes > 1 && column != block->n && done < rows; done += usual) {     \
+        partial(block, row + done, rows - done < usual ? rows - done : usual, column, block->n); \
+        if (!taller) break;                                                                      \
+      }                                                                                          \
+      if (clamp != NULL && (block->flags & KILN_GEMM_CLAMP)) clamp(block, row, rows);            \
+    }                                                                                            \
   }
-}
+
+KILN_F32_GEMM_DEFINE_COVER(kiln_f32_gemm_cover, kiln_f32_gemm_strip, kiln_f32_gemm_block)
 
 #endif  // KILN_F32_GEMM_KERNEL_H_

@@ -6,7 +6,7 @@ depends on them.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -30,7 +30,7 @@ class Writer:
     @property
     def tools(self) -> dict[str, object]:
         """By the names that templates use. `v` has the words."""
-        own = "function block flush var assign choose load store offsets".split()
+        own = "function block flush var assign choose load load_some store offsets".split()
         lent = "let value scalar pointer".split()
         return (
             {name: getattr(self, name) for name in own}
@@ -95,15 +95,29 @@ class Writer:
         return self._builder.value(this.kind, f"{condition} ? {this} : {that}")
 
     def load(
-        self, source: Value, at: object, count: str | None = None, *, form: str = "partial"
+        self,
+        source: Value,
+        at: object,
+        count: str | None = None,
+        *,
+        form: str = "partial",
+        shared: bool = False,
     ) -> Value:
-        """Whole vectors, or else `count` elements, by `load_partial`, `_tail` or `_prefix`."""
+        """Whole vectors, or else `count` elements, by `load_partial`, `_tail` or `_prefix`. With
+        `shared`, a formula that widens them becomes a function."""
         if half := self._half_without_instructions(source):
             bits = self.load(replace(source, storage=TYPES["bits16"]), at, count, form=form)
-            decoded: Value = self._builder.call(f"decode_{half}", bits)
+            decoded: Value = self._builder.call(f"decode_{half}", bits, shared=shared)
             return decoded
         word = "load" if count is None else f"load_{form}"
         loaded: Value = self._builder.call(word, source, at, *filter(None, [count]))
+        return loaded
+
+    def load_some(self, source: Value, at: object, count: str | None = None) -> Value:
+        """A tail of `count` elements, or whole vectors if there is no count or it is 0 in C."""
+        if not count:
+            return self.load(source, at)
+        loaded: Value = self._builder.call("load_some", source, at, count, shared=True, form="tail")
         return loaded
 
     def store(
@@ -123,9 +137,11 @@ class Writer:
         self._builder.call(word, target, at, *filter(None, [count]), value)
         return self.flush()
 
-    def offsets(self, start: str | int, steps: Iterable[int], unit: str | int = 1) -> Value:
-        """`start + step * unit` for each step. Either may be C text."""
-        return self._builder.value("int", *(ctext.plus(start, ctext.times(s, unit)) for s in steps))
+    def offsets(self, start: Value | str | int, steps: Sequence[int], unit: str | int = 1) -> Value:
+        """`start + step * unit` for each part of `start`, and within that for each step."""
+        starts = start.parts if isinstance(start, Value) else [start]
+        sums = (ctext.plus(first, ctext.times(step, unit)) for first in starts for step in steps)
+        return self._builder.value("int", *(text or "0" for text in sums))
 
     def _half_without_instructions(self, pointer: Value) -> str:
         """The name of its type, if formulas must convert that to and from f32."""

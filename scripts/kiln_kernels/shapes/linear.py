@@ -1,7 +1,7 @@
 """Linear layers: one op for each format of weights, whose kernels the op `linear` runs."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.types import PACKED, TYPES, Element
@@ -15,6 +15,7 @@ from kiln_kernels.kernels.variants import Variant
 from kiln_kernels.shapes.matmul import Tiling
 from kiln_kernels.shapes.patches import BUSY_SUMS, Patch
 from kiln_kernels.shapes.source import FamilySource
+from kiln_kernels.shapes.sums import Sums
 from kiln_kernels.shapes.weight_format import (
     CHUNK,
     GROUP_ROWS,
@@ -179,6 +180,7 @@ class LinearShape(Shape):
             if codes.by_row:
                 schemes.append(Scheme(codes, variant.primitives, one_grid=True))
         return {
+            "declare_sums": partial(Sums.declare, builder, writer),
             "format": self.format,
             "schemes": schemes,
             "lanes": int(variant.primitives.lanes),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from kiln_kernels.errors import suggestion
 from kiln_kernels.ir.builder import Builder
@@ -12,8 +13,10 @@ from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.family import Family, Shape
 from kiln_kernels.kernels.variants import Variant
-from kiln_kernels.shapes.patches import RULES, Patch, taller_patches
+from kiln_kernels.shapes.patches import RULES, Patch, takes_lanes, taller_patches
 from kiln_kernels.shapes.source import FamilySource
+from kiln_kernels.shapes.square import Square
+from kiln_kernels.shapes.sums import Sums
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,18 @@ class Tiling(Tile):
 
     def widths(self, rows: int) -> list[int]:
         return sorted(patch.vectors for patch in self.patches if patch.rows == rows)
+
+    def repeats(self, patch: Patch) -> bool:
+        """Whether it also stands in for shorter ones, by repeating the last row."""
+        rows = self.patches[0].rows
+        return patch.vectors == 1 or (patch == (rows, 2) and self.heights[0] > rows)
+
+    def strip(self, rows: int) -> list[Patch]:
+        """The best patch for so many rows at each width, from one vector to their widest."""
+        usable = [p for p in self.patches if p.rows == rows or (p.rows > rows and self.repeats(p))]
+        usable.sort(key=lambda patch: (patch.rows != rows, -patch.vectors, patch.rows))
+        widths = range(1, max(self.widths(rows), default=1) + 1)
+        return [next(patch for patch in usable if patch.vectors <= width) for width in widths]
 
     def label(self, width: str) -> str:
         return f"{self.patches[0].rows}x{width}"
@@ -81,8 +96,20 @@ class MatmulShape(Shape):
         )
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
+        tiling, primitives = variant.tile, variant.primitives
+        assert isinstance(tiling, Tiling)
+        # A patch that takes every register needs hints.
+        tight = [p for p in tiling.patches if (p.rows + 1) * p.vectors + 1 == variant.isa.registers]
         return {
+            "tiling": tiling,
+            "tallest": tiling.heights[0],
+            "tight": tight[0] if tight and not variant.scalable else None,
+            "by_lane": takes_lanes(primitives),
+            "lanes": "lanes" if variant.scalable else int(primitives.lanes),
+            "has_partial": primitives.lanes != "1",
+            "declare_sums": partial(Sums.declare, builder, writer),
+            "square": Square(builder),
             "Patch": Patch,
             "prefix": f"{variant.family.symbol}_{variant.isa.name}",
-            "tiling_by": lambda rule: _tiling(rule, variant.primitives),
+            "tiling_by": lambda rule: _tiling(rule, primitives),
         }

@@ -18,10 +18,14 @@ class Patch(NamedTuple):
     vectors: int
 
 
+def takes_lanes(primitives: Primitives) -> bool:
+    """Whether a product takes each element of A from a vector of them, and not from memory."""
+    return primitives.has("splat_lane") and primitives.isa.registers >= 32
+
+
 def _outer(primitives: Primitives) -> list[Patch]:
     """Elements of A times vectors of B, at every height. Only the tallest has just one vector."""
-    registers = primitives.isa.registers
-    by_lane = primitives.has("splat_lane") and registers >= 32
+    registers, by_lane = primitives.isa.registers, takes_lanes(primitives)
     tallest = 4 if by_lane or registers < 32 else MOST_ROWS
     patches = [Patch(tallest, 1)]
     for rows in range(1, tallest + 1):

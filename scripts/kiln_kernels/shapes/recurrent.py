@@ -8,6 +8,7 @@ from kiln_kernels.ir.formula import formula_in
 from kiln_kernels.ir.types import OPERAND_TYPES, Element
 from kiln_kernels.ir.values import Value, joined
 from kiln_kernels.ir.writer import Writer
+from kiln_kernels.isa.primitives import primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import read_error_bound
 from kiln_kernels.kernels.family import Family, Shape
@@ -26,15 +27,20 @@ class RecurrentShape(Shape):
     def read(cls, source: FamilySource) -> Family:
         spec, library = source.spec, source.library
         cell = spec.choice("cell", ("lstm", "gru"))
-        # A step is bound by latency, and SVE would only repeat NEON.
-        isas = [name for name in library.isas if name != "sve"]
+        element = Element(OPERAND_TYPES["f32"], OPERAND_TYPES["f32"])
+        # A step is bound by latency.
+        isas = [
+            name
+            for name, isa in library.isas.items()
+            if not primitives_of(isa, element).number("gains_only_throughput")
+        ]
         return Family(
             name=source.name,
             op=source.op,
             summary=spec.get("summary", str),
             shape=cls(cell),
             template="templates/shapes/product/recurrent.c.j2",
-            element=Element(OPERAND_TYPES["f32"], OPERAND_TYPES["f32"]),
+            element=element,
             error=read_error_bound(spec.table("error")),
             tiles=dict.fromkeys(isas, (Tile("", 1),)),
             kept_isas=(),
@@ -43,8 +49,12 @@ class RecurrentShape(Shape):
         )
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
-        def apply_cell(carried: Value, **arguments: object) -> SimpleNamespace:
-            """The formula's names, and `sent`: what it passes `via` the variables `carried`."""
+        arguments: dict[str, object] = {}
+
+        def apply_cell(carried: Value, **given: object) -> SimpleNamespace:
+            """The formula's names, and `sent`: what it passes `via` the variables `carried`.
+            Arguments are kept from the call before."""
+            arguments.update(given)
             sent: list[Value] = []
 
             def via(_name: str, value: Value) -> Value:
