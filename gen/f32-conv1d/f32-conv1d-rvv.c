@@ -231,14 +231,19 @@ KILN_INLINE void kiln_f32_conv1d_rvv_patches(KILN_F32_CONV1D_PLACE, const size_t
   KILN_ALIGNED static void kiln_f32_conv1d_rvv_##rows##x##vectors(KILN_F32_CONV1D_PLACE) { \
     kiln_f32_conv1d_rvv_patches(block, a, row, end, vector, rows, vectors); \
   }
-KILN_F32_CONV1D_RVV(4, 1) KILN_F32_CONV1D_RVV(4, 2)
 KILN_F32_CONV1D_RVV(4, 3)
-KILN_F32_CONV1D_RVV(3, 1) KILN_F32_CONV1D_RVV(3, 2)
+KILN_F32_CONV1D_RVV(4, 2)
+KILN_F32_CONV1D_RVV(4, 1)
 KILN_F32_CONV1D_RVV(3, 3)
-KILN_F32_CONV1D_RVV(2, 1) KILN_F32_CONV1D_RVV(2, 2)
+KILN_F32_CONV1D_RVV(3, 2)
+KILN_F32_CONV1D_RVV(3, 1)
 KILN_F32_CONV1D_RVV(2, 4)
-KILN_F32_CONV1D_RVV(1, 1) KILN_F32_CONV1D_RVV(1, 2)
-KILN_F32_CONV1D_RVV(1, 4) KILN_F32_CONV1D_RVV(1, 8)
+KILN_F32_CONV1D_RVV(2, 2)
+KILN_F32_CONV1D_RVV(2, 1)
+KILN_F32_CONV1D_RVV(1, 8)
+KILN_F32_CONV1D_RVV(1, 4)
+KILN_F32_CONV1D_RVV(1, 2)
+KILN_F32_CONV1D_RVV(1, 1)
 
 void kiln_f32_conv1d_ukernel__rvv(const kiln_f32_conv1d_block* block) {
   static const kiln_f32_conv1d_strip strips[] = {

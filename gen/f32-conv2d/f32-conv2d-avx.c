@@ -639,8 +639,8 @@ static void kiln_f32_conv2d_avx_slide2(const kiln_f32_depthwise_job* given, int 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx")
-KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -826,18 +826,20 @@ KILN_INLINE size_t kiln_f32_conv2d_avx_patches(KILN_F32_CONV2D_PLACE, const size
 }
 
 #define KILN_F32_CONV2D_AVX(rows, vectors, used) KILN_TARGET("avx") \
-  static size_t kiln_f32_conv2d_avx_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+  static size_t kiln_f32_conv2d_avx_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
     return kiln_f32_conv2d_avx_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_AVX(4, 1, height) KILN_F32_CONV2D_AVX(4, 2, 4)
+KILN_F32_CONV2D_AVX(4, 2, 4)
+KILN_F32_CONV2D_AVX(4, 1, height)
 KILN_F32_CONV2D_AVX(3, 3, 3)
 KILN_F32_CONV2D_AVX(2, 4, 2)
-KILN_F32_CONV2D_AVX(1, 2, 1) KILN_F32_CONV2D_AVX(1, 4, 1)
 KILN_F32_CONV2D_AVX(1, 8, 1)
+KILN_F32_CONV2D_AVX(1, 4, 1)
+KILN_F32_CONV2D_AVX(1, 2, 1)
 
 KILN_TARGET("avx")
-static size_t kiln_f32_conv2d_avx_partial(KILN_F32_CONV2D_PLACE) {
+static size_t kiln_f32_conv2d_avx_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_avx_patches(block, row, height, column, column + 8, 4, 1, count);
@@ -852,7 +854,10 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_avx_tiling(void) {
 KILN_TARGET("avx")
 static void kiln_f32_conv2d_avx_multiply(const kiln_f32_conv2d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  static const kiln_f32_conv2d_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
+  } strips[] = {
     {8, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_1x2, kiln_f32_conv2d_avx_1x2,
         kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4,
         kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x8}},
@@ -861,7 +866,21 @@ static void kiln_f32_conv2d_avx_multiply(const kiln_f32_conv2d_block* block) {
     {3, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_3x3}},
     {2, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x2}},
   };
-  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 8, kiln_f32_conv2d_avx_partial, NULL, NULL);
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 8);
+
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 8) {
+      const size_t left = (block->n - column) / 8;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 8 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (column != block->n) kiln_f32_conv2d_avx_partial(block, row, rows, column, block->n);
+  }
 }
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.

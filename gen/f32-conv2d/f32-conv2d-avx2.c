@@ -601,8 +601,8 @@ static void kiln_f32_conv2d_avx2_slide2(const kiln_f32_depthwise_job* given, int
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -891,22 +891,24 @@ KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_CONV2D_PLACE, const siz
 }
 
 #define KILN_F32_CONV2D_AVX2(rows, vectors, used) KILN_TARGET("avx2,fma,f16c") \
-  static size_t kiln_f32_conv2d_avx2_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+  static size_t kiln_f32_conv2d_avx2_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
     return kiln_f32_conv2d_avx2_patches(block, row, used, column, end, rows, vectors, 0); \
   }
+KILN_F32_CONV2D_AVX2(4, 3, 4)
+KILN_F32_CONV2D_AVX2(4, 2, height)
+KILN_F32_CONV2D_AVX2(4, 1, height)
+KILN_F32_CONV2D_AVX2(3, 3, 3)
+KILN_F32_CONV2D_AVX2(2, 4, 2)
+KILN_F32_CONV2D_AVX2(1, 8, 1)
+KILN_F32_CONV2D_AVX2(1, 4, 1)
+KILN_F32_CONV2D_AVX2(1, 2, 1)
 KILN_F32_CONV2D_AVX2(8, 1, height)
 KILN_F32_CONV2D_AVX2(6, 2, 6)
 KILN_F32_CONV2D_AVX2(5, 2, 5)
-KILN_F32_CONV2D_AVX2(4, 1, height) KILN_F32_CONV2D_AVX2(4, 2, height)
-KILN_F32_CONV2D_AVX2(4, 3, 4)
-KILN_F32_CONV2D_AVX2(3, 3, 3)
-KILN_F32_CONV2D_AVX2(2, 4, 2)
-KILN_F32_CONV2D_AVX2(1, 2, 1) KILN_F32_CONV2D_AVX2(1, 4, 1)
-KILN_F32_CONV2D_AVX2(1, 8, 1)
 
 KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_conv2d_avx2_partial(KILN_F32_CONV2D_PLACE) {
+static size_t kiln_f32_conv2d_avx2_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_avx2_patches(block, row, height, column, column + 8, 4, 1, count);
@@ -937,7 +939,10 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   // Channels often come in powers of two, where main patches would leave narrow ones.
   const size_t usual = block->n % (16) == 0 && block->n % (24) != 0 ? 6 : 4;
-  static const kiln_f32_conv2d_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
+  } strips[] = {
     {8, {kiln_f32_conv2d_avx2_4x1, kiln_f32_conv2d_avx2_1x2, kiln_f32_conv2d_avx2_1x2,
         kiln_f32_conv2d_avx2_1x4, kiln_f32_conv2d_avx2_1x4, kiln_f32_conv2d_avx2_1x4,
         kiln_f32_conv2d_avx2_1x4, kiln_f32_conv2d_avx2_1x8}},
@@ -950,8 +955,25 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
     {1, {kiln_f32_conv2d_avx2_8x1}},
     {1, {kiln_f32_conv2d_avx2_8x1}},
   };
-  kiln_f32_conv2d_cover(block, block->n <= 16 ? kiln_f32_conv2d_avx2_narrow(block) : 0, strips,
-      usual, 1, 8, kiln_f32_conv2d_avx2_partial, NULL, NULL);
+  for (size_t row = block->n <= 16 ? kiln_f32_conv2d_avx2_narrow(block) : 0, rows =
+      0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, usual, 1, 8);
+
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 8) {
+      const size_t left = (block->n - column) / 8;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 8 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    for (size_t done = 0; column != block->n && done < rows; done += 4) {
+      kiln_f32_conv2d_avx2_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
+          block->n);
+    }
+  }
 }
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.

@@ -570,8 +570,8 @@ static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, i
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -877,23 +877,28 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_CONV2D_PLACE, const s
 }
 
 #define KILN_F32_CONV2D_AVX512(rows, vectors, used) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
-  static size_t kiln_f32_conv2d_avx512_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+  static size_t kiln_f32_conv2d_avx512_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
     return kiln_f32_conv2d_avx512_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_CONV2D_AVX512(8, 1, height) KILN_F32_CONV2D_AVX512(8, 2, 8)
 KILN_F32_CONV2D_AVX512(8, 3, 8)
+KILN_F32_CONV2D_AVX512(8, 2, 8)
+KILN_F32_CONV2D_AVX512(8, 1, height)
 KILN_F32_CONV2D_AVX512(7, 2, 7)
 KILN_F32_CONV2D_AVX512(6, 2, 6)
 KILN_F32_CONV2D_AVX512(5, 2, 5)
-KILN_F32_CONV2D_AVX512(4, 2, 4) KILN_F32_CONV2D_AVX512(4, 3, 4)
-KILN_F32_CONV2D_AVX512(3, 2, 3) KILN_F32_CONV2D_AVX512(3, 3, 3)
-KILN_F32_CONV2D_AVX512(2, 2, 2) KILN_F32_CONV2D_AVX512(2, 4, 2)
-KILN_F32_CONV2D_AVX512(1, 2, 1) KILN_F32_CONV2D_AVX512(1, 4, 1)
+KILN_F32_CONV2D_AVX512(4, 3, 4)
+KILN_F32_CONV2D_AVX512(4, 2, 4)
+KILN_F32_CONV2D_AVX512(3, 3, 3)
+KILN_F32_CONV2D_AVX512(3, 2, 3)
+KILN_F32_CONV2D_AVX512(2, 4, 2)
+KILN_F32_CONV2D_AVX512(2, 2, 2)
 KILN_F32_CONV2D_AVX512(1, 8, 1)
+KILN_F32_CONV2D_AVX512(1, 4, 1)
+KILN_F32_CONV2D_AVX512(1, 2, 1)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_conv2d_avx512_partial(KILN_F32_CONV2D_PLACE) {
+static size_t kiln_f32_conv2d_avx512_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_conv2d_avx512_patches(block, row, height, column, column + 16, 8, 1, count);
@@ -925,7 +930,10 @@ KILN_NOINLINE static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_conv2d_
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_conv2d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  static const kiln_f32_conv2d_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
+  } strips[] = {
     {8, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_1x2, kiln_f32_conv2d_avx512_1x2,
         kiln_f32_conv2d_avx512_1x4, kiln_f32_conv2d_avx512_1x4, kiln_f32_conv2d_avx512_1x4,
         kiln_f32_conv2d_avx512_1x4, kiln_f32_conv2d_avx512_1x8}},
@@ -938,8 +946,22 @@ static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_conv2d_block* block) 
     {2, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_7x2}},
     {3, {kiln_f32_conv2d_avx512_8x1, kiln_f32_conv2d_avx512_8x2, kiln_f32_conv2d_avx512_8x3}},
   };
-  kiln_f32_conv2d_cover(block, block->n <= 32 ? kiln_f32_conv2d_avx512_narrow(block) : 0, strips,
-      8, 0, 16, kiln_f32_conv2d_avx512_partial, NULL, NULL);
+  for (size_t row = block->n <= 32 ? kiln_f32_conv2d_avx512_narrow(block) : 0, rows =
+      0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 8, 0, 16);
+
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 16) {
+      const size_t left = (block->n - column) / 16;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 16 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (column != block->n) kiln_f32_conv2d_avx512_partial(block, row, rows, column, block->n);
+  }
 }
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.

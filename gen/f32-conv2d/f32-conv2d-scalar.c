@@ -566,8 +566,8 @@ static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given, i
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
 KILN_TARGET_SCALAR
-KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_CONV2D_PLACE, const size_t rows,
-    const size_t vectors) {
+KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
+    const size_t rows, const size_t vectors) {
   const float zero = 0.0f;
 
   const size_t k = block->k;
@@ -692,11 +692,12 @@ KILN_INLINE size_t kiln_f32_conv2d_scalar_patches(KILN_F32_CONV2D_PLACE, const s
 }
 
 #define KILN_F32_CONV2D_SCALAR(rows, vectors, used) KILN_TARGET_SCALAR \
-  static size_t kiln_f32_conv2d_scalar_##rows##x##vectors(KILN_F32_CONV2D_PLACE) { \
+  static size_t kiln_f32_conv2d_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
     return kiln_f32_conv2d_scalar_patches(block, row, used, column, end, rows, vectors); \
   }
-KILN_F32_CONV2D_SCALAR(4, 1, height) KILN_F32_CONV2D_SCALAR(4, 2, 4)
+KILN_F32_CONV2D_SCALAR(4, 2, 4)
+KILN_F32_CONV2D_SCALAR(4, 1, height)
 KILN_F32_CONV2D_SCALAR(3, 2, 3)
 KILN_F32_CONV2D_SCALAR(2, 2, 2)
 KILN_F32_CONV2D_SCALAR(1, 4, 1)
@@ -709,14 +710,30 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_scalar_tiling(void) {
 
 KILN_TARGET_SCALAR
 static void kiln_f32_conv2d_scalar_multiply(const kiln_f32_conv2d_block* block) {
-  static const kiln_f32_conv2d_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
+  } strips[] = {
     {4, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x1,
         kiln_f32_conv2d_scalar_1x4}},
     {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_2x2}},
     {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_3x2}},
     {2, {kiln_f32_conv2d_scalar_4x1, kiln_f32_conv2d_scalar_4x2}},
   };
-  kiln_f32_conv2d_cover(block, 0, strips, 4, 0, 1, NULL, NULL, NULL);
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 1);
+
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 1) {
+      const size_t left = (block->n - column) / 1;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 1 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+  }
 }
 
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.

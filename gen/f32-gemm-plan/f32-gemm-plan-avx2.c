@@ -56,8 +56,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE size_t kiln_f32_gemm_plan_avx2_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_plan_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;

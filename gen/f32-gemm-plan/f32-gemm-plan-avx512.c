@@ -25,8 +25,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE size_t kiln_f32_gemm_plan_avx512_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_plan_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const size_t k = block->k;

@@ -45,8 +45,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_plan_neonfma_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;

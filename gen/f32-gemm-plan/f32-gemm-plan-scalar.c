@@ -23,8 +23,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
 KILN_TARGET_SCALAR
-KILN_INLINE size_t kiln_f32_gemm_plan_scalar_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors) {
+KILN_INLINE size_t kiln_f32_gemm_plan_scalar_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors) {
   const float zero = 0.0f;
 
   const size_t k = block->k;

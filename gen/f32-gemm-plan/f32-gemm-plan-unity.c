@@ -9,4 +9,5 @@
 #include "f32-gemm-plan-neonfma.c"
 #include "f32-gemm-plan-wasmsimd.c"
 #include "f32-gemm-plan-dispatch.c"
+#include "../../src/f32-gemm/plan/kernel.c"
 #include "../../src/f32-gemm/plan/plan.c"

@@ -65,8 +65,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx_table;
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
 KILN_TARGET("avx")
-KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -192,22 +192,28 @@ KILN_INLINE size_t kiln_f32_gemm_avx_patches(KILN_F32_GEMM_PLACE, const size_t r
 }
 
 #define KILN_F32_GEMM_AVX(rows, vectors, used) KILN_TARGET("avx") \
-  static size_t kiln_f32_gemm_avx_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+  static size_t kiln_f32_gemm_avx_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) { \
     (void)height; \
     return kiln_f32_gemm_avx_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_AVX(4, 1, height) KILN_F32_GEMM_AVX(4, 2, 4)
+KILN_F32_GEMM_AVX(4, 2, 4)
+KILN_F32_GEMM_AVX(4, 1, height)
 KILN_F32_GEMM_AVX(3, 3, 3)
 KILN_F32_GEMM_AVX(2, 4, 2)
-KILN_F32_GEMM_AVX(1, 2, 1) KILN_F32_GEMM_AVX(1, 4, 1)
 KILN_F32_GEMM_AVX(1, 8, 1)
+KILN_F32_GEMM_AVX(1, 4, 1)
+KILN_F32_GEMM_AVX(1, 2, 1)
 
 KILN_TARGET("avx")
-static size_t kiln_f32_gemm_avx_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_gemm_avx_partial(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) {
   const size_t count = end - column;
   if (count == 0) return end;
   float copy[32], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 8);
+  const float* bias = block->bias != NULL ? block->bias + column : NULL;
+  const kiln_f32_gemm_block part =
+      {0, 0, block->k, block->a + row * block->lda, block->lda,
+      block->b + column * block->b_column_step, block->b_row_step, 0, copy, 8, bias, block->flags,
+      0, 0, NULL, 0};
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
       i < height; i++) _mm256_storeu_ps(copy + i * 8,
       kiln_avx_f32_load_partial(c, i * block->ldc, count));
@@ -232,10 +238,11 @@ static void kiln_f32_gemm_avx_clamp(const kiln_f32_gemm_block* block, size_t row
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t n = block->n;
-  for (size_t i = row; i < row + rows; i++) {
+  for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
     size_t j = 0;
     for (; n - j >= 8; j += 8) {
+      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
       const __m256 x0 = _mm256_loadu_ps(c + j);
       _mm256_storeu_ps(c + j, _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, x0)), zero));
     }
@@ -250,7 +257,10 @@ static void kiln_f32_gemm_avx_clamp(const kiln_f32_gemm_block* block, size_t row
 KILN_TARGET("avx")
 void kiln_f32_gemm_ukernel__avx(const kiln_f32_gemm_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  static const kiln_f32_gemm_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
+  } strips[] = {
     {8, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_1x2, kiln_f32_gemm_avx_1x2,
         kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x4, kiln_f32_gemm_avx_1x4,
         kiln_f32_gemm_avx_1x8}},
@@ -259,8 +269,23 @@ void kiln_f32_gemm_ukernel__avx(const kiln_f32_gemm_block* block) {
     {3, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_3x3}},
     {2, {kiln_f32_gemm_avx_4x1, kiln_f32_gemm_avx_4x2}},
   };
-  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 8, kiln_f32_gemm_avx_partial,
-      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_avx_clamp);
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 8);
+    if (block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 8) {
+      const size_t left = (block->n - column) / 8;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 8 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (column != block->n) kiln_f32_gemm_avx_partial(block, row, rows, column, block->n);
+    if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) != 0)) kiln_f32_gemm_avx_clamp(block,
+        row, rows);
+  }
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__avx_table =

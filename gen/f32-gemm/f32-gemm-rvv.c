@@ -37,8 +37,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -238,21 +238,23 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
 }
 
 #define KILN_F32_GEMM_RVV(rows, vectors, used)  \
-  static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+  static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) { \
     (void)height; \
     return kiln_f32_gemm_rvv_patches(block, row, used, column, end, rows, vectors, 0); \
   }
+KILN_F32_GEMM_RVV(4, 3, 4)
+KILN_F32_GEMM_RVV(4, 2, height)
+KILN_F32_GEMM_RVV(4, 1, height)
+KILN_F32_GEMM_RVV(3, 3, 3)
+KILN_F32_GEMM_RVV(2, 4, 2)
+KILN_F32_GEMM_RVV(1, 8, 1)
+KILN_F32_GEMM_RVV(1, 4, 1)
+KILN_F32_GEMM_RVV(1, 2, 1)
 KILN_F32_GEMM_RVV(8, 1, height)
 KILN_F32_GEMM_RVV(6, 2, 6)
 KILN_F32_GEMM_RVV(5, 2, 5)
-KILN_F32_GEMM_RVV(4, 1, height) KILN_F32_GEMM_RVV(4, 2, height)
-KILN_F32_GEMM_RVV(4, 3, 4)
-KILN_F32_GEMM_RVV(3, 3, 3)
-KILN_F32_GEMM_RVV(2, 4, 2)
-KILN_F32_GEMM_RVV(1, 2, 1) KILN_F32_GEMM_RVV(1, 4, 1)
-KILN_F32_GEMM_RVV(1, 8, 1)
 
-static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const size_t count = end - column;
   if (count == 0) return end;
@@ -274,10 +276,11 @@ static void kiln_f32_gemm_rvv_clamp(const kiln_f32_gemm_block* block, size_t row
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t n = block->n;
-  for (size_t i = row; i < row + rows; i++) {
+  for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
     size_t j = 0;
     for (; n - j >= lanes; j += lanes) {
+      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + j, SIZE_MAX);
       __riscv_vse32(c + j, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
           high), zero, SIZE_MAX), SIZE_MAX);
@@ -292,7 +295,10 @@ static void kiln_f32_gemm_rvv_clamp(const kiln_f32_gemm_block* block, size_t row
 
 void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  static const kiln_f32_gemm_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
+  } strips[] = {
     {8, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_1x2, kiln_f32_gemm_rvv_1x2,
         kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4,
         kiln_f32_gemm_rvv_1x8}},
@@ -305,8 +311,26 @@ void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
     {1, {kiln_f32_gemm_rvv_8x1}},
     {1, {kiln_f32_gemm_rvv_8x1}},
   };
-  kiln_f32_gemm_cover(block, 0, strips, 4, 1, lanes, kiln_f32_gemm_rvv_partial,
-      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_rvv_clamp);
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 1, lanes);
+    if (block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= lanes) {
+      const size_t left = (block->n - column) / lanes;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    for (size_t done = 0; column != block->n && done < rows; done += 4) {
+      kiln_f32_gemm_rvv_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
+          block->n);
+    }
+    if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) != 0)) kiln_f32_gemm_rvv_clamp(block,
+        row, rows);
+  }
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table =

@@ -39,8 +39,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_tab
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
 KILN_TARGET_SCALAR
-KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors) {
+KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors) {
   const float zero = 0.0f;
 
   const size_t k = block->k;
@@ -129,11 +129,12 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
 }
 
 #define KILN_F32_GEMM_SCALAR(rows, vectors, used) KILN_TARGET_SCALAR \
-  static size_t kiln_f32_gemm_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+  static size_t kiln_f32_gemm_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) { \
     (void)height; \
     return kiln_f32_gemm_scalar_patches(block, row, used, column, end, rows, vectors); \
   }
-KILN_F32_GEMM_SCALAR(4, 1, height) KILN_F32_GEMM_SCALAR(4, 2, 4)
+KILN_F32_GEMM_SCALAR(4, 2, 4)
+KILN_F32_GEMM_SCALAR(4, 1, height)
 KILN_F32_GEMM_SCALAR(3, 2, 3)
 KILN_F32_GEMM_SCALAR(2, 2, 2)
 KILN_F32_GEMM_SCALAR(1, 4, 1)
@@ -153,10 +154,11 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
   const float zero = 0.0f;
 
   const size_t n = block->n;
-  for (size_t i = row; i < row + rows; i++) {
+  for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
     size_t j = 0;
     for (; n - j >= 1; j += 1) {
+      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
       const float x0 = c[j];
       c[j] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), high) + zero;
     }
@@ -165,14 +167,32 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
 
 KILN_TARGET_SCALAR
 void kiln_f32_gemm_ukernel__scalar(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
+  } strips[] = {
     {4, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x1,
         kiln_f32_gemm_scalar_1x4}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_2x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_3x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x2}},
   };
-  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 1, NULL, NULL, kiln_f32_gemm_scalar_clamp);
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 1);
+
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 1) {
+      const size_t left = (block->n - column) / 1;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 1 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) != 0)) kiln_f32_gemm_scalar_clamp(block,
+        row, rows);
+  }
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_table =

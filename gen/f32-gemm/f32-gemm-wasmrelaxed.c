@@ -43,8 +43,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__wasmrelaxe
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t k = block->k;
@@ -170,21 +170,29 @@ KILN_INLINE size_t kiln_f32_gemm_wasmrelaxed_patches(KILN_F32_GEMM_PLACE, const 
 }
 
 #define KILN_F32_GEMM_WASMRELAXED(rows, vectors, used)  \
-  static size_t kiln_f32_gemm_wasmrelaxed_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
+  static size_t kiln_f32_gemm_wasmrelaxed_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) { \
     (void)height; \
     return kiln_f32_gemm_wasmrelaxed_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_WASMRELAXED(4, 1, height) KILN_F32_GEMM_WASMRELAXED(4, 2, 4)
-KILN_F32_GEMM_WASMRELAXED(3, 2, 3) KILN_F32_GEMM_WASMRELAXED(3, 3, 3)
-KILN_F32_GEMM_WASMRELAXED(2, 2, 2) KILN_F32_GEMM_WASMRELAXED(2, 4, 2)
-KILN_F32_GEMM_WASMRELAXED(1, 2, 1) KILN_F32_GEMM_WASMRELAXED(1, 4, 1)
+KILN_F32_GEMM_WASMRELAXED(4, 2, 4)
+KILN_F32_GEMM_WASMRELAXED(4, 1, height)
+KILN_F32_GEMM_WASMRELAXED(3, 3, 3)
+KILN_F32_GEMM_WASMRELAXED(3, 2, 3)
+KILN_F32_GEMM_WASMRELAXED(2, 4, 2)
+KILN_F32_GEMM_WASMRELAXED(2, 2, 2)
 KILN_F32_GEMM_WASMRELAXED(1, 8, 1)
+KILN_F32_GEMM_WASMRELAXED(1, 4, 1)
+KILN_F32_GEMM_WASMRELAXED(1, 2, 1)
 
-static size_t kiln_f32_gemm_wasmrelaxed_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_gemm_wasmrelaxed_partial(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) {
   const size_t count = end - column;
   if (count == 0) return end;
   float copy[16], *c = block->c + row * block->ldc + column;
-  const kiln_f32_gemm_block part = KILN_F32_GEMM_PART_AT(block, row, column, copy, 4);
+  const float* bias = block->bias != NULL ? block->bias + column : NULL;
+  const kiln_f32_gemm_block part =
+      {0, 0, block->k, block->a + row * block->lda, block->lda,
+      block->b + column * block->b_column_step, block->b_row_step, 0, copy, 4, bias, block->flags,
+      0, 0, NULL, 0};
   for (size_t i = 0; (part.flags & KILN_GEMM_ACCUMULATE) != 0 &&
       i < height; i++) wasm_v128_store(copy + i * 4,
       kiln_wasmsimd_f32_load_partial(c, i * block->ldc, count));
@@ -208,10 +216,11 @@ static void kiln_f32_gemm_wasmrelaxed_clamp(const kiln_f32_gemm_block* block, si
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t n = block->n;
-  for (size_t i = row; i < row + rows; i++) {
+  for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
     size_t j = 0;
     for (; n - j >= 4; j += 4) {
+      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
       const v128_t x0 = wasm_v128_load(c + j);
       wasm_v128_store(c + j, wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low), high), zero));
     }
@@ -224,7 +233,10 @@ static void kiln_f32_gemm_wasmrelaxed_clamp(const kiln_f32_gemm_block* block, si
 }
 
 void kiln_f32_gemm_ukernel__wasmrelaxed(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
+  } strips[] = {
     {8, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_1x2,
         kiln_f32_gemm_wasmrelaxed_1x2, kiln_f32_gemm_wasmrelaxed_1x4,
         kiln_f32_gemm_wasmrelaxed_1x4, kiln_f32_gemm_wasmrelaxed_1x4,
@@ -235,8 +247,23 @@ void kiln_f32_gemm_ukernel__wasmrelaxed(const kiln_f32_gemm_block* block) {
         kiln_f32_gemm_wasmrelaxed_3x3}},
     {2, {kiln_f32_gemm_wasmrelaxed_4x1, kiln_f32_gemm_wasmrelaxed_4x2}},
   };
-  kiln_f32_gemm_cover(block, 0, strips, 4, 0, 4, kiln_f32_gemm_wasmrelaxed_partial,
-      kiln_f32_gemm_prefetch_strip, kiln_f32_gemm_wasmrelaxed_clamp);
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 4);
+    if (block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 4) {
+      const size_t left = (block->n - column) / 4;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 4 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (column != block->n) kiln_f32_gemm_wasmrelaxed_partial(block, row, rows, column, block->n);
+    if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) !=
+        0)) kiln_f32_gemm_wasmrelaxed_clamp(block, row, rows);
+  }
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__wasmrelaxed_table =

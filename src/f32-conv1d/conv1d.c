@@ -100,7 +100,7 @@ kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shape, void* 
 static kiln_status kiln_f32_conv1d_open_history(void* history, kiln_f32_conv1d_call* call) {
   const kiln_f32_conv1d_layout* layout = &call->layout;
   kiln_f32_conv1d_cursor cursor;
-  if (history == NULL) return layout->ring.span == 0 ? KILN_OK : KILN_ERROR_NULL_POINTER;
+  if (history == NULL) return layout->ring.reach == 0 ? KILN_OK : KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)history % 4 != 0) return KILN_ERROR_MISALIGNED;
   KILN_MEMCPY(&cursor, history, sizeof(cursor));
   if (cursor.type != KILN_F32_CONV1D_HISTORY) return KILN_ERROR_WRONG_PACKING;

@@ -5,7 +5,7 @@
 #include "../runtime/grid.h"
 
 // With channels in the lanes, a stripe's sums for so many samples are on the stack at a time.
-#define KILN_F32_CONV1D_TILE ((size_t)16)
+#define KILN_F32_CONV1D_BATCH ((size_t)16)
 
 #define KILN_F32_CONV1D_MOST_TASKS 256
 
@@ -78,7 +78,7 @@ KILN_INLINE void kiln_f32_conv1d_along_time(const kiln_f32_conv1d_chunk* chunk,
                       is_dense ? stripe->outputs * samples : samples, stripe->y, chunk->ldy);
 }
 
-// Takes the samples from `first` on, through a tile of [time, channel].
+// Takes the samples from `first` on, through sums of [time, channel].
 KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_chunk* chunk,
                                                          const kiln_f32_conv1d_stripe* stripe,
                                                          size_t first) {
@@ -86,31 +86,31 @@ KILN_NOINLINE static void kiln_f32_conv1d_along_channels(const kiln_f32_conv1d_c
   const kiln_f32_conv1d_table* table = call->layout.table;
   const int is_depthwise = call->layout.ring.is_depthwise;
   kiln_f32_conv1d_ukernel* kernel = is_depthwise ? table->depthwise : table->run;
-  float memory[KILN_F32_CONV1D_TILE * KILN_F32_CONV1D_STRIPE + KILN_ALIGNMENT / sizeof(float)];
-  float* tile = memory + (size_t)(0 - (uintptr_t)memory) % KILN_ALIGNMENT / sizeof(float);
+  float memory[KILN_F32_CONV1D_BATCH * KILN_F32_CONV1D_STRIPE + KILN_ALIGNMENT / sizeof(float)];
+  float* sums = memory + (size_t)(0 - (uintptr_t)memory) % KILN_ALIGNMENT / sizeof(float);
   kiln_f32_conv1d_block block;
   block.vectors = kiln_divide_up(stripe->outputs, call->layout.lanes);
   if (is_depthwise) block.vectors += block.vectors % 2;
-  block.panel = KILN_F32_CONV1D_TILE;
+  block.panel = KILN_F32_CONV1D_BATCH;
   block.panel_step = chunk->time_step;
   block.vector_step = call->layout.panel_step;
-  block.c = tile;
+  block.c = sums;
   block.ldc = block.vectors * call->layout.lanes;
   block.row_bias = NULL;
   for (size_t time = first; time < chunk->samples; time += block.rows) {
-    block.rows = kiln_min(chunk->samples - time, KILN_F32_CONV1D_TILE);
+    block.rows = kiln_min(chunk->samples - time, KILN_F32_CONV1D_BATCH);
     block.column_bias = stripe->bias;
     block.accumulates = call->choices.accumulates;
     if (block.accumulates) {
       // Whatever the stack holds could be a slow subnormal in the unused lanes.
       const size_t cleared = stripe->outputs != block.ldc ? block.rows * block.ldc : 0;
-      for (size_t i = 0; i < cleared; i++) tile[i] = 0;
-      table->transpose(stripe->outputs, block.rows, stripe->y + time, chunk->ldy, tile, block.ldc);
+      for (size_t i = 0; i < cleared; i++) sums[i] = 0;
+      table->transpose(stripe->outputs, block.rows, stripe->y + time, chunk->ldy, sums, block.ldc);
     }
     const float* x = stripe->x + time * chunk->time_step;
     kiln_f32_conv1d_sum(chunk, kernel, &block, &block.a, x, &block.b, stripe->weights);
-    kiln_epilogue_apply(&call->choices.epilogue, 1, block.rows * block.ldc, tile, 0);
-    table->transpose(block.rows, stripe->outputs, tile, block.ldc, stripe->y + time, chunk->ldy);
+    kiln_epilogue_apply(&call->choices.epilogue, 1, block.rows * block.ldc, sums, 0);
+    table->transpose(block.rows, stripe->outputs, sums, block.ldc, stripe->y + time, chunk->ldy);
   }
 }
 
@@ -171,8 +171,8 @@ KILN_NOINLINE static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk,
   capped.threads = kiln_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS / KILN_TASKS_PER_THREAD);
   kiln_grid grid;
   kiln_grid_init(&grid, chunk->samples, by_group ? layout->groups : layout->outputs,
-                       by_group ? layout->outputs * terms : terms, chunk->samples,
-                       by_group ? 1 : 2 * layout->panel, &capped);
+                 by_group ? layout->outputs * terms : terms, chunk->samples,
+                 by_group ? 1 : 2 * layout->panel, &capped);
   chunk->task_size = grid.task_n;
   if (grid.tasks == 1) {
     kiln_f32_conv1d_task(chunk, 0);
@@ -202,10 +202,10 @@ static void kiln_f32_conv1d_append(kiln_f32_conv1d_call* call, kiln_f32_conv1d_c
   }
   (ring->is_depthwise ? call->layout.table->transpose : call->layout.table->copy)(
       channels, chunk->samples, x, ldx, call->ring + call->position * ring->time_step, stride);
-  chunk->oldest = call->position - ring->span;
+  chunk->oldest = call->position - ring->reach;
   chunk->old_taps = 0;
-  if (call->position < ring->span) {
-    chunk->old_taps = kiln_divide_up(ring->span - call->position, call->layout.dilation);
+  if (call->position < ring->reach) {
+    chunk->old_taps = kiln_divide_up(ring->reach - call->position, call->layout.dilation);
   }
   call->position += chunk->samples;
 }
@@ -213,7 +213,7 @@ static void kiln_f32_conv1d_append(kiln_f32_conv1d_call* call, kiln_f32_conv1d_c
 void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float* x, size_t ldx,
                          float* y, size_t ldy) {
   const kiln_f32_conv1d_ring* ring = &call->layout.ring;
-  const int has_ring = ring->span != 0;
+  const int has_ring = ring->reach != 0;
   kiln_f32_conv1d_chunk chunk;
   chunk.call = call;
   chunk.time_step = has_ring ? ring->time_step : 1;

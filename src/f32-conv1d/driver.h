@@ -9,7 +9,7 @@ typedef struct kiln_f32_conv1d_call {
   kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
   const float* packed;  // From the bias on.
-  float* ring;          // With its position and lap, unless the span is 0.
+  float* ring;          // With its position and lap, unless the reach is 0.
   size_t position, lap;
 } kiln_f32_conv1d_call;
 

@@ -14,19 +14,19 @@ static size_t kiln_f32_conv1d_stride(size_t floats) {
 static kiln_status kiln_f32_conv1d_lay_out_ring(kiln_f32_conv1d_layout* layout) {
   kiln_f32_conv1d_ring* ring = &layout->ring;
   const size_t channels = layout->in_channels;
-  ring->span = kiln_saturating_product(layout->taps - 1, layout->dilation);
-  if (ring->span > KILN_F32_CONV1D_MOST_FLOATS) return KILN_ERROR_SIZE_OVERFLOW;
-  ring->is_depthwise = ring->span != 0 && layout->groups == channels &&
+  ring->reach = kiln_saturating_product(layout->taps - 1, layout->dilation);
+  if (ring->reach > KILN_F32_CONV1D_MOST_FLOATS) return KILN_ERROR_SIZE_OVERFLOW;
+  ring->is_depthwise = ring->reach != 0 && layout->groups == channels &&
                        layout->out_channels == channels && channels >= 16;
   // A chunk should stay in the cache, and yet repay the calls that it takes.
   ring->chunk = channels < 8 ? 256 : 64;
   ring->prefix = ring->length = ring->time_step = ring->channel_step = ring->floats = 0;
-  if (ring->span == 0) return KILN_OK;
+  if (ring->reach == 0) return KILN_OK;
 
   const size_t whole =
-      ring->is_depthwise ? ring->span : kiln_round_up(ring->span, KILN_F32_CONV1D_LINE);
+      ring->is_depthwise ? ring->reach : kiln_round_up(ring->reach, KILN_F32_CONV1D_LINE);
   ring->prefix = kiln_min(whole, ring->chunk);
-  // A lap may end almost a chunk early, and must still be a chunk longer than the span.
+  // A lap may end almost a chunk early, and must still be a chunk longer than the reach.
   ring->length = ring->prefix + (whole <= ring->chunk ? ring->chunk : whole + 2 * ring->chunk);
   ring->time_step = ring->is_depthwise ? kiln_f32_conv1d_stride(channels) : 1;
   ring->channel_step = ring->is_depthwise ? 1 : kiln_f32_conv1d_stride(ring->length);

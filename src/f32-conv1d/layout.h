@@ -19,7 +19,7 @@
 // read from the lap before, which is still in place. So a call never moves more of the past than a
 // chunk, whatever the dilation.
 typedef struct kiln_f32_conv1d_ring {
-  size_t span;  // Samples of the past that the oldest tap reaches over. With 0, there is no ring.
+  size_t reach;  // Samples of the past, back to the oldest tap. With 0, there is no ring.
   size_t chunk, prefix, length;
   // With many channels, which are then always in the lanes. The ring is [time, channel].
   int is_depthwise;

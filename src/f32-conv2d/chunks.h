@@ -49,7 +49,7 @@ KILN_INLINE kiln_conv2d_chunks kiln_conv2d_chunks_of(const kiln_conv2d_layer* la
   size->columns = kiln_conv2d_piece(across->kernel, inputs, &counts->columns);
   size->rows = kiln_conv2d_piece(layer->window.down.kernel, row, &counts->rows);
   chunks.count = counts->rows * counts->columns * counts->channels;
-  chunks.width = kiln_round_up(layer->group_outputs, layer->tile.lanes);
+  chunks.width = kiln_round_up(layer->group_outputs, layer->tiling.lanes);
   // A panel may have one row more than its chunk has terms.
   chunks.group_floats = kiln_saturating_product(layer->taps * inputs + chunks.count, chunks.width);
   return chunks;

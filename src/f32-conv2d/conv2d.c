@@ -53,7 +53,7 @@ static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
   KILN_TRY(kiln_conv_choose(&kiln_f32_conv2d_family, &common, &choices));
   layer->kernel = choices.kernel;
   layer->table = kiln_f32_conv2d_table_of(layer->kernel);
-  layer->tile = layer->table->tiling();
+  layer->tiling = layer->table->tiling();
   layer->epilogue = choices.epilogue;
   const kiln_f32_conv2d_output output = {
       NULL, common.flags & KILN_GEMM_ACCUMULATE, common.min,

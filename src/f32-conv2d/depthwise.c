@@ -30,7 +30,7 @@ static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels
   const kiln_window_axis* across = &layer->window.across;
   return across->kernel == 3 && across->dilation == 1 && across->stride <= 2 &&
          (across->before | across->after) <= 1 && across->outputs >= 4 &&
-         channels >= 2 * layer->tile.lanes && (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
+         channels >= 2 * layer->tiling.lanes && (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
 }
 
 // A line's second pixel has all three columns of taps, so its run is widened to the line.

@@ -45,12 +45,6 @@ typedef struct kiln_f32_conv2d_block {
   size_t pace;
 } kiln_f32_conv2d_block;
 
-// As KILN_F32_GEMM_PLACE.
-#define KILN_F32_CONV2D_PLACE \
-  const kiln_f32_conv2d_block *block, size_t row, size_t height, size_t column, size_t end
-
-KILN_F32_GEMM_DEFINE_COVER(kiln_f32_conv2d_cover, kiln_f32_conv2d_strip, kiln_f32_conv2d_block)
-
 // One tile of Winograd's F(2x2, 3x3). It has 16 terms and 16 products for each channel, `stride`
 // apart. Pixels are row by row.
 typedef struct kiln_f32_winograd_input {

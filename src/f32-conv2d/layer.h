@@ -16,7 +16,7 @@ typedef struct kiln_conv2d_layer {
   const kiln_conv_options* options;
   const kiln_kernel* kernel;
   const kiln_f32_conv2d_table* table;
-  kiln_f32_gemm_tiling tile;
+  kiln_f32_gemm_tiling tiling;
   const float* weights;
   kiln_f32_conv2d_output output;
   kiln_epilogue epilogue;  // Not needed after a kernel that took a ReLU or a clamp from `output`.
@@ -54,7 +54,7 @@ KILN_INLINE void kiln_conv2d_activate(const kiln_conv2d_layer* layer, size_t pix
 
 // The panels of a product with k terms for each of a group's outputs.
 KILN_INLINE kiln_f32_panels kiln_conv2d_layout(const kiln_conv2d_layer* layer, size_t k) {
-  const kiln_f32_panels layout = {NULL, layer->group_outputs, k, layer->tile.lanes,
+  const kiln_f32_panels layout = {NULL, layer->group_outputs, k, layer->tiling.lanes,
                                   kiln_f32_panels_step(k)};
   return layout;
 }

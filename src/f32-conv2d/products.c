@@ -211,11 +211,11 @@ static size_t kiln_conv2d_list_bytes(size_t pixels) {
 
 static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
-  const kiln_f32_gemm_tiling tile = layer->tile;
+  const kiln_f32_gemm_tiling tiling = layer->tiling;
   const size_t depth = chunks.size.rows * chunks.size.columns * chunks.size.channels;
   kiln_gemm_job job;
   kiln_grid_init(&job.grid, layer->window.pixels, layer->group_outputs,
-                 layer->taps * layer->window.in_channels, tile.m, kiln_max(tile.lanes, 16),
+                 layer->taps * layer->window.in_channels, tiling.m, kiln_max(tiling.lanes, 16),
                  layer->options->parallel);
   job.k = layer->groups * chunks.count;
   job.block_k = 1;
@@ -223,9 +223,9 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
                                                                KILN_CONV2D_HEIGHT_UNIT));
   // One strip of rows reads each weight once, and needs no blocks.
   job.block_n =
-      job.grid.task_n * depth <= KILN_CONV2D_BLOCK_FLOATS || job.grid.task_m <= tile.m
+      job.grid.task_n * depth <= KILN_CONV2D_BLOCK_FLOATS || job.grid.task_m <= tiling.m
           ? job.grid.task_n
-          : kiln_gemm_block_size(job.grid.task_n, KILN_CONV2D_BLOCK_FLOATS / depth, 2 * tile.n);
+          : kiln_gemm_block_size(job.grid.task_n, KILN_CONV2D_BLOCK_FLOATS / depth, 2 * tiling.n);
   job.scratch_bytes = kiln_conv2d_list_bytes(job.block_m);
   job.product = &chunks;
   job.pack_a = NULL;

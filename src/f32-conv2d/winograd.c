@@ -159,7 +159,7 @@ static size_t kiln_winograd_stride(size_t floats) { return floats | 16; }
 
 static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   const kiln_window* window = &layer->window;
-  const kiln_f32_gemm_tiling tile = layer->tile;
+  const kiln_f32_gemm_tiling tiling = layer->tiling;
   const size_t k = window->in_channels, n = window->out_channels;
   kiln_winograd call;
   call.layer = layer;
@@ -168,16 +168,16 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   call.across = (window->across.outputs + 1) / 2;
   const size_t batch = window->pixels / (window->down.outputs * window->across.outputs);
   kiln_gemm_job job;
-  kiln_grid_init(&job.grid, batch * call.down * call.across, n, 16 * k, tile.m,
-                 kiln_max(tile.lanes, 16), layer->options->parallel);
+  kiln_grid_init(&job.grid, batch * call.down * call.across, n, 16 * k, tiling.m,
+                 kiln_max(tiling.lanes, 16), layer->options->parallel);
   job.k = job.block_k = k;
   call.inputs = kiln_round_up(k, 16);
   const size_t height = n * k <= KILN_WINOGRAD_SMALL_PAIRS
                             ? KILN_WINOGRAD_SMALL_HEIGHT
                             : kiln_min(KILN_WINOGRAD_HEIGHT, KILN_WINOGRAD_TERMS / call.inputs);
-  job.block_m = kiln_min(job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, height, tile.m));
-  job.block_n =
-      kiln_min(job.grid.task_n, kiln_gemm_block_size(job.grid.task_n, KILN_WINOGRAD_WIDTH, tile.n));
+  job.block_m = kiln_min(job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, height, tiling.m));
+  job.block_n = kiln_min(job.grid.task_n,
+                         kiln_gemm_block_size(job.grid.task_n, KILN_WINOGRAD_WIDTH, tiling.n));
   call.outputs = kiln_round_up(job.block_n, 16);
   call.terms_stride = kiln_winograd_stride(job.block_m * call.inputs);
   call.products_stride = kiln_winograd_stride(job.block_m * call.outputs);
@@ -194,7 +194,7 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
 size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
   if (layer->taps < 9) return 0;
   const kiln_window* window = &layer->window;
-  const size_t widest = kiln_max(KILN_WINOGRAD_WIDTH, layer->tile.n);
+  const size_t widest = kiln_max(KILN_WINOGRAD_WIDTH, layer->tiling.n);
   const size_t tiles = kiln_min(window->pixels, KILN_WINOGRAD_HEIGHT);
   const size_t inputs = kiln_round_up(kiln_min(window->in_channels, KILN_WINOGRAD_MOST_INPUTS), 16);
   const size_t outputs = kiln_round_up(kiln_min(window->out_channels, widest), 16);

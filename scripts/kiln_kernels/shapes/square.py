@@ -20,18 +20,12 @@ class Square:
         """Loads from `low`, and if they are `placed` from `high` too, and transposes each quad. x86
         reaches four rows from one pointer and two strides, if the compiler does not know better."""
         call, let = self.builder.call, self.builder.let
-        rows = self.builder.value(
-            "int", *(plus(at, r) or "0" for r in (0, "stride", "2 * stride", "triple"))
-        )
-        sources = self.builder.pointer("f32", low, high).split()
-        loaded = (
-            call("load_quads", *sources, rows) if self.placed else call("load", sources[0], rows)
-        )
-        each = let("row", loaded).split()
-        zips = ("low", "high")
-        pairs = [
-            let(half, call(f"zip_{half}", joined(each[:2]), joined(each[2:]))) for half in zips
-        ]
+        strides = (plus(at, step) or "0" for step in (0, "stride", "2 * stride", "triple"))
+        sources = self.builder.pointer("f32", low, high).split()[: 1 + self.placed]
+        word = "load_quads" if self.placed else "load"
+        rows = let("row", call(word, *sources, self.builder.value("int", *strides))).split()
+        a, b, zips = joined(rows[:2]), joined(rows[2:]), ("low", "high")
+        pairs = [let(half, call(f"zip_{half}", a, b)) for half in zips]
         return [let("quad", call(f"zip_{half}", *pair.split())) for pair in pairs for half in zips]
 
     def transposed(self) -> Value:

@@ -84,9 +84,8 @@ class Sums:
         for row, sums in enumerate(self.rows):
             one = replace(self, patches=[p for p in self.patches if p.rows > row], rows=[sums])
             test = self._test(row, 0)
-            code += self.writer.block(
-                f"if ({test})" if test else None, caller=partial(caller, one, row)
-            )
+            header = f"if ({test})" if test else None
+            code += self.writer.block(header, caller=partial(caller, one, row))
         return code
 
     def _update(self, new: Callable[[Value, int, int], Value]) -> str:
