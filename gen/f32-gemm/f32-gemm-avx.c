@@ -238,18 +238,17 @@ static void kiln_f32_gemm_avx_clamp(const kiln_f32_gemm_block* block, size_t row
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t n = block->n;
+  const size_t whole = n - n % 8;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 8; j += 8) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += 8) {
       const __m256 x0 = _mm256_loadu_ps(c + j);
       _mm256_storeu_ps(c + j, _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, x0)), zero));
     }
-    if (j != n) {
-      const __m256 x0 = kiln_avx_f32_load_partial(c, j, n - j);
-      kiln_avx_f32_store_partial(c, j, n - j, _mm256_add_ps(_mm256_min_ps(high,
-          _mm256_max_ps(low, x0)), zero));
+    if (whole != n) {
+      const __m256 x0 = kiln_avx_f32_load_partial(c, whole, n - whole);
+      kiln_avx_f32_store_partial(c, whole, n - whole,
+          _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, x0)), zero));
     }
   }
 }

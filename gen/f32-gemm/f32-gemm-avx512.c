@@ -275,18 +275,17 @@ static void kiln_f32_gemm_avx512_clamp(const kiln_f32_gemm_block* block, size_t 
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const size_t n = block->n;
+  const size_t whole = n - n % 16;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 16; j += 16) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += 16) {
       const __m512 x0 = _mm512_loadu_ps(c + j);
       _mm512_storeu_ps(c + j, _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, x0)), zero));
     }
-    if (j != n) {
-      const __m512 x0 = kiln_load_words(c + j, n - j);
-      kiln_store_words(c + j, n - j, _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, x0)),
-          zero));
+    if (whole != n) {
+      const __m512 x0 = kiln_load_words(c + whole, n - whole);
+      kiln_store_words(c + whole, n - whole, _mm512_add_ps(_mm512_min_ps(high,
+          _mm512_max_ps(low, x0)), zero));
     }
   }
 }

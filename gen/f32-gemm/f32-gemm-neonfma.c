@@ -400,18 +400,17 @@ static void kiln_f32_gemm_neonfma_clamp(const kiln_f32_gemm_block* block, size_t
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t n = block->n;
+  const size_t whole = n - n % 4;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 4; j += 4) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += 4) {
       const float32x4_t x0 = vld1q_f32(c + j);
       vst1q_f32(c + j, vaddq_f32(vminq_f32(vmaxq_f32(x0, low), high), zero));
     }
-    if (j != n) {
-      const float32x4_t x0 = kiln_neon_f32_load_partial(c, j, n - j);
-      kiln_neon_f32_store_partial(c, j, n - j, vaddq_f32(vminq_f32(vmaxq_f32(x0, low), high),
-          zero));
+    if (whole != n) {
+      const float32x4_t x0 = kiln_neon_f32_load_partial(c, whole, n - whole);
+      kiln_neon_f32_store_partial(c, whole, n - whole,
+          vaddq_f32(vminq_f32(vmaxq_f32(x0, low), high), zero));
     }
   }
 }

@@ -276,19 +276,18 @@ static void kiln_f32_gemm_rvv_clamp(const kiln_f32_gemm_block* block, size_t row
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t n = block->n;
+  const size_t whole = n - n % lanes;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= lanes; j += lanes) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += lanes) {
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + j, SIZE_MAX);
       __riscv_vse32(c + j, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
           high), zero, SIZE_MAX), SIZE_MAX);
     }
-    if (j != n) {
-      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + j, n - j);
-      __riscv_vse32(c + j, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
-          high), zero, SIZE_MAX), n - j);
+    if (whole != n) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + whole, n - whole);
+      __riscv_vse32(c + whole, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
+          high), zero, SIZE_MAX), n - whole);
     }
   }
 }

@@ -154,11 +154,10 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
   const float zero = 0.0f;
 
   const size_t n = block->n;
+  const size_t whole = n - n % 1;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 1; j += 1) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += 1) {
       const float x0 = c[j];
       c[j] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), high) + zero;
     }

@@ -227,18 +227,17 @@ static void kiln_f32_gemm_sse2_clamp(const kiln_f32_gemm_block* block, size_t ro
   const __m128 zero = _mm_set1_ps(0.0f);
 
   const size_t n = block->n;
+  const size_t whole = n - n % 4;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 4; j += 4) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += 4) {
       const __m128 x0 = _mm_loadu_ps(c + j);
       _mm_storeu_ps(c + j, _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, x0)), zero));
     }
-    if (j != n) {
-      const __m128 x0 = kiln_sse2_f32_load_partial(c, j, n - j);
-      kiln_sse2_f32_store_partial(c, j, n - j, _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, x0)),
-          zero));
+    if (whole != n) {
+      const __m128 x0 = kiln_sse2_f32_load_partial(c, whole, n - whole);
+      kiln_sse2_f32_store_partial(c, whole, n - whole,
+          _mm_add_ps(_mm_min_ps(high, _mm_max_ps(low, x0)), zero));
     }
   }
 }

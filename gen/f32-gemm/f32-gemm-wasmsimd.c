@@ -212,17 +212,16 @@ static void kiln_f32_gemm_wasmsimd_clamp(const kiln_f32_gemm_block* block, size_
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t n = block->n;
+  const size_t whole = n - n % 4;
   for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 4; j += 4) {
-      KILN_FORGET(j);  // Or GCC spends code on working out its last value.
+    for (size_t j = 0; j != whole; j += 4) {
       const v128_t x0 = wasm_v128_load(c + j);
       wasm_v128_store(c + j, wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low), high), zero));
     }
-    if (j != n) {
-      const v128_t x0 = kiln_wasmsimd_f32_load_partial(c, j, n - j);
-      kiln_wasmsimd_f32_store_partial(c, j, n - j,
+    if (whole != n) {
+      const v128_t x0 = kiln_wasmsimd_f32_load_partial(c, whole, n - whole);
+      kiln_wasmsimd_f32_store_partial(c, whole, n - whole,
           wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(x0, low), high), zero));
     }
   }
