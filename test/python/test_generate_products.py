@@ -60,7 +60,7 @@ def test_a_dot_scheme_inherits_no_optional_word(tmp_path, kiln):
     ],
 )
 def test_maths_words_work_in_a_product(op, template, old, new, tmp_path, kiln):
-    root = copy_checkout(tmp_path, ["gemm", op])
+    root = copy_checkout(tmp_path, ["gemm", op, f"{op}-dot"])
     edit(root / "templates/shapes/product" / template, old, new)
     assert kiln("generate", "--root", root)[0] == 0
     unity = root / f"gen/{op}/{op}-unity.c"
