@@ -109,12 +109,12 @@ KILN_INLINE void kiln_linear_bf16_avx2_patches(const kiln_linear_block* block, s
         if (rows > 5) s5_1 = _mm256_add_ps(s5_1, _mm256_loadu_ps(block->bias + at0 + 8));
       }
       if (rows > 4) {
-        KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y0 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y1 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y2 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y3 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y4 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y5 + at0, 24 * block->ldy + 60);
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
@@ -132,13 +132,13 @@ KILN_INLINE void kiln_linear_bf16_avx2_patches(const kiln_linear_block* block, s
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         if (rows > 4) {
-          KILN_LINEAR_PREFETCH(ahead, 0);
+          KILN_PREFETCH_AT(ahead, 0);
           ahead += streams * pace;
         }
-        if (rows <= 4 && streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (rows <= 4 && streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
-        if (rows <= 4 && streams > 2) KILN_LINEAR_PREFETCH(b2, i * 32 + lead);
-        if (rows <= 4 && streams > 3) KILN_LINEAR_PREFETCH(b3, i * 32 + lead);
+        if (rows <= 4 && streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (rows <= 4 && streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
+        if (rows <= 4 && streams > 2) KILN_PREFETCH_AT(b2, i * 32 + lead);
+        if (rows <= 4 && streams > 3) KILN_PREFETCH_AT(b3, i * 32 + lead);
         const __m256 w0 =
             _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_loadu_si256((const __m256i*)(b0 + 8 * i)),
             16));
@@ -165,52 +165,52 @@ KILN_INLINE void kiln_linear_bf16_avx2_patches(const kiln_linear_block* block, s
         if (vectors > 5) s0_5 = _mm256_fmadd_ps(x0_0, w5, s0_5);
         if (vectors > 6) s0_6 = _mm256_fmadd_ps(x0_0, w6, s0_6);
         if (vectors > 7) s0_7 = _mm256_fmadd_ps(x0_0, w7, s0_7);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
-        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
-        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
-        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
-        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
-        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        if (vectors > 2) KILN_HOLD(s0_2);
+        if (vectors > 3) KILN_HOLD(s0_3);
+        if (vectors > 4) KILN_HOLD(s0_4);
+        if (vectors > 5) KILN_HOLD(s0_5);
+        if (vectors > 6) KILN_HOLD(s0_6);
+        if (vectors > 7) KILN_HOLD(s0_7);
         if (rows > 1) {
           const __m256 x1_0 = _mm256_set1_ps(row1[i]);
           s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
           s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
           if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
           if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
-          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          if (vectors > 2) KILN_HOLD(s1_2);
+          if (vectors > 3) KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m256 x2_0 = _mm256_set1_ps(row2[i]);
           s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
           s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
         }
         if (rows > 3) {
           const __m256 x3_0 = _mm256_set1_ps(row3[i]);
           s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
           s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
         }
         if (rows > 4) {
           const __m256 x4_0 = _mm256_set1_ps(row4[i]);
           s4_0 = _mm256_fmadd_ps(x4_0, w0, s4_0);
           s4_1 = _mm256_fmadd_ps(x4_0, w1, s4_1);
-          KILN_LINEAR_SETTLE(s4_0);
-          KILN_LINEAR_SETTLE(s4_1);
+          KILN_HOLD(s4_0);
+          KILN_HOLD(s4_1);
         }
         if (rows > 5) {
           const __m256 x5_0 = _mm256_set1_ps(row5[i]);
           s5_0 = _mm256_fmadd_ps(x5_0, w0, s5_0);
           s5_1 = _mm256_fmadd_ps(x5_0, w1, s5_1);
-          KILN_LINEAR_SETTLE(s5_0);
-          KILN_LINEAR_SETTLE(s5_1);
+          KILN_HOLD(s5_0);
+          KILN_HOLD(s5_1);
         }
         if (rows > 4) KILN_FORGET(i);
         const __m256 w_2_0 =
@@ -239,52 +239,52 @@ KILN_INLINE void kiln_linear_bf16_avx2_patches(const kiln_linear_block* block, s
         if (vectors > 5) s0_5 = _mm256_fmadd_ps(x0_2_0, w_2_5, s0_5);
         if (vectors > 6) s0_6 = _mm256_fmadd_ps(x0_2_0, w_2_6, s0_6);
         if (vectors > 7) s0_7 = _mm256_fmadd_ps(x0_2_0, w_2_7, s0_7);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
-        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
-        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
-        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
-        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
-        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        if (vectors > 2) KILN_HOLD(s0_2);
+        if (vectors > 3) KILN_HOLD(s0_3);
+        if (vectors > 4) KILN_HOLD(s0_4);
+        if (vectors > 5) KILN_HOLD(s0_5);
+        if (vectors > 6) KILN_HOLD(s0_6);
+        if (vectors > 7) KILN_HOLD(s0_7);
         if (rows > 1) {
           const __m256 x1_0 = _mm256_set1_ps(row1[i + 1]);
           s1_0 = _mm256_fmadd_ps(x1_0, w_2_0, s1_0);
           s1_1 = _mm256_fmadd_ps(x1_0, w_2_1, s1_1);
           if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w_2_2, s1_2);
           if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w_2_3, s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
-          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          if (vectors > 2) KILN_HOLD(s1_2);
+          if (vectors > 3) KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m256 x2_0 = _mm256_set1_ps(row2[i + 1]);
           s2_0 = _mm256_fmadd_ps(x2_0, w_2_0, s2_0);
           s2_1 = _mm256_fmadd_ps(x2_0, w_2_1, s2_1);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
         }
         if (rows > 3) {
           const __m256 x3_0 = _mm256_set1_ps(row3[i + 1]);
           s3_0 = _mm256_fmadd_ps(x3_0, w_2_0, s3_0);
           s3_1 = _mm256_fmadd_ps(x3_0, w_2_1, s3_1);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
         }
         if (rows > 4) {
           const __m256 x4_0 = _mm256_set1_ps(row4[i + 1]);
           s4_0 = _mm256_fmadd_ps(x4_0, w_2_0, s4_0);
           s4_1 = _mm256_fmadd_ps(x4_0, w_2_1, s4_1);
-          KILN_LINEAR_SETTLE(s4_0);
-          KILN_LINEAR_SETTLE(s4_1);
+          KILN_HOLD(s4_0);
+          KILN_HOLD(s4_1);
         }
         if (rows > 5) {
           const __m256 x5_0 = _mm256_set1_ps(row5[i + 1]);
           s5_0 = _mm256_fmadd_ps(x5_0, w_2_0, s5_0);
           s5_1 = _mm256_fmadd_ps(x5_0, w_2_1, s5_1);
-          KILN_LINEAR_SETTLE(s5_0);
-          KILN_LINEAR_SETTLE(s5_1);
+          KILN_HOLD(s5_0);
+          KILN_HOLD(s5_1);
         }
       }
       if (i != end) {

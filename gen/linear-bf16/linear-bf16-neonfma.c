@@ -101,8 +101,8 @@ KILN_INLINE void kiln_linear_bf16_neonfma_patches(const kiln_linear_block* block
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
         const float32x4_t w0 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(b0 + 8 * i), 16));
         const float32x4_t w1 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(b0 + 8 * i + 4), 16));
         const float32x4_t w2 = vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(b0 + 8 * i + 8), 16));
@@ -308,7 +308,7 @@ static void kiln_linear_bf16_neonfma_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       vst1q_f32(panel + i * row_step, vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w + 8 * i), 16)));
       vst1q_f32(panel + i * row_step + 4 * column_step,
           vreinterpretq_f32_s32(vshlq_n_s32(vld1q_s32(w + 8 * i + 4), 16)));

@@ -107,10 +107,10 @@ KILN_INLINE void kiln_linear_bf16_rvv_patches(const kiln_linear_block* block, si
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
-        if (streams > 2) KILN_LINEAR_PREFETCH(b2, i * 32 + lead);
-        if (streams > 3) KILN_LINEAR_PREFETCH(b3, i * 32 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
+        if (streams > 2) KILN_PREFETCH_AT(b2, i * 32 + lead);
+        if (streams > 3) KILN_PREFETCH_AT(b3, i * 32 + lead);
         const vfloat32m2_t w0 =
             __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(b0 + 8 * i, 8), 16, 8));
         const vfloat32m2_t w1 =
@@ -316,7 +316,7 @@ static void kiln_linear_bf16_rvv_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       __riscv_vse32(panel + i * row_step,
           __riscv_vreinterpret_f32m2(__riscv_vsll(__riscv_vle32_v_i32m2(w + 8 * i, 8), 16, 8)), 8);
       __riscv_vse32(panel + i * row_step + 8 * column_step,

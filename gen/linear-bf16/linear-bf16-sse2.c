@@ -103,8 +103,8 @@ KILN_INLINE void kiln_linear_bf16_sse2_patches(const kiln_linear_block* block, s
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
         const __m128 w0 =
             _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(b0 + 8 * i)), 16));
         const __m128 w1 =
@@ -136,14 +136,14 @@ KILN_INLINE void kiln_linear_bf16_sse2_patches(const kiln_linear_block* block, s
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w6)), s0_6);
         if (vectors > 7) s0_7 =
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
-        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
-        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
-        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
-        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
-        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        if (vectors > 2) KILN_HOLD(s0_2);
+        if (vectors > 3) KILN_HOLD(s0_3);
+        if (vectors > 4) KILN_HOLD(s0_4);
+        if (vectors > 5) KILN_HOLD(s0_5);
+        if (vectors > 6) KILN_HOLD(s0_6);
+        if (vectors > 7) KILN_HOLD(s0_7);
         if (rows > 1) {
           const __m128 x1_0 = _mm_set1_ps(row1[i]);
           s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
@@ -152,24 +152,24 @@ KILN_INLINE void kiln_linear_bf16_sse2_patches(const kiln_linear_block* block, s
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
           if (vectors > 3) s1_3 =
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
-          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          if (vectors > 2) KILN_HOLD(s1_2);
+          if (vectors > 3) KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m128 x2_0 = _mm_set1_ps(row2[i]);
           s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
           s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
         }
         if (rows > 3) {
           const __m128 x3_0 = _mm_set1_ps(row3[i]);
           s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
           s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
         }
         const __m128 w_2_0 =
             _mm_castsi128_ps(_mm_and_si128(_mm_loadu_si128((const __m128i*)(b0 + 8 * i)),
@@ -204,14 +204,14 @@ KILN_INLINE void kiln_linear_bf16_sse2_patches(const kiln_linear_block* block, s
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_6)), s0_6);
         if (vectors > 7) s0_7 =
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
-        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
-        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
-        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
-        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
-        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        if (vectors > 2) KILN_HOLD(s0_2);
+        if (vectors > 3) KILN_HOLD(s0_3);
+        if (vectors > 4) KILN_HOLD(s0_4);
+        if (vectors > 5) KILN_HOLD(s0_5);
+        if (vectors > 6) KILN_HOLD(s0_6);
+        if (vectors > 7) KILN_HOLD(s0_7);
         if (rows > 1) {
           const __m128 x1_0 = _mm_set1_ps(row1[i + 1]);
           s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_0)), s1_0);
@@ -220,24 +220,24 @@ KILN_INLINE void kiln_linear_bf16_sse2_patches(const kiln_linear_block* block, s
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_2)), s1_2);
           if (vectors > 3) s1_3 =
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_3)), s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
-          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          if (vectors > 2) KILN_HOLD(s1_2);
+          if (vectors > 3) KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m128 x2_0 = _mm_set1_ps(row2[i + 1]);
           s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w_2_0)), s2_0);
           s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w_2_1)), s2_1);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
         }
         if (rows > 3) {
           const __m128 x3_0 = _mm_set1_ps(row3[i + 1]);
           s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w_2_0)), s3_0);
           s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w_2_1)), s3_1);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
         }
       }
       if (i != end) {
@@ -357,7 +357,7 @@ static void kiln_linear_bf16_sse2_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       _mm_storeu_ps(panel + i * row_step,
           _mm_castsi128_ps(_mm_slli_epi32(_mm_loadu_si128((const __m128i*)(w + 8 * i)), 16)));
       _mm_storeu_ps(panel + i * row_step + 4 * column_step,

@@ -95,8 +95,8 @@ KILN_INLINE void kiln_linear_bf16_wasmrelaxed_patches(const kiln_linear_block* b
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
         const v128_t w0 = wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i), 16);
         const v128_t w1 = wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 4), 16);
         const v128_t w2 = vectors > 2 ? wasm_i32x4_shl(wasm_v128_load(b0 + 8 * i + 8), 16) : zero;
@@ -269,7 +269,7 @@ static void kiln_linear_bf16_wasmrelaxed_expand(const kiln_linear_block* block) 
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       wasm_v128_store(panel + i * row_step, wasm_i32x4_shl(wasm_v128_load(w + 8 * i), 16));
       wasm_v128_store(panel + i * row_step + 4 * column_step,
           wasm_i32x4_shl(wasm_v128_load(w + 8 * i + 4), 16));

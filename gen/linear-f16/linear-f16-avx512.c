@@ -114,30 +114,30 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
         if (rows > 5) s5_3 = _mm512_add_ps(s5_3, _mm512_loadu_ps(block->bias + at3));
       }
       if (rows > 4) {
-        KILN_LINEAR_PREFETCH(y0 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y0 + at1, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y0 + at2, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y0 + at3, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y1 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y1 + at1, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y1 + at2, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y1 + at3, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y2 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y2 + at1, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y2 + at2, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y2 + at3, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y3 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y3 + at1, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y3 + at2, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y3 + at3, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y4 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y4 + at1, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y4 + at2, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y4 + at3, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y5 + at0, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y5 + at1, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y5 + at2, 24 * block->ldy + 60);
-        KILN_LINEAR_PREFETCH(y5 + at3, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y0 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y0 + at1, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y0 + at2, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y0 + at3, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y1 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y1 + at1, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y1 + at2, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y1 + at3, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y2 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y2 + at1, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y2 + at2, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y2 + at3, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y3 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y3 + at1, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y3 + at2, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y3 + at3, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y4 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y4 + at1, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y4 + at2, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y4 + at3, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y5 + at0, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y5 + at1, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y5 + at2, 24 * block->ldy + 60);
+        KILN_PREFETCH_AT(y5 + at3, 24 * block->ldy + 60);
       }
       // Fresh copies get registers. GCC would leave the rows' own pointers on the stack.
       const float* row0 = x0;
@@ -155,13 +155,13 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
         if (rows > 4) {
-          KILN_LINEAR_PREFETCH(ahead, 0);
+          KILN_PREFETCH_AT(ahead, 0);
           ahead += streams * pace;
         }
-        if (rows <= 4 && streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (rows <= 4 && streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
-        if (rows <= 4 && streams > 2) KILN_LINEAR_PREFETCH(b2, i * 32 + lead);
-        if (rows <= 4 && streams > 3) KILN_LINEAR_PREFETCH(b3, i * 32 + lead);
+        if (rows <= 4 && streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (rows <= 4 && streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
+        if (rows <= 4 && streams > 2) KILN_PREFETCH_AT(b2, i * 32 + lead);
+        if (rows <= 4 && streams > 3) KILN_PREFETCH_AT(b3, i * 32 + lead);
         const __m512 w0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(b0 + 16 * i)));
         const __m512 w1 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(b1 + 16 * i)));
         const __m512 w2 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(b2 + 16 * i)));
@@ -171,20 +171,20 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
         s0_1 = _mm512_fmadd_ps(x0_0, w1, s0_1);
         s0_2 = _mm512_fmadd_ps(x0_0, w2, s0_2);
         s0_3 = _mm512_fmadd_ps(x0_0, w3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        KILN_LINEAR_SETTLE(s0_2);
-        KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        KILN_HOLD(s0_2);
+        KILN_HOLD(s0_3);
         if (rows > 1) {
           const __m512 x1_0 = _mm512_set1_ps(row1[i]);
           s1_0 = _mm512_fmadd_ps(x1_0, w0, s1_0);
           s1_1 = _mm512_fmadd_ps(x1_0, w1, s1_1);
           s1_2 = _mm512_fmadd_ps(x1_0, w2, s1_2);
           s1_3 = _mm512_fmadd_ps(x1_0, w3, s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          KILN_LINEAR_SETTLE(s1_2);
-          KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          KILN_HOLD(s1_2);
+          KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m512 x2_0 = _mm512_set1_ps(row2[i]);
@@ -192,10 +192,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s2_1 = _mm512_fmadd_ps(x2_0, w1, s2_1);
           s2_2 = _mm512_fmadd_ps(x2_0, w2, s2_2);
           s2_3 = _mm512_fmadd_ps(x2_0, w3, s2_3);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
-          KILN_LINEAR_SETTLE(s2_2);
-          KILN_LINEAR_SETTLE(s2_3);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
+          KILN_HOLD(s2_2);
+          KILN_HOLD(s2_3);
         }
         if (rows > 3) {
           const __m512 x3_0 = _mm512_set1_ps(row3[i]);
@@ -203,10 +203,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s3_1 = _mm512_fmadd_ps(x3_0, w1, s3_1);
           s3_2 = _mm512_fmadd_ps(x3_0, w2, s3_2);
           s3_3 = _mm512_fmadd_ps(x3_0, w3, s3_3);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
-          KILN_LINEAR_SETTLE(s3_2);
-          KILN_LINEAR_SETTLE(s3_3);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
+          KILN_HOLD(s3_2);
+          KILN_HOLD(s3_3);
         }
         if (rows > 4) {
           const __m512 x4_0 = _mm512_set1_ps(row4[i]);
@@ -214,10 +214,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s4_1 = _mm512_fmadd_ps(x4_0, w1, s4_1);
           s4_2 = _mm512_fmadd_ps(x4_0, w2, s4_2);
           s4_3 = _mm512_fmadd_ps(x4_0, w3, s4_3);
-          KILN_LINEAR_SETTLE(s4_0);
-          KILN_LINEAR_SETTLE(s4_1);
-          KILN_LINEAR_SETTLE(s4_2);
-          KILN_LINEAR_SETTLE(s4_3);
+          KILN_HOLD(s4_0);
+          KILN_HOLD(s4_1);
+          KILN_HOLD(s4_2);
+          KILN_HOLD(s4_3);
         }
         if (rows > 5) {
           const __m512 x5_0 = _mm512_set1_ps(row5[i]);
@@ -225,10 +225,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s5_1 = _mm512_fmadd_ps(x5_0, w1, s5_1);
           s5_2 = _mm512_fmadd_ps(x5_0, w2, s5_2);
           s5_3 = _mm512_fmadd_ps(x5_0, w3, s5_3);
-          KILN_LINEAR_SETTLE(s5_0);
-          KILN_LINEAR_SETTLE(s5_1);
-          KILN_LINEAR_SETTLE(s5_2);
-          KILN_LINEAR_SETTLE(s5_3);
+          KILN_HOLD(s5_0);
+          KILN_HOLD(s5_1);
+          KILN_HOLD(s5_2);
+          KILN_HOLD(s5_3);
         }
         const __m512 w_2_0 =
             _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(b0 + 16 * i + 16)));
@@ -243,20 +243,20 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
         s0_1 = _mm512_fmadd_ps(x0_2_0, w_2_1, s0_1);
         s0_2 = _mm512_fmadd_ps(x0_2_0, w_2_2, s0_2);
         s0_3 = _mm512_fmadd_ps(x0_2_0, w_2_3, s0_3);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        KILN_LINEAR_SETTLE(s0_2);
-        KILN_LINEAR_SETTLE(s0_3);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        KILN_HOLD(s0_2);
+        KILN_HOLD(s0_3);
         if (rows > 1) {
           const __m512 x1_0 = _mm512_set1_ps(row1[i + 1]);
           s1_0 = _mm512_fmadd_ps(x1_0, w_2_0, s1_0);
           s1_1 = _mm512_fmadd_ps(x1_0, w_2_1, s1_1);
           s1_2 = _mm512_fmadd_ps(x1_0, w_2_2, s1_2);
           s1_3 = _mm512_fmadd_ps(x1_0, w_2_3, s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          KILN_LINEAR_SETTLE(s1_2);
-          KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          KILN_HOLD(s1_2);
+          KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m512 x2_0 = _mm512_set1_ps(row2[i + 1]);
@@ -264,10 +264,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s2_1 = _mm512_fmadd_ps(x2_0, w_2_1, s2_1);
           s2_2 = _mm512_fmadd_ps(x2_0, w_2_2, s2_2);
           s2_3 = _mm512_fmadd_ps(x2_0, w_2_3, s2_3);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
-          KILN_LINEAR_SETTLE(s2_2);
-          KILN_LINEAR_SETTLE(s2_3);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
+          KILN_HOLD(s2_2);
+          KILN_HOLD(s2_3);
         }
         if (rows > 3) {
           const __m512 x3_0 = _mm512_set1_ps(row3[i + 1]);
@@ -275,10 +275,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s3_1 = _mm512_fmadd_ps(x3_0, w_2_1, s3_1);
           s3_2 = _mm512_fmadd_ps(x3_0, w_2_2, s3_2);
           s3_3 = _mm512_fmadd_ps(x3_0, w_2_3, s3_3);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
-          KILN_LINEAR_SETTLE(s3_2);
-          KILN_LINEAR_SETTLE(s3_3);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
+          KILN_HOLD(s3_2);
+          KILN_HOLD(s3_3);
         }
         if (rows > 4) {
           const __m512 x4_0 = _mm512_set1_ps(row4[i + 1]);
@@ -286,10 +286,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s4_1 = _mm512_fmadd_ps(x4_0, w_2_1, s4_1);
           s4_2 = _mm512_fmadd_ps(x4_0, w_2_2, s4_2);
           s4_3 = _mm512_fmadd_ps(x4_0, w_2_3, s4_3);
-          KILN_LINEAR_SETTLE(s4_0);
-          KILN_LINEAR_SETTLE(s4_1);
-          KILN_LINEAR_SETTLE(s4_2);
-          KILN_LINEAR_SETTLE(s4_3);
+          KILN_HOLD(s4_0);
+          KILN_HOLD(s4_1);
+          KILN_HOLD(s4_2);
+          KILN_HOLD(s4_3);
         }
         if (rows > 5) {
           const __m512 x5_0 = _mm512_set1_ps(row5[i + 1]);
@@ -297,10 +297,10 @@ KILN_INLINE void kiln_linear_f16_avx512_patches(const kiln_linear_block* block, 
           s5_1 = _mm512_fmadd_ps(x5_0, w_2_1, s5_1);
           s5_2 = _mm512_fmadd_ps(x5_0, w_2_2, s5_2);
           s5_3 = _mm512_fmadd_ps(x5_0, w_2_3, s5_3);
-          KILN_LINEAR_SETTLE(s5_0);
-          KILN_LINEAR_SETTLE(s5_1);
-          KILN_LINEAR_SETTLE(s5_2);
-          KILN_LINEAR_SETTLE(s5_3);
+          KILN_HOLD(s5_0);
+          KILN_HOLD(s5_1);
+          KILN_HOLD(s5_2);
+          KILN_HOLD(s5_3);
         }
       }
       if (i != end) {

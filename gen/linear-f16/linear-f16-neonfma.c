@@ -100,8 +100,8 @@ KILN_INLINE void kiln_linear_f16_neonfma_patches(const kiln_linear_block* block,
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
         const float32x4_t w0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(b0 + 16 * i)));
         const float32x4_t w1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(b0 + 16 * i + 4)));
         const float32x4_t w2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(b0 + 16 * i + 8)));
@@ -301,7 +301,7 @@ static void kiln_linear_f16_neonfma_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       vst1q_f32(panel + i * row_step, vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w + 16 * i))));
       vst1q_f32(panel + i * row_step + 4 * column_step,
           vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(w + 16 * i + 4))));

@@ -115,8 +115,8 @@ KILN_INLINE void kiln_linear_f16_wasmsimd_patches(const kiln_linear_block* block
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end / 2 * 2; i += 2) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 32 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 32 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
         const v128_t w0 = kiln_wasmsimd_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i));
         const v128_t w1 = kiln_wasmsimd_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 4));
         const v128_t w2 =
@@ -301,7 +301,7 @@ static void kiln_linear_f16_wasmsimd_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
-      KILN_LINEAR_PREFETCH(w, i * 32 + 2048);
+      KILN_PREFETCH_AT(w, i * 32 + 2048);
       wasm_v128_store(panel + i * row_step,
           kiln_wasmsimd_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i)));
       wasm_v128_store(panel + i * row_step + 4 * column_step,

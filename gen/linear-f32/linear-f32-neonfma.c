@@ -100,8 +100,8 @@ KILN_INLINE void kiln_linear_f32_neonfma_patches(const kiln_linear_block* block,
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 64 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 64 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 64 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 64 + lead);
         const float32x4_t w0 = vld1q_f32(b0 + 16 * i);
         const float32x4_t w1 = vld1q_f32(b0 + 16 * i + 4);
         const float32x4_t w2 = vld1q_f32(b0 + 16 * i + 8);
@@ -208,7 +208,7 @@ static void kiln_linear_f32_neonfma_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       vst1q_f32(panel + i * row_step, vld1q_f32(w + 16 * i));
       vst1q_f32(panel + i * row_step + 4 * column_step, vld1q_f32(w + 16 * i + 4));
       vst1q_f32(panel + i * row_step + 8 * column_step, vld1q_f32(w + 16 * i + 8));

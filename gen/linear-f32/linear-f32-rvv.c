@@ -106,10 +106,10 @@ KILN_INLINE void kiln_linear_f32_rvv_patches(const kiln_linear_block* block, siz
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 64 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 64 + lead);
-        if (streams > 2) KILN_LINEAR_PREFETCH(b2, i * 64 + lead);
-        if (streams > 3) KILN_LINEAR_PREFETCH(b3, i * 64 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 64 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 64 + lead);
+        if (streams > 2) KILN_PREFETCH_AT(b2, i * 64 + lead);
+        if (streams > 3) KILN_PREFETCH_AT(b3, i * 64 + lead);
         const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + 16 * i, 8);
         const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(b0 + 16 * i + 8, 8);
         const vfloat32m2_t w2 = vectors > 2 ? __riscv_vle32_v_f32m2(b1 + 16 * i, 8) : zero;
@@ -206,7 +206,7 @@ static void kiln_linear_f32_rvv_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       __riscv_vse32(panel + i * row_step, __riscv_vle32_v_f32m2(w + 16 * i, 8), 8);
       __riscv_vse32(panel + i * row_step + 8 * column_step,
           __riscv_vle32_v_f32m2(w + 16 * i + 8, 8), 8);

@@ -102,8 +102,8 @@ KILN_INLINE void kiln_linear_f32_sse2_patches(const kiln_linear_block* block, si
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 64 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 64 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 64 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 64 + lead);
         const __m128 w0 = _mm_loadu_ps(b0 + 16 * i);
         const __m128 w1 = _mm_loadu_ps(b0 + 16 * i + 4);
         const __m128 w2 = vectors > 2 ? _mm_loadu_ps(b0 + 16 * i + 8) : zero;
@@ -127,14 +127,14 @@ KILN_INLINE void kiln_linear_f32_sse2_patches(const kiln_linear_block* block, si
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w6)), s0_6);
         if (vectors > 7) s0_7 =
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w7)), s0_7);
-        KILN_LINEAR_SETTLE(s0_0);
-        KILN_LINEAR_SETTLE(s0_1);
-        if (vectors > 2) KILN_LINEAR_SETTLE(s0_2);
-        if (vectors > 3) KILN_LINEAR_SETTLE(s0_3);
-        if (vectors > 4) KILN_LINEAR_SETTLE(s0_4);
-        if (vectors > 5) KILN_LINEAR_SETTLE(s0_5);
-        if (vectors > 6) KILN_LINEAR_SETTLE(s0_6);
-        if (vectors > 7) KILN_LINEAR_SETTLE(s0_7);
+        KILN_HOLD(s0_0);
+        KILN_HOLD(s0_1);
+        if (vectors > 2) KILN_HOLD(s0_2);
+        if (vectors > 3) KILN_HOLD(s0_3);
+        if (vectors > 4) KILN_HOLD(s0_4);
+        if (vectors > 5) KILN_HOLD(s0_5);
+        if (vectors > 6) KILN_HOLD(s0_6);
+        if (vectors > 7) KILN_HOLD(s0_7);
         if (rows > 1) {
           const __m128 x1_0 = _mm_set1_ps(row1[i]);
           s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
@@ -143,24 +143,24 @@ KILN_INLINE void kiln_linear_f32_sse2_patches(const kiln_linear_block* block, si
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
           if (vectors > 3) s1_3 =
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
-          KILN_LINEAR_SETTLE(s1_0);
-          KILN_LINEAR_SETTLE(s1_1);
-          if (vectors > 2) KILN_LINEAR_SETTLE(s1_2);
-          if (vectors > 3) KILN_LINEAR_SETTLE(s1_3);
+          KILN_HOLD(s1_0);
+          KILN_HOLD(s1_1);
+          if (vectors > 2) KILN_HOLD(s1_2);
+          if (vectors > 3) KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m128 x2_0 = _mm_set1_ps(row2[i]);
           s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
           s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
-          KILN_LINEAR_SETTLE(s2_0);
-          KILN_LINEAR_SETTLE(s2_1);
+          KILN_HOLD(s2_0);
+          KILN_HOLD(s2_1);
         }
         if (rows > 3) {
           const __m128 x3_0 = _mm_set1_ps(row3[i]);
           s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
           s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
-          KILN_LINEAR_SETTLE(s3_0);
-          KILN_LINEAR_SETTLE(s3_1);
+          KILN_HOLD(s3_0);
+          KILN_HOLD(s3_1);
         }
       }
       if (block->span != 0 && (block->accumulates || first != 0)) {
@@ -226,7 +226,7 @@ static void kiln_linear_f32_sse2_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       _mm_storeu_ps(panel + i * row_step, _mm_loadu_ps(w + 16 * i));
       _mm_storeu_ps(panel + i * row_step + 4 * column_step, _mm_loadu_ps(w + 16 * i + 4));
       _mm_storeu_ps(panel + i * row_step + 8 * column_step, _mm_loadu_ps(w + 16 * i + 8));

@@ -94,8 +94,8 @@ KILN_INLINE void kiln_linear_f32_wasmsimd_patches(const kiln_linear_block* block
       if (rows > 3) KILN_FORGET(row3);
       size_t i = first;
       for (; i < end; i++) {
-        if (streams > 0) KILN_LINEAR_PREFETCH(b0, i * 64 + lead);
-        if (streams > 1) KILN_LINEAR_PREFETCH(b1, i * 64 + lead);
+        if (streams > 0) KILN_PREFETCH_AT(b0, i * 64 + lead);
+        if (streams > 1) KILN_PREFETCH_AT(b1, i * 64 + lead);
         const v128_t w0 = wasm_v128_load(b0 + 16 * i);
         const v128_t w1 = wasm_v128_load(b0 + 16 * i + 4);
         const v128_t w2 = vectors > 2 ? wasm_v128_load(b0 + 16 * i + 8) : zero;
@@ -190,7 +190,7 @@ static void kiln_linear_f32_wasmsimd_expand(const kiln_linear_block* block) {
     float* panel = (float*)block->panel + column * column_step;
     size_t i = 0;
     for (; i < k; i++) {
-      KILN_LINEAR_PREFETCH(w, i * 64 + 2048);
+      KILN_PREFETCH_AT(w, i * 64 + 2048);
       wasm_v128_store(panel + i * row_step, wasm_v128_load(w + 16 * i));
       wasm_v128_store(panel + i * row_step + 4 * column_step, wasm_v128_load(w + 16 * i + 4));
       wasm_v128_store(panel + i * row_step + 8 * column_step, wasm_v128_load(w + 16 * i + 8));
