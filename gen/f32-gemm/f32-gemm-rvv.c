@@ -37,8 +37,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table;
 
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
-KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors, size_t count) {
+KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors, size_t count) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -160,29 +160,43 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
       if (vectors > 5) s0_5 = __riscv_vfmacc(s0_5, x0_0, w5, SIZE_MAX);
       if (vectors > 6) s0_6 = __riscv_vfmacc(s0_6, x0_0, w6, SIZE_MAX);
       if (vectors > 7) s0_7 = __riscv_vfmacc(s0_7, x0_0, w7, SIZE_MAX);
-      const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
-      if (rows > 1) s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
-      if (rows > 1 && vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
-      if (rows > 1 && vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
-      if (rows > 1 && vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
-      const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
-      if (rows > 2) s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
-      if (rows > 2 && vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
-      if (rows > 2 && vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
-      const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
-      if (rows > 3) s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
-      if (rows > 3 && vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
-      if (rows > 3 && vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
-      const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
-      if (rows > 4) s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
-      if (rows > 4 && vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
-      const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
-      if (rows > 5) s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
-      if (rows > 5 && vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
-      const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
-      if (rows > 6) s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
-      const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
-      if (rows > 7) s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
+      if (rows > 1) {
+        const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(a1[i], SIZE_MAX);
+        s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, SIZE_MAX);
+        if (vectors > 1) s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, SIZE_MAX);
+        if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, SIZE_MAX);
+        if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, SIZE_MAX);
+      }
+      if (rows > 2) {
+        const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(a2[i], SIZE_MAX);
+        s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, SIZE_MAX);
+        if (vectors > 1) s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, SIZE_MAX);
+        if (vectors > 2) s2_2 = __riscv_vfmacc(s2_2, x2_0, w2, SIZE_MAX);
+      }
+      if (rows > 3) {
+        const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(a3[i], SIZE_MAX);
+        s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, SIZE_MAX);
+        if (vectors > 1) s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, SIZE_MAX);
+        if (vectors > 2) s3_2 = __riscv_vfmacc(s3_2, x3_0, w2, SIZE_MAX);
+      }
+      if (rows > 4) {
+        const vfloat32m2_t x4_0 = __riscv_vfmv_v_f_f32m2(a4[i], SIZE_MAX);
+        s4_0 = __riscv_vfmacc(s4_0, x4_0, w0, SIZE_MAX);
+        if (vectors > 1) s4_1 = __riscv_vfmacc(s4_1, x4_0, w1, SIZE_MAX);
+      }
+      if (rows > 5) {
+        const vfloat32m2_t x5_0 = __riscv_vfmv_v_f_f32m2(a5[i], SIZE_MAX);
+        s5_0 = __riscv_vfmacc(s5_0, x5_0, w0, SIZE_MAX);
+        if (vectors > 1) s5_1 = __riscv_vfmacc(s5_1, x5_0, w1, SIZE_MAX);
+      }
+      if (rows > 6) {
+        const vfloat32m2_t x6_0 = __riscv_vfmv_v_f_f32m2(a6[i], SIZE_MAX);
+        s6_0 = __riscv_vfmacc(s6_0, x6_0, w0, SIZE_MAX);
+      }
+      if (rows > 7) {
+        const vfloat32m2_t x7_0 = __riscv_vfmv_v_f_f32m2(a7[i], SIZE_MAX);
+        s7_0 = __riscv_vfmacc(s7_0, x7_0, w0, SIZE_MAX);
+      }
     }
     if (count != 0) {
       __riscv_vse32(c0 + column, s0_0, count);
@@ -223,23 +237,34 @@ KILN_INLINE size_t kiln_f32_gemm_rvv_patches(KILN_F32_GEMM_PLACE, const size_t r
   return column;
 }
 
-#define KILN_F32_GEMM_RVV(rows, vectors)  \
-  static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_rvv_patches(block, row, vectors == 1 || (rows == 4 && vectors == 2) ? height : rows, column, end, rows, vectors, 0); \
+#define KILN_F32_GEMM_RVV(rows, vectors, used)  \
+  static size_t kiln_f32_gemm_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) { \
+    (void)height; \
+    return kiln_f32_gemm_rvv_patches(block, row, used, column, end, rows, vectors, 0); \
   }
-KILN_F32_GEMM_RVV(8, 1)
-KILN_F32_GEMM_RVV(6, 2)
-KILN_F32_GEMM_RVV(5, 2)
-KILN_F32_GEMM_RVV(4, 1) KILN_F32_GEMM_RVV(4, 2) KILN_F32_GEMM_RVV(4, 3)
-KILN_F32_GEMM_RVV(3, 3)
-KILN_F32_GEMM_RVV(2, 4)
-KILN_F32_GEMM_RVV(1, 2) KILN_F32_GEMM_RVV(1, 4) KILN_F32_GEMM_RVV(1, 8)
+KILN_F32_GEMM_RVV(4, 3, 4)
+KILN_F32_GEMM_RVV(4, 2, height)
+KILN_F32_GEMM_RVV(4, 1, height)
+KILN_F32_GEMM_RVV(3, 3, 3)
+KILN_F32_GEMM_RVV(2, 4, 2)
+KILN_F32_GEMM_RVV(1, 8, 1)
+KILN_F32_GEMM_RVV(1, 4, 1)
+KILN_F32_GEMM_RVV(1, 2, 1)
+KILN_F32_GEMM_RVV(8, 1, height)
+KILN_F32_GEMM_RVV(6, 2, 6)
+KILN_F32_GEMM_RVV(5, 2, 5)
 
-static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE) {
+static size_t kiln_f32_gemm_rvv_partial(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const size_t count = end - column;
   if (count == 0) return end;
   return kiln_f32_gemm_rvv_patches(block, row, height, column, column + lanes, 4, 1, count);
+}
+
+static kiln_f32_gemm_tiling kiln_f32_gemm_rvv_tiling(void) {
+  const size_t lanes = __riscv_vsetvlmax_e32m2();
+  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
+  return tiling;
 }
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
@@ -251,25 +276,28 @@ static void kiln_f32_gemm_rvv_clamp(const kiln_f32_gemm_block* block, size_t row
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
   const size_t n = block->n;
-  for (size_t i = row; i < row + rows; i++) {
+  const size_t whole = n - n % lanes;
+  for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= lanes; j += lanes) {
+    for (size_t j = 0; j != whole; j += lanes) {
       const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + j, SIZE_MAX);
       __riscv_vse32(c + j, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
           high), zero, SIZE_MAX), SIZE_MAX);
     }
-    if (j != n) {
-      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + j, n - j);
-      __riscv_vse32(c + j, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
-          high), zero, SIZE_MAX), n - j);
+    if (whole != n) {
+      const vfloat32m2_t x0 = __riscv_vle32_v_f32m2(c + whole, n - whole);
+      __riscv_vse32(c + whole, __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(x0, low),
+          high), zero, SIZE_MAX), n - whole);
     }
   }
 }
 
 void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
-  static const kiln_f32_gemm_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
+  } strips[] = {
     {8, {kiln_f32_gemm_rvv_4x1, kiln_f32_gemm_rvv_1x2, kiln_f32_gemm_rvv_1x2,
         kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4, kiln_f32_gemm_rvv_1x4,
         kiln_f32_gemm_rvv_1x8}},
@@ -282,14 +310,26 @@ void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
     {1, {kiln_f32_gemm_rvv_8x1}},
     {1, {kiln_f32_gemm_rvv_8x1}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 1, lanes, kiln_f32_gemm_rvv_partial,
-      kiln_f32_gemm_rvv_clamp);
-}
-
-static kiln_f32_gemm_tiling kiln_f32_gemm_rvv_tiling(void) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const kiln_f32_gemm_tiling tiling = {4, 3 * lanes, lanes};
-  return tiling;
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 1, lanes);
+    if (block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= lanes) {
+      const size_t left = (block->n - column) / lanes;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    for (size_t done = 0; column != block->n && done < rows; done += 4) {
+      kiln_f32_gemm_rvv_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
+          block->n);
+    }
+    if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) != 0)) kiln_f32_gemm_rvv_clamp(block,
+        row, rows);
+  }
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table =

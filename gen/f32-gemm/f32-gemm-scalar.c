@@ -39,8 +39,8 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_tab
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
 // column. Rows from `height` on repeat the last.
 KILN_TARGET_SCALAR
-KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_t rows,
-    const size_t vectors) {
+KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block),
+    const size_t rows, const size_t vectors) {
   const float zero = 0.0f;
 
   const size_t k = block->k;
@@ -98,15 +98,21 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
       if (vectors > 1) s0_1 = kiln_scalar_f32_rounded(x0_0 * w1) + s0_1;
       if (vectors > 2) s0_2 = kiln_scalar_f32_rounded(x0_0 * w2) + s0_2;
       if (vectors > 3) s0_3 = kiln_scalar_f32_rounded(x0_0 * w3) + s0_3;
-      const float x1_0 = a1[i];
-      if (rows > 1) s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
-      if (rows > 1 && vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
-      const float x2_0 = a2[i];
-      if (rows > 2) s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
-      if (rows > 2 && vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
-      const float x3_0 = a3[i];
-      if (rows > 3) s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
-      if (rows > 3 && vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+      if (rows > 1) {
+        const float x1_0 = a1[i];
+        s1_0 = kiln_scalar_f32_rounded(x1_0 * w0) + s1_0;
+        if (vectors > 1) s1_1 = kiln_scalar_f32_rounded(x1_0 * w1) + s1_1;
+      }
+      if (rows > 2) {
+        const float x2_0 = a2[i];
+        s2_0 = kiln_scalar_f32_rounded(x2_0 * w0) + s2_0;
+        if (vectors > 1) s2_1 = kiln_scalar_f32_rounded(x2_0 * w1) + s2_1;
+      }
+      if (rows > 3) {
+        const float x3_0 = a3[i];
+        s3_0 = kiln_scalar_f32_rounded(x3_0 * w0) + s3_0;
+        if (vectors > 1) s3_1 = kiln_scalar_f32_rounded(x3_0 * w1) + s3_1;
+      }
     }
     c0[column] = s0_0;
     if (vectors > 1) c0[column + 1] = s0_1;
@@ -122,14 +128,22 @@ KILN_INLINE size_t kiln_f32_gemm_scalar_patches(KILN_F32_GEMM_PLACE, const size_
   return column;
 }
 
-#define KILN_F32_GEMM_SCALAR(rows, vectors) KILN_TARGET_SCALAR \
-  static size_t kiln_f32_gemm_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE) { \
-    return kiln_f32_gemm_scalar_patches(block, row, vectors == 1 ? height : rows, column, end, rows, vectors); \
+#define KILN_F32_GEMM_SCALAR(rows, vectors, used) KILN_TARGET_SCALAR \
+  static size_t kiln_f32_gemm_scalar_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block)) { \
+    (void)height; \
+    return kiln_f32_gemm_scalar_patches(block, row, used, column, end, rows, vectors); \
   }
-KILN_F32_GEMM_SCALAR(4, 1) KILN_F32_GEMM_SCALAR(4, 2)
-KILN_F32_GEMM_SCALAR(3, 2)
-KILN_F32_GEMM_SCALAR(2, 2)
-KILN_F32_GEMM_SCALAR(1, 4)
+KILN_F32_GEMM_SCALAR(4, 2, 4)
+KILN_F32_GEMM_SCALAR(4, 1, height)
+KILN_F32_GEMM_SCALAR(3, 2, 3)
+KILN_F32_GEMM_SCALAR(2, 2, 2)
+KILN_F32_GEMM_SCALAR(1, 4, 1)
+
+KILN_TARGET_SCALAR
+static kiln_f32_gemm_tiling kiln_f32_gemm_scalar_tiling(void) {
+  const kiln_f32_gemm_tiling tiling = {4, 2, 1};
+  return tiling;
+}
 
 // Clamps rows that were just stored. ISAs disagree on which zero is the larger, so adding +0
 // settles the sign.
@@ -140,10 +154,10 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
   const float zero = 0.0f;
 
   const size_t n = block->n;
-  for (size_t i = row; i < row + rows; i++) {
+  const size_t whole = n - n % 1;
+  for (size_t i = row; i != row + rows; i++) {
     float* c = block->c + i * block->ldc;
-    size_t j = 0;
-    for (; n - j >= 1; j += 1) {
+    for (size_t j = 0; j != whole; j += 1) {
       const float x0 = c[j];
       c[j] = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(x0, low), high) + zero;
     }
@@ -152,20 +166,32 @@ static void kiln_f32_gemm_scalar_clamp(const kiln_f32_gemm_block* block, size_t 
 
 KILN_TARGET_SCALAR
 void kiln_f32_gemm_ukernel__scalar(const kiln_f32_gemm_block* block) {
-  static const kiln_f32_gemm_strip strips[] = {
+  static const struct patches {
+    size_t widest;
+    size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
+  } strips[] = {
     {4, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x1,
         kiln_f32_gemm_scalar_1x4}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_2x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_3x2}},
     {2, {kiln_f32_gemm_scalar_4x1, kiln_f32_gemm_scalar_4x2}},
   };
-  kiln_f32_gemm_cover(block, strips, 4, 0, 1, NULL, kiln_f32_gemm_scalar_clamp);
-}
+  for (size_t row = 0, rows = 0; row < block->m; row += rows) {
+    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 1);
 
-KILN_TARGET_SCALAR
-static kiln_f32_gemm_tiling kiln_f32_gemm_scalar_tiling(void) {
-  const kiln_f32_gemm_tiling tiling = {4, 2, 1};
-  return tiling;
+    const struct patches* strip = &strips[rows - 1];
+    size_t column = 0;
+    KILN_FORGET(strip);
+    KILN_FORGET(column);
+    while (block->n - column >= 1) {
+      const size_t left = (block->n - column) / 1;
+      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t end = left > 2 * width ? block->n - width * 1 : block->n;
+      column = strip->by_width[width - 1](block, row, rows, column, end);
+    }
+    if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) != 0)) kiln_f32_gemm_scalar_clamp(block,
+        row, rows);
+  }
 }
 
 const kiln_f32_gemm_table kiln_f32_gemm_ukernel__scalar_table =

@@ -16,4 +16,5 @@
 #include "../../src/f32-gemm/driver.c"
 #include "../../src/f32-gemm/ends.c"
 #include "../../src/f32-gemm/gemm.c"
+#include "../../src/f32-gemm/kernel.c"
 #include "../../src/f32-gemm/panels.c"

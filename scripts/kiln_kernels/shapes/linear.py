@@ -1,6 +1,7 @@
 """Linear layers: one op for each format of weights, whose kernels the op `linear` runs."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.types import PACKED, TYPES, Element
@@ -17,6 +18,7 @@ from kiln_kernels.shapes.code_patch import CodePatch
 from kiln_kernels.shapes.matmul import Tiling
 from kiln_kernels.shapes.patches import BUSY_SUMS, Patch
 from kiln_kernels.shapes.source import FamilySource
+from kiln_kernels.shapes.sums import Sums
 from kiln_kernels.shapes.weight_format import (
     CHUNK,
     GROUP_ROWS,
@@ -105,6 +107,7 @@ class LinearShape(Shape):
             layout = CodeLayout(codes, variant.primitives, max(STRIP, variant.tile_size))
             layouts = [replace(layout, one_grid=True)] * codes.by_row + [layout]
         return {
+            "declare_sums": partial(Sums.declare, builder, writer),
             "format": self.format,
             "layouts": layouts,
             "dots": ByteDots(builder, writer),
