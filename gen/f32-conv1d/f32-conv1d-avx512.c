@@ -225,7 +225,7 @@ KILN_F32_CONV1D_AVX512(1, 1)
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 void kiln_f32_conv1d_ukernel__avx512(const kiln_f32_conv1d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
-  static const kiln_f32_conv1d_strip strips[] = {
+  static const kiln_f32_conv1d_band bands[] = {
     {8, {1, 2, 2, 4, 4, 4, 4, 8}, {kiln_f32_conv1d_avx512_1x1, kiln_f32_conv1d_avx512_1x2,
         kiln_f32_conv1d_avx512_1x2, kiln_f32_conv1d_avx512_1x4, kiln_f32_conv1d_avx512_1x4,
         kiln_f32_conv1d_avx512_1x4, kiln_f32_conv1d_avx512_1x4, kiln_f32_conv1d_avx512_1x8}},
@@ -237,11 +237,11 @@ void kiln_f32_conv1d_ukernel__avx512(const kiln_f32_conv1d_block* block) {
         kiln_f32_conv1d_avx512_4x3, kiln_f32_conv1d_avx512_4x4}},
   };
   const size_t rest = block->rows % 4, whole = block->rows - rest;
-  if (whole != 0) kiln_f32_conv1d_cover(block, &strips[3], block->a.data, 0, whole);
+  if (whole != 0) kiln_f32_conv1d_cover(block, &bands[3], block->a.data, 0, whole);
   if (rest == 0) return;
   const size_t panels = whole < block->panel ? 0 : whole / block->panel;
   const float* a = block->a.data + panels * block->panel_step + (whole - panels * block->panel);
-  kiln_f32_conv1d_cover(block, &strips[rest - 1], a, whole, block->rows);
+  kiln_f32_conv1d_cover(block, &bands[rest - 1], a, whole, block->rows);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")

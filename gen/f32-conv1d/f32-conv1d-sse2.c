@@ -231,7 +231,7 @@ KILN_F32_CONV1D_SSE2(1, 1)
 
 KILN_TARGET("sse2")
 void kiln_f32_conv1d_ukernel__sse2(const kiln_f32_conv1d_block* block) {
-  static const kiln_f32_conv1d_strip strips[] = {
+  static const kiln_f32_conv1d_band bands[] = {
     {8, {1, 2, 2, 4, 4, 4, 4, 8}, {kiln_f32_conv1d_sse2_1x1, kiln_f32_conv1d_sse2_1x2,
         kiln_f32_conv1d_sse2_1x2, kiln_f32_conv1d_sse2_1x4, kiln_f32_conv1d_sse2_1x4,
         kiln_f32_conv1d_sse2_1x4, kiln_f32_conv1d_sse2_1x4, kiln_f32_conv1d_sse2_1x8}},
@@ -241,11 +241,11 @@ void kiln_f32_conv1d_ukernel__sse2(const kiln_f32_conv1d_block* block) {
     {2, {1, 2}, {kiln_f32_conv1d_sse2_4x1, kiln_f32_conv1d_sse2_4x2}},
   };
   const size_t rest = block->rows % 4, whole = block->rows - rest;
-  if (whole != 0) kiln_f32_conv1d_cover(block, &strips[3], block->a.data, 0, whole);
+  if (whole != 0) kiln_f32_conv1d_cover(block, &bands[3], block->a.data, 0, whole);
   if (rest == 0) return;
   const size_t panels = whole < block->panel ? 0 : whole / block->panel;
   const float* a = block->a.data + panels * block->panel_step + (whole - panels * block->panel);
-  kiln_f32_conv1d_cover(block, &strips[rest - 1], a, whole, block->rows);
+  kiln_f32_conv1d_cover(block, &bands[rest - 1], a, whole, block->rows);
 }
 
 KILN_TARGET("sse2")

@@ -857,7 +857,7 @@ static void kiln_f32_conv2d_avx_multiply(const kiln_f32_conv2d_block* block) {
   static const struct patches {
     size_t widest;
     size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
-  } strips[] = {
+  } bands[] = {
     {8, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_1x2, kiln_f32_conv2d_avx_1x2,
         kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x4,
         kiln_f32_conv2d_avx_1x4, kiln_f32_conv2d_avx_1x8}},
@@ -867,17 +867,17 @@ static void kiln_f32_conv2d_avx_multiply(const kiln_f32_conv2d_block* block) {
     {2, {kiln_f32_conv2d_avx_4x1, kiln_f32_conv2d_avx_4x2}},
   };
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 8);
+    rows = kiln_f32_gemm_band_rows(block->m - row, block->n, 4, 0, 8);
 
-    const struct patches* strip = &strips[rows - 1];
+    const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(strip);
+    KILN_FORGET(band);
     KILN_FORGET(column);
     while (block->n - column >= 8) {
       const size_t left = (block->n - column) / 8;
-      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t width = KILN_PIECE(left, band->widest);
       const size_t end = left > 2 * width ? block->n - width * 8 : block->n;
-      column = strip->by_width[width - 1](block, row, rows, column, end);
+      column = band->by_width[width - 1](block, row, rows, column, end);
     }
     if (column != block->n) kiln_f32_conv2d_avx_partial(block, row, rows, column, block->n);
   }

@@ -921,7 +921,7 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_avx2_tiling(void) {
 }
 
 // Where one patch is as wide as the block, a call for each would cost as much as a short sum. This
-// takes the whole strips, and returns their rows.
+// takes the whole bands, and returns their rows.
 KILN_TARGET("avx2,fma,f16c")
 KILN_NOINLINE static size_t kiln_f32_conv2d_avx2_narrow(const kiln_f32_conv2d_block* block) {
   const size_t m = block->m, n = block->n;
@@ -942,7 +942,7 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
   static const struct patches {
     size_t widest;
     size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
-  } strips[] = {
+  } bands[] = {
     {8, {kiln_f32_conv2d_avx2_4x1, kiln_f32_conv2d_avx2_1x2, kiln_f32_conv2d_avx2_1x2,
         kiln_f32_conv2d_avx2_1x4, kiln_f32_conv2d_avx2_1x4, kiln_f32_conv2d_avx2_1x4,
         kiln_f32_conv2d_avx2_1x4, kiln_f32_conv2d_avx2_1x8}},
@@ -957,17 +957,17 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
   };
   for (size_t row = block->n <= 16 ? kiln_f32_conv2d_avx2_narrow(block) : 0, rows =
       0; row < block->m; row += rows) {
-    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, usual, 1, 8);
+    rows = kiln_f32_gemm_band_rows(block->m - row, block->n, usual, 1, 8);
 
-    const struct patches* strip = &strips[rows - 1];
+    const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(strip);
+    KILN_FORGET(band);
     KILN_FORGET(column);
     while (block->n - column >= 8) {
       const size_t left = (block->n - column) / 8;
-      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t width = KILN_PIECE(left, band->widest);
       const size_t end = left > 2 * width ? block->n - width * 8 : block->n;
-      column = strip->by_width[width - 1](block, row, rows, column, end);
+      column = band->by_width[width - 1](block, row, rows, column, end);
     }
     for (size_t done = 0; column != block->n && done < rows; done += 4) {
       kiln_f32_conv2d_avx2_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,

@@ -419,7 +419,7 @@ void kiln_f32_gemm_ukernel__neonfma(const kiln_f32_gemm_block* block) {
   static const struct patches {
     size_t widest;
     size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_gemm_block));
-  } strips[] = {
+  } bands[] = {
     {8, {kiln_f32_gemm_neonfma_4x1, kiln_f32_gemm_neonfma_1x2, kiln_f32_gemm_neonfma_1x2,
         kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x4,
         kiln_f32_gemm_neonfma_1x4, kiln_f32_gemm_neonfma_1x8}},
@@ -431,17 +431,17 @@ void kiln_f32_gemm_ukernel__neonfma(const kiln_f32_gemm_block* block) {
         kiln_f32_gemm_neonfma_4x4}},
   };
   for (size_t row = 0, rows = 0; row < block->m; row += rows) {
-    rows = kiln_f32_gemm_strip_rows(block->m - row, block->n, 4, 0, 4);
-    if (block->k >= 256) kiln_f32_gemm_prefetch_strip(block, row, rows);
-    const struct patches* strip = &strips[rows - 1];
+    rows = kiln_f32_gemm_band_rows(block->m - row, block->n, 4, 0, 4);
+    if (block->k >= 256) kiln_f32_gemm_prefetch_band(block, row, rows);
+    const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(strip);
+    KILN_FORGET(band);
     KILN_FORGET(column);
     while (block->n - column >= 4) {
       const size_t left = (block->n - column) / 4;
-      const size_t width = KILN_PIECE(left, strip->widest);
+      const size_t width = KILN_PIECE(left, band->widest);
       const size_t end = left > 2 * width ? block->n - width * 4 : block->n;
-      column = strip->by_width[width - 1](block, row, rows, column, end);
+      column = band->by_width[width - 1](block, row, rows, column, end);
     }
     if (column != block->n) kiln_f32_gemm_neonfma_partial(block, row, rows, column, block->n);
     if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) != 0)) kiln_f32_gemm_neonfma_clamp(block,

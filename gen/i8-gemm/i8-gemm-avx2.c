@@ -674,7 +674,7 @@ void kiln_i8_gemm_ukernel__avx2(const kiln_i8_gemm_block* block) {
     for (; m - row >= 4; row += 4) kiln_i8_gemm_avx2_winograd(block, row);
   }
   for (size_t rows = 0; row < m; row += rows) {
-    // The last two strips are of even height, so that neither has too few sums.
+    // The last two bands are of even height, so that neither has too few sums.
     const size_t left = m - row;
     rows = left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
     if (rows == 4) kiln_i8_gemm_avx2_4x16(block, row);

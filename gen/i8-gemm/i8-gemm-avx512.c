@@ -1111,7 +1111,7 @@ void kiln_i8_gemm_ukernel__avx512(const kiln_i8_gemm_block* block) {
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
-    // The last two strips are of even height, so that neither has too few sums.
+    // The last two bands are of even height, so that neither has too few sums.
     const size_t left = m - row;
     rows = left <= 8 ? left : left < 16 ? (left + 1) / 2 : 8;
     if (rows == 8) kiln_i8_gemm_avx512_8x32(block, row);

@@ -614,7 +614,7 @@ void kiln_i8_gemm_ukernel__scalar(const kiln_i8_gemm_block* block) {
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
-    // The last two strips are of even height, so that neither has too few sums.
+    // The last two bands are of even height, so that neither has too few sums.
     const size_t left = m - row;
     rows = left <= 2 ? left : left < 4 ? (left + 1) / 2 : 2;
     if (rows == 2) kiln_i8_gemm_scalar_2x8(block, row);

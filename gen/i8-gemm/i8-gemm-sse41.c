@@ -656,7 +656,7 @@ void kiln_i8_gemm_ukernel__sse41(const kiln_i8_gemm_block* block) {
     }
   }
   for (size_t rows = 0; row < m; row += rows) {
-    // The last two strips are of even height, so that neither has too few sums.
+    // The last two bands are of even height, so that neither has too few sums.
     const size_t left = m - row;
     rows = left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
     if (rows == 6) kiln_i8_gemm_sse41_6x8(block, row);

@@ -375,7 +375,7 @@ void kiln_i8_gemm_ukernel__wasmsimd(const kiln_i8_gemm_block* block) {
   const size_t m = block->m;
   size_t row = 0;
   for (size_t rows = 0; row < m; row += rows) {
-    // The last two strips are of even height, so that neither has too few sums.
+    // The last two bands are of even height, so that neither has too few sums.
     const size_t left = m - row;
     rows = left <= 5 ? left : left < 10 ? (left + 1) / 2 : 5;
     if (rows == 5) kiln_i8_gemm_wasmsimd_5x8(block, row);

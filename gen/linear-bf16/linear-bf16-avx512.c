@@ -19,7 +19,8 @@ KILN_INLINE void kiln_linear_bf16_avx512_patches(const kiln_linear_block* block,
   const __m512 zero = _mm512_set1_ps(0.0f);
   const __m512i high_half = _mm512_set1_epi32(-0x10000);
 
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
+  const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
+      0 ? block->sum_length : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -54,15 +55,15 @@ KILN_INLINE void kiln_linear_bf16_avx512_patches(const kiln_linear_block* block,
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const int32_t* b3 =
         (const int32_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
+    for (size_t first = 0; first < k; first += sum_length) {
+      const size_t end = k - first > sum_length ? first + sum_length : k;
       __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
       __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       __m512 s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
       __m512 s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
       __m512 s4_0 = zero, s4_1 = zero, s4_2 = zero, s4_3 = zero;
       __m512 s5_0 = zero, s5_1 = zero, s5_2 = zero, s5_3 = zero;
-      if (block->accumulates && block->span == 0) {
+      if (block->accumulates && block->sum_length == 0) {
         s0_0 = _mm512_loadu_ps(y0 + at0);
         s0_1 = _mm512_loadu_ps(y0 + at1);
         s0_2 = _mm512_loadu_ps(y0 + at2);
@@ -371,7 +372,7 @@ KILN_INLINE void kiln_linear_bf16_avx512_patches(const kiln_linear_block* block,
           s5_3 = _mm512_fmadd_ps(x5_0, w3, s5_3);
         }
       }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
+      if (block->sum_length != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y0 + at0));
         s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(y0 + at1));
         s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(y0 + at2));

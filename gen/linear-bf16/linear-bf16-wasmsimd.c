@@ -18,7 +18,8 @@ KILN_INLINE void kiln_linear_bf16_wasmsimd_patches(const kiln_linear_block* bloc
   const v128_t zero = wasm_f32x4_splat(0.0f);
   const v128_t high_half = wasm_i32x4_splat(-0x10000);
 
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
+  const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
+      0 ? block->sum_length : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -39,14 +40,14 @@ KILN_INLINE void kiln_linear_bf16_wasmsimd_patches(const kiln_linear_block* bloc
     const size_t at1 = column + run < n ? column + run : at0;
     const int32_t* b1 =
         (const int32_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
+    for (size_t first = 0; first < k; first += sum_length) {
+      const size_t end = k - first > sum_length ? first + sum_length : k;
       v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
           zero, s0_7 = zero;
       v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       v128_t s2_0 = zero, s2_1 = zero;
       v128_t s3_0 = zero, s3_1 = zero;
-      if (block->accumulates && block->span == 0) {
+      if (block->accumulates && block->sum_length == 0) {
         s0_0 = wasm_v128_load(y0 + at0);
         s0_1 = wasm_v128_load(y0 + at0 + 4);
         if (vectors > 2) s0_2 = wasm_v128_load(y0 + at0 + 8);
@@ -208,7 +209,7 @@ KILN_INLINE void kiln_linear_bf16_wasmsimd_patches(const kiln_linear_block* bloc
           s3_1 = wasm_f32x4_add(wasm_f32x4_mul(x3_0, w1), s3_1);
         }
       }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
+      if (block->sum_length != 0 && (block->accumulates || first != 0)) {
         s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y0 + at0));
         s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y0 + at0 + 4));
         if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y0 + at0 + 8));

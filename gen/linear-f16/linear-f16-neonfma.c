@@ -17,7 +17,8 @@ KILN_INLINE void kiln_linear_f16_neonfma_patches(const kiln_linear_block* block,
     const size_t rows, const size_t vectors) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
+  const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
+      0 ? block->sum_length : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -38,14 +39,14 @@ KILN_INLINE void kiln_linear_f16_neonfma_patches(const kiln_linear_block* block,
     const size_t at1 = column + run < n ? column + run : at0;
     const uint16_t* b1 =
         (const uint16_t*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
+    for (size_t first = 0; first < k; first += sum_length) {
+      const size_t end = k - first > sum_length ? first + sum_length : k;
       float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
           s0_6 = zero, s0_7 = zero;
       float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
       float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-      if (block->accumulates && block->span == 0) {
+      if (block->accumulates && block->sum_length == 0) {
         s0_0 = vld1q_f32(y0 + at0);
         s0_1 = vld1q_f32(y0 + at0 + 4);
         s0_2 = vld1q_f32(y0 + at0 + 8);
@@ -234,7 +235,7 @@ KILN_INLINE void kiln_linear_f16_neonfma_patches(const kiln_linear_block* block,
           s3_3 = vfmaq_f32(s3_3, x3_0, w3);
         }
       }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
+      if (block->sum_length != 0 && (block->accumulates || first != 0)) {
         s0_0 = vaddq_f32(s0_0, vld1q_f32(y0 + at0));
         s0_1 = vaddq_f32(s0_1, vld1q_f32(y0 + at0 + 4));
         s0_2 = vaddq_f32(s0_2, vld1q_f32(y0 + at0 + 8));

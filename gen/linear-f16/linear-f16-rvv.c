@@ -39,7 +39,8 @@ KILN_INLINE void kiln_linear_f16_rvv_patches(const kiln_linear_block* block, siz
     const size_t rows, const size_t vectors) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
 
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
+  const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
+      0 ? block->sum_length : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -66,14 +67,14 @@ KILN_INLINE void kiln_linear_f16_rvv_patches(const kiln_linear_block* block, siz
     const size_t at3 = column + 3 * run < n ? column + 3 * run : at2;
     const uint16_t* b3 =
         (const uint16_t*)(const void*)(block->weights + at3 / 16 * block->strip_bytes) + at3 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
+    for (size_t first = 0; first < k; first += sum_length) {
+      const size_t end = k - first > sum_length ? first + sum_length : k;
       vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
           s0_6 = zero, s0_7 = zero;
       vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       vfloat32m2_t s2_0 = zero, s2_1 = zero;
       vfloat32m2_t s3_0 = zero, s3_1 = zero;
-      if (block->accumulates && block->span == 0) {
+      if (block->accumulates && block->sum_length == 0) {
         s0_0 = __riscv_vle32_v_f32m2(y0 + at0, 8);
         s0_1 = __riscv_vle32_v_f32m2(y0 + at0 + 8, 8);
         if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(y0 + at1, 8);
@@ -261,7 +262,7 @@ KILN_INLINE void kiln_linear_f16_rvv_patches(const kiln_linear_block* block, siz
           s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
         }
       }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
+      if (block->sum_length != 0 && (block->accumulates || first != 0)) {
         s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y0 + at0, 8), 8);
         s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y0 + at0 + 8, 8), 8);
         if (vectors > 2) s0_2 = __riscv_vfadd(s0_2, __riscv_vle32_v_f32m2(y0 + at1, 8), 8);

@@ -25,7 +25,8 @@ KILN_INLINE void kiln_linear_f32_scalar_patches(const kiln_linear_block* block, 
     const size_t rows, const size_t vectors) {
   const float zero = 0.0f;
 
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
+  const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
+      0 ? block->sum_length : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -42,13 +43,13 @@ KILN_INLINE void kiln_linear_f32_scalar_patches(const kiln_linear_block* block, 
     const size_t at0 = column;
     const float* b0 =
         (const float*)(const void*)(block->weights + at0 / 16 * block->strip_bytes) + at0 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
+    for (size_t first = 0; first < k; first += sum_length) {
+      const size_t end = k - first > sum_length ? first + sum_length : k;
       float s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
       float s1_0 = zero, s1_1 = zero;
       float s2_0 = zero, s2_1 = zero;
       float s3_0 = zero, s3_1 = zero;
-      if (block->accumulates && block->span == 0) {
+      if (block->accumulates && block->sum_length == 0) {
         s0_0 = y0[at0];
         s0_1 = y0[at0 + 1];
         if (vectors > 2) s0_2 = y0[at0 + 2];
@@ -108,7 +109,7 @@ KILN_INLINE void kiln_linear_f32_scalar_patches(const kiln_linear_block* block, 
           s3_1 = kiln_scalar_packed_f32_rounded(x3_0 * w1) + s3_1;
         }
       }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
+      if (block->sum_length != 0 && (block->accumulates || first != 0)) {
         s0_0 = s0_0 + y0[at0];
         s0_1 = s0_1 + y0[at0 + 1];
         if (vectors > 2) s0_2 = s0_2 + y0[at0 + 2];

@@ -27,7 +27,8 @@ KILN_INLINE void kiln_linear_f32_sse2_patches(const kiln_linear_block* block, si
     const size_t rows, const size_t vectors) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const size_t n = block->n, k = block->k, span = block->span != 0 ? block->span : k;
+  const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
+      0 ? block->sum_length : k;
   // Rows past the last one repeat it.
   const float* x0 = (const float*)block->x + row * block->ldx;
   float* y0 = block->y + row * block->ldy;
@@ -48,14 +49,14 @@ KILN_INLINE void kiln_linear_f32_sse2_patches(const kiln_linear_block* block, si
     const size_t at1 = column + run < n ? column + run : at0;
     const float* b1 =
         (const float*)(const void*)(block->weights + at1 / 16 * block->strip_bytes) + at1 % 16;
-    for (size_t first = 0; first < k; first += span) {
-      const size_t end = k - first > span ? first + span : k;
+    for (size_t first = 0; first < k; first += sum_length) {
+      const size_t end = k - first > sum_length ? first + sum_length : k;
       __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
           zero, s0_7 = zero;
       __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
       __m128 s2_0 = zero, s2_1 = zero;
       __m128 s3_0 = zero, s3_1 = zero;
-      if (block->accumulates && block->span == 0) {
+      if (block->accumulates && block->sum_length == 0) {
         s0_0 = _mm_loadu_ps(y0 + at0);
         s0_1 = _mm_loadu_ps(y0 + at0 + 4);
         if (vectors > 2) s0_2 = _mm_loadu_ps(y0 + at0 + 8);
@@ -163,7 +164,7 @@ KILN_INLINE void kiln_linear_f32_sse2_patches(const kiln_linear_block* block, si
           KILN_HOLD(s3_1);
         }
       }
-      if (block->span != 0 && (block->accumulates || first != 0)) {
+      if (block->sum_length != 0 && (block->accumulates || first != 0)) {
         s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y0 + at0));
         s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(y0 + at0 + 4));
         if (vectors > 2) s0_2 = _mm_add_ps(s0_2, _mm_loadu_ps(y0 + at0 + 8));

@@ -12,8 +12,8 @@
 
 // Rows of a band, which go through the keys together: a multiple of the kernels' patches.
 #define KILN_ATTENTION_ROWS 12
-// A score's terms are summed in spans of this length, which keeps large scores accurate.
-#define KILN_ATTENTION_SPAN 32
+// A score's terms are summed so many at a time, which keeps large scores accurate.
+#define KILN_ATTENTION_SUM_LENGTH 32
 // The stride of a band's scores. A power of two would put them in the same cache sets.
 #define KILN_ATTENTION_SCORES (KILN_KV_PAGE + KILN_LINEAR_STRIP)
 // The fewest multiply-adds that are worth a task.
@@ -114,7 +114,7 @@ static void kiln_attention_page(const kiln_attention_call* call, kiln_attention_
   block.strip_bytes = kiln_kv_key_strip_bytes(cache);
   block.y = band->scores;
   block.ldy = KILN_ATTENTION_SCORES;
-  block.span = KILN_ATTENTION_SPAN;
+  block.sum_length = KILN_ATTENTION_SUM_LENGTH;
   call->multiply(&block);
 
   kiln_attention_weigh(call, band, range);
@@ -128,7 +128,7 @@ static void kiln_attention_page(const kiln_attention_call* call, kiln_attention_
   block.y = band->sums;
   block.ldy = band->stride;
   block.accumulates = 1;
-  block.span = KILN_KV_PAGE;
+  block.sum_length = KILN_KV_PAGE;
   call->multiply(&block);
 }
 

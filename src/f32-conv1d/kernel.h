@@ -53,24 +53,24 @@ KILN_INLINE const kiln_f32_conv1d_table* kiln_f32_conv1d_table_of(const kiln_ker
 typedef void (*kiln_f32_conv1d_patches)(KILN_F32_CONV1D_PLACE);
 
 // A kernel's patches of one height. Entry i is the widest that has at most i + 1 vectors.
-typedef struct kiln_f32_conv1d_strip {
+typedef struct kiln_f32_conv1d_band {
   size_t widest;
   unsigned char widths[8];
   kiln_f32_conv1d_patches patches[8];
-} kiln_f32_conv1d_strip;
+} kiln_f32_conv1d_band;
 
 // Covers these rows with patches of one height.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv1d_cover(const kiln_f32_conv1d_block* block,
-                                       const kiln_f32_conv1d_strip* strip, const float* a,
+                                       const kiln_f32_conv1d_band* band, const float* a,
                                        size_t row, size_t end) {
   for (size_t vector = 0; vector < block->vectors;) {
     const size_t left = block->vectors - vector;
     // A last patch of one vector would have too few sums to hide their latency.
-    const size_t most = left == strip->widest + 1 ? (left + 1) / 2 : strip->widest;
+    const size_t most = left == band->widest + 1 ? (left + 1) / 2 : band->widest;
     const size_t entry = (left < most ? left : most) - 1;
-    strip->patches[entry](block, a, row, end, vector);
-    vector += strip->widths[entry];
+    band->patches[entry](block, a, row, end, vector);
+    vector += band->widths[entry];
   }
 }
 

@@ -78,11 +78,11 @@ typedef struct kiln_conv2d_region {
 } kiln_conv2d_region;
 
 // Runs a block, and prefetches `ahead` at an even pace meanwhile. A model's weights rarely stay in
-// the cache from one image to the next, and the first strip of a block would wait for them all.
+// the cache from one image to the next, and the first band of a block would wait for them all.
 KILN_INLINE void kiln_conv2d_run_block(const kiln_conv2d_layer* layer, kiln_f32_conv2d_block* block,
                                        kiln_conv2d_region ahead) {
   const size_t work = block->m * block->n * block->k * block->pieces;
-  // With a strip or two, memory is the limit, and the hardware's own prefetch does better.
+  // With a band or two, memory is the limit, and the hardware's own prefetch does better.
   const int helps = block->m >= 12 && work != 0 && ahead.floats != 0;
   block->ahead = helps ? ahead.first : block->b;
   block->pace = helps ? ahead.floats * sizeof(float) * KILN_F32_CONV2D_PACE_UNIT / work : 0;

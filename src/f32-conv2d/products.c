@@ -221,7 +221,7 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   job.block_k = 1;
   job.block_m = kiln_min(job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, KILN_CONV2D_HEIGHT,
                                                                KILN_CONV2D_HEIGHT_UNIT));
-  // One strip of rows reads each weight once, and needs no blocks.
+  // One band of rows reads each weight once, and needs no blocks.
   job.block_n =
       job.grid.task_n * depth <= KILN_CONV2D_BLOCK_FLOATS || job.grid.task_m <= tiling.m
           ? job.grid.task_n

@@ -65,9 +65,9 @@ static size_t kiln_f32_gemm_packed_bytes(size_t count, size_t depth) {
 static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
                                   const kiln_parallel* parallel, kiln_f32_gemm_product* product,
                                   kiln_gemm_job* job) {
-  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_table_of(product->kernel)->tiling();
+  const kiln_f32_gemm_tiling tiling = kiln_f32_gemm_table_of(product->kernel)->tiling();
   // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
-  kiln_grid_init(&job->grid, m, n, k, tile.m, tile.lanes > 16 ? tile.lanes : 16, parallel);
+  kiln_grid_init(&job->grid, m, n, k, tiling.m, tiling.lanes > 16 ? tiling.lanes : 16, parallel);
   job->k = k;
   product->packs_b = kiln_f32_gemm_packs_b(job->grid.task_m, n, k, flags);
 
@@ -80,15 +80,15 @@ static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
   product->depth = in_parts ? depth : kiln_gemm_block_size(k, depth, k > depth ? 4 : 1);
   job->block_k = in_parts ? k : product->depth;
   const size_t height = in_parts ? KILN_F32_GEMM_PART_HEIGHT : KILN_F32_GEMM_HEIGHT;
-  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, height, tile.m));
+  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, height, tiling.m));
   size_t width = KILN_GEMM_BLOCK_BYTES / sizeof(float) / product->depth;
-  // One strip of rows reads each weight once, so blocks would only cut its patches short.
+  // One band of rows reads each weight once, so blocks would only cut its patches short.
   const int packed = (flags & KILN_F32_GEMM_PACKED_B) != 0;
-  if (packed && job->block_m <= tile.m) width = SIZE_MAX;
-  // Two strips that are not of the main height have patches of two vectors.
-  const size_t unit = packed && job->block_m < kiln_max(2 * tile.m, 12) ? 2 * tile.n : tile.n;
+  if (packed && job->block_m <= tiling.m) width = SIZE_MAX;
+  // Two bands that are not of the main height have patches of two vectors.
+  const size_t unit = packed && job->block_m < kiln_max(2 * tiling.m, 12) ? 2 * tiling.n : tiling.n;
   if (in_parts) width = kiln_min(width, KILN_F32_GEMM_PART_OUTPUTS / job->block_m);
-  const size_t columns = kiln_round_up(job->grid.task_n, tile.lanes);
+  const size_t columns = kiln_round_up(job->grid.task_n, tiling.lanes);
   job->block_n =
       columns <= width ? columns : kiln_min(columns, kiln_gemm_block_size(columns, width, unit));
 
@@ -132,16 +132,16 @@ static void kiln_f32_gemm_pack_a(const void* argument, const kiln_gemm_box* box,
 KILN_COLD static void kiln_f32_gemm_run_padded(const kiln_kernel* kernel,
                                                const kiln_f32_gemm_block* block) {
   enum { kRows = 24, kWidth = 16 };
-  float tile[(kRows + 1) * kWidth];
-  for (size_t i = 0; i < sizeof(tile) / sizeof(float); i++) tile[i] = 0;
+  float copy[(kRows + 1) * kWidth];
+  for (size_t i = 0; i < sizeof(copy) / sizeof(float); i++) copy[i] = 0;
   const size_t bytes = block->n * sizeof(float);
   const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
   kiln_f32_gemm_block part = *block;
   part.n = kWidth;
-  part.c = tile + kWidth;
+  part.c = copy + kWidth;
   part.ldc = kWidth;
   part.next = NULL;
-  if (block->bias != NULL) part.bias = (const float*)KILN_MEMCPY(tile, block->bias, bytes);
+  if (block->bias != NULL) part.bias = (const float*)KILN_MEMCPY(copy, block->bias, bytes);
   for (size_t row = 0; row < block->m; row += part.m) {
     float* c = block->c + row * block->ldc;
     part.m = kiln_min(block->m - row, kRows);
@@ -240,22 +240,22 @@ KILN_COLD static void kiln_f32_gemm_multiply_in_parts(const void* argument,
 KILN_COLD size_t kiln_f32_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k,
                                          uint32_t flags, const kiln_parallel* parallel) {
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
-  const kiln_f32_gemm_tiling tile = kiln_f32_gemm_table_of(kernel)->tiling();
+  const kiln_f32_gemm_tiling tiling = kiln_f32_gemm_table_of(kernel)->tiling();
   const size_t depth = kiln_min(kiln_max(k, 1), KILN_F32_GEMM_DEPTH);
   size_t scratch_bytes = 0;
   if (kiln_f32_gemm_packs_b(m, n, k, flags)) {
     // A panel is padded by at most one row in 128.
     const size_t full_block =
         kiln_round_up(KILN_GEMM_BLOCK_BYTES + KILN_GEMM_BLOCK_BYTES / 128, KILN_ALIGNMENT);
-    const size_t columns = kiln_round_up(kiln_min(n, full_block), tile.lanes);
+    const size_t columns = kiln_round_up(kiln_min(n, full_block), tiling.lanes);
     scratch_bytes = kiln_min(kiln_f32_gemm_packed_bytes(columns, depth),
-                             kiln_max(full_block, kiln_f32_gemm_packed_bytes(tile.n, depth)));
+                             kiln_max(full_block, kiln_f32_gemm_packed_bytes(tiling.n, depth)));
   }
   if ((flags & KILN_GEMM_TRANSPOSE_A) != 0) {
     scratch_bytes += kiln_f32_gemm_packed_bytes(kiln_min(m, KILN_F32_GEMM_HEIGHT), depth);
   }
   if (kiln_f32_gemm_sums_in_parts(k, flags)) {
-    const size_t most = kiln_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tile.n);
+    const size_t most = kiln_max(KILN_F32_GEMM_PART_OUTPUTS, KILN_F32_GEMM_PART_HEIGHT * tiling.n);
     const size_t bytes = kiln_min(m * n, most) * KILN_F32_GEMM_PART_BYTES;
     scratch_bytes += kiln_round_up(bytes, KILN_ALIGNMENT);
   }

@@ -1,6 +1,6 @@
 #include "kernel.h"
 
-void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row, size_t rows) {
+void kiln_f32_gemm_prefetch_band(const kiln_f32_gemm_block* block, size_t row, size_t rows) {
   if (block->m - row < 2 * rows) return;
   for (size_t i = row + rows; i < row + 2 * rows; i++) {
     KILN_PREFETCH(block->a + i * block->lda);

@@ -23,7 +23,7 @@ typedef struct kiln_f32_gemm_block {
   uint32_t flags;     // Only KILN_GEMM_ACCUMULATE and KILN_GEMM_CLAMP are read.
   float min, max;
   // Null, or k rows of n elements that the caller reads next. The kernel prefetches a few of them
-  // with each strip of rows, which hides their fetch behind its arithmetic.
+  // with each band of rows, which hides their fetch behind its arithmetic.
   const float* next;
   size_t next_stride;
 } kiln_f32_gemm_block;
@@ -46,7 +46,7 @@ KILN_INLINE const kiln_f32_gemm_table* kiln_f32_gemm_table_of(const kiln_kernel*
 
 // Prefetches the rows of A and C that follow [row, row + rows). In a large matrix each lies in a
 // new page, where the hardware would not look ahead, and a patch cannot start without its C.
-KILN_INTERNAL void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block, size_t row,
+KILN_INTERNAL void kiln_f32_gemm_prefetch_band(const kiln_f32_gemm_block* block, size_t row,
                                                 size_t rows);
 
 // Where patches go: `height` rows from `row` on, and from `column` on while they fit before `end`.
@@ -58,11 +58,11 @@ KILN_INTERNAL void kiln_f32_gemm_prefetch_strip(const kiln_f32_gemm_block* block
   const float* a##i = a##above + KILN_SIZE_IF(height > (i), block->lda); \
   float* c##i = c##above + KILN_SIZE_IF(height > (i), block->ldc)
 
-// How many of the `rest` of the rows the next strip takes. A kernel with `taller` patches, of 8
+// How many of the `rest` of the rows the next band takes. A kernel with `taller` patches, of 8
 // rows by one vector and of 5 or 6 by two, uses them for few columns, and for last rows that would
 // not fill a main patch.
 KILN_TARGET_SCALAR
-KILN_INLINE size_t kiln_f32_gemm_strip_rows(size_t rest, size_t n, size_t usual, int taller,
+KILN_INLINE size_t kiln_f32_gemm_band_rows(size_t rest, size_t n, size_t usual, int taller,
                                             size_t lanes) {
   size_t most = usual;
   if (taller && (n < 3 * lanes || (rest < 12 && rest % usual != 0))) most = n < 2 * lanes ? 8 : 6;

@@ -69,8 +69,9 @@ static void kiln_f32_panels_copy_any(size_t rows, size_t width, const float* fro
   for (; j < width; ++j) kiln_f32_panels_copy(rows, 1, from + j, from_stride, to + j, to_stride);
 }
 
-void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count, const float* b,
-                          size_t row_step, size_t column_step, float* panels) {
+KILN_NOINLINE void kiln_f32_panels_pack(const kiln_f32_panels* layout, size_t first, size_t count,
+                                        const float* b, size_t row_step, size_t column_step,
+                                        float* panels) {
   if (count == 0) return;
   const size_t lanes = layout->lanes;
   const int short_rows = column_step == 1 && count <= KILN_F32_PANELS_SHORT_ROW;

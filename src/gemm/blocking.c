@@ -1,6 +1,6 @@
 #include "blocking.h"
 
-size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit) {
+KILN_NOINLINE size_t kiln_gemm_block_size(size_t size, size_t limit, size_t unit) {
   if (limit <= unit || size <= unit) return unit;
   const size_t units = kiln_divide_up(size, unit);
   if (units * unit <= limit) return units * unit;

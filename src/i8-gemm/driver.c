@@ -30,7 +30,7 @@
 typedef struct kiln_i8_gemm_product {
   const kiln_i8_gemm_problem* problem;
   const kiln_i8_gemm_options* options;
-  kiln_i8_gemm_tiling tile;
+  kiln_i8_gemm_tiling tiling;
   int32_t a_shift, b_shift;  // What packing adds to every element.
   int a_centred, b_centred;  // Whether the packed zero point is 0 throughout.
   // Offsets into the scratch, in bytes. Each array of int32 has an element per row or per column.
@@ -44,24 +44,24 @@ static size_t kiln_i8_gemm_reserve(kiln_gemm_job* job, size_t bytes) {
   return at;
 }
 
-static int kiln_i8_gemm_widens(const kiln_i8_gemm_tiling* tile, size_t rows) {
-  return tile->widens_from != 0 && rows >= tile->widens_from;
+static int kiln_i8_gemm_widens(const kiln_i8_gemm_tiling* tiling, size_t rows) {
+  return tiling->widens_from != 0 && rows >= tiling->widens_from;
 }
 
-static size_t kiln_i8_gemm_widest(const kiln_i8_gemm_tiling* tile, size_t rows, int packed) {
-  const int needs_no_b = packed && !kiln_i8_gemm_widens(tile, rows);
+static size_t kiln_i8_gemm_widest(const kiln_i8_gemm_tiling* tiling, size_t rows, int packed) {
+  const int needs_no_b = packed && !kiln_i8_gemm_widens(tiling, rows);
   return needs_no_b ? KILN_I8_GEMM_PACKED_WIDTH : KILN_I8_GEMM_WIDTH;
 }
 
 // Sets the product's offsets into the scratch, and its size. A block of B has `b_elements`.
 static void kiln_i8_gemm_lay_out(kiln_gemm_job* job, size_t b_elements, int packed,
                                  kiln_i8_gemm_product* product) {
-  const kiln_i8_gemm_tiling* tile = &product->tile;
+  const kiln_i8_gemm_tiling* tiling = &product->tiling;
   const size_t rows = job->block_m * sizeof(int32_t);
   const size_t columns = job->block_n * sizeof(int32_t);
-  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tile->a_format, job->block_m, job->block_k);
+  const size_t a_bytes = kiln_i8_gemm_packed_a_bytes(tiling->a_format, job->block_m, job->block_k);
   const size_t widened_bytes =
-      kiln_i8_gemm_widens(tile, job->block_m)
+      kiln_i8_gemm_widens(tiling, job->block_m)
           ? kiln_i8_gemm_widened_bytes(job->block_m, job->block_n, b_elements)
           : 0;
   job->scratch_bytes = 0;
@@ -78,18 +78,18 @@ static void kiln_i8_gemm_lay_out(kiln_gemm_job* job, size_t b_elements, int pack
 static void kiln_i8_gemm_choose_blocks(size_t m, size_t n, size_t k, int packed,
                               const kiln_parallel* parallel, kiln_i8_gemm_product* product,
                               kiln_gemm_job* job) {
-  const kiln_i8_gemm_tiling* tile = &product->tile;
-  kiln_grid_init(&job->grid, m, n, k, tile->m, tile->n > 16 ? tile->n : 16, parallel);
+  const kiln_i8_gemm_tiling* tiling = &product->tiling;
+  kiln_grid_init(&job->grid, m, n, k, tiling->m, tiling->n > 16 ? tiling->n : 16, parallel);
   job->k = k;
-  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tile->m));
+  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tiling->m));
   const int streams_b = !packed && job->block_m <= KILN_I8_GEMM_FEW_ROWS;
   const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
   job->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
 
-  const size_t element_bytes = kiln_i8_gemm_widens(tile, job->block_m) ? 2 : 1;
+  const size_t element_bytes = kiln_i8_gemm_widens(tiling, job->block_m) ? 2 : 1;
   const size_t width = kiln_min(KILN_GEMM_BLOCK_BYTES / element_bytes / job->block_k,
-                                kiln_i8_gemm_widest(tile, job->block_m, packed));
-  job->block_n = kiln_gemm_block_size(job->grid.task_n, width, tile->n);
+                                kiln_i8_gemm_widest(tiling, job->block_m, packed));
+  job->block_n = kiln_gemm_block_size(job->grid.task_n, width, tiling->n);
   kiln_i8_gemm_lay_out(job, job->block_n * job->block_k, packed, product);
 }
 
@@ -108,7 +108,7 @@ static kiln_i8_gemm_source kiln_i8_gemm_part(const kiln_i8_gemm_operand* operand
 
 // Whether the box's rows of A already are what packing would make them.
 static int kiln_i8_gemm_reads_a(const kiln_i8_gemm_product* product, const kiln_gemm_box* box) {
-  const kiln_i8_gemm_a_format format = product->tile.a_format;
+  const kiln_i8_gemm_a_format format = product->tiling.a_format;
   return (format == KILN_I8_GEMM_A_U8 || format == KILN_I8_GEMM_A_S8) && product->a_shift == 0 &&
          product->b_centred && product->problem->a.column_step == 1 &&
          box->k % KILN_I8_GEMM_DEPTH_UNIT == 0;
@@ -122,7 +122,7 @@ static void kiln_i8_gemm_prepare_a(const void* argument, const kiln_gemm_box* bo
   int32_t* zeros = kiln_i8_gemm_array(scratch, product->row_zeros_at);
   int32_t* sums = product->b_centred ? NULL : kiln_i8_gemm_array(scratch, product->row_sums_at);
   if (!kiln_i8_gemm_reads_a(product, box)) {
-    kiln_i8_gemm_pack_a(product->tile.a_format, box->m, box->k, &source, scratch + product->a_at,
+    kiln_i8_gemm_pack_a(product->tiling.a_format, box->m, box->k, &source, scratch + product->a_at,
                         sums);
   }
   for (size_t i = 0; i < box->m; ++i) {
@@ -139,15 +139,15 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
   const kiln_i8_gemm_problem* problem = product->problem;
   if (problem->panels != NULL) {
     block->b_column_step = kiln_i8_gemm_padded_depth(problem->k);
-    block->b = problem->panels + box->n0 * block->b_column_step + box->k0 * product->tile.n;
+    block->b = problem->panels + box->n0 * block->b_column_step + box->k0 * product->tiling.n;
     // These sums cover all of K, so only its first block adds them.
     return product->a_centred || box->k0 > 0 ? NULL : problem->column_sums + box->n0;
   }
   const kiln_i8_gemm_source source =
       kiln_i8_gemm_part(&problem->b, box->k0, box->n0, product->b_shift);
   block->b_column_step = block->k;
-  if (box->m <= product->tile.in_place_rows && source.flip == 0 && source.column_step == 1 &&
-      box->k == block->k && box->n % product->tile.n == 0) {
+  if (box->m <= product->tiling.in_place_rows && source.flip == 0 && source.column_step == 1 &&
+      box->k == block->k && box->n % product->tiling.n == 0) {
     block->b = (const int8_t*)source.data;
     block->ldb = source.row_step;
     block->minus_a_zeros =
@@ -155,7 +155,7 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
     return NULL;
   }
   int8_t* panels = (int8_t*)(scratch + product->panels_at);
-  kiln_i8_gemm_pack_b(&product->tile, box->n, box->k, &source, panels);
+  kiln_i8_gemm_pack_b(&product->tiling, box->n, box->k, &source, panels);
   block->b = panels;
   if (product->a_centred) return NULL;
   int32_t* sums = kiln_i8_gemm_array(scratch, product->column_sums_at);
@@ -175,7 +175,7 @@ static void kiln_i8_gemm_prepare_terms(const kiln_i8_gemm_product* product,
                                        const kiln_gemm_box* box, const int32_t* column_sums,
                                        char* scratch, kiln_i8_gemm_block* block) {
   const kiln_i8_gemm_problem* problem = product->problem;
-  const size_t padded_n = kiln_round_up(box->n, product->tile.n);
+  const size_t padded_n = kiln_round_up(box->n, product->tiling.n);
   const int32_t* row_zeros = kiln_i8_gemm_array(scratch, product->row_zeros_at);
   int32_t* offsets = kiln_i8_gemm_array(scratch, product->offsets_at);
   for (size_t j = 0; j < padded_n; ++j) offsets[j] = 0;
@@ -231,16 +231,16 @@ size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, siz
                               const kiln_parallel* parallel) {
   kiln_i8_gemm_product product;
   kiln_gemm_job job;
-  product.tile = kiln_i8_gemm_table_of(kernel)->tiling();
+  product.tiling = kiln_i8_gemm_table_of(kernel)->tiling();
   // Blocks are of equal size, so a larger product may have smaller ones. Use an upper bound.
   job.block_m = kiln_min(m, KILN_I8_GEMM_HEIGHT);
   job.block_k = kiln_i8_gemm_padded_depth(kiln_min(kiln_max(k, 1), KILN_I8_GEMM_DEPTH));
-  const size_t widest = kiln_i8_gemm_widest(&product.tile, job.block_m, packed);
-  job.block_n = kiln_round_up(kiln_min(n, widest), product.tile.n);
+  const size_t widest = kiln_i8_gemm_widest(&product.tiling, job.block_m, packed);
+  job.block_n = kiln_round_up(kiln_min(n, widest), product.tiling.n);
   // A widened block has half the elements but 3 bytes for each, so it also covers an unwidened one.
-  const size_t element_bytes = kiln_i8_gemm_widens(&product.tile, job.block_m) ? 2 : 1;
+  const size_t element_bytes = kiln_i8_gemm_widens(&product.tiling, job.block_m) ? 2 : 1;
   const size_t full_block =
-      kiln_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tile.n * job.block_k);
+      kiln_max(KILN_GEMM_BLOCK_BYTES / element_bytes, product.tiling.n * job.block_k);
   kiln_i8_gemm_lay_out(&job, kiln_min(job.block_n * job.block_k, full_block), packed, &product);
   return kiln_gemm_workspace_bound(m, n, k, parallel, job.scratch_bytes);
 }
@@ -255,8 +255,8 @@ kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
   kiln_i8_gemm_product product;
   product.problem = problem;
   product.options = options;
-  product.tile = kiln_i8_gemm_table_of(problem->kernel)->tiling();
-  product.a_shift = 128 * ((product.tile.a_format == KILN_I8_GEMM_A_U8) - a->is_unsigned);
+  product.tiling = kiln_i8_gemm_table_of(problem->kernel)->tiling();
+  product.a_shift = 128 * ((product.tiling.a_format == KILN_I8_GEMM_A_U8) - a->is_unsigned);
   product.b_shift = -128 * b->is_unsigned;
   product.a_centred = a->zero_points == NULL && a->zero_point + product.a_shift == 0;
   product.b_centred = b->zero_points == NULL && b->zero_point + product.b_shift == 0;

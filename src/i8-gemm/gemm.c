@@ -176,11 +176,11 @@ static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const 
                               kiln_bytes_region(NULL, 0), packed, packed_size, &payload));
   if (n == 0) return KILN_OK;
 
-  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_table_of(kernel)->tiling();
+  const kiln_i8_gemm_tiling tiling = kiln_i8_gemm_table_of(kernel)->tiling();
   const kiln_i8_gemm_source source = {operand.data, operand.row_step, operand.column_step,
                                       (uint8_t)(is_unsigned ? 0x80 : 0)};
   int8_t* panels = (int8_t*)payload;
-  if (k > 0) kiln_i8_gemm_pack_b(&tile, n, k, &source, panels);
+  if (k > 0) kiln_i8_gemm_pack_b(&tiling, n, k, &source, panels);
   kiln_i8_gemm_sum_columns(kernel, n, k, panels, (int32_t*)(void*)(panels + weights.sums_at));
   return KILN_OK;
 }

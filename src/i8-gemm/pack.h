@@ -26,7 +26,7 @@ KILN_INTERNAL void kiln_i8_gemm_pack_a(kiln_i8_gemm_a_format format, size_t m, s
                                        const kiln_i8_gemm_source* a, void* packed, int32_t* sums);
 
 // Packs B[k,n] into panels that lie one after another, each of the padded depth.
-KILN_INTERNAL void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
+KILN_INTERNAL void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tiling, size_t n, size_t k,
                                        const kiln_i8_gemm_source* b, int8_t* panels);
 
 // The sum of each column of those panels, padding columns included.

@@ -176,31 +176,31 @@ KILN_INLINE void kiln_i8_gemm_pack_groups(size_t group, size_t width, size_t n, 
   }
 }
 
-void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tile, size_t n, size_t k,
+void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tiling, size_t n, size_t k,
                          const kiln_i8_gemm_source* b, int8_t* panels) {
-  if (tile->group == 1) {
-    kiln_i8_gemm_pack_groups(1, tile->n, n, k, *b, panels);
-  } else if (tile->group == 2) {
-    kiln_i8_gemm_pack_groups(2, tile->n, n, k, *b, panels);
-  } else if (tile->group == 4) {
-    kiln_i8_gemm_pack_groups(4, tile->n, n, k, *b, panels);
+  if (tiling->group == 1) {
+    kiln_i8_gemm_pack_groups(1, tiling->n, n, k, *b, panels);
+  } else if (tiling->group == 2) {
+    kiln_i8_gemm_pack_groups(2, tiling->n, n, k, *b, panels);
+  } else if (tiling->group == 4) {
+    kiln_i8_gemm_pack_groups(4, tiling->n, n, k, *b, panels);
   } else {
-    kiln_i8_gemm_pack_groups(8, tile->n, n, k, *b, panels);
+    kiln_i8_gemm_pack_groups(8, tiling->n, n, k, *b, panels);
   }
 }
 
 // The sums are the product of a row of ones with B, which the kernel computes faster than plain C.
 void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
                               int32_t* sums) {
-  const kiln_i8_gemm_tiling tile = kiln_i8_gemm_table_of(kernel)->tiling();
+  const kiln_i8_gemm_tiling tiling = kiln_i8_gemm_table_of(kernel)->tiling();
   const size_t depth = kiln_i8_gemm_padded_depth(k);
   int16_t ones[KILN_I8_GEMM_ONES];
-  const int16_t one = tile.a_format == KILN_I8_GEMM_A_S16 ? 1 : 0x0101;
+  const int16_t one = tiling.a_format == KILN_I8_GEMM_A_S16 ? 1 : 0x0101;
   for (size_t i = 0; i < KILN_I8_GEMM_ONES; ++i) ones[i] = one;
 
   kiln_i8_gemm_block block;
   block.m = 1;
-  block.n = block.ldc = kiln_round_up(n, tile.n);
+  block.n = block.ldc = kiln_round_up(n, tiling.n);
   block.a = ones;
   block.lda = 0;
   block.b_column_step = depth;
@@ -213,7 +213,7 @@ void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, con
   for (size_t j = 0; j < block.n; ++j) sums[j] = 0;
   for (size_t i = 0; i < depth; i += KILN_I8_GEMM_ONES) {
     block.k = kiln_min(KILN_I8_GEMM_ONES, depth - i);
-    block.b = panels + i * tile.n;
+    block.b = panels + i * tiling.n;
     kiln_i8_gemm_table_of(kernel)->run(&block);
   }
 }

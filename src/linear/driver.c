@@ -138,7 +138,7 @@ static void kiln_linear_cover(const kiln_linear_product* product, const kiln_lin
     for (; whole - column >= n; column += n) {
       const kiln_linear_block panel = kiln_linear_within(product, *block, 0, m, column, n);
       table->expand(&panel);
-      table->tile(&panel);
+      table->multiply(&panel);
       kiln_linear_direct(product, block, m, column, n);
     }
   }
@@ -233,7 +233,7 @@ static void kiln_linear_blocks_of_floats(kiln_linear_product* product, kiln_gemm
 static void kiln_linear_blocks_of_codes(kiln_linear_product* product, kiln_gemm_job* job) {
   const kiln_linear_table* table = product->table;
   job->block_m = kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_HEIGHT, KILN_LINEAR_GROUP);
-  product->has_panel = table->tile != NULL && job->grid.task_m >= KILN_LINEAR_PANEL_ROWS;
+  product->has_panel = table->multiply != NULL && job->grid.task_m >= KILN_LINEAR_PANEL_ROWS;
   product->largest_offset = kiln_linear_record_bytes(job->block_m, job->k, table->group_bytes);
   product->panel_offset = product->largest_offset + kiln_linear_largest_bytes(job->block_m);
   job->scratch_bytes =

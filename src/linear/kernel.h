@@ -61,7 +61,7 @@ typedef struct kiln_linear_block {
   int accumulates;
   // For floats without a bias. If it is not 0, each so many terms (an even number) are summed from
   // zero and then added to y. That loses less than one long sum.
-  size_t span;
+  size_t sum_length;
   // The weights, decoded for many rows. Floats take the strides of kiln_f32_gemm_block's B.
   void* panel;
   size_t panel_row_step, panel_column_step;
@@ -76,14 +76,14 @@ typedef struct kiln_linear_table {
   size_t lanes;
   int flips;             // Whether it takes 8-bit codes as signed bytes.
   size_t group_bytes;    // For each part.
-  size_t panel_columns;  // 0 if it has no `tile`.
+  size_t panel_columns;  // 0 if it has no `multiply`.
   size_t panel_bytes;    // For each part. Scales by row follow the last.
   // For one grid in each row: the bits of the row's largest magnitude.
   int32_t (*largest)(const float* x, size_t k);
   // Writes the records of one row of a group, for one chunk.
   void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
   kiln_linear_ukernel* expand;           // Fills the panel. Null if the kernel is as fast without.
-  kiln_linear_ukernel* tile;             // Whole groups of rows, times the panel.
+  kiln_linear_ukernel* multiply;             // Whole groups of rows, times the panel.
   const struct kiln_linear_table* fast;  // Null, or the same for KILN_FAST.
 } kiln_linear_table;
 

@@ -20,12 +20,13 @@ KILN_COLD size_t kiln_grid_threads(size_t m, size_t n, size_t depth,
 }
 
 // Takes the most tasks for each thread that cost little more than one, in their cheapest boxes.
-KILN_COLD static void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m, size_t unit_n,
-                                    const kiln_parallel* parallel) {
+KILN_COLD void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m, size_t unit_n,
+                             const kiln_parallel* parallel) {
   const size_t m = grid->m, n = grid->n, threads = kiln_grid_threads(m, n, depth, parallel);
+  if (threads == 1) return;
   const size_t most = kiln_tasks_per_thread(kiln_grid_work(m, n, depth), threads);
   size_t limit = SIZE_MAX;
-  for (size_t each = 1; each <= most && threads > 1; each *= 2) {
+  for (size_t each = 1; each <= most; each *= 2) {
     size_t best = limit;
     for (size_t rows = 1; rows <= each * threads && (rows - 1) * unit_m < m; rows++) {
       const size_t task_m = kiln_round_up(kiln_divide_up(m, rows), unit_m);
@@ -42,14 +43,4 @@ KILN_COLD static void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m
   grid->columns = kiln_divide_up(n, grid->task_n);
   grid->tasks = kiln_divide_up(m, grid->task_m) * grid->columns;
   grid->threads = kiln_min(threads, grid->tasks);
-}
-
-void kiln_grid_init(kiln_grid* grid, size_t m, size_t n, size_t depth, size_t unit_m, size_t unit_n,
-                    const kiln_parallel* parallel) {
-  grid->m = grid->task_m = m;
-  grid->n = grid->task_n = n;
-  grid->columns = grid->tasks = grid->threads = 1;
-  if (parallel != NULL && parallel->threads > 1) {
-    kiln_grid_cut(grid, depth, unit_m, unit_n, parallel);
-  }
 }

@@ -22,9 +22,17 @@ typedef struct kiln_grid {
 KILN_INTERNAL size_t kiln_grid_threads(size_t m, size_t n, size_t depth,
                                        const kiln_parallel* parallel);
 
+KILN_INTERNAL void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m, size_t unit_n,
+                                 const kiln_parallel* parallel);
+
 // Those outputs as boxes, in multiples of `unit_m` rows and `unit_n` columns. m and n are not zero.
-KILN_INTERNAL void kiln_grid_init(kiln_grid* grid, size_t m, size_t n, size_t depth, size_t unit_m,
-                                  size_t unit_n, const kiln_parallel* parallel);
+KILN_INLINE void kiln_grid_init(kiln_grid* grid, size_t m, size_t n, size_t depth, size_t unit_m,
+                                size_t unit_n, const kiln_parallel* parallel) {
+  grid->m = grid->task_m = m;
+  grid->n = grid->task_n = n;
+  grid->columns = grid->tasks = grid->threads = 1;
+  if (parallel != NULL) kiln_grid_cut(grid, depth, unit_m, unit_n, parallel);
+}
 
 KILN_INLINE kiln_box kiln_grid_box(const kiln_grid* grid, size_t task) {
   // A small call has one task, and no time for a division.

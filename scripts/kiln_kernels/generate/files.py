@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from kiln_kernels.errors import KilnError
 from kiln_kernels.generate.cache import OpCache
 from kiln_kernels.generate.reference_page import entries_by_topic
-from kiln_kernels.kernels.family import Family
-from kiln_kernels.kernels.variants import Kernel, Variant, expand_family, kernel_source, variants_of
+from kiln_kernels.kernels.family import Family, Variant
+from kiln_kernels.kernels.variants import Kernel, expand_family, kernel_source, variants_of
 from kiln_kernels.library import Library
 from kiln_kernels.ops.activations import load_activations
 from kiln_kernels.ops.op import Op

@@ -2,20 +2,19 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.formula import Formula
 from kiln_kernels.ir.types import Element
+from kiln_kernels.ir.writer import Writer
+from kiln_kernels.isa.definition import Isa
+from kiln_kernels.isa.primitives import Primitives, primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
 from kiln_kernels.kernels.names import Named
 from kiln_kernels.kernels.operands import Operands
 from kiln_kernels.kernels.spec_tests import SpecTests, Sweep
-
-if TYPE_CHECKING:
-    from kiln_kernels.ir.builder import Builder
-    from kiln_kernels.ir.writer import Writer
-    from kiln_kernels.kernels.variants import Variant
 
 
 class Shape(ABC):
@@ -30,9 +29,7 @@ class Shape(ABC):
     drivers: ClassVar[tuple[str, ...]] = ()  # Templates of C for each op of this shape.
 
     @abstractmethod
-    def context(
-        self, variant: "Variant", builder: "Builder", writer: "Writer"
-    ) -> dict[str, object]:
+    def context(self, variant: "Variant", builder: Builder, writer: Writer) -> dict[str, object]:
         """What its template sees, beside the writer's tools."""
 
     @property
@@ -103,3 +100,49 @@ class Family(Named):
     def error_text(self) -> str:
         where = f" That holds for {self.domain_text}." if self.domain_text else ""
         return self.error.describe(self.operands.written.inputs[0]) + where
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    family: Family
+    isa: Isa
+    tile: Tile
+
+    @property
+    def primitives(self) -> Primitives:
+        return primitives_of(self.isa, self.family.element, self.tile.style)
+
+    @property
+    def scalable(self) -> bool:
+        return self.primitives.scalable
+
+    @property
+    def tile_size(self) -> int:
+        """Elements in a step; vectors, if their width is scalable."""
+        return self.tile.unroll * (1 if self.scalable else int(self.primitives.lanes))
+
+    @property
+    def tile_label(self) -> str:
+        return self.tile.label(f"{self.tile_size}{'v' if self.scalable else ''}")
+
+    @property
+    def suffix(self) -> str:
+        """Such as avx_x16; for a product, the ISA alone."""
+        return f"{self.isa.name}_{self.tile_label}" if self.tile.in_name else self.isa.name
+
+    @property
+    def name(self) -> str:
+        return f"{self.family.symbol}_ukernel__{self.suffix}"
+
+    @property
+    def file(self) -> str:
+        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
+
+    @property
+    def public(self) -> bool:
+        """Whether the public header declares it."""
+        return self.family.public_variants
+
+    @property
+    def approx_when(self) -> str:
+        return self.isa.approx_when if self.family.element.output.is_float else ""

@@ -9,56 +9,9 @@ from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.values import FormulaError
 from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.definition import Isa
-from kiln_kernels.isa.primitives import Helper, Primitives, primitives_of
-from kiln_kernels.isa.tiles import Tile
-from kiln_kernels.kernels.family import Family
+from kiln_kernels.isa.primitives import Helper
+from kiln_kernels.kernels.family import Family, Variant
 from kiln_kernels.library import Library
-
-
-@dataclass(frozen=True, eq=False)
-class Variant:
-    family: Family
-    isa: Isa
-    tile: Tile
-
-    @property
-    def primitives(self) -> Primitives:
-        return primitives_of(self.isa, self.family.element, self.tile.style)
-
-    @property
-    def scalable(self) -> bool:
-        return self.primitives.scalable
-
-    @property
-    def tile_size(self) -> int:
-        """Elements in a step; vectors, if their width is scalable."""
-        return self.tile.unroll * (1 if self.scalable else int(self.primitives.lanes))
-
-    @property
-    def tile_label(self) -> str:
-        return self.tile.label(f"{self.tile_size}{'v' if self.scalable else ''}")
-
-    @property
-    def suffix(self) -> str:
-        """Such as avx_x16; for a product, the ISA alone."""
-        return f"{self.isa.name}_{self.tile_label}" if self.tile.in_name else self.isa.name
-
-    @property
-    def name(self) -> str:
-        return f"{self.family.symbol}_ukernel__{self.suffix}"
-
-    @property
-    def file(self) -> str:
-        return f"{self.family.name}-{self.suffix.replace('_', '-')}.c"
-
-    @property
-    def public(self) -> bool:
-        """Whether the public header declares it."""
-        return self.family.public_variants
-
-    @property
-    def approx_when(self) -> str:
-        return self.isa.approx_when if self.family.element.output.is_float else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from kiln_kernels.errors import KilnError, suggestion
 from kiln_kernels.isa.definition import Isa
 from kiln_kernels.isa.tiles import MAX_UNROLL
-from kiln_kernels.kernels.family import Family
-from kiln_kernels.kernels.variants import Kernel, Variant, render_variant, variants_of
+from kiln_kernels.kernels.family import Family, Variant
+from kiln_kernels.kernels.variants import Kernel, render_variant, variants_of
 from kiln_kernels.library import Library
 from kiln_kernels.ops.op import Op
 

@@ -10,8 +10,7 @@ from kiln_kernels.isa.definition import Isa
 from kiln_kernels.isa.primitives import primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
-from kiln_kernels.kernels.family import Family, Shape
-from kiln_kernels.kernels.variants import Variant
+from kiln_kernels.kernels.family import Family, Shape, Variant
 from kiln_kernels.shapes.byte_dots import ByteDots
 from kiln_kernels.shapes.code_layout import CodeLayout
 from kiln_kernels.shapes.code_patch import CodePatch

@@ -11,8 +11,7 @@ from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.primitives import Primitives, primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import ErrorBound
-from kiln_kernels.kernels.family import Family, Shape
-from kiln_kernels.kernels.variants import Variant
+from kiln_kernels.kernels.family import Family, Shape, Variant
 from kiln_kernels.shapes.byte_dots import ByteDots
 from kiln_kernels.shapes.patches import RULES, Patch, takes_lanes, taller_patches
 from kiln_kernels.shapes.source import FamilySource
@@ -40,7 +39,7 @@ class Tiling(Tile):
         rows = self.patches[0].rows
         return patch.vectors == 1 or (patch == (rows, 2) and self.heights[0] > rows)
 
-    def strip(self, rows: int) -> list[Patch]:
+    def band(self, rows: int) -> list[Patch]:
         """The best patch for so many rows at each width, from one vector to their widest."""
         usable = [p for p in self.patches if p.rows == rows or (p.rows > rows and self.repeats(p))]
         usable.sort(key=lambda patch: (patch.rows != rows, -patch.vectors, patch.rows))

@@ -11,8 +11,7 @@ from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.primitives import primitives_of
 from kiln_kernels.isa.tiles import Tile
 from kiln_kernels.kernels.bounds import read_error_bound
-from kiln_kernels.kernels.family import Family, Shape
-from kiln_kernels.kernels.variants import Variant
+from kiln_kernels.kernels.family import Family, Shape, Variant
 from kiln_kernels.shapes.source import FamilySource
 
 

@@ -14,10 +14,9 @@ from kiln_kernels.ir.user_names import in_c, is_users
 from kiln_kernels.ir.writer import Writer
 from kiln_kernels.isa.tiles import Tile, read_tiles
 from kiln_kernels.kernels.bounds import read_error_bound
-from kiln_kernels.kernels.family import Family, Shape
+from kiln_kernels.kernels.family import Family, Shape, Variant
 from kiln_kernels.kernels.operands import Operands, read_operands
 from kiln_kernels.kernels.spec_tests import read_sweep, read_tests
-from kiln_kernels.kernels.variants import Variant
 from kiln_kernels.library import Library
 from kiln_kernels.shapes.passes import Passes
 from kiln_kernels.shapes.source import FamilySource

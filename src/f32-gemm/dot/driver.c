@@ -143,13 +143,13 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
                                     const kiln_f32_gemm_options* options) {
   const kiln_kernel* kernel = kiln_f32_gemm_dot_kernel(general);
   if (kernel == NULL) return 0;
-  const kiln_f32_gemm_dot_tiling tile = kiln_f32_gemm_dot_table_of(kernel)->tiling();
+  const kiln_f32_gemm_dot_tiling tiling = kiln_f32_gemm_dot_table_of(kernel)->tiling();
   const int any_order = (whole->flags & KILN_GEMM_ANY_ORDER) != 0;
-  const int swapped = kiln_f32_gemm_dot_swaps(whole, tile.lanes, any_order);
+  const int swapped = kiln_f32_gemm_dot_swaps(whole, tiling.lanes, any_order);
   const int b_along_k = whole->b_row_step == 1 && (whole->flags & KILN_F32_GEMM_PACKED_B) == 0;
   // In order, each multiply-add has its own load. Up to 8 lanes, two rows repay packing B instead.
-  const size_t most_rows = any_order || tile.lanes > 8 ? KILN_F32_GEMM_DOT_ROWS : 1;
-  if (!(any_order || tile.transposes) || !(swapped || (b_along_k && whole->m <= most_rows))) {
+  const size_t most_rows = any_order || tiling.lanes > 8 ? KILN_F32_GEMM_DOT_ROWS : 1;
+  if (!(any_order || tiling.transposes) || !(swapped || (b_along_k && whole->m <= most_rows))) {
     return 0;
   }
 
@@ -160,9 +160,9 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
   dots.general = general;
   dots.whole = whole;
   dots.swapped = swapped;
-  dots.shortest = tile.transposes ? tile.lanes : 0;
+  dots.shortest = tiling.transposes ? tiling.lanes : 0;
   // A short row has too few terms to repay adding up its lanes.
-  const int in_lanes = any_order && (whole->k >= 4 * tile.lanes || !tile.transposes);
+  const int in_lanes = any_order && (whole->k >= 4 * tiling.lanes || !tiling.transposes);
   block->task = in_lanes ? KILN_F32_GEMM_DOT_ANY_ORDER : KILN_F32_GEMM_DOT_IN_ORDER;
   block->accumulates = (whole->flags & KILN_GEMM_ACCUMULATE) != 0;
   block->k = whole->k;
@@ -179,12 +179,12 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
   block->ldx = swapped ? whole->b_column_step : a_across ? 1 : whole->lda;
   block->ldw = swapped ? whole->lda : whole->b_column_step;
   dots.x_step = swapped ? whole->b_row_step : a_across ? whole->lda : 1;
-  dots.depth = in_lanes ? KILN_F32_GEMM_DOT_TERMS * tile.lanes : whole->k;
+  dots.depth = in_lanes ? KILN_F32_GEMM_DOT_TERMS * tiling.lanes : whole->k;
   if (dots.x_step != 1) {
     const size_t room = KILN_GEMM_STACK_BYTES / sizeof(float) / block->m;
-    if (room < tile.lanes) return 0;
+    if (room < tiling.lanes) return 0;
     dots.depth =
-        kiln_gemm_block_size(whole->k, kiln_min(room, dots.depth + tile.lanes - 1), tile.lanes);
+        kiln_gemm_block_size(whole->k, kiln_min(room, dots.depth + tiling.lanes - 1), tiling.lanes);
   }
 
   // Tasks share out w alone.

@@ -10,7 +10,7 @@
 
 typedef struct kiln_i8_gemm_dots {
   const kiln_kernel* kernel;
-  kiln_i8_gemm_dot_tiling tile;
+  kiln_i8_gemm_dot_tiling tiling;
   const kiln_i8_gemm_problem* problem;
   const kiln_i8_gemm_options* options;
   kiln_grid grid;
@@ -21,9 +21,9 @@ typedef struct kiln_i8_gemm_dots {
 // Packs x over [k0, k0 + k) as the block describes it, and sets its sums.
 static void kiln_i8_gemm_dot_pack(const kiln_i8_gemm_dots* dots, kiln_i8_gemm_source x, size_t k0,
                                   kiln_i8_gemm_dot_block* block, char* packed) {
-  const kiln_i8_gemm_a_format format = dots->tile.x_format;
+  const kiln_i8_gemm_a_format format = dots->tiling.x_format;
   const size_t size = format == KILN_I8_GEMM_A_S16 ? 2 : 1;
-  const size_t step = dots->tile.step;
+  const size_t step = dots->tiling.step;
   const size_t rest = block->k % step;
   const size_t whole = block->k - rest;
   const uint8_t* first = x.data + k0 * x.column_step;
@@ -61,7 +61,7 @@ static void kiln_i8_gemm_dot_box(const void* argument, size_t task, char* scratc
   const int swapped = dots->swapped;
   const kiln_i8_gemm_operand* x = swapped ? &problem->b : &problem->a;
   const kiln_i8_gemm_operand* w = swapped ? &problem->a : &problem->b;
-  const int32_t x_shift = 128 * ((dots->tile.x_format == KILN_I8_GEMM_A_U8) - x->is_unsigned);
+  const int32_t x_shift = 128 * ((dots->tiling.x_format == KILN_I8_GEMM_A_U8) - x->is_unsigned);
   const kiln_i8_gemm_source source = {x->data, swapped ? x->column_step : x->row_step,
                                       swapped ? x->row_step : x->column_step,
                                       (uint8_t)(x_shift != 0 ? 0x80 : 0)};
@@ -92,7 +92,7 @@ static void kiln_i8_gemm_dot_box(const void* argument, size_t task, char* scratc
     // No block may be shorter than a step.
     const size_t left = problem->k - k0;
     block.k = kiln_min(left, dots->depth);
-    if (left > block.k && left - block.k < dots->tile.step) block.k -= dots->tile.step;
+    if (left > block.k && left - block.k < dots->tiling.step) block.k -= dots->tiling.step;
     block.w = (const int8_t*)w->data + box.n0 * block.ldw + k0;
     kiln_i8_gemm_dot_pack(dots, source, k0, &block, scratch);
     kiln_i8_gemm_dot_sum(dots->kernel, &block);
@@ -112,16 +112,16 @@ int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem, const kiln_i8_gemm
 
   kiln_i8_gemm_dots dots;
   dots.kernel = kiln_family_best(&kiln_i8_gemm_dot_family, problem->kernel->features, 0);
-  dots.tile = kiln_i8_gemm_dot_table_of(dots.kernel)->tiling();
+  dots.tiling = kiln_i8_gemm_dot_table_of(dots.kernel)->tiling();
   dots.problem = problem;
   dots.options = options;
   dots.swapped = swapped;
   const size_t m = swapped ? problem->n : problem->m;
-  const size_t size = dots.tile.x_format == KILN_I8_GEMM_A_S16 ? 2 : 1;
+  const size_t size = dots.tiling.x_format == KILN_I8_GEMM_A_S16 ? 2 : 1;
   const size_t room = KILN_GEMM_STACK_BYTES / size / (m + 1) / KILN_I8_GEMM_DOT_STEP;
   // A scalar dot kernel stands in only for a scalar one.
   const int too_slow = dots.kernel->features == 0 && problem->kernel->features != 0;
-  if (problem->k < dots.tile.step || room < 3 || too_slow) return 0;
+  if (problem->k < dots.tiling.step || room < 3 || too_slow) return 0;
   dots.depth = (room - 1) * KILN_I8_GEMM_DOT_STEP;
 
   // Tasks share out w alone.
