@@ -12,7 +12,7 @@ case ${1:-} in
   --all | --full)
     require_packages generate build test cross
     [[ $1 == --full ]] || shift
-    python3 -B scripts/matrix.py "$@"
+    python3 -B scripts/ci/matrix.py "$@"
     ;;
   *)
     echo "usage: scripts/test.sh            the tests, on this machine

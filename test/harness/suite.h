@@ -1,4 +1,4 @@
-// What every test program shares: its effort, and the lines that scripts/matrix.py reads.
+// What every test program shares: its effort, and the lines that scripts/ci/matrix.py reads.
 #ifndef KILN_TEST_HARNESS_SUITE_H_
 #define KILN_TEST_HARNESS_SUITE_H_
 

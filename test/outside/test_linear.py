@@ -52,8 +52,8 @@ def linear(kiln, name, x, raw, flags, scales=None):
 
 
 def test_the_blocks_of_the_bazel_test_are_what_the_package_gives():
-    script = runpy.run_path(str(ROOT / "scripts/gguf_blocks.py"))
-    assert script["FIXTURE"].read_text() == script["fixture"](), "Run scripts/gguf_blocks.py."
+    script = runpy.run_path(str(ROOT / "scripts/maths/gguf_blocks.py"))
+    assert script["FIXTURE"].read_text() == script["fixture"](), "Run scripts/maths/gguf_blocks.py."
 
 
 @pytest.mark.parametrize("name", GGUF_NAMES)

@@ -28,7 +28,7 @@ def test_a_peer_does_not_follow_the_systems_release(peer: str) -> None:
     assert not re.search(rf'(?i)"-l{peer}', (ROOT / "bench/peers/BUILD.bazel").read_text())
 
 
-@pytest.mark.parametrize("file", ["third_party/repositories.bzl", "scripts/lint.sh"])
+@pytest.mark.parametrize("file", ["third_party/repositories.bzl", "scripts/ci/lint.sh"])
 def test_builds_look_where_the_peers_are_installed(file: str) -> None:
     installed = {need.removeprefix("conda:") for need in peers() if need.startswith("conda:")}
     llama_cpp = ask_packages('echo "$KILN_LLAMA_CPP"').rpartition("/")[2]

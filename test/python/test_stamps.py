@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, ask_packages, run
 
-import stamps
+from ci import stamps
 
-STAMPS = ROOT / "scripts/stamps.py"
+STAMPS = ROOT / "scripts/ci/stamps.py"
 
 
 @pytest.fixture(autouse=True)
@@ -167,9 +167,10 @@ def ci(tmp_path, monkeypatch):
     passing = f"def test_it():\n    print(__name__, file=open({str(log)!r}, 'a'))\n"
     files = {
         **{
-            f"scripts/{name}": stand_in for name in ["test.sh", "lint.sh", "quickstart.sh", "bazel"]
+            f"scripts/{name}": stand_in
+            for name in ["test.sh", "ci/lint.sh", "quickstart.sh", "bazel"]
         },
-        **{name: (ROOT / name).read_text() for name in [".ci/run", "scripts/stamps.py"]},
+        **{name: (ROOT / name).read_text() for name in [".ci/run", "scripts/ci/stamps.py"]},
         "scripts/packages.sh": f"KILN_CACHE={tmp_path}/cache\n"
         + "".join(f"require_{x}() {{ :; }}\n" for x in ["packages", "buildifier", "python_tools"]),
         "../bin/bazel": "#!/bin/sh\n"

@@ -16,7 +16,7 @@ def unswept(root):
 
 
 def test_every_function_was_swept_since_its_maths_changed():
-    assert unswept(ROOT) == [], "Run scripts/sweep.py on these."
+    assert unswept(ROOT) == [], "Run scripts/maths/sweep.sh --record on these."
 
 
 def test_a_changed_threshold_is_noticed_but_not_a_comment(tmp_path):

@@ -1,6 +1,6 @@
 // Runs every f32 input, or 10^8 f64 inputs, through one op: once for each arithmetic class that
-// this CPU can run. Prints a line of JSON for each. scripts/sweep.py drives it. Beyond the op's
-// domain, only its range is checked.
+// this CPU can run. Prints a line of JSON for each. scripts/maths/sweep.py drives it.
+// Beyond the op's domain, only its range is checked.
 //
 //   sweep OP [STRIDE]    takes one input in STRIDE, for emulators
 #include <unistd.h>

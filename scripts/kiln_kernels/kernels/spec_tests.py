@@ -22,7 +22,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Sweep:
-    """The `[sweep]` table, which scripts/sweep.py writes."""
+    """The `[sweep]` table, which scripts/maths/sweep.py writes."""
 
     maths: str = ""  # The fingerprint of the formula that was swept.
     # By class: the error, and the input that gives it.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Lints all hand-written code. With --fix, formats it instead. --full makes clang-tidy look harder.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 source scripts/packages.sh
 require_packages generate test lint examples llm peers
 require_buildifier
@@ -23,7 +23,7 @@ fi
 
 # Otherwise //test:generated does this.
 [[ ${1:-} != --full ]] || scripts/generate.sh --check
-python3 scripts/fit.py --check
+python3 scripts/maths/fit.py --check
 clang-format-19 --dry-run --Werror "${c_files[@]}"
 buildifier -mode=check -lint=warn "${bazel_files[@]}"
 shellcheck --external-sources "${shell_files[@]}"

@@ -6,13 +6,13 @@ It fails if a loop spills, or if dot products fill too few of its cycles.
 
 import re
 import sys
-from pathlib import Path
 from typing import NamedTuple
+
+from checkout import ROOT
 
 from kiln_kernels.project.loop_model import assembly_of, straight_loops, total_cycles
 from kiln_kernels.project.pages import markdown_table, replace_block
 
-ROOT = Path(__file__).resolve().parents[1]
 FORMATS = ("q4_0", "q8_0")
 COMPILERS = {"GCC 12": "aarch64-linux-gnu-gcc", "Clang 19": "clang-19 --target=aarch64-linux-gnu"}
 ITERATIONS = 200

@@ -5,11 +5,11 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from checkout import ROOT
 
 from kiln_kernels import ctext
 from kiln_kernels.kernels.family import Family
@@ -20,7 +20,6 @@ from kiln_kernels.project.fingerprint import fingerprint, is_sweepable
 from kiln_kernels.project.pages import markdown_table, replace_block
 from kiln_kernels.transaction import apply_changes
 
-ROOT = Path(__file__).resolve().parents[1]
 # Class approx cannot inherit a result by bit-identity, so it is sampled where it runs.
 APPROX_CONFIGS = {"armv7": "ARMv7 NEON", "wasm-relaxed": "relaxed wasm SIMD"}
 APPROX_STRIDE = 1021
@@ -71,7 +70,7 @@ def table(family: Family, results: list[Result]) -> str:
 
 
 def record_in_spec(library: Library, family: Family, results: list[Result]) -> None:
-    lines = ["# Written by scripts/sweep.sh --record.", "[sweep]"]
+    lines = ["# Written by scripts/maths/sweep.sh --record.", "[sweep]"]
     lines.append(f'maths = "{fingerprint(library, family)}"')
     for result in (result for result in results if result["subject"] in CLASSES):
         at = ctext.literal(result["at"], family.element.name).removesuffix("f")
@@ -99,7 +98,7 @@ def plot(family: Family, results: list[Result]) -> None:
 def main() -> int:
     library = Library(ROOT)
     known = {f.name: f for op in load_ops(library) for f in op.families if is_sweepable(f)}
-    parser = argparse.ArgumentParser(prog="scripts/sweep.sh", description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/maths/sweep.sh", description=__doc__)
     parser.add_argument("ops", nargs="*", metavar="OP", help=f"any of {', '.join(known)}")
     parser.add_argument(
         "--record",

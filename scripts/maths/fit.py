@@ -11,7 +11,7 @@ from typing import Any
 import mpmath as mp
 
 Real = Any  # mpmath has no type annotations.
-OUTPUT = Path(__file__).resolve().parents[1] / "templates/math/constants.toml"
+OUTPUT = Path(__file__).resolve().parents[2] / "templates/math/constants.toml"
 GRID_POINTS = 90
 ROUNDS = 25
 mp.mp.dps = 80
@@ -178,7 +178,7 @@ def constants(number: Format) -> dict[str, Any]:
 
 
 def render() -> str:
-    lines = ["# Written by scripts/fit.py. Formulas see these as `k.<name>`."]
+    lines = ["# Written by scripts/maths/fit.py. Formulas see these as `k.<name>`."]
     for number in FORMATS:
         lines += ["", f"[{number.name}]"]
         for name, value in constants(number).items():
@@ -197,7 +197,7 @@ def main() -> int:
     if not check:
         OUTPUT.write_text(text)
     elif OUTPUT.read_text() != text:
-        print(f"{OUTPUT} is not what the fit gives. Run scripts/fit.py.", file=sys.stderr)
+        print(f"{OUTPUT} is not what the fit gives. Run scripts/maths/fit.py.", file=sys.stderr)
         return 1
     return 0
 

@@ -10,9 +10,11 @@ import time
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 from kiln_kernels.project.test_matrix import Run, find_problems, load_kernel_list, load_matrix
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 EVERY_KERNEL = "//test:every-kernel"
 
 

@@ -9,7 +9,8 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
+
+from checkout import ROOT
 
 from kiln_kernels.kernels.variants import Kernel, expand_family
 from kiln_kernels.library import Library
@@ -17,7 +18,6 @@ from kiln_kernels.ops.spec import load_ops
 from kiln_kernels.project.loop_model import assembly_of, straight_loops, total_cycles
 from kiln_kernels.project.pages import markdown_table, replace_block
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/defaults.md"
 FAMILIES = ("f32-vmul", "f32-vsigmoid", "f32-lstm-cell", "qu8-vmul-fp32")
 ITERATIONS = 100
