@@ -13,8 +13,9 @@ from kiln_kernels.errors import KilnError, warn
 from kiln_kernels.generate import tree
 from kiln_kernels.generate.cache import OpCache
 from kiln_kernels.generate.files import generate
+from kiln_kernels.kernels.variants import render_variant
 from kiln_kernels.library import Library
-from kiln_kernels.ops.catalog import Catalog
+from kiln_kernels.ops.catalog import Catalog, Renderer
 from kiln_kernels.ops.op import Op
 from kiln_kernels.ops.references import check_reference
 from kiln_kernels.ops.spec import load_ops
@@ -26,6 +27,7 @@ from kiln_kernels.tune.report import decide
 from kiln_kernels.tune.tuning_file import read_tuning, tuning_text
 from kiln_kernels.vendor import destination
 from kiln_kernels.vendor.copy import selftest_name, vendor
+from kiln_kernels.vendor.kernel_cache import KernelCache
 from kiln_kernels.vendor.manifest import manifest_name, migrated, read_manifest
 from kiln_kernels.vendor.selection import Choice
 
@@ -35,14 +37,16 @@ _INSTALLED = (_PACKAGE / "data/templates").is_dir()
 ROOT = _PACKAGE / "data" if _INSTALLED else _PACKAGE.parents[1]
 
 
-def _catalog(root: Path) -> Catalog:
+def _catalog(root: Path, render: Renderer = render_variant) -> Catalog:
     library = Library(root.resolve())
-    return Catalog(library, load_ops(library))
+    return Catalog(library, load_ops(library), render)
 
 
-def _with_folders(names: Sequence[str]) -> tuple[Catalog, list[str]]:
+def _with_folders(
+    names: Sequence[str], render: Renderer = render_variant
+) -> tuple[Catalog, list[str]]:
     """The catalog with the user's ops among `names`, and `names` with theirs for the folders."""
-    catalog = _catalog(ROOT)
+    catalog = _catalog(ROOT, render)
     built_in = {op.spec.resolve(): op for op in catalog.ops.values()}
     ops = {
         name: built_in.get(Path(name, "spec.toml").resolve())
@@ -132,8 +136,13 @@ def run_list(arguments: Namespace) -> int:
 
 
 def run_vendor(arguments: Namespace) -> int:
-    catalog, folder, choice = _recorded(arguments) if arguments.manifest else _chosen(arguments)
+    # A check must not trust what an earlier run left.
+    cache = None if arguments.check else KernelCache(ROOT)
+    read_choice = _recorded if arguments.manifest else _chosen
+    catalog, folder, choice = read_choice(arguments, cache.render if cache else render_variant)
     files = vendor(catalog, choice)
+    if cache:
+        cache.save()
     changes = destination.plan(folder, choice, files)
     manifest = folder / manifest_name(choice.prefix)
     if not changes:
@@ -156,8 +165,8 @@ def run_vendor(arguments: Namespace) -> int:
     return 0
 
 
-def _chosen(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
-    catalog, names = _with_folders(arguments.names)
+def _chosen(arguments: Namespace, render: Renderer) -> tuple[Catalog, Path, Choice]:
+    catalog, names = _with_folders(arguments.names, render)
     own = [op for op in catalog.ops.values() if op.from_user]
     if arguments.all and len(set(names)) > len(own):
         raise KilnError("--all takes every op of Kiln's: beside it, name only your own folders")
@@ -184,11 +193,11 @@ def _chosen(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
     return catalog, folder, choice
 
 
-def _recorded(arguments: Namespace) -> tuple[Catalog, Path, Choice]:
+def _recorded(arguments: Namespace, render: Renderer) -> tuple[Catalog, Path, Choice]:
     flags = "all output prefix isa reproducible split selftest tuning".split()
     options = {"names": "an op's name"} | {flag: f"--{flag}" for flag in flags}
     _refuse_with(arguments, "--manifest, which records the choice", options)
-    catalog, folder = _catalog(ROOT), arguments.manifest.parent
+    catalog, folder = _catalog(ROOT, render), arguments.manifest.parent
     choice = read_manifest(arguments.manifest).choice
     for each in choice.folders:
         if not (folder / each).is_dir():

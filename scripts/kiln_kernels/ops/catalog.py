@@ -1,7 +1,7 @@
 """Finds ops, ISAs and variants by the names that users type."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from kiln_kernels.errors import KilnError, suggestion
@@ -12,11 +12,16 @@ from kiln_kernels.kernels.variants import Kernel, Variant, render_variant, varia
 from kiln_kernels.library import Library
 from kiln_kernels.ops.op import Op
 
+Renderer = Callable[[Library, Variant], Kernel | None]
+
 
 class Catalog:
-    def __init__(self, library: Library, ops: Sequence[Op]) -> None:
+    def __init__(
+        self, library: Library, ops: Sequence[Op], render_built_in: Renderer = render_variant
+    ) -> None:
         """`ops` has each op after those that it needs. Their folders may be anywhere."""
         self.library = library
+        self._render_built_in = render_built_in
         self.ops = {op.name: op for op in ops}
         families = {family.name: op for op in self.ops.values() for family in op.families}
         self._owners = families | self.ops
@@ -28,7 +33,7 @@ class Catalog:
             rival = own.setdefault(op.families[0].symbol, op)
             if not rival.folder.samefile(op.folder):
                 raise KilnError(f"{rival.folder} and {op.folder} have the same name")
-        return Catalog(self.library, [*self.ops.values(), *own.values()])
+        return Catalog(self.library, [*self.ops.values(), *own.values()], self._render_built_in)
 
     def is_op(self, name: str) -> bool:
         return name in self._owners
@@ -79,7 +84,8 @@ class Catalog:
         return [kernel for kernel in found if kernel]
 
     def default(self, family: Family, isa: Isa) -> Kernel | None:
-        rendered = (render_variant(self.library, variant) for variant in variants_of(family, isa))
+        render = render_variant if self.ops[family.op].from_user else self._render_built_in
+        rendered = (render(self.library, variant) for variant in variants_of(family, isa))
         return next(filter(None, rendered), None)
 
     def variant(self, name: str) -> Kernel:
@@ -124,7 +130,7 @@ class Catalog:
             )
 
         ops = [replace(op, families=tuple(map(retiled, op.families))) for op in self.ops.values()]
-        return Catalog(self.library, ops)
+        return Catalog(self.library, ops, self._render_built_in)
 
     def _variants_like(self, name: str) -> dict[str, Variant]:
         """Those of the families with which `name` starts, by symbol and by file name less .c."""
