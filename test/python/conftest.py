@@ -137,6 +137,16 @@ def copy_checkout(to, ops):
     return to
 
 
+def copy_working_tree(to):
+    """All that Git tracks or would add, for a command that writes into its checkout."""
+    listing = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listing.stdout.split("\0"):
+        if (ROOT / name).is_file():
+            (to / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, to / name)
+    return to
+
+
 def in_parallel(function, items):
     """Two at a time, which is what a small CI machine has."""
     with ThreadPoolExecutor(2) as pool:

@@ -108,7 +108,8 @@ def test_a_program_built_against_a_release_runs_on_todays_shared_library(
     shared, shared_flags, release, tmp_path
 ):
     """That release's own self-test calls every kernel by its symbol, and every driver."""
-    run(release / "scripts/kiln", "vendor", "--all", "--selftest", cwd=tmp_path)
+    isas = ["--isa=sse2,sse41"] if shared_flags else []
+    run(release / "scripts/kiln", "vendor", "--all", *isas, "--selftest", cwd=tmp_path)
     (tmp_path / "kiln.c").unlink()
     link = [f"-L{shared}/lib", "-lkiln", f"-Wl,-rpath,{shared}/lib", "-lm"]
     run("cc", *shared_flags, "kiln_selftest.c", *link, cwd=tmp_path)
@@ -149,6 +150,7 @@ def test_pkg_config(static, tmp_path):
     run(tmp_path / "a.out")
 
 
+@pytest.mark.full
 def test_bazel_dependency(few_isas, tmp_path):
     project = tmp_path / "project"
     project.mkdir()

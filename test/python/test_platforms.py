@@ -10,6 +10,7 @@ from conftest import (
     ROOT,
     STRICT,
     conda_programs,
+    copy_working_tree,
     isas_in,
     only_full,
     run,
@@ -206,9 +207,6 @@ def test_the_test_script_passes_under_bazel_7_with_a_cold_cache(tmp_path):
     )
     (tmp_path / "bazel").chmod(0o755)
     # In a copy, since Bazel may leave files in its workspace.
-    workspace = tmp_path / "workspace"
-    workspace.mkdir()
-    files = run("git", "ls-files", "-z", cwd=ROOT).stdout
-    run("xargs", "-0", "cp", "--parents", "-t", workspace, input=files, cwd=ROOT)
+    workspace = copy_working_tree(tmp_path / "workspace")
     variables = os.environ | {"PATH": f"{tmp_path}:{real.parent}:{os.environ['PATH']}"}
     assert "1 test passes" in run(workspace / "scripts/test.sh", env=variables).stdout

@@ -166,10 +166,7 @@ def ci(tmp_path, monkeypatch):
     stand_in = f'#!/bin/sh\necho "${{0##*/}} $*" >> {log}\n'
     passing = f"def test_it():\n    print(__name__, file=open({str(log)!r}, 'a'))\n"
     files = {
-        **{
-            f"scripts/{name}": stand_in
-            for name in ["test.sh", "ci/lint.sh", "quickstart.sh", "bazel"]
-        },
+        **{f"scripts/{name}": stand_in for name in ["test.sh", "ci/lint.sh", "bazel"]},
         **{name: (ROOT / name).read_text() for name in [".ci/run", "scripts/ci/stamps.py"]},
         "scripts/packages.sh": f"KILN_CACHE={tmp_path}/cache\n"
         + "".join(f"require_{x}() {{ :; }}\n" for x in ["packages", "buildifier", "python_tools"]),
@@ -204,11 +201,13 @@ def ci(tmp_path, monkeypatch):
 def test_ci_repeats_just_the_steps_whose_inputs_changed(ci):
     (clean, *steps), passed = ci()
     assert (clean, passed) == ("clean", True)
-    assert {"test.sh", "test.sh --all", "quickstart.sh", "test_a", "test_b", "test_c"} < set(steps)
+    assert {"test.sh", "test.sh --all", "test_a", "test_b", "test_c"} < set(steps)
     for change, expected in [
         (":", []),
         ("echo >> code.c", steps),
-        ("echo >> docs/guide.md", steps),
+        ("echo >> docs/guide.md", ["lint.sh", "test.sh"]),
+        ("echo '# Reads guide.md.' >> test/python/test_a.py", ["lint.sh", "test_a"]),
+        ("echo >> docs/guide.md", ["lint.sh", "test.sh", "test_a"]),
         ("touch test/python/conftest.py", steps),
         ("echo >> test/python/test_b.py", ["lint.sh", "test_b"]),
         ("echo >> ../shared/data/weights", ["test_c"]),
