@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import hypothesis
+import jinja2
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -162,6 +163,22 @@ def edit(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_each_template_once():
+    """Tests call `kiln` hundreds of times, and Jinja's compiler is half of a small call."""
+    compile_afresh, compiled = jinja2.Environment.compile, {}
+
+    def compile_once(environment, source, name=None, filename=None):
+        key = type(environment), source, name
+        if key not in compiled:
+            compiled[key] = compile_afresh(environment, source, name, filename)
+        return compiled[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
 
 
 @pytest.fixture(scope="session")
