@@ -213,9 +213,10 @@ def vendored(tmp_path_factory):
     return folder_of
 
 
-@pytest.fixture(scope="session", params=RELEASES)
+@pytest.fixture(scope="session", params=[*map(only_full, list(RELEASES)[:-1]), list(RELEASES)[-1]])
 def release(request, tmp_path_factory):
-    """A checkout of each release, from Git's history, which a shallow clone lacks."""
+    """A checkout of each release, from Git's history, which a shallow clone lacks. All but the
+    last need --full."""
     folder = tmp_path_factory.mktemp("release")
     run("git", "archive", "-o", folder / "tree.tar", RELEASES[request.param], cwd=ROOT)
     run("tar", "-xf", "tree.tar", cwd=folder)

@@ -116,7 +116,7 @@ def test_each_op_passes_its_selftest_alone(full, tmp_path):
     # `linear` brings every format, and test_formats.py has them alone.
     ops = [op for op in OPS if not op.startswith("linear-")]
     if not full:  # An op that is only a spec has no C of its own to forget a header in.
-        plain = [op for op in ops if not any((ROOT / "src" / op).glob("*.h"))]
+        plain = [op for op in ops if not any(kiln_ops()[op].folder.glob("*.h"))]
         ops = [op for op in ops if op not in plain] + plain[::8]
     folders = [vendor(tmp_path / op, op, "--isa", "sse2") for op in ops]
     for printed in in_parallel(lambda f: selftest(f, "-DMY_WITHOUT_AVX").stdout, folders):
@@ -197,7 +197,7 @@ def test_every_compiler_optimizes_all_ops_without_a_warning(everything):
 
 
 # Unoptimized, g++ gives a function with a cleanup attribute a reference to its runtime.
-@pytest.mark.parametrize(("flag", "runtime"), [("-O2", []), ("-O0", ["-lstdc++"])])
+@pytest.mark.parametrize(("flag", "runtime"), [only_full("-O2", []), ("-O0", ["-lstdc++"])])
 def test_cxx_builds_the_kernels_and_c_can_call_them(three, tmp_path, flag, runtime):
     run("c++", "-xc++", flag, *STRICT, "-c", three / "my.c", cwd=tmp_path)
     run("cc", three / "my_selftest.c", "my.o", *runtime, "-lm", cwd=tmp_path)
