@@ -25,6 +25,16 @@ def without_isas_that_the_host_lacks() -> list[str]:
     return [f"--copt=-DKILN_WITHOUT_{isas[name]}" for name in isas if name not in features]
 
 
+def flags_to_save_time(run: Run) -> list[str]:
+    """Those of a run without --full."""
+    flags = ["--test_env=KILN_FEW_INPUTS=1"] if EVERY_KERNEL in run.targets else []
+    if run.config == "asan":
+        # Optimizing instrumented code takes far longer than running it on an emulator's sizes.
+        flags += ["--per_file_copt=.*@-O0", "--test_arg=--effort=quick"]
+        flags += without_isas_that_the_host_lacks()
+    return flags
+
+
 def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     """Whether each test passed, and all their logs."""
     flags = ["--noshow_progress", "--test_summary=terse", "--build_tests_only"]
@@ -32,8 +42,7 @@ def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     flags += [f"--test_env=KILN_CPU={run.cpu}"] if run.cpu else []
     flags += [f"--test_filter={run.filter}"] if run.filter else []
     flags += ["--test_arg=--effort=full", "--test_timeout=3600"] if full and not run.config else []
-    flags += without_isas_that_the_host_lacks() if run.config == "asan" and not full else []
-    flags += ["--test_env=KILN_FEW_INPUTS=1"] if EVERY_KERNEL in run.targets and not full else []
+    flags += [] if full else flags_to_save_time(run)
     targets = ["//test:all" if full and name == EVERY_KERNEL else name for name in run.targets]
     with tempfile.NamedTemporaryFile("r") as events:
         flags.append(f"--build_event_json_file={events.name}")
