@@ -28,10 +28,11 @@ def without_isas_that_the_host_lacks() -> list[str]:
 def flags_to_save_time(run: Run) -> list[str]:
     """Those of a run without --full."""
     flags = ["--test_env=KILN_FEW_INPUTS=1"] if EVERY_KERNEL in run.targets else []
+    if run.config in ("asan", "tsan"):
+        # Optimizing instrumented code takes far longer than running these few tests.
+        flags.append("--per_file_copt=.*@-O0")
     if run.config == "asan":
-        # Optimizing instrumented code takes far longer than running it on an emulator's sizes.
-        flags += ["--per_file_copt=.*@-O0", "--test_arg=--effort=quick"]
-        flags += without_isas_that_the_host_lacks()
+        flags += ["--test_arg=--effort=quick", *without_isas_that_the_host_lacks()]
     return flags
 
 
