@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import hypothesis
+import jinja2
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -137,6 +138,16 @@ def copy_checkout(to, ops):
     return to
 
 
+def copy_working_tree(to):
+    """All that Git tracks or would add, for a command that writes into its checkout."""
+    listing = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listing.stdout.split("\0"):
+        if (ROOT / name).is_file():
+            (to / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, to / name)
+    return to
+
+
 def in_parallel(function, items):
     """Two at a time, which is what a small CI machine has."""
     with ThreadPoolExecutor(2) as pool:
@@ -152,6 +163,22 @@ def edit(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_each_template_once():
+    """Tests call `kiln` hundreds of times, and Jinja's compiler is half of a small call."""
+    compile_afresh, compiled = jinja2.Environment.compile, {}
+
+    def compile_once(environment, source, name=None, filename=None):
+        key = type(environment), source, name
+        if key not in compiled:
+            compiled[key] = compile_afresh(environment, source, name, filename)
+        return compiled[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -186,9 +213,10 @@ def vendored(tmp_path_factory):
     return folder_of
 
 
-@pytest.fixture(scope="session", params=RELEASES)
+@pytest.fixture(scope="session", params=[*map(only_full, list(RELEASES)[:-1]), list(RELEASES)[-1]])
 def release(request, tmp_path_factory):
-    """A checkout of each release, from Git's history, which a shallow clone lacks."""
+    """A checkout of each release, from Git's history, which a shallow clone lacks. All but the
+    last need --full."""
     folder = tmp_path_factory.mktemp("release")
     run("git", "archive", "-o", folder / "tree.tar", RELEASES[request.param], cwd=ROOT)
     run("tar", "-xf", "tree.tar", cwd=folder)

@@ -10,9 +10,11 @@ import time
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 from kiln_kernels.project.test_matrix import Run, find_problems, load_kernel_list, load_matrix
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 EVERY_KERNEL = "//test:every-kernel"
 
 
@@ -23,6 +25,17 @@ def without_isas_that_the_host_lacks() -> list[str]:
     return [f"--copt=-DKILN_WITHOUT_{isas[name]}" for name in isas if name not in features]
 
 
+def flags_to_save_time(run: Run) -> list[str]:
+    """Those of a run without --full."""
+    flags = ["--test_env=KILN_FEW_INPUTS=1"] if EVERY_KERNEL in run.targets else []
+    if run.config in ("asan", "tsan"):
+        # Optimizing instrumented code takes far longer than running these few tests.
+        flags.append("--per_file_copt=.*@-O0")
+    if run.config == "asan":
+        flags += ["--test_arg=--effort=quick", *without_isas_that_the_host_lacks()]
+    return flags
+
+
 def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     """Whether each test passed, and all their logs."""
     flags = ["--noshow_progress", "--test_summary=terse", "--build_tests_only"]
@@ -30,8 +43,7 @@ def execute(run: Run, *, full: bool) -> tuple[list[bool], str]:
     flags += [f"--test_env=KILN_CPU={run.cpu}"] if run.cpu else []
     flags += [f"--test_filter={run.filter}"] if run.filter else []
     flags += ["--test_arg=--effort=full", "--test_timeout=3600"] if full and not run.config else []
-    flags += without_isas_that_the_host_lacks() if run.config == "asan" and not full else []
-    flags += ["--test_env=KILN_FEW_INPUTS=1"] if EVERY_KERNEL in run.targets and not full else []
+    flags += [] if full else flags_to_save_time(run)
     targets = ["//test:all" if full and name == EVERY_KERNEL else name for name in run.targets]
     with tempfile.NamedTemporaryFile("r") as events:
         flags.append(f"--build_event_json_file={events.name}")
