@@ -19,7 +19,7 @@ KILN_INLINE const kiln_conv_options* kiln_conv_or_defaults(const kiln_conv_optio
 
 // The header of a convolution's packed weights.
 KILN_INLINE kiln_packed_header kiln_conv_header(uint32_t type, const kiln_kernel* kernel,
-                                                     const kiln_conv_options* options) {
+                                                const kiln_conv_options* options) {
   const int activates = options != NULL && options->activation != KILN_ACT_DEFAULT;
   const kiln_packed_header header = {
       type, kiln_given_if(activates, KILN_GIVEN_ACTIVATION), (uintptr_t)kernel, 0, 0, 0, 0, 0};
@@ -37,7 +37,7 @@ KILN_INLINE kiln_status kiln_conv_choose_epilogue(const kiln_conv_options* optio
 KILN_INLINE kiln_status kiln_conv_choose(kiln_family* family, const kiln_conv_options* options,
                                          kiln_conv_choices* choices) {
   KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
-                                      options->reserved));
+                            options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
   choices->kernel = kiln_choose_or_verify(family, options->kernel, options->flags);
   if (choices->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;

@@ -269,7 +269,8 @@ kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size
   if (head_size > KILN_KV_MOST_HEAD_SIZE) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t rows = kiln_saturating_product(queries, heads);
   const size_t each = kiln_attention_scratch_bytes(kiln_min(rows, KILN_ATTENTION_ROWS), head_size);
-  const size_t bytes = kiln_workspace_bytes(kiln_min(rows, kiln_thread_count(options->parallel)), each);
+  const size_t bytes =
+      kiln_workspace_bytes(kiln_min(rows, kiln_thread_count(options->parallel)), each);
   if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
   *size = bytes;
   return KILN_OK;

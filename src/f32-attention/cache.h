@@ -7,8 +7,8 @@
 #ifndef KILN_F32_ATTENTION_CACHE_H_
 #define KILN_F32_ATTENTION_CACHE_H_
 
-#include "../runtime/packed.h"
 #include "../linear/kernel.h"
+#include "../runtime/packed.h"
 
 // A query takes one page at a time, so this decides its bits.
 #define KILN_KV_PAGE 256

@@ -62,8 +62,8 @@ typedef struct kiln_f32_conv1d_band {
 // Covers these rows with patches of one height.
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv1d_cover(const kiln_f32_conv1d_block* block,
-                                       const kiln_f32_conv1d_band* band, const float* a,
-                                       size_t row, size_t end) {
+                                       const kiln_f32_conv1d_band* band, const float* a, size_t row,
+                                       size_t end) {
   for (size_t vector = 0; vector < block->vectors;) {
     const size_t left = block->vectors - vector;
     // A last patch of one vector would have too few sums to hide their latency.

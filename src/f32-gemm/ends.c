@@ -27,4 +27,3 @@ KILN_NOINLINE void kiln_f32_gemm_start_rows(const kiln_f32_gemm_block* whole,
     for (; c != end; c++) *c = accumulates ? *c + bias : fresh;
   }
 }
-

@@ -47,7 +47,7 @@ KILN_INLINE const kiln_f32_gemm_table* kiln_f32_gemm_table_of(const kiln_kernel*
 // Prefetches the rows of A and C that follow [row, row + rows). In a large matrix each lies in a
 // new page, where the hardware would not look ahead, and a patch cannot start without its C.
 KILN_INTERNAL void kiln_f32_gemm_prefetch_band(const kiln_f32_gemm_block* block, size_t row,
-                                                size_t rows);
+                                               size_t rows);
 
 // Where patches go: `height` rows from `row` on, and from `column` on while they fit before `end`.
 #define KILN_F32_GEMM_PLACE(type) \
@@ -63,7 +63,7 @@ KILN_INTERNAL void kiln_f32_gemm_prefetch_band(const kiln_f32_gemm_block* block,
 // not fill a main patch.
 KILN_TARGET_SCALAR
 KILN_INLINE size_t kiln_f32_gemm_band_rows(size_t rest, size_t n, size_t usual, int taller,
-                                            size_t lanes) {
+                                           size_t lanes) {
   size_t most = usual;
   if (taller && (n < 3 * lanes || (rest < 12 && rest % usual != 0))) most = n < 2 * lanes ? 8 : 6;
   return KILN_PIECE(rest, most);

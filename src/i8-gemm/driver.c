@@ -76,12 +76,13 @@ static void kiln_i8_gemm_lay_out(kiln_gemm_job* job, size_t b_elements, int pack
 }
 
 static void kiln_i8_gemm_choose_blocks(size_t m, size_t n, size_t k, int packed,
-                              const kiln_parallel* parallel, kiln_i8_gemm_product* product,
-                              kiln_gemm_job* job) {
+                                       const kiln_parallel* parallel, kiln_i8_gemm_product* product,
+                                       kiln_gemm_job* job) {
   const kiln_i8_gemm_tiling* tiling = &product->tiling;
   kiln_grid_init(&job->grid, m, n, k, tiling->m, tiling->n > 16 ? tiling->n : 16, parallel);
   job->k = k;
-  job->block_m = kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tiling->m));
+  job->block_m =
+      kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tiling->m));
   const int streams_b = !packed && job->block_m <= KILN_I8_GEMM_FEW_ROWS;
   const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
   job->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
@@ -262,8 +263,8 @@ kiln_status kiln_i8_gemm_run(const kiln_i8_gemm_problem* problem,
   product.b_centred = b->zero_points == NULL && b->zero_point + product.b_shift == 0;
 
   kiln_gemm_job job;
-  kiln_i8_gemm_choose_blocks(problem->m, problem->n, problem->k, problem->panels != NULL, options->parallel,
-                    &product, &job);
+  kiln_i8_gemm_choose_blocks(problem->m, problem->n, problem->k, problem->panels != NULL,
+                             options->parallel, &product, &job);
   job.product = &product;
   job.pack_a = kiln_i8_gemm_prepare_a;
   job.multiply = kiln_i8_gemm_multiply;

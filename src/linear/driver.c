@@ -213,7 +213,8 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
 }
 
 static void kiln_linear_blocks_of_floats(kiln_linear_product* product, kiln_gemm_job* job) {
-  job->block_m = kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
+  job->block_m =
+      kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
   job->scratch_bytes = 0;
   if (job->grid.task_m < KILN_LINEAR_FLOAT_PANEL_ROWS || product->table->expand == NULL) {
     // Each few rows read the block again, and each block reads all of x's.
@@ -252,10 +253,10 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
   kiln_gemm_job job;
   const size_t unit = kiln_max(product.table->panel_columns, KILN_LINEAR_STRIP);
   kiln_grid_init(&job.grid, m, weights->n, weights->k, KILN_LINEAR_GROUP,
-                       m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
+                 m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
   job.block_n = job.grid.task_m == 1 ? kiln_gemm_block_size(job.grid.task_n, KILN_LINEAR_ROW_WIDTH,
-                                                         KILN_LINEAR_WIDTH / 3)
-                                  : KILN_LINEAR_WIDTH;
+                                                            KILN_LINEAR_WIDTH / 3)
+                                     : KILN_LINEAR_WIDTH;
   job.k = weights->k;
   job.block_k = KILN_LINEAR_CHUNK;
   job.product = &product;

@@ -83,7 +83,7 @@ typedef struct kiln_linear_table {
   // Writes the records of one row of a group, for one chunk.
   void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
   kiln_linear_ukernel* expand;           // Fills the panel. Null if the kernel is as fast without.
-  kiln_linear_ukernel* multiply;             // Whole groups of rows, times the panel.
+  kiln_linear_ukernel* multiply;         // Whole groups of rows, times the panel.
   const struct kiln_linear_table* fast;  // Null, or the same for KILN_FAST.
 } kiln_linear_table;
 

@@ -68,8 +68,7 @@ kiln_status kiln_rnn_size(const kiln_rnn_recipe* recipe, size_t* size) {
   const size_t lanes = kiln_rnn_small_lanes_for(recipe);
   if (lanes != 0) floats = kiln_max(floats, kiln_rnn_small_floats(header, lanes));
   if (floats > KILN_MAX_BYTES / 4 / sizeof(float)) return KILN_ERROR_SIZE_OVERFLOW;
-  *size =
-      sizeof(*header) + KILN_ALIGNMENT + kiln_rnn_directions(header) * floats * sizeof(float);
+  *size = sizeof(*header) + KILN_ALIGNMENT + kiln_rnn_directions(header) * floats * sizeof(float);
   return KILN_OK;
 }
 

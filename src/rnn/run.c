@@ -1,7 +1,7 @@
 #include "run.h"
 
-#include "../runtime/hints.h"
 #include "../runtime/allocation.h"
+#include "../runtime/hints.h"
 #include "../runtime/tasks.h"
 #include "small.h"
 

@@ -8,17 +8,17 @@
 #include "sizes.h"
 
 // Returns from the calling function if the check fails.
-#define KILN_TRY(check)                                  \
-  do {                                                        \
-    const kiln_status kiln_tried = (check);             \
+#define KILN_TRY(check)                           \
+  do {                                            \
+    const kiln_status kiln_tried = (check);       \
     if (kiln_tried != KILN_OK) return kiln_tried; \
   } while (0)
 
 // Checks a matrix of `rows` by `columns`, stored the other way round if `transposed`, and finds its
 // memory.
 KILN_INLINE kiln_status kiln_open_matrix(size_t rows, size_t columns, int transposed,
-                                              const void* data, size_t stride, size_t element_bytes,
-                                              kiln_region* region) {
+                                         const void* data, size_t stride, size_t element_bytes,
+                                         kiln_region* region) {
   const size_t stored_rows = transposed ? columns : rows;
   const size_t stored_columns = transposed ? rows : columns;
   *region = kiln_bytes_region(data, 0);
@@ -35,8 +35,7 @@ KILN_INLINE kiln_status kiln_open_matrix(size_t rows, size_t columns, int transp
 }
 
 KILN_INLINE kiln_status kiln_check_matrix(size_t rows, size_t columns, int transposed,
-                                               const void* data, size_t stride,
-                                               size_t element_bytes) {
+                                          const void* data, size_t stride, size_t element_bytes) {
   kiln_region unused;
   return kiln_open_matrix(rows, columns, transposed, data, stride, element_bytes, &unused);
 }
@@ -62,8 +61,7 @@ KILN_INLINE size_t kiln_thread_count(const kiln_parallel* parallel) {
   return parallel != NULL ? kiln_max(parallel->threads, 1) : 1;
 }
 
-KILN_INLINE kiln_status kiln_check_flags(uint32_t flags, uint32_t known,
-                                              const size_t reserved[4]) {
+KILN_INLINE kiln_status kiln_check_flags(uint32_t flags, uint32_t known, const size_t reserved[4]) {
   const size_t used = reserved[0] | reserved[1] | reserved[2] | reserved[3];
   return used != 0 || (flags & ~known) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
 }
@@ -71,7 +69,7 @@ KILN_INLINE kiln_status kiln_check_flags(uint32_t flags, uint32_t known,
 // The kernel that the options ask for, or the best if they name none. Null if it is of another
 // op, needs another CPU, or is not of class plain when the flags have KILN_REPRODUCIBLE.
 KILN_INLINE const kiln_kernel* kiln_choose_or_verify(kiln_family* family, const kiln_kernel* asked,
-                                                uint32_t flags) {
+                                                     uint32_t flags) {
   if (asked == NULL) return kiln_choose(family, flags);
   if ((asked->features & ~kiln_cpu_detect()) != 0) return NULL;
   if ((flags & KILN_REPRODUCIBLE) != 0 && asked->arithmetic != KILN_CLASS_PLAIN) return NULL;

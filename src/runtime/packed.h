@@ -56,10 +56,9 @@ KILN_INLINE kiln_status kiln_packed_bytes(size_t payload_bytes, size_t* size) {
 
 // Checks the caller's buffer, writes the header, and finds the payload's place. `extra` is a second
 // source beside the weights, such as a bias.
-KILN_INLINE kiln_status kiln_begin_packing(kiln_packed_header header,
-                                                size_t payload_bytes, kiln_region weights,
-                                                kiln_region extra, void* packed, size_t packed_size,
-                                                void** payload) {
+KILN_INLINE kiln_status kiln_begin_packing(kiln_packed_header header, size_t payload_bytes,
+                                           kiln_region weights, kiln_region extra, void* packed,
+                                           size_t packed_size, void** payload) {
   size_t needed;
   KILN_TRY(kiln_packed_bytes(payload_bytes, &needed));
   if (packed == NULL) return KILN_ERROR_NULL_POINTER;
@@ -76,7 +75,7 @@ KILN_INLINE kiln_status kiln_begin_packing(kiln_packed_header header,
 
 // Finds the payload, and the memory that all of it takes, if the header agrees with `expected`.
 KILN_INLINE kiln_status kiln_open_packed(kiln_packed_header expected, const void* packed,
-                                              const void** payload, kiln_region* region) {
+                                         const void** payload, kiln_region* region) {
   kiln_packed_header header;
   if (packed == NULL) return KILN_ERROR_NULL_POINTER;
   if ((uintptr_t)packed % 4 != 0) return KILN_ERROR_MISALIGNED;
@@ -93,8 +92,7 @@ KILN_INLINE kiln_status kiln_open_packed(kiln_packed_header expected, const void
 // Of weights that have been opened.
 KILN_INLINE size_t kiln_packed_detail(const void* packed) {
   size_t detail;
-  KILN_MEMCPY(&detail, (const char*)packed + offsetof(kiln_packed_header, detail),
-              sizeof detail);
+  KILN_MEMCPY(&detail, (const char*)packed + offsetof(kiln_packed_header, detail), sizeof detail);
   return detail;
 }
 

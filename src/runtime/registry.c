@@ -64,7 +64,8 @@ typedef struct kiln_named_activation {
 } kiln_named_activation;
 
 KILN_COLD static const kiln_named_activation* kiln_activation_named(const char* name) {
-  static const kiln_named_activation all[] = {KILN_ALL_ACTIVATIONS, {"", "-videntity", KILN_ACT_IDENTITY}};
+  static const kiln_named_activation all[] = {KILN_ALL_ACTIVATIONS,
+                                              {"", "-videntity", KILN_ACT_IDENTITY}};
   for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++) {
     if (kiln_same_text(name, all[i].name)) return &all[i];
   }

@@ -18,9 +18,7 @@ KILN_INLINE size_t kiln_max(size_t a, size_t b) { return a > b ? a : b; }
 
 KILN_INLINE size_t kiln_divide_up(size_t a, size_t b) { return a / b + (a % b != 0); }
 
-KILN_INLINE size_t kiln_round_up(size_t a, size_t unit) {
-  return kiln_divide_up(a, unit) * unit;
-}
+KILN_INLINE size_t kiln_round_up(size_t a, size_t unit) { return kiln_divide_up(a, unit) * unit; }
 
 // How much of `left` to take, at most `most`. A small last piece would have too few sums to hide
 // their latency, so the last two are of even size. A macro, since GCC cannot inline a function

@@ -13,12 +13,8 @@ kiln_status kiln_window_describe(const size_t kernel[2], const size_t stride[2],
   // Sums of a few sizes then cannot wrap.
   const size_t limit = KILN_MAX_BYTES / 4;
   for (size_t i = 0; i < 2; i++) {
-    const kiln_window_axis axis = {kernel[i],
-                                   kiln_max(stride[i], 1),
-                                   kiln_max(dilation[i], 1),
-                                   padding[i],
-                                   padding[i + 2],
-                                   0,
+    const kiln_window_axis axis = {kernel[i],  kiln_max(stride[i], 1), kiln_max(dilation[i], 1),
+                                   padding[i], padding[i + 2],         0,
                                    0};
     if (axis.kernel == 0) return KILN_ERROR_INVALID_ARGUMENT;
     if (kiln_saturating_product(axis.kernel - 1, axis.dilation) >= limit ||
@@ -56,10 +52,10 @@ kiln_status kiln_window_bind(size_t batch, const float* x, float* y, const kiln_
                              const kiln_region* weights, kiln_window* window) {
   const size_t inputs = kiln_window_volume(batch, window->down.inputs, window->across.inputs);
   window->pixels = kiln_window_volume(batch, window->down.outputs, window->across.outputs);
-  KILN_TRY(kiln_check_matrix(inputs, window->in_channels, 0, x, window->in_channels,
-                                       sizeof(float)));
-  KILN_TRY(kiln_check_matrix(window->pixels, window->out_channels, 0, y,
-                                       window->out_channels, sizeof(float)));
+  KILN_TRY(
+      kiln_check_matrix(inputs, window->in_channels, 0, x, window->in_channels, sizeof(float)));
+  KILN_TRY(kiln_check_matrix(window->pixels, window->out_channels, 0, y, window->out_channels,
+                             sizeof(float)));
   const kiln_region buffers[] = {
       *workspace, kiln_bytes_region(y, window->pixels * window->out_channels * sizeof(float)),
       kiln_bytes_region(x, inputs * window->in_channels * sizeof(float)), *weights};

@@ -1,6 +1,6 @@
 #include "../../../gen/families.h"
-#include "../options.h"
 #include "../../rnn/run.h"
+#include "../options.h"
 
 static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size,
                                            const kiln_gru_layer_options* options,
@@ -8,8 +8,8 @@ static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size
   static const kiln_gru_layer_options defaults = {0, 0, {0, 0, 0, 0, 0, 0, 0, {0}}, {0}};
   if (options == NULL) options = &defaults;
   const kiln_rnn_layout layout = options->layout;
-  KILN_TRY(kiln_rnn_describe(input_size, hidden_size, layout, options->direction,
-                                  options->reserved, recipe));
+  KILN_TRY(kiln_rnn_describe(input_size, hidden_size, layout, options->direction, options->reserved,
+                             recipe));
   kiln_gru_options cell = options->cell;
   KILN_TRY(kiln_gru_options_check(&cell));
   const kiln_gru_order order = layout == KILN_LAYOUT_PYTORCH ? KILN_GATES_RZN : KILN_GATES_ZRN;

@@ -1,6 +1,6 @@
 #include "../../../gen/families.h"
-#include "../options.h"
 #include "../../rnn/run.h"
+#include "../options.h"
 
 static kiln_status kiln_lstm_layer_describe(size_t input_size, size_t hidden_size,
                                             const kiln_lstm_layer_options* options,
@@ -10,7 +10,7 @@ static kiln_status kiln_lstm_layer_describe(size_t input_size, size_t hidden_siz
                                                     KILN_GATES_IOFG, KILN_GATES_GIFO};
   if (options == NULL) options = &defaults;
   KILN_TRY(kiln_rnn_describe(input_size, hidden_size, options->layout, options->direction,
-                                  options->reserved, recipe));
+                             options->reserved, recipe));
   kiln_lstm_options cell = options->cell;
   KILN_TRY(kiln_lstm_options_check(&cell));
   if (cell.order != 0 && cell.order != order_by_layout[options->layout]) {
