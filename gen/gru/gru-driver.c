@@ -60,7 +60,7 @@ KILN_INLINE void kiln_f32_settle_pass(size_t n, float* state) {
 
 #endif
 
-static const kiln_gru_options kiln_gru_defaults = {0, 0, 0, 0, 0, 0, 0, {0}};
+static const kiln_gru_options kiln_gru_defaults = KILN_ZEROED;
 
 // y = gate(x_part + h_part)
 static void kiln_f32_gru_gate(size_t n, const float* x_part, const float* h_part, float* y,

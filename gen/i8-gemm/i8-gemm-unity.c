@@ -15,6 +15,7 @@
 #include "i8-gemm-wasmsimd.c"
 #include "i8-gemm-rvv.c"
 #include "i8-gemm-dispatch.c"
+#include "i8-gemm-signs.c"
 #include "../../src/i8-gemm/driver.c"
 #include "../../src/i8-gemm/gemm.c"
 #include "../../src/i8-gemm/pack_a.c"

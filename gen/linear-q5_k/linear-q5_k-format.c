@@ -17,12 +17,12 @@ KILN_INLINE uint16_t kiln_linear_q5_k_minimum(const uint8_t* block) {
 }
 
 KILN_INLINE int8_t kiln_linear_q5_k_scale_multiplier(const uint8_t* block, size_t i) {
-  return (int8_t)(i < 128 ? block[4 + i / 32] & 63 : (block[8 + i / 32] & 15) |
+  return (int8_t)(i / 128 == 0 ? block[4 + i / 32] & 63 : (block[8 + i / 32] & 15) |
       block[i / 32] >> 6 << 4);
 }
 
 KILN_INLINE int8_t kiln_linear_q5_k_minimum_multiplier(const uint8_t* block, size_t i) {
-  return (int8_t)(i < 128 ? block[8 + i / 32] & 63 : block[8 + i / 32] >> 4 |
+  return (int8_t)(i / 128 == 0 ? block[8 + i / 32] & 63 : block[8 + i / 32] >> 4 |
       block[4 + i / 32] >> 6 << 4);
 }
 

@@ -13,7 +13,7 @@ typedef struct kiln_conv_choices {
 } kiln_conv_choices;
 
 KILN_INLINE const kiln_conv_options* kiln_conv_or_defaults(const kiln_conv_options* options) {
-  static const kiln_conv_options defaults = {0, 0, 0, 0, NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+  static const kiln_conv_options defaults = KILN_ZEROED;
   return options != NULL ? options : &defaults;
 }
 
@@ -39,8 +39,7 @@ KILN_INLINE kiln_status kiln_conv_choose(kiln_family* family, const kiln_conv_op
   KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
                             options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
-  choices->kernel = kiln_choose_or_verify(family, options->kernel, options->flags);
-  if (choices->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
+  KILN_TRY(kiln_choose_or_verify(family, options->kernel, options->flags, &choices->kernel));
   choices->accumulates = (options->flags & KILN_GEMM_ACCUMULATE) != 0;
   choices->parallel = options->parallel;
   return kiln_conv_choose_epilogue(options, choices);

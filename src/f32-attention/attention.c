@@ -104,7 +104,7 @@ static void kiln_attention_weigh(const kiln_attention_call* call, kiln_attention
 static void kiln_attention_page(const kiln_attention_call* call, kiln_attention_band* band,
                                 kiln_attention_keys range) {
   const kiln_kv_cache* cache = &call->cache;
-  kiln_linear_block block = KILN_LINEAR_ZEROED;
+  kiln_linear_block block = KILN_ZEROED;
   block.m = band->rows;
   block.n = kiln_kv_whole_strips(range.end - range.first);
   block.k = cache->shape.head_size;
@@ -198,16 +198,14 @@ static kiln_status kiln_attention_run(kiln_attention_call* call) {
   return kiln_run_tasks(&tasks, options->parallel, options->workspace, options->workspace_size);
 }
 
-static const kiln_attention_options kiln_attention_defaults = {0,    0,    0, NULL, 0,
-                                                               NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+static const kiln_attention_options kiln_attention_defaults = KILN_ZEROED;
 
 // The other kernels are of the class of the product's.
 static kiln_status kiln_attention_choose(kiln_attention_call* call) {
   const int is_f32 = call->cache.shape.element_bytes == sizeof(float);
-  const kiln_kernel* kernel =
-      kiln_choose_or_verify(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
-                            call->options->kernel, call->options->flags);
-  if (kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
+  const kiln_kernel* kernel;
+  KILN_TRY(kiln_choose_or_verify(is_f32 ? &kiln_linear_f32_family : &kiln_linear_f16_family,
+                                 call->options->kernel, call->options->flags, &kernel));
   const uint32_t flags = kiln_linear_class_flags(kernel);
   call->multiply = kiln_linear_table_of(kernel)->run;
   call->soften = kiln_f32_online_softmax_chosen(flags);
@@ -230,23 +228,20 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
   if (heads % shape->heads != 0 || (is_causal && queries > keys)) return KILN_ERROR_SHAPE_MISMATCH;
   const size_t width = kiln_saturating_product(heads, shape->head_size);
   if (width == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  KILN_TRY(kiln_check_matrix(queries, width, 0, q, ldq, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(queries, width, 0, y, ldy, sizeof(float)));
+  kiln_region in, out, mask;
+  KILN_TRY(kiln_open_matrix(queries, width, 0, q, ldq, sizeof(float), &in));
+  KILN_TRY(kiln_open_matrix(queries, width, 0, y, ldy, sizeof(float), &out));
   const size_t mask_rows = options->mask != NULL ? queries : 0;
   const size_t stride = options->mask_stride != 0 ? options->mask_stride : keys;
-  KILN_TRY(kiln_check_matrix(mask_rows, keys, 0, options->mask, stride, sizeof(float)));
+  KILN_TRY(kiln_open_matrix(mask_rows, keys, 0, options->mask, stride, sizeof(float), &mask));
   // One query sees all keys, causal or not.
   KILN_TRY(kiln_check_given(shape->given, kiln_attention_given(options) |
                                               kiln_given_if(queries <= 1, KILN_GIVEN_CAUSAL)));
   call.options = options;
   KILN_TRY(kiln_attention_choose(&call));
   if (queries == 0 || heads == 0) return KILN_OK;
-  const kiln_region buffers[] = {
-      kiln_bytes_region(options->workspace, options->workspace_size),
-      kiln_rows_region(y, queries, width, ldy, sizeof(float)),
-      kiln_rows_region(q, queries, width, ldq, sizeof(float)),
-      kiln_bytes_region(cache, shape->bytes),
-      kiln_matrix_region(options->mask, mask_rows, keys, 0, stride, sizeof(float))};
+  const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
+                                 out, in, kiln_bytes_region(cache, shape->bytes), mask};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
 
   call.queries = queries;
@@ -265,13 +260,9 @@ kiln_status kiln_f32_attention_workspace_size(size_t queries, size_t heads, size
                                               const kiln_attention_options* options, size_t* size) {
   if (options == NULL) options = &kiln_attention_defaults;
   KILN_TRY(kiln_attention_check_options(options));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (head_size > KILN_KV_MOST_HEAD_SIZE) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t rows = kiln_saturating_product(queries, heads);
   const size_t each = kiln_attention_scratch_bytes(kiln_min(rows, KILN_ATTENTION_ROWS), head_size);
-  const size_t bytes =
-      kiln_workspace_bytes(kiln_min(rows, kiln_thread_count(options->parallel)), each);
-  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes;
-  return KILN_OK;
+  return kiln_report_size(
+      kiln_workspace_bytes(kiln_min(rows, kiln_thread_count(options->parallel)), each), size);
 }

@@ -38,8 +38,7 @@ kiln_status kiln_kv_cache_init(kiln_storage type, size_t capacity, size_t kv_hea
   kiln_kv_header shape;
   size_t needed;
   KILN_TRY(kiln_kv_describe(type, capacity, kv_heads, head_size, options, &shape, &needed));
-  if (cache == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)cache % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_check_memory(cache));
   if (size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
   char* bytes = (char*)cache;
   for (size_t i = 0; i < needed; i++) bytes[i] = 0;
@@ -49,8 +48,7 @@ kiln_status kiln_kv_cache_init(kiln_storage type, size_t capacity, size_t kv_hea
 }
 
 kiln_status kiln_kv_open(const void* memory, kiln_kv_cache* cache) {
-  if (memory == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)memory % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_check_memory(memory));
   KILN_MEMCPY(&cache->shape, memory, sizeof(cache->shape));
   if (cache->shape.tag != KILN_KV_TAG) return KILN_ERROR_WRONG_PACKING;
   cache->heads = (char*)(uintptr_t)memory + cache->shape.offset;  // Only a write changes them.
@@ -64,12 +62,11 @@ KILN_INLINE kiln_status kiln_kv_open_rows(const void* memory, int writes_rows, s
   const size_t capacity = cache->shape.capacity,
                width = cache->shape.heads * cache->shape.head_size;
   if (position > capacity || count > capacity - position) return KILN_ERROR_BEYOND_CAPACITY;
-  KILN_TRY(kiln_check_matrix(count, width, 0, k, ldk, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(count, width, 0, v, ldv, sizeof(float)));
+  kiln_region keys, values;
+  KILN_TRY(kiln_open_matrix(count, width, 0, k, ldk, sizeof(float), &keys));
+  KILN_TRY(kiln_open_matrix(count, width, 0, v, ldv, sizeof(float), &values));
   if (count == 0) return KILN_OK;
-  const kiln_region buffers[] = {kiln_bytes_region(memory, cache->shape.bytes),
-                                 kiln_rows_region(k, count, width, ldk, sizeof(float)),
-                                 kiln_rows_region(v, count, width, ldv, sizeof(float))};
+  const kiln_region buffers[] = {kiln_bytes_region(memory, cache->shape.bytes), keys, values};
   // Rows that are only read may be the same for keys and values.
   return KILN_CHECK_OVERLAP(buffers, writes_rows ? 2 : 1);
 }

@@ -21,10 +21,10 @@ KILN_INLINE kiln_status kiln_f32_conv1d_choose(const kiln_conv_options* options,
 
 KILN_COLD static kiln_status kiln_f32_conv1d_describe(const kiln_conv1d_shape* shape,
                                                       const kiln_conv_options* options,
-                                                      kiln_conv_choices* choices,
                                                       kiln_f32_conv1d_layout* layout) {
-  KILN_TRY(kiln_f32_conv1d_choose(options, choices));
-  return kiln_f32_conv1d_lay_out(shape, choices->kernel, layout);
+  kiln_conv_choices choices;
+  KILN_TRY(kiln_f32_conv1d_choose(options, &choices));
+  return kiln_f32_conv1d_lay_out(shape, choices.kernel, layout);
 }
 
 static size_t kiln_f32_conv1d_payload_bytes(const kiln_f32_conv1d_layout* layout) {
@@ -33,24 +33,21 @@ static size_t kiln_f32_conv1d_payload_bytes(const kiln_f32_conv1d_layout* layout
 
 kiln_status kiln_f32_conv1d_packed_size(const kiln_conv1d_shape* shape,
                                         const kiln_conv_options* options, size_t* size) {
-  kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &layout));
   return kiln_packed_bytes(kiln_f32_conv1d_payload_bytes(&layout), size);
 }
 
 kiln_status kiln_f32_conv1d_pack(const kiln_conv1d_shape* shape, const float* weights,
                                  const float* bias, void* packed, size_t packed_size,
                                  const kiln_conv_options* options) {
-  kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
   void* payload;
-  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &layout));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
   const size_t floats = layout.out_channels * layout.inputs * layout.taps;
   KILN_TRY(kiln_begin_packing(
-      kiln_conv_header(KILN_F32_CONV1D_PACKED, choices.kernel, options),
+      kiln_conv_header(KILN_F32_CONV1D_PACKED, layout.kernel, options),
       kiln_f32_conv1d_payload_bytes(&layout), kiln_bytes_region(weights, floats * sizeof(float)),
       kiln_bytes_region(bias, layout.out_channels * sizeof(float)), packed, packed_size, &payload));
   layout.has_bias = bias != NULL;
@@ -66,21 +63,16 @@ static size_t kiln_f32_conv1d_history_bytes(const kiln_f32_conv1d_ring* ring) {
 
 kiln_status kiln_f32_conv1d_history_size(const kiln_conv1d_shape* shape,
                                          const kiln_conv_options* options, size_t* size) {
-  kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  *size = kiln_f32_conv1d_history_bytes(&layout.ring);
-  return KILN_OK;
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &layout));
+  return kiln_report_size(kiln_f32_conv1d_history_bytes(&layout.ring), size);
 }
 
 kiln_status kiln_f32_conv1d_history_reset(const kiln_conv1d_shape* shape, void* history,
                                           size_t history_size, const kiln_conv_options* options) {
-  kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
-  if (history == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)history % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &layout));
+  KILN_TRY(kiln_check_memory(history));
   if (history_size < kiln_f32_conv1d_history_bytes(&layout.ring))
     return KILN_ERROR_BUFFER_TOO_SMALL;
   const size_t front = sizeof(kiln_f32_conv1d_cursor);
@@ -119,7 +111,7 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
                             void* history, float* y, size_t ldy, const kiln_conv_options* options) {
   kiln_f32_conv1d_call call;
   const void* payload;
-  kiln_region weights;
+  kiln_region weights, in, out;
   options = kiln_conv_or_defaults(options);
   KILN_TRY(kiln_f32_conv1d_choose(options, &call.choices));
   KILN_TRY(kiln_open_packed(kiln_conv_header(KILN_F32_CONV1D_PACKED, call.choices.kernel, options),
@@ -131,13 +123,12 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
   call.position = call.lap = 0;
   KILN_TRY(kiln_f32_conv1d_open_history(history, &call));
   if (samples == 0) return KILN_OK;
-  KILN_TRY(kiln_check_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_open_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float), &in));
+  KILN_TRY(kiln_open_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float), &out));
   const kiln_region buffers[] = {
       kiln_bytes_region(options->workspace, options->workspace_size),
-      kiln_bytes_region(history, kiln_f32_conv1d_history_bytes(&call.layout.ring)),
-      kiln_rows_region(y, call.layout.out_channels, samples, ldy, sizeof(float)),
-      kiln_rows_region(x, call.layout.in_channels, samples, ldx, sizeof(float)), weights};
+      kiln_bytes_region(history, kiln_f32_conv1d_history_bytes(&call.layout.ring)), out, in,
+      weights};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 3));
 
   kiln_f32_conv1d_run(&call, samples, x, ldx, y, ldy);
@@ -151,12 +142,9 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
 
 kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* shape, size_t samples,
                                            const kiln_conv_options* options, size_t* size) {
-  kiln_conv_choices choices;
   kiln_f32_conv1d_layout layout;
-  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &choices, &layout));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_TRY(kiln_f32_conv1d_describe(shape, options, &layout));
   const size_t channels = kiln_max(layout.in_channels, layout.out_channels);
   KILN_TRY(kiln_check_product_sizes(channels, samples, 0, sizeof(float)));
-  *size = 0;
-  return KILN_OK;
+  return kiln_report_size(0, size);
 }

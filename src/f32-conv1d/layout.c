@@ -92,6 +92,7 @@ KILN_COLD kiln_status kiln_f32_conv1d_lay_out(const kiln_conv1d_shape* shape,
     return KILN_ERROR_SIZE_OVERFLOW;
   }
   KILN_TRY(kiln_f32_conv1d_lay_out_ring(layout));
+  layout->kernel = kernel;
   layout->table = kiln_f32_conv1d_table_of(kernel);
   layout->lanes = layout->table->lanes();
   KILN_TRY(kiln_f32_conv1d_lay_out_panels(layout));

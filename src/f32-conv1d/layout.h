@@ -47,6 +47,7 @@ typedef struct kiln_f32_conv1d_layout {
   size_t stripe;            // A whole number of pairs of panels.
   size_t least_along_time;  // A shorter chunk has channels in the lanes throughout.
   size_t per_lanes;         // 2^16 / lanes, rounded up, which saves each call a division.
+  const kiln_kernel* kernel;
   const kiln_f32_conv1d_table* table;
   size_t lanes;
   int has_bias;

@@ -68,9 +68,9 @@ static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
 // The shape alone decides, so that the bits do not depend on the ISA or the images.
 static const kiln_conv2d_method* kiln_conv2d_method_of(const kiln_conv2d_layer* layer,
                                                        uint32_t flags) {
-  if (layer->group_inputs == 1 && layer->group_outputs == 1) return kiln_conv2d_depthwise();
+  if (layer->group_inputs == 1 && layer->group_outputs == 1) return &kiln_conv2d_depthwise;
   const int is_fast = (flags & KILN_FAST) != 0 && kiln_conv2d_suits_winograd(layer);
-  return is_fast ? kiln_conv2d_winograd() : kiln_conv2d_by_products();
+  return is_fast ? &kiln_conv2d_winograd : &kiln_conv2d_by_products;
 }
 
 static kiln_status kiln_conv2d_payload(const kiln_conv2d_shape* shape,
@@ -100,7 +100,7 @@ kiln_status kiln_f32_conv2d_packed_size(const kiln_conv2d_shape* shape,
   kiln_conv2d_layer layer;
   size_t bytes = 0;
   KILN_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
-  return size != NULL ? kiln_packed_bytes(bytes, size) : KILN_ERROR_NULL_POINTER;
+  return kiln_packed_bytes(bytes, size);
 }
 
 kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* weights,
@@ -156,13 +156,10 @@ kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_
   KILN_TRY(kiln_conv2d_read_options(options, &layer));
   KILN_TRY(kiln_conv2d_read_shape(shape, &layer));
   KILN_TRY(kiln_window_fit(height, width, 0, window));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
   window->pixels = kiln_saturating_product(
       batch, kiln_saturating_product(window->down.outputs, window->across.outputs));
   const size_t bytes = kiln_saturating_product(
       kiln_max(kiln_conv2d_products_scratch(), kiln_conv2d_winograd_scratch(&layer)),
       kiln_thread_count(layer.options->parallel));
-  if (bytes > KILN_MAX_BYTES - KILN_ALIGNMENT) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes + KILN_ALIGNMENT;
-  return KILN_OK;
+  return kiln_report_size(kiln_min(bytes, KILN_MAX_BYTES) + KILN_ALIGNMENT, size);
 }

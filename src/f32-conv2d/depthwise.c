@@ -69,8 +69,5 @@ static kiln_status kiln_depthwise_run(const kiln_conv2d_layer* layer) {
   return KILN_OK;
 }
 
-const kiln_conv2d_method* kiln_conv2d_depthwise(void) {
-  static const kiln_conv2d_method method = {kiln_depthwise_bytes, kiln_depthwise_pack,
-                                            kiln_depthwise_run};
-  return &method;
-}
+const kiln_conv2d_method kiln_conv2d_depthwise = {kiln_depthwise_bytes, kiln_depthwise_pack,
+                                                  kiln_depthwise_run};

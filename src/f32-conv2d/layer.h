@@ -31,9 +31,8 @@ typedef struct kiln_conv2d_method {
   kiln_status (*run)(const kiln_conv2d_layer* layer);
 } kiln_conv2d_method;
 
-KILN_INTERNAL const kiln_conv2d_method* kiln_conv2d_by_products(void);
-KILN_INTERNAL const kiln_conv2d_method* kiln_conv2d_depthwise(void);
-KILN_INTERNAL const kiln_conv2d_method* kiln_conv2d_winograd(void);
+KILN_INTERNAL extern const kiln_conv2d_method kiln_conv2d_by_products, kiln_conv2d_depthwise,
+    kiln_conv2d_winograd;
 
 KILN_INTERNAL int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer);
 

@@ -236,8 +236,5 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
 
 size_t kiln_conv2d_products_scratch(void) { return kiln_conv2d_list_bytes(KILN_CONV2D_HEIGHT); }
 
-const kiln_conv2d_method* kiln_conv2d_by_products(void) {
-  static const kiln_conv2d_method method = {kiln_conv2d_products_bytes, kiln_conv2d_products_pack,
-                                            kiln_conv2d_products_run};
-  return &method;
-}
+const kiln_conv2d_method kiln_conv2d_by_products = {
+    kiln_conv2d_products_bytes, kiln_conv2d_products_pack, kiln_conv2d_products_run};

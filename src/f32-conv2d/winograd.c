@@ -202,8 +202,5 @@ size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
   return (inputs + outputs + 16 * (terms + tiles * outputs + 32)) * sizeof(float);
 }
 
-const kiln_conv2d_method* kiln_conv2d_winograd(void) {
-  static const kiln_conv2d_method method = {kiln_winograd_bytes, kiln_winograd_pack,
-                                            kiln_winograd_run};
-  return &method;
-}
+const kiln_conv2d_method kiln_conv2d_winograd = {kiln_winograd_bytes, kiln_winograd_pack,
+                                                 kiln_winograd_run};

@@ -5,8 +5,7 @@
 #include "driver.h"
 #include "panels.h"
 
-static const kiln_f32_gemm_options kiln_f32_gemm_defaults = {0,    0, 0,    NULL, NULL,
-                                                             NULL, 0, NULL, NULL, {0}};
+static const kiln_f32_gemm_options kiln_f32_gemm_defaults = KILN_ZEROED;
 
 static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* given,
                                                const kiln_kernel** kernel) {
@@ -19,8 +18,7 @@ static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* give
     return KILN_ERROR_INVALID_RANGE;
   }
   KILN_TRY(kiln_gemm_check_order(given->flags));
-  *kernel = kiln_choose_or_verify(&kiln_f32_gemm_family, given->kernel, given->flags);
-  return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
+  return kiln_choose_or_verify(&kiln_f32_gemm_family, given->kernel, given->flags, kernel);
 }
 
 // Replaces null options by the defaults, checks them, and finds the kernel.
@@ -36,9 +34,9 @@ KILN_COLD kiln_status kiln_f32_gemm_find_overlap(const kiln_f32_gemm_block* bloc
                                                  const kiln_region* b,
                                                  const kiln_f32_gemm_options* options) {
   const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
+  const size_t rows = transposed ? block->k : block->m, columns = transposed ? block->m : block->k;
   const kiln_region buffers[] = KILN_F32_GEMM_BUFFERS(
-      block->m, block->n,
-      kiln_matrix_region(block->a, block->m, block->k, transposed, block->lda, sizeof(float)), *b,
+      block->m, block->n, kiln_rows_region(block->a, rows, columns, block->lda, sizeof(float)), *b,
       kiln_rows_region(block->c, block->m, block->n, block->ldc, sizeof(float)), options);
   return kiln_find_overlap(buffers, 2, 6);
 }
@@ -91,16 +89,13 @@ KILN_COLD static kiln_status kiln_f32_gemm_query(size_t m, size_t n, size_t k, u
                                                  const kiln_f32_gemm_options* options,
                                                  size_t* size) {
   const kiln_kernel* kernel = NULL;
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (options == NULL) options = &kiln_f32_gemm_defaults;
   KILN_TRY(kiln_f32_gemm_check_options(options, &kernel));
   KILN_TRY(kiln_check_product_sizes(m, n, k, sizeof(float)));
   const uint32_t flags = options->flags | extra_flags;
-  const size_t bytes =
-      m == 0 || n == 0 ? 0 : kiln_f32_gemm_run_bytes(kernel, m, n, k, flags, options->parallel);
-  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes;
-  return KILN_OK;
+  return kiln_report_size(
+      m == 0 || n == 0 ? 0 : kiln_f32_gemm_run_bytes(kernel, m, n, k, flags, options->parallel),
+      size);
 }
 
 kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t lda, const float* b,
@@ -111,13 +106,7 @@ kiln_status kiln_f32_gemm(size_t m, size_t n, size_t k, const float* a, size_t l
   kiln_region weights;
   KILN_TRY(kiln_open_matrix(k, n, transposed, b, ldb, sizeof(float), &weights));
   kiln_f32_gemm_block block;
-  block.m = m;
-  block.n = n;
-  block.k = k;
-  block.a = a;
-  block.lda = lda;
-  block.c = c;
-  block.ldc = ldc;
+  kiln_f32_gemm_set_a_and_c(&block, m, n, k, a, lda, c, ldc);
   block.b = b;
   block.b_row_step = transposed ? 1 : ldb;
   block.b_column_step = transposed ? ldb : 1;
@@ -134,7 +123,6 @@ KILN_COLD kiln_status kiln_f32_gemm_packed_size(size_t n, size_t k,
                                                 const kiln_f32_gemm_options* options,
                                                 size_t* size) {
   const kiln_kernel* kernel = NULL;
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
   if (options == NULL) options = &kiln_f32_gemm_defaults;
   KILN_TRY(kiln_f32_gemm_check_options(options, &kernel));
   const kiln_f32_panels layout = kiln_f32_panels_layout(kernel, n, k);
@@ -171,13 +159,7 @@ kiln_status kiln_f32_gemm_packed(size_t m, size_t n, size_t k, const float* a, s
   KILN_TRY(
       kiln_open_packed(kiln_f32_gemm_header(kernel, n, k, options), packed, &panels, &weights));
   kiln_f32_gemm_block block;
-  block.m = m;
-  block.n = n;
-  block.k = k;
-  block.a = a;
-  block.lda = lda;
-  block.c = c;
-  block.ldc = ldc;
+  kiln_f32_gemm_set_a_and_c(&block, m, n, k, a, lda, c, ldc);
   block.b = (const float*)panels;
   block.b_row_step = kiln_packed_detail(packed);
   block.b_column_step = kiln_f32_panels_step(k);
@@ -194,7 +176,6 @@ kiln_status kiln_f32_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
 kiln_status kiln_f32_tensor_gemm(const kiln_tensor_gemm_shape* shape, const float* x,
                                  const float* y, float* out, const kiln_f32_gemm_options* options) {
   size_t m, n, k;
-  KILN_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
-  KILN_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
+  KILN_TRY(kiln_gemm_open_tensors(shape, options != NULL ? options->flags : 0, &m, &n, &k));
   return kiln_f32_gemm(m, n, k, x, k, y, n, out, n, options);
 }

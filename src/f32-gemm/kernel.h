@@ -28,6 +28,17 @@ typedef struct kiln_f32_gemm_block {
   size_t next_stride;
 } kiln_f32_gemm_block;
 
+KILN_INLINE void kiln_f32_gemm_set_a_and_c(kiln_f32_gemm_block* block, size_t m, size_t n, size_t k,
+                                           const float* a, size_t lda, float* c, size_t ldc) {
+  block->m = m;
+  block->n = n;
+  block->k = k;
+  block->a = a;
+  block->lda = lda;
+  block->c = c;
+  block->ldc = ldc;
+}
+
 typedef void kiln_f32_gemm_ukernel(const kiln_f32_gemm_block* block);
 
 typedef struct kiln_f32_gemm_tiling {

@@ -55,16 +55,10 @@ KILN_INLINE void kiln_f32_panels_multiply_columns(const kiln_f32_panels* layout,
                                                   const float* bias, uint32_t flags, float* c,
                                                   size_t ldc) {
   kiln_f32_gemm_block block;
-  block.m = m;
-  block.n = count;
-  block.k = layout->k;
-  block.a = a;
-  block.lda = lda;
+  kiln_f32_gemm_set_a_and_c(&block, m, count, layout->k, a, lda, c + first, ldc);
   block.b = panels + first * layout->column_step;
   block.b_row_step = layout->lanes;
   block.b_column_step = layout->column_step;
-  block.c = c + first;
-  block.ldc = ldc;
   block.bias = bias != NULL ? bias + first : NULL;
   block.flags = flags & KILN_GEMM_ACCUMULATE;
   block.min = block.max = 0.0f;

@@ -11,13 +11,13 @@ typedef struct kiln_pool_call {
 
 static kiln_status kiln_pool_describe(const kiln_pool2d_shape* shape, size_t height, size_t width,
                                       const kiln_pool_options* options, kiln_pool_call* call) {
-  static const kiln_pool_options defaults = {0, NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+  static const kiln_pool_options defaults = KILN_ZEROED;
   call->options = options = options != NULL ? options : &defaults;
   const uint32_t known = KILN_REPRODUCIBLE | KILN_POOL_CEIL | KILN_POOL_COUNT_PADDING;
   KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
-  call->kernel = kiln_choose_or_verify(&kiln_f32_pool2d_family, options->kernel, options->flags);
-  if (call->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
+  KILN_TRY(kiln_choose_or_verify(&kiln_f32_pool2d_family, options->kernel, options->flags,
+                                 &call->kernel));
   if (shape == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
   if (shape->channels == 0) return KILN_ERROR_INVALID_ARGUMENT;

@@ -77,20 +77,19 @@ static void kiln_rope_turn(const kiln_rope_table* table, kiln_f32_vrotate_ukerne
 kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t position,
                           const float* x, size_t ldx, float* y, size_t ldy,
                           const kiln_rope_options* options) {
-  static const kiln_rope_options defaults = {0, 0, 0, NULL, {0, 0, 0, 0}};
+  static const kiln_rope_options defaults = KILN_ZEROED;
   if (options == NULL) options = &defaults;
   const size_t rotated = options->rotated != 0 ? options->rotated : head_size;
   const size_t width = kiln_saturating_product(heads, head_size);
   if (width == SIZE_MAX || rows > SIZE_MAX - position) return KILN_ERROR_SIZE_OVERFLOW;
   KILN_TRY(kiln_rope_check(head_size, rotated, rows != 0 ? position + rows - 1 : 0, options));
-  KILN_TRY(kiln_check_matrix(rows, width, 0, x, ldx, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(rows, width, 0, y, ldy, sizeof(float)));
+  kiln_region in, out;
+  KILN_TRY(kiln_open_matrix(rows, width, 0, x, ldx, sizeof(float), &in));
+  KILN_TRY(kiln_open_matrix(rows, width, 0, y, ldy, sizeof(float), &out));
   if (rows == 0 || width == 0) return KILN_OK;
-  const int is_in_place = x == y && (ldx == ldy || rows == 1);
+  if (x == y && (ldx == ldy || rows == 1)) in.extent = 0;  // It may work in place.
   const kiln_region buffers[] = {
-      kiln_rows_region(y, rows, width, ldy, sizeof(float)),
-      kiln_matrix_region(x, is_in_place ? 0 : rows, width, 0, ldx, sizeof(float)),
-      kiln_bytes_region(options->frequencies, rotated / 2 * sizeof(double))};
+      out, in, kiln_bytes_region(options->frequencies, rotated / 2 * sizeof(double))};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
 
   const uint32_t flags = options->flags;

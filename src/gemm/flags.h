@@ -13,9 +13,10 @@ KILN_INLINE kiln_status kiln_gemm_check_order(uint32_t flags) {
   return ((flags | KILN_BUILD_FLAGS) & both) == both ? KILN_ERROR_INVALID_ARGUMENT : KILN_OK;
 }
 
-KILN_INLINE kiln_status kiln_gemm_check_tensor_flags(uint32_t flags) {
+KILN_INLINE kiln_status kiln_gemm_open_tensors(const kiln_tensor_gemm_shape* shape, uint32_t flags,
+                                               size_t* m, size_t* n, size_t* k) {
   const int transposes = (flags & (KILN_GEMM_TRANSPOSE_A | KILN_GEMM_TRANSPOSE_B)) != 0;
-  return transposes ? KILN_ERROR_INVALID_ARGUMENT : KILN_OK;
+  return transposes ? KILN_ERROR_INVALID_ARGUMENT : kiln_tensor_gemm_flatten(shape, m, n, k);
 }
 
 // What the flags add to a packed header's `given`. Only packing applies KILN_GEMM_TRANSPOSE_B, so

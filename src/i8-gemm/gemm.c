@@ -1,16 +1,12 @@
-// The public 8-bit products: each checks its arguments, then calls the driver.
+#include "gemm.h"
 
 #include "../../gen/families.h"
-#include "../gemm/flags.h"
 #include "driver.h"
-
-enum { KILN_I8_GEMM_SIGNED = 0, KILN_I8_GEMM_UNSIGNED = 1 };
 
 // No zero points can make a sum of this many products overflow: each is at most 255 * 255.
 #define KILN_I8_GEMM_SAFE_DEPTH (INT32_MAX / (255 * 255))
 
-static const kiln_i8_gemm_options kiln_i8_gemm_defaults = {0,    0,    0, NULL, NULL,        NULL,
-                                                           NULL, NULL, 0, NULL, {0, 0, 0, 0}};
+static const kiln_i8_gemm_options kiln_i8_gemm_defaults = KILN_ZEROED;
 
 // Replaces null options by the defaults, checks them, and finds the kernel.
 static kiln_status kiln_i8_gemm_begin(const kiln_i8_gemm_options** options,
@@ -20,17 +16,16 @@ static kiln_status kiln_i8_gemm_begin(const kiln_i8_gemm_options** options,
   KILN_TRY(kiln_check_flags(given->flags, KILN_GEMM_FLAGS, given->reserved));
   KILN_TRY(kiln_check_parallel(given->parallel));
   KILN_TRY(kiln_gemm_check_order(given->flags));
-  *kernel = kiln_choose_or_verify(&kiln_i8_gemm_family, given->kernel, given->flags);
-  return *kernel != NULL ? KILN_OK : KILN_ERROR_UNUSABLE_KERNEL;
+  return kiln_choose_or_verify(&kiln_i8_gemm_family, given->kernel, given->flags, kernel);
 }
 
 static kiln_status kiln_i8_gemm_set_matrix(kiln_i8_gemm_operand* operand, size_t rows,
                                            size_t columns, uint32_t transposed, const void* data,
-                                           size_t stride) {
+                                           size_t stride, kiln_region* region) {
   operand->data = (const uint8_t*)data;
   operand->row_step = transposed ? 1 : stride;
   operand->column_step = transposed ? stride : 1;
-  return kiln_check_matrix(rows, columns, transposed != 0, data, stride, 1);
+  return kiln_open_matrix(rows, columns, transposed != 0, data, stride, 1, region);
 }
 
 static kiln_status kiln_i8_gemm_set_type(kiln_i8_gemm_operand* operand, int is_unsigned,
@@ -58,33 +53,28 @@ static int32_t kiln_i8_gemm_reach(const kiln_i8_gemm_operand* operand, size_t co
   return reach;
 }
 
-KILN_INLINE kiln_region kiln_i8_gemm_b_region(size_t n, size_t k, const void* b, size_t ldb,
-                                              const kiln_i8_gemm_options* options) {
-  return kiln_matrix_region(b, k, n, (options->flags & KILN_GEMM_TRANSPOSE_B) != 0, ldb, 1);
-}
-
 // `problem` has its kernel, sizes and B. Checks the rest, and runs it.
 static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln_region* b,
                                        int a_unsigned, int b_unsigned, const void* a, size_t lda,
                                        int32_t* c, size_t ldc,
                                        const kiln_i8_gemm_options* options) {
   const size_t m = problem->m, n = problem->n, k = problem->k;
+  kiln_region in, out;
   KILN_TRY(kiln_i8_gemm_set_type(&problem->a, a_unsigned, options->a_zero_point,
                                  options->a_zero_points));
   KILN_TRY(kiln_i8_gemm_set_type(&problem->b, b_unsigned, options->b_zero_point,
                                  options->b_zero_points));
-  KILN_TRY(
-      kiln_i8_gemm_set_matrix(&problem->a, m, k, options->flags & KILN_GEMM_TRANSPOSE_A, a, lda));
-  KILN_TRY(kiln_check_matrix(m, n, 0, c, ldc, sizeof(int32_t)));
+  KILN_TRY(kiln_i8_gemm_set_matrix(&problem->a, m, k, options->flags & KILN_GEMM_TRANSPOSE_A, a,
+                                   lda, &in));
+  KILN_TRY(kiln_open_matrix(m, n, 0, c, ldc, sizeof(int32_t), &out));
   if (m == 0 || n == 0) return KILN_OK;
-  const kiln_region buffers[] = {
-      kiln_bytes_region(options->workspace, options->workspace_size),
-      kiln_rows_region(c, m, n, ldc, sizeof(int32_t)),
-      kiln_matrix_region(a, m, k, (options->flags & KILN_GEMM_TRANSPOSE_A) != 0, lda, 1),
-      *b,
-      kiln_bytes_region(options->bias, n * sizeof(int32_t)),
-      kiln_bytes_region(options->a_zero_points, m),
-      kiln_bytes_region(options->b_zero_points, n)};
+  const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
+                                 out,
+                                 in,
+                                 *b,
+                                 kiln_bytes_region(options->bias, n * sizeof(int32_t)),
+                                 kiln_bytes_region(options->a_zero_points, m),
+                                 kiln_bytes_region(options->b_zero_points, n)};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   if (k > KILN_I8_GEMM_SAFE_DEPTH) {
     const int32_t largest = kiln_i8_gemm_reach(&problem->a, m) * kiln_i8_gemm_reach(&problem->b, n);
@@ -100,33 +90,30 @@ static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln
   return kiln_i8_gemm_run(problem, options);
 }
 
-static kiln_status kiln_i8_gemm(int a_unsigned, int b_unsigned, size_t m, size_t n, size_t k,
-                                const void* a, size_t lda, const void* b, size_t ldb, int32_t* c,
-                                size_t ldc, const kiln_i8_gemm_options* options) {
+kiln_status kiln_i8_gemm(int a_unsigned, int b_unsigned, size_t m, size_t n, size_t k,
+                         const void* a, size_t lda, const void* b, size_t ldb, int32_t* c,
+                         size_t ldc, const kiln_i8_gemm_options* options) {
   kiln_i8_gemm_problem problem;
   problem.m = m;
   problem.n = n;
   problem.k = k;
   problem.panels = NULL;
   problem.column_sums = NULL;
+  kiln_region weights;
   KILN_TRY(kiln_i8_gemm_begin(&options, &problem.kernel));
-  KILN_TRY(
-      kiln_i8_gemm_set_matrix(&problem.b, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
-  const kiln_region weights = kiln_i8_gemm_b_region(n, k, b, ldb, options);
+  KILN_TRY(kiln_i8_gemm_set_matrix(&problem.b, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb,
+                                   &weights));
   return kiln_i8_gemm_finish(&problem, &weights, a_unsigned, b_unsigned, a, lda, c, ldc, options);
 }
 
 static kiln_status kiln_i8_gemm_query(size_t m, size_t n, size_t k, int packed,
                                       const kiln_i8_gemm_options* options, size_t* size) {
   const kiln_kernel* kernel = NULL;
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
   KILN_TRY(kiln_check_product_sizes(m, n, k, 1));
-  const size_t bytes =
-      m == 0 || n == 0 ? 0 : kiln_i8_gemm_run_bytes(kernel, m, n, k, packed, options->parallel);
-  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes;
-  return KILN_OK;
+  return kiln_report_size(
+      m == 0 || n == 0 ? 0 : kiln_i8_gemm_run_bytes(kernel, m, n, k, packed, options->parallel),
+      size);
 }
 
 // Packed weights are the panels, then the sum of each of their columns.
@@ -161,19 +148,21 @@ KILN_INLINE kiln_packed_header kiln_i8_gemm_header(const kiln_kernel* kernel, in
   return header;
 }
 
-static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const void* b, size_t ldb,
-                                     void* packed, size_t packed_size,
-                                     const kiln_i8_gemm_options* options) {
+kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const void* b, size_t ldb,
+                              void* packed, size_t packed_size,
+                              const kiln_i8_gemm_options* options) {
   const kiln_kernel* kernel = NULL;
   kiln_i8_gemm_operand operand;
+  kiln_region region;
   void* payload;
   KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
-  KILN_TRY(kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb));
+  KILN_TRY(kiln_i8_gemm_set_matrix(&operand, k, n, options->flags & KILN_GEMM_TRANSPOSE_B, b, ldb,
+                                   &region));
   const kiln_i8_gemm_weights weights = kiln_i8_gemm_weights_layout(kernel, n, k);
   kiln_packed_header header = kiln_i8_gemm_header(kernel, is_unsigned, n, k, options);
   header.detail = weights.sums_at;
-  KILN_TRY(kiln_begin_packing(header, weights.bytes, kiln_i8_gemm_b_region(n, k, b, ldb, options),
-                              kiln_bytes_region(NULL, 0), packed, packed_size, &payload));
+  KILN_TRY(kiln_begin_packing(header, weights.bytes, region, kiln_bytes_region(NULL, 0), packed,
+                              packed_size, &payload));
   if (n == 0) return KILN_OK;
 
   const kiln_i8_gemm_tiling tiling = kiln_i8_gemm_table_of(kernel)->tiling();
@@ -185,9 +174,9 @@ static kiln_status kiln_i8_gemm_pack(int is_unsigned, size_t n, size_t k, const 
   return KILN_OK;
 }
 
-static kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m, size_t n, size_t k,
-                                       const void* a, size_t lda, const void* packed, int32_t* c,
-                                       size_t ldc, const kiln_i8_gemm_options* options) {
+kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m, size_t n, size_t k,
+                                const void* a, size_t lda, const void* packed, int32_t* c,
+                                size_t ldc, const kiln_i8_gemm_options* options) {
   kiln_i8_gemm_problem problem;
   const void* payload;
   kiln_region region;
@@ -205,16 +194,6 @@ static kiln_status kiln_i8_gemm_packed(int a_unsigned, int b_unsigned, size_t m,
   return kiln_i8_gemm_finish(&problem, &region, a_unsigned, b_unsigned, a, lda, c, ldc, options);
 }
 
-static kiln_status kiln_i8_tensor_gemm(int x_unsigned, int y_unsigned,
-                                       const kiln_tensor_gemm_shape* shape, const void* x,
-                                       const void* y, int32_t* out,
-                                       const kiln_i8_gemm_options* options) {
-  size_t m, n, k;
-  KILN_TRY(kiln_gemm_check_tensor_flags(options != NULL ? options->flags : 0));
-  KILN_TRY(kiln_tensor_gemm_flatten(shape, &m, &n, &k));
-  return kiln_i8_gemm(x_unsigned, y_unsigned, m, n, k, x, k, y, n, out, n, options);
-}
-
 kiln_status kiln_i8_gemm_workspace_size(size_t m, size_t n, size_t k,
                                         const kiln_i8_gemm_options* options, size_t* size) {
   return kiln_i8_gemm_query(m, n, k, 0, options, size);
@@ -228,77 +207,6 @@ kiln_status kiln_i8_gemm_packed_workspace_size(size_t m, size_t n, size_t k,
 kiln_status kiln_i8_gemm_packed_size(size_t n, size_t k, const kiln_i8_gemm_options* options,
                                      size_t* size) {
   const kiln_kernel* kernel = NULL;
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
   KILN_TRY(kiln_i8_gemm_begin(&options, &kernel));
   return kiln_packed_bytes(kiln_i8_gemm_weights_layout(kernel, n, k).bytes, size);
-}
-
-kiln_status kiln_s8_gemm(size_t m, size_t n, size_t k, const int8_t* a, size_t lda, const int8_t* b,
-                         size_t ldb, int32_t* c, size_t ldc, const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm(KILN_I8_GEMM_SIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, b, ldb, c, ldc,
-                      options);
-}
-
-kiln_status kiln_u8s8_gemm(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
-                           const int8_t* b, size_t ldb, int32_t* c, size_t ldc,
-                           const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, b, ldb, c, ldc,
-                      options);
-}
-
-kiln_status kiln_u8_gemm(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
-                         const uint8_t* b, size_t ldb, int32_t* c, size_t ldc,
-                         const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_UNSIGNED, m, n, k, a, lda, b, ldb, c, ldc,
-                      options);
-}
-
-kiln_status kiln_s8_gemm_pack(size_t n, size_t k, const int8_t* b, size_t ldb, void* packed,
-                              size_t packed_size, const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm_pack(KILN_I8_GEMM_SIGNED, n, k, b, ldb, packed, packed_size, options);
-}
-
-kiln_status kiln_u8_gemm_pack(size_t n, size_t k, const uint8_t* b, size_t ldb, void* packed,
-                              size_t packed_size, const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm_pack(KILN_I8_GEMM_UNSIGNED, n, k, b, ldb, packed, packed_size, options);
-}
-
-kiln_status kiln_s8_gemm_packed(size_t m, size_t n, size_t k, const int8_t* a, size_t lda,
-                                const void* packed, int32_t* c, size_t ldc,
-                                const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm_packed(KILN_I8_GEMM_SIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, packed, c,
-                             ldc, options);
-}
-
-kiln_status kiln_u8s8_gemm_packed(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
-                                  const void* packed, int32_t* c, size_t ldc,
-                                  const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm_packed(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_SIGNED, m, n, k, a, lda, packed, c,
-                             ldc, options);
-}
-
-kiln_status kiln_u8_gemm_packed(size_t m, size_t n, size_t k, const uint8_t* a, size_t lda,
-                                const void* packed, int32_t* c, size_t ldc,
-                                const kiln_i8_gemm_options* options) {
-  return kiln_i8_gemm_packed(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_UNSIGNED, m, n, k, a, lda, packed,
-                             c, ldc, options);
-}
-
-kiln_status kiln_s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const int8_t* x,
-                                const int8_t* y, int32_t* out,
-                                const kiln_i8_gemm_options* options) {
-  return kiln_i8_tensor_gemm(KILN_I8_GEMM_SIGNED, KILN_I8_GEMM_SIGNED, shape, x, y, out, options);
-}
-
-kiln_status kiln_u8s8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
-                                  const int8_t* y, int32_t* out,
-                                  const kiln_i8_gemm_options* options) {
-  return kiln_i8_tensor_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_SIGNED, shape, x, y, out, options);
-}
-
-kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, const uint8_t* x,
-                                const uint8_t* y, int32_t* out,
-                                const kiln_i8_gemm_options* options) {
-  return kiln_i8_tensor_gemm(KILN_I8_GEMM_UNSIGNED, KILN_I8_GEMM_UNSIGNED, shape, x, y, out,
-                             options);
 }

@@ -156,17 +156,12 @@ static void kiln_linear_cover_by_f32_gemm(const kiln_linear_product* product,
   strips.panel_column_step = lanes == product->table->lanes ? block->k | 1 : 1;
   product->table->expand(&strips);
 
-  kiln_f32_gemm_block gemm = KILN_LINEAR_ZEROED;
-  gemm.m = block->m;
-  gemm.n = block->n;
-  gemm.k = block->k;
-  gemm.a = (const float*)block->x;
-  gemm.lda = block->ldx;
+  kiln_f32_gemm_block gemm = KILN_ZEROED;
+  kiln_f32_gemm_set_a_and_c(&gemm, block->m, block->n, block->k, (const float*)block->x, block->ldx,
+                            block->y, block->ldy);
   gemm.b = (const float*)block->panel;
   gemm.b_row_step = strips.panel_row_step;
   gemm.b_column_step = strips.panel_column_step;
-  gemm.c = block->y;
-  gemm.ldc = block->ldy;
   gemm.bias = block->bias;
   gemm.flags = block->accumulates ? KILN_GEMM_ACCUMULATE : 0;
   kiln_f32_gemm_table_of(product->f32_gemm)->run(&gemm);
@@ -187,7 +182,7 @@ static void kiln_linear_multiply(const void* argument, const kiln_gemm_box* box,
   const kiln_linear_product* product = (const kiln_linear_product*)argument;
   const kiln_linear_weights* weights = product->weights;
   const kiln_linear_options* options = product->options;
-  kiln_linear_block block = KILN_LINEAR_ZEROED;
+  kiln_linear_block block = KILN_ZEROED;
   block.m = box->m;
   block.n = box->n;
   block.k = box->k;
@@ -245,13 +240,11 @@ static void kiln_linear_blocks_of_codes(kiln_linear_product* product, kiln_gemm_
 kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const float* x,
                             size_t ldx, float* y, size_t ldy, const kiln_epilogue* epilogue,
                             const kiln_linear_options* options) {
-  kiln_linear_product product = {
-      weights, kiln_linear_table_of(weights->kernel), x, ldx, y, ldy, epilogue, options, NULL, 0, 0,
-      0};
-  if ((options->flags & KILN_FAST) != 0 && product.table->fast != NULL)
-    product.table = product.table->fast;
+  const kiln_linear_table* table = kiln_linear_table_of(weights->kernel);
+  if ((options->flags & KILN_FAST) != 0 && table->fast != NULL) table = table->fast;
+  kiln_linear_product product = {weights, table, x, ldx, y, ldy, epilogue, options, NULL, 0, 0, 0};
   kiln_gemm_job job;
-  const size_t unit = kiln_max(product.table->panel_columns, KILN_LINEAR_STRIP);
+  const size_t unit = kiln_max(table->panel_columns, KILN_LINEAR_STRIP);
   kiln_grid_init(&job.grid, m, weights->n, weights->k, KILN_LINEAR_GROUP,
                  m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
   job.block_n = job.grid.task_m == 1 ? kiln_gemm_block_size(job.grid.task_n, KILN_LINEAR_ROW_WIDTH,
@@ -262,7 +255,7 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
   job.product = &product;
   job.pack_a = NULL;
   job.multiply = kiln_linear_multiply;
-  if (product.table->quantize == NULL) {
+  if (table->quantize == NULL) {
     kiln_linear_blocks_of_floats(&product, &job);
   } else {
     kiln_linear_blocks_of_codes(&product, &job);

@@ -36,15 +36,6 @@
 #define KILN_LINEAR_RUN(n, streams) \
   (((n) / KILN_LINEAR_STRIP + (streams) - 1) / (streams) * KILN_LINEAR_STRIP)
 
-// Initializes any struct, with no warning in either language.
-#ifdef __cplusplus
-#define KILN_LINEAR_ZEROED \
-  {                        \
-  }
-#else
-#define KILN_LINEAR_ZEROED {0}
-#endif
-
 // Four bytes of a record, to a scalar kernel.
 typedef const int8_t* kiln_linear_quad;
 

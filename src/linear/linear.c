@@ -7,10 +7,10 @@
 // What a last part that is not whole may read past the last strip.
 #define KILN_LINEAR_SLACK (KILN_LINEAR_PART * KILN_LINEAR_STRIP)
 
-static const kiln_linear_options kiln_linear_defaults = {0,    0,    0, 0,    NULL,
-                                                         NULL, NULL, 0, NULL, {0, 0, 0, 0}};
-
-static kiln_status kiln_linear_check_options(const kiln_linear_options* options) {
+// Replaces null options by the defaults, and checks them.
+static kiln_status kiln_linear_begin(const kiln_linear_options** given) {
+  static const kiln_linear_options defaults = KILN_ZEROED;
+  const kiln_linear_options* options = *given = *given != NULL ? *given : &defaults;
   kiln_epilogue unused;
   KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE,
                             options->reserved));
@@ -20,10 +20,8 @@ static kiln_status kiln_linear_check_options(const kiln_linear_options* options)
 
 static kiln_status kiln_linear_row_bytes(const kiln_linear_format* format, size_t k, size_t* size) {
   if (k % format->block_values != 0) return KILN_ERROR_PARTIAL_BLOCK;
-  const size_t bytes = kiln_saturating_product(k / format->block_values, format->block_bytes);
-  if (bytes > KILN_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes;
-  return KILN_OK;
+  return kiln_report_size(kiln_saturating_product(k / format->block_values, format->block_bytes),
+                          size);
 }
 
 // Fills all but `chunks`, and finds their size.
@@ -32,8 +30,8 @@ static kiln_status kiln_linear_describe(kiln_storage type, size_t n, size_t k,
                                         kiln_linear_weights* weights, size_t* bytes) {
   KILN_TRY(kiln_linear_find_format(type, &weights->format));
   const kiln_linear_format* format = weights->format;
-  weights->kernel = kiln_choose_or_verify(format->family, options->kernel, options->flags);
-  if (weights->kernel == NULL) return KILN_ERROR_UNUSABLE_KERNEL;
+  KILN_TRY(
+      kiln_choose_or_verify(format->family, options->kernel, options->flags, &weights->kernel));
   if (k % format->block_values != 0) return KILN_ERROR_PARTIAL_BLOCK;
   const size_t strips = kiln_divide_up(n, KILN_LINEAR_STRIP), rest = k % KILN_LINEAR_CHUNK;
   const size_t full = format->strip_bytes(KILN_LINEAR_CHUNK);
@@ -53,21 +51,16 @@ static kiln_packed_header kiln_linear_header(kiln_storage type, const kiln_linea
   const uint32_t given =
       kiln_given_if(options->bias != NULL, KILN_GIVEN_BIAS) |
       kiln_given_if(options->activation != KILN_ACT_DEFAULT, KILN_GIVEN_ACTIVATION);
-  const kiln_packed_header header = {KILN_LINEAR_PACKED + (uint32_t)type,
-                                     given,
-                                     (uintptr_t)weights->kernel,
-                                     weights->n,
-                                     weights->k,
-                                     0,
-                                     0,
-                                     0};
+  const uint32_t tag = KILN_LINEAR_PACKED + (uint32_t)type;
+  const kiln_packed_header header = {
+      tag, given, (uintptr_t)weights->kernel, weights->n, weights->k, 0, 0, 0};
   return header;
 }
 
 kiln_status kiln_storage_row_bytes(kiln_storage type, size_t k, size_t* size) {
   const kiln_linear_format* format;
   KILN_TRY(kiln_linear_find_format(type, &format));
-  return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_linear_row_bytes(format, k, size);
+  return kiln_linear_row_bytes(format, k, size);
 }
 
 kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, float* y) {
@@ -76,10 +69,9 @@ kiln_status kiln_storage_to_f32(kiln_storage type, size_t k, const void* row, fl
   KILN_TRY(kiln_linear_find_format(type, &format));
   if (format->to_f32 == NULL) return KILN_ERROR_UNKNOWN_STORAGE;
   KILN_TRY(kiln_linear_row_bytes(format, k, &bytes));
-  KILN_TRY(kiln_check_matrix(1, bytes, 0, row, bytes, 1));
-  KILN_TRY(kiln_check_matrix(1, k, 0, y, k, sizeof(float)));
-  const kiln_region buffers[] = {kiln_bytes_region(y, k * sizeof(float)),
-                                 kiln_bytes_region(row, bytes)};
+  kiln_region buffers[2];
+  KILN_TRY(kiln_open_matrix(1, bytes, 0, row, bytes, 1, &buffers[1]));
+  KILN_TRY(kiln_open_matrix(1, k, 0, y, k, sizeof(float), &buffers[0]));
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
   format->to_f32(k, (const uint8_t*)row, y);
   return KILN_OK;
@@ -89,10 +81,9 @@ kiln_status kiln_linear_packed_size(kiln_storage type, size_t n, size_t k,
                                     const kiln_linear_options* options, size_t* size) {
   kiln_linear_weights weights;
   size_t bytes;
-  if (options == NULL) options = &kiln_linear_defaults;
-  KILN_TRY(kiln_linear_check_options(options));
+  KILN_TRY(kiln_linear_begin(&options));
   KILN_TRY(kiln_linear_describe(type, n, k, options, &weights, &bytes));
-  return size == NULL ? KILN_ERROR_NULL_POINTER : kiln_packed_bytes(bytes, size);
+  return kiln_packed_bytes(bytes, size);
 }
 
 typedef struct kiln_linear_packing {
@@ -139,17 +130,16 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
   kiln_linear_packing packing;
   size_t bytes, dense;
   void* payload;
-  if (options == NULL) options = &kiln_linear_defaults;
-  KILN_TRY(kiln_linear_check_options(options));
+  KILN_TRY(kiln_linear_begin(&options));
   KILN_TRY(kiln_linear_describe(type, n, k, options, &packing.weights, &bytes));
   const kiln_linear_format* format = packing.weights.format;
   KILN_TRY(kiln_linear_row_bytes(format, k, &dense));
   packing.row_bytes = row_bytes != 0 ? row_bytes : dense;
-  KILN_TRY(kiln_check_matrix(n, dense, 0, weights, packing.row_bytes, 1));
+  kiln_region rows;
+  KILN_TRY(kiln_open_matrix(n, dense, 0, weights, packing.row_bytes, 1, &rows));
   if (format->by_row && scales == NULL && n != 0) return KILN_ERROR_NULL_POINTER;
   if (!format->by_row && scales != NULL) return KILN_ERROR_INVALID_ARGUMENT;
-  KILN_TRY(kiln_begin_packing(kiln_linear_header(type, &packing.weights, options), bytes,
-                              kiln_matrix_region(weights, n, dense, 0, packing.row_bytes, 1),
+  KILN_TRY(kiln_begin_packing(kiln_linear_header(type, &packing.weights, options), bytes, rows,
                               kiln_bytes_region(scales, n * sizeof(float)), packed, packed_size,
                               &payload));
   packing.weights.chunks = (char*)payload;
@@ -173,8 +163,7 @@ static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
   kiln_packed_header header;
   const void* payload;
   size_t bytes;
-  if (packed == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)packed % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_check_memory(packed));
   KILN_MEMCPY(&header, packed, sizeof(header));
   if (header.type >> 16 != KILN_LINEAR_PACKED >> 16) return KILN_ERROR_WRONG_PACKING;
   if (header.n != n || header.k != k) return KILN_ERROR_SHAPE_MISMATCH;
@@ -193,20 +182,18 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
                                    const kiln_linear_options* options) {
   kiln_linear_weights weights;
   kiln_epilogue epilogue;
-  kiln_region region;
-  if (options == NULL) options = &kiln_linear_defaults;
-  KILN_TRY(kiln_linear_check_options(options));
+  kiln_region region, in, out;
+  KILN_TRY(kiln_linear_begin(&options));
   KILN_TRY(kiln_linear_open(n, k, packed, options, &weights, &region));
-  KILN_TRY(kiln_check_matrix(m, k, 0, x, ldx, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(m, n, 0, y, ldy, sizeof(float)));
+  KILN_TRY(kiln_open_matrix(m, k, 0, x, ldx, sizeof(float), &in));
+  KILN_TRY(kiln_open_matrix(m, n, 0, y, ldy, sizeof(float), &out));
   // Every kernel for S8 is plain, which is no reason for a slow activation.
   const int is_free = weights.format->by_row && options->kernel == NULL;
   KILN_TRY(kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
                               is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
   const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
-                                 kiln_rows_region(y, m, n, ldy, sizeof(float)),
-                                 kiln_matrix_region(x, m, k, 0, ldx, sizeof(float)), region,
+                                 out, in, region,
                                  kiln_bytes_region(options->bias, n * sizeof(float))};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   return kiln_linear_run(&weights, m, x, ldx, y, ldy, &epilogue, options);
@@ -215,13 +202,8 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
 kiln_status kiln_f32_linear_packed_workspace_size(size_t m, size_t n, size_t k,
                                                   const kiln_linear_options* options,
                                                   size_t* size) {
-  if (options == NULL) options = &kiln_linear_defaults;
-  KILN_TRY(kiln_linear_check_options(options));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  KILN_TRY(kiln_linear_begin(&options));
   const size_t most = KILN_MAX_BYTES / sizeof(float);
   if (kiln_saturating_product(m, kiln_max(n, k)) > most) return KILN_ERROR_SIZE_OVERFLOW;
-  const size_t bytes = kiln_linear_run_bytes(m, n, k, options->parallel);
-  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes;
-  return KILN_OK;
+  return kiln_report_size(kiln_linear_run_bytes(m, n, k, options->parallel), size);
 }

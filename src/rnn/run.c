@@ -13,15 +13,14 @@
 // Checks the layer and the options, and counts the threads.
 KILN_INLINE kiln_status kiln_rnn_open(const void* packed, size_t batch,
                                       const kiln_rnn_run_options* options, kiln_rnn_job* job) {
-  static const kiln_rnn_run_options defaults = {0, NULL, NULL, NULL, 0, {0, 0, 0, 0}};
+  static const kiln_rnn_run_options defaults = KILN_ZEROED;
   if (options == NULL) options = &defaults;
   const uint32_t arrangements = KILN_RNN_BATCH_FIRST | KILN_RNN_DIRECTION_MAJOR;
   const uint32_t known = arrangements | KILN_REPRODUCIBLE;
   KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
   if ((options->flags & arrangements) == arrangements) return KILN_ERROR_INVALID_ARGUMENT;
-  if (packed == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)packed % sizeof(float) != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_check_memory(packed));
   const kiln_rnn_layer* layer = (const kiln_rnn_layer*)packed;
   if (layer->tag != KILN_RNN_LSTM_TAG && layer->tag != KILN_RNN_GRU_TAG) {
     return KILN_ERROR_WRONG_PACKING;
@@ -60,11 +59,8 @@ kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                         const kiln_rnn_run_options* options, size_t* size) {
   kiln_rnn_job job;
   KILN_TRY(kiln_rnn_open(layer, batch, options, &job));
-  if (size == NULL) return KILN_ERROR_NULL_POINTER;
-  const size_t bytes = kiln_rnn_bytes(&job, kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD));
-  if (bytes == SIZE_MAX) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = bytes;
-  return KILN_OK;
+  return kiln_report_size(kiln_rnn_bytes(&job, kiln_rnn_task_floats(&job, KILN_RNN_ROWS_AHEAD)),
+                          size);
 }
 
 KILN_INLINE void kiln_rnn_run_tasks(kiln_rnn_job* job, char* memory) {

@@ -34,10 +34,18 @@ KILN_INLINE kiln_status kiln_open_matrix(size_t rows, size_t columns, int transp
   return KILN_OK;
 }
 
-KILN_INLINE kiln_status kiln_check_matrix(size_t rows, size_t columns, int transposed,
-                                          const void* data, size_t stride, size_t element_bytes) {
-  kiln_region unused;
-  return kiln_open_matrix(rows, columns, transposed, data, stride, element_bytes, &unused);
+// Memory that Kiln lays out, such as packed weights.
+KILN_INLINE kiln_status kiln_check_memory(const void* memory) {
+  if (memory == NULL) return KILN_ERROR_NULL_POINTER;
+  return (uintptr_t)memory % 4 != 0 ? KILN_ERROR_MISALIGNED : KILN_OK;
+}
+
+// Ends a size query. `bytes` is SIZE_MAX if it overflowed.
+KILN_INLINE kiln_status kiln_report_size(size_t bytes, size_t* size) {
+  if (size == NULL) return KILN_ERROR_NULL_POINTER;
+  if (bytes > KILN_MAX_BYTES) return KILN_ERROR_SIZE_OVERFLOW;
+  *size = bytes;
+  return KILN_OK;
 }
 
 // For the workspace queries, which see sizes but no matrices.
@@ -66,17 +74,18 @@ KILN_INLINE kiln_status kiln_check_flags(uint32_t flags, uint32_t known, const s
   return used != 0 || (flags & ~known) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
 }
 
-// The kernel that the options ask for, or the best if they name none. Null if it is of another
-// op, needs another CPU, or is not of class plain when the flags have KILN_REPRODUCIBLE.
-KILN_INLINE const kiln_kernel* kiln_choose_or_verify(kiln_family* family, const kiln_kernel* asked,
-                                                     uint32_t flags) {
-  if (asked == NULL) return kiln_choose(family, flags);
-  if ((asked->features & ~kiln_cpu_detect()) != 0) return NULL;
-  if ((flags & KILN_REPRODUCIBLE) != 0 && asked->arithmetic != KILN_CLASS_PLAIN) return NULL;
-  for (size_t i = 0; i < family->count; ++i) {
-    if (asked == &family->kernels[i]) return asked;
+// The kernel that the options ask for, or the best if they name none. It is unusable if it is of
+// another op, needs another CPU, or is not of class plain when the flags have KILN_REPRODUCIBLE.
+KILN_INLINE kiln_status kiln_choose_or_verify(kiln_family* family, const kiln_kernel* asked,
+                                              uint32_t flags, const kiln_kernel** kernel) {
+  *kernel = asked != NULL ? asked : kiln_choose(family, flags);
+  if (asked == NULL) return KILN_OK;
+  const int suits = (asked->features & ~kiln_cpu_detect()) == 0 &&
+                    ((flags & KILN_REPRODUCIBLE) == 0 || asked->arithmetic == KILN_CLASS_PLAIN);
+  for (size_t i = 0; suits && i < family->count; ++i) {
+    if (asked == &family->kernels[i]) return KILN_OK;
   }
-  return NULL;
+  return KILN_ERROR_UNUSABLE_KERNEL;
 }
 
 #endif  // KILN_RUNTIME_CHECKS_H_

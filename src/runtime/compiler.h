@@ -56,6 +56,15 @@
 #define KILN_SELDOM
 #endif
 
+// Initializes any struct, with no warning in either language.
+#ifdef __cplusplus
+#define KILN_ZEROED \
+  {                 \
+  }
+#else
+#define KILN_ZEROED {0}
+#endif
+
 // For what Kiln's files share with each other. Calls must never reach another copy of Kiln.
 #if (KILN_GCC || KILN_CLANG) && (defined(__ELF__) || defined(__APPLE__))
 #define KILN_INTERNAL __attribute__((visibility("hidden")))

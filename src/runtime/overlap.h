@@ -16,20 +16,12 @@ KILN_INLINE kiln_region kiln_bytes_region(const void* data, size_t bytes) {
   return region;
 }
 
-// Of a matrix that has been checked, and is not empty. The stride is in elements.
+// Of a matrix that has been checked. The stride is in elements.
 KILN_INLINE kiln_region kiln_rows_region(const void* data, size_t rows, size_t columns,
                                          size_t stride, size_t element_bytes) {
-  const kiln_region region = {(uintptr_t)data, ((rows - 1) * stride + columns) * element_bytes,
-                              columns * element_bytes, stride * element_bytes};
-  return region;
-}
-
-// The same for any matrix, which is stored the other way round if `transposed`.
-KILN_INLINE kiln_region kiln_matrix_region(const void* data, size_t rows, size_t columns,
-                                           int transposed, size_t stride, size_t element_bytes) {
-  kiln_region region = kiln_rows_region(data, transposed ? columns : rows,
-                                        transposed ? rows : columns, stride, element_bytes);
-  if (rows == 0 || columns == 0) region.extent = 0;
+  const size_t extent = rows == 0 || columns == 0 ? 0 : (rows - 1) * stride + columns;
+  const kiln_region region = {(uintptr_t)data, extent * element_bytes, columns * element_bytes,
+                              stride * element_bytes};
   return region;
 }
 

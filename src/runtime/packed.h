@@ -49,9 +49,7 @@ typedef struct kiln_packed_header {
 // Bytes for the header and a payload, at any alignment.
 KILN_INLINE kiln_status kiln_packed_bytes(size_t payload_bytes, size_t* size) {
   const size_t overhead = sizeof(kiln_packed_header) + KILN_ALIGNMENT;
-  if (payload_bytes > KILN_MAX_BYTES - overhead) return KILN_ERROR_SIZE_OVERFLOW;
-  *size = overhead + payload_bytes;
-  return KILN_OK;
+  return kiln_report_size(kiln_min(payload_bytes, KILN_MAX_BYTES) + overhead, size);
 }
 
 // Checks the caller's buffer, writes the header, and finds the payload's place. `extra` is a second
@@ -61,8 +59,7 @@ KILN_INLINE kiln_status kiln_begin_packing(kiln_packed_header header, size_t pay
                                            size_t packed_size, void** payload) {
   size_t needed;
   KILN_TRY(kiln_packed_bytes(payload_bytes, &needed));
-  if (packed == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)packed % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_check_memory(packed));
   if (packed_size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
   const kiln_region buffers[] = {kiln_bytes_region(packed, needed), weights, extra};
   KILN_TRY(kiln_find_overlap(buffers, 1, 3));
@@ -77,8 +74,7 @@ KILN_INLINE kiln_status kiln_begin_packing(kiln_packed_header header, size_t pay
 KILN_INLINE kiln_status kiln_open_packed(kiln_packed_header expected, const void* packed,
                                          const void** payload, kiln_region* region) {
   kiln_packed_header header;
-  if (packed == NULL) return KILN_ERROR_NULL_POINTER;
-  if ((uintptr_t)packed % 4 != 0) return KILN_ERROR_MISALIGNED;
+  KILN_TRY(kiln_check_memory(packed));
   KILN_MEMCPY(&header, packed, sizeof header);
   if (header.type != expected.type || header.kernel != expected.kernel) {
     return KILN_ERROR_WRONG_PACKING;

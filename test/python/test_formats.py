@@ -97,6 +97,15 @@ def test_codes_of_any_width_fill_their_lines_exactly(bits):
         ("block_values = 32", "block_values = 48", "key 'block_values': expected one of"),
         ("block_bytes = 18", "block_bytes = 8", "key 'block_bytes': too few"),
         ("zero = 8", "span = 16", "key 'span': expected 32, or 16 with a scale_multiplier"),
+        ("storage = 2", "storage = 65538", "key 'storage': expected 0 to 1000"),
+        ("zero = 8", 'scale_multiplier = "block[i / 16]"', "may change only every 32 values"),
+        ("zero = 8", 'scale_multiplier = "block[2 * i / 32]"', "may change only every 32 values"),
+        (
+            "zero = 8",
+            'span = 16\nscale_multiplier = "block[i / 16]"\n'
+            'minimum = "half(2)"\nminimum_multiplier = "block[i / 16] >> 4"',
+            "key 'minimum_multiplier': it may change only every 32 values",
+        ),
         ('scale = "half(0)"', "", "key 'scale': it is missing"),
         ("zero = 8", 'zero = 8\nminimum = "half(2)"', "a format with a minimum has no zero"),
     ],

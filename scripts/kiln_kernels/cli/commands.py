@@ -68,6 +68,11 @@ def _vector_ops(catalog: Catalog, names: Sequence[str], verb: str) -> list[Op]:
     for op in ops:
         if not any(each.callable_families for each in catalog.with_needs([op])):
             raise KilnError(f"{op.name} has nothing to {verb}: `kiln {verb}` takes vector kernels")
+        if not op.callable_families:
+            warn(
+                f"`kiln {verb}` takes only the vector kernels that {op.name} needs; "
+                f"`kiln vendor {op.name} --selftest` checks the op itself"
+            )
     return [op for op in catalog.with_needs(ops or catalog.ops.values()) if op.callable_families]
 
 

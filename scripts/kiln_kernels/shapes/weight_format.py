@@ -3,6 +3,7 @@
 docs/adding-a-format.md describes the keys, and src/linear/kernel.h the terms.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -135,6 +136,14 @@ class Codes:
         return " | ".join(terms)
 
 
+def _may_change_within(expression: str, step: int) -> bool:
+    """Kernels read one multiplier for each step, and would be wrong where it changes sooner."""
+    uses = re.findall(r"([*/%] *)?\bi\b(?: *% *(\d+))?(?: */ *(\d+))?", expression)
+    return any(
+        before or not by or int(by) % step or int(wrap or 0) % step for before, wrap, by in uses
+    )
+
+
 def read_format(spec: Table) -> Floats | Codes:
     storage = spec.get("storage", int)
     if "floats" in spec.values:
@@ -165,7 +174,11 @@ def read_format(spec: Table) -> Floats | Codes:
             "expected 32, or 16 with a scale_multiplier",
         ),
         "minimum": (bool(codes.minimum_multiplier) and not codes.minimum, "it is missing"),
+        "storage": (not 0 <= storage <= 1000, "expected 0 to 1000"),
     }
+    for key, step in (("scale_multiplier", codes.span), ("minimum_multiplier", PART)):
+        problem = f"it may change only every {step} values: divide i by a multiple of {step}"
+        faults[key] = (_may_change_within(expressions[key], step), problem)
     for key, (is_wrong, problem) in faults.items():
         if is_wrong:
             raise spec.error(key, problem)

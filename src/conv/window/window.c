@@ -52,13 +52,11 @@ kiln_status kiln_window_bind(size_t batch, const float* x, float* y, const kiln_
                              const kiln_region* weights, kiln_window* window) {
   const size_t inputs = kiln_window_volume(batch, window->down.inputs, window->across.inputs);
   window->pixels = kiln_window_volume(batch, window->down.outputs, window->across.outputs);
-  KILN_TRY(
-      kiln_check_matrix(inputs, window->in_channels, 0, x, window->in_channels, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(window->pixels, window->out_channels, 0, y, window->out_channels,
-                             sizeof(float)));
-  const kiln_region buffers[] = {
-      *workspace, kiln_bytes_region(y, window->pixels * window->out_channels * sizeof(float)),
-      kiln_bytes_region(x, inputs * window->in_channels * sizeof(float)), *weights};
+  const size_t in = window->in_channels, out = window->out_channels;
+  kiln_region image, result;
+  KILN_TRY(kiln_open_matrix(inputs, in, 0, x, in, sizeof(float), &image));
+  KILN_TRY(kiln_open_matrix(window->pixels, out, 0, y, out, sizeof(float), &result));
+  const kiln_region buffers[] = {*workspace, result, image, *weights};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   // An empty image may be null, and is never read.
   window->x = inputs != 0 ? x : y;

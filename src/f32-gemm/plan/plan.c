@@ -71,9 +71,10 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
   const int a_across = (flags & KILN_GEMM_TRANSPOSE_A) != 0;
   const int b_across = (flags & KILN_GEMM_TRANSPOSE_B) != 0;
   // The plan stands in for the matrices, as a pointer that is not null.
-  KILN_TRY(kiln_check_matrix(k, n, b_across, plan, ldb, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(m, k, a_across, plan, lda, sizeof(float)));
-  KILN_TRY(kiln_check_matrix(m, n, 0, plan, ldc, sizeof(float)));
+  kiln_region a, b, c;
+  KILN_TRY(kiln_open_matrix(k, n, b_across, plan, ldb, sizeof(float), &b));
+  KILN_TRY(kiln_open_matrix(m, k, a_across, plan, lda, sizeof(float), &a));
+  KILN_TRY(kiln_open_matrix(m, n, 0, plan, ldc, sizeof(float), &c));
 
   kiln_f32_gemm_plan made = {(kiln_function)kiln_f32_gemm_plan_in_full,
                              NULL,
@@ -91,15 +92,16 @@ kiln_status kiln_f32_gemm_plan_init(size_t m, size_t n, size_t k, size_t lda, si
                              0,
                              {0}};
   if (options != NULL) made.private_options = *options;
-  const kiln_kernel* general =
-      kiln_choose_or_verify(&kiln_f32_gemm_family, made.private_options.kernel, flags);
+  const kiln_kernel* general;
+  KILN_TRY(
+      kiln_choose_or_verify(&kiln_f32_gemm_family, made.private_options.kernel, flags, &general));
   const kiln_f32_gemm_block whole = KILN_F32_GEMM_PLAN_BLOCK(&made, NULL, NULL, NULL, NULL);
   if (m != 0 && n != 0 && k != 0 &&
       kiln_f32_gemm_is_direct(&whole, made.private_options.parallel)) {
     made.private_options.kernel = general;
-    made.private_a_bytes = kiln_rows_region(plan, m, k, lda, sizeof(float)).extent;
-    made.private_b_bytes = kiln_rows_region(plan, k, n, ldb, sizeof(float)).extent;
-    made.private_c_bytes = kiln_rows_region(plan, m, n, ldc, sizeof(float)).extent;
+    made.private_a_bytes = a.extent;
+    made.private_b_bytes = b.extent;
+    made.private_c_bytes = c.extent;
     made.private_routine = (kiln_function)kiln_f32_gemm_plan_directly;
     if (made.private_options.row_bias != NULL) {
       made.private_routine = (kiln_function)kiln_f32_gemm_plan_from_row_bias;

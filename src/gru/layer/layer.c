@@ -5,7 +5,7 @@
 static kiln_status kiln_gru_layer_describe(size_t input_size, size_t hidden_size,
                                            const kiln_gru_layer_options* options,
                                            kiln_rnn_recipe* recipe) {
-  static const kiln_gru_layer_options defaults = {0, 0, {0, 0, 0, 0, 0, 0, 0, {0}}, {0}};
+  static const kiln_gru_layer_options defaults = KILN_ZEROED;
   if (options == NULL) options = &defaults;
   const kiln_rnn_layout layout = options->layout;
   KILN_TRY(kiln_rnn_describe(input_size, hidden_size, layout, options->direction, options->reserved,

@@ -5,7 +5,7 @@
 static kiln_status kiln_lstm_layer_describe(size_t input_size, size_t hidden_size,
                                             const kiln_lstm_layer_options* options,
                                             kiln_rnn_recipe* recipe) {
-  static const kiln_lstm_layer_options defaults = {0, 0, {0, 0, 0, 0, 0, 0, 0, 0, {0}}, {0}};
+  static const kiln_lstm_layer_options defaults = KILN_ZEROED;
   static const kiln_gate_order order_by_layout[] = {KILN_GATES_IFGO, KILN_GATES_IFGO,
                                                     KILN_GATES_IOFG, KILN_GATES_GIFO};
   if (options == NULL) options = &defaults;
