@@ -127,7 +127,7 @@ def functions_that_leave_upper_halves_dirty(assembly):
                 pending.append((number + 1, dirty))
         return False
 
-    kernels = re.findall(r"\.globl\s+(\w+_ukernel__avx\w+)", assembly)
+    kernels = re.findall(r"\.globl\s+(\w+_ukernel__avx\w+)\b(?<!_table)", assembly)
     assert len(kernels) > 10
     return [kernel for kernel in kernels if returns_dirty(kernel, False)]
 
