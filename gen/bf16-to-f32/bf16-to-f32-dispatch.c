@@ -15,48 +15,40 @@ KILN_INTERNAL kiln_bf16_to_f32_ukernel kiln_bf16_to_f32_ukernel__rvv_x1v;
 
 static const kiln_kernel kiln_bf16_to_f32_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_bf16_to_f32_ukernel__rvv_x1v", "bf16-to-f32", "bf16_f32", "rvv",
-     (kiln_function)kiln_bf16_to_f32_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__rvv_x1v, "bf16-to-f32", "bf16_f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_bf16_to_f32_ukernel__wasmsimd_x16", "bf16-to-f32", "bf16_f32", "wasmsimd",
-     (kiln_function)kiln_bf16_to_f32_ukernel__wasmsimd_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__wasmsimd_x16, "bf16-to-f32", "bf16_f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_bf16_to_f32_ukernel__sve_x2v", "bf16-to-f32", "bf16_f32", "sve",
-     (kiln_function)kiln_bf16_to_f32_ukernel__sve_x2v, KILN_NEEDS_SVE,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__sve_x2v, "bf16-to-f32", "bf16_f32", "sve"),
+        KILN_NEEDS_SVE, 2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_bf16_to_f32_ukernel__neon_x16", "bf16-to-f32", "bf16_f32", "neon",
-     (kiln_function)kiln_bf16_to_f32_ukernel__neon_x16, KILN_NEEDS_NEON,
-     16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__neon_x16, "bf16-to-f32", "bf16_f32", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_bf16_to_f32_ukernel__avx512_x64", "bf16-to-f32", "bf16_f32", "avx512",
-     (kiln_function)kiln_bf16_to_f32_ukernel__avx512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__avx512_x64, "bf16-to-f32", "bf16_f32", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_bf16_to_f32_ukernel__avx2_x32", "bf16-to-f32", "bf16_f32", "avx2",
-     (kiln_function)kiln_bf16_to_f32_ukernel__avx2_x32, KILN_NEEDS_AVX2,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__avx2_x32, "bf16-to-f32", "bf16_f32", "avx2"),
+        KILN_NEEDS_AVX2, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_bf16_to_f32_ukernel__avx_x32", "bf16-to-f32", "bf16_f32", "avx",
-     (kiln_function)kiln_bf16_to_f32_ukernel__avx_x32, KILN_NEEDS_AVX,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__avx_x32, "bf16-to-f32", "bf16_f32", "avx"),
+        KILN_NEEDS_AVX, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_bf16_to_f32_ukernel__sse2_x16", "bf16-to-f32", "bf16_f32", "sse2",
-     (kiln_function)kiln_bf16_to_f32_ukernel__sse2_x16, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__sse2_x16, "bf16-to-f32", "bf16_f32", "sse2"),
+        KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
-    {"kiln_bf16_to_f32_ukernel__scalar_x4", "bf16-to-f32", "bf16_f32", "scalar",
-     (kiln_function)kiln_bf16_to_f32_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_bf16_to_f32_ukernel__scalar_x4, "bf16-to-f32", "bf16_f32", "scalar"), 0, 4, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 };
 
 kiln_family kiln_bf16_to_f32_family = {

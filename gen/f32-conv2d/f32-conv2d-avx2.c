@@ -961,14 +961,7 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
 
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(band);
-    KILN_FORGET(column);
-    while (block->n - column >= 8) {
-      const size_t left = (block->n - column) / 8;
-      const size_t width = KILN_PIECE(left, band->widest);
-      const size_t end = left > 2 * width ? block->n - width * 8 : block->n;
-      column = band->by_width[width - 1](block, row, rows, column, end);
-    }
+    KILN_F32_GEMM_COVER_BAND(8)
     for (size_t done = 0; column != block->n && done < rows; done += 4) {
       kiln_f32_conv2d_avx2_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
           block->n);

@@ -824,14 +824,7 @@ static void kiln_f32_conv2d_wasmrelaxed_multiply(const kiln_f32_conv2d_block* bl
 
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(band);
-    KILN_FORGET(column);
-    while (block->n - column >= 4) {
-      const size_t left = (block->n - column) / 4;
-      const size_t width = KILN_PIECE(left, band->widest);
-      const size_t end = left > 2 * width ? block->n - width * 4 : block->n;
-      column = band->by_width[width - 1](block, row, rows, column, end);
-    }
+    KILN_F32_GEMM_COVER_BAND(4)
     if (column != block->n) kiln_f32_conv2d_wasmrelaxed_partial(block, row, rows, column, block->n);
   }
 }

@@ -19,33 +19,30 @@ KILN_INTERNAL extern const kiln_f32_gemm_plan_table kiln_f32_gemm_plan_ukernel__
 
 static const kiln_kernel kiln_f32_gemm_plan_kernels[] = {
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gemm_plan_ukernel__wasmsimd", "f32-gemm-plan", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gemm_plan_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__wasmsimd_table},
+    {KILN_ENTRY(kiln_f32_gemm_plan_ukernel__wasmsimd, "f32-gemm-plan", "f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_gemm_plan_ukernel__wasmsimd_table},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gemm_plan_ukernel__neonfma", "f32-gemm-plan", "f32", "neonfma",
-     (kiln_function)kiln_f32_gemm_plan_ukernel__neonfma, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__neonfma_table},
+    {KILN_ENTRY(kiln_f32_gemm_plan_ukernel__neonfma, "f32-gemm-plan", "f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_gemm_plan_ukernel__neonfma_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gemm_plan_ukernel__avx512", "f32-gemm-plan", "f32", "avx512",
-     (kiln_function)kiln_f32_gemm_plan_ukernel__avx512, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__avx512_table},
+    {KILN_ENTRY(kiln_f32_gemm_plan_ukernel__avx512, "f32-gemm-plan", "f32", "avx512"),
+        KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_gemm_plan_ukernel__avx512_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gemm_plan_ukernel__avx2", "f32-gemm-plan", "f32", "avx2",
-     (kiln_function)kiln_f32_gemm_plan_ukernel__avx2, KILN_NEEDS_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__avx2_table},
+    {KILN_ENTRY(kiln_f32_gemm_plan_ukernel__avx2, "f32-gemm-plan", "f32", "avx2"), KILN_NEEDS_AVX2,
+        8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__avx2_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gemm_plan_ukernel__sse2", "f32-gemm-plan", "f32", "sse2",
-     (kiln_function)kiln_f32_gemm_plan_ukernel__sse2, KILN_NEEDS_SSE2,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__sse2_table},
+    {KILN_ENTRY(kiln_f32_gemm_plan_ukernel__sse2, "f32-gemm-plan", "f32", "sse2"), KILN_NEEDS_SSE2,
+        4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__sse2_table},
 #endif
-    {"kiln_f32_gemm_plan_ukernel__scalar", "f32-gemm-plan", "f32", "scalar",
-     (kiln_function)kiln_f32_gemm_plan_ukernel__scalar, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__scalar_table},
+    {KILN_ENTRY(kiln_f32_gemm_plan_ukernel__scalar, "f32-gemm-plan", "f32", "scalar"), 0, 1, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_plan_ukernel__scalar_table},
 };
 
 kiln_family kiln_f32_gemm_plan_family = {

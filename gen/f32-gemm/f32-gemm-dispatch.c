@@ -27,55 +27,46 @@ KILN_INTERNAL extern const kiln_f32_gemm_table kiln_f32_gemm_ukernel__rvv_table;
 
 static const kiln_kernel kiln_f32_gemm_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gemm_ukernel__rvv", "f32-gemm", "f32", "rvv",
-     (kiln_function)kiln_f32_gemm_ukernel__rvv, KILN_NEEDS_RVV,
-     3, 1, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__rvv_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__rvv, "f32-gemm", "f32", "rvv"), KILN_NEEDS_RVV, 3, 1,
+        KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__rvv_table},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gemm_ukernel__wasmrelaxed", "f32-gemm", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gemm_ukernel__wasmrelaxed, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 0.5 : 0.5,
-         &kiln_f32_gemm_ukernel__wasmrelaxed_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__wasmrelaxed, "f32-gemm", "f32", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP,
+        1 ? 0.5 : 0.5, &kiln_f32_gemm_ukernel__wasmrelaxed_table},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gemm_ukernel__wasmsimd", "f32-gemm", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gemm_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__wasmsimd_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__wasmsimd, "f32-gemm", "f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_gemm_ukernel__wasmsimd_table},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gemm_ukernel__neonfma", "f32-gemm", "f32", "neonfma",
-     (kiln_function)kiln_f32_gemm_ukernel__neonfma, KILN_NEEDS_NEONFMA,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__neonfma_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__neonfma, "f32-gemm", "f32", "neonfma"), KILN_NEEDS_NEONFMA,
+        16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__neonfma_table},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gemm_ukernel__neon", "f32-gemm", "f32", "neon",
-     (kiln_function)kiln_f32_gemm_ukernel__neon, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_f32_gemm_ukernel__neon_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__neon, "f32-gemm", "f32", "neon"), KILN_NEEDS_NEON, 8, 0,
+        KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
+        KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_f32_gemm_ukernel__neon_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gemm_ukernel__avx512", "f32-gemm", "f32", "avx512",
-     (kiln_function)kiln_f32_gemm_ukernel__avx512, KILN_NEEDS_AVX512,
-     48, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__avx512_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__avx512, "f32-gemm", "f32", "avx512"), KILN_NEEDS_AVX512, 48,
+        0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__avx512_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gemm_ukernel__avx2", "f32-gemm", "f32", "avx2",
-     (kiln_function)kiln_f32_gemm_ukernel__avx2, KILN_NEEDS_AVX2,
-     24, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__avx2_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__avx2, "f32-gemm", "f32", "avx2"), KILN_NEEDS_AVX2, 24, 0,
+        KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__avx2_table},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gemm_ukernel__avx", "f32-gemm", "f32", "avx",
-     (kiln_function)kiln_f32_gemm_ukernel__avx, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__avx_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__avx, "f32-gemm", "f32", "avx"), KILN_NEEDS_AVX, 16, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__avx_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gemm_ukernel__sse2", "f32-gemm", "f32", "sse2",
-     (kiln_function)kiln_f32_gemm_ukernel__sse2, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__sse2_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__sse2, "f32-gemm", "f32", "sse2"), KILN_NEEDS_SSE2, 8, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__sse2_table},
 #endif
-    {"kiln_f32_gemm_ukernel__scalar", "f32-gemm", "f32", "scalar",
-     (kiln_function)kiln_f32_gemm_ukernel__scalar, 0,
-     2, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__scalar_table},
+    {KILN_ENTRY(kiln_f32_gemm_ukernel__scalar, "f32-gemm", "f32", "scalar"), 0, 2, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_gemm_ukernel__scalar_table},
 };
 
 kiln_family kiln_f32_gemm_family = {

@@ -315,14 +315,7 @@ void kiln_f32_gemm_ukernel__rvv(const kiln_f32_gemm_block* block) {
     if (block->k >= 256) kiln_f32_gemm_prefetch_band(block, row, rows);
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(band);
-    KILN_FORGET(column);
-    while (block->n - column >= lanes) {
-      const size_t left = (block->n - column) / lanes;
-      const size_t width = KILN_PIECE(left, band->widest);
-      const size_t end = left > 2 * width ? block->n - width * lanes : block->n;
-      column = band->by_width[width - 1](block, row, rows, column, end);
-    }
+    KILN_F32_GEMM_COVER_BAND(lanes)
     for (size_t done = 0; column != block->n && done < rows; done += 4) {
       kiln_f32_gemm_rvv_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
           block->n);

@@ -251,14 +251,7 @@ void kiln_f32_gemm_ukernel__wasmrelaxed(const kiln_f32_gemm_block* block) {
     if (block->k >= 256) kiln_f32_gemm_prefetch_band(block, row, rows);
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
-    KILN_FORGET(band);
-    KILN_FORGET(column);
-    while (block->n - column >= 4) {
-      const size_t left = (block->n - column) / 4;
-      const size_t width = KILN_PIECE(left, band->widest);
-      const size_t end = left > 2 * width ? block->n - width * 4 : block->n;
-      column = band->by_width[width - 1](block, row, rows, column, end);
-    }
+    KILN_F32_GEMM_COVER_BAND(4)
     if (column != block->n) kiln_f32_gemm_wasmrelaxed_partial(block, row, rows, column, block->n);
     if (KILN_OUT_OF_LINE((block->flags & KILN_GEMM_CLAMP) !=
         0)) kiln_f32_gemm_wasmrelaxed_clamp(block, row, rows);

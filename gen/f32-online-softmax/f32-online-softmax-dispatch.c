@@ -17,59 +17,49 @@ KILN_INTERNAL kiln_f32_online_softmax_ukernel kiln_f32_online_softmax_ukernel__r
 
 static const kiln_kernel kiln_f32_online_softmax_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_online_softmax_ukernel__rvv_x1v", "f32-online-softmax", "f32", "rvv",
-     (kiln_function)kiln_f32_online_softmax_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__rvv_x1v, "f32-online-softmax", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_online_softmax_ukernel__wasmrelaxed_x16", "f32-online-softmax", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_online_softmax_ukernel__wasmrelaxed_x16, KILN_NEEDS_WASMRELAXED,
-     16, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1 ? 1e-05 : 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__wasmrelaxed_x16, "f32-online-softmax", "f32",
+        "wasmrelaxed"), KILN_NEEDS_WASMRELAXED, 16, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA,
+        KILN_UNIT_RELATIVE, 1 ? 1e-05 : 1e-05, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_online_softmax_ukernel__wasmsimd_x16", "f32-online-softmax", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_online_softmax_ukernel__wasmsimd_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__wasmsimd_x16, "f32-online-softmax", "f32",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_online_softmax_ukernel__sve_x2v", "f32-online-softmax", "f32", "sve",
-     (kiln_function)kiln_f32_online_softmax_ukernel__sve_x2v, KILN_NEEDS_SVE,
-     2, 1, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__sve_x2v, "f32-online-softmax", "f32", "sve"),
+        KILN_NEEDS_SVE, 2, 1, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_online_softmax_ukernel__neonfma_x16", "f32-online-softmax", "f32", "neonfma",
-     (kiln_function)kiln_f32_online_softmax_ukernel__neonfma_x16, KILN_NEEDS_NEONFMA,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__neonfma_x16, "f32-online-softmax", "f32",
+        "neonfma"), KILN_NEEDS_NEONFMA, 16, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_online_softmax_ukernel__neon_x16", "f32-online-softmax", "f32", "neon",
-     (kiln_function)kiln_f32_online_softmax_ukernel__neon_x16, KILN_NEEDS_NEON,
-     16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE,
-         KILN_ARCH_ARM32 ? 2e-05 : 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__neon_x16, "f32-online-softmax", "f32", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_RELATIVE, KILN_ARCH_ARM32 ? 2e-05 : 1e-05, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_online_softmax_ukernel__avx512_x64", "f32-online-softmax", "f32", "avx512",
-     (kiln_function)kiln_f32_online_softmax_ukernel__avx512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__avx512_x64, "f32-online-softmax", "f32",
+        "avx512"), KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_online_softmax_ukernel__avx2_x32", "f32-online-softmax", "f32", "avx2",
-     (kiln_function)kiln_f32_online_softmax_ukernel__avx2_x32, KILN_NEEDS_AVX2,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__avx2_x32, "f32-online-softmax", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 32, 0, KILN_CLASS_FMA, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_online_softmax_ukernel__avx_x32", "f32-online-softmax", "f32", "avx",
-     (kiln_function)kiln_f32_online_softmax_ukernel__avx_x32, KILN_NEEDS_AVX,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__avx_x32, "f32-online-softmax", "f32", "avx"),
+        KILN_NEEDS_AVX, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_online_softmax_ukernel__sse2_x16", "f32-online-softmax", "f32", "sse2",
-     (kiln_function)kiln_f32_online_softmax_ukernel__sse2_x16, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__sse2_x16, "f32-online-softmax", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
 #endif
-    {"kiln_f32_online_softmax_ukernel__scalar_x4", "f32-online-softmax", "f32", "scalar",
-     (kiln_function)kiln_f32_online_softmax_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
+    {KILN_ENTRY(kiln_f32_online_softmax_ukernel__scalar_x4, "f32-online-softmax", "f32", "scalar"),
+        0, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_RELATIVE, 1e-05, NULL},
 };
 
 kiln_family kiln_f32_online_softmax_family = {

@@ -27,59 +27,53 @@ KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_gru_ukernel__rvv_
 
 static const kiln_kernel kiln_f32_small_gru_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_small_gru_ukernel__rvv_x1v", "f32-small-gru", "f32", "rvv",
-     (kiln_function)kiln_f32_small_gru_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, &kiln_f32_small_gru_ukernel__rvv_x1v_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__rvv_x1v, "f32-small-gru", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__rvv_x1v_table},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_small_gru_ukernel__wasmrelaxed_x4", "f32-small-gru", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_small_gru_ukernel__wasmrelaxed_x4, KILN_NEEDS_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06,
-         &kiln_f32_small_gru_ukernel__wasmrelaxed_x4_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__wasmrelaxed_x4, "f32-small-gru", "f32", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE,
+        1 ? 1e-06 : 1e-06, &kiln_f32_small_gru_ukernel__wasmrelaxed_x4_table},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_small_gru_ukernel__wasmsimd_x4", "f32-small-gru", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_small_gru_ukernel__wasmsimd_x4, KILN_NEEDS_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06,
-         &kiln_f32_small_gru_ukernel__wasmsimd_x4_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__wasmsimd_x4, "f32-small-gru", "f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__wasmsimd_x4_table},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_small_gru_ukernel__neonfma_x4", "f32-small-gru", "f32", "neonfma",
-     (kiln_function)kiln_f32_small_gru_ukernel__neonfma_x4, KILN_NEEDS_NEONFMA,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06,
-         &kiln_f32_small_gru_ukernel__neonfma_x4_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__neonfma_x4, "f32-small-gru", "f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__neonfma_x4_table},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_small_gru_ukernel__neon_x4", "f32-small-gru", "f32", "neon",
-     (kiln_function)kiln_f32_small_gru_ukernel__neon_x4, KILN_NEEDS_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 2e-06 : 1e-06, &kiln_f32_small_gru_ukernel__neon_x4_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__neon_x4, "f32-small-gru", "f32", "neon"),
+        KILN_NEEDS_NEON, 4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 2e-06 : 1e-06,
+        &kiln_f32_small_gru_ukernel__neon_x4_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_small_gru_ukernel__avx512_x16", "f32-small-gru", "f32", "avx512",
-     (kiln_function)kiln_f32_small_gru_ukernel__avx512_x16, KILN_NEEDS_AVX512,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06,
-         &kiln_f32_small_gru_ukernel__avx512_x16_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__avx512_x16, "f32-small-gru", "f32", "avx512"),
+        KILN_NEEDS_AVX512, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__avx512_x16_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_small_gru_ukernel__avx2_x8", "f32-small-gru", "f32", "avx2",
-     (kiln_function)kiln_f32_small_gru_ukernel__avx2_x8, KILN_NEEDS_AVX2,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, &kiln_f32_small_gru_ukernel__avx2_x8_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__avx2_x8, "f32-small-gru", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__avx2_x8_table},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_small_gru_ukernel__avx_x8", "f32-small-gru", "f32", "avx",
-     (kiln_function)kiln_f32_small_gru_ukernel__avx_x8, KILN_NEEDS_AVX,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, &kiln_f32_small_gru_ukernel__avx_x8_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__avx_x8, "f32-small-gru", "f32", "avx"), KILN_NEEDS_AVX,
+        8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__avx_x8_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_small_gru_ukernel__sse2_x4", "f32-small-gru", "f32", "sse2",
-     (kiln_function)kiln_f32_small_gru_ukernel__sse2_x4, KILN_NEEDS_SSE2,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, &kiln_f32_small_gru_ukernel__sse2_x4_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__sse2_x4, "f32-small-gru", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06,
+        &kiln_f32_small_gru_ukernel__sse2_x4_table},
 #endif
-    {"kiln_f32_small_gru_ukernel__scalar_x1", "f32-small-gru", "f32", "scalar",
-     (kiln_function)kiln_f32_small_gru_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06,
-         &kiln_f32_small_gru_ukernel__scalar_x1_table},
+    {KILN_ENTRY(kiln_f32_small_gru_ukernel__scalar_x1, "f32-small-gru", "f32", "scalar"), 0, 1, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, &kiln_f32_small_gru_ukernel__scalar_x1_table},
 };
 
 kiln_family kiln_f32_small_gru_family = {

@@ -16,54 +16,44 @@ KILN_INTERNAL kiln_f32_to_f16_ukernel kiln_f32_to_f16_ukernel__rvv_x1v;
 
 static const kiln_kernel kiln_f32_to_f16_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_to_f16_ukernel__rvv_x1v", "f32-to-f16", "f32_f16", "rvv",
-     (kiln_function)kiln_f32_to_f16_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__rvv_x1v, "f32-to-f16", "f32_f16", "rvv"), KILN_NEEDS_RVV,
+        1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_to_f16_ukernel__wasmsimd_x16", "f32-to-f16", "f32_f16", "wasmsimd",
-     (kiln_function)kiln_f32_to_f16_ukernel__wasmsimd_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__wasmsimd_x16, "f32-to-f16", "f32_f16", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_to_f16_ukernel__sve_x2v", "f32-to-f16", "f32_f16", "sve",
-     (kiln_function)kiln_f32_to_f16_ukernel__sve_x2v, KILN_NEEDS_SVE,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__sve_x2v, "f32-to-f16", "f32_f16", "sve"), KILN_NEEDS_SVE,
+        2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_AARCH64
-    {"kiln_f32_to_f16_ukernel__aarch64_x16", "f32-to-f16", "f32_f16", "aarch64",
-     (kiln_function)kiln_f32_to_f16_ukernel__aarch64_x16, KILN_NEEDS_AARCH64,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__aarch64_x16, "f32-to-f16", "f32_f16", "aarch64"),
+        KILN_NEEDS_AARCH64, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_to_f16_ukernel__neon_x16", "f32-to-f16", "f32_f16", "neon",
-     (kiln_function)kiln_f32_to_f16_ukernel__neon_x16, KILN_NEEDS_NEON,
-     16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__neon_x16, "f32-to-f16", "f32_f16", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ULP, KILN_ARCH_ARM32 ? 1.0 : 0.5, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_to_f16_ukernel__avx512_x64", "f32-to-f16", "f32_f16", "avx512",
-     (kiln_function)kiln_f32_to_f16_ukernel__avx512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__avx512_x64, "f32-to-f16", "f32_f16", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_to_f16_ukernel__avx2_x32", "f32-to-f16", "f32_f16", "avx2",
-     (kiln_function)kiln_f32_to_f16_ukernel__avx2_x32, KILN_NEEDS_AVX2,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__avx2_x32, "f32-to-f16", "f32_f16", "avx2"),
+        KILN_NEEDS_AVX2, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_to_f16_ukernel__avx_x32", "f32-to-f16", "f32_f16", "avx",
-     (kiln_function)kiln_f32_to_f16_ukernel__avx_x32, KILN_NEEDS_AVX,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__avx_x32, "f32-to-f16", "f32_f16", "avx"), KILN_NEEDS_AVX,
+        32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_to_f16_ukernel__sse2_x16", "f32-to-f16", "f32_f16", "sse2",
-     (kiln_function)kiln_f32_to_f16_ukernel__sse2_x16, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__sse2_x16, "f32-to-f16", "f32_f16", "sse2"),
+        KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
-    {"kiln_f32_to_f16_ukernel__scalar_x4", "f32-to-f16", "f32_f16", "scalar",
-     (kiln_function)kiln_f32_to_f16_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_f32_to_f16_ukernel__scalar_x4, "f32-to-f16", "f32_f16", "scalar"), 0, 4, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 };
 
 kiln_family kiln_f32_to_f16_family = {

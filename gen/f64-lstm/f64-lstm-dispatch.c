@@ -5,58 +5,48 @@
 
 static const kiln_kernel kiln_f64_lstm_cell_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f64_lstm_cell_ukernel__rvv_x1v", "f64-lstm-cell", "f64", "rvv",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__rvv_x1v, "f64-lstm-cell", "f64", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4", "f64-lstm-cell", "f64", "wasmrelaxed",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4, KILN_NEEDS_WASMRELAXED,
-     4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 2e-15 : 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__wasmrelaxed_x4, "f64-lstm-cell", "f64", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 4, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE,
+        1 ? 2e-15 : 2e-15, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f64_lstm_cell_ukernel__wasmsimd_x4", "f64-lstm-cell", "f64", "wasmsimd",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__wasmsimd_x4, KILN_NEEDS_WASMSIMD,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__wasmsimd_x4, "f64-lstm-cell", "f64", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f64_lstm_cell_ukernel__sve_x1v", "f64-lstm-cell", "f64", "sve",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__sve_x1v, "f64-lstm-cell", "f64", "sve"),
+        KILN_NEEDS_SVE, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f64_lstm_cell_ukernel__neonfma_x4", "f64-lstm-cell", "f64", "neonfma",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__neonfma_x4, KILN_NEEDS_NEONFMA,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__neonfma_x4, "f64-lstm-cell", "f64", "neonfma"),
+        KILN_NEEDS_NEONFMA, 4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AARCH64
-    {"kiln_f64_lstm_cell_ukernel__aarch64_x4", "f64-lstm-cell", "f64", "aarch64",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__aarch64_x4, KILN_NEEDS_AARCH64,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__aarch64_x4, "f64-lstm-cell", "f64", "aarch64"),
+        KILN_NEEDS_AARCH64, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f64_lstm_cell_ukernel__avx512_x16", "f64-lstm-cell", "f64", "avx512",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__avx512_x16, KILN_NEEDS_AVX512,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__avx512_x16, "f64-lstm-cell", "f64", "avx512"),
+        KILN_NEEDS_AVX512, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f64_lstm_cell_ukernel__avx2_x4", "f64-lstm-cell", "f64", "avx2",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__avx2_x4, KILN_NEEDS_AVX2,
-     4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__avx2_x4, "f64-lstm-cell", "f64", "avx2"),
+        KILN_NEEDS_AVX2, 4, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f64_lstm_cell_ukernel__avx_x8", "f64-lstm-cell", "f64", "avx",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__avx_x8, KILN_NEEDS_AVX,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__avx_x8, "f64-lstm-cell", "f64", "avx"), KILN_NEEDS_AVX,
+        8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f64_lstm_cell_ukernel__sse2_x4", "f64-lstm-cell", "f64", "sse2",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__sse2_x4, KILN_NEEDS_SSE2,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__sse2_x4, "f64-lstm-cell", "f64", "sse2"),
+        KILN_NEEDS_SSE2, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 #endif
-    {"kiln_f64_lstm_cell_ukernel__scalar_x1", "f64-lstm-cell", "f64", "scalar",
-     (kiln_function)kiln_f64_lstm_cell_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
+    {KILN_ENTRY(kiln_f64_lstm_cell_ukernel__scalar_x1, "f64-lstm-cell", "f64", "scalar"), 0, 1, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 2e-15, NULL},
 };
 
 kiln_family kiln_f64_lstm_cell_family = {

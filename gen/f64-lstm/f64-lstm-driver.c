@@ -110,7 +110,7 @@ kiln_status kiln_f64_lstm_cell(size_t d, const double* gates, const double* c_pr
   if (gates == NULL || c == NULL || h == NULL) return KILN_ERROR_NULL_POINTER;
   if (d > SIZE_MAX / 4 / sizeof(double)) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t bytes = d * sizeof(double);
-  const kiln_region buffers[] =
+  const kiln_region buffers[5] =
       {kiln_bytes_region(h, bytes), kiln_bytes_region(c, bytes),
       kiln_bytes_region(gates, 4 * bytes), kiln_bytes_region(c_prev != c ? c_prev : NULL, bytes),
       kiln_bytes_region(peephole, 3 * bytes)};

@@ -5,59 +5,49 @@
 
 static const kiln_kernel kiln_f32_gru_cell_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gru_cell_ukernel__rvv_x1v", "f32-gru-cell", "f32", "rvv",
-     (kiln_function)kiln_f32_gru_cell_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__rvv_x1v, "f32-gru-cell", "f32", "rvv"), KILN_NEEDS_RVV,
+        1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_cell_ukernel__wasmrelaxed_x8", "f32-gru-cell", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_cell_ukernel__wasmrelaxed_x8, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__wasmrelaxed_x8, "f32-gru-cell", "f32", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE,
+        1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_cell_ukernel__wasmsimd_x8", "f32-gru-cell", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_cell_ukernel__wasmsimd_x8, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__wasmsimd_x8, "f32-gru-cell", "f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_gru_cell_ukernel__sve_x1v", "f32-gru-cell", "f32", "sve",
-     (kiln_function)kiln_f32_gru_cell_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__sve_x1v, "f32-gru-cell", "f32", "sve"), KILN_NEEDS_SVE,
+        1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_cell_ukernel__neonfma_x8", "f32-gru-cell", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_cell_ukernel__neonfma_x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__neonfma_x8, "f32-gru-cell", "f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_cell_ukernel__neon_x8", "f32-gru-cell", "f32", "neon",
-     (kiln_function)kiln_f32_gru_cell_ukernel__neon_x8, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__neon_x8, "f32-gru-cell", "f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gru_cell_ukernel__avx512_x32", "f32-gru-cell", "f32", "avx512",
-     (kiln_function)kiln_f32_gru_cell_ukernel__avx512_x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__avx512_x32, "f32-gru-cell", "f32", "avx512"),
+        KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_cell_ukernel__avx2_x16", "f32-gru-cell", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_cell_ukernel__avx2_x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__avx2_x16, "f32-gru-cell", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gru_cell_ukernel__avx_x16", "f32-gru-cell", "f32", "avx",
-     (kiln_function)kiln_f32_gru_cell_ukernel__avx_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__avx_x16, "f32-gru-cell", "f32", "avx"), KILN_NEEDS_AVX,
+        16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gru_cell_ukernel__sse2_x8", "f32-gru-cell", "f32", "sse2",
-     (kiln_function)kiln_f32_gru_cell_ukernel__sse2_x8, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__sse2_x8, "f32-gru-cell", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
-    {"kiln_f32_gru_cell_ukernel__scalar_x1", "f32-gru-cell", "f32", "scalar",
-     (kiln_function)kiln_f32_gru_cell_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_ukernel__scalar_x1, "f32-gru-cell", "f32", "scalar"), 0, 1, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 };
 
 kiln_family kiln_f32_gru_cell_family = {
@@ -66,59 +56,49 @@ kiln_family kiln_f32_gru_cell_family = {
 
 static const kiln_kernel kiln_f32_gru_cell_fast_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gru_cell_fast_ukernel__rvv_x1v", "f32-gru-cell-fast", "f32", "rvv",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__rvv_x1v, "f32-gru-cell-fast", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8", "f32-gru-cell-fast", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__wasmrelaxed_x8, "f32-gru-cell-fast", "f32",
+        "wasmrelaxed"), KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA,
+        KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8", "f32-gru-cell-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__wasmsimd_x8, "f32-gru-cell-fast", "f32",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_gru_cell_fast_ukernel__sve_x1v", "f32-gru-cell-fast", "f32", "sve",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__sve_x1v, "f32-gru-cell-fast", "f32", "sve"),
+        KILN_NEEDS_SVE, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_cell_fast_ukernel__neonfma_x8", "f32-gru-cell-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__neonfma_x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__neonfma_x8, "f32-gru-cell-fast", "f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_cell_fast_ukernel__neon_x8", "f32-gru-cell-fast", "f32", "neon",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__neon_x8, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__neon_x8, "f32-gru-cell-fast", "f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gru_cell_fast_ukernel__avx512_x32", "f32-gru-cell-fast", "f32", "avx512",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx512_x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__avx512_x32, "f32-gru-cell-fast", "f32", "avx512"),
+        KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_cell_fast_ukernel__avx2_x16", "f32-gru-cell-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx2_x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__avx2_x16, "f32-gru-cell-fast", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gru_cell_fast_ukernel__avx_x16", "f32-gru-cell-fast", "f32", "avx",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__avx_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__avx_x16, "f32-gru-cell-fast", "f32", "avx"),
+        KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gru_cell_fast_ukernel__sse2_x8", "f32-gru-cell-fast", "f32", "sse2",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__sse2_x8, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__sse2_x8, "f32-gru-cell-fast", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
-    {"kiln_f32_gru_cell_fast_ukernel__scalar_x1", "f32-gru-cell-fast", "f32", "scalar",
-     (kiln_function)kiln_f32_gru_cell_fast_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_cell_fast_ukernel__scalar_x1, "f32-gru-cell-fast", "f32", "scalar"),
+        0, 1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 };
 
 kiln_family kiln_f32_gru_cell_fast_family = {
@@ -127,59 +107,49 @@ kiln_family kiln_f32_gru_cell_fast_family = {
 
 static const kiln_kernel kiln_f32_gru_reset_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gru_reset_ukernel__rvv_x1v", "f32-gru-reset", "f32", "rvv",
-     (kiln_function)kiln_f32_gru_reset_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__rvv_x1v, "f32-gru-reset", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_reset_ukernel__wasmrelaxed_x8", "f32-gru-reset", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_reset_ukernel__wasmrelaxed_x8, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__wasmrelaxed_x8, "f32-gru-reset", "f32", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE,
+        1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_reset_ukernel__wasmsimd_x8", "f32-gru-reset", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_reset_ukernel__wasmsimd_x8, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__wasmsimd_x8, "f32-gru-reset", "f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_gru_reset_ukernel__sve_x1v", "f32-gru-reset", "f32", "sve",
-     (kiln_function)kiln_f32_gru_reset_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__sve_x1v, "f32-gru-reset", "f32", "sve"),
+        KILN_NEEDS_SVE, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_reset_ukernel__neonfma_x8", "f32-gru-reset", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_reset_ukernel__neonfma_x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__neonfma_x8, "f32-gru-reset", "f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_reset_ukernel__neon_x8", "f32-gru-reset", "f32", "neon",
-     (kiln_function)kiln_f32_gru_reset_ukernel__neon_x8, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__neon_x8, "f32-gru-reset", "f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gru_reset_ukernel__avx512_x32", "f32-gru-reset", "f32", "avx512",
-     (kiln_function)kiln_f32_gru_reset_ukernel__avx512_x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__avx512_x32, "f32-gru-reset", "f32", "avx512"),
+        KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_reset_ukernel__avx2_x16", "f32-gru-reset", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_reset_ukernel__avx2_x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__avx2_x16, "f32-gru-reset", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gru_reset_ukernel__avx_x16", "f32-gru-reset", "f32", "avx",
-     (kiln_function)kiln_f32_gru_reset_ukernel__avx_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__avx_x16, "f32-gru-reset", "f32", "avx"),
+        KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gru_reset_ukernel__sse2_x8", "f32-gru-reset", "f32", "sse2",
-     (kiln_function)kiln_f32_gru_reset_ukernel__sse2_x8, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__sse2_x8, "f32-gru-reset", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
-    {"kiln_f32_gru_reset_ukernel__scalar_x1", "f32-gru-reset", "f32", "scalar",
-     (kiln_function)kiln_f32_gru_reset_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_ukernel__scalar_x1, "f32-gru-reset", "f32", "scalar"), 0, 1, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 };
 
 kiln_family kiln_f32_gru_reset_family = {
@@ -188,59 +158,49 @@ kiln_family kiln_f32_gru_reset_family = {
 
 static const kiln_kernel kiln_f32_gru_reset_fast_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gru_reset_fast_ukernel__rvv_x1v", "f32-gru-reset-fast", "f32", "rvv",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__rvv_x1v, "f32-gru-reset-fast", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8", "f32-gru-reset-fast", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__wasmrelaxed_x8, "f32-gru-reset-fast", "f32",
+        "wasmrelaxed"), KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA,
+        KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_reset_fast_ukernel__wasmsimd_x8", "f32-gru-reset-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__wasmsimd_x8, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__wasmsimd_x8, "f32-gru-reset-fast", "f32",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_gru_reset_fast_ukernel__sve_x1v", "f32-gru-reset-fast", "f32", "sve",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__sve_x1v, "f32-gru-reset-fast", "f32", "sve"),
+        KILN_NEEDS_SVE, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_reset_fast_ukernel__neonfma_x8", "f32-gru-reset-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__neonfma_x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__neonfma_x8, "f32-gru-reset-fast", "f32",
+        "neonfma"), KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_reset_fast_ukernel__neon_x8", "f32-gru-reset-fast", "f32", "neon",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__neon_x8, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__neon_x8, "f32-gru-reset-fast", "f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gru_reset_fast_ukernel__avx512_x32", "f32-gru-reset-fast", "f32", "avx512",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx512_x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__avx512_x32, "f32-gru-reset-fast", "f32",
+        "avx512"), KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_reset_fast_ukernel__avx2_x16", "f32-gru-reset-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx2_x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__avx2_x16, "f32-gru-reset-fast", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gru_reset_fast_ukernel__avx_x16", "f32-gru-reset-fast", "f32", "avx",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__avx_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__avx_x16, "f32-gru-reset-fast", "f32", "avx"),
+        KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gru_reset_fast_ukernel__sse2_x8", "f32-gru-reset-fast", "f32", "sse2",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__sse2_x8, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__sse2_x8, "f32-gru-reset-fast", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
-    {"kiln_f32_gru_reset_fast_ukernel__scalar_x1", "f32-gru-reset-fast", "f32", "scalar",
-     (kiln_function)kiln_f32_gru_reset_fast_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_reset_fast_ukernel__scalar_x1, "f32-gru-reset-fast", "f32", "scalar"),
+        0, 1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 };
 
 kiln_family kiln_f32_gru_reset_fast_family = {
@@ -249,59 +209,49 @@ kiln_family kiln_f32_gru_reset_fast_family = {
 
 static const kiln_kernel kiln_f32_gru_update_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gru_update_ukernel__rvv_x1v", "f32-gru-update", "f32", "rvv",
-     (kiln_function)kiln_f32_gru_update_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__rvv_x1v, "f32-gru-update", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_update_ukernel__wasmrelaxed_x8", "f32-gru-update", "f32", "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_update_ukernel__wasmrelaxed_x8, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__wasmrelaxed_x8, "f32-gru-update", "f32",
+        "wasmrelaxed"), KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA,
+        KILN_UNIT_ABSOLUTE, 1 ? 1e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_update_ukernel__wasmsimd_x8", "f32-gru-update", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_update_ukernel__wasmsimd_x8, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__wasmsimd_x8, "f32-gru-update", "f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_gru_update_ukernel__sve_x1v", "f32-gru-update", "f32", "sve",
-     (kiln_function)kiln_f32_gru_update_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__sve_x1v, "f32-gru-update", "f32", "sve"),
+        KILN_NEEDS_SVE, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_update_ukernel__neonfma_x8", "f32-gru-update", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_update_ukernel__neonfma_x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__neonfma_x8, "f32-gru-update", "f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_update_ukernel__neon_x8", "f32-gru-update", "f32", "neon",
-     (kiln_function)kiln_f32_gru_update_ukernel__neon_x8, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__neon_x8, "f32-gru-update", "f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 2e-06 : 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gru_update_ukernel__avx512_x32", "f32-gru-update", "f32", "avx512",
-     (kiln_function)kiln_f32_gru_update_ukernel__avx512_x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__avx512_x32, "f32-gru-update", "f32", "avx512"),
+        KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_update_ukernel__avx2_x16", "f32-gru-update", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_update_ukernel__avx2_x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__avx2_x16, "f32-gru-update", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gru_update_ukernel__avx_x16", "f32-gru-update", "f32", "avx",
-     (kiln_function)kiln_f32_gru_update_ukernel__avx_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__avx_x16, "f32-gru-update", "f32", "avx"),
+        KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gru_update_ukernel__sse2_x8", "f32-gru-update", "f32", "sse2",
-     (kiln_function)kiln_f32_gru_update_ukernel__sse2_x8, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__sse2_x8, "f32-gru-update", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 #endif
-    {"kiln_f32_gru_update_ukernel__scalar_x1", "f32-gru-update", "f32", "scalar",
-     (kiln_function)kiln_f32_gru_update_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_ukernel__scalar_x1, "f32-gru-update", "f32", "scalar"), 0, 1,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 1e-06, NULL},
 };
 
 kiln_family kiln_f32_gru_update_family = {
@@ -310,60 +260,49 @@ kiln_family kiln_f32_gru_update_family = {
 
 static const kiln_kernel kiln_f32_gru_update_fast_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_f32_gru_update_fast_ukernel__rvv_x1v", "f32-gru-update-fast", "f32", "rvv",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__rvv_x1v, "f32-gru-update-fast", "f32", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x8", "f32-gru-update-fast", "f32",
-        "wasmrelaxed",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x8, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__wasmrelaxed_x8, "f32-gru-update-fast", "f32",
+        "wasmrelaxed"), KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA,
+        KILN_UNIT_ABSOLUTE, 1 ? 0.001 : 0.001, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_f32_gru_update_fast_ukernel__wasmsimd_x8", "f32-gru-update-fast", "f32", "wasmsimd",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__wasmsimd_x8, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__wasmsimd_x8, "f32-gru-update-fast", "f32",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_f32_gru_update_fast_ukernel__sve_x1v", "f32-gru-update-fast", "f32", "sve",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__sve_x1v, KILN_NEEDS_SVE,
-     1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__sve_x1v, "f32-gru-update-fast", "f32", "sve"),
+        KILN_NEEDS_SVE, 1, 1, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_f32_gru_update_fast_ukernel__neonfma_x8", "f32-gru-update-fast", "f32", "neonfma",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__neonfma_x8, KILN_NEEDS_NEONFMA,
-     8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__neonfma_x8, "f32-gru-update-fast", "f32",
+        "neonfma"), KILN_NEEDS_NEONFMA, 8, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_f32_gru_update_fast_ukernel__neon_x8", "f32-gru-update-fast", "f32", "neon",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__neon_x8, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE,
-         KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__neon_x8, "f32-gru-update-fast", "f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ABSOLUTE, KILN_ARCH_ARM32 ? 0.002 : 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_f32_gru_update_fast_ukernel__avx512_x32", "f32-gru-update-fast", "f32", "avx512",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx512_x32, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__avx512_x32, "f32-gru-update-fast", "f32",
+        "avx512"), KILN_NEEDS_AVX512, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_f32_gru_update_fast_ukernel__avx2_x16", "f32-gru-update-fast", "f32", "avx2",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx2_x16, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__avx2_x16, "f32-gru-update-fast", "f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_f32_gru_update_fast_ukernel__avx_x16", "f32-gru-update-fast", "f32", "avx",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__avx_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__avx_x16, "f32-gru-update-fast", "f32", "avx"),
+        KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_f32_gru_update_fast_ukernel__sse2_x8", "f32-gru-update-fast", "f32", "sse2",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__sse2_x8, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__sse2_x8, "f32-gru-update-fast", "f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 #endif
-    {"kiln_f32_gru_update_fast_ukernel__scalar_x1", "f32-gru-update-fast", "f32", "scalar",
-     (kiln_function)kiln_f32_gru_update_fast_ukernel__scalar_x1, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
+    {KILN_ENTRY(kiln_f32_gru_update_fast_ukernel__scalar_x1, "f32-gru-update-fast", "f32",
+        "scalar"), 0, 1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ABSOLUTE, 0.001, NULL},
 };
 
 kiln_family kiln_f32_gru_update_fast_family = {

@@ -106,7 +106,7 @@ kiln_status kiln_f32_gru_cell(size_t d, const float* x_gates, const float* h_gat
   if (d > SIZE_MAX / 3 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t r = options->order == KILN_GATES_RZN ? 0 : d;
   const size_t bytes = d * sizeof(float);
-  const kiln_region buffers[] =
+  const kiln_region buffers[4] =
       {kiln_bytes_region(h, bytes), kiln_bytes_region(x_gates, 3 * bytes),
       kiln_bytes_region(h_gates, 3 * bytes), kiln_bytes_region(h_prev != h ? h_prev : NULL, bytes)};
   if (KILN_CHECK_OVERLAP(buffers, 1) != KILN_OK) return KILN_ERROR_OVERLAP;
@@ -143,7 +143,7 @@ kiln_status kiln_f32_gru_reset(size_t d, const float* x_gates, const float* h_ga
   if (d > SIZE_MAX / 3 / sizeof(float)) return KILN_ERROR_INVALID_ARGUMENT;
   const size_t r = options->order == KILN_GATES_RZN ? 0 : d;
   const size_t bytes = d * sizeof(float);
-  const kiln_region buffers[] =
+  const kiln_region buffers[4] =
       {kiln_bytes_region(reset_h, bytes), kiln_bytes_region(x_gates + r, bytes),
       kiln_bytes_region(h_gates + r, bytes), kiln_bytes_region(h_prev != reset_h ? h_prev : NULL,
       bytes)};

@@ -27,53 +27,48 @@ KILN_INTERNAL extern const kiln_i8_gemm_dot_table kiln_i8_gemm_dot_ukernel__rvv_
 
 static const kiln_kernel kiln_i8_gemm_dot_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_i8_gemm_dot_ukernel__rvv", "i8-gemm-dot", "i8", "rvv",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__rvv, KILN_NEEDS_RVV,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__rvv_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__rvv, "i8-gemm-dot", "i8", "rvv"), KILN_NEEDS_RVV, 32, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__rvv_table},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_i8_gemm_dot_ukernel__wasmsimd", "i8-gemm-dot", "i8", "wasmsimd",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__wasmsimd_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__wasmsimd, "i8-gemm-dot", "i8", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+        &kiln_i8_gemm_dot_ukernel__wasmsimd_table},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_i8_gemm_dot_ukernel__dotprod", "i8-gemm-dot", "i8", "dotprod",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__dotprod, KILN_NEEDS_DOTPROD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__dotprod_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__dotprod, "i8-gemm-dot", "i8", "dotprod"),
+        KILN_NEEDS_DOTPROD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+        &kiln_i8_gemm_dot_ukernel__dotprod_table},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_i8_gemm_dot_ukernel__neon", "i8-gemm-dot", "i8", "neon",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__neon, KILN_NEEDS_NEON,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__neon_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__neon, "i8-gemm-dot", "i8", "neon"), KILN_NEEDS_NEON, 16,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__neon_table},
 #endif
 #if KILN_HAVE_AVX512VNNI
-    {"kiln_i8_gemm_dot_ukernel__avx512vnni", "i8-gemm-dot", "i8", "avx512vnni",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512vnni, KILN_NEEDS_AVX512VNNI,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__avx512vnni_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__avx512vnni, "i8-gemm-dot", "i8", "avx512vnni"),
+        KILN_NEEDS_AVX512VNNI, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+        &kiln_i8_gemm_dot_ukernel__avx512vnni_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_i8_gemm_dot_ukernel__avx512", "i8-gemm-dot", "i8", "avx512",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx512, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__avx512_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__avx512, "i8-gemm-dot", "i8", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+        &kiln_i8_gemm_dot_ukernel__avx512_table},
 #endif
 #if KILN_HAVE_AVXVNNI
-    {"kiln_i8_gemm_dot_ukernel__avxvnni", "i8-gemm-dot", "i8", "avxvnni",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avxvnni, KILN_NEEDS_AVXVNNI,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__avxvnni_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__avxvnni, "i8-gemm-dot", "i8", "avxvnni"),
+        KILN_NEEDS_AVXVNNI, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+        &kiln_i8_gemm_dot_ukernel__avxvnni_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_i8_gemm_dot_ukernel__avx2", "i8-gemm-dot", "i8", "avx2",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__avx2, KILN_NEEDS_AVX2,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__avx2_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__avx2, "i8-gemm-dot", "i8", "avx2"), KILN_NEEDS_AVX2, 32,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__avx2_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_i8_gemm_dot_ukernel__sse2", "i8-gemm-dot", "i8", "sse2",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__sse2, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__sse2_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__sse2, "i8-gemm-dot", "i8", "sse2"), KILN_NEEDS_SSE2, 16,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__sse2_table},
 #endif
-    {"kiln_i8_gemm_dot_ukernel__scalar", "i8-gemm-dot", "i8", "scalar",
-     (kiln_function)kiln_i8_gemm_dot_ukernel__scalar, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__scalar_table},
+    {KILN_ENTRY(kiln_i8_gemm_dot_ukernel__scalar, "i8-gemm-dot", "i8", "scalar"), 0, 4, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_dot_ukernel__scalar_table},
 };
 
 kiln_family kiln_i8_gemm_dot_family = {

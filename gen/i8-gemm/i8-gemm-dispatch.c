@@ -31,63 +31,52 @@ KILN_INTERNAL extern const kiln_i8_gemm_table kiln_i8_gemm_ukernel__rvv_table;
 
 static const kiln_kernel kiln_i8_gemm_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_i8_gemm_ukernel__rvv", "i8-gemm", "i8", "rvv",
-     (kiln_function)kiln_i8_gemm_ukernel__rvv, KILN_NEEDS_RVV,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__rvv_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__rvv, "i8-gemm", "i8", "rvv"), KILN_NEEDS_RVV, 16, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__rvv_table},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_i8_gemm_ukernel__wasmsimd", "i8-gemm", "i8", "wasmsimd",
-     (kiln_function)kiln_i8_gemm_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__wasmsimd_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__wasmsimd, "i8-gemm", "i8", "wasmsimd"), KILN_NEEDS_WASMSIMD,
+        8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__wasmsimd_table},
 #endif
 #if KILN_HAVE_I8MM
-    {"kiln_i8_gemm_ukernel__i8mm", "i8-gemm", "i8", "i8mm",
-     (kiln_function)kiln_i8_gemm_ukernel__i8mm, KILN_NEEDS_I8MM,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__i8mm_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__i8mm, "i8-gemm", "i8", "i8mm"), KILN_NEEDS_I8MM, 8, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__i8mm_table},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_i8_gemm_ukernel__dotprod", "i8-gemm", "i8", "dotprod",
-     (kiln_function)kiln_i8_gemm_ukernel__dotprod, KILN_NEEDS_DOTPROD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__dotprod_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__dotprod, "i8-gemm", "i8", "dotprod"), KILN_NEEDS_DOTPROD, 8,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__dotprod_table},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_i8_gemm_ukernel__neon", "i8-gemm", "i8", "neon",
-     (kiln_function)kiln_i8_gemm_ukernel__neon, KILN_NEEDS_NEON,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__neon_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__neon, "i8-gemm", "i8", "neon"), KILN_NEEDS_NEON, 8, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__neon_table},
 #endif
 #if KILN_HAVE_AVX512VNNI
-    {"kiln_i8_gemm_ukernel__avx512vnni", "i8-gemm", "i8", "avx512vnni",
-     (kiln_function)kiln_i8_gemm_ukernel__avx512vnni, KILN_NEEDS_AVX512VNNI,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avx512vnni_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__avx512vnni, "i8-gemm", "i8", "avx512vnni"),
+        KILN_NEEDS_AVX512VNNI, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0,
+        &kiln_i8_gemm_ukernel__avx512vnni_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_i8_gemm_ukernel__avx512", "i8-gemm", "i8", "avx512",
-     (kiln_function)kiln_i8_gemm_ukernel__avx512, KILN_NEEDS_AVX512,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avx512_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__avx512, "i8-gemm", "i8", "avx512"), KILN_NEEDS_AVX512, 32, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avx512_table},
 #endif
 #if KILN_HAVE_AVXVNNI
-    {"kiln_i8_gemm_ukernel__avxvnni", "i8-gemm", "i8", "avxvnni",
-     (kiln_function)kiln_i8_gemm_ukernel__avxvnni, KILN_NEEDS_AVXVNNI,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avxvnni_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__avxvnni, "i8-gemm", "i8", "avxvnni"), KILN_NEEDS_AVXVNNI, 16,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avxvnni_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_i8_gemm_ukernel__avx2", "i8-gemm", "i8", "avx2",
-     (kiln_function)kiln_i8_gemm_ukernel__avx2, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avx2_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__avx2, "i8-gemm", "i8", "avx2"), KILN_NEEDS_AVX2, 16, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__avx2_table},
 #endif
 #if KILN_HAVE_SSE41
-    {"kiln_i8_gemm_ukernel__sse41", "i8-gemm", "i8", "sse41",
-     (kiln_function)kiln_i8_gemm_ukernel__sse41, KILN_NEEDS_SSE41,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__sse41_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__sse41, "i8-gemm", "i8", "sse41"), KILN_NEEDS_SSE41, 8, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__sse41_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_i8_gemm_ukernel__sse2", "i8-gemm", "i8", "sse2",
-     (kiln_function)kiln_i8_gemm_ukernel__sse2, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__sse2_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__sse2, "i8-gemm", "i8", "sse2"), KILN_NEEDS_SSE2, 8, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__sse2_table},
 #endif
-    {"kiln_i8_gemm_ukernel__scalar", "i8-gemm", "i8", "scalar",
-     (kiln_function)kiln_i8_gemm_ukernel__scalar, 0,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__scalar_table},
+    {KILN_ENTRY(kiln_i8_gemm_ukernel__scalar, "i8-gemm", "i8", "scalar"), 0, 8, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, &kiln_i8_gemm_ukernel__scalar_table},
 };
 
 kiln_family kiln_i8_gemm_family = {

@@ -25,50 +25,46 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__rvv_table
 
 static const kiln_kernel kiln_linear_bf16_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_linear_bf16_ukernel__rvv", "linear-bf16", "packed_f32", "rvv",
-     (kiln_function)kiln_linear_bf16_ukernel__rvv, KILN_NEEDS_RVV,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__rvv_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__rvv, "linear-bf16", "packed_f32", "rvv"), KILN_NEEDS_RVV,
+        16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__rvv_table},
 #endif
 #if KILN_HAVE_WASMRELAXED
-    {"kiln_linear_bf16_ukernel__wasmrelaxed", "linear-bf16", "packed_f32", "wasmrelaxed",
-     (kiln_function)kiln_linear_bf16_ukernel__wasmrelaxed, KILN_NEEDS_WASMRELAXED,
-     8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP, 1 ? 0.5 : 0.5,
-         &kiln_linear_bf16_ukernel__wasmrelaxed_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__wasmrelaxed, "linear-bf16", "packed_f32", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 8, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA, KILN_UNIT_ULP,
+        1 ? 0.5 : 0.5, &kiln_linear_bf16_ukernel__wasmrelaxed_table},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_linear_bf16_ukernel__wasmsimd", "linear-bf16", "packed_f32", "wasmsimd",
-     (kiln_function)kiln_linear_bf16_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__wasmsimd_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__wasmsimd, "linear-bf16", "packed_f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_bf16_ukernel__wasmsimd_table},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_linear_bf16_ukernel__neonfma", "linear-bf16", "packed_f32", "neonfma",
-     (kiln_function)kiln_linear_bf16_ukernel__neonfma, KILN_NEEDS_NEONFMA,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__neonfma_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__neonfma, "linear-bf16", "packed_f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_bf16_ukernel__neonfma_table},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_linear_bf16_ukernel__neon", "linear-bf16", "packed_f32", "neon",
-     (kiln_function)kiln_linear_bf16_ukernel__neon, KILN_NEEDS_NEON,
-     8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_linear_bf16_ukernel__neon_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__neon, "linear-bf16", "packed_f32", "neon"),
+        KILN_NEEDS_NEON, 8, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ULP, KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_linear_bf16_ukernel__neon_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_linear_bf16_ukernel__avx512", "linear-bf16", "packed_f32", "avx512",
-     (kiln_function)kiln_linear_bf16_ukernel__avx512, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__avx512_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__avx512, "linear-bf16", "packed_f32", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_bf16_ukernel__avx512_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_linear_bf16_ukernel__avx2", "linear-bf16", "packed_f32", "avx2",
-     (kiln_function)kiln_linear_bf16_ukernel__avx2, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__avx2_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__avx2, "linear-bf16", "packed_f32", "avx2"),
+        KILN_NEEDS_AVX2, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_bf16_ukernel__avx2_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_linear_bf16_ukernel__sse2", "linear-bf16", "packed_f32", "sse2",
-     (kiln_function)kiln_linear_bf16_ukernel__sse2, KILN_NEEDS_SSE2,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__sse2_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__sse2, "linear-bf16", "packed_f32", "sse2"),
+        KILN_NEEDS_SSE2, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_bf16_ukernel__sse2_table},
 #endif
-    {"kiln_linear_bf16_ukernel__scalar", "linear-bf16", "packed_f32", "scalar",
-     (kiln_function)kiln_linear_bf16_ukernel__scalar, 0,
-     2, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__scalar_table},
+    {KILN_ENTRY(kiln_linear_bf16_ukernel__scalar, "linear-bf16", "packed_f32", "scalar"), 0, 2, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_bf16_ukernel__scalar_table},
 };
 
 kiln_family kiln_linear_bf16_family = {

@@ -33,69 +33,63 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__rvv_table;
 
 static const kiln_kernel kiln_linear_s8_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_linear_s8_ukernel__rvv", "linear-s8", "packed_f32", "rvv",
-     (kiln_function)kiln_linear_s8_ukernel__rvv, KILN_NEEDS_RVV,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__rvv_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__rvv, "linear-s8", "packed_f32", "rvv"), KILN_NEEDS_RVV, 8,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__rvv_table},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_linear_s8_ukernel__wasmsimd", "linear-s8", "packed_f32", "wasmsimd",
-     (kiln_function)kiln_linear_s8_ukernel__wasmsimd, KILN_NEEDS_WASMSIMD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__wasmsimd_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__wasmsimd, "linear-s8", "packed_f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__wasmsimd_table},
 #endif
 #if KILN_HAVE_I8MM
-    {"kiln_linear_s8_ukernel__i8mm", "linear-s8", "packed_f32", "i8mm",
-     (kiln_function)kiln_linear_s8_ukernel__i8mm, KILN_NEEDS_I8MM,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__i8mm_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__i8mm, "linear-s8", "packed_f32", "i8mm"), KILN_NEEDS_I8MM,
+        8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__i8mm_table},
 #endif
 #if KILN_HAVE_DOTPROD
-    {"kiln_linear_s8_ukernel__dotprod", "linear-s8", "packed_f32", "dotprod",
-     (kiln_function)kiln_linear_s8_ukernel__dotprod, KILN_NEEDS_DOTPROD,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__dotprod_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__dotprod, "linear-s8", "packed_f32", "dotprod"),
+        KILN_NEEDS_DOTPROD, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__dotprod_table},
 #endif
 #if KILN_HAVE_AARCH64
-    {"kiln_linear_s8_ukernel__aarch64", "linear-s8", "packed_f32", "aarch64",
-     (kiln_function)kiln_linear_s8_ukernel__aarch64, KILN_NEEDS_AARCH64,
-     8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__aarch64_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__aarch64, "linear-s8", "packed_f32", "aarch64"),
+        KILN_NEEDS_AARCH64, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__aarch64_table},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_linear_s8_ukernel__neon", "linear-s8", "packed_f32", "neon",
-     (kiln_function)kiln_linear_s8_ukernel__neon, KILN_NEEDS_NEON,
-     4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_linear_s8_ukernel__neon_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__neon, "linear-s8", "packed_f32", "neon"), KILN_NEEDS_NEON,
+        4, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
+        KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_linear_s8_ukernel__neon_table},
 #endif
 #if KILN_HAVE_AVX512VNNI
-    {"kiln_linear_s8_ukernel__avx512vnni", "linear-s8", "packed_f32", "avx512vnni",
-     (kiln_function)kiln_linear_s8_ukernel__avx512vnni, KILN_NEEDS_AVX512VNNI,
-     48, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__avx512vnni_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__avx512vnni, "linear-s8", "packed_f32", "avx512vnni"),
+        KILN_NEEDS_AVX512VNNI, 48, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__avx512vnni_table},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_linear_s8_ukernel__avx512", "linear-s8", "packed_f32", "avx512",
-     (kiln_function)kiln_linear_s8_ukernel__avx512, KILN_NEEDS_AVX512,
-     48, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__avx512_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__avx512, "linear-s8", "packed_f32", "avx512"),
+        KILN_NEEDS_AVX512, 48, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__avx512_table},
 #endif
 #if KILN_HAVE_AVXVNNI
-    {"kiln_linear_s8_ukernel__avxvnni", "linear-s8", "packed_f32", "avxvnni",
-     (kiln_function)kiln_linear_s8_ukernel__avxvnni, KILN_NEEDS_AVXVNNI,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__avxvnni_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__avxvnni, "linear-s8", "packed_f32", "avxvnni"),
+        KILN_NEEDS_AVXVNNI, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__avxvnni_table},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_linear_s8_ukernel__avx2", "linear-s8", "packed_f32", "avx2",
-     (kiln_function)kiln_linear_s8_ukernel__avx2, KILN_NEEDS_AVX2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__avx2_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__avx2, "linear-s8", "packed_f32", "avx2"), KILN_NEEDS_AVX2,
+        16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__avx2_table},
 #endif
 #if KILN_HAVE_SSE41
-    {"kiln_linear_s8_ukernel__sse41", "linear-s8", "packed_f32", "sse41",
-     (kiln_function)kiln_linear_s8_ukernel__sse41, KILN_NEEDS_SSE41,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__sse41_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__sse41, "linear-s8", "packed_f32", "sse41"),
+        KILN_NEEDS_SSE41, 4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_s8_ukernel__sse41_table},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_linear_s8_ukernel__sse2", "linear-s8", "packed_f32", "sse2",
-     (kiln_function)kiln_linear_s8_ukernel__sse2, KILN_NEEDS_SSE2,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__sse2_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__sse2, "linear-s8", "packed_f32", "sse2"), KILN_NEEDS_SSE2,
+        4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__sse2_table},
 #endif
-    {"kiln_linear_s8_ukernel__scalar", "linear-s8", "packed_f32", "scalar",
-     (kiln_function)kiln_linear_s8_ukernel__scalar, 0,
-     1, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__scalar_table},
+    {KILN_ENTRY(kiln_linear_s8_ukernel__scalar, "linear-s8", "packed_f32", "scalar"), 0, 1, 0,
+        KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_linear_s8_ukernel__scalar_table},
 };
 
 kiln_family kiln_linear_s8_family = {

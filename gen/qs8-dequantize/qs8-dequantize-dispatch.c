@@ -5,49 +5,40 @@
 
 static const kiln_kernel kiln_qs8_dequantize_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_qs8_dequantize_ukernel__rvv_x2v", "qs8-dequantize", "qs8_f32", "rvv",
-     (kiln_function)kiln_qs8_dequantize_ukernel__rvv_x2v, KILN_NEEDS_RVV,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__rvv_x2v, "qs8-dequantize", "qs8_f32", "rvv"),
+        KILN_NEEDS_RVV, 2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_qs8_dequantize_ukernel__wasmsimd_x16", "qs8-dequantize", "qs8_f32", "wasmsimd",
-     (kiln_function)kiln_qs8_dequantize_ukernel__wasmsimd_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__wasmsimd_x16, "qs8-dequantize", "qs8_f32",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_qs8_dequantize_ukernel__sve_x4v", "qs8-dequantize", "qs8_f32", "sve",
-     (kiln_function)kiln_qs8_dequantize_ukernel__sve_x4v, KILN_NEEDS_SVE,
-     4, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__sve_x4v, "qs8-dequantize", "qs8_f32", "sve"),
+        KILN_NEEDS_SVE, 4, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_qs8_dequantize_ukernel__neon_x16", "qs8-dequantize", "qs8_f32", "neon",
-     (kiln_function)kiln_qs8_dequantize_ukernel__neon_x16, KILN_NEEDS_NEON,
-     16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN, KILN_UNIT_ULP,
-         KILN_ARCH_ARM32 ? 1.0 : 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__neon_x16, "qs8-dequantize", "qs8_f32", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ULP, KILN_ARCH_ARM32 ? 1.0 : 0.5, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_qs8_dequantize_ukernel__avx512_x64", "qs8-dequantize", "qs8_f32", "avx512",
-     (kiln_function)kiln_qs8_dequantize_ukernel__avx512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__avx512_x64, "qs8-dequantize", "qs8_f32", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_qs8_dequantize_ukernel__avx2_x32", "qs8-dequantize", "qs8_f32", "avx2",
-     (kiln_function)kiln_qs8_dequantize_ukernel__avx2_x32, KILN_NEEDS_AVX2,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__avx2_x32, "qs8-dequantize", "qs8_f32", "avx2"),
+        KILN_NEEDS_AVX2, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_SSE41
-    {"kiln_qs8_dequantize_ukernel__sse41_x16", "qs8-dequantize", "qs8_f32", "sse41",
-     (kiln_function)kiln_qs8_dequantize_ukernel__sse41_x16, KILN_NEEDS_SSE41,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__sse41_x16, "qs8-dequantize", "qs8_f32", "sse41"),
+        KILN_NEEDS_SSE41, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_qs8_dequantize_ukernel__sse2_x16", "qs8-dequantize", "qs8_f32", "sse2",
-     (kiln_function)kiln_qs8_dequantize_ukernel__sse2_x16, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__sse2_x16, "qs8-dequantize", "qs8_f32", "sse2"),
+        KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 #endif
-    {"kiln_qs8_dequantize_ukernel__scalar_x4", "qs8-dequantize", "qs8_f32", "scalar",
-     (kiln_function)kiln_qs8_dequantize_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
+    {KILN_ENTRY(kiln_qs8_dequantize_ukernel__scalar_x4, "qs8-dequantize", "qs8_f32", "scalar"), 0,
+        4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, NULL},
 };
 
 kiln_family kiln_qs8_dequantize_family = {

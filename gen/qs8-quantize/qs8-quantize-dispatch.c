@@ -5,53 +5,43 @@
 
 static const kiln_kernel kiln_qs8_quantize_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_qs8_quantize_ukernel__rvv_x2v", "qs8-quantize", "f32_qs8", "rvv",
-     (kiln_function)kiln_qs8_quantize_ukernel__rvv_x2v, KILN_NEEDS_RVV,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__rvv_x2v, "qs8-quantize", "f32_qs8", "rvv"),
+        KILN_NEEDS_RVV, 2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_qs8_quantize_ukernel__wasmsimd_x16", "qs8-quantize", "f32_qs8", "wasmsimd",
-     (kiln_function)kiln_qs8_quantize_ukernel__wasmsimd_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__wasmsimd_x16, "qs8-quantize", "f32_qs8", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_qs8_quantize_ukernel__sve_x4v", "qs8-quantize", "f32_qs8", "sve",
-     (kiln_function)kiln_qs8_quantize_ukernel__sve_x4v, KILN_NEEDS_SVE,
-     4, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__sve_x4v, "qs8-quantize", "f32_qs8", "sve"),
+        KILN_NEEDS_SVE, 4, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEONFMA
-    {"kiln_qs8_quantize_ukernel__neonfma_x32", "qs8-quantize", "f32_qs8", "neonfma",
-     (kiln_function)kiln_qs8_quantize_ukernel__neonfma_x32, KILN_NEEDS_NEONFMA,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__neonfma_x32, "qs8-quantize", "f32_qs8", "neonfma"),
+        KILN_NEEDS_NEONFMA, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEONV8
-    {"kiln_qs8_quantize_ukernel__neonv8_x32", "qs8-quantize", "f32_qs8", "neonv8",
-     (kiln_function)kiln_qs8_quantize_ukernel__neonv8_x32, KILN_NEEDS_NEONV8,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__neonv8_x32, "qs8-quantize", "f32_qs8", "neonv8"),
+        KILN_NEEDS_NEONV8, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_qs8_quantize_ukernel__neon_x32", "qs8-quantize", "f32_qs8", "neon",
-     (kiln_function)kiln_qs8_quantize_ukernel__neon_x32, KILN_NEEDS_NEON,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__neon_x32, "qs8-quantize", "f32_qs8", "neon"),
+        KILN_NEEDS_NEON, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_qs8_quantize_ukernel__avx512_x64", "qs8-quantize", "f32_qs8", "avx512",
-     (kiln_function)kiln_qs8_quantize_ukernel__avx512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__avx512_x64, "qs8-quantize", "f32_qs8", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_qs8_quantize_ukernel__avx2_x64", "qs8-quantize", "f32_qs8", "avx2",
-     (kiln_function)kiln_qs8_quantize_ukernel__avx2_x64, KILN_NEEDS_AVX2,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__avx2_x64, "qs8-quantize", "f32_qs8", "avx2"),
+        KILN_NEEDS_AVX2, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_qs8_quantize_ukernel__sse2_x32", "qs8-quantize", "f32_qs8", "sse2",
-     (kiln_function)kiln_qs8_quantize_ukernel__sse2_x32, KILN_NEEDS_SSE2,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__sse2_x32, "qs8-quantize", "f32_qs8", "sse2"),
+        KILN_NEEDS_SSE2, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
-    {"kiln_qs8_quantize_ukernel__scalar_x4", "qs8-quantize", "f32_qs8", "scalar",
-     (kiln_function)kiln_qs8_quantize_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qs8_quantize_ukernel__scalar_x4, "qs8-quantize", "f32_qs8", "scalar"), 0, 4,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 };
 
 kiln_family kiln_qs8_quantize_family = {

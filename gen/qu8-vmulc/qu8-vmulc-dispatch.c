@@ -5,53 +5,43 @@
 
 static const kiln_kernel kiln_qu8_vmulc_fp32_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_qu8_vmulc_fp32_ukernel__rvv_x1v", "qu8-vmulc-fp32", "qu8", "rvv",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__rvv_x1v, "qu8-vmulc-fp32", "qu8", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_qu8_vmulc_fp32_ukernel__wasmsimd_mul32_ld64_x16", "qu8-vmulc-fp32", "qu8", "wasmsimd",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__wasmsimd_mul32_ld64_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__wasmsimd_mul32_ld64_x16, "qu8-vmulc-fp32", "qu8",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_qu8_vmulc_fp32_ukernel__sve_x2v", "qu8-vmulc-fp32", "qu8", "sve",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__sve_x2v, KILN_NEEDS_SVE,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__sve_x2v, "qu8-vmulc-fp32", "qu8", "sve"),
+        KILN_NEEDS_SVE, 2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEONV8
-    {"kiln_qu8_vmulc_fp32_ukernel__neonv8_ld128_x16", "qu8-vmulc-fp32", "qu8", "neonv8",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__neonv8_ld128_x16, KILN_NEEDS_NEONV8,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__neonv8_ld128_x16, "qu8-vmulc-fp32", "qu8", "neonv8"),
+        KILN_NEEDS_NEONV8, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_qu8_vmulc_fp32_ukernel__neon_ld128_x16", "qu8-vmulc-fp32", "qu8", "neon",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__neon_ld128_x16, KILN_NEEDS_NEON,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__neon_ld128_x16, "qu8-vmulc-fp32", "qu8", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64", "qu8-vmulc-fp32", "qu8", "avx512",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__avx512_mul16_ld512_x64, "qu8-vmulc-fp32", "qu8",
+        "avx512"), KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_qu8_vmulc_fp32_ukernel__avx2_mul16_ld256_x64", "qu8-vmulc-fp32", "qu8", "avx2",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__avx2_mul16_ld256_x64, KILN_NEEDS_AVX2,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__avx2_mul16_ld256_x64, "qu8-vmulc-fp32", "qu8",
+        "avx2"), KILN_NEEDS_AVX2, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_qu8_vmulc_fp32_ukernel__avx_mul16_ld128_x16", "qu8-vmulc-fp32", "qu8", "avx",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__avx_mul16_ld128_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__avx_mul16_ld128_x16, "qu8-vmulc-fp32", "qu8", "avx"),
+        KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_qu8_vmulc_fp32_ukernel__sse2_mul16_ld128_x16", "qu8-vmulc-fp32", "qu8", "sse2",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__sse2_mul16_ld128_x16, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__sse2_mul16_ld128_x16, "qu8-vmulc-fp32", "qu8",
+        "sse2"), KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
-    {"kiln_qu8_vmulc_fp32_ukernel__scalar_x4", "qu8-vmulc-fp32", "qu8", "scalar",
-     (kiln_function)kiln_qu8_vmulc_fp32_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_fp32_ukernel__scalar_x4, "qu8-vmulc-fp32", "qu8", "scalar"), 0, 4,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 };
 
 kiln_family kiln_qu8_vmulc_fp32_family = {
@@ -60,53 +50,43 @@ kiln_family kiln_qu8_vmulc_fp32_family = {
 
 static const kiln_kernel kiln_qu8_vmulc_rndnu_kernels[] = {
 #if KILN_HAVE_RVV
-    {"kiln_qu8_vmulc_rndnu_ukernel__rvv_x1v", "qu8-vmulc-rndnu", "qu8", "rvv",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__rvv_x1v, KILN_NEEDS_RVV,
-     1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__rvv_x1v, "qu8-vmulc-rndnu", "qu8", "rvv"),
+        KILN_NEEDS_RVV, 1, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_WASMSIMD
-    {"kiln_qu8_vmulc_rndnu_ukernel__wasmsimd_mul32_ld64_x16", "qu8-vmulc-rndnu", "qu8", "wasmsimd",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__wasmsimd_mul32_ld64_x16, KILN_NEEDS_WASMSIMD,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__wasmsimd_mul32_ld64_x16, "qu8-vmulc-rndnu", "qu8",
+        "wasmsimd"), KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SVE
-    {"kiln_qu8_vmulc_rndnu_ukernel__sve_x2v", "qu8-vmulc-rndnu", "qu8", "sve",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__sve_x2v, KILN_NEEDS_SVE,
-     2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__sve_x2v, "qu8-vmulc-rndnu", "qu8", "sve"),
+        KILN_NEEDS_SVE, 2, 1, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_NEON
-    {"kiln_qu8_vmulc_rndnu_ukernel__neon_ld128_x16", "qu8-vmulc-rndnu", "qu8", "neon",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__neon_ld128_x16, KILN_NEEDS_NEON,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__neon_ld128_x16, "qu8-vmulc-rndnu", "qu8", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX512
-    {"kiln_qu8_vmulc_rndnu_ukernel__avx512_mul16_ld512_x64", "qu8-vmulc-rndnu", "qu8", "avx512",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__avx512_mul16_ld512_x64, KILN_NEEDS_AVX512,
-     64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__avx512_mul16_ld512_x64, "qu8-vmulc-rndnu", "qu8",
+        "avx512"), KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX2
-    {"kiln_qu8_vmulc_rndnu_ukernel__avx2_mul16_ld256_x32", "qu8-vmulc-rndnu", "qu8", "avx2",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__avx2_mul16_ld256_x32, KILN_NEEDS_AVX2,
-     32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__avx2_mul16_ld256_x32, "qu8-vmulc-rndnu", "qu8",
+        "avx2"), KILN_NEEDS_AVX2, 32, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_AVX
-    {"kiln_qu8_vmulc_rndnu_ukernel__avx_mul16_ld128_x16", "qu8-vmulc-rndnu", "qu8", "avx",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__avx_mul16_ld128_x16, KILN_NEEDS_AVX,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__avx_mul16_ld128_x16, "qu8-vmulc-rndnu", "qu8",
+        "avx"), KILN_NEEDS_AVX, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SSE41
-    {"kiln_qu8_vmulc_rndnu_ukernel__sse41_mul16_ld128_x16", "qu8-vmulc-rndnu", "qu8", "sse41",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__sse41_mul16_ld128_x16, KILN_NEEDS_SSE41,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__sse41_mul16_ld128_x16, "qu8-vmulc-rndnu", "qu8",
+        "sse41"), KILN_NEEDS_SSE41, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
 #if KILN_HAVE_SSE2
-    {"kiln_qu8_vmulc_rndnu_ukernel__sse2_mul16_ld128_x16", "qu8-vmulc-rndnu", "qu8", "sse2",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__sse2_mul16_ld128_x16, KILN_NEEDS_SSE2,
-     16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__sse2_mul16_ld128_x16, "qu8-vmulc-rndnu", "qu8",
+        "sse2"), KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 #endif
-    {"kiln_qu8_vmulc_rndnu_ukernel__scalar_x4", "qu8-vmulc-rndnu", "qu8", "scalar",
-     (kiln_function)kiln_qu8_vmulc_rndnu_ukernel__scalar_x4, 0,
-     4, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
+    {KILN_ENTRY(kiln_qu8_vmulc_rndnu_ukernel__scalar_x4, "qu8-vmulc-rndnu", "qu8", "scalar"), 0, 4,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.0, NULL},
 };
 
 kiln_family kiln_qu8_vmulc_rndnu_family = {

@@ -6,9 +6,8 @@ import struct
 import textwrap
 
 COLUMNS = 100
-_LITERAL = r"(?:\w+\()?-?\d[\d.e+-]*f?(?:, SIZE_MAX)?\)?"
-# Its type, its declarator, and its name without the number, unless the value is a literal.
-_DECLARATION = re.compile(rf"( +const \w+) (\w+ = {_LITERAL};|(\w+?)\d+_? = .*;)")
+# Its type, its declarator and its name.
+_DECLARATION = re.compile(r"( +const \w+) ((\w+) = .*;)")
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 KEYWORDS = frozenset(
     """alignas alignof and asm auto bool break case catch char class const constexpr continue
@@ -109,17 +108,19 @@ def wrap_lines(source: str) -> str:
 
 
 def join_declarations(source: str) -> str:
-    """Puts like ones on a line, as far as they fit: literals, or one value's numbered vectors."""
+    """Puts those of one type on a line, as far as they fit and do not use each other."""
     lines: list[str] = []
-    previous = None
+    previous, declared = None, set[str]()
     for line in source.split("\n"):
         match = _DECLARATION.fullmatch(line)
-        kind = match and (match[1], match[3])
-        if match and kind == previous and len(lines[-1]) + len(match[2]) < COLUMNS:
+        fits = match and match[1] == previous and len(lines[-1]) + len(match[2]) < COLUMNS
+        if match and fits and not declared & names_in(match[2]):
             lines[-1] = f"{lines[-1].removesuffix(';')}, {match[2]}"
+            declared.add(match[3])
         else:
             lines.append(line)
-        previous = kind
+            declared = {match[3]} if match else set()
+        previous = match[1] if match else None
     return "\n".join(lines)
 
 

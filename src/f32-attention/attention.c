@@ -240,8 +240,8 @@ kiln_status kiln_f32_attention(size_t queries, size_t keys, size_t heads, const 
   call.options = options;
   KILN_TRY(kiln_attention_choose(&call));
   if (queries == 0 || heads == 0) return KILN_OK;
-  const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
-                                 out, in, kiln_bytes_region(cache, shape->bytes), mask};
+  const kiln_region buffers[5] = {kiln_bytes_region(options->workspace, options->workspace_size),
+                                  out, in, kiln_bytes_region(cache, shape->bytes), mask};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
 
   call.queries = queries;

@@ -66,7 +66,7 @@ KILN_INLINE kiln_status kiln_kv_open_rows(const void* memory, int writes_rows, s
   KILN_TRY(kiln_open_matrix(count, width, 0, k, ldk, sizeof(float), &keys));
   KILN_TRY(kiln_open_matrix(count, width, 0, v, ldv, sizeof(float), &values));
   if (count == 0) return KILN_OK;
-  const kiln_region buffers[] = {kiln_bytes_region(memory, cache->shape.bytes), keys, values};
+  const kiln_region buffers[3] = {kiln_bytes_region(memory, cache->shape.bytes), keys, values};
   // Rows that are only read may be the same for keys and values.
   return KILN_CHECK_OVERLAP(buffers, writes_rows ? 2 : 1);
 }

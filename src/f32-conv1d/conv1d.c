@@ -125,7 +125,7 @@ kiln_status kiln_f32_conv1d(size_t samples, const float* x, size_t ldx, const vo
   if (samples == 0) return KILN_OK;
   KILN_TRY(kiln_open_matrix(call.layout.in_channels, samples, 0, x, ldx, sizeof(float), &in));
   KILN_TRY(kiln_open_matrix(call.layout.out_channels, samples, 0, y, ldy, sizeof(float), &out));
-  const kiln_region buffers[] = {
+  const kiln_region buffers[5] = {
       kiln_bytes_region(options->workspace, options->workspace_size),
       kiln_bytes_region(history, kiln_f32_conv1d_history_bytes(&call.layout.ring)), out, in,
       weights};

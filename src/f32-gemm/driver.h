@@ -31,7 +31,7 @@ KILN_INLINE int kiln_f32_gemm_is_direct(const kiln_f32_gemm_block* whole,
 // kiln_check_overlap are apart, so that a tiny product keeps nothing for the second.
 KILN_INLINE int kiln_f32_gemm_may_overlap(size_t m, size_t n, kiln_region a, kiln_region b,
                                           kiln_region c, const kiln_f32_gemm_options* options) {
-  const kiln_region buffers[] = KILN_F32_GEMM_BUFFERS(m, n, a, b, c, options);
+  const kiln_region buffers[6] = KILN_F32_GEMM_BUFFERS(m, n, a, b, c, options);
   return kiln_may_overlap(buffers, 2, 6);
 }
 

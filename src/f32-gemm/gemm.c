@@ -35,7 +35,7 @@ KILN_COLD kiln_status kiln_f32_gemm_find_overlap(const kiln_f32_gemm_block* bloc
                                                  const kiln_f32_gemm_options* options) {
   const int transposed = (block->flags & KILN_GEMM_TRANSPOSE_A) != 0;
   const size_t rows = transposed ? block->k : block->m, columns = transposed ? block->m : block->k;
-  const kiln_region buffers[] = KILN_F32_GEMM_BUFFERS(
+  const kiln_region buffers[6] = KILN_F32_GEMM_BUFFERS(
       block->m, block->n, kiln_rows_region(block->a, rows, columns, block->lda, sizeof(float)), *b,
       kiln_rows_region(block->c, block->m, block->n, block->ldc, sizeof(float)), options);
   return kiln_find_overlap(buffers, 2, 6);

@@ -80,4 +80,16 @@ KILN_INLINE size_t kiln_f32_gemm_band_rows(size_t rest, size_t n, size_t usual, 
   return KILN_PIECE(rest, most);
 }
 
+// Moves `column` past all whole vectors of the `rows` from `row` on, with the patches of `band`. A
+// macro, since blocks are of several types. GCC would copy code for what it knew of the first two.
+#define KILN_F32_GEMM_COVER_BAND(lanes)                                          \
+  KILN_FORGET(band);                                                             \
+  KILN_FORGET(column);                                                           \
+  while (block->n - column >= (lanes)) {                                         \
+    const size_t left = (block->n - column) / (lanes);                           \
+    const size_t width = KILN_PIECE(left, band->widest);                         \
+    const size_t end = left > 2 * width ? block->n - width * (lanes) : block->n; \
+    column = band->by_width[width - 1](block, row, rows, column, end);           \
+  }
+
 #endif  // KILN_F32_GEMM_KERNEL_H_

@@ -88,7 +88,7 @@ kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t po
   KILN_TRY(kiln_open_matrix(rows, width, 0, y, ldy, sizeof(float), &out));
   if (rows == 0 || width == 0) return KILN_OK;
   if (x == y && (ldx == ldy || rows == 1)) in.extent = 0;  // It may work in place.
-  const kiln_region buffers[] = {
+  const kiln_region buffers[3] = {
       out, in, kiln_bytes_region(options->frequencies, rotated / 2 * sizeof(double))};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
 

@@ -68,13 +68,13 @@ static kiln_status kiln_i8_gemm_finish(kiln_i8_gemm_problem* problem, const kiln
                                    lda, &in));
   KILN_TRY(kiln_open_matrix(m, n, 0, c, ldc, sizeof(int32_t), &out));
   if (m == 0 || n == 0) return KILN_OK;
-  const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
-                                 out,
-                                 in,
-                                 *b,
-                                 kiln_bytes_region(options->bias, n * sizeof(int32_t)),
-                                 kiln_bytes_region(options->a_zero_points, m),
-                                 kiln_bytes_region(options->b_zero_points, n)};
+  const kiln_region buffers[7] = {kiln_bytes_region(options->workspace, options->workspace_size),
+                                  out,
+                                  in,
+                                  *b,
+                                  kiln_bytes_region(options->bias, n * sizeof(int32_t)),
+                                  kiln_bytes_region(options->a_zero_points, m),
+                                  kiln_bytes_region(options->b_zero_points, n)};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   if (k > KILN_I8_GEMM_SAFE_DEPTH) {
     const int32_t largest = kiln_i8_gemm_reach(&problem->a, m) * kiln_i8_gemm_reach(&problem->b, n);

@@ -192,9 +192,9 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
   KILN_TRY(kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
                               is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
-  const kiln_region buffers[] = {kiln_bytes_region(options->workspace, options->workspace_size),
-                                 out, in, region,
-                                 kiln_bytes_region(options->bias, n * sizeof(float))};
+  const kiln_region buffers[5] = {kiln_bytes_region(options->workspace, options->workspace_size),
+                                  out, in, region,
+                                  kiln_bytes_region(options->bias, n * sizeof(float))};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   return kiln_linear_run(&weights, m, x, ldx, y, ldy, &epilogue, options);
 }

@@ -89,7 +89,7 @@ static kiln_status kiln_rnn_check_sources(const kiln_rnn_recipe* recipe,
                                           const kiln_f32_rnn_weights* weights, kiln_region layer) {
   const kiln_rnn_layer* header = &recipe->header;
   const size_t block = header->hidden_size * sizeof(float), gates = header->gate_blocks * block;
-  const kiln_region buffers[] = {
+  const kiln_region buffers[6] = {
       layer,
       kiln_bytes_region(weights->input, gates * header->input_size),
       kiln_bytes_region(weights->recurrent, gates * header->hidden_size),

@@ -110,7 +110,7 @@ static kiln_status kiln_rnn_check_buffers(const kiln_rnn_job* job) {
   size_t layer_bytes;
   KILN_MEMCPY(&layer_bytes, layer->bytes, sizeof(layer_bytes));
   const size_t state = job->lanes * layer->hidden_size * sizeof(float);
-  const kiln_region buffers[] = {
+  const kiln_region buffers[7] = {
       kiln_bytes_region(job->options->workspace, job->options->workspace_size),
       kiln_bytes_region(call->y, call->steps * state),
       kiln_bytes_region(call->c, state),

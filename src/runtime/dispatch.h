@@ -21,6 +21,9 @@
 #define KILN_STORE_RELAXED(place, value) ((place) = (value))
 #endif
 
+// The first fields of a kiln_kernel.
+#define KILN_ENTRY(kernel, family, type, isa) #kernel, family, type, isa, (kiln_function)kernel
+
 // The interchangeable kernels of one function, the most preferred first.
 typedef struct kiln_family {
   const kiln_kernel* kernels;

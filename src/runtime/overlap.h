@@ -97,6 +97,7 @@ KILN_INLINE kiln_status kiln_check_overlap(const kiln_region* regions, size_t wr
   return kiln_find_overlap(stored, written, count);
 }
 
+// Declare the array with its size, which tcc miscounts from structs.
 #define KILN_CHECK_OVERLAP(regions, written) \
   kiln_check_overlap(regions, written, sizeof(regions) / sizeof(kiln_region))
 

@@ -61,7 +61,7 @@ KILN_INLINE kiln_status kiln_begin_packing(kiln_packed_header header, size_t pay
   KILN_TRY(kiln_packed_bytes(payload_bytes, &needed));
   KILN_TRY(kiln_check_memory(packed));
   if (packed_size < needed) return KILN_ERROR_BUFFER_TOO_SMALL;
-  const kiln_region buffers[] = {kiln_bytes_region(packed, needed), weights, extra};
+  const kiln_region buffers[3] = {kiln_bytes_region(packed, needed), weights, extra};
   KILN_TRY(kiln_find_overlap(buffers, 1, 3));
   header.offset = sizeof header + kiln_padding((char*)packed + sizeof header);
   header.bytes = needed;

@@ -56,7 +56,7 @@ kiln_status kiln_window_bind(size_t batch, const float* x, float* y, const kiln_
   kiln_region image, result;
   KILN_TRY(kiln_open_matrix(inputs, in, 0, x, in, sizeof(float), &image));
   KILN_TRY(kiln_open_matrix(window->pixels, out, 0, y, out, sizeof(float), &result));
-  const kiln_region buffers[] = {*workspace, result, image, *weights};
+  const kiln_region buffers[4] = {*workspace, result, image, *weights};
   KILN_TRY(KILN_CHECK_OVERLAP(buffers, 2));
   // An empty image may be null, and is never read.
   window->x = inputs != 0 ? x : y;
