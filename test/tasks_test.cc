@@ -73,7 +73,7 @@ TEST(Grid, BoxesCoverEachOutputOnce) {
     const size_t unit_m = 1 + random.Below(8), unit_n = 16 << random.Below(3);
     const kiln_parallel parallel = {Backward, nullptr, random.Below(20), {}};
     kiln_grid grid;
-    kiln_grid_init(&grid, m, n, depth, unit_m, unit_n, &parallel);
+    kiln_grid_init(&grid, m, n, depth, unit_m, unit_n, random.Below(300), &parallel);
     ASSERT_LE(grid.threads, kiln_grid_threads(m, n, depth, &parallel));
     ASSERT_LE(grid.threads, grid.tasks);
     ASSERT_LE(grid.tasks, KILN_TASKS_PER_THREAD * std::max<size_t>(parallel.threads, 1));
@@ -90,14 +90,14 @@ TEST(Grid, BoxesCoverEachOutputOnce) {
 }
 
 TEST(Grid, TheLayersOfModelsGiveEachThreadSeveralTasks) {
-  for (const auto& [shape, threads] : {std::pair<Shape, size_t>{{1, 8192, 2048}, 4},
-                                       {{1, 2048, 2048}, 2},
+  for (const auto& [shape, threads] : {std::pair<Shape, size_t>{{1, 16384, 2048}, 4},
+                                       {{1, 4096, 2048}, 2},
                                        {{128, 8192, 2048}, 4},
                                        {{1024, 1024, 1024}, 2},
                                        {{3136, 64, 576}, 4}}) {
     const kiln_parallel parallel = {Backward, nullptr, threads, {}};
     kiln_grid grid;
-    kiln_grid_init(&grid, shape.m, shape.n, shape.k, 4, 16, &parallel);
+    kiln_grid_init(&grid, shape.m, shape.n, shape.k, 4, 16, 3 * KILN_FETCH_COST, &parallel);
     EXPECT_EQ(grid.threads, threads) << shape;
     EXPECT_GE(grid.tasks, 2 * threads) << shape;
   }

@@ -172,7 +172,7 @@ KILN_NOINLINE static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk,
   kiln_grid grid;
   kiln_grid_init(&grid, chunk->samples, by_group ? layout->groups : layout->outputs,
                  by_group ? layout->outputs * terms : terms, chunk->samples,
-                 by_group ? 1 : 2 * layout->panel, &capped);
+                 by_group ? 1 : 2 * layout->panel, KILN_FETCH_COST, &capped);
   chunk->task_size = grid.task_n;
   if (grid.tasks == 1) {
     kiln_f32_conv1d_task(chunk, 0);

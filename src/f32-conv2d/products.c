@@ -216,7 +216,7 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   kiln_gemm_job job;
   kiln_grid_init(&job.grid, layer->window.pixels, layer->group_outputs,
                  layer->taps * layer->window.in_channels, tiling.m, kiln_max(tiling.lanes, 16),
-                 layer->options->parallel);
+                 KILN_FETCH_COST, layer->options->parallel);
   job.k = layer->groups * chunks.count;
   job.block_k = 1;
   job.block_m = kiln_min(job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, KILN_CONV2D_HEIGHT,

@@ -169,7 +169,7 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   const size_t batch = window->pixels / (window->down.outputs * window->across.outputs);
   kiln_gemm_job job;
   kiln_grid_init(&job.grid, batch * call.down * call.across, n, 16 * k, tiling.m,
-                 kiln_max(tiling.lanes, 16), layer->options->parallel);
+                 kiln_max(tiling.lanes, 16), 3 * KILN_FETCH_COST, layer->options->parallel);
   job.k = job.block_k = k;
   call.inputs = kiln_round_up(k, 16);
   const size_t height = n * k <= KILN_WINOGRAD_SMALL_PAIRS

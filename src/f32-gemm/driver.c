@@ -66,8 +66,12 @@ static void kiln_f32_gemm_lay_out(size_t m, size_t n, size_t k, uint32_t flags,
                                   const kiln_parallel* parallel, kiln_f32_gemm_product* product,
                                   kiln_gemm_job* job) {
   const kiln_f32_gemm_tiling tiling = kiln_f32_gemm_table_of(product->kernel)->tiling();
+  const int is_stream = m <= KILN_F32_GEMM_FEW_ROWS && n >= KILN_GEMM_STREAM_COST &&
+                        (flags & (KILN_F32_GEMM_PACKED_B | KILN_GEMM_TRANSPOSE_B)) == 0;
   // Tasks meet at a multiple of 16 columns, so that aligned rows of C share no cache line.
-  kiln_grid_init(&job->grid, m, n, k, tiling.m, tiling.lanes > 16 ? tiling.lanes : 16, parallel);
+  kiln_grid_init(&job->grid, m, n, k, is_stream ? m : tiling.m,
+                 tiling.lanes > 16 ? tiling.lanes : 16,
+                 is_stream ? KILN_GEMM_STREAM_COST : 2 * KILN_FETCH_COST, parallel);
   job->k = k;
   product->packs_b = kiln_f32_gemm_packs_b(job->grid.task_m, n, k, flags);
 

@@ -15,6 +15,9 @@
 #define KILN_GEMM_BLOCK_BYTES (192 * 1024)
 #endif
 
+// A row cost for few rows on a row-major B, which is read far slower in short pieces of its rows.
+#define KILN_GEMM_STREAM_COST 256
+
 // Part of a product: rows [m0, m0 + m) and columns [n0, n0 + n) of C, over [k0, k0 + k).
 typedef struct kiln_gemm_box {
   size_t m0, m;

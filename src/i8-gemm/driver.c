@@ -79,7 +79,9 @@ static void kiln_i8_gemm_choose_blocks(size_t m, size_t n, size_t k, int packed,
                                        const kiln_parallel* parallel, kiln_i8_gemm_product* product,
                                        kiln_gemm_job* job) {
   const kiln_i8_gemm_tiling* tiling = &product->tiling;
-  kiln_grid_init(&job->grid, m, n, k, tiling->m, tiling->n > 16 ? tiling->n : 16, parallel);
+  const int is_stream = m <= KILN_I8_GEMM_FEW_ROWS && n >= KILN_GEMM_STREAM_COST && !packed;
+  kiln_grid_init(&job->grid, m, n, k, is_stream ? m : tiling->m, tiling->n > 16 ? tiling->n : 16,
+                 is_stream ? KILN_GEMM_STREAM_COST : 4 * KILN_FETCH_COST, parallel);
   job->k = k;
   job->block_m =
       kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tiling->m));

@@ -245,8 +245,12 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
   kiln_linear_product product = {weights, table, x, ldx, y, ldy, epilogue, options, NULL, 0, 0, 0};
   kiln_gemm_job job;
   const size_t unit = kiln_max(table->panel_columns, KILN_LINEAR_STRIP);
+  // Measured on Zen 3. With few rows, short streams of weights add to the quantizing.
+  const size_t row_cost =
+      (table->quantize == NULL ? 8u : 24u) + (m < KILN_LINEAR_PANEL_ROWS ? 8u : 0u);
   kiln_grid_init(&job.grid, m, weights->n, weights->k, KILN_LINEAR_GROUP,
-                 m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, options->parallel);
+                 m < KILN_LINEAR_PANEL_ROWS ? KILN_LINEAR_STRIP : unit, row_cost,
+                 options->parallel);
   job.block_n = job.grid.task_m == 1 ? kiln_gemm_block_size(job.grid.task_n, KILN_LINEAR_ROW_WIDTH,
                                                             KILN_LINEAR_WIDTH / 3)
                                      : KILN_LINEAR_WIDTH;

@@ -151,7 +151,7 @@ kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, const void* 
   if (n == 0 || k == 0) return KILN_OK;
 
   kiln_grid* grid = &packing.grid;
-  kiln_grid_init(grid, 1, n, k, 1, KILN_LINEAR_STRIP, options->parallel);
+  kiln_grid_init(grid, 1, n, k, 1, KILN_LINEAR_STRIP, KILN_FETCH_COST, options->parallel);
   const kiln_tasks tasks = {kiln_linear_pack_strips, &packing, grid->tasks, grid->threads, 0};
   kiln_run_tasks_in(&tasks, options->parallel, NULL);
   return KILN_OK;

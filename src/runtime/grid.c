@@ -3,11 +3,8 @@
 // The fewest multiply-adds for a thread. With fewer, waking it costs more than it saves.
 #define KILN_THREAD_WORK ((size_t)1 << 18)
 
-// Fetching and packing one element of an operand costs about this many multiply-adds.
-#define KILN_FETCH_COST 8
-
 // Smaller boxes fetch their operands more often, and may cost one part in so many more.
-#define KILN_SMALL_BOX_TOLERANCE 50
+#define KILN_SMALL_BOX_TOLERANCE 40
 
 KILN_NOINLINE static size_t kiln_grid_work(size_t m, size_t n, size_t depth) {
   return kiln_saturating_product(m + KILN_FETCH_COST, kiln_saturating_product(n, depth));
@@ -21,7 +18,7 @@ KILN_COLD size_t kiln_grid_threads(size_t m, size_t n, size_t depth,
 
 // Takes the most tasks for each thread that cost little more than one, in their cheapest boxes.
 KILN_COLD void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m, size_t unit_n,
-                             const kiln_parallel* parallel) {
+                             size_t row_cost, const kiln_parallel* parallel) {
   const size_t m = grid->m, n = grid->n, threads = kiln_grid_threads(m, n, depth, parallel);
   if (threads == 1) return;
   const size_t most = kiln_tasks_per_thread(kiln_grid_work(m, n, depth), threads);
@@ -31,7 +28,7 @@ KILN_COLD void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m, size_
     for (size_t rows = 1; rows <= each * threads && (rows - 1) * unit_m < m; rows++) {
       const size_t task_m = kiln_round_up(kiln_divide_up(m, rows), unit_m);
       const size_t task_n = kiln_round_up(kiln_divide_up(n, each * threads / rows), unit_n);
-      const size_t cost = kiln_grid_work(task_m, task_n + KILN_FETCH_COST, each);
+      const size_t cost = kiln_grid_work(task_m, task_n + row_cost, each);
       if (cost < best) {
         best = cost;
         grid->task_m = kiln_min(task_m, m);

@@ -5,6 +5,9 @@
 
 #include "tasks.h"
 
+// Fetching and packing one element of an operand costs about this many multiply-adds.
+#define KILN_FETCH_COST 8
+
 // Rows [m0, m0 + m) and columns [n0, n0 + n).
 typedef struct kiln_box {
   size_t m0, m;
@@ -23,15 +26,16 @@ KILN_INTERNAL size_t kiln_grid_threads(size_t m, size_t n, size_t depth,
                                        const kiln_parallel* parallel);
 
 KILN_INTERNAL void kiln_grid_cut(kiln_grid* grid, size_t depth, size_t unit_m, size_t unit_n,
-                                 const kiln_parallel* parallel);
+                                 size_t row_cost, const kiln_parallel* parallel);
 
 // Those outputs as boxes, in multiples of `unit_m` rows and `unit_n` columns. m and n are not zero.
+// Each box prepares its own rows, at `row_cost` multiply-adds for each of their elements.
 KILN_INLINE void kiln_grid_init(kiln_grid* grid, size_t m, size_t n, size_t depth, size_t unit_m,
-                                size_t unit_n, const kiln_parallel* parallel) {
+                                size_t unit_n, size_t row_cost, const kiln_parallel* parallel) {
   grid->m = grid->task_m = m;
   grid->n = grid->task_n = n;
   grid->columns = grid->tasks = grid->threads = 1;
-  if (parallel != NULL) kiln_grid_cut(grid, depth, unit_m, unit_n, parallel);
+  if (parallel != NULL) kiln_grid_cut(grid, depth, unit_m, unit_n, row_cost, parallel);
 }
 
 KILN_INLINE kiln_box kiln_grid_box(const kiln_grid* grid, size_t task) {

@@ -136,7 +136,7 @@ void kiln_window_each_box(const kiln_window* window, const kiln_parallel* parall
   kiln_window_boxes boxes;
   // Each tap costs a load, which is as much as several multiply-adds of a product.
   kiln_grid_init(&boxes.grid, window->pixels, channels, kiln_saturating_product(taps, 4), width, 16,
-                 parallel);
+                 KILN_FETCH_COST, parallel);
   boxes.height = width * kiln_max(KILN_WINDOW_BOX_FLOATS / (width * channels), 1);
   boxes.step = step;
   boxes.argument = argument;

@@ -188,7 +188,8 @@ KILN_COLD int kiln_f32_gemm_dot_run(const kiln_kernel* general, const kiln_f32_g
   }
 
   // Tasks share out w alone.
-  kiln_grid_init(&dots.grid, block->m, block->n, whole->k, block->m, 32, options->parallel);
+  kiln_grid_init(&dots.grid, block->m, block->n, whole->k, block->m, 32, KILN_FETCH_COST,
+                 options->parallel);
   const kiln_tasks tasks = {kiln_f32_gemm_dot_box, &dots, dots.grid.tasks, dots.grid.threads,
                             KILN_GEMM_STACK_BYTES};
   kiln_f32_gemm_start_rows(whole, options, 0, whole->m, 0, whole->n);

@@ -126,7 +126,7 @@ int kiln_i8_gemm_dot_run(const kiln_i8_gemm_problem* problem, const kiln_i8_gemm
 
   // Tasks share out w alone.
   kiln_grid_init(&dots.grid, m, swapped ? problem->m : problem->n, problem->k, m, 16,
-                 options->parallel);
+                 KILN_FETCH_COST, options->parallel);
   const kiln_tasks tasks = {kiln_i8_gemm_dot_box, &dots, dots.grid.tasks, dots.grid.threads,
                             KILN_GEMM_STACK_BYTES};
   return kiln_run_tasks(&tasks, options->parallel, NULL, 0) == KILN_OK;
