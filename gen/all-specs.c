@@ -13,13 +13,13 @@
 #include "f32-vhardswish/f32-vhardswish-spec.c"
 #include "f16-to-f32/f16-to-f32-spec.c"
 #include "f32-argmax/f32-argmax-spec.c"
-#include "f32-online-softmax/f32-online-softmax-spec.c"
 #include "f32-to-f16/f32-to-f16-spec.c"
 #include "f32-vadd/f32-vadd-spec.c"
 #include "f32-vexp/f32-vexp-spec.c"
 #include "f32-vscal/f32-vscal-spec.c"
 #include "f32-layernorm/f32-layernorm-spec.c"
 #include "f32-log-softmax/f32-log-softmax-spec.c"
+#include "f32-online-softmax/f32-online-softmax-spec.c"
 #include "f32-rmsnorm/f32-rmsnorm-spec.c"
 #include "f32-vcos/f32-vcos-spec.c"
 #include "f32-vrotate/f32-vrotate-spec.c"
@@ -73,13 +73,13 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vhardswish_spec,
     &kiln_f16_to_f32_spec,
     &kiln_f32_argmax_spec,
-    &kiln_f32_online_softmax_spec,
     &kiln_f32_to_f16_spec,
     &kiln_f32_vadd_spec,
     &kiln_f32_vexp_spec,
     &kiln_f32_vscal_spec,
     &kiln_f32_layernorm_spec,
     &kiln_f32_log_softmax_spec,
+    &kiln_f32_online_softmax_spec,
     &kiln_f32_rmsnorm_spec,
     &kiln_f32_vcos_spec,
     &kiln_f32_vrotate_spec,

@@ -15,7 +15,6 @@ KILN_INTERNAL extern kiln_family kiln_f32_vsilu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardswish_family;
 KILN_INTERNAL extern kiln_family kiln_f16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_argmax_family;
-KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_to_f16_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vadd_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vexp_family;
@@ -23,12 +22,14 @@ KILN_INTERNAL extern kiln_family kiln_f32_vscal_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_linear_f16_family;
 KILN_INTERNAL extern kiln_family kiln_linear_f32_family;
+KILN_INTERNAL extern kiln_family kiln_f32_attention_family;
 KILN_INTERNAL extern kiln_family kiln_f32_conv1d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_conv2d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_f32_gemm_plan_family;
 KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_pool2d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
@@ -118,10 +119,6 @@ KILN_INLINE kiln_f32_vhardswish_ukernel_fn kiln_f32_vhardswish_chosen(uint32_t f
 }
 KILN_INLINE kiln_f16_to_f32_ukernel_fn kiln_f16_to_f32_chosen(uint32_t flags) {
   return (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, flags)->function;
-}
-KILN_INLINE kiln_f32_online_softmax_ukernel_fn kiln_f32_online_softmax_chosen(uint32_t flags) {
-  return (kiln_f32_online_softmax_ukernel_fn)kiln_choose(&kiln_f32_online_softmax_family,
-      flags)->function;
 }
 KILN_INLINE kiln_f32_to_f16_ukernel_fn kiln_f32_to_f16_chosen(uint32_t flags) {
   return (kiln_f32_to_f16_ukernel_fn)kiln_choose(&kiln_f32_to_f16_family, flags)->function;
@@ -274,7 +271,6 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f32_vhardswish_family, \
   &kiln_f16_to_f32_family, \
   &kiln_f32_argmax_family, \
-  &kiln_f32_online_softmax_family, \
   &kiln_f32_to_f16_family, \
   &kiln_f32_vadd_family, \
   &kiln_f32_vexp_family, \
@@ -282,12 +278,14 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f32_gemm_family, \
   &kiln_linear_f16_family, \
   &kiln_linear_f32_family, \
+  &kiln_f32_attention_family, \
   &kiln_f32_conv1d_family, \
   &kiln_f32_conv2d_family, \
   &kiln_f32_gemm_dot_family, \
   &kiln_f32_gemm_plan_family, \
   &kiln_f32_layernorm_family, \
   &kiln_f32_log_softmax_family, \
+  &kiln_f32_online_softmax_family, \
   &kiln_f32_pool2d_family, \
   &kiln_f32_rmsnorm_family, \
   &kiln_f32_vcos_family, \

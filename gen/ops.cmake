@@ -13,7 +13,6 @@ set(KILN_OP_SOURCES
   gen/conv/conv-unity.c
   gen/f16-to-f32/f16-to-f32-unity.c
   gen/f32-argmax/f32-argmax-unity.c
-  gen/f32-online-softmax/f32-online-softmax-unity.c
   gen/f32-to-f16/f32-to-f16-unity.c
   gen/f32-vadd/f32-vadd-unity.c
   gen/f32-vexp/f32-vexp-unity.c
@@ -30,6 +29,7 @@ set(KILN_OP_SOURCES
   gen/f32-gemm-plan/f32-gemm-plan-unity.c
   gen/f32-layernorm/f32-layernorm-unity.c
   gen/f32-log-softmax/f32-log-softmax-unity.c
+  gen/f32-online-softmax/f32-online-softmax-unity.c
   gen/f32-pool2d/f32-pool2d-unity.c
   gen/f32-rmsnorm/f32-rmsnorm-unity.c
   gen/f32-vcos/f32-vcos-unity.c

@@ -76,7 +76,8 @@ enum {
   KILN_ERROR_PARTIAL_BLOCK = 19,
   KILN_ERROR_BEYOND_CAPACITY = 20,
   KILN_ERROR_OVERLAP = 21,
-  KILN_ERROR_OPTIONS_MISMATCH = 22
+  KILN_ERROR_OPTIONS_MISMATCH = 22,
+  KILN_ERROR_VALUE_OVERFLOW = 23
 };
 
 // A constant sentence that describes any status, known or not.

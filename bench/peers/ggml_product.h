@@ -12,7 +12,7 @@
 #include <memory>
 #include <vector>
 
-#include "bench/peers/score.h"
+#include "bench/peers/ggml_graph.h"
 #include "test/harness/stored_weights.h"
 
 namespace kiln::bench {
@@ -35,7 +35,7 @@ class GgmlProduct {
  public:
   GgmlProduct(const StoredWeights& weights, size_t m, const float* x,
               ggml_backend_buffer_type_t type)
-      : weights_context_(NewContext()), context_(NewContext()) {
+      : weights_context_(NewGgmlContext()), context_(NewGgmlContext()) {
     const auto k = static_cast<int64_t>(weights.k);
     ggml_tensor* w =
         ggml_new_tensor_2d(weights_context_.get(), static_cast<ggml_type>(weights.storage.type), k,
@@ -50,30 +50,18 @@ class GgmlProduct {
 
     ggml_backend_tensor_set(w, weights.bytes.data(), 0, weights.bytes.size());
     ggml_backend_tensor_set(input, x, 0, ggml_nbytes(input));
-    graph_ = ggml_new_graph(context_.get());
-    ggml_build_forward_expand(graph_, output_);
-    static ggml_threadpool_params one_thread = ggml_threadpool_params_default(1);
-    static ggml_threadpool* const pool = ggml_threadpool_new(&one_thread);
-    plan_ = ggml_graph_plan(graph_, 1, pool);
-    work_.resize(plan_.work_size + 64);
-    plan_.work_data = work_.data() + (0 - reinterpret_cast<uintptr_t>(work_.data())) % 64;
+    graph_ = std::make_unique<GgmlGraph>(context_.get(), output_);
   }
 
   bool IsSupported() const { return graph_ != nullptr; }
-  void Run() { Require(ggml_graph_compute(graph_, &plan_) == GGML_STATUS_SUCCESS, "ggml"); }
+  void Run() { graph_->Run(); }
   const float* y() const { return static_cast<const float*>(output_->data); }
 
  private:
-  static ggml_context* NewContext() {
-    return ggml_init({8 * ggml_tensor_overhead() + ggml_graph_overhead(), nullptr, true});
-  }
-
   ggml_context_ptr weights_context_, context_;
   ggml_backend_buffer_ptr weights_buffer_, buffer_;
   ggml_tensor* output_;
-  ggml_cgraph* graph_ = nullptr;
-  ggml_cplan plan_ = {};
-  std::vector<uint8_t> work_;
+  std::unique_ptr<GgmlGraph> graph_;
 };
 
 }  // namespace kiln::bench

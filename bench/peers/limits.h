@@ -3,6 +3,7 @@
 #define KILN_BENCH_PEERS_LIMITS_H_
 
 #include <cstddef>
+#include <string>
 
 #include "include/kiln.h"
 
@@ -26,13 +27,22 @@ inline void MultiplyAdds(size_t count) {
   __asm__ volatile("vzeroupper");
 }
 
-// Touches every cache line, in several streams at once, and prefetches `ahead` bytes if not 0.
-inline void Read(const char* bytes, size_t size, size_t streams, size_t ahead) {
-  const size_t length = size / streams;
-  for (size_t i = 0; i + ahead < length; i += 64) {
-    for (size_t stream = 0; stream < streams; stream++) {
+// In several streams at once, prefetching `ahead` bytes if that is not 0.
+struct Reading {
+  size_t streams, ahead;
+
+  std::string Name() const { return "read " + std::to_string(streams) + "+" + std::to_string(ahead); }
+};
+
+constexpr Reading kWaysToRead[] = {{1, 4096}, {2, 1024}, {4, 0}, {4, 512}, {8, 512}};
+
+// Touches every cache line.
+inline void Read(const char* bytes, size_t size, Reading way) {
+  const size_t length = size / way.streams;
+  for (size_t i = 0; i + way.ahead < length; i += 64) {
+    for (size_t stream = 0; stream < way.streams; stream++) {
       const char* line = bytes + stream * length + i;
-      if (ahead != 0) __builtin_prefetch(line + ahead);
+      if (way.ahead != 0) __builtin_prefetch(line + way.ahead);
       __asm__ volatile("" : : "r"(*line));
     }
   }

@@ -6,7 +6,7 @@
 #include "bench/peers/buffers.h"
 #include "bench/peers/ggml_product.h"
 #include "bench/peers/limits.h"
-#include "include/kiln_pthreadpool.h"
+#include "bench/peers/two_threads.h"
 
 namespace kiln::bench {
 namespace {
@@ -122,12 +122,9 @@ void RaceMemory(const Storage& storage) {
   if (!job.IsWanted()) return;
   Layer layer(storage, 1, n, kSide);
   std::vector<Entrant> entrants = {layer.Kiln()};
-  const size_t ways[][2] = {{1, 4096}, {2, 1024}, {4, 0}, {4, 512}, {8, 512}};
-  for (const auto& way : ways) {
-    const auto read = [&layer, streams = way[0], ahead = way[1]] {
-      Read(layer.packed().data(), layer.weights().bytes.size(), streams, ahead);
-    };
-    entrants.push_back({{"read " + std::to_string(way[0]) + "+" + std::to_string(way[1]), read}});
+  for (const Reading way : kWaysToRead) {
+    const auto read = [&layer, way] { Read(layer.packed().data(), layer.weights().bytes.size(), way); };
+    entrants.push_back({{way.Name(), read}});
   }
   Score(job, entrants);
 }
@@ -187,21 +184,19 @@ void RaceThreads(const Storage& storage) {
     const Job job = {"Two threads", NameOf(storage, m, kSide, kSide), m == 1 ? 1 : 1.8};
     if (!job.IsWanted()) continue;
     Layer layer(storage, m, kSide, kSide);
-    pthreadpool_t pool = pthreadpool_create(2);
-    const kiln_parallel parallel = kiln_parallel_from_pthreadpool(pool);
+    const TwoThreads threads;
     // Two virtual cores may share one real one. The control shows what they can give just then.
-    const auto in_halves = [pool] {
+    const auto in_halves = [pool = threads.pool] {
       const auto half = [](void*, size_t) { MultiplyAdds(kControl / 2); };
       pthreadpool_parallelize_1d(pool, half, nullptr, 2, 0);
     };
-    const std::vector<Result> results = Measure({layer.Kiln("Kiln", &parallel),
+    const std::vector<Result> results = Measure({layer.Kiln("Kiln", &threads.parallel),
                                                  layer.Kiln("one thread"),
                                                  {{"two threads", in_halves}},
                                                  {{"one thread", [] { MultiplyAdds(kControl); }}}},
                                                 1);
     Report(job, {results[0], results[1]});
     if (m > 1) Report({"Two threads of bare FMAs", "  bare FMAs"}, {results[2], results[3]});
-    pthreadpool_destroy(pool);
   }
 }
 
@@ -212,9 +207,7 @@ int main(int argc, char** argv) {
   using namespace kiln;
   using namespace kiln::bench;
   ReadArguments(argc, argv);
-  ggml_log_set([](ggml_log_level, const char*, void*) {}, nullptr);
-  ggml_cpu_init();
-  Require(!IsCapped() || ggml_cpu_has_avx512() == 0, "--isa needs a ggml without AVX-512");
+  StartGgml();
   for (const Storage& storage : Storages()) {
     if (!storage.HasRowScales()) RaceGgml(storage);
     if (storage.IsFloat()) RacePeak(storage);

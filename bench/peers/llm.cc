@@ -70,7 +70,7 @@ void RaceMemory(const Job& job, const std::string& path, size_t depth, const Ent
   const auto read = [&](size_t streams) {
     return [&bytes, streams] {
       const size_t ahead = streams == 1 ? 4096 : 512;
-      for (size_t i = 0; i < kGenerated; i++) Read(bytes.data(), bytes.size(), streams, ahead);
+      for (size_t i = 0; i < kGenerated; i++) Read(bytes.data(), bytes.size(), {streams, ahead});
     };
   };
   Report({"Read bandwidth", job.name, 0.85},

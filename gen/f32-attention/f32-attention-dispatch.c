@@ -2,3 +2,72 @@
 // Source: templates/meta/dispatch.c.j2
 #include "../families.h"
 #include "../isas.h"
+#include "../../src/f32-attention/kernel.h"
+
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__scalar;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__scalar_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__sse2;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__sse2_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__avx2;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__avx2_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__avx512;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__avx512_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__neon;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__neon_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__neonfma;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__neonfma_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__wasmsimd;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__wasmsimd_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__wasmrelaxed;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__wasmrelaxed_table;
+KILN_INTERNAL kiln_f32_attention_ukernel kiln_f32_attention_ukernel__rvv;
+KILN_INTERNAL extern const kiln_f32_attention_table kiln_f32_attention_ukernel__rvv_table;
+
+static const kiln_kernel kiln_f32_attention_kernels[] = {
+#if KILN_HAVE_RVV
+    {KILN_ENTRY(kiln_f32_attention_ukernel__rvv, "f32-attention", "packed_f32", "rvv"),
+        KILN_NEEDS_RVV, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_attention_ukernel__rvv_table},
+#endif
+#if KILN_HAVE_WASMRELAXED
+    {KILN_ENTRY(kiln_f32_attention_ukernel__wasmrelaxed, "f32-attention", "packed_f32",
+        "wasmrelaxed"), KILN_NEEDS_WASMRELAXED, 16, 0, 1 ? KILN_CLASS_APPROX : KILN_CLASS_FMA,
+        KILN_UNIT_ULP, 1 ? 0.5 : 0.5, &kiln_f32_attention_ukernel__wasmrelaxed_table},
+#endif
+#if KILN_HAVE_WASMSIMD
+    {KILN_ENTRY(kiln_f32_attention_ukernel__wasmsimd, "f32-attention", "packed_f32", "wasmsimd"),
+        KILN_NEEDS_WASMSIMD, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_attention_ukernel__wasmsimd_table},
+#endif
+#if KILN_HAVE_NEONFMA
+    {KILN_ENTRY(kiln_f32_attention_ukernel__neonfma, "f32-attention", "packed_f32", "neonfma"),
+        KILN_NEEDS_NEONFMA, 16, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_attention_ukernel__neonfma_table},
+#endif
+#if KILN_HAVE_NEON
+    {KILN_ENTRY(kiln_f32_attention_ukernel__neon, "f32-attention", "packed_f32", "neon"),
+        KILN_NEEDS_NEON, 16, 0, KILN_ARCH_ARM32 ? KILN_CLASS_APPROX : KILN_CLASS_PLAIN,
+        KILN_UNIT_ULP, KILN_ARCH_ARM32 ? 1.0 : 0.5, &kiln_f32_attention_ukernel__neon_table},
+#endif
+#if KILN_HAVE_AVX512
+    {KILN_ENTRY(kiln_f32_attention_ukernel__avx512, "f32-attention", "packed_f32", "avx512"),
+        KILN_NEEDS_AVX512, 64, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_attention_ukernel__avx512_table},
+#endif
+#if KILN_HAVE_AVX2
+    {KILN_ENTRY(kiln_f32_attention_ukernel__avx2, "f32-attention", "packed_f32", "avx2"),
+        KILN_NEEDS_AVX2, 32, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_attention_ukernel__avx2_table},
+#endif
+#if KILN_HAVE_SSE2
+    {KILN_ENTRY(kiln_f32_attention_ukernel__sse2, "f32-attention", "packed_f32", "sse2"),
+        KILN_NEEDS_SSE2, 16, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_f32_attention_ukernel__sse2_table},
+#endif
+    {KILN_ENTRY(kiln_f32_attention_ukernel__scalar, "f32-attention", "packed_f32", "scalar"), 0, 4,
+        0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5, &kiln_f32_attention_ukernel__scalar_table},
+};
+
+kiln_family kiln_f32_attention_family = {
+    kiln_f32_attention_kernels, sizeof(kiln_f32_attention_kernels) / sizeof(kiln_kernel),
+        "f32-attention", 0, 0, {NULL, NULL}};

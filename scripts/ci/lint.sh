@@ -67,7 +67,7 @@ cxx_units() {
   files 'bench/release/*.cc' >"$copy/taken"
   if [[ ${1:-} != --full ]]; then
     cp .clang-tidy "$copy"
-    unite tests 'src/*/test.cc' 'test/*_test.cc' 'test/harness/vector_*.cc'
+    unite tests 'src/*test.cc' 'test/*_test.cc' 'test/harness/vector_*.cc'
     unite peers 'bench/peers/*.cc'
     unite benchmarks 'src/*/bench.cc' bench/{cliffs,survey,vector_op}.cc
   fi

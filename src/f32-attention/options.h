@@ -4,23 +4,29 @@
 
 #include "../runtime/packed.h"
 
-// The checks that need no shape.
-KILN_INLINE kiln_status kiln_attention_check_options(const kiln_attention_options* options) {
-  if (options == NULL) return KILN_OK;
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL,
-                            options->reserved));
+#define KILN_ATTENTION_MOST_SIZE 1024
+
+// Makes the checks that need no shape, and replaces null by the defaults.
+KILN_INLINE kiln_status kiln_attention_open_options(const kiln_attention_options** given) {
+  static const kiln_attention_options defaults = KILN_ZEROED;
+  const kiln_attention_options* options = *given = *given != NULL ? *given : &defaults;
+  const size_t reserved[4] = {options->reserved[0], 0, 0, 0};
+  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL, reserved));
   const int is_causal = (options->flags & KILN_ATTENTION_CAUSAL) != 0;
-  if (options->scale - options->scale != 0 || (options->window != 0 && !is_causal)) {
+  if (options->scale - options->scale != 0 || (options->window != 0 && !is_causal) ||
+      options->softcap - options->softcap != 0 || options->softcap < 0) {
     return KILN_ERROR_INVALID_ARGUMENT;
   }
   return kiln_check_parallel(options->parallel);
 }
 
 KILN_INLINE uint32_t kiln_attention_given(const kiln_attention_options* options) {
-  if (options == NULL) return 0;
   return kiln_given_if((options->flags & KILN_ATTENTION_CAUSAL) != 0, KILN_GIVEN_CAUSAL) |
          kiln_given_if(options->scale != 0, KILN_GIVEN_SCALE) |
-         kiln_given_if(options->window != 0, KILN_GIVEN_WINDOW);
+         kiln_given_if(options->window != 0, KILN_GIVEN_WINDOW) |
+         kiln_given_if(options->softcap != 0, KILN_GIVEN_SOFTCAP) |
+         kiln_given_if(options->sinks != NULL, KILN_GIVEN_SINKS) |
+         kiln_given_if(options->slopes != NULL, KILN_GIVEN_SLOPES);
 }
 
 #endif  // KILN_F32_ATTENTION_OPTIONS_H_

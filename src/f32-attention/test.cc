@@ -1,338 +1,341 @@
-#include <array>
-#include <cmath>
+// Each kernel's results, through the strided form.
 
+#include <array>
+#include <cfloat>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "test/harness/attention.h"
 #include "test/harness/matrix.h"
 
 namespace kiln {
 namespace {
 
-struct Heads {
-  size_t heads, kv_heads, size;
-};
+constexpr kiln_storage kTypes[] = {KILN_STORAGE_F32, KILN_STORAGE_F16, KILN_STORAGE_BF16,
+                                   KILN_STORAGE_Q8_0, KILN_STORAGE_Q4_0};
 
-// A cache that holds k and v, and NaN in the positions after them.
-class Cache {
- public:
-  Cache(kiln_storage type, Heads shape, std::vector<float> keys, std::vector<float> values,
-        size_t spare = 0, const Arena* arena = nullptr)
-      : shape(shape), k(std::move(keys)), v(std::move(values)) {
-    const size_t width = shape.kv_heads * shape.size, count = k.size() / width;
-    size_t size = 0;
-    EXPECT_EQ(kiln_kv_cache_size(type, count + spare, shape.kv_heads, shape.size, nullptr, &size),
-              KILN_OK);
-    own_.resize(arena == nullptr ? size : 0);
-    memory = arena == nullptr ? own_.data() : arena->Place<char>(size, true);
-    EXPECT_EQ(
-        kiln_kv_cache_init(type, count + spare, shape.kv_heads, shape.size, memory, size, nullptr),
-        KILN_OK);
-    const std::vector<float> stale(spare * width, NAN);
-    EXPECT_EQ(kiln_kv_cache_write(memory, count, spare, stale.data(), width, stale.data(), width),
-              KILN_OK);
-    EXPECT_EQ(kiln_kv_cache_write(memory, 0, count, k.data(), width, v.data(), width), KILN_OK);
-    for (std::vector<float>* stored : {&k, &v}) {
-      std::vector<uint16_t> halves(type == KILN_STORAGE_F16 ? stored->size() : 0);
-      kiln_f32_to_f16(halves.size(), stored->data(), halves.data());
-      kiln_f16_to_f32(halves.size(), halves.data(), stored->data());
+struct Problem {
+  StoredHeads q, k, v;
+  std::optional<StoredHeads> mask = {};
+  kiln_attention_options options = {};
+
+  size_t Width() const { return q.View().heads * v.View().size; }
+
+  // Every buffer touches a guard page.
+  std::vector<float> Attend(const kiln_kernel* kernel, bool at_end = true, size_t gap = 0) const {
+    constexpr size_t kBytes = 12 << 20;
+    static const std::array<Arena, 6> arenas = {Arena(kBytes), Arena(kBytes), Arena(kBytes),
+                                                Arena(kBytes), Arena(kBytes), Arena(kBytes)};
+    const auto place = [&](size_t slot, const StoredHeads& heads) {
+      return heads.View(arenas[slot].Copy(heads.bytes, at_end));
+    };
+    const kiln_heads views[] = {place(0, q), place(5, k), place(1, v), place(2, mask.value_or(q))};
+    kiln_attention_options used = options;
+    used.kernel = kernel;
+    if (used.workspace_size == 0) {
+      EXPECT_EQ(kiln_f32_attention_workspace_size(views[0].rows, views[0].heads,
+                                                  std::max(views[1].size, views[2].size), &used,
+                                                  &used.workspace_size),
+                KILN_OK);
     }
-  }
-
-  size_t Keys() const { return k.size() / shape.kv_heads / shape.size; }
-  size_t Width() const { return shape.heads * shape.size; }
-
-  std::vector<float> Attend(size_t queries, size_t keys, const float* q,
-                            const kiln_attention_options& options) const {
-    std::vector<float> y(queries * Width(), -77);
-    EXPECT_EQ(kiln_f32_attention(queries, keys, shape.heads, q, Width(), memory, y.data(), Width(),
-                                 &options),
+    used.workspace = arenas[3].Place<char>(used.workspace_size, at_end);
+    const Matrix<float> y(arenas[4], views[0].rows, Width(), false, gap, at_end);
+    y.Fill([] { return -77.0F; });
+    EXPECT_EQ(kiln_f32_attention_strided(views, views + 1, views + 2, mask ? views + 3 : nullptr,
+                                         y.data, y.stride, &used),
               KILN_OK);
-    return y;
-  }
-
-  // One head of one query, by the header's definition, in double.
-  std::vector<double> Truth(size_t queries, size_t query, size_t head, const float* q,
-                            const kiln_attention_options& options) const {
-    const size_t n = shape.size, keys = Keys();
-    const size_t end =
-        (options.flags & KILN_ATTENTION_CAUSAL) != 0 ? query + keys - queries + 1 : keys;
-    const size_t first = options.window != 0 && end > options.window ? end - options.window : 0;
-    const double scale = options.scale != 0 ? options.scale : 1 / std::sqrt(static_cast<double>(n));
-    std::vector<double> y(n);
-    double total = 0;
-    for (size_t key = first; key < end; key++) {
-      const size_t at = (key * shape.kv_heads + head / (shape.heads / shape.kv_heads)) * n;
-      double score = options.mask != nullptr ? options.mask[query * options.mask_stride + key] : 0;
-      for (size_t i = 0; i < n; i++) score += scale * q[i] * k[at + i];
-      const double weight = std::exp(score);
-      total += weight;
-      for (size_t i = 0; i < n; i++) y[i] += weight * v[at + i];
+    std::vector<float> dense;
+    for (size_t i = 0; i < y.size; i++) {
+      if (i % y.stride < Width()) dense.push_back(y.data[i]);
+      EXPECT_TRUE(i % y.stride < Width() || y.data[i] == -77);
     }
-    for (double& value : y) value = total == 0 ? 0 : value / total;
-    return y;
+    return dense;
   }
 
-  // No value's magnitude is above 1.
-  void ExpectTrue(size_t queries, const float* q, size_t ldq, const float* y, size_t ldy,
-                  const kiln_attention_options& options) const {
-    for (size_t query = 0; query < queries; query++) {
-      for (size_t head = 0; head < shape.heads; head++) {
-        const size_t at = head * shape.size;
-        const std::vector<double> truth =
-            Truth(queries, query, head, q + query * ldq + at, options);
-        for (size_t i = 0; i < shape.size; i++) {
-          ASSERT_NEAR(y[query * ldy + at + i], truth[i], 5e-5)
-              << query << ", " << head << ", " << i;
-        }
+  // No value's magnitude is above 1. It looks at up to `most` heads of queries.
+  void ExpectTrue(const std::vector<float>& y, size_t most = 12) const {
+    const size_t heads = q.View().heads, rows = heads * q.View().rows, size = v.View().size;
+    ASSERT_EQ(y.size(), rows * size);
+    for (size_t row = rows - 1; row < rows; row -= 1 + rows / most) {
+      const std::vector<double> truth =
+          TrueAttention(q, k, v, mask ? &*mask : nullptr, options, row % heads, row / heads);
+      for (size_t i = 0; i < size; i++) {
+        ASSERT_NEAR(y[row * size + i], truth[i], 5e-5) << row << ", " << i;
       }
     }
   }
-
-  Heads shape;
-  std::vector<float> k, v;  // As stored.
-  void* memory;
-
- private:
-  std::vector<char> own_;
 };
 
-std::vector<const kiln_kernel*> FloatKernels() {
-  std::vector<const kiln_kernel*> kernels = RunnableKernels("linear-f32");
-  for (const kiln_kernel* kernel : RunnableKernels("linear-f16")) kernels.push_back(kernel);
-  return kernels;
+// Heads of one element, and queries of 1.
+Problem Scalars(const std::vector<float>& k, const std::vector<float>& v, size_t queries = 1) {
+  return {StoredHeads(KILN_STORAGE_F32, 1, queries, 1).Fill(std::vector<float>(queries, 1)),
+          StoredHeads(KILN_STORAGE_F32, 1, k.size(), 1).Fill(k),
+          StoredHeads(KILN_STORAGE_F32, 1, v.size(), 1).Fill(v)};
 }
+
+std::vector<uint32_t> BitsOf(const float* x, size_t count) {
+  std::vector<uint32_t> bits(count);
+  for (size_t i = 0; i < count; i++) {
+    const float one_nan = std::isnan(x[i]) ? NAN : x[i];
+    std::memcpy(&bits[i], &one_nan, sizeof(float));
+  }
+  return bits;
+}
+
+std::vector<uint32_t> BitsOf(const std::vector<float>& x) { return BitsOf(x.data(), x.size()); }
 
 class Attention : public KernelTest {
  protected:
-  Attention() { options_.kernel = GetParam(); }
+  bool OneIn(size_t odds) { return random_.Below(odds) == 0; }
 
-  static kiln_storage Type() {
-    return std::strcmp(GetParam()->op, "linear-f16") == 0 ? KILN_STORAGE_F16 : KILN_STORAGE_F32;
+  HeadsLayout RandomLayout(size_t indexed_rows = 0, bool hides = false) {
+    HeadsLayout layout = {OneIn(2), 4 * random_.Below(3)};
+    if (indexed_rows == 0) return layout;
+    layout.stored_rows = indexed_rows + random_.Below(5);
+    layout.row_indices.resize(layout.stored_rows);
+    std::iota(layout.row_indices.begin(), layout.row_indices.end(), 0);
+    for (int32_t& index : layout.row_indices) {
+      std::swap(index, layout.row_indices[random_.Below(layout.stored_rows)]);
+    }
+    layout.row_indices.resize(indexed_rows);
+    for (size_t i = 0; hides && i < indexed_rows; i++) {
+      if (OneIn(8) || i / 16 % 5 == 1) layout.row_indices[i] = -1 - static_cast<int32_t>(i);
+    }
+    return layout;
   }
 
-  Cache RandomCache(Heads shape, size_t keys, const Arena* arena = nullptr) {
-    const size_t count = keys * shape.kv_heads * shape.size;
-    const auto k = random_.Vector<float>(count, -2, 2);
-    return {Type(), shape, k, random_.Vector<float>(count, -1, 1), random_.Below(20), arena};
+  // It hides single keys, runs of them, and whole rows.
+  StoredHeads RandomMask(size_t heads, size_t rows, size_t keys) {
+    std::vector<float> mask = random_.Vector<float>(heads * rows * keys, -4, 4);
+    const size_t run = size_t{1} << random_.Below(10), shift = random_.Below(3) * run / 2;
+    const uint64_t pattern = random_.Bits();
+    for (size_t i = 0; i < mask.size(); i++) {
+      const size_t bit = (i % keys + i / keys / 5 * shift) / run % 64;
+      if (mask[i] < -3 || (pattern >> bit & 1) != 0 || i / keys % 7 == 6) mask[i] = -INFINITY;
+    }
+    return StoredHeads(kTypes[random_.Below(2)], heads, rows, keys, RandomLayout()).Fill(mask);
   }
 
-  kiln_attention_options options_ = {};
+  Problem RandomProblem(size_t trial) {
+    const bool is_wide = trial % 8 == 7, is_long = trial % 4 == 1, is_tall = trial % 16 == 2;
+    const kiln_storage k_type = kTypes[trial % 5], v_type = kTypes[(trial + trial / 5) % 5];
+    const auto size_for = [&](kiln_storage type) {
+      const size_t unit = type == KILN_STORAGE_Q8_0 || type == KILN_STORAGE_Q4_0 ? 32
+                          : OneIn(2)                                             ? 16
+                                                                                 : 1;
+      return unit * (1 + random_.Below((is_wide ? 1024 : ByEffort<size_t>(64, 160, 160)) / unit));
+    };
+    const size_t k_size = size_for(k_type), v_size = size_for(v_type);
+    const size_t kv_heads = 1 + random_.Below(is_wide ? 1 : ByEffort<size_t>(2, 4, 4));
+    const size_t heads = kv_heads * (1 + random_.Below(ByEffort<size_t>(3, 6, 6)));
+    const size_t keys = random_.Below(is_long ? ByEffort<size_t>(400, 900, 900) : 50);
+    const bool is_causal = OneIn(2);
+    const size_t most = is_tall ? ByEffort<size_t>(20, 120, 120) : OneIn(2) ? 3 : 14;
+    const size_t queries = std::min(random_.Below(most), is_causal ? keys : most);
+    const HeadsLayout q_layout = RandomLayout();
+    const size_t indexed = OneIn(3) ? keys : 0;
+    const HeadsLayout k_layout = RandomLayout(indexed, OneIn(2));
+    const HeadsLayout v_layout = OneIn(2) ? k_layout : RandomLayout(OneIn(2) ? keys : 0, true);
+    Problem problem = {
+        StoredHeads(KILN_STORAGE_F32, heads, queries, k_size, q_layout).Fill(random_, 2),
+        StoredHeads(k_type, kv_heads, keys, k_size, k_layout).Fill(random_, 2),
+        StoredHeads(v_type, kv_heads, keys, v_size, v_layout).Fill(random_, 0.99)};
+    if (OneIn(2)) {
+      const size_t mask_heads = OneIn(2) ? heads : 1;
+      problem.mask = RandomMask(mask_heads, OneIn(3) ? 1 : queries, keys);
+    }
+    sinks_ = random_.Vector<float>(heads, -3, 12);
+    sinks_[0] = OneIn(4) ? -INFINITY : sinks_[0];
+    slopes_ = random_.Vector<float>(heads, -1, 3);
+    slopes_[0] = OneIn(4) ? 0 : slopes_[0];
+    kiln_attention_options& options = problem.options;
+    options.flags = is_causal ? KILN_ATTENTION_CAUSAL : 0;
+    options.window = is_causal && OneIn(2) ? random_.Below(keys + 5) : 0;
+    options.scale = OneIn(2) ? 0 : 40 / static_cast<float>(std::max<size_t>(k_size, 10));
+    options.softcap = OneIn(3) ? static_cast<float>(random_.Uniform(0.5, 50)) : 0;
+    options.sinks = OneIn(3) ? sinks_.data() : nullptr;
+    options.slopes = problem.mask && OneIn(2) ? slopes_.data() : nullptr;
+    return problem;
+  }
+
+  // The same query alone, on dense copies of its keys and values. Hidden keys after the last that
+  // it sees are gone, and a mask hides all the others, which are NaN where the type has that.
+  static Problem Alone(const Problem& whole, size_t query) {
+    const kiln_heads q = whole.q.View(), k = whole.k.View(), v = whole.v.View();
+    const size_t window = whole.options.window;
+    size_t keys = k.rows - (whole.options.flags != 0 ? q.rows - 1 - query : 0);
+    const size_t first = window != 0 && keys > window ? keys - window : 0;
+    const auto is_hidden = [&](size_t key) {
+      return key < first || !whole.k.Has(key) || !whole.v.Has(key);
+    };
+    while (keys != 0 && is_hidden(keys - 1)) keys--;
+    Problem alone = {StoredHeads(q.type, q.heads, 1, q.size),
+                     StoredHeads(KILN_STORAGE_F32, k.heads, keys, k.size),
+                     StoredHeads(KILN_STORAGE_F32, k.heads, keys, v.size),
+                     StoredHeads(KILN_STORAGE_F32, q.heads, 1, keys), whole.options};
+    alone.options.flags = 0;
+    alone.options.window = 0;
+    for (size_t head = 0; head < q.heads; head++) {
+      alone.q.Set(head, 0, whole.q.Row(head, query).data());
+      auto mask = whole.mask ? whole.mask->Row(head, query) : std::vector<float>(keys);
+      for (size_t key = 0; key < keys; key++) {
+        if (is_hidden(key)) mask[key] = -INFINITY;
+        if (is_hidden(key) || head >= k.heads) continue;
+        alone.k.Set(head, key, whole.k.Row(head, key).data());
+        alone.v.Set(head, key, whole.v.Row(head, key).data());
+      }
+      alone.mask.value().Set(head, 0, mask.data());
+    }
+    return alone;
+  }
+
+  std::vector<float> Attend(const Problem& problem) { return problem.Attend(GetParam()); }
+
   Random random_{1};
+  std::vector<float> sinks_, slopes_;
 };
 
 TEST_P(Attention, IsWithinItsBoundBetweenGuardPages) {
-  constexpr size_t kBytes = 1 << 22;
-  static const std::array<Arena, 5> arenas = {Arena(kBytes), Arena(kBytes), Arena(kBytes),
-                                              Arena(kBytes), Arena(kBytes)};
-  for (size_t trial = 0; trial < ByEffort<size_t>(4, 200, 2000) && !HasFailure(); trial++) {
+  for (size_t trial = 0; trial < ByEffort<size_t>(10, 400, 4000) && !HasFailure(); trial++) {
     SCOPED_TRACE(trial);
-    const bool is_wide = trial % 8 == 7, is_long = trial % 8 == 5, at_end = trial % 3 != 2;
-    const size_t kv_heads = 1 + random_.Below(2),
-                 group = 1 + random_.Below(ByEffort<size_t>(3, 7, 7));
-    const Heads shape = {kv_heads * group, kv_heads,
-                         is_wide ? 256 - random_.Below(130) : 1 + random_.Below(40)};
-    const size_t keys = random_.Below(is_long ? 800 : 50);
-    const Cache cache = RandomCache(shape, keys, &arenas[0]);
-    kiln_attention_options options = options_;
-    options.flags = trial % 2 != 0 ? KILN_ATTENTION_CAUSAL : 0;
-    const size_t queries =
-        std::min(random_.Below(ByEffort<size_t>(6, 15, 15)), options.flags != 0 ? keys : 99);
-    options.window = options.flags != 0 ? random_.Below(2) * random_.Below(keys + 5) : 0;
-    options.scale = static_cast<float>(random_.Below(2)) / 5;
-    const Matrix<float> q(arenas[1], queries, cache.Width(), false, random_.Below(3), at_end);
-    const Matrix<float> y(arenas[2], queries, cache.Width(), false, random_.Below(3), at_end);
-    const Matrix<float> mask(arenas[3], queries, keys, false, random_.Below(3), at_end);
-    q.Fill([&] { return static_cast<float>(random_.Uniform(-2, 2)); });
-    mask.Fill([&] {
-      return random_.Below(3) == 0 ? -INFINITY : static_cast<float>(random_.Uniform(-4, 4));
-    });
-    options.mask = random_.Below(2) == 0 ? mask.data : nullptr;
-    options.mask_stride = mask.stride;
-    ASSERT_EQ(kiln_f32_attention_workspace_size(queries, shape.heads, shape.size, &options,
-                                                &options.workspace_size),
-              KILN_OK);
-    options.workspace = arenas[4].Place<char>(options.workspace_size, at_end);
-    ASSERT_EQ(kiln_f32_attention(queries, keys, shape.heads, q.data, q.stride, cache.memory, y.data,
-                                 y.stride, &options),
-              KILN_OK);
-    cache.ExpectTrue(queries, q.data, q.stride, y.data, y.stride, options);
+    const Problem problem = RandomProblem(trial);
+    problem.ExpectTrue(problem.Attend(GetParam(), trial % 3 != 2, random_.Below(3)),
+                       ByEffort<size_t>(2, 12, 12));
   }
 }
 
-// The queries straddle a page's end, and so do their windows.
-TEST_P(Attention, AQueryHasTheSameBitsAloneAndOnEveryIsa) {
-  constexpr size_t kQueries = 9, kKeys = 260;
-  const Cache cache = RandomCache({3, 1, 35}, kKeys);
-  const auto q = random_.Vector<float>(kQueries * cache.Width(), -2, 2);
-  options_.flags = KILN_ATTENTION_CAUSAL;
-  OutputHash hash;
-  for (const size_t window : {3, 20, ByEffort(40, 0, 0)}) {
-    options_.window = window;
-    const std::vector<float> whole = cache.Attend(kQueries, kKeys, q.data(), options_);
-    for (size_t i = 0; i < kQueries; i += ByEffort<size_t>(4, 1, 1)) {
-      const size_t at = i * cache.Width();
-      const std::vector<float> alone = cache.Attend(1, kKeys - kQueries + i + 1, &q[at], options_);
-      EXPECT_EQ(std::memcmp(alone.data(), &whole[at], alone.size() * sizeof(float)), 0) << i;
-    }
-    for (const float value : whole) hash.Add(window <= 20 && window != 0 ? value : 0);
+TEST_P(Attention, AQuerysBitsDependOnNothingElse) {
+  for (size_t trial = 0; trial < ByEffort<size_t>(5, 250, 2500) && !HasFailure(); trial++) {
+    SCOPED_TRACE(trial);
+    Problem problem = RandomProblem(trial);
+    const std::vector<float> whole = Attend(problem);
+    if (whole.empty()) continue;
+    const size_t query = random_.Below(problem.q.View().rows), width = problem.Width();
+    EXPECT_EQ(BitsOf(Attend(Alone(problem, query))), BitsOf(&whole[query * width], width));
+    const Threads threads(2 + random_.Below(2));
+    problem.options.parallel = threads.parallel();
+    const bool is_narrow = std::max(problem.k.View().size, problem.v.View().size) <= 256;
+    problem.options.workspace_size = is_narrow && OneIn(2) ? 40000 : 0;
+    EXPECT_EQ(BitsOf(Attend(problem)), BitsOf(whole));
   }
-  ReportHash(std::string("f32-attention/") + GetParam()->op, GetParam()->arithmetic, hash);
+}
+
+// Every type takes every height of patch, and the panels. The queries straddle a chunk's end.
+TEST_P(Attention, EveryPatchHasTheSameBitsOnEveryIsa) {
+  constexpr size_t kKeys = 260;
+  OutputHash hash;
+  for (const kiln_storage type : kTypes) {
+    const size_t size = type == KILN_STORAGE_F16 ? 144 : type == KILN_STORAGE_Q4_0 ? 96 : 32;
+    const auto q = random_.Vector<float>(23 * size, -2, 2);
+    const StoredHeads k = StoredHeads(type, 1, kKeys, size).Fill(random_, 2);
+    const float sink = 0.5F, slope = 0.7F;
+    Problem problem = {k, k, k};
+    problem.mask = StoredHeads(kTypes[type % 2], 1, 1, kKeys).Fill(random_, 3);
+    problem.options = {};
+    problem.options.flags = KILN_ATTENTION_CAUSAL;
+    problem.options.window = type == KILN_STORAGE_BF16 ? 100 : 20;
+    problem.options.softcap = type == KILN_STORAGE_F32 ? 3 : 0;
+    problem.options.sinks = &sink;
+    problem.options.slopes = &slope;
+    std::vector<float> all;
+    for (const size_t queries : {23, 4, 3, 2, 1}) {
+      problem.q = StoredHeads(KILN_STORAGE_F32, 1, queries, size)
+                      .Fill({q.end() - static_cast<ptrdiff_t>(queries * size), q.end()});
+      const std::vector<float> y = Attend(problem);
+      all = all.empty() ? y : all;
+      EXPECT_EQ(BitsOf(y), BitsOf(&all[all.size() - y.size()], y.size())) << type << ", " << queries;
+    }
+    for (const float value : all) hash.Add(value);
+  }
+  ReportRun(*GetParam(), hash);
 }
 
 // Equal terms round the same way each time, and two close scores show it most.
 TEST_P(Attention, LargeScoresKeepTheBound) {
-  for (size_t trial = 0; trial < ByEffort<size_t>(2, 300, 3000) && !HasFailure(); trial++) {
-    const size_t n = 256 >> trial % 3;
-    std::vector<float> k(2 * n, static_cast<float>(random_.Uniform(0.5, 2))), v(2 * n, 1);
-    const std::vector<float> q(n,
-                               static_cast<float>(99.8 / std::sqrt(static_cast<double>(n)) / k[0]));
-    for (size_t i = n; i < 2 * n; i++) {
-      k[i] *= 0.998F;
-      v[i] = -1;
-    }
-    const Cache cache(Type(), {1, 1, n}, k, v);
-    cache.ExpectTrue(1, q.data(), n, cache.Attend(1, 2, q.data(), options_).data(), n, options_);
+  for (size_t trial = 0; trial < ByEffort<size_t>(2, 500, 5000) && !HasFailure(); trial++) {
+    const size_t n = 1024 >> trial % 5;
+    std::vector<float> k(2 * n, static_cast<float>(random_.Uniform(0.5, 2)));
+    const auto q = static_cast<float>(99.8 / std::sqrt(static_cast<double>(n)) / k[0]);
+    for (size_t i = n; i < 2 * n; i++) k[i] *= 0.998F;
+    const Problem problem = {StoredHeads(KILN_STORAGE_F32, 1, 1, n).Fill(std::vector<float>(n, q)),
+                             StoredHeads(KILN_STORAGE_F32, 1, 2, n).Fill(k),
+                             StoredHeads(KILN_STORAGE_F32, 1, 2, 1).Fill({1, -1})};
+    problem.ExpectTrue(Attend(problem));
   }
 }
 
-TEST_P(Attention, ManyKeysKeepTheBound) {
+// Scores that rise slowly give each chunk a new top.
+TEST_P(Attention, AMillionKeysKeepTheBound) {
   if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "The hashes show that the order is the same.";
-  std::vector<float> k(131072), v(k.size(), 0.9F);
-  for (const float rise : {0.0F, 1e-5F}) {
+  std::vector<float> k(1 << 20), v(k.size(), 0.9F);
+  std::fill(v.begin() + (1 << 19), v.end(), -0.9F);
+  for (const float rise : {0.0F, 1e-6F, 9e-5F}) {
     for (size_t i = 0; i < k.size(); i++) k[i] = rise * static_cast<float>(i);
-    const Cache cache(Type(), {1, 1, 1}, k, v);
-    const float q = 1;
-    cache.ExpectTrue(1, &q, 1, cache.Attend(1, k.size(), &q, options_).data(), 1, options_);
+    const Problem problem = Scalars(k, v);
+    problem.ExpectTrue(Attend(problem));
   }
+  k.assign(524288, -21);
+  v.assign(k.size(), 0);
+  k[0] = 0;
+  v[0] = 1;
+  EXPECT_NEAR(Attend(Scalars(k, v))[0], 0.9996026, 2e-7);
 }
 
-TEST_P(Attention, HiddenKeysCountForNothing) {
-  for (const size_t hidden : {100, 300}) {
-    std::vector<float> v(hidden + 1, 1e4), mask(2 * (hidden + 1), -INFINITY);
-    v[hidden] = 5;
-    mask[hidden] = 0;
-    options_.mask = mask.data();
-    const float q[] = {1, 1};
-    const Cache cache(Type(), {1, 1, 1}, std::vector<float>(hidden + 1, 1), v, 9);
-    const std::vector<float> y = cache.Attend(2, hidden + 1, q, options_);
-    EXPECT_EQ(y, (std::vector<float>{5, 0}));
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(, Attention, testing::ValuesIn(FloatKernels()), [](const auto& info) {
-  return std::string(info.param->op).substr(std::strlen("linear-")) + "_" + KernelTestName(info);
-});
-
-TEST(AttentionCalls, HeadsShareTheirGroupsValues) {
-  const Cache cache(KILN_STORAGE_F16, {28, 4, 1}, {1, 1, 1, 1}, {0, 1, 2, 3});
-  const std::vector<float> y = cache.Attend(1, 1, std::vector<float>(28, 1).data(), {});
-  for (size_t head = 0; head < 28; head++) EXPECT_EQ(y[head], head / 7);
-}
-
-TEST(AttentionCalls, ThreadsShareEvenOneQueryAndChangeNoBit) {
-  Random random(2);
-  for (const auto& [shape, queries] :
-       {std::pair<Heads, size_t>{{9, 3, 64}, 1}, {{8, 1, 64}, 1}, {{2, 2, 16}, 17}}) {
-    const auto k = random.Vector<float>(300 * shape.kv_heads * shape.size, -1, 1);
-    const Cache cache(KILN_STORAGE_F32, shape, k, k);
-    const auto q = random.Vector<float>(queries * cache.Width(), -1, 1);
-    kiln_attention_options options = {};
-    options.flags = KILN_ATTENTION_CAUSAL;
-    const std::vector<float> alone = cache.Attend(queries, 300, q.data(), options);
-    const Threads threads(5);
-    options.parallel = threads.parallel();
-    ASSERT_EQ(kiln_f32_attention_workspace_size(queries, shape.heads, shape.size, &options,
-                                                &options.workspace_size),
-              KILN_OK);
-    std::vector<char> workspace(options.workspace_size);
-    options.workspace = workspace.data();
-    EXPECT_EQ(cache.Attend(queries, 300, q.data(), options), alone);
-    EXPECT_GE(threads.most_tasks(), 2U);
-  }
-}
-
-TEST(KvCache, ACopyReadsBackWhatWasStoredAndZerosElsewhere) {
-  Random random(3);
-  constexpr size_t kCapacity = 270, kHeads = 2, kSize = 19, kWidth = kHeads * kSize, kFirst = 250;
-  for (const kiln_storage type : {KILN_STORAGE_F32, KILN_STORAGE_F16}) {
-    std::vector<float> k(kCapacity * kWidth), v(k.size()), k_read(k.size(), 9), v_read(k.size(), 9);
-    for (size_t i = kFirst * kWidth; i < k.size(); i++) {
-      k[i] = static_cast<float>(random.Below(2000));
-      v[i] = -k[i] / 8;
+TEST_P(Attention, WhatAQueryCannotSeeNeverReachesIt) {
+  for (const float bad : {INFINITY, -INFINITY, NAN}) {
+    Problem windowed = Scalars({bad, 0, 0, 0}, {bad, 1, 6, 8}, 4);
+    windowed.options.flags = KILN_ATTENTION_CAUSAL;
+    windowed.options.window = 2;
+    const std::vector<float> y = Attend(windowed);
+    EXPECT_FALSE(std::isfinite(y[1]) && !(bad < 0));
+    EXPECT_EQ(y[2], 3.5);
+    EXPECT_EQ(y[3], 7);
+    // Enough queries for the panels.
+    for (const size_t queries : {1, 20}) {
+      Problem masked = Scalars({0, 0, bad, 0}, {2, 4, bad, 6}, queries);
+      masked.mask = StoredHeads(KILN_STORAGE_F16, 1, 1, 4).Fill({0, 0, -INFINITY, 0});
+      EXPECT_EQ(Attend(masked), std::vector<float>(queries, 4));
     }
-    size_t size = 0;
-    ASSERT_EQ(kiln_kv_cache_size(type, kCapacity, kHeads, kSize, nullptr, &size), KILN_OK);
-    std::vector<char> cache(size, 7), copy(size + 4);
-    ASSERT_EQ(kiln_kv_cache_init(type, kCapacity, kHeads, kSize, cache.data(), size, nullptr),
-              KILN_OK);
-    ASSERT_EQ(kiln_kv_cache_write(cache.data(), kFirst, kCapacity - kFirst, &k[kFirst * kWidth],
-                                  kWidth, &v[kFirst * kWidth], kWidth),
-              KILN_OK);
-    std::copy(cache.begin(), cache.end(), &copy[4]);
-    ASSERT_EQ(
-        kiln_kv_cache_read(&copy[4], 0, kCapacity, k_read.data(), kWidth, v_read.data(), kWidth),
-        KILN_OK);
-    EXPECT_EQ(k_read, k);
-    EXPECT_EQ(v_read, v);
   }
 }
 
-TEST(KvCache, RefusesBadInputAndWritesNothing) {
-  std::vector<float> memory(2000), rows(8);
-  void* cache = memory.data();
-  const auto init = [&](kiln_storage type, size_t capacity, size_t heads, size_t size) {
-    return kiln_kv_cache_init(type, capacity, heads, size, cache, 8000, nullptr);
-  };
-  EXPECT_EQ(init(KILN_STORAGE_BF16, 4, 1, 4), KILN_ERROR_UNKNOWN_STORAGE);
-  EXPECT_EQ(init(KILN_STORAGE_F16, 4, 0, 4), KILN_ERROR_INVALID_ARGUMENT);
-  EXPECT_EQ(init(KILN_STORAGE_F16, 4, 1, 257), KILN_ERROR_INVALID_ARGUMENT);
-  EXPECT_EQ(init(KILN_STORAGE_F16, SIZE_MAX, 1, 4), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(init(KILN_STORAGE_F16, 4, SIZE_MAX / 2, 4), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(init(KILN_STORAGE_F16, 4000, 1, 4), KILN_ERROR_BUFFER_TOO_SMALL);
-  EXPECT_EQ(kiln_kv_cache_write(cache, 0, 1, rows.data(), 4, rows.data(), 4),
-            KILN_ERROR_WRONG_PACKING);
-  EXPECT_EQ(memory, std::vector<float>(2000));
-  ASSERT_EQ(init(KILN_STORAGE_F16, 4, 1, 4), KILN_OK);
-  for (const size_t position : {size_t{3}, ~size_t{0}}) {
-    EXPECT_EQ(kiln_kv_cache_write(cache, position, 2, rows.data(), 4, rows.data(), 4),
-              KILN_ERROR_BEYOND_CAPACITY);
-  }
-  EXPECT_EQ(kiln_kv_cache_read(cache, 0, 2, rows.data(), 4, rows.data(), 3),
-            KILN_ERROR_STRIDE_TOO_SMALL);
-  EXPECT_EQ(kiln_kv_cache_read(cache, 0, 2, nullptr, 4, rows.data(), 4), KILN_ERROR_NULL_POINTER);
+TEST_P(Attention, WhatAQuerySeesReachesIt) {
+  EXPECT_TRUE(std::isnan(Attend(Scalars({0, -200}, {1, NAN}))[0]));
+  EXPECT_TRUE(std::isnan(Attend(Scalars({0, NAN}, {1, 1}))[0]));
+  EXPECT_EQ(Attend(Scalars({0, 0}, {1, INFINITY}))[0], INFINITY);
 }
 
-TEST(AttentionCalls, RefuseBadInputAndWriteNothing) {
-  const std::vector<float> x(200, 1);
-  const Cache cache(KILN_STORAGE_F32, {2, 2, 4}, {x.begin(), x.begin() + 80},
-                    {x.begin(), x.begin() + 80});
-  std::vector<float> y(200);
-  kiln_attention_options options = {};
-  const auto status = [&](size_t queries = 10, size_t keys = 10, size_t heads = 2,
-                          size_t stride = 8) {
-    const kiln_attention_options used = options;
-    options = {};
-    return kiln_f32_attention(queries, keys, heads, x.data(), stride, cache.memory, y.data(), 12,
-                              &used);
-  };
-  EXPECT_EQ(status(1, 11), KILN_ERROR_BEYOND_CAPACITY);
-  EXPECT_EQ(status(1, 1, 3), KILN_ERROR_SHAPE_MISMATCH);
-  EXPECT_EQ(status(2, 2, 2, 7), KILN_ERROR_STRIDE_TOO_SMALL);
-  options.flags = KILN_ATTENTION_CAUSAL;
-  EXPECT_EQ(status(3, 2), KILN_ERROR_SHAPE_MISMATCH);
-  options.flags = KILN_GEMM_ACCUMULATE;
-  EXPECT_EQ(status(), KILN_ERROR_UNKNOWN_FLAG);
-  options.window = 4;
-  EXPECT_EQ(status(), KILN_ERROR_INVALID_ARGUMENT);
-  options.scale = NAN;
-  EXPECT_EQ(status(), KILN_ERROR_INVALID_ARGUMENT);
-  options.mask = x.data();
-  options.mask_stride = 9;
-  EXPECT_EQ(status(), KILN_ERROR_STRIDE_TOO_SMALL);
-  options.workspace = y.data();
-  EXPECT_EQ(status(), KILN_ERROR_BUFFER_TOO_SMALL);
-  options.kernel = kiln_kernel_best("linear-f16", 0, 0);
-  EXPECT_EQ(status(), KILN_ERROR_UNUSABLE_KERNEL);
-  EXPECT_EQ(y, std::vector<float>(200));
+TEST_P(Attention, LargeValuesDoNotOverflow) {
+  EXPECT_EQ(Attend(Scalars({0, 0}, {2e38F, 2e38F}))[0], 2e38F);
+  for (const float value : {FLT_MAX, -FLT_MAX}) {
+    const auto k = random_.Vector<float>(300, -1, 1);
+    EXPECT_NEAR(Attend(Scalars(k, std::vector<float>(k.size(), value)))[0] / value, 1, 5e-5);
+  }
 }
+
+TEST_P(Attention, CapsScores) {
+  Problem problem = Scalars({100, 0}, {1, 0});
+  problem.options.softcap = 2;
+  EXPECT_NEAR(Attend(problem)[0], 0.880797, 1e-6);
+}
+
+// The second element would vanish on any grid that holds the first.
+TEST_P(Attention, DoesNotRoundLargeQueries) {
+  std::vector<float> q(32), k(64);
+  q[0] = 1e7F;
+  q[1] = 8;
+  k[1] = 1;
+  for (const kiln_storage type : {KILN_STORAGE_F16, KILN_STORAGE_Q8_0, KILN_STORAGE_Q4_0}) {
+    const Problem problem = {StoredHeads(KILN_STORAGE_F32, 1, 1, 32).Fill(q),
+                             StoredHeads(type, 1, 2, 32).Fill(k),
+                             StoredHeads(type, 1, 2, 32).Fill(k)};
+    problem.ExpectTrue(Attend(problem));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Attention, testing::ValuesIn(RunnableKernels("f32-attention")),
+                         KernelTestName);
 
 }  // namespace
 }  // namespace kiln

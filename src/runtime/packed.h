@@ -25,6 +25,9 @@ enum {
   KILN_GIVEN_CAUSAL = 16,
   KILN_GIVEN_SCALE = 32,
   KILN_GIVEN_WINDOW = 64,
+  KILN_GIVEN_SOFTCAP = 128,
+  KILN_GIVEN_SINKS = 0x100,
+  KILN_GIVEN_SLOPES = 0x400,
   // The bits of the products' flags, which then need no shift.
   KILN_GIVEN_PLAIN_B = 0x200,
   KILN_GIVEN_ACTIVATION = 0x800

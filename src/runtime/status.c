@@ -27,7 +27,7 @@ static const char* const kiln_status_sentences[] = {
     // BUFFER_TOO_SMALL
     "a workspace or output is smaller than its size query asks for",
     // MISALIGNED
-    "packed weights or a cache are not aligned to 4 bytes",
+    "packed weights or a cache are not aligned to 4 bytes, or a tensor to its elements",
     // WRONG_PACKING
     "the weights or the cache were made for another function, kernel, vector length or process",
     // UNUSABLE_KERNEL
@@ -41,13 +41,15 @@ static const char* const kiln_status_sentences[] = {
     // STORAGE_NOT_VENDORED
     "this copy of Kiln was vendored without that storage type",
     // PARTIAL_BLOCK
-    "k is not a multiple of the storage type's block",
+    "a row's length is not a multiple of the storage type's block",
     // BEYOND_CAPACITY
-    "a position is beyond the cache's capacity",
+    "a position or a row index is beyond the cache's capacity",
     // OVERLAP
     "a buffer that the call writes overlaps another",
     // OPTIONS_MISMATCH
     "the options differ from packing's in a bias, an activation or another setting",
+    // VALUE_OVERFLOW
+    "a value is too large for the type that would store it",
 };
 
 const char* kiln_status_string(kiln_status status) {

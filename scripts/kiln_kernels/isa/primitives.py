@@ -114,7 +114,7 @@ class Primitives:
         """None if the ISA leaves the word to a formula."""
         key = f"{over}.{word.name}" if over else word.name
         if key in self._entries and key not in self._found:
-            self._found[key] = self._make(word, key, over or "bytes")
+            self._found[key] = self._make(word, key, over or ("real" if word.f32_only else "bytes"))
         return self._found.get(key)
 
     def helper(self, name: str, isa: Isa, word: Word, over: str, body: str) -> Helper:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from kiln_kernels.kernels.family import Family
+from kiln_kernels.shapes.attention import AttentionShape
 from kiln_kernels.shapes.linear import LinearShape
 from kiln_kernels.shapes.map import MapShape
 from kiln_kernels.shapes.matmul import MatmulShape
@@ -11,12 +12,14 @@ from kiln_kernels.shapes.row import RowShape
 from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.tables import Table
 
-_SHAPES: dict[str, type[MapShape | RowShape | MatmulShape | LinearShape | RecurrentShape]] = {
+_Shape = MapShape | RowShape | MatmulShape | LinearShape | RecurrentShape | AttentionShape
+_SHAPES: dict[str, type[_Shape]] = {
     "map": MapShape,
     "row": RowShape,
     "matmul": MatmulShape,
     "linear": LinearShape,
     "recurrent": RecurrentShape,
+    "attention": AttentionShape,
 }
 # Those that a user's own op may have.
 STABLE_SHAPES = ("map", "row")
