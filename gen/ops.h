@@ -270,6 +270,10 @@ KILN_API kiln_status kiln_linear_pack(kiln_storage type, size_t n, size_t k, con
                                       size_t row_bytes, const float* scales, void* packed,
                                       size_t packed_size, const kiln_linear_options* options);
 
+// Decodes one row of packed weights exactly, so that the source need not be kept. With S8, each
+// product with the scale is rounded. Another k than theirs is refused, and so is a row past theirs.
+KILN_API kiln_status kiln_linear_packed_row(const void* packed, size_t row, size_t k, float* y);
+
 KILN_API kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
                                             size_t ldx, const void* packed, float* y, size_t ldy,
                                             const kiln_linear_options* options);

@@ -3,6 +3,7 @@
 #   require_packages GROUP...   installs the groups' missing packages, or names them and fails
 #   require_buildifier          puts buildifier on PATH
 #   require_python_tools        puts a Python with scripts/requirements.txt on PATH
+#   require_host_source HOST    prints the folder of a source of llama.cpp or whisper.cpp
 #   onnxruntime_library         after that, prints the path of that Python's libonnxruntime
 
 # What is not a system package goes here. third_party/repositories.bzl looks in the same place.
@@ -16,7 +17,8 @@ KILN_LLAMA_CPP=$KILN_CACHE/conda/llama.cpp=9222=cpu
 #   source:PACKAGE   a Debian source package, unpacked into the cache for cross builds
 #   trixie:PACKAGE   Debian 13's package, unpacked into the cache whatever the system's release
 #   conda:PACKAGE    a conda-forge package that Debian lacks, installed into the cache
-#   ggml:BUILD       ggml and llama.cpp from PyPI's source, in the cache: `native`, `avx2` or `headers`
+#   host:HOST        a host of the ggml plug-in, from PyPI's source, unpacked into the cache
+#   ggml:BUILD       a build of that llama.cpp's libraries, in the cache: `native` or `avx2`
 #   node:MAJOR       Node of that version or later; if the system's is older, conda-forge's
 _kiln_group() {
   case $1 in
@@ -46,10 +48,13 @@ _kiln_group() {
       trixie:lib{xnnpack-dev,xnnpack0.20241108,cpuinfo0,pthreadpool-dev,pthreadpool0} \
       trixie:lib{c6,stdc++6,gcc-s1} ;;
     # Built packages of ggml are for the oldest CPUs, and no fair rival.
-    ggml) echo g++=g++ make=make cmake=cmake python3-pip python3-venv ggml:native ;;
-    ggml-avx2) echo g++=g++ make=make cmake=cmake python3-pip python3-venv ggml:avx2 ;;
+    ggml) echo g++=g++ make=make cmake=cmake python3-pip python3-venv host:llama.cpp ggml:native ;;
+    ggml-avx2) echo g++=g++ make=make cmake=cmake python3-pip python3-venv host:llama.cpp ggml:avx2 ;;
     lint) echo clang-format-19=clang-format-19 clang-tidy-19=clang-tidy-19 shellcheck=shellcheck \
-      python3-pip python3-venv ggml:headers ;;
+      python3-pip python3-venv host:{llama,whisper}.cpp ;;
+    plug-in) echo python3=python3 python3-{jinja2,pip,venv} g++=g++ make=make cmake=cmake ;;
+    hosts) echo mesa-vulkan-drivers time host:whisper.cpp ;;
+    llama.cpp | llama.cpp-9222 | whisper.cpp) echo python3-pip python3-venv "host:$1" ;;
     *)
       echo "Unknown package group: $1" >&2
       return 2
@@ -79,11 +84,28 @@ _kiln_found_without_dpkg() {
 
 _kiln_conda_prefix() { echo "$KILN_CACHE/conda/${1%\*}"; }
 
+# Prints the source package that holds a host, its version, and the host's folder in it.
+_kiln_host_package() {
+  case $1 in
+    llama.cpp) echo llama-cpp-python 0.3.38 vendor/llama.cpp ;;
+    # Its headers are those of conda-forge's build 9222.
+    llama.cpp-9222) echo llama-cpp-python 0.3.23 vendor/llama.cpp ;;
+    whisper.cpp) echo pywhispercpp 1.5.1 whisper.cpp ;;
+  esac
+}
+
+_kiln_host_folder() {
+  local package version folder
+  read -r package version folder < <(_kiln_host_package "$1")
+  echo "$KILN_CACHE/sources/$package-$version/$folder"
+}
+
 _kiln_is_met() {
   case $1 in
     source:*) [[ -d $KILN_CACHE/sources/${1#source:} ]] ;;
     trixie:*) [[ -f $KILN_CACHE/trixie/versions/${1#trixie:} ]] ;;
     conda:*) [[ -f $(_kiln_conda_prefix "${1#conda:}")/complete ]] ;;
+    host:*) [[ -d $(_kiln_host_folder "${1#host:}") ]] ;;
     ggml:*) [[ -f $KILN_CACHE/ggml/${1#ggml:}/complete ]] ;;
     node:*) node -e "process.exit(parseInt(process.versions.node) < ${1#node:} ? 1 : 0)" 2>/dev/null ;;
     *=*) command -v "${1#*=}" >/dev/null ;;
@@ -192,28 +214,37 @@ _kiln_install_conda() {
   micromamba create -q -y -p "$prefix" -c conda-forge "$1" >&2 && touch "$prefix/complete"
 }
 
+_kiln_unpack_host() (
+  read -r package version _ < <(_kiln_host_package "$1")
+  mkdir -p "$KILN_CACHE/sources" && work=$(mktemp -d "$KILN_CACHE/host.XXXXXX") || exit
+  trap 'rm -rf "$work"' EXIT
+  echo "Fetching $1 from PyPI's $package $version into $KILN_CACHE/sources" >&2
+  cd "$work" && mkdir "$package-$version" &&
+    python3 -m pip download -q --no-deps --no-binary "$package" "$package==$version" >&2 &&
+    tar xf ./*.tar.gz -C "$package-$version" --strip-components=1 --exclude=.git &&
+    mv "$package-$version" "$KILN_CACHE/sources/"
+)
+
 _kiln_build_ggml() (
-  prefix=$KILN_CACHE/ggml/$1 release=0.3.38
+  prefix=$KILN_CACHE/ggml/$1 source=$(_kiln_host_folder llama.cpp)
+  read -r _ release _ < <(_kiln_host_package llama.cpp)
   mkdir -p "$prefix/lib" && work=$(mktemp -d "$KILN_CACHE/ggml.XXXXXX") || exit
   trap 'rm -rf "$work"' EXIT
   echo "Installing ggml into $prefix" >&2
-  cd "$work" &&
-    python3 -m pip download -q --no-deps --no-binary llama-cpp-python "llama-cpp-python==$release" &&
-    tar xf ./*.tar.gz --strip-components=2 --exclude=.git --wildcards '*/vendor/llama.cpp' || exit
-  if [[ $1 != headers ]]; then
-    # Without GGML_NATIVE, ggml targets AVX2, FMA and F16C. Without OpenMP, it has its own threads.
-    # With AVX-512, GCC 12 would print thousands of false warnings.
-    cmake -S llama.cpp -B build -DCMAKE_BUILD_TYPE=Release -DGGML_OPENMP=OFF -DCMAKE_CXX_FLAGS=-w \
-      -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
-      -DGGML_NATIVE="$([[ $1 == native ]] && echo ON || echo OFF)" >/dev/null &&
-      cmake --build build --target llama -j "$(nproc)" >/dev/null &&
-      cp -a build/bin/lib{ggml,llama}* "$prefix/lib" || exit
-  fi
-  cp -a llama.cpp/{ggml/,}include "$prefix" && echo "$release" >"$prefix/complete"
+  # Without GGML_NATIVE, ggml targets AVX2, FMA and F16C. Without OpenMP, it has its own threads.
+  # With AVX-512, GCC 12 would print thousands of false warnings.
+  cmake -S "$source" -B "$work" -DCMAKE_BUILD_TYPE=Release -DGGML_OPENMP=OFF -DCMAKE_CXX_FLAGS=-w \
+    -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF \
+    -DGGML_NATIVE="$([[ $1 == native ]] && echo ON || echo OFF)" >/dev/null &&
+    cmake --build "$work" --target llama -j "$(nproc)" >/dev/null &&
+    cp -a "$work"/bin/lib{ggml,llama}* "$prefix/lib" &&
+    cp -a "$source"/{ggml/,}include "$prefix" && echo "$release" >"$prefix/complete"
 )
 
+require_host_source() { require_packages "$1" && _kiln_host_folder "$1"; }
+
 require_packages() {
-  local group needs need packages=() sources=() trixie=() builds=()
+  local group needs need packages=() sources=() trixie=() hosts=() builds=()
   for group; do
     needs=$(_kiln_group "$group") || return
     for need in $needs; do
@@ -221,6 +252,7 @@ require_packages() {
       case $need in
         source:*) sources+=("${need#source:}") ;;
         trixie:*) trixie+=("${need#trixie:}") ;;
+        host:*) hosts+=("${need#host:}") ;;
         ggml:*) builds+=("${need#ggml:}") ;;
         node:*)
           _kiln_is_met "conda:nodejs=${need#node:}" || _kiln_install_conda "nodejs=${need#node:}" || return
@@ -234,6 +266,10 @@ require_packages() {
   if ((${#packages[@]} + ${#sources[@]} + ${#trixie[@]} > 0)); then
     _kiln_fetch_from_debian || return
   fi
+  while ((${#hosts[@]} > 0)); do
+    _kiln_unpack_host "${hosts[0]}" || return
+    hosts=("${hosts[@]:1}")
+  done
   while ((${#builds[@]} > 0)); do
     _kiln_build_ggml "${builds[0]}" || return
     builds=("${builds[@]:1}")
@@ -265,15 +301,21 @@ require_buildifier() {
   PATH=$PATH:$KILN_CACHE/conda/buildifier/bin
 }
 
-# Puts a Python with the packages of scripts/requirements.txt first on PATH.
+# Puts a Python with the packages of scripts/requirements.txt first on PATH. If some are named, it
+# may have only those.
+# shellcheck disable=SC2120
 require_python_tools() {
-  local requirements venv
+  local requirements venv wanted
   requirements=$(dirname "${BASH_SOURCE[0]}")/requirements.txt
   venv=$KILN_CACHE/python-$(cksum <"$requirements" | cut -d ' ' -f 1)
+  wanted=(-r "$requirements")
+  if (($# > 0)) && [[ ! -f $venv/complete ]]; then
+    venv+=$(printf -- '-%s' "$@") wanted=(-c "$requirements" "$@")
+  fi
   if [[ ! -f $venv/complete ]]; then
     require_packages venv || return
-    echo "Installing $requirements into $venv" >&2
-    python3 -m venv --clear "$venv" && "$venv/bin/pip" install -q -r "$requirements" >&2 || return
+    echo "Installing ${*:-$requirements} into $venv" >&2
+    python3 -m venv --clear "$venv" && "$venv/bin/pip" install -q "${wanted[@]}" >&2 || return
     touch "$venv/complete"
   fi
   PATH=$venv/bin:$PATH

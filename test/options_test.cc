@@ -175,11 +175,14 @@ TEST_F(Options, OfAttention) {
     return kiln_f32_attention(queries, 2, 1, ones_.data(), kSide, packed_.data(), y_.data(), kSide,
                               options);
   };
-  kiln_attention_options causal = {}, scaled = {}, windowed = {};
+  kiln_attention_options causal = {}, scaled = {}, windowed = {}, capped = {}, sunk = {};
+  capped.softcap = 30;
+  sunk.sinks = ones_.data();
   causal.flags = windowed.flags = KILN_ATTENTION_CAUSAL;
   scaled.scale = 2;
   windowed.window = 1;
-  for (const auto& given : {causal, scaled, windowed}) ExpectRemembered(given, init, run);
+  for (const auto& given : {causal, scaled, windowed, capped, sunk})
+    ExpectRemembered(given, init, run);
   ASSERT_EQ(init(&windowed), KILN_OK);
   EXPECT_EQ(run(&causal), KILN_ERROR_OPTIONS_MISMATCH);
 

@@ -162,6 +162,7 @@ void RaceLayers() {
   }
   RaceAttention(1, 4, 1, 1, 16);
   RaceAttention(1, 512, 9, 3, 64);
+  RaceAttention(1, 1024, 32, 8, 128);
   RaceAttention(32, 256, 9, 3, 64);
   RaceConv1d(3, 1, 3, 1);
   RaceConv1d(16, 1, 3, 8);

@@ -116,6 +116,19 @@ KILN_INLINE __m256 kiln_f32_attention_avx2_decode(const int type, const char* ro
       _mm256_mul_ps(scale0, minus_eight));
 }
 
+// Asks for 32 elements, from `column` on, of so many later rows.
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_attention_avx2_prefetch(const int type,
+    const kiln_attention_source* source, size_t first, size_t count, size_t column) {
+  const size_t at = source->later_offset + kiln_attention_bytes(type, column) * source->later_pace;
+  for (size_t key = first; key < first + count; key++) {
+    KILN_PREFETCH_AT(source->later[key], at);
+    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key],
+        at + 64 * source->later_pace);
+  }
+}
+
+
 
 
 // Writes 16 elements of the strip's keys, from `column` on, as 16 rows of a panel.
@@ -249,209 +262,228 @@ KILN_INLINE void kiln_f32_attention_avx2_turn(const int type, const kiln_attenti
   }
 }
 
-// Asks for the same elements of later rows: of these, for 32 elements from `column` on.
-KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_attention_avx2_prefetch(const int type,
-    const kiln_attention_source* source, size_t first, size_t end, size_t column) {
-  const size_t at = source->offset + kiln_attention_bytes(type, column);
-  for (size_t key = first; key < end; key++) {
-    KILN_PREFETCH_AT(source->later[key], at);
-    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key], at + 64);
-  }
-}
-
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_attention_avx2_pack_keys(const int type,
     const kiln_attention_source* source, void* to) {
   const size_t line = 16 * (type == KILN_ATTENTION_F16 ? sizeof(uint16_t) : sizeof(float));
   for (size_t column = 0; column < source->size; column += 16) {
-    kiln_f32_attention_avx2_prefetch(type, source, column % 32 / 2, column % 32 / 2 + 8,
-        column - column % 32);
+    kiln_f32_attention_avx2_prefetch(type, source, column % 32 / 2, 8, column - column % 32);
     kiln_f32_attention_avx2_turn(type, source, column, (char*)to + column * line);
   }
 }
 
 
-
+// Adds the terms to some rows' scores, and meanwhile prefetches a cache line of each later key.
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_attention_avx2_score(const int type, const size_t rows,
-    const size_t vectors, const kiln_attention_source* source, const float* q, size_t ldq,
+KILN_INLINE void kiln_f32_attention_avx2_terms(const int is_f16, const size_t rows,
+    const size_t vectors, const kiln_attention_terms* terms, const float* q0, size_t ldq,
     float* scores) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  union {
-    float f32[KILN_ATTENTION_TERMS * 16];
-    uint16_t f16[2 * KILN_ATTENTION_TERMS * 16];
-  } turned;
+  const char* const* later = terms->later;
+  const size_t count = terms->count, later_at = terms->later_at;
+  const float* q1 = rows > 1 ? q0 + ldq : q0;
+  const float* q2 = rows > 2 ? q1 + ldq : q0;
+  const float* q3 = rows > 3 ? q2 + ldq : q0;
+  for (size_t key = 0; key < 16; key += vectors * 8) {
+    __m256 s0_0 = zero, s0_1 = zero;
+    __m256 s1_0 = zero, s1_1 = zero;
+    __m256 s2_0 = zero, s2_1 = zero;
+    __m256 s3_0 = zero, s3_1 = zero;
+    for (size_t first = 0; is_f16 && first < count; first += 8) {
+      if (key == 0) KILN_REPEAT_4(j, 0, KILN_PREFETCH_AT(later[first / 2 + j], later_at);)
+      const uint16_t* keys = terms->turned.f16 + first / 16 * 128 + first % 16;
+      for (size_t i = first; i != first + 8; i++, keys += 16) {
+        const __m256 w0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(keys)));
+        const __m256 w1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(keys + 256)));
+        const __m256 x0_0 = _mm256_set1_ps(q0[i]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        if (rows > 1) {
+          const __m256 x1_0 = _mm256_set1_ps(q1[i]);
+          s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+        }
+        if (rows > 2) {
+          const __m256 x2_0 = _mm256_set1_ps(q2[i]);
+          s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+        }
+        if (rows > 3) {
+          const __m256 x3_0 = _mm256_set1_ps(q3[i]);
+          s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+        }
+      }
+    }
+    for (size_t first = 0; !is_f16 && first < count; first += 8) {
+      if (key == 0) KILN_REPEAT_4(j, 0, KILN_PREFETCH_AT(later[first / 2 + j], later_at);)
+      const float* keys = terms->turned.f32 + first * 16 + key;
+      for (size_t i = first; i != first + 8; i++, keys += 16) {
+        const __m256 w0 = kiln_avx_packed_f32_rounded(_mm256_loadu_ps(keys));
+        const __m256 w1 = kiln_avx_packed_f32_rounded(_mm256_loadu_ps(keys + 8));
+        const __m256 x0_0 = _mm256_set1_ps(q0[i]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        if (rows > 1) {
+          const __m256 x1_0 = _mm256_set1_ps(q1[i]);
+          s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+        }
+        if (rows > 2) {
+          const __m256 x2_0 = _mm256_set1_ps(q2[i]);
+          s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+        }
+        if (rows > 3) {
+          const __m256 x3_0 = _mm256_set1_ps(q3[i]);
+          s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+        }
+      }
+    }
+    if (terms->adds) {
+      s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key));
+      s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8));
+      if (rows > 1) s1_0 =
+          _mm256_add_ps(s1_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key));
+      if (rows > 1) s1_1 =
+          _mm256_add_ps(s1_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8));
+      if (rows > 2) s2_0 =
+          _mm256_add_ps(s2_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key));
+      if (rows > 2) s2_1 =
+          _mm256_add_ps(s2_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 8));
+      if (rows > 3) s3_0 =
+          _mm256_add_ps(s3_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key));
+      if (rows > 3) s3_1 =
+          _mm256_add_ps(s3_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 8));
+    }
+    _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0);
+    _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_1);
+    if (rows > 1) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0);
+    if (rows > 1) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8, s1_1);
+    if (rows > 2) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0);
+    if (rows > 2) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 8, s2_1);
+    if (rows > 3) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0);
+    if (rows > 3) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 8, s3_1);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_NOINLINE static void kiln_f32_attention_avx2_terms_f16(const kiln_attention_terms* terms,
+    size_t left, const float* q, size_t ldq, float* scores) {
+  for (size_t rows; left != 0; left -= rows, q += rows * ldq, scores +=
+      rows * KILN_ATTENTION_SCORES) {
+    rows = KILN_PIECE(left, 4);
+    if (rows == 1) kiln_f32_attention_avx2_terms(1, 1, 2, terms, q, ldq, scores);
+    if (rows == 2) kiln_f32_attention_avx2_terms(1, 2, 2, terms, q, ldq, scores);
+    if (rows == 3) kiln_f32_attention_avx2_terms(1, 3, 2, terms, q, ldq, scores);
+    if (rows == 4) kiln_f32_attention_avx2_terms(1, 4, 2, terms, q, ldq, scores);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_NOINLINE static void kiln_f32_attention_avx2_terms_f32(const kiln_attention_terms* terms,
+    size_t left, const float* q, size_t ldq, float* scores) {
+  for (size_t rows; left != 0; left -= rows, q += rows * ldq, scores +=
+      rows * KILN_ATTENTION_SCORES) {
+    rows = KILN_PIECE(left, 4);
+    if (rows == 1) kiln_f32_attention_avx2_terms(0, 1, 2, terms, q, ldq, scores);
+    if (rows == 2) kiln_f32_attention_avx2_terms(0, 2, 2, terms, q, ldq, scores);
+    if (rows == 3) kiln_f32_attention_avx2_terms(0, 3, 2, terms, q, ldq, scores);
+    if (rows == 4) kiln_f32_attention_avx2_terms(0, 4, 2, terms, q, ldq, scores);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_attention_avx2_score(const int type, const kiln_attention_source* source,
+    size_t rows, const float* q, size_t ldq, float* scores) {
+  kiln_attention_terms terms;
   const size_t size = source->size;
+  terms.later = source->later;
   for (size_t first = 0; first < size; first += KILN_ATTENTION_TERMS) {
-    const size_t count = kiln_min(size - first, KILN_ATTENTION_TERMS);
-    for (size_t i = 0; i < count; i += 16) {
-      kiln_f32_attention_avx2_turn(type, source, first + i,
-          turned.f32 + i * (type == KILN_ATTENTION_F16 ? 8 : 16));
-    }
-    const float* q0 = q + first;
-    const float* q1 = rows > 1 ? q0 + ldq : q0;
-    const float* q2 = rows > 2 ? q1 + ldq : q0;
-    const float* q3 = rows > 3 ? q2 + ldq : q0;
-    for (size_t key = 0; key < 16; key += vectors * 8) {
-      __m256 s0_0 = zero, s0_1 = zero;
-      __m256 s1_0 = zero, s1_1 = zero;
-      __m256 s2_0 = zero, s2_1 = zero;
-      __m256 s3_0 = zero, s3_1 = zero;
-      if (type == KILN_ATTENTION_F16) {
-        for (size_t i = 0; i < count; i += 2) {
-          const __m256 w0 =
-              _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(turned.f16 + i * 16 + key)));
-          const __m256 w1 =
-              _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(turned.f16 + i * 16 + key + 8)));
-          const __m256 x0_0 = _mm256_set1_ps(q0[i]);
-          s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-          s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-          KILN_HOLD(s0_0);
-          KILN_HOLD(s0_1);
-          if (rows > 1) {
-            const __m256 x1_0 = _mm256_set1_ps(q1[i]);
-            s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-            s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-            KILN_HOLD(s1_0);
-            KILN_HOLD(s1_1);
-          }
-          if (rows > 2) {
-            const __m256 x2_0 = _mm256_set1_ps(q2[i]);
-            s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-            s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-            KILN_HOLD(s2_0);
-            KILN_HOLD(s2_1);
-          }
-          if (rows > 3) {
-            const __m256 x3_0 = _mm256_set1_ps(q3[i]);
-            s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-            s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-            KILN_HOLD(s3_0);
-            KILN_HOLD(s3_1);
-          }
-          const __m256 w_2_0 =
-              _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(turned.f16 + i * 16 + key + 16)));
-          const __m256 w_2_1 =
-              _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(turned.f16 + i * 16 + key + 24)));
-          const __m256 x0_2_0 = _mm256_set1_ps(q0[i + 1]);
-          s0_0 = _mm256_fmadd_ps(x0_2_0, w_2_0, s0_0);
-          s0_1 = _mm256_fmadd_ps(x0_2_0, w_2_1, s0_1);
-          KILN_HOLD(s0_0);
-          KILN_HOLD(s0_1);
-          if (rows > 1) {
-            const __m256 x1_0 = _mm256_set1_ps(q1[i + 1]);
-            s1_0 = _mm256_fmadd_ps(x1_0, w_2_0, s1_0);
-            s1_1 = _mm256_fmadd_ps(x1_0, w_2_1, s1_1);
-            KILN_HOLD(s1_0);
-            KILN_HOLD(s1_1);
-          }
-          if (rows > 2) {
-            const __m256 x2_0 = _mm256_set1_ps(q2[i + 1]);
-            s2_0 = _mm256_fmadd_ps(x2_0, w_2_0, s2_0);
-            s2_1 = _mm256_fmadd_ps(x2_0, w_2_1, s2_1);
-            KILN_HOLD(s2_0);
-            KILN_HOLD(s2_1);
-          }
-          if (rows > 3) {
-            const __m256 x3_0 = _mm256_set1_ps(q3[i + 1]);
-            s3_0 = _mm256_fmadd_ps(x3_0, w_2_0, s3_0);
-            s3_1 = _mm256_fmadd_ps(x3_0, w_2_1, s3_1);
-            KILN_HOLD(s3_0);
-            KILN_HOLD(s3_1);
-          }
-          if (key == 0) kiln_f32_attention_avx2_prefetch(type, source, i / 2, i / 2 + 1, first);
-        }
-      } else {
-        for (size_t i = 0; i < count; i += 2) {
-          const __m256 w0 = kiln_avx_packed_f32_rounded(_mm256_loadu_ps(turned.f32 + i * 16 + key));
-          const __m256 w1 =
-              kiln_avx_packed_f32_rounded(_mm256_loadu_ps(turned.f32 + i * 16 + key + 8));
-          const __m256 x0_0 = _mm256_set1_ps(q0[i]);
-          s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-          s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-          KILN_HOLD(s0_0);
-          KILN_HOLD(s0_1);
-          if (rows > 1) {
-            const __m256 x1_0 = _mm256_set1_ps(q1[i]);
-            s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-            s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-            KILN_HOLD(s1_0);
-            KILN_HOLD(s1_1);
-          }
-          if (rows > 2) {
-            const __m256 x2_0 = _mm256_set1_ps(q2[i]);
-            s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-            s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-            KILN_HOLD(s2_0);
-            KILN_HOLD(s2_1);
-          }
-          if (rows > 3) {
-            const __m256 x3_0 = _mm256_set1_ps(q3[i]);
-            s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-            s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-            KILN_HOLD(s3_0);
-            KILN_HOLD(s3_1);
-          }
-          const __m256 w_2_0 =
-              kiln_avx_packed_f32_rounded(_mm256_loadu_ps(turned.f32 + i * 16 + key + 16));
-          const __m256 w_2_1 =
-              kiln_avx_packed_f32_rounded(_mm256_loadu_ps(turned.f32 + i * 16 + key + 24));
-          const __m256 x0_2_0 = _mm256_set1_ps(q0[i + 1]);
-          s0_0 = _mm256_fmadd_ps(x0_2_0, w_2_0, s0_0);
-          s0_1 = _mm256_fmadd_ps(x0_2_0, w_2_1, s0_1);
-          KILN_HOLD(s0_0);
-          KILN_HOLD(s0_1);
-          if (rows > 1) {
-            const __m256 x1_0 = _mm256_set1_ps(q1[i + 1]);
-            s1_0 = _mm256_fmadd_ps(x1_0, w_2_0, s1_0);
-            s1_1 = _mm256_fmadd_ps(x1_0, w_2_1, s1_1);
-            KILN_HOLD(s1_0);
-            KILN_HOLD(s1_1);
-          }
-          if (rows > 2) {
-            const __m256 x2_0 = _mm256_set1_ps(q2[i + 1]);
-            s2_0 = _mm256_fmadd_ps(x2_0, w_2_0, s2_0);
-            s2_1 = _mm256_fmadd_ps(x2_0, w_2_1, s2_1);
-            KILN_HOLD(s2_0);
-            KILN_HOLD(s2_1);
-          }
-          if (rows > 3) {
-            const __m256 x3_0 = _mm256_set1_ps(q3[i + 1]);
-            s3_0 = _mm256_fmadd_ps(x3_0, w_2_0, s3_0);
-            s3_1 = _mm256_fmadd_ps(x3_0, w_2_1, s3_1);
-            KILN_HOLD(s3_0);
-            KILN_HOLD(s3_1);
-          }
-          if (key == 0) kiln_f32_attention_avx2_prefetch(type, source, i / 2, i / 2 + 1, first);
+    const size_t count = terms.count = kiln_min(size - first, KILN_ATTENTION_TERMS);
+    terms.later_at = source->later_offset + kiln_attention_bytes(type, first) * source->later_pace;
+    terms.adds = first != 0;
+    if (type == KILN_ATTENTION_F16) {
+      for (size_t key = 0; key < 16; key += 8) {
+        const char* const* keys = source->rows + key;
+        for (size_t i = 0; i < count; i += 16) {
+          const size_t at = source->offset + (first + i) * sizeof(uint16_t);
+          const __m256 row0 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0] + at)));
+          const __m256 row1 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 1] + at)));
+          const __m256 row2 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 2] + at)));
+          const __m256 row3 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 3] + at)));
+          const __m256 row4 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 4] + at)));
+          const __m256 row5 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 5] + at)));
+          const __m256 row6 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 6] + at)));
+          const __m256 row7 =
+              kiln_avx_packed_f32_rounded(_mm256_loadu_ps((const float*)(const void*)(keys[0 + 7] + at)));
+          const __m256 low0 =
+              _mm256_castsi256_ps(_mm256_unpacklo_epi16(_mm256_castps_si256(row0),
+              _mm256_castps_si256(row1)));
+          const __m256 low1 =
+              _mm256_castsi256_ps(_mm256_unpacklo_epi16(_mm256_castps_si256(row2),
+              _mm256_castps_si256(row3)));
+          const __m256 low2 =
+              _mm256_castsi256_ps(_mm256_unpacklo_epi16(_mm256_castps_si256(row4),
+              _mm256_castps_si256(row5)));
+          const __m256 low3 =
+              _mm256_castsi256_ps(_mm256_unpacklo_epi16(_mm256_castps_si256(row6),
+              _mm256_castps_si256(row7)));
+          const __m256 low_2_0 = _mm256_unpacklo_ps(low0, low2);
+          const __m256 low_2_1 = _mm256_unpacklo_ps(low1, low3);
+          const __m256 high0 = _mm256_unpackhi_ps(low0, low2);
+          const __m256 high1 = _mm256_unpackhi_ps(low1, low3);
+          const __m256 quad0 = _mm256_unpacklo_ps(low_2_0, low_2_1);
+          const __m256 quad_2_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
+          const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
+          const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
+          const __m256 high_2_0 =
+              _mm256_castsi256_ps(_mm256_unpackhi_epi16(_mm256_castps_si256(row0),
+              _mm256_castps_si256(row1)));
+          const __m256 high_2_1 =
+              _mm256_castsi256_ps(_mm256_unpackhi_epi16(_mm256_castps_si256(row2),
+              _mm256_castps_si256(row3)));
+          const __m256 high_2_2 =
+              _mm256_castsi256_ps(_mm256_unpackhi_epi16(_mm256_castps_si256(row4),
+              _mm256_castps_si256(row5)));
+          const __m256 high_2_3 =
+              _mm256_castsi256_ps(_mm256_unpackhi_epi16(_mm256_castps_si256(row6),
+              _mm256_castps_si256(row7)));
+          const __m256 low_3_0 = _mm256_unpacklo_ps(high_2_0, high_2_2);
+          const __m256 low_3_1 = _mm256_unpacklo_ps(high_2_1, high_2_3);
+          const __m256 high_3_0 = _mm256_unpackhi_ps(high_2_0, high_2_2);
+          const __m256 high_3_1 = _mm256_unpackhi_ps(high_2_1, high_2_3);
+          const __m256 quad_5_0 = _mm256_unpacklo_ps(low_3_0, low_3_1);
+          const __m256 quad_6_0 = _mm256_unpackhi_ps(low_3_0, low_3_1);
+          const __m256 quad_7_0 = _mm256_unpacklo_ps(high_3_0, high_3_1);
+          const __m256 quad_8_0 = _mm256_unpackhi_ps(high_3_0, high_3_1);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i, quad0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 8, quad_2_0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 16, quad_3_0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 24, quad_4_0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 32, quad_5_0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 40, quad_6_0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 48, quad_7_0);
+          _mm256_storeu_ps(terms.turned.f32 + 16 * key + 4 * i + 56, quad_8_0);
         }
       }
-      if (first != 0) {
-        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key));
-        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8));
-        if (rows > 1) s1_0 =
-            _mm256_add_ps(s1_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key));
-        if (rows > 1) s1_1 =
-            _mm256_add_ps(s1_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8));
-        if (rows > 2) s2_0 =
-            _mm256_add_ps(s2_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key));
-        if (rows > 2) s2_1 =
-            _mm256_add_ps(s2_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 8));
-        if (rows > 3) s3_0 =
-            _mm256_add_ps(s3_0, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key));
-        if (rows > 3) s3_1 =
-            _mm256_add_ps(s3_1, _mm256_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 8));
-      }
-      _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0);
-      _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_1);
-      if (rows > 1) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0);
-      if (rows > 1) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8, s1_1);
-      if (rows > 2) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0);
-      if (rows > 2) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 8, s2_1);
-      if (rows > 3) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0);
-      if (rows > 3) _mm256_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 8, s3_1);
+      kiln_f32_attention_avx2_terms_f16(&terms, rows, q + first, ldq, scores);
+      continue;
     }
+    for (size_t i = 0; i < count; i += 16) kiln_f32_attention_avx2_turn(type, source, first + i,
+        terms.turned.f32 + i * 16);
+    if (type == KILN_ATTENTION_F32) kiln_f32_attention_avx2_prefetch(KILN_ATTENTION_F16, source, 0,
+        16, 2 * first + 32);  // Its second line.
+    kiln_f32_attention_avx2_terms_f32(&terms, rows, q + first, ldq, scores);
   }
 }
 
@@ -463,7 +495,7 @@ KILN_INLINE void kiln_f32_attention_avx2_pack_values(const int type,
     const char* row = source->rows[key] + source->offset;
     char* strip = (char*)to;
     for (size_t column = 0; column < size; column += 16, strip += strip_bytes) {
-      if (column % 32 == 0) kiln_f32_attention_avx2_prefetch(type, source, key, key + 1, column);
+      if (column % 32 == 0) kiln_f32_attention_avx2_prefetch(type, source, key, 1, column);
       if (type == KILN_ATTENTION_F16) {
         KILN_MEMCPY(strip + key * 32, row + 2 * column, 32);
         continue;
@@ -478,6 +510,8 @@ KILN_INLINE void kiln_f32_attention_avx2_pack_values(const int type,
   }
 }
 
+
+
 // Takes patches of the elements from `*done` on, while they fit.
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_attention_avx2_add(const int type, const size_t rows,
@@ -486,12 +520,19 @@ KILN_INLINE void kiln_f32_attention_avx2_add(const int type, const size_t rows,
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t size = source->size, count = source->count, width = vectors * 8;
+  const size_t bytes = kiln_attention_bytes(type, width);
   const char *const *values = source->rows, *const *later = source->later;
   float* sums1 = rows > 1 ? sums0 + stride : sums0;
   float* sums2 = rows > 2 ? sums1 + stride : sums0;
   float* sums3 = rows > 3 ? sums2 + stride : sums0;
+  // A patch of half a cache line saves the other half for the next. At a stride of 2 or 4 KB, the
+  // lines would not stay in the cache.
+  uint16_t saved[KILN_ATTENTION_VALUES][16];
+  const int saves = bytes == sizeof(saved[0]) && type != KILN_ATTENTION_F32 &&
+      type < KILN_ATTENTION_Q8_0;
+  int is_saved = 0;
   size_t column = *done;
-  for (; size - column >= width; column += width) {
+  for (; size - column >= width; column += width, is_saved = saves && !is_saved) {
     __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     __m256 s2_0 = zero, s2_1 = zero;
@@ -510,56 +551,91 @@ KILN_INLINE void kiln_f32_attention_avx2_add(const int type, const size_t rows,
       if (rows > 3) s3_0 = _mm256_loadu_ps(sums3 + column);
       if (rows > 3) s3_1 = _mm256_loadu_ps(sums3 + column + 8);
     }
-    // Each block of 32 is a row of its own.
     const size_t first = type >= KILN_ATTENTION_Q8_0 ? column % 32 : 0;
-    const size_t offset = source->offset + kiln_attention_bytes(type, column - first);
-    for (size_t key = 0; key < count; key++) {
-      const char* row = values[key] + offset;
-      KILN_PREFETCH_AT(later[key], offset);
-      if (kiln_attention_bytes(type, width) > 64) KILN_PREFETCH_AT(later[key], offset + 64);
-      const __m256 w0 =
-          kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row, first, 0));
-      const __m256 w1 =
-          kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row, first, 8));
-      const __m256 w2 =
-          vectors > 2 ? kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row,
-          first + 16, 0)) : zero;
-      const __m256 w3 =
-          vectors > 3 ? kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row,
-          first + 16, 8)) : zero;
-      const __m256 x0_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 0]);
-      s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
-      s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
-      if (vectors > 2) s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
-      if (vectors > 3) s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
-      KILN_HOLD(s0_0);
-      KILN_HOLD(s0_1);
-      if (vectors > 2) KILN_HOLD(s0_2);
-      if (vectors > 3) KILN_HOLD(s0_3);
-      if (rows > 1) {
-        const __m256 x1_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 1]);
-        s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
-        s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
-        if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
-        if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
-        KILN_HOLD(s1_0);
-        KILN_HOLD(s1_1);
-        if (vectors > 2) KILN_HOLD(s1_2);
-        if (vectors > 3) KILN_HOLD(s1_3);
+    const size_t at = kiln_attention_bytes(type, column - first);
+    const size_t offset = source->offset + at, pace = source->later_pace;
+    const size_t later_offset = source->later_offset + (saves ? at - at % 64 : at) * pace;
+    if (is_saved) {
+      for (size_t key = 0; key < count; key++) {
+        KILN_PREFETCH_AT(later[(count + key) / 2], later_offset);
+        const __m256 w0 =
+            kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type,
+            (const char*)saved[key], 0, 0));
+        const __m256 w1 =
+            kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type,
+            (const char*)saved[key], 0, 8));
+        const __m256 w2 =
+            vectors > 2 ? kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type,
+            (const char*)saved[key], 16, 0)) : zero;
+        const __m256 w3 =
+            vectors > 3 ? kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type,
+            (const char*)saved[key], 16, 8)) : zero;
+        const __m256 x0_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 0]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
+        if (rows > 1) {
+          const __m256 x1_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 1]);
+          s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
+        }
+        if (rows > 2) {
+          const __m256 x2_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 2]);
+          s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+        }
+        if (rows > 3) {
+          const __m256 x3_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 3]);
+          s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+        }
       }
-      if (rows > 2) {
-        const __m256 x2_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 2]);
-        s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
-        s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
-        KILN_HOLD(s2_0);
-        KILN_HOLD(s2_1);
-      }
-      if (rows > 3) {
-        const __m256 x3_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 3]);
-        s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
-        s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
-        KILN_HOLD(s3_0);
-        KILN_HOLD(s3_1);
+    } else {
+      const size_t next = size - column > width ? bytes : 0;
+      for (size_t key = 0; key < count; key++) {
+        const char* row = values[key] + offset;
+        KILN_PREFETCH_AT(later[saves ? key / 2 : key], later_offset);
+        if (bytes > 64) KILN_PREFETCH_AT(later[key], later_offset + 64 * pace);
+        const __m256 w0 =
+            kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row, first, 0));
+        const __m256 w1 =
+            kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row, first, 8));
+        const __m256 w2 =
+            vectors > 2 ? kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row,
+            first + 16, 0)) : zero;
+        const __m256 w3 =
+            vectors > 3 ? kiln_avx_packed_f32_rounded(kiln_f32_attention_avx2_decode(type, row,
+            first + 16, 8)) : zero;
+        const __m256 x0_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 0]);
+        s0_0 = _mm256_fmadd_ps(x0_0, w0, s0_0);
+        s0_1 = _mm256_fmadd_ps(x0_0, w1, s0_1);
+        if (vectors > 2) s0_2 = _mm256_fmadd_ps(x0_0, w2, s0_2);
+        if (vectors > 3) s0_3 = _mm256_fmadd_ps(x0_0, w3, s0_3);
+        if (rows > 1) {
+          const __m256 x1_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 1]);
+          s1_0 = _mm256_fmadd_ps(x1_0, w0, s1_0);
+          s1_1 = _mm256_fmadd_ps(x1_0, w1, s1_1);
+          if (vectors > 2) s1_2 = _mm256_fmadd_ps(x1_0, w2, s1_2);
+          if (vectors > 3) s1_3 = _mm256_fmadd_ps(x1_0, w3, s1_3);
+        }
+        if (rows > 2) {
+          const __m256 x2_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 2]);
+          s2_0 = _mm256_fmadd_ps(x2_0, w0, s2_0);
+          s2_1 = _mm256_fmadd_ps(x2_0, w1, s2_1);
+        }
+        if (rows > 3) {
+          const __m256 x3_0 = _mm256_set1_ps(weights[key + KILN_ATTENTION_SCORES * 3]);
+          s3_0 = _mm256_fmadd_ps(x3_0, w0, s3_0);
+          s3_1 = _mm256_fmadd_ps(x3_0, w1, s3_1);
+        }
+
+        if (saves) {
+          _mm256_storeu_ps((float*)(void*)saved[key],
+              _mm256_loadu_ps((const float*)(const void*)(row + next)));
+        }
       }
     }
     _mm256_storeu_ps(sums0 + column, s0_0);
@@ -860,31 +936,22 @@ static int kiln_f32_attention_avx2_is_within(size_t n, const float* x, float lim
 }
 
 #define KILN_F32_ATTENTION_AVX2(name, type) \
-  KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_score_##name##_1(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-    KILN_ZERO_UPPER_ON_RETURN; kiln_f32_attention_avx2_score(type, 1, 2, source, q, ldq, scores); \
+  KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_score_##name(const kiln_attention_source* source, size_t rows, const float* q, size_t ldq, float* scores) { \
+    KILN_ZERO_UPPER_ON_RETURN; kiln_f32_attention_avx2_score(type, source, rows, q, ldq, scores); \
   } \
   KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_add_##name##_1(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
     KILN_ZERO_UPPER_ON_RETURN; size_t column = 0; \
     kiln_f32_attention_avx2_add(type, 1, 4, source, weights, sums, stride, is_first, &column); \
     kiln_f32_attention_avx2_add(type, 1, 2, source, weights, sums, stride, is_first, &column); \
   } \
-  KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_score_##name##_2(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-    KILN_ZERO_UPPER_ON_RETURN; kiln_f32_attention_avx2_score(type, 2, 2, source, q, ldq, scores); \
-  } \
   KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_add_##name##_2(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
     KILN_ZERO_UPPER_ON_RETURN; size_t column = 0; \
     kiln_f32_attention_avx2_add(type, 2, 4, source, weights, sums, stride, is_first, &column); \
     kiln_f32_attention_avx2_add(type, 2, 2, source, weights, sums, stride, is_first, &column); \
   } \
-  KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_score_##name##_3(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-    KILN_ZERO_UPPER_ON_RETURN; kiln_f32_attention_avx2_score(type, 3, 2, source, q, ldq, scores); \
-  } \
   KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_add_##name##_3(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
     KILN_ZERO_UPPER_ON_RETURN; size_t column = 0; \
     kiln_f32_attention_avx2_add(type, 3, 2, source, weights, sums, stride, is_first, &column); \
-  } \
-  KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_score_##name##_4(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-    KILN_ZERO_UPPER_ON_RETURN; kiln_f32_attention_avx2_score(type, 4, 2, source, q, ldq, scores); \
   } \
   KILN_TARGET("avx2,fma,f16c") static void kiln_f32_attention_avx2_add_##name##_4(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
     KILN_ZERO_UPPER_ON_RETURN; size_t column = 0; \
@@ -905,31 +972,26 @@ KILN_F32_ATTENTION_AVX2(q4_0, KILN_ATTENTION_Q4_0)
 const kiln_f32_attention_table kiln_f32_attention_ukernel__avx2_table = {
   kiln_f32_attention_ukernel__avx2, 1,
   {
-    {{kiln_f32_attention_avx2_score_f32_1, kiln_f32_attention_avx2_score_f32_2,
-        kiln_f32_attention_avx2_score_f32_3, kiln_f32_attention_avx2_score_f32_4},
-        {kiln_f32_attention_avx2_add_f32_1, kiln_f32_attention_avx2_add_f32_2,
-        kiln_f32_attention_avx2_add_f32_3, kiln_f32_attention_avx2_add_f32_4},
-        kiln_f32_attention_avx2_pack_keys_f32, kiln_f32_attention_avx2_pack_values_f32},
-    {{kiln_f32_attention_avx2_score_f16_1, kiln_f32_attention_avx2_score_f16_2,
-        kiln_f32_attention_avx2_score_f16_3, kiln_f32_attention_avx2_score_f16_4},
-        {kiln_f32_attention_avx2_add_f16_1, kiln_f32_attention_avx2_add_f16_2,
-        kiln_f32_attention_avx2_add_f16_3, kiln_f32_attention_avx2_add_f16_4},
-        kiln_f32_attention_avx2_pack_keys_f16, kiln_f32_attention_avx2_pack_values_f16},
-    {{kiln_f32_attention_avx2_score_bf16_1, kiln_f32_attention_avx2_score_bf16_2,
-        kiln_f32_attention_avx2_score_bf16_3, kiln_f32_attention_avx2_score_bf16_4},
-        {kiln_f32_attention_avx2_add_bf16_1, kiln_f32_attention_avx2_add_bf16_2,
-        kiln_f32_attention_avx2_add_bf16_3, kiln_f32_attention_avx2_add_bf16_4},
-        kiln_f32_attention_avx2_pack_keys_bf16, kiln_f32_attention_avx2_pack_values_bf16},
-    {{kiln_f32_attention_avx2_score_q8_0_1, kiln_f32_attention_avx2_score_q8_0_2,
-        kiln_f32_attention_avx2_score_q8_0_3, kiln_f32_attention_avx2_score_q8_0_4},
-        {kiln_f32_attention_avx2_add_q8_0_1, kiln_f32_attention_avx2_add_q8_0_2,
-        kiln_f32_attention_avx2_add_q8_0_3, kiln_f32_attention_avx2_add_q8_0_4},
-        kiln_f32_attention_avx2_pack_keys_q8_0, kiln_f32_attention_avx2_pack_values_q8_0},
-    {{kiln_f32_attention_avx2_score_q4_0_1, kiln_f32_attention_avx2_score_q4_0_2,
-        kiln_f32_attention_avx2_score_q4_0_3, kiln_f32_attention_avx2_score_q4_0_4},
-        {kiln_f32_attention_avx2_add_q4_0_1, kiln_f32_attention_avx2_add_q4_0_2,
-        kiln_f32_attention_avx2_add_q4_0_3, kiln_f32_attention_avx2_add_q4_0_4},
-        kiln_f32_attention_avx2_pack_keys_q4_0, kiln_f32_attention_avx2_pack_values_q4_0},
+    {kiln_f32_attention_avx2_score_f32, {kiln_f32_attention_avx2_add_f32_1,
+        kiln_f32_attention_avx2_add_f32_2, kiln_f32_attention_avx2_add_f32_3,
+        kiln_f32_attention_avx2_add_f32_4}, kiln_f32_attention_avx2_pack_keys_f32,
+        kiln_f32_attention_avx2_pack_values_f32},
+    {kiln_f32_attention_avx2_score_f16, {kiln_f32_attention_avx2_add_f16_1,
+        kiln_f32_attention_avx2_add_f16_2, kiln_f32_attention_avx2_add_f16_3,
+        kiln_f32_attention_avx2_add_f16_4}, kiln_f32_attention_avx2_pack_keys_f16,
+        kiln_f32_attention_avx2_pack_values_f16},
+    {kiln_f32_attention_avx2_score_bf16, {kiln_f32_attention_avx2_add_bf16_1,
+        kiln_f32_attention_avx2_add_bf16_2, kiln_f32_attention_avx2_add_bf16_3,
+        kiln_f32_attention_avx2_add_bf16_4}, kiln_f32_attention_avx2_pack_keys_bf16,
+        kiln_f32_attention_avx2_pack_values_bf16},
+    {kiln_f32_attention_avx2_score_q8_0, {kiln_f32_attention_avx2_add_q8_0_1,
+        kiln_f32_attention_avx2_add_q8_0_2, kiln_f32_attention_avx2_add_q8_0_3,
+        kiln_f32_attention_avx2_add_q8_0_4}, kiln_f32_attention_avx2_pack_keys_q8_0,
+        kiln_f32_attention_avx2_pack_values_q8_0},
+    {kiln_f32_attention_avx2_score_q4_0, {kiln_f32_attention_avx2_add_q4_0_1,
+        kiln_f32_attention_avx2_add_q4_0_2, kiln_f32_attention_avx2_add_q4_0_3,
+        kiln_f32_attention_avx2_add_q4_0_4}, kiln_f32_attention_avx2_pack_keys_q4_0,
+        kiln_f32_attention_avx2_pack_values_q4_0},
   },
   kiln_f32_attention_avx2_cap, {kiln_f32_attention_avx2_mask_f32,
       kiln_f32_attention_avx2_mask_f16}, kiln_f32_attention_avx2_hide,

@@ -23,7 +23,7 @@ KILN_INLINE float32x4_t kiln_neonfma_packed_f32_decode_bf16(int32x4_t half) {
 #ifndef KILN_NEONFMA_PACKED_F32_SPLAT_F16_DEFINED
 #define KILN_NEONFMA_PACKED_F32_SPLAT_F16_DEFINED
 KILN_INLINE float32x4_t kiln_neonfma_packed_f32_splat_f16(int32_t half) {
-  return vcvt_f32_f16(vreinterpret_f16_u16(vdup_n_u16(half)));
+  return vcvt_f32_f16(vreinterpret_f16_u16(vdup_n_u16((uint16_t)half)));
 }
 #endif
 
@@ -142,6 +142,18 @@ KILN_INLINE float32x4_t kiln_f32_attention_neonfma_decode(const int type, const 
       vdupq_n_s32(fields[column / 16 % 2]))), vmulq_f32(scale0,
       vdupq_n_f32(units[column / 16 % 2])));
 }
+
+// Asks for 32 elements, from `column` on, of so many later rows.
+KILN_INLINE void kiln_f32_attention_neonfma_prefetch(const int type,
+    const kiln_attention_source* source, size_t first, size_t count, size_t column) {
+  const size_t at = source->later_offset + kiln_attention_bytes(type, column) * source->later_pace;
+  for (size_t key = first; key < first + count; key++) {
+    KILN_PREFETCH_AT(source->later[key], at);
+    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key],
+        at + 64 * source->later_pace);
+  }
+}
+
 
 
 
@@ -295,241 +307,194 @@ KILN_INLINE void kiln_f32_attention_neonfma_turn(const int type,
   }
 }
 
-// Asks for the same elements of later rows: of these, for 32 elements from `column` on.
-KILN_INLINE void kiln_f32_attention_neonfma_prefetch(const int type,
-    const kiln_attention_source* source, size_t first, size_t end, size_t column) {
-  const size_t at = source->offset + kiln_attention_bytes(type, column);
-  for (size_t key = first; key < end; key++) {
-    KILN_PREFETCH_AT(source->later[key], at);
-    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key], at + 64);
-  }
-}
-
 KILN_INLINE void kiln_f32_attention_neonfma_pack_keys(const int type,
     const kiln_attention_source* source, void* to) {
   const size_t line = 16 * (type == KILN_ATTENTION_F16 ? sizeof(uint16_t) : sizeof(float));
   for (size_t column = 0; column < source->size; column += 16) {
-    kiln_f32_attention_neonfma_prefetch(type, source, column % 32 / 2, column % 32 / 2 + 8,
-        column - column % 32);
+    kiln_f32_attention_neonfma_prefetch(type, source, column % 32 / 2, 8, column - column % 32);
     kiln_f32_attention_neonfma_turn(type, source, column, (char*)to + column * line);
   }
 }
 
 
-
-KILN_INLINE void kiln_f32_attention_neonfma_score(const int type, const size_t rows,
-    const size_t vectors, const kiln_attention_source* source, const float* q, size_t ldq,
+// Adds the terms to some rows' scores, and meanwhile prefetches a cache line of each later key.
+KILN_INLINE void kiln_f32_attention_neonfma_terms(const int is_f16, const size_t rows,
+    const size_t vectors, const kiln_attention_terms* terms, const float* q0, size_t ldq,
     float* scores) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  union {
-    float f32[KILN_ATTENTION_TERMS * 16];
-    uint16_t f16[2 * KILN_ATTENTION_TERMS * 16];
-  } turned;
+  const char* const* later = terms->later;
+  const size_t count = terms->count, later_at = terms->later_at;
+  const float* q1 = rows > 1 ? q0 + ldq : q0;
+  const float* q2 = rows > 2 ? q1 + ldq : q0;
+  const float* q3 = rows > 3 ? q2 + ldq : q0;
+  for (size_t key = 0; key < 16; key += vectors * 4) {
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
+    float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
+    for (size_t first = 0; is_f16 && first < count; first += 8) {
+      if (key == 0) KILN_REPEAT_4(j, 0, KILN_PREFETCH_AT(later[first / 2 + j], later_at);)
+      const uint16_t* keys = terms->turned.f16 + first * 16 + key;
+      for (size_t i = first; i != first + 8; i++, keys += 16) {
+        const float32x4_t w0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(keys)));
+        const float32x4_t w1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(keys + 4)));
+        const float32x4_t w2 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(keys + 8)));
+        const float32x4_t w3 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(keys + 12)));
+        const float32x4_t x0_0 = vdupq_n_f32(q0[i]);
+        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
+        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(q1[i]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(q2[i]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(q3[i]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
+      }
+    }
+    for (size_t first = 0; !is_f16 && first < count; first += 8) {
+      if (key == 0) KILN_REPEAT_4(j, 0, KILN_PREFETCH_AT(later[first / 2 + j], later_at);)
+      const float* keys = terms->turned.f32 + first * 16 + key;
+      for (size_t i = first; i != first + 8; i++, keys += 16) {
+        const float32x4_t w0 = kiln_neon_packed_f32_rounded(vld1q_f32(keys));
+        const float32x4_t w1 = kiln_neon_packed_f32_rounded(vld1q_f32(keys + 4));
+        const float32x4_t w2 = kiln_neon_packed_f32_rounded(vld1q_f32(keys + 8));
+        const float32x4_t w3 = kiln_neon_packed_f32_rounded(vld1q_f32(keys + 12));
+        const float32x4_t x0_0 = vdupq_n_f32(q0[i]);
+        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
+        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(q1[i]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(q2[i]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(q3[i]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
+      }
+    }
+    if (terms->adds) {
+      s0_0 = vaddq_f32(s0_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key));
+      s0_1 = vaddq_f32(s0_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 4));
+      s0_2 = vaddq_f32(s0_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 8));
+      s0_3 = vaddq_f32(s0_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 12));
+      if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key));
+      if (rows > 1) s1_1 =
+          vaddq_f32(s1_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 4));
+      if (rows > 1) s1_2 =
+          vaddq_f32(s1_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 8));
+      if (rows > 1) s1_3 =
+          vaddq_f32(s1_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 12));
+      if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key));
+      if (rows > 2) s2_1 =
+          vaddq_f32(s2_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 4));
+      if (rows > 2) s2_2 =
+          vaddq_f32(s2_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 8));
+      if (rows > 2) s2_3 =
+          vaddq_f32(s2_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 12));
+      if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key));
+      if (rows > 3) s3_1 =
+          vaddq_f32(s3_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 4));
+      if (rows > 3) s3_2 =
+          vaddq_f32(s3_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 8));
+      if (rows > 3) s3_3 =
+          vaddq_f32(s3_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 12));
+    }
+    vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0);
+    vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 4, s0_1);
+    vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_2);
+    vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 12, s0_3);
+    if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0);
+    if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 4, s1_1);
+    if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 8, s1_2);
+    if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 12, s1_3);
+    if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0);
+    if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 4, s2_1);
+    if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 8, s2_2);
+    if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 12, s2_3);
+    if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0);
+    if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 4, s3_1);
+    if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 8, s3_2);
+    if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 12, s3_3);
+  }
+}
+
+KILN_NOINLINE static void kiln_f32_attention_neonfma_terms_f16(const kiln_attention_terms* terms,
+    size_t left, const float* q, size_t ldq, float* scores) {
+  for (size_t rows; left != 0; left -= rows, q += rows * ldq, scores +=
+      rows * KILN_ATTENTION_SCORES) {
+    rows = KILN_PIECE(left, 4);
+    if (rows == 1) kiln_f32_attention_neonfma_terms(1, 1, 4, terms, q, ldq, scores);
+    if (rows == 2) kiln_f32_attention_neonfma_terms(1, 2, 4, terms, q, ldq, scores);
+    if (rows == 3) kiln_f32_attention_neonfma_terms(1, 3, 4, terms, q, ldq, scores);
+    if (rows == 4) kiln_f32_attention_neonfma_terms(1, 4, 4, terms, q, ldq, scores);
+  }
+}
+
+KILN_NOINLINE static void kiln_f32_attention_neonfma_terms_f32(const kiln_attention_terms* terms,
+    size_t left, const float* q, size_t ldq, float* scores) {
+  for (size_t rows; left != 0; left -= rows, q += rows * ldq, scores +=
+      rows * KILN_ATTENTION_SCORES) {
+    rows = KILN_PIECE(left, 4);
+    if (rows == 1) kiln_f32_attention_neonfma_terms(0, 1, 4, terms, q, ldq, scores);
+    if (rows == 2) kiln_f32_attention_neonfma_terms(0, 2, 4, terms, q, ldq, scores);
+    if (rows == 3) kiln_f32_attention_neonfma_terms(0, 3, 4, terms, q, ldq, scores);
+    if (rows == 4) kiln_f32_attention_neonfma_terms(0, 4, 4, terms, q, ldq, scores);
+  }
+}
+
+KILN_INLINE void kiln_f32_attention_neonfma_score(const int type,
+    const kiln_attention_source* source, size_t rows, const float* q, size_t ldq, float* scores) {
+  kiln_attention_terms terms;
   const size_t size = source->size;
+  terms.later = source->later;
   for (size_t first = 0; first < size; first += KILN_ATTENTION_TERMS) {
-    const size_t count = kiln_min(size - first, KILN_ATTENTION_TERMS);
-    for (size_t i = 0; i < count; i += 16) {
-      kiln_f32_attention_neonfma_turn(type, source, first + i,
-          turned.f32 + i * (type == KILN_ATTENTION_F16 ? 8 : 16));
+    const size_t count = terms.count = kiln_min(size - first, KILN_ATTENTION_TERMS);
+    terms.later_at = source->later_offset + kiln_attention_bytes(type, first) * source->later_pace;
+    terms.adds = first != 0;
+    if (type == KILN_ATTENTION_F16) {
+      for (size_t i = 0; i < count; i += 16) kiln_f32_attention_neonfma_turn(type, source,
+          first + i, terms.turned.f32 + i * 8);
+      kiln_f32_attention_neonfma_terms_f16(&terms, rows, q + first, ldq, scores);
+      continue;
     }
-    const float* q0 = q + first;
-    const float* q1 = rows > 1 ? q0 + ldq : q0;
-    const float* q2 = rows > 2 ? q1 + ldq : q0;
-    const float* q3 = rows > 3 ? q2 + ldq : q0;
-    for (size_t key = 0; key < 16; key += vectors * 4) {
-      float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
-      float32x4_t s3_0 = zero, s3_1 = zero, s3_2 = zero, s3_3 = zero;
-      if (type == KILN_ATTENTION_F16) {
-        for (size_t i = 0; i < count; i += 2) {
-          const float32x4_t w0 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key)));
-          const float32x4_t w1 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 4)));
-          const float32x4_t w2 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 8)));
-          const float32x4_t w3 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 12)));
-          const float32x4_t x0_0 = vdupq_n_f32(q0[i]);
-          s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-          s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-          s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-          s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-          if (rows > 1) {
-            const float32x4_t x1_0 = vdupq_n_f32(q1[i]);
-            s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-            s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-            s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-            s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-          }
-          if (rows > 2) {
-            const float32x4_t x2_0 = vdupq_n_f32(q2[i]);
-            s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-            s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-            s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-            s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-          }
-          if (rows > 3) {
-            const float32x4_t x3_0 = vdupq_n_f32(q3[i]);
-            s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-            s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-            s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-            s3_3 = vfmaq_f32(s3_3, x3_0, w3);
-          }
-          const float32x4_t w_2_0 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 16)));
-          const float32x4_t w_2_1 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 20)));
-          const float32x4_t w_2_2 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 24)));
-          const float32x4_t w_2_3 =
-              vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(turned.f16 + i * 16 + key + 28)));
-          const float32x4_t x0_2_0 = vdupq_n_f32(q0[i + 1]);
-          s0_0 = vfmaq_f32(s0_0, x0_2_0, w_2_0);
-          s0_1 = vfmaq_f32(s0_1, x0_2_0, w_2_1);
-          s0_2 = vfmaq_f32(s0_2, x0_2_0, w_2_2);
-          s0_3 = vfmaq_f32(s0_3, x0_2_0, w_2_3);
-          if (rows > 1) {
-            const float32x4_t x1_0 = vdupq_n_f32(q1[i + 1]);
-            s1_0 = vfmaq_f32(s1_0, x1_0, w_2_0);
-            s1_1 = vfmaq_f32(s1_1, x1_0, w_2_1);
-            s1_2 = vfmaq_f32(s1_2, x1_0, w_2_2);
-            s1_3 = vfmaq_f32(s1_3, x1_0, w_2_3);
-          }
-          if (rows > 2) {
-            const float32x4_t x2_0 = vdupq_n_f32(q2[i + 1]);
-            s2_0 = vfmaq_f32(s2_0, x2_0, w_2_0);
-            s2_1 = vfmaq_f32(s2_1, x2_0, w_2_1);
-            s2_2 = vfmaq_f32(s2_2, x2_0, w_2_2);
-            s2_3 = vfmaq_f32(s2_3, x2_0, w_2_3);
-          }
-          if (rows > 3) {
-            const float32x4_t x3_0 = vdupq_n_f32(q3[i + 1]);
-            s3_0 = vfmaq_f32(s3_0, x3_0, w_2_0);
-            s3_1 = vfmaq_f32(s3_1, x3_0, w_2_1);
-            s3_2 = vfmaq_f32(s3_2, x3_0, w_2_2);
-            s3_3 = vfmaq_f32(s3_3, x3_0, w_2_3);
-          }
-          if (key == 0) kiln_f32_attention_neonfma_prefetch(type, source, i / 2, i / 2 + 1, first);
-        }
-      } else {
-        for (size_t i = 0; i < count; i += 2) {
-          const float32x4_t w0 = kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key));
-          const float32x4_t w1 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 4));
-          const float32x4_t w2 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 8));
-          const float32x4_t w3 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 12));
-          const float32x4_t x0_0 = vdupq_n_f32(q0[i]);
-          s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-          s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-          s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-          s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-          if (rows > 1) {
-            const float32x4_t x1_0 = vdupq_n_f32(q1[i]);
-            s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-            s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-            s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-            s1_3 = vfmaq_f32(s1_3, x1_0, w3);
-          }
-          if (rows > 2) {
-            const float32x4_t x2_0 = vdupq_n_f32(q2[i]);
-            s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-            s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-            s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-            s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-          }
-          if (rows > 3) {
-            const float32x4_t x3_0 = vdupq_n_f32(q3[i]);
-            s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-            s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-            s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-            s3_3 = vfmaq_f32(s3_3, x3_0, w3);
-          }
-          const float32x4_t w_2_0 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 16));
-          const float32x4_t w_2_1 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 20));
-          const float32x4_t w_2_2 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 24));
-          const float32x4_t w_2_3 =
-              kiln_neon_packed_f32_rounded(vld1q_f32(turned.f32 + i * 16 + key + 28));
-          const float32x4_t x0_2_0 = vdupq_n_f32(q0[i + 1]);
-          s0_0 = vfmaq_f32(s0_0, x0_2_0, w_2_0);
-          s0_1 = vfmaq_f32(s0_1, x0_2_0, w_2_1);
-          s0_2 = vfmaq_f32(s0_2, x0_2_0, w_2_2);
-          s0_3 = vfmaq_f32(s0_3, x0_2_0, w_2_3);
-          if (rows > 1) {
-            const float32x4_t x1_0 = vdupq_n_f32(q1[i + 1]);
-            s1_0 = vfmaq_f32(s1_0, x1_0, w_2_0);
-            s1_1 = vfmaq_f32(s1_1, x1_0, w_2_1);
-            s1_2 = vfmaq_f32(s1_2, x1_0, w_2_2);
-            s1_3 = vfmaq_f32(s1_3, x1_0, w_2_3);
-          }
-          if (rows > 2) {
-            const float32x4_t x2_0 = vdupq_n_f32(q2[i + 1]);
-            s2_0 = vfmaq_f32(s2_0, x2_0, w_2_0);
-            s2_1 = vfmaq_f32(s2_1, x2_0, w_2_1);
-            s2_2 = vfmaq_f32(s2_2, x2_0, w_2_2);
-            s2_3 = vfmaq_f32(s2_3, x2_0, w_2_3);
-          }
-          if (rows > 3) {
-            const float32x4_t x3_0 = vdupq_n_f32(q3[i + 1]);
-            s3_0 = vfmaq_f32(s3_0, x3_0, w_2_0);
-            s3_1 = vfmaq_f32(s3_1, x3_0, w_2_1);
-            s3_2 = vfmaq_f32(s3_2, x3_0, w_2_2);
-            s3_3 = vfmaq_f32(s3_3, x3_0, w_2_3);
-          }
-          if (key == 0) kiln_f32_attention_neonfma_prefetch(type, source, i / 2, i / 2 + 1, first);
-        }
-      }
-      if (first != 0) {
-        s0_0 = vaddq_f32(s0_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key));
-        s0_1 = vaddq_f32(s0_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 4));
-        s0_2 = vaddq_f32(s0_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 8));
-        s0_3 = vaddq_f32(s0_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 12));
-        if (rows > 1) s1_0 = vaddq_f32(s1_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key));
-        if (rows > 1) s1_1 =
-            vaddq_f32(s1_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 4));
-        if (rows > 1) s1_2 =
-            vaddq_f32(s1_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 8));
-        if (rows > 1) s1_3 =
-            vaddq_f32(s1_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 12));
-        if (rows > 2) s2_0 = vaddq_f32(s2_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key));
-        if (rows > 2) s2_1 =
-            vaddq_f32(s2_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 4));
-        if (rows > 2) s2_2 =
-            vaddq_f32(s2_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 8));
-        if (rows > 2) s2_3 =
-            vaddq_f32(s2_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 12));
-        if (rows > 3) s3_0 = vaddq_f32(s3_0, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key));
-        if (rows > 3) s3_1 =
-            vaddq_f32(s3_1, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 4));
-        if (rows > 3) s3_2 =
-            vaddq_f32(s3_2, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 8));
-        if (rows > 3) s3_3 =
-            vaddq_f32(s3_3, vld1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 12));
-      }
-      vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0);
-      vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 4, s0_1);
-      vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_2);
-      vst1q_f32((scores + KILN_ATTENTION_SCORES * 0) + key + 12, s0_3);
-      if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0);
-      if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 4, s1_1);
-      if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 8, s1_2);
-      if (rows > 1) vst1q_f32((scores + KILN_ATTENTION_SCORES * 1) + key + 12, s1_3);
-      if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0);
-      if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 4, s2_1);
-      if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 8, s2_2);
-      if (rows > 2) vst1q_f32((scores + KILN_ATTENTION_SCORES * 2) + key + 12, s2_3);
-      if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0);
-      if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 4, s3_1);
-      if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 8, s3_2);
-      if (rows > 3) vst1q_f32((scores + KILN_ATTENTION_SCORES * 3) + key + 12, s3_3);
-    }
+    for (size_t i = 0; i < count; i += 16) kiln_f32_attention_neonfma_turn(type, source, first + i,
+        terms.turned.f32 + i * 16);
+    if (type == KILN_ATTENTION_F32) kiln_f32_attention_neonfma_prefetch(KILN_ATTENTION_F16, source,
+        0, 16, 2 * first + 32);  // Its second line.
+    kiln_f32_attention_neonfma_terms_f32(&terms, rows, q + first, ldq, scores);
   }
 }
 
@@ -540,7 +505,7 @@ KILN_INLINE void kiln_f32_attention_neonfma_pack_values(const int type,
     const char* row = source->rows[key] + source->offset;
     char* strip = (char*)to;
     for (size_t column = 0; column < size; column += 16, strip += strip_bytes) {
-      if (column % 32 == 0) kiln_f32_attention_neonfma_prefetch(type, source, key, key + 1, column);
+      if (column % 32 == 0) kiln_f32_attention_neonfma_prefetch(type, source, key, 1, column);
       if (type == KILN_ATTENTION_F16) {
         KILN_MEMCPY(strip + key * 32, row + 2 * column, 32);
         continue;
@@ -559,6 +524,8 @@ KILN_INLINE void kiln_f32_attention_neonfma_pack_values(const int type,
   }
 }
 
+
+
 // Takes patches of the elements from `*done` on, while they fit.
 KILN_INLINE void kiln_f32_attention_neonfma_add(const int type, const size_t rows,
     const size_t vectors, const kiln_attention_source* source, const float* weights, float* sums0,
@@ -566,12 +533,19 @@ KILN_INLINE void kiln_f32_attention_neonfma_add(const int type, const size_t row
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t size = source->size, count = source->count, width = vectors * 4;
+  const size_t bytes = kiln_attention_bytes(type, width);
   const char *const *values = source->rows, *const *later = source->later;
   float* sums1 = rows > 1 ? sums0 + stride : sums0;
   float* sums2 = rows > 2 ? sums1 + stride : sums0;
   float* sums3 = rows > 3 ? sums2 + stride : sums0;
+  // A patch of half a cache line saves the other half for the next. At a stride of 2 or 4 KB, the
+  // lines would not stay in the cache.
+  uint16_t saved[KILN_ATTENTION_VALUES][16];
+  const int saves = bytes == sizeof(saved[0]) && type != KILN_ATTENTION_F32 &&
+      type < KILN_ATTENTION_Q8_0;
+  int is_saved = 0;
   size_t column = *done;
-  for (; size - column >= width; column += width) {
+  for (; size - column >= width; column += width, is_saved = saves && !is_saved) {
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero, s2_3 = zero;
@@ -594,46 +568,96 @@ KILN_INLINE void kiln_f32_attention_neonfma_add(const int type, const size_t row
       if (rows > 3) s3_2 = vld1q_f32(sums3 + column + 8);
       if (rows > 3) s3_3 = vld1q_f32(sums3 + column + 12);
     }
-    // Each block of 32 is a row of its own.
     const size_t first = type >= KILN_ATTENTION_Q8_0 ? column % 32 : 0;
-    const size_t offset = source->offset + kiln_attention_bytes(type, column - first);
-    for (size_t key = 0; key < count; key++) {
-      const char* row = values[key] + offset;
-      KILN_PREFETCH_AT(later[key], offset);
-      if (kiln_attention_bytes(type, width) > 64) KILN_PREFETCH_AT(later[key], offset + 64);
-      const float32x4_t w0 =
-          kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 0));
-      const float32x4_t w1 =
-          kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 4));
-      const float32x4_t w2 =
-          kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 8));
-      const float32x4_t w3 =
-          kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 12));
-      const float32x4_t x0_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 0]);
-      s0_0 = vfmaq_f32(s0_0, x0_0, w0);
-      s0_1 = vfmaq_f32(s0_1, x0_0, w1);
-      s0_2 = vfmaq_f32(s0_2, x0_0, w2);
-      s0_3 = vfmaq_f32(s0_3, x0_0, w3);
-      if (rows > 1) {
-        const float32x4_t x1_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 1]);
-        s1_0 = vfmaq_f32(s1_0, x1_0, w0);
-        s1_1 = vfmaq_f32(s1_1, x1_0, w1);
-        s1_2 = vfmaq_f32(s1_2, x1_0, w2);
-        s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+    const size_t at = kiln_attention_bytes(type, column - first);
+    const size_t offset = source->offset + at, pace = source->later_pace;
+    const size_t later_offset = source->later_offset + (saves ? at - at % 64 : at) * pace;
+    if (is_saved) {
+      for (size_t key = 0; key < count; key++) {
+        KILN_PREFETCH_AT(later[(count + key) / 2], later_offset);
+        const float32x4_t w0 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type,
+            (const char*)saved[key], 0, 0));
+        const float32x4_t w1 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type,
+            (const char*)saved[key], 0, 4));
+        const float32x4_t w2 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type,
+            (const char*)saved[key], 0, 8));
+        const float32x4_t w3 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type,
+            (const char*)saved[key], 0, 12));
+        const float32x4_t x0_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 0]);
+        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
+        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 1]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 2]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 3]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
       }
-      if (rows > 2) {
-        const float32x4_t x2_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 2]);
-        s2_0 = vfmaq_f32(s2_0, x2_0, w0);
-        s2_1 = vfmaq_f32(s2_1, x2_0, w1);
-        s2_2 = vfmaq_f32(s2_2, x2_0, w2);
-        s2_3 = vfmaq_f32(s2_3, x2_0, w3);
-      }
-      if (rows > 3) {
-        const float32x4_t x3_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 3]);
-        s3_0 = vfmaq_f32(s3_0, x3_0, w0);
-        s3_1 = vfmaq_f32(s3_1, x3_0, w1);
-        s3_2 = vfmaq_f32(s3_2, x3_0, w2);
-        s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+    } else {
+      const size_t next = size - column > width ? bytes : 0;
+      for (size_t key = 0; key < count; key++) {
+        const char* row = values[key] + offset;
+        KILN_PREFETCH_AT(later[saves ? key / 2 : key], later_offset);
+        if (bytes > 64) KILN_PREFETCH_AT(later[key], later_offset + 64 * pace);
+        const float32x4_t w0 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 0));
+        const float32x4_t w1 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 4));
+        const float32x4_t w2 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 8));
+        const float32x4_t w3 =
+            kiln_neon_packed_f32_rounded(kiln_f32_attention_neonfma_decode(type, row, first, 12));
+        const float32x4_t x0_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 0]);
+        s0_0 = vfmaq_f32(s0_0, x0_0, w0);
+        s0_1 = vfmaq_f32(s0_1, x0_0, w1);
+        s0_2 = vfmaq_f32(s0_2, x0_0, w2);
+        s0_3 = vfmaq_f32(s0_3, x0_0, w3);
+        if (rows > 1) {
+          const float32x4_t x1_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 1]);
+          s1_0 = vfmaq_f32(s1_0, x1_0, w0);
+          s1_1 = vfmaq_f32(s1_1, x1_0, w1);
+          s1_2 = vfmaq_f32(s1_2, x1_0, w2);
+          s1_3 = vfmaq_f32(s1_3, x1_0, w3);
+        }
+        if (rows > 2) {
+          const float32x4_t x2_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 2]);
+          s2_0 = vfmaq_f32(s2_0, x2_0, w0);
+          s2_1 = vfmaq_f32(s2_1, x2_0, w1);
+          s2_2 = vfmaq_f32(s2_2, x2_0, w2);
+          s2_3 = vfmaq_f32(s2_3, x2_0, w3);
+        }
+        if (rows > 3) {
+          const float32x4_t x3_0 = vdupq_n_f32(weights[key + KILN_ATTENTION_SCORES * 3]);
+          s3_0 = vfmaq_f32(s3_0, x3_0, w0);
+          s3_1 = vfmaq_f32(s3_1, x3_0, w1);
+          s3_2 = vfmaq_f32(s3_2, x3_0, w2);
+          s3_3 = vfmaq_f32(s3_3, x3_0, w3);
+        }
+
+        if (saves) {
+          KILN_MEMCPY(saved[key], row + next, sizeof(saved[0]));
+        }
       }
     }
     vst1q_f32(sums0 + column, s0_0);
@@ -893,29 +917,20 @@ static int kiln_f32_attention_neonfma_is_within(size_t n, const float* x, float 
 }
 
 #define KILN_F32_ATTENTION_NEONFMA(name, type) \
-   static void kiln_f32_attention_neonfma_score_##name##_1(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_neonfma_score(type, 1, 4, source, q, ldq, scores); \
+   static void kiln_f32_attention_neonfma_score_##name(const kiln_attention_source* source, size_t rows, const float* q, size_t ldq, float* scores) { \
+     kiln_f32_attention_neonfma_score(type, source, rows, q, ldq, scores); \
   } \
    static void kiln_f32_attention_neonfma_add_##name##_1(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_neonfma_add(type, 1, 4, source, weights, sums, stride, is_first, &column); \
   } \
-   static void kiln_f32_attention_neonfma_score_##name##_2(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_neonfma_score(type, 2, 4, source, q, ldq, scores); \
-  } \
    static void kiln_f32_attention_neonfma_add_##name##_2(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_neonfma_add(type, 2, 4, source, weights, sums, stride, is_first, &column); \
   } \
-   static void kiln_f32_attention_neonfma_score_##name##_3(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_neonfma_score(type, 3, 4, source, q, ldq, scores); \
-  } \
    static void kiln_f32_attention_neonfma_add_##name##_3(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_neonfma_add(type, 3, 4, source, weights, sums, stride, is_first, &column); \
-  } \
-   static void kiln_f32_attention_neonfma_score_##name##_4(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_neonfma_score(type, 4, 4, source, q, ldq, scores); \
   } \
    static void kiln_f32_attention_neonfma_add_##name##_4(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
@@ -936,31 +951,26 @@ KILN_F32_ATTENTION_NEONFMA(q4_0, KILN_ATTENTION_Q4_0)
 const kiln_f32_attention_table kiln_f32_attention_ukernel__neonfma_table = {
   kiln_f32_attention_ukernel__neonfma, 1,
   {
-    {{kiln_f32_attention_neonfma_score_f32_1, kiln_f32_attention_neonfma_score_f32_2,
-        kiln_f32_attention_neonfma_score_f32_3, kiln_f32_attention_neonfma_score_f32_4},
-        {kiln_f32_attention_neonfma_add_f32_1, kiln_f32_attention_neonfma_add_f32_2,
-        kiln_f32_attention_neonfma_add_f32_3, kiln_f32_attention_neonfma_add_f32_4},
-        kiln_f32_attention_neonfma_pack_keys_f32, kiln_f32_attention_neonfma_pack_values_f32},
-    {{kiln_f32_attention_neonfma_score_f16_1, kiln_f32_attention_neonfma_score_f16_2,
-        kiln_f32_attention_neonfma_score_f16_3, kiln_f32_attention_neonfma_score_f16_4},
-        {kiln_f32_attention_neonfma_add_f16_1, kiln_f32_attention_neonfma_add_f16_2,
-        kiln_f32_attention_neonfma_add_f16_3, kiln_f32_attention_neonfma_add_f16_4},
-        kiln_f32_attention_neonfma_pack_keys_f16, kiln_f32_attention_neonfma_pack_values_f16},
-    {{kiln_f32_attention_neonfma_score_bf16_1, kiln_f32_attention_neonfma_score_bf16_2,
-        kiln_f32_attention_neonfma_score_bf16_3, kiln_f32_attention_neonfma_score_bf16_4},
-        {kiln_f32_attention_neonfma_add_bf16_1, kiln_f32_attention_neonfma_add_bf16_2,
-        kiln_f32_attention_neonfma_add_bf16_3, kiln_f32_attention_neonfma_add_bf16_4},
-        kiln_f32_attention_neonfma_pack_keys_bf16, kiln_f32_attention_neonfma_pack_values_bf16},
-    {{kiln_f32_attention_neonfma_score_q8_0_1, kiln_f32_attention_neonfma_score_q8_0_2,
-        kiln_f32_attention_neonfma_score_q8_0_3, kiln_f32_attention_neonfma_score_q8_0_4},
-        {kiln_f32_attention_neonfma_add_q8_0_1, kiln_f32_attention_neonfma_add_q8_0_2,
-        kiln_f32_attention_neonfma_add_q8_0_3, kiln_f32_attention_neonfma_add_q8_0_4},
-        kiln_f32_attention_neonfma_pack_keys_q8_0, kiln_f32_attention_neonfma_pack_values_q8_0},
-    {{kiln_f32_attention_neonfma_score_q4_0_1, kiln_f32_attention_neonfma_score_q4_0_2,
-        kiln_f32_attention_neonfma_score_q4_0_3, kiln_f32_attention_neonfma_score_q4_0_4},
-        {kiln_f32_attention_neonfma_add_q4_0_1, kiln_f32_attention_neonfma_add_q4_0_2,
-        kiln_f32_attention_neonfma_add_q4_0_3, kiln_f32_attention_neonfma_add_q4_0_4},
-        kiln_f32_attention_neonfma_pack_keys_q4_0, kiln_f32_attention_neonfma_pack_values_q4_0},
+    {kiln_f32_attention_neonfma_score_f32, {kiln_f32_attention_neonfma_add_f32_1,
+        kiln_f32_attention_neonfma_add_f32_2, kiln_f32_attention_neonfma_add_f32_3,
+        kiln_f32_attention_neonfma_add_f32_4}, kiln_f32_attention_neonfma_pack_keys_f32,
+        kiln_f32_attention_neonfma_pack_values_f32},
+    {kiln_f32_attention_neonfma_score_f16, {kiln_f32_attention_neonfma_add_f16_1,
+        kiln_f32_attention_neonfma_add_f16_2, kiln_f32_attention_neonfma_add_f16_3,
+        kiln_f32_attention_neonfma_add_f16_4}, kiln_f32_attention_neonfma_pack_keys_f16,
+        kiln_f32_attention_neonfma_pack_values_f16},
+    {kiln_f32_attention_neonfma_score_bf16, {kiln_f32_attention_neonfma_add_bf16_1,
+        kiln_f32_attention_neonfma_add_bf16_2, kiln_f32_attention_neonfma_add_bf16_3,
+        kiln_f32_attention_neonfma_add_bf16_4}, kiln_f32_attention_neonfma_pack_keys_bf16,
+        kiln_f32_attention_neonfma_pack_values_bf16},
+    {kiln_f32_attention_neonfma_score_q8_0, {kiln_f32_attention_neonfma_add_q8_0_1,
+        kiln_f32_attention_neonfma_add_q8_0_2, kiln_f32_attention_neonfma_add_q8_0_3,
+        kiln_f32_attention_neonfma_add_q8_0_4}, kiln_f32_attention_neonfma_pack_keys_q8_0,
+        kiln_f32_attention_neonfma_pack_values_q8_0},
+    {kiln_f32_attention_neonfma_score_q4_0, {kiln_f32_attention_neonfma_add_q4_0_1,
+        kiln_f32_attention_neonfma_add_q4_0_2, kiln_f32_attention_neonfma_add_q4_0_3,
+        kiln_f32_attention_neonfma_add_q4_0_4}, kiln_f32_attention_neonfma_pack_keys_q4_0,
+        kiln_f32_attention_neonfma_pack_values_q4_0},
   },
   kiln_f32_attention_neonfma_cap, {kiln_f32_attention_neonfma_mask_f32,
       kiln_f32_attention_neonfma_mask_f16}, kiln_f32_attention_neonfma_hide,

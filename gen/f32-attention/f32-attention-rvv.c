@@ -156,6 +156,18 @@ KILN_INLINE vfloat32m2_t kiln_f32_attention_rvv_decode(const int type, const cha
       8), __riscv_vfmul(scale0, __riscv_vfmv_v_f_f32m2(units[column / 16 % 2], 8), 8), 8);
 }
 
+// Asks for 32 elements, from `column` on, of so many later rows.
+KILN_INLINE void kiln_f32_attention_rvv_prefetch(const int type,
+    const kiln_attention_source* source, size_t first, size_t count, size_t column) {
+  const size_t at = source->later_offset + kiln_attention_bytes(type, column) * source->later_pace;
+  for (size_t key = first; key < first + count; key++) {
+    KILN_PREFETCH_AT(source->later[key], at);
+    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key],
+        at + 64 * source->later_pace);
+  }
+}
+
+
 
 
 // Writes 16 elements of the strip's keys, from `column` on, as 16 rows of a panel.
@@ -216,55 +228,38 @@ KILN_INLINE void kiln_f32_attention_rvv_turn(const int type, const kiln_attentio
   }
 }
 
-// Asks for the same elements of later rows: of these, for 32 elements from `column` on.
-KILN_INLINE void kiln_f32_attention_rvv_prefetch(const int type,
-    const kiln_attention_source* source, size_t first, size_t end, size_t column) {
-  const size_t at = source->offset + kiln_attention_bytes(type, column);
-  for (size_t key = first; key < end; key++) {
-    KILN_PREFETCH_AT(source->later[key], at);
-    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key], at + 64);
-  }
-}
-
 KILN_INLINE void kiln_f32_attention_rvv_pack_keys(const int type,
     const kiln_attention_source* source, void* to) {
   const size_t line = 16 * sizeof(float);
   for (size_t column = 0; column < source->size; column += 16) {
-    kiln_f32_attention_rvv_prefetch(type, source, column % 32 / 2, column % 32 / 2 + 8,
-        column - column % 32);
+    kiln_f32_attention_rvv_prefetch(type, source, column % 32 / 2, 8, column - column % 32);
     kiln_f32_attention_rvv_turn(type, source, column, (char*)to + column * line);
   }
 }
 
 
-
-KILN_INLINE void kiln_f32_attention_rvv_score(const int type, const size_t rows,
-    const size_t vectors, const kiln_attention_source* source, const float* q, size_t ldq,
+// Adds the terms to some rows' scores, and meanwhile prefetches a cache line of each later key.
+KILN_INLINE void kiln_f32_attention_rvv_terms(const int is_f16, const size_t rows,
+    const size_t vectors, const kiln_attention_terms* terms, const float* q0, size_t ldq,
     float* scores) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
 
-  union {
-    float f32[KILN_ATTENTION_TERMS * 16];
-    uint16_t f16[2 * KILN_ATTENTION_TERMS * 16];
-  } turned;
-  const size_t size = source->size;
-  for (size_t first = 0; first < size; first += KILN_ATTENTION_TERMS) {
-    const size_t count = kiln_min(size - first, KILN_ATTENTION_TERMS);
-    for (size_t i = 0; i < count; i += 16) {
-      kiln_f32_attention_rvv_turn(type, source, first + i, turned.f32 + i * 16);
-    }
-    const float* q0 = q + first;
-    const float* q1 = rows > 1 ? q0 + ldq : q0;
-    const float* q2 = rows > 2 ? q1 + ldq : q0;
-    const float* q3 = rows > 3 ? q2 + ldq : q0;
-    for (size_t key = 0; key < 16; key += vectors * 8) {
-      vfloat32m2_t s0_0 = zero, s0_1 = zero;
-      vfloat32m2_t s1_0 = zero, s1_1 = zero;
-      vfloat32m2_t s2_0 = zero, s2_1 = zero;
-      vfloat32m2_t s3_0 = zero, s3_1 = zero;
-      for (size_t i = 0; i < count; i += 2) {
-        const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(turned.f32 + i * 16 + key, 8);
-        const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(turned.f32 + i * 16 + key + 8, 8);
+  const char* const* later = terms->later;
+  const size_t count = terms->count, later_at = terms->later_at;
+  const float* q1 = rows > 1 ? q0 + ldq : q0;
+  const float* q2 = rows > 2 ? q1 + ldq : q0;
+  const float* q3 = rows > 3 ? q2 + ldq : q0;
+  for (size_t key = 0; key < 16; key += vectors * 8) {
+    vfloat32m2_t s0_0 = zero, s0_1 = zero;
+    vfloat32m2_t s1_0 = zero, s1_1 = zero;
+    vfloat32m2_t s2_0 = zero, s2_1 = zero;
+    vfloat32m2_t s3_0 = zero, s3_1 = zero;
+    for (size_t first = 0; !is_f16 && first < count; first += 8) {
+      if (key == 0) KILN_REPEAT_4(j, 0, KILN_PREFETCH_AT(later[first / 2 + j], later_at);)
+      const float* keys = terms->turned.f32 + first * 16 + key;
+      for (size_t i = first; i != first + 8; i++, keys += 16) {
+        const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(keys, 8);
+        const vfloat32m2_t w1 = __riscv_vle32_v_f32m2(keys + 8, 8);
         const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(q0[i], 8);
         s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, 8);
         s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, 8);
@@ -283,63 +278,71 @@ KILN_INLINE void kiln_f32_attention_rvv_score(const int type, const size_t rows,
           s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, 8);
           s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
         }
-        const vfloat32m2_t w_2_0 = __riscv_vle32_v_f32m2(turned.f32 + i * 16 + key + 16, 8);
-        const vfloat32m2_t w_2_1 = __riscv_vle32_v_f32m2(turned.f32 + i * 16 + key + 24, 8);
-        const vfloat32m2_t x0_2_0 = __riscv_vfmv_v_f_f32m2(q0[i + 1], 8);
-        s0_0 = __riscv_vfmacc(s0_0, x0_2_0, w_2_0, 8);
-        s0_1 = __riscv_vfmacc(s0_1, x0_2_0, w_2_1, 8);
-        if (rows > 1) {
-          const vfloat32m2_t x1_0 = __riscv_vfmv_v_f_f32m2(q1[i + 1], 8);
-          s1_0 = __riscv_vfmacc(s1_0, x1_0, w_2_0, 8);
-          s1_1 = __riscv_vfmacc(s1_1, x1_0, w_2_1, 8);
-        }
-        if (rows > 2) {
-          const vfloat32m2_t x2_0 = __riscv_vfmv_v_f_f32m2(q2[i + 1], 8);
-          s2_0 = __riscv_vfmacc(s2_0, x2_0, w_2_0, 8);
-          s2_1 = __riscv_vfmacc(s2_1, x2_0, w_2_1, 8);
-        }
-        if (rows > 3) {
-          const vfloat32m2_t x3_0 = __riscv_vfmv_v_f_f32m2(q3[i + 1], 8);
-          s3_0 = __riscv_vfmacc(s3_0, x3_0, w_2_0, 8);
-          s3_1 = __riscv_vfmacc(s3_1, x3_0, w_2_1, 8);
-        }
-        if (key == 0) kiln_f32_attention_rvv_prefetch(type, source, i / 2, i / 2 + 1, first);
       }
-      if (first != 0) {
-        s0_0 =
-            __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 0) + key,
-            8), 8);
-        s0_1 =
-            __riscv_vfadd(s0_1,
-            __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 0) + key + 8, 8), 8);
-        if (rows > 1) s1_0 =
-            __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 1) + key,
-            8), 8);
-        if (rows > 1) s1_1 =
-            __riscv_vfadd(s1_1,
-            __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 1) + key + 8, 8), 8);
-        if (rows > 2) s2_0 =
-            __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 2) + key,
-            8), 8);
-        if (rows > 2) s2_1 =
-            __riscv_vfadd(s2_1,
-            __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 2) + key + 8, 8), 8);
-        if (rows > 3) s3_0 =
-            __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 3) + key,
-            8), 8);
-        if (rows > 3) s3_1 =
-            __riscv_vfadd(s3_1,
-            __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 3) + key + 8, 8), 8);
-      }
-      __riscv_vse32((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0, 8);
-      __riscv_vse32((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_1, 8);
-      if (rows > 1) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0, 8);
-      if (rows > 1) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 1) + key + 8, s1_1, 8);
-      if (rows > 2) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0, 8);
-      if (rows > 2) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 2) + key + 8, s2_1, 8);
-      if (rows > 3) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0, 8);
-      if (rows > 3) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 3) + key + 8, s3_1, 8);
     }
+    if (terms->adds) {
+      s0_0 =
+          __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 0) + key, 8),
+          8);
+      s0_1 =
+          __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 0) + key + 8,
+          8), 8);
+      if (rows > 1) s1_0 =
+          __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 1) + key, 8),
+          8);
+      if (rows > 1) s1_1 =
+          __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 1) + key + 8,
+          8), 8);
+      if (rows > 2) s2_0 =
+          __riscv_vfadd(s2_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 2) + key, 8),
+          8);
+      if (rows > 2) s2_1 =
+          __riscv_vfadd(s2_1, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 2) + key + 8,
+          8), 8);
+      if (rows > 3) s3_0 =
+          __riscv_vfadd(s3_0, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 3) + key, 8),
+          8);
+      if (rows > 3) s3_1 =
+          __riscv_vfadd(s3_1, __riscv_vle32_v_f32m2((scores + KILN_ATTENTION_SCORES * 3) + key + 8,
+          8), 8);
+    }
+    __riscv_vse32((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0, 8);
+    __riscv_vse32((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_1, 8);
+    if (rows > 1) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0, 8);
+    if (rows > 1) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 1) + key + 8, s1_1, 8);
+    if (rows > 2) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0, 8);
+    if (rows > 2) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 2) + key + 8, s2_1, 8);
+    if (rows > 3) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0, 8);
+    if (rows > 3) __riscv_vse32((scores + KILN_ATTENTION_SCORES * 3) + key + 8, s3_1, 8);
+  }
+}
+
+KILN_NOINLINE static void kiln_f32_attention_rvv_terms_f32(const kiln_attention_terms* terms,
+    size_t left, const float* q, size_t ldq, float* scores) {
+  for (size_t rows; left != 0; left -= rows, q += rows * ldq, scores +=
+      rows * KILN_ATTENTION_SCORES) {
+    rows = KILN_PIECE(left, 4);
+    if (rows == 1) kiln_f32_attention_rvv_terms(0, 1, 2, terms, q, ldq, scores);
+    if (rows == 2) kiln_f32_attention_rvv_terms(0, 2, 2, terms, q, ldq, scores);
+    if (rows == 3) kiln_f32_attention_rvv_terms(0, 3, 2, terms, q, ldq, scores);
+    if (rows == 4) kiln_f32_attention_rvv_terms(0, 4, 2, terms, q, ldq, scores);
+  }
+}
+
+KILN_INLINE void kiln_f32_attention_rvv_score(const int type, const kiln_attention_source* source,
+    size_t rows, const float* q, size_t ldq, float* scores) {
+  kiln_attention_terms terms;
+  const size_t size = source->size;
+  terms.later = source->later;
+  for (size_t first = 0; first < size; first += KILN_ATTENTION_TERMS) {
+    const size_t count = terms.count = kiln_min(size - first, KILN_ATTENTION_TERMS);
+    terms.later_at = source->later_offset + kiln_attention_bytes(type, first) * source->later_pace;
+    terms.adds = first != 0;
+    for (size_t i = 0; i < count; i += 16) kiln_f32_attention_rvv_turn(type, source, first + i,
+        terms.turned.f32 + i * 16);
+    if (type == KILN_ATTENTION_F32) kiln_f32_attention_rvv_prefetch(KILN_ATTENTION_F16, source, 0,
+        16, 2 * first + 32);  // Its second line.
+    kiln_f32_attention_rvv_terms_f32(&terms, rows, q + first, ldq, scores);
   }
 }
 
@@ -350,7 +353,7 @@ KILN_INLINE void kiln_f32_attention_rvv_pack_values(const int type,
     const char* row = source->rows[key] + source->offset;
     char* strip = (char*)to;
     for (size_t column = 0; column < size; column += 16, strip += strip_bytes) {
-      if (column % 32 == 0) kiln_f32_attention_rvv_prefetch(type, source, key, key + 1, column);
+      if (column % 32 == 0) kiln_f32_attention_rvv_prefetch(type, source, key, 1, column);
       for (size_t i = 0; i < 16; i += 16) {
         const vfloat32m2_t values0 = kiln_f32_attention_rvv_decode(type, row, column, i + 8 * 0);
         const vfloat32m2_t values1 = kiln_f32_attention_rvv_decode(type, row, column, i + 8 * 1);
@@ -361,6 +364,8 @@ KILN_INLINE void kiln_f32_attention_rvv_pack_values(const int type,
   }
 }
 
+
+
 // Takes patches of the elements from `*done` on, while they fit.
 KILN_INLINE void kiln_f32_attention_rvv_add(const int type, const size_t rows,
     const size_t vectors, const kiln_attention_source* source, const float* weights, float* sums0,
@@ -368,12 +373,19 @@ KILN_INLINE void kiln_f32_attention_rvv_add(const int type, const size_t rows,
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
 
   const size_t size = source->size, count = source->count, width = vectors * 8;
+  const size_t bytes = kiln_attention_bytes(type, width);
   const char *const *values = source->rows, *const *later = source->later;
   float* sums1 = rows > 1 ? sums0 + stride : sums0;
   float* sums2 = rows > 2 ? sums1 + stride : sums0;
   float* sums3 = rows > 3 ? sums2 + stride : sums0;
+  // A patch of half a cache line saves the other half for the next. At a stride of 2 or 4 KB, the
+  // lines would not stay in the cache.
+  uint16_t saved[KILN_ATTENTION_VALUES][16];
+  const int saves = bytes == sizeof(saved[0]) && type != KILN_ATTENTION_F32 &&
+      type < KILN_ATTENTION_Q8_0;
+  int is_saved = 0;
   size_t column = *done;
-  for (; size - column >= width; column += width) {
+  for (; size - column >= width; column += width, is_saved = saves && !is_saved) {
     vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     vfloat32m2_t s2_0 = zero, s2_1 = zero;
@@ -392,43 +404,90 @@ KILN_INLINE void kiln_f32_attention_rvv_add(const int type, const size_t rows,
       if (rows > 3) s3_0 = __riscv_vle32_v_f32m2(sums3 + column, 8);
       if (rows > 3) s3_1 = __riscv_vle32_v_f32m2(sums3 + column + 8, 8);
     }
-    // Each block of 32 is a row of its own.
     const size_t first = type >= KILN_ATTENTION_Q8_0 ? column % 32 : 0;
-    const size_t offset = source->offset + kiln_attention_bytes(type, column - first);
-    for (size_t key = 0; key < count; key++) {
-      const char* row = values[key] + offset;
-      KILN_PREFETCH_AT(later[key], offset);
-      if (kiln_attention_bytes(type, width) > 64) KILN_PREFETCH_AT(later[key], offset + 64);
-      const vfloat32m2_t w0 = kiln_f32_attention_rvv_decode(type, row, first, 0);
-      const vfloat32m2_t w1 = kiln_f32_attention_rvv_decode(type, row, first, 8);
-      const vfloat32m2_t w2 =
-          vectors > 2 ? kiln_f32_attention_rvv_decode(type, row, first + 16, 0) : zero;
-      const vfloat32m2_t w3 =
-          vectors > 3 ? kiln_f32_attention_rvv_decode(type, row, first + 16, 8) : zero;
-      const vfloat32m2_t x0_0 = __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 0], 8);
-      s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, 8);
-      s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, 8);
-      if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, 8);
-      if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, 8);
-      if (rows > 1) {
-        const vfloat32m2_t x1_0 =
-            __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 1], 8);
-        s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, 8);
-        s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, 8);
-        if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, 8);
-        if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, 8);
+    const size_t at = kiln_attention_bytes(type, column - first);
+    const size_t offset = source->offset + at, pace = source->later_pace;
+    const size_t later_offset = source->later_offset + (saves ? at - at % 64 : at) * pace;
+    if (is_saved) {
+      for (size_t key = 0; key < count; key++) {
+        KILN_PREFETCH_AT(later[(count + key) / 2], later_offset);
+        const vfloat32m2_t w0 = kiln_f32_attention_rvv_decode(type, (const char*)saved[key], 0, 0);
+        const vfloat32m2_t w1 = kiln_f32_attention_rvv_decode(type, (const char*)saved[key], 0, 8);
+        const vfloat32m2_t w2 =
+            vectors > 2 ? kiln_f32_attention_rvv_decode(type, (const char*)saved[key], 16,
+            0) : zero;
+        const vfloat32m2_t w3 =
+            vectors > 3 ? kiln_f32_attention_rvv_decode(type, (const char*)saved[key], 16,
+            8) : zero;
+        const vfloat32m2_t x0_0 =
+            __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 0], 8);
+        s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, 8);
+        if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, 8);
+        if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, 8);
+        if (rows > 1) {
+          const vfloat32m2_t x1_0 =
+              __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 1], 8);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, 8);
+          s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, 8);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, 8);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, 8);
+        }
+        if (rows > 2) {
+          const vfloat32m2_t x2_0 =
+              __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 2], 8);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, 8);
+          s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, 8);
+        }
+        if (rows > 3) {
+          const vfloat32m2_t x3_0 =
+              __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 3], 8);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, 8);
+          s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
+        }
       }
-      if (rows > 2) {
-        const vfloat32m2_t x2_0 =
-            __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 2], 8);
-        s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, 8);
-        s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, 8);
-      }
-      if (rows > 3) {
-        const vfloat32m2_t x3_0 =
-            __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 3], 8);
-        s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, 8);
-        s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
+    } else {
+      const size_t next = size - column > width ? bytes : 0;
+      for (size_t key = 0; key < count; key++) {
+        const char* row = values[key] + offset;
+        KILN_PREFETCH_AT(later[saves ? key / 2 : key], later_offset);
+        if (bytes > 64) KILN_PREFETCH_AT(later[key], later_offset + 64 * pace);
+        const vfloat32m2_t w0 = kiln_f32_attention_rvv_decode(type, row, first, 0);
+        const vfloat32m2_t w1 = kiln_f32_attention_rvv_decode(type, row, first, 8);
+        const vfloat32m2_t w2 =
+            vectors > 2 ? kiln_f32_attention_rvv_decode(type, row, first + 16, 0) : zero;
+        const vfloat32m2_t w3 =
+            vectors > 3 ? kiln_f32_attention_rvv_decode(type, row, first + 16, 8) : zero;
+        const vfloat32m2_t x0_0 =
+            __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 0], 8);
+        s0_0 = __riscv_vfmacc(s0_0, x0_0, w0, 8);
+        s0_1 = __riscv_vfmacc(s0_1, x0_0, w1, 8);
+        if (vectors > 2) s0_2 = __riscv_vfmacc(s0_2, x0_0, w2, 8);
+        if (vectors > 3) s0_3 = __riscv_vfmacc(s0_3, x0_0, w3, 8);
+        if (rows > 1) {
+          const vfloat32m2_t x1_0 =
+              __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 1], 8);
+          s1_0 = __riscv_vfmacc(s1_0, x1_0, w0, 8);
+          s1_1 = __riscv_vfmacc(s1_1, x1_0, w1, 8);
+          if (vectors > 2) s1_2 = __riscv_vfmacc(s1_2, x1_0, w2, 8);
+          if (vectors > 3) s1_3 = __riscv_vfmacc(s1_3, x1_0, w3, 8);
+        }
+        if (rows > 2) {
+          const vfloat32m2_t x2_0 =
+              __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 2], 8);
+          s2_0 = __riscv_vfmacc(s2_0, x2_0, w0, 8);
+          s2_1 = __riscv_vfmacc(s2_1, x2_0, w1, 8);
+        }
+        if (rows > 3) {
+          const vfloat32m2_t x3_0 =
+              __riscv_vfmv_v_f_f32m2(weights[key + KILN_ATTENTION_SCORES * 3], 8);
+          s3_0 = __riscv_vfmacc(s3_0, x3_0, w0, 8);
+          s3_1 = __riscv_vfmacc(s3_1, x3_0, w1, 8);
+        }
+
+        if (saves) {
+          KILN_MEMCPY(saved[key], row + next, sizeof(saved[0]));
+        }
       }
     }
     __riscv_vse32(sums0 + column, s0_0, 8);
@@ -719,31 +778,22 @@ static int kiln_f32_attention_rvv_is_within(size_t n, const float* x, float limi
 }
 
 #define KILN_F32_ATTENTION_RVV(name, type) \
-   static void kiln_f32_attention_rvv_score_##name##_1(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_rvv_score(type, 1, 2, source, q, ldq, scores); \
+   static void kiln_f32_attention_rvv_score_##name(const kiln_attention_source* source, size_t rows, const float* q, size_t ldq, float* scores) { \
+     kiln_f32_attention_rvv_score(type, source, rows, q, ldq, scores); \
   } \
    static void kiln_f32_attention_rvv_add_##name##_1(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_rvv_add(type, 1, 4, source, weights, sums, stride, is_first, &column); \
     kiln_f32_attention_rvv_add(type, 1, 2, source, weights, sums, stride, is_first, &column); \
   } \
-   static void kiln_f32_attention_rvv_score_##name##_2(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_rvv_score(type, 2, 2, source, q, ldq, scores); \
-  } \
    static void kiln_f32_attention_rvv_add_##name##_2(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_rvv_add(type, 2, 4, source, weights, sums, stride, is_first, &column); \
     kiln_f32_attention_rvv_add(type, 2, 2, source, weights, sums, stride, is_first, &column); \
   } \
-   static void kiln_f32_attention_rvv_score_##name##_3(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_rvv_score(type, 3, 2, source, q, ldq, scores); \
-  } \
    static void kiln_f32_attention_rvv_add_##name##_3(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_rvv_add(type, 3, 2, source, weights, sums, stride, is_first, &column); \
-  } \
-   static void kiln_f32_attention_rvv_score_##name##_4(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_rvv_score(type, 4, 2, source, q, ldq, scores); \
   } \
    static void kiln_f32_attention_rvv_add_##name##_4(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
@@ -764,31 +814,26 @@ KILN_F32_ATTENTION_RVV(q4_0, KILN_ATTENTION_Q4_0)
 const kiln_f32_attention_table kiln_f32_attention_ukernel__rvv_table = {
   kiln_f32_attention_ukernel__rvv, 0,
   {
-    {{kiln_f32_attention_rvv_score_f32_1, kiln_f32_attention_rvv_score_f32_2,
-        kiln_f32_attention_rvv_score_f32_3, kiln_f32_attention_rvv_score_f32_4},
-        {kiln_f32_attention_rvv_add_f32_1, kiln_f32_attention_rvv_add_f32_2,
-        kiln_f32_attention_rvv_add_f32_3, kiln_f32_attention_rvv_add_f32_4},
-        kiln_f32_attention_rvv_pack_keys_f32, kiln_f32_attention_rvv_pack_values_f32},
-    {{kiln_f32_attention_rvv_score_f16_1, kiln_f32_attention_rvv_score_f16_2,
-        kiln_f32_attention_rvv_score_f16_3, kiln_f32_attention_rvv_score_f16_4},
-        {kiln_f32_attention_rvv_add_f16_1, kiln_f32_attention_rvv_add_f16_2,
-        kiln_f32_attention_rvv_add_f16_3, kiln_f32_attention_rvv_add_f16_4},
-        kiln_f32_attention_rvv_pack_keys_f16, kiln_f32_attention_rvv_pack_values_f16},
-    {{kiln_f32_attention_rvv_score_bf16_1, kiln_f32_attention_rvv_score_bf16_2,
-        kiln_f32_attention_rvv_score_bf16_3, kiln_f32_attention_rvv_score_bf16_4},
-        {kiln_f32_attention_rvv_add_bf16_1, kiln_f32_attention_rvv_add_bf16_2,
-        kiln_f32_attention_rvv_add_bf16_3, kiln_f32_attention_rvv_add_bf16_4},
-        kiln_f32_attention_rvv_pack_keys_bf16, kiln_f32_attention_rvv_pack_values_bf16},
-    {{kiln_f32_attention_rvv_score_q8_0_1, kiln_f32_attention_rvv_score_q8_0_2,
-        kiln_f32_attention_rvv_score_q8_0_3, kiln_f32_attention_rvv_score_q8_0_4},
-        {kiln_f32_attention_rvv_add_q8_0_1, kiln_f32_attention_rvv_add_q8_0_2,
-        kiln_f32_attention_rvv_add_q8_0_3, kiln_f32_attention_rvv_add_q8_0_4},
-        kiln_f32_attention_rvv_pack_keys_q8_0, kiln_f32_attention_rvv_pack_values_q8_0},
-    {{kiln_f32_attention_rvv_score_q4_0_1, kiln_f32_attention_rvv_score_q4_0_2,
-        kiln_f32_attention_rvv_score_q4_0_3, kiln_f32_attention_rvv_score_q4_0_4},
-        {kiln_f32_attention_rvv_add_q4_0_1, kiln_f32_attention_rvv_add_q4_0_2,
-        kiln_f32_attention_rvv_add_q4_0_3, kiln_f32_attention_rvv_add_q4_0_4},
-        kiln_f32_attention_rvv_pack_keys_q4_0, kiln_f32_attention_rvv_pack_values_q4_0},
+    {kiln_f32_attention_rvv_score_f32, {kiln_f32_attention_rvv_add_f32_1,
+        kiln_f32_attention_rvv_add_f32_2, kiln_f32_attention_rvv_add_f32_3,
+        kiln_f32_attention_rvv_add_f32_4}, kiln_f32_attention_rvv_pack_keys_f32,
+        kiln_f32_attention_rvv_pack_values_f32},
+    {kiln_f32_attention_rvv_score_f16, {kiln_f32_attention_rvv_add_f16_1,
+        kiln_f32_attention_rvv_add_f16_2, kiln_f32_attention_rvv_add_f16_3,
+        kiln_f32_attention_rvv_add_f16_4}, kiln_f32_attention_rvv_pack_keys_f16,
+        kiln_f32_attention_rvv_pack_values_f16},
+    {kiln_f32_attention_rvv_score_bf16, {kiln_f32_attention_rvv_add_bf16_1,
+        kiln_f32_attention_rvv_add_bf16_2, kiln_f32_attention_rvv_add_bf16_3,
+        kiln_f32_attention_rvv_add_bf16_4}, kiln_f32_attention_rvv_pack_keys_bf16,
+        kiln_f32_attention_rvv_pack_values_bf16},
+    {kiln_f32_attention_rvv_score_q8_0, {kiln_f32_attention_rvv_add_q8_0_1,
+        kiln_f32_attention_rvv_add_q8_0_2, kiln_f32_attention_rvv_add_q8_0_3,
+        kiln_f32_attention_rvv_add_q8_0_4}, kiln_f32_attention_rvv_pack_keys_q8_0,
+        kiln_f32_attention_rvv_pack_values_q8_0},
+    {kiln_f32_attention_rvv_score_q4_0, {kiln_f32_attention_rvv_add_q4_0_1,
+        kiln_f32_attention_rvv_add_q4_0_2, kiln_f32_attention_rvv_add_q4_0_3,
+        kiln_f32_attention_rvv_add_q4_0_4}, kiln_f32_attention_rvv_pack_keys_q4_0,
+        kiln_f32_attention_rvv_pack_values_q4_0},
   },
   kiln_f32_attention_rvv_cap, {kiln_f32_attention_rvv_mask_f32, kiln_f32_attention_rvv_mask_f16},
       kiln_f32_attention_rvv_hide, kiln_f32_attention_rvv_merge, kiln_f32_attention_rvv_narrow,

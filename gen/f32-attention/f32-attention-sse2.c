@@ -165,6 +165,19 @@ KILN_INLINE __m128 kiln_f32_attention_sse2_decode(const int type, const char* ro
       minus_eight)));
 }
 
+// Asks for 32 elements, from `column` on, of so many later rows.
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_attention_sse2_prefetch(const int type,
+    const kiln_attention_source* source, size_t first, size_t count, size_t column) {
+  const size_t at = source->later_offset + kiln_attention_bytes(type, column) * source->later_pace;
+  for (size_t key = first; key < first + count; key++) {
+    KILN_PREFETCH_AT(source->later[key], at);
+    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key],
+        at + 64 * source->later_pace);
+  }
+}
+
+
 
 
 // Writes 16 elements of the strip's keys, from `column` on, as 16 rows of a panel.
@@ -195,62 +208,43 @@ KILN_INLINE void kiln_f32_attention_sse2_turn(const int type, const kiln_attenti
   }
 }
 
-// Asks for the same elements of later rows: of these, for 32 elements from `column` on.
-KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_attention_sse2_prefetch(const int type,
-    const kiln_attention_source* source, size_t first, size_t end, size_t column) {
-  const size_t at = source->offset + kiln_attention_bytes(type, column);
-  for (size_t key = first; key < end; key++) {
-    KILN_PREFETCH_AT(source->later[key], at);
-    if (type == KILN_ATTENTION_F32) KILN_PREFETCH_AT(source->later[key], at + 64);
-  }
-}
-
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_attention_sse2_pack_keys(const int type,
     const kiln_attention_source* source, void* to) {
   const size_t line = 16 * sizeof(float);
   for (size_t column = 0; column < source->size; column += 16) {
-    kiln_f32_attention_sse2_prefetch(type, source, column % 32 / 2, column % 32 / 2 + 8,
-        column - column % 32);
+    kiln_f32_attention_sse2_prefetch(type, source, column % 32 / 2, 8, column - column % 32);
     kiln_f32_attention_sse2_turn(type, source, column, (char*)to + column * line);
   }
 }
 
 
-
+// Adds the terms to some rows' scores, and meanwhile prefetches a cache line of each later key.
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_attention_sse2_score(const int type, const size_t rows,
-    const size_t vectors, const kiln_attention_source* source, const float* q, size_t ldq,
+KILN_INLINE void kiln_f32_attention_sse2_terms(const int is_f16, const size_t rows,
+    const size_t vectors, const kiln_attention_terms* terms, const float* q0, size_t ldq,
     float* scores) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  union {
-    float f32[KILN_ATTENTION_TERMS * 16];
-    uint16_t f16[2 * KILN_ATTENTION_TERMS * 16];
-  } turned;
-  const size_t size = source->size;
-  for (size_t first = 0; first < size; first += KILN_ATTENTION_TERMS) {
-    const size_t count = kiln_min(size - first, KILN_ATTENTION_TERMS);
-    for (size_t i = 0; i < count; i += 16) {
-      kiln_f32_attention_sse2_turn(type, source, first + i, turned.f32 + i * 16);
-    }
-    const float* q0 = q + first;
-    const float* q1 = rows > 1 ? q0 + ldq : q0;
-    const float* q2 = rows > 2 ? q1 + ldq : q0;
-    const float* q3 = rows > 3 ? q2 + ldq : q0;
-    for (size_t key = 0; key < 16; key += vectors * 4) {
-      __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
-      __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
-      __m128 s2_0 = zero, s2_1 = zero;
-      __m128 s3_0 = zero, s3_1 = zero;
-      for (size_t i = 0; i < count; i += 2) {
-        const __m128 w0 = kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key));
-        const __m128 w1 = kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 4));
-        const __m128 w2 =
-            vectors > 2 ? kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 8)) : zero;
+  const char* const* later = terms->later;
+  const size_t count = terms->count, later_at = terms->later_at;
+  const float* q1 = rows > 1 ? q0 + ldq : q0;
+  const float* q2 = rows > 2 ? q1 + ldq : q0;
+  const float* q3 = rows > 3 ? q2 + ldq : q0;
+  for (size_t key = 0; key < 16; key += vectors * 4) {
+    __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    __m128 s2_0 = zero, s2_1 = zero;
+    __m128 s3_0 = zero, s3_1 = zero;
+    for (size_t first = 0; !is_f16 && first < count; first += 8) {
+      if (key == 0) KILN_REPEAT_4(j, 0, KILN_PREFETCH_AT(later[first / 2 + j], later_at);)
+      const float* keys = terms->turned.f32 + first * 16 + key;
+      for (size_t i = first; i != first + 8; i++, keys += 16) {
+        const __m128 w0 = kiln_sse2_packed_f32_rounded(_mm_loadu_ps(keys));
+        const __m128 w1 = kiln_sse2_packed_f32_rounded(_mm_loadu_ps(keys + 4));
+        const __m128 w2 = vectors > 2 ? kiln_sse2_packed_f32_rounded(_mm_loadu_ps(keys + 8)) : zero;
         const __m128 w3 =
-            vectors > 3 ? kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 12)) : zero;
+            vectors > 3 ? kiln_sse2_packed_f32_rounded(_mm_loadu_ps(keys + 12)) : zero;
         const __m128 x0_0 = _mm_set1_ps(q0[i]);
         s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
         s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w1)), s0_1);
@@ -258,10 +252,6 @@ KILN_INLINE void kiln_f32_attention_sse2_score(const int type, const size_t rows
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w2)), s0_2);
         if (vectors > 3) s0_3 =
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w3)), s0_3);
-        KILN_HOLD(s0_0);
-        KILN_HOLD(s0_1);
-        if (vectors > 2) KILN_HOLD(s0_2);
-        if (vectors > 3) KILN_HOLD(s0_3);
         if (rows > 1) {
           const __m128 x1_0 = _mm_set1_ps(q1[i]);
           s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
@@ -270,112 +260,88 @@ KILN_INLINE void kiln_f32_attention_sse2_score(const int type, const size_t rows
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
           if (vectors > 3) s1_3 =
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
-          KILN_HOLD(s1_0);
-          KILN_HOLD(s1_1);
-          if (vectors > 2) KILN_HOLD(s1_2);
-          if (vectors > 3) KILN_HOLD(s1_3);
         }
         if (rows > 2) {
           const __m128 x2_0 = _mm_set1_ps(q2[i]);
           s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
           s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
-          KILN_HOLD(s2_0);
-          KILN_HOLD(s2_1);
         }
         if (rows > 3) {
           const __m128 x3_0 = _mm_set1_ps(q3[i]);
           s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
           s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
-          KILN_HOLD(s3_0);
-          KILN_HOLD(s3_1);
         }
-        const __m128 w_2_0 =
-            kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 16));
-        const __m128 w_2_1 =
-            kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 20));
-        const __m128 w_2_2 =
-            vectors > 2 ? kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 24)) : zero;
-        const __m128 w_2_3 =
-            vectors > 3 ? kiln_sse2_packed_f32_rounded(_mm_loadu_ps(turned.f32 + i * 16 + key + 28)) : zero;
-        const __m128 x0_2_0 = _mm_set1_ps(q0[i + 1]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_0)), s0_0);
-        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_1)), s0_1);
-        if (vectors > 2) s0_2 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_2)), s0_2);
-        if (vectors > 3) s0_3 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_2_0, w_2_3)), s0_3);
-        KILN_HOLD(s0_0);
-        KILN_HOLD(s0_1);
-        if (vectors > 2) KILN_HOLD(s0_2);
-        if (vectors > 3) KILN_HOLD(s0_3);
-        if (rows > 1) {
-          const __m128 x1_0 = _mm_set1_ps(q1[i + 1]);
-          s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_0)), s1_0);
-          s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_1)), s1_1);
-          if (vectors > 2) s1_2 =
-              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_2)), s1_2);
-          if (vectors > 3) s1_3 =
-              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w_2_3)), s1_3);
-          KILN_HOLD(s1_0);
-          KILN_HOLD(s1_1);
-          if (vectors > 2) KILN_HOLD(s1_2);
-          if (vectors > 3) KILN_HOLD(s1_3);
-        }
-        if (rows > 2) {
-          const __m128 x2_0 = _mm_set1_ps(q2[i + 1]);
-          s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w_2_0)), s2_0);
-          s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w_2_1)), s2_1);
-          KILN_HOLD(s2_0);
-          KILN_HOLD(s2_1);
-        }
-        if (rows > 3) {
-          const __m128 x3_0 = _mm_set1_ps(q3[i + 1]);
-          s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w_2_0)), s3_0);
-          s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w_2_1)), s3_1);
-          KILN_HOLD(s3_0);
-          KILN_HOLD(s3_1);
-        }
-        if (key == 0) kiln_f32_attention_sse2_prefetch(type, source, i / 2, i / 2 + 1, first);
       }
-      if (first != 0) {
-        s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key));
-        s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 4));
-        if (vectors > 2) s0_2 =
-            _mm_add_ps(s0_2, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8));
-        if (vectors > 3) s0_3 =
-            _mm_add_ps(s0_3, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 12));
-        if (rows > 1) s1_0 =
-            _mm_add_ps(s1_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key));
-        if (rows > 1) s1_1 =
-            _mm_add_ps(s1_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 4));
-        if (rows > 1 && vectors > 2) s1_2 =
-            _mm_add_ps(s1_2, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8));
-        if (rows > 1 && vectors > 3) s1_3 =
-            _mm_add_ps(s1_3, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 12));
-        if (rows > 2) s2_0 =
-            _mm_add_ps(s2_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key));
-        if (rows > 2) s2_1 =
-            _mm_add_ps(s2_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 4));
-        if (rows > 3) s3_0 =
-            _mm_add_ps(s3_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key));
-        if (rows > 3) s3_1 =
-            _mm_add_ps(s3_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 4));
-      }
-      _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0);
-      _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 4, s0_1);
-      if (vectors > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_2);
-      if (vectors > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 12, s0_3);
-      if (rows > 1) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0);
-      if (rows > 1) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 4, s1_1);
-      if (rows > 1 && vectors > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8,
-          s1_2);
-      if (rows > 1 && vectors > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 12,
-          s1_3);
-      if (rows > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0);
-      if (rows > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 4, s2_1);
-      if (rows > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0);
-      if (rows > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 4, s3_1);
     }
+    if (terms->adds) {
+      s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key));
+      s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 4));
+      if (vectors > 2) s0_2 =
+          _mm_add_ps(s0_2, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8));
+      if (vectors > 3) s0_3 =
+          _mm_add_ps(s0_3, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 12));
+      if (rows > 1) s1_0 =
+          _mm_add_ps(s1_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key));
+      if (rows > 1) s1_1 =
+          _mm_add_ps(s1_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 4));
+      if (rows > 1 && vectors > 2) s1_2 =
+          _mm_add_ps(s1_2, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8));
+      if (rows > 1 && vectors > 3) s1_3 =
+          _mm_add_ps(s1_3, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 12));
+      if (rows > 2) s2_0 =
+          _mm_add_ps(s2_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key));
+      if (rows > 2) s2_1 =
+          _mm_add_ps(s2_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 4));
+      if (rows > 3) s3_0 =
+          _mm_add_ps(s3_0, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key));
+      if (rows > 3) s3_1 =
+          _mm_add_ps(s3_1, _mm_loadu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 4));
+    }
+    _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key, s0_0);
+    _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 4, s0_1);
+    if (vectors > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 8, s0_2);
+    if (vectors > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 0) + key + 12, s0_3);
+    if (rows > 1) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key, s1_0);
+    if (rows > 1) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 4, s1_1);
+    if (rows > 1 && vectors > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 8,
+        s1_2);
+    if (rows > 1 && vectors > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 1) + key + 12,
+        s1_3);
+    if (rows > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key, s2_0);
+    if (rows > 2) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 2) + key + 4, s2_1);
+    if (rows > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key, s3_0);
+    if (rows > 3) _mm_storeu_ps((scores + KILN_ATTENTION_SCORES * 3) + key + 4, s3_1);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_NOINLINE static void kiln_f32_attention_sse2_terms_f32(const kiln_attention_terms* terms,
+    size_t left, const float* q, size_t ldq, float* scores) {
+  for (size_t rows; left != 0; left -= rows, q += rows * ldq, scores +=
+      rows * KILN_ATTENTION_SCORES) {
+    rows = KILN_PIECE(left, 4);
+    if (rows == 1) kiln_f32_attention_sse2_terms(0, 1, 4, terms, q, ldq, scores);
+    if (rows == 2) kiln_f32_attention_sse2_terms(0, 2, 4, terms, q, ldq, scores);
+    if (rows == 3) kiln_f32_attention_sse2_terms(0, 3, 2, terms, q, ldq, scores);
+    if (rows == 4) kiln_f32_attention_sse2_terms(0, 4, 2, terms, q, ldq, scores);
+  }
+}
+
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_f32_attention_sse2_score(const int type, const kiln_attention_source* source,
+    size_t rows, const float* q, size_t ldq, float* scores) {
+  kiln_attention_terms terms;
+  const size_t size = source->size;
+  terms.later = source->later;
+  for (size_t first = 0; first < size; first += KILN_ATTENTION_TERMS) {
+    const size_t count = terms.count = kiln_min(size - first, KILN_ATTENTION_TERMS);
+    terms.later_at = source->later_offset + kiln_attention_bytes(type, first) * source->later_pace;
+    terms.adds = first != 0;
+    for (size_t i = 0; i < count; i += 16) kiln_f32_attention_sse2_turn(type, source, first + i,
+        terms.turned.f32 + i * 16);
+    if (type == KILN_ATTENTION_F32) kiln_f32_attention_sse2_prefetch(KILN_ATTENTION_F16, source, 0,
+        16, 2 * first + 32);  // Its second line.
+    kiln_f32_attention_sse2_terms_f32(&terms, rows, q + first, ldq, scores);
   }
 }
 
@@ -387,7 +353,7 @@ KILN_INLINE void kiln_f32_attention_sse2_pack_values(const int type,
     const char* row = source->rows[key] + source->offset;
     char* strip = (char*)to;
     for (size_t column = 0; column < size; column += 16, strip += strip_bytes) {
-      if (column % 32 == 0) kiln_f32_attention_sse2_prefetch(type, source, key, key + 1, column);
+      if (column % 32 == 0) kiln_f32_attention_sse2_prefetch(type, source, key, 1, column);
       for (size_t i = 0; i < 16; i += 16) {
         const __m128 values0 = kiln_f32_attention_sse2_decode(type, row, column, i + 4 * 0);
         const __m128 values1 = kiln_f32_attention_sse2_decode(type, row, column, i + 4 * 1);
@@ -402,6 +368,8 @@ KILN_INLINE void kiln_f32_attention_sse2_pack_values(const int type,
   }
 }
 
+
+
 // Takes patches of the elements from `*done` on, while they fit.
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_attention_sse2_add(const int type, const size_t rows,
@@ -410,12 +378,19 @@ KILN_INLINE void kiln_f32_attention_sse2_add(const int type, const size_t rows,
   const __m128 zero = _mm_set1_ps(0.0f);
 
   const size_t size = source->size, count = source->count, width = vectors * 4;
+  const size_t bytes = kiln_attention_bytes(type, width);
   const char *const *values = source->rows, *const *later = source->later;
   float* sums1 = rows > 1 ? sums0 + stride : sums0;
   float* sums2 = rows > 2 ? sums1 + stride : sums0;
   float* sums3 = rows > 3 ? sums2 + stride : sums0;
+  // A patch of half a cache line saves the other half for the next. At a stride of 2 or 4 KB, the
+  // lines would not stay in the cache.
+  uint16_t saved[KILN_ATTENTION_VALUES][16];
+  const int saves = bytes == sizeof(saved[0]) && type != KILN_ATTENTION_F32 &&
+      type < KILN_ATTENTION_Q8_0;
+  int is_saved = 0;
   size_t column = *done;
-  for (; size - column >= width; column += width) {
+  for (; size - column >= width; column += width, is_saved = saves && !is_saved) {
     __m128 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     __m128 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     __m128 s2_0 = zero, s2_1 = zero;
@@ -434,58 +409,98 @@ KILN_INLINE void kiln_f32_attention_sse2_add(const int type, const size_t rows,
       if (rows > 3) s3_0 = _mm_loadu_ps(sums3 + column);
       if (rows > 3) s3_1 = _mm_loadu_ps(sums3 + column + 4);
     }
-    // Each block of 32 is a row of its own.
     const size_t first = type >= KILN_ATTENTION_Q8_0 ? column % 32 : 0;
-    const size_t offset = source->offset + kiln_attention_bytes(type, column - first);
-    for (size_t key = 0; key < count; key++) {
-      const char* row = values[key] + offset;
-      KILN_PREFETCH_AT(later[key], offset);
-      if (kiln_attention_bytes(type, width) > 64) KILN_PREFETCH_AT(later[key], offset + 64);
-      const __m128 w0 =
-          kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row, first, 0));
-      const __m128 w1 =
-          kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row, first, 4));
-      const __m128 w2 =
-          vectors > 2 ? kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row,
-          first, 8)) : zero;
-      const __m128 w3 =
-          vectors > 3 ? kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row,
-          first, 12)) : zero;
-      const __m128 x0_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 0]);
-      s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
-      s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w1)), s0_1);
-      if (vectors > 2) s0_2 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w2)), s0_2);
-      if (vectors > 3) s0_3 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w3)), s0_3);
-      KILN_HOLD(s0_0);
-      KILN_HOLD(s0_1);
-      if (vectors > 2) KILN_HOLD(s0_2);
-      if (vectors > 3) KILN_HOLD(s0_3);
-      if (rows > 1) {
-        const __m128 x1_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 1]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
-        s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
-        if (vectors > 2) s1_2 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
-        if (vectors > 3) s1_3 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
-        KILN_HOLD(s1_0);
-        KILN_HOLD(s1_1);
-        if (vectors > 2) KILN_HOLD(s1_2);
-        if (vectors > 3) KILN_HOLD(s1_3);
+    const size_t at = kiln_attention_bytes(type, column - first);
+    const size_t offset = source->offset + at, pace = source->later_pace;
+    const size_t later_offset = source->later_offset + (saves ? at - at % 64 : at) * pace;
+    if (is_saved) {
+      for (size_t key = 0; key < count; key++) {
+        KILN_PREFETCH_AT(later[(count + key) / 2], later_offset);
+        const __m128 w0 =
+            kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type,
+            (const char*)saved[key], 0, 0));
+        const __m128 w1 =
+            kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type,
+            (const char*)saved[key], 0, 4));
+        const __m128 w2 =
+            vectors > 2 ? kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type,
+            (const char*)saved[key], 0, 8)) : zero;
+        const __m128 w3 =
+            vectors > 3 ? kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type,
+            (const char*)saved[key], 0, 12)) : zero;
+        const __m128 x0_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 0]);
+        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
+        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w1)), s0_1);
+        if (vectors > 2) s0_2 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w2)), s0_2);
+        if (vectors > 3) s0_3 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w3)), s0_3);
+        if (rows > 1) {
+          const __m128 x1_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 1]);
+          s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
+          s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const __m128 x2_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 2]);
+          s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
+          s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
+        }
+        if (rows > 3) {
+          const __m128 x3_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 3]);
+          s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
+          s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
+        }
       }
-      if (rows > 2) {
-        const __m128 x2_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 2]);
-        s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
-        s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
-        KILN_HOLD(s2_0);
-        KILN_HOLD(s2_1);
-      }
-      if (rows > 3) {
-        const __m128 x3_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 3]);
-        s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
-        s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
-        KILN_HOLD(s3_0);
-        KILN_HOLD(s3_1);
+    } else {
+      const size_t next = size - column > width ? bytes : 0;
+      for (size_t key = 0; key < count; key++) {
+        const char* row = values[key] + offset;
+        KILN_PREFETCH_AT(later[saves ? key / 2 : key], later_offset);
+        if (bytes > 64) KILN_PREFETCH_AT(later[key], later_offset + 64 * pace);
+        const __m128 w0 =
+            kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row, first, 0));
+        const __m128 w1 =
+            kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row, first, 4));
+        const __m128 w2 =
+            vectors > 2 ? kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row,
+            first, 8)) : zero;
+        const __m128 w3 =
+            vectors > 3 ? kiln_sse2_packed_f32_rounded(kiln_f32_attention_sse2_decode(type, row,
+            first, 12)) : zero;
+        const __m128 x0_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 0]);
+        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w0)), s0_0);
+        s0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w1)), s0_1);
+        if (vectors > 2) s0_2 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w2)), s0_2);
+        if (vectors > 3) s0_3 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x0_0, w3)), s0_3);
+        if (rows > 1) {
+          const __m128 x1_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 1]);
+          s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w0)), s1_0);
+          s1_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w1)), s1_1);
+          if (vectors > 2) s1_2 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w2)), s1_2);
+          if (vectors > 3) s1_3 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x1_0, w3)), s1_3);
+        }
+        if (rows > 2) {
+          const __m128 x2_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 2]);
+          s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w0)), s2_0);
+          s2_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x2_0, w1)), s2_1);
+        }
+        if (rows > 3) {
+          const __m128 x3_0 = _mm_set1_ps(weights[key + KILN_ATTENTION_SCORES * 3]);
+          s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w0)), s3_0);
+          s3_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(x3_0, w1)), s3_1);
+        }
+
+        if (saves) {
+          KILN_MEMCPY(saved[key], row + next, sizeof(saved[0]));
+        }
       }
     }
     _mm_storeu_ps(sums0 + column, s0_0);
@@ -798,29 +813,20 @@ static int kiln_f32_attention_sse2_is_within(size_t n, const float* x, float lim
 }
 
 #define KILN_F32_ATTENTION_SSE2(name, type) \
-  KILN_TARGET("sse2") static void kiln_f32_attention_sse2_score_##name##_1(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_sse2_score(type, 1, 4, source, q, ldq, scores); \
+  KILN_TARGET("sse2") static void kiln_f32_attention_sse2_score_##name(const kiln_attention_source* source, size_t rows, const float* q, size_t ldq, float* scores) { \
+     kiln_f32_attention_sse2_score(type, source, rows, q, ldq, scores); \
   } \
   KILN_TARGET("sse2") static void kiln_f32_attention_sse2_add_##name##_1(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_sse2_add(type, 1, 4, source, weights, sums, stride, is_first, &column); \
   } \
-  KILN_TARGET("sse2") static void kiln_f32_attention_sse2_score_##name##_2(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_sse2_score(type, 2, 4, source, q, ldq, scores); \
-  } \
   KILN_TARGET("sse2") static void kiln_f32_attention_sse2_add_##name##_2(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_sse2_add(type, 2, 4, source, weights, sums, stride, is_first, &column); \
   } \
-  KILN_TARGET("sse2") static void kiln_f32_attention_sse2_score_##name##_3(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_sse2_score(type, 3, 2, source, q, ldq, scores); \
-  } \
   KILN_TARGET("sse2") static void kiln_f32_attention_sse2_add_##name##_3(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
     kiln_f32_attention_sse2_add(type, 3, 2, source, weights, sums, stride, is_first, &column); \
-  } \
-  KILN_TARGET("sse2") static void kiln_f32_attention_sse2_score_##name##_4(const kiln_attention_source* source, const float* q, size_t ldq, float* scores) { \
-     kiln_f32_attention_sse2_score(type, 4, 2, source, q, ldq, scores); \
   } \
   KILN_TARGET("sse2") static void kiln_f32_attention_sse2_add_##name##_4(const kiln_attention_source* source, const float* weights, float* sums, size_t stride, int is_first) { \
      size_t column = 0; \
@@ -841,31 +847,26 @@ KILN_F32_ATTENTION_SSE2(q4_0, KILN_ATTENTION_Q4_0)
 const kiln_f32_attention_table kiln_f32_attention_ukernel__sse2_table = {
   kiln_f32_attention_ukernel__sse2, 0,
   {
-    {{kiln_f32_attention_sse2_score_f32_1, kiln_f32_attention_sse2_score_f32_2,
-        kiln_f32_attention_sse2_score_f32_3, kiln_f32_attention_sse2_score_f32_4},
-        {kiln_f32_attention_sse2_add_f32_1, kiln_f32_attention_sse2_add_f32_2,
-        kiln_f32_attention_sse2_add_f32_3, kiln_f32_attention_sse2_add_f32_4},
-        kiln_f32_attention_sse2_pack_keys_f32, kiln_f32_attention_sse2_pack_values_f32},
-    {{kiln_f32_attention_sse2_score_f16_1, kiln_f32_attention_sse2_score_f16_2,
-        kiln_f32_attention_sse2_score_f16_3, kiln_f32_attention_sse2_score_f16_4},
-        {kiln_f32_attention_sse2_add_f16_1, kiln_f32_attention_sse2_add_f16_2,
-        kiln_f32_attention_sse2_add_f16_3, kiln_f32_attention_sse2_add_f16_4},
-        kiln_f32_attention_sse2_pack_keys_f16, kiln_f32_attention_sse2_pack_values_f16},
-    {{kiln_f32_attention_sse2_score_bf16_1, kiln_f32_attention_sse2_score_bf16_2,
-        kiln_f32_attention_sse2_score_bf16_3, kiln_f32_attention_sse2_score_bf16_4},
-        {kiln_f32_attention_sse2_add_bf16_1, kiln_f32_attention_sse2_add_bf16_2,
-        kiln_f32_attention_sse2_add_bf16_3, kiln_f32_attention_sse2_add_bf16_4},
-        kiln_f32_attention_sse2_pack_keys_bf16, kiln_f32_attention_sse2_pack_values_bf16},
-    {{kiln_f32_attention_sse2_score_q8_0_1, kiln_f32_attention_sse2_score_q8_0_2,
-        kiln_f32_attention_sse2_score_q8_0_3, kiln_f32_attention_sse2_score_q8_0_4},
-        {kiln_f32_attention_sse2_add_q8_0_1, kiln_f32_attention_sse2_add_q8_0_2,
-        kiln_f32_attention_sse2_add_q8_0_3, kiln_f32_attention_sse2_add_q8_0_4},
-        kiln_f32_attention_sse2_pack_keys_q8_0, kiln_f32_attention_sse2_pack_values_q8_0},
-    {{kiln_f32_attention_sse2_score_q4_0_1, kiln_f32_attention_sse2_score_q4_0_2,
-        kiln_f32_attention_sse2_score_q4_0_3, kiln_f32_attention_sse2_score_q4_0_4},
-        {kiln_f32_attention_sse2_add_q4_0_1, kiln_f32_attention_sse2_add_q4_0_2,
-        kiln_f32_attention_sse2_add_q4_0_3, kiln_f32_attention_sse2_add_q4_0_4},
-        kiln_f32_attention_sse2_pack_keys_q4_0, kiln_f32_attention_sse2_pack_values_q4_0},
+    {kiln_f32_attention_sse2_score_f32, {kiln_f32_attention_sse2_add_f32_1,
+        kiln_f32_attention_sse2_add_f32_2, kiln_f32_attention_sse2_add_f32_3,
+        kiln_f32_attention_sse2_add_f32_4}, kiln_f32_attention_sse2_pack_keys_f32,
+        kiln_f32_attention_sse2_pack_values_f32},
+    {kiln_f32_attention_sse2_score_f16, {kiln_f32_attention_sse2_add_f16_1,
+        kiln_f32_attention_sse2_add_f16_2, kiln_f32_attention_sse2_add_f16_3,
+        kiln_f32_attention_sse2_add_f16_4}, kiln_f32_attention_sse2_pack_keys_f16,
+        kiln_f32_attention_sse2_pack_values_f16},
+    {kiln_f32_attention_sse2_score_bf16, {kiln_f32_attention_sse2_add_bf16_1,
+        kiln_f32_attention_sse2_add_bf16_2, kiln_f32_attention_sse2_add_bf16_3,
+        kiln_f32_attention_sse2_add_bf16_4}, kiln_f32_attention_sse2_pack_keys_bf16,
+        kiln_f32_attention_sse2_pack_values_bf16},
+    {kiln_f32_attention_sse2_score_q8_0, {kiln_f32_attention_sse2_add_q8_0_1,
+        kiln_f32_attention_sse2_add_q8_0_2, kiln_f32_attention_sse2_add_q8_0_3,
+        kiln_f32_attention_sse2_add_q8_0_4}, kiln_f32_attention_sse2_pack_keys_q8_0,
+        kiln_f32_attention_sse2_pack_values_q8_0},
+    {kiln_f32_attention_sse2_score_q4_0, {kiln_f32_attention_sse2_add_q4_0_1,
+        kiln_f32_attention_sse2_add_q4_0_2, kiln_f32_attention_sse2_add_q4_0_3,
+        kiln_f32_attention_sse2_add_q4_0_4}, kiln_f32_attention_sse2_pack_keys_q4_0,
+        kiln_f32_attention_sse2_pack_values_q4_0},
   },
   kiln_f32_attention_sse2_cap, {kiln_f32_attention_sse2_mask_f32,
       kiln_f32_attention_sse2_mask_f16}, kiln_f32_attention_sse2_hide,

@@ -22,7 +22,15 @@ static void kiln_linear_bf16_to_f32(size_t k, const uint8_t* row, float* y) {
   for (size_t i = 0; i < k; i++) y[i] = kiln_linear_from_bf16(kiln_linear_half(row, 2 * i));
 }
 
+static void kiln_linear_bf16_unpack(const kiln_linear_column* column, float* y) {
+  const uint32_t* from = (const uint32_t*)column->strip + column->index;
+  for (size_t i = 0; i < column->k; i++) {
+    y[i] = kiln_linear_from_bf16(from[i / 2 * KILN_LINEAR_STRIP] >> i % 2 * 16);
+  }
+}
+
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_bf16_format;
 const kiln_linear_format kiln_linear_bf16_format = {
     1, 2, 0, &kiln_linear_bf16_family, &kiln_f32_gemm_family,
-    kiln_linear_bf16_strip_bytes, kiln_linear_bf16_pack, kiln_linear_bf16_to_f32};
+    kiln_linear_bf16_strip_bytes, kiln_linear_bf16_pack, kiln_linear_bf16_unpack,
+        kiln_linear_bf16_to_f32};

@@ -20,7 +20,15 @@ static void kiln_linear_f32_to_f32(size_t k, const uint8_t* row, float* y) {
   for (size_t i = 0; i < k; i++) KILN_MEMCPY(y + i, row + i * sizeof(float), sizeof(float));
 }
 
+static void kiln_linear_f32_unpack(const kiln_linear_column* column, float* y) {
+  const float* from = (const float*)column->strip + column->index;
+  for (size_t i = 0; i < column->k; i++) {
+    y[i] = from[i * KILN_LINEAR_STRIP];
+  }
+}
+
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_f32_format;
 const kiln_linear_format kiln_linear_f32_format = {
     1, 4, 0, &kiln_linear_f32_family, &kiln_f32_gemm_family,
-    kiln_linear_f32_strip_bytes, kiln_linear_f32_pack, kiln_linear_f32_to_f32};
+    kiln_linear_f32_strip_bytes, kiln_linear_f32_pack, kiln_linear_f32_unpack,
+        kiln_linear_f32_to_f32};

@@ -62,7 +62,38 @@ static void kiln_linear_q4_k_pack(const kiln_linear_column* column) {
   }
 }
 
-// Each product is exact, so a compiler that fuses it changes nothing.
+// With a scale in its block each product is exact, so a compiler that fuses it changes nothing.
+KILN_INLINE float kiln_linear_q4_k_weight(uint32_t code, float step, float offset) {
+  return step * (float)((int)(code & 255)) + offset;
+}
+
+static void kiln_linear_q4_k_unpack(const kiln_linear_column* column, float* y) {
+  const size_t k = column->k;
+  const void* scales = column->strip;
+  const uint32_t* lines =
+      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column->index;
+  const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column->index;
+  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 64, multipliers += 32) {
+    const uint16_t* halves = (const uint16_t*)scales + done / 256 * 32 + column->index;
+    const float scale = kiln_linear_from_f16(halves[0]);
+    const float offset = kiln_linear_from_f16(halves[16]) * multipliers[16];
+    const uint32_t words[8] = {
+        (lines[0] & 0x0F0F0F0Fu),
+        (lines[0] >> 4 & 0x0F0F0F0Fu),
+        (lines[16] & 0x0F0F0F0Fu),
+        (lines[16] >> 4 & 0x0F0F0F0Fu),
+        (lines[32] & 0x0F0F0F0Fu),
+        (lines[32] >> 4 & 0x0F0F0F0Fu),
+        (lines[48] & 0x0F0F0F0Fu),
+        (lines[48] >> 4 & 0x0F0F0F0Fu),
+    };
+    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+      const float step = scale * multipliers[i / 32 * 16];
+      *y++ = kiln_linear_q4_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
+    }
+  }
+}
+
 static void kiln_linear_q4_k_to_f32(size_t k, const uint8_t* block, float* y) {
   for (; k != 0; k -= 256, block += 144) {
     const float scale = kiln_linear_from_f16(kiln_linear_q4_k_scale(block));
@@ -71,9 +102,7 @@ static void kiln_linear_q4_k_to_f32(size_t k, const uint8_t* block, float* y) {
       const uint32_t codes = kiln_linear_q4_k_codes(block, i);
       const float step = scale * kiln_linear_q4_k_scale_multiplier(block, i);
       const float offset = minimum * kiln_linear_q4_k_minimum_multiplier(block, i);
-      for (int j = 0; j < 32; j += 8) {
-        *y++ = step * (float)((int)(codes >> j & 255)) + offset;
-      }
+      for (int j = 0; j < 32; j += 8) *y++ = kiln_linear_q4_k_weight(codes >> j, step, offset);
     }
   }
 }
@@ -81,4 +110,5 @@ static void kiln_linear_q4_k_to_f32(size_t k, const uint8_t* block, float* y) {
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q4_k_format;
 const kiln_linear_format kiln_linear_q4_k_format = {
     256, 144, 0, &kiln_linear_q4_k_family, NULL,
-    kiln_linear_q4_k_strip_bytes, kiln_linear_q4_k_pack, kiln_linear_q4_k_to_f32};
+    kiln_linear_q4_k_strip_bytes, kiln_linear_q4_k_pack, kiln_linear_q4_k_unpack,
+        kiln_linear_q4_k_to_f32};

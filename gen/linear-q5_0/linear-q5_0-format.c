@@ -44,16 +44,44 @@ static void kiln_linear_q5_0_pack(const kiln_linear_column* column) {
   }
 }
 
-// Each product is exact, so a compiler that fuses it changes nothing.
+// With a scale in its block each product is exact, so a compiler that fuses it changes nothing.
+KILN_INLINE float kiln_linear_q5_0_weight(uint32_t code, float step) {
+  return step * (float)((int)(code & 255) - 16);
+}
+
+static void kiln_linear_q5_0_unpack(const kiln_linear_column* column, float* y) {
+  const size_t k = column->k;
+  const void* scales = column->strip;
+  const uint32_t* lines =
+      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column->index;
+  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 80) {
+    const uint16_t* halves = (const uint16_t*)scales + done / 32 * 16 + column->index;
+    const float scale = kiln_linear_from_f16(halves[0]);
+    const uint32_t words[8] = {
+        (lines[0] & 0x1F1F1F1Fu),
+        (lines[16] & 0x1F1F1F1Fu),
+        (lines[32] & 0x1F1F1F1Fu),
+        (lines[48] & 0x1F1F1F1Fu),
+        (lines[64] & 0x1F1F1F1Fu),
+        (lines[0] >> 5 & 0x07070707u) | (lines[16] >> 2 & 0x18181818u),
+        (lines[32] >> 5 & 0x07070707u) | (lines[48] >> 2 & 0x18181818u),
+        (lines[64] >> 5 & 0x07070707u) | (lines[16] >> 4 & 0x08080808u) |
+            (lines[48] >> 3 & 0x10101010u),
+    };
+    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+      const float step = scale;
+      *y++ = kiln_linear_q5_0_weight(words[i / 4] >> i % 4 * 8, step);
+    }
+  }
+}
+
 static void kiln_linear_q5_0_to_f32(size_t k, const uint8_t* block, float* y) {
   for (; k != 0; k -= 32, block += 22) {
     const float scale = kiln_linear_from_f16(kiln_linear_q5_0_scale(block));
     for (size_t i = 0; i < 32; i += 4) {
       const uint32_t codes = kiln_linear_q5_0_codes(block, i);
       const float step = scale;
-      for (int j = 0; j < 32; j += 8) {
-        *y++ = step * (float)((int)(codes >> j & 255) - 16);
-      }
+      for (int j = 0; j < 32; j += 8) *y++ = kiln_linear_q5_0_weight(codes >> j, step);
     }
   }
 }
@@ -61,4 +89,5 @@ static void kiln_linear_q5_0_to_f32(size_t k, const uint8_t* block, float* y) {
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q5_0_format;
 const kiln_linear_format kiln_linear_q5_0_format = {
     32, 22, 0, &kiln_linear_q5_0_family, NULL,
-    kiln_linear_q5_0_strip_bytes, kiln_linear_q5_0_pack, kiln_linear_q5_0_to_f32};
+    kiln_linear_q5_0_strip_bytes, kiln_linear_q5_0_pack, kiln_linear_q5_0_unpack,
+        kiln_linear_q5_0_to_f32};

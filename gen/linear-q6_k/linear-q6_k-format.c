@@ -54,16 +54,46 @@ static void kiln_linear_q6_k_pack(const kiln_linear_column* column) {
   }
 }
 
-// Each product is exact, so a compiler that fuses it changes nothing.
+// With a scale in its block each product is exact, so a compiler that fuses it changes nothing.
+KILN_INLINE float kiln_linear_q6_k_weight(uint32_t code, float step) {
+  return step * (float)((int)(code & 255) - 32);
+}
+
+static void kiln_linear_q6_k_unpack(const kiln_linear_column* column, float* y) {
+  const size_t k = column->k;
+  const void* scales = column->strip;
+  const uint32_t* lines =
+      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column->index;
+  const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column->index;
+  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 96, multipliers += 32) {
+    const uint16_t* halves = (const uint16_t*)scales + done / 256 * 16 + column->index;
+    const float scale = kiln_linear_from_f16(halves[0]);
+    const uint32_t words[8] = {
+        (lines[0] & 0x3F3F3F3Fu),
+        (lines[16] & 0x3F3F3F3Fu),
+        (lines[32] & 0x3F3F3F3Fu),
+        (lines[48] & 0x3F3F3F3Fu),
+        (lines[64] & 0x3F3F3F3Fu),
+        (lines[80] & 0x3F3F3F3Fu),
+        (lines[0] >> 6 & 0x03030303u) | (lines[16] >> 4 & 0x0C0C0C0Cu) |
+            (lines[32] >> 2 & 0x30303030u),
+        (lines[48] >> 6 & 0x03030303u) | (lines[64] >> 4 & 0x0C0C0C0Cu) |
+            (lines[80] >> 2 & 0x30303030u),
+    };
+    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+      const float step = scale * multipliers[i / 16 * 16];
+      *y++ = kiln_linear_q6_k_weight(words[i / 4] >> i % 4 * 8, step);
+    }
+  }
+}
+
 static void kiln_linear_q6_k_to_f32(size_t k, const uint8_t* block, float* y) {
   for (; k != 0; k -= 256, block += 210) {
     const float scale = kiln_linear_from_f16(kiln_linear_q6_k_scale(block));
     for (size_t i = 0; i < 256; i += 4) {
       const uint32_t codes = kiln_linear_q6_k_codes(block, i);
       const float step = scale * kiln_linear_q6_k_scale_multiplier(block, i);
-      for (int j = 0; j < 32; j += 8) {
-        *y++ = step * (float)((int)(codes >> j & 255) - 32);
-      }
+      for (int j = 0; j < 32; j += 8) *y++ = kiln_linear_q6_k_weight(codes >> j, step);
     }
   }
 }
@@ -71,4 +101,5 @@ static void kiln_linear_q6_k_to_f32(size_t k, const uint8_t* block, float* y) {
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q6_k_format;
 const kiln_linear_format kiln_linear_q6_k_format = {
     256, 210, 0, &kiln_linear_q6_k_family, NULL,
-    kiln_linear_q6_k_strip_bytes, kiln_linear_q6_k_pack, kiln_linear_q6_k_to_f32};
+    kiln_linear_q6_k_strip_bytes, kiln_linear_q6_k_pack, kiln_linear_q6_k_unpack,
+        kiln_linear_q6_k_to_f32};

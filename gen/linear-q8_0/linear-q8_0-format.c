@@ -47,16 +47,44 @@ static void kiln_linear_q8_0_pack(const kiln_linear_column* column) {
   }
 }
 
-// Each product is exact, so a compiler that fuses it changes nothing.
+// With a scale in its block each product is exact, so a compiler that fuses it changes nothing.
+KILN_INLINE float kiln_linear_q8_0_weight(uint32_t code, float step) {
+  return step * (float)((int)(code & 255) - 128);
+}
+
+static void kiln_linear_q8_0_unpack(const kiln_linear_column* column, float* y) {
+  const size_t k = column->k;
+  const void* scales = column->strip;
+  const uint32_t* lines =
+      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column->index;
+  const uint32_t flip = column->flips ? 0x80808080u : 0;
+  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 128) {
+    const uint16_t* halves = (const uint16_t*)scales + done / 32 * 16 + column->index;
+    const float scale = kiln_linear_from_f16(halves[0]);
+    const uint32_t words[8] = {
+        (lines[0] & 0xFFFFFFFFu) ^ flip,
+        (lines[16] & 0xFFFFFFFFu) ^ flip,
+        (lines[32] & 0xFFFFFFFFu) ^ flip,
+        (lines[48] & 0xFFFFFFFFu) ^ flip,
+        (lines[64] & 0xFFFFFFFFu) ^ flip,
+        (lines[80] & 0xFFFFFFFFu) ^ flip,
+        (lines[96] & 0xFFFFFFFFu) ^ flip,
+        (lines[112] & 0xFFFFFFFFu) ^ flip,
+    };
+    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+      const float step = scale;
+      *y++ = kiln_linear_q8_0_weight(words[i / 4] >> i % 4 * 8, step);
+    }
+  }
+}
+
 static void kiln_linear_q8_0_to_f32(size_t k, const uint8_t* block, float* y) {
   for (; k != 0; k -= 32, block += 34) {
     const float scale = kiln_linear_from_f16(kiln_linear_q8_0_scale(block));
     for (size_t i = 0; i < 32; i += 4) {
       const uint32_t codes = kiln_linear_q8_0_codes(block, i);
       const float step = scale;
-      for (int j = 0; j < 32; j += 8) {
-        *y++ = step * (float)((int)(codes >> j & 255) - 128);
-      }
+      for (int j = 0; j < 32; j += 8) *y++ = kiln_linear_q8_0_weight(codes >> j, step);
     }
   }
 }
@@ -64,4 +92,5 @@ static void kiln_linear_q8_0_to_f32(size_t k, const uint8_t* block, float* y) {
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q8_0_format;
 const kiln_linear_format kiln_linear_q8_0_format = {
     32, 34, 0, &kiln_linear_q8_0_family, NULL,
-    kiln_linear_q8_0_strip_bytes, kiln_linear_q8_0_pack, kiln_linear_q8_0_to_f32};
+    kiln_linear_q8_0_strip_bytes, kiln_linear_q8_0_pack, kiln_linear_q8_0_unpack,
+        kiln_linear_q8_0_to_f32};

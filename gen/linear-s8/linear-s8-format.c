@@ -26,7 +26,25 @@ static void kiln_linear_s8_pack(const kiln_linear_column* column) {
   if (i != k) lines[i / 4 * KILN_LINEAR_STRIP] = kiln_linear_s8_codes(last, 0) ^ flip;
 }
 
+// With a scale in its block each product is exact, so a compiler that fuses it changes nothing.
+KILN_INLINE float kiln_linear_s8_weight(uint32_t code, float step) {
+  return step * (float)((int)(code & 255) - 128);
+}
+
+static void kiln_linear_s8_unpack(const kiln_linear_column* column, float* y) {
+  const size_t k = column->k;
+  const void* scales = column->strip;
+  const uint32_t* lines =
+      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column->index;
+  const uint32_t flip = column->flips ? 0x80808080u : 0;
+  for (size_t i = 0; i < k; i++) {
+    y[i] =
+        kiln_linear_s8_weight((lines[i / 4 * KILN_LINEAR_STRIP] ^ flip) >> i % 4 * 8,
+        ((const float*)scales)[column->index]);
+  }
+}
+
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_s8_format;
 const kiln_linear_format kiln_linear_s8_format = {
     1, 1, 1, &kiln_linear_s8_family, NULL,
-    kiln_linear_s8_strip_bytes, kiln_linear_s8_pack, NULL};
+    kiln_linear_s8_strip_bytes, kiln_linear_s8_pack, kiln_linear_s8_unpack, NULL};

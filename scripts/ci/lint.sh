@@ -81,15 +81,20 @@ scripts/kiln vendor "$copy/f32-gate" f32-v{sigmoid,mul,add} qu8-vmul f32-gemm li
 # The analyzer follows paths until its budget for a function is spent, and in drivers it always is.
 budget=(-Xclang -analyzer-config -Xclang max-nodes=40000)
 [[ ${1:-} != --full ]] || budget=()
-files '*.c' | tidy "${budget[@]}" -std=gnu11 -mavx2 -mfma -isystem "$copy" \
-  -isystem "$KILN_LLAMA_CPP/include"
+llama=$(require_host_source llama.cpp)
+hosts=(-isystem "$llama/include" -isystem "$llama/ggml/include" -isystem "$llama/ggml/src"
+  -isystem "$(require_host_source whisper.cpp)/include")
+files '*.c' | grep -v ^integrations/ | tidy "${budget[@]}" -std=gnu11 -mavx2 -mfma \
+  -isystem "$copy" -isystem "$KILN_LLAMA_CPP/include"
+echo '#define GGML_KILN_HOST_IDENTITY ""' >"$copy/host_identity.h"
+files 'integrations/*.c' | tidy "${budget[@]}" -std=gnu11 -D_GNU_SOURCE -isystem "$copy" "${hosts[@]}"
 echo templates/standalone/race.h | tidy "${budget[@]}" -xc -std=gnu99 -DKILN_ROUNDS=7
 echo templates/standalone/examine.h | tidy "${budget[@]}" -xc -std=gnu99
 # The path-sensitive analyzer would spend minutes inside googletest.
 cxx_units "$@" | checks='-clang-analyzer-*' tidy -std=c++17 -isystem "$copy" \
   -isystem "$KILN_CACHE/conda/onednn=3.13/include" \
   -isystem "$KILN_CACHE/conda/openblas=0.3.34/include" \
-  -isystem "$KILN_CACHE/ggml/headers/include" \
+  "${hosts[@]}" \
   -isystem "$KILN_CACHE/trixie/usr/include" \
   -isystem "$KILN_CACHE/conda/onnxruntime-cpp/include/onnxruntime/core/session"
 echo "The linters found nothing."

@@ -20,11 +20,25 @@ class Headline:
 
 HEADLINES = (
     Headline(
-        "SmolLM2-135M in Q4_0, Q4_K_M and Q8_0",
-        "a-language-model",
-        "llm",
-        "One thread",
-        {"prompt": ".* prompt .*", "generating": ".* generate .*"},
+        "llama.cpp on SmolLM2-135M in Q4_0, Q4_K_M and Q8_0",
+        "llamacpp-and-whispercpp",
+        "plugin",
+        "Plug-in, one thread",
+        {"prompt": "SmolLM2 Q.* prompt .*", "generating": "SmolLM2 Q.* generate .*"},
+    ),
+    Headline(
+        "llama.cpp on Granite 3.1 1B, a mixture of experts, in Q4_K_M",
+        "llamacpp-and-whispercpp",
+        "plugin",
+        "Plug-in, one thread",
+        {"prompt": "Granite .* prompt .*", "generating": "Granite .* generate .*"},
+    ),
+    Headline(
+        "whisper.cpp on whisper-tiny in Q8_0",
+        "llamacpp-and-whispercpp",
+        "plugin",
+        "Plug-in, whisper.cpp",
+        {"encoder": ".* one thread"},
     ),
     Headline(
         "Linear layers in Q4_0, Q4_K and Q8_0",

@@ -11,14 +11,17 @@ from typing import Any
 
 import onnxruntime
 
-from . import minilm, recurrent, resnet
+from . import minilm, recurrent, resnet, whisper
 from .results import Score, Sweep
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ["KILN_CACHE"])  # From scripts/packages.sh.
 _WASM_CONFIGS = ("wasm", "wasm-scalar")
+WITH_GGML = {"attention", "linear", "llm"}
+# These run in a host of the ggml plug-in, whose library has their name.
+HOSTED = ("llama", "whisper")
 # They or their only peer cannot be held to a narrower ISA.
-_WIDEST_ONLY = ("llm", "linear", "minilm", "conv1d", "gate", "wasm")
+_WIDEST_ONLY = (*HOSTED, "llm", "linear", "attention", "minilm", "conv1d", "gate", "wasm")
 
 
 def output_of(*command: str | Path) -> str:
@@ -62,26 +65,51 @@ def _build_gate(folder: Path) -> Path:
     return program
 
 
+def host_source(name: str) -> Path:
+    script = 'source "$0"/scripts/packages.sh && require_host_source "$1"'
+    return Path(output_of("bash", "-c", script, ROOT, f"{name}.cpp").strip())
+
+
+def _build_host(name: str, target: str) -> Path:
+    return Path(output_of(ROOT / "integrations/ggml/build.sh", f"{name}.cpp", target).strip())
+
+
+def _build_hosted(folder: Path, name: str) -> Path:
+    libraries, source = _build_host(name, name), host_source(name)
+    flags = ["-O2", "-std=c++17", f"-I{ROOT}", f"-I{source}/include", f"-I{source}/ggml/include"]
+    flags += [f"-L{libraries}", f"-Wl,-rpath,{libraries}", f"-l{name}", "-lggml"]
+    output_of("c++", ROOT / f"bench/peers/{name}.cc", "-o", folder / name, *flags)
+    return folder / name
+
+
 def build(folder: Path, names: list[str]) -> dict[str, Path]:
     """wasm gives two programs, by the names of their configs."""
     programs: dict[str, Path] = {}
-    if {"linear", "llm"} & set(names):
+    if WITH_GGML & set(names):
         install = "source scripts/packages.sh && require_packages ggml"
         subprocess.run(["bash", "-c", install], cwd=ROOT, check=True)
     if "wasm" in names:
         for config in _WASM_CONFIGS:
             programs |= _build(folder, ["wasm"], config)
-    if native := [name for name in names if name not in ("gate", "wasm")]:
+    if native := [name for name in names if name not in ("gate", "wasm", *HOSTED)]:
         programs |= _build(folder, native)
     if "gate" in names:
         programs["gate"] = _build_gate(folder)
-    return programs
+    return programs | {name: _build_hosted(folder, name) for name in HOSTED if name in names}
 
 
 def fetch_models(name: str) -> Path | None:
     """The folder of the models that a program reads, if it reads any."""
     if name == "llm":
         return Path(output_of(ROOT / "examples/llm/fetch.sh").strip())
+    if name == "llama":
+        for model in ("smollm2", "granite"):
+            output_of(ROOT / "examples/llm/fetch.sh", model)
+        return CACHE / "models"
+    if name == "whisper":
+        quantize = _build_host(name, "whisper-quantize") / "whisper-quantize"
+        whisper.write_models(CACHE / "models/whisper-tiny", host_source(name), quantize)
+        return CACHE / "models/whisper-tiny"
     writers = {
         "minilm": ("minilm", minilm.write_models),
         "vision": ("resnet18", resnet.write_models),

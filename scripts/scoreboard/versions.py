@@ -9,7 +9,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from .programs import CACHE, output_of
+from .programs import CACHE, HOSTED, WITH_GGML, host_source, output_of
 
 # Each library's name, the start of its file's name, and its package in Kiln's cache, if any.
 _LIBRARIES = (
@@ -31,9 +31,12 @@ def versions_of(programs: dict[str, Path]) -> dict[str, str]:
     versions |= _library_versions(native)
     if programs.keys() & _WITH_ONNXRUNTIME:
         versions["onnxruntime"] = onnxruntime.__version__
-    if programs.keys() & {"linear", "llm"}:
+    if programs.keys() & WITH_GGML:
         release = (CACHE / "ggml/native/complete").read_text().strip()
         versions["llama.cpp"] = f"from llama-cpp-python {release}"
+    for name in programs.keys() & HOSTED:
+        package = next(p for p in host_source(name).parents if p.parent.name == "sources")
+        versions[f"{name}.cpp"] = "from " + " ".join(package.name.rsplit("-", 1))
     if "gemm" in programs:  # libxsmm is linked statically.
         versions["libxsmm"] = output_of("dpkg-query", "-W", "-f=${Version}", "libxsmm-dev")
     if "wasm" in programs:

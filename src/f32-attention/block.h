@@ -3,7 +3,8 @@
 //
 // Keys are taken in chunks, at fixed positions. For each, a row has a softmax of its own, and a
 // result: its weighted values, their total weight and its top score. Those are merged in order, in
-// double. A row's arithmetic depends only on which keys it sees: to the others, it adds exact zeros.
+// double. A row's arithmetic depends only on which keys it sees: to the others, it adds exact
+// zeros.
 #ifndef KILN_F32_ATTENTION_BLOCK_H_
 #define KILN_F32_ATTENTION_BLOCK_H_
 
@@ -17,8 +18,8 @@
 #define KILN_ATTENTION_FEW_ROWS 32
 // A longer key's score is the sum of such segments' scores. One long sum would lose too much.
 #define KILN_ATTENTION_SEGMENT 256
-// The caller's rows are prefetched so many keys ahead.
-#define KILN_ATTENTION_AHEAD 32
+// Prefetching looks up to so many keys past the last.
+#define KILN_ATTENTION_AHEAD (3 * (size_t)KILN_ATTENTION_VALUES)
 
 typedef struct kiln_attention_range {
   size_t first, end;
@@ -34,9 +35,8 @@ typedef struct kiln_attention_row {
 
 // Some rows' results for one chunk.
 typedef struct kiln_attention_results {
-  float* sums;  // Of weighted values, divided by `gain`.
+  float* sums;  // Of weighted values.
   kiln_attention_softmax* facts;
-  float gain;
 } kiln_attention_results;
 
 // Its keys count from `position`.
@@ -76,7 +76,8 @@ KILN_INLINE kiln_attention_range kiln_attention_visible(const kiln_attention_pro
   const kiln_attention_options* options = problem->options;
   kiln_attention_range range = {0, problem->keys};
   if ((options->flags & KILN_ATTENTION_CAUSAL) != 0) range.end -= problem->queries - 1 - query;
-  if (options->window != 0 && range.end > options->window) range.first = range.end - options->window;
+  if (options->window != 0 && range.end > options->window)
+    range.first = range.end - options->window;
   return range;
 }
 
@@ -138,7 +139,8 @@ KILN_INTERNAL void kiln_attention_score_in_place(const kiln_attention_block* blo
                                                  kiln_attention_range segment, float* scores);
 
 KILN_INTERNAL void kiln_attention_add_in_place(const kiln_attention_block* block,
-                                               kiln_attention_range keys, float* sums, int is_first);
+                                               kiln_attention_range keys, float* sums,
+                                               int is_first);
 
 // chunk.c
 
@@ -151,9 +153,10 @@ KILN_INTERNAL void kiln_attention_take_chunk(const kiln_attention_block* block, 
 // Finds each row's query and head. It has merged only its sink.
 KILN_INTERNAL void kiln_attention_start_rows(const kiln_attention_block* block);
 
-// `results` has one for each of these rows, which are at most a band.
+// `results` has one for each of these rows, which are at most a band. Its sums count `gain` times.
 KILN_INTERNAL void kiln_attention_merge(const kiln_attention_block* block,
-                                        kiln_attention_range rows, kiln_attention_results results);
+                                        kiln_attention_range rows, kiln_attention_results results,
+                                        float gain);
 
 // Writes a row of y, by way of `spare`. Returns whether it is finite.
 KILN_INTERNAL int kiln_attention_finish(const kiln_attention_block* block, size_t row,

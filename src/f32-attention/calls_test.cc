@@ -14,9 +14,9 @@ std::vector<float> Attend(const StoredHeads& q, const StoredHeads& k, const Stor
   const kiln_heads views[] = {q.View(), k.View(), v.View()};
   const size_t width = views[0].heads * views[2].size;
   std::vector<float> y(views[0].rows * width);
-  EXPECT_EQ(kiln_f32_attention_strided(views, views + 1, views + 2, nullptr, y.data(), width,
-                                       &options),
-            KILN_OK);
+  EXPECT_EQ(
+      kiln_f32_attention_strided(views, views + 1, views + 2, nullptr, y.data(), width, &options),
+      KILN_OK);
   return y;
 }
 
@@ -27,7 +27,7 @@ TEST(AttentionCalls, HeadsShareTheirGroupsValues) {
   for (size_t head = 0; head < 28; head++) EXPECT_EQ(y[head], head / 7);
 }
 
-TEST(AttentionCalls, EveryThreadWorksAndNoBitChanges) {
+TEST(AttentionCalls, AllThreadsWorkAndNoBitChanges) {
   struct Case {
     size_t queries, keys, heads, kv_heads, size, threads;
   };
@@ -83,23 +83,19 @@ TEST(AttentionCalls, ASinkCountsOnce) {
   }
 }
 
-// Only the keys that the mask shows have memory behind them.
+// Only the keys that the mask shows have memory behind them. The next ones lie in the guard page.
 TEST(AttentionCalls, BlocksThatAMaskHidesAreNotRead) {
-  constexpr size_t kKeys = 600, kShown = 32, kQueries = 20;
-  std::vector<float> bias(kKeys, -INFINITY);
+  constexpr size_t kKeys = 70, kShown = 32, kQueries = 20, kSize = 16;
+  std::vector<float> bias(kKeys, -INFINITY), y(kQueries * kSize);
   std::fill_n(bias.begin(), kShown, 0);
   const StoredHeads mask = StoredHeads(KILN_STORAGE_F16, 1, 1, kKeys).Fill(bias);
-  std::vector<float> y(kQueries * 16);
-  const std::vector<float> ones(kShown * 16, 1);
+  const std::vector<float> ones(kShown * kSize, 1);
   const kiln_heads masked = mask.View();
-  const kiln_heads kv = {AtGuard(3, ones), KILN_STORAGE_F32, 1, kKeys, 16, 0, 0, nullptr, 0, {}};
+  const kiln_heads kv = {AtGuard(3, ones), KILN_STORAGE_F32, 1, kKeys, kSize, 0, 0, nullptr, 0, {}};
   for (const size_t queries : {size_t{1}, kQueries}) {
-    const kiln_heads q = {ones.data(), KILN_STORAGE_F32, 1, queries, 16, 0, 0, nullptr, 0, {}};
-    kiln_attention_options options = {};
-    options.workspace = SharedArena(0).Place<char>(options.workspace_size = 1 << 20, false);
-    float* out = AtGuard(1, y, false);
-    ASSERT_EQ(kiln_f32_attention_strided(&q, &kv, &kv, &masked, out, 16, &options), KILN_OK);
-    EXPECT_EQ(out[queries * 16 - 1], 1);
+    const kiln_heads q = {ones.data(), KILN_STORAGE_F32, 1, queries, kSize, 0, 0, nullptr, 0, {}};
+    ASSERT_EQ(kiln_f32_attention_strided(&q, &kv, &kv, &masked, y.data(), kSize, nullptr), KILN_OK);
+    EXPECT_EQ(y[queries * kSize - 1], 1);
   }
 }
 
@@ -164,8 +160,9 @@ TEST(AttentionCalls, RefuseBadInputAndWriteNothing) {
        {[&] { k.row_bytes = SIZE_MAX / 2 + 1; }, [&] { q.head_bytes = SIZE_MAX / 4 + 1; }}},
       {KILN_ERROR_NULL_POINTER, {[&] { v.data = nullptr; }, [&] { mask.data = nullptr; }}},
       {KILN_ERROR_UNKNOWN_FLAG, {[&] { k.reserved[3] = 1; }, [&] { options.reserved[0] = 1; }}},
-      {KILN_ERROR_UNUSABLE_KERNEL, {[&] { options.kernel = kiln_kernel_best("linear-f32", 0, 0); }}},
-      {KILN_ERROR_BUFFER_TOO_SMALL, {[&] { options.workspace = &y[1000]; }}},
+      {KILN_ERROR_UNUSABLE_KERNEL,
+       {[&] { options.kernel = kiln_kernel_best("linear-f32", 0, 0); }}},
+      {KILN_ERROR_BUFFER_TOO_SMALL, {[&] { options.workspace = &y[1000], q.size = k.size = 64; }}},
       {KILN_ERROR_OVERLAP,
        {[&] { q.data = &y[255]; }, [&] { k.data = y.data(); }, [&] { v.data = &y[128]; },
         [&] { mask.data = &y[9]; }, [&] { options.sinks = y.data(); },

@@ -64,7 +64,8 @@ static void kiln_attention_add_run(const kiln_attention_block* block, kiln_atten
   const size_t bytes = kiln_attention_bytes(type, 1);
   const size_t position = block->packs ? 0 : block->chunk->position;
   const size_t capacity = block->packs ? KILN_ATTENTION_CHUNK : problem->capacity;
-  const char* panel = block->packs ? block->value_panel : v->data + block->first_head * v->head_bytes;
+  const char* panel =
+      block->packs ? block->value_panel : v->data + block->first_head * v->head_bytes;
   kiln_linear_block product = KILN_ZEROED;
   product.m = rows.end - rows.first;
   product.n = problem->value_size;
@@ -123,12 +124,13 @@ KILN_COLD static void kiln_attention_drop_hidden(const kiln_attention_block* blo
   kiln_attention_chunk* chunk = block->chunk;
   if (!chunk->has_gaps) kiln_attention_list_keys(chunk);
   for (size_t key = chunk->keys.first; key < chunk->keys.end; key++) {
-    if (block->scores[key] < -FLT_MAX) chunk->stored[key / 16] &= (uint16_t) ~(1u << key % 16);
+    if (block->scores[key] < -FLT_MAX) chunk->stored[key / 16] &= (uint16_t)~(1u << key % 16);
   }
 }
 
-static void kiln_attention_take_band(const kiln_attention_block* block, kiln_attention_range rows,
-                                     kiln_attention_range keys, kiln_attention_results* results) {
+// Returns the gain that the sums need.
+static float kiln_attention_take_band(const kiln_attention_block* block, kiln_attention_range rows,
+                                      kiln_attention_range keys, kiln_attention_results results) {
   const kiln_attention_problem* problem = block->problem;
   const kiln_attention_range whole = kiln_attention_widened(keys);
   const size_t n = whole.end - whole.first;
@@ -136,13 +138,14 @@ static void kiln_attention_take_band(const kiln_attention_block* block, kiln_att
   kiln_attention_find_scores(block, rows, keys);
   kiln_attention_adjust(block, rows, keys);
   if (block->is_careful) kiln_attention_drop_hidden(block);
-  problem->table->soften(rows.end - rows.first, n, scores, results->facts);
-  kiln_attention_find_sums(block, rows, keys, results->sums);
-  if (block->is_careful && !problem->table->is_within(problem->value_size, results->sums, FLT_MAX)) {
-    results->gain = KILN_ATTENTION_HEADROOM;
-    kiln_f32_vscal_chosen(problem->class_flags)(n, scores, 1 / results->gain, scores);
-    kiln_attention_find_sums(block, rows, keys, results->sums);
+  problem->table->soften(rows.end - rows.first, n, scores, results.facts);
+  kiln_attention_find_sums(block, rows, keys, results.sums);
+  if (!block->is_careful || problem->table->is_within(problem->value_size, results.sums, FLT_MAX)) {
+    return 1;
   }
+  kiln_f32_vscal_chosen(problem->class_flags)(n, scores, 1 / KILN_ATTENTION_HEADROOM, scores);
+  kiln_attention_find_sums(block, rows, keys, results.sums);
+  return KILN_ATTENTION_HEADROOM;
 }
 
 void kiln_attention_take_chunk(const kiln_attention_block* block, size_t position,
@@ -154,15 +157,16 @@ void kiln_attention_take_chunk(const kiln_attention_block* block, size_t positio
   if (problem->is_written == NULL && chunk->keys.end != 0) kiln_attention_fetch(block);
   for (kiln_attention_range rows = {0, 0}; rows.end < count; rows.first = rows.end) {
     rows.end = kiln_min(rows.first + block->band, count);
-    kiln_attention_results own =
-        results != NULL ? kiln_attention_results_from(problem, *results, rows.first) : block->results;
+    const kiln_attention_results own =
+        results != NULL ? kiln_attention_results_from(problem, *results, rows.first)
+                        : block->results;
     const kiln_attention_range keys =
         count <= block->band ? chunk->keys : kiln_attention_keys_of(block, rows);
     if (keys.end == 0) {
       for (size_t r = 0; r < rows.end - rows.first; r++) own.facts[r].weight = 0;
       continue;
     }
-    kiln_attention_take_band(block, rows, keys, &own);
-    if (results == NULL) kiln_attention_merge(block, rows, own);
+    const float gain = kiln_attention_take_band(block, rows, keys, own);
+    if (results == NULL) kiln_attention_merge(block, rows, own, gain);
   }
 }

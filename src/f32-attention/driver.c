@@ -31,7 +31,8 @@ KILN_INLINE void* kiln_attention_take(kiln_attention_arena* arena, size_t bytes)
 }
 
 KILN_INLINE size_t kiln_attention_result_bytes(size_t rows, size_t value_size) {
-  return rows * (kiln_attention_stride(value_size) * sizeof(float) + sizeof(kiln_attention_softmax));
+  return rows *
+         (kiln_attention_stride(value_size) * sizeof(float) + sizeof(kiln_attention_softmax));
 }
 
 KILN_INLINE kiln_attention_results kiln_attention_take_results(kiln_attention_arena* arena,
@@ -39,8 +40,8 @@ KILN_INLINE kiln_attention_results kiln_attention_take_results(kiln_attention_ar
   kiln_attention_results results;
   results.sums =
       (float*)kiln_attention_take(arena, rows * kiln_attention_stride(value_size) * sizeof(float));
-  results.facts = (kiln_attention_softmax*)kiln_attention_take(arena, rows * sizeof(*results.facts));
-  results.gain = 1;
+  results.facts =
+      (kiln_attention_softmax*)kiln_attention_take(arena, rows * sizeof(*results.facts));
   return results;
 }
 
@@ -224,7 +225,7 @@ static void kiln_attention_merge_round(const void* argument, size_t task, char* 
   for (size_t first = own.first; first < own.end; first += KILN_ATTENTION_FEW_ROWS) {
     const kiln_attention_range band = {first, kiln_min(first + KILN_ATTENTION_FEW_ROWS, own.end)};
     for (size_t chunk = 0; chunk < plan->count; chunk++) {
-      kiln_attention_merge(&plan->all, band, kiln_attention_result_at(plan, chunk, first));
+      kiln_attention_merge(&plan->all, band, kiln_attention_result_at(plan, chunk, first), 1);
     }
   }
   if (plan->done + plan->count != plan->chunks) return;
@@ -258,6 +259,15 @@ static void kiln_attention_run_rounds(const void* argument, size_t none, char* m
     kiln_run_tasks_in(&take, problem->options->parallel, scratch);
     kiln_run_tasks_in(&merge, problem->options->parallel, scratch);
   }
+}
+
+// The most rows of a head that read the caller's values in place, which each patch widens again. On
+// Kiln's cache, it is the most whose products do not prefetch the next chunk.
+static size_t kiln_attention_few_rows(const kiln_attention_problem* problem) {
+  const int type = problem->v.type;
+  const int is_slow = type == KILN_ATTENTION_F16 && !problem->table->keeps_halves;
+  if (problem->is_written != NULL || is_slow) return KILN_ATTENTION_PATCH_ROWS;
+  return type >= KILN_ATTENTION_Q8_0 ? 8 : 16;
 }
 
 // Shapes the blocks for up to `threads`, with at most `most_rows` in each.
@@ -297,8 +307,7 @@ static void kiln_attention_cut(kiln_attention_plan* plan, size_t threads, size_t
   const size_t block_rows = plan->row_blocks == 1 ? rows : kiln_divide_up(rows, plan->row_blocks);
   kiln_attention_needs* needs = &plan->needs;
   needs->is_strided = problem->is_written == NULL;
-  // Each pass over the caller's keys transposes them again.
-  const int are_few = block_rows <= KILN_ATTENTION_PATCH_ROWS;
+  const int are_few = block_rows <= kiln_attention_few_rows(problem);
   plan->block_heads = 1;
   plan->head_blocks = heads;
   if (are_few) {

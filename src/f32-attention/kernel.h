@@ -1,8 +1,8 @@
 // The contract of attention's kernels. It is private to Kiln, and free to change.
 //
 // Many rows multiply by keys and values as packed float weights, with the linear layers' kernels.
-// For few rows, a kernel here reads the caller's own. Both add in the same order: a score's terms in
-// groups of 32, each summed from zero, and weighted values by key.
+// For few rows, a kernel here reads the caller's own. Both add in the same order: a score's terms
+// in groups of 32, each summed from zero, and weighted values by key.
 //
 // Sizes are multiples of the strip, and none is zero.
 #ifndef KILN_F32_ATTENTION_KERNEL_H_
@@ -18,7 +18,8 @@
 #define KILN_ATTENTION_TERMS 32
 // The stride of scores. A power of two would put the rows in the same cache sets.
 #define KILN_ATTENTION_SCORES (KILN_ATTENTION_CHUNK + KILN_ATTENTION_STRIP)
-// The most rows that one pass over a strip takes.
+// The most values, and the most rows, that one call of `add` takes.
+#define KILN_ATTENTION_VALUES 32
 #define KILN_ATTENTION_PATCH_ROWS 4
 
 enum {
@@ -40,32 +41,45 @@ KILN_INLINE size_t kiln_attention_bytes(int type, size_t count) {
 // Some keys or values of one head. Each starts `offset` bytes after its pointer.
 typedef struct kiln_attention_source {
   const char* const* rows;
-  const char* const* later;  // As many to prefetch. They may be any addresses.
   size_t offset, size;
-  size_t count;  // Any number for `add`. The others take a strip.
+  size_t count;  // For `add`. The others take a strip.
+  // As many addresses to prefetch, which may be any. While it reads byte i of the rows, a kernel
+  // asks for the line `later_offset + i * later_pace` after each.
+  const char* const* later;
+  size_t later_offset, later_pace;
 } kiln_attention_source;
+
+// Within `score`: a group of terms of a strip's keys, transposed.
+typedef struct kiln_attention_terms {
+  union {
+    float f32[KILN_ATTENTION_TERMS * KILN_ATTENTION_STRIP];
+    uint16_t f16[KILN_ATTENTION_TERMS * KILN_ATTENTION_STRIP];
+  } turned;
+  size_t count;
+  int adds;  // To the scores of earlier groups.
+  const char* const* later;
+  size_t later_at;
+} kiln_attention_terms;
 
 typedef struct kiln_attention_softmax {
   float top;     // The largest score, or -FLT_MAX.
   float weight;  // Of all keys.
 } kiln_attention_softmax;
 
-// Turns each score into a weight, e^(score - top). Whole strips of -inf at either end change no bit.
+// Turns each score into a weight, e^(score - top). Whole strips of -inf at either end change no
+// bit.
 typedef void kiln_f32_attention_ukernel(size_t rows, size_t n, float* scores,
                                         kiln_attention_softmax* facts);
-
-// Writes 16 scores for each row of q.
-typedef void kiln_attention_score(const kiln_attention_source* keys, const float* q, size_t ldq,
-                                  float* scores);
 
 // Adds the values, times each row's weights, to its sums; or starts them, if `is_first`.
 typedef void kiln_attention_add(const kiln_attention_source* values, const float* weights,
                                 float* sums, size_t stride, int is_first);
 
 typedef struct kiln_attention_reader {
-  // For one row, two and so on.
-  kiln_attention_score* score[KILN_ATTENTION_PATCH_ROWS];
-  kiln_attention_add* add[KILN_ATTENTION_PATCH_ROWS];
+  // Writes 16 scores for each row of q.
+  void (*score)(const kiln_attention_source* keys, size_t rows, const float* q, size_t ldq,
+                float* scores);
+  kiln_attention_add* add[KILN_ATTENTION_PATCH_ROWS];  // For one row, two and so on.
   // These write packed weights: one strip, and 16 rows of every strip.
   void (*pack_keys)(const kiln_attention_source* keys, void* strip);
   void (*pack_values)(const kiln_attention_source* values, void* rows, size_t strip_bytes);

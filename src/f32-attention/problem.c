@@ -3,29 +3,35 @@
 #include "../../gen/families.h"
 #include "../runtime/sqrt.h"
 
+// Takes the best kernels for the flags, and returns the flags of the least of their classes.
+KILN_INLINE uint32_t kiln_attention_take_best(kiln_attention_problem* problem, uint32_t flags) {
+  const kiln_kernel* own = kiln_choose(&kiln_f32_attention_family, flags);
+  const kiln_kernel* f32 = kiln_choose(&kiln_linear_f32_family, flags);
+  const kiln_kernel* f16 = kiln_choose(&kiln_linear_f16_family, flags);
+  problem->table = kiln_f32_attention_table_of(own);
+  problem->multiply[KILN_ATTENTION_F32] = kiln_linear_table_of(f32)->run;
+  problem->multiply[KILN_ATTENTION_F16] = kiln_linear_table_of(f16)->run;
+  return kiln_linear_class_flags(own) | kiln_linear_class_flags(f32) | kiln_linear_class_flags(f16);
+}
+
 // All of a call's kernels are of one class.
-static kiln_status kiln_attention_choose(kiln_attention_problem* problem) {
-  kiln_family* const families[3] = {&kiln_linear_f32_family, &kiln_linear_f16_family,
-                                    &kiln_f32_attention_family};
-  const kiln_kernel *asked = problem->options->kernel, *kernels[3];
-  uint32_t flags = problem->options->flags & KILN_REPRODUCIBLE;
-  int named = 2;
-  if (asked != NULL) {
-    const int type = problem->k.type;
-    if (type <= KILN_ATTENTION_F16 &&
-        kiln_choose_or_verify(families[type], asked, flags, &kernels[0]) == KILN_OK) {
-      named = type;
-    }
-    KILN_TRY(kiln_choose_or_verify(families[named], asked, flags, &kernels[0]));
-    flags = kiln_linear_class_flags(asked);
+KILN_INLINE kiln_status kiln_attention_choose(kiln_attention_problem* problem) {
+  const kiln_kernel* asked = problem->options->kernel;
+  const uint32_t flags = problem->options->flags & KILN_REPRODUCIBLE;
+  const uint32_t wanted = flags | (asked != NULL ? kiln_linear_class_flags(asked) : 0);
+  problem->class_flags = kiln_attention_take_best(problem, wanted);
+  if (problem->class_flags != wanted) kiln_attention_take_best(problem, problem->class_flags);
+  if (asked == NULL) return KILN_OK;
+  if (kiln_choose_or_verify(&kiln_f32_attention_family, asked, flags, &asked) == KILN_OK) {
+    problem->table = kiln_f32_attention_table_of(asked);
+    return KILN_OK;
   }
-  for (int i = 0; i < 3; i++) flags |= kiln_linear_class_flags(kiln_choose(families[i], flags));
-  for (int i = 0; i < 3; i++) kernels[i] = kiln_choose(families[i], flags);
-  if (asked != NULL) kernels[named] = asked;
-  problem->class_flags = flags;
-  problem->multiply[0] = kiln_linear_table_of(kernels[0])->run;
-  problem->multiply[1] = kiln_linear_table_of(kernels[1])->run;
-  problem->table = kiln_f32_attention_table_of(kernels[2]);
+  const int type = problem->k.type;
+  if (type > KILN_ATTENTION_F16) return KILN_ERROR_UNUSABLE_KERNEL;
+  KILN_TRY(kiln_choose_or_verify(
+      type == KILN_ATTENTION_F32 ? &kiln_linear_f32_family : &kiln_linear_f16_family, asked, flags,
+      &asked));
+  problem->multiply[type] = kiln_linear_table_of(asked)->run;
   return KILN_OK;
 }
 

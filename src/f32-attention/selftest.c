@@ -3,7 +3,7 @@
 
 #include "../../include/kiln.h"
 
-// Equal keys make each query's result the mean of the values that it sees. They span two pages.
+// Equal keys make each query's result the mean of the values that it sees. They span two chunks.
 const char* kiln_f32_attention_selftest(void) {
   enum { kKeys = 260, kQueries = 7, kSize = 17 };
   static float cache[1 << 14], workspace[1 << 13], ones[kKeys * kSize], v[kKeys * kSize];
@@ -30,5 +30,17 @@ const char* kiln_f32_attention_selftest(void) {
       if (!(fabsf(y[i] - (float)last / 2 - (float)(i % kSize)) < 0.01f)) return "a mean is wrong";
     }
   }
-  return NULL;
+  // The same keys and values, where they lie.
+  kiln_heads tensors[3];
+  memset(tensors, 0, sizeof(tensors));
+  for (int i = 0; i < 3; i++) {
+    tensors[i].data = i == 2 ? v : ones;
+    tensors[i].heads = 1;
+    tensors[i].rows = i == 0 ? 1 : kKeys;
+    tensors[i].size = kSize;
+  }
+  const kiln_status status =
+      kiln_f32_attention_strided(tensors, tensors + 1, tensors + 2, NULL, y, kSize, &options);
+  if (status != KILN_OK) return kiln_status_string(status);
+  return fabsf(y[0] - (float)(kKeys - 1) / 2) < 0.01f ? NULL : "a strided mean is wrong";
 }

@@ -28,7 +28,7 @@ void kiln_attention_start_rows(const kiln_attention_block* block) {
 }
 
 void kiln_attention_merge(const kiln_attention_block* block, kiln_attention_range rows,
-                          kiln_attention_results results) {
+                          kiln_attention_results results, float gain) {
   const kiln_attention_problem* problem = block->problem;
   const size_t size = problem->value_size, stride = kiln_attention_stride(size);
   const size_t count = rows.end - rows.first;
@@ -63,8 +63,7 @@ void kiln_attention_merge(const kiln_attention_block* block, kiln_attention_rang
       row->reference = facts[r].top;
       factor = 1;
     }
-    problem->table->merge(size, results.sums + r * stride, factor * results.gain, totals,
-                          !row->has_totals);
+    problem->table->merge(size, results.sums + r * stride, factor * gain, totals, !row->has_totals);
     row->weight += (double)factor * (double)facts[r].weight;
     row->has_totals = 1;
   }

@@ -10,20 +10,26 @@ KILN_INLINE const char* kiln_attention_mask_at(const kiln_attention_problem* pro
          kiln_attention_bytes(mask->type, position);
 }
 
-// The strips in which the mask is not all -inf. A last strip that is not whole counts.
+// The strips in which the mask is not all -inf.
 static uint32_t kiln_attention_unmasked(const kiln_attention_problem* problem,
                                         const kiln_attention_row* row, size_t position) {
-  const size_t whole = kiln_min(problem->keys - position, KILN_ATTENTION_CHUNK) / 16;
-  const size_t bytes = kiln_attention_bytes(problem->mask.type, KILN_ATTENTION_STRIP);
-  const uint32_t hidden = problem->mask.type == KILN_ATTENTION_F32 ? 0xFF800000u : 0xFC00FC00u;
+  const int type = problem->mask.type;
+  const size_t keys = kiln_min(problem->keys - position, KILN_ATTENTION_CHUNK);
+  const size_t bytes = kiln_attention_bytes(type, KILN_ATTENTION_STRIP);
+  const uint32_t hidden = type == KILN_ATTENTION_F32 ? 0xFF800000u : 0xFC00FC00u;
   const char* mask = kiln_attention_mask_at(problem, row, position);
-  uint32_t strips = 0xFFFF;
-  for (size_t strip = 0; strip < whole; strip++, mask += bytes) {
+  uint32_t strips = 0, last[KILN_ATTENTION_STRIP];
+  for (size_t strip = 0; strip * 16 < keys; strip++, mask += bytes) {
+    if (keys - strip * 16 < KILN_ATTENTION_STRIP) {
+      for (size_t i = 0; i < KILN_ATTENTION_STRIP; i++) last[i] = hidden;
+      KILN_MEMCPY(last, mask, kiln_attention_bytes(type, keys % 16));
+      mask = (const char*)last;
+    }
     uint32_t others = (uint32_t)kiln_load_word(mask) ^ hidden;
     for (size_t at = 0; others == 0 && at < bytes; at += 32) {
       for (size_t i = 0; i < 32; i += 4) others |= (uint32_t)kiln_load_word(mask + at + i) ^ hidden;
     }
-    strips ^= (uint32_t)(others == 0) << strip;
+    strips |= (uint32_t)(others != 0) << strip;
   }
   return strips;
 }
@@ -66,7 +72,8 @@ static int kiln_attention_are_written(const uint8_t* is_written, kiln_attention_
   return all == ones;
 }
 
-// From the first of these strips to the last, and from the first row's first key to the last's last.
+// From the first of these strips to the last, and from the first row's first key to the last's
+// last.
 KILN_INLINE kiln_attention_range kiln_attention_span(const kiln_attention_block* block,
                                                      kiln_attention_range rows, uint32_t strips) {
   const kiln_attention_problem* problem = block->problem;

@@ -29,7 +29,8 @@ typedef struct kiln_linear_format {
   kiln_family* product;             // For floats: the f32 product's kernels. Else null.
   size_t (*strip_bytes)(size_t k);  // For a chunk of that length.
   void (*pack)(const kiln_linear_column* column);
-  void (*to_f32)(size_t k, const uint8_t* row, float* y);  // Null if it is by row.
+  void (*unpack)(const kiln_linear_column* column, float* y);  // From its place in the strip.
+  void (*to_f32)(size_t k, const uint8_t* row, float* y);      // Null if it is by row.
 } kiln_linear_format;
 
 KILN_INTERNAL kiln_status kiln_linear_find_format(kiln_storage type,

@@ -177,6 +177,40 @@ static kiln_status kiln_linear_open(size_t n, size_t k, const void* packed,
   return KILN_OK;
 }
 
+kiln_status kiln_linear_packed_row(const void* packed, size_t row, size_t k, float* y) {
+  kiln_packed_header header;
+  const kiln_linear_format* format;
+  KILN_TRY(kiln_check_memory(packed));
+  KILN_MEMCPY(&header, packed, sizeof(header));
+  const kiln_storage type = (kiln_storage)(header.type - KILN_LINEAR_PACKED);
+  if (kiln_linear_find_format(type, &format) != KILN_OK) return KILN_ERROR_WRONG_PACKING;
+  kiln_linear_options options = KILN_ZEROED;
+  for (size_t i = 0; i < format->family->count; i++) {
+    const kiln_kernel* kernel = &format->family->kernels[i];
+    if ((uintptr_t)kernel == header.kernel) options.kernel = kernel;
+  }
+  if (options.kernel == NULL) return KILN_ERROR_WRONG_PACKING;
+  if (header.k != k) return KILN_ERROR_SHAPE_MISMATCH;
+  if (row >= header.n) return KILN_ERROR_INVALID_ARGUMENT;
+  kiln_linear_weights weights;
+  size_t bytes;
+  KILN_TRY(kiln_linear_describe(type, header.n, k, &options, &weights, &bytes));
+  kiln_region buffers[2];
+  KILN_TRY(kiln_open_matrix(1, k, 0, y, k, sizeof(float), &buffers[0]));
+  buffers[1] = kiln_bytes_region(packed, header.bytes);
+  KILN_TRY(KILN_CHECK_OVERLAP(buffers, 1));
+
+  weights.chunks = (char*)(uintptr_t)packed + header.offset;  // They are only read.
+  kiln_linear_column column = {
+      NULL, 0, 0, kiln_linear_table_of(options.kernel)->flips, NULL, row % KILN_LINEAR_STRIP};
+  for (size_t k0 = 0; k0 < k; k0 += column.k) {
+    column.k = kiln_min(KILN_LINEAR_CHUNK, k - k0);
+    column.strip = kiln_linear_strip(&weights, row, k0, format->strip_bytes(column.k));
+    format->unpack(&column, y + k0);
+  }
+  return KILN_OK;
+}
+
 kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x, size_t ldx,
                                    const void* packed, float* y, size_t ldy,
                                    const kiln_linear_options* options) {

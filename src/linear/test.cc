@@ -173,6 +173,26 @@ TEST_P(Linear, ARowHasTheSameBitsAloneAndOnEveryIsa) {
 
 // Bytes of all ones and of all zeros are the largest and the smallest codes, where 16-bit sums
 // would overflow. The other bytes of a block then make its scales.
+TEST_P(Linear, PackedRowsDecodeAsTheirSource) {
+  const size_t k = WholeBlocks(ByEffort<size_t>(515, 1100, 1100));
+  const StoredWeights weights(storage_, 19, k, random_);
+  const std::vector<char> packed = weights.Pack(&options_);
+  float* y = AtGuard(3, std::vector<float>(k));
+  for (size_t row = 0; row < weights.n; row += ByEffort<size_t>(9, 1, 1)) {
+    ASSERT_EQ(kiln_linear_packed_row(packed.data(), row, k, y), KILN_OK);
+    const std::vector<double> expected = weights.Row(row);
+    EXPECT_EQ(std::vector<float>(y, y + k), std::vector<float>(expected.begin(), expected.end()));
+  }
+  EXPECT_EQ(kiln_linear_packed_row(packed.data(), weights.n, k, y), KILN_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(kiln_linear_packed_row(packed.data(), 0, k - storage_.block_values, y),
+            KILN_ERROR_SHAPE_MISMATCH);
+  EXPECT_EQ(kiln_linear_packed_row(packed.data(), 0, k, nullptr), KILN_ERROR_NULL_POINTER);
+  EXPECT_EQ(kiln_linear_packed_row(y, 0, k, y), KILN_ERROR_WRONG_PACKING);
+  std::vector<char> copy = packed;
+  EXPECT_EQ(kiln_linear_packed_row(copy.data(), 0, k, reinterpret_cast<float*>(&copy[64])),
+            KILN_ERROR_OVERLAP);
+}
+
 TEST_P(Linear, ExtremeCodesDoNotSaturate) {
   const size_t k = WholeBlocks(32), size = storage_.block_bytes;
   const size_t m = ByEffort<size_t>(1, 9, 9);

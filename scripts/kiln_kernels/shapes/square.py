@@ -23,7 +23,9 @@ class Square:
         strides = (plus(at, step) or "0" for step in (0, "stride", "2 * stride", "triple"))
         sources = self.builder.pointer("f32", low, high).split()[: 1 + self.placed]
         word = "load_quads" if self.placed else "load"
-        return self._turn_quads(let("row", call(word, *sources, self.builder.value("int", *strides))))
+        return self._turn_quads(
+            let("row", call(word, *sources, self.builder.value("int", *strides)))
+        )
 
     def turned(self, rows: Value) -> Value:
         """A vector for each column of these."""
@@ -49,7 +51,9 @@ class Square:
 
         each = strip.split()
         if lanes == 1:
-            each = [combine(*(combine(*each[i + j : i + j + 8 : 4]) for j in (0, 8))) for i in range(4)]
+            each = [
+                combine(*(combine(*each[i + j : i + j + 8 : 4]) for j in (0, 8))) for i in range(4)
+            ]
             return combine(combine(each[0], each[2]), combine(each[1], each[3]))
         for _ in range(2):
             a, b = joined(each[::2]), joined(each[1::2] or each)

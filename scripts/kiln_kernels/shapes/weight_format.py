@@ -135,6 +135,15 @@ class Codes:
                 terms.append(f"{bits} {'<<' if up > 0 else '>>'} {abs(up)}" if up else bits)
         return " | ".join(terms)
 
+    def packed_word(self, word: int) -> str:
+        """The inverse: C for one of a part's words, from its `lines`."""
+        terms = []
+        for piece in self.pieces[word]:
+            line, down = f"lines[{STRIP * piece.line}]", piece.at - piece.to
+            moved = f"{line} {'>>' if down > 0 else '<<'} {abs(down)}" if down else line
+            terms.append(f"({moved} & 0x{piece.mask(piece.to):08X}u)")
+        return " | ".join(terms)
+
 
 def _may_change_within(expression: str, step: int) -> bool:
     """Kernels read one multiplier for each step, and would be wrong where it changes sooner."""
