@@ -16,7 +16,7 @@ import numpy as np
 import safetensors
 from huggingface_hub import hf_hub_download
 
-# By Hugging Face's type of model: the architecture, and the pre-tokenizer of the model that is used.
+# By Hugging Face's type of model: the architecture and the pre-tokenizer.
 KINDS = {
     "llama": (gguf.MODEL_ARCH.LLAMA, "smollm"),
     "granitemoe": (gguf.MODEL_ARCH.GRANITE_MOE, "refact"),

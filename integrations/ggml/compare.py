@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from collections import defaultdict
+from pathlib import Path
 
 ROUNDS = 2
 PROMPT, GENERATED, DEPTH = 128, 32, 1024
@@ -17,7 +18,7 @@ def measure(program: str, model: str, kiln: str, flash: str) -> dict[str, float]
     """The best speed in each test, by its name."""
     sizes = ["-p", str(PROMPT), "-n", str(GENERATED), "-d", f"0,{DEPTH}", "-r", "2"]
     # llama-bench would cut a path at its commas.
-    with open(model, "rb") as file:
+    with Path(model).open("rb") as file:
         path = f"/dev/fd/{file.fileno()}" if "," in model else model
         run = subprocess.run(
             [program, "-m", path, "-fa", flash, "-o", "json", *sizes],
