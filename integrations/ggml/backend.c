@@ -118,7 +118,7 @@ static void choose_order(job* own, const struct ggml_cgraph* graph, int index, o
 
 // Whether one of a node's sources is packed, though the node needs it plain.
 static bool needs_decoding(const struct ggml_tensor* node, size_t source, ggml_kiln_op* run) {
-  if (!ggml_kiln_holds(node->src[source])) return false;
+  if (!ggml_kiln_is_packed(node->src[source])) return false;
   const bool is_view = node->op == GGML_OP_RESHAPE || node->op == GGML_OP_VIEW ||
                        node->op == GGML_OP_PERMUTE || node->op == GGML_OP_TRANSPOSE;
   const bool is_read_packed = source == 0 && run != NULL && run != ggml_kiln_attend &&

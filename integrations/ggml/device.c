@@ -51,7 +51,11 @@ static bool supports_op(ggml_backend_dev_t device, const struct ggml_tensor* op)
     const struct ggml_tensor* source = op->src[i];
     if (ggml_kiln_holds(source) && source->buffer->size == 0 &&
         source->buffer->usage != GGML_BACKEND_BUFFER_USAGE_WEIGHTS) {
-      return i == 0 && ggml_kiln_wants_weight_of(op);
+      if (i == 0) return ggml_kiln_wants_weight_of(op);
+      // A norm that stayed in the file would keep megabytes of it resident: Linux maps large pages.
+      if (!ggml_kiln_is_vector(source) || (op->op != GGML_OP_MUL && op->op != GGML_OP_ADD)) {
+        return false;
+      }
     }
   }
   return cpu_device.supports_op(device, op);

@@ -17,6 +17,10 @@ static inline void* ggml_kiln_row(const struct ggml_tensor* tensor, int64_t i1, 
   return (char*)tensor->data + ggml_kiln_offset(tensor, i1, i2, i3);
 }
 
+static inline bool ggml_kiln_is_vector(const struct ggml_tensor* tensor) {
+  return tensor->ne[1] * tensor->ne[2] * tensor->ne[3] == 1;
+}
+
 static inline bool ggml_kiln_is_empty(const struct ggml_tensor* tensor) {
   return tensor->ne[0] == 0 || tensor->ne[1] == 0 || tensor->ne[2] == 0 || tensor->ne[3] == 0;
 }

@@ -66,6 +66,10 @@ ggml_kiln_packed ggml_kiln_packed_of(const struct ggml_tensor* tensor) {
   return (ggml_kiln_packed){whole->data, ((const weight*)whole->extra)->matrix_bytes};
 }
 
+bool ggml_kiln_is_packed(const struct ggml_tensor* tensor) {
+  return ggml_kiln_holds(tensor) && whole_of(tensor)->extra != NULL;
+}
+
 static enum ggml_type decoded_type(const struct ggml_tensor* whole) {
   return HOST(ggml_blck_size)(whole->type) == 1 ? whole->type : GGML_TYPE_F32;
 }
@@ -109,7 +113,6 @@ static char* decoded_copy(const struct ggml_tensor* whole) {
 bool ggml_kiln_decode(const struct ggml_tensor* tensor, struct ggml_tensor* plain) {
   const struct ggml_tensor* whole = whole_of(tensor);
   *plain = *tensor;
-  if (whole->extra == NULL) return true;
   char* copy = decoded_copy(whole);
   if (copy == NULL) return false;
   size_t offset = (size_t)((const char*)tensor->data - (const char*)whole->data);
@@ -193,7 +196,9 @@ static void set_bytes(ggml_backend_buffer_t buffer, struct ggml_tensor* tensor, 
 static enum ggml_status init_tensor(ggml_backend_buffer_t buffer, struct ggml_tensor* tensor) {
   weight_buffer* context = buffer->context;
   const size_t matrix_bytes = ggml_kiln_matrix_bytes(tensor);
-  if (tensor->view_src != NULL || matrix_bytes == 0) return GGML_STATUS_SUCCESS;
+  if (tensor->view_src != NULL || matrix_bytes == 0 || ggml_kiln_is_vector(tensor)) {
+    return GGML_STATUS_SUCCESS;
+  }
   weight* own = calloc(1, sizeof(*own));
   if (own == NULL) return GGML_STATUS_ALLOC_FAILED;
   own->matrix_bytes = matrix_bytes;
@@ -259,7 +264,7 @@ static size_t size_of(ggml_backend_buffer_type_t type, const struct ggml_tensor*
   const size_t packed = ggml_kiln_matrix_bytes(tensor) * (size_t)(tensor->ne[2] * tensor->ne[3]);
   const size_t plain = HOST(ggml_nbytes)(tensor);
   (void)type;
-  return packed > plain ? packed : plain;
+  return packed > plain && !ggml_kiln_is_vector(tensor) ? packed : plain;
 }
 
 ggml_backend_buffer_type_t ggml_kiln_buffer_type(ggml_backend_dev_t cpu) {

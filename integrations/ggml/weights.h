@@ -19,6 +19,9 @@ void ggml_kiln_leave_type(enum ggml_type type);
 // Whether the tensor, which may be null or a view, is in one of these buffers.
 bool ggml_kiln_holds(const struct ggml_tensor* tensor);
 
+// It also holds vectors, and types that Kiln lacks, as they are.
+bool ggml_kiln_is_packed(const struct ggml_tensor* tensor);
+
 // The bytes of one packed matrix, or 0 if Kiln does not take this tensor.
 size_t ggml_kiln_matrix_bytes(const struct ggml_tensor* tensor);
 
