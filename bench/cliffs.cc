@@ -2,19 +2,21 @@
 //
 //   cliffs [--isa=avx2|avxvnni|widest] [--json] [FILTER]...
 //
-// Filters are those of bench/peers/score.h, and may name a section: vectors, rows, columns, depth
-// or layers. The exit status is 0 even if there are cliffs.
+// Filters are those of bench/peers/score.h, and may name a section: vectors, rows, columns, depth,
+// weights or layers. The exit status is 0 even if there are cliffs.
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "bench/peers/buffers.h"
 #include "bench/peers/score.h"
 #include "test/harness/products.h"
 #include "test/harness/recurrent.h"
 #include "test/harness/samples.h"
+#include "test/harness/stored_weights.h"
 
 namespace kiln::bench {
 namespace {
@@ -54,6 +56,7 @@ struct Limit {
 constexpr Limit kVectorLimit = {15, 0};
 constexpr Limit kRowLimit = {0, 0.1};
 constexpr Limit kShapeLimit = {15, 0.1};
+constexpr Limit kWeightsLimit = {0, 0.05};
 
 size_t RoundUp(size_t size, size_t step) { return (size + step - 1) / step * step; }
 
@@ -273,6 +276,53 @@ void SweepProducts(const std::string& type) {
   }
 }
 
+// ---- Linear layers on stored weights
+
+// The size that is 0 varies, and each is held against the fastest larger one.
+void SweepLinear(const Storage& storage, size_t m, size_t n) {
+  constexpr size_t kK = 768, kMostRows = 64, kMostColumns = 1024;
+  const std::string name = "linear " + storage.Name() + " " + (m == 0 ? "M" : std::to_string(m)) +
+                           "x" + (n == 0 ? "N" : std::to_string(n)) + "x" + std::to_string(kK);
+  if (!IsWanted(name + " weights")) return;
+  Random random(1);
+  const StoredWeights weights(storage, kMostColumns, kK, random);
+  const Buffer<float> x(kMostRows * kK, 0), y(kMostRows * kMostColumns, 1);
+  kiln_linear_options options = {};
+  Require(kiln_f32_linear_packed_workspace_size(kMostRows, kMostColumns, kK, &options,
+                                                &options.workspace_size));
+  const size_t bytes = weights.Pack().size();
+  const Buffer<char> workspace(options.workspace_size, 2), packed(bytes, 3);
+  options.workspace = workspace;
+  // All sizes use the same memory, whose pages decide how well a cache can hold it.
+  size_t packed_columns = 0;
+  const auto timed = [&](size_t size) {
+    const size_t rows = m == 0 ? size : m, columns = n == 0 ? size : n;
+    const auto prepare = [&, columns] {
+      if (std::exchange(packed_columns, columns) == columns) return;
+      Require(kiln_linear_pack(storage.type, columns, kK, weights.bytes.data(), 0, weights.Scales(),
+                               packed, bytes, nullptr));
+    };
+    return Timed{size, [&, prepare, rows, columns](size_t count) {
+                   prepare();
+                   for (size_t i = 0; i < count; i++) {
+                     Require(kiln_f32_linear_packed(rows, columns, kK, x, kK, packed, y, columns,
+                                                    &options));
+                   }
+                 }};
+  };
+  std::vector<Pair> pairs;
+  Timed fastest = timed(m == 0 ? kMostRows : kMostColumns);
+  for (int turn = 0; turn < 3; turn++) fastest.Time();
+  for (size_t size = fastest.size - 1; size >= (m == 0 ? 1 : 48); size--) {
+    if (size > 144 && (size + 1) % 16 > 2) continue;
+    Timed each = timed(size);
+    for (int turn = 0; turn < 3; turn++) each.Time();
+    pairs.insert(pairs.begin(), {each, fastest});
+    if (each.ns < fastest.ns) fastest = each;
+  }
+  Sweep("weights", name, kWeightsLimit, pairs);
+}
+
 // ---- Recurrent layers
 
 // 64 steps, from a state of zeros.
@@ -331,6 +381,10 @@ int main(int argc, char** argv) {
   for (const kiln_spec* const* spec = kiln_specs; *spec != nullptr; spec++) SweepVectors(**spec);
   SweepProducts<kiln::F32Products>("f32");
   SweepProducts<kiln::S8Products>("int8");
+  for (const kiln_storage type : {KILN_STORAGE_F16, KILN_STORAGE_Q4_0, KILN_STORAGE_Q6_K, KILN_STORAGE_Q8_0}) {
+    SweepLinear(kiln::StorageOf(type), 0, 768);
+    for (const size_t m : {1, 4, 16}) SweepLinear(kiln::StorageOf(type), m, 0);
+  }
   for (const bool is_lstm : {true, false}) {
     SweepLayers(is_lstm, 1, 1, 64, 1);
     for (const size_t batch : {1, 4}) SweepLayers(is_lstm, 16, batch, 128, 16);

@@ -75,6 +75,11 @@ KILN_INTERNAL extern kiln_family kiln_f64_vscal_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_dot_family;
 KILN_INTERNAL extern kiln_family kiln_linear_bf16_family;
+KILN_INTERNAL extern kiln_family kiln_linear_iq4_nl_family;
+KILN_INTERNAL extern kiln_family kiln_linear_iq4_xs_family;
+KILN_INTERNAL extern kiln_family kiln_linear_mxfp4_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q2_k_family;
+KILN_INTERNAL extern kiln_family kiln_linear_q3_k_family;
 KILN_INTERNAL extern kiln_family kiln_linear_q4_0_family;
 KILN_INTERNAL extern kiln_family kiln_linear_q4_1_family;
 KILN_INTERNAL extern kiln_family kiln_linear_q4_k_family;
@@ -252,10 +257,15 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
 #define KILN_HAS_LINEAR_Q5_0 1
 #define KILN_HAS_LINEAR_Q5_1 1
 #define KILN_HAS_LINEAR_Q8_0 1
+#define KILN_HAS_LINEAR_Q2_K 1
+#define KILN_HAS_LINEAR_Q3_K 1
 #define KILN_HAS_LINEAR_Q4_K 1
 #define KILN_HAS_LINEAR_Q5_K 1
 #define KILN_HAS_LINEAR_Q6_K 1
+#define KILN_HAS_LINEAR_IQ4_NL 1
+#define KILN_HAS_LINEAR_IQ4_XS 1
 #define KILN_HAS_LINEAR_BF16 1
+#define KILN_HAS_LINEAR_MXFP4 1
 #define KILN_HAS_LINEAR_S8 1
 #define KILN_HAS_F32_GEMM_DOT 1
 #define KILN_HAS_I8_GEMM_DOT 1
@@ -331,6 +341,11 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_i8_gemm_family, \
   &kiln_i8_gemm_dot_family, \
   &kiln_linear_bf16_family, \
+  &kiln_linear_iq4_nl_family, \
+  &kiln_linear_iq4_xs_family, \
+  &kiln_linear_mxfp4_family, \
+  &kiln_linear_q2_k_family, \
+  &kiln_linear_q3_k_family, \
   &kiln_linear_q4_0_family, \
   &kiln_linear_q4_1_family, \
   &kiln_linear_q4_k_family, \

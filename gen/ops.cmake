@@ -72,6 +72,11 @@ set(KILN_OP_SOURCES
   gen/i8-gemm/i8-gemm-unity.c
   gen/i8-gemm-dot/i8-gemm-dot-unity.c
   gen/linear-bf16/linear-bf16-unity.c
+  gen/linear-iq4_nl/linear-iq4_nl-unity.c
+  gen/linear-iq4_xs/linear-iq4_xs-unity.c
+  gen/linear-mxfp4/linear-mxfp4-unity.c
+  gen/linear-q2_k/linear-q2_k-unity.c
+  gen/linear-q3_k/linear-q3_k-unity.c
   gen/linear-q4_0/linear-q4_0-unity.c
   gen/linear-q4_1/linear-q4_1-unity.c
   gen/linear-q4_k/linear-q4_k-unity.c

@@ -228,10 +228,15 @@ enum {
   KILN_STORAGE_Q5_0 = 6,
   KILN_STORAGE_Q5_1 = 7,
   KILN_STORAGE_Q8_0 = 8,
+  KILN_STORAGE_Q2_K = 10,
+  KILN_STORAGE_Q3_K = 11,
   KILN_STORAGE_Q4_K = 12,
   KILN_STORAGE_Q5_K = 13,
   KILN_STORAGE_Q6_K = 14,
+  KILN_STORAGE_IQ4_NL = 20,
+  KILN_STORAGE_IQ4_XS = 23,
   KILN_STORAGE_BF16 = 30,
+  KILN_STORAGE_MXFP4 = 39,
   KILN_STORAGE_S8 = 1000
 };
 
@@ -1343,6 +1348,16 @@ KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, co
 // ---- i8-gemm-dot
 
 // ---- linear-bf16
+
+// ---- linear-iq4_nl
+
+// ---- linear-iq4_xs
+
+// ---- linear-mxfp4
+
+// ---- linear-q2_k
+
+// ---- linear-q3_k
 
 // ---- linear-q4_0
 

@@ -1,6 +1,7 @@
 // Linear layers against ggml, and against this machine's limits. Quantizing x is always included.
 // With --isa=avx2 on a wider CPU, LD_LIBRARY_PATH must name the ggml that was built for AVX2.
 
+#include <array>
 #include <memory>
 
 #include "bench/peers/buffers.h"
@@ -87,13 +88,19 @@ std::string NameOf(const Storage& storage, size_t m, size_t n, size_t k) {
 
 double TargetAgainstGgml(kiln_storage type, size_t m) {
   const bool has_vnni = (kiln_cpu_detect() & (KILN_CPU_AVXVNNI | KILN_CPU_AVX512VNNI)) != 0;
-  const std::map<kiln_storage, double> many_rows = {{KILN_STORAGE_Q4_0, 2},
-                                                    {KILN_STORAGE_Q5_0, 2},
-                                                    {KILN_STORAGE_Q4_K, has_vnni ? 2 : 1.7},
-                                                    {KILN_STORAGE_Q6_K, 2},
-                                                    {KILN_STORAGE_Q8_0, has_vnni ? 2 : 1.3}};
-  if (many_rows.count(type) == 0) return 0;
-  return m == 128 ? many_rows.at(type) : 1.3;
+  struct Targets {
+    double few_rows, many_with_vnni, many;
+  };
+  const std::map<kiln_storage, Targets> targets = {
+      {KILN_STORAGE_Q4_0, {1.3, 2, 2}},       {KILN_STORAGE_Q5_0, {1.3, 2, 2}},
+      {KILN_STORAGE_Q8_0, {1.3, 2, 1.3}},     {KILN_STORAGE_Q2_K, {1.2, 1.7, 1.4}},
+      {KILN_STORAGE_Q3_K, {1.2, 1.7, 1.4}},   {KILN_STORAGE_Q4_K, {1.3, 2, 1.7}},
+      {KILN_STORAGE_Q5_K, {1.3, 2, 1.4}},     {KILN_STORAGE_Q6_K, {1.3, 2, 2}},
+      {KILN_STORAGE_IQ4_NL, {1.2, 2, 1.4}},   {KILN_STORAGE_IQ4_XS, {1.2, 2, 1.4}},
+      {KILN_STORAGE_MXFP4, {1.2, 2, 1.4}}};
+  if (targets.count(type) == 0) return 0;
+  const Targets& of_type = targets.at(type);
+  return m != 128 ? of_type.few_rows : has_vnni ? of_type.many_with_vnni : of_type.many;
 }
 
 void RaceGgml(const Storage& storage) {
@@ -118,7 +125,8 @@ void RaceGgml(const Storage& storage) {
 // The rivals read as many bytes as the weights had before packing.
 void RaceMemory(const Storage& storage) {
   const size_t n = ((size_t{256} << 20) / storage.RowBytes(kSide) / 16 + 1) * 16;
-  const Job job = {"From memory", NameOf(storage, 1, n, kSide), 0.85};
+  const bool has_4_bits = 2 * storage.block_bytes >= storage.block_values;
+  const Job job = {"From memory", NameOf(storage, 1, n, kSide), has_4_bits ? 0.85 : 0};
   if (!job.IsWanted()) return;
   Layer layer(storage, 1, n, kSide);
   std::vector<Entrant> entrants = {layer.Kiln()};
@@ -200,6 +208,43 @@ void RaceThreads(const Storage& storage) {
   }
 }
 
+// The tasks run one after another, and each goes to the thread that would be free first.
+void RacePretendedThreads(const Storage& storage) {
+  constexpr size_t kThreads = 8, kM = 128, kWidth = 576;
+  const Job job = {"Eight pretended threads", NameOf(storage, kM, kWidth, kWidth), 7};
+  if (kWidth % storage.block_values != 0 || !job.IsWanted()) return;
+  struct Pool {
+    std::vector<double> best;  // Each task's seconds.
+    size_t next = 0;
+    double saved = 0;
+  } pool;
+  kiln_parallel parallel = {};
+  parallel.threads = kThreads;
+  parallel.context = &pool;
+  parallel.parallel_for = [](void* context, kiln_task task, void* argument, size_t count) {
+    Pool& pool = *static_cast<Pool*>(context);
+    std::array<double, kThreads> busy = {};
+    for (size_t i = 0; i < count; i++, pool.next++) {
+      const double seconds = TimeCalls({"", [&] { task(argument, i); }}, 1);
+      if (pool.next == pool.best.size()) pool.best.push_back(seconds);
+      pool.best[pool.next] = std::min(pool.best[pool.next], seconds);
+      *std::min_element(busy.begin(), busy.end()) += pool.best[pool.next];
+      pool.saved += pool.best[pool.next];
+    }
+    pool.saved -= *std::max_element(busy.begin(), busy.end());
+  };
+  Layer layer(storage, kM, kWidth, kWidth);
+  Entrant shared = layer.Kiln("Kiln", &parallel);
+  shared.run = [&pool, run = shared.run] {
+    pool.next = 0;
+    pool.saved = 0;
+    run();
+  };
+  std::vector<Result> results = Measure({shared, layer.Kiln("one thread")}, 1);
+  results[0].ns -= 1e9 * pool.saved;
+  Report(job, results);
+}
+
 }  // namespace
 }  // namespace kiln::bench
 
@@ -214,6 +259,7 @@ int main(int argc, char** argv) {
     RaceMemory(storage);
     TimePacking(storage);
     RaceThreads(storage);
+    RacePretendedThreads(storage);
   }
   RaceBareProduct();
   RaceS8AgainstQ8();

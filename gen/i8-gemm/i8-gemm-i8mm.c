@@ -58,22 +58,38 @@ static void kiln_i8_gemm_i8mm_8x8(const kiln_i8_gemm_block* block, size_t row) {
       s3_2 = vmmlaq_s32(s3_2, x3_0, w2);
       s3_3 = vmmlaq_s32(s3_3, x3_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
-    int32x4_t row2_0 = vcombine_s32(vget_low_s32(s1_0), vget_low_s32(s1_1));
-    int32x4_t row2_1 = vcombine_s32(vget_low_s32(s1_2), vget_low_s32(s1_3));
-    int32x4_t row3_0 = vcombine_s32(vget_high_s32(s1_0), vget_high_s32(s1_1));
-    int32x4_t row3_1 = vcombine_s32(vget_high_s32(s1_2), vget_high_s32(s1_3));
-    int32x4_t row4_0 = vcombine_s32(vget_low_s32(s2_0), vget_low_s32(s2_1));
-    int32x4_t row4_1 = vcombine_s32(vget_low_s32(s2_2), vget_low_s32(s2_3));
-    int32x4_t row5_0 = vcombine_s32(vget_high_s32(s2_0), vget_high_s32(s2_1));
-    int32x4_t row5_1 = vcombine_s32(vget_high_s32(s2_2), vget_high_s32(s2_3));
-    int32x4_t row6_0 = vcombine_s32(vget_low_s32(s3_0), vget_low_s32(s3_1));
-    int32x4_t row6_1 = vcombine_s32(vget_low_s32(s3_2), vget_low_s32(s3_3));
-    int32x4_t row7_0 = vcombine_s32(vget_high_s32(s3_0), vget_high_s32(s3_1));
-    int32x4_t row7_1 = vcombine_s32(vget_high_s32(s3_2), vget_high_s32(s3_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row2_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row2_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row3_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row3_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row4_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row4_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
+    int32x4_t row5_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row5_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
+    int32x4_t row6_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s3_0), vreinterpretq_s64_s32(s3_1)));
+    int32x4_t row6_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s3_2), vreinterpretq_s64_s32(s3_3)));
+    int32x4_t row7_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s3_0), vreinterpretq_s64_s32(s3_1)));
+    int32x4_t row7_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s3_2), vreinterpretq_s64_s32(s3_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -205,20 +221,34 @@ static void kiln_i8_gemm_i8mm_7x8(const kiln_i8_gemm_block* block, size_t row) {
       s3_2 = vmmlaq_s32(s3_2, x3_0, w2);
       s3_3 = vmmlaq_s32(s3_3, x3_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
-    int32x4_t row2_0 = vcombine_s32(vget_low_s32(s1_0), vget_low_s32(s1_1));
-    int32x4_t row2_1 = vcombine_s32(vget_low_s32(s1_2), vget_low_s32(s1_3));
-    int32x4_t row3_0 = vcombine_s32(vget_high_s32(s1_0), vget_high_s32(s1_1));
-    int32x4_t row3_1 = vcombine_s32(vget_high_s32(s1_2), vget_high_s32(s1_3));
-    int32x4_t row4_0 = vcombine_s32(vget_low_s32(s2_0), vget_low_s32(s2_1));
-    int32x4_t row4_1 = vcombine_s32(vget_low_s32(s2_2), vget_low_s32(s2_3));
-    int32x4_t row5_0 = vcombine_s32(vget_high_s32(s2_0), vget_high_s32(s2_1));
-    int32x4_t row5_1 = vcombine_s32(vget_high_s32(s2_2), vget_high_s32(s2_3));
-    int32x4_t row6_0 = vcombine_s32(vget_low_s32(s3_0), vget_low_s32(s3_1));
-    int32x4_t row6_1 = vcombine_s32(vget_low_s32(s3_2), vget_low_s32(s3_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row2_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row2_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row3_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row3_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row4_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row4_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
+    int32x4_t row5_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row5_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
+    int32x4_t row6_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s3_0), vreinterpretq_s64_s32(s3_1)));
+    int32x4_t row6_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s3_2), vreinterpretq_s64_s32(s3_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -334,18 +364,30 @@ static void kiln_i8_gemm_i8mm_6x8(const kiln_i8_gemm_block* block, size_t row) {
       s2_2 = vmmlaq_s32(s2_2, x2_0, w2);
       s2_3 = vmmlaq_s32(s2_3, x2_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
-    int32x4_t row2_0 = vcombine_s32(vget_low_s32(s1_0), vget_low_s32(s1_1));
-    int32x4_t row2_1 = vcombine_s32(vget_low_s32(s1_2), vget_low_s32(s1_3));
-    int32x4_t row3_0 = vcombine_s32(vget_high_s32(s1_0), vget_high_s32(s1_1));
-    int32x4_t row3_1 = vcombine_s32(vget_high_s32(s1_2), vget_high_s32(s1_3));
-    int32x4_t row4_0 = vcombine_s32(vget_low_s32(s2_0), vget_low_s32(s2_1));
-    int32x4_t row4_1 = vcombine_s32(vget_low_s32(s2_2), vget_low_s32(s2_3));
-    int32x4_t row5_0 = vcombine_s32(vget_high_s32(s2_0), vget_high_s32(s2_1));
-    int32x4_t row5_1 = vcombine_s32(vget_high_s32(s2_2), vget_high_s32(s2_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row2_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row2_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row3_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row3_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row4_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row4_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
+    int32x4_t row5_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row5_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -452,16 +494,26 @@ static void kiln_i8_gemm_i8mm_5x8(const kiln_i8_gemm_block* block, size_t row) {
       s2_2 = vmmlaq_s32(s2_2, x2_0, w2);
       s2_3 = vmmlaq_s32(s2_3, x2_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
-    int32x4_t row2_0 = vcombine_s32(vget_low_s32(s1_0), vget_low_s32(s1_1));
-    int32x4_t row2_1 = vcombine_s32(vget_low_s32(s1_2), vget_low_s32(s1_3));
-    int32x4_t row3_0 = vcombine_s32(vget_high_s32(s1_0), vget_high_s32(s1_1));
-    int32x4_t row3_1 = vcombine_s32(vget_high_s32(s1_2), vget_high_s32(s1_3));
-    int32x4_t row4_0 = vcombine_s32(vget_low_s32(s2_0), vget_low_s32(s2_1));
-    int32x4_t row4_1 = vcombine_s32(vget_low_s32(s2_2), vget_low_s32(s2_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row2_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row2_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row3_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row3_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row4_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_0), vreinterpretq_s64_s32(s2_1)));
+    int32x4_t row4_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s2_2), vreinterpretq_s64_s32(s2_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -552,14 +604,22 @@ static void kiln_i8_gemm_i8mm_4x8(const kiln_i8_gemm_block* block, size_t row) {
       s1_2 = vmmlaq_s32(s1_2, x1_0, w2);
       s1_3 = vmmlaq_s32(s1_3, x1_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
-    int32x4_t row2_0 = vcombine_s32(vget_low_s32(s1_0), vget_low_s32(s1_1));
-    int32x4_t row2_1 = vcombine_s32(vget_low_s32(s1_2), vget_low_s32(s1_3));
-    int32x4_t row3_0 = vcombine_s32(vget_high_s32(s1_0), vget_high_s32(s1_1));
-    int32x4_t row3_1 = vcombine_s32(vget_high_s32(s1_2), vget_high_s32(s1_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row2_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row2_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
+    int32x4_t row3_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row3_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -641,12 +701,18 @@ static void kiln_i8_gemm_i8mm_3x8(const kiln_i8_gemm_block* block, size_t row) {
       s1_2 = vmmlaq_s32(s1_2, x1_0, w2);
       s1_3 = vmmlaq_s32(s1_3, x1_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
-    int32x4_t row2_0 = vcombine_s32(vget_low_s32(s1_0), vget_low_s32(s1_1));
-    int32x4_t row2_1 = vcombine_s32(vget_low_s32(s1_2), vget_low_s32(s1_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row2_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_0), vreinterpretq_s64_s32(s1_1)));
+    int32x4_t row2_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s1_2), vreinterpretq_s64_s32(s1_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -712,10 +778,14 @@ static void kiln_i8_gemm_i8mm_2x8(const kiln_i8_gemm_block* block, size_t row) {
       s0_2 = vmmlaq_s32(s0_2, x0_0, w2);
       s0_3 = vmmlaq_s32(s0_3, x0_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
-    int32x4_t row1_0 = vcombine_s32(vget_high_s32(s0_0), vget_high_s32(s0_1));
-    int32x4_t row1_1 = vcombine_s32(vget_high_s32(s0_2), vget_high_s32(s0_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
+    int32x4_t row1_0 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row1_1 =
+        vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);
@@ -772,8 +842,10 @@ static void kiln_i8_gemm_i8mm_1x8(const kiln_i8_gemm_block* block, size_t row) {
       s0_2 = vmmlaq_s32(s0_2, x0_0, w2);
       s0_3 = vmmlaq_s32(s0_3, x0_0, w3);
     }
-    int32x4_t row0_0 = vcombine_s32(vget_low_s32(s0_0), vget_low_s32(s0_1));
-    int32x4_t row0_1 = vcombine_s32(vget_low_s32(s0_2), vget_low_s32(s0_3));
+    int32x4_t row0_0 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_0), vreinterpretq_s64_s32(s0_1)));
+    int32x4_t row0_1 =
+        vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(s0_2), vreinterpretq_s64_s32(s0_3)));
     const int32x4_t offset0 = vld1q_s32(block->offsets + column);
     const int32x4_t offset1 = vld1q_s32(block->offsets + column + 4);
     row0_0 = vaddq_s32(row0_0, offset0);

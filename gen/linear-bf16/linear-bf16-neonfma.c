@@ -347,7 +347,7 @@ void kiln_linear_bf16_ukernel__neonfma(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_bf16_ukernel__neonfma_table =
-    {kiln_linear_bf16_ukernel__neonfma, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_neonfma_expand,
-    NULL, NULL};
+    {kiln_linear_bf16_ukernel__neonfma, 4, 0, 0, 0, 0, NULL, NULL, NULL,
+    kiln_linear_bf16_neonfma_expand, NULL, NULL};
 
 #endif  // KILN_HAVE_NEONFMA

@@ -349,7 +349,7 @@ void kiln_linear_bf16_ukernel__rvv(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_bf16_ukernel__rvv_table =
-    {kiln_linear_bf16_ukernel__rvv, 8, 0, 0, 0, 0, NULL, NULL, kiln_linear_bf16_rvv_expand, NULL,
-    NULL};
+    {kiln_linear_bf16_ukernel__rvv, 8, 0, 0, 0, 0, NULL, NULL, NULL, kiln_linear_bf16_rvv_expand,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_RVV

@@ -308,7 +308,7 @@ void kiln_linear_bf16_ukernel__wasmsimd(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_bf16_ukernel__wasmsimd_table =
-    {kiln_linear_bf16_ukernel__wasmsimd, 4, 0, 0, 0, 0, NULL, NULL,
+    {kiln_linear_bf16_ukernel__wasmsimd, 4, 0, 0, 0, 0, NULL, NULL, NULL,
     kiln_linear_bf16_wasmsimd_expand, NULL, NULL};
 
 #endif  // KILN_HAVE_WASMSIMD

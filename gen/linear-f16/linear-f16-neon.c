@@ -374,7 +374,7 @@ void kiln_linear_f16_ukernel__neon(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f16_ukernel__neon_table =
-    {kiln_linear_f16_ukernel__neon, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f16_neon_expand, NULL,
-    NULL};
+    {kiln_linear_f16_ukernel__neon, 4, 0, 0, 0, 0, NULL, NULL, NULL, kiln_linear_f16_neon_expand,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_NEON

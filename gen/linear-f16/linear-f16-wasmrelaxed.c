@@ -344,7 +344,7 @@ void kiln_linear_f16_ukernel__wasmrelaxed(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f16_ukernel__wasmrelaxed_table =
-    {kiln_linear_f16_ukernel__wasmrelaxed, 4, 0, 0, 0, 0, NULL, NULL,
+    {kiln_linear_f16_ukernel__wasmrelaxed, 4, 0, 0, 0, 0, NULL, NULL, NULL,
     kiln_linear_f16_wasmrelaxed_expand, NULL, NULL};
 
 #endif  // KILN_HAVE_WASMRELAXED

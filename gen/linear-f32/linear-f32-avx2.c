@@ -282,6 +282,6 @@ void kiln_linear_f32_ukernel__avx2(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f32_ukernel__avx2_table =
-    {kiln_linear_f32_ukernel__avx2, 8, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL};
+    {kiln_linear_f32_ukernel__avx2, 8, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_AVX2

@@ -298,11 +298,19 @@ static void kiln_linear_f32_avx512_rows_2(const kiln_linear_block* block, size_t
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_f32_avx512_rows_4(const kiln_linear_block* block, size_t row) {
+  if (block->n <= 32) {
+    kiln_linear_f32_avx512_patches(block, row, 4, 1);
+    return;
+  }
   kiln_linear_f32_avx512_patches(block, row, 4, 4);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_linear_f32_avx512_rows_6(const kiln_linear_block* block, size_t row) {
+  if (block->n <= 32) {
+    kiln_linear_f32_avx512_patches(block, row, 6, 1);
+    return;
+  }
   kiln_linear_f32_avx512_patches(block, row, 6, 4);
 }
 
@@ -318,6 +326,6 @@ void kiln_linear_f32_ukernel__avx512(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f32_ukernel__avx512_table =
-    {kiln_linear_f32_ukernel__avx512, 16, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL};
+    {kiln_linear_f32_ukernel__avx512, 16, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_AVX512

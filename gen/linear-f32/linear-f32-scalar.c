@@ -175,5 +175,5 @@ void kiln_linear_f32_ukernel__scalar(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f32_ukernel__scalar_table =
-    {kiln_linear_f32_ukernel__scalar, 1, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_scalar_expand,
-    NULL, NULL};
+    {kiln_linear_f32_ukernel__scalar, 1, 0, 0, 0, 0, NULL, NULL, NULL,
+    kiln_linear_f32_scalar_expand, NULL, NULL};

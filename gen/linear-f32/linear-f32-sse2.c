@@ -246,7 +246,7 @@ void kiln_linear_f32_ukernel__sse2(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f32_ukernel__sse2_table =
-    {kiln_linear_f32_ukernel__sse2, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_sse2_expand, NULL,
-    NULL};
+    {kiln_linear_f32_ukernel__sse2, 4, 0, 0, 0, 0, NULL, NULL, NULL, kiln_linear_f32_sse2_expand,
+    NULL, NULL};
 
 #endif  // KILN_HAVE_SSE2

@@ -209,7 +209,7 @@ void kiln_linear_f32_ukernel__wasmsimd(const kiln_linear_block* block) {
 }
 
 const kiln_linear_table kiln_linear_f32_ukernel__wasmsimd_table =
-    {kiln_linear_f32_ukernel__wasmsimd, 4, 0, 0, 0, 0, NULL, NULL, kiln_linear_f32_wasmsimd_expand,
-    NULL, NULL};
+    {kiln_linear_f32_ukernel__wasmsimd, 4, 0, 0, 0, 0, NULL, NULL, NULL,
+    kiln_linear_f32_wasmsimd_expand, NULL, NULL};
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -66,7 +66,8 @@ static void kiln_linear_q4_0_avx512vnni_row(const kiln_linear_block* block, cons
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+
+        __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[9]);
         __m512i total0_0 = start0_0;
         KILN_REPEAT_8(word, 0, {
@@ -79,8 +80,8 @@ static void kiln_linear_q4_0_avx512vnni_row(const kiln_linear_block* block, cons
             _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart))));
         const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
         const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-        sum0 = _mm512_fmadd_ps(value0, step0, sum0);
-        _mm512_storeu_ps(sums[stream], sum0);
+        sum0_0 = _mm512_fmadd_ps(value0, step0, sum0_0);
+        _mm512_storeu_ps(sums[stream], sum0_0);
       }
       x += 40;
       ahead += 288;
@@ -90,15 +91,102 @@ static void kiln_linear_q4_0_avx512vnni_row(const kiln_linear_block* block, cons
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
       if (block->bias != NULL) {
         const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-        sum0 = _mm512_add_ps(sum0, bias0);
+        sum0_0 = _mm512_add_ps(sum0_0, bias0);
       }
       if (accumulates) {
-        sum0 = _mm512_add_ps(sum0, _mm512_loadu_ps(y + column));
+        sum0_0 = _mm512_add_ps(sum0_0, _mm512_loadu_ps(y + column));
       }
-      _mm512_storeu_ps(y + column, sum0);
+      _mm512_storeu_ps(y + column, sum0_0);
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_linear_q4_0_avx512vnni_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams = (size_t)(1);
+    float sums[1][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const int32_t* x = records;
+    __m512 s0_0 = zero;
+    __m512 s1_0 = zero;
+    for (size_t stream = 0; stream < 1; stream++) {
+      _mm512_storeu_ps(sums[stream], s0_0);
+      _mm512_storeu_ps(sums[stream] + 16, s1_0);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+
+        __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+        __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+        const __m512i start0_0 = _mm512_set1_epi32(x[9]);
+        __m512i total0_0 = start0_0;
+        const __m512i start0_2_0 = _mm512_set1_epi32(x[19]);
+        __m512i total1_0 = start0_2_0;
+        KILN_REPEAT_8(word, 0, {
+          const __m512i codes0 = kiln_linear_avx512vnni_decode_4_bits(lines + apart, word);
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
+          KILN_IN_ORDER(total0_0);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 10 + word));
+          total1_0 = _mm512_dpbusd_epi32(total1_0, codes0, inputs_2_0);
+          KILN_IN_ORDER(total1_0);
+        })
+        const __m512 scale0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart))));
+        const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
+        const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
+        sum0_0 = _mm512_fmadd_ps(value0, step0, sum0_0);
+        const __m512 value_2_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_0), scale0);
+        const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[18]);
+        sum1_0 = _mm512_fmadd_ps(value_2_0, step_2_0, sum1_0);
+        _mm512_storeu_ps(sums[stream], sum0_0);
+        _mm512_storeu_ps(sums[stream] + 16, sum1_0);
+      }
+      x += 40;
+      ahead += 288;
+
+      lines += 64;
+      halves += 16;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        sum0_0 = _mm512_add_ps(sum0_0, bias0);
+        sum1_0 = _mm512_add_ps(sum1_0, bias0);
+      }
+      if (accumulates) {
+        sum0_0 = _mm512_add_ps(sum0_0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, sum0_0);
+      if (accumulates) {
+        sum1_0 = _mm512_add_ps(sum1_0, _mm512_loadu_ps((y + ldy) + column));
+      }
+      _mm512_storeu_ps((y + ldy) + column, sum1_0);
     }
   }
 }
@@ -208,9 +296,9 @@ static void kiln_linear_q4_0_avx512vnni_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m512i codes0 = kiln_linear_avx512vnni_decode_4_bits(lines, line);
-        _mm512_storeu_si512((__m512i*)(panel + 48 * line), codes0);
+      KILN_REPEAT_8(word, 0, {
+        const __m512i codes0 = kiln_linear_avx512vnni_decode_4_bits(lines, word);
+        _mm512_storeu_si512((__m512i*)(panel + 48 * word), codes0);
       })
       const __m512 scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       _mm512_storeu_ps((float*)(void*)panel + 384, scale0);
@@ -230,14 +318,14 @@ void kiln_linear_q4_0_ukernel__avx512vnni(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q4_0_avx512vnni_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_0_avx512vnni_row(block, records, y);
-    if (height == 2) kiln_linear_q4_0_avx512vnni_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q4_0_avx512vnni_couple(block, records, y);
+    if (height == 1) kiln_linear_q4_0_avx512vnni_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q4_0_ukernel__avx512vnni_table =
     {kiln_linear_q4_0_ukernel__avx512vnni, 16, 0, 160, 48, 1728, NULL,
-    kiln_linear_avx512vnni_quantize_bytes_zero8, kiln_linear_q4_0_avx512vnni_expand,
-    kiln_linear_avx512vnni_multiply_bytes_zero, NULL};
+    kiln_linear_avx512vnni_quantize_bytes_zero8, kiln_linear_avx512vnni_quantize_bytes_zero8,
+    kiln_linear_q4_0_avx512vnni_expand, kiln_linear_avx512vnni_multiply_bytes_zero, NULL};
 
 #endif  // KILN_HAVE_AVX512VNNI

@@ -33,10 +33,10 @@ static void kiln_linear_q4_0_pack(const kiln_linear_column* column) {
       const uint32_t w5 = kiln_linear_q4_0_codes(block, 32 * part + 20);
       const uint32_t w6 = kiln_linear_q4_0_codes(block, 32 * part + 24);
       const uint32_t w7 = kiln_linear_q4_0_codes(block, 32 * part + 28);
-      lines[0] = w0 | w1 << 4;
-      lines[16] = w2 | w3 << 4;
-      lines[32] = w4 | w5 << 4;
-      lines[48] = w6 | w7 << 4;
+      lines[0] = w0 | w2 << 4;
+      lines[16] = w1 | w3 << 4;
+      lines[32] = w4 | w6 << 4;
+      lines[48] = w5 | w7 << 4;
       lines += 64;
     }
   }
@@ -57,12 +57,12 @@ static void kiln_linear_q4_0_unpack(const kiln_linear_column* column, float* y) 
     const float scale = kiln_linear_from_f16(halves[0]);
     const uint32_t words[8] = {
         (lines[0] & 0x0F0F0F0Fu),
-        (lines[0] >> 4 & 0x0F0F0F0Fu),
         (lines[16] & 0x0F0F0F0Fu),
+        (lines[0] >> 4 & 0x0F0F0F0Fu),
         (lines[16] >> 4 & 0x0F0F0F0Fu),
         (lines[32] & 0x0F0F0F0Fu),
-        (lines[32] >> 4 & 0x0F0F0F0Fu),
         (lines[48] & 0x0F0F0F0Fu),
+        (lines[32] >> 4 & 0x0F0F0F0Fu),
         (lines[48] >> 4 & 0x0F0F0F0Fu),
     };
     for (size_t i = 0; i < KILN_LINEAR_PART; i++) {

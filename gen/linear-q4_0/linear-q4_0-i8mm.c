@@ -49,6 +49,7 @@ KILN_INLINE void kiln_dotprod_packed_f32_small_store(int8_t* to, size_t at, int3
 #endif
 
 #include "../linear/shared/i8mm-decode-4-bits.h"
+#include "../linear/shared/i8mm-squares-4-bits.h"
 #include "../linear/shared/i8mm-quantize-bytes-zero8.h"
 #include "../linear/shared/i8mm-multiply-bytes-zero.h"
 
@@ -90,10 +91,12 @@ static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int3
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         const int32x4_t start0_0 = vdupq_n_s32(x[20]);
         int32x4_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 =
             start0_0;
@@ -121,14 +124,14 @@ static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int3
         const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
         const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
-        sum0 = vfmaq_f32(sum0, value0, step0);
-        sum1 = vfmaq_f32(sum1, value1, step0);
-        sum2 = vfmaq_f32(sum2, value2, step0);
-        sum3 = vfmaq_f32(sum3, value3, step0);
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
-        vst1q_f32(sums[stream] + 8, sum2);
-        vst1q_f32(sums[stream] + 12, sum3);
+        sum0_0 = vfmaq_f32(sum0_0, value0, step0);
+        sum0_1 = vfmaq_f32(sum0_1, value1, step0);
+        sum0_2 = vfmaq_f32(sum0_2, value2, step0);
+        sum0_3 = vfmaq_f32(sum0_3, value3, step0);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
       }
       x += 48;
       ahead += 288;
@@ -138,30 +141,244 @@ static void kiln_linear_q4_0_i8mm_row(const kiln_linear_block* block, const int3
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
         const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
         const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-        sum0 = vaddq_f32(sum0, bias0);
-        sum1 = vaddq_f32(sum1, bias1);
-        sum2 = vaddq_f32(sum2, bias2);
-        sum3 = vaddq_f32(sum3, bias3);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
+        sum0_2 = vaddq_f32(sum0_2, bias2);
+        sum0_3 = vaddq_f32(sum0_3, bias3);
       }
       if (accumulates) {
-        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
-        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
-        sum2 = vaddq_f32(sum2, vld1q_f32(y + column + 8));
-        sum3 = vaddq_f32(sum3, vld1q_f32(y + column + 12));
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
+        sum0_2 = vaddq_f32(sum0_2, vld1q_f32(y + column + 8));
+        sum0_3 = vaddq_f32(sum0_3, vld1q_f32(y + column + 12));
       }
-      vst1q_f32(y + column, sum0);
-      vst1q_f32(y + column + 4, sum1);
-      vst1q_f32(y + column + 8, sum2);
-      vst1q_f32(y + column + 12, sum3);
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+      vst1q_f32(y + column + 8, sum0_2);
+      vst1q_f32(y + column + 12, sum0_3);
+    }
+  }
+}
+
+KILN_TARGET_I8MM
+static void kiln_linear_q4_0_i8mm_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+        s0_6 = zero, s0_7 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+      vst1q_f32(sums[stream] + 16, s0_4);
+      vst1q_f32(sums[stream] + 20, s0_5);
+      vst1q_f32(sums[stream] + 24, s0_6);
+      vst1q_f32(sums[stream] + 28, s0_7);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        float32x4_t sum0_4 = vld1q_f32(sums[stream] + 16);
+        float32x4_t sum0_5 = vld1q_f32(sums[stream] + 20);
+        float32x4_t sum0_6 = vld1q_f32(sums[stream] + 24);
+        float32x4_t sum0_7 = vld1q_f32(sums[stream] + 28);
+        KILN_FORGET(x);
+        const int32x4_t start0_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_2_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_3_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_4_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_5_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_6_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_7_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_8_0 = vld1q_s32(x + 20);
+        int32x4_t total0_0 = start0_0;
+        int32x4_t total0_1 = start0_2_0;
+        int32x4_t total0_2 = start0_3_0;
+        int32x4_t total0_3 = start0_4_0;
+        int32x4_t total0_4 = start0_5_0;
+        int32x4_t total0_5 = start0_6_0;
+        int32x4_t total0_6 = start0_7_0;
+        int32x4_t total0_7 = start0_8_0;
+        KILN_REPEAT_4(word, 0, {
+          const int32x4_t codes0 = kiln_linear_i8mm_squares_4_bits(lines + apart, 2 * word);
+          const int32x4_t codes1 = kiln_linear_i8mm_squares_4_bits(lines + apart, 2 * word + 1);
+          const int32x4_t codes2 = kiln_linear_i8mm_squares_4_bits(lines + apart + 4, 2 * word);
+          const int32x4_t codes3 = kiln_linear_i8mm_squares_4_bits(lines + apart + 4, 2 * word + 1);
+          const int32x4_t codes4 = kiln_linear_i8mm_squares_4_bits(lines + apart + 8, 2 * word);
+          const int32x4_t codes5 = kiln_linear_i8mm_squares_4_bits(lines + apart + 8, 2 * word + 1);
+          const int32x4_t codes6 = kiln_linear_i8mm_squares_4_bits(lines + apart + 12, 2 * word);
+          const int32x4_t codes7 =
+              kiln_linear_i8mm_squares_4_bits(lines + apart + 12, 2 * word + 1);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + 4 * word));
+          total0_0 = vmmlaq_s32(total0_0, inputs0, vreinterpretq_s8_s32(codes0));
+          total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
+          total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
+          total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+          total0_4 = vmmlaq_s32(total0_4, inputs0, vreinterpretq_s8_s32(codes4));
+          total0_5 = vmmlaq_s32(total0_5, inputs0, vreinterpretq_s8_s32(codes5));
+          total0_6 = vmmlaq_s32(total0_6, inputs0, vreinterpretq_s8_s32(codes6));
+          total0_7 = vmmlaq_s32(total0_7, inputs0, vreinterpretq_s8_s32(codes7));
+        })
+        const float32x4_t scale0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
+        const float32x4_t scale1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 4)));
+        const float32x4_t scale2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 8)));
+        const float32x4_t scale3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 12)));
+        const float32x4_t scale_2_0 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)))));
+        const float32x4_t scale_2_1 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)))));
+        const float32x4_t scale_2_2 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)))));
+        const float32x4_t scale_2_3 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)))));
+        const float32x4_t scale_2_4 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale2)))));
+        const float32x4_t scale_2_5 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale2)))));
+        const float32x4_t scale_2_6 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale3)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale3)))));
+        const float32x4_t scale_2_7 =
+            vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale3)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale3)))));
+        const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale_2_0);
+        const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale_2_1);
+        const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale_2_2);
+        const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale_2_3);
+        const float32x4_t value4 = vmulq_f32(vcvtq_f32_s32(total0_4), scale_2_4);
+        const float32x4_t value5 = vmulq_f32(vcvtq_f32_s32(total0_5), scale_2_5);
+        const float32x4_t value6 = vmulq_f32(vcvtq_f32_s32(total0_6), scale_2_6);
+        const float32x4_t value7 = vmulq_f32(vcvtq_f32_s32(total0_7), scale_2_7);
+        const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
+        sum0_0 = vfmaq_f32(sum0_0, value0, step0);
+        sum0_1 = vfmaq_f32(sum0_1, value1, step0);
+        sum0_2 = vfmaq_f32(sum0_2, value2, step0);
+        sum0_3 = vfmaq_f32(sum0_3, value3, step0);
+        sum0_4 = vfmaq_f32(sum0_4, value4, step0);
+        sum0_5 = vfmaq_f32(sum0_5, value5, step0);
+        sum0_6 = vfmaq_f32(sum0_6, value6, step0);
+        sum0_7 = vfmaq_f32(sum0_7, value7, step0);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
+        vst1q_f32(sums[stream] + 16, sum0_4);
+        vst1q_f32(sums[stream] + 20, sum0_5);
+        vst1q_f32(sums[stream] + 24, sum0_6);
+        vst1q_f32(sums[stream] + 28, sum0_7);
+      }
+      x += 48;
+      ahead += 288;
+
+      lines += 64;
+      halves += 16;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_4 = vld1q_f32(sums[stream] + 16);
+      float32x4_t sum0_5 = vld1q_f32(sums[stream] + 20);
+      float32x4_t sum0_6 = vld1q_f32(sums[stream] + 24);
+      float32x4_t sum0_7 = vld1q_f32(sums[stream] + 28);
+      float32x4_t row_sum0_0 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_1)))));
+      float32x4_t row_sum0_1 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_3)))));
+      float32x4_t row_sum0_2 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_4)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_5)))));
+      float32x4_t row_sum0_3 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_6)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_7)))));
+      float32x4_t row_sum1_0 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_1)))));
+      float32x4_t row_sum1_1 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_3)))));
+      float32x4_t row_sum1_2 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_4)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_5)))));
+      float32x4_t row_sum1_3 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_6)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_7)))));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        row_sum0_0 = vaddq_f32(row_sum0_0, bias0);
+        row_sum0_1 = vaddq_f32(row_sum0_1, bias1);
+        row_sum0_2 = vaddq_f32(row_sum0_2, bias2);
+        row_sum0_3 = vaddq_f32(row_sum0_3, bias3);
+        row_sum1_0 = vaddq_f32(row_sum1_0, bias0);
+        row_sum1_1 = vaddq_f32(row_sum1_1, bias1);
+        row_sum1_2 = vaddq_f32(row_sum1_2, bias2);
+        row_sum1_3 = vaddq_f32(row_sum1_3, bias3);
+      }
+      if (accumulates) {
+        row_sum0_0 = vaddq_f32(row_sum0_0, vld1q_f32(y + column));
+        row_sum0_1 = vaddq_f32(row_sum0_1, vld1q_f32(y + column + 4));
+        row_sum0_2 = vaddq_f32(row_sum0_2, vld1q_f32(y + column + 8));
+        row_sum0_3 = vaddq_f32(row_sum0_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, row_sum0_0);
+      vst1q_f32(y + column + 4, row_sum0_1);
+      vst1q_f32(y + column + 8, row_sum0_2);
+      vst1q_f32(y + column + 12, row_sum0_3);
+      if (accumulates) {
+        row_sum1_0 = vaddq_f32(row_sum1_0, vld1q_f32((y + ldy) + column));
+        row_sum1_1 = vaddq_f32(row_sum1_1, vld1q_f32((y + ldy) + column + 4));
+        row_sum1_2 = vaddq_f32(row_sum1_2, vld1q_f32((y + ldy) + column + 8));
+        row_sum1_3 = vaddq_f32(row_sum1_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, row_sum1_0);
+      vst1q_f32((y + ldy) + column + 4, row_sum1_1);
+      vst1q_f32((y + ldy) + column + 8, row_sum1_2);
+      vst1q_f32((y + ldy) + column + 12, row_sum1_3);
     }
   }
 }
@@ -180,104 +397,140 @@ static void kiln_linear_q4_0_i8mm_group(const kiln_linear_block* block, const in
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
     const int32_t* x = records;
-    float32x4_t s0_0 = zero, s0_1 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero;
-    float32x4_t s2_0 = zero, s2_1 = zero;
-    float32x4_t s3_0 = zero, s3_1 = zero;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 32) {
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
-      const int32x4_t start0_0 = vdupq_n_s32(x[20]);
-      int32x4_t total0_0 = start0_0, total0_1 = start0_0;
-      const int32x4_t start0_2_0 = vdupq_n_s32(x[22]);
-      int32x4_t total1_0 = start0_2_0, total1_1 = start0_2_0;
-      const int32x4_t start0_3_0 = vdupq_n_s32(x[44]);
-      int32x4_t total2_0 = start0_3_0, total2_1 = start0_3_0;
-      const int32x4_t start0_4_0 = vdupq_n_s32(x[46]);
-      int32x4_t total3_0 = start0_4_0, total3_1 = start0_4_0;
-      KILN_REPEAT_8(word, 0, {
+      KILN_FORGET(x);
+      const int32x4_t start0_0 = vld1q_s32(x + 20);
+      KILN_FORGET(x);
+      const int32x4_t start0_2_0 = vld1q_s32(x + 20);
+      KILN_FORGET(x);
+      const int32x4_t start0_3_0 = vld1q_s32(x + 20);
+      KILN_FORGET(x);
+      const int32x4_t start0_4_0 = vld1q_s32(x + 20);
+      int32x4_t total0_0 = start0_0;
+      int32x4_t total0_1 = start0_2_0;
+      int32x4_t total0_2 = start0_3_0;
+      int32x4_t total0_3 = start0_4_0;
+      KILN_FORGET(x);
+      const int32x4_t start0_5_0 = vld1q_s32(x + 44);
+      KILN_FORGET(x);
+      const int32x4_t start0_6_0 = vld1q_s32(x + 44);
+      KILN_FORGET(x);
+      const int32x4_t start0_7_0 = vld1q_s32(x + 44);
+      KILN_FORGET(x);
+      const int32x4_t start0_8_0 = vld1q_s32(x + 44);
+      int32x4_t total1_0 = start0_5_0;
+      int32x4_t total1_1 = start0_6_0;
+      int32x4_t total1_2 = start0_7_0;
+      int32x4_t total1_3 = start0_8_0;
+      KILN_REPEAT_4(word, 0, {
         KILN_FENCE_EVERY(4, word);
-        const int32x4_t codes0 = kiln_linear_i8mm_decode_4_bits(lines, word);
-        const int32x4_t codes1 = kiln_linear_i8mm_decode_4_bits(lines + 4, word);
-        const int8x8_t inputs0 = vld1_s8((const int8_t*)(x + word / 2 * 4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
-        const int8x8_t inputs_2_0 = vld1_s8((const int8_t*)(x + 2 + word / 2 * 4));
-        total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 2);
-        total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 2);
-        const int8x8_t inputs_3_0 = vld1_s8((const int8_t*)(x + 24 + word / 2 * 4));
-        total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, word % 2);
-        total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, word % 2);
-        const int8x8_t inputs_4_0 = vld1_s8((const int8_t*)(x + 26 + word / 2 * 4));
-        total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, word % 2);
-        total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, word % 2);
+        const int32x4_t codes0 = kiln_linear_i8mm_squares_4_bits(lines, 2 * word);
+        const int32x4_t codes1 = kiln_linear_i8mm_squares_4_bits(lines, 2 * word + 1);
+        const int32x4_t codes2 = kiln_linear_i8mm_squares_4_bits(lines + 4, 2 * word);
+        const int32x4_t codes3 = kiln_linear_i8mm_squares_4_bits(lines + 4, 2 * word + 1);
+        const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + 4 * word));
+        total0_0 = vmmlaq_s32(total0_0, inputs0, vreinterpretq_s8_s32(codes0));
+        total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
+        total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
+        total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+        const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 24 + 4 * word));
+        total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
+        total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
+        total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
+        total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
       })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
-      const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
-      const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
+      const float32x4_t scale_2_0 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)))));
+      const float32x4_t scale_2_1 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)))));
+      const float32x4_t scale_2_2 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)))));
+      const float32x4_t scale_2_3 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)))));
+      const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale_2_0);
+      const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale_2_1);
+      const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale_2_2);
+      const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale_2_3);
+      const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
       s0_0 = vfmaq_f32(s0_0, value0, step0);
       s0_1 = vfmaq_f32(s0_1, value1, step0);
-      const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
-      const float32x4_t value_2_1 = vmulq_f32(vcvtq_f32_s32(total1_1), scale1);
-      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+      s0_2 = vfmaq_f32(s0_2, value2, step0);
+      s0_3 = vfmaq_f32(s0_3, value3, step0);
+      const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale_2_0);
+      const float32x4_t value_2_1 = vmulq_f32(vcvtq_f32_s32(total1_1), scale_2_1);
+      const float32x4_t value_2_2 = vmulq_f32(vcvtq_f32_s32(total1_2), scale_2_2);
+      const float32x4_t value_2_3 = vmulq_f32(vcvtq_f32_s32(total1_3), scale_2_3);
+      const float32x4_t step_2_0 = vld1q_f32(((const float*)(const void*)x) + 40);
       s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
       s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-      const float32x4_t value_3_0 = vmulq_f32(vcvtq_f32_s32(total2_0), scale0);
-      const float32x4_t value_3_1 = vmulq_f32(vcvtq_f32_s32(total2_1), scale1);
-      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[40]);
-      s2_0 = vfmaq_f32(s2_0, value_3_0, step_3_0);
-      s2_1 = vfmaq_f32(s2_1, value_3_1, step_3_0);
-      const float32x4_t value_4_0 = vmulq_f32(vcvtq_f32_s32(total3_0), scale0);
-      const float32x4_t value_4_1 = vmulq_f32(vcvtq_f32_s32(total3_1), scale1);
-      const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[42]);
-      s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
-      s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
+      s1_2 = vfmaq_f32(s1_2, value_2_2, step_2_0);
+      s1_3 = vfmaq_f32(s1_3, value_2_3, step_2_0);
       x += 48;
       ahead += 144;
 
       lines += 64;
       halves += 16;
     }
+    float32x4_t row_sum0_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
+    float32x4_t row_sum0_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
+    float32x4_t row_sum1_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
+    float32x4_t row_sum1_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
+    float32x4_t row_sum2_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
+    float32x4_t row_sum2_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
+    float32x4_t row_sum3_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
+    float32x4_t row_sum3_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
       const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-      s0_0 = vaddq_f32(s0_0, bias0);
-      s0_1 = vaddq_f32(s0_1, bias1);
-      s1_0 = vaddq_f32(s1_0, bias0);
-      s1_1 = vaddq_f32(s1_1, bias1);
-      s2_0 = vaddq_f32(s2_0, bias0);
-      s2_1 = vaddq_f32(s2_1, bias1);
-      s3_0 = vaddq_f32(s3_0, bias0);
-      s3_1 = vaddq_f32(s3_1, bias1);
+      row_sum0_0 = vaddq_f32(row_sum0_0, bias0);
+      row_sum0_1 = vaddq_f32(row_sum0_1, bias1);
+      row_sum1_0 = vaddq_f32(row_sum1_0, bias0);
+      row_sum1_1 = vaddq_f32(row_sum1_1, bias1);
+      row_sum2_0 = vaddq_f32(row_sum2_0, bias0);
+      row_sum2_1 = vaddq_f32(row_sum2_1, bias1);
+      row_sum3_0 = vaddq_f32(row_sum3_0, bias0);
+      row_sum3_1 = vaddq_f32(row_sum3_1, bias1);
     }
     if (accumulates) {
-      s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
-      s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
+      row_sum0_0 = vaddq_f32(row_sum0_0, vld1q_f32(y + column));
+      row_sum0_1 = vaddq_f32(row_sum0_1, vld1q_f32(y + column + 4));
     }
-    vst1q_f32(y + column, s0_0);
-    vst1q_f32(y + column + 4, s0_1);
+    vst1q_f32(y + column, row_sum0_0);
+    vst1q_f32(y + column + 4, row_sum0_1);
     if (accumulates) {
-      s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
-      s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
+      row_sum1_0 = vaddq_f32(row_sum1_0, vld1q_f32((y + ldy) + column));
+      row_sum1_1 = vaddq_f32(row_sum1_1, vld1q_f32((y + ldy) + column + 4));
     }
-    vst1q_f32((y + ldy) + column, s1_0);
-    vst1q_f32((y + ldy) + column + 4, s1_1);
+    vst1q_f32((y + ldy) + column, row_sum1_0);
+    vst1q_f32((y + ldy) + column + 4, row_sum1_1);
     if (accumulates) {
-      s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
-      s2_1 = vaddq_f32(s2_1, vld1q_f32((y + 2 * ldy) + column + 4));
+      row_sum2_0 = vaddq_f32(row_sum2_0, vld1q_f32((y + 2 * ldy) + column));
+      row_sum2_1 = vaddq_f32(row_sum2_1, vld1q_f32((y + 2 * ldy) + column + 4));
     }
-    vst1q_f32((y + 2 * ldy) + column, s2_0);
-    vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
+    vst1q_f32((y + 2 * ldy) + column, row_sum2_0);
+    vst1q_f32((y + 2 * ldy) + column + 4, row_sum2_1);
     if (height > 3) {
       if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        row_sum3_0 = vaddq_f32(row_sum3_0, vld1q_f32((y + 3 * ldy) + column));
+        row_sum3_1 = vaddq_f32(row_sum3_1, vld1q_f32((y + 3 * ldy) + column + 4));
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
+      vst1q_f32((y + 3 * ldy) + column, row_sum3_0);
+      vst1q_f32((y + 3 * ldy) + column + 4, row_sum3_1);
     }
   }
 }
@@ -292,37 +545,30 @@ static void kiln_linear_q4_0_i8mm_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_4(line, 0, {
-        const int32x4_t codes0 = kiln_linear_i8mm_decode_4_bits(lines, 2 * line);
-        const int32x4_t codes1 = kiln_linear_i8mm_decode_4_bits(lines + 4, 2 * line);
-        const int32x4_t codes_2_0 = kiln_linear_i8mm_decode_4_bits(lines, (2 * line + 1));
-        const int32x4_t codes_2_1 = kiln_linear_i8mm_decode_4_bits(lines + 4, (2 * line + 1));
-        vst1q_s32(panel + 32 * line, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-            vreinterpretq_f32_s32(codes_2_0)).val[0]));
-        vst1q_s32(panel + 32 * line + 4,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-            vreinterpretq_f32_s32(codes_2_0)).val[1]));
-        vst1q_s32(panel + 32 * line + 8,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-            vreinterpretq_f32_s32(codes_2_1)).val[0]));
-        vst1q_s32(panel + 32 * line + 12,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-            vreinterpretq_f32_s32(codes_2_1)).val[1]));
+      KILN_REPEAT_4(word, 0, {
+        const int32x4_t codes0 = kiln_linear_i8mm_squares_4_bits(lines, 2 * word);
+        const int32x4_t codes1 = kiln_linear_i8mm_squares_4_bits(lines, 2 * word + 1);
+        const int32x4_t codes2 = kiln_linear_i8mm_squares_4_bits(lines + 4, 2 * word);
+        const int32x4_t codes3 = kiln_linear_i8mm_squares_4_bits(lines + 4, 2 * word + 1);
+        vst1q_s32(panel + 32 * word, codes0);
+        vst1q_s32(panel + 32 * word + 4, codes1);
+        vst1q_s32(panel + 32 * word + 8, codes2);
+        vst1q_s32(panel + 32 * word + 12, codes3);
       })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
-      vst1q_f32((float*)(void*)panel + 128,
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(scale0)),
-          vget_low_s32(vreinterpretq_s32_f32(scale0)))));
-      vst1q_f32((float*)(void*)panel + 132,
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(scale0)),
-          vget_high_s32(vreinterpretq_s32_f32(scale0)))));
-      vst1q_f32((float*)(void*)panel + 136,
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(scale1)),
-          vget_low_s32(vreinterpretq_s32_f32(scale1)))));
-      vst1q_f32((float*)(void*)panel + 140,
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(scale1)),
-          vget_high_s32(vreinterpretq_s32_f32(scale1)))));
+      const float32x4_t scale_2_0 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)))));
+      const float32x4_t scale_2_1 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale0)))));
+      const float32x4_t scale_2_2 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)))));
+      const float32x4_t scale_2_3 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(scale1)))));
+      vst1q_f32((float*)(void*)panel + 128, scale_2_0);
+      vst1q_f32((float*)(void*)panel + 132, scale_2_1);
+      vst1q_f32((float*)(void*)panel + 136, scale_2_2);
+      vst1q_f32((float*)(void*)panel + 140, scale_2_3);
       panel += 160;
 
       lines += 64;
@@ -338,14 +584,14 @@ void kiln_linear_q4_0_ukernel__i8mm(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q4_0_i8mm_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_0_i8mm_row(block, records, y);
-    if (height == 2) kiln_linear_q4_0_i8mm_row(block, records + 2, y + block->ldy);
+    if (height == 2) kiln_linear_q4_0_i8mm_couple(block, records, y);
+    if (height == 1) kiln_linear_q4_0_i8mm_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q4_0_ukernel__i8mm_table =
     {kiln_linear_q4_0_ukernel__i8mm, 4, 0, 192, 16, 640, NULL,
-    kiln_linear_i8mm_quantize_bytes_zero8, kiln_linear_q4_0_i8mm_expand,
-    kiln_linear_i8mm_multiply_bytes_zero, NULL};
+    kiln_linear_i8mm_quantize_bytes_zero8, kiln_linear_i8mm_quantize_bytes_zero8,
+    kiln_linear_q4_0_i8mm_expand, kiln_linear_i8mm_multiply_bytes_zero, NULL};
 
 #endif  // KILN_HAVE_I8MM

@@ -134,10 +134,12 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines + apart, 0);
         const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + apart + 4, 0);
         const int32x4_t codes2 = kiln_linear_aarch64_decode_4_bits(lines + apart + 8, 0);
@@ -182,28 +184,32 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 24)));
         const float32x4_t minimum3 =
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 28)));
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value2 = vmulq_f32(minimum2, sum0_2_0);
+        const float32x4_t value3 = vmulq_f32(minimum3, sum0_2_0);
+        const float32x4_t value_2_0 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
-        const float32x4_t value1 =
+            kiln_neon_packed_f32_rounded(value0));
+        const float32x4_t value_2_1 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_2_0)));
-        const float32x4_t value2 =
+            kiln_neon_packed_f32_rounded(value1));
+        const float32x4_t value_2_2 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2), scale2)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum2, sum_2_0)));
-        const float32x4_t value3 =
+            kiln_neon_packed_f32_rounded(value2));
+        const float32x4_t value_2_3 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3), scale3)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum3, sum_2_0)));
+            kiln_neon_packed_f32_rounded(value3));
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        sum0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), sum0);
-        sum1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), sum1);
-        sum2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value2, step0)), sum2);
-        sum3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value3, step0)), sum3);
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
-        vst1q_f32(sums[stream] + 8, sum2);
-        vst1q_f32(sums[stream] + 12, sum3);
+        sum0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), sum0_0);
+        sum0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), sum0_1);
+        sum0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_2, step0)), sum0_2);
+        sum0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_3, step0)), sum0_3);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
       }
       x += 40;
       ahead += 320;
@@ -213,30 +219,249 @@ static void kiln_linear_q4_1_aarch64_row(const kiln_linear_block* block, const i
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
         const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
         const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-        sum0 = vaddq_f32(sum0, bias0);
-        sum1 = vaddq_f32(sum1, bias1);
-        sum2 = vaddq_f32(sum2, bias2);
-        sum3 = vaddq_f32(sum3, bias3);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
+        sum0_2 = vaddq_f32(sum0_2, bias2);
+        sum0_3 = vaddq_f32(sum0_3, bias3);
       }
       if (accumulates) {
-        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
-        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
-        sum2 = vaddq_f32(sum2, vld1q_f32(y + column + 8));
-        sum3 = vaddq_f32(sum3, vld1q_f32(y + column + 12));
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
+        sum0_2 = vaddq_f32(sum0_2, vld1q_f32(y + column + 8));
+        sum0_3 = vaddq_f32(sum0_3, vld1q_f32(y + column + 12));
       }
-      vst1q_f32(y + column, sum0);
-      vst1q_f32(y + column + 4, sum1);
-      vst1q_f32(y + column + 8, sum2);
-      vst1q_f32(y + column + 12, sum3);
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+      vst1q_f32(y + column + 8, sum0_2);
+      vst1q_f32(y + column + 12, sum0_3);
+    }
+  }
+}
+
+static void kiln_linear_q4_1_aarch64_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+      vst1q_f32(sums[stream] + 16, s1_0);
+      vst1q_f32(sums[stream] + 20, s1_1);
+      vst1q_f32(sums[stream] + 24, s1_2);
+      vst1q_f32(sums[stream] + 28, s1_3);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        float32x4_t sum1_0 = vld1q_f32(sums[stream] + 16);
+        float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
+        float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
+        float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+        const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines + apart, 0);
+        const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + apart + 4, 0);
+        const int32x4_t codes2 = kiln_linear_aarch64_decode_4_bits(lines + apart + 8, 0);
+        const int32x4_t codes3 = kiln_linear_aarch64_decode_4_bits(lines + apart + 12, 0);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
+        int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
+        int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
+        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_2_0);
+        int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
+        int16x8x2_t narrow1_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs_2_0);
+        int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          KILN_FENCE_EVERY(2, word);
+          const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_4_bits(lines + apart, word);
+          const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_4_bits(lines + apart + 4, word);
+          const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_4_bits(lines + apart + 8, word);
+          const int32x4_t codes_2_3 = kiln_linear_aarch64_decode_4_bits(lines + apart + 12, word);
+          const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+          narrow0_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_3_0);
+          narrow0_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_3_0);
+          narrow0_2 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2, codes_2_2, inputs_3_0);
+          narrow0_3 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_3, codes_2_3, inputs_3_0);
+          const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10 + word));
+          narrow1_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_0, codes_2_0, inputs_4_0);
+          narrow1_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_1, codes_2_1, inputs_4_0);
+          narrow1_2 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_2, codes_2_2, inputs_4_0);
+          narrow1_3 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_3, codes_2_3, inputs_4_0);
+        })
+        int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
+        int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
+        int32x4_t total0_2 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_2);
+        int32x4_t total0_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_3);
+        int32x4_t total1_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_0);
+        int32x4_t total1_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_1);
+        int32x4_t total1_2 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_2);
+        int32x4_t total1_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_3);
+        const float32x4_t scale0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
+        const float32x4_t scale1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 4)));
+        const float32x4_t scale2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 8)));
+        const float32x4_t scale3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 12)));
+        const float32x4_t minimum0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 16)));
+        const float32x4_t minimum1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 20)));
+        const float32x4_t minimum2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 24)));
+        const float32x4_t minimum3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 28)));
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value2 = vmulq_f32(minimum2, sum0_2_0);
+        const float32x4_t value3 = vmulq_f32(minimum3, sum0_2_0);
+        const float32x4_t value_2_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
+            kiln_neon_packed_f32_rounded(value0));
+        const float32x4_t value_2_1 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
+            kiln_neon_packed_f32_rounded(value1));
+        const float32x4_t value_2_2 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2), scale2)),
+            kiln_neon_packed_f32_rounded(value2));
+        const float32x4_t value_2_3 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3), scale3)),
+            kiln_neon_packed_f32_rounded(value3));
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), sum0_0);
+        sum0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), sum0_1);
+        sum0_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_2, step0)), sum0_2);
+        sum0_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_3, step0)), sum0_3);
+        const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_3_0);
+        const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_3_0);
+        const float32x4_t value_3_2 = vmulq_f32(minimum2, sum0_3_0);
+        const float32x4_t value_3_3 = vmulq_f32(minimum3, sum0_3_0);
+        const float32x4_t value_4_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_3_0));
+        const float32x4_t value_4_1 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
+            kiln_neon_packed_f32_rounded(value_3_1));
+        const float32x4_t value_4_2 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_2), scale2)),
+            kiln_neon_packed_f32_rounded(value_3_2));
+        const float32x4_t value_4_3 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_3), scale3)),
+            kiln_neon_packed_f32_rounded(value_3_3));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        sum1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_2_0)), sum1_0);
+        sum1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_2_0)), sum1_1);
+        sum1_2 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_2, step_2_0)), sum1_2);
+        sum1_3 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_3, step_2_0)), sum1_3);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
+        vst1q_f32(sums[stream] + 16, sum1_0);
+        vst1q_f32(sums[stream] + 20, sum1_1);
+        vst1q_f32(sums[stream] + 24, sum1_2);
+        vst1q_f32(sums[stream] + 28, sum1_3);
+      }
+      x += 40;
+      ahead += 320;
+
+      lines += 64;
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum1_0 = vld1q_f32(sums[stream] + 16);
+      float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
+      float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
+      float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
+        sum0_2 = vaddq_f32(sum0_2, bias2);
+        sum0_3 = vaddq_f32(sum0_3, bias3);
+        sum1_0 = vaddq_f32(sum1_0, bias0);
+        sum1_1 = vaddq_f32(sum1_1, bias1);
+        sum1_2 = vaddq_f32(sum1_2, bias2);
+        sum1_3 = vaddq_f32(sum1_3, bias3);
+      }
+      if (accumulates) {
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
+        sum0_2 = vaddq_f32(sum0_2, vld1q_f32(y + column + 8));
+        sum0_3 = vaddq_f32(sum0_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+      vst1q_f32(y + column + 8, sum0_2);
+      vst1q_f32(y + column + 12, sum0_3);
+      if (accumulates) {
+        sum1_0 = vaddq_f32(sum1_0, vld1q_f32((y + ldy) + column));
+        sum1_1 = vaddq_f32(sum1_1, vld1q_f32((y + ldy) + column + 4));
+        sum1_2 = vaddq_f32(sum1_2, vld1q_f32((y + ldy) + column + 8));
+        sum1_3 = vaddq_f32(sum1_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, sum1_0);
+      vst1q_f32((y + ldy) + column + 4, sum1_1);
+      vst1q_f32((y + ldy) + column + 8, sum1_2);
+      vst1q_f32((y + ldy) + column + 12, sum1_3);
     }
   }
 }
@@ -313,46 +538,54 @@ static void kiln_linear_q4_1_aarch64_group(const kiln_linear_block* block, const
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
       const float32x4_t minimum1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 20)));
-      const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-      const float32x4_t value0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum0)));
-      const float32x4_t value1 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum0)));
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), s0_1);
-      const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      const float32x4_t sum0_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
+      const float32x4_t value1 = vmulq_f32(minimum1, sum0_0);
       const float32x4_t value_2_0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
+          kiln_neon_packed_f32_rounded(value0));
       const float32x4_t value_2_1 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_2_0)));
-      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step_2_0)), s1_0);
-      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step_2_0)), s1_1);
-      const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-      const float32x4_t value_3_0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_3_0)));
-      const float32x4_t value_3_1 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_1), scale1)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_3_0)));
-      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_0, step_3_0)), s2_0);
-      s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_1, step_3_0)), s2_1);
-      const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
+          kiln_neon_packed_f32_rounded(value1));
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), s0_0);
+      s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), s0_1);
+      const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
+      const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_2_0);
       const float32x4_t value_4_0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_4_0)));
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
+          kiln_neon_packed_f32_rounded(value_3_0));
       const float32x4_t value_4_1 =
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
+          kiln_neon_packed_f32_rounded(value_3_1));
+      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_2_0)), s1_0);
+      s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_2_0)), s1_1);
+      const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+      const float32x4_t value_5_0 = vmulq_f32(minimum0, sum0_3_0);
+      const float32x4_t value_5_1 = vmulq_f32(minimum1, sum0_3_0);
+      const float32x4_t value_6_0 =
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
+          kiln_neon_packed_f32_rounded(value_5_0));
+      const float32x4_t value_6_1 =
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_1), scale1)),
+          kiln_neon_packed_f32_rounded(value_5_1));
+      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
+      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_0, step_3_0)), s2_0);
+      s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_1, step_3_0)), s2_1);
+      const float32x4_t sum0_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+      const float32x4_t value_7_0 = vmulq_f32(minimum0, sum0_4_0);
+      const float32x4_t value_7_1 = vmulq_f32(minimum1, sum0_4_0);
+      const float32x4_t value_8_0 =
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
+          kiln_neon_packed_f32_rounded(value_7_0));
+      const float32x4_t value_8_1 =
           vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_1), scale1)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_4_0)));
+          kiln_neon_packed_f32_rounded(value_7_1));
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
-      s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
+      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
+      s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_1, step_4_0)), s3_1);
       x += 40;
       ahead += 160;
 
@@ -409,11 +642,11 @@ static void kiln_linear_q4_1_aarch64_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines, line);
-        const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + 4, line);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = kiln_linear_aarch64_decode_4_bits(lines, word);
+        const int32x4_t codes1 = kiln_linear_aarch64_decode_4_bits(lines + 4, word);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
@@ -437,14 +670,14 @@ void kiln_linear_q4_1_ukernel__aarch64(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q4_1_aarch64_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_1_aarch64_row(block, records, y);
-    if (height == 2) kiln_linear_q4_1_aarch64_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q4_1_aarch64_couple(block, records, y);
+    if (height == 1) kiln_linear_q4_1_aarch64_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q4_1_ukernel__aarch64_table =
     {kiln_linear_q4_1_ukernel__aarch64, 4, 0, 160, 16, 640, NULL,
-    kiln_linear_aarch64_quantize_narrow_minimum, kiln_linear_q4_1_aarch64_expand,
-    kiln_linear_aarch64_multiply_narrow_minimum_batch8, NULL};
+    kiln_linear_aarch64_quantize_narrow_minimum, kiln_linear_aarch64_quantize_narrow_minimum,
+    kiln_linear_q4_1_aarch64_expand, kiln_linear_aarch64_multiply_narrow_minimum_batch8, NULL};
 
 #endif  // KILN_HAVE_AARCH64

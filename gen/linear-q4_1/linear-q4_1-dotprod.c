@@ -91,10 +91,12 @@ static void kiln_linear_q4_1_dotprod_row(const kiln_linear_block* block, const i
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
           const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines + apart, word);
@@ -123,24 +125,24 @@ static void kiln_linear_q4_1_dotprod_row(const kiln_linear_block* block, const i
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 24)));
         const float32x4_t minimum3 =
             vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 28)));
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_2_0), vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_2_0), vcvtq_f32_s32(total0_1), scale1);
-        const float32x4_t value2 =
-            vfmaq_f32(vmulq_f32(minimum2, sum_2_0), vcvtq_f32_s32(total0_2), scale2);
-        const float32x4_t value3 =
-            vfmaq_f32(vmulq_f32(minimum3, sum_2_0), vcvtq_f32_s32(total0_3), scale3);
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value2 = vmulq_f32(minimum2, sum0_2_0);
+        const float32x4_t value3 = vmulq_f32(minimum3, sum0_2_0);
+        const float32x4_t value_2_0 = vfmaq_f32(value0, vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value_2_1 = vfmaq_f32(value1, vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t value_2_2 = vfmaq_f32(value2, vcvtq_f32_s32(total0_2), scale2);
+        const float32x4_t value_2_3 = vfmaq_f32(value3, vcvtq_f32_s32(total0_3), scale3);
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        sum0 = vfmaq_f32(sum0, value0, step0);
-        sum1 = vfmaq_f32(sum1, value1, step0);
-        sum2 = vfmaq_f32(sum2, value2, step0);
-        sum3 = vfmaq_f32(sum3, value3, step0);
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
-        vst1q_f32(sums[stream] + 8, sum2);
-        vst1q_f32(sums[stream] + 12, sum3);
+        sum0_0 = vfmaq_f32(sum0_0, value_2_0, step0);
+        sum0_1 = vfmaq_f32(sum0_1, value_2_1, step0);
+        sum0_2 = vfmaq_f32(sum0_2, value_2_2, step0);
+        sum0_3 = vfmaq_f32(sum0_3, value_2_3, step0);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
       }
       x += 40;
       ahead += 320;
@@ -150,30 +152,207 @@ static void kiln_linear_q4_1_dotprod_row(const kiln_linear_block* block, const i
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
         const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
         const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
-        sum0 = vaddq_f32(sum0, bias0);
-        sum1 = vaddq_f32(sum1, bias1);
-        sum2 = vaddq_f32(sum2, bias2);
-        sum3 = vaddq_f32(sum3, bias3);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
+        sum0_2 = vaddq_f32(sum0_2, bias2);
+        sum0_3 = vaddq_f32(sum0_3, bias3);
       }
       if (accumulates) {
-        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
-        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
-        sum2 = vaddq_f32(sum2, vld1q_f32(y + column + 8));
-        sum3 = vaddq_f32(sum3, vld1q_f32(y + column + 12));
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
+        sum0_2 = vaddq_f32(sum0_2, vld1q_f32(y + column + 8));
+        sum0_3 = vaddq_f32(sum0_3, vld1q_f32(y + column + 12));
       }
-      vst1q_f32(y + column, sum0);
-      vst1q_f32(y + column + 4, sum1);
-      vst1q_f32(y + column + 8, sum2);
-      vst1q_f32(y + column + 12, sum3);
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+      vst1q_f32(y + column + 8, sum0_2);
+      vst1q_f32(y + column + 12, sum0_3);
+    }
+  }
+}
+
+KILN_TARGET_DOTPROD
+static void kiln_linear_q4_1_dotprod_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+      vst1q_f32(sums[stream] + 16, s1_0);
+      vst1q_f32(sums[stream] + 20, s1_1);
+      vst1q_f32(sums[stream] + 24, s1_2);
+      vst1q_f32(sums[stream] + 28, s1_3);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        float32x4_t sum1_0 = vld1q_f32(sums[stream] + 16);
+        float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
+        float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
+        float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+        int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+        int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
+        KILN_REPEAT_8(word, 0, {
+          KILN_FENCE_EVERY(4, word);
+          const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines + apart, word);
+          const int32x4_t codes1 = kiln_linear_dotprod_decode_4_bits(lines + apart + 4, word);
+          const int32x4_t codes2 = kiln_linear_dotprod_decode_4_bits(lines + apart + 8, word);
+          const int32x4_t codes3 = kiln_linear_dotprod_decode_4_bits(lines + apart + 12, word);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
+          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
+          const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 10 + word / 4 * 4));
+          total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 4);
+          total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 4);
+          total1_2 = vdotq_laneq_s32(total1_2, vreinterpretq_s8_s32(codes2), inputs_2_0, word % 4);
+          total1_3 = vdotq_laneq_s32(total1_3, vreinterpretq_s8_s32(codes3), inputs_2_0, word % 4);
+        })
+        const float32x4_t scale0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart))));
+        const float32x4_t scale1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 4)));
+        const float32x4_t scale2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 8)));
+        const float32x4_t scale3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 12)));
+        const float32x4_t minimum0 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 16)));
+        const float32x4_t minimum1 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 20)));
+        const float32x4_t minimum2 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 24)));
+        const float32x4_t minimum3 =
+            vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16((halves + 2 * apart) + 28)));
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value2 = vmulq_f32(minimum2, sum0_2_0);
+        const float32x4_t value3 = vmulq_f32(minimum3, sum0_2_0);
+        const float32x4_t value_2_0 = vfmaq_f32(value0, vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value_2_1 = vfmaq_f32(value1, vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t value_2_2 = vfmaq_f32(value2, vcvtq_f32_s32(total0_2), scale2);
+        const float32x4_t value_2_3 = vfmaq_f32(value3, vcvtq_f32_s32(total0_3), scale3);
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0_0 = vfmaq_f32(sum0_0, value_2_0, step0);
+        sum0_1 = vfmaq_f32(sum0_1, value_2_1, step0);
+        sum0_2 = vfmaq_f32(sum0_2, value_2_2, step0);
+        sum0_3 = vfmaq_f32(sum0_3, value_2_3, step0);
+        const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_3_0);
+        const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_3_0);
+        const float32x4_t value_3_2 = vmulq_f32(minimum2, sum0_3_0);
+        const float32x4_t value_3_3 = vmulq_f32(minimum3, sum0_3_0);
+        const float32x4_t value_4_0 = vfmaq_f32(value_3_0, vcvtq_f32_s32(total1_0), scale0);
+        const float32x4_t value_4_1 = vfmaq_f32(value_3_1, vcvtq_f32_s32(total1_1), scale1);
+        const float32x4_t value_4_2 = vfmaq_f32(value_3_2, vcvtq_f32_s32(total1_2), scale2);
+        const float32x4_t value_4_3 = vfmaq_f32(value_3_3, vcvtq_f32_s32(total1_3), scale3);
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        sum1_0 = vfmaq_f32(sum1_0, value_4_0, step_2_0);
+        sum1_1 = vfmaq_f32(sum1_1, value_4_1, step_2_0);
+        sum1_2 = vfmaq_f32(sum1_2, value_4_2, step_2_0);
+        sum1_3 = vfmaq_f32(sum1_3, value_4_3, step_2_0);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
+        vst1q_f32(sums[stream] + 16, sum1_0);
+        vst1q_f32(sums[stream] + 20, sum1_1);
+        vst1q_f32(sums[stream] + 24, sum1_2);
+        vst1q_f32(sums[stream] + 28, sum1_3);
+      }
+      x += 40;
+      ahead += 320;
+
+      lines += 64;
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum1_0 = vld1q_f32(sums[stream] + 16);
+      float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
+      float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
+      float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
+        sum0_2 = vaddq_f32(sum0_2, bias2);
+        sum0_3 = vaddq_f32(sum0_3, bias3);
+        sum1_0 = vaddq_f32(sum1_0, bias0);
+        sum1_1 = vaddq_f32(sum1_1, bias1);
+        sum1_2 = vaddq_f32(sum1_2, bias2);
+        sum1_3 = vaddq_f32(sum1_3, bias3);
+      }
+      if (accumulates) {
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
+        sum0_2 = vaddq_f32(sum0_2, vld1q_f32(y + column + 8));
+        sum0_3 = vaddq_f32(sum0_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+      vst1q_f32(y + column + 8, sum0_2);
+      vst1q_f32(y + column + 12, sum0_3);
+      if (accumulates) {
+        sum1_0 = vaddq_f32(sum1_0, vld1q_f32((y + ldy) + column));
+        sum1_1 = vaddq_f32(sum1_1, vld1q_f32((y + ldy) + column + 4));
+        sum1_2 = vaddq_f32(sum1_2, vld1q_f32((y + ldy) + column + 8));
+        sum1_3 = vaddq_f32(sum1_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, sum1_0);
+      vst1q_f32((y + ldy) + column + 4, sum1_1);
+      vst1q_f32((y + ldy) + column + 8, sum1_2);
+      vst1q_f32((y + ldy) + column + 12, sum1_3);
     }
   }
 }
@@ -226,38 +405,38 @@ static void kiln_linear_q4_1_dotprod_group(const kiln_linear_block* block, const
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
       const float32x4_t minimum1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 20)));
-      const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-      const float32x4_t value0 =
-          vfmaq_f32(vmulq_f32(minimum0, sum0), vcvtq_f32_s32(total0_0), scale0);
-      const float32x4_t value1 =
-          vfmaq_f32(vmulq_f32(minimum1, sum0), vcvtq_f32_s32(total0_1), scale1);
+      const float32x4_t sum0_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
+      const float32x4_t value1 = vmulq_f32(minimum1, sum0_0);
+      const float32x4_t value_2_0 = vfmaq_f32(value0, vcvtq_f32_s32(total0_0), scale0);
+      const float32x4_t value_2_1 = vfmaq_f32(value1, vcvtq_f32_s32(total0_1), scale1);
       const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-      s0_0 = vfmaq_f32(s0_0, value0, step0);
-      s0_1 = vfmaq_f32(s0_1, value1, step0);
-      const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
-      const float32x4_t value_2_0 =
-          vfmaq_f32(vmulq_f32(minimum0, sum_2_0), vcvtq_f32_s32(total1_0), scale0);
-      const float32x4_t value_2_1 =
-          vfmaq_f32(vmulq_f32(minimum1, sum_2_0), vcvtq_f32_s32(total1_1), scale1);
+      s0_0 = vfmaq_f32(s0_0, value_2_0, step0);
+      s0_1 = vfmaq_f32(s0_1, value_2_1, step0);
+      const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
+      const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_2_0);
+      const float32x4_t value_4_0 = vfmaq_f32(value_3_0, vcvtq_f32_s32(total1_0), scale0);
+      const float32x4_t value_4_1 = vfmaq_f32(value_3_1, vcvtq_f32_s32(total1_1), scale1);
       const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-      s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
-      s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-      const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-      const float32x4_t value_3_0 =
-          vfmaq_f32(vmulq_f32(minimum0, sum_3_0), vcvtq_f32_s32(total2_0), scale0);
-      const float32x4_t value_3_1 =
-          vfmaq_f32(vmulq_f32(minimum1, sum_3_0), vcvtq_f32_s32(total2_1), scale1);
+      s1_0 = vfmaq_f32(s1_0, value_4_0, step_2_0);
+      s1_1 = vfmaq_f32(s1_1, value_4_1, step_2_0);
+      const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+      const float32x4_t value_5_0 = vmulq_f32(minimum0, sum0_3_0);
+      const float32x4_t value_5_1 = vmulq_f32(minimum1, sum0_3_0);
+      const float32x4_t value_6_0 = vfmaq_f32(value_5_0, vcvtq_f32_s32(total2_0), scale0);
+      const float32x4_t value_6_1 = vfmaq_f32(value_5_1, vcvtq_f32_s32(total2_1), scale1);
       const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-      s2_0 = vfmaq_f32(s2_0, value_3_0, step_3_0);
-      s2_1 = vfmaq_f32(s2_1, value_3_1, step_3_0);
-      const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
-      const float32x4_t value_4_0 =
-          vfmaq_f32(vmulq_f32(minimum0, sum_4_0), vcvtq_f32_s32(total3_0), scale0);
-      const float32x4_t value_4_1 =
-          vfmaq_f32(vmulq_f32(minimum1, sum_4_0), vcvtq_f32_s32(total3_1), scale1);
+      s2_0 = vfmaq_f32(s2_0, value_6_0, step_3_0);
+      s2_1 = vfmaq_f32(s2_1, value_6_1, step_3_0);
+      const float32x4_t sum0_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+      const float32x4_t value_7_0 = vmulq_f32(minimum0, sum0_4_0);
+      const float32x4_t value_7_1 = vmulq_f32(minimum1, sum0_4_0);
+      const float32x4_t value_8_0 = vfmaq_f32(value_7_0, vcvtq_f32_s32(total3_0), scale0);
+      const float32x4_t value_8_1 = vfmaq_f32(value_7_1, vcvtq_f32_s32(total3_1), scale1);
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-      s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
-      s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
+      s3_0 = vfmaq_f32(s3_0, value_8_0, step_4_0);
+      s3_1 = vfmaq_f32(s3_1, value_8_1, step_4_0);
       x += 40;
       ahead += 160;
 
@@ -315,11 +494,11 @@ static void kiln_linear_q4_1_dotprod_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines, line);
-        const int32x4_t codes1 = kiln_linear_dotprod_decode_4_bits(lines + 4, line);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines, word);
+        const int32x4_t codes1 = kiln_linear_dotprod_decode_4_bits(lines + 4, word);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       const float32x4_t scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
@@ -344,14 +523,14 @@ void kiln_linear_q4_1_ukernel__dotprod(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q4_1_dotprod_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_1_dotprod_row(block, records, y);
-    if (height == 2) kiln_linear_q4_1_dotprod_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q4_1_dotprod_couple(block, records, y);
+    if (height == 1) kiln_linear_q4_1_dotprod_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q4_1_ukernel__dotprod_table =
     {kiln_linear_q4_1_ukernel__dotprod, 4, 0, 160, 16, 640, NULL,
-    kiln_linear_dotprod_quantize_bytes_minimum, kiln_linear_q4_1_dotprod_expand,
-    kiln_linear_dotprod_multiply_bytes_minimum, NULL};
+    kiln_linear_dotprod_quantize_bytes_minimum, kiln_linear_dotprod_quantize_bytes_minimum,
+    kiln_linear_q4_1_dotprod_expand, kiln_linear_dotprod_multiply_bytes_minimum, NULL};
 
 #endif  // KILN_HAVE_DOTPROD

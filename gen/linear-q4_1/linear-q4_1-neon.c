@@ -138,8 +138,10 @@ static void kiln_linear_q4_1_neon_row(const kiln_linear_block* block, const int3
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines + apart, 0);
         const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, 0);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -204,18 +206,20 @@ static void kiln_linear_q4_1_neon_row(const kiln_linear_block* block, const int3
         const float32x4_t minimum1 =
             vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_1),
             vandq_s32(vshlq_n_s32(half_2_1, 16), sign_bit)));
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value_2_0 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
-        const float32x4_t value1 =
+            kiln_neon_packed_f32_rounded(value0));
+        const float32x4_t value_2_1 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_2_0)));
+            kiln_neon_packed_f32_rounded(value1));
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        sum0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), sum0);
-        sum1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), sum1);
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
+        sum0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), sum0_0);
+        sum0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), sum0_1);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
       }
       x += 40;
       ahead += 160;
@@ -225,20 +229,205 @@ static void kiln_linear_q4_1_neon_row(const kiln_linear_block* block, const int3
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
-        sum0 = vaddq_f32(sum0, bias0);
-        sum1 = vaddq_f32(sum1, bias1);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = vaddq_f32(sum0, vld1q_f32(y + column));
-        sum1 = vaddq_f32(sum1, vld1q_f32(y + column + 4));
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
       }
-      vst1q_f32(y + column, sum0);
-      vst1q_f32(y + column + 4, sum1);
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+    }
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_q4_1_neon_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+  const int32x4_t all_but_sign = vdupq_n_s32(0x7FFF);
+  const int32x4_t to_largest_exponent = vdupq_n_s32(0x70000000);
+  const float32x4_t exponent_excess = vdupq_n_f32(1.92593e-34f);
+  const float32x4_t subnormal_step = vdupq_n_f32(5.9604645e-08f);
+  const float32x4_t smallest_normal = vdupq_n_f32(6.1035156e-05f);
+  const int32x4_t sign_bit = vdupq_n_s32(INT32_MIN);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s1_0);
+      vst1q_f32(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+        const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines + apart, 0);
+        const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, 0);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
+        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_2_0);
+        int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          KILN_FENCE_EVERY(2, word);
+          const int32x4_t codes_2_0 = kiln_linear_neon_decode_4_bits(lines + apart, word);
+          const int32x4_t codes_2_1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, word);
+          const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+          narrow0_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_3_0);
+          narrow0_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_3_0);
+          const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10 + word));
+          narrow1_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_0, codes_2_0, inputs_4_0);
+          narrow1_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_1, codes_2_1, inputs_4_0);
+        })
+        int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
+        int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
+        int32x4_t total1_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_0);
+        int32x4_t total1_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_1);
+        const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
+        const int32x4_t half1 =
+            vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart) + 4)));
+        const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
+        const int32x4_t bits1 = vandq_s32(half1, all_but_sign);
+        const float32x4_t normal0 =
+            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits0, 13),
+            to_largest_exponent)), exponent_excess);
+        const float32x4_t normal1 =
+            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits1, 13),
+            to_largest_exponent)), exponent_excess);
+        const float32x4_t subnormal0 = vmulq_f32(vcvtq_f32_s32(bits0), subnormal_step);
+        const float32x4_t subnormal1 = vmulq_f32(vcvtq_f32_s32(bits1), subnormal_step);
+        const float32x4_t magnitude0 =
+            vbslq_f32(vcltq_f32(subnormal0, smallest_normal), subnormal0, normal0);
+        const float32x4_t magnitude1 =
+            vbslq_f32(vcltq_f32(subnormal1, smallest_normal), subnormal1, normal1);
+        const float32x4_t scale0 =
+            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude0),
+            vandq_s32(vshlq_n_s32(half0, 16), sign_bit)));
+        const float32x4_t scale1 =
+            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude1),
+            vandq_s32(vshlq_n_s32(half1, 16), sign_bit)));
+        const int32x4_t half_2_0 =
+            vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart) + 16)));
+        const int32x4_t half_2_1 =
+            vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart) + 20)));
+        const int32x4_t bits_2_0 = vandq_s32(half_2_0, all_but_sign);
+        const int32x4_t bits_2_1 = vandq_s32(half_2_1, all_but_sign);
+        const float32x4_t normal_2_0 =
+            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_0, 13),
+            to_largest_exponent)), exponent_excess);
+        const float32x4_t normal_2_1 =
+            vmulq_f32(vreinterpretq_f32_s32(vaddq_s32(vshlq_n_s32(bits_2_1, 13),
+            to_largest_exponent)), exponent_excess);
+        const float32x4_t subnormal_2_0 = vmulq_f32(vcvtq_f32_s32(bits_2_0), subnormal_step);
+        const float32x4_t subnormal_2_1 = vmulq_f32(vcvtq_f32_s32(bits_2_1), subnormal_step);
+        const float32x4_t magnitude_2_0 =
+            vbslq_f32(vcltq_f32(subnormal_2_0, smallest_normal), subnormal_2_0, normal_2_0);
+        const float32x4_t magnitude_2_1 =
+            vbslq_f32(vcltq_f32(subnormal_2_1, smallest_normal), subnormal_2_1, normal_2_1);
+        const float32x4_t minimum0 =
+            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
+            vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
+        const float32x4_t minimum1 =
+            vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_1),
+            vandq_s32(vshlq_n_s32(half_2_1, 16), sign_bit)));
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value_2_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
+            kiln_neon_packed_f32_rounded(value0));
+        const float32x4_t value_2_1 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
+            kiln_neon_packed_f32_rounded(value1));
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), sum0_0);
+        sum0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), sum0_1);
+        const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_3_0);
+        const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_3_0);
+        const float32x4_t value_4_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_3_0));
+        const float32x4_t value_4_1 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
+            kiln_neon_packed_f32_rounded(value_3_1));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        sum1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_2_0)), sum1_0);
+        sum1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_2_0)), sum1_1);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum1_0);
+        vst1q_f32(sums[stream] + 12, sum1_1);
+      }
+      x += 40;
+      ahead += 160;
+
+      lines += 64;
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        sum0_0 = vaddq_f32(sum0_0, bias0);
+        sum0_1 = vaddq_f32(sum0_1, bias1);
+        sum1_0 = vaddq_f32(sum1_0, bias0);
+        sum1_1 = vaddq_f32(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = vaddq_f32(sum0_0, vld1q_f32(y + column));
+        sum0_1 = vaddq_f32(sum0_1, vld1q_f32(y + column + 4));
+      }
+      vst1q_f32(y + column, sum0_0);
+      vst1q_f32(y + column + 4, sum0_1);
+      if (accumulates) {
+        sum1_0 = vaddq_f32(sum1_0, vld1q_f32((y + ldy) + column));
+        sum1_1 = vaddq_f32(sum1_1, vld1q_f32((y + ldy) + column + 4));
+      }
+      vst1q_f32((y + ldy) + column, sum1_0);
+      vst1q_f32((y + ldy) + column + 4, sum1_1);
     }
   }
 }
@@ -321,30 +510,34 @@ static void kiln_linear_q4_1_neon_group(const kiln_linear_block* block, const in
       const float32x4_t minimum0 =
           vreinterpretq_f32_s32(vorrq_s32(vreinterpretq_s32_f32(magnitude_2_0),
           vandq_s32(vshlq_n_s32(half_2_0, 16), sign_bit)));
-      const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-      const float32x4_t value0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum0)));
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-      const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      const float32x4_t sum0_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
       const float32x4_t value_2_0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
-      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step_2_0)), s1_0);
-      const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-      const float32x4_t value_3_0 =
-          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_3_0)));
-      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_0, step_3_0)), s2_0);
-      const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
+          kiln_neon_packed_f32_rounded(value0));
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+      s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), s0_0);
+      const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
       const float32x4_t value_4_0 =
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
+          kiln_neon_packed_f32_rounded(value_3_0));
+      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+      s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_2_0)), s1_0);
+      const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+      const float32x4_t value_5_0 = vmulq_f32(minimum0, sum0_3_0);
+      const float32x4_t value_6_0 =
+          vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
+          kiln_neon_packed_f32_rounded(value_5_0));
+      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
+      s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_0, step_3_0)), s2_0);
+      const float32x4_t sum0_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+      const float32x4_t value_7_0 = vmulq_f32(minimum0, sum0_4_0);
+      const float32x4_t value_8_0 =
           vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
-          kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_4_0)));
+          kiln_neon_packed_f32_rounded(value_7_0));
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
+      s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
       x += 40;
       ahead += 80;
 
@@ -396,11 +589,11 @@ static void kiln_linear_q4_1_neon_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines, line);
-        const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + 4, line);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines, word);
+        const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + 4, word);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t half1 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves + 4)));
@@ -465,14 +658,14 @@ void kiln_linear_q4_1_ukernel__neon(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q4_1_neon_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_1_neon_row(block, records, y);
-    if (height == 2) kiln_linear_q4_1_neon_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q4_1_neon_couple(block, records, y);
+    if (height == 1) kiln_linear_q4_1_neon_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q4_1_ukernel__neon_table =
     {kiln_linear_q4_1_ukernel__neon, 4, 0, 160, 16, 640, NULL,
-    kiln_linear_neon_quantize_narrow_minimum, kiln_linear_q4_1_neon_expand,
-    kiln_linear_neon_multiply_narrow_minimum_batch8, NULL};
+    kiln_linear_neon_quantize_narrow_minimum, kiln_linear_neon_quantize_narrow_minimum,
+    kiln_linear_q4_1_neon_expand, kiln_linear_neon_multiply_narrow_minimum_batch8, NULL};
 
 #endif  // KILN_HAVE_NEON

@@ -49,6 +49,7 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
   for (size_t first = 0; first < run; first += 16) {
     const size_t streams = (size_t)(1);
     float sums[1][16];
+    float shared[1][32];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
@@ -60,6 +61,16 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m512 block_scale0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart))));
+        const __m512 block_minimum0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart) + 16)));
+        _mm512_storeu_ps(shared[stream], block_scale0);
+        _mm512_storeu_ps(shared[stream] + 16, block_minimum0);
+      }
+
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
@@ -68,7 +79,8 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+
+          __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines + apart, 0);
           const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
           __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
@@ -81,16 +93,17 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
           })
           __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
           const __m512 scale0 =
-              _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart)))), _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
+              _mm512_mul_ps(_mm512_loadu_ps(shared[stream]),
+              _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
           const __m512 minimum0 =
-              _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart) + 16))), _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart) + 16)))));
-          const __m512 sum_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
-          const __m512 value0 =
-              _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0,
-              _mm512_mul_ps(minimum0, sum_2_0));
+              _mm512_mul_ps(_mm512_loadu_ps(shared[stream] + 16),
+              _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart) + 16)))));
+          const __m512 sum0_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
+          const __m512 value0 = _mm512_mul_ps(minimum0, sum0_2_0);
+          const __m512 value_2_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, value0);
           const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-          sum0 = _mm512_fmadd_ps(value0, step0, sum0);
-          _mm512_storeu_ps(sums[stream], sum0);
+          sum0_0 = _mm512_fmadd_ps(value_2_0, step0, sum0_0);
+          _mm512_storeu_ps(sums[stream], sum0_0);
         }
         x += 40;
         ahead += 296;
@@ -102,15 +115,130 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
       if (block->bias != NULL) {
         const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-        sum0 = _mm512_add_ps(sum0, bias0);
+        sum0_0 = _mm512_add_ps(sum0_0, bias0);
       }
       if (accumulates) {
-        sum0 = _mm512_add_ps(sum0, _mm512_loadu_ps(y + column));
+        sum0_0 = _mm512_add_ps(sum0_0, _mm512_loadu_ps(y + column));
       }
-      _mm512_storeu_ps(y + column, sum0);
+      _mm512_storeu_ps(y + column, sum0_0);
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_linear_q4_k_avx512_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams = (size_t)(1);
+    float sums[1][32];
+    float shared[1][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const int32_t* x = records;
+    __m512 s0_0 = zero;
+    __m512 s1_0 = zero;
+    for (size_t stream = 0; stream < 1; stream++) {
+      _mm512_storeu_ps(sums[stream], s0_0);
+      _mm512_storeu_ps(sums[stream] + 16, s1_0);
+    }
+    for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m512 block_scale0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart))));
+        const __m512 block_minimum0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart) + 16)));
+        _mm512_storeu_ps(shared[stream], block_scale0);
+        _mm512_storeu_ps(shared[stream] + 16, block_minimum0);
+      }
+
+      for (size_t part = 0; part < 8; part++) {
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+
+          __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+          __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+          const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines + apart, 0);
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
+          __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
+          KILN_IN_ORDER(narrow0_0);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 10));
+          __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
+          KILN_IN_ORDER(narrow1_0);
+          KILN_REPEAT_7(word, 1, {
+            const __m512i codes_2_0 = kiln_linear_avx512_decode_4_bits(lines + apart, word);
+            const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+            narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_3_0));
+            KILN_IN_ORDER(narrow0_0);
+            const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 10 + word));
+            narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_4_0));
+            KILN_IN_ORDER(narrow1_0);
+          })
+          __m512i total0_0 = _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1));
+          __m512i total1_0 = _mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1));
+          const __m512 scale0 =
+              _mm512_mul_ps(_mm512_loadu_ps(shared[stream]),
+              _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
+          const __m512 minimum0 =
+              _mm512_mul_ps(_mm512_loadu_ps(shared[stream] + 16),
+              _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart) + 16)))));
+          const __m512 sum0_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
+          const __m512 value0 = _mm512_mul_ps(minimum0, sum0_2_0);
+          const __m512 value_2_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, value0);
+          const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
+          sum0_0 = _mm512_fmadd_ps(value_2_0, step0, sum0_0);
+          const __m512 sum0_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
+          const __m512 value_3_0 = _mm512_mul_ps(minimum0, sum0_3_0);
+          const __m512 value_4_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_0), scale0, value_3_0);
+          const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[18]);
+          sum1_0 = _mm512_fmadd_ps(value_4_0, step_2_0, sum1_0);
+          _mm512_storeu_ps(sums[stream], sum0_0);
+          _mm512_storeu_ps(sums[stream] + 16, sum1_0);
+        }
+        x += 40;
+        ahead += 296;
+
+        lines += 64;
+        multipliers += 32;
+      }
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        sum0_0 = _mm512_add_ps(sum0_0, bias0);
+        sum1_0 = _mm512_add_ps(sum1_0, bias0);
+      }
+      if (accumulates) {
+        sum0_0 = _mm512_add_ps(sum0_0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, sum0_0);
+      if (accumulates) {
+        sum1_0 = _mm512_add_ps(sum1_0, _mm512_loadu_ps((y + ldy) + column));
+      }
+      _mm512_storeu_ps((y + ldy) + column, sum1_0);
     }
   }
 }
@@ -182,26 +310,26 @@ static void kiln_linear_q4_k_avx512_group(const kiln_linear_block* block, const 
         const __m512 minimum0 =
             _mm512_mul_ps(block_minimum0,
             _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)(multipliers + 16)))));
-        const __m512 sum0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
-        const __m512 value0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, _mm512_mul_ps(minimum0, sum0));
+        const __m512 sum0_0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
+        const __m512 value0 = _mm512_mul_ps(minimum0, sum0_0);
+        const __m512 value_2_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, value0);
         const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm512_fmadd_ps(value0, step0, s0_0);
-        const __m512 sum_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
-        const __m512 value_2_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_0), scale0, _mm512_mul_ps(minimum0, sum_2_0));
+        s0_0 = _mm512_fmadd_ps(value_2_0, step0, s0_0);
+        const __m512 sum0_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
+        const __m512 value_3_0 = _mm512_mul_ps(minimum0, sum0_2_0);
+        const __m512 value_4_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_0), scale0, value_3_0);
         const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[18]);
-        s1_0 = _mm512_fmadd_ps(value_2_0, step_2_0, s1_0);
-        const __m512 sum_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[29]);
-        const __m512 value_3_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_0), scale0, _mm512_mul_ps(minimum0, sum_3_0));
+        s1_0 = _mm512_fmadd_ps(value_4_0, step_2_0, s1_0);
+        const __m512 sum0_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[29]);
+        const __m512 value_5_0 = _mm512_mul_ps(minimum0, sum0_3_0);
+        const __m512 value_6_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_0), scale0, value_5_0);
         const __m512 step_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[28]);
-        s2_0 = _mm512_fmadd_ps(value_3_0, step_3_0, s2_0);
-        const __m512 sum_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[39]);
-        const __m512 value_4_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_0), scale0, _mm512_mul_ps(minimum0, sum_4_0));
+        s2_0 = _mm512_fmadd_ps(value_6_0, step_3_0, s2_0);
+        const __m512 sum0_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[39]);
+        const __m512 value_7_0 = _mm512_mul_ps(minimum0, sum0_4_0);
+        const __m512 value_8_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_0), scale0, value_7_0);
         const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[38]);
-        s3_0 = _mm512_fmadd_ps(value_4_0, step_4_0, s3_0);
+        s3_0 = _mm512_fmadd_ps(value_8_0, step_4_0, s3_0);
         x += 40;
         ahead += 296;
 
@@ -254,9 +382,9 @@ static void kiln_linear_q4_k_avx512_expand(const kiln_linear_block* block) {
       const __m512 block_minimum0 =
           _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_REPEAT_8(line, 0, {
-          const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines, line);
-          _mm512_storeu_si512((__m512i*)(panel + 48 * line), codes0);
+        KILN_REPEAT_8(word, 0, {
+          const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines, word);
+          _mm512_storeu_si512((__m512i*)(panel + 48 * word), codes0);
         })
         const __m512 scale0 =
             _mm512_mul_ps(block_scale0,
@@ -284,14 +412,14 @@ void kiln_linear_q4_k_ukernel__avx512(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q4_k_avx512_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q4_k_avx512_row(block, records, y);
-    if (height == 2) kiln_linear_q4_k_avx512_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q4_k_avx512_couple(block, records, y);
+    if (height == 1) kiln_linear_q4_k_avx512_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q4_k_ukernel__avx512_table =
     {kiln_linear_q4_k_ukernel__avx512, 16, 0, 160, 48, 1920, NULL,
-    kiln_linear_avx512_quantize_narrow_minimum, kiln_linear_q4_k_avx512_expand,
-    kiln_linear_avx512_multiply_narrow_minimum_batch8, NULL};
+    kiln_linear_avx512_quantize_narrow_minimum, kiln_linear_avx512_quantize_narrow_minimum,
+    kiln_linear_q4_k_avx512_expand, kiln_linear_avx512_multiply_narrow_minimum_batch8, NULL};
 
 #endif  // KILN_HAVE_AVX512

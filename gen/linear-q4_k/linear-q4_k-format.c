@@ -50,13 +50,13 @@ static void kiln_linear_q4_k_pack(const kiln_linear_column* column) {
       const uint32_t w5 = kiln_linear_q4_k_codes(block, 32 * part + 20);
       const uint32_t w6 = kiln_linear_q4_k_codes(block, 32 * part + 24);
       const uint32_t w7 = kiln_linear_q4_k_codes(block, 32 * part + 28);
-      lines[0] = w0 | w1 << 4;
-      lines[16] = w2 | w3 << 4;
-      lines[32] = w4 | w5 << 4;
-      lines[48] = w6 | w7 << 4;
+      lines[0] = w0 | w2 << 4;
+      lines[16] = w1 | w3 << 4;
+      lines[32] = w4 | w6 << 4;
+      lines[48] = w5 | w7 << 4;
       lines += 64;
       multipliers[0] = kiln_linear_q4_k_scale_multiplier(block, 32 * part + 0);
-      multipliers[16] = kiln_linear_q4_k_minimum_multiplier(block, 32 * part);
+      multipliers[16] = kiln_linear_q4_k_minimum_multiplier(block, 32 * part + 0);
       multipliers += 32;
     }
   }
@@ -76,19 +76,20 @@ static void kiln_linear_q4_k_unpack(const kiln_linear_column* column, float* y) 
   for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 64, multipliers += 32) {
     const uint16_t* halves = (const uint16_t*)scales + done / 256 * 32 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
-    const float offset = kiln_linear_from_f16(halves[16]) * multipliers[16];
+    const float minimum = kiln_linear_from_f16(halves[16]);
     const uint32_t words[8] = {
         (lines[0] & 0x0F0F0F0Fu),
-        (lines[0] >> 4 & 0x0F0F0F0Fu),
         (lines[16] & 0x0F0F0F0Fu),
+        (lines[0] >> 4 & 0x0F0F0F0Fu),
         (lines[16] >> 4 & 0x0F0F0F0Fu),
         (lines[32] & 0x0F0F0F0Fu),
-        (lines[32] >> 4 & 0x0F0F0F0Fu),
         (lines[48] & 0x0F0F0F0Fu),
+        (lines[32] >> 4 & 0x0F0F0F0Fu),
         (lines[48] >> 4 & 0x0F0F0F0Fu),
     };
     for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale * multipliers[i / 32 * 16];
+      const float step = scale * (float)multipliers[(0 + i / 32) * 16];
+      const float offset = minimum * (float)multipliers[(1 + i / 32) * 16];
       *y++ = kiln_linear_q4_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
     }
   }

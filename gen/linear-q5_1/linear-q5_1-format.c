@@ -62,7 +62,7 @@ static void kiln_linear_q5_1_unpack(const kiln_linear_column* column, float* y) 
   for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 80) {
     const uint16_t* halves = (const uint16_t*)scales + done / 32 * 32 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
-    const float offset = kiln_linear_from_f16(halves[16]);
+    const float minimum = kiln_linear_from_f16(halves[16]);
     const uint32_t words[8] = {
         (lines[0] & 0x1F1F1F1Fu),
         (lines[16] & 0x1F1F1F1Fu),
@@ -76,6 +76,7 @@ static void kiln_linear_q5_1_unpack(const kiln_linear_column* column, float* y) 
     };
     for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
       const float step = scale;
+      const float offset = minimum;
       *y++ = kiln_linear_q5_1_weight(words[i / 4] >> i % 4 * 8, step, offset);
     }
   }

@@ -67,8 +67,10 @@ static void kiln_linear_q5_1_rvv_row(const kiln_linear_block* block, const int32
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
-        vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        KILN_FORGET(x);
+
+        vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+        vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
         const vint32m2_t codes0 = kiln_linear_rvv_decode_5_bits(lines + apart, 0);
         const vint32m2_t codes1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, 0);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
@@ -141,18 +143,18 @@ static void kiln_linear_q5_1_rvv_row(const kiln_linear_block* block, const int32
         const vfloat32m2_t minimum1 =
             __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_1),
             __riscv_vand(__riscv_vsll(half_2_1, 16, 8), sign_bit, 8), 8));
-        const vfloat32m2_t sum_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
-        const vfloat32m2_t value0 =
-            __riscv_vfmacc(__riscv_vfmul(minimum0, sum_2_0, 8), __riscv_vfcvt_f(total0_0, 8),
-            scale0, 8);
-        const vfloat32m2_t value1 =
-            __riscv_vfmacc(__riscv_vfmul(minimum1, sum_2_0, 8), __riscv_vfcvt_f(total0_1, 8),
-            scale1, 8);
+        const vfloat32m2_t sum0_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+        const vfloat32m2_t value0 = __riscv_vfmul(minimum0, sum0_2_0, 8);
+        const vfloat32m2_t value1 = __riscv_vfmul(minimum1, sum0_2_0, 8);
+        const vfloat32m2_t value_2_0 =
+            __riscv_vfmacc(value0, __riscv_vfcvt_f(total0_0, 8), scale0, 8);
+        const vfloat32m2_t value_2_1 =
+            __riscv_vfmacc(value1, __riscv_vfcvt_f(total0_1, 8), scale1, 8);
         const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
-        sum0 = __riscv_vfmacc(sum0, value0, step0, 8);
-        sum1 = __riscv_vfmacc(sum1, value1, step0, 8);
-        __riscv_vse32(sums[stream], sum0, 8);
-        __riscv_vse32(sums[stream] + 8, sum1, 8);
+        sum0_0 = __riscv_vfmacc(sum0_0, value_2_0, step0, 8);
+        sum0_1 = __riscv_vfmacc(sum0_1, value_2_1, step0, 8);
+        __riscv_vse32(sums[stream], sum0_0, 8);
+        __riscv_vse32(sums[stream] + 8, sum0_1, 8);
       }
       x += 40;
       ahead += 384;
@@ -162,20 +164,211 @@ static void kiln_linear_q5_1_rvv_row(const kiln_linear_block* block, const int32
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
-      vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+      vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+      vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
       if (block->bias != NULL) {
         const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
         const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
-        sum0 = __riscv_vfadd(sum0, bias0, 8);
-        sum1 = __riscv_vfadd(sum1, bias1, 8);
+        sum0_0 = __riscv_vfadd(sum0_0, bias0, 8);
+        sum0_1 = __riscv_vfadd(sum0_1, bias1, 8);
       }
       if (accumulates) {
-        sum0 = __riscv_vfadd(sum0, __riscv_vle32_v_f32m2(y + column, 8), 8);
-        sum1 = __riscv_vfadd(sum1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+        sum0_0 = __riscv_vfadd(sum0_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        sum0_1 = __riscv_vfadd(sum0_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
       }
-      __riscv_vse32(y + column, sum0, 8);
-      __riscv_vse32(y + column + 8, sum1, 8);
+      __riscv_vse32(y + column, sum0_0, 8);
+      __riscv_vse32(y + column + 8, sum0_1, 8);
+    }
+  }
+}
+
+static void kiln_linear_q5_1_rvv_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+  const vint32m2_t all_but_sign = __riscv_vmv_v_x_i32m2(0x7FFF, 8);
+  const vint32m2_t to_largest_exponent = __riscv_vmv_v_x_i32m2(0x70000000, 8);
+  const vfloat32m2_t exponent_excess = __riscv_vfmv_v_f_f32m2(1.92593e-34f, 8);
+  const vfloat32m2_t subnormal_step = __riscv_vfmv_v_f_f32m2(5.9604645e-08f, 8);
+  const vfloat32m2_t smallest_normal = __riscv_vfmv_v_f_f32m2(6.1035156e-05f, 8);
+  const vint32m2_t sign_bit = __riscv_vmv_v_x_i32m2(INT32_MIN, 8);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const int32_t* x = records;
+    vfloat32m2_t s0_0 = zero, s0_1 = zero;
+    vfloat32m2_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      __riscv_vse32(sums[stream], s0_0, 8);
+      __riscv_vse32(sums[stream] + 8, s0_1, 8);
+      __riscv_vse32(sums[stream] + 16, s1_0, 8);
+      __riscv_vse32(sums[stream] + 24, s1_1, 8);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_FORGET(x);
+
+        vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+        vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
+        vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+        const vint32m2_t codes0 = kiln_linear_rvv_decode_5_bits(lines + apart, 0);
+        const vint32m2_t codes1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, 0);
+        const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
+        vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+        vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
+        const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10], 8));
+        vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
+        vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
+        KILN_REPEAT_7(word, 1, {
+          const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_5_bits(lines + apart, word);
+          const vint32m2_t codes_2_1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, word);
+          const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_3_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_3_0, 32);
+          const vint8m2_t inputs_4_0 =
+              __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10 + word], 8));
+          narrow1_0 =
+              __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_4_0, 32);
+          narrow1_1 =
+              __riscv_vwmacc(narrow1_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
+        })
+        vint32m2_t total0_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0);
+        vint32m2_t total0_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1);
+        vint32m2_t total1_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0);
+        vint32m2_t total1_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_1);
+        const vint32m2_t half0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart), 8), 8);
+        const vint32m2_t half1 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart) + 8, 8),
+            8);
+        const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
+        const vint32m2_t bits1 = __riscv_vand(half1, all_but_sign, 8);
+        const vfloat32m2_t normal0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t normal1 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits1, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal0 = __riscv_vfmul(__riscv_vfcvt_f(bits0, 8), subnormal_step, 8);
+        const vfloat32m2_t subnormal1 = __riscv_vfmul(__riscv_vfcvt_f(bits1, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude0 =
+            __riscv_vmerge(normal0, subnormal0, __riscv_vmflt(subnormal0, smallest_normal, 8), 8);
+        const vfloat32m2_t magnitude1 =
+            __riscv_vmerge(normal1, subnormal1, __riscv_vmflt(subnormal1, smallest_normal, 8), 8);
+        const vfloat32m2_t scale0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude0),
+            __riscv_vand(__riscv_vsll(half0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t scale1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude1),
+            __riscv_vand(__riscv_vsll(half1, 16, 8), sign_bit, 8), 8));
+        const vint32m2_t half_2_0 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart) + 16, 8),
+            8);
+        const vint32m2_t half_2_1 =
+            __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)(halves + 2 * apart) + 24, 8),
+            8);
+        const vint32m2_t bits_2_0 = __riscv_vand(half_2_0, all_but_sign, 8);
+        const vint32m2_t bits_2_1 = __riscv_vand(half_2_1, all_but_sign, 8);
+        const vfloat32m2_t normal_2_0 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_0, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t normal_2_1 =
+            __riscv_vfmul(__riscv_vreinterpret_f32m2(__riscv_vadd(__riscv_vsll(bits_2_1, 13, 8),
+            to_largest_exponent, 8)), exponent_excess, 8);
+        const vfloat32m2_t subnormal_2_0 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_0, 8), subnormal_step, 8);
+        const vfloat32m2_t subnormal_2_1 =
+            __riscv_vfmul(__riscv_vfcvt_f(bits_2_1, 8), subnormal_step, 8);
+        const vfloat32m2_t magnitude_2_0 =
+            __riscv_vmerge(normal_2_0, subnormal_2_0,
+            __riscv_vmflt(subnormal_2_0, smallest_normal, 8), 8);
+        const vfloat32m2_t magnitude_2_1 =
+            __riscv_vmerge(normal_2_1, subnormal_2_1,
+            __riscv_vmflt(subnormal_2_1, smallest_normal, 8), 8);
+        const vfloat32m2_t minimum0 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
+            __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t minimum1 =
+            __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_1),
+            __riscv_vand(__riscv_vsll(half_2_1, 16, 8), sign_bit, 8), 8));
+        const vfloat32m2_t sum0_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+        const vfloat32m2_t value0 = __riscv_vfmul(minimum0, sum0_2_0, 8);
+        const vfloat32m2_t value1 = __riscv_vfmul(minimum1, sum0_2_0, 8);
+        const vfloat32m2_t value_2_0 =
+            __riscv_vfmacc(value0, __riscv_vfcvt_f(total0_0, 8), scale0, 8);
+        const vfloat32m2_t value_2_1 =
+            __riscv_vfmacc(value1, __riscv_vfcvt_f(total0_1, 8), scale1, 8);
+        const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+        sum0_0 = __riscv_vfmacc(sum0_0, value_2_0, step0, 8);
+        sum0_1 = __riscv_vfmacc(sum0_1, value_2_1, step0, 8);
+        const vfloat32m2_t sum0_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[19], 8);
+        const vfloat32m2_t value_3_0 = __riscv_vfmul(minimum0, sum0_3_0, 8);
+        const vfloat32m2_t value_3_1 = __riscv_vfmul(minimum1, sum0_3_0, 8);
+        const vfloat32m2_t value_4_0 =
+            __riscv_vfmacc(value_3_0, __riscv_vfcvt_f(total1_0, 8), scale0, 8);
+        const vfloat32m2_t value_4_1 =
+            __riscv_vfmacc(value_3_1, __riscv_vfcvt_f(total1_1, 8), scale1, 8);
+        const vfloat32m2_t step_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[18], 8);
+        sum1_0 = __riscv_vfmacc(sum1_0, value_4_0, step_2_0, 8);
+        sum1_1 = __riscv_vfmacc(sum1_1, value_4_1, step_2_0, 8);
+        __riscv_vse32(sums[stream], sum0_0, 8);
+        __riscv_vse32(sums[stream] + 8, sum0_1, 8);
+        __riscv_vse32(sums[stream] + 16, sum1_0, 8);
+        __riscv_vse32(sums[stream] + 24, sum1_1, 8);
+      }
+      x += 40;
+      ahead += 384;
+
+      lines += 80;
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+      vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+      vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
+      vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
+        sum0_0 = __riscv_vfadd(sum0_0, bias0, 8);
+        sum0_1 = __riscv_vfadd(sum0_1, bias1, 8);
+        sum1_0 = __riscv_vfadd(sum1_0, bias0, 8);
+        sum1_1 = __riscv_vfadd(sum1_1, bias1, 8);
+      }
+      if (accumulates) {
+        sum0_0 = __riscv_vfadd(sum0_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        sum0_1 = __riscv_vfadd(sum0_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+      }
+      __riscv_vse32(y + column, sum0_0, 8);
+      __riscv_vse32(y + column + 8, sum0_1, 8);
+      if (accumulates) {
+        sum1_0 = __riscv_vfadd(sum1_0, __riscv_vle32_v_f32m2((y + ldy) + column, 8), 8);
+        sum1_1 = __riscv_vfadd(sum1_1, __riscv_vle32_v_f32m2((y + ldy) + column + 8, 8), 8);
+      }
+      __riscv_vse32((y + ldy) + column, sum1_0, 8);
+      __riscv_vse32((y + ldy) + column + 8, sum1_1, 8);
     }
   }
 }
@@ -260,29 +453,30 @@ static void kiln_linear_q5_1_rvv_group(const kiln_linear_block* block, const int
       const vfloat32m2_t minimum0 =
           __riscv_vreinterpret_f32m2(__riscv_vor(__riscv_vreinterpret_i32m2(magnitude_2_0),
           __riscv_vand(__riscv_vsll(half_2_0, 16, 8), sign_bit, 8), 8));
-      const vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
-      const vfloat32m2_t value0 =
-          __riscv_vfmacc(__riscv_vfmul(minimum0, sum0, 8), __riscv_vfcvt_f(total0_0, 8), scale0, 8);
-      const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
-      s0_0 = __riscv_vfmacc(s0_0, value0, step0, 8);
-      const vfloat32m2_t sum_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[19], 8);
+      const vfloat32m2_t sum0_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+      const vfloat32m2_t value0 = __riscv_vfmul(minimum0, sum0_0, 8);
       const vfloat32m2_t value_2_0 =
-          __riscv_vfmacc(__riscv_vfmul(minimum0, sum_2_0, 8), __riscv_vfcvt_f(total1_0, 8), scale0,
-          8);
-      const vfloat32m2_t step_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[18], 8);
-      s1_0 = __riscv_vfmacc(s1_0, value_2_0, step_2_0, 8);
-      const vfloat32m2_t sum_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[29], 8);
-      const vfloat32m2_t value_3_0 =
-          __riscv_vfmacc(__riscv_vfmul(minimum0, sum_3_0, 8), __riscv_vfcvt_f(total2_0, 8), scale0,
-          8);
-      const vfloat32m2_t step_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[28], 8);
-      s2_0 = __riscv_vfmacc(s2_0, value_3_0, step_3_0, 8);
-      const vfloat32m2_t sum_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[39], 8);
+          __riscv_vfmacc(value0, __riscv_vfcvt_f(total0_0, 8), scale0, 8);
+      const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+      s0_0 = __riscv_vfmacc(s0_0, value_2_0, step0, 8);
+      const vfloat32m2_t sum0_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[19], 8);
+      const vfloat32m2_t value_3_0 = __riscv_vfmul(minimum0, sum0_2_0, 8);
       const vfloat32m2_t value_4_0 =
-          __riscv_vfmacc(__riscv_vfmul(minimum0, sum_4_0, 8), __riscv_vfcvt_f(total3_0, 8), scale0,
-          8);
+          __riscv_vfmacc(value_3_0, __riscv_vfcvt_f(total1_0, 8), scale0, 8);
+      const vfloat32m2_t step_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[18], 8);
+      s1_0 = __riscv_vfmacc(s1_0, value_4_0, step_2_0, 8);
+      const vfloat32m2_t sum0_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[29], 8);
+      const vfloat32m2_t value_5_0 = __riscv_vfmul(minimum0, sum0_3_0, 8);
+      const vfloat32m2_t value_6_0 =
+          __riscv_vfmacc(value_5_0, __riscv_vfcvt_f(total2_0, 8), scale0, 8);
+      const vfloat32m2_t step_3_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[28], 8);
+      s2_0 = __riscv_vfmacc(s2_0, value_6_0, step_3_0, 8);
+      const vfloat32m2_t sum0_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[39], 8);
+      const vfloat32m2_t value_7_0 = __riscv_vfmul(minimum0, sum0_4_0, 8);
+      const vfloat32m2_t value_8_0 =
+          __riscv_vfmacc(value_7_0, __riscv_vfcvt_f(total3_0, 8), scale0, 8);
       const vfloat32m2_t step_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[38], 8);
-      s3_0 = __riscv_vfmacc(s3_0, value_4_0, step_4_0, 8);
+      s3_0 = __riscv_vfmacc(s3_0, value_8_0, step_4_0, 8);
       x += 40;
       ahead += 192;
 
@@ -323,13 +517,13 @@ void kiln_linear_q5_1_ukernel__rvv(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q5_1_rvv_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_1_rvv_row(block, records, y);
-    if (height == 2) kiln_linear_q5_1_rvv_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q5_1_rvv_couple(block, records, y);
+    if (height == 1) kiln_linear_q5_1_rvv_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q5_1_ukernel__rvv_table =
     {kiln_linear_q5_1_ukernel__rvv, 8, 0, 160, 0, 0, NULL, kiln_linear_rvv_quantize_narrow_minimum,
-    NULL, NULL, NULL};
+    kiln_linear_rvv_quantize_narrow_minimum, NULL, NULL, NULL};
 
 #endif  // KILN_HAVE_RVV

@@ -95,7 +95,8 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        float sum0 = sums[stream][0];
+
+        float sum0_0 = sums[stream][0];
         uint32_t total0_0 = (uint32_t)0;
         KILN_REPEAT_8(word, 0, {
           const uint32_t codes0 = kiln_linear_scalar_decode_5_bits(lines + apart, word);
@@ -121,12 +122,13 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
         const float minimum0 =
             kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
             ((half_2_0 << 16) & sign_bit));
-        const float sum_2_0 = ((const float*)(const void*)x)[9];
-        const float value0 =
-            kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum_2_0);
+        const float sum0_2_0 = ((const float*)(const void*)x)[9];
+        const float value0 = minimum0 * sum0_2_0;
+        const float value_2_0 =
+            kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * scale0) + kiln_scalar_packed_f32_rounded(value0);
         const float step0 = ((const float*)(const void*)x)[8];
-        sum0 = kiln_scalar_packed_f32_rounded(value0 * step0) + sum0;
-        sums[stream][0] = sum0;
+        sum0_0 = kiln_scalar_packed_f32_rounded(value_2_0 * step0) + sum0_0;
+        sums[stream][0] = sum0_0;
       }
       x += 40;
 
@@ -135,15 +137,120 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      float sum0 = sums[stream][0];
+      float sum0_0 = sums[stream][0];
       if (block->bias != NULL) {
         const float bias0 = block->bias[column];
-        sum0 = sum0 + bias0;
+        sum0_0 = sum0_0 + bias0;
       }
       if (accumulates) {
-        sum0 = sum0 + y[column];
+        sum0_0 = sum0_0 + y[column];
       }
-      y[column] = sum0;
+      y[column] = sum0_0;
+    }
+  }
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_q5_1_scalar_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float zero = 0.0f;
+  const uint32_t all_but_sign = (uint32_t)0x7FFF;
+  const uint32_t to_largest_exponent = (uint32_t)0x70000000;
+  const float exponent_excess = 1.92593e-34f;
+  const float subnormal_step = 5.9604645e-08f;
+  const float smallest_normal = 6.1035156e-05f;
+  const uint32_t sign_bit = (uint32_t)INT32_MIN;
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][2];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const int32_t* x = records;
+    float s0_0 = zero;
+    float s1_0 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = s0_0;
+      sums[stream][1] = s1_0;
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+
+        float sum0_0 = sums[stream][0];
+        float sum1_0 = sums[stream][1];
+        uint32_t total0_0 = (uint32_t)0;
+        uint32_t total1_0 = (uint32_t)0;
+        KILN_REPEAT_8(word, 0, {
+          const uint32_t codes0 = kiln_linear_scalar_decode_5_bits(lines + apart, word);
+          const kiln_linear_quad inputs0 = (const int8_t*)(x + word);
+          total0_0 = kiln_scalar_packed_f32_bytes_dot_lane(total0_0, inputs0, codes0, 0);
+          const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 10 + word);
+          total1_0 = kiln_scalar_packed_f32_bytes_dot_lane(total1_0, inputs_2_0, codes0, 0);
+        })
+        const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
+        const uint32_t bits0 = half0 & all_but_sign;
+        const float normal0 =
+            kiln_scalar_packed_f32_from_bits((bits0 << 13) + to_largest_exponent) * exponent_excess;
+        const float subnormal0 = (float)(int32_t)bits0 * subnormal_step;
+        const float magnitude0 = (subnormal0 < smallest_normal) ? subnormal0 : normal0;
+        const float scale0 =
+            kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude0) |
+            ((half0 << 16) & sign_bit));
+        const uint32_t half_2_0 = (uint32_t)(halves + 2 * apart)[16];
+        const uint32_t bits_2_0 = half_2_0 & all_but_sign;
+        const float normal_2_0 =
+            kiln_scalar_packed_f32_from_bits((bits_2_0 << 13) + to_largest_exponent) * exponent_excess;
+        const float subnormal_2_0 = (float)(int32_t)bits_2_0 * subnormal_step;
+        const float magnitude_2_0 = (subnormal_2_0 < smallest_normal) ? subnormal_2_0 : normal_2_0;
+        const float minimum0 =
+            kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
+            ((half_2_0 << 16) & sign_bit));
+        const float sum0_2_0 = ((const float*)(const void*)x)[9];
+        const float value0 = minimum0 * sum0_2_0;
+        const float value_2_0 =
+            kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * scale0) + kiln_scalar_packed_f32_rounded(value0);
+        const float step0 = ((const float*)(const void*)x)[8];
+        sum0_0 = kiln_scalar_packed_f32_rounded(value_2_0 * step0) + sum0_0;
+        const float sum0_3_0 = ((const float*)(const void*)x)[19];
+        const float value_3_0 = minimum0 * sum0_3_0;
+        const float value_4_0 =
+            kiln_scalar_packed_f32_rounded((float)(int32_t)total1_0 * scale0) + kiln_scalar_packed_f32_rounded(value_3_0);
+        const float step_2_0 = ((const float*)(const void*)x)[18];
+        sum1_0 = kiln_scalar_packed_f32_rounded(value_4_0 * step_2_0) + sum1_0;
+        sums[stream][0] = sum0_0;
+        sums[stream][1] = sum1_0;
+      }
+      x += 40;
+
+      lines += 80;
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      float sum0_0 = sums[stream][0];
+      float sum1_0 = sums[stream][1];
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        sum0_0 = sum0_0 + bias0;
+        sum1_0 = sum1_0 + bias0;
+      }
+      if (accumulates) {
+        sum0_0 = sum0_0 + y[column];
+      }
+      y[column] = sum0_0;
+      if (accumulates) {
+        sum1_0 = sum1_0 + (y + ldy)[column];
+      }
+      (y + ldy)[column] = sum1_0;
     }
   }
 }
@@ -205,26 +312,30 @@ static void kiln_linear_q5_1_scalar_group(const kiln_linear_block* block, const 
       const float minimum0 =
           kiln_scalar_packed_f32_from_bits(kiln_scalar_packed_f32_bits_of(magnitude_2_0) |
           ((half_2_0 << 16) & sign_bit));
-      const float sum0 = ((const float*)(const void*)x)[9];
-      const float value0 =
-          kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum0);
-      const float step0 = ((const float*)(const void*)x)[8];
-      s0_0 = kiln_scalar_packed_f32_rounded(value0 * step0) + s0_0;
-      const float sum_2_0 = ((const float*)(const void*)x)[19];
+      const float sum0_0 = ((const float*)(const void*)x)[9];
+      const float value0 = minimum0 * sum0_0;
       const float value_2_0 =
-          kiln_scalar_packed_f32_rounded((float)(int32_t)total1_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum_2_0);
-      const float step_2_0 = ((const float*)(const void*)x)[18];
-      s1_0 = kiln_scalar_packed_f32_rounded(value_2_0 * step_2_0) + s1_0;
-      const float sum_3_0 = ((const float*)(const void*)x)[29];
-      const float value_3_0 =
-          kiln_scalar_packed_f32_rounded((float)(int32_t)total2_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum_3_0);
-      const float step_3_0 = ((const float*)(const void*)x)[28];
-      s2_0 = kiln_scalar_packed_f32_rounded(value_3_0 * step_3_0) + s2_0;
-      const float sum_4_0 = ((const float*)(const void*)x)[39];
+          kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * scale0) + kiln_scalar_packed_f32_rounded(value0);
+      const float step0 = ((const float*)(const void*)x)[8];
+      s0_0 = kiln_scalar_packed_f32_rounded(value_2_0 * step0) + s0_0;
+      const float sum0_2_0 = ((const float*)(const void*)x)[19];
+      const float value_3_0 = minimum0 * sum0_2_0;
       const float value_4_0 =
-          kiln_scalar_packed_f32_rounded((float)(int32_t)total3_0 * scale0) + kiln_scalar_packed_f32_rounded(minimum0 * sum_4_0);
+          kiln_scalar_packed_f32_rounded((float)(int32_t)total1_0 * scale0) + kiln_scalar_packed_f32_rounded(value_3_0);
+      const float step_2_0 = ((const float*)(const void*)x)[18];
+      s1_0 = kiln_scalar_packed_f32_rounded(value_4_0 * step_2_0) + s1_0;
+      const float sum0_3_0 = ((const float*)(const void*)x)[29];
+      const float value_5_0 = minimum0 * sum0_3_0;
+      const float value_6_0 =
+          kiln_scalar_packed_f32_rounded((float)(int32_t)total2_0 * scale0) + kiln_scalar_packed_f32_rounded(value_5_0);
+      const float step_3_0 = ((const float*)(const void*)x)[28];
+      s2_0 = kiln_scalar_packed_f32_rounded(value_6_0 * step_3_0) + s2_0;
+      const float sum0_4_0 = ((const float*)(const void*)x)[39];
+      const float value_7_0 = minimum0 * sum0_4_0;
+      const float value_8_0 =
+          kiln_scalar_packed_f32_rounded((float)(int32_t)total3_0 * scale0) + kiln_scalar_packed_f32_rounded(value_7_0);
       const float step_4_0 = ((const float*)(const void*)x)[38];
-      s3_0 = kiln_scalar_packed_f32_rounded(value_4_0 * step_4_0) + s3_0;
+      s3_0 = kiln_scalar_packed_f32_rounded(value_8_0 * step_4_0) + s3_0;
       x += 40;
 
       lines += 80;
@@ -265,11 +376,12 @@ void kiln_linear_q5_1_ukernel__scalar(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q5_1_scalar_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_1_scalar_row(block, records, y);
-    if (height == 2) kiln_linear_q5_1_scalar_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q5_1_scalar_couple(block, records, y);
+    if (height == 1) kiln_linear_q5_1_scalar_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q5_1_ukernel__scalar_table =
     {kiln_linear_q5_1_ukernel__scalar, 1, 0, 160, 0, 0, NULL,
-    kiln_linear_scalar_quantize_bytes_minimum, NULL, NULL, NULL};
+    kiln_linear_scalar_quantize_bytes_minimum, kiln_linear_scalar_quantize_bytes_minimum, NULL,
+    NULL, NULL};

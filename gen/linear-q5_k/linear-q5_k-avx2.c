@@ -58,6 +58,7 @@ static void kiln_linear_q5_k_avx2_row(const kiln_linear_block* block, const int3
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
+    float shared[4][32];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
@@ -72,6 +73,22 @@ static void kiln_linear_q5_k_avx2_row(const kiln_linear_block* block, const int3
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m256 block_scale0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
+        const __m256 block_scale1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8)));
+        const __m256 block_minimum0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16)));
+        const __m256 block_minimum1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24)));
+        _mm256_storeu_ps(shared[stream], block_scale0);
+        _mm256_storeu_ps(shared[stream] + 8, block_scale1);
+        _mm256_storeu_ps(shared[stream] + 16, block_minimum0);
+        _mm256_storeu_ps(shared[stream] + 24, block_minimum1);
+      }
+
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
@@ -81,8 +98,10 @@ static void kiln_linear_q5_k_avx2_row(const kiln_linear_block* block, const int3
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-          __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-          __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+          KILN_FORGET(x);
+
+          __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+          __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
           const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines + apart, 0);
           const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, 0);
           const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -122,25 +141,27 @@ static void kiln_linear_q5_k_avx2_row(const kiln_linear_block* block, const int3
                 _mm256_add_epi32(total0_1, _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1)));
           })
           const __m256 scale0 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart)))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream]),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
           const __m256 scale1 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 8),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
           const __m256 minimum0 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 16),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
           const __m256 minimum1 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
-          const __m256 sum_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
-          const __m256 value0 =
-              _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0,
-              _mm256_mul_ps(minimum0, sum_2_0));
-          const __m256 value1 =
-              _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1,
-              _mm256_mul_ps(minimum1, sum_2_0));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 24),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
+          const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+          const __m256 value0 = _mm256_mul_ps(minimum0, sum0_2_0);
+          const __m256 value1 = _mm256_mul_ps(minimum1, sum0_2_0);
+          const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
+          const __m256 value_2_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, value1);
           const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-          sum0 = _mm256_fmadd_ps(value0, step0, sum0);
-          sum1 = _mm256_fmadd_ps(value1, step0, sum1);
-          _mm256_storeu_ps(sums[stream], sum0);
-          _mm256_storeu_ps(sums[stream] + 8, sum1);
+          sum0_0 = _mm256_fmadd_ps(value_2_0, step0, sum0_0);
+          sum0_1 = _mm256_fmadd_ps(value_2_1, step0, sum0_1);
+          _mm256_storeu_ps(sums[stream], sum0_0);
+          _mm256_storeu_ps(sums[stream] + 8, sum0_1);
         }
         x += 40;
         ahead += 360;
@@ -152,20 +173,215 @@ static void kiln_linear_q5_k_avx2_row(const kiln_linear_block* block, const int3
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-      __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
       if (block->bias != NULL) {
         const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
         const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-        sum0 = _mm256_add_ps(sum0, bias0);
-        sum1 = _mm256_add_ps(sum1, bias1);
+        sum0_0 = _mm256_add_ps(sum0_0, bias0);
+        sum0_1 = _mm256_add_ps(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = _mm256_add_ps(sum0, _mm256_loadu_ps(y + column));
-        sum1 = _mm256_add_ps(sum1, _mm256_loadu_ps(y + column + 8));
+        sum0_0 = _mm256_add_ps(sum0_0, _mm256_loadu_ps(y + column));
+        sum0_1 = _mm256_add_ps(sum0_1, _mm256_loadu_ps(y + column + 8));
       }
-      _mm256_storeu_ps(y + column, sum0);
-      _mm256_storeu_ps(y + column + 8, sum1);
+      _mm256_storeu_ps(y + column, sum0_0);
+      _mm256_storeu_ps(y + column + 8, sum0_1);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_q5_k_avx2_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    float shared[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const int32_t* x = records;
+    __m256 s0_0 = zero, s0_1 = zero;
+    __m256 s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_ps(sums[stream], s0_0);
+      _mm256_storeu_ps(sums[stream] + 8, s0_1);
+      _mm256_storeu_ps(sums[stream] + 16, s1_0);
+      _mm256_storeu_ps(sums[stream] + 24, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m256 block_scale0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
+        const __m256 block_scale1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8)));
+        const __m256 block_minimum0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16)));
+        const __m256 block_minimum1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24)));
+        _mm256_storeu_ps(shared[stream], block_scale0);
+        _mm256_storeu_ps(shared[stream] + 8, block_scale1);
+        _mm256_storeu_ps(shared[stream] + 16, block_minimum0);
+        _mm256_storeu_ps(shared[stream] + 24, block_minimum1);
+      }
+
+      for (size_t part = 0; part < 8; part++) {
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+          KILN_FORGET(x);
+
+          __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+          __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+          __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+          __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+          const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines + apart, 0);
+          const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, 0);
+          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+          __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+          __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 10));
+          __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+          __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          KILN_REPEAT_3(word, 1, {
+            const __m256i codes_2_0 = kiln_linear_avx2_decode_5_bits(lines + apart, word);
+            const __m256i codes_2_1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, word);
+            const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+            narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_3_0));
+            narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_3_0));
+            KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+            const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 10 + word));
+            narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_4_0));
+            narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_4_0));
+            KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          })
+          __m256i total0_0 = _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1));
+          __m256i total0_1 = _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1));
+          __m256i total1_0 = _mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1));
+          __m256i total1_1 = _mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1));
+          KILN_REPEAT_1(batch, 1, {
+            const __m256i codes_2_0 = kiln_linear_avx2_decode_5_bits(lines + apart, 4 * batch);
+            const __m256i codes_2_1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, 4 * batch);
+            const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 4 * batch));
+            __m256i narrow0_2_0 = _mm256_maddubs_epi16(codes_2_0, inputs_3_0);
+            __m256i narrow0_2_1 = _mm256_maddubs_epi16(codes_2_1, inputs_3_0);
+            KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
+            const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 10 + 4 * batch));
+            __m256i narrow1_2_0 = _mm256_maddubs_epi16(codes_2_0, inputs_4_0);
+            __m256i narrow1_2_1 = _mm256_maddubs_epi16(codes_2_1, inputs_4_0);
+            KILN_IN_ORDER(narrow1_2_0); KILN_IN_ORDER(narrow1_2_1);
+            KILN_REPEAT_3(word, 4 * batch + 1, {
+              const __m256i codes_3_0 = kiln_linear_avx2_decode_5_bits(lines + apart, word);
+              const __m256i codes_3_1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, word);
+              const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+              narrow0_2_0 =
+                  _mm256_add_epi16(narrow0_2_0, _mm256_maddubs_epi16(codes_3_0, inputs_5_0));
+              narrow0_2_1 =
+                  _mm256_add_epi16(narrow0_2_1, _mm256_maddubs_epi16(codes_3_1, inputs_5_0));
+              KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
+              const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 10 + word));
+              narrow1_2_0 =
+                  _mm256_add_epi16(narrow1_2_0, _mm256_maddubs_epi16(codes_3_0, inputs_6_0));
+              narrow1_2_1 =
+                  _mm256_add_epi16(narrow1_2_1, _mm256_maddubs_epi16(codes_3_1, inputs_6_0));
+              KILN_IN_ORDER(narrow1_2_0); KILN_IN_ORDER(narrow1_2_1);
+            })
+            total0_0 =
+                _mm256_add_epi32(total0_0, _mm256_madd_epi16(narrow0_2_0, _mm256_set1_epi16(1)));
+            total0_1 =
+                _mm256_add_epi32(total0_1, _mm256_madd_epi16(narrow0_2_1, _mm256_set1_epi16(1)));
+            total1_0 =
+                _mm256_add_epi32(total1_0, _mm256_madd_epi16(narrow1_2_0, _mm256_set1_epi16(1)));
+            total1_1 =
+                _mm256_add_epi32(total1_1, _mm256_madd_epi16(narrow1_2_1, _mm256_set1_epi16(1)));
+          })
+          const __m256 scale0 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream]),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
+          const __m256 scale1 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 8),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
+          const __m256 minimum0 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 16),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
+          const __m256 minimum1 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 24),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
+          const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+          const __m256 value0 = _mm256_mul_ps(minimum0, sum0_2_0);
+          const __m256 value1 = _mm256_mul_ps(minimum1, sum0_2_0);
+          const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
+          const __m256 value_2_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, value1);
+          const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
+          sum0_0 = _mm256_fmadd_ps(value_2_0, step0, sum0_0);
+          sum0_1 = _mm256_fmadd_ps(value_2_1, step0, sum0_1);
+          const __m256 sum0_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
+          const __m256 value_3_0 = _mm256_mul_ps(minimum0, sum0_3_0);
+          const __m256 value_3_1 = _mm256_mul_ps(minimum1, sum0_3_0);
+          const __m256 value_4_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, value_3_0);
+          const __m256 value_4_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_1), scale1, value_3_1);
+          const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[18]);
+          sum1_0 = _mm256_fmadd_ps(value_4_0, step_2_0, sum1_0);
+          sum1_1 = _mm256_fmadd_ps(value_4_1, step_2_0, sum1_1);
+          _mm256_storeu_ps(sums[stream], sum0_0);
+          _mm256_storeu_ps(sums[stream] + 8, sum0_1);
+          _mm256_storeu_ps(sums[stream] + 16, sum1_0);
+          _mm256_storeu_ps(sums[stream] + 24, sum1_1);
+        }
+        x += 40;
+        ahead += 360;
+
+        lines += 80;
+        multipliers += 32;
+      }
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+      __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        sum0_0 = _mm256_add_ps(sum0_0, bias0);
+        sum0_1 = _mm256_add_ps(sum0_1, bias1);
+        sum1_0 = _mm256_add_ps(sum1_0, bias0);
+        sum1_1 = _mm256_add_ps(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = _mm256_add_ps(sum0_0, _mm256_loadu_ps(y + column));
+        sum0_1 = _mm256_add_ps(sum0_1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, sum0_0);
+      _mm256_storeu_ps(y + column + 8, sum0_1);
+      if (accumulates) {
+        sum1_0 = _mm256_add_ps(sum1_0, _mm256_loadu_ps((y + ldy) + column));
+        sum1_1 = _mm256_add_ps(sum1_1, _mm256_loadu_ps((y + ldy) + column + 8));
+      }
+      _mm256_storeu_ps((y + ldy) + column, sum1_0);
+      _mm256_storeu_ps((y + ldy) + column + 8, sum1_1);
     }
   }
 }
@@ -276,26 +492,26 @@ static void kiln_linear_q5_k_avx2_group(const kiln_linear_block* block, const in
         const __m256 minimum0 =
             _mm256_mul_ps(block_minimum0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 16)))));
-        const __m256 sum0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
-        const __m256 value0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, _mm256_mul_ps(minimum0, sum0));
+        const __m256 sum0_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+        const __m256 value0 = _mm256_mul_ps(minimum0, sum0_0);
+        const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
         const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
-        const __m256 sum_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
-        const __m256 value_2_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, _mm256_mul_ps(minimum0, sum_2_0));
+        s0_0 = _mm256_fmadd_ps(value_2_0, step0, s0_0);
+        const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
+        const __m256 value_3_0 = _mm256_mul_ps(minimum0, sum0_2_0);
+        const __m256 value_4_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, value_3_0);
         const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[18]);
-        s1_0 = _mm256_fmadd_ps(value_2_0, step_2_0, s1_0);
-        const __m256 sum_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[29]);
-        const __m256 value_3_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_0), scale0, _mm256_mul_ps(minimum0, sum_3_0));
+        s1_0 = _mm256_fmadd_ps(value_4_0, step_2_0, s1_0);
+        const __m256 sum0_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[29]);
+        const __m256 value_5_0 = _mm256_mul_ps(minimum0, sum0_3_0);
+        const __m256 value_6_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_0), scale0, value_5_0);
         const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[28]);
-        s2_0 = _mm256_fmadd_ps(value_3_0, step_3_0, s2_0);
-        const __m256 sum_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[39]);
-        const __m256 value_4_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_0), scale0, _mm256_mul_ps(minimum0, sum_4_0));
+        s2_0 = _mm256_fmadd_ps(value_6_0, step_3_0, s2_0);
+        const __m256 sum0_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[39]);
+        const __m256 value_7_0 = _mm256_mul_ps(minimum0, sum0_4_0);
+        const __m256 value_8_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_0), scale0, value_7_0);
         const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[38]);
-        s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
+        s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
         x += 40;
         ahead += 180;
 
@@ -349,11 +565,11 @@ static void kiln_linear_q5_k_avx2_expand(const kiln_linear_block* block) {
       const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));
       const __m256 block_minimum1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 24)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_REPEAT_8(line, 0, {
-          const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines, line);
-          const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + 8, line);
-          _mm256_storeu_si256((__m256i*)(panel + 16 * line), codes0);
-          _mm256_storeu_si256((__m256i*)(panel + 16 * line + 8), codes1);
+        KILN_REPEAT_8(word, 0, {
+          const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines, word);
+          const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + 8, word);
+          _mm256_storeu_si256((__m256i*)(panel + 16 * word), codes0);
+          _mm256_storeu_si256((__m256i*)(panel + 16 * word + 8), codes1);
         })
         const __m256 scale0 =
             _mm256_mul_ps(block_scale0,
@@ -389,14 +605,14 @@ void kiln_linear_q5_k_ukernel__avx2(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q5_k_avx2_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_k_avx2_row(block, records, y);
-    if (height == 2) kiln_linear_q5_k_avx2_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q5_k_avx2_couple(block, records, y);
+    if (height == 1) kiln_linear_q5_k_avx2_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q5_k_ukernel__avx2_table =
     {kiln_linear_q5_k_ukernel__avx2, 8, 0, 160, 16, 640, NULL,
-    kiln_linear_avx2_quantize_narrow_minimum, kiln_linear_q5_k_avx2_expand,
-    kiln_linear_avx2_multiply_narrow_minimum_batch4, NULL};
+    kiln_linear_avx2_quantize_narrow_minimum, kiln_linear_avx2_quantize_narrow_minimum,
+    kiln_linear_q5_k_avx2_expand, kiln_linear_avx2_multiply_narrow_minimum_batch4, NULL};
 
 #endif  // KILN_HAVE_AVX2

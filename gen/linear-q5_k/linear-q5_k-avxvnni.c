@@ -59,6 +59,7 @@ static void kiln_linear_q5_k_avxvnni_row(const kiln_linear_block* block, const i
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
+    float shared[4][32];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
@@ -73,6 +74,22 @@ static void kiln_linear_q5_k_avxvnni_row(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m256 block_scale0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
+        const __m256 block_scale1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8)));
+        const __m256 block_minimum0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16)));
+        const __m256 block_minimum1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24)));
+        _mm256_storeu_ps(shared[stream], block_scale0);
+        _mm256_storeu_ps(shared[stream] + 8, block_scale1);
+        _mm256_storeu_ps(shared[stream] + 16, block_minimum0);
+        _mm256_storeu_ps(shared[stream] + 24, block_minimum1);
+      }
+
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
@@ -82,8 +99,10 @@ static void kiln_linear_q5_k_avxvnni_row(const kiln_linear_block* block, const i
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-          __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-          __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+          KILN_FORGET(x);
+
+          __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+          __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
           __m256i total0_0 = start, total0_1 = start;
           KILN_REPEAT_8(word, 0, {
             const __m256i codes0 = kiln_linear_avxvnni_decode_5_bits(lines + apart, word);
@@ -94,25 +113,27 @@ static void kiln_linear_q5_k_avxvnni_row(const kiln_linear_block* block, const i
             KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
           })
           const __m256 scale0 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart)))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream]),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
           const __m256 scale1 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 8),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
           const __m256 minimum0 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 16),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
           const __m256 minimum1 =
-              _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24))), _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
-          const __m256 sum_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
-          const __m256 value0 =
-              _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0,
-              _mm256_mul_ps(minimum0, sum_2_0));
-          const __m256 value1 =
-              _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1,
-              _mm256_mul_ps(minimum1, sum_2_0));
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 24),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
+          const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+          const __m256 value0 = _mm256_mul_ps(minimum0, sum0_2_0);
+          const __m256 value1 = _mm256_mul_ps(minimum1, sum0_2_0);
+          const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
+          const __m256 value_2_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, value1);
           const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-          sum0 = _mm256_fmadd_ps(value0, step0, sum0);
-          sum1 = _mm256_fmadd_ps(value1, step0, sum1);
-          _mm256_storeu_ps(sums[stream], sum0);
-          _mm256_storeu_ps(sums[stream] + 8, sum1);
+          sum0_0 = _mm256_fmadd_ps(value_2_0, step0, sum0_0);
+          sum0_1 = _mm256_fmadd_ps(value_2_1, step0, sum0_1);
+          _mm256_storeu_ps(sums[stream], sum0_0);
+          _mm256_storeu_ps(sums[stream] + 8, sum0_1);
         }
         x += 40;
         ahead += 360;
@@ -124,20 +145,168 @@ static void kiln_linear_q5_k_avxvnni_row(const kiln_linear_block* block, const i
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-      __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
       if (block->bias != NULL) {
         const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
         const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-        sum0 = _mm256_add_ps(sum0, bias0);
-        sum1 = _mm256_add_ps(sum1, bias1);
+        sum0_0 = _mm256_add_ps(sum0_0, bias0);
+        sum0_1 = _mm256_add_ps(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = _mm256_add_ps(sum0, _mm256_loadu_ps(y + column));
-        sum1 = _mm256_add_ps(sum1, _mm256_loadu_ps(y + column + 8));
+        sum0_0 = _mm256_add_ps(sum0_0, _mm256_loadu_ps(y + column));
+        sum0_1 = _mm256_add_ps(sum0_1, _mm256_loadu_ps(y + column + 8));
       }
-      _mm256_storeu_ps(y + column, sum0);
-      _mm256_storeu_ps(y + column + 8, sum1);
+      _mm256_storeu_ps(y + column, sum0_0);
+      _mm256_storeu_ps(y + column + 8, sum0_1);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c,avxvnni")
+static void kiln_linear_q5_k_avxvnni_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m256 zero = _mm256_set1_ps(0.0f);
+  const __m256i start = _mm256_set1_epi32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    float shared[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const int32_t* x = records;
+    __m256 s0_0 = zero, s0_1 = zero;
+    __m256 s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_ps(sums[stream], s0_0);
+      _mm256_storeu_ps(sums[stream] + 8, s0_1);
+      _mm256_storeu_ps(sums[stream] + 16, s1_0);
+      _mm256_storeu_ps(sums[stream] + 24, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m256 block_scale0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
+        const __m256 block_scale1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8)));
+        const __m256 block_minimum0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 16)));
+        const __m256 block_minimum1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 24)));
+        _mm256_storeu_ps(shared[stream], block_scale0);
+        _mm256_storeu_ps(shared[stream] + 8, block_scale1);
+        _mm256_storeu_ps(shared[stream] + 16, block_minimum0);
+        _mm256_storeu_ps(shared[stream] + 24, block_minimum1);
+      }
+
+      for (size_t part = 0; part < 8; part++) {
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+          KILN_FORGET(x);
+
+          __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+          __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+          __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+          __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+          __m256i total0_0 = start, total0_1 = start;
+          __m256i total1_0 = start, total1_1 = start;
+          KILN_REPEAT_8(word, 0, {
+            const __m256i codes0 = kiln_linear_avxvnni_decode_5_bits(lines + apart, word);
+            const __m256i codes1 = kiln_linear_avxvnni_decode_5_bits(lines + apart + 8, word);
+            const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
+            total0_0 = _mm256_dpbusd_avx_epi32(total0_0, codes0, inputs0);
+            total0_1 = _mm256_dpbusd_avx_epi32(total0_1, codes1, inputs0);
+            KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+            const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 10 + word));
+            total1_0 = _mm256_dpbusd_avx_epi32(total1_0, codes0, inputs_2_0);
+            total1_1 = _mm256_dpbusd_avx_epi32(total1_1, codes1, inputs_2_0);
+            KILN_IN_ORDER(total1_0); KILN_IN_ORDER(total1_1);
+          })
+          const __m256 scale0 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream]),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart))))));
+          const __m256 scale1 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 8),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 8)))));
+          const __m256 minimum0 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 16),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 16)))));
+          const __m256 minimum1 =
+              _mm256_mul_ps(_mm256_loadu_ps(shared[stream] + 24),
+              _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)((multipliers + 4 * apart) + 24)))));
+          const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+          const __m256 value0 = _mm256_mul_ps(minimum0, sum0_2_0);
+          const __m256 value1 = _mm256_mul_ps(minimum1, sum0_2_0);
+          const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
+          const __m256 value_2_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, value1);
+          const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
+          sum0_0 = _mm256_fmadd_ps(value_2_0, step0, sum0_0);
+          sum0_1 = _mm256_fmadd_ps(value_2_1, step0, sum0_1);
+          const __m256 sum0_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
+          const __m256 value_3_0 = _mm256_mul_ps(minimum0, sum0_3_0);
+          const __m256 value_3_1 = _mm256_mul_ps(minimum1, sum0_3_0);
+          const __m256 value_4_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, value_3_0);
+          const __m256 value_4_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_1), scale1, value_3_1);
+          const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[18]);
+          sum1_0 = _mm256_fmadd_ps(value_4_0, step_2_0, sum1_0);
+          sum1_1 = _mm256_fmadd_ps(value_4_1, step_2_0, sum1_1);
+          _mm256_storeu_ps(sums[stream], sum0_0);
+          _mm256_storeu_ps(sums[stream] + 8, sum0_1);
+          _mm256_storeu_ps(sums[stream] + 16, sum1_0);
+          _mm256_storeu_ps(sums[stream] + 24, sum1_1);
+        }
+        x += 40;
+        ahead += 360;
+
+        lines += 80;
+        multipliers += 32;
+      }
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+      __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        sum0_0 = _mm256_add_ps(sum0_0, bias0);
+        sum0_1 = _mm256_add_ps(sum0_1, bias1);
+        sum1_0 = _mm256_add_ps(sum1_0, bias0);
+        sum1_1 = _mm256_add_ps(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = _mm256_add_ps(sum0_0, _mm256_loadu_ps(y + column));
+        sum0_1 = _mm256_add_ps(sum0_1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, sum0_0);
+      _mm256_storeu_ps(y + column + 8, sum0_1);
+      if (accumulates) {
+        sum1_0 = _mm256_add_ps(sum1_0, _mm256_loadu_ps((y + ldy) + column));
+        sum1_1 = _mm256_add_ps(sum1_1, _mm256_loadu_ps((y + ldy) + column + 8));
+      }
+      _mm256_storeu_ps((y + ldy) + column, sum1_0);
+      _mm256_storeu_ps((y + ldy) + column + 8, sum1_1);
     }
   }
 }
@@ -193,26 +362,26 @@ static void kiln_linear_q5_k_avxvnni_group(const kiln_linear_block* block, const
         const __m256 minimum0 =
             _mm256_mul_ps(block_minimum0,
             _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i*)(multipliers + 16)))));
-        const __m256 sum0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
-        const __m256 value0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, _mm256_mul_ps(minimum0, sum0));
+        const __m256 sum0_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+        const __m256 value0 = _mm256_mul_ps(minimum0, sum0_0);
+        const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
         const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
-        const __m256 sum_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
-        const __m256 value_2_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, _mm256_mul_ps(minimum0, sum_2_0));
+        s0_0 = _mm256_fmadd_ps(value_2_0, step0, s0_0);
+        const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
+        const __m256 value_3_0 = _mm256_mul_ps(minimum0, sum0_2_0);
+        const __m256 value_4_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, value_3_0);
         const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[18]);
-        s1_0 = _mm256_fmadd_ps(value_2_0, step_2_0, s1_0);
-        const __m256 sum_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[29]);
-        const __m256 value_3_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_0), scale0, _mm256_mul_ps(minimum0, sum_3_0));
+        s1_0 = _mm256_fmadd_ps(value_4_0, step_2_0, s1_0);
+        const __m256 sum0_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[29]);
+        const __m256 value_5_0 = _mm256_mul_ps(minimum0, sum0_3_0);
+        const __m256 value_6_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_0), scale0, value_5_0);
         const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[28]);
-        s2_0 = _mm256_fmadd_ps(value_3_0, step_3_0, s2_0);
-        const __m256 sum_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[39]);
-        const __m256 value_4_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_0), scale0, _mm256_mul_ps(minimum0, sum_4_0));
+        s2_0 = _mm256_fmadd_ps(value_6_0, step_3_0, s2_0);
+        const __m256 sum0_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[39]);
+        const __m256 value_7_0 = _mm256_mul_ps(minimum0, sum0_4_0);
+        const __m256 value_8_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_0), scale0, value_7_0);
         const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[38]);
-        s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
+        s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
         x += 40;
         ahead += 180;
 
@@ -266,11 +435,11 @@ static void kiln_linear_q5_k_avxvnni_expand(const kiln_linear_block* block) {
       const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));
       const __m256 block_minimum1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 24)));
       for (size_t part = 0; part < 8; part++) {
-        KILN_REPEAT_8(line, 0, {
-          const __m256i codes0 = kiln_linear_avxvnni_decode_5_bits(lines, line);
-          const __m256i codes1 = kiln_linear_avxvnni_decode_5_bits(lines + 8, line);
-          _mm256_storeu_si256((__m256i*)(panel + 16 * line), codes0);
-          _mm256_storeu_si256((__m256i*)(panel + 16 * line + 8), codes1);
+        KILN_REPEAT_8(word, 0, {
+          const __m256i codes0 = kiln_linear_avxvnni_decode_5_bits(lines, word);
+          const __m256i codes1 = kiln_linear_avxvnni_decode_5_bits(lines + 8, word);
+          _mm256_storeu_si256((__m256i*)(panel + 16 * word), codes0);
+          _mm256_storeu_si256((__m256i*)(panel + 16 * word + 8), codes1);
         })
         const __m256 scale0 =
             _mm256_mul_ps(block_scale0,
@@ -306,14 +475,14 @@ void kiln_linear_q5_k_ukernel__avxvnni(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q5_k_avxvnni_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_k_avxvnni_row(block, records, y);
-    if (height == 2) kiln_linear_q5_k_avxvnni_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_q5_k_avxvnni_couple(block, records, y);
+    if (height == 1) kiln_linear_q5_k_avxvnni_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q5_k_ukernel__avxvnni_table =
     {kiln_linear_q5_k_ukernel__avxvnni, 8, 0, 160, 16, 640, NULL,
-    kiln_linear_avxvnni_quantize_bytes_minimum, kiln_linear_q5_k_avxvnni_expand,
-    kiln_linear_avxvnni_multiply_bytes_minimum, NULL};
+    kiln_linear_avxvnni_quantize_bytes_minimum, kiln_linear_avxvnni_quantize_bytes_minimum,
+    kiln_linear_q5_k_avxvnni_expand, kiln_linear_avxvnni_multiply_bytes_minimum, NULL};
 
 #endif  // KILN_HAVE_AVXVNNI

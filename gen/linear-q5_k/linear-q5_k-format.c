@@ -58,7 +58,7 @@ static void kiln_linear_q5_k_pack(const kiln_linear_column* column) {
       lines[64] = w4 | (w7 & 0x07070707u) << 5;
       lines += 80;
       multipliers[0] = kiln_linear_q5_k_scale_multiplier(block, 32 * part + 0);
-      multipliers[16] = kiln_linear_q5_k_minimum_multiplier(block, 32 * part);
+      multipliers[16] = kiln_linear_q5_k_minimum_multiplier(block, 32 * part + 0);
       multipliers += 32;
     }
   }
@@ -78,7 +78,7 @@ static void kiln_linear_q5_k_unpack(const kiln_linear_column* column, float* y) 
   for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 80, multipliers += 32) {
     const uint16_t* halves = (const uint16_t*)scales + done / 256 * 32 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
-    const float offset = kiln_linear_from_f16(halves[16]) * multipliers[16];
+    const float minimum = kiln_linear_from_f16(halves[16]);
     const uint32_t words[8] = {
         (lines[0] & 0x1F1F1F1Fu),
         (lines[16] & 0x1F1F1F1Fu),
@@ -91,7 +91,8 @@ static void kiln_linear_q5_k_unpack(const kiln_linear_column* column, float* y) 
             (lines[48] >> 3 & 0x10101010u),
     };
     for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale * multipliers[i / 32 * 16];
+      const float step = scale * (float)multipliers[(0 + i / 32) * 16];
+      const float offset = minimum * (float)multipliers[(1 + i / 32) * 16];
       *y++ = kiln_linear_q5_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
     }
   }

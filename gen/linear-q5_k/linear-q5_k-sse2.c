@@ -73,13 +73,13 @@ KILN_TARGET("sse2")
 static void kiln_linear_q5_k_sse2_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const __m128 zero = _mm_set1_ps(0.0f);
-  const __m128i start = _mm_set1_epi32(0);
   const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
   const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
   const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
   const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
   const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
   const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
+  const __m128i start = _mm_set1_epi32(0);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -89,6 +89,7 @@ static void kiln_linear_q5_k_sse2_row(const kiln_linear_block* block, const int3
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
+    float shared[4][16];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
@@ -103,14 +104,81 @@ static void kiln_linear_q5_k_sse2_row(const kiln_linear_block* block, const int3
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m128i half0 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart))),
+            _mm_setzero_si128());
+        const __m128i half1 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 4)),
+            _mm_setzero_si128());
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
+        const __m128i bits1 = _mm_and_si128(half1, all_but_sign);
+        const __m128 normal0 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 normal1 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits1, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
+        const __m128 subnormal1 = _mm_mul_ps(_mm_cvtepi32_ps(bits1), subnormal_step);
+        const __m128 magnitude0 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
+            normal0);
+        const __m128 magnitude1 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal1, smallest_normal), subnormal1,
+            normal1);
+        const __m128 block_scale0 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
+            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
+        const __m128 block_scale1 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude1),
+            _mm_and_si128(_mm_slli_epi32(half1, 16), sign_bit)));
+        const __m128i half_2_0 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 16)),
+            _mm_setzero_si128());
+        const __m128i half_2_1 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 20)),
+            _mm_setzero_si128());
+        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
+        const __m128i bits_2_1 = _mm_and_si128(half_2_1, all_but_sign);
+        const __m128 normal_2_0 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 normal_2_1 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_1, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
+        const __m128 subnormal_2_1 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_1), subnormal_step);
+        const __m128 magnitude_2_0 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
+            subnormal_2_0, normal_2_0);
+        const __m128 magnitude_2_1 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_1, smallest_normal),
+            subnormal_2_1, normal_2_1);
+        const __m128 block_minimum0 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
+            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
+        const __m128 block_minimum1 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_1),
+            _mm_and_si128(_mm_slli_epi32(half_2_1, 16), sign_bit)));
+        _mm_storeu_ps(shared[stream], block_scale0);
+        _mm_storeu_ps(shared[stream] + 4, block_scale1);
+        _mm_storeu_ps(shared[stream] + 8, block_minimum0);
+        _mm_storeu_ps(shared[stream] + 12, block_minimum1);
+      }
+
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          __m128 sum0 = _mm_loadu_ps(sums[stream]);
-          __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
+          KILN_FORGET(x);
+
+          __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+          __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
           __m128i total0_0 = start, total0_1 = start;
           KILN_REPEAT_8(word, 0, {
             const __m128i codes0 = kiln_linear_sse2_decode_5_bits(lines + apart, word);
@@ -128,79 +196,32 @@ static void kiln_linear_q5_k_sse2_row(const kiln_linear_block* block, const int3
             total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
             KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
           })
-          const __m128i half0 =
-              _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart))),
-              _mm_setzero_si128());
-          const __m128i half1 =
-              _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 4)),
-              _mm_setzero_si128());
-          // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-          const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
-          const __m128i bits1 = _mm_and_si128(half1, all_but_sign);
-          const __m128 normal0 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
-              to_largest_exponent)), exponent_excess);
-          const __m128 normal1 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits1, 13),
-              to_largest_exponent)), exponent_excess);
-          const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
-          const __m128 subnormal1 = _mm_mul_ps(_mm_cvtepi32_ps(bits1), subnormal_step);
-          const __m128 magnitude0 =
-              kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
-              normal0);
-          const __m128 magnitude1 =
-              kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal1, smallest_normal), subnormal1,
-              normal1);
           const __m128 scale0 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
-              _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit))),
+              _mm_mul_ps(_mm_loadu_ps(shared[stream]),
               _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 0)));
           const __m128 scale1 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude1),
-              _mm_and_si128(_mm_slli_epi32(half1, 16), sign_bit))),
+              _mm_mul_ps(_mm_loadu_ps(shared[stream] + 4),
               _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 4)));
-          const __m128i half_2_0 =
-              _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 16)),
-              _mm_setzero_si128());
-          const __m128i half_2_1 =
-              _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 20)),
-              _mm_setzero_si128());
-          const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
-          const __m128i bits_2_1 = _mm_and_si128(half_2_1, all_but_sign);
-          const __m128 normal_2_0 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
-              to_largest_exponent)), exponent_excess);
-          const __m128 normal_2_1 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_1, 13),
-              to_largest_exponent)), exponent_excess);
-          const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
-          const __m128 subnormal_2_1 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_1), subnormal_step);
-          const __m128 magnitude_2_0 =
-              kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
-              subnormal_2_0, normal_2_0);
-          const __m128 magnitude_2_1 =
-              kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_1, smallest_normal),
-              subnormal_2_1, normal_2_1);
           const __m128 minimum0 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
-              _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit))),
+              _mm_mul_ps(_mm_loadu_ps(shared[stream] + 8),
               _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 16)));
           const __m128 minimum1 =
-              _mm_mul_ps(_mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_1),
-              _mm_and_si128(_mm_slli_epi32(half_2_1, 16), sign_bit))),
+              _mm_mul_ps(_mm_loadu_ps(shared[stream] + 12),
               _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 20)));
-          const __m128 sum_2_0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
-          const __m128 value0 =
+          const __m128 sum0_2_0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
+          const __m128 value0 = _mm_mul_ps(minimum0, sum0_2_0);
+          const __m128 value1 = _mm_mul_ps(minimum1, sum0_2_0);
+          const __m128 value_2_0 =
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0),
-              scale0)), kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum_2_0)));
-          const __m128 value1 =
+              scale0)), kiln_sse2_packed_f32_rounded(value0));
+          const __m128 value_2_1 =
               _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1),
-              scale1)), kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum1, sum_2_0)));
+              scale1)), kiln_sse2_packed_f32_rounded(value1));
           const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
-          sum0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value0, step0)), sum0);
-          sum1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value1, step0)), sum1);
-          _mm_storeu_ps(sums[stream], sum0);
-          _mm_storeu_ps(sums[stream] + 4, sum1);
+          sum0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_2_0, step0)), sum0_0);
+          sum0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_2_1, step0)), sum0_1);
+          _mm_storeu_ps(sums[stream], sum0_0);
+          _mm_storeu_ps(sums[stream] + 4, sum0_1);
         }
         x += 72;
         ahead += 180;
@@ -212,20 +233,241 @@ static void kiln_linear_q5_k_sse2_row(const kiln_linear_block* block, const int3
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m128 sum0 = _mm_loadu_ps(sums[stream]);
-      __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
+      __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+      __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
       if (block->bias != NULL) {
         const __m128 bias0 = _mm_loadu_ps(block->bias + column);
         const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
-        sum0 = _mm_add_ps(sum0, bias0);
-        sum1 = _mm_add_ps(sum1, bias1);
+        sum0_0 = _mm_add_ps(sum0_0, bias0);
+        sum0_1 = _mm_add_ps(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = _mm_add_ps(sum0, _mm_loadu_ps(y + column));
-        sum1 = _mm_add_ps(sum1, _mm_loadu_ps(y + column + 4));
+        sum0_0 = _mm_add_ps(sum0_0, _mm_loadu_ps(y + column));
+        sum0_1 = _mm_add_ps(sum0_1, _mm_loadu_ps(y + column + 4));
       }
-      _mm_storeu_ps(y + column, sum0);
-      _mm_storeu_ps(y + column + 4, sum1);
+      _mm_storeu_ps(y + column, sum0_0);
+      _mm_storeu_ps(y + column + 4, sum0_1);
+    }
+  }
+}
+
+KILN_TARGET("sse2")
+static void kiln_linear_q5_k_sse2_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m128 zero = _mm_set1_ps(0.0f);
+  const __m128i all_but_sign = _mm_set1_epi32(0x7FFF);
+  const __m128i to_largest_exponent = _mm_set1_epi32(0x70000000);
+  const __m128 exponent_excess = _mm_set1_ps(1.92593e-34f);
+  const __m128 subnormal_step = _mm_set1_ps(5.9604645e-08f);
+  const __m128 smallest_normal = _mm_set1_ps(6.1035156e-05f);
+  const __m128i sign_bit = _mm_set1_epi32(INT32_MIN);
+  const __m128i start = _mm_set1_epi32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    float shared[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const int32_t* x = records;
+    __m128 s0_0 = zero, s0_1 = zero;
+    __m128 s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm_storeu_ps(sums[stream], s0_0);
+      _mm_storeu_ps(sums[stream] + 4, s0_1);
+      _mm_storeu_ps(sums[stream] + 8, s1_0);
+      _mm_storeu_ps(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const __m128i half0 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart))),
+            _mm_setzero_si128());
+        const __m128i half1 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 4)),
+            _mm_setzero_si128());
+        const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
+        const __m128i bits1 = _mm_and_si128(half1, all_but_sign);
+        const __m128 normal0 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits0, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 normal1 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits1, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 subnormal0 = _mm_mul_ps(_mm_cvtepi32_ps(bits0), subnormal_step);
+        const __m128 subnormal1 = _mm_mul_ps(_mm_cvtepi32_ps(bits1), subnormal_step);
+        const __m128 magnitude0 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal0, smallest_normal), subnormal0,
+            normal0);
+        const __m128 magnitude1 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal1, smallest_normal), subnormal1,
+            normal1);
+        const __m128 block_scale0 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude0),
+            _mm_and_si128(_mm_slli_epi32(half0, 16), sign_bit)));
+        const __m128 block_scale1 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude1),
+            _mm_and_si128(_mm_slli_epi32(half1, 16), sign_bit)));
+        const __m128i half_2_0 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 16)),
+            _mm_setzero_si128());
+        const __m128i half_2_1 =
+            _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)((halves + 2 * apart) + 20)),
+            _mm_setzero_si128());
+        const __m128i bits_2_0 = _mm_and_si128(half_2_0, all_but_sign);
+        const __m128i bits_2_1 = _mm_and_si128(half_2_1, all_but_sign);
+        const __m128 normal_2_0 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_0, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 normal_2_1 =
+            _mm_mul_ps(_mm_castsi128_ps(_mm_add_epi32(_mm_slli_epi32(bits_2_1, 13),
+            to_largest_exponent)), exponent_excess);
+        const __m128 subnormal_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_0), subnormal_step);
+        const __m128 subnormal_2_1 = _mm_mul_ps(_mm_cvtepi32_ps(bits_2_1), subnormal_step);
+        const __m128 magnitude_2_0 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_0, smallest_normal),
+            subnormal_2_0, normal_2_0);
+        const __m128 magnitude_2_1 =
+            kiln_sse2_packed_f32_select(_mm_cmplt_ps(subnormal_2_1, smallest_normal),
+            subnormal_2_1, normal_2_1);
+        const __m128 block_minimum0 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_0),
+            _mm_and_si128(_mm_slli_epi32(half_2_0, 16), sign_bit)));
+        const __m128 block_minimum1 =
+            _mm_castsi128_ps(_mm_or_si128(_mm_castps_si128(magnitude_2_1),
+            _mm_and_si128(_mm_slli_epi32(half_2_1, 16), sign_bit)));
+        _mm_storeu_ps(shared[stream], block_scale0);
+        _mm_storeu_ps(shared[stream] + 4, block_scale1);
+        _mm_storeu_ps(shared[stream] + 8, block_minimum0);
+        _mm_storeu_ps(shared[stream] + 12, block_minimum1);
+      }
+
+      for (size_t part = 0; part < 8; part++) {
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_FORGET(x);
+
+          __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+          __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+          __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
+          __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+          __m128i total0_0 = start, total0_1 = start;
+          __m128i total1_0 = start, total1_1 = start;
+          KILN_REPEAT_8(word, 0, {
+            const __m128i codes0 = kiln_linear_sse2_decode_5_bits(lines + apart, word);
+            const __m128i codes1 = kiln_linear_sse2_decode_5_bits(lines + apart + 4, word);
+            const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
+            const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
+            const __m128i odd0 = _mm_srli_epi16(codes0, 8);
+            const __m128i odd1 = _mm_srli_epi16(codes1, 8);
+            const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x + 2 * word));
+            total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
+            total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
+            KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+            const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 18 + 2 * word));
+            total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(even0, inputs_2_0));
+            total1_1 = _mm_add_epi32(total1_1, _mm_madd_epi16(even1, inputs_2_0));
+            KILN_IN_ORDER(total1_0); KILN_IN_ORDER(total1_1);
+            const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 2 * word + 1));
+            total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_3_0));
+            total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_3_0));
+            KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+            const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
+            total1_0 = _mm_add_epi32(total1_0, _mm_madd_epi16(odd0, inputs_4_0));
+            total1_1 = _mm_add_epi32(total1_1, _mm_madd_epi16(odd1, inputs_4_0));
+            KILN_IN_ORDER(total1_0); KILN_IN_ORDER(total1_1);
+          })
+          const __m128 scale0 =
+              _mm_mul_ps(_mm_loadu_ps(shared[stream]),
+              _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 0)));
+          const __m128 scale1 =
+              _mm_mul_ps(_mm_loadu_ps(shared[stream] + 4),
+              _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 4)));
+          const __m128 minimum0 =
+              _mm_mul_ps(_mm_loadu_ps(shared[stream] + 8),
+              _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 16)));
+          const __m128 minimum1 =
+              _mm_mul_ps(_mm_loadu_ps(shared[stream] + 12),
+              _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load((multipliers + 4 * apart), 20)));
+          const __m128 sum0_2_0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
+          const __m128 value0 = _mm_mul_ps(minimum0, sum0_2_0);
+          const __m128 value1 = _mm_mul_ps(minimum1, sum0_2_0);
+          const __m128 value_2_0 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0),
+              scale0)), kiln_sse2_packed_f32_rounded(value0));
+          const __m128 value_2_1 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1),
+              scale1)), kiln_sse2_packed_f32_rounded(value1));
+          const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
+          sum0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_2_0, step0)), sum0_0);
+          sum0_1 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_2_1, step0)), sum0_1);
+          const __m128 sum0_3_0 = _mm_set1_ps(((const float*)(const void*)x)[35]);
+          const __m128 value_3_0 = _mm_mul_ps(minimum0, sum0_3_0);
+          const __m128 value_3_1 = _mm_mul_ps(minimum1, sum0_3_0);
+          const __m128 value_4_0 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total1_0),
+              scale0)), kiln_sse2_packed_f32_rounded(value_3_0));
+          const __m128 value_4_1 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total1_1),
+              scale1)), kiln_sse2_packed_f32_rounded(value_3_1));
+          const __m128 step_2_0 = _mm_set1_ps(((const float*)(const void*)x)[34]);
+          sum1_0 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_2_0)), sum1_0);
+          sum1_1 =
+              _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_1, step_2_0)), sum1_1);
+          _mm_storeu_ps(sums[stream], sum0_0);
+          _mm_storeu_ps(sums[stream] + 4, sum0_1);
+          _mm_storeu_ps(sums[stream] + 8, sum1_0);
+          _mm_storeu_ps(sums[stream] + 12, sum1_1);
+        }
+        x += 72;
+        ahead += 180;
+
+        lines += 80;
+        multipliers += 32;
+      }
+      halves += 32;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+      __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+      __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
+      __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+      if (block->bias != NULL) {
+        const __m128 bias0 = _mm_loadu_ps(block->bias + column);
+        const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
+        sum0_0 = _mm_add_ps(sum0_0, bias0);
+        sum0_1 = _mm_add_ps(sum0_1, bias1);
+        sum1_0 = _mm_add_ps(sum1_0, bias0);
+        sum1_1 = _mm_add_ps(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = _mm_add_ps(sum0_0, _mm_loadu_ps(y + column));
+        sum0_1 = _mm_add_ps(sum0_1, _mm_loadu_ps(y + column + 4));
+      }
+      _mm_storeu_ps(y + column, sum0_0);
+      _mm_storeu_ps(y + column + 4, sum0_1);
+      if (accumulates) {
+        sum1_0 = _mm_add_ps(sum1_0, _mm_loadu_ps((y + ldy) + column));
+        sum1_1 = _mm_add_ps(sum1_1, _mm_loadu_ps((y + ldy) + column + 4));
+      }
+      _mm_storeu_ps((y + ldy) + column, sum1_0);
+      _mm_storeu_ps((y + ldy) + column + 4, sum1_1);
     }
   }
 }
@@ -324,30 +566,34 @@ static void kiln_linear_q5_k_sse2_group(const kiln_linear_block* block, const in
         const __m128 minimum0 =
             _mm_mul_ps(block_minimum0, _mm_cvtepi32_ps(kiln_sse2_packed_f32_small_load(multipliers,
             16)));
-        const __m128 sum0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
-        const __m128 value0 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0), scale0)),
-            kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum0)));
-        const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
-        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value0, step0)), s0_0);
-        const __m128 sum_2_0 = _mm_set1_ps(((const float*)(const void*)x)[35]);
+        const __m128 sum0_0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
+        const __m128 value0 = _mm_mul_ps(minimum0, sum0_0);
         const __m128 value_2_0 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total1_0), scale0)),
-            kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum_2_0)));
-        const __m128 step_2_0 = _mm_set1_ps(((const float*)(const void*)x)[34]);
-        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_2_0, step_2_0)), s1_0);
-        const __m128 sum_3_0 = _mm_set1_ps(((const float*)(const void*)x)[53]);
-        const __m128 value_3_0 =
-            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total2_0), scale0)),
-            kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum_3_0)));
-        const __m128 step_3_0 = _mm_set1_ps(((const float*)(const void*)x)[52]);
-        s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_3_0, step_3_0)), s2_0);
-        const __m128 sum_4_0 = _mm_set1_ps(((const float*)(const void*)x)[71]);
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0), scale0)),
+            kiln_sse2_packed_f32_rounded(value0));
+        const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
+        s0_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_2_0, step0)), s0_0);
+        const __m128 sum0_2_0 = _mm_set1_ps(((const float*)(const void*)x)[35]);
+        const __m128 value_3_0 = _mm_mul_ps(minimum0, sum0_2_0);
         const __m128 value_4_0 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total1_0), scale0)),
+            kiln_sse2_packed_f32_rounded(value_3_0));
+        const __m128 step_2_0 = _mm_set1_ps(((const float*)(const void*)x)[34]);
+        s1_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_2_0)), s1_0);
+        const __m128 sum0_3_0 = _mm_set1_ps(((const float*)(const void*)x)[53]);
+        const __m128 value_5_0 = _mm_mul_ps(minimum0, sum0_3_0);
+        const __m128 value_6_0 =
+            _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total2_0), scale0)),
+            kiln_sse2_packed_f32_rounded(value_5_0));
+        const __m128 step_3_0 = _mm_set1_ps(((const float*)(const void*)x)[52]);
+        s2_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_6_0, step_3_0)), s2_0);
+        const __m128 sum0_4_0 = _mm_set1_ps(((const float*)(const void*)x)[71]);
+        const __m128 value_7_0 = _mm_mul_ps(minimum0, sum0_4_0);
+        const __m128 value_8_0 =
             _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total3_0), scale0)),
-            kiln_sse2_packed_f32_rounded(_mm_mul_ps(minimum0, sum_4_0)));
+            kiln_sse2_packed_f32_rounded(value_7_0));
         const __m128 step_4_0 = _mm_set1_ps(((const float*)(const void*)x)[70]);
-        s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
+        s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_8_0, step_4_0)), s3_0);
         x += 72;
         ahead += 90;
 
@@ -391,13 +637,14 @@ void kiln_linear_q5_k_ukernel__sse2(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q5_k_sse2_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q5_k_sse2_row(block, records, y);
-    if (height == 2) kiln_linear_q5_k_sse2_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_q5_k_sse2_couple(block, records, y);
+    if (height == 1) kiln_linear_q5_k_sse2_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q5_k_ukernel__sse2_table =
     {kiln_linear_q5_k_ukernel__sse2, 4, 0, 288, 0, 0, NULL,
-    kiln_linear_sse2_quantize_shorts_minimum, NULL, NULL, NULL};
+    kiln_linear_sse2_quantize_shorts_minimum, kiln_linear_sse2_quantize_shorts_minimum, NULL, NULL,
+    NULL};
 
 #endif  // KILN_HAVE_SSE2

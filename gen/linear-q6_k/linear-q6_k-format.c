@@ -81,7 +81,7 @@ static void kiln_linear_q6_k_unpack(const kiln_linear_column* column, float* y) 
             (lines[80] >> 2 & 0x30303030u),
     };
     for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale * multipliers[i / 16 * 16];
+      const float step = scale * (float)multipliers[(0 + i / 16) * 16];
       *y++ = kiln_linear_q6_k_weight(words[i / 4] >> i % 4 * 8, step);
     }
   }

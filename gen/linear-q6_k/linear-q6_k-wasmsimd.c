@@ -49,6 +49,7 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
+    float shared[4][8];
     size_t column = first;
     const void* scales = block->weights + column / 16 * block->strip_bytes;
     const int32_t* lines =
@@ -63,6 +64,33 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
+        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
+        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
+        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
+        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
+        const v128_t normal0 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t normal1 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
+        const v128_t magnitude0 =
+            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+        const v128_t magnitude1 =
+            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
+        const v128_t block_scale0 =
+            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+        const v128_t block_scale1 =
+            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        wasm_v128_store(shared[stream], block_scale0);
+        wasm_v128_store(shared[stream] + 4, block_scale1);
+      }
+
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
@@ -70,8 +98,10 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          v128_t sum0 = wasm_v128_load(sums[stream]);
-          v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+          KILN_FORGET(x);
+
+          v128_t sum0_0 = wasm_v128_load(sums[stream]);
+          v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           const v128_t start0_0 = wasm_i32x4_splat(x[17]);
           v128_t total0_0 = start0_0, total0_1 = start0_0;
           KILN_REPEAT_4(word, 0, {
@@ -88,30 +118,11 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
             total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
             total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
           })
-          const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-          const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-          // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-          const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-          const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-          const v128_t normal0 =
-              wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-              exponent_excess);
-          const v128_t normal1 =
-              wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-              exponent_excess);
-          const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-          const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-          const v128_t magnitude0 =
-              wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-          const v128_t magnitude1 =
-              wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
           const v128_t scale0 =
-              wasm_f32x4_mul(wasm_v128_or(magnitude0,
-              wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit)),
+              wasm_f32x4_mul(wasm_v128_load(shared[stream]),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart))))));
           const v128_t scale1 =
-              wasm_f32x4_mul(wasm_v128_or(magnitude1,
-              wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit)),
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 4),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 4)))));
           const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
           const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
@@ -131,33 +142,11 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
             total0_2_0 = wasm_i32x4_add(total0_2_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
             total0_2_1 = wasm_i32x4_add(total0_2_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
           })
-          const v128_t half_2_0 = wasm_u32x4_load16x4((halves + 2 * apart));
-          const v128_t half_2_1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-          const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-          const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-          const v128_t normal_2_0 =
-              wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-              exponent_excess);
-          const v128_t normal_2_1 =
-              wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-              exponent_excess);
-          const v128_t subnormal_2_0 =
-              wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-          const v128_t subnormal_2_1 =
-              wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-          const v128_t magnitude_2_0 =
-              wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-              wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-          const v128_t magnitude_2_1 =
-              wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-              wasm_f32x4_lt(subnormal_2_1, smallest_normal));
           const v128_t scale_2_0 =
-              wasm_f32x4_mul(wasm_v128_or(magnitude_2_0,
-              wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)),
+              wasm_f32x4_mul(wasm_v128_load(shared[stream]),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 16)))));
           const v128_t scale_2_1 =
-              wasm_f32x4_mul(wasm_v128_or(magnitude_2_1,
-              wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit)),
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 4),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 20)))));
           const v128_t value_2_0 =
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2_0), scale_2_0),
@@ -166,10 +155,10 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2_1), scale_2_1),
               value1);
           const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-          sum0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step0), sum0);
-          sum1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step0), sum1);
-          wasm_v128_store(sums[stream], sum0);
-          wasm_v128_store(sums[stream] + 4, sum1);
+          sum0_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step0), sum0_0);
+          sum0_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step0), sum0_1);
+          wasm_v128_store(sums[stream], sum0_0);
+          wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 76;
         ahead += 210;
@@ -181,20 +170,220 @@ static void kiln_linear_q6_k_wasmsimd_row(const kiln_linear_block* block, const 
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      v128_t sum0 = wasm_v128_load(sums[stream]);
-      v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-        sum0 = wasm_f32x4_add(sum0, bias0);
-        sum1 = wasm_f32x4_add(sum1, bias1);
+        sum0_0 = wasm_f32x4_add(sum0_0, bias0);
+        sum0_1 = wasm_f32x4_add(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = wasm_f32x4_add(sum0, wasm_v128_load(y + column));
-        sum1 = wasm_f32x4_add(sum1, wasm_v128_load(y + column + 4));
+        sum0_0 = wasm_f32x4_add(sum0_0, wasm_v128_load(y + column));
+        sum0_1 = wasm_f32x4_add(sum0_1, wasm_v128_load(y + column + 4));
       }
-      wasm_v128_store(y + column, sum0);
-      wasm_v128_store(y + column + 4, sum1);
+      wasm_v128_store(y + column, sum0_0);
+      wasm_v128_store(y + column + 4, sum0_1);
+    }
+  }
+}
+
+static void kiln_linear_q6_k_wasmsimd_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
+  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
+  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
+  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
+  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
+  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    float shared[4][8];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const int32_t* x = records;
+    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      wasm_v128_store(sums[stream], s0_0);
+      wasm_v128_store(sums[stream] + 4, s0_1);
+      wasm_v128_store(sums[stream] + 8, s1_0);
+      wasm_v128_store(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 256) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
+        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
+        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
+        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
+        const v128_t normal0 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t normal1 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
+        const v128_t magnitude0 =
+            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+        const v128_t magnitude1 =
+            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
+        const v128_t block_scale0 =
+            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+        const v128_t block_scale1 =
+            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        wasm_v128_store(shared[stream], block_scale0);
+        wasm_v128_store(shared[stream] + 4, block_scale1);
+      }
+
+      for (size_t part = 0; part < 8; part++) {
+        for (size_t stream = 0; stream < streams; stream++) {
+          const size_t apart = stream * run_words;
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+          KILN_FORGET(x);
+
+          v128_t sum0_0 = wasm_v128_load(sums[stream]);
+          v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+          v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+          v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+          const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+          v128_t total0_0 = start0_0, total0_1 = start0_0;
+          const v128_t start0_2_0 = wasm_i32x4_splat(x[36]);
+          v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+          KILN_REPEAT_4(word, 0, {
+            const v128_t codes0 = kiln_linear_wasmsimd_decode_6_bits(lines + apart, word);
+            const v128_t codes1 = kiln_linear_wasmsimd_decode_6_bits(lines + apart + 4, word);
+            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+            const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+            const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+            const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+            const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * word);
+            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
+            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
+            const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
+            const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 19 + 2 * word + 1);
+            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
+            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
+          })
+          const v128_t scale0 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream]),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart))))));
+          const v128_t scale1 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 4),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 4)))));
+          const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
+          const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
+          const v128_t value_2_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0);
+          const v128_t value_2_1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1);
+          const v128_t start1_0 = wasm_i32x4_splat(x[18]);
+          v128_t total0_2_0 = start1_0, total0_2_1 = start1_0;
+          const v128_t start1_2_0 = wasm_i32x4_splat(x[37]);
+          v128_t total1_2_0 = start1_2_0, total1_2_1 = start1_2_0;
+          KILN_REPEAT_4(word, 4, {
+            const v128_t codes0 = kiln_linear_wasmsimd_decode_6_bits(lines + apart, word);
+            const v128_t codes1 = kiln_linear_wasmsimd_decode_6_bits(lines + apart + 4, word);
+            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+            const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+            const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+            const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+            total0_2_0 = wasm_i32x4_add(total0_2_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+            total0_2_1 = wasm_i32x4_add(total0_2_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+            const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * word);
+            total1_2_0 = wasm_i32x4_add(total1_2_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
+            total1_2_1 = wasm_i32x4_add(total1_2_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
+            const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+            total0_2_0 = wasm_i32x4_add(total0_2_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
+            total0_2_1 = wasm_i32x4_add(total0_2_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
+            const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 19 + 2 * word + 1);
+            total1_2_0 = wasm_i32x4_add(total1_2_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
+            total1_2_1 = wasm_i32x4_add(total1_2_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
+          })
+          const v128_t scale_2_0 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream]),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 16)))));
+          const v128_t scale_2_1 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 4),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 20)))));
+          const v128_t value_3_0 =
+              wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2_0), scale_2_0),
+              value0);
+          const v128_t value_3_1 =
+              wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2_1), scale_2_1),
+              value1);
+          const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+          sum0_0 = wasm_f32x4_add(wasm_f32x4_mul(value_3_0, step0), sum0_0);
+          sum0_1 = wasm_f32x4_add(wasm_f32x4_mul(value_3_1, step0), sum0_1);
+          const v128_t value_4_0 =
+              wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_2_0), scale_2_0),
+              value_2_0);
+          const v128_t value_4_1 =
+              wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_2_1), scale_2_1),
+              value_2_1);
+          const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
+          sum1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_2_0), sum1_0);
+          sum1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_2_0), sum1_1);
+          wasm_v128_store(sums[stream], sum0_0);
+          wasm_v128_store(sums[stream] + 4, sum0_1);
+          wasm_v128_store(sums[stream] + 8, sum1_0);
+          wasm_v128_store(sums[stream] + 12, sum1_1);
+        }
+        x += 76;
+        ahead += 210;
+
+        lines += 96;
+        multipliers += 32;
+      }
+      halves += 16;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_v128_load(block->bias + column);
+        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        sum0_0 = wasm_f32x4_add(sum0_0, bias0);
+        sum0_1 = wasm_f32x4_add(sum0_1, bias1);
+        sum1_0 = wasm_f32x4_add(sum1_0, bias0);
+        sum1_1 = wasm_f32x4_add(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = wasm_f32x4_add(sum0_0, wasm_v128_load(y + column));
+        sum0_1 = wasm_f32x4_add(sum0_1, wasm_v128_load(y + column + 4));
+      }
+      wasm_v128_store(y + column, sum0_0);
+      wasm_v128_store(y + column + 4, sum0_1);
+      if (accumulates) {
+        sum1_0 = wasm_f32x4_add(sum1_0, wasm_v128_load((y + ldy) + column));
+        sum1_1 = wasm_f32x4_add(sum1_1, wasm_v128_load((y + ldy) + column + 4));
+      }
+      wasm_v128_store((y + ldy) + column, sum1_0);
+      wasm_v128_store((y + ldy) + column + 4, sum1_1);
     }
   }
 }
@@ -398,17 +587,17 @@ static void kiln_linear_q6_k_wasmsimd_expand(const kiln_linear_block* block) {
       const v128_t block_scale1 =
           wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
       for (size_t part = 0; part < 8; part++) {
-        KILN_REPEAT_8(line, 0, {
-          const v128_t codes0 = kiln_linear_wasmsimd_decode_6_bits(lines, line);
-          const v128_t codes1 = kiln_linear_wasmsimd_decode_6_bits(lines + 4, line);
+        KILN_REPEAT_8(word, 0, {
+          const v128_t codes0 = kiln_linear_wasmsimd_decode_6_bits(lines, word);
+          const v128_t codes1 = kiln_linear_wasmsimd_decode_6_bits(lines + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
           const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          wasm_v128_store(panel + 32 * line, even0);
-          wasm_v128_store(panel + 32 * line + 4, even1);
-          wasm_v128_store(panel + 32 * line + 16, odd0);
-          wasm_v128_store(panel + 32 * line + 16 + 4, odd1);
+          wasm_v128_store(panel + 32 * word, even0);
+          wasm_v128_store(panel + 32 * word + 4, even1);
+          wasm_v128_store(panel + 32 * word + 16, odd0);
+          wasm_v128_store(panel + 32 * word + 16 + 4, odd1);
         })
         const v128_t scale0 =
             wasm_f32x4_mul(block_scale0,
@@ -442,13 +631,14 @@ void kiln_linear_q6_k_ukernel__wasmsimd(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q6_k_wasmsimd_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q6_k_wasmsimd_row(block, records, y);
-    if (height == 2) kiln_linear_q6_k_wasmsimd_row(block, records + 19, y + block->ldy);
+    if (height == 2) kiln_linear_q6_k_wasmsimd_couple(block, records, y);
+    if (height == 1) kiln_linear_q6_k_wasmsimd_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q6_k_ukernel__wasmsimd_table =
     {kiln_linear_q6_k_ukernel__wasmsimd, 4, 0, 304, 16, 1152, NULL,
+    kiln_linear_wasmsimd_quantize_shorts_span16_zero32,
     kiln_linear_wasmsimd_quantize_shorts_span16_zero32, kiln_linear_q6_k_wasmsimd_expand,
     kiln_linear_wasmsimd_multiply_shorts_span16_zero, NULL};
 

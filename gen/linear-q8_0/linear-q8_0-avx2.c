@@ -39,7 +39,17 @@ KILN_INLINE void kiln_avx2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 }
 #endif
 
+#ifndef KILN_AVX2_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_AVX2_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i x) {
+  const __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1));
+  _mm_storel_epi64((__m128i*)(to + at), _mm_packs_epi16(shorts, shorts));
+}
+#endif
+
 #include "../linear/shared/avx2-quantize-shorts-zero128.h"
+#include "../linear/shared/avx2-quantize-shorts-nibbles-zero128.h"
 #include "../linear/shared/avx2-multiply-shorts-zero.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q8_0_ukernel__avx2;
@@ -82,27 +92,42 @@ static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int3
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
-        __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-        __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
-        const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+        KILN_FORGET(x);
+
+        __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+        __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+        const __m256i start0_0 = _mm256_set1_epi32(x[18]);
         __m256i total0_0 = start0_0, total0_1 = start0_0;
-        KILN_REPEAT_8(word, 0, {
-          const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
-          const __m256i codes1 =
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 8));
+        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m256i codes_2_0 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes_2_1 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
-          const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
-          const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
-          const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
-          const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
-          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
-          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even1, inputs0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
-          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_2_0));
-          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd1, inputs_2_0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_3_0));
+          narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_3_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_4_0));
+          narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_4_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         })
+        total0_0 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_0,
+            _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), 4));
+        total0_1 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_1,
+            _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), 4));
         const __m256 scale0 =
             _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
         const __m256 scale1 =
@@ -110,12 +135,12 @@ static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int3
         const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
         const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
         const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
-        sum0 = _mm256_fmadd_ps(value0, step0, sum0);
-        sum1 = _mm256_fmadd_ps(value1, step0, sum1);
-        _mm256_storeu_ps(sums[stream], sum0);
-        _mm256_storeu_ps(sums[stream] + 8, sum1);
+        sum0_0 = _mm256_fmadd_ps(value0, step0, sum0_0);
+        sum0_1 = _mm256_fmadd_ps(value1, step0, sum0_1);
+        _mm256_storeu_ps(sums[stream], sum0_0);
+        _mm256_storeu_ps(sums[stream] + 8, sum0_1);
       }
-      x += 72;
+      x += 76;
       ahead += 544;
 
       lines += 128;
@@ -123,20 +148,177 @@ static void kiln_linear_q8_0_avx2_row(const kiln_linear_block* block, const int3
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-      __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
       if (block->bias != NULL) {
         const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
         const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
-        sum0 = _mm256_add_ps(sum0, bias0);
-        sum1 = _mm256_add_ps(sum1, bias1);
+        sum0_0 = _mm256_add_ps(sum0_0, bias0);
+        sum0_1 = _mm256_add_ps(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = _mm256_add_ps(sum0, _mm256_loadu_ps(y + column));
-        sum1 = _mm256_add_ps(sum1, _mm256_loadu_ps(y + column + 8));
+        sum0_0 = _mm256_add_ps(sum0_0, _mm256_loadu_ps(y + column));
+        sum0_1 = _mm256_add_ps(sum0_1, _mm256_loadu_ps(y + column + 8));
       }
-      _mm256_storeu_ps(y + column, sum0);
-      _mm256_storeu_ps(y + column + 8, sum1);
+      _mm256_storeu_ps(y + column, sum0_0);
+      _mm256_storeu_ps(y + column + 8, sum0_1);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_q8_0_avx2_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const int32_t* x = records;
+    __m256 s0_0 = zero, s0_1 = zero;
+    __m256 s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_ps(sums[stream], s0_0);
+      _mm256_storeu_ps(sums[stream] + 8, s0_1);
+      _mm256_storeu_ps(sums[stream] + 16, s1_0);
+      _mm256_storeu_ps(sums[stream] + 24, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
+        KILN_FORGET(x);
+
+        __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+        __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+        __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+        __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+        const __m256i start0_0 = _mm256_set1_epi32(x[18]);
+        __m256i total0_0 = start0_0, total0_1 = start0_0;
+        const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
+        __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 8));
+        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 19));
+        __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0);
+        __m256i narrow2_1 = _mm256_maddubs_epi16(codes1, inputs_3_0);
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 27));
+        __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
+        __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m256i codes_2_0 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes_2_1 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
+          const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
+          narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
+          narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + word));
+          narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
+          narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0); KILN_IN_ORDER(narrow2_1);
+          const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + word + 8));
+          narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
+          narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0); KILN_IN_ORDER(narrow3_1);
+        })
+        total0_0 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_0,
+            _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), 4));
+        total0_1 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_1,
+            _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), 4));
+        total1_0 =
+            _mm256_add_epi32(_mm256_add_epi32(total1_0,
+            _mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1)), 4));
+        total1_1 =
+            _mm256_add_epi32(_mm256_add_epi32(total1_1,
+            _mm256_madd_epi16(narrow2_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow3_1, _mm256_set1_epi16(1)), 4));
+        const __m256 scale0 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart))));
+        const __m256 scale1 =
+            _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)((halves + 2 * apart) + 8)));
+        const __m256 value0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), scale0);
+        const __m256 value1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), scale1);
+        const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
+        sum0_0 = _mm256_fmadd_ps(value0, step0, sum0_0);
+        sum0_1 = _mm256_fmadd_ps(value1, step0, sum0_1);
+        const __m256 value_2_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), scale0);
+        const __m256 value_2_1 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_1), scale1);
+        const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[35]);
+        sum1_0 = _mm256_fmadd_ps(value_2_0, step_2_0, sum1_0);
+        sum1_1 = _mm256_fmadd_ps(value_2_1, step_2_0, sum1_1);
+        _mm256_storeu_ps(sums[stream], sum0_0);
+        _mm256_storeu_ps(sums[stream] + 8, sum0_1);
+        _mm256_storeu_ps(sums[stream] + 16, sum1_0);
+        _mm256_storeu_ps(sums[stream] + 24, sum1_1);
+      }
+      x += 76;
+      ahead += 544;
+
+      lines += 128;
+      halves += 16;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+      __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        sum0_0 = _mm256_add_ps(sum0_0, bias0);
+        sum0_1 = _mm256_add_ps(sum0_1, bias1);
+        sum1_0 = _mm256_add_ps(sum1_0, bias0);
+        sum1_1 = _mm256_add_ps(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = _mm256_add_ps(sum0_0, _mm256_loadu_ps(y + column));
+        sum0_1 = _mm256_add_ps(sum0_1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, sum0_0);
+      _mm256_storeu_ps(y + column + 8, sum0_1);
+      if (accumulates) {
+        sum1_0 = _mm256_add_ps(sum1_0, _mm256_loadu_ps((y + ldy) + column));
+        sum1_1 = _mm256_add_ps(sum1_1, _mm256_loadu_ps((y + ldy) + column + 8));
+      }
+      _mm256_storeu_ps((y + ldy) + column, sum1_0);
+      _mm256_storeu_ps((y + ldy) + column + 8, sum1_1);
     }
   }
 }
@@ -165,13 +347,13 @@ static void kiln_linear_q8_0_avx2_group(const kiln_linear_block* block, const in
       KILN_PREFETCH_AT(block->weights, ahead + 128);
       KILN_PREFETCH_AT(block->weights, ahead + 192);
       KILN_PREFETCH_AT(block->weights, ahead + 256);
-      const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+      const __m256i start0_0 = _mm256_set1_epi32(x[18]);
       __m256i total0_0 = start0_0;
-      const __m256i start0_2_0 = _mm256_set1_epi32(x[35]);
+      const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
       __m256i total1_0 = start0_2_0;
-      const __m256i start0_3_0 = _mm256_set1_epi32(x[53]);
+      const __m256i start0_3_0 = _mm256_set1_epi32(x[56]);
       __m256i total2_0 = start0_3_0;
-      const __m256i start0_4_0 = _mm256_set1_epi32(x[71]);
+      const __m256i start0_4_0 = _mm256_set1_epi32(x[75]);
       __m256i total3_0 = start0_4_0;
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word));
@@ -180,25 +362,25 @@ static void kiln_linear_q8_0_avx2_group(const kiln_linear_block* block, const in
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
         KILN_IN_ORDER(total0_0);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word));
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + 2 * word));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0, inputs_2_0));
         KILN_IN_ORDER(total1_0);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word));
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + 2 * word));
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0, inputs_3_0));
         KILN_IN_ORDER(total2_0);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word));
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + 2 * word));
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0, inputs_4_0));
         KILN_IN_ORDER(total3_0);
         const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_5_0));
         KILN_IN_ORDER(total0_0);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
+        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + 2 * word + 1));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0, inputs_6_0));
         KILN_IN_ORDER(total1_0);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word + 1));
+        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + 2 * word + 1));
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0, inputs_7_0));
         KILN_IN_ORDER(total2_0);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word + 1));
+        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + 2 * word + 1));
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0, inputs_8_0));
         KILN_IN_ORDER(total3_0);
       })
@@ -207,15 +389,15 @@ static void kiln_linear_q8_0_avx2_group(const kiln_linear_block* block, const in
       const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
       s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
       const __m256 value_2_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), scale0);
-      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[34]);
+      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[35]);
       s1_0 = _mm256_fmadd_ps(value_2_0, step_2_0, s1_0);
       const __m256 value_3_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total2_0), scale0);
-      const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[52]);
+      const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[54]);
       s2_0 = _mm256_fmadd_ps(value_3_0, step_3_0, s2_0);
       const __m256 value_4_0 = _mm256_mul_ps(_mm256_cvtepi32_ps(total3_0), scale0);
-      const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[70]);
+      const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[73]);
       s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
-      x += 72;
+      x += 76;
       ahead += 272;
 
       lines += 128;
@@ -252,6 +434,8 @@ static void kiln_linear_q8_0_avx2_group(const kiln_linear_block* block, const in
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_q8_0_avx2_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -260,23 +444,40 @@ static void kiln_linear_q8_0_avx2_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line));
-        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line + 8));
+      __m256i own0 = start, own1 = start;
+      KILN_REPEAT_4(word, 0, {
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word + 8));
         const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
         const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
         const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
         const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line), even0);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 8), even1);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16), odd0);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16 + 8), odd1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word), even0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 8), even1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 16), odd0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 16 + 8), odd1);
+        const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * (word + 4)));
+        const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * (word + 4) + 8));
+        const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
+        const __m256i even_2_1 = _mm256_and_si256(codes_2_1, _mm256_set1_epi16(255));
+        const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
+        const __m256i odd_2_1 = _mm256_srli_epi16(codes_2_1, 8);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4)), even_2_0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 8), even_2_1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 16), odd_2_0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 16 + 8), odd_2_1);
+        own0 = _mm256_add_epi32(own0, _mm256_madd_epi16(even0, even_2_0));
+        own1 = _mm256_add_epi32(own1, _mm256_madd_epi16(even1, even_2_1));
+        own0 = _mm256_add_epi32(own0, _mm256_madd_epi16(odd0, odd_2_0));
+        own1 = _mm256_add_epi32(own1, _mm256_madd_epi16(odd1, odd_2_1));
       })
+      _mm256_storeu_si256((__m256i*)(panel + 272), own0);
+      _mm256_storeu_si256((__m256i*)(panel + 280), own1);
       const __m256 scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       _mm256_storeu_ps((float*)(void*)panel + 256, scale0);
       _mm256_storeu_ps((float*)(void*)panel + 264, scale1);
-      panel += 272;
+      panel += 288;
 
       lines += 128;
       halves += 16;
@@ -288,18 +489,18 @@ KILN_TARGET("avx2,fma,f16c")
 void kiln_linear_q8_0_ukernel__avx2(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
+    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 76;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q8_0_avx2_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q8_0_avx2_row(block, records, y);
-    if (height == 2) kiln_linear_q8_0_avx2_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_q8_0_avx2_couple(block, records, y);
+    if (height == 1) kiln_linear_q8_0_avx2_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q8_0_ukernel__avx2_table =
-    {kiln_linear_q8_0_ukernel__avx2, 8, 0, 288, 16, 1088, NULL,
-    kiln_linear_avx2_quantize_shorts_zero128, kiln_linear_q8_0_avx2_expand,
-    kiln_linear_avx2_multiply_shorts_zero, NULL};
+    {kiln_linear_q8_0_ukernel__avx2, 8, 0, 304, 16, 1152, NULL,
+    kiln_linear_avx2_quantize_shorts_zero128, kiln_linear_avx2_quantize_shorts_nibbles_zero128,
+    kiln_linear_q8_0_avx2_expand, kiln_linear_avx2_multiply_shorts_zero, NULL};
 
 #endif  // KILN_HAVE_AVX2

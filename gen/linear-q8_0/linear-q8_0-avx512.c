@@ -40,6 +40,7 @@ KILN_INLINE void kiln_avx512_packed_f32_even_odd_store(int16_t* to, size_t at, _
 #endif
 
 #include "../linear/shared/avx512-quantize-shorts-zero128.h"
+#include "../linear/shared/avx512-quantize-shorts-nibbles-zero128.h"
 #include "../linear/shared/avx512-multiply-shorts-zero.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q8_0_ukernel__avx512;
@@ -78,26 +79,35 @@ static void kiln_linear_q8_0_avx512_row(const kiln_linear_block* block, const in
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
-        __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+
+        __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[17]);
         __m512i total0_0 = start0_0;
-        KILN_REPEAT_8(word, 0, {
-          const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
-          const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
-          const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word));
-          total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(even0, inputs0));
-          KILN_IN_ORDER(total0_0);
-          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          total0_0 = _mm512_add_epi32(total0_0, _mm512_madd_epi16(odd0, inputs_2_0));
-          KILN_IN_ORDER(total0_0);
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
+        const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
+        __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
+        const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 8));
+        __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m512i codes_2_0 =
+              _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
+          const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_3_0));
+          KILN_IN_ORDER(narrow0_0);
+          const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_4_0));
+          KILN_IN_ORDER(narrow1_0);
         })
+        total0_0 =
+            _mm512_add_epi32(_mm512_add_epi32(total0_0,
+            _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1))),
+            _mm512_slli_epi32(_mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1)), 4));
         const __m512 scale0 =
             _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart))));
         const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
         const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
-        sum0 = _mm512_fmadd_ps(value0, step0, sum0);
-        _mm512_storeu_ps(sums[stream], sum0);
+        sum0_0 = _mm512_fmadd_ps(value0, step0, sum0_0);
+        _mm512_storeu_ps(sums[stream], sum0_0);
       }
       x += 72;
       ahead += 544;
@@ -107,15 +117,130 @@ static void kiln_linear_q8_0_avx512_row(const kiln_linear_block* block, const in
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
       if (block->bias != NULL) {
         const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
-        sum0 = _mm512_add_ps(sum0, bias0);
+        sum0_0 = _mm512_add_ps(sum0_0, bias0);
       }
       if (accumulates) {
-        sum0 = _mm512_add_ps(sum0, _mm512_loadu_ps(y + column));
+        sum0_0 = _mm512_add_ps(sum0_0, _mm512_loadu_ps(y + column));
       }
-      _mm512_storeu_ps(y + column, sum0);
+      _mm512_storeu_ps(y + column, sum0_0);
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams = (size_t)(1);
+    float sums[1][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const int32_t* x = records;
+    __m512 s0_0 = zero;
+    __m512 s1_0 = zero;
+    for (size_t stream = 0; stream < 1; stream++) {
+      _mm512_storeu_ps(sums[stream], s0_0);
+      _mm512_storeu_ps(sums[stream] + 16, s1_0);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
+
+        __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+        __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+        const __m512i start0_0 = _mm512_set1_epi32(x[17]);
+        __m512i total0_0 = start0_0;
+        const __m512i start0_2_0 = _mm512_set1_epi32(x[35]);
+        __m512i total1_0 = start0_2_0;
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
+        const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
+        __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
+        const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 8));
+        __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
+        const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + 18));
+        __m512i narrow2_0 = _mm512_maddubs_epi16(codes0, inputs_3_0);
+        const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 26));
+        __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m512i codes_2_0 =
+              _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
+          const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0);
+          const __m512i inputs_6_0 = _mm512_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm512_add_epi16(narrow1_0, _mm512_maddubs_epi16(codes_2_0, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0);
+          const __m512i inputs_7_0 = _mm512_set1_epi32(kiln_load_word(x + 18 + word));
+          narrow2_0 = _mm512_add_epi16(narrow2_0, _mm512_maddubs_epi16(codes_2_0, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0);
+          const __m512i inputs_8_0 = _mm512_set1_epi32(kiln_load_word(x + 18 + word + 8));
+          narrow3_0 = _mm512_add_epi16(narrow3_0, _mm512_maddubs_epi16(codes_2_0, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0);
+        })
+        total0_0 =
+            _mm512_add_epi32(_mm512_add_epi32(total0_0,
+            _mm512_madd_epi16(narrow0_0, _mm512_set1_epi16(1))),
+            _mm512_slli_epi32(_mm512_madd_epi16(narrow1_0, _mm512_set1_epi16(1)), 4));
+        total1_0 =
+            _mm512_add_epi32(_mm512_add_epi32(total1_0,
+            _mm512_madd_epi16(narrow2_0, _mm512_set1_epi16(1))),
+            _mm512_slli_epi32(_mm512_madd_epi16(narrow3_0, _mm512_set1_epi16(1)), 4));
+        const __m512 scale0 =
+            _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)((halves + 2 * apart))));
+        const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
+        const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[16]);
+        sum0_0 = _mm512_fmadd_ps(value0, step0, sum0_0);
+        const __m512 value_2_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_0), scale0);
+        const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[34]);
+        sum1_0 = _mm512_fmadd_ps(value_2_0, step_2_0, sum1_0);
+        _mm512_storeu_ps(sums[stream], sum0_0);
+        _mm512_storeu_ps(sums[stream] + 16, sum1_0);
+      }
+      x += 72;
+      ahead += 544;
+
+      lines += 128;
+      halves += 16;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        sum0_0 = _mm512_add_ps(sum0_0, bias0);
+        sum1_0 = _mm512_add_ps(sum1_0, bias0);
+      }
+      if (accumulates) {
+        sum0_0 = _mm512_add_ps(sum0_0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, sum0_0);
+      if (accumulates) {
+        sum1_0 = _mm512_add_ps(sum1_0, _mm512_loadu_ps((y + ldy) + column));
+      }
+      _mm512_storeu_ps((y + ldy) + column, sum1_0);
     }
   }
 }
@@ -243,12 +368,12 @@ static void kiln_linear_q8_0_avx512_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * line));
+      KILN_REPEAT_8(word, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
         const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
         const __m512i odd0 = _mm512_srli_epi16(codes0, 8);
-        _mm512_storeu_si512((__m512i*)(panel + 96 * line), even0);
-        _mm512_storeu_si512((__m512i*)(panel + 96 * line + 48), odd0);
+        _mm512_storeu_si512((__m512i*)(panel + 96 * word), even0);
+        _mm512_storeu_si512((__m512i*)(panel + 96 * word + 48), odd0);
       })
       const __m512 scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       _mm512_storeu_ps((float*)(void*)panel + 768, scale0);
@@ -268,14 +393,14 @@ void kiln_linear_q8_0_ukernel__avx512(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q8_0_avx512_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q8_0_avx512_row(block, records, y);
-    if (height == 2) kiln_linear_q8_0_avx512_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_q8_0_avx512_couple(block, records, y);
+    if (height == 1) kiln_linear_q8_0_avx512_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q8_0_ukernel__avx512_table =
     {kiln_linear_q8_0_ukernel__avx512, 16, 0, 288, 48, 3264, NULL,
-    kiln_linear_avx512_quantize_shorts_zero128, kiln_linear_q8_0_avx512_expand,
-    kiln_linear_avx512_multiply_shorts_zero, NULL};
+    kiln_linear_avx512_quantize_shorts_zero128, kiln_linear_avx512_quantize_shorts_nibbles_zero128,
+    kiln_linear_q8_0_avx512_expand, kiln_linear_avx512_multiply_shorts_zero, NULL};
 
 #endif  // KILN_HAVE_AVX512

@@ -68,8 +68,10 @@ static void kiln_linear_q8_0_wasmsimd_row(const kiln_linear_block* block, const 
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        v128_t sum0 = wasm_v128_load(sums[stream]);
-        v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        v128_t sum0_0 = wasm_v128_load(sums[stream]);
+        v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         const v128_t start0_0 = wasm_i32x4_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
@@ -110,10 +112,10 @@ static void kiln_linear_q8_0_wasmsimd_row(const kiln_linear_block* block, const 
         const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
         const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-        sum0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), sum0);
-        sum1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), sum1);
-        wasm_v128_store(sums[stream], sum0);
-        wasm_v128_store(sums[stream] + 4, sum1);
+        sum0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), sum0_0);
+        sum0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), sum0_1);
+        wasm_v128_store(sums[stream], sum0_0);
+        wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 72;
       ahead += 272;
@@ -123,20 +125,162 @@ static void kiln_linear_q8_0_wasmsimd_row(const kiln_linear_block* block, const 
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
-      v128_t sum0 = wasm_v128_load(sums[stream]);
-      v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
-        sum0 = wasm_f32x4_add(sum0, bias0);
-        sum1 = wasm_f32x4_add(sum1, bias1);
+        sum0_0 = wasm_f32x4_add(sum0_0, bias0);
+        sum0_1 = wasm_f32x4_add(sum0_1, bias1);
       }
       if (accumulates) {
-        sum0 = wasm_f32x4_add(sum0, wasm_v128_load(y + column));
-        sum1 = wasm_f32x4_add(sum1, wasm_v128_load(y + column + 4));
+        sum0_0 = wasm_f32x4_add(sum0_0, wasm_v128_load(y + column));
+        sum0_1 = wasm_f32x4_add(sum0_1, wasm_v128_load(y + column + 4));
       }
-      wasm_v128_store(y + column, sum0);
-      wasm_v128_store(y + column + 4, sum1);
+      wasm_v128_store(y + column, sum0_0);
+      wasm_v128_store(y + column + 4, sum0_1);
+    }
+  }
+}
+
+static void kiln_linear_q8_0_wasmsimd_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
+  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
+  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
+  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
+  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
+  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
+    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const int32_t* x = records;
+    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      wasm_v128_store(sums[stream], s0_0);
+      wasm_v128_store(sums[stream] + 4, s0_1);
+      wasm_v128_store(sums[stream] + 8, s1_0);
+      wasm_v128_store(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_FORGET(x);
+
+        v128_t sum0_0 = wasm_v128_load(sums[stream]);
+        v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+        v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+        v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+        const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+        v128_t total0_0 = start0_0, total0_1 = start0_0;
+        const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+        v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+        KILN_REPEAT_8(word, 0, {
+          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
+          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
+          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
+          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
+        })
+        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
+        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
+        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
+        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
+        const v128_t normal0 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t normal1 =
+            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
+            exponent_excess);
+        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
+        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
+        const v128_t magnitude0 =
+            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
+        const v128_t magnitude1 =
+            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
+        const v128_t scale0 =
+            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+        const v128_t scale1 =
+            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
+        const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
+        const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+        sum0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), sum0_0);
+        sum0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), sum0_1);
+        const v128_t value_2_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0);
+        const v128_t value_2_1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1);
+        const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
+        sum1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step_2_0), sum1_0);
+        sum1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step_2_0), sum1_1);
+        wasm_v128_store(sums[stream], sum0_0);
+        wasm_v128_store(sums[stream] + 4, sum0_1);
+        wasm_v128_store(sums[stream] + 8, sum1_0);
+        wasm_v128_store(sums[stream] + 12, sum1_1);
+      }
+      x += 72;
+      ahead += 272;
+
+      lines += 128;
+      halves += 16;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      column = first + stream * run;
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_v128_load(block->bias + column);
+        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        sum0_0 = wasm_f32x4_add(sum0_0, bias0);
+        sum0_1 = wasm_f32x4_add(sum0_1, bias1);
+        sum1_0 = wasm_f32x4_add(sum1_0, bias0);
+        sum1_1 = wasm_f32x4_add(sum1_1, bias1);
+      }
+      if (accumulates) {
+        sum0_0 = wasm_f32x4_add(sum0_0, wasm_v128_load(y + column));
+        sum0_1 = wasm_f32x4_add(sum0_1, wasm_v128_load(y + column + 4));
+      }
+      wasm_v128_store(y + column, sum0_0);
+      wasm_v128_store(y + column + 4, sum0_1);
+      if (accumulates) {
+        sum1_0 = wasm_f32x4_add(sum1_0, wasm_v128_load((y + ldy) + column));
+        sum1_1 = wasm_f32x4_add(sum1_1, wasm_v128_load((y + ldy) + column + 4));
+      }
+      wasm_v128_store((y + ldy) + column, sum1_0);
+      wasm_v128_store((y + ldy) + column + 4, sum1_1);
     }
   }
 }
@@ -269,17 +413,17 @@ static void kiln_linear_q8_0_wasmsimd_expand(const kiln_linear_block* block) {
     const uint16_t* halves = (const uint16_t*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const v128_t codes0 = wasm_v128_load(lines + 16 * line);
-        const v128_t codes1 = wasm_v128_load(lines + 16 * line + 4);
+      KILN_REPEAT_8(word, 0, {
+        const v128_t codes0 = wasm_v128_load(lines + 16 * word);
+        const v128_t codes1 = wasm_v128_load(lines + 16 * word + 4);
         const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
         const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-        wasm_v128_store(panel + 32 * line, even0);
-        wasm_v128_store(panel + 32 * line + 4, even1);
-        wasm_v128_store(panel + 32 * line + 16, odd0);
-        wasm_v128_store(panel + 32 * line + 16 + 4, odd1);
+        wasm_v128_store(panel + 32 * word, even0);
+        wasm_v128_store(panel + 32 * word + 4, even1);
+        wasm_v128_store(panel + 32 * word + 16, odd0);
+        wasm_v128_store(panel + 32 * word + 16 + 4, odd1);
       })
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
@@ -317,14 +461,14 @@ void kiln_linear_q8_0_ukernel__wasmsimd(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_q8_0_wasmsimd_group(block, records, y, height);
-    if (height <= 2) kiln_linear_q8_0_wasmsimd_row(block, records, y);
-    if (height == 2) kiln_linear_q8_0_wasmsimd_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_q8_0_wasmsimd_couple(block, records, y);
+    if (height == 1) kiln_linear_q8_0_wasmsimd_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_q8_0_ukernel__wasmsimd_table =
     {kiln_linear_q8_0_ukernel__wasmsimd, 4, 0, 288, 16, 1088, NULL,
-    kiln_linear_wasmsimd_quantize_shorts_zero128, kiln_linear_q8_0_wasmsimd_expand,
-    kiln_linear_wasmsimd_multiply_shorts_zero, NULL};
+    kiln_linear_wasmsimd_quantize_shorts_zero128, kiln_linear_wasmsimd_quantize_shorts_zero128,
+    kiln_linear_q8_0_wasmsimd_expand, kiln_linear_wasmsimd_multiply_shorts_zero, NULL};
 
 #endif  // KILN_HAVE_WASMSIMD

@@ -39,10 +39,21 @@ KILN_INLINE void kiln_avx2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 }
 #endif
 
+#ifndef KILN_AVX2_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_AVX2_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_avx2_packed_f32_small_store(int8_t* to, size_t at, __m256i x) {
+  const __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1));
+  _mm_storel_epi64((__m128i*)(to + at), _mm_packs_epi16(shorts, shorts));
+}
+#endif
+
 #include "../linear/shared/avx2-largest.h"
 #include "../linear/shared/avx2-quantize-shorts-one-grid-zero128.h"
+#include "../linear/shared/avx2-quantize-shorts-nibbles-one-grid-zero128.h"
 #include "../linear/shared/avx2-multiply-shorts-one-grid-zero.h"
 #include "../linear/shared/avx2-quantize-shorts-by-row-zero128.h"
+#include "../linear/shared/avx2-quantize-shorts-nibbles-by-row-zero128.h"
 #include "../linear/shared/avx2-multiply-shorts-by-row-zero.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__avx2;
@@ -66,7 +77,7 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
     const float* row_scales = (const float*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
     const int32_t* x = records;
-    const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+    const __m256i start0_0 = _mm256_set1_epi32(x[18]);
     __m256i total0_0 = start0_0, total0_1 = start0_0;
     for (size_t stream = 0; stream < 4; stream++) {
       _mm256_storeu_si256((__m256i*)(sums[stream]), total0_0);
@@ -83,29 +94,44 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        __m256i sum0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
-        __m256i sum1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
-        KILN_REPEAT_8(word, 0, {
-          const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
-          const __m256i codes1 =
+        KILN_FORGET(x);
+
+        __m256i sum0_0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
+        __m256i sum0_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 8));
+        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m256i codes_2_0 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes_2_1 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
-          const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
-          const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
-          const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
-          const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
-          sum0 = _mm256_add_epi32(sum0, _mm256_madd_epi16(even0, inputs0));
-          sum1 = _mm256_add_epi32(sum1, _mm256_madd_epi16(even1, inputs0));
-          KILN_IN_ORDER(sum0); KILN_IN_ORDER(sum1);
-          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          sum0 = _mm256_add_epi32(sum0, _mm256_madd_epi16(odd0, inputs_2_0));
-          sum1 = _mm256_add_epi32(sum1, _mm256_madd_epi16(odd1, inputs_2_0));
-          KILN_IN_ORDER(sum0); KILN_IN_ORDER(sum1);
+          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_3_0));
+          narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_3_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_4_0));
+          narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_4_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         })
-        _mm256_storeu_si256((__m256i*)(sums[stream]), sum0);
-        _mm256_storeu_si256((__m256i*)(sums[stream] + 8), sum1);
+        sum0_0 =
+            _mm256_add_epi32(_mm256_add_epi32(sum0_0,
+            _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), 4));
+        sum0_1 =
+            _mm256_add_epi32(_mm256_add_epi32(sum0_1,
+            _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), 4));
+        _mm256_storeu_si256((__m256i*)(sums[stream]), sum0_0);
+        _mm256_storeu_si256((__m256i*)(sums[stream] + 8), sum0_1);
       }
-      x += 72;
+      x += 76;
       ahead += 512;
 
       lines += 128;
@@ -114,16 +140,16 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      __m256i sum0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
-      __m256i sum1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
+      __m256i sum0_0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
+      __m256i sum0_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
       const __m256 scale0 = _mm256_loadu_ps((row_scales + apart));
       const __m256 scale1 = _mm256_loadu_ps((row_scales + apart) + 8);
       const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
       __m256 s0_0 =
-          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum0),
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum0_0),
           scale0), step0));
       __m256 s0_1 =
-          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum1),
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum0_1),
           scale1), step0));
       if (block->bias != NULL) {
         const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -142,6 +168,161 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
 }
 
 KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_s8_avx2_fast_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    const __m256i start0_0 = _mm256_set1_epi32(x[18]);
+    __m256i total0_0 = start0_0, total0_1 = start0_0;
+    const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
+    __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_si256((__m256i*)(sums[stream]), total0_0);
+      _mm256_storeu_si256((__m256i*)(sums[stream] + 8), total0_1);
+      _mm256_storeu_si256((__m256i*)(sums[stream] + 16), total1_0);
+      _mm256_storeu_si256((__m256i*)(sums[stream] + 24), total1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        __m256i sum0_0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
+        __m256i sum0_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
+        __m256i sum1_0 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 16));
+        __m256i sum1_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 24));
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 8));
+        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 19));
+        __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0);
+        __m256i narrow2_1 = _mm256_maddubs_epi16(codes1, inputs_3_0);
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 27));
+        __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
+        __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m256i codes_2_0 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes_2_1 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
+          const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
+          narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
+          narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + word));
+          narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
+          narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0); KILN_IN_ORDER(narrow2_1);
+          const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + word + 8));
+          narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
+          narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0); KILN_IN_ORDER(narrow3_1);
+        })
+        sum0_0 =
+            _mm256_add_epi32(_mm256_add_epi32(sum0_0,
+            _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), 4));
+        sum0_1 =
+            _mm256_add_epi32(_mm256_add_epi32(sum0_1,
+            _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), 4));
+        sum1_0 =
+            _mm256_add_epi32(_mm256_add_epi32(sum1_0,
+            _mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1)), 4));
+        sum1_1 =
+            _mm256_add_epi32(_mm256_add_epi32(sum1_1,
+            _mm256_madd_epi16(narrow2_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow3_1, _mm256_set1_epi16(1)), 4));
+        _mm256_storeu_si256((__m256i*)(sums[stream]), sum0_0);
+        _mm256_storeu_si256((__m256i*)(sums[stream] + 8), sum0_1);
+        _mm256_storeu_si256((__m256i*)(sums[stream] + 16), sum1_0);
+        _mm256_storeu_si256((__m256i*)(sums[stream] + 24), sum1_1);
+      }
+      x += 76;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m256i sum0_0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
+      __m256i sum0_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
+      __m256i sum1_0 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 16));
+      __m256i sum1_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 24));
+      const __m256 scale0 = _mm256_loadu_ps((row_scales + apart));
+      const __m256 scale1 = _mm256_loadu_ps((row_scales + apart) + 8);
+      const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
+      __m256 s0_0 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum0_0),
+          scale0), step0));
+      __m256 s0_1 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum0_1),
+          scale1), step0));
+      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[35]);
+      __m256 s1_0 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum1_0),
+          scale0), step_2_0));
+      __m256 s1_1 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(sum1_1),
+          scale1), step_2_0));
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        s0_0 = _mm256_add_ps(s0_0, bias0);
+        s0_1 = _mm256_add_ps(s0_1, bias1);
+        s1_0 = _mm256_add_ps(s1_0, bias0);
+        s1_1 = _mm256_add_ps(s1_1, bias1);
+      }
+      if (accumulates) {
+        s0_0 = _mm256_add_ps(s0_0, _mm256_loadu_ps(y + column));
+        s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, s0_0);
+      _mm256_storeu_ps(y + column + 8, s0_1);
+      if (accumulates) {
+        s1_0 = _mm256_add_ps(s1_0, _mm256_loadu_ps((y + ldy) + column));
+        s1_1 = _mm256_add_ps(s1_1, _mm256_loadu_ps((y + ldy) + column + 8));
+      }
+      _mm256_storeu_ps((y + ldy) + column, s1_0);
+      _mm256_storeu_ps((y + ldy) + column + 8, s1_1);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_s8_avx2_fast_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const size_t k = block->k, ldy = block->ldy;
@@ -153,13 +334,13 @@ static void kiln_linear_s8_avx2_fast_group(const kiln_linear_block* block, const
     const float* row_scales = (const float*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
-    const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+    const __m256i start0_0 = _mm256_set1_epi32(x[18]);
     __m256i total0_0 = start0_0;
-    const __m256i start0_2_0 = _mm256_set1_epi32(x[35]);
+    const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
     __m256i total1_0 = start0_2_0;
-    const __m256i start0_3_0 = _mm256_set1_epi32(x[53]);
+    const __m256i start0_3_0 = _mm256_set1_epi32(x[56]);
     __m256i total2_0 = start0_3_0;
-    const __m256i start0_4_0 = _mm256_set1_epi32(x[71]);
+    const __m256i start0_4_0 = _mm256_set1_epi32(x[75]);
     __m256i total3_0 = start0_4_0;
     for (size_t i = 0; i < k; i += 32) {
       KILN_PREFETCH_AT(block->weights, ahead);
@@ -173,29 +354,29 @@ static void kiln_linear_s8_avx2_fast_group(const kiln_linear_block* block, const
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
         KILN_IN_ORDER(total0_0);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word));
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + 2 * word));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0, inputs_2_0));
         KILN_IN_ORDER(total1_0);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word));
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + 2 * word));
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0, inputs_3_0));
         KILN_IN_ORDER(total2_0);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word));
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + 2 * word));
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0, inputs_4_0));
         KILN_IN_ORDER(total3_0);
         const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_5_0));
         KILN_IN_ORDER(total0_0);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
+        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + 2 * word + 1));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0, inputs_6_0));
         KILN_IN_ORDER(total1_0);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word + 1));
+        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + 2 * word + 1));
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0, inputs_7_0));
         KILN_IN_ORDER(total2_0);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word + 1));
+        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + 2 * word + 1));
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0, inputs_8_0));
         KILN_IN_ORDER(total3_0);
       })
-      x += 72;
+      x += 76;
       ahead += 256;
 
       lines += 128;
@@ -206,15 +387,15 @@ static void kiln_linear_s8_avx2_fast_group(const kiln_linear_block* block, const
     __m256 s0_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_0),
         scale0), step0));
-    const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[34]);
+    const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[35]);
     __m256 s1_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total1_0),
         scale0), step_2_0));
-    const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[52]);
+    const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[54]);
     __m256 s2_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total2_0),
         scale0), step_3_0));
-    const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[70]);
+    const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[73]);
     __m256 s3_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total3_0),
         scale0), step_4_0));
@@ -249,6 +430,8 @@ static void kiln_linear_s8_avx2_fast_group(const kiln_linear_block* block, const
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_s8_avx2_fast_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -257,25 +440,42 @@ static void kiln_linear_s8_avx2_fast_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line));
-        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line + 8));
+      __m256i own0 = start, own1 = start;
+      KILN_REPEAT_4(word, 0, {
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word + 8));
         const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
         const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
         const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
         const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line), even0);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 8), even1);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16), odd0);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16 + 8), odd1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word), even0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 8), even1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 16), odd0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 16 + 8), odd1);
+        const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * (word + 4)));
+        const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * (word + 4) + 8));
+        const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
+        const __m256i even_2_1 = _mm256_and_si256(codes_2_1, _mm256_set1_epi16(255));
+        const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
+        const __m256i odd_2_1 = _mm256_srli_epi16(codes_2_1, 8);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4)), even_2_0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 8), even_2_1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 16), odd_2_0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 16 + 8), odd_2_1);
+        own0 = _mm256_add_epi32(own0, _mm256_madd_epi16(even0, even_2_0));
+        own1 = _mm256_add_epi32(own1, _mm256_madd_epi16(even1, even_2_1));
+        own0 = _mm256_add_epi32(own0, _mm256_madd_epi16(odd0, odd_2_0));
+        own1 = _mm256_add_epi32(own1, _mm256_madd_epi16(odd1, odd_2_1));
       })
-      panel += 256;
+      _mm256_storeu_si256((__m256i*)(panel + 256), own0);
+      _mm256_storeu_si256((__m256i*)(panel + 264), own1);
+      panel += 272;
 
       lines += 128;
     }
-    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 256) + column),
+    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 272) + column),
         _mm256_loadu_ps(row_scales));
-    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 256) + column) + 8,
+    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 272) + column) + 8,
         _mm256_loadu_ps(row_scales + 8));
   }
 }
@@ -284,19 +484,21 @@ KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_s8_avx2_fast(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 72;
+    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 76;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_avx2_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_avx2_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_avx2_fast_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_s8_avx2_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_avx2_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_avx2_fast_table =
-    {kiln_linear_s8_avx2_fast, 8, 0, 288, 16, 1024, kiln_linear_avx2_largest,
-    kiln_linear_avx2_quantize_shorts_one_grid_zero128, kiln_linear_s8_avx2_fast_expand,
+    {kiln_linear_s8_avx2_fast, 8, 0, 304, 16, 1088, kiln_linear_avx2_largest,
+    kiln_linear_avx2_quantize_shorts_one_grid_zero128,
+    kiln_linear_avx2_quantize_shorts_nibbles_one_grid_zero128, kiln_linear_s8_avx2_fast_expand,
     kiln_linear_avx2_multiply_shorts_one_grid_zero, NULL};
+
 
 
 
@@ -346,38 +548,53 @@ static void kiln_linear_s8_avx2_row(const kiln_linear_block* block, const int32_
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-        __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
-        const __m256i start0_0 = _mm256_set1_epi32(x[18]);
+        KILN_FORGET(x);
+
+        __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+        __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+        const __m256i start0_0 = _mm256_set1_epi32(x[19]);
         __m256i total0_0 = start0_0, total0_1 = start0_0;
-        KILN_REPEAT_8(word, 0, {
-          const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
-          const __m256i codes1 =
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 8));
+        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m256i codes_2_0 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes_2_1 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
-          const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
-          const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
-          const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
-          const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
-          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
-          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(even1, inputs0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
-          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_2_0));
-          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(odd1, inputs_2_0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_3_0));
+          narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_3_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_4_0));
+          narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_4_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         })
+        total0_0 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_0,
+            _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), 4));
+        total0_1 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_1,
+            _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), 4));
         const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
-        sum0 =
-            _mm256_add_ps(sum0,
+        sum0_0 =
+            _mm256_add_ps(sum0_0,
             kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), step0)));
-        sum1 =
-            _mm256_add_ps(sum1,
+        sum0_1 =
+            _mm256_add_ps(sum0_1,
             kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), step0)));
-        _mm256_storeu_ps(sums[stream], sum0);
-        _mm256_storeu_ps(sums[stream] + 8, sum1);
+        _mm256_storeu_ps(sums[stream], sum0_0);
+        _mm256_storeu_ps(sums[stream] + 8, sum0_1);
       }
-      x += 76;
+      x += 80;
       ahead += 512;
 
       lines += 128;
@@ -386,15 +603,15 @@ static void kiln_linear_s8_avx2_row(const kiln_linear_block* block, const int32_
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      __m256 sum0 = _mm256_loadu_ps(sums[stream]);
-      __m256 sum1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
       const __m256 scale0 = _mm256_loadu_ps((row_scales + apart));
       const __m256 scale1 = _mm256_loadu_ps((row_scales + apart) + 8);
       const __m256 gain0 = _mm256_set1_ps(((const float*)(const void*)x)[17]);
       __m256 s0_2_0 =
-          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum0, scale0), gain0));
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum0_0, scale0), gain0));
       __m256 s0_2_1 =
-          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum1, scale1), gain0));
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum0_1, scale1), gain0));
       if (block->bias != NULL) {
         const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
         const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
@@ -407,6 +624,175 @@ static void kiln_linear_s8_avx2_row(const kiln_linear_block* block, const int32_
       }
       _mm256_storeu_ps(y + column, s0_2_0);
       _mm256_storeu_ps(y + column + 8, s0_2_1);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_linear_s8_avx2_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    __m256 s0_0 = zero, s0_1 = zero;
+    __m256 s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm256_storeu_ps(sums[stream], s0_0);
+      _mm256_storeu_ps(sums[stream] + 8, s0_1);
+      _mm256_storeu_ps(sums[stream] + 16, s1_0);
+      _mm256_storeu_ps(sums[stream] + 24, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+        __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+        __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+        __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+        const __m256i start0_0 = _mm256_set1_epi32(x[19]);
+        __m256i total0_0 = start0_0, total0_1 = start0_0;
+        const __m256i start0_2_0 = _mm256_set1_epi32(x[39]);
+        __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
+        const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
+        __m256i narrow0_0 = _mm256_maddubs_epi16(codes0, inputs0);
+        __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 8));
+        __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
+        __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 20));
+        __m256i narrow2_0 = _mm256_maddubs_epi16(codes0, inputs_3_0);
+        __m256i narrow2_1 = _mm256_maddubs_epi16(codes1, inputs_3_0);
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 28));
+        __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
+        __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m256i codes_2_0 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
+          const __m256i codes_2_1 =
+              _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word + 8));
+          const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm256_add_epi16(narrow0_0, _mm256_maddubs_epi16(codes_2_0, inputs_5_0));
+          narrow0_1 = _mm256_add_epi16(narrow0_1, _mm256_maddubs_epi16(codes_2_1, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm256_add_epi16(narrow1_0, _mm256_maddubs_epi16(codes_2_0, inputs_6_0));
+          narrow1_1 = _mm256_add_epi16(narrow1_1, _mm256_maddubs_epi16(codes_2_1, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 20 + word));
+          narrow2_0 = _mm256_add_epi16(narrow2_0, _mm256_maddubs_epi16(codes_2_0, inputs_7_0));
+          narrow2_1 = _mm256_add_epi16(narrow2_1, _mm256_maddubs_epi16(codes_2_1, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0); KILN_IN_ORDER(narrow2_1);
+          const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 20 + word + 8));
+          narrow3_0 = _mm256_add_epi16(narrow3_0, _mm256_maddubs_epi16(codes_2_0, inputs_8_0));
+          narrow3_1 = _mm256_add_epi16(narrow3_1, _mm256_maddubs_epi16(codes_2_1, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0); KILN_IN_ORDER(narrow3_1);
+        })
+        total0_0 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_0,
+            _mm256_madd_epi16(narrow0_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_0, _mm256_set1_epi16(1)), 4));
+        total0_1 =
+            _mm256_add_epi32(_mm256_add_epi32(total0_1,
+            _mm256_madd_epi16(narrow0_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow1_1, _mm256_set1_epi16(1)), 4));
+        total1_0 =
+            _mm256_add_epi32(_mm256_add_epi32(total1_0,
+            _mm256_madd_epi16(narrow2_0, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow3_0, _mm256_set1_epi16(1)), 4));
+        total1_1 =
+            _mm256_add_epi32(_mm256_add_epi32(total1_1,
+            _mm256_madd_epi16(narrow2_1, _mm256_set1_epi16(1))),
+            _mm256_slli_epi32(_mm256_madd_epi16(narrow3_1, _mm256_set1_epi16(1)), 4));
+        const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[16]);
+        sum0_0 =
+            _mm256_add_ps(sum0_0,
+            kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), step0)));
+        sum0_1 =
+            _mm256_add_ps(sum0_1,
+            kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_1), step0)));
+        const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[36]);
+        sum1_0 =
+            _mm256_add_ps(sum1_0,
+            kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), step_2_0)));
+        sum1_1 =
+            _mm256_add_ps(sum1_1,
+            kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total1_1), step_2_0)));
+        _mm256_storeu_ps(sums[stream], sum0_0);
+        _mm256_storeu_ps(sums[stream] + 8, sum0_1);
+        _mm256_storeu_ps(sums[stream] + 16, sum1_0);
+        _mm256_storeu_ps(sums[stream] + 24, sum1_1);
+      }
+      x += 80;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
+      __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+      __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
+      __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+      const __m256 scale0 = _mm256_loadu_ps((row_scales + apart));
+      const __m256 scale1 = _mm256_loadu_ps((row_scales + apart) + 8);
+      const __m256 gain0 = _mm256_set1_ps(((const float*)(const void*)x)[17]);
+      __m256 s0_2_0 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum0_0, scale0), gain0));
+      __m256 s0_2_1 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum0_1, scale1), gain0));
+      const __m256 gain_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[37]);
+      __m256 s1_2_0 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum1_0, scale0), gain_2_0));
+      __m256 s1_2_1 =
+          kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(sum1_1, scale1), gain_2_0));
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
+        const __m256 bias1 = _mm256_loadu_ps(block->bias + column + 8);
+        s0_2_0 = _mm256_add_ps(s0_2_0, bias0);
+        s0_2_1 = _mm256_add_ps(s0_2_1, bias1);
+        s1_2_0 = _mm256_add_ps(s1_2_0, bias0);
+        s1_2_1 = _mm256_add_ps(s1_2_1, bias1);
+      }
+      if (accumulates) {
+        s0_2_0 = _mm256_add_ps(s0_2_0, _mm256_loadu_ps(y + column));
+        s0_2_1 = _mm256_add_ps(s0_2_1, _mm256_loadu_ps(y + column + 8));
+      }
+      _mm256_storeu_ps(y + column, s0_2_0);
+      _mm256_storeu_ps(y + column + 8, s0_2_1);
+      if (accumulates) {
+        s1_2_0 = _mm256_add_ps(s1_2_0, _mm256_loadu_ps((y + ldy) + column));
+        s1_2_1 = _mm256_add_ps(s1_2_1, _mm256_loadu_ps((y + ldy) + column + 8));
+      }
+      _mm256_storeu_ps((y + ldy) + column, s1_2_0);
+      _mm256_storeu_ps((y + ldy) + column + 8, s1_2_1);
     }
   }
 }
@@ -434,13 +820,13 @@ static void kiln_linear_s8_avx2_group(const kiln_linear_block* block, const int3
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
       KILN_PREFETCH_AT(block->weights, ahead + 192);
-      const __m256i start0_0 = _mm256_set1_epi32(x[18]);
+      const __m256i start0_0 = _mm256_set1_epi32(x[19]);
       __m256i total0_0 = start0_0;
-      const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
+      const __m256i start0_2_0 = _mm256_set1_epi32(x[39]);
       __m256i total1_0 = start0_2_0;
-      const __m256i start0_3_0 = _mm256_set1_epi32(x[56]);
+      const __m256i start0_3_0 = _mm256_set1_epi32(x[59]);
       __m256i total2_0 = start0_3_0;
-      const __m256i start0_4_0 = _mm256_set1_epi32(x[75]);
+      const __m256i start0_4_0 = _mm256_set1_epi32(x[79]);
       __m256i total3_0 = start0_4_0;
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word));
@@ -449,25 +835,25 @@ static void kiln_linear_s8_avx2_group(const kiln_linear_block* block, const int3
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(even0, inputs0));
         KILN_IN_ORDER(total0_0);
-        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + 2 * word));
+        const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 20 + 2 * word));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(even0, inputs_2_0));
         KILN_IN_ORDER(total1_0);
-        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + 2 * word));
+        const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 40 + 2 * word));
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(even0, inputs_3_0));
         KILN_IN_ORDER(total2_0);
-        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + 2 * word));
+        const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 60 + 2 * word));
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(even0, inputs_4_0));
         KILN_IN_ORDER(total3_0);
         const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
         total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(odd0, inputs_5_0));
         KILN_IN_ORDER(total0_0);
-        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + 2 * word + 1));
+        const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 20 + 2 * word + 1));
         total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(odd0, inputs_6_0));
         KILN_IN_ORDER(total1_0);
-        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + 2 * word + 1));
+        const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 40 + 2 * word + 1));
         total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(odd0, inputs_7_0));
         KILN_IN_ORDER(total2_0);
-        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + 2 * word + 1));
+        const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 60 + 2 * word + 1));
         total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(odd0, inputs_8_0));
         KILN_IN_ORDER(total3_0);
       })
@@ -475,19 +861,19 @@ static void kiln_linear_s8_avx2_group(const kiln_linear_block* block, const int3
       s0_0 =
           _mm256_add_ps(s0_0,
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_0), step0)));
-      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[35]);
+      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[36]);
       s1_0 =
           _mm256_add_ps(s1_0,
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total1_0), step_2_0)));
-      const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[54]);
+      const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[56]);
       s2_0 =
           _mm256_add_ps(s2_0,
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total2_0), step_3_0)));
-      const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[73]);
+      const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[76]);
       s3_0 =
           _mm256_add_ps(s3_0,
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_cvtepi32_ps(total3_0), step_4_0)));
-      x += 76;
+      x += 80;
       ahead += 256;
 
       lines += 128;
@@ -496,13 +882,13 @@ static void kiln_linear_s8_avx2_group(const kiln_linear_block* block, const int3
     const __m256 scale0 = _mm256_loadu_ps(row_scales);
     const __m256 gain0 = _mm256_set1_ps(((const float*)(const void*)x)[17]);
     __m256 s0_2_0 = kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(s0_0, scale0), gain0));
-    const __m256 gain_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[36]);
+    const __m256 gain_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[37]);
     __m256 s1_2_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(s1_0, scale0), gain_2_0));
-    const __m256 gain_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[55]);
+    const __m256 gain_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[57]);
     __m256 s2_2_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(s2_0, scale0), gain_3_0));
-    const __m256 gain_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[74]);
+    const __m256 gain_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[77]);
     __m256 s3_2_0 =
         kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(s3_0, scale0), gain_4_0));
     if (block->bias != NULL) {
@@ -536,6 +922,8 @@ static void kiln_linear_s8_avx2_group(const kiln_linear_block* block, const int3
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_linear_s8_avx2_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
+  const __m256i start = _mm256_set1_epi32(0);
+
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
     const void* scales = block->weights + column / 16 * block->strip_bytes;
@@ -544,25 +932,42 @@ static void kiln_linear_s8_avx2_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line));
-        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * line + 8));
+      __m256i own0 = start, own1 = start;
+      KILN_REPEAT_4(word, 0, {
+        const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word));
+        const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * word + 8));
         const __m256i even0 = _mm256_and_si256(codes0, _mm256_set1_epi16(255));
         const __m256i even1 = _mm256_and_si256(codes1, _mm256_set1_epi16(255));
         const __m256i odd0 = _mm256_srli_epi16(codes0, 8);
         const __m256i odd1 = _mm256_srli_epi16(codes1, 8);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line), even0);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 8), even1);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16), odd0);
-        _mm256_storeu_si256((__m256i*)(panel + 32 * line + 16 + 8), odd1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word), even0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 8), even1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 16), odd0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * word + 16 + 8), odd1);
+        const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(lines + 16 * (word + 4)));
+        const __m256i codes_2_1 = _mm256_loadu_si256((const __m256i*)(lines + 16 * (word + 4) + 8));
+        const __m256i even_2_0 = _mm256_and_si256(codes_2_0, _mm256_set1_epi16(255));
+        const __m256i even_2_1 = _mm256_and_si256(codes_2_1, _mm256_set1_epi16(255));
+        const __m256i odd_2_0 = _mm256_srli_epi16(codes_2_0, 8);
+        const __m256i odd_2_1 = _mm256_srli_epi16(codes_2_1, 8);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4)), even_2_0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 8), even_2_1);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 16), odd_2_0);
+        _mm256_storeu_si256((__m256i*)(panel + 32 * (word + 4) + 16 + 8), odd_2_1);
+        own0 = _mm256_add_epi32(own0, _mm256_madd_epi16(even0, even_2_0));
+        own1 = _mm256_add_epi32(own1, _mm256_madd_epi16(even1, even_2_1));
+        own0 = _mm256_add_epi32(own0, _mm256_madd_epi16(odd0, odd_2_0));
+        own1 = _mm256_add_epi32(own1, _mm256_madd_epi16(odd1, odd_2_1));
       })
-      panel += 256;
+      _mm256_storeu_si256((__m256i*)(panel + 256), own0);
+      _mm256_storeu_si256((__m256i*)(panel + 264), own1);
+      panel += 272;
 
       lines += 128;
     }
-    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 256) + column),
+    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 272) + column),
         _mm256_loadu_ps(row_scales));
-    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 256) + column) + 8,
+    _mm256_storeu_ps(((float*)(void*)((int32_t*)block->panel + (k + 31) / 32 * 272) + column) + 8,
         _mm256_loadu_ps(row_scales + 8));
   }
 }
@@ -571,18 +976,19 @@ KILN_TARGET("avx2,fma,f16c")
 void kiln_linear_s8_ukernel__avx2(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 76;
+    const int32_t* records = (const int32_t*)block->x + row / 4 * ((block->k + 31) / 32) * 80;
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_avx2_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_avx2_row(block, records, y);
-    if (height == 2) kiln_linear_s8_avx2_row(block, records + 19, y + block->ldy);
+    if (height == 2) kiln_linear_s8_avx2_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_avx2_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__avx2_table =
-    {kiln_linear_s8_ukernel__avx2, 8, 0, 304, 16, 1024, NULL,
-    kiln_linear_avx2_quantize_shorts_by_row_zero128, kiln_linear_s8_avx2_expand,
+    {kiln_linear_s8_ukernel__avx2, 8, 0, 320, 16, 1088, NULL,
+    kiln_linear_avx2_quantize_shorts_by_row_zero128,
+    kiln_linear_avx2_quantize_shorts_nibbles_by_row_zero128, kiln_linear_s8_avx2_expand,
     kiln_linear_avx2_multiply_shorts_by_row_zero, &kiln_linear_s8_avx2_fast_table};
 
 #endif  // KILN_HAVE_AVX2

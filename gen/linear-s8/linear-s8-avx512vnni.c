@@ -71,14 +71,15 @@ static void kiln_linear_s8_avx512vnni_fast_row(const kiln_linear_block* block,
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        __m512i sum0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+
+        __m512i sum0_0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
         KILN_REPEAT_8(word, 0, {
           const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
-          sum0 = _mm512_dpbusd_epi32(sum0, codes0, inputs0);
-          KILN_IN_ORDER(sum0);
+          sum0_0 = _mm512_dpbusd_epi32(sum0_0, codes0, inputs0);
+          KILN_IN_ORDER(sum0_0);
         })
-        _mm512_storeu_si512((__m512i*)(sums[stream]), sum0);
+        _mm512_storeu_si512((__m512i*)(sums[stream]), sum0_0);
       }
       x += 40;
       ahead += 512;
@@ -89,12 +90,11 @@ static void kiln_linear_s8_avx512vnni_fast_row(const kiln_linear_block* block,
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      __m512i sum0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+      __m512i sum0_0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
       const __m512 scale0 = _mm512_loadu_ps((row_scales + apart));
       const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
       __m512 s0_0 =
-          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum0),
-          scale0), step0));
+          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum0_0), scale0), step0));
       if (block->bias != NULL) {
         const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
         s0_0 = _mm512_add_ps(s0_0, bias0);
@@ -103,6 +103,92 @@ static void kiln_linear_s8_avx512vnni_fast_row(const kiln_linear_block* block,
         s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
       }
       _mm512_storeu_ps(y + column, s0_0);
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_linear_s8_avx512vnni_fast_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams = (size_t)(1);
+    int32_t sums[1][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const int32_t* x = records;
+    const __m512i start0_0 = _mm512_set1_epi32(x[9]);
+    __m512i total0_0 = start0_0;
+    const __m512i start0_2_0 = _mm512_set1_epi32(x[19]);
+    __m512i total1_0 = start0_2_0;
+    for (size_t stream = 0; stream < 1; stream++) {
+      _mm512_storeu_si512((__m512i*)(sums[stream]), total0_0);
+      _mm512_storeu_si512((__m512i*)(sums[stream] + 16), total1_0);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+
+        __m512i sum0_0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+        __m512i sum1_0 = _mm512_loadu_si512((const __m512i*)(sums[stream] + 16));
+        KILN_REPEAT_8(word, 0, {
+          const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          sum0_0 = _mm512_dpbusd_epi32(sum0_0, codes0, inputs0);
+          KILN_IN_ORDER(sum0_0);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 10 + word));
+          sum1_0 = _mm512_dpbusd_epi32(sum1_0, codes0, inputs_2_0);
+          KILN_IN_ORDER(sum1_0);
+        })
+        _mm512_storeu_si512((__m512i*)(sums[stream]), sum0_0);
+        _mm512_storeu_si512((__m512i*)(sums[stream] + 16), sum1_0);
+      }
+      x += 40;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m512i sum0_0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+      __m512i sum1_0 = _mm512_loadu_si512((const __m512i*)(sums[stream] + 16));
+      const __m512 scale0 = _mm512_loadu_ps((row_scales + apart));
+      const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
+      __m512 s0_0 =
+          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum0_0), scale0), step0));
+      const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[18]);
+      __m512 s1_0 =
+          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sum1_0), scale0), step_2_0));
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        s0_0 = _mm512_add_ps(s0_0, bias0);
+        s1_0 = _mm512_add_ps(s1_0, bias0);
+      }
+      if (accumulates) {
+        s0_0 = _mm512_add_ps(s0_0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, s0_0);
+      if (accumulates) {
+        s1_0 = _mm512_add_ps(s1_0, _mm512_loadu_ps((y + ldy) + column));
+      }
+      _mm512_storeu_ps((y + ldy) + column, s1_0);
     }
   }
 }
@@ -209,9 +295,9 @@ static void kiln_linear_s8_avx512vnni_fast_expand(const kiln_linear_block* block
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * line));
-        _mm512_storeu_si512((__m512i*)(panel + 48 * line), codes0);
+      KILN_REPEAT_8(word, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
+        _mm512_storeu_si512((__m512i*)(panel + 48 * word), codes0);
       })
       panel += 384;
 
@@ -230,15 +316,17 @@ static void kiln_linear_s8_avx512vnni_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_avx512vnni_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_avx512vnni_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_avx512vnni_fast_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_s8_avx512vnni_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_avx512vnni_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_avx512vnni_fast_table =
     {kiln_linear_s8_avx512vnni_fast, 16, 0, 160, 48, 1536, kiln_linear_avx512vnni_largest,
+    kiln_linear_avx512vnni_quantize_bytes_one_grid_zero128,
     kiln_linear_avx512vnni_quantize_bytes_one_grid_zero128, kiln_linear_s8_avx512vnni_fast_expand,
     kiln_linear_avx512vnni_multiply_bytes_one_grid_zero, NULL};
+
 
 
 
@@ -284,7 +372,8 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+
+        __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[10]);
         __m512i total0_0 = start0_0;
         KILN_REPEAT_8(word, 0, {
@@ -294,10 +383,10 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
           KILN_IN_ORDER(total0_0);
         })
         const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-        sum0 =
-            _mm512_add_ps(sum0,
+        sum0_0 =
+            _mm512_add_ps(sum0_0,
             kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), step0)));
-        _mm512_storeu_ps(sums[stream], sum0);
+        _mm512_storeu_ps(sums[stream], sum0_0);
       }
       x += 44;
       ahead += 512;
@@ -308,11 +397,11 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      __m512 sum0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
       const __m512 scale0 = _mm512_loadu_ps((row_scales + apart));
       const __m512 gain0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
       __m512 s0_2_0 =
-          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(sum0, scale0), gain0));
+          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(sum0_0, scale0), gain0));
       if (block->bias != NULL) {
         const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
         s0_2_0 = _mm512_add_ps(s0_2_0, bias0);
@@ -321,6 +410,106 @@ static void kiln_linear_s8_avx512vnni_row(const kiln_linear_block* block, const 
         s0_2_0 = _mm512_add_ps(s0_2_0, _mm512_loadu_ps(y + column));
       }
       _mm512_storeu_ps(y + column, s0_2_0);
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
+static void kiln_linear_s8_avx512vnni_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 1);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams = (size_t)(1);
+    float sums[1][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const int32_t* x = records;
+    __m512 s0_0 = zero;
+    __m512 s1_0 = zero;
+    for (size_t stream = 0; stream < 1; stream++) {
+      _mm512_storeu_ps(sums[stream], s0_0);
+      _mm512_storeu_ps(sums[stream] + 16, s1_0);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+
+        __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+        __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+        const __m512i start0_0 = _mm512_set1_epi32(x[10]);
+        __m512i total0_0 = start0_0;
+        const __m512i start0_2_0 = _mm512_set1_epi32(x[21]);
+        __m512i total1_0 = start0_2_0;
+        KILN_REPEAT_8(word, 0, {
+          const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
+          const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
+          total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
+          KILN_IN_ORDER(total0_0);
+          const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 11 + word));
+          total1_0 = _mm512_dpbusd_epi32(total1_0, codes0, inputs_2_0);
+          KILN_IN_ORDER(total1_0);
+        })
+        const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
+        sum0_0 =
+            _mm512_add_ps(sum0_0,
+            kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), step0)));
+        const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
+        sum1_0 =
+            _mm512_add_ps(sum1_0,
+            kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_cvtepi32_ps(total1_0),
+            step_2_0)));
+        _mm512_storeu_ps(sums[stream], sum0_0);
+        _mm512_storeu_ps(sums[stream] + 16, sum1_0);
+      }
+      x += 44;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+      __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+      const __m512 scale0 = _mm512_loadu_ps((row_scales + apart));
+      const __m512 gain0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
+      __m512 s0_2_0 =
+          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(sum0_0, scale0), gain0));
+      const __m512 gain_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[20]);
+      __m512 s1_2_0 =
+          kiln_avx512vnni_packed_f32_rounded(_mm512_mul_ps(_mm512_mul_ps(sum1_0, scale0),
+          gain_2_0));
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
+        s0_2_0 = _mm512_add_ps(s0_2_0, bias0);
+        s1_2_0 = _mm512_add_ps(s1_2_0, bias0);
+      }
+      if (accumulates) {
+        s0_2_0 = _mm512_add_ps(s0_2_0, _mm512_loadu_ps(y + column));
+      }
+      _mm512_storeu_ps(y + column, s0_2_0);
+      if (accumulates) {
+        s1_2_0 = _mm512_add_ps(s1_2_0, _mm512_loadu_ps((y + ldy) + column));
+      }
+      _mm512_storeu_ps((y + ldy) + column, s1_2_0);
     }
   }
 }
@@ -452,9 +641,9 @@ static void kiln_linear_s8_avx512vnni_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * line));
-        _mm512_storeu_si512((__m512i*)(panel + 48 * line), codes0);
+      KILN_REPEAT_8(word, 0, {
+        const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
+        _mm512_storeu_si512((__m512i*)(panel + 48 * word), codes0);
       })
       panel += 384;
 
@@ -473,13 +662,14 @@ void kiln_linear_s8_ukernel__avx512vnni(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_avx512vnni_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_avx512vnni_row(block, records, y);
-    if (height == 2) kiln_linear_s8_avx512vnni_row(block, records + 11, y + block->ldy);
+    if (height == 2) kiln_linear_s8_avx512vnni_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_avx512vnni_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__avx512vnni_table =
     {kiln_linear_s8_ukernel__avx512vnni, 16, 0, 176, 48, 1536, NULL,
+    kiln_linear_avx512vnni_quantize_bytes_by_row_zero128,
     kiln_linear_avx512vnni_quantize_bytes_by_row_zero128, kiln_linear_s8_avx512vnni_expand,
     kiln_linear_avx512vnni_multiply_bytes_by_row_zero, &kiln_linear_s8_avx512vnni_fast_table};
 

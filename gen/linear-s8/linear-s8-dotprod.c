@@ -104,25 +104,27 @@ static void kiln_linear_s8_dotprod_fast_row(const kiln_linear_block* block, cons
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        int32x4_t sum0 = vld1q_s32(sums[stream]);
-        int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
-        int32x4_t sum2 = vld1q_s32(sums[stream] + 8);
-        int32x4_t sum3 = vld1q_s32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+        int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+        int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+        int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
         KILN_REPEAT_8(word, 0, {
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
           const int32x4_t codes3 = vld1q_s32((lines + apart) + 16 * word + 12);
           const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
-          sum0 = vdotq_laneq_s32(sum0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
-          sum1 = vdotq_laneq_s32(sum1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
-          sum2 = vdotq_laneq_s32(sum2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
-          sum3 = vdotq_laneq_s32(sum3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
+          sum0_0 = vdotq_laneq_s32(sum0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+          sum0_1 = vdotq_laneq_s32(sum0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+          sum0_2 = vdotq_laneq_s32(sum0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
+          sum0_3 = vdotq_laneq_s32(sum0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
         })
-        vst1q_s32(sums[stream], sum0);
-        vst1q_s32(sums[stream] + 4, sum1);
-        vst1q_s32(sums[stream] + 8, sum2);
-        vst1q_s32(sums[stream] + 12, sum3);
+        vst1q_s32(sums[stream], sum0_0);
+        vst1q_s32(sums[stream] + 4, sum0_1);
+        vst1q_s32(sums[stream] + 8, sum0_2);
+        vst1q_s32(sums[stream] + 12, sum0_3);
       }
       x += 36;
       ahead += 512;
@@ -133,23 +135,27 @@ static void kiln_linear_s8_dotprod_fast_row(const kiln_linear_block* block, cons
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      int32x4_t sum0 = vld1q_s32(sums[stream]);
-      int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
-      int32x4_t sum2 = vld1q_s32(sums[stream] + 8);
-      int32x4_t sum3 = vld1q_s32(sums[stream] + 12);
+      int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+      int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+      int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
       const float32x4_t scale0 = vld1q_f32((row_scales + apart));
       const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
       const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
       const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
       const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
       float32x4_t s0_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0), scale0), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_0), scale0),
+          step0));
       float32x4_t s0_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1), scale1), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_1), scale1),
+          step0));
       float32x4_t s0_2 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum2), scale2), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_2), scale2),
+          step0));
       float32x4_t s0_3 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum3), scale3), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_3), scale3),
+          step0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -170,6 +176,170 @@ static void kiln_linear_s8_dotprod_fast_row(const kiln_linear_block* block, cons
       vst1q_f32(y + column + 4, s0_1);
       vst1q_f32(y + column + 8, s0_2);
       vst1q_f32(y + column + 12, s0_3);
+    }
+  }
+}
+
+KILN_TARGET_DOTPROD
+static void kiln_linear_s8_dotprod_fast_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+    int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_s32(sums[stream], total0_0);
+      vst1q_s32(sums[stream] + 4, total0_1);
+      vst1q_s32(sums[stream] + 8, total0_2);
+      vst1q_s32(sums[stream] + 12, total0_3);
+      vst1q_s32(sums[stream] + 16, total1_0);
+      vst1q_s32(sums[stream] + 20, total1_1);
+      vst1q_s32(sums[stream] + 24, total1_2);
+      vst1q_s32(sums[stream] + 28, total1_3);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+        int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+        int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+        int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
+        int32x4_t sum1_0 = vld1q_s32(sums[stream] + 16);
+        int32x4_t sum1_1 = vld1q_s32(sums[stream] + 20);
+        int32x4_t sum1_2 = vld1q_s32(sums[stream] + 24);
+        int32x4_t sum1_3 = vld1q_s32(sums[stream] + 28);
+        KILN_REPEAT_8(word, 0, {
+          KILN_FENCE_EVERY(4, word);
+          const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
+          const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
+          const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
+          const int32x4_t codes3 = vld1q_s32((lines + apart) + 16 * word + 12);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+          sum0_0 = vdotq_laneq_s32(sum0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+          sum0_1 = vdotq_laneq_s32(sum0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+          sum0_2 = vdotq_laneq_s32(sum0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
+          sum0_3 = vdotq_laneq_s32(sum0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
+          const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 9 + word / 4 * 4));
+          sum1_0 = vdotq_laneq_s32(sum1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 4);
+          sum1_1 = vdotq_laneq_s32(sum1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 4);
+          sum1_2 = vdotq_laneq_s32(sum1_2, vreinterpretq_s8_s32(codes2), inputs_2_0, word % 4);
+          sum1_3 = vdotq_laneq_s32(sum1_3, vreinterpretq_s8_s32(codes3), inputs_2_0, word % 4);
+        })
+        vst1q_s32(sums[stream], sum0_0);
+        vst1q_s32(sums[stream] + 4, sum0_1);
+        vst1q_s32(sums[stream] + 8, sum0_2);
+        vst1q_s32(sums[stream] + 12, sum0_3);
+        vst1q_s32(sums[stream] + 16, sum1_0);
+        vst1q_s32(sums[stream] + 20, sum1_1);
+        vst1q_s32(sums[stream] + 24, sum1_2);
+        vst1q_s32(sums[stream] + 28, sum1_3);
+      }
+      x += 36;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+      int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+      int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
+      int32x4_t sum1_0 = vld1q_s32(sums[stream] + 16);
+      int32x4_t sum1_1 = vld1q_s32(sums[stream] + 20);
+      int32x4_t sum1_2 = vld1q_s32(sums[stream] + 24);
+      int32x4_t sum1_3 = vld1q_s32(sums[stream] + 28);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
+      const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+      float32x4_t s0_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_0), scale0),
+          step0));
+      float32x4_t s0_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_1), scale1),
+          step0));
+      float32x4_t s0_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_2), scale2),
+          step0));
+      float32x4_t s0_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_3), scale3),
+          step0));
+      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[17]);
+      float32x4_t s1_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1_0), scale0),
+          step_2_0));
+      float32x4_t s1_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1_1), scale1),
+          step_2_0));
+      float32x4_t s1_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1_2), scale2),
+          step_2_0));
+      float32x4_t s1_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1_3), scale3),
+          step_2_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s1_2 = vaddq_f32(s1_2, bias2);
+        s1_3 = vaddq_f32(s1_3, bias3);
+      }
+      if (accumulates) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y + column + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, s0_0);
+      vst1q_f32(y + column + 4, s0_1);
+      vst1q_f32(y + column + 8, s0_2);
+      vst1q_f32(y + column + 12, s0_3);
+      if (accumulates) {
+        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
+        s1_2 = vaddq_f32(s1_2, vld1q_f32((y + ldy) + column + 8));
+        s1_3 = vaddq_f32(s1_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, s1_0);
+      vst1q_f32((y + ldy) + column + 4, s1_1);
+      vst1q_f32((y + ldy) + column + 8, s1_2);
+      vst1q_f32((y + ldy) + column + 12, s1_3);
     }
   }
 }
@@ -301,11 +471,11 @@ static void kiln_linear_s8_dotprod_fast_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * line);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * line + 4);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
+        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       panel += 128;
 
@@ -325,15 +495,16 @@ static void kiln_linear_s8_dotprod_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_dotprod_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_dotprod_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_dotprod_fast_row(block, records + 9, y + block->ldy);
+    if (height == 2) kiln_linear_s8_dotprod_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_dotprod_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_dotprod_fast_table =
     {kiln_linear_s8_dotprod_fast, 4, 1, 144, 16, 512, kiln_linear_dotprod_largest,
-    kiln_linear_dotprod_quantize_bytes_one_grid, kiln_linear_s8_dotprod_fast_expand,
-    kiln_linear_dotprod_multiply_bytes_one_grid, NULL};
+    kiln_linear_dotprod_quantize_bytes_one_grid, kiln_linear_dotprod_quantize_bytes_one_grid,
+    kiln_linear_s8_dotprod_fast_expand, kiln_linear_dotprod_multiply_bytes_one_grid, NULL};
+
 
 
 
@@ -386,10 +557,12 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
@@ -403,22 +576,22 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
           total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
         })
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        sum0 =
-            vaddq_f32(sum0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+        sum0_0 =
+            vaddq_f32(sum0_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
             step0)));
-        sum1 =
-            vaddq_f32(sum1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+        sum0_1 =
+            vaddq_f32(sum0_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
             step0)));
-        sum2 =
-            vaddq_f32(sum2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
+        sum0_2 =
+            vaddq_f32(sum0_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
             step0)));
-        sum3 =
-            vaddq_f32(sum3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
+        sum0_3 =
+            vaddq_f32(sum0_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
             step0)));
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
-        vst1q_f32(sums[stream] + 8, sum2);
-        vst1q_f32(sums[stream] + 12, sum3);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
       }
       x += 40;
       ahead += 512;
@@ -429,23 +602,23 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
       const float32x4_t scale0 = vld1q_f32((row_scales + apart));
       const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
       const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
       const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
       const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
       float32x4_t s0_2_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0, scale0), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_0, scale0), gain0));
       float32x4_t s0_2_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1, scale1), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_1, scale1), gain0));
       float32x4_t s0_2_2 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum2, scale2), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_2, scale2), gain0));
       float32x4_t s0_2_3 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum3, scale3), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_3, scale3), gain0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -466,6 +639,191 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
       vst1q_f32(y + column + 4, s0_2_1);
       vst1q_f32(y + column + 8, s0_2_2);
       vst1q_f32(y + column + 12, s0_2_3);
+    }
+  }
+}
+
+KILN_TARGET_DOTPROD
+static void kiln_linear_s8_dotprod_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+      vst1q_f32(sums[stream] + 16, s1_0);
+      vst1q_f32(sums[stream] + 20, s1_1);
+      vst1q_f32(sums[stream] + 24, s1_2);
+      vst1q_f32(sums[stream] + 28, s1_3);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        float32x4_t sum1_0 = vld1q_f32(sums[stream] + 16);
+        float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
+        float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
+        float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+        int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+        int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
+        KILN_REPEAT_8(word, 0, {
+          KILN_FENCE_EVERY(4, word);
+          const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
+          const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
+          const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
+          const int32x4_t codes3 = vld1q_s32((lines + apart) + 16 * word + 12);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + word / 4 * 4));
+          total0_0 = vdotq_laneq_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 4);
+          total0_1 = vdotq_laneq_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 4);
+          total0_2 = vdotq_laneq_s32(total0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 4);
+          total0_3 = vdotq_laneq_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 4);
+          const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 10 + word / 4 * 4));
+          total1_0 = vdotq_laneq_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 4);
+          total1_1 = vdotq_laneq_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 4);
+          total1_2 = vdotq_laneq_s32(total1_2, vreinterpretq_s8_s32(codes2), inputs_2_0, word % 4);
+          total1_3 = vdotq_laneq_s32(total1_3, vreinterpretq_s8_s32(codes3), inputs_2_0, word % 4);
+        })
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0_0 =
+            vaddq_f32(sum0_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+            step0)));
+        sum0_1 =
+            vaddq_f32(sum0_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+            step0)));
+        sum0_2 =
+            vaddq_f32(sum0_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
+            step0)));
+        sum0_3 =
+            vaddq_f32(sum0_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
+            step0)));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        sum1_0 =
+            vaddq_f32(sum1_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0),
+            step_2_0)));
+        sum1_1 =
+            vaddq_f32(sum1_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1),
+            step_2_0)));
+        sum1_2 =
+            vaddq_f32(sum1_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_2),
+            step_2_0)));
+        sum1_3 =
+            vaddq_f32(sum1_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_3),
+            step_2_0)));
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
+        vst1q_f32(sums[stream] + 16, sum1_0);
+        vst1q_f32(sums[stream] + 20, sum1_1);
+        vst1q_f32(sums[stream] + 24, sum1_2);
+        vst1q_f32(sums[stream] + 28, sum1_3);
+      }
+      x += 40;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum1_0 = vld1q_f32(sums[stream] + 16);
+      float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
+      float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
+      float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
+      const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
+      const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      float32x4_t s0_2_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_0, scale0), gain0));
+      float32x4_t s0_2_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_1, scale1), gain0));
+      float32x4_t s0_2_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_2, scale2), gain0));
+      float32x4_t s0_2_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_3, scale3), gain0));
+      const float32x4_t gain_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      float32x4_t s1_2_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1_0, scale0), gain_2_0));
+      float32x4_t s1_2_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1_1, scale1), gain_2_0));
+      float32x4_t s1_2_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1_2, scale2), gain_2_0));
+      float32x4_t s1_2_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1_3, scale3), gain_2_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        s0_2_0 = vaddq_f32(s0_2_0, bias0);
+        s0_2_1 = vaddq_f32(s0_2_1, bias1);
+        s0_2_2 = vaddq_f32(s0_2_2, bias2);
+        s0_2_3 = vaddq_f32(s0_2_3, bias3);
+        s1_2_0 = vaddq_f32(s1_2_0, bias0);
+        s1_2_1 = vaddq_f32(s1_2_1, bias1);
+        s1_2_2 = vaddq_f32(s1_2_2, bias2);
+        s1_2_3 = vaddq_f32(s1_2_3, bias3);
+      }
+      if (accumulates) {
+        s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
+        s0_2_1 = vaddq_f32(s0_2_1, vld1q_f32(y + column + 4));
+        s0_2_2 = vaddq_f32(s0_2_2, vld1q_f32(y + column + 8));
+        s0_2_3 = vaddq_f32(s0_2_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, s0_2_0);
+      vst1q_f32(y + column + 4, s0_2_1);
+      vst1q_f32(y + column + 8, s0_2_2);
+      vst1q_f32(y + column + 12, s0_2_3);
+      if (accumulates) {
+        s1_2_0 = vaddq_f32(s1_2_0, vld1q_f32((y + ldy) + column));
+        s1_2_1 = vaddq_f32(s1_2_1, vld1q_f32((y + ldy) + column + 4));
+        s1_2_2 = vaddq_f32(s1_2_2, vld1q_f32((y + ldy) + column + 8));
+        s1_2_3 = vaddq_f32(s1_2_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, s1_2_0);
+      vst1q_f32((y + ldy) + column + 4, s1_2_1);
+      vst1q_f32((y + ldy) + column + 8, s1_2_2);
+      vst1q_f32((y + ldy) + column + 12, s1_2_3);
     }
   }
 }
@@ -620,11 +978,11 @@ static void kiln_linear_s8_dotprod_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * line);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * line + 4);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
+        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       panel += 128;
 
@@ -644,14 +1002,15 @@ void kiln_linear_s8_ukernel__dotprod(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_dotprod_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_dotprod_row(block, records, y);
-    if (height == 2) kiln_linear_s8_dotprod_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_s8_dotprod_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_dotprod_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__dotprod_table =
     {kiln_linear_s8_ukernel__dotprod, 4, 1, 160, 16, 512, NULL,
-    kiln_linear_dotprod_quantize_bytes_by_row, kiln_linear_s8_dotprod_expand,
-    kiln_linear_dotprod_multiply_bytes_by_row, &kiln_linear_s8_dotprod_fast_table};
+    kiln_linear_dotprod_quantize_bytes_by_row, kiln_linear_dotprod_quantize_bytes_by_row,
+    kiln_linear_s8_dotprod_expand, kiln_linear_dotprod_multiply_bytes_by_row,
+    &kiln_linear_s8_dotprod_fast_table};
 
 #endif  // KILN_HAVE_DOTPROD

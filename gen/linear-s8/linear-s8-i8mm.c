@@ -57,6 +57,7 @@ KILN_INLINE float32x4_t kiln_dotprod_packed_f32_rounded(float32x4_t x) {
 }
 #endif
 
+#include "../linear/shared/i8mm-squares-8-bits.h"
 #include "../linear/shared/i8mm-largest.h"
 #include "../linear/shared/i8mm-quantize-bytes-one-grid.h"
 #include "../linear/shared/i8mm-multiply-bytes-one-grid.h"
@@ -104,25 +105,27 @@ static void kiln_linear_s8_i8mm_fast_row(const kiln_linear_block* block, const i
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        int32x4_t sum0 = vld1q_s32(sums[stream]);
-        int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
-        int32x4_t sum2 = vld1q_s32(sums[stream] + 8);
-        int32x4_t sum3 = vld1q_s32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+        int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+        int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+        int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
         KILN_REPEAT_8(word, 0, {
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
           const int32x4_t codes3 = vld1q_s32((lines + apart) + 16 * word + 12);
           const int8x8_t inputs0 = vld1_s8((const int8_t*)(x + word / 2 * 4));
-          sum0 = vdotq_lane_s32(sum0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
-          sum1 = vdotq_lane_s32(sum1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
-          sum2 = vdotq_lane_s32(sum2, vreinterpretq_s8_s32(codes2), inputs0, word % 2);
-          sum3 = vdotq_lane_s32(sum3, vreinterpretq_s8_s32(codes3), inputs0, word % 2);
+          sum0_0 = vdotq_lane_s32(sum0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
+          sum0_1 = vdotq_lane_s32(sum0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
+          sum0_2 = vdotq_lane_s32(sum0_2, vreinterpretq_s8_s32(codes2), inputs0, word % 2);
+          sum0_3 = vdotq_lane_s32(sum0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 2);
         })
-        vst1q_s32(sums[stream], sum0);
-        vst1q_s32(sums[stream] + 4, sum1);
-        vst1q_s32(sums[stream] + 8, sum2);
-        vst1q_s32(sums[stream] + 12, sum3);
+        vst1q_s32(sums[stream], sum0_0);
+        vst1q_s32(sums[stream] + 4, sum0_1);
+        vst1q_s32(sums[stream] + 8, sum0_2);
+        vst1q_s32(sums[stream] + 12, sum0_3);
       }
       x += 40;
       ahead += 512;
@@ -133,23 +136,27 @@ static void kiln_linear_s8_i8mm_fast_row(const kiln_linear_block* block, const i
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      int32x4_t sum0 = vld1q_s32(sums[stream]);
-      int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
-      int32x4_t sum2 = vld1q_s32(sums[stream] + 8);
-      int32x4_t sum3 = vld1q_s32(sums[stream] + 12);
+      int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+      int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+      int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
       const float32x4_t scale0 = vld1q_f32((row_scales + apart));
       const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
       const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
       const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
       const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
       float32x4_t s0_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0), scale0), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_0), scale0),
+          step0));
       float32x4_t s0_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1), scale1), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_1), scale1),
+          step0));
       float32x4_t s0_2 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum2), scale2), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_2), scale2),
+          step0));
       float32x4_t s0_3 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum3), scale3), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_3), scale3),
+          step0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -175,6 +182,165 @@ static void kiln_linear_s8_i8mm_fast_row(const kiln_linear_block* block, const i
 }
 
 KILN_TARGET_I8MM
+static void kiln_linear_s8_i8mm_fast_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start, total0_4 =
+        start, total0_5 = start, total0_6 = start, total0_7 = start;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_s32(sums[stream], total0_0);
+      vst1q_s32(sums[stream] + 4, total0_1);
+      vst1q_s32(sums[stream] + 8, total0_2);
+      vst1q_s32(sums[stream] + 12, total0_3);
+      vst1q_s32(sums[stream] + 16, total0_4);
+      vst1q_s32(sums[stream] + 20, total0_5);
+      vst1q_s32(sums[stream] + 24, total0_6);
+      vst1q_s32(sums[stream] + 28, total0_7);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+        int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+        int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+        int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
+        int32x4_t sum0_4 = vld1q_s32(sums[stream] + 16);
+        int32x4_t sum0_5 = vld1q_s32(sums[stream] + 20);
+        int32x4_t sum0_6 = vld1q_s32(sums[stream] + 24);
+        int32x4_t sum0_7 = vld1q_s32(sums[stream] + 28);
+        KILN_REPEAT_4(word, 0, {
+          const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word);
+          const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word + 1);
+          const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + apart + 4, 2 * word);
+          const int32x4_t codes3 = kiln_linear_i8mm_squares_8_bits(lines + apart + 4, 2 * word + 1);
+          const int32x4_t codes4 = kiln_linear_i8mm_squares_8_bits(lines + apart + 8, 2 * word);
+          const int32x4_t codes5 = kiln_linear_i8mm_squares_8_bits(lines + apart + 8, 2 * word + 1);
+          const int32x4_t codes6 = kiln_linear_i8mm_squares_8_bits(lines + apart + 12, 2 * word);
+          const int32x4_t codes7 =
+              kiln_linear_i8mm_squares_8_bits(lines + apart + 12, 2 * word + 1);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + 4 * word));
+          sum0_0 = vmmlaq_s32(sum0_0, inputs0, vreinterpretq_s8_s32(codes0));
+          sum0_1 = vmmlaq_s32(sum0_1, inputs0, vreinterpretq_s8_s32(codes1));
+          sum0_2 = vmmlaq_s32(sum0_2, inputs0, vreinterpretq_s8_s32(codes2));
+          sum0_3 = vmmlaq_s32(sum0_3, inputs0, vreinterpretq_s8_s32(codes3));
+          sum0_4 = vmmlaq_s32(sum0_4, inputs0, vreinterpretq_s8_s32(codes4));
+          sum0_5 = vmmlaq_s32(sum0_5, inputs0, vreinterpretq_s8_s32(codes5));
+          sum0_6 = vmmlaq_s32(sum0_6, inputs0, vreinterpretq_s8_s32(codes6));
+          sum0_7 = vmmlaq_s32(sum0_7, inputs0, vreinterpretq_s8_s32(codes7));
+        })
+        vst1q_s32(sums[stream], sum0_0);
+        vst1q_s32(sums[stream] + 4, sum0_1);
+        vst1q_s32(sums[stream] + 8, sum0_2);
+        vst1q_s32(sums[stream] + 12, sum0_3);
+        vst1q_s32(sums[stream] + 16, sum0_4);
+        vst1q_s32(sums[stream] + 20, sum0_5);
+        vst1q_s32(sums[stream] + 24, sum0_6);
+        vst1q_s32(sums[stream] + 28, sum0_7);
+      }
+      x += 40;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+      int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
+      int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
+      int32x4_t sum0_4 = vld1q_s32(sums[stream] + 16);
+      int32x4_t sum0_5 = vld1q_s32(sums[stream] + 20);
+      int32x4_t sum0_6 = vld1q_s32(sums[stream] + 24);
+      int32x4_t sum0_7 = vld1q_s32(sums[stream] + 28);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
+      const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
+      float32x4_t s0_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(sum0_0), vreinterpretq_s64_s32(sum0_1)))), scale0), step0));
+      float32x4_t s0_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(sum0_2), vreinterpretq_s64_s32(sum0_3)))), scale1), step0));
+      float32x4_t s0_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(sum0_4), vreinterpretq_s64_s32(sum0_5)))), scale2), step0));
+      float32x4_t s0_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(sum0_6), vreinterpretq_s64_s32(sum0_7)))), scale3), step0));
+      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+      float32x4_t s1_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(sum0_0), vreinterpretq_s64_s32(sum0_1)))), scale0), step_2_0));
+      float32x4_t s1_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(sum0_2), vreinterpretq_s64_s32(sum0_3)))), scale1), step_2_0));
+      float32x4_t s1_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(sum0_4), vreinterpretq_s64_s32(sum0_5)))), scale2), step_2_0));
+      float32x4_t s1_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(sum0_6), vreinterpretq_s64_s32(sum0_7)))), scale3), step_2_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s0_2 = vaddq_f32(s0_2, bias2);
+        s0_3 = vaddq_f32(s0_3, bias3);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s1_2 = vaddq_f32(s1_2, bias2);
+        s1_3 = vaddq_f32(s1_3, bias3);
+      }
+      if (accumulates) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
+        s0_2 = vaddq_f32(s0_2, vld1q_f32(y + column + 8));
+        s0_3 = vaddq_f32(s0_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, s0_0);
+      vst1q_f32(y + column + 4, s0_1);
+      vst1q_f32(y + column + 8, s0_2);
+      vst1q_f32(y + column + 12, s0_3);
+      if (accumulates) {
+        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
+        s1_2 = vaddq_f32(s1_2, vld1q_f32((y + ldy) + column + 8));
+        s1_3 = vaddq_f32(s1_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, s1_0);
+      vst1q_f32((y + ldy) + column + 4, s1_1);
+      vst1q_f32((y + ldy) + column + 8, s1_2);
+      vst1q_f32((y + ldy) + column + 12, s1_3);
+    }
+  }
+}
+
+KILN_TARGET_I8MM
 static void kiln_linear_s8_i8mm_fast_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const int32x4_t start = vdupq_n_s32(0);
@@ -188,31 +354,29 @@ static void kiln_linear_s8_i8mm_fast_group(const kiln_linear_block* block, const
     const float* row_scales = (const float*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
-    int32x4_t total0_0 = start, total0_1 = start;
-    int32x4_t total1_0 = start, total1_1 = start;
-    int32x4_t total2_0 = start, total2_1 = start;
-    int32x4_t total3_0 = start, total3_1 = start;
+    int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+    int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
     for (size_t i = 0; i < k; i += 32) {
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
       KILN_PREFETCH_AT(block->weights, ahead + 192);
-      KILN_REPEAT_8(word, 0, {
+      KILN_REPEAT_4(word, 0, {
         KILN_FENCE_EVERY(4, word);
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
-        const int8x8_t inputs0 = vld1_s8((const int8_t*)(x + word / 2 * 4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
-        const int8x8_t inputs_2_0 = vld1_s8((const int8_t*)(x + 2 + word / 2 * 4));
-        total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 2);
-        total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 2);
-        const int8x8_t inputs_3_0 = vld1_s8((const int8_t*)(x + 20 + word / 2 * 4));
-        total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, word % 2);
-        total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, word % 2);
-        const int8x8_t inputs_4_0 = vld1_s8((const int8_t*)(x + 22 + word / 2 * 4));
-        total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, word % 2);
-        total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, word % 2);
+        const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word);
+        const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word + 1);
+        const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word);
+        const int32x4_t codes3 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word + 1);
+        const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + 4 * word));
+        total0_0 = vmmlaq_s32(total0_0, inputs0, vreinterpretq_s8_s32(codes0));
+        total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
+        total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
+        total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+        const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 20 + 4 * word));
+        total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
+        total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
+        total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
+        total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
       })
       x += 40;
       ahead += 256;
@@ -224,32 +388,24 @@ static void kiln_linear_s8_i8mm_fast_group(const kiln_linear_block* block, const
     const float32x4_t scale1 = vld1q_f32(row_scales + 4);
     const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
     float32x4_t s0_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_0), scale0),
-        step0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total0_0), vreinterpretq_s64_s32(total0_1)))), scale0), step0));
     float32x4_t s0_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total0_1), scale1),
-        step0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total0_2), vreinterpretq_s64_s32(total0_3)))), scale1), step0));
     const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
     float32x4_t s1_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total1_0), scale0),
-        step_2_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total0_0), vreinterpretq_s64_s32(total0_1)))), scale0), step_2_0));
     float32x4_t s1_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total1_1), scale1),
-        step_2_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total0_2), vreinterpretq_s64_s32(total0_3)))), scale1), step_2_0));
     const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[36]);
     float32x4_t s2_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total2_0), scale0),
-        step_3_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total1_0), vreinterpretq_s64_s32(total1_1)))), scale0), step_3_0));
     float32x4_t s2_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total2_1), scale1),
-        step_3_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total1_2), vreinterpretq_s64_s32(total1_3)))), scale1), step_3_0));
     const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
     float32x4_t s3_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total3_0), scale0),
-        step_4_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total1_0), vreinterpretq_s64_s32(total1_1)))), scale0), step_4_0));
     float32x4_t s3_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(total3_1), scale1),
-        step_4_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total1_2), vreinterpretq_s64_s32(total1_3)))), scale1), step_4_0));
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
       const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -301,22 +457,15 @@ static void kiln_linear_s8_i8mm_fast_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_4(line, 0, {
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * 2 * line);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * 2 * line + 4);
-        const int32x4_t codes_2_0 = vld1q_s32(lines + 16 * (2 * line + 1));
-        const int32x4_t codes_2_1 = vld1q_s32(lines + 16 * (2 * line + 1) + 4);
-        vst1q_s32(panel + 32 * line, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-            vreinterpretq_f32_s32(codes_2_0)).val[0]));
-        vst1q_s32(panel + 32 * line + 4,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-            vreinterpretq_f32_s32(codes_2_0)).val[1]));
-        vst1q_s32(panel + 32 * line + 8,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-            vreinterpretq_f32_s32(codes_2_1)).val[0]));
-        vst1q_s32(panel + 32 * line + 12,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-            vreinterpretq_f32_s32(codes_2_1)).val[1]));
+      KILN_REPEAT_4(word, 0, {
+        const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word);
+        const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word + 1);
+        const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word);
+        const int32x4_t codes3 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word + 1);
+        vst1q_s32(panel + 32 * word, codes0);
+        vst1q_s32(panel + 32 * word + 4, codes1);
+        vst1q_s32(panel + 32 * word + 8, codes2);
+        vst1q_s32(panel + 32 * word + 12, codes3);
       })
       panel += 128;
 
@@ -336,15 +485,16 @@ static void kiln_linear_s8_i8mm_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_i8mm_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_i8mm_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_i8mm_fast_row(block, records + 2, y + block->ldy);
+    if (height == 2) kiln_linear_s8_i8mm_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_i8mm_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_i8mm_fast_table =
     {kiln_linear_s8_i8mm_fast, 4, 1, 160, 16, 512, kiln_linear_i8mm_largest,
-    kiln_linear_i8mm_quantize_bytes_one_grid, kiln_linear_s8_i8mm_fast_expand,
-    kiln_linear_i8mm_multiply_bytes_one_grid, NULL};
+    kiln_linear_i8mm_quantize_bytes_one_grid, kiln_linear_i8mm_quantize_bytes_one_grid,
+    kiln_linear_s8_i8mm_fast_expand, kiln_linear_i8mm_multiply_bytes_one_grid, NULL};
+
 
 
 
@@ -397,10 +547,12 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-        float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-        float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
@@ -414,22 +566,22 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
           total0_3 = vdotq_lane_s32(total0_3, vreinterpretq_s8_s32(codes3), inputs0, word % 2);
         })
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
-        sum0 =
-            vaddq_f32(sum0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+        sum0_0 =
+            vaddq_f32(sum0_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
             step0)));
-        sum1 =
-            vaddq_f32(sum1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+        sum0_1 =
+            vaddq_f32(sum0_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
             step0)));
-        sum2 =
-            vaddq_f32(sum2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
+        sum0_2 =
+            vaddq_f32(sum0_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
             step0)));
-        sum3 =
-            vaddq_f32(sum3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
+        sum0_3 =
+            vaddq_f32(sum0_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
             step0)));
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
-        vst1q_f32(sums[stream] + 8, sum2);
-        vst1q_f32(sums[stream] + 12, sum3);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
       }
       x += 48;
       ahead += 512;
@@ -440,23 +592,23 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
-      float32x4_t sum2 = vld1q_f32(sums[stream] + 8);
-      float32x4_t sum3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
       const float32x4_t scale0 = vld1q_f32((row_scales + apart));
       const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
       const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
       const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
       const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[20]);
       float32x4_t s0_2_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0, scale0), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_0, scale0), gain0));
       float32x4_t s0_2_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1, scale1), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_1, scale1), gain0));
       float32x4_t s0_2_2 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum2, scale2), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_2, scale2), gain0));
       float32x4_t s0_2_3 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum3, scale3), gain0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_3, scale3), gain0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -482,6 +634,209 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
 }
 
 KILN_TARGET_I8MM
+static void kiln_linear_s8_i8mm_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
+        s0_6 = zero, s0_7 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s0_2);
+      vst1q_f32(sums[stream] + 12, s0_3);
+      vst1q_f32(sums[stream] + 16, s0_4);
+      vst1q_f32(sums[stream] + 20, s0_5);
+      vst1q_f32(sums[stream] + 24, s0_6);
+      vst1q_f32(sums[stream] + 28, s0_7);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        float32x4_t sum0_4 = vld1q_f32(sums[stream] + 16);
+        float32x4_t sum0_5 = vld1q_f32(sums[stream] + 20);
+        float32x4_t sum0_6 = vld1q_f32(sums[stream] + 24);
+        float32x4_t sum0_7 = vld1q_f32(sums[stream] + 28);
+        int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start,
+            total0_4 = start, total0_5 = start, total0_6 = start, total0_7 = start;
+        KILN_REPEAT_4(word, 0, {
+          const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word);
+          const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word + 1);
+          const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + apart + 4, 2 * word);
+          const int32x4_t codes3 = kiln_linear_i8mm_squares_8_bits(lines + apart + 4, 2 * word + 1);
+          const int32x4_t codes4 = kiln_linear_i8mm_squares_8_bits(lines + apart + 8, 2 * word);
+          const int32x4_t codes5 = kiln_linear_i8mm_squares_8_bits(lines + apart + 8, 2 * word + 1);
+          const int32x4_t codes6 = kiln_linear_i8mm_squares_8_bits(lines + apart + 12, 2 * word);
+          const int32x4_t codes7 =
+              kiln_linear_i8mm_squares_8_bits(lines + apart + 12, 2 * word + 1);
+          const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + 4 * word));
+          total0_0 = vmmlaq_s32(total0_0, inputs0, vreinterpretq_s8_s32(codes0));
+          total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
+          total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
+          total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+          total0_4 = vmmlaq_s32(total0_4, inputs0, vreinterpretq_s8_s32(codes4));
+          total0_5 = vmmlaq_s32(total0_5, inputs0, vreinterpretq_s8_s32(codes5));
+          total0_6 = vmmlaq_s32(total0_6, inputs0, vreinterpretq_s8_s32(codes6));
+          total0_7 = vmmlaq_s32(total0_7, inputs0, vreinterpretq_s8_s32(codes7));
+        })
+        const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
+        sum0_0 =
+            vaddq_f32(sum0_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+            step0)));
+        sum0_1 =
+            vaddq_f32(sum0_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+            step0)));
+        sum0_2 =
+            vaddq_f32(sum0_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
+            step0)));
+        sum0_3 =
+            vaddq_f32(sum0_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
+            step0)));
+        sum0_4 =
+            vaddq_f32(sum0_4, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_4),
+            step0)));
+        sum0_5 =
+            vaddq_f32(sum0_5, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_5),
+            step0)));
+        sum0_6 =
+            vaddq_f32(sum0_6, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_6),
+            step0)));
+        sum0_7 =
+            vaddq_f32(sum0_7, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_7),
+            step0)));
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum0_2);
+        vst1q_f32(sums[stream] + 12, sum0_3);
+        vst1q_f32(sums[stream] + 16, sum0_4);
+        vst1q_f32(sums[stream] + 20, sum0_5);
+        vst1q_f32(sums[stream] + 24, sum0_6);
+        vst1q_f32(sums[stream] + 28, sum0_7);
+      }
+      x += 48;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+      float32x4_t sum0_4 = vld1q_f32(sums[stream] + 16);
+      float32x4_t sum0_5 = vld1q_f32(sums[stream] + 20);
+      float32x4_t sum0_6 = vld1q_f32(sums[stream] + 24);
+      float32x4_t sum0_7 = vld1q_f32(sums[stream] + 28);
+      float32x4_t row_sum0_0 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_1)))));
+      float32x4_t row_sum0_1 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_3)))));
+      float32x4_t row_sum0_2 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_4)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_5)))));
+      float32x4_t row_sum0_3 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_6)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_7)))));
+      float32x4_t row_sum1_0 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_1)))));
+      float32x4_t row_sum1_1 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_3)))));
+      float32x4_t row_sum1_2 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_4)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_5)))));
+      float32x4_t row_sum1_3 =
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_6)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(sum0_7)))));
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t scale2 = vld1q_f32((row_scales + apart) + 8);
+      const float32x4_t scale3 = vld1q_f32((row_scales + apart) + 12);
+      const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[20]);
+      float32x4_t s0_2_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum0_0, scale0), gain0));
+      float32x4_t s0_2_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum0_1, scale1), gain0));
+      float32x4_t s0_2_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum0_2, scale2), gain0));
+      float32x4_t s0_2_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum0_3, scale3), gain0));
+      const float32x4_t gain_2_0 = vdupq_n_f32(((const float*)(const void*)x)[22]);
+      float32x4_t s1_0 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum1_0, scale0), gain_2_0));
+      float32x4_t s1_1 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum1_1, scale1), gain_2_0));
+      float32x4_t s1_2 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum1_2, scale2), gain_2_0));
+      float32x4_t s1_3 =
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum1_3, scale3), gain_2_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        const float32x4_t bias2 = vld1q_f32(block->bias + column + 8);
+        const float32x4_t bias3 = vld1q_f32(block->bias + column + 12);
+        s0_2_0 = vaddq_f32(s0_2_0, bias0);
+        s0_2_1 = vaddq_f32(s0_2_1, bias1);
+        s0_2_2 = vaddq_f32(s0_2_2, bias2);
+        s0_2_3 = vaddq_f32(s0_2_3, bias3);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+        s1_2 = vaddq_f32(s1_2, bias2);
+        s1_3 = vaddq_f32(s1_3, bias3);
+      }
+      if (accumulates) {
+        s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
+        s0_2_1 = vaddq_f32(s0_2_1, vld1q_f32(y + column + 4));
+        s0_2_2 = vaddq_f32(s0_2_2, vld1q_f32(y + column + 8));
+        s0_2_3 = vaddq_f32(s0_2_3, vld1q_f32(y + column + 12));
+      }
+      vst1q_f32(y + column, s0_2_0);
+      vst1q_f32(y + column + 4, s0_2_1);
+      vst1q_f32(y + column + 8, s0_2_2);
+      vst1q_f32(y + column + 12, s0_2_3);
+      if (accumulates) {
+        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
+        s1_2 = vaddq_f32(s1_2, vld1q_f32((y + ldy) + column + 8));
+        s1_3 = vaddq_f32(s1_3, vld1q_f32((y + ldy) + column + 12));
+      }
+      vst1q_f32((y + ldy) + column, s1_0);
+      vst1q_f32((y + ldy) + column + 4, s1_1);
+      vst1q_f32((y + ldy) + column + 8, s1_2);
+      vst1q_f32((y + ldy) + column + 12, s1_3);
+    }
+  }
+}
+
+KILN_TARGET_I8MM
 static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
@@ -496,90 +851,102 @@ static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int3
     const float* row_scales = (const float*)scales + column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
     const int32_t* x = records;
-    float32x4_t s0_0 = zero, s0_1 = zero;
-    float32x4_t s1_0 = zero, s1_1 = zero;
-    float32x4_t s2_0 = zero, s2_1 = zero;
-    float32x4_t s3_0 = zero, s3_1 = zero;
+    float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 32) {
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
       KILN_PREFETCH_AT(block->weights, ahead + 192);
-      int32x4_t total0_0 = start, total0_1 = start;
-      int32x4_t total1_0 = start, total1_1 = start;
-      int32x4_t total2_0 = start, total2_1 = start;
-      int32x4_t total3_0 = start, total3_1 = start;
-      KILN_REPEAT_8(word, 0, {
+      int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+      int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
+      KILN_REPEAT_4(word, 0, {
         KILN_FENCE_EVERY(4, word);
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
-        const int8x8_t inputs0 = vld1_s8((const int8_t*)(x + word / 2 * 4));
-        total0_0 = vdotq_lane_s32(total0_0, vreinterpretq_s8_s32(codes0), inputs0, word % 2);
-        total0_1 = vdotq_lane_s32(total0_1, vreinterpretq_s8_s32(codes1), inputs0, word % 2);
-        const int8x8_t inputs_2_0 = vld1_s8((const int8_t*)(x + 2 + word / 2 * 4));
-        total1_0 = vdotq_lane_s32(total1_0, vreinterpretq_s8_s32(codes0), inputs_2_0, word % 2);
-        total1_1 = vdotq_lane_s32(total1_1, vreinterpretq_s8_s32(codes1), inputs_2_0, word % 2);
-        const int8x8_t inputs_3_0 = vld1_s8((const int8_t*)(x + 24 + word / 2 * 4));
-        total2_0 = vdotq_lane_s32(total2_0, vreinterpretq_s8_s32(codes0), inputs_3_0, word % 2);
-        total2_1 = vdotq_lane_s32(total2_1, vreinterpretq_s8_s32(codes1), inputs_3_0, word % 2);
-        const int8x8_t inputs_4_0 = vld1_s8((const int8_t*)(x + 26 + word / 2 * 4));
-        total3_0 = vdotq_lane_s32(total3_0, vreinterpretq_s8_s32(codes0), inputs_4_0, word % 2);
-        total3_1 = vdotq_lane_s32(total3_1, vreinterpretq_s8_s32(codes1), inputs_4_0, word % 2);
+        const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word);
+        const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word + 1);
+        const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word);
+        const int32x4_t codes3 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word + 1);
+        const int8x16_t inputs0 = vld1q_s8((const int8_t*)(x + 4 * word));
+        total0_0 = vmmlaq_s32(total0_0, inputs0, vreinterpretq_s8_s32(codes0));
+        total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
+        total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
+        total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+        const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 24 + 4 * word));
+        total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
+        total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
+        total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
+        total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
       })
-      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
+      const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
       s0_0 =
           vaddq_f32(s0_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
           step0)));
       s0_1 =
           vaddq_f32(s0_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
           step0)));
-      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+      s0_2 =
+          vaddq_f32(s0_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_2),
+          step0)));
+      s0_3 =
+          vaddq_f32(s0_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_3),
+          step0)));
+      const float32x4_t step_2_0 = vld1q_f32(((const float*)(const void*)x) + 40);
       s1_0 =
           vaddq_f32(s1_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0),
           step_2_0)));
       s1_1 =
           vaddq_f32(s1_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1),
           step_2_0)));
-      const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[40]);
-      s2_0 =
-          vaddq_f32(s2_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0),
-          step_3_0)));
-      s2_1 =
-          vaddq_f32(s2_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_1),
-          step_3_0)));
-      const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[42]);
-      s3_0 =
-          vaddq_f32(s3_0, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0),
-          step_4_0)));
-      s3_1 =
-          vaddq_f32(s3_1, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_1),
-          step_4_0)));
+      s1_2 =
+          vaddq_f32(s1_2, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_2),
+          step_2_0)));
+      s1_3 =
+          vaddq_f32(s1_3, kiln_dotprod_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_3),
+          step_2_0)));
       x += 48;
       ahead += 256;
 
       lines += 128;
     }
     x = records;
+    float32x4_t row_sum0_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
+    float32x4_t row_sum0_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
+    float32x4_t row_sum1_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
+    float32x4_t row_sum1_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
+    float32x4_t row_sum2_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
+    float32x4_t row_sum2_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
+    float32x4_t row_sum3_0 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
+    float32x4_t row_sum3_1 =
+        vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
     const float32x4_t scale0 = vld1q_f32(row_scales);
     const float32x4_t scale1 = vld1q_f32(row_scales + 4);
     const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[20]);
-    float32x4_t s0_2_0 = kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s0_0, scale0), gain0));
-    float32x4_t s0_2_1 = kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s0_1, scale1), gain0));
+    float32x4_t s0_2_0 =
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum0_0, scale0), gain0));
+    float32x4_t s0_2_1 =
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum0_1, scale1), gain0));
     const float32x4_t gain_2_0 = vdupq_n_f32(((const float*)(const void*)x)[22]);
     float32x4_t s1_2_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s1_0, scale0), gain_2_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum1_0, scale0), gain_2_0));
     float32x4_t s1_2_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s1_1, scale1), gain_2_0));
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum1_1, scale1), gain_2_0));
     const float32x4_t gain_3_0 = vdupq_n_f32(((const float*)(const void*)x)[44]);
-    float32x4_t s2_2_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s2_0, scale0), gain_3_0));
-    float32x4_t s2_2_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s2_1, scale1), gain_3_0));
+    float32x4_t s2_0 =
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum2_0, scale0), gain_3_0));
+    float32x4_t s2_1 =
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum2_1, scale1), gain_3_0));
     const float32x4_t gain_4_0 = vdupq_n_f32(((const float*)(const void*)x)[46]);
-    float32x4_t s3_2_0 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s3_0, scale0), gain_4_0));
-    float32x4_t s3_2_1 =
-        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(s3_1, scale1), gain_4_0));
+    float32x4_t s3_0 =
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum3_0, scale0), gain_4_0));
+    float32x4_t s3_1 =
+        kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(row_sum3_1, scale1), gain_4_0));
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
       const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -587,10 +954,10 @@ static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int3
       s0_2_1 = vaddq_f32(s0_2_1, bias1);
       s1_2_0 = vaddq_f32(s1_2_0, bias0);
       s1_2_1 = vaddq_f32(s1_2_1, bias1);
-      s2_2_0 = vaddq_f32(s2_2_0, bias0);
-      s2_2_1 = vaddq_f32(s2_2_1, bias1);
-      s3_2_0 = vaddq_f32(s3_2_0, bias0);
-      s3_2_1 = vaddq_f32(s3_2_1, bias1);
+      s2_0 = vaddq_f32(s2_0, bias0);
+      s2_1 = vaddq_f32(s2_1, bias1);
+      s3_0 = vaddq_f32(s3_0, bias0);
+      s3_1 = vaddq_f32(s3_1, bias1);
     }
     if (accumulates) {
       s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
@@ -605,18 +972,18 @@ static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int3
     vst1q_f32((y + ldy) + column, s1_2_0);
     vst1q_f32((y + ldy) + column + 4, s1_2_1);
     if (accumulates) {
-      s2_2_0 = vaddq_f32(s2_2_0, vld1q_f32((y + 2 * ldy) + column));
-      s2_2_1 = vaddq_f32(s2_2_1, vld1q_f32((y + 2 * ldy) + column + 4));
+      s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
+      s2_1 = vaddq_f32(s2_1, vld1q_f32((y + 2 * ldy) + column + 4));
     }
-    vst1q_f32((y + 2 * ldy) + column, s2_2_0);
-    vst1q_f32((y + 2 * ldy) + column + 4, s2_2_1);
+    vst1q_f32((y + 2 * ldy) + column, s2_0);
+    vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
     if (height > 3) {
       if (accumulates) {
-        s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_2_1 = vaddq_f32(s3_2_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_2_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_2_1);
+      vst1q_f32((y + 3 * ldy) + column, s3_0);
+      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
@@ -631,22 +998,15 @@ static void kiln_linear_s8_i8mm_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_4(line, 0, {
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * 2 * line);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * 2 * line + 4);
-        const int32x4_t codes_2_0 = vld1q_s32(lines + 16 * (2 * line + 1));
-        const int32x4_t codes_2_1 = vld1q_s32(lines + 16 * (2 * line + 1) + 4);
-        vst1q_s32(panel + 32 * line, vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-            vreinterpretq_f32_s32(codes_2_0)).val[0]));
-        vst1q_s32(panel + 32 * line + 4,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes0),
-            vreinterpretq_f32_s32(codes_2_0)).val[1]));
-        vst1q_s32(panel + 32 * line + 8,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-            vreinterpretq_f32_s32(codes_2_1)).val[0]));
-        vst1q_s32(panel + 32 * line + 12,
-            vreinterpretq_s32_f32(vzipq_f32(vreinterpretq_f32_s32(codes1),
-            vreinterpretq_f32_s32(codes_2_1)).val[1]));
+      KILN_REPEAT_4(word, 0, {
+        const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word);
+        const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines, 2 * word + 1);
+        const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word);
+        const int32x4_t codes3 = kiln_linear_i8mm_squares_8_bits(lines + 4, 2 * word + 1);
+        vst1q_s32(panel + 32 * word, codes0);
+        vst1q_s32(panel + 32 * word + 4, codes1);
+        vst1q_s32(panel + 32 * word + 8, codes2);
+        vst1q_s32(panel + 32 * word + 12, codes3);
       })
       panel += 128;
 
@@ -666,14 +1026,15 @@ void kiln_linear_s8_ukernel__i8mm(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_i8mm_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_i8mm_row(block, records, y);
-    if (height == 2) kiln_linear_s8_i8mm_row(block, records + 2, y + block->ldy);
+    if (height == 2) kiln_linear_s8_i8mm_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_i8mm_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__i8mm_table =
     {kiln_linear_s8_ukernel__i8mm, 4, 1, 192, 16, 512, NULL,
-    kiln_linear_i8mm_quantize_bytes_by_row, kiln_linear_s8_i8mm_expand,
-    kiln_linear_i8mm_multiply_bytes_by_row, &kiln_linear_s8_i8mm_fast_table};
+    kiln_linear_i8mm_quantize_bytes_by_row, kiln_linear_i8mm_quantize_bytes_by_row,
+    kiln_linear_s8_i8mm_expand, kiln_linear_i8mm_multiply_bytes_by_row,
+    &kiln_linear_s8_i8mm_fast_table};
 
 #endif  // KILN_HAVE_I8MM

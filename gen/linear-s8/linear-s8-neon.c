@@ -135,8 +135,10 @@ static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const i
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        int32x4_t sum0 = vld1q_s32(sums[stream]);
-        int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+        int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
         KILN_REPEAT_4(batch, 0, {
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
@@ -152,11 +154,11 @@ static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const i
             narrow0_1 =
                 kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_2_0);
           })
-          sum0 = vaddq_s32(sum0, kiln_neon_packed_f32_narrow_widen_sums(narrow0_0));
-          sum1 = vaddq_s32(sum1, kiln_neon_packed_f32_narrow_widen_sums(narrow0_1));
+          sum0_0 = vaddq_s32(sum0_0, kiln_neon_packed_f32_narrow_widen_sums(narrow0_0));
+          sum0_1 = vaddq_s32(sum0_1, kiln_neon_packed_f32_narrow_widen_sums(narrow0_1));
         })
-        vst1q_s32(sums[stream], sum0);
-        vst1q_s32(sums[stream] + 4, sum1);
+        vst1q_s32(sums[stream], sum0_0);
+        vst1q_s32(sums[stream] + 4, sum0_1);
       }
       x += 36;
       ahead += 256;
@@ -167,15 +169,15 @@ static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const i
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      int32x4_t sum0 = vld1q_s32(sums[stream]);
-      int32x4_t sum1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+      int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
       const float32x4_t scale0 = vld1q_f32((row_scales + apart));
       const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
       const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
       float32x4_t s0_0 =
-          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0), scale0), step0));
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_0), scale0), step0));
       float32x4_t s0_1 =
-          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1), scale1), step0));
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_1), scale1), step0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -188,6 +190,133 @@ static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const i
       }
       vst1q_f32(y + column, s0_0);
       vst1q_f32(y + column + 4, s0_1);
+    }
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_s8_neon_fast_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const int32x4_t start = vdupq_n_s32(0);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    int32x4_t total0_0 = start, total0_1 = start;
+    int32x4_t total1_0 = start, total1_1 = start;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_s32(sums[stream], total0_0);
+      vst1q_s32(sums[stream] + 4, total0_1);
+      vst1q_s32(sums[stream] + 8, total1_0);
+      vst1q_s32(sums[stream] + 12, total1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_FORGET(x);
+
+        int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+        int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+        int32x4_t sum1_0 = vld1q_s32(sums[stream] + 8);
+        int32x4_t sum1_1 = vld1q_s32(sums[stream] + 12);
+        KILN_REPEAT_4(batch, 0, {
+          KILN_FENCE_EVERY(2, 2 * batch);
+          const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
+          const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
+          const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2 * batch));
+          int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+          int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
+          const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 9 + 2 * batch));
+          int16x8x2_t narrow1_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_2_0);
+          int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
+          KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_FENCE_EVERY(2, word);
+            const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
+            const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
+            const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+            narrow0_0 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_3_0);
+            narrow0_1 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_3_0);
+            const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 9 + word));
+            narrow1_0 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_0, codes_2_0, inputs_4_0);
+            narrow1_1 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_1, codes_2_1, inputs_4_0);
+          })
+          sum0_0 = vaddq_s32(sum0_0, kiln_neon_packed_f32_narrow_widen_sums(narrow0_0));
+          sum0_1 = vaddq_s32(sum0_1, kiln_neon_packed_f32_narrow_widen_sums(narrow0_1));
+          sum1_0 = vaddq_s32(sum1_0, kiln_neon_packed_f32_narrow_widen_sums(narrow1_0));
+          sum1_1 = vaddq_s32(sum1_1, kiln_neon_packed_f32_narrow_widen_sums(narrow1_1));
+        })
+        vst1q_s32(sums[stream], sum0_0);
+        vst1q_s32(sums[stream] + 4, sum0_1);
+        vst1q_s32(sums[stream] + 8, sum1_0);
+        vst1q_s32(sums[stream] + 12, sum1_1);
+      }
+      x += 36;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      int32x4_t sum0_0 = vld1q_s32(sums[stream]);
+      int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
+      int32x4_t sum1_0 = vld1q_s32(sums[stream] + 8);
+      int32x4_t sum1_1 = vld1q_s32(sums[stream] + 12);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+      float32x4_t s0_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_0), scale0), step0));
+      float32x4_t s0_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum0_1), scale1), step0));
+      const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[17]);
+      float32x4_t s1_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1_0), scale0),
+          step_2_0));
+      float32x4_t s1_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(sum1_1), scale1),
+          step_2_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        s0_0 = vaddq_f32(s0_0, bias0);
+        s0_1 = vaddq_f32(s0_1, bias1);
+        s1_0 = vaddq_f32(s1_0, bias0);
+        s1_1 = vaddq_f32(s1_1, bias1);
+      }
+      if (accumulates) {
+        s0_0 = vaddq_f32(s0_0, vld1q_f32(y + column));
+        s0_1 = vaddq_f32(s0_1, vld1q_f32(y + column + 4));
+      }
+      vst1q_f32(y + column, s0_0);
+      vst1q_f32(y + column + 4, s0_1);
+      if (accumulates) {
+        s1_0 = vaddq_f32(s1_0, vld1q_f32((y + ldy) + column));
+        s1_1 = vaddq_f32(s1_1, vld1q_f32((y + ldy) + column + 4));
+      }
+      vst1q_f32((y + ldy) + column, s1_0);
+      vst1q_f32((y + ldy) + column + 4, s1_1);
     }
   }
 }
@@ -303,11 +432,11 @@ static void kiln_linear_s8_neon_fast_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * line);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * line + 4);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
+        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       panel += 128;
 
@@ -327,15 +456,16 @@ static void kiln_linear_s8_neon_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_neon_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_neon_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_neon_fast_row(block, records + 9, y + block->ldy);
+    if (height == 2) kiln_linear_s8_neon_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_neon_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_neon_fast_table =
     {kiln_linear_s8_neon_fast, 4, 1, 144, 16, 512, kiln_linear_neon_largest,
-    kiln_linear_neon_quantize_narrow_one_grid, kiln_linear_s8_neon_fast_expand,
-    kiln_linear_neon_multiply_narrow_one_grid_batch2, NULL};
+    kiln_linear_neon_quantize_narrow_one_grid, kiln_linear_neon_quantize_narrow_one_grid,
+    kiln_linear_s8_neon_fast_expand, kiln_linear_neon_multiply_narrow_one_grid_batch2, NULL};
+
 
 
 
@@ -381,8 +511,10 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        float32x4_t sum0 = vld1q_f32(sums[stream]);
-        float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -420,14 +552,14 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
           total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_narrow_widen_sums(narrow0_2_1));
         })
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        sum0 =
-            vaddq_f32(sum0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+        sum0_0 =
+            vaddq_f32(sum0_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
             step0)));
-        sum1 =
-            vaddq_f32(sum1, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+        sum0_1 =
+            vaddq_f32(sum0_1, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
             step0)));
-        vst1q_f32(sums[stream], sum0);
-        vst1q_f32(sums[stream] + 4, sum1);
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
       }
       x += 40;
       ahead += 256;
@@ -438,13 +570,15 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      float32x4_t sum0 = vld1q_f32(sums[stream]);
-      float32x4_t sum1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
       const float32x4_t scale0 = vld1q_f32((row_scales + apart));
       const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
       const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-      float32x4_t s0_2_0 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0, scale0), gain0));
-      float32x4_t s0_2_1 = kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1, scale1), gain0));
+      float32x4_t s0_2_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_0, scale0), gain0));
+      float32x4_t s0_2_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_1, scale1), gain0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -457,6 +591,176 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
       }
       vst1q_f32(y + column, s0_2_0);
       vst1q_f32(y + column + 4, s0_2_1);
+    }
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_linear_s8_neon_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    float32x4_t s0_0 = zero, s0_1 = zero;
+    float32x4_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      vst1q_f32(sums[stream], s0_0);
+      vst1q_f32(sums[stream] + 4, s0_1);
+      vst1q_f32(sums[stream] + 8, s1_0);
+      vst1q_f32(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_FORGET(x);
+
+        float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+        float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
+        float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+        const int32x4_t codes0 = vld1q_s32((lines + apart));
+        const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
+        const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
+        int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
+        int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
+        const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10));
+        int16x8x2_t narrow1_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs_2_0);
+        int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
+        KILN_REPEAT_1(word, 1, {
+          KILN_FENCE_EVERY(2, word);
+          const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
+          const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
+          const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+          narrow0_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_0, codes_2_0, inputs_3_0);
+          narrow0_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_1, codes_2_1, inputs_3_0);
+          const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10 + word));
+          narrow1_0 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_0, codes_2_0, inputs_4_0);
+          narrow1_1 =
+              kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_1, codes_2_1, inputs_4_0);
+        })
+        int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
+        int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
+        int32x4_t total1_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_0);
+        int32x4_t total1_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_1);
+        KILN_REPEAT_3(batch, 1, {
+          KILN_FENCE_EVERY(2, 2 * batch);
+          const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
+          const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
+          const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2 * batch));
+          int16x8x2_t narrow0_2_0 =
+              kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_3_0);
+          int16x8x2_t narrow0_2_1 =
+              kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_3_0);
+          const int8x16_t inputs_4_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10 + 2 * batch));
+          int16x8x2_t narrow1_2_0 =
+              kiln_neon_packed_f32_narrow_narrow_products(codes_2_0, inputs_4_0);
+          int16x8x2_t narrow1_2_1 =
+              kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_4_0);
+          KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_FENCE_EVERY(2, word);
+            const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
+            const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
+            const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
+            narrow0_2_0 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2_0, codes_3_0, inputs_5_0);
+            narrow0_2_1 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow0_2_1, codes_3_1, inputs_5_0);
+            const int8x16_t inputs_6_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 10 + word));
+            narrow1_2_0 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_2_0, codes_3_0, inputs_6_0);
+            narrow1_2_1 =
+                kiln_neon_packed_f32_narrow_add_narrow_products(narrow1_2_1, codes_3_1, inputs_6_0);
+          })
+          total0_0 = vaddq_s32(total0_0, kiln_neon_packed_f32_narrow_widen_sums(narrow0_2_0));
+          total0_1 = vaddq_s32(total0_1, kiln_neon_packed_f32_narrow_widen_sums(narrow0_2_1));
+          total1_0 = vaddq_s32(total1_0, kiln_neon_packed_f32_narrow_widen_sums(narrow1_2_0));
+          total1_1 = vaddq_s32(total1_1, kiln_neon_packed_f32_narrow_widen_sums(narrow1_2_1));
+        })
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        sum0_0 =
+            vaddq_f32(sum0_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0),
+            step0)));
+        sum0_1 =
+            vaddq_f32(sum0_1, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1),
+            step0)));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        sum1_0 =
+            vaddq_f32(sum1_0, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0),
+            step_2_0)));
+        sum1_1 =
+            vaddq_f32(sum1_1, kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1),
+            step_2_0)));
+        vst1q_f32(sums[stream], sum0_0);
+        vst1q_f32(sums[stream] + 4, sum0_1);
+        vst1q_f32(sums[stream] + 8, sum1_0);
+        vst1q_f32(sums[stream] + 12, sum1_1);
+      }
+      x += 40;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      float32x4_t sum0_0 = vld1q_f32(sums[stream]);
+      float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+      float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
+      float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+      const float32x4_t scale0 = vld1q_f32((row_scales + apart));
+      const float32x4_t scale1 = vld1q_f32((row_scales + apart) + 4);
+      const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+      float32x4_t s0_2_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_0, scale0), gain0));
+      float32x4_t s0_2_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum0_1, scale1), gain0));
+      const float32x4_t gain_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+      float32x4_t s1_2_0 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1_0, scale0), gain_2_0));
+      float32x4_t s1_2_1 =
+          kiln_neon_packed_f32_rounded(vmulq_f32(vmulq_f32(sum1_1, scale1), gain_2_0));
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vld1q_f32(block->bias + column);
+        const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
+        s0_2_0 = vaddq_f32(s0_2_0, bias0);
+        s0_2_1 = vaddq_f32(s0_2_1, bias1);
+        s1_2_0 = vaddq_f32(s1_2_0, bias0);
+        s1_2_1 = vaddq_f32(s1_2_1, bias1);
+      }
+      if (accumulates) {
+        s0_2_0 = vaddq_f32(s0_2_0, vld1q_f32(y + column));
+        s0_2_1 = vaddq_f32(s0_2_1, vld1q_f32(y + column + 4));
+      }
+      vst1q_f32(y + column, s0_2_0);
+      vst1q_f32(y + column + 4, s0_2_1);
+      if (accumulates) {
+        s1_2_0 = vaddq_f32(s1_2_0, vld1q_f32((y + ldy) + column));
+        s1_2_1 = vaddq_f32(s1_2_1, vld1q_f32((y + ldy) + column + 4));
+      }
+      vst1q_f32((y + ldy) + column, s1_2_0);
+      vst1q_f32((y + ldy) + column + 4, s1_2_1);
     }
   }
 }
@@ -615,11 +919,11 @@ static void kiln_linear_s8_neon_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const int32x4_t codes0 = vld1q_s32(lines + 16 * line);
-        const int32x4_t codes1 = vld1q_s32(lines + 16 * line + 4);
-        vst1q_s32(panel + 16 * line, codes0);
-        vst1q_s32(panel + 16 * line + 4, codes1);
+      KILN_REPEAT_8(word, 0, {
+        const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
+        const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
+        vst1q_s32(panel + 16 * word, codes0);
+        vst1q_s32(panel + 16 * word + 4, codes1);
       })
       panel += 128;
 
@@ -639,14 +943,15 @@ void kiln_linear_s8_ukernel__neon(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_neon_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_neon_row(block, records, y);
-    if (height == 2) kiln_linear_s8_neon_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_s8_neon_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_neon_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__neon_table =
     {kiln_linear_s8_ukernel__neon, 4, 1, 160, 16, 512, NULL,
-    kiln_linear_neon_quantize_narrow_by_row, kiln_linear_s8_neon_expand,
-    kiln_linear_neon_multiply_narrow_by_row_batch2, &kiln_linear_s8_neon_fast_table};
+    kiln_linear_neon_quantize_narrow_by_row, kiln_linear_neon_quantize_narrow_by_row,
+    kiln_linear_s8_neon_expand, kiln_linear_neon_multiply_narrow_by_row_batch2,
+    &kiln_linear_s8_neon_fast_table};
 
 #endif  // KILN_HAVE_NEON

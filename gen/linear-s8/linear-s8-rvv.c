@@ -64,8 +64,10 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        vint32m2_t sum0 = __riscv_vle32_v_i32m2(sums[stream], 8);
-        vint32m2_t sum1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
+        KILN_FORGET(x);
+
+        vint32m2_t sum0_0 = __riscv_vle32_v_i32m2(sums[stream], 8);
+        vint32m2_t sum0_1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
         KILN_REPEAT_4(batch, 0, {
           const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
           const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
@@ -83,11 +85,11 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
             narrow0_1 =
                 __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
           })
-          sum0 = __riscv_vadd(sum0, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0), 8);
-          sum1 = __riscv_vadd(sum1, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1), 8);
+          sum0_0 = __riscv_vadd(sum0_0, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0), 8);
+          sum0_1 = __riscv_vadd(sum0_1, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1), 8);
         })
-        __riscv_vse32(sums[stream], sum0, 8);
-        __riscv_vse32(sums[stream] + 8, sum1, 8);
+        __riscv_vse32(sums[stream], sum0_0, 8);
+        __riscv_vse32(sums[stream] + 8, sum0_1, 8);
       }
       x += 36;
       ahead += 512;
@@ -98,15 +100,15 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      vint32m2_t sum0 = __riscv_vle32_v_i32m2(sums[stream], 8);
-      vint32m2_t sum1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
+      vint32m2_t sum0_0 = __riscv_vle32_v_i32m2(sums[stream], 8);
+      vint32m2_t sum0_1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
       const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2((row_scales + apart), 8);
       const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2((row_scales + apart) + 8, 8);
       const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
       vfloat32m2_t s0_0 =
-          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum0, 8), scale0, 8), step0, 8);
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum0_0, 8), scale0, 8), step0, 8);
       vfloat32m2_t s0_1 =
-          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum1, 8), scale1, 8), step0, 8);
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum0_1, 8), scale1, 8), step0, 8);
       if (block->bias != NULL) {
         const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
         const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
@@ -119,6 +121,136 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
       }
       __riscv_vse32(y + column, s0_0, 8);
       __riscv_vse32(y + column + 8, s0_1, 8);
+    }
+  }
+}
+
+static void kiln_linear_s8_rvv_fast_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const vint32m2_t start = __riscv_vmv_v_x_i32m2(0, 8);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    vint32m2_t total0_0 = start, total0_1 = start;
+    vint32m2_t total1_0 = start, total1_1 = start;
+    for (size_t stream = 0; stream < 4; stream++) {
+      __riscv_vse32(sums[stream], total0_0, 8);
+      __riscv_vse32(sums[stream] + 8, total0_1, 8);
+      __riscv_vse32(sums[stream] + 16, total1_0, 8);
+      __riscv_vse32(sums[stream] + 24, total1_1, 8);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        vint32m2_t sum0_0 = __riscv_vle32_v_i32m2(sums[stream], 8);
+        vint32m2_t sum0_1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
+        vint32m2_t sum1_0 = __riscv_vle32_v_i32m2(sums[stream] + 16, 8);
+        vint32m2_t sum1_1 = __riscv_vle32_v_i32m2(sums[stream] + 24, 8);
+        KILN_REPEAT_4(batch, 0, {
+          const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
+          const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
+          const vint8m2_t inputs0 =
+              __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2 * batch], 8));
+          vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+          vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
+          const vint8m2_t inputs_2_0 =
+              __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[9 + 2 * batch], 8));
+          vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
+          vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
+          KILN_REPEAT_1(word, 2 * batch + 1, {
+            const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
+            const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
+            const vint8m2_t inputs_3_0 =
+                __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
+            narrow0_0 =
+                __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_3_0, 32);
+            narrow0_1 =
+                __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_3_0, 32);
+            const vint8m2_t inputs_4_0 =
+                __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[9 + word], 8));
+            narrow1_0 =
+                __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_4_0, 32);
+            narrow1_1 =
+                __riscv_vwmacc(narrow1_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
+          })
+          sum0_0 = __riscv_vadd(sum0_0, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0), 8);
+          sum0_1 = __riscv_vadd(sum0_1, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1), 8);
+          sum1_0 = __riscv_vadd(sum1_0, kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0), 8);
+          sum1_1 = __riscv_vadd(sum1_1, kiln_rvv_packed_f32_narrow_widen_sums(narrow1_1), 8);
+        })
+        __riscv_vse32(sums[stream], sum0_0, 8);
+        __riscv_vse32(sums[stream] + 8, sum0_1, 8);
+        __riscv_vse32(sums[stream] + 16, sum1_0, 8);
+        __riscv_vse32(sums[stream] + 24, sum1_1, 8);
+      }
+      x += 36;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      vint32m2_t sum0_0 = __riscv_vle32_v_i32m2(sums[stream], 8);
+      vint32m2_t sum0_1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
+      vint32m2_t sum1_0 = __riscv_vle32_v_i32m2(sums[stream] + 16, 8);
+      vint32m2_t sum1_1 = __riscv_vle32_v_i32m2(sums[stream] + 24, 8);
+      const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2((row_scales + apart), 8);
+      const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2((row_scales + apart) + 8, 8);
+      const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+      vfloat32m2_t s0_0 =
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum0_0, 8), scale0, 8), step0, 8);
+      vfloat32m2_t s0_1 =
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum0_1, 8), scale1, 8), step0, 8);
+      const vfloat32m2_t step_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[17], 8);
+      vfloat32m2_t s1_0 =
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum1_0, 8), scale0, 8), step_2_0, 8);
+      vfloat32m2_t s1_1 =
+          __riscv_vfmul(__riscv_vfmul(__riscv_vfcvt_f(sum1_1, 8), scale1, 8), step_2_0, 8);
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
+        s0_0 = __riscv_vfadd(s0_0, bias0, 8);
+        s0_1 = __riscv_vfadd(s0_1, bias1, 8);
+        s1_0 = __riscv_vfadd(s1_0, bias0, 8);
+        s1_1 = __riscv_vfadd(s1_1, bias1, 8);
+      }
+      if (accumulates) {
+        s0_0 = __riscv_vfadd(s0_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        s0_1 = __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+      }
+      __riscv_vse32(y + column, s0_0, 8);
+      __riscv_vse32(y + column + 8, s0_1, 8);
+      if (accumulates) {
+        s1_0 = __riscv_vfadd(s1_0, __riscv_vle32_v_f32m2((y + ldy) + column, 8), 8);
+        s1_1 = __riscv_vfadd(s1_1, __riscv_vle32_v_f32m2((y + ldy) + column + 8, 8), 8);
+      }
+      __riscv_vse32((y + ldy) + column, s1_0, 8);
+      __riscv_vse32((y + ldy) + column + 8, s1_1, 8);
     }
   }
 }
@@ -232,14 +364,16 @@ static void kiln_linear_s8_rvv_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_rvv_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_rvv_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_rvv_fast_row(block, records + 9, y + block->ldy);
+    if (height == 2) kiln_linear_s8_rvv_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_rvv_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_rvv_fast_table =
     {kiln_linear_s8_rvv_fast, 8, 1, 144, 0, 0, kiln_linear_rvv_largest,
-    kiln_linear_rvv_quantize_narrow_one_grid, NULL, NULL, NULL};
+    kiln_linear_rvv_quantize_narrow_one_grid, kiln_linear_rvv_quantize_narrow_one_grid, NULL, NULL,
+    NULL};
+
 
 
 
@@ -288,8 +422,10 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
-        vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        KILN_FORGET(x);
+
+        vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+        vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
         const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart), 8);
         const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 8, 8);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
@@ -330,10 +466,10 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
           total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_2_1), 8);
         })
         const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
-        sum0 = __riscv_vfadd(sum0, __riscv_vfmul(__riscv_vfcvt_f(total0_0, 8), step0, 8), 8);
-        sum1 = __riscv_vfadd(sum1, __riscv_vfmul(__riscv_vfcvt_f(total0_1, 8), step0, 8), 8);
-        __riscv_vse32(sums[stream], sum0, 8);
-        __riscv_vse32(sums[stream] + 8, sum1, 8);
+        sum0_0 = __riscv_vfadd(sum0_0, __riscv_vfmul(__riscv_vfcvt_f(total0_0, 8), step0, 8), 8);
+        sum0_1 = __riscv_vfadd(sum0_1, __riscv_vfmul(__riscv_vfcvt_f(total0_1, 8), step0, 8), 8);
+        __riscv_vse32(sums[stream], sum0_0, 8);
+        __riscv_vse32(sums[stream] + 8, sum0_1, 8);
       }
       x += 40;
       ahead += 512;
@@ -344,13 +480,13 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      vfloat32m2_t sum0 = __riscv_vle32_v_f32m2(sums[stream], 8);
-      vfloat32m2_t sum1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+      vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+      vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
       const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2((row_scales + apart), 8);
       const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2((row_scales + apart) + 8, 8);
       const vfloat32m2_t gain0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
-      vfloat32m2_t s0_2_0 = __riscv_vfmul(__riscv_vfmul(sum0, scale0, 8), gain0, 8);
-      vfloat32m2_t s0_2_1 = __riscv_vfmul(__riscv_vfmul(sum1, scale1, 8), gain0, 8);
+      vfloat32m2_t s0_2_0 = __riscv_vfmul(__riscv_vfmul(sum0_0, scale0, 8), gain0, 8);
+      vfloat32m2_t s0_2_1 = __riscv_vfmul(__riscv_vfmul(sum0_1, scale1, 8), gain0, 8);
       if (block->bias != NULL) {
         const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
         const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
@@ -363,6 +499,170 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
       }
       __riscv_vse32(y + column, s0_2_0, 8);
       __riscv_vse32(y + column + 8, s0_2_1, 8);
+    }
+  }
+}
+
+static void kiln_linear_s8_rvv_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, 8);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 16) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][32];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    vfloat32m2_t s0_0 = zero, s0_1 = zero;
+    vfloat32m2_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      __riscv_vse32(sums[stream], s0_0, 8);
+      __riscv_vse32(sums[stream] + 8, s0_1, 8);
+      __riscv_vse32(sums[stream] + 16, s1_0, 8);
+      __riscv_vse32(sums[stream] + 24, s1_1, 8);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
+        KILN_FORGET(x);
+
+        vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+        vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
+        vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+        const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart), 8);
+        const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 8, 8);
+        const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
+        vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
+        vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
+        const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10], 8));
+        vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
+        vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
+        KILN_REPEAT_1(word, 1, {
+          const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
+          const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
+          const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
+          narrow0_0 =
+              __riscv_vwmacc(narrow0_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_3_0, 32);
+          narrow0_1 =
+              __riscv_vwmacc(narrow0_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_3_0, 32);
+          const vint8m2_t inputs_4_0 =
+              __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10 + word], 8));
+          narrow1_0 =
+              __riscv_vwmacc(narrow1_0, __riscv_vreinterpret_i8m2(codes_2_0), inputs_4_0, 32);
+          narrow1_1 =
+              __riscv_vwmacc(narrow1_1, __riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
+        })
+        vint32m2_t total0_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0);
+        vint32m2_t total0_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1);
+        vint32m2_t total1_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0);
+        vint32m2_t total1_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_1);
+        KILN_REPEAT_3(batch, 1, {
+          const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
+          const vint32m2_t codes_2_1 =
+              __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
+          const vint8m2_t inputs_3_0 =
+              __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[2 * batch], 8));
+          vint16m4_t narrow0_2_0 =
+              __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_0), inputs_3_0, 32);
+          vint16m4_t narrow0_2_1 =
+              __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_3_0, 32);
+          const vint8m2_t inputs_4_0 =
+              __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10 + 2 * batch], 8));
+          vint16m4_t narrow1_2_0 =
+              __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_0), inputs_4_0, 32);
+          vint16m4_t narrow1_2_1 =
+              __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
+          KILN_REPEAT_1(word, 2 * batch + 1, {
+            const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
+            const vint32m2_t codes_3_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
+            const vint8m2_t inputs_5_0 =
+                __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
+            narrow0_2_0 =
+                __riscv_vwmacc(narrow0_2_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_5_0, 32);
+            narrow0_2_1 =
+                __riscv_vwmacc(narrow0_2_1, __riscv_vreinterpret_i8m2(codes_3_1), inputs_5_0, 32);
+            const vint8m2_t inputs_6_0 =
+                __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[10 + word], 8));
+            narrow1_2_0 =
+                __riscv_vwmacc(narrow1_2_0, __riscv_vreinterpret_i8m2(codes_3_0), inputs_6_0, 32);
+            narrow1_2_1 =
+                __riscv_vwmacc(narrow1_2_1, __riscv_vreinterpret_i8m2(codes_3_1), inputs_6_0, 32);
+          })
+          total0_0 = __riscv_vadd(total0_0, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_2_0), 8);
+          total0_1 = __riscv_vadd(total0_1, kiln_rvv_packed_f32_narrow_widen_sums(narrow0_2_1), 8);
+          total1_0 = __riscv_vadd(total1_0, kiln_rvv_packed_f32_narrow_widen_sums(narrow1_2_0), 8);
+          total1_1 = __riscv_vadd(total1_1, kiln_rvv_packed_f32_narrow_widen_sums(narrow1_2_1), 8);
+        })
+        const vfloat32m2_t step0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[8], 8);
+        sum0_0 = __riscv_vfadd(sum0_0, __riscv_vfmul(__riscv_vfcvt_f(total0_0, 8), step0, 8), 8);
+        sum0_1 = __riscv_vfadd(sum0_1, __riscv_vfmul(__riscv_vfcvt_f(total0_1, 8), step0, 8), 8);
+        const vfloat32m2_t step_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[18], 8);
+        sum1_0 = __riscv_vfadd(sum1_0, __riscv_vfmul(__riscv_vfcvt_f(total1_0, 8), step_2_0, 8), 8);
+        sum1_1 = __riscv_vfadd(sum1_1, __riscv_vfmul(__riscv_vfcvt_f(total1_1, 8), step_2_0, 8), 8);
+        __riscv_vse32(sums[stream], sum0_0, 8);
+        __riscv_vse32(sums[stream] + 8, sum0_1, 8);
+        __riscv_vse32(sums[stream] + 16, sum1_0, 8);
+        __riscv_vse32(sums[stream] + 24, sum1_1, 8);
+      }
+      x += 40;
+      ahead += 512;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
+      vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+      vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
+      vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+      const vfloat32m2_t scale0 = __riscv_vle32_v_f32m2((row_scales + apart), 8);
+      const vfloat32m2_t scale1 = __riscv_vle32_v_f32m2((row_scales + apart) + 8, 8);
+      const vfloat32m2_t gain0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);
+      vfloat32m2_t s0_2_0 = __riscv_vfmul(__riscv_vfmul(sum0_0, scale0, 8), gain0, 8);
+      vfloat32m2_t s0_2_1 = __riscv_vfmul(__riscv_vfmul(sum0_1, scale1, 8), gain0, 8);
+      const vfloat32m2_t gain_2_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[19], 8);
+      vfloat32m2_t s1_2_0 = __riscv_vfmul(__riscv_vfmul(sum1_0, scale0, 8), gain_2_0, 8);
+      vfloat32m2_t s1_2_1 = __riscv_vfmul(__riscv_vfmul(sum1_1, scale1, 8), gain_2_0, 8);
+      if (block->bias != NULL) {
+        const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);
+        const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2(block->bias + column + 8, 8);
+        s0_2_0 = __riscv_vfadd(s0_2_0, bias0, 8);
+        s0_2_1 = __riscv_vfadd(s0_2_1, bias1, 8);
+        s1_2_0 = __riscv_vfadd(s1_2_0, bias0, 8);
+        s1_2_1 = __riscv_vfadd(s1_2_1, bias1, 8);
+      }
+      if (accumulates) {
+        s0_2_0 = __riscv_vfadd(s0_2_0, __riscv_vle32_v_f32m2(y + column, 8), 8);
+        s0_2_1 = __riscv_vfadd(s0_2_1, __riscv_vle32_v_f32m2(y + column + 8, 8), 8);
+      }
+      __riscv_vse32(y + column, s0_2_0, 8);
+      __riscv_vse32(y + column + 8, s0_2_1, 8);
+      if (accumulates) {
+        s1_2_0 = __riscv_vfadd(s1_2_0, __riscv_vle32_v_f32m2((y + ldy) + column, 8), 8);
+        s1_2_1 = __riscv_vfadd(s1_2_1, __riscv_vle32_v_f32m2((y + ldy) + column + 8, 8), 8);
+      }
+      __riscv_vse32((y + ldy) + column, s1_2_0, 8);
+      __riscv_vse32((y + ldy) + column + 8, s1_2_1, 8);
     }
   }
 }
@@ -514,13 +814,13 @@ void kiln_linear_s8_ukernel__rvv(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_rvv_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_rvv_row(block, records, y);
-    if (height == 2) kiln_linear_s8_rvv_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_s8_rvv_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_rvv_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__rvv_table =
     {kiln_linear_s8_ukernel__rvv, 8, 1, 160, 0, 0, NULL, kiln_linear_rvv_quantize_narrow_by_row,
-    NULL, NULL, &kiln_linear_s8_rvv_fast_table};
+    kiln_linear_rvv_quantize_narrow_by_row, NULL, NULL, &kiln_linear_s8_rvv_fast_table};
 
 #endif  // KILN_HAVE_RVV

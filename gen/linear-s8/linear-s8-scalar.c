@@ -89,13 +89,14 @@ static void kiln_linear_s8_scalar_fast_row(const kiln_linear_block* block, const
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        uint32_t sum0 = (uint32_t)sums[stream][0];
+
+        uint32_t sum0_0 = (uint32_t)sums[stream][0];
         KILN_REPEAT_8(word, 0, {
           const uint32_t codes0 = (uint32_t)(lines + apart)[16 * word];
           const kiln_linear_quad inputs0 = (const int8_t*)(x + word);
-          sum0 = kiln_scalar_packed_f32_bytes_dot_lane(sum0, inputs0, codes0, 0);
+          sum0_0 = kiln_scalar_packed_f32_bytes_dot_lane(sum0_0, inputs0, codes0, 0);
         })
-        sums[stream][0] = (int32_t)sum0;
+        sums[stream][0] = (int32_t)sum0_0;
       }
       x += 40;
 
@@ -105,10 +106,10 @@ static void kiln_linear_s8_scalar_fast_row(const kiln_linear_block* block, const
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      uint32_t sum0 = (uint32_t)sums[stream][0];
+      uint32_t sum0_0 = (uint32_t)sums[stream][0];
       const float scale0 = (row_scales + apart)[0];
       const float step0 = ((const float*)(const void*)x)[8];
-      float s0_0 = kiln_scalar_packed_f32_rounded(((float)(int32_t)sum0 * scale0) * step0);
+      float s0_0 = kiln_scalar_packed_f32_rounded(((float)(int32_t)sum0_0 * scale0) * step0);
       if (block->bias != NULL) {
         const float bias0 = block->bias[column];
         s0_0 = s0_0 + bias0;
@@ -117,6 +118,79 @@ static void kiln_linear_s8_scalar_fast_row(const kiln_linear_block* block, const
         s0_0 = s0_0 + y[column];
       }
       y[column] = s0_0;
+    }
+  }
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_s8_scalar_fast_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][2];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    const int32_t* x = records;
+    const uint32_t start0_0 = (uint32_t)x[9];
+    uint32_t total0_0 = start0_0;
+    const uint32_t start0_2_0 = (uint32_t)x[19];
+    uint32_t total1_0 = start0_2_0;
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = (int32_t)total0_0;
+      sums[stream][1] = (int32_t)total1_0;
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+
+        uint32_t sum0_0 = (uint32_t)sums[stream][0];
+        uint32_t sum1_0 = (uint32_t)sums[stream][1];
+        KILN_REPEAT_8(word, 0, {
+          const uint32_t codes0 = (uint32_t)(lines + apart)[16 * word];
+          const kiln_linear_quad inputs0 = (const int8_t*)(x + word);
+          sum0_0 = kiln_scalar_packed_f32_bytes_dot_lane(sum0_0, inputs0, codes0, 0);
+          const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 10 + word);
+          sum1_0 = kiln_scalar_packed_f32_bytes_dot_lane(sum1_0, inputs_2_0, codes0, 0);
+        })
+        sums[stream][0] = (int32_t)sum0_0;
+        sums[stream][1] = (int32_t)sum1_0;
+      }
+      x += 40;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      uint32_t sum0_0 = (uint32_t)sums[stream][0];
+      uint32_t sum1_0 = (uint32_t)sums[stream][1];
+      const float scale0 = (row_scales + apart)[0];
+      const float step0 = ((const float*)(const void*)x)[8];
+      float s0_0 = kiln_scalar_packed_f32_rounded(((float)(int32_t)sum0_0 * scale0) * step0);
+      const float step_2_0 = ((const float*)(const void*)x)[18];
+      float s1_0 = kiln_scalar_packed_f32_rounded(((float)(int32_t)sum1_0 * scale0) * step_2_0);
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        s0_0 = s0_0 + bias0;
+        s1_0 = s1_0 + bias0;
+      }
+      if (accumulates) {
+        s0_0 = s0_0 + y[column];
+      }
+      y[column] = s0_0;
+      if (accumulates) {
+        s1_0 = s1_0 + (y + ldy)[column];
+      }
+      (y + ldy)[column] = s1_0;
     }
   }
 }
@@ -201,14 +275,16 @@ static void kiln_linear_s8_scalar_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_scalar_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_scalar_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_scalar_fast_row(block, records + 10, y + block->ldy);
+    if (height == 2) kiln_linear_s8_scalar_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_scalar_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_scalar_fast_table =
     {kiln_linear_s8_scalar_fast, 1, 0, 160, 0, 0, kiln_linear_scalar_largest,
+    kiln_linear_scalar_quantize_bytes_one_grid_zero128,
     kiln_linear_scalar_quantize_bytes_one_grid_zero128, NULL, NULL, NULL};
+
 
 
 
@@ -248,7 +324,8 @@ static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int3
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        float sum0 = sums[stream][0];
+
+        float sum0_0 = sums[stream][0];
         const uint32_t start0_0 = (uint32_t)x[10];
         uint32_t total0_0 = start0_0;
         KILN_REPEAT_8(word, 0, {
@@ -257,8 +334,8 @@ static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int3
           total0_0 = kiln_scalar_packed_f32_bytes_dot_lane(total0_0, inputs0, codes0, 0);
         })
         const float step0 = ((const float*)(const void*)x)[8];
-        sum0 = sum0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * step0);
-        sums[stream][0] = sum0;
+        sum0_0 = sum0_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * step0);
+        sums[stream][0] = sum0_0;
       }
       x += 44;
 
@@ -268,10 +345,10 @@ static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int3
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      float sum0 = sums[stream][0];
+      float sum0_0 = sums[stream][0];
       const float scale0 = (row_scales + apart)[0];
       const float gain0 = ((const float*)(const void*)x)[9];
-      float s0_2_0 = kiln_scalar_packed_f32_rounded((sum0 * scale0) * gain0);
+      float s0_2_0 = kiln_scalar_packed_f32_rounded((sum0_0 * scale0) * gain0);
       if (block->bias != NULL) {
         const float bias0 = block->bias[column];
         s0_2_0 = s0_2_0 + bias0;
@@ -280,6 +357,87 @@ static void kiln_linear_s8_scalar_row(const kiln_linear_block* block, const int3
         s0_2_0 = s0_2_0 + y[column];
       }
       y[column] = s0_2_0;
+    }
+  }
+}
+
+KILN_TARGET_SCALAR
+static void kiln_linear_s8_scalar_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const float zero = 0.0f;
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 1) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][2];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    const int32_t* x = records;
+    float s0_0 = zero;
+    float s1_0 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      sums[stream][0] = s0_0;
+      sums[stream][1] = s1_0;
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+
+        float sum0_0 = sums[stream][0];
+        float sum1_0 = sums[stream][1];
+        const uint32_t start0_0 = (uint32_t)x[10];
+        uint32_t total0_0 = start0_0;
+        const uint32_t start0_2_0 = (uint32_t)x[21];
+        uint32_t total1_0 = start0_2_0;
+        KILN_REPEAT_8(word, 0, {
+          const uint32_t codes0 = (uint32_t)(lines + apart)[16 * word];
+          const kiln_linear_quad inputs0 = (const int8_t*)(x + word);
+          total0_0 = kiln_scalar_packed_f32_bytes_dot_lane(total0_0, inputs0, codes0, 0);
+          const kiln_linear_quad inputs_2_0 = (const int8_t*)(x + 11 + word);
+          total1_0 = kiln_scalar_packed_f32_bytes_dot_lane(total1_0, inputs_2_0, codes0, 0);
+        })
+        const float step0 = ((const float*)(const void*)x)[8];
+        sum0_0 = sum0_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total0_0 * step0);
+        const float step_2_0 = ((const float*)(const void*)x)[19];
+        sum1_0 = sum1_0 + kiln_scalar_packed_f32_rounded((float)(int32_t)total1_0 * step_2_0);
+        sums[stream][0] = sum0_0;
+        sums[stream][1] = sum1_0;
+      }
+      x += 44;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      float sum0_0 = sums[stream][0];
+      float sum1_0 = sums[stream][1];
+      const float scale0 = (row_scales + apart)[0];
+      const float gain0 = ((const float*)(const void*)x)[9];
+      float s0_2_0 = kiln_scalar_packed_f32_rounded((sum0_0 * scale0) * gain0);
+      const float gain_2_0 = ((const float*)(const void*)x)[20];
+      float s1_2_0 = kiln_scalar_packed_f32_rounded((sum1_0 * scale0) * gain_2_0);
+      if (block->bias != NULL) {
+        const float bias0 = block->bias[column];
+        s0_2_0 = s0_2_0 + bias0;
+        s1_2_0 = s1_2_0 + bias0;
+      }
+      if (accumulates) {
+        s0_2_0 = s0_2_0 + y[column];
+      }
+      y[column] = s0_2_0;
+      if (accumulates) {
+        s1_2_0 = s1_2_0 + (y + ldy)[column];
+      }
+      (y + ldy)[column] = s1_2_0;
     }
   }
 }
@@ -378,12 +536,13 @@ void kiln_linear_s8_ukernel__scalar(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_scalar_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_scalar_row(block, records, y);
-    if (height == 2) kiln_linear_s8_scalar_row(block, records + 11, y + block->ldy);
+    if (height == 2) kiln_linear_s8_scalar_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_scalar_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__scalar_table =
     {kiln_linear_s8_ukernel__scalar, 1, 0, 176, 0, 0, NULL,
+    kiln_linear_scalar_quantize_bytes_by_row_zero128,
     kiln_linear_scalar_quantize_bytes_by_row_zero128, NULL, NULL,
     &kiln_linear_s8_scalar_fast_table};

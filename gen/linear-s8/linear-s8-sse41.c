@@ -36,9 +36,21 @@ KILN_INLINE void kiln_sse2_packed_f32_even_odd_store(int16_t* to, size_t at, __m
 }
 #endif
 
+#ifndef KILN_SSE2_PACKED_F32_SMALL_STORE_DEFINED
+#define KILN_SSE2_PACKED_F32_SMALL_STORE_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE void kiln_sse2_packed_f32_small_store(int8_t* to, size_t at, __m128i x) {
+  const __m128i shorts = _mm_packs_epi32(x, x);
+  const int32_t word = _mm_cvtsi128_si32(_mm_packs_epi16(shorts, shorts));
+  KILN_MEMCPY(to + at, &word, sizeof(word));
+}
+#endif
+
 #include "../linear/shared/sse41-largest.h"
 #include "../linear/shared/sse41-quantize-shorts-one-grid-zero128.h"
+#include "../linear/shared/sse41-quantize-shorts-nibbles-one-grid-zero128.h"
 #include "../linear/shared/sse41-quantize-shorts-by-row-zero128.h"
+#include "../linear/shared/sse41-quantize-shorts-nibbles-by-row-zero128.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_s8_ukernel__sse41;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__sse41_table;
@@ -74,26 +86,39 @@ static void kiln_linear_s8_sse41_fast_row(const kiln_linear_block* block, const 
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        __m128i sum0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
-        __m128i sum1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
-        KILN_REPEAT_8(word, 0, {
-          const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
-          const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
-          const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
-          const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
-          const __m128i odd0 = _mm_srli_epi16(codes0, 8);
-          const __m128i odd1 = _mm_srli_epi16(codes1, 8);
-          const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x + 2 * word));
-          sum0 = _mm_add_epi32(sum0, _mm_madd_epi16(even0, inputs0));
-          sum1 = _mm_add_epi32(sum1, _mm_madd_epi16(even1, inputs0));
-          KILN_IN_ORDER(sum0); KILN_IN_ORDER(sum1);
-          const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          sum0 = _mm_add_epi32(sum0, _mm_madd_epi16(odd0, inputs_2_0));
-          sum1 = _mm_add_epi32(sum1, _mm_madd_epi16(odd1, inputs_2_0));
-          KILN_IN_ORDER(sum0); KILN_IN_ORDER(sum1);
+        KILN_FORGET(x);
+
+        __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
+        __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
+        const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
+        const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
+        __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
+        const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 8));
+        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
+        __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
+          const __m128i codes_2_1 =
+              _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
+          const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_3_0));
+          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_3_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_4_0));
+          narrow1_1 = _mm_add_epi16(narrow1_1, _mm_maddubs_epi16(codes_2_1, inputs_4_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         })
-        _mm_storeu_si128((__m128i*)(sums[stream]), sum0);
-        _mm_storeu_si128((__m128i*)(sums[stream] + 4), sum1);
+        sum0_0 =
+            _mm_add_epi32(_mm_add_epi32(sum0_0, _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_0, _mm_set1_epi16(1)), 4));
+        sum0_1 =
+            _mm_add_epi32(_mm_add_epi32(sum0_1, _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_1, _mm_set1_epi16(1)), 4));
+        _mm_storeu_si128((__m128i*)(sums[stream]), sum0_0);
+        _mm_storeu_si128((__m128i*)(sums[stream] + 4), sum0_1);
       }
       x += 72;
       ahead += 256;
@@ -104,16 +129,16 @@ static void kiln_linear_s8_sse41_fast_row(const kiln_linear_block* block, const 
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      __m128i sum0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
-      __m128i sum1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
+      __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
+      __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
       const __m128 scale0 = _mm_loadu_ps((row_scales + apart));
       const __m128 scale1 = _mm_loadu_ps((row_scales + apart) + 4);
       const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
       __m128 s0_0 =
-          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum0), scale0),
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum0_0), scale0),
           step0));
       __m128 s0_1 =
-          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum1), scale1),
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum0_1), scale1),
           step0));
       if (block->bias != NULL) {
         const __m128 bias0 = _mm_loadu_ps(block->bias + column);
@@ -127,6 +152,152 @@ static void kiln_linear_s8_sse41_fast_row(const kiln_linear_block* block, const 
       }
       _mm_storeu_ps(y + column, s0_0);
       _mm_storeu_ps(y + column + 4, s0_1);
+    }
+  }
+}
+
+KILN_TARGET("sse4.1")
+static void kiln_linear_s8_sse41_fast_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    const __m128i start0_0 = _mm_set1_epi32(x[17]);
+    __m128i total0_0 = start0_0, total0_1 = start0_0;
+    const __m128i start0_2_0 = _mm_set1_epi32(x[35]);
+    __m128i total1_0 = start0_2_0, total1_1 = start0_2_0;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm_storeu_si128((__m128i*)(sums[stream]), total0_0);
+      _mm_storeu_si128((__m128i*)(sums[stream] + 4), total0_1);
+      _mm_storeu_si128((__m128i*)(sums[stream] + 8), total1_0);
+      _mm_storeu_si128((__m128i*)(sums[stream] + 12), total1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_FORGET(x);
+
+        __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
+        __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
+        __m128i sum1_0 = _mm_loadu_si128((const __m128i*)(sums[stream] + 8));
+        __m128i sum1_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 12));
+        const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
+        const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
+        __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
+        const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 8));
+        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
+        __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
+        const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 18));
+        __m128i narrow2_0 = _mm_maddubs_epi16(codes0, inputs_3_0);
+        __m128i narrow2_1 = _mm_maddubs_epi16(codes1, inputs_3_0);
+        const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + 26));
+        __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
+        __m128i narrow3_1 = _mm_maddubs_epi16(codes1, inputs_4_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
+          const __m128i codes_2_1 =
+              _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
+          const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m128i inputs_6_0 = _mm_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+          narrow1_1 = _mm_add_epi16(narrow1_1, _mm_maddubs_epi16(codes_2_1, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          const __m128i inputs_7_0 = _mm_set1_epi32(kiln_load_word(x + 18 + word));
+          narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+          narrow2_1 = _mm_add_epi16(narrow2_1, _mm_maddubs_epi16(codes_2_1, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0); KILN_IN_ORDER(narrow2_1);
+          const __m128i inputs_8_0 = _mm_set1_epi32(kiln_load_word(x + 18 + word + 8));
+          narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+          narrow3_1 = _mm_add_epi16(narrow3_1, _mm_maddubs_epi16(codes_2_1, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0); KILN_IN_ORDER(narrow3_1);
+        })
+        sum0_0 =
+            _mm_add_epi32(_mm_add_epi32(sum0_0, _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_0, _mm_set1_epi16(1)), 4));
+        sum0_1 =
+            _mm_add_epi32(_mm_add_epi32(sum0_1, _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_1, _mm_set1_epi16(1)), 4));
+        sum1_0 =
+            _mm_add_epi32(_mm_add_epi32(sum1_0, _mm_madd_epi16(narrow2_0, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow3_0, _mm_set1_epi16(1)), 4));
+        sum1_1 =
+            _mm_add_epi32(_mm_add_epi32(sum1_1, _mm_madd_epi16(narrow2_1, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow3_1, _mm_set1_epi16(1)), 4));
+        _mm_storeu_si128((__m128i*)(sums[stream]), sum0_0);
+        _mm_storeu_si128((__m128i*)(sums[stream] + 4), sum0_1);
+        _mm_storeu_si128((__m128i*)(sums[stream] + 8), sum1_0);
+        _mm_storeu_si128((__m128i*)(sums[stream] + 12), sum1_1);
+      }
+      x += 72;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
+      __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
+      __m128i sum1_0 = _mm_loadu_si128((const __m128i*)(sums[stream] + 8));
+      __m128i sum1_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 12));
+      const __m128 scale0 = _mm_loadu_ps((row_scales + apart));
+      const __m128 scale1 = _mm_loadu_ps((row_scales + apart) + 4);
+      const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
+      __m128 s0_0 =
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum0_0), scale0),
+          step0));
+      __m128 s0_1 =
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum0_1), scale1),
+          step0));
+      const __m128 step_2_0 = _mm_set1_ps(((const float*)(const void*)x)[34]);
+      __m128 s1_0 =
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum1_0), scale0),
+          step_2_0));
+      __m128 s1_1 =
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(_mm_cvtepi32_ps(sum1_1), scale1),
+          step_2_0));
+      if (block->bias != NULL) {
+        const __m128 bias0 = _mm_loadu_ps(block->bias + column);
+        const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
+        s0_0 = _mm_add_ps(s0_0, bias0);
+        s0_1 = _mm_add_ps(s0_1, bias1);
+        s1_0 = _mm_add_ps(s1_0, bias0);
+        s1_1 = _mm_add_ps(s1_1, bias1);
+      }
+      if (accumulates) {
+        s0_0 = _mm_add_ps(s0_0, _mm_loadu_ps(y + column));
+        s0_1 = _mm_add_ps(s0_1, _mm_loadu_ps(y + column + 4));
+      }
+      _mm_storeu_ps(y + column, s0_0);
+      _mm_storeu_ps(y + column + 4, s0_1);
+      if (accumulates) {
+        s1_0 = _mm_add_ps(s1_0, _mm_loadu_ps((y + ldy) + column));
+        s1_1 = _mm_add_ps(s1_1, _mm_loadu_ps((y + ldy) + column + 4));
+      }
+      _mm_storeu_ps((y + ldy) + column, s1_0);
+      _mm_storeu_ps((y + ldy) + column + 4, s1_1);
     }
   }
 }
@@ -241,14 +412,16 @@ static void kiln_linear_s8_sse41_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_sse41_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_sse41_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_sse41_fast_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_s8_sse41_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_sse41_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_sse41_fast_table =
     {kiln_linear_s8_sse41_fast, 4, 0, 288, 0, 0, kiln_linear_sse41_largest,
-    kiln_linear_sse41_quantize_shorts_one_grid_zero128, NULL, NULL, NULL};
+    kiln_linear_sse41_quantize_shorts_one_grid_zero128,
+    kiln_linear_sse41_quantize_shorts_nibbles_one_grid_zero128, NULL, NULL, NULL};
+
 
 
 
@@ -294,35 +467,48 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        __m128 sum0 = _mm_loadu_ps(sums[stream]);
-        __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+        __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
         const __m128i start0_0 = _mm_set1_epi32(x[18]);
         __m128i total0_0 = start0_0, total0_1 = start0_0;
-        KILN_REPEAT_8(word, 0, {
-          const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
-          const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
-          const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
-          const __m128i even1 = _mm_and_si128(codes1, _mm_set1_epi16(255));
-          const __m128i odd0 = _mm_srli_epi16(codes0, 8);
-          const __m128i odd1 = _mm_srli_epi16(codes1, 8);
-          const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x + 2 * word));
-          total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(even0, inputs0));
-          total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(even1, inputs0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
-          const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          total0_0 = _mm_add_epi32(total0_0, _mm_madd_epi16(odd0, inputs_2_0));
-          total0_1 = _mm_add_epi32(total0_1, _mm_madd_epi16(odd1, inputs_2_0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
+        const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
+        const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
+        __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
+        const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 8));
+        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
+        __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
+          const __m128i codes_2_1 =
+              _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
+          const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_3_0));
+          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_3_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_4_0));
+          narrow1_1 = _mm_add_epi16(narrow1_1, _mm_maddubs_epi16(codes_2_1, inputs_4_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         })
+        total0_0 =
+            _mm_add_epi32(_mm_add_epi32(total0_0, _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_0, _mm_set1_epi16(1)), 4));
+        total0_1 =
+            _mm_add_epi32(_mm_add_epi32(total0_1, _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_1, _mm_set1_epi16(1)), 4));
         const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
-        sum0 =
-            _mm_add_ps(sum0, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0),
+        sum0_0 =
+            _mm_add_ps(sum0_0, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0),
             step0)));
-        sum1 =
-            _mm_add_ps(sum1, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1),
+        sum0_1 =
+            _mm_add_ps(sum0_1, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1),
             step0)));
-        _mm_storeu_ps(sums[stream], sum0);
-        _mm_storeu_ps(sums[stream] + 4, sum1);
+        _mm_storeu_ps(sums[stream], sum0_0);
+        _mm_storeu_ps(sums[stream] + 4, sum0_1);
       }
       x += 76;
       ahead += 256;
@@ -333,13 +519,13 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      __m128 sum0 = _mm_loadu_ps(sums[stream]);
-      __m128 sum1 = _mm_loadu_ps(sums[stream] + 4);
+      __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+      __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
       const __m128 scale0 = _mm_loadu_ps((row_scales + apart));
       const __m128 scale1 = _mm_loadu_ps((row_scales + apart) + 4);
       const __m128 gain0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
-      __m128 s0_2_0 = kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum0, scale0), gain0));
-      __m128 s0_2_1 = kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum1, scale1), gain0));
+      __m128 s0_2_0 = kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum0_0, scale0), gain0));
+      __m128 s0_2_1 = kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum0_1, scale1), gain0));
       if (block->bias != NULL) {
         const __m128 bias0 = _mm_loadu_ps(block->bias + column);
         const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
@@ -352,6 +538,164 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
       }
       _mm_storeu_ps(y + column, s0_2_0);
       _mm_storeu_ps(y + column + 4, s0_2_1);
+    }
+  }
+}
+
+KILN_TARGET("sse4.1")
+static void kiln_linear_s8_sse41_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const __m128 zero = _mm_set1_ps(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    __m128 s0_0 = zero, s0_1 = zero;
+    __m128 s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      _mm_storeu_ps(sums[stream], s0_0);
+      _mm_storeu_ps(sums[stream] + 4, s0_1);
+      _mm_storeu_ps(sums[stream] + 8, s1_0);
+      _mm_storeu_ps(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_FORGET(x);
+
+        __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+        __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+        __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
+        __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+        const __m128i start0_0 = _mm_set1_epi32(x[18]);
+        __m128i total0_0 = start0_0, total0_1 = start0_0;
+        const __m128i start0_2_0 = _mm_set1_epi32(x[37]);
+        __m128i total1_0 = start0_2_0, total1_1 = start0_2_0;
+        const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
+        const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
+        const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
+        __m128i narrow0_0 = _mm_maddubs_epi16(codes0, inputs0);
+        __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
+        const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 8));
+        __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
+        __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
+        const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 19));
+        __m128i narrow2_0 = _mm_maddubs_epi16(codes0, inputs_3_0);
+        __m128i narrow2_1 = _mm_maddubs_epi16(codes1, inputs_3_0);
+        const __m128i inputs_4_0 = _mm_set1_epi32(kiln_load_word(x + 27));
+        __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
+        __m128i narrow3_1 = _mm_maddubs_epi16(codes1, inputs_4_0);
+        KILN_REPEAT_7(word, 1, {
+          const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
+          const __m128i codes_2_1 =
+              _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
+          const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + word));
+          narrow0_0 = _mm_add_epi16(narrow0_0, _mm_maddubs_epi16(codes_2_0, inputs_5_0));
+          narrow0_1 = _mm_add_epi16(narrow0_1, _mm_maddubs_epi16(codes_2_1, inputs_5_0));
+          KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
+          const __m128i inputs_6_0 = _mm_set1_epi32(kiln_load_word(x + word + 8));
+          narrow1_0 = _mm_add_epi16(narrow1_0, _mm_maddubs_epi16(codes_2_0, inputs_6_0));
+          narrow1_1 = _mm_add_epi16(narrow1_1, _mm_maddubs_epi16(codes_2_1, inputs_6_0));
+          KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
+          const __m128i inputs_7_0 = _mm_set1_epi32(kiln_load_word(x + 19 + word));
+          narrow2_0 = _mm_add_epi16(narrow2_0, _mm_maddubs_epi16(codes_2_0, inputs_7_0));
+          narrow2_1 = _mm_add_epi16(narrow2_1, _mm_maddubs_epi16(codes_2_1, inputs_7_0));
+          KILN_IN_ORDER(narrow2_0); KILN_IN_ORDER(narrow2_1);
+          const __m128i inputs_8_0 = _mm_set1_epi32(kiln_load_word(x + 19 + word + 8));
+          narrow3_0 = _mm_add_epi16(narrow3_0, _mm_maddubs_epi16(codes_2_0, inputs_8_0));
+          narrow3_1 = _mm_add_epi16(narrow3_1, _mm_maddubs_epi16(codes_2_1, inputs_8_0));
+          KILN_IN_ORDER(narrow3_0); KILN_IN_ORDER(narrow3_1);
+        })
+        total0_0 =
+            _mm_add_epi32(_mm_add_epi32(total0_0, _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_0, _mm_set1_epi16(1)), 4));
+        total0_1 =
+            _mm_add_epi32(_mm_add_epi32(total0_1, _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow1_1, _mm_set1_epi16(1)), 4));
+        total1_0 =
+            _mm_add_epi32(_mm_add_epi32(total1_0, _mm_madd_epi16(narrow2_0, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow3_0, _mm_set1_epi16(1)), 4));
+        total1_1 =
+            _mm_add_epi32(_mm_add_epi32(total1_1, _mm_madd_epi16(narrow2_1, _mm_set1_epi16(1))),
+            _mm_slli_epi32(_mm_madd_epi16(narrow3_1, _mm_set1_epi16(1)), 4));
+        const __m128 step0 = _mm_set1_ps(((const float*)(const void*)x)[16]);
+        sum0_0 =
+            _mm_add_ps(sum0_0, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_0),
+            step0)));
+        sum0_1 =
+            _mm_add_ps(sum0_1, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total0_1),
+            step0)));
+        const __m128 step_2_0 = _mm_set1_ps(((const float*)(const void*)x)[35]);
+        sum1_0 =
+            _mm_add_ps(sum1_0, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total1_0),
+            step_2_0)));
+        sum1_1 =
+            _mm_add_ps(sum1_1, kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_cvtepi32_ps(total1_1),
+            step_2_0)));
+        _mm_storeu_ps(sums[stream], sum0_0);
+        _mm_storeu_ps(sums[stream] + 4, sum0_1);
+        _mm_storeu_ps(sums[stream] + 8, sum1_0);
+        _mm_storeu_ps(sums[stream] + 12, sum1_1);
+      }
+      x += 76;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
+      __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+      __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
+      __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+      const __m128 scale0 = _mm_loadu_ps((row_scales + apart));
+      const __m128 scale1 = _mm_loadu_ps((row_scales + apart) + 4);
+      const __m128 gain0 = _mm_set1_ps(((const float*)(const void*)x)[17]);
+      __m128 s0_2_0 = kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum0_0, scale0), gain0));
+      __m128 s0_2_1 = kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum0_1, scale1), gain0));
+      const __m128 gain_2_0 = _mm_set1_ps(((const float*)(const void*)x)[36]);
+      __m128 s1_2_0 =
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum1_0, scale0), gain_2_0));
+      __m128 s1_2_1 =
+          kiln_sse2_packed_f32_rounded(_mm_mul_ps(_mm_mul_ps(sum1_1, scale1), gain_2_0));
+      if (block->bias != NULL) {
+        const __m128 bias0 = _mm_loadu_ps(block->bias + column);
+        const __m128 bias1 = _mm_loadu_ps(block->bias + column + 4);
+        s0_2_0 = _mm_add_ps(s0_2_0, bias0);
+        s0_2_1 = _mm_add_ps(s0_2_1, bias1);
+        s1_2_0 = _mm_add_ps(s1_2_0, bias0);
+        s1_2_1 = _mm_add_ps(s1_2_1, bias1);
+      }
+      if (accumulates) {
+        s0_2_0 = _mm_add_ps(s0_2_0, _mm_loadu_ps(y + column));
+        s0_2_1 = _mm_add_ps(s0_2_1, _mm_loadu_ps(y + column + 4));
+      }
+      _mm_storeu_ps(y + column, s0_2_0);
+      _mm_storeu_ps(y + column + 4, s0_2_1);
+      if (accumulates) {
+        s1_2_0 = _mm_add_ps(s1_2_0, _mm_loadu_ps((y + ldy) + column));
+        s1_2_1 = _mm_add_ps(s1_2_1, _mm_loadu_ps((y + ldy) + column + 4));
+      }
+      _mm_storeu_ps((y + ldy) + column, s1_2_0);
+      _mm_storeu_ps((y + ldy) + column + 4, s1_2_1);
     }
   }
 }
@@ -480,13 +824,15 @@ void kiln_linear_s8_ukernel__sse41(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_sse41_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_sse41_row(block, records, y);
-    if (height == 2) kiln_linear_s8_sse41_row(block, records + 19, y + block->ldy);
+    if (height == 2) kiln_linear_s8_sse41_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_sse41_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__sse41_table =
     {kiln_linear_s8_ukernel__sse41, 4, 0, 304, 0, 0, NULL,
-    kiln_linear_sse41_quantize_shorts_by_row_zero128, NULL, NULL, &kiln_linear_s8_sse41_fast_table};
+    kiln_linear_sse41_quantize_shorts_by_row_zero128,
+    kiln_linear_sse41_quantize_shorts_nibbles_by_row_zero128, NULL, NULL,
+    &kiln_linear_s8_sse41_fast_table};
 
 #endif  // KILN_HAVE_SSE41

@@ -63,8 +63,10 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        v128_t sum0 = wasm_v128_load(sums[stream]);
-        v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        v128_t sum0_0 = wasm_v128_load(sums[stream]);
+        v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         KILN_REPEAT_8(word, 0, {
           const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
           const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
@@ -73,14 +75,14 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(even1, inputs0));
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
           const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          sum0 = wasm_i32x4_add(sum0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-          sum1 = wasm_i32x4_add(sum1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
         })
-        wasm_v128_store(sums[stream], sum0);
-        wasm_v128_store(sums[stream] + 4, sum1);
+        wasm_v128_store(sums[stream], sum0_0);
+        wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 72;
       ahead += 256;
@@ -91,13 +93,13 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      v128_t sum0 = wasm_v128_load(sums[stream]);
-      v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
       const v128_t scale0 = wasm_v128_load((row_scales + apart));
       const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
       const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-      v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0), scale0), step0);
-      v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum1), scale1), step0);
+      v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_0), scale0), step0);
+      v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_1), scale1), step0);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
@@ -110,6 +112,118 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
       }
       wasm_v128_store(y + column, s0_0);
       wasm_v128_store(y + column + 4, s0_1);
+    }
+  }
+}
+
+static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
+    const int32_t* records, float* y) {
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    int32_t sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+    v128_t total0_0 = start0_0, total0_1 = start0_0;
+    const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+    v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+    for (size_t stream = 0; stream < 4; stream++) {
+      wasm_v128_store(sums[stream], total0_0);
+      wasm_v128_store(sums[stream] + 4, total0_1);
+      wasm_v128_store(sums[stream] + 8, total1_0);
+      wasm_v128_store(sums[stream] + 12, total1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_FORGET(x);
+
+        v128_t sum0_0 = wasm_v128_load(sums[stream]);
+        v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+        v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+        v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+        KILN_REPEAT_8(word, 0, {
+          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
+          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
+          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
+          sum1_0 = wasm_i32x4_add(sum1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
+          sum1_1 = wasm_i32x4_add(sum1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
+          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
+          sum1_0 = wasm_i32x4_add(sum1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
+          sum1_1 = wasm_i32x4_add(sum1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
+        })
+        wasm_v128_store(sums[stream], sum0_0);
+        wasm_v128_store(sums[stream] + 4, sum0_1);
+        wasm_v128_store(sums[stream] + 8, sum1_0);
+        wasm_v128_store(sums[stream] + 12, sum1_1);
+      }
+      x += 72;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+      const v128_t scale0 = wasm_v128_load((row_scales + apart));
+      const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
+      const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+      v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_0), scale0), step0);
+      v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_1), scale1), step0);
+      const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
+      v128_t s1_0 =
+          wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum1_0), scale0), step_2_0);
+      v128_t s1_1 =
+          wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum1_1), scale1), step_2_0);
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_v128_load(block->bias + column);
+        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        s0_0 = wasm_f32x4_add(s0_0, bias0);
+        s0_1 = wasm_f32x4_add(s0_1, bias1);
+        s1_0 = wasm_f32x4_add(s1_0, bias0);
+        s1_1 = wasm_f32x4_add(s1_1, bias1);
+      }
+      if (accumulates) {
+        s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
+        s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
+      }
+      wasm_v128_store(y + column, s0_0);
+      wasm_v128_store(y + column + 4, s0_1);
+      if (accumulates) {
+        s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load((y + ldy) + column));
+        s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load((y + ldy) + column + 4));
+      }
+      wasm_v128_store((y + ldy) + column, s1_0);
+      wasm_v128_store((y + ldy) + column + 4, s1_1);
     }
   }
 }
@@ -212,17 +326,17 @@ static void kiln_linear_s8_wasmsimd_fast_expand(const kiln_linear_block* block) 
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const v128_t codes0 = wasm_v128_load(lines + 16 * line);
-        const v128_t codes1 = wasm_v128_load(lines + 16 * line + 4);
+      KILN_REPEAT_8(word, 0, {
+        const v128_t codes0 = wasm_v128_load(lines + 16 * word);
+        const v128_t codes1 = wasm_v128_load(lines + 16 * word + 4);
         const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
         const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-        wasm_v128_store(panel + 32 * line, even0);
-        wasm_v128_store(panel + 32 * line + 4, even1);
-        wasm_v128_store(panel + 32 * line + 16, odd0);
-        wasm_v128_store(panel + 32 * line + 16 + 4, odd1);
+        wasm_v128_store(panel + 32 * word, even0);
+        wasm_v128_store(panel + 32 * word + 4, even1);
+        wasm_v128_store(panel + 32 * word + 16, odd0);
+        wasm_v128_store(panel + 32 * word + 16 + 4, odd1);
       })
       panel += 256;
 
@@ -241,15 +355,17 @@ static void kiln_linear_s8_wasmsimd_fast(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_wasmsimd_fast_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_wasmsimd_fast_row(block, records, y);
-    if (height == 2) kiln_linear_s8_wasmsimd_fast_row(block, records + 18, y + block->ldy);
+    if (height == 2) kiln_linear_s8_wasmsimd_fast_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_wasmsimd_fast_row(block, records, y);
   }
 }
 
 static const kiln_linear_table kiln_linear_s8_wasmsimd_fast_table =
     {kiln_linear_s8_wasmsimd_fast, 4, 0, 288, 16, 1024, kiln_linear_wasmsimd_largest,
+    kiln_linear_wasmsimd_quantize_shorts_one_grid_zero128,
     kiln_linear_wasmsimd_quantize_shorts_one_grid_zero128, kiln_linear_s8_wasmsimd_fast_expand,
     kiln_linear_wasmsimd_multiply_shorts_one_grid_zero, NULL};
+
 
 
 
@@ -294,8 +410,10 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        v128_t sum0 = wasm_v128_load(sums[stream]);
-        v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+        KILN_FORGET(x);
+
+        v128_t sum0_0 = wasm_v128_load(sums[stream]);
+        v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         const v128_t start0_0 = wasm_i32x4_splat(x[18]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
@@ -313,10 +431,10 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
           total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
         })
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-        sum0 = wasm_f32x4_add(sum0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), step0));
-        sum1 = wasm_f32x4_add(sum1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), step0));
-        wasm_v128_store(sums[stream], sum0);
-        wasm_v128_store(sums[stream] + 4, sum1);
+        sum0_0 = wasm_f32x4_add(sum0_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), step0));
+        sum0_1 = wasm_f32x4_add(sum0_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), step0));
+        wasm_v128_store(sums[stream], sum0_0);
+        wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 76;
       ahead += 256;
@@ -327,13 +445,13 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
       const size_t apart = stream * run_words;
       column = first + stream * run;
       x = records;
-      v128_t sum0 = wasm_v128_load(sums[stream]);
-      v128_t sum1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
       const v128_t scale0 = wasm_v128_load((row_scales + apart));
       const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
       const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
-      v128_t s0_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(sum0, scale0), gain0);
-      v128_t s0_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(sum1, scale1), gain0);
+      v128_t s0_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_0, scale0), gain0);
+      v128_t s0_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_1, scale1), gain0);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
@@ -346,6 +464,128 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
       }
       wasm_v128_store(y + column, s0_2_0);
       wasm_v128_store(y + column + 4, s0_2_1);
+    }
+  }
+}
+
+static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const int32_t* records,
+    float* y) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const size_t k = block->k, ldy = block->ldy;
+  const int accumulates = block->accumulates;
+  const size_t run = KILN_LINEAR_RUN(block->n, 4);
+  const size_t run_words = run / 16 * block->strip_bytes / 4;
+  for (size_t first = 0; first < run; first += 8) {
+    const size_t streams =
+        (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
+    float sums[4][16];
+    size_t column = first;
+    const void* scales = block->weights + column / 16 * block->strip_bytes;
+    const int32_t* lines =
+        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
+    const float* row_scales = (const float*)scales + column % 16;
+    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const int32_t* x = records;
+    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s1_0 = zero, s1_1 = zero;
+    for (size_t stream = 0; stream < 4; stream++) {
+      wasm_v128_store(sums[stream], s0_0);
+      wasm_v128_store(sums[stream] + 4, s0_1);
+      wasm_v128_store(sums[stream] + 8, s1_0);
+      wasm_v128_store(sums[stream] + 12, s1_1);
+    }
+    for (size_t i = 0; i < k; i += 32) {
+      for (size_t stream = 0; stream < streams; stream++) {
+        const size_t apart = stream * run_words;
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
+        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
+        KILN_FORGET(x);
+
+        v128_t sum0_0 = wasm_v128_load(sums[stream]);
+        v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+        v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+        v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+        const v128_t start0_0 = wasm_i32x4_splat(x[18]);
+        v128_t total0_0 = start0_0, total0_1 = start0_0;
+        const v128_t start0_2_0 = wasm_i32x4_splat(x[37]);
+        v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+        KILN_REPEAT_8(word, 0, {
+          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
+          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
+          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
+          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * word);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
+          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 19 + 2 * word + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
+        })
+        const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+        sum0_0 = wasm_f32x4_add(sum0_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), step0));
+        sum0_1 = wasm_f32x4_add(sum0_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), step0));
+        const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
+        sum1_0 =
+            wasm_f32x4_add(sum1_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), step_2_0));
+        sum1_1 =
+            wasm_f32x4_add(sum1_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), step_2_0));
+        wasm_v128_store(sums[stream], sum0_0);
+        wasm_v128_store(sums[stream] + 4, sum0_1);
+        wasm_v128_store(sums[stream] + 8, sum1_0);
+        wasm_v128_store(sums[stream] + 12, sum1_1);
+      }
+      x += 76;
+      ahead += 256;
+
+      lines += 128;
+    }
+    for (size_t stream = 0; stream < streams; stream++) {
+      const size_t apart = stream * run_words;
+      column = first + stream * run;
+      x = records;
+      v128_t sum0_0 = wasm_v128_load(sums[stream]);
+      v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
+      const v128_t scale0 = wasm_v128_load((row_scales + apart));
+      const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
+      const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
+      v128_t s0_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_0, scale0), gain0);
+      v128_t s0_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_1, scale1), gain0);
+      const v128_t gain_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[36]);
+      v128_t s1_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(sum1_0, scale0), gain_2_0);
+      v128_t s1_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(sum1_1, scale1), gain_2_0);
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_v128_load(block->bias + column);
+        const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        s0_2_0 = wasm_f32x4_add(s0_2_0, bias0);
+        s0_2_1 = wasm_f32x4_add(s0_2_1, bias1);
+        s1_2_0 = wasm_f32x4_add(s1_2_0, bias0);
+        s1_2_1 = wasm_f32x4_add(s1_2_1, bias1);
+      }
+      if (accumulates) {
+        s0_2_0 = wasm_f32x4_add(s0_2_0, wasm_v128_load(y + column));
+        s0_2_1 = wasm_f32x4_add(s0_2_1, wasm_v128_load(y + column + 4));
+      }
+      wasm_v128_store(y + column, s0_2_0);
+      wasm_v128_store(y + column + 4, s0_2_1);
+      if (accumulates) {
+        s1_2_0 = wasm_f32x4_add(s1_2_0, wasm_v128_load((y + ldy) + column));
+        s1_2_1 = wasm_f32x4_add(s1_2_1, wasm_v128_load((y + ldy) + column + 4));
+      }
+      wasm_v128_store((y + ldy) + column, s1_2_0);
+      wasm_v128_store((y + ldy) + column + 4, s1_2_1);
     }
   }
 }
@@ -459,17 +699,17 @@ static void kiln_linear_s8_wasmsimd_expand(const kiln_linear_block* block) {
     const float* row_scales = (const float*)scales + column % 16;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_REPEAT_8(line, 0, {
-        const v128_t codes0 = wasm_v128_load(lines + 16 * line);
-        const v128_t codes1 = wasm_v128_load(lines + 16 * line + 4);
+      KILN_REPEAT_8(word, 0, {
+        const v128_t codes0 = wasm_v128_load(lines + 16 * word);
+        const v128_t codes1 = wasm_v128_load(lines + 16 * word + 4);
         const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
         const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-        wasm_v128_store(panel + 32 * line, even0);
-        wasm_v128_store(panel + 32 * line + 4, even1);
-        wasm_v128_store(panel + 32 * line + 16, odd0);
-        wasm_v128_store(panel + 32 * line + 16 + 4, odd1);
+        wasm_v128_store(panel + 32 * word, even0);
+        wasm_v128_store(panel + 32 * word + 4, even1);
+        wasm_v128_store(panel + 32 * word + 16, odd0);
+        wasm_v128_store(panel + 32 * word + 16 + 4, odd1);
       })
       panel += 256;
 
@@ -488,13 +728,14 @@ void kiln_linear_s8_ukernel__wasmsimd(const kiln_linear_block* block) {
     float* y = block->y + row * block->ldy;
     const size_t height = block->m - row;
     if (height > 2) kiln_linear_s8_wasmsimd_group(block, records, y, height);
-    if (height <= 2) kiln_linear_s8_wasmsimd_row(block, records, y);
-    if (height == 2) kiln_linear_s8_wasmsimd_row(block, records + 19, y + block->ldy);
+    if (height == 2) kiln_linear_s8_wasmsimd_couple(block, records, y);
+    if (height == 1) kiln_linear_s8_wasmsimd_row(block, records, y);
   }
 }
 
 const kiln_linear_table kiln_linear_s8_ukernel__wasmsimd_table =
     {kiln_linear_s8_ukernel__wasmsimd, 4, 0, 304, 16, 1024, NULL,
+    kiln_linear_wasmsimd_quantize_shorts_by_row_zero128,
     kiln_linear_wasmsimd_quantize_shorts_by_row_zero128, kiln_linear_s8_wasmsimd_expand,
     kiln_linear_wasmsimd_multiply_shorts_by_row_zero, &kiln_linear_s8_wasmsimd_fast_table};
 

@@ -10,10 +10,15 @@ KILN_INTERNAL extern const kiln_linear_format kiln_linear_q4_1_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q5_0_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q5_1_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q8_0_format;
+KILN_INTERNAL extern const kiln_linear_format kiln_linear_q2_k_format;
+KILN_INTERNAL extern const kiln_linear_format kiln_linear_q3_k_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q4_k_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q5_k_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_q6_k_format;
+KILN_INTERNAL extern const kiln_linear_format kiln_linear_iq4_nl_format;
+KILN_INTERNAL extern const kiln_linear_format kiln_linear_iq4_xs_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_bf16_format;
+KILN_INTERNAL extern const kiln_linear_format kiln_linear_mxfp4_format;
 KILN_INTERNAL extern const kiln_linear_format kiln_linear_s8_format;
 
 kiln_status kiln_linear_find_format(kiln_storage type, const kiln_linear_format** format) {
@@ -54,6 +59,16 @@ kiln_status kiln_linear_find_format(kiln_storage type, const kiln_linear_format*
       *format = &kiln_linear_q8_0_format;
 #endif
       break;
+    case KILN_STORAGE_Q2_K:
+#if KILN_HAS_LINEAR_Q2_K
+      *format = &kiln_linear_q2_k_format;
+#endif
+      break;
+    case KILN_STORAGE_Q3_K:
+#if KILN_HAS_LINEAR_Q3_K
+      *format = &kiln_linear_q3_k_format;
+#endif
+      break;
     case KILN_STORAGE_Q4_K:
 #if KILN_HAS_LINEAR_Q4_K
       *format = &kiln_linear_q4_k_format;
@@ -69,9 +84,24 @@ kiln_status kiln_linear_find_format(kiln_storage type, const kiln_linear_format*
       *format = &kiln_linear_q6_k_format;
 #endif
       break;
+    case KILN_STORAGE_IQ4_NL:
+#if KILN_HAS_LINEAR_IQ4_NL
+      *format = &kiln_linear_iq4_nl_format;
+#endif
+      break;
+    case KILN_STORAGE_IQ4_XS:
+#if KILN_HAS_LINEAR_IQ4_XS
+      *format = &kiln_linear_iq4_xs_format;
+#endif
+      break;
     case KILN_STORAGE_BF16:
 #if KILN_HAS_LINEAR_BF16
       *format = &kiln_linear_bf16_format;
+#endif
+      break;
+    case KILN_STORAGE_MXFP4:
+#if KILN_HAS_LINEAR_MXFP4
+      *format = &kiln_linear_mxfp4_format;
 #endif
       break;
     case KILN_STORAGE_S8:

@@ -2,5 +2,6 @@
 // Source: templates/meta/unity.c.j2
 #include "linear-dispatch.c"
 #include "linear-formats.c"
+#include "../../src/linear/cover.c"
 #include "../../src/linear/driver.c"
 #include "../../src/linear/linear.c"

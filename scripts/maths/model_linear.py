@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Models the linear layers' main loops on Arm cores, with llvm-mca.
 
-It fails if a loop spills, or if dot products fill too few of its cycles.
+It fails if a loop spills, if dot products fill too few of its cycles, or if four rows are too slow.
 """
 
 import re
@@ -16,6 +16,8 @@ from kiln_kernels.project.pages import markdown_table
 FORMATS = ("q4_0", "q8_0")
 COMPILERS = {"GCC 12": "aarch64-linux-gnu-gcc", "Clang 19": "clang-19 --target=aarch64-linux-gnu"}
 ITERATIONS = 200
+PRODUCTS = {"sdot": 16, "smmla": 32}
+FOUR_ROWS_TARGET = 24  # Cycles for 1,000 products, of Q4_0 on the last core.
 
 
 class Core(NamedTuple):
@@ -32,11 +34,11 @@ CORES = (
 )
 
 
-def main_loop(name: str, core: Core, compiler: str) -> str:
-    """Of the product with a panel, as a build with no flag but -O2 has it."""
+def main_loop(name: str, core: Core, compiler: str, job: str = r"\w+_multiply_\w+") -> str:
+    """By default of the product with a panel, as a build with no flag but -O2 has it."""
     source = ROOT / f"gen/linear-{name}/linear-{name}-{core.isa}.c"
     assembly = assembly_of([*compiler.split(), "-O2", str(source)])
-    function = re.split(r"(?m)^kiln_\w+_multiply_\w+:", assembly)[1].partition("\t.size")[0]
+    function = re.split(rf"(?m)^kiln_{job}:", assembly)[1].partition("\t.size")[0]
     (loop,) = straight_loops(function, ".L", core.instruction)
     return loop
 
@@ -44,6 +46,13 @@ def main_loop(name: str, core: Core, compiler: str) -> str:
 def busy_share(loop: str, core: Core) -> float:
     cycles = total_cycles(loop, "aarch64", core.cpu, ITERATIONS) / ITERATIONS
     return loop.count(f"\t{core.instruction}\t") / core.pipes / cycles
+
+
+def four_rows_cycles(compiler: str) -> float:
+    """For 1,000 products, with the weights decoded in registers."""
+    core = CORES[-1]
+    loop = main_loop("q4_0", core, f"{compiler} -fno-inline", r"\w+_group\S*")
+    return 1000 / (busy_share(loop, core) * core.pipes * PRODUCTS[core.instruction])
 
 
 def main() -> None:
@@ -60,6 +69,11 @@ def main() -> None:
             rows.append([name.upper(), f"{core.isa} on {core.cpu}", *cells])
     table = markdown_table(["Type", "Model", *COMPILERS], rows)
     print(table)
+    for title, compiler in COMPILERS.items():
+        cycles = four_rows_cycles(compiler)
+        print(f"Four rows of Q4_0 on {CORES[-1].cpu} by {title}: {cycles:.1f} cycles for 1,000 products")
+        if cycles > FOUR_ROWS_TARGET:
+            faults.append(f"four rows by {title}: {cycles:.1f} cycles")
     sys.exit("\n".join(faults) or None)
 
 

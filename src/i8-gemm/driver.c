@@ -27,6 +27,9 @@
 // The most columns in a block of packed weights that is not widened. Its scratch fits the stack.
 #define KILN_I8_GEMM_PACKED_WIDTH 256
 
+// A dense B up to this width is read in place even if its rows do not fill a panel.
+#define KILN_I8_GEMM_NARROW 64
+
 typedef struct kiln_i8_gemm_product {
   const kiln_i8_gemm_problem* problem;
   const kiln_i8_gemm_options* options;
@@ -86,7 +89,8 @@ static void kiln_i8_gemm_choose_blocks(size_t m, size_t n, size_t k, int packed,
   job->block_m =
       kiln_min(m, kiln_gemm_block_size(job->grid.task_m, KILN_I8_GEMM_HEIGHT, tiling->m));
   const int streams_b = !packed && job->block_m <= KILN_I8_GEMM_FEW_ROWS;
-  const size_t depth = streams_b ? KILN_I8_GEMM_BAND : KILN_I8_GEMM_DEPTH;
+  const size_t band = n <= KILN_I8_GEMM_NARROW / 2 ? 2 * KILN_I8_GEMM_BAND : KILN_I8_GEMM_BAND;
+  const size_t depth = streams_b ? band : KILN_I8_GEMM_DEPTH;
   job->block_k = kiln_gemm_block_size(k, depth, KILN_I8_GEMM_DEPTH_UNIT);
 
   const size_t element_bytes = kiln_i8_gemm_widens(tiling, job->block_m) ? 2 : 1;
@@ -149,15 +153,23 @@ static const int32_t* kiln_i8_gemm_prepare_b(const kiln_i8_gemm_product* product
   const kiln_i8_gemm_source source =
       kiln_i8_gemm_part(&problem->b, box->k0, box->n0, product->b_shift);
   block->b_column_step = block->k;
-  if (box->m <= product->tiling.in_place_rows && source.flip == 0 && source.column_step == 1 &&
-      box->k == block->k && box->n % product->tiling.n == 0) {
+  int8_t* panels = (int8_t*)(scratch + product->panels_at);
+  const size_t spare = kiln_round_up(box->n, product->tiling.n) - box->n;
+  const int is_ready = source.flip == 0 && box->k == block->k;
+  const int is_narrow = source.row_step == box->n && box->n <= KILN_I8_GEMM_NARROW;
+  if (box->m <= product->tiling.in_place_rows && source.column_step == 1 &&
+      (is_narrow || (is_ready && spare == 0))) {
     block->b = (const int8_t*)source.data;
+    // The kernel reads on into the next row, so the last rows need a copy with room behind it.
+    if (!is_ready || spare > (problem->k - box->k0 - box->k) * box->n) {
+      kiln_i8_gemm_copy_b(&source, box->k * box->n, block->k * box->n + spare, panels);
+      block->b = panels;
+    }
     block->ldb = source.row_step;
     block->minus_a_zeros =
         product->a_centred ? NULL : kiln_i8_gemm_array(scratch, product->row_zeros_at);
     return NULL;
   }
-  int8_t* panels = (int8_t*)(scratch + product->panels_at);
   kiln_i8_gemm_pack_b(&product->tiling, box->n, box->k, &source, panels);
   block->b = panels;
   if (product->a_centred) return NULL;
@@ -206,6 +218,24 @@ static void kiln_i8_gemm_prepare_terms(const kiln_i8_gemm_product* product,
   }
 }
 
+// On a B in place the kernel writes whole panels, so C goes through a copy.
+KILN_NOINLINE static void kiln_i8_gemm_run_narrow(const kiln_i8_gemm_product* product,
+                                                  kiln_i8_gemm_block block) {
+  int32_t sums[KILN_I8_GEMM_FEW_ROWS * KILN_I8_GEMM_NARROW];
+  int32_t* c = block.c;
+  const size_t n = block.n, ldc = block.ldc;
+  const int accumulates = (block.flags & KILN_GEMM_ACCUMULATE) != 0;
+  block.n = block.ldc = kiln_round_up(n, product->tiling.n);
+  block.c = sums;
+  block.flags = 0;
+  kiln_i8_gemm_table_of(product->problem->kernel)->run(&block);
+  for (size_t i = 0; i < block.m; ++i, c += ldc) {
+    for (size_t j = 0; j < n; ++j) {
+      c[j] = (int32_t)((uint32_t)sums[i * block.n + j] + (accumulates ? (uint32_t)c[j] : 0));
+    }
+  }
+}
+
 static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_i8_gemm_product* product = (const kiln_i8_gemm_product*)argument;
   const kiln_i8_gemm_problem* problem = product->problem;
@@ -227,7 +257,11 @@ static void kiln_i8_gemm_multiply(const void* argument, const kiln_gemm_box* box
   block.new_a = box->new_a;
   const int32_t* column_sums = kiln_i8_gemm_prepare_b(product, box, scratch, &block);
   kiln_i8_gemm_prepare_terms(product, box, column_sums, scratch, &block);
-  kiln_i8_gemm_table_of(problem->kernel)->run(&block);
+  if (block.ldb != 0 && block.n % product->tiling.n != 0) {
+    kiln_i8_gemm_run_narrow(product, block);
+  } else {
+    kiln_i8_gemm_table_of(problem->kernel)->run(&block);
+  }
 }
 
 size_t kiln_i8_gemm_run_bytes(const kiln_kernel* kernel, size_t m, size_t n, size_t k, int packed,

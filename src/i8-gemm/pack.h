@@ -33,4 +33,8 @@ KILN_INTERNAL void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tiling, size_t
 KILN_INTERNAL void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k,
                                             const int8_t* panels, int32_t* sums);
 
+// Copies `count` elements of a dense B, and then zeros until there are `padded`.
+KILN_INTERNAL void kiln_i8_gemm_copy_b(const kiln_i8_gemm_source* b, size_t count, size_t padded,
+                                       int8_t* to);
+
 #endif  // KILN_I8_GEMM_PACK_H_

@@ -189,6 +189,17 @@ void kiln_i8_gemm_pack_b(const kiln_i8_gemm_tiling* tiling, size_t n, size_t k,
   }
 }
 
+void kiln_i8_gemm_copy_b(const kiln_i8_gemm_source* b, size_t count, size_t padded, int8_t* to) {
+  const uint8_t *from = b->data, flip = b->flip;
+  size_t i = 0;
+  for (uint8_t piece[32]; count - i >= sizeof(piece); i += sizeof(piece)) {
+    for (size_t j = 0; j < sizeof(piece); ++j) piece[j] = from[i + j] ^ flip;
+    KILN_MEMCPY(to + i, piece, sizeof(piece));
+  }
+  for (; i < count; ++i) to[i] = (int8_t)(from[i] ^ flip);
+  for (; i < padded; ++i) to[i] = 0;
+}
+
 // The sums are the product of a row of ones with B, which the kernel computes faster than plain C.
 void kiln_i8_gemm_sum_columns(const kiln_kernel* kernel, size_t n, size_t k, const int8_t* panels,
                               int32_t* sums) {

@@ -64,6 +64,11 @@ KILN_INLINE float kiln_linear_from_bits(uint32_t bits) {
 
 KILN_INLINE float kiln_linear_from_bf16(uint32_t half) { return kiln_linear_from_bits(half << 16); }
 
+// 2^(exponent - 128)
+KILN_INLINE float kiln_linear_from_power(uint32_t exponent) {
+  return kiln_linear_from_bits(exponent < 2 ? (exponent + 1) << 21 : (exponent - 1) << 23);
+}
+
 KILN_INLINE float kiln_linear_from_f16(uint32_t half) {
   const uint32_t sign = half >> 15 << 31, magnitude = half & 0x7FFF;
   // A subnormal counts steps of 2^-24.

@@ -4,8 +4,8 @@
 // lie chunk after chunk, so one pass over x reads them in order. The layout suits every ISA.
 // - A strip of floats has k rows of 16. In bf16, two rows share each word, the first in its low
 //   half.
-// - A strip of codes starts with the f16 scales and minimums of its blocks, and the int8
-//   multipliers of its parts, 16 at a time. A part is 32 values of k. Then come `bits` lines for
+// - A strip of codes starts with the scales and minimums of its blocks, and the bytes that hold
+//   its parts' multipliers, 16 at a time. A part is 32 values of k. Then come `bits` lines for
 //   each part. A line has a word for each column, and each byte of a word holds one or more codes.
 //   With a scale for each row, the last part may be short: kernels read on, and multiply by zeros.
 //
@@ -23,8 +23,8 @@
 // Quantized types sum each chunk from zero, so this length decides their bits.
 #define KILN_LINEAR_CHUNK 512
 
-// A row's scale comes last, and before it a chunk's sum may be 2^16 times the largest x. So from
-// 2^96 on, a chunk's steps are divided by a gain, which its first record holds.
+// A row's scale, or a power of two, comes last. Before it a sum may be 2^16 times the largest x. So
+// from 2^96 on, a chunk's steps are divided by a gain, which its first record holds.
 #define KILN_LINEAR_HUGE_BITS ((127 + 96) << 23)
 #define KILN_LINEAR_HUGE_GAIN 1048576.0f
 
@@ -62,6 +62,10 @@ typedef struct kiln_linear_block {
 // reads a fourth record too.
 typedef void kiln_linear_ukernel(const kiln_linear_block* block);
 
+// Writes the records of one row of a group, for one chunk.
+typedef void kiln_linear_quantizer(const float* x, size_t k, int32_t row_largest, size_t row,
+                                   int32_t* group);
+
 typedef struct kiln_linear_table {
   kiln_linear_ukernel* run;
   size_t lanes;
@@ -71,10 +75,10 @@ typedef struct kiln_linear_table {
   size_t panel_bytes;    // For each part. Scales by row follow the last.
   // For one grid in each row: the bits of the row's largest magnitude.
   int32_t (*largest)(const float* x, size_t k);
-  // Writes the records of one row of a group, for one chunk.
-  void (*quantize)(const float* x, size_t k, int32_t row_largest, size_t row, int32_t* group);
+  kiln_linear_quantizer* quantize;       // Null for floats.
+  kiln_linear_quantizer* quantize_few;   // For a group of one or two rows.
   kiln_linear_ukernel* expand;           // Fills the panel. Null if the kernel is as fast without.
-  kiln_linear_ukernel* multiply;         // Whole groups of rows, times the panel.
+  kiln_linear_ukernel* multiply;         // Groups of three or four rows, times the panel.
   const struct kiln_linear_table* fast;  // Null, or the same for KILN_FAST.
 } kiln_linear_table;
 

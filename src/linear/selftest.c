@@ -8,10 +8,10 @@ static const char* kiln_linear_check_kernel(kiln_storage type, const kiln_kernel
   enum { kM = 25, kN = 51, kK = 256 };
   static uint8_t weights[kN * kK * 4];
   static float x[kM * kK], y[kM * kN], row[kK], scales[kN], packed[1 << 15], workspace[1 << 15];
-  // No byte is large enough to be the exponent of an infinity, but any bit may be set.
+  // No byte is large enough to be the exponent of a huge scale, but any bit may be set.
   for (uint32_t i = 0; i < sizeof(weights); i++) {
     const uint8_t byte = (uint8_t)(i * 2654435761u >> 13);
-    weights[i] = i % 2 == 0 ? byte : (uint8_t)((byte & 0x8B) | 0x30);
+    weights[i] = (uint8_t)(i % 2 == 0 ? byte % 0xD0 : (byte & 0x8B) | 0x30);
   }
   for (int i = 0; i < kM * kK; i++) x[i] = i % 32 == 0 ? 127 : (float)(i * 37 % 255 - 127);
   for (int j = 0; j < kN; j++) scales[j] = 1;

@@ -171,8 +171,6 @@ TEST_P(Linear, ARowHasTheSameBitsAloneAndOnEveryIsa) {
   ReportRun(*GetParam(), hash);
 }
 
-// Bytes of all ones and of all zeros are the largest and the smallest codes, where 16-bit sums
-// would overflow. The other bytes of a block then make its scales.
 TEST_P(Linear, PackedRowsDecodeAsTheirSource) {
   const size_t k = WholeBlocks(ByEffort<size_t>(515, 1100, 1100));
   const StoredWeights weights(storage_, 19, k, random_);
@@ -193,15 +191,17 @@ TEST_P(Linear, PackedRowsDecodeAsTheirSource) {
             KILN_ERROR_OVERLAP);
 }
 
+// Bytes of all ones and of all zeros are the largest and the smallest codes, where 16-bit sums
+// would overflow. Bytes that may be a scale's exponent keep their values.
 TEST_P(Linear, ExtremeCodesDoNotSaturate) {
   const size_t k = WholeBlocks(32), size = storage_.block_bytes;
   const size_t m = ByEffort<size_t>(1, 9, 9);
-  StoredWeights weights(storage_, ByEffort<size_t>(4, 48, 48), k, random_);
+  StoredWeights weights(storage_, ByEffort<size_t>(6, 48, 48), k, random_);
   for (size_t j = 0; j < weights.n && !storage_.IsFloat(); j++) {
+    uint8_t* row = &weights.bytes[j * storage_.RowBytes(k)];
     for (size_t at = 0; at < storage_.RowBytes(k); at++) {
-      uint8_t& byte = weights.bytes[j * storage_.RowBytes(k) + at];
-      const bool may_be_an_exponent = size > 1 && (at == 1 || at == 3 || at == size - 1);
-      if (!may_be_an_exponent) byte = std::array<uint8_t, 4>{0xFF, 0, 0x7F, 0x80}[j % 4];
+      const bool is_exponent = size % 2 == 1 ? at == 0 : at == 1 || at == 3 || at + 3 == size || at + 1 == size;
+      if (size == 1 || !is_exponent) row[at] = std::array<uint8_t, 6>{0xFF, 0, 0x7F, 0x80, 0x77, 0x88}[j % 6];
     }
   }
   for (const float value : {127.0F, -127.0F}) {
@@ -285,6 +285,55 @@ TEST_P(LinearQ8, GivesKnownAnswers) {
 
 INSTANTIATE_TEST_SUITE_P(, LinearQ8, testing::ValuesIn(RunnableKernels("linear-q8_0")),
                          KernelTestName);
+
+// Nine rows of 32 equal x, so that every loop runs, times 48 copies of one block.
+std::vector<float> BlockProducts(const kiln_kernel* kernel, kiln_storage type,
+                                 std::vector<uint8_t> scale, uint8_t codes, float x) {
+  constexpr size_t kM = 9, kN = 48;
+  Random random(1);
+  StoredWeights weights(StorageOf(type), kN, 32, random);
+  scale.resize(weights.storage.block_bytes, codes);
+  for (size_t at = 0; at < weights.bytes.size(); at++) weights.bytes[at] = scale[at % scale.size()];
+  kiln_linear_options options = {};
+  options.kernel = kernel;
+  return Multiply(kM, weights, std::vector<float>(kM * 32, x).data(), weights.Pack(&options), options);
+}
+
+using LinearIq4 = KernelTest;
+
+TEST_P(LinearIq4, TheLargestValuesDoNotSaturate) {
+  for (const auto& [codes, expected] : {std::pair<uint8_t, float>{0xFF, 459232}, {0, -516128}}) {
+    for (const float y : BlockProducts(GetParam(), KILN_STORAGE_IQ4_NL, {0, 0x3C}, codes, 127)) {
+      ASSERT_EQ(y, expected);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, LinearIq4, testing::ValuesIn(RunnableKernels("linear-iq4_nl")),
+                         KernelTestName);
+
+using LinearMxfp4 = KernelTest;
+
+// Each x is chosen to bring the product near 1, as far as floats reach.
+TEST_P(LinearMxfp4, TakesEveryPowerOfTwo) {
+  for (const int exponent : {0, 1, 2, 3, 127, 128, 129, 240, 254, 255}) {
+    const int of_x = std::clamp(121 - exponent, -120, 120);
+    const auto scale = static_cast<uint8_t>(exponent);
+    for (const float y : BlockProducts(GetParam(), KILN_STORAGE_MXFP4, {scale}, 0x77, std::ldexp(127.0F, of_x))) {
+      ASSERT_EQ(y, std::ldexp(32.0F * 12 * 127, exponent - 128 + of_x)) << exponent;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, LinearMxfp4, testing::ValuesIn(RunnableKernels("linear-mxfp4")),
+                         KernelTestName);
+
+TEST(LinearLayers, TheSmallestScaleOfMxfp4IsNotZero) {
+  const uint8_t block[17] = {0, 7};
+  float y[32];
+  ASSERT_EQ(kiln_storage_to_f32(KILN_STORAGE_MXFP4, 32, block, y), KILN_OK);
+  EXPECT_EQ(y[0], 3.526483e-38F);
+}
 
 using LinearS8 = KernelTest;
 
@@ -430,6 +479,33 @@ TEST(LinearLayers, ThreadsShareEvenOneRowAndChangeNoBit) {
   }
 }
 
+// Too many rows, or too long ones, take several rounds.
+TEST(LinearLayers, ThreadsThatShareQuantizedXChangeNoBit) {
+  Random random(8);
+  std::vector<Shape> shapes = {{35, 50, 576}};
+  if (TestEffort() != Effort::kQuick) shapes.insert(shapes.end(), {{519, 33, 544}, {131, 100, 2592}, {7, 70, 9248}});
+  for (const kiln_storage type : {KILN_STORAGE_Q4_0, KILN_STORAGE_MXFP4, KILN_STORAGE_S8}) {
+    for (const auto& [m, n, k] : shapes) {
+      const StoredWeights weights(StorageOf(type), n, k, random);
+      const std::vector<char> packed = weights.Pack();
+      const auto x = random.Vector<float>(m * k, -1, 1), bias = random.Vector<float>(n, -1, 1);
+      kiln_linear_options options = {};
+      options.flags = KILN_FAST | KILN_GEMM_ACCUMULATE;
+      options.bias = bias.data();
+      options.activation = KILN_ACT_RELU;
+      const std::vector<float> alone = Multiply(m, weights, x.data(), packed, options);
+      for (const size_t count : {2, 5}) {
+        const Threads threads(count);
+        options.parallel = threads.parallel();
+        ASSERT_EQ(kiln_f32_linear_packed_workspace_size(m, n, k, &options, &options.workspace_size),
+                  KILN_OK);
+        options.workspace = AtGuard(3, std::vector<char>(options.workspace_size));
+        EXPECT_TRUE(SameBits(Multiply(m, weights, x.data(), packed, options), alone)) << type << " " << m;
+      }
+    }
+  }
+}
+
 TEST(LinearLayers, PackedWeightsMayBeMoved) {
   Random random(5);
   const StoredWeights weights(StorageOf(KILN_STORAGE_Q6_K), 17, 256, random);
@@ -445,7 +521,9 @@ TEST(LinearLayers, PackedWeightsMayBeMoved) {
 
 TEST(LinearLayers, WeightsStayCompressed) {
   for (const Storage& storage : Storages()) {
-    for (size_t n = 256; n <= 273; n += ByEffort<size_t>(17, 1, 1)) {
+    // Q3_K's multipliers grow from 6 bits to 8, which leaves less room for a last strip's padding.
+    const size_t least = storage.type == KILN_STORAGE_Q3_K ? 384 : 256;
+    for (size_t n = least; n <= least + 17; n += ByEffort<size_t>(17, 1, 1)) {
       for (size_t k = 256; k <= ByEffort<size_t>(288, 1100, 1100); k += storage.block_values) {
         size_t size = 0;
         ASSERT_EQ(kiln_linear_packed_size(storage.type, n, k, nullptr, &size), KILN_OK);
@@ -518,7 +596,7 @@ class LinearErrors : public testing::Test {
 TEST_F(LinearErrors, OfWeights) {
   size_t size = 0;
   float y = kUntouched;
-  for (const kiln_storage type : {-1, 4, 10, 999, INT32_MAX}) {
+  for (const kiln_storage type : {-1, 4, 16, 999, INT32_MAX}) {
     EXPECT_EQ(Pack(type, kK), KILN_ERROR_UNKNOWN_STORAGE);
     EXPECT_EQ(kiln_storage_to_f32(type, 1, x_.data(), &y), KILN_ERROR_UNKNOWN_STORAGE);
   }

@@ -80,6 +80,6 @@ def test_products_are_within_their_bound(kiln, name, flags):
         else:
             raw, scales = random_weights(name, n, k, random), None
             w = decoded(name, raw).astype(np.float64)
-            seen = on_grid(x, 32) if name.startswith("Q") else x.astype(np.float64)
+            seen = on_grid(x, 32) if "Q" in name or "FP4" in name else x.astype(np.float64)
         bound = 1e-5 * np.outer(np.abs(seen).sum(axis=1), np.abs(w).max(axis=1))
         assert (np.abs(linear(kiln, name, x, raw, flags, scales) - seen @ w.T) <= bound).all()

@@ -1,5 +1,6 @@
 """Formats of a linear layer's weights: vendoring some of them, and adding one."""
 
+import random
 import re
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 from conftest import PROGRAMS, ROOT, STRICT, copy_checkout, edit, kiln_ops, run, symbols
 
 from kiln_kernels.cli import commands
+from kiln_kernels.shapes.block_expression import parse_expression
 from kiln_kernels.shapes.weight_format import Codes
 
 HALF = 1 + 0x3C / 1024  # The f16 whose bytes are both 0x3C.
@@ -75,9 +77,27 @@ def test_the_format_of_the_guide_needs_only_its_file(checkout, kiln, tmp_path):
     guide = (ROOT / "docs/adding-a-format.md").read_text()
     path, spec = re.search(r"(?s)`(src/\S+\.toml)`:\n\n```toml\n(.*?)```", guide).groups()
     (checkout / path).write_text(spec)
-    answers = build(kiln, tmp_path / "copy", "linear-q3_k", "--isa", "avx2,sse2")
-    assert answers(11) == [f"{HALF * (0x3C % 16 - 32) * (0 - 4):g} after 0 allocations"]
-    assert "KILN_STORAGE_Q3_K = 11" in (tmp_path / "copy/kiln.h").read_text()
+    answers = build(kiln, tmp_path / "copy", "linear-tq2_0", "--isa", "avx2,sse2")
+    assert answers(35) == [f"{HALF * (0x3C % 4 - 1):g} after 0 allocations"]
+    assert "KILN_STORAGE_TQ2_0 = 35" in (tmp_path / "copy/kiln.h").read_text()
+
+
+def test_features_that_no_gguf_type_combines(checkout, kiln, tmp_path):
+    """The self-test holds each kernel to the decoded weights."""
+    head = 'version = 2\nshape = "linear"\nsummary = "A test."\nblock_values = 64\nblock_bytes = 72\n'
+    half = 'scale = "half(0)"\nspan = 16\nscale_multiplier = "block[4 + i / 16]"\n'
+    codes = 'bits = {0}\ncodes = "fields(8 + i, 0, {0})"\n'.format
+    specs = {
+        "minimums": half + codes(7) + 'minimum = "half(2)"\nminimum_multiplier = "block[i / 16]"',
+        "minimum": half + codes(1) + 'minimum = "half(2)"',
+        "table": half + codes(4) + f"values = {list(range(-128, 128, 17))}",
+        "positive": half + codes(4) + f"values = {list(range(3, 83, 5))}",
+        "power": codes(8) + 'zero = 128\nscale_type = "power"\nscale = "block[0]"',
+    }
+    for number, (name, spec) in enumerate(specs.items(), 900):
+        text = f"{head}storage = {number}\n{spec}\n"
+        (checkout / f"src/linear/formats/{name}.toml").write_text(text)
+    build(kiln, tmp_path / "copy", *(f"linear-{name}" for name in specs), "--isa", "avx2")
 
 
 @pytest.mark.parametrize("bits", range(1, 9))
@@ -100,12 +120,23 @@ def test_codes_of_any_width_fill_their_lines_exactly(bits):
         ("storage = 2", "storage = 65538", "key 'storage': expected 0 to 1000"),
         ("zero = 8", 'scale_multiplier = "block[i / 16]"', "may change only every 32 values"),
         ("zero = 8", 'scale_multiplier = "block[2 * i / 32]"', "may change only every 32 values"),
+        ("zero = 8", 'scale_multiplier = "block[0] * 2"', "it can be 510, and must be from -128"),
         (
             "zero = 8",
-            'span = 16\nscale_multiplier = "block[i / 16]"\n'
-            'minimum = "half(2)"\nminimum_multiplier = "block[i / 16] >> 4"',
-            "key 'minimum_multiplier': it may change only every 32 values",
+            'minimum = "half(2)"\nmultiplier_bits = 4\n'
+            'scale_multiplier = "block[0] & 15"\nminimum_multiplier = "block[0] >> 3"',
+            "key 'minimum_multiplier': it can be 31, and must be from 0 to 15",
         ),
+        ("zero = 8", "multiplier_bits = 4", "expected 8, or 4 with both multipliers"),
+        ("zero = 8", "values = [1, 2, 3]", "key 'values': expected 16"),
+        ("zero = 8", f"values = {[200] * 16}", "key 'values': expected -128 to 127"),
+        ("zero = 8", f"zero = 8\nvalues = {[1] * 16}", "a table has no zero"),
+        ("zero = 8", 'scale_type = "power"', "key 'scale': it can be 65535, and must be from 0"),
+        ("zero = 8", 'scale_type = "f32"', "'f32' is not one of f16, power"),
+        ("bits = 4", "bits = 3", "key 'codes': a code can have more than 3 bits"),
+        ("2 + i % 16", "4 + i % 16", "key 'codes': it reads byte 19 of 18"),
+        ('"half(0)"', '"half(i)"', "key 'scale': unexpected 'i'"),
+        ('"half(0)"', '"half(0)); abort("', "key 'scale': unexpected ')'"),
         ('scale = "half(0)"', "", "key 'scale': it is missing"),
         ("zero = 8", 'zero = 8\nminimum = "half(2)"', "a format with a minimum has no zero"),
     ],
@@ -115,6 +146,26 @@ def test_a_bad_spec_is_named(checkout, kiln, old, new, message):
     status, printed = kiln("generate", "--root", checkout)
     assert status != 0
     assert message in printed
+
+
+def test_expressions_mean_what_they_do_in_c(tmp_path):
+    source = random.Random(1)
+
+    def draw(depth):
+        if depth == 0:
+            return source.choice(["i", "block[2]", "(int8_t)block[1]", "0x1F", "010", "-3", "!i"])
+        a, b, c = (draw(source.randrange(depth)) for _ in range(3))
+        joints = "+ - & | ^ && || == != < >=".split()
+        forms = [f"{a} {joint} {b}" for joint in joints] + [f"({a}) / 3", f"({a}) % 5 * 2"]
+        return source.choice([*forms, f"{a} ? {b} : {c}", f"(({a}) >> 2)", f"(uint8_t)~({a})"])
+
+    texts = [draw(4) for _ in range(300)]
+    prints = "".join(f'printf("%d ", {text});' for text in texts)
+    head = "#include <stdint.h>\n#include <stdio.h>\nuint8_t block[] = {7, 200, 99};"
+    (tmp_path / "a.c").write_text(f"{head} int main(void) {{ int i = 36; {prints} }}")
+    run("cc", "-w", "a.c", cwd=tmp_path)
+    results = [parse_expression(text, has_i=True)(bytes([7, 200, 99]), 36) for text in texts]
+    assert results == list(map(int, run(tmp_path / "a.out").stdout.split()))
 
 
 def test_two_formats_cannot_share_a_number(checkout, kiln):

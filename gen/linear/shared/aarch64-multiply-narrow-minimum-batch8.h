@@ -11,7 +11,7 @@ static void kiln_linear_aarch64_multiply_narrow_minimum_batch8(const kiln_linear
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -82,46 +82,54 @@ static void kiln_linear_aarch64_multiply_narrow_minimum_batch8(const kiln_linear
         const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
         const float32x4_t minimum0 = vld1q_f32(((const float*)(const void*)panel) + 144);
         const float32x4_t minimum1 = vld1q_f32(((const float*)(const void*)panel) + 148);
-        const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum0)));
-        const float32x4_t value1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum0)));
-        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value1, step0)), s0_1);
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t sum0_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_0);
         const float32x4_t value_2_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
+            kiln_neon_packed_f32_rounded(value0));
         const float32x4_t value_2_1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_2_0)));
-        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step_2_0)), s1_0);
-        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step_2_0)), s1_1);
-        const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-        const float32x4_t value_3_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_3_0)));
-        const float32x4_t value_3_1 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_3_0)));
-        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_0, step_3_0)), s2_0);
-        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_1, step_3_0)), s2_1);
-        const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
+            kiln_neon_packed_f32_rounded(value1));
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), s0_0);
+        s0_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_1, step0)), s0_1);
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_2_0);
         const float32x4_t value_4_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_4_0)));
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_3_0));
         const float32x4_t value_4_1 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
+            kiln_neon_packed_f32_rounded(value_3_1));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_2_0)), s1_0);
+        s1_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_2_0)), s1_1);
+        const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+        const float32x4_t value_5_0 = vmulq_f32(minimum0, sum0_3_0);
+        const float32x4_t value_5_1 = vmulq_f32(minimum1, sum0_3_0);
+        const float32x4_t value_6_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_5_0));
+        const float32x4_t value_6_1 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_1), scale1)),
+            kiln_neon_packed_f32_rounded(value_5_1));
+        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
+        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_0, step_3_0)), s2_0);
+        s2_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_1, step_3_0)), s2_1);
+        const float32x4_t sum0_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+        const float32x4_t value_7_0 = vmulq_f32(minimum0, sum0_4_0);
+        const float32x4_t value_7_1 = vmulq_f32(minimum1, sum0_4_0);
+        const float32x4_t value_8_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_7_0));
+        const float32x4_t value_8_1 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_1), scale1)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum1, sum_4_0)));
+            kiln_neon_packed_f32_rounded(value_7_1));
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
-        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
+        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
+        s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_1, step_4_0)), s3_1);
         x += 40;
         panel += 160;
       }
@@ -155,12 +163,14 @@ static void kiln_linear_aarch64_multiply_narrow_minimum_batch8(const kiln_linear
       }
       vst1q_f32((y + 2 * ldy) + column, s2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+          s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }

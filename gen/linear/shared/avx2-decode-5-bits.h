@@ -5,14 +5,14 @@
 #ifndef KILN_LINEAR_AVX2_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_AVX2_DECODE_5_BITS_DEFINED
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE __m256i kiln_linear_avx2_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE __m256i kiln_linear_avx2_decode_5_bits(const int32_t* lines, int index) {
   const __m256i mask_1f = _mm256_set1_epi32(0x1F1F1F1F);
   const __m256i mask_07 = _mm256_set1_epi32(0x7070707);
   const __m256i mask_18 = _mm256_set1_epi32(0x18181818);
   const __m256i mask_08 = _mm256_set1_epi32(0x8080808);
   const __m256i mask_10 = _mm256_set1_epi32(0x10101010);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m256i codes0 = _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_1f);
       return codes0;

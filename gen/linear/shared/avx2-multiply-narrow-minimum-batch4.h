@@ -13,7 +13,7 @@ static void kiln_linear_avx2_multiply_narrow_minimum_batch4(const kiln_linear_bl
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
+  const size_t rounds = (block->m + 1) / 4 * parts * 1;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -148,38 +148,38 @@ static void kiln_linear_avx2_multiply_narrow_minimum_batch4(const kiln_linear_bl
         const __m256 scale1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 136);
         const __m256 minimum0 = _mm256_loadu_ps(((const float*)(const void*)panel) + 144);
         const __m256 minimum1 = _mm256_loadu_ps(((const float*)(const void*)panel) + 152);
-        const __m256 sum0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
-        const __m256 value0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, _mm256_mul_ps(minimum0, sum0));
-        const __m256 value1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, _mm256_mul_ps(minimum1, sum0));
+        const __m256 sum0_0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
+        const __m256 value0 = _mm256_mul_ps(minimum0, sum0_0);
+        const __m256 value1 = _mm256_mul_ps(minimum1, sum0_0);
+        const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
+        const __m256 value_2_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, value1);
         const __m256 step0 = _mm256_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm256_fmadd_ps(value0, step0, s0_0);
-        s0_1 = _mm256_fmadd_ps(value1, step0, s0_1);
-        const __m256 sum_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
-        const __m256 value_2_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, _mm256_mul_ps(minimum0, sum_2_0));
-        const __m256 value_2_1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_1), scale1, _mm256_mul_ps(minimum1, sum_2_0));
+        s0_0 = _mm256_fmadd_ps(value_2_0, step0, s0_0);
+        s0_1 = _mm256_fmadd_ps(value_2_1, step0, s0_1);
+        const __m256 sum0_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[19]);
+        const __m256 value_3_0 = _mm256_mul_ps(minimum0, sum0_2_0);
+        const __m256 value_3_1 = _mm256_mul_ps(minimum1, sum0_2_0);
+        const __m256 value_4_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, value_3_0);
+        const __m256 value_4_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_1), scale1, value_3_1);
         const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[18]);
-        s1_0 = _mm256_fmadd_ps(value_2_0, step_2_0, s1_0);
-        s1_1 = _mm256_fmadd_ps(value_2_1, step_2_0, s1_1);
-        const __m256 sum_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[29]);
-        const __m256 value_3_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_0), scale0, _mm256_mul_ps(minimum0, sum_3_0));
-        const __m256 value_3_1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_1), scale1, _mm256_mul_ps(minimum1, sum_3_0));
+        s1_0 = _mm256_fmadd_ps(value_4_0, step_2_0, s1_0);
+        s1_1 = _mm256_fmadd_ps(value_4_1, step_2_0, s1_1);
+        const __m256 sum0_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[29]);
+        const __m256 value_5_0 = _mm256_mul_ps(minimum0, sum0_3_0);
+        const __m256 value_5_1 = _mm256_mul_ps(minimum1, sum0_3_0);
+        const __m256 value_6_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_0), scale0, value_5_0);
+        const __m256 value_6_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total2_1), scale1, value_5_1);
         const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[28]);
-        s2_0 = _mm256_fmadd_ps(value_3_0, step_3_0, s2_0);
-        s2_1 = _mm256_fmadd_ps(value_3_1, step_3_0, s2_1);
-        const __m256 sum_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[39]);
-        const __m256 value_4_0 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_0), scale0, _mm256_mul_ps(minimum0, sum_4_0));
-        const __m256 value_4_1 =
-            _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_1), scale1, _mm256_mul_ps(minimum1, sum_4_0));
+        s2_0 = _mm256_fmadd_ps(value_6_0, step_3_0, s2_0);
+        s2_1 = _mm256_fmadd_ps(value_6_1, step_3_0, s2_1);
+        const __m256 sum0_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[39]);
+        const __m256 value_7_0 = _mm256_mul_ps(minimum0, sum0_4_0);
+        const __m256 value_7_1 = _mm256_mul_ps(minimum1, sum0_4_0);
+        const __m256 value_8_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_0), scale0, value_7_0);
+        const __m256 value_8_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total3_1), scale1, value_7_1);
         const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[38]);
-        s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
-        s3_1 = _mm256_fmadd_ps(value_4_1, step_4_0, s3_1);
+        s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
+        s3_1 = _mm256_fmadd_ps(value_8_1, step_4_0, s3_1);
         x += 40;
         panel += 160;
       }
@@ -213,12 +213,14 @@ static void kiln_linear_avx2_multiply_narrow_minimum_batch4(const kiln_linear_bl
       }
       _mm256_storeu_ps((y + 2 * ldy) + column, s2_0);
       _mm256_storeu_ps((y + 2 * ldy) + column + 8, s2_1);
-      if (accumulates) {
-        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps((y + 3 * ldy) + column));
+          s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
+        }
+        _mm256_storeu_ps((y + 3 * ldy) + column, s3_0);
+        _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_1);
       }
-      _mm256_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_1);
     }
   }
 }

@@ -11,11 +11,11 @@ static void kiln_linear_avx2_multiply_shorts_one_grid_zero(const kiln_linear_blo
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
+  const size_t rounds = (block->m + 1) / 4 * parts * 1;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
-    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 72;
+    const int32_t* records = (const int32_t*)block->x + row / 4 * parts * 76;
     float* y = block->y + row * ldy;
     KILN_PREFETCH_AT(y, 60);
     KILN_PREFETCH_AT(y + ldy, 60);
@@ -24,61 +24,78 @@ static void kiln_linear_avx2_multiply_shorts_one_grid_zero(const kiln_linear_blo
     for (size_t column = 0; column < 16; column += 16) {
       const int32_t* panel = (const int32_t*)block->panel + column;
       const int32_t* x = records;
-      const __m256i start0_0 = _mm256_set1_epi32(x[17]);
+      const __m256i start0_0 = _mm256_set1_epi32(x[18]);
       __m256i total0_0 = start0_0, total0_1 = start0_0;
-      const __m256i start0_2_0 = _mm256_set1_epi32(x[35]);
+      const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
       __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
-      const __m256i start0_3_0 = _mm256_set1_epi32(x[53]);
+      const __m256i start0_3_0 = _mm256_set1_epi32(x[56]);
       __m256i total2_0 = start0_3_0, total2_1 = start0_3_0;
-      const __m256i start0_4_0 = _mm256_set1_epi32(x[71]);
+      const __m256i start0_4_0 = _mm256_set1_epi32(x[75]);
       __m256i total3_0 = start0_4_0, total3_1 = start0_4_0;
       for (size_t part = 0; part < parts; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
         ahead += pace;
-        KILN_REPEAT_8(word, 0, {
-          const __m256i codes0 = _mm256_loadu_si256((const __m256i*)(panel + 32 * word));
-          const __m256i codes1 = _mm256_loadu_si256((const __m256i*)(panel + 32 * word + 8));
-          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word));
-          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes0, inputs0));
-          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes1, inputs0));
+        const __m256i own0 = _mm256_loadu_si256((const __m256i*)(panel + 256));
+        const __m256i own1 = _mm256_loadu_si256((const __m256i*)(panel + 264));
+        const __m256i winograd_start0 = _mm256_set1_epi32(x[17]);
+        total0_0 = _mm256_add_epi32(total0_0, _mm256_sub_epi32(winograd_start0, own0));
+        total0_1 = _mm256_add_epi32(total0_1, _mm256_sub_epi32(winograd_start0, own1));
+        const __m256i winograd_start_2_0 = _mm256_set1_epi32(x[36]);
+        total1_0 = _mm256_add_epi32(total1_0, _mm256_sub_epi32(winograd_start_2_0, own0));
+        total1_1 = _mm256_add_epi32(total1_1, _mm256_sub_epi32(winograd_start_2_0, own1));
+        const __m256i winograd_start_3_0 = _mm256_set1_epi32(x[55]);
+        total2_0 = _mm256_add_epi32(total2_0, _mm256_sub_epi32(winograd_start_3_0, own0));
+        total2_1 = _mm256_add_epi32(total2_1, _mm256_sub_epi32(winograd_start_3_0, own1));
+        const __m256i winograd_start_4_0 = _mm256_set1_epi32(x[74]);
+        total3_0 = _mm256_add_epi32(total3_0, _mm256_sub_epi32(winograd_start_4_0, own0));
+        total3_1 = _mm256_add_epi32(total3_1, _mm256_sub_epi32(winograd_start_4_0, own1));
+        KILN_REPEAT_8(step, 0, {
+          const __m256i early0 = _mm256_loadu_si256((const __m256i*)(panel + 16 * step));
+          const __m256i early1 = _mm256_loadu_si256((const __m256i*)(panel + 16 * step + 8));
+          const __m256i late0 = _mm256_loadu_si256((const __m256i*)(panel + 16 * (step + 8)));
+          const __m256i late1 = _mm256_loadu_si256((const __m256i*)(panel + 16 * (step + 8) + 8));
+          const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + step));
+          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + step + 8));
+          total0_0 =
+              _mm256_add_epi32(total0_0, _mm256_madd_epi16(_mm256_add_epi16(inputs0, late0),
+              _mm256_add_epi16(inputs_2_0, early0)));
+          total0_1 =
+              _mm256_add_epi32(total0_1, _mm256_madd_epi16(_mm256_add_epi16(inputs0, late1),
+              _mm256_add_epi16(inputs_2_0, early1)));
           KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
-          const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word));
-          total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes0, inputs_2_0));
-          total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes1, inputs_2_0));
+          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + step));
+          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 19 + step + 8));
+          total1_0 =
+              _mm256_add_epi32(total1_0, _mm256_madd_epi16(_mm256_add_epi16(inputs_3_0, late0),
+              _mm256_add_epi16(inputs_4_0, early0)));
+          total1_1 =
+              _mm256_add_epi32(total1_1, _mm256_madd_epi16(_mm256_add_epi16(inputs_3_0, late1),
+              _mm256_add_epi16(inputs_4_0, early1)));
           KILN_IN_ORDER(total1_0); KILN_IN_ORDER(total1_1);
-          const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word));
-          total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes0, inputs_3_0));
-          total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes1, inputs_3_0));
+          const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + step));
+          const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 38 + step + 8));
+          total2_0 =
+              _mm256_add_epi32(total2_0, _mm256_madd_epi16(_mm256_add_epi16(inputs_5_0, late0),
+              _mm256_add_epi16(inputs_6_0, early0)));
+          total2_1 =
+              _mm256_add_epi32(total2_1, _mm256_madd_epi16(_mm256_add_epi16(inputs_5_0, late1),
+              _mm256_add_epi16(inputs_6_0, early1)));
           KILN_IN_ORDER(total2_0); KILN_IN_ORDER(total2_1);
-          const __m256i inputs_4_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word));
-          total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes0, inputs_4_0));
-          total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes1, inputs_4_0));
-          KILN_IN_ORDER(total3_0); KILN_IN_ORDER(total3_1);
-          const __m256i codes_2_0 = _mm256_loadu_si256((const __m256i*)(panel + 32 * word + 16));
-          const __m256i codes_2_1 =
-              _mm256_loadu_si256((const __m256i*)(panel + 32 * word + 16 + 8));
-          const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + 2 * word + 1));
-          total0_0 = _mm256_add_epi32(total0_0, _mm256_madd_epi16(codes_2_0, inputs_5_0));
-          total0_1 = _mm256_add_epi32(total0_1, _mm256_madd_epi16(codes_2_1, inputs_5_0));
-          KILN_IN_ORDER(total0_0); KILN_IN_ORDER(total0_1);
-          const __m256i inputs_6_0 = _mm256_set1_epi32(kiln_load_word(x + 18 + 2 * word + 1));
-          total1_0 = _mm256_add_epi32(total1_0, _mm256_madd_epi16(codes_2_0, inputs_6_0));
-          total1_1 = _mm256_add_epi32(total1_1, _mm256_madd_epi16(codes_2_1, inputs_6_0));
-          KILN_IN_ORDER(total1_0); KILN_IN_ORDER(total1_1);
-          const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 36 + 2 * word + 1));
-          total2_0 = _mm256_add_epi32(total2_0, _mm256_madd_epi16(codes_2_0, inputs_7_0));
-          total2_1 = _mm256_add_epi32(total2_1, _mm256_madd_epi16(codes_2_1, inputs_7_0));
-          KILN_IN_ORDER(total2_0); KILN_IN_ORDER(total2_1);
-          const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 54 + 2 * word + 1));
-          total3_0 = _mm256_add_epi32(total3_0, _mm256_madd_epi16(codes_2_0, inputs_8_0));
-          total3_1 = _mm256_add_epi32(total3_1, _mm256_madd_epi16(codes_2_1, inputs_8_0));
+          const __m256i inputs_7_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + step));
+          const __m256i inputs_8_0 = _mm256_set1_epi32(kiln_load_word(x + 57 + step + 8));
+          total3_0 =
+              _mm256_add_epi32(total3_0, _mm256_madd_epi16(_mm256_add_epi16(inputs_7_0, late0),
+              _mm256_add_epi16(inputs_8_0, early0)));
+          total3_1 =
+              _mm256_add_epi32(total3_1, _mm256_madd_epi16(_mm256_add_epi16(inputs_7_0, late1),
+              _mm256_add_epi16(inputs_8_0, early1)));
           KILN_IN_ORDER(total3_0); KILN_IN_ORDER(total3_1);
         })
-        x += 72;
-        panel += 256;
+        x += 76;
+        panel += 272;
       }
       const float* row_scales =
-          (const float*)(const void*)((const int32_t*)block->panel + parts * 256) + column;
+          (const float*)(const void*)((const int32_t*)block->panel + parts * 272) + column;
       x = records;
       const __m256 scale0 = _mm256_loadu_ps(row_scales);
       const __m256 scale1 = _mm256_loadu_ps(row_scales + 8);
@@ -89,21 +106,21 @@ static void kiln_linear_avx2_multiply_shorts_one_grid_zero(const kiln_linear_blo
       __m256 s0_1 =
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total0_1),
           scale1), step0));
-      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[34]);
+      const __m256 step_2_0 = _mm256_set1_ps(((const float*)(const void*)x)[35]);
       __m256 s1_0 =
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total1_0),
           scale0), step_2_0));
       __m256 s1_1 =
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total1_1),
           scale1), step_2_0));
-      const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[52]);
+      const __m256 step_3_0 = _mm256_set1_ps(((const float*)(const void*)x)[54]);
       __m256 s2_0 =
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total2_0),
           scale0), step_3_0));
       __m256 s2_1 =
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total2_1),
           scale1), step_3_0));
-      const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[70]);
+      const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[73]);
       __m256 s3_0 =
           kiln_avx_packed_f32_rounded(_mm256_mul_ps(_mm256_mul_ps(_mm256_cvtepi32_ps(total3_0),
           scale0), step_4_0));
@@ -140,12 +157,14 @@ static void kiln_linear_avx2_multiply_shorts_one_grid_zero(const kiln_linear_blo
       }
       _mm256_storeu_ps((y + 2 * ldy) + column, s2_0);
       _mm256_storeu_ps((y + 2 * ldy) + column + 8, s2_1);
-      if (accumulates) {
-        s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = _mm256_add_ps(s3_0, _mm256_loadu_ps((y + 3 * ldy) + column));
+          s3_1 = _mm256_add_ps(s3_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
+        }
+        _mm256_storeu_ps((y + 3 * ldy) + column, s3_0);
+        _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_1);
       }
-      _mm256_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_1);
     }
   }
 }

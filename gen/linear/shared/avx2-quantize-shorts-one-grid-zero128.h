@@ -22,10 +22,10 @@ static void kiln_linear_avx2_quantize_shorts_one_grid_zero128(const float* x, si
       _mm256_div_ps(a0, top))), _mm256_sub_ps(a0, a0)));
   _mm256_storeu_ps(inverses, _mm256_andnot_ps(is_empty0, _mm256_div_ps(top, a0)));
 
-  group += row * 18;
+  group += row * 19;
   uint32_t total = 0;
   for (size_t i = 0; i < k; i += 32) {
-    int32_t* record = group + i / 32 * 72;
+    int32_t* record = group + i / 32 * 76;
     int16_t* codes = (int16_t*)(void*)record;
     if (i == whole) x = last;
     const __m256 inverse0 = _mm256_set1_ps(inverses[0]);
@@ -37,23 +37,37 @@ static void kiln_linear_avx2_quantize_shorts_one_grid_zero128(const float* x, si
     kiln_avx2_packed_f32_even_odd_store(codes, 8, q1);
     kiln_avx2_packed_f32_even_odd_store(codes, 16, q2);
     kiln_avx2_packed_f32_even_odd_store(codes, 24, q3);
-    const __m256i folded0 = _mm256_add_epi32(q0, q2);
-    const __m256i folded1 = _mm256_add_epi32(q1, q3);
-    const __m256i folded_2_0 = _mm256_add_epi32(folded0, folded1);
+    const __m256i products0 = _mm256_mullo_epi32(q0, q2);
+    const __m256i products1 = _mm256_mullo_epi32(q1, q3);
+    const __m256i folded0 = _mm256_add_epi32(products0, products1);
+    const __m256i folded_2_0 =
+        _mm256_add_epi32(folded0,
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded0), 4)));
     const __m256i folded_3_0 =
         _mm256_add_epi32(folded_2_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 4)));
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_2_0), 2)));
     const __m256i folded_4_0 =
         _mm256_add_epi32(folded_3_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 2)));
-    const __m256i folded_5_0 =
-        _mm256_add_epi32(folded_4_0,
-        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_4_0), 1)));
-    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_5_0)));
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_3_0), 1)));
+    const int32_t own = _mm_cvtsi128_si32(_mm256_castsi256_si128(folded_4_0));
+    const __m256i folded_5_0 = _mm256_add_epi32(q0, q2);
+    const __m256i folded_5_1 = _mm256_add_epi32(q1, q3);
+    const __m256i folded_6_0 = _mm256_add_epi32(folded_5_0, folded_5_1);
+    const __m256i folded_7_0 =
+        _mm256_add_epi32(folded_6_0,
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_6_0), 4)));
+    const __m256i folded_8_0 =
+        _mm256_add_epi32(folded_7_0,
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_7_0), 2)));
+    const __m256i folded_9_0 =
+        _mm256_add_epi32(folded_8_0,
+        _mm256_castps_si256(kiln_avx_packed_f32_lanes_from(_mm256_castsi256_ps(folded_8_0), 1)));
+    total += (uint32_t)(_mm_cvtsi128_si32(_mm256_castsi256_si128(folded_9_0)));
 
+    record[17] = 0 - own;
     x += 32;
   }
   ((float*)(void*)group)[16] = steps[0];
-  group[17] = (int32_t)(0 - 128u * total);
+  group[18] = (int32_t)(0 - 128u * total);
 }
 #endif

@@ -5,14 +5,14 @@
 #ifndef KILN_LINEAR_AVX512_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_AVX512_DECODE_5_BITS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512i kiln_linear_avx512_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE __m512i kiln_linear_avx512_decode_5_bits(const int32_t* lines, int index) {
   const __m512i mask_1f = _mm512_set1_epi32(0x1F1F1F1F);
   const __m512i mask_07 = _mm512_set1_epi32(0x7070707);
   const __m512i mask_18 = _mm512_set1_epi32(0x18181818);
   const __m512i mask_08 = _mm512_set1_epi32(0x8080808);
   const __m512i mask_10 = _mm512_set1_epi32(0x10101010);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m512i codes0 = _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_1f);
       return codes0;

@@ -5,23 +5,23 @@
 #ifndef KILN_LINEAR_AVX512VNNI_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_AVX512VNNI_DECODE_4_BITS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-KILN_INLINE __m512i kiln_linear_avx512vnni_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE __m512i kiln_linear_avx512vnni_decode_4_bits(const int32_t* lines, int index) {
   const __m512i mask_0f = _mm512_set1_epi32(0xF0F0F0F);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m512i codes0 = _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_0f);
       return codes0;
     }
     case 1: {
       const __m512i codes0 =
-          _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 4),
-          mask_0f);
+          _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_0f);
       return codes0;
     }
     case 2: {
       const __m512i codes0 =
-          _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 16)), mask_0f);
+          _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines)), 4),
+          mask_0f);
       return codes0;
     }
     case 3: {
@@ -37,13 +37,13 @@ KILN_INLINE __m512i kiln_linear_avx512vnni_decode_4_bits(const int32_t* lines, i
     }
     case 5: {
       const __m512i codes0 =
-          _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)), 4),
-          mask_0f);
+          _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_0f);
       return codes0;
     }
     case 6: {
       const __m512i codes0 =
-          _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines + 48)), mask_0f);
+          _mm512_and_si512(_mm512_srai_epi32(_mm512_loadu_si512((const __m512i*)(lines + 32)), 4),
+          mask_0f);
       return codes0;
     }
     default: {

@@ -5,13 +5,13 @@
 #ifndef KILN_LINEAR_AVX512VNNI_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_AVX512VNNI_DECODE_6_BITS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,fma,f16c")
-KILN_INLINE __m512i kiln_linear_avx512vnni_decode_6_bits(const int32_t* lines, int word) {
+KILN_INLINE __m512i kiln_linear_avx512vnni_decode_6_bits(const int32_t* lines, int index) {
   const __m512i mask_3f = _mm512_set1_epi32(0x3F3F3F3F);
   const __m512i mask_03 = _mm512_set1_epi32(0x3030303);
   const __m512i mask_0c = _mm512_set1_epi32(0xC0C0C0C);
   const __m512i mask_30 = _mm512_set1_epi32(0x30303030);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m512i codes0 = _mm512_and_si512(_mm512_loadu_si512((const __m512i*)(lines)), mask_3f);
       return codes0;

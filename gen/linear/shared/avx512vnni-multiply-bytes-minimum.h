@@ -14,7 +14,7 @@ static void kiln_linear_avx512vnni_multiply_bytes_minimum(const kiln_linear_bloc
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
+  const size_t rounds = (block->m + 1) / 4 * parts * 1;
   size_t ahead = 3 * block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -73,50 +73,50 @@ static void kiln_linear_avx512vnni_multiply_bytes_minimum(const kiln_linear_bloc
         const __m512 minimum0 = _mm512_loadu_ps(((const float*)(const void*)panel) + 432);
         const __m512 minimum1 = _mm512_loadu_ps(((const float*)(const void*)panel) + 448);
         const __m512 minimum2 = _mm512_loadu_ps(((const float*)(const void*)panel) + 464);
-        const __m512 sum0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
-        const __m512 value0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, _mm512_mul_ps(minimum0, sum0));
-        const __m512 value1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_1), scale1, _mm512_mul_ps(minimum1, sum0));
-        const __m512 value2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_2), scale2, _mm512_mul_ps(minimum2, sum0));
+        const __m512 sum0_0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
+        const __m512 value0 = _mm512_mul_ps(minimum0, sum0_0);
+        const __m512 value1 = _mm512_mul_ps(minimum1, sum0_0);
+        const __m512 value2 = _mm512_mul_ps(minimum2, sum0_0);
+        const __m512 value_2_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, value0);
+        const __m512 value_2_1 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_1), scale1, value1);
+        const __m512 value_2_2 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_2), scale2, value2);
         const __m512 step0 = _mm512_set1_ps(((const float*)(const void*)x)[8]);
-        s0_0 = _mm512_fmadd_ps(value0, step0, s0_0);
-        s0_1 = _mm512_fmadd_ps(value1, step0, s0_1);
-        s0_2 = _mm512_fmadd_ps(value2, step0, s0_2);
-        const __m512 sum_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
-        const __m512 value_2_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_0), scale0, _mm512_mul_ps(minimum0, sum_2_0));
-        const __m512 value_2_1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_1), scale1, _mm512_mul_ps(minimum1, sum_2_0));
-        const __m512 value_2_2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_2), scale2, _mm512_mul_ps(minimum2, sum_2_0));
+        s0_0 = _mm512_fmadd_ps(value_2_0, step0, s0_0);
+        s0_1 = _mm512_fmadd_ps(value_2_1, step0, s0_1);
+        s0_2 = _mm512_fmadd_ps(value_2_2, step0, s0_2);
+        const __m512 sum0_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[19]);
+        const __m512 value_3_0 = _mm512_mul_ps(minimum0, sum0_2_0);
+        const __m512 value_3_1 = _mm512_mul_ps(minimum1, sum0_2_0);
+        const __m512 value_3_2 = _mm512_mul_ps(minimum2, sum0_2_0);
+        const __m512 value_4_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_0), scale0, value_3_0);
+        const __m512 value_4_1 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_1), scale1, value_3_1);
+        const __m512 value_4_2 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total1_2), scale2, value_3_2);
         const __m512 step_2_0 = _mm512_set1_ps(((const float*)(const void*)x)[18]);
-        s1_0 = _mm512_fmadd_ps(value_2_0, step_2_0, s1_0);
-        s1_1 = _mm512_fmadd_ps(value_2_1, step_2_0, s1_1);
-        s1_2 = _mm512_fmadd_ps(value_2_2, step_2_0, s1_2);
-        const __m512 sum_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[29]);
-        const __m512 value_3_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_0), scale0, _mm512_mul_ps(minimum0, sum_3_0));
-        const __m512 value_3_1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_1), scale1, _mm512_mul_ps(minimum1, sum_3_0));
-        const __m512 value_3_2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_2), scale2, _mm512_mul_ps(minimum2, sum_3_0));
+        s1_0 = _mm512_fmadd_ps(value_4_0, step_2_0, s1_0);
+        s1_1 = _mm512_fmadd_ps(value_4_1, step_2_0, s1_1);
+        s1_2 = _mm512_fmadd_ps(value_4_2, step_2_0, s1_2);
+        const __m512 sum0_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[29]);
+        const __m512 value_5_0 = _mm512_mul_ps(minimum0, sum0_3_0);
+        const __m512 value_5_1 = _mm512_mul_ps(minimum1, sum0_3_0);
+        const __m512 value_5_2 = _mm512_mul_ps(minimum2, sum0_3_0);
+        const __m512 value_6_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_0), scale0, value_5_0);
+        const __m512 value_6_1 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_1), scale1, value_5_1);
+        const __m512 value_6_2 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total2_2), scale2, value_5_2);
         const __m512 step_3_0 = _mm512_set1_ps(((const float*)(const void*)x)[28]);
-        s2_0 = _mm512_fmadd_ps(value_3_0, step_3_0, s2_0);
-        s2_1 = _mm512_fmadd_ps(value_3_1, step_3_0, s2_1);
-        s2_2 = _mm512_fmadd_ps(value_3_2, step_3_0, s2_2);
-        const __m512 sum_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[39]);
-        const __m512 value_4_0 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_0), scale0, _mm512_mul_ps(minimum0, sum_4_0));
-        const __m512 value_4_1 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_1), scale1, _mm512_mul_ps(minimum1, sum_4_0));
-        const __m512 value_4_2 =
-            _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_2), scale2, _mm512_mul_ps(minimum2, sum_4_0));
+        s2_0 = _mm512_fmadd_ps(value_6_0, step_3_0, s2_0);
+        s2_1 = _mm512_fmadd_ps(value_6_1, step_3_0, s2_1);
+        s2_2 = _mm512_fmadd_ps(value_6_2, step_3_0, s2_2);
+        const __m512 sum0_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[39]);
+        const __m512 value_7_0 = _mm512_mul_ps(minimum0, sum0_4_0);
+        const __m512 value_7_1 = _mm512_mul_ps(minimum1, sum0_4_0);
+        const __m512 value_7_2 = _mm512_mul_ps(minimum2, sum0_4_0);
+        const __m512 value_8_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_0), scale0, value_7_0);
+        const __m512 value_8_1 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_1), scale1, value_7_1);
+        const __m512 value_8_2 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total3_2), scale2, value_7_2);
         const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[38]);
-        s3_0 = _mm512_fmadd_ps(value_4_0, step_4_0, s3_0);
-        s3_1 = _mm512_fmadd_ps(value_4_1, step_4_0, s3_1);
-        s3_2 = _mm512_fmadd_ps(value_4_2, step_4_0, s3_2);
+        s3_0 = _mm512_fmadd_ps(value_8_0, step_4_0, s3_0);
+        s3_1 = _mm512_fmadd_ps(value_8_1, step_4_0, s3_1);
+        s3_2 = _mm512_fmadd_ps(value_8_2, step_4_0, s3_2);
         x += 40;
         panel += 480;
       }
@@ -161,14 +161,16 @@ static void kiln_linear_avx512vnni_multiply_bytes_minimum(const kiln_linear_bloc
       _mm512_storeu_ps((y + 2 * ldy) + column, s2_0);
       _mm512_storeu_ps((y + 2 * ldy) + column + 16, s2_1);
       _mm512_storeu_ps((y + 2 * ldy) + column + 32, s2_2);
-      if (accumulates) {
-        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
-        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps((y + 3 * ldy) + column));
+          s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
+          s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
+        }
+        _mm512_storeu_ps((y + 3 * ldy) + column, s3_0);
+        _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_1);
+        _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2);
       }
-      _mm512_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_1);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2);
     }
   }
 }

@@ -11,7 +11,7 @@ static void kiln_linear_avx512vnni_multiply_bytes_one_grid_zero(const kiln_linea
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
+  const size_t rounds = (block->m + 1) / 4 * parts * 1;
   size_t ahead = 3 * block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -142,14 +142,16 @@ static void kiln_linear_avx512vnni_multiply_bytes_one_grid_zero(const kiln_linea
       _mm512_storeu_ps((y + 2 * ldy) + column, s2_0);
       _mm512_storeu_ps((y + 2 * ldy) + column + 16, s2_1);
       _mm512_storeu_ps((y + 2 * ldy) + column + 32, s2_2);
-      if (accumulates) {
-        s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps((y + 3 * ldy) + column));
-        s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
-        s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = _mm512_add_ps(s3_0, _mm512_loadu_ps((y + 3 * ldy) + column));
+          s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps((y + 3 * ldy) + column + 16));
+          s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps((y + 3 * ldy) + column + 32));
+        }
+        _mm512_storeu_ps((y + 3 * ldy) + column, s3_0);
+        _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_1);
+        _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2);
       }
-      _mm512_storeu_ps((y + 3 * ldy) + column, s3_0);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 16, s3_1);
-      _mm512_storeu_ps((y + 3 * ldy) + column + 32, s3_2);
     }
   }
 }

@@ -5,23 +5,23 @@
 #ifndef KILN_LINEAR_AVXVNNI_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_AVXVNNI_DECODE_4_BITS_DEFINED
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-KILN_INLINE __m256i kiln_linear_avxvnni_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE __m256i kiln_linear_avxvnni_decode_4_bits(const int32_t* lines, int index) {
   const __m256i mask_0f = _mm256_set1_epi32(0xF0F0F0F);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m256i codes0 = _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_0f);
       return codes0;
     }
     case 1: {
       const __m256i codes0 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 4),
-          mask_0f);
+          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_0f);
       return codes0;
     }
     case 2: {
       const __m256i codes0 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 16)), mask_0f);
+          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines)), 4),
+          mask_0f);
       return codes0;
     }
     case 3: {
@@ -37,13 +37,13 @@ KILN_INLINE __m256i kiln_linear_avxvnni_decode_4_bits(const int32_t* lines, int 
     }
     case 5: {
       const __m256i codes0 =
-          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)), 4),
-          mask_0f);
+          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_0f);
       return codes0;
     }
     case 6: {
       const __m256i codes0 =
-          _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines + 48)), mask_0f);
+          _mm256_and_si256(_mm256_srai_epi32(_mm256_loadu_si256((const __m256i*)(lines + 32)), 4),
+          mask_0f);
       return codes0;
     }
     default: {

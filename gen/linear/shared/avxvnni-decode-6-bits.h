@@ -5,13 +5,13 @@
 #ifndef KILN_LINEAR_AVXVNNI_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_AVXVNNI_DECODE_6_BITS_DEFINED
 KILN_TARGET("avx2,fma,f16c,avxvnni")
-KILN_INLINE __m256i kiln_linear_avxvnni_decode_6_bits(const int32_t* lines, int word) {
+KILN_INLINE __m256i kiln_linear_avxvnni_decode_6_bits(const int32_t* lines, int index) {
   const __m256i mask_3f = _mm256_set1_epi32(0x3F3F3F3F);
   const __m256i mask_03 = _mm256_set1_epi32(0x3030303);
   const __m256i mask_0c = _mm256_set1_epi32(0xC0C0C0C);
   const __m256i mask_30 = _mm256_set1_epi32(0x30303030);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m256i codes0 = _mm256_and_si256(_mm256_loadu_si256((const __m256i*)(lines)), mask_3f);
       return codes0;

@@ -13,7 +13,7 @@ static void kiln_linear_avxvnni_multiply_bytes_by_row_zero(const kiln_linear_blo
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 1;
+  const size_t rounds = (block->m + 1) / 4 * parts * 1;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -147,12 +147,14 @@ static void kiln_linear_avxvnni_multiply_bytes_by_row_zero(const kiln_linear_blo
       }
       _mm256_storeu_ps((y + 2 * ldy) + column, s2_2_0);
       _mm256_storeu_ps((y + 2 * ldy) + column + 8, s2_2_1);
-      if (accumulates) {
-        s3_2_0 = _mm256_add_ps(s3_2_0, _mm256_loadu_ps((y + 3 * ldy) + column));
-        s3_2_1 = _mm256_add_ps(s3_2_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_2_0 = _mm256_add_ps(s3_2_0, _mm256_loadu_ps((y + 3 * ldy) + column));
+          s3_2_1 = _mm256_add_ps(s3_2_1, _mm256_loadu_ps((y + 3 * ldy) + column + 8));
+        }
+        _mm256_storeu_ps((y + 3 * ldy) + column, s3_2_0);
+        _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_2_1);
       }
-      _mm256_storeu_ps((y + 3 * ldy) + column, s3_2_0);
-      _mm256_storeu_ps((y + 3 * ldy) + column + 8, s3_2_1);
     }
   }
 }

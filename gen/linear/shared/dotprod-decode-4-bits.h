@@ -5,21 +5,21 @@
 #ifndef KILN_LINEAR_DOTPROD_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_DOTPROD_DECODE_4_BITS_DEFINED
 KILN_TARGET_DOTPROD
-KILN_INLINE int32x4_t kiln_linear_dotprod_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE int32x4_t kiln_linear_dotprod_decode_4_bits(const int32_t* lines, int index) {
   const int32x4_t mask_0f = vdupq_n_s32(0xF0F0F0F);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_0f);
       return codes0;
     }
     case 1: {
-      const int32x4_t codes0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
+      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
       return codes0;
     }
     case 2: {
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines + 16), mask_0f);
+      const int32x4_t codes0 =
+          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines)), 4));
       return codes0;
     }
     case 3: {
@@ -32,12 +32,12 @@ KILN_INLINE int32x4_t kiln_linear_dotprod_decode_4_bits(const int32_t* lines, in
       return codes0;
     }
     case 5: {
-      const int32x4_t codes0 =
-          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
+      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
       return codes0;
     }
     case 6: {
-      const int32x4_t codes0 = vandq_s32(vld1q_s32(lines + 48), mask_0f);
+      const int32x4_t codes0 =
+          vreinterpretq_s32_u8(vshrq_n_u8(vreinterpretq_u8_s32(vld1q_s32(lines + 32)), 4));
       return codes0;
     }
     default: {

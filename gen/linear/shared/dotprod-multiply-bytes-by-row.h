@@ -13,7 +13,7 @@ static void kiln_linear_dotprod_multiply_bytes_by_row(const kiln_linear_block* b
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -140,12 +140,14 @@ static void kiln_linear_dotprod_multiply_bytes_by_row(const kiln_linear_block* b
       }
       vst1q_f32((y + 2 * ldy) + column, s2_2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, s2_2_1);
-      if (accumulates) {
-        s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_2_1 = vaddq_f32(s3_2_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
+          s3_2_1 = vaddq_f32(s3_2_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_2_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, s3_2_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_2_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_2_1);
     }
   }
 }

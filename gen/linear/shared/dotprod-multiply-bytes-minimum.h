@@ -13,7 +13,7 @@ static void kiln_linear_dotprod_multiply_bytes_minimum(const kiln_linear_block* 
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -58,38 +58,38 @@ static void kiln_linear_dotprod_multiply_bytes_minimum(const kiln_linear_block* 
         const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
         const float32x4_t minimum0 = vld1q_f32(((const float*)(const void*)panel) + 144);
         const float32x4_t minimum1 = vld1q_f32(((const float*)(const void*)panel) + 148);
-        const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum0), vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum0), vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t sum0_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_0);
+        const float32x4_t value_2_0 = vfmaq_f32(value0, vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value_2_1 = vfmaq_f32(value1, vcvtq_f32_s32(total0_1), scale1);
         const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vfmaq_f32(s0_0, value0, step0);
-        s0_1 = vfmaq_f32(s0_1, value1, step0);
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
-        const float32x4_t value_2_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_2_0), vcvtq_f32_s32(total1_0), scale0);
-        const float32x4_t value_2_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_2_0), vcvtq_f32_s32(total1_1), scale1);
+        s0_0 = vfmaq_f32(s0_0, value_2_0, step0);
+        s0_1 = vfmaq_f32(s0_1, value_2_1, step0);
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value_4_0 = vfmaq_f32(value_3_0, vcvtq_f32_s32(total1_0), scale0);
+        const float32x4_t value_4_1 = vfmaq_f32(value_3_1, vcvtq_f32_s32(total1_1), scale1);
         const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-        s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
-        s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-        const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-        const float32x4_t value_3_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_3_0), vcvtq_f32_s32(total2_0), scale0);
-        const float32x4_t value_3_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_3_0), vcvtq_f32_s32(total2_1), scale1);
+        s1_0 = vfmaq_f32(s1_0, value_4_0, step_2_0);
+        s1_1 = vfmaq_f32(s1_1, value_4_1, step_2_0);
+        const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+        const float32x4_t value_5_0 = vmulq_f32(minimum0, sum0_3_0);
+        const float32x4_t value_5_1 = vmulq_f32(minimum1, sum0_3_0);
+        const float32x4_t value_6_0 = vfmaq_f32(value_5_0, vcvtq_f32_s32(total2_0), scale0);
+        const float32x4_t value_6_1 = vfmaq_f32(value_5_1, vcvtq_f32_s32(total2_1), scale1);
         const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-        s2_0 = vfmaq_f32(s2_0, value_3_0, step_3_0);
-        s2_1 = vfmaq_f32(s2_1, value_3_1, step_3_0);
-        const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
-        const float32x4_t value_4_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_4_0), vcvtq_f32_s32(total3_0), scale0);
-        const float32x4_t value_4_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_4_0), vcvtq_f32_s32(total3_1), scale1);
+        s2_0 = vfmaq_f32(s2_0, value_6_0, step_3_0);
+        s2_1 = vfmaq_f32(s2_1, value_6_1, step_3_0);
+        const float32x4_t sum0_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+        const float32x4_t value_7_0 = vmulq_f32(minimum0, sum0_4_0);
+        const float32x4_t value_7_1 = vmulq_f32(minimum1, sum0_4_0);
+        const float32x4_t value_8_0 = vfmaq_f32(value_7_0, vcvtq_f32_s32(total3_0), scale0);
+        const float32x4_t value_8_1 = vfmaq_f32(value_7_1, vcvtq_f32_s32(total3_1), scale1);
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-        s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
-        s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
+        s3_0 = vfmaq_f32(s3_0, value_8_0, step_4_0);
+        s3_1 = vfmaq_f32(s3_1, value_8_1, step_4_0);
         x += 40;
         panel += 160;
       }
@@ -123,12 +123,14 @@ static void kiln_linear_dotprod_multiply_bytes_minimum(const kiln_linear_block* 
       }
       vst1q_f32((y + 2 * ldy) + column, s2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+          s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }

@@ -12,7 +12,7 @@ static void kiln_linear_dotprod_multiply_bytes_span16_zero(const kiln_linear_blo
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -153,12 +153,14 @@ static void kiln_linear_dotprod_multiply_bytes_span16_zero(const kiln_linear_blo
       }
       vst1q_f32((y + 2 * ldy) + column, s2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+          s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }

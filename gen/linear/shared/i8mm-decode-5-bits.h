@@ -5,13 +5,13 @@
 #ifndef KILN_LINEAR_I8MM_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_I8MM_DECODE_5_BITS_DEFINED
 KILN_TARGET_I8MM
-KILN_INLINE int32x4_t kiln_linear_i8mm_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE int32x4_t kiln_linear_i8mm_decode_5_bits(const int32_t* lines, int index) {
   const int32x4_t mask_1f = vdupq_n_s32(0x1F1F1F1F);
   const int32x4_t mask_18 = vdupq_n_s32(0x18181818);
   const int32x4_t mask_08 = vdupq_n_s32(0x8080808);
   const int32x4_t mask_10 = vdupq_n_s32(0x10101010);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_1f);
       return codes0;

@@ -5,12 +5,12 @@
 #ifndef KILN_LINEAR_I8MM_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_I8MM_DECODE_6_BITS_DEFINED
 KILN_TARGET_I8MM
-KILN_INLINE int32x4_t kiln_linear_i8mm_decode_6_bits(const int32_t* lines, int word) {
+KILN_INLINE int32x4_t kiln_linear_i8mm_decode_6_bits(const int32_t* lines, int index) {
   const int32x4_t mask_3f = vdupq_n_s32(0x3F3F3F3F);
   const int32x4_t mask_0c = vdupq_n_s32(0xC0C0C0C);
   const int32x4_t mask_30 = vdupq_n_s32(0x30303030);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const int32x4_t codes0 = vandq_s32(vld1q_s32(lines), mask_3f);
       return codes0;

@@ -13,7 +13,7 @@ static void kiln_linear_i8mm_multiply_bytes_minimum(const kiln_linear_block* blo
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -58,61 +58,53 @@ static void kiln_linear_i8mm_multiply_bytes_minimum(const kiln_linear_block* blo
         const float32x4_t minimum1 = vld1q_f32(((const float*)(const void*)panel) + 164);
         const float32x4_t minimum2 = vld1q_f32(((const float*)(const void*)panel) + 168);
         const float32x4_t minimum3 = vld1q_f32(((const float*)(const void*)panel) + 172);
-        const float32x4_t sum0 = vld1q_f32(((const float*)(const void*)x) + 20);
-        const float32x4_t value0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum0), vcvtq_f32_s32(total0_0), scale0);
-        const float32x4_t value1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum0), vcvtq_f32_s32(total0_1), scale1);
-        const float32x4_t value2 =
-            vfmaq_f32(vmulq_f32(minimum2, sum0), vcvtq_f32_s32(total0_2), scale2);
-        const float32x4_t value3 =
-            vfmaq_f32(vmulq_f32(minimum3, sum0), vcvtq_f32_s32(total0_3), scale3);
+        const float32x4_t sum0_0 = vld1q_f32(((const float*)(const void*)x) + 20);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
+        const float32x4_t value1 = vmulq_f32(minimum1, sum0_0);
+        const float32x4_t value2 = vmulq_f32(minimum2, sum0_0);
+        const float32x4_t value3 = vmulq_f32(minimum3, sum0_0);
+        const float32x4_t value_2_0 = vfmaq_f32(value0, vcvtq_f32_s32(total0_0), scale0);
+        const float32x4_t value_2_1 = vfmaq_f32(value1, vcvtq_f32_s32(total0_1), scale1);
+        const float32x4_t value_2_2 = vfmaq_f32(value2, vcvtq_f32_s32(total0_2), scale2);
+        const float32x4_t value_2_3 = vfmaq_f32(value3, vcvtq_f32_s32(total0_3), scale3);
         const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
-        s0_0 = vfmaq_f32(s0_0, value0, step0);
-        s0_1 = vfmaq_f32(s0_1, value1, step0);
-        s0_2 = vfmaq_f32(s0_2, value2, step0);
-        s0_3 = vfmaq_f32(s0_3, value3, step0);
-        const float32x4_t sum_2_0 = vld1q_f32(((const float*)(const void*)x) + 44);
-        const float32x4_t value_2_0 =
-            vfmaq_f32(vmulq_f32(minimum0, sum_2_0), vcvtq_f32_s32(total1_0), scale0);
-        const float32x4_t value_2_1 =
-            vfmaq_f32(vmulq_f32(minimum1, sum_2_0), vcvtq_f32_s32(total1_1), scale1);
-        const float32x4_t value_2_2 =
-            vfmaq_f32(vmulq_f32(minimum2, sum_2_0), vcvtq_f32_s32(total1_2), scale2);
-        const float32x4_t value_2_3 =
-            vfmaq_f32(vmulq_f32(minimum3, sum_2_0), vcvtq_f32_s32(total1_3), scale3);
+        s0_0 = vfmaq_f32(s0_0, value_2_0, step0);
+        s0_1 = vfmaq_f32(s0_1, value_2_1, step0);
+        s0_2 = vfmaq_f32(s0_2, value_2_2, step0);
+        s0_3 = vfmaq_f32(s0_3, value_2_3, step0);
+        const float32x4_t sum0_2_0 = vld1q_f32(((const float*)(const void*)x) + 44);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
+        const float32x4_t value_3_1 = vmulq_f32(minimum1, sum0_2_0);
+        const float32x4_t value_3_2 = vmulq_f32(minimum2, sum0_2_0);
+        const float32x4_t value_3_3 = vmulq_f32(minimum3, sum0_2_0);
+        const float32x4_t value_4_0 = vfmaq_f32(value_3_0, vcvtq_f32_s32(total1_0), scale0);
+        const float32x4_t value_4_1 = vfmaq_f32(value_3_1, vcvtq_f32_s32(total1_1), scale1);
+        const float32x4_t value_4_2 = vfmaq_f32(value_3_2, vcvtq_f32_s32(total1_2), scale2);
+        const float32x4_t value_4_3 = vfmaq_f32(value_3_3, vcvtq_f32_s32(total1_3), scale3);
         const float32x4_t step_2_0 = vld1q_f32(((const float*)(const void*)x) + 40);
-        s1_0 = vfmaq_f32(s1_0, value_2_0, step_2_0);
-        s1_1 = vfmaq_f32(s1_1, value_2_1, step_2_0);
-        s1_2 = vfmaq_f32(s1_2, value_2_2, step_2_0);
-        s1_3 = vfmaq_f32(s1_3, value_2_3, step_2_0);
+        s1_0 = vfmaq_f32(s1_0, value_4_0, step_2_0);
+        s1_1 = vfmaq_f32(s1_1, value_4_1, step_2_0);
+        s1_2 = vfmaq_f32(s1_2, value_4_2, step_2_0);
+        s1_3 = vfmaq_f32(s1_3, value_4_3, step_2_0);
         x += 48;
         panel += 192;
       }
       float32x4_t row_sum0_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s0_0)),
-          vget_low_s32(vreinterpretq_s32_f32(s0_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
       float32x4_t row_sum0_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s0_2)),
-          vget_low_s32(vreinterpretq_s32_f32(s0_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
       float32x4_t row_sum1_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s0_0)),
-          vget_high_s32(vreinterpretq_s32_f32(s0_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
       float32x4_t row_sum1_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s0_2)),
-          vget_high_s32(vreinterpretq_s32_f32(s0_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
       float32x4_t row_sum2_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s1_0)),
-          vget_low_s32(vreinterpretq_s32_f32(s1_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
       float32x4_t row_sum2_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s1_2)),
-          vget_low_s32(vreinterpretq_s32_f32(s1_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
       float32x4_t row_sum3_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s1_0)),
-          vget_high_s32(vreinterpretq_s32_f32(s1_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
       float32x4_t row_sum3_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s1_2)),
-          vget_high_s32(vreinterpretq_s32_f32(s1_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -143,12 +135,14 @@ static void kiln_linear_i8mm_multiply_bytes_minimum(const kiln_linear_block* blo
       }
       vst1q_f32((y + 2 * ldy) + column, row_sum2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, row_sum2_1);
-      if (accumulates) {
-        row_sum3_0 = vaddq_f32(row_sum3_0, vld1q_f32((y + 3 * ldy) + column));
-        row_sum3_1 = vaddq_f32(row_sum3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          row_sum3_0 = vaddq_f32(row_sum3_0, vld1q_f32((y + 3 * ldy) + column));
+          row_sum3_1 = vaddq_f32(row_sum3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, row_sum3_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, row_sum3_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, row_sum3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, row_sum3_1);
     }
   }
 }

@@ -12,7 +12,7 @@ static void kiln_linear_i8mm_multiply_bytes_one_grid(const kiln_linear_block* bl
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -57,24 +57,24 @@ static void kiln_linear_i8mm_multiply_bytes_one_grid(const kiln_linear_block* bl
       const float32x4_t scale1 = vld1q_f32(row_scales + 4);
       const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[16]);
       float32x4_t s0_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_low_s32(total0_0), vget_low_s32(total0_1))), scale0), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total0_0), vreinterpretq_s64_s32(total0_1)))), scale0), step0));
       float32x4_t s0_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_low_s32(total0_2), vget_low_s32(total0_3))), scale1), step0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total0_2), vreinterpretq_s64_s32(total0_3)))), scale1), step0));
       const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
       float32x4_t s1_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_high_s32(total0_0), vget_high_s32(total0_1))), scale0), step_2_0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total0_0), vreinterpretq_s64_s32(total0_1)))), scale0), step_2_0));
       float32x4_t s1_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_high_s32(total0_2), vget_high_s32(total0_3))), scale1), step_2_0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total0_2), vreinterpretq_s64_s32(total0_3)))), scale1), step_2_0));
       const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[36]);
       float32x4_t s2_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_low_s32(total1_0), vget_low_s32(total1_1))), scale0), step_3_0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total1_0), vreinterpretq_s64_s32(total1_1)))), scale0), step_3_0));
       float32x4_t s2_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_low_s32(total1_2), vget_low_s32(total1_3))), scale1), step_3_0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(total1_2), vreinterpretq_s64_s32(total1_3)))), scale1), step_3_0));
       const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
       float32x4_t s3_0 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_high_s32(total1_0), vget_high_s32(total1_1))), scale0), step_4_0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total1_0), vreinterpretq_s64_s32(total1_1)))), scale0), step_4_0));
       float32x4_t s3_1 =
-          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vcombine_s32(vget_high_s32(total1_2), vget_high_s32(total1_3))), scale1), step_4_0));
+          kiln_dotprod_packed_f32_rounded(vmulq_f32(vmulq_f32(vcvtq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(total1_2), vreinterpretq_s64_s32(total1_3)))), scale1), step_4_0));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -105,12 +105,14 @@ static void kiln_linear_i8mm_multiply_bytes_one_grid(const kiln_linear_block* bl
       }
       vst1q_f32((y + 2 * ldy) + column, s2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
-        s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+          s3_1 = vaddq_f32(s3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }

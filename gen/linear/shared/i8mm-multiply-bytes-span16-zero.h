@@ -12,7 +12,7 @@ static void kiln_linear_i8mm_multiply_bytes_span16_zero(const kiln_linear_block*
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -30,12 +30,30 @@ static void kiln_linear_i8mm_multiply_bytes_span16_zero(const kiln_linear_block*
       for (size_t part = 0; part < parts; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
         ahead += pace;
+        KILN_FORGET(x);
         const int32x4_t start0_0 = vld1q_s32(x + 20);
-        int32x4_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 =
-            start0_0;
-        const int32x4_t start0_2_0 = vld1q_s32(x + 48);
-        int32x4_t total1_0 = start0_2_0, total1_1 = start0_2_0, total1_2 = start0_2_0, total1_3 =
-            start0_2_0;
+        KILN_FORGET(x);
+        const int32x4_t start0_2_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_3_0 = vld1q_s32(x + 20);
+        KILN_FORGET(x);
+        const int32x4_t start0_4_0 = vld1q_s32(x + 20);
+        int32x4_t total0_0 = start0_0;
+        int32x4_t total0_1 = start0_2_0;
+        int32x4_t total0_2 = start0_3_0;
+        int32x4_t total0_3 = start0_4_0;
+        KILN_FORGET(x);
+        const int32x4_t start0_5_0 = vld1q_s32(x + 48);
+        KILN_FORGET(x);
+        const int32x4_t start0_6_0 = vld1q_s32(x + 48);
+        KILN_FORGET(x);
+        const int32x4_t start0_7_0 = vld1q_s32(x + 48);
+        KILN_FORGET(x);
+        const int32x4_t start0_8_0 = vld1q_s32(x + 48);
+        int32x4_t total1_0 = start0_5_0;
+        int32x4_t total1_1 = start0_6_0;
+        int32x4_t total1_2 = start0_7_0;
+        int32x4_t total1_3 = start0_8_0;
         KILN_REPEAT_2(word, 0, {
           KILN_FENCE_EVERY(4, word);
           const int32x4_t codes0 = vld1q_s32(panel + 32 * word);
@@ -65,12 +83,30 @@ static void kiln_linear_i8mm_multiply_bytes_span16_zero(const kiln_linear_block*
         const float32x4_t value_2_1 = vmulq_f32(vcvtq_f32_s32(total1_1), scale1);
         const float32x4_t value_2_2 = vmulq_f32(vcvtq_f32_s32(total1_2), scale2);
         const float32x4_t value_2_3 = vmulq_f32(vcvtq_f32_s32(total1_3), scale3);
+        KILN_FORGET(x);
         const int32x4_t start1_0 = vld1q_s32(x + 24);
-        int32x4_t total0_2_0 = start1_0, total0_2_1 = start1_0, total0_2_2 = start1_0, total0_2_3 =
-            start1_0;
-        const int32x4_t start1_2_0 = vld1q_s32(x + 52);
-        int32x4_t total1_2_0 = start1_2_0, total1_2_1 = start1_2_0, total1_2_2 = start1_2_0,
-            total1_2_3 = start1_2_0;
+        KILN_FORGET(x);
+        const int32x4_t start1_2_0 = vld1q_s32(x + 24);
+        KILN_FORGET(x);
+        const int32x4_t start1_3_0 = vld1q_s32(x + 24);
+        KILN_FORGET(x);
+        const int32x4_t start1_4_0 = vld1q_s32(x + 24);
+        int32x4_t total0_2_0 = start1_0;
+        int32x4_t total0_2_1 = start1_2_0;
+        int32x4_t total0_2_2 = start1_3_0;
+        int32x4_t total0_2_3 = start1_4_0;
+        KILN_FORGET(x);
+        const int32x4_t start1_5_0 = vld1q_s32(x + 52);
+        KILN_FORGET(x);
+        const int32x4_t start1_6_0 = vld1q_s32(x + 52);
+        KILN_FORGET(x);
+        const int32x4_t start1_7_0 = vld1q_s32(x + 52);
+        KILN_FORGET(x);
+        const int32x4_t start1_8_0 = vld1q_s32(x + 52);
+        int32x4_t total1_2_0 = start1_5_0;
+        int32x4_t total1_2_1 = start1_6_0;
+        int32x4_t total1_2_2 = start1_7_0;
+        int32x4_t total1_2_3 = start1_8_0;
         KILN_REPEAT_2(word, 2, {
           KILN_FENCE_EVERY(4, word);
           const int32x4_t codes0 = vld1q_s32(panel + 32 * word);
@@ -114,29 +150,21 @@ static void kiln_linear_i8mm_multiply_bytes_span16_zero(const kiln_linear_block*
         panel += 192;
       }
       float32x4_t row_sum0_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s0_0)),
-          vget_low_s32(vreinterpretq_s32_f32(s0_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
       float32x4_t row_sum0_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s0_2)),
-          vget_low_s32(vreinterpretq_s32_f32(s0_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
       float32x4_t row_sum1_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s0_0)),
-          vget_high_s32(vreinterpretq_s32_f32(s0_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
       float32x4_t row_sum1_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s0_2)),
-          vget_high_s32(vreinterpretq_s32_f32(s0_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_3)))));
       float32x4_t row_sum2_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s1_0)),
-          vget_low_s32(vreinterpretq_s32_f32(s1_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
       float32x4_t row_sum2_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_low_s32(vreinterpretq_s32_f32(s1_2)),
-          vget_low_s32(vreinterpretq_s32_f32(s1_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
       float32x4_t row_sum3_0 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s1_0)),
-          vget_high_s32(vreinterpretq_s32_f32(s1_1))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_1)))));
       float32x4_t row_sum3_1 =
-          vreinterpretq_f32_s32(vcombine_s32(vget_high_s32(vreinterpretq_s32_f32(s1_2)),
-          vget_high_s32(vreinterpretq_s32_f32(s1_3))));
+          vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip2q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_2)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s1_3)))));
       if (block->bias != NULL) {
         const float32x4_t bias0 = vld1q_f32(block->bias + column);
         const float32x4_t bias1 = vld1q_f32(block->bias + column + 4);
@@ -167,12 +195,14 @@ static void kiln_linear_i8mm_multiply_bytes_span16_zero(const kiln_linear_block*
       }
       vst1q_f32((y + 2 * ldy) + column, row_sum2_0);
       vst1q_f32((y + 2 * ldy) + column + 4, row_sum2_1);
-      if (accumulates) {
-        row_sum3_0 = vaddq_f32(row_sum3_0, vld1q_f32((y + 3 * ldy) + column));
-        row_sum3_1 = vaddq_f32(row_sum3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          row_sum3_0 = vaddq_f32(row_sum3_0, vld1q_f32((y + 3 * ldy) + column));
+          row_sum3_1 = vaddq_f32(row_sum3_1, vld1q_f32((y + 3 * ldy) + column + 4));
+        }
+        vst1q_f32((y + 3 * ldy) + column, row_sum3_0);
+        vst1q_f32((y + 3 * ldy) + column + 4, row_sum3_1);
       }
-      vst1q_f32((y + 3 * ldy) + column, row_sum3_0);
-      vst1q_f32((y + 3 * ldy) + column + 4, row_sum3_1);
     }
   }
 }

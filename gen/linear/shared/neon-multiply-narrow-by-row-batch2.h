@@ -12,7 +12,7 @@ static void kiln_linear_neon_multiply_narrow_by_row_batch2(const kiln_linear_blo
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 4;
+  const size_t rounds = (block->m + 1) / 4 * parts * 4;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -153,10 +153,12 @@ static void kiln_linear_neon_multiply_narrow_by_row_batch2(const kiln_linear_blo
         s2_2_0 = vaddq_f32(s2_2_0, vld1q_f32((y + 2 * ldy) + column));
       }
       vst1q_f32((y + 2 * ldy) + column, s2_2_0);
-      if (accumulates) {
-        s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_2_0 = vaddq_f32(s3_2_0, vld1q_f32((y + 3 * ldy) + column));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_2_0);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_2_0);
     }
   }
 }

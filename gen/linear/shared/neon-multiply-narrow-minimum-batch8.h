@@ -12,7 +12,7 @@ static void kiln_linear_neon_multiply_narrow_minimum_batch8(const kiln_linear_bl
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 4;
+  const size_t rounds = (block->m + 1) / 4 * parts * 4;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -63,30 +63,34 @@ static void kiln_linear_neon_multiply_narrow_minimum_batch8(const kiln_linear_bl
         int32x4_t total3_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow3_0);
         const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
         const float32x4_t minimum0 = vld1q_f32(((const float*)(const void*)panel) + 144);
-        const float32x4_t sum0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
-        const float32x4_t value0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum0)));
-        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
-        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value0, step0)), s0_0);
-        const float32x4_t sum_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t sum0_0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
+        const float32x4_t value0 = vmulq_f32(minimum0, sum0_0);
         const float32x4_t value_2_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_2_0)));
-        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
-        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step_2_0)), s1_0);
-        const float32x4_t sum_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
-        const float32x4_t value_3_0 =
-            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_3_0)));
-        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
-        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_3_0, step_3_0)), s2_0);
-        const float32x4_t sum_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_0), scale0)),
+            kiln_neon_packed_f32_rounded(value0));
+        const float32x4_t step0 = vdupq_n_f32(((const float*)(const void*)x)[8]);
+        s0_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_2_0, step0)), s0_0);
+        const float32x4_t sum0_2_0 = vdupq_n_f32(((const float*)(const void*)x)[19]);
+        const float32x4_t value_3_0 = vmulq_f32(minimum0, sum0_2_0);
         const float32x4_t value_4_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_3_0));
+        const float32x4_t step_2_0 = vdupq_n_f32(((const float*)(const void*)x)[18]);
+        s1_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_2_0)), s1_0);
+        const float32x4_t sum0_3_0 = vdupq_n_f32(((const float*)(const void*)x)[29]);
+        const float32x4_t value_5_0 = vmulq_f32(minimum0, sum0_3_0);
+        const float32x4_t value_6_0 =
+            vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total2_0), scale0)),
+            kiln_neon_packed_f32_rounded(value_5_0));
+        const float32x4_t step_3_0 = vdupq_n_f32(((const float*)(const void*)x)[28]);
+        s2_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_6_0, step_3_0)), s2_0);
+        const float32x4_t sum0_4_0 = vdupq_n_f32(((const float*)(const void*)x)[39]);
+        const float32x4_t value_7_0 = vmulq_f32(minimum0, sum0_4_0);
+        const float32x4_t value_8_0 =
             vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total3_0), scale0)),
-            kiln_neon_packed_f32_rounded(vmulq_f32(minimum0, sum_4_0)));
+            kiln_neon_packed_f32_rounded(value_7_0));
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[38]);
-        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
+        s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
         x += 40;
         panel += 160;
       }
@@ -109,10 +113,12 @@ static void kiln_linear_neon_multiply_narrow_minimum_batch8(const kiln_linear_bl
         s2_0 = vaddq_f32(s2_0, vld1q_f32((y + 2 * ldy) + column));
       }
       vst1q_f32((y + 2 * ldy) + column, s2_0);
-      if (accumulates) {
-        s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = vaddq_f32(s3_0, vld1q_f32((y + 3 * ldy) + column));
+        }
+        vst1q_f32((y + 3 * ldy) + column, s3_0);
       }
-      vst1q_f32((y + 3 * ldy) + column, s3_0);
     }
   }
 }

@@ -4,21 +4,21 @@
 // Several kernels may share this. Each includes it after the headers and helpers that it uses.
 #ifndef KILN_LINEAR_RVV_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_RVV_DECODE_4_BITS_DEFINED
-KILN_INLINE vint32m2_t kiln_linear_rvv_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE vint32m2_t kiln_linear_rvv_decode_4_bits(const int32_t* lines, int index) {
   const vint32m2_t mask_0f = __riscv_vmv_v_x_i32m2(0xF0F0F0F, 8);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines, 8), mask_0f, 8);
       return codes0;
     }
     case 1: {
-      const vint32m2_t codes0 =
-          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines, 8), (size_t)4, 8), mask_0f, 8);
+      const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 16, 8), mask_0f, 8);
       return codes0;
     }
     case 2: {
-      const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 16, 8), mask_0f, 8);
+      const vint32m2_t codes0 =
+          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines, 8), (size_t)4, 8), mask_0f, 8);
       return codes0;
     }
     case 3: {
@@ -32,13 +32,13 @@ KILN_INLINE vint32m2_t kiln_linear_rvv_decode_4_bits(const int32_t* lines, int w
       return codes0;
     }
     case 5: {
-      const vint32m2_t codes0 =
-          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 32, 8), (size_t)4, 8), mask_0f,
-          8);
+      const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 48, 8), mask_0f, 8);
       return codes0;
     }
     case 6: {
-      const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines + 48, 8), mask_0f, 8);
+      const vint32m2_t codes0 =
+          __riscv_vand(__riscv_vsra(__riscv_vle32_v_i32m2(lines + 32, 8), (size_t)4, 8), mask_0f,
+          8);
       return codes0;
     }
     default: {

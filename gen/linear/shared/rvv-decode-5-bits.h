@@ -4,14 +4,14 @@
 // Several kernels may share this. Each includes it after the headers and helpers that it uses.
 #ifndef KILN_LINEAR_RVV_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_RVV_DECODE_5_BITS_DEFINED
-KILN_INLINE vint32m2_t kiln_linear_rvv_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE vint32m2_t kiln_linear_rvv_decode_5_bits(const int32_t* lines, int index) {
   const vint32m2_t mask_1f = __riscv_vmv_v_x_i32m2(0x1F1F1F1F, 8);
   const vint32m2_t mask_07 = __riscv_vmv_v_x_i32m2(0x7070707, 8);
   const vint32m2_t mask_18 = __riscv_vmv_v_x_i32m2(0x18181818, 8);
   const vint32m2_t mask_08 = __riscv_vmv_v_x_i32m2(0x8080808, 8);
   const vint32m2_t mask_10 = __riscv_vmv_v_x_i32m2(0x10101010, 8);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines, 8), mask_1f, 8);
       return codes0;

@@ -4,13 +4,13 @@
 // Several kernels may share this. Each includes it after the headers and helpers that it uses.
 #ifndef KILN_LINEAR_RVV_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_RVV_DECODE_6_BITS_DEFINED
-KILN_INLINE vint32m2_t kiln_linear_rvv_decode_6_bits(const int32_t* lines, int word) {
+KILN_INLINE vint32m2_t kiln_linear_rvv_decode_6_bits(const int32_t* lines, int index) {
   const vint32m2_t mask_3f = __riscv_vmv_v_x_i32m2(0x3F3F3F3F, 8);
   const vint32m2_t mask_03 = __riscv_vmv_v_x_i32m2(0x3030303, 8);
   const vint32m2_t mask_0c = __riscv_vmv_v_x_i32m2(0xC0C0C0C, 8);
   const vint32m2_t mask_30 = __riscv_vmv_v_x_i32m2(0x30303030, 8);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const vint32m2_t codes0 = __riscv_vand(__riscv_vle32_v_i32m2(lines, 8), mask_3f, 8);
       return codes0;

@@ -5,20 +5,20 @@
 #ifndef KILN_LINEAR_SCALAR_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_SCALAR_DECODE_4_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE uint32_t kiln_linear_scalar_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE uint32_t kiln_linear_scalar_decode_4_bits(const int32_t* lines, int index) {
   const uint32_t mask_0f = (uint32_t)0xF0F0F0F;
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const uint32_t codes0 = (uint32_t)lines[0] & mask_0f;
       return codes0;
     }
     case 1: {
-      const uint32_t codes0 = (uint32_t)((int32_t)(uint32_t)lines[0] >> 4) & mask_0f;
+      const uint32_t codes0 = (uint32_t)lines[16] & mask_0f;
       return codes0;
     }
     case 2: {
-      const uint32_t codes0 = (uint32_t)lines[16] & mask_0f;
+      const uint32_t codes0 = (uint32_t)((int32_t)(uint32_t)lines[0] >> 4) & mask_0f;
       return codes0;
     }
     case 3: {
@@ -30,11 +30,11 @@ KILN_INLINE uint32_t kiln_linear_scalar_decode_4_bits(const int32_t* lines, int 
       return codes0;
     }
     case 5: {
-      const uint32_t codes0 = (uint32_t)((int32_t)(uint32_t)lines[32] >> 4) & mask_0f;
+      const uint32_t codes0 = (uint32_t)lines[48] & mask_0f;
       return codes0;
     }
     case 6: {
-      const uint32_t codes0 = (uint32_t)lines[48] & mask_0f;
+      const uint32_t codes0 = (uint32_t)((int32_t)(uint32_t)lines[32] >> 4) & mask_0f;
       return codes0;
     }
     default: {

@@ -5,14 +5,14 @@
 #ifndef KILN_LINEAR_SCALAR_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_SCALAR_DECODE_5_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE uint32_t kiln_linear_scalar_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE uint32_t kiln_linear_scalar_decode_5_bits(const int32_t* lines, int index) {
   const uint32_t mask_1f = (uint32_t)0x1F1F1F1F;
   const uint32_t mask_07 = (uint32_t)0x7070707;
   const uint32_t mask_18 = (uint32_t)0x18181818;
   const uint32_t mask_08 = (uint32_t)0x8080808;
   const uint32_t mask_10 = (uint32_t)0x10101010;
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const uint32_t codes0 = (uint32_t)lines[0] & mask_1f;
       return codes0;

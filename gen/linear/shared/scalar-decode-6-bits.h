@@ -5,13 +5,13 @@
 #ifndef KILN_LINEAR_SCALAR_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_SCALAR_DECODE_6_BITS_DEFINED
 KILN_TARGET_SCALAR
-KILN_INLINE uint32_t kiln_linear_scalar_decode_6_bits(const int32_t* lines, int word) {
+KILN_INLINE uint32_t kiln_linear_scalar_decode_6_bits(const int32_t* lines, int index) {
   const uint32_t mask_3f = (uint32_t)0x3F3F3F3F;
   const uint32_t mask_03 = (uint32_t)0x3030303;
   const uint32_t mask_0c = (uint32_t)0xC0C0C0C;
   const uint32_t mask_30 = (uint32_t)0x30303030;
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const uint32_t codes0 = (uint32_t)lines[0] & mask_3f;
       return codes0;

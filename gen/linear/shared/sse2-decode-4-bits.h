@@ -5,21 +5,21 @@
 #ifndef KILN_LINEAR_SSE2_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_SSE2_DECODE_4_BITS_DEFINED
 KILN_TARGET("sse2")
-KILN_INLINE __m128i kiln_linear_sse2_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE __m128i kiln_linear_sse2_decode_4_bits(const int32_t* lines, int index) {
   const __m128i mask_0f = _mm_set1_epi32(0xF0F0F0F);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_0f);
       return codes0;
     }
     case 1: {
-      const __m128i codes0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 4), mask_0f);
+      const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_0f);
       return codes0;
     }
     case 2: {
-      const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 16)), mask_0f);
+      const __m128i codes0 =
+          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines)), 4), mask_0f);
       return codes0;
     }
     case 3: {
@@ -32,12 +32,12 @@ KILN_INLINE __m128i kiln_linear_sse2_decode_4_bits(const int32_t* lines, int wor
       return codes0;
     }
     case 5: {
-      const __m128i codes0 =
-          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 4), mask_0f);
+      const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_0f);
       return codes0;
     }
     case 6: {
-      const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines + 48)), mask_0f);
+      const __m128i codes0 =
+          _mm_and_si128(_mm_srai_epi32(_mm_loadu_si128((const __m128i*)(lines + 32)), 4), mask_0f);
       return codes0;
     }
     default: {

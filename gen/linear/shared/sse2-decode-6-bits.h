@@ -5,13 +5,13 @@
 #ifndef KILN_LINEAR_SSE2_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_SSE2_DECODE_6_BITS_DEFINED
 KILN_TARGET("sse2")
-KILN_INLINE __m128i kiln_linear_sse2_decode_6_bits(const int32_t* lines, int word) {
+KILN_INLINE __m128i kiln_linear_sse2_decode_6_bits(const int32_t* lines, int index) {
   const __m128i mask_3f = _mm_set1_epi32(0x3F3F3F3F);
   const __m128i mask_03 = _mm_set1_epi32(0x3030303);
   const __m128i mask_0c = _mm_set1_epi32(0xC0C0C0C);
   const __m128i mask_30 = _mm_set1_epi32(0x30303030);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_3f);
       return codes0;

@@ -5,14 +5,14 @@
 #ifndef KILN_LINEAR_SSE41_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_SSE41_DECODE_5_BITS_DEFINED
 KILN_TARGET("sse4.1")
-KILN_INLINE __m128i kiln_linear_sse41_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE __m128i kiln_linear_sse41_decode_5_bits(const int32_t* lines, int index) {
   const __m128i mask_1f = _mm_set1_epi32(0x1F1F1F1F);
   const __m128i mask_07 = _mm_set1_epi32(0x7070707);
   const __m128i mask_18 = _mm_set1_epi32(0x18181818);
   const __m128i mask_08 = _mm_set1_epi32(0x8080808);
   const __m128i mask_10 = _mm_set1_epi32(0x10101010);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const __m128i codes0 = _mm_and_si128(_mm_loadu_si128((const __m128i*)(lines)), mask_1f);
       return codes0;

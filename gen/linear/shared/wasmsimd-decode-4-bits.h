@@ -4,21 +4,21 @@
 // Several kernels may share this. Each includes it after the headers and helpers that it uses.
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_4_BITS_DEFINED
-KILN_INLINE v128_t kiln_linear_wasmsimd_decode_4_bits(const int32_t* lines, int word) {
+KILN_INLINE v128_t kiln_linear_wasmsimd_decode_4_bits(const int32_t* lines, int index) {
   const v128_t mask_0f = wasm_i32x4_splat(0xF0F0F0F);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines), mask_0f);
       return codes0;
     }
     case 1: {
-      const v128_t codes0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines), (uint32_t)4), mask_0f);
+      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines + 16), mask_0f);
       return codes0;
     }
     case 2: {
-      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines + 16), mask_0f);
+      const v128_t codes0 =
+          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines), (uint32_t)4), mask_0f);
       return codes0;
     }
     case 3: {
@@ -31,12 +31,12 @@ KILN_INLINE v128_t kiln_linear_wasmsimd_decode_4_bits(const int32_t* lines, int 
       return codes0;
     }
     case 5: {
-      const v128_t codes0 =
-          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 32), (uint32_t)4), mask_0f);
+      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines + 48), mask_0f);
       return codes0;
     }
     case 6: {
-      const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines + 48), mask_0f);
+      const v128_t codes0 =
+          wasm_v128_and(wasm_i32x4_shr(wasm_v128_load(lines + 32), (uint32_t)4), mask_0f);
       return codes0;
     }
     default: {

@@ -4,14 +4,14 @@
 // Several kernels may share this. Each includes it after the headers and helpers that it uses.
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_5_BITS_DEFINED
-KILN_INLINE v128_t kiln_linear_wasmsimd_decode_5_bits(const int32_t* lines, int word) {
+KILN_INLINE v128_t kiln_linear_wasmsimd_decode_5_bits(const int32_t* lines, int index) {
   const v128_t mask_1f = wasm_i32x4_splat(0x1F1F1F1F);
   const v128_t mask_07 = wasm_i32x4_splat(0x7070707);
   const v128_t mask_18 = wasm_i32x4_splat(0x18181818);
   const v128_t mask_08 = wasm_i32x4_splat(0x8080808);
   const v128_t mask_10 = wasm_i32x4_splat(0x10101010);
 
-  switch (word) {
+  switch (index) {
     case 0: {
       const v128_t codes0 = wasm_v128_and(wasm_v128_load(lines), mask_1f);
       return codes0;

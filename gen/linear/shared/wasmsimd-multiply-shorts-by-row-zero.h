@@ -11,7 +11,7 @@ static void kiln_linear_wasmsimd_multiply_shorts_by_row_zero(const kiln_linear_b
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -131,12 +131,14 @@ static void kiln_linear_wasmsimd_multiply_shorts_by_row_zero(const kiln_linear_b
       }
       wasm_v128_store((y + 2 * ldy) + column, s2_2_0);
       wasm_v128_store((y + 2 * ldy) + column + 4, s2_2_1);
-      if (accumulates) {
-        s3_2_0 = wasm_f32x4_add(s3_2_0, wasm_v128_load((y + 3 * ldy) + column));
-        s3_2_1 = wasm_f32x4_add(s3_2_1, wasm_v128_load((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_2_0 = wasm_f32x4_add(s3_2_0, wasm_v128_load((y + 3 * ldy) + column));
+          s3_2_1 = wasm_f32x4_add(s3_2_1, wasm_v128_load((y + 3 * ldy) + column + 4));
+        }
+        wasm_v128_store((y + 3 * ldy) + column, s3_2_0);
+        wasm_v128_store((y + 3 * ldy) + column + 4, s3_2_1);
       }
-      wasm_v128_store((y + 3 * ldy) + column, s3_2_0);
-      wasm_v128_store((y + 3 * ldy) + column + 4, s3_2_1);
     }
   }
 }

@@ -12,7 +12,7 @@ static void kiln_linear_wasmsimd_multiply_shorts_minimum(const kiln_linear_block
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -70,46 +70,46 @@ static void kiln_linear_wasmsimd_multiply_shorts_minimum(const kiln_linear_block
         const v128_t scale1 = wasm_v128_load(((const float*)(const void*)panel) + 260);
         const v128_t minimum0 = wasm_v128_load(((const float*)(const void*)panel) + 272);
         const v128_t minimum1 = wasm_v128_load(((const float*)(const void*)panel) + 276);
-        const v128_t sum0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
-        const v128_t value0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0),
-            wasm_f32x4_mul(minimum0, sum0));
-        const v128_t value1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1),
-            wasm_f32x4_mul(minimum1, sum0));
-        const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
-        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), s0_0);
-        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), s0_1);
-        const v128_t sum_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
+        const v128_t sum0_0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
+        const v128_t value0 = wasm_f32x4_mul(minimum0, sum0_0);
+        const v128_t value1 = wasm_f32x4_mul(minimum1, sum0_0);
         const v128_t value_2_0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0),
-            wasm_f32x4_mul(minimum0, sum_2_0));
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0), value0);
         const v128_t value_2_1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1),
-            wasm_f32x4_mul(minimum1, sum_2_0));
-        const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
-        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step_2_0), s1_0);
-        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step_2_0), s1_1);
-        const v128_t sum_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[53]);
-        const v128_t value_3_0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), scale0),
-            wasm_f32x4_mul(minimum0, sum_3_0));
-        const v128_t value_3_1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), scale1),
-            wasm_f32x4_mul(minimum1, sum_3_0));
-        const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[52]);
-        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(value_3_0, step_3_0), s2_0);
-        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(value_3_1, step_3_0), s2_1);
-        const v128_t sum_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[71]);
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), value1);
+        const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
+        s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step0), s0_0);
+        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step0), s0_1);
+        const v128_t sum0_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
+        const v128_t value_3_0 = wasm_f32x4_mul(minimum0, sum0_2_0);
+        const v128_t value_3_1 = wasm_f32x4_mul(minimum1, sum0_2_0);
         const v128_t value_4_0 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0),
-            wasm_f32x4_mul(minimum0, sum_4_0));
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0), value_3_0);
         const v128_t value_4_1 =
-            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), scale1),
-            wasm_f32x4_mul(minimum1, sum_4_0));
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1), value_3_1);
+        const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
+        s1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_2_0), s1_0);
+        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_2_0), s1_1);
+        const v128_t sum0_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[53]);
+        const v128_t value_5_0 = wasm_f32x4_mul(minimum0, sum0_3_0);
+        const v128_t value_5_1 = wasm_f32x4_mul(minimum1, sum0_3_0);
+        const v128_t value_6_0 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), scale0), value_5_0);
+        const v128_t value_6_1 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), scale1), value_5_1);
+        const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[52]);
+        s2_0 = wasm_f32x4_add(wasm_f32x4_mul(value_6_0, step_3_0), s2_0);
+        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(value_6_1, step_3_0), s2_1);
+        const v128_t sum0_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[71]);
+        const v128_t value_7_0 = wasm_f32x4_mul(minimum0, sum0_4_0);
+        const v128_t value_7_1 = wasm_f32x4_mul(minimum1, sum0_4_0);
+        const v128_t value_8_0 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0), value_7_0);
+        const v128_t value_8_1 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), scale1), value_7_1);
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
-        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
-        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
+        s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
+        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_8_1, step_4_0), s3_1);
         x += 72;
         panel += 288;
       }
@@ -143,12 +143,14 @@ static void kiln_linear_wasmsimd_multiply_shorts_minimum(const kiln_linear_block
       }
       wasm_v128_store((y + 2 * ldy) + column, s2_0);
       wasm_v128_store((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
-        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
+          s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
+        }
+        wasm_v128_store((y + 3 * ldy) + column, s3_0);
+        wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
       }
-      wasm_v128_store((y + 3 * ldy) + column, s3_0);
-      wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }

@@ -9,7 +9,7 @@ static void kiln_linear_wasmsimd_multiply_shorts_one_grid_zero(const kiln_linear
   const int accumulates = block->accumulates;
   const size_t parts = (k + 31) / 32;
   // The next panel's weights are fetched a little at a time.
-  const size_t rounds = block->m / 4 * parts * 2;
+  const size_t rounds = (block->m + 1) / 4 * parts * 2;
   size_t ahead = block->strip_bytes;
   const size_t pace = ahead / rounds + 1;
   for (size_t row = 0; row < block->m; row += 4) {
@@ -121,12 +121,14 @@ static void kiln_linear_wasmsimd_multiply_shorts_one_grid_zero(const kiln_linear
       }
       wasm_v128_store((y + 2 * ldy) + column, s2_0);
       wasm_v128_store((y + 2 * ldy) + column + 4, s2_1);
-      if (accumulates) {
-        s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
-        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
+      if (block->m - row > 3) {
+        if (accumulates) {
+          s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
+          s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
+        }
+        wasm_v128_store((y + 3 * ldy) + column, s3_0);
+        wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
       }
-      wasm_v128_store((y + 3 * ldy) + column, s3_0);
-      wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }

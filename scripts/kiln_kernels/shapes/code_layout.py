@@ -1,6 +1,6 @@
 """How one ISA multiplies one format's codes, and how it lays out quantized x and a panel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from kiln_kernels.isa.primitives import Primitives
@@ -17,7 +17,14 @@ class CodeLayout:
     format: Codes
     primitives: Primitives
     panel_columns: int
+    table_name: str  # In C.
     one_grid: bool = False  # x has one step for each row, not for each part.
+    in_nibbles: bool = False  # A record has the low four bits of its bytes, then the high ones.
+
+    @property
+    def for_few_rows(self) -> "CodeLayout":
+        """One or two rows would spend more on widening the codes than on cutting x in two."""
+        return replace(self, in_nibbles=self.operands == 2 and self.primitives.has("widen_sums"))
 
     @property
     def operands(self) -> int:
@@ -31,7 +38,30 @@ class CodeLayout:
 
     @property
     def zero(self) -> int:
-        return 0 if self.flips else self.format.zero
+        """What an operand exceeds its level by."""
+        codes = self.format
+        if self.primitives.number("signed") and (codes.bits == 8 or codes.values):
+            return 0
+        return 128 if codes.values and len(codes.levels) > 128 else -codes.levels[0]
+
+    @property
+    def table(self) -> list[int]:
+        """The operand of each code, as an int8."""
+        return [(value + self.zero + 128) % 256 - 128 for value in self.format.values]
+
+    def _largest(self, zero: int) -> int:
+        return max(abs(self.format.levels[end] + zero) for end in (0, -1))
+
+    @property
+    def winograd(self) -> bool:
+        """Whether a panel's product pairs each value with the one 16 further on, as in
+        a * v + b * w = (a + w) * (b + v) - a * b - v * w. That halves the multiplies."""
+        return bool(self.primitives.number("winograd")) and self.format.spans == 1
+
+    @property
+    def has_gain(self) -> bool:
+        """A scale that can have any size comes last. See KILN_LINEAR_HUGE_GAIN."""
+        return self.format.is_power or (self.format.by_row and not self.one_grid)
 
     @property
     def narrow_steps(self) -> int:
@@ -41,16 +71,15 @@ class CodeLayout:
         whole_span = WORDS // self.format.spans
         if self.starts_narrow:
             return whole_span
-        fitting = _fitting(products, 128 if self.flips else (1 << self.format.bits) - 1)
+        fitting = _fitting(products, self._largest(self.zero))
         return min(1 << fitting.bit_length() - 1, whole_span)
 
     @property
     def starts_narrow(self) -> bool:
         """Whether a span's two 16-bit sums start from `-zero * x`. They may then wrap on the way,
         so only codes less their zero must fit."""
-        largest = max(self.zero, (1 << self.format.bits) - 1 - self.zero)
         in_pairs = self.primitives.number("narrow_products") == 2
-        return bool(self.zero) and in_pairs and _fitting(2, largest) >= WORDS // self.format.spans
+        return bool(self.zero) and in_pairs and _fitting(2, self._largest(0)) >= WORDS // self.format.spans
 
     @property
     def paired(self) -> bool:
@@ -60,8 +89,8 @@ class CodeLayout:
     @cached_property
     def fields(self) -> dict[str, int]:
         """Where the words that follow a record's codes are."""
-        names = ["step"] + ["sum"] * bool(self.format.minimum)
-        names += ["gain"] * (self.format.by_row and not self.one_grid)
+        names = ["step"] + [f"sum{span}" for span in range(self.format.minimums)]
+        names += ["gain"] * self.has_gain + ["winograd_start"] * self.winograd
         names += [f"start{span}" for span in range(self.format.spans) if self.zero]
         first, size = (2 * WORDS, 4) if self.paired else (WORDS * self.operands, 1)
         return {name: first + index * size for index, name in enumerate([*names, "end"])}
@@ -91,29 +120,37 @@ class CodeLayout:
 
     @property
     def factors(self) -> int:
-        return 0 if self.format.by_row else self.format.spans + bool(self.format.minimum)
+        return 0 if self.format.by_row else self.format.spans + self.format.minimums
 
     @property
     def factors_at(self) -> int:
         return WORDS * self.operands * self.panel_columns
 
     @property
-    def part_words(self) -> int:
+    def own_products_at(self) -> int:
+        """Winograd's sums of v * w."""
         return self.factors_at + self.factors * self.line_words
+
+    @property
+    def part_words(self) -> int:
+        return self.own_products_at + self.winograd * self.line_words
 
     def function(self, job: str) -> str:
         """The name of a function that formats share. It has all that the code depends on."""
         codes = self.format
         records = {
             self.primitives.style: True,
+            "nibbles": self.in_nibbles,
             "wrapping": self.starts_narrow,
-            "minimum": codes.minimum,
+            "minimum" + "s" * (codes.minimums > 1): codes.minimum,
+            "power": codes.is_power,
             f"span{codes.span}": codes.spans > 1,
             "one_grid" if self.one_grid else "by_row": codes.by_row,
         }
         jobs: dict[str, dict[str, object]] = {
             "largest": {},
             "decode": {f"{codes.bits}_bits": True},
+            "squares": {f"{codes.bits}_bits": True},
             "quantize": records | {f"zero{self.zero}": self.zero},
             "multiply": records
             | {"zero": self.zero, f"batch{self.narrow_steps}": self.narrow_steps},

@@ -14,27 +14,21 @@ from kiln_kernels.kernels.family import Family, Shape, Variant
 from kiln_kernels.shapes.byte_dots import ByteDots
 from kiln_kernels.shapes.code_layout import CodeLayout
 from kiln_kernels.shapes.code_patch import CodePatch
+from kiln_kernels.shapes.format_spec import KEYS, read_format
 from kiln_kernels.shapes.matmul import Tiling
 from kiln_kernels.shapes.patches import BUSY_SUMS, Patch
 from kiln_kernels.shapes.source import FamilySource
 from kiln_kernels.shapes.sums import Sums
-from kiln_kernels.shapes.weight_format import (
-    CHUNK,
-    GROUP_ROWS,
-    KEYS,
-    STRIP,
-    Codes,
-    Floats,
-    read_format,
-)
+from kiln_kernels.shapes.weight_format import CHUNK, GROUP_ROWS, STRIP, Codes, Floats
 
 _ELEMENT = Element(PACKED, TYPES["f32"])
 
 
 def _code_tiling(isa: Isa, codes: Codes) -> Tiling:
-    """The main patch, then those that decode in registers: for a group of rows, and for one."""
+    """The main patch, then those that decode in registers: for four, two and one row."""
     schemes = (primitives_of(isa, _ELEMENT, name) for name in ("bytes", "narrow", "shorts"))
-    primitives = next(s for s in schemes if s.exists and codes.bits <= (s.number("code_bits") or 8))
+    bits = (len(codes.levels) - 1).bit_length()
+    primitives = next(s for s in schemes if s.exists and bits <= (s.number("code_bits") or 8))
     lanes, roomy = int(primitives.lanes), isa.registers >= 32
     # Sums of single products take two registers. The float sums may live in memory.
     per_vector = GROUP_ROWS * (2 if primitives.number("narrow_products") == 1 else 1)
@@ -42,7 +36,7 @@ def _code_tiling(isa: Isa, codes: Codes) -> Tiling:
     group = min(STRIP // lanes, 2 if roomy else 1)
     single = 1 if lanes == 1 else min(STRIP // lanes, 4 if roomy else 2)
     main = widest if primitives.number("expands") else group
-    patches = (Patch(GROUP_ROWS, main), Patch(GROUP_ROWS, group), Patch(1, single))
+    patches = (Patch(GROUP_ROWS, main), Patch(GROUP_ROWS, group), Patch(2, single), Patch(1, single))
     return Tiling(primitives.style, main, patches)
 
 
@@ -101,9 +95,9 @@ class LinearShape(Shape):
         return f"KILN_STORAGE_{name}", self.format.storage
 
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
-        layouts = []
+        layouts, prefix = [], f"{variant.family.symbol}_{variant.isa.name}"
         if isinstance(codes := self.format, Codes):
-            layout = CodeLayout(codes, variant.primitives, max(STRIP, variant.tile_size))
+            layout = CodeLayout(codes, variant.primitives, max(STRIP, variant.tile_size), f"{prefix}_table_of_codes")
             layouts = [replace(layout, one_grid=True)] * codes.by_row + [layout]
         return {
             "declare_sums": partial(Sums.declare, builder, writer),
@@ -114,7 +108,7 @@ class LinearShape(Shape):
             "Patch": Patch,
             "lanes": int(variant.primitives.lanes),
             "has": variant.primitives.has,
-            "prefix": f"{variant.family.symbol}_{variant.isa.name}",
+            "prefix": prefix,
             "STRIP": STRIP,
             "CHUNK": CHUNK,
         }

@@ -1,23 +1,17 @@
-"""A format of a linear layer's weights: its spec, and its layout once packed.
+"""A format of a linear layer's weights, and its layout once packed.
 
-docs/adding-a-format.md describes the keys, and src/linear/kernel.h the terms.
+docs/adding-a-format.md describes its fields, and src/linear/kernel.h the terms.
 """
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from kiln_kernels.ir.types import TYPES
-from kiln_kernels.tables import Table
 
 # As in src/linear/kernel.h.
 STRIP, PART, CHUNK, GROUP_ROWS = 16, 32, 512, 4
 WORDS = PART // 4  # A word has four codes.
-_EXPRESSIONS = ("codes", "scale", "minimum", "scale_multiplier", "minimum_multiplier")
-KEYS = frozenset(
-    [*"summary storage floats block_values block_bytes bits zero span".split(), *_EXPRESSIONS]
-)
 
 
 class Piece(NamedTuple):
@@ -48,20 +42,33 @@ class Floats:
 
 @dataclass(frozen=True)
 class Codes:
-    """weight = scale * scale_multiplier * (code - zero) + minimum * minimum_multiplier"""
+    """weight = scale * scale_multiplier * level + minimum * minimum_multiplier
+
+    A code's level is `code - zero`, or `values[code]`.
+    """
 
     storage: int
     block_values: int
     block_bytes: int
     bits: int
     zero: int
-    span: int  # Values that share a `scale_multiplier`.
+    span: int  # Values that share a multiplier.
     # C expressions of `block` and `i`, or "".
     codes: str
     scale: str
     minimum: str
     scale_multiplier: str
     minimum_multiplier: str
+    values: tuple[int, ...] = ()
+    is_power: bool = False  # The scale is a byte e, which stands for 2^(e - 128).
+    multiplier_bits: int = 8  # With 4, a span's two multipliers share a byte.
+
+    @property
+    def levels(self) -> range:
+        """From the lowest to the highest."""
+        if self.values:
+            return range(min(0, *self.values), max(0, *self.values) + 1)
+        return range(-self.zero, (1 << self.bits) - self.zero)
 
     @property
     def by_row(self) -> bool:
@@ -79,25 +86,39 @@ class Codes:
 
     @property
     def halves(self) -> int:
-        """For each block."""
+        """The numbers that a whole block shares."""
         return bool(self.scale) + bool(self.minimum)
 
     @property
+    def half_bytes(self) -> int:
+        return 1 if self.is_power else 2
+
+    @property
+    def minimums(self) -> int:
+        """For each part."""
+        return self.spans if self.minimum_multiplier else int(bool(self.minimum))
+
+    @property
     def multipliers(self) -> int:
-        """For each part: the spans', then the minimum's."""
-        return self.spans * bool(self.scale_multiplier) + bool(self.minimum_multiplier)
+        """Their bytes, for each part."""
+        count = bool(self.scale_multiplier) + bool(self.minimum_multiplier)
+        return self.spans * count * self.multiplier_bits // 8
+
+    def multiplier_row(self, of_minimum: bool, span: int) -> int:
+        """Which of those bytes holds one."""
+        return (self.multipliers - self.spans) * of_minimum + span
 
     @property
     def part_bytes(self) -> int:
         """Of a strip, with a share of its block's halves."""
         return STRIP * (4 * self.bits + self.multipliers) + -(
-            -STRIP * 2 * self.halves // self.parts
+            -STRIP * self.half_bytes * self.halves // self.parts
         )
 
     @property
     def block_scale_bytes(self) -> int:
         """Of one column."""
-        return 2 * self.halves + self.parts * self.multipliers
+        return self.half_bytes * self.halves + self.parts * self.multipliers
 
     @property
     def lines_at(self) -> str:
@@ -108,12 +129,13 @@ class Codes:
     @cached_property
     def pieces(self) -> list[list[Piece]]:
         """Where each word's codes lie in a part's `bits` lines. Most lie whole, and the others
-        fill the gaps, so that few instructions decode them."""
+        fill the gaps, so that few instructions decode them. Neighbours lie alike in two lines."""
         whole = 8 // self.bits
         words = [
             [Piece(line, slot * self.bits, 0, self.bits)]
-            for line in range(self.bits)
+            for first in range(0, self.bits, 2)
             for slot in range(whole)
+            for line in range(first, min(first + 2, self.bits))
         ]
         gaps = [(line, whole * self.bits) for line in range(self.bits)]
         while len(words) < WORDS:
@@ -143,56 +165,3 @@ class Codes:
             moved = f"{line} {'>>' if down > 0 else '<<'} {abs(down)}" if down else line
             terms.append(f"({moved} & 0x{piece.mask(piece.to):08X}u)")
         return " | ".join(terms)
-
-
-def _may_change_within(expression: str, step: int) -> bool:
-    """Kernels read one multiplier for each step, and would be wrong where it changes sooner."""
-    uses = re.findall(r"([*/%] *)?\bi\b(?: *% *(\d+))?(?: */ *(\d+))?", expression)
-    return any(
-        before or not by or int(by) % step or int(wrap or 0) % step for before, wrap, by in uses
-    )
-
-
-def read_format(spec: Table) -> Floats | Codes:
-    storage = spec.get("storage", int)
-    if "floats" in spec.values:
-        return Floats(storage, spec.choice("floats", ("f32", "f16", "bf16")))
-    expressions = {key: " ".join(spec.get(key, str, "").split()) for key in _EXPRESSIONS}
-    codes = Codes(
-        storage,
-        spec.get("block_values", int),
-        spec.get("block_bytes", int),
-        spec.get("bits", int),
-        spec.get("zero", int, 0),
-        spec.get("span", int, PART),
-        **expressions,
-    )
-    blocks = (1,) if codes.by_row else (32, 64, 128, 256)
-    faults = {
-        "codes": (not codes.codes, "it is missing"),
-        "bits": (not 1 <= codes.bits <= 8, "expected 1 to 8"),
-        "zero": (not 0 <= codes.zero <= 128, "expected 0 to 128"),
-        "scale": (
-            codes.by_row and (codes.halves, codes.multipliers, codes.bits) != (0, 0, 8),
-            "it is missing",
-        ),
-        "block_values": (codes.block_values not in blocks, f"expected one of {list(blocks)}"),
-        "block_bytes": (8 * codes.block_bytes < codes.bits * codes.block_values, "too few"),
-        "span": (
-            codes.span not in ((16, 32) if codes.scale_multiplier else (32,)),
-            "expected 32, or 16 with a scale_multiplier",
-        ),
-        "minimum": (bool(codes.minimum_multiplier) and not codes.minimum, "it is missing"),
-        "storage": (not 0 <= storage <= 1000, "expected 0 to 1000"),
-    }
-    for key, step in (("scale_multiplier", codes.span), ("minimum_multiplier", PART)):
-        problem = f"it may change only every {step} values: divide i by a multiple of {step}"
-        faults[key] = (_may_change_within(expressions[key], step), problem)
-    for key, (is_wrong, problem) in faults.items():
-        if is_wrong:
-            raise spec.error(key, problem)
-    if codes.minimum and codes.zero:
-        raise spec.error("zero", "a format with a minimum has no zero")
-    if codes.bits == 8 and codes.zero != 128:
-        raise spec.error("zero", "8-bit codes need 128")
-    return codes
