@@ -73,11 +73,11 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -85,19 +85,22 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
         __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
         const __m256i start0_0 = _mm256_set1_epi32(x[18]);
         __m256i total0_0 = start0_0, total0_1 = start0_0;
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 =
             _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, 0));
         const __m256i codes1 =
@@ -109,6 +112,7 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
         __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
         __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 =
               _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, word));
           const __m256i codes_2_1 =
@@ -146,7 +150,6 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -182,11 +185,11 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -197,13 +200,15 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
@@ -214,6 +219,7 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
         __m256i total0_0 = start0_0, total0_1 = start0_0;
         const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
         __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 =
             _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, 0));
         const __m256i codes1 =
@@ -231,6 +237,7 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
         __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
         __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 =
               _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, word));
           const __m256i codes_2_1 =
@@ -291,7 +298,6 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -331,17 +337,24 @@ static void kiln_linear_iq4_nl_avx2_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -400,7 +413,6 @@ static void kiln_linear_iq4_nl_avx2_group(const kiln_linear_block* block, const 
       ahead += 144;
 
       lines += 64;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -437,12 +449,19 @@ static void kiln_linear_iq4_nl_avx2_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       __m256i own0 = start, own1 = start;
       KILN_REPEAT_4(word, 0, {
         const __m256i codes0 =
@@ -483,7 +502,6 @@ static void kiln_linear_iq4_nl_avx2_expand(const kiln_linear_block* block) {
       panel += 288;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

@@ -63,26 +63,29 @@ static void kiln_linear_iq4_nl_avx512_row(const kiln_linear_block* block, const 
     const size_t streams = (size_t)(1);
     float sums[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[17]);
         __m512i total0_0 = start0_0;
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 =
             _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
             _mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx512_table_of_codes)),
@@ -92,6 +95,7 @@ static void kiln_linear_iq4_nl_avx512_row(const kiln_linear_block* block, const 
         const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 8));
         __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 =
               _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
               _mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx512_table_of_codes)),
@@ -118,7 +122,6 @@ static void kiln_linear_iq4_nl_avx512_row(const kiln_linear_block* block, const 
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -148,11 +151,11 @@ static void kiln_linear_iq4_nl_avx512_couple(const kiln_linear_block* block,
     const size_t streams = (size_t)(1);
     float sums[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -161,13 +164,15 @@ static void kiln_linear_iq4_nl_avx512_couple(const kiln_linear_block* block,
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
@@ -175,6 +180,7 @@ static void kiln_linear_iq4_nl_avx512_couple(const kiln_linear_block* block,
         __m512i total0_0 = start0_0;
         const __m512i start0_2_0 = _mm512_set1_epi32(x[35]);
         __m512i total1_0 = start0_2_0;
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 =
             _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
             _mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx512_table_of_codes)),
@@ -188,6 +194,7 @@ static void kiln_linear_iq4_nl_avx512_couple(const kiln_linear_block* block,
         const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 26));
         __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 =
               _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
               _mm_loadu_si128((const __m128i*)kiln_linear_iq4_nl_avx512_table_of_codes)),
@@ -228,7 +235,6 @@ static void kiln_linear_iq4_nl_avx512_couple(const kiln_linear_block* block,
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -259,17 +265,24 @@ static void kiln_linear_iq4_nl_avx512_group(const kiln_linear_block* block, cons
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -332,7 +345,6 @@ static void kiln_linear_iq4_nl_avx512_group(const kiln_linear_block* block, cons
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -367,12 +379,19 @@ static void kiln_linear_iq4_nl_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 =
             _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
@@ -388,7 +407,6 @@ static void kiln_linear_iq4_nl_avx512_expand(const kiln_linear_block* block) {
       panel += 816;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

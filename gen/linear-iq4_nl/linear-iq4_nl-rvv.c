@@ -58,11 +58,11 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -70,17 +70,20 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 =
             kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
             kiln_linear_rvv_decode_4_bits(lines + apart, 0));
@@ -91,6 +94,7 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
         vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
         vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -106,6 +110,7 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
         vint32m2_t total0_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0);
         vint32m2_t total0_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF((2 * batch) < 5, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const vint32m2_t codes_2_0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, 2 * batch));
@@ -119,6 +124,7 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
           vint16m4_t narrow0_2_1 =
               __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_3_0 =
                 kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
                 kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -173,7 +179,6 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -214,11 +219,11 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
@@ -229,19 +234,22 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
         vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
         vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 =
             kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
             kiln_linear_rvv_decode_4_bits(lines + apart, 0));
@@ -255,6 +263,7 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
         vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
         vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -278,6 +287,7 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
         vint32m2_t total1_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0);
         vint32m2_t total1_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_1);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF((2 * batch) < 5, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const vint32m2_t codes_2_0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, 2 * batch));
@@ -297,6 +307,7 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
           vint16m4_t narrow1_2_1 =
               __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_3_0 =
                 kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_nl_rvv_table_of_codes,
                 kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -365,7 +376,6 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -410,17 +420,24 @@ static void kiln_linear_iq4_nl_rvv_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
     vfloat32m2_t s1_0 = zero;
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -528,7 +545,6 @@ static void kiln_linear_iq4_nl_rvv_group(const kiln_linear_block* block, const i
       ahead += 144;
 
       lines += 64;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);

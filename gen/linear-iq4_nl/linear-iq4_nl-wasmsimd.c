@@ -53,11 +53,11 @@ static void kiln_linear_iq4_nl_wasmsimd_row(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -65,11 +65,15 @@ static void kiln_linear_iq4_nl_wasmsimd_row(const kiln_linear_block* block, cons
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -77,6 +81,7 @@ static void kiln_linear_iq4_nl_wasmsimd_row(const kiln_linear_block* block, cons
         const v128_t start0_0 = wasm_i32x4_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 =
               wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_iq4_nl_wasmsimd_table_of_codes),
               kiln_linear_wasmsimd_decode_4_bits(lines + apart, word));
@@ -127,7 +132,6 @@ static void kiln_linear_iq4_nl_wasmsimd_row(const kiln_linear_block* block, cons
       ahead += 144;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -168,11 +172,11 @@ static void kiln_linear_iq4_nl_wasmsimd_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -183,11 +187,15 @@ static void kiln_linear_iq4_nl_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -199,6 +207,7 @@ static void kiln_linear_iq4_nl_wasmsimd_couple(const kiln_linear_block* block,
         const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 =
               wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_iq4_nl_wasmsimd_table_of_codes),
               kiln_linear_wasmsimd_decode_4_bits(lines + apart, word));
@@ -261,7 +270,6 @@ static void kiln_linear_iq4_nl_wasmsimd_couple(const kiln_linear_block* block,
       ahead += 144;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -306,17 +314,24 @@ static void kiln_linear_iq4_nl_wasmsimd_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       const v128_t start0_0 = wasm_i32x4_splat(x[17]);
@@ -376,7 +391,6 @@ static void kiln_linear_iq4_nl_wasmsimd_group(const kiln_linear_block* block,
       ahead += 72;
 
       lines += 64;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
@@ -416,12 +430,19 @@ static void kiln_linear_iq4_nl_wasmsimd_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 =
             wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_iq4_nl_wasmsimd_table_of_codes),
@@ -463,7 +484,6 @@ static void kiln_linear_iq4_nl_wasmsimd_expand(const kiln_linear_block* block) {
       panel += 272;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

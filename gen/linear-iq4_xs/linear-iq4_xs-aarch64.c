@@ -118,12 +118,10 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -133,6 +131,9 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -152,17 +153,13 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 =
               vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes),
               vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, 0))));
@@ -181,6 +178,7 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
           int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
           int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
           KILN_REPEAT_1(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes), vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, word))));
             const int32x4_t codes_2_1 =
@@ -204,6 +202,8 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
           int32x4_t total0_2 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_2);
           int32x4_t total0_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_3);
           KILN_REPEAT_3(batch, 1, {
+            KILN_PREFETCH_IF((2 * batch) < 5, block->weights,
+                4 * apart + ahead + 64 * ((2 * batch)));
             const int32x4_t codes_2_0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes), vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, 2 * batch))));
             const int32x4_t codes_2_1 =
@@ -222,6 +222,7 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
             int16x8x2_t narrow0_2_3 =
                 kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_2_0);
             KILN_REPEAT_1(word, 2 * batch + 1, {
+              KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
               const int32x4_t codes_3_0 =
                   vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes), vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, word))));
               const int32x4_t codes_3_1 =
@@ -276,12 +277,11 @@ static void kiln_linear_iq4_xs_aarch64_row(const kiln_linear_block* block, const
           vst1q_f32(sums[stream] + 12, sum0_3);
         }
         x += 36;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -327,12 +327,10 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -347,6 +345,9 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -366,11 +367,6 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -381,6 +377,7 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
           float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
           float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
           float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 =
               vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes),
               vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, 0))));
@@ -405,6 +402,7 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
           int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
           KILN_REPEAT_1(word, 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes), vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, word))));
             const int32x4_t codes_2_1 =
@@ -442,6 +440,8 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
           int32x4_t total1_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_3);
           KILN_REPEAT_3(batch, 1, {
             KILN_FENCE_EVERY(2, 2 * batch);
+            KILN_PREFETCH_IF((2 * batch) < 5, block->weights,
+                4 * apart + ahead + 64 * ((2 * batch)));
             const int32x4_t codes_2_0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes), vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, 2 * batch))));
             const int32x4_t codes_2_1 =
@@ -470,6 +470,7 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
                 kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_4_0);
             KILN_REPEAT_1(word, 2 * batch + 1, {
               KILN_FENCE_EVERY(2, word);
+              KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
               const int32x4_t codes_3_0 =
                   vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_aarch64_table_of_codes), vreinterpretq_u8_s32(kiln_linear_aarch64_decode_4_bits(lines + apart, word))));
               const int32x4_t codes_3_1 =
@@ -554,12 +555,11 @@ static void kiln_linear_iq4_xs_aarch64_couple(const kiln_linear_block* block,
           vst1q_f32(sums[stream] + 28, sum1_3);
         }
         x += 36;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -616,18 +616,19 @@ static void kiln_linear_iq4_xs_aarch64_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -786,12 +787,11 @@ static void kiln_linear_iq4_xs_aarch64_group(const kiln_linear_block* block,
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
         s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
         x += 36;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -837,13 +837,14 @@ static void kiln_linear_iq4_xs_aarch64_group(const kiln_linear_block* block,
 static void kiln_linear_iq4_xs_aarch64_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -870,7 +871,6 @@ static void kiln_linear_iq4_xs_aarch64_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

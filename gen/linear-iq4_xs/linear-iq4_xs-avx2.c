@@ -74,12 +74,10 @@ static void kiln_linear_iq4_xs_avx2_row(const kiln_linear_block* block, const in
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -87,6 +85,9 @@ static void kiln_linear_iq4_xs_avx2_row(const kiln_linear_block* block, const in
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -100,17 +101,13 @@ static void kiln_linear_iq4_xs_avx2_row(const kiln_linear_block* block, const in
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
           __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
           const __m256i start0_0 = _mm256_set1_epi32(x[18]);
           __m256i total0_0 = start0_0, total0_1 = start0_0;
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const __m256i codes0 =
               _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, 0));
           const __m256i codes1 =
@@ -122,6 +119,7 @@ static void kiln_linear_iq4_xs_avx2_row(const kiln_linear_block* block, const in
           __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
           __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes_2_0 =
                 _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, word));
             const __m256i codes_2_1 =
@@ -158,12 +156,11 @@ static void kiln_linear_iq4_xs_avx2_row(const kiln_linear_block* block, const in
           _mm256_storeu_ps(sums[stream] + 8, sum0_1);
         }
         x += 76;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -200,12 +197,10 @@ static void kiln_linear_iq4_xs_avx2_couple(const kiln_linear_block* block, const
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -216,6 +211,9 @@ static void kiln_linear_iq4_xs_avx2_couple(const kiln_linear_block* block, const
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -229,11 +227,6 @@ static void kiln_linear_iq4_xs_avx2_couple(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
@@ -244,6 +237,7 @@ static void kiln_linear_iq4_xs_avx2_couple(const kiln_linear_block* block, const
           __m256i total0_0 = start0_0, total0_1 = start0_0;
           const __m256i start0_2_0 = _mm256_set1_epi32(x[37]);
           __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const __m256i codes0 =
               _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, 0));
           const __m256i codes1 =
@@ -261,6 +255,7 @@ static void kiln_linear_iq4_xs_avx2_couple(const kiln_linear_block* block, const
           __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
           __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes_2_0 =
                 _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avx2_table_of_codes)), kiln_linear_avx2_decode_4_bits(lines + apart, word));
             const __m256i codes_2_1 =
@@ -320,12 +315,11 @@ static void kiln_linear_iq4_xs_avx2_couple(const kiln_linear_block* block, const
           _mm256_storeu_ps(sums[stream] + 24, sum1_1);
         }
         x += 76;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -365,18 +359,19 @@ static void kiln_linear_iq4_xs_avx2_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
@@ -436,12 +431,11 @@ static void kiln_linear_iq4_xs_avx2_group(const kiln_linear_block* block, const 
         const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[73]);
         s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
         x += 76;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -478,13 +472,14 @@ static void kiln_linear_iq4_xs_avx2_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       for (size_t part = 0; part < 8; part++) {
@@ -534,7 +529,6 @@ static void kiln_linear_iq4_xs_avx2_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

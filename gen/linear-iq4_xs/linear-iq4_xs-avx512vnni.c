@@ -54,16 +54,17 @@ static void kiln_linear_iq4_xs_avx512vnni_row(const kiln_linear_block* block,
     float sums[1][16];
     float shared[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -74,16 +75,12 @@ static void kiln_linear_iq4_xs_avx512vnni_row(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           const __m512i start0_0 = _mm512_set1_epi32(x[9]);
           __m512i total0_0 = start0_0;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes0 =
                 _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
                 _mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avx512vnni_table_of_codes)),
@@ -101,12 +98,11 @@ static void kiln_linear_iq4_xs_avx512vnni_row(const kiln_linear_block* block,
           _mm512_storeu_ps(sums[stream], sum0_0);
         }
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -137,12 +133,10 @@ static void kiln_linear_iq4_xs_avx512vnni_couple(const kiln_linear_block* block,
     float sums[1][32];
     float shared[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -151,6 +145,9 @@ static void kiln_linear_iq4_xs_avx512vnni_couple(const kiln_linear_block* block,
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -161,11 +158,6 @@ static void kiln_linear_iq4_xs_avx512vnni_couple(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
@@ -174,6 +166,7 @@ static void kiln_linear_iq4_xs_avx512vnni_couple(const kiln_linear_block* block,
           const __m512i start0_2_0 = _mm512_set1_epi32(x[19]);
           __m512i total1_0 = start0_2_0;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes0 =
                 _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
                 _mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avx512vnni_table_of_codes)),
@@ -198,12 +191,11 @@ static void kiln_linear_iq4_xs_avx512vnni_couple(const kiln_linear_block* block,
           _mm512_storeu_ps(sums[stream] + 16, sum1_0);
         }
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -234,18 +226,19 @@ static void kiln_linear_iq4_xs_avx512vnni_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
@@ -295,12 +288,11 @@ static void kiln_linear_iq4_xs_avx512vnni_group(const kiln_linear_block* block,
         const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[38]);
         s3_0 = _mm512_fmadd_ps(value_4_0, step_4_0, s3_0);
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -335,13 +327,14 @@ static void kiln_linear_iq4_xs_avx512vnni_expand(const kiln_linear_block* block)
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
         KILN_REPEAT_8(word, 0, {
@@ -360,7 +353,6 @@ static void kiln_linear_iq4_xs_avx512vnni_expand(const kiln_linear_block* block)
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

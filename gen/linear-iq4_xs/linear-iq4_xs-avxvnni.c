@@ -63,12 +63,10 @@ static void kiln_linear_iq4_xs_avxvnni_row(const kiln_linear_block* block, const
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -76,6 +74,9 @@ static void kiln_linear_iq4_xs_avxvnni_row(const kiln_linear_block* block, const
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -89,11 +90,6 @@ static void kiln_linear_iq4_xs_avxvnni_row(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
@@ -101,6 +97,7 @@ static void kiln_linear_iq4_xs_avxvnni_row(const kiln_linear_block* block, const
           const __m256i start0_0 = _mm256_set1_epi32(x[9]);
           __m256i total0_0 = start0_0, total0_1 = start0_0;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes0 =
                 _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avxvnni_table_of_codes)), kiln_linear_avxvnni_decode_4_bits(lines + apart, word));
             const __m256i codes1 =
@@ -125,12 +122,11 @@ static void kiln_linear_iq4_xs_avxvnni_row(const kiln_linear_block* block, const
           _mm256_storeu_ps(sums[stream] + 8, sum0_1);
         }
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -167,12 +163,10 @@ static void kiln_linear_iq4_xs_avxvnni_couple(const kiln_linear_block* block,
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -183,6 +177,9 @@ static void kiln_linear_iq4_xs_avxvnni_couple(const kiln_linear_block* block,
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -196,11 +193,6 @@ static void kiln_linear_iq4_xs_avxvnni_couple(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
@@ -212,6 +204,7 @@ static void kiln_linear_iq4_xs_avxvnni_couple(const kiln_linear_block* block,
           const __m256i start0_2_0 = _mm256_set1_epi32(x[19]);
           __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes0 =
                 _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_avxvnni_table_of_codes)), kiln_linear_avxvnni_decode_4_bits(lines + apart, word));
             const __m256i codes1 =
@@ -247,12 +240,11 @@ static void kiln_linear_iq4_xs_avxvnni_couple(const kiln_linear_block* block,
           _mm256_storeu_ps(sums[stream] + 24, sum1_1);
         }
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -292,18 +284,19 @@ static void kiln_linear_iq4_xs_avxvnni_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
@@ -349,12 +342,11 @@ static void kiln_linear_iq4_xs_avxvnni_group(const kiln_linear_block* block,
         const __m256 step_4_0 = _mm256_set1_ps(((const float*)(const void*)x)[38]);
         s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
         x += 40;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -389,13 +381,14 @@ static void kiln_linear_iq4_xs_avxvnni_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       for (size_t part = 0; part < 8; part++) {
@@ -420,7 +413,6 @@ static void kiln_linear_iq4_xs_avxvnni_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

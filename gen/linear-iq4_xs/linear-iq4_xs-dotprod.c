@@ -75,12 +75,10 @@ static void kiln_linear_iq4_xs_dotprod_row(const kiln_linear_block* block, const
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -90,6 +88,9 @@ static void kiln_linear_iq4_xs_dotprod_row(const kiln_linear_block* block, const
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -109,11 +110,6 @@ static void kiln_linear_iq4_xs_dotprod_row(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -122,6 +118,7 @@ static void kiln_linear_iq4_xs_dotprod_row(const kiln_linear_block* block, const
           float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
           int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_dotprod_table_of_codes), vreinterpretq_u8_s32(kiln_linear_dotprod_decode_4_bits(lines + apart, word))));
             const int32x4_t codes1 =
@@ -163,12 +160,11 @@ static void kiln_linear_iq4_xs_dotprod_row(const kiln_linear_block* block, const
           vst1q_f32(sums[stream] + 12, sum0_3);
         }
         x += 36;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -216,12 +212,10 @@ static void kiln_linear_iq4_xs_dotprod_couple(const kiln_linear_block* block,
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -236,6 +230,9 @@ static void kiln_linear_iq4_xs_dotprod_couple(const kiln_linear_block* block,
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -255,11 +252,6 @@ static void kiln_linear_iq4_xs_dotprod_couple(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -274,6 +266,7 @@ static void kiln_linear_iq4_xs_dotprod_couple(const kiln_linear_block* block,
           int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
           KILN_REPEAT_8(word, 0, {
             KILN_FENCE_EVERY(4, word);
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_dotprod_table_of_codes), vreinterpretq_u8_s32(kiln_linear_dotprod_decode_4_bits(lines + apart, word))));
             const int32x4_t codes1 =
@@ -337,12 +330,11 @@ static void kiln_linear_iq4_xs_dotprod_couple(const kiln_linear_block* block,
           vst1q_f32(sums[stream] + 28, sum1_3);
         }
         x += 36;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -401,18 +393,19 @@ static void kiln_linear_iq4_xs_dotprod_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -471,12 +464,11 @@ static void kiln_linear_iq4_xs_dotprod_group(const kiln_linear_block* block,
         s3_0 = vfmaq_f32(s3_0, value_4_0, step_4_0);
         s3_1 = vfmaq_f32(s3_1, value_4_1, step_4_0);
         x += 36;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -523,13 +515,14 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_iq4_xs_dotprod_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -556,7 +549,6 @@ static void kiln_linear_iq4_xs_dotprod_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

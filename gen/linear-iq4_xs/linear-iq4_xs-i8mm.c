@@ -76,12 +76,10 @@ static void kiln_linear_iq4_xs_i8mm_row(const kiln_linear_block* block, const in
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -91,6 +89,9 @@ static void kiln_linear_iq4_xs_i8mm_row(const kiln_linear_block* block, const in
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -110,11 +111,6 @@ static void kiln_linear_iq4_xs_i8mm_row(const kiln_linear_block* block, const in
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -123,6 +119,7 @@ static void kiln_linear_iq4_xs_i8mm_row(const kiln_linear_block* block, const in
           float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
           int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_i8mm_table_of_codes),
                 vreinterpretq_u8_s32(kiln_linear_i8mm_decode_4_bits(lines + apart, word))));
@@ -168,12 +165,11 @@ static void kiln_linear_iq4_xs_i8mm_row(const kiln_linear_block* block, const in
           vst1q_f32(sums[stream] + 12, sum0_3);
         }
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -221,12 +217,10 @@ static void kiln_linear_iq4_xs_i8mm_couple(const kiln_linear_block* block, const
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
@@ -241,6 +235,9 @@ static void kiln_linear_iq4_xs_i8mm_couple(const kiln_linear_block* block, const
       vst1q_f32(sums[stream] + 28, s0_7);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -260,11 +257,6 @@ static void kiln_linear_iq4_xs_i8mm_couple(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -278,6 +270,9 @@ static void kiln_linear_iq4_xs_i8mm_couple(const kiln_linear_block* block, const
           int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start,
               total0_4 = start, total0_5 = start, total0_6 = start, total0_7 = start;
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(2 * word < 5, block->weights, 4 * apart + ahead + 64 * (2 * word));
+            KILN_PREFETCH_IF(2 * word + 1 < 5, block->weights,
+                4 * apart + ahead + 64 * (2 * word + 1));
             const int32x4_t codes0 =
                 vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_iq4_xs_i8mm_table_of_codes),
                 vreinterpretq_u8_s32(kiln_linear_i8mm_squares_4_bits(lines + apart, 2 * word))));
@@ -374,12 +369,11 @@ static void kiln_linear_iq4_xs_i8mm_couple(const kiln_linear_block* block, const
           vst1q_f32(sums[stream] + 28, sum0_7);
         }
         x += 40;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -454,16 +448,17 @@ static void kiln_linear_iq4_xs_i8mm_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -530,12 +525,11 @@ static void kiln_linear_iq4_xs_i8mm_group(const kiln_linear_block* block, const 
         s1_2 = vfmaq_f32(s1_2, value_2_2, step_2_0);
         s1_3 = vfmaq_f32(s1_3, value_2_3, step_2_0);
         x += 40;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     float32x4_t row_sum0_0 =
         vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
@@ -598,13 +592,14 @@ KILN_TARGET_I8MM
 static void kiln_linear_iq4_xs_i8mm_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -649,7 +644,6 @@ static void kiln_linear_iq4_xs_i8mm_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

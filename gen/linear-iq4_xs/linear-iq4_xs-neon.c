@@ -137,12 +137,10 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
     float sums[4][8];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -150,6 +148,9 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
@@ -183,13 +184,11 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 =
               kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
               kiln_linear_neon_decode_4_bits(lines + apart, 0));
@@ -200,6 +199,7 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
           int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
           int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
           KILN_REPEAT_1(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 =
                 kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
                 kiln_linear_neon_decode_4_bits(lines + apart, word));
@@ -215,6 +215,8 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
           int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
           int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
           KILN_REPEAT_3(batch, 1, {
+            KILN_PREFETCH_IF((2 * batch) < 3, block->weights,
+                4 * apart + ahead + 64 * ((2 * batch)));
             const int32x4_t codes_2_0 =
                 kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
                 kiln_linear_neon_decode_4_bits(lines + apart, 2 * batch));
@@ -227,6 +229,7 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
             int16x8x2_t narrow0_2_1 =
                 kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_2_0);
             KILN_REPEAT_1(word, 2 * batch + 1, {
+              KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
               const int32x4_t codes_3_0 =
                   kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
                   kiln_linear_neon_decode_4_bits(lines + apart, word));
@@ -259,12 +262,11 @@ static void kiln_linear_iq4_xs_neon_row(const kiln_linear_block* block, const in
           vst1q_f32(sums[stream] + 4, sum0_1);
         }
         x += 36;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -307,12 +309,10 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
     float sums[4][16];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -323,6 +323,9 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
@@ -355,15 +358,13 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 =
               kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
               kiln_linear_neon_decode_4_bits(lines + apart, 0));
@@ -378,6 +379,7 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
           int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
           KILN_REPEAT_1(word, 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 =
                 kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
                 kiln_linear_neon_decode_4_bits(lines + apart, word));
@@ -401,6 +403,8 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
           int32x4_t total1_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_1);
           KILN_REPEAT_3(batch, 1, {
             KILN_FENCE_EVERY(2, 2 * batch);
+            KILN_PREFETCH_IF((2 * batch) < 3, block->weights,
+                4 * apart + ahead + 64 * ((2 * batch)));
             const int32x4_t codes_2_0 =
                 kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
                 kiln_linear_neon_decode_4_bits(lines + apart, 2 * batch));
@@ -419,6 +423,7 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
                 kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_4_0);
             KILN_REPEAT_1(word, 2 * batch + 1, {
               KILN_FENCE_EVERY(2, word);
+              KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
               const int32x4_t codes_3_0 =
                   kiln_neon_packed_f32_small_look_up(kiln_linear_iq4_xs_neon_table_of_codes,
                   kiln_linear_neon_decode_4_bits(lines + apart, word));
@@ -467,12 +472,11 @@ static void kiln_linear_iq4_xs_neon_couple(const kiln_linear_block* block, const
           vst1q_f32(sums[stream] + 12, sum1_1);
         }
         x += 36;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -518,18 +522,19 @@ static void kiln_linear_iq4_xs_neon_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
     float32x4_t s1_0 = zero;
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
       const float32x4_t normal0 =
@@ -636,12 +641,11 @@ static void kiln_linear_iq4_xs_neon_group(const kiln_linear_block* block, const 
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[35]);
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
         x += 36;
-        ahead += 69;
+        ahead += 70;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -682,13 +686,14 @@ static void kiln_linear_iq4_xs_neon_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t half1 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves + 4)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
@@ -735,7 +740,6 @@ static void kiln_linear_iq4_xs_neon_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
   }
 }

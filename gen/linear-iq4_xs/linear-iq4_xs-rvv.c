@@ -59,12 +59,10 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -72,6 +70,9 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const vint32m2_t half0 =
@@ -107,15 +108,11 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
           vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const vint32m2_t codes0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, 0));
@@ -126,6 +123,7 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
           vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
           vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
           KILN_REPEAT_1(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_2_0 =
                 kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
                 kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -142,6 +140,8 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
           vint32m2_t total0_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0);
           vint32m2_t total0_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1);
           KILN_REPEAT_3(batch, 1, {
+            KILN_PREFETCH_IF((2 * batch) < 5, block->weights,
+                4 * apart + ahead + 64 * ((2 * batch)));
             const vint32m2_t codes_2_0 =
                 kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
                 kiln_linear_rvv_decode_4_bits(lines + apart, 2 * batch));
@@ -155,6 +155,7 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
             vint16m4_t narrow0_2_1 =
                 __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
             KILN_REPEAT_1(word, 2 * batch + 1, {
+              KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
               const vint32m2_t codes_3_0 =
                   kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
                   kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -190,12 +191,11 @@ static void kiln_linear_iq4_xs_rvv_row(const kiln_linear_block* block, const int
           __riscv_vse32(sums[stream] + 8, sum0_1, 8);
         }
         x += 36;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -237,12 +237,10 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
@@ -253,6 +251,9 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const vint32m2_t half0 =
@@ -287,17 +288,13 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
           vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
           vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
           vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const vint32m2_t codes0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, 0));
@@ -311,6 +308,7 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
           vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
           vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
           KILN_REPEAT_1(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_2_0 =
                 kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
                 kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -335,6 +333,8 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
           vint32m2_t total1_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0);
           vint32m2_t total1_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_1);
           KILN_REPEAT_3(batch, 1, {
+            KILN_PREFETCH_IF((2 * batch) < 5, block->weights,
+                4 * apart + ahead + 64 * ((2 * batch)));
             const vint32m2_t codes_2_0 =
                 kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
                 kiln_linear_rvv_decode_4_bits(lines + apart, 2 * batch));
@@ -354,6 +354,7 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
             vint16m4_t narrow1_2_1 =
                 __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
             KILN_REPEAT_1(word, 2 * batch + 1, {
+              KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
               const vint32m2_t codes_3_0 =
                   kiln_rvv_packed_f32_small_look_up(kiln_linear_iq4_xs_rvv_table_of_codes,
                   kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -407,12 +408,11 @@ static void kiln_linear_iq4_xs_rvv_couple(const kiln_linear_block* block, const 
           __riscv_vse32(sums[stream] + 24, sum1_1, 8);
         }
         x += 36;
-        ahead += 276;
+        ahead += 280;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -457,18 +457,19 @@ static void kiln_linear_iq4_xs_rvv_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
     vfloat32m2_t s1_0 = zero;
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
@@ -582,12 +583,11 @@ static void kiln_linear_iq4_xs_rvv_group(const kiln_linear_block* block, const i
         const vfloat32m2_t step_4_0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[35], 8);
         s3_0 = __riscv_vfmacc(s3_0, value_4_0, step_4_0, 8);
         x += 36;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);

@@ -97,17 +97,18 @@ static void kiln_linear_iq4_xs_scalar_row(const kiln_linear_block* block, const 
     float sums[4][1];
     float shared[4][1];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
@@ -149,7 +150,6 @@ static void kiln_linear_iq4_xs_scalar_row(const kiln_linear_block* block, const 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -187,11 +187,9 @@ static void kiln_linear_iq4_xs_scalar_couple(const kiln_linear_block* block,
     float sums[4][2];
     float shared[4][1];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -200,6 +198,9 @@ static void kiln_linear_iq4_xs_scalar_couple(const kiln_linear_block* block,
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
@@ -249,7 +250,6 @@ static void kiln_linear_iq4_xs_scalar_couple(const kiln_linear_block* block,
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -286,17 +286,18 @@ static void kiln_linear_iq4_xs_scalar_group(const kiln_linear_block* block, cons
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const uint32_t half0 = (uint32_t)halves[0];
       const uint32_t bits0 = half0 & all_but_sign;
       const float normal0 =
@@ -346,7 +347,6 @@ static void kiln_linear_iq4_xs_scalar_group(const kiln_linear_block* block, cons
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];

@@ -95,12 +95,10 @@ static void kiln_linear_iq4_xs_sse41_row(const kiln_linear_block* block, const i
     float sums[4][8];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -108,6 +106,9 @@ static void kiln_linear_iq4_xs_sse41_row(const kiln_linear_block* block, const i
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -146,15 +147,13 @@ static void kiln_linear_iq4_xs_sse41_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
           __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
           const __m128i start0_0 = _mm_set1_epi32(x[17]);
           __m128i total0_0 = start0_0, total0_1 = start0_0;
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const __m128i codes0 =
               _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, 0));
           const __m128i codes1 =
@@ -166,6 +165,7 @@ static void kiln_linear_iq4_xs_sse41_row(const kiln_linear_block* block, const i
           __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
           __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_2_0 =
                 _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, word));
             const __m128i codes_2_1 =
@@ -200,12 +200,11 @@ static void kiln_linear_iq4_xs_sse41_row(const kiln_linear_block* block, const i
           _mm_storeu_ps(sums[stream] + 4, sum0_1);
         }
         x += 72;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -248,12 +247,10 @@ static void kiln_linear_iq4_xs_sse41_couple(const kiln_linear_block* block, cons
     float sums[4][16];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -264,6 +261,9 @@ static void kiln_linear_iq4_xs_sse41_couple(const kiln_linear_block* block, cons
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -301,9 +301,6 @@ static void kiln_linear_iq4_xs_sse41_couple(const kiln_linear_block* block, cons
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
@@ -314,6 +311,7 @@ static void kiln_linear_iq4_xs_sse41_couple(const kiln_linear_block* block, cons
           __m128i total0_0 = start0_0, total0_1 = start0_0;
           const __m128i start0_2_0 = _mm_set1_epi32(x[35]);
           __m128i total1_0 = start0_2_0, total1_1 = start0_2_0;
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const __m128i codes0 =
               _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, 0));
           const __m128i codes1 =
@@ -331,6 +329,7 @@ static void kiln_linear_iq4_xs_sse41_couple(const kiln_linear_block* block, cons
           __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
           __m128i narrow3_1 = _mm_maddubs_epi16(codes1, inputs_4_0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_2_0 =
                 _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_iq4_xs_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, word));
             const __m128i codes_2_1 =
@@ -388,12 +387,11 @@ static void kiln_linear_iq4_xs_sse41_couple(const kiln_linear_block* block, cons
           _mm_storeu_ps(sums[stream] + 12, sum1_1);
         }
         x += 72;
-        ahead += 138;
+        ahead += 140;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -439,18 +437,19 @@ static void kiln_linear_iq4_xs_sse41_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 10) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 10) + 4416;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 48;
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -521,12 +520,11 @@ static void kiln_linear_iq4_xs_sse41_group(const kiln_linear_block* block, const
         const __m128 step_4_0 = _mm_set1_ps(((const float*)(const void*)x)[70]);
         s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
         x += 72;
-        ahead += 69;
+        ahead += 70;
 
         lines += 64;
         multipliers += 16;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -55,27 +55,30 @@ static void kiln_linear_mxfp4_avx512vnni_row(const kiln_linear_block* block,
     const size_t streams = (size_t)(1);
     float sums[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[10]);
         __m512i total0_0 = start0_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes0 =
               _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
               _mm_loadu_si128((const __m128i*)kiln_linear_mxfp4_avx512vnni_table_of_codes)),
@@ -98,7 +101,6 @@ static void kiln_linear_mxfp4_avx512vnni_row(const kiln_linear_block* block,
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -133,11 +135,11 @@ static void kiln_linear_mxfp4_avx512vnni_couple(const kiln_linear_block* block,
     const size_t streams = (size_t)(1);
     float sums[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -146,13 +148,15 @@ static void kiln_linear_mxfp4_avx512vnni_couple(const kiln_linear_block* block,
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
@@ -161,6 +165,7 @@ static void kiln_linear_mxfp4_avx512vnni_couple(const kiln_linear_block* block,
         const __m512i start0_2_0 = _mm512_set1_epi32(x[21]);
         __m512i total1_0 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes0 =
               _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
               _mm_loadu_si128((const __m128i*)kiln_linear_mxfp4_avx512vnni_table_of_codes)),
@@ -190,7 +195,6 @@ static void kiln_linear_mxfp4_avx512vnni_couple(const kiln_linear_block* block,
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -228,17 +232,24 @@ static void kiln_linear_mxfp4_avx512vnni_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -291,7 +302,6 @@ static void kiln_linear_mxfp4_avx512vnni_group(const kiln_linear_block* block,
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     x = records;
     const __m512 gain0 = _mm512_set1_ps(((const float*)(const void*)x)[9]);
@@ -338,12 +348,19 @@ static void kiln_linear_mxfp4_avx512vnni_expand(const kiln_linear_block* block) 
 
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 =
             _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF,
@@ -360,7 +377,6 @@ static void kiln_linear_mxfp4_avx512vnni_expand(const kiln_linear_block* block) 
       panel += 432;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

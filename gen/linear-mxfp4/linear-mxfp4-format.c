@@ -12,18 +12,22 @@ KILN_INLINE uint8_t kiln_linear_mxfp4_scale(const uint8_t* block) {
 }
 
 static size_t kiln_linear_mxfp4_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(k / 32 * 1) + (k + 3) / 4 * 32;
+  return kiln_divide_up(k, 128) * 64 + (k + 3) / 4 * 32;
 }
 
 static void kiln_linear_mxfp4_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column->index;
-  uint8_t* halves = (uint8_t*)scales + column->index;
+  uint8_t* halves = NULL;
+  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 32, block += 17) {
+    if (done % 128 == 0) {
+      halves = (uint8_t*)(void*)(lines - column->index) + column->index;
+      lines += 16;
+    } else {
+      halves += 16;
+    }
     halves[0] = kiln_linear_mxfp4_scale(block) ^ 0x80;
-    halves += 16;
     for (size_t part = 0; part < 1; part++) {
       const uint32_t w0 = kiln_linear_mxfp4_codes(block, 32 * part + 0);
       const uint32_t w1 = kiln_linear_mxfp4_codes(block, 32 * part + 4);
@@ -50,25 +54,31 @@ KILN_INLINE float kiln_linear_mxfp4_weight(uint32_t code, float step) {
 
 static void kiln_linear_mxfp4_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column->index;
-  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 64) {
-    const uint8_t* halves = (const uint8_t*)scales + done / 32 * 16 + column->index;
+  const uint8_t* halves = NULL;
+  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
+  for (size_t done = 0; done < k; done += 32) {
+    if (done % 128 == 0) {
+      halves = (const uint8_t*)(const void*)(lines - column->index) + column->index;
+      lines += 16;
+    } else {
+      halves += 16;
+    }
     const float scale = kiln_linear_from_power(halves[0] ^ 0x80u);
-    const uint32_t words[8] = {
-        (lines[0] & 0x0F0F0F0Fu),
-        (lines[16] & 0x0F0F0F0Fu),
-        (lines[0] >> 4 & 0x0F0F0F0Fu),
-        (lines[16] >> 4 & 0x0F0F0F0Fu),
-        (lines[32] & 0x0F0F0F0Fu),
-        (lines[48] & 0x0F0F0F0Fu),
-        (lines[32] >> 4 & 0x0F0F0F0Fu),
-        (lines[48] >> 4 & 0x0F0F0F0Fu),
-    };
-    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale;
-      *y++ = kiln_linear_mxfp4_weight(words[i / 4] >> i % 4 * 8, step);
+    for (size_t part = 0; part < 1; part++, lines += 64) {
+      const uint32_t words[8] = {
+          (lines[0] & 0x0F0F0F0Fu),
+          (lines[16] & 0x0F0F0F0Fu),
+          (lines[0] >> 4 & 0x0F0F0F0Fu),
+          (lines[16] >> 4 & 0x0F0F0F0Fu),
+          (lines[32] & 0x0F0F0F0Fu),
+          (lines[48] & 0x0F0F0F0Fu),
+          (lines[32] >> 4 & 0x0F0F0F0Fu),
+          (lines[48] >> 4 & 0x0F0F0F0Fu),
+      };
+      for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+        const float step = scale;
+        *y++ = kiln_linear_mxfp4_weight(words[i / 4] >> i % 4 * 8, step);
+      }
     }
   }
 }

@@ -86,11 +86,11 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -100,13 +100,15 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -115,6 +117,7 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
         float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 =
               vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_mxfp4_i8mm_table_of_codes),
               vreinterpretq_u8_s32(kiln_linear_i8mm_decode_4_bits(lines + apart, word))));
@@ -171,7 +174,6 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -226,11 +228,11 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
@@ -245,13 +247,15 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
       vst1q_f32(sums[stream] + 28, s0_7);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -265,6 +269,9 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start,
             total0_4 = start, total0_5 = start, total0_6 = start, total0_7 = start;
         KILN_REPEAT_4(word, 0, {
+          KILN_PREFETCH_IF(2 * word < 5, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 5, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const int32x4_t codes0 =
               vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_mxfp4_i8mm_table_of_codes),
               vreinterpretq_u8_s32(kiln_linear_i8mm_squares_4_bits(lines + apart, 2 * word))));
@@ -368,7 +375,6 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -456,15 +462,22 @@ static void kiln_linear_mxfp4_i8mm_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 4352;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -535,7 +548,6 @@ static void kiln_linear_mxfp4_i8mm_group(const kiln_linear_block* block, const i
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     x = records;
     float32x4_t row_sum0_0 =
@@ -614,12 +626,19 @@ static void kiln_linear_mxfp4_i8mm_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_4(word, 0, {
         const int32x4_t codes0 =
             vreinterpretq_s32_s8(vqtbl1q_s8(vld1q_s8(kiln_linear_mxfp4_i8mm_table_of_codes),
@@ -663,7 +682,6 @@ static void kiln_linear_mxfp4_i8mm_expand(const kiln_linear_block* block) {
       panel += 160;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

@@ -132,11 +132,11 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -144,15 +144,20 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 =
             kiln_neon_packed_f32_small_look_up(kiln_linear_mxfp4_neon_table_of_codes,
             kiln_linear_neon_decode_4_bits(lines + apart, 0));
@@ -163,6 +168,7 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
         int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
         int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 =
               kiln_neon_packed_f32_small_look_up(kiln_linear_mxfp4_neon_table_of_codes,
               kiln_linear_neon_decode_4_bits(lines + apart, word));
@@ -199,7 +205,6 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -241,11 +246,11 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -256,17 +261,22 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 =
             kiln_neon_packed_f32_small_look_up(kiln_linear_mxfp4_neon_table_of_codes,
             kiln_linear_neon_decode_4_bits(lines + apart, 0));
@@ -281,6 +291,7 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
         int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
           KILN_FENCE_EVERY(2, word);
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 =
               kiln_neon_packed_f32_small_look_up(kiln_linear_mxfp4_neon_table_of_codes,
               kiln_linear_neon_decode_4_bits(lines + apart, word));
@@ -331,7 +342,6 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -380,17 +390,24 @@ static void kiln_linear_mxfp4_neon_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 4352;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
     float32x4_t s1_0 = zero;
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       const int32x4_t codes0 =
@@ -447,7 +464,6 @@ static void kiln_linear_mxfp4_neon_group(const kiln_linear_block* block, const i
       ahead += 68;
 
       lines += 64;
-      halves += 16;
     }
     x = records;
     const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
@@ -493,12 +509,19 @@ static void kiln_linear_mxfp4_neon_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 =
             kiln_neon_packed_f32_small_look_up(kiln_linear_mxfp4_neon_table_of_codes,
@@ -524,7 +547,6 @@ static void kiln_linear_mxfp4_neon_expand(const kiln_linear_block* block) {
       panel += 144;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

@@ -54,11 +54,11 @@ static void kiln_linear_mxfp4_rvv_row(const kiln_linear_block* block, const int3
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -66,17 +66,20 @@ static void kiln_linear_mxfp4_rvv_row(const kiln_linear_block* block, const int3
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 =
             kiln_rvv_packed_f32_small_look_up(kiln_linear_mxfp4_rvv_table_of_codes,
             kiln_linear_rvv_decode_4_bits(lines + apart, 0));
@@ -87,6 +90,7 @@ static void kiln_linear_mxfp4_rvv_row(const kiln_linear_block* block, const int3
         vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
         vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_mxfp4_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -124,7 +128,6 @@ static void kiln_linear_mxfp4_rvv_row(const kiln_linear_block* block, const int3
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -165,11 +168,11 @@ static void kiln_linear_mxfp4_rvv_couple(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
@@ -180,19 +183,22 @@ static void kiln_linear_mxfp4_rvv_couple(const kiln_linear_block* block, const i
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
         vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
         vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 =
             kiln_rvv_packed_f32_small_look_up(kiln_linear_mxfp4_rvv_table_of_codes,
             kiln_linear_rvv_decode_4_bits(lines + apart, 0));
@@ -206,6 +212,7 @@ static void kiln_linear_mxfp4_rvv_couple(const kiln_linear_block* block, const i
         vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
         vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 =
               kiln_rvv_packed_f32_small_look_up(kiln_linear_mxfp4_rvv_table_of_codes,
               kiln_linear_rvv_decode_4_bits(lines + apart, word));
@@ -258,7 +265,6 @@ static void kiln_linear_mxfp4_rvv_couple(const kiln_linear_block* block, const i
       ahead += 272;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -306,17 +312,24 @@ static void kiln_linear_mxfp4_rvv_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 4352;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
     vfloat32m2_t s1_0 = zero;
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -373,7 +386,6 @@ static void kiln_linear_mxfp4_rvv_group(const kiln_linear_block* block, const in
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     x = records;
     const vfloat32m2_t gain0 = __riscv_vfmv_v_f_f32m2(((const float*)(const void*)x)[9], 8);

@@ -73,11 +73,11 @@ static void kiln_linear_mxfp4_sse41_row(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -85,15 +85,20 @@ static void kiln_linear_mxfp4_sse41_row(const kiln_linear_block* block, const in
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
         __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 =
             _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_mxfp4_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, 0));
         const __m128i codes1 =
@@ -104,6 +109,7 @@ static void kiln_linear_mxfp4_sse41_row(const kiln_linear_block* block, const in
         __m128i narrow0_1 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes1, inputs0));
         KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 =
               _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_mxfp4_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, word));
           const __m128i codes_2_1 =
@@ -139,7 +145,6 @@ static void kiln_linear_mxfp4_sse41_row(const kiln_linear_block* block, const in
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -181,11 +186,11 @@ static void kiln_linear_mxfp4_sse41_couple(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -196,17 +201,22 @@ static void kiln_linear_mxfp4_sse41_couple(const kiln_linear_block* block, const
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
         __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
         __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
         __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 =
             _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_mxfp4_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, 0));
         const __m128i codes1 =
@@ -222,6 +232,7 @@ static void kiln_linear_mxfp4_sse41_couple(const kiln_linear_block* block, const
         __m128i narrow1_1 = _mm_add_epi16(start0_2_0, _mm_maddubs_epi16(codes1, inputs_2_0));
         KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 =
               _mm_shuffle_epi8(_mm_loadu_si128((const __m128i*)kiln_linear_mxfp4_sse41_table_of_codes), kiln_linear_sse41_decode_4_bits(lines + apart, word));
           const __m128i codes_2_1 =
@@ -270,7 +281,6 @@ static void kiln_linear_mxfp4_sse41_couple(const kiln_linear_block* block, const
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -319,17 +329,24 @@ static void kiln_linear_mxfp4_sse41_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 4352;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       const __m128i codes0 =
@@ -393,7 +410,6 @@ static void kiln_linear_mxfp4_sse41_group(const kiln_linear_block* block, const 
       ahead += 68;
 
       lines += 64;
-      halves += 16;
     }
     x = records;
     const __m128 gain0 = _mm_set1_ps(((const float*)(const void*)x)[9]);

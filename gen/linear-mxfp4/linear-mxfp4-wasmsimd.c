@@ -49,11 +49,11 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -61,11 +61,15 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -73,6 +77,7 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
         const v128_t start0_0 = wasm_i32x4_splat(x[18]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 =
               wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmsimd_table_of_codes),
               kiln_linear_wasmsimd_decode_4_bits(lines + apart, word));
@@ -112,7 +117,6 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -153,11 +157,11 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -168,11 +172,15 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -184,6 +192,7 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
         const v128_t start0_2_0 = wasm_i32x4_splat(x[37]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 =
               wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmsimd_table_of_codes),
               kiln_linear_wasmsimd_decode_4_bits(lines + apart, word));
@@ -236,7 +245,6 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
       ahead += 136;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -284,17 +292,24 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 1) + 4352;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       const v128_t start0_0 = wasm_i32x4_splat(x[18]);
@@ -349,7 +364,6 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
       ahead += 68;
 
       lines += 64;
-      halves += 16;
     }
     x = records;
     const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
@@ -394,12 +408,19 @@ static void kiln_linear_mxfp4_wasmsimd_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 1) / 4 + column % 16;
-    const int8_t* halves = (const int8_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int8_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 128 == 0) {
+        halves = (const int8_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 =
             wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmsimd_table_of_codes),
@@ -431,7 +452,6 @@ static void kiln_linear_mxfp4_wasmsimd_expand(const kiln_linear_block* block) {
       panel += 272;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

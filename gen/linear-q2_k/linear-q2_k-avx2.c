@@ -63,12 +63,10 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
     float sums[4][16];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -76,6 +74,9 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -95,13 +96,11 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
           __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const __m256i codes0 = kiln_linear_avx2_decode_2_bits(lines + apart, 0);
           const __m256i codes1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, 0);
           const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -109,6 +108,7 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
           __m256i narrow0_1 = _mm256_maddubs_epi16(codes1, inputs0);
           KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes_2_0 = kiln_linear_avx2_decode_2_bits(lines + apart, word);
             const __m256i codes_2_1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, word);
             const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -135,6 +135,7 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
           const __m256 value1 = _mm256_mul_ps(minimum1, sum0_2_0);
           const __m256 value_2_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_0), scale0, value0);
           const __m256 value_2_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total0_1), scale1, value1);
+          KILN_PREFETCH_IF(4 < 3, block->weights, 4 * apart + ahead + 64 * (4));
           const __m256i codes_2_0 = kiln_linear_avx2_decode_2_bits(lines + apart, 4);
           const __m256i codes_2_1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, 4);
           const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + 4));
@@ -142,6 +143,7 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
           __m256i narrow0_2_1 = _mm256_maddubs_epi16(codes_2_1, inputs_2_0);
           KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes_3_0 = kiln_linear_avx2_decode_2_bits(lines + apart, word);
             const __m256i codes_3_1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, word);
             const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -184,7 +186,6 @@ static void kiln_linear_q2_k_avx2_row(const kiln_linear_block* block, const int3
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -224,12 +225,10 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
     float sums[4][32];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -240,6 +239,9 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -259,15 +261,13 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
           __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
           __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
           __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const __m256i codes0 = kiln_linear_avx2_decode_2_bits(lines + apart, 0);
           const __m256i codes1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, 0);
           const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -279,6 +279,7 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
           __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
           KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes_2_0 = kiln_linear_avx2_decode_2_bits(lines + apart, word);
             const __m256i codes_2_1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, word);
             const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -316,6 +317,7 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
           const __m256 value_3_1 = _mm256_mul_ps(minimum1, sum0_3_0);
           const __m256 value_4_0 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_0), scale0, value_3_0);
           const __m256 value_4_1 = _mm256_fmadd_ps(_mm256_cvtepi32_ps(total1_1), scale1, value_3_1);
+          KILN_PREFETCH_IF(4 < 3, block->weights, 4 * apart + ahead + 64 * (4));
           const __m256i codes_2_0 = kiln_linear_avx2_decode_2_bits(lines + apart, 4);
           const __m256i codes_2_1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, 4);
           const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + 4));
@@ -327,6 +329,7 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
           __m256i narrow1_2_1 = _mm256_maddubs_epi16(codes_2_1, inputs_4_0);
           KILN_IN_ORDER(narrow1_2_0); KILN_IN_ORDER(narrow1_2_1);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes_3_0 = kiln_linear_avx2_decode_2_bits(lines + apart, word);
             const __m256i codes_3_1 = kiln_linear_avx2_decode_2_bits(lines + apart + 8, word);
             const __m256i inputs_5_0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -389,7 +392,6 @@ static void kiln_linear_q2_k_avx2_couple(const kiln_linear_block* block, const i
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -432,18 +434,19 @@ static void kiln_linear_q2_k_avx2_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 2688;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 2688;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_minimum0 =
           _mm256_mul_ps(_mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16))), sixteenth);
@@ -568,7 +571,6 @@ static void kiln_linear_q2_k_avx2_group(const kiln_linear_block* block, const in
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -607,13 +609,14 @@ static void kiln_linear_q2_k_avx2_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       const __m256 block_minimum0 =
@@ -664,7 +667,6 @@ static void kiln_linear_q2_k_avx2_expand(const kiln_linear_block* block) {
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

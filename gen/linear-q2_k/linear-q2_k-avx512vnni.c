@@ -54,16 +54,17 @@ static void kiln_linear_q2_k_avx512vnni_row(const kiln_linear_block* block, cons
     float sums[1][16];
     float shared[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -77,13 +78,11 @@ static void kiln_linear_q2_k_avx512vnni_row(const kiln_linear_block* block, cons
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           __m512i total0_0 = _mm512_set1_epi32(0);
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes0 = kiln_linear_avx512vnni_decode_2_bits(lines + apart, word);
             const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
             total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
@@ -100,6 +99,7 @@ static void kiln_linear_q2_k_avx512vnni_row(const kiln_linear_block* block, cons
           const __m512 value_2_0 = _mm512_fmadd_ps(_mm512_cvtepi32_ps(total0_0), scale0, value0);
           __m512i total0_2_0 = _mm512_set1_epi32(0);
           KILN_REPEAT_4(word, 4, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes0 = kiln_linear_avx512vnni_decode_2_bits(lines + apart, word);
             const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
             total0_2_0 = _mm512_dpbusd_epi32(total0_2_0, codes0, inputs0);
@@ -125,7 +125,6 @@ static void kiln_linear_q2_k_avx512vnni_row(const kiln_linear_block* block, cons
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -159,12 +158,10 @@ static void kiln_linear_q2_k_avx512vnni_couple(const kiln_linear_block* block,
     float sums[1][32];
     float shared[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -173,6 +170,9 @@ static void kiln_linear_q2_k_avx512vnni_couple(const kiln_linear_block* block,
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -186,15 +186,13 @@ static void kiln_linear_q2_k_avx512vnni_couple(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
           __m512i total0_0 = _mm512_set1_epi32(0);
           __m512i total1_0 = _mm512_set1_epi32(0);
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes0 = kiln_linear_avx512vnni_decode_2_bits(lines + apart, word);
             const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
             total0_0 = _mm512_dpbusd_epi32(total0_0, codes0, inputs0);
@@ -218,6 +216,7 @@ static void kiln_linear_q2_k_avx512vnni_couple(const kiln_linear_block* block,
           __m512i total0_2_0 = _mm512_set1_epi32(0);
           __m512i total1_2_0 = _mm512_set1_epi32(0);
           KILN_REPEAT_4(word, 4, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes0 = kiln_linear_avx512vnni_decode_2_bits(lines + apart, word);
             const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x + word));
             total0_2_0 = _mm512_dpbusd_epi32(total0_2_0, codes0, inputs0);
@@ -253,7 +252,6 @@ static void kiln_linear_q2_k_avx512vnni_couple(const kiln_linear_block* block,
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -287,18 +285,19 @@ static void kiln_linear_q2_k_avx512vnni_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       const __m512 block_minimum0 =
           _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16))),
@@ -399,7 +398,6 @@ static void kiln_linear_q2_k_avx512vnni_group(const kiln_linear_block* block,
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -438,13 +436,14 @@ static void kiln_linear_q2_k_avx512vnni_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       const __m512 block_minimum0 =
           _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16))),
@@ -475,7 +474,6 @@ static void kiln_linear_q2_k_avx512vnni_expand(const kiln_linear_block* block) {
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

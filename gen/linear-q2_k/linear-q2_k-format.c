@@ -24,20 +24,19 @@ KILN_INLINE int8_t kiln_linear_q2_k_minimum_multiplier(const uint8_t* block, siz
 }
 
 static size_t kiln_linear_q2_k_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(k / 256 * 20) + (k + 3) / 4 * 16;
+  return kiln_divide_up(k, 256) * 320 + (k + 3) / 4 * 16;
 }
 
 static void kiln_linear_q2_k_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column->index;
-  uint16_t* halves = (uint16_t*)scales + column->index;
-  int8_t* multipliers = (int8_t*)scales + k / 256 * 64 + column->index;
+  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256, block += 84) {
+    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
+    int8_t* multipliers = (int8_t*)(lines - column->index) + 64 + column->index;
+    lines += 80;
     halves[0] = kiln_linear_q2_k_scale(block);
     halves[16] = kiln_linear_q2_k_minimum(block);
-    halves += 32;
     KILN_LINEAR_UNROLL_PARTS
     for (size_t part = 0; part < 8; part++) {
       const uint32_t w0 = kiln_linear_q2_k_codes(block, 32 * part + 0);
@@ -69,28 +68,29 @@ KILN_INLINE float kiln_linear_q2_k_weight(uint32_t code, float step, float offse
 
 static void kiln_linear_q2_k_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column->index;
-  const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column->index;
-  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 32, multipliers += 32) {
-    const uint16_t* halves = (const uint16_t*)scales + done / 256 * 32 + column->index;
+  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
+  for (size_t done = 0; done < k; done += 256) {
+    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
+    const int8_t* multipliers = (const int8_t*)(lines - column->index) + 64 + column->index;
+    lines += 80;
     const float scale = kiln_linear_from_f16(halves[0]);
     const float minimum = kiln_linear_from_f16(halves[16]);
-    const uint32_t words[8] = {
-        (lines[0] & 0x03030303u),
-        (lines[16] & 0x03030303u),
-        (lines[0] >> 2 & 0x03030303u),
-        (lines[16] >> 2 & 0x03030303u),
-        (lines[0] >> 4 & 0x03030303u),
-        (lines[16] >> 4 & 0x03030303u),
-        (lines[0] >> 6 & 0x03030303u),
-        (lines[16] >> 6 & 0x03030303u),
-    };
-    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale * (float)(multipliers[(0 + i / 16) * 16] & 15);
-      const float offset = minimum * (float)((uint8_t)multipliers[(0 + i / 16) * 16] >> 4);
-      *y++ = kiln_linear_q2_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
+    for (size_t part = 0; part < 8; part++, lines += 32, multipliers += 32) {
+      const uint32_t words[8] = {
+          (lines[0] & 0x03030303u),
+          (lines[16] & 0x03030303u),
+          (lines[0] >> 2 & 0x03030303u),
+          (lines[16] >> 2 & 0x03030303u),
+          (lines[0] >> 4 & 0x03030303u),
+          (lines[16] >> 4 & 0x03030303u),
+          (lines[0] >> 6 & 0x03030303u),
+          (lines[16] >> 6 & 0x03030303u),
+      };
+      for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+        const float step = scale * (float)(multipliers[(0 + i / 16) * 16] & 15);
+        const float offset = minimum * (float)((uint8_t)multipliers[(0 + i / 16) * 16] >> 4);
+        *y++ = kiln_linear_q2_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
+      }
     }
   }
 }

@@ -126,12 +126,10 @@ static void kiln_linear_q2_k_neon_row(const kiln_linear_block* block, const int3
     float sums[4][8];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -139,6 +137,9 @@ static void kiln_linear_q2_k_neon_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
@@ -198,18 +199,18 @@ static void kiln_linear_q2_k_neon_row(const kiln_linear_block* block, const int3
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_neon_decode_2_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, 0);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
           int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
           int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_neon_decode_2_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, word);
             const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -241,6 +242,7 @@ static void kiln_linear_q2_k_neon_row(const kiln_linear_block* block, const int3
           const float32x4_t value_2_1 =
               vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total0_1), scale1)),
               kiln_neon_packed_f32_rounded(value1));
+          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const int32x4_t codes_2_0 = kiln_linear_neon_decode_2_bits(lines + apart, 4);
           const int32x4_t codes_2_1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, 4);
           const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -249,6 +251,7 @@ static void kiln_linear_q2_k_neon_row(const kiln_linear_block* block, const int3
           int16x8x2_t narrow0_2_1 =
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_2_0);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = kiln_linear_neon_decode_2_bits(lines + apart, word);
             const int32x4_t codes_3_1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, word);
             const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -294,7 +297,6 @@ static void kiln_linear_q2_k_neon_row(const kiln_linear_block* block, const int3
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -340,12 +342,10 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -356,6 +356,9 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
@@ -414,14 +417,13 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_neon_decode_2_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, 0);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -432,6 +434,7 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
           int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
           KILN_REPEAT_3(word, 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_neon_decode_2_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, word);
             const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -480,6 +483,7 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
               vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(vcvtq_f32_s32(total1_1), scale1)),
               kiln_neon_packed_f32_rounded(value_3_1));
           KILN_FENCE_EVERY(2, 4);
+          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const int32x4_t codes_2_0 = kiln_linear_neon_decode_2_bits(lines + apart, 4);
           const int32x4_t codes_2_1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, 4);
           const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -494,6 +498,7 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_4_0);
           KILN_REPEAT_3(word, 5, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = kiln_linear_neon_decode_2_bits(lines + apart, word);
             const int32x4_t codes_3_1 = kiln_linear_neon_decode_2_bits(lines + apart + 4, word);
             const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -562,7 +567,6 @@ static void kiln_linear_q2_k_neon_couple(const kiln_linear_block* block, const i
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -611,18 +615,19 @@ static void kiln_linear_q2_k_neon_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 2688;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 2688;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
     float32x4_t s1_0 = zero;
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
       const float32x4_t normal0 =
@@ -780,7 +785,6 @@ static void kiln_linear_q2_k_neon_group(const kiln_linear_block* block, const in
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -824,13 +828,14 @@ static void kiln_linear_q2_k_neon_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t half1 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves + 4)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
@@ -919,7 +924,6 @@ static void kiln_linear_q2_k_neon_expand(const kiln_linear_block* block) {
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

@@ -87,17 +87,18 @@ static void kiln_linear_q2_k_scalar_row(const kiln_linear_block* block, const in
     float sums[4][1];
     float shared[4][2];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
@@ -169,7 +170,6 @@ static void kiln_linear_q2_k_scalar_row(const kiln_linear_block* block, const in
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -210,11 +210,9 @@ static void kiln_linear_q2_k_scalar_couple(const kiln_linear_block* block, const
     float sums[4][2];
     float shared[4][2];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -223,6 +221,9 @@ static void kiln_linear_q2_k_scalar_couple(const kiln_linear_block* block, const
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
@@ -313,7 +314,6 @@ static void kiln_linear_q2_k_scalar_couple(const kiln_linear_block* block, const
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -353,17 +353,18 @@ static void kiln_linear_q2_k_scalar_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const uint32_t half0 = (uint32_t)halves[0];
       const uint32_t bits0 = half0 & all_but_sign;
       const float normal0 =
@@ -465,7 +466,6 @@ static void kiln_linear_q2_k_scalar_group(const kiln_linear_block* block, const 
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];

@@ -55,12 +55,10 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
     float sums[4][8];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -68,6 +66,9 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
@@ -126,14 +127,13 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_FORGET(x);
 
           v128_t sum0_0 = wasm_v128_load(sums[stream]);
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           v128_t total0_0 = start, total0_1 = start;
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -168,6 +168,7 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), value1);
           v128_t total0_2_0 = start, total0_2_1 = start;
           KILN_REPEAT_4(word, 4, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -214,7 +215,6 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -260,12 +260,10 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -276,6 +274,9 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
@@ -333,8 +334,6 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_FORGET(x);
 
           v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -344,6 +343,7 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
           v128_t total0_0 = start, total0_1 = start;
           v128_t total1_0 = start, total1_1 = start;
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -392,6 +392,7 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
           v128_t total0_2_0 = start, total0_2_1 = start;
           v128_t total1_2_0 = start, total1_2_1 = start;
           KILN_REPEAT_4(word, 4, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -458,7 +459,6 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -506,18 +506,19 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 2688;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 2688;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
       const v128_t normal0 =
@@ -655,7 +656,6 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
@@ -698,13 +698,14 @@ static void kiln_linear_q2_k_wasmsimd_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
@@ -801,7 +802,6 @@ static void kiln_linear_q2_k_wasmsimd_expand(const kiln_linear_block* block) {
         lines += 32;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

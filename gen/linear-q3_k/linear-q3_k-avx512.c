@@ -51,16 +51,17 @@ static void kiln_linear_q3_k_avx512_row(const kiln_linear_block* block, const in
     float sums[1][16];
     float shared[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -71,18 +72,16 @@ static void kiln_linear_q3_k_avx512_row(const kiln_linear_block* block, const in
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+          KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
           const __m512i codes0 = kiln_linear_avx512_decode_3_bits(lines + apart, 0);
           const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
           const __m512i start0_0 = _mm512_set1_epi32(x[9]);
           __m512i narrow0_0 = _mm512_add_epi16(start0_0, _mm512_maddubs_epi16(codes0, inputs0));
           KILN_IN_ORDER(narrow0_0);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes_2_0 = kiln_linear_avx512_decode_3_bits(lines + apart, word);
             const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + word));
             narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
@@ -93,6 +92,7 @@ static void kiln_linear_q3_k_avx512_row(const kiln_linear_block* block, const in
               _mm512_mul_ps(_mm512_loadu_ps(shared[stream]),
               _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
           const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
+          KILN_PREFETCH_IF(4 < 4, block->weights, 4 * apart + ahead + 64 * (4));
           const __m512i codes_2_0 = kiln_linear_avx512_decode_3_bits(lines + apart, 4);
           const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 4));
           const __m512i start1_0 = _mm512_set1_epi32(x[10]);
@@ -100,6 +100,7 @@ static void kiln_linear_q3_k_avx512_row(const kiln_linear_block* block, const in
               _mm512_add_epi16(start1_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
           KILN_IN_ORDER(narrow0_2_0);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes_3_0 = kiln_linear_avx512_decode_3_bits(lines + apart, word);
             const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
             narrow0_2_0 =
@@ -117,12 +118,11 @@ static void kiln_linear_q3_k_avx512_row(const kiln_linear_block* block, const in
           _mm512_storeu_ps(sums[stream], sum0_0);
         }
         x += 44;
-        ahead += 228;
+        ahead += 232;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -153,12 +153,10 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
     float sums[1][32];
     float shared[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -167,6 +165,9 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -177,13 +178,10 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+          KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
           const __m512i codes0 = kiln_linear_avx512_decode_3_bits(lines + apart, 0);
           const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
           const __m512i start0_0 = _mm512_set1_epi32(x[9]);
@@ -195,6 +193,7 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
               _mm512_add_epi16(start0_2_0, _mm512_maddubs_epi16(codes0, inputs_2_0));
           KILN_IN_ORDER(narrow1_0);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes_2_0 = kiln_linear_avx512_decode_3_bits(lines + apart, word);
             const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
             narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_3_0));
@@ -210,6 +209,7 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
               _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i*)((multipliers + 4 * apart))))));
           const __m512 value0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total0_0), scale0);
           const __m512 value_2_0 = _mm512_mul_ps(_mm512_cvtepi32_ps(total1_0), scale0);
+          KILN_PREFETCH_IF(4 < 4, block->weights, 4 * apart + ahead + 64 * (4));
           const __m512i codes_2_0 = kiln_linear_avx512_decode_3_bits(lines + apart, 4);
           const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + 4));
           const __m512i start1_0 = _mm512_set1_epi32(x[10]);
@@ -222,6 +222,7 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
               _mm512_add_epi16(start1_2_0, _mm512_maddubs_epi16(codes_2_0, inputs_4_0));
           KILN_IN_ORDER(narrow1_2_0);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes_3_0 = kiln_linear_avx512_decode_3_bits(lines + apart, word);
             const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + word));
             narrow0_2_0 =
@@ -249,12 +250,11 @@ static void kiln_linear_q3_k_avx512_couple(const kiln_linear_block* block, const
           _mm512_storeu_ps(sums[stream] + 16, sum1_0);
         }
         x += 44;
-        ahead += 228;
+        ahead += 232;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -285,18 +285,19 @@ static void kiln_linear_q3_k_avx512_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
@@ -405,12 +406,11 @@ static void kiln_linear_q3_k_avx512_group(const kiln_linear_block* block, const 
         const __m512 step_4_0 = _mm512_set1_ps(((const float*)(const void*)x)[41]);
         s3_0 = _mm512_fmadd_ps(value_8_0, step_4_0, s3_0);
         x += 44;
-        ahead += 228;
+        ahead += 232;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -445,13 +445,14 @@ static void kiln_linear_q3_k_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       for (size_t part = 0; part < 8; part++) {
         KILN_REPEAT_8(word, 0, {
@@ -471,7 +472,6 @@ static void kiln_linear_q3_k_avx512_expand(const kiln_linear_block* block) {
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
   }
 }

@@ -71,12 +71,10 @@ static void kiln_linear_q3_k_dotprod_row(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -86,6 +84,9 @@ static void kiln_linear_q3_k_dotprod_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -105,10 +106,6 @@ static void kiln_linear_q3_k_dotprod_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -119,6 +116,7 @@ static void kiln_linear_q3_k_dotprod_row(const kiln_linear_block* block, const i
           int32x4_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 =
               start0_0;
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 = kiln_linear_dotprod_decode_3_bits(lines + apart, word);
             const int32x4_t codes1 = kiln_linear_dotprod_decode_3_bits(lines + apart + 4, word);
             const int32x4_t codes2 = kiln_linear_dotprod_decode_3_bits(lines + apart + 8, word);
@@ -149,6 +147,7 @@ static void kiln_linear_q3_k_dotprod_row(const kiln_linear_block* block, const i
           int32x4_t total0_2_0 = start1_0, total0_2_1 = start1_0, total0_2_2 = start1_0,
               total0_2_3 = start1_0;
           KILN_REPEAT_4(word, 4, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 = kiln_linear_dotprod_decode_3_bits(lines + apart, word);
             const int32x4_t codes1 = kiln_linear_dotprod_decode_3_bits(lines + apart + 4, word);
             const int32x4_t codes2 = kiln_linear_dotprod_decode_3_bits(lines + apart + 8, word);
@@ -190,12 +189,11 @@ static void kiln_linear_q3_k_dotprod_row(const kiln_linear_block* block, const i
           vst1q_f32(sums[stream] + 12, sum0_3);
         }
         x += 44;
-        ahead += 228;
+        ahead += 232;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -242,12 +240,10 @@ static void kiln_linear_q3_k_dotprod_couple(const kiln_linear_block* block, cons
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -262,6 +258,9 @@ static void kiln_linear_q3_k_dotprod_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -281,10 +280,6 @@ static void kiln_linear_q3_k_dotprod_couple(const kiln_linear_block* block, cons
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -303,6 +298,7 @@ static void kiln_linear_q3_k_dotprod_couple(const kiln_linear_block* block, cons
               start0_2_0;
           KILN_REPEAT_4(word, 0, {
             KILN_FENCE_EVERY(4, word);
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 = kiln_linear_dotprod_decode_3_bits(lines + apart, word);
             const int32x4_t codes1 = kiln_linear_dotprod_decode_3_bits(lines + apart + 4, word);
             const int32x4_t codes2 = kiln_linear_dotprod_decode_3_bits(lines + apart + 8, word);
@@ -350,6 +346,7 @@ static void kiln_linear_q3_k_dotprod_couple(const kiln_linear_block* block, cons
               total1_2_3 = start1_2_0;
           KILN_REPEAT_4(word, 4, {
             KILN_FENCE_EVERY(4, word);
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 = kiln_linear_dotprod_decode_3_bits(lines + apart, word);
             const int32x4_t codes1 = kiln_linear_dotprod_decode_3_bits(lines + apart + 4, word);
             const int32x4_t codes2 = kiln_linear_dotprod_decode_3_bits(lines + apart + 8, word);
@@ -413,12 +410,11 @@ static void kiln_linear_q3_k_dotprod_couple(const kiln_linear_block* block, cons
           vst1q_f32(sums[stream] + 28, sum1_3);
         }
         x += 44;
-        ahead += 228;
+        ahead += 232;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -476,18 +472,19 @@ static void kiln_linear_q3_k_dotprod_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 3648;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 3712;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -590,12 +587,11 @@ static void kiln_linear_q3_k_dotprod_group(const kiln_linear_block* block, const
         s3_0 = vfmaq_f32(s3_0, value_8_0, step_4_0);
         s3_1 = vfmaq_f32(s3_1, value_8_1, step_4_0);
         x += 44;
-        ahead += 114;
+        ahead += 116;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -642,13 +638,14 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_q3_k_dotprod_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -679,7 +676,6 @@ static void kiln_linear_q3_k_dotprod_expand(const kiln_linear_block* block) {
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
   }
 }

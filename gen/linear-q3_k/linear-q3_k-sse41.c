@@ -83,12 +83,10 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
     float sums[4][8];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -96,6 +94,9 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -134,12 +135,11 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
           __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const __m128i codes0 = kiln_linear_sse41_decode_3_bits(lines + apart, 0);
           const __m128i codes1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, 0);
           const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -148,6 +148,7 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
           __m128i narrow0_1 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes1, inputs0));
           KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_2_0 = kiln_linear_sse41_decode_3_bits(lines + apart, word);
             const __m128i codes_2_1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, word);
             const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -165,6 +166,7 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
               _mm_cvtepi32_ps(kiln_sse41_packed_f32_small_load((multipliers + 4 * apart), 4)));
           const __m128 value0 = _mm_mul_ps(_mm_cvtepi32_ps(total0_0), scale0);
           const __m128 value1 = _mm_mul_ps(_mm_cvtepi32_ps(total0_1), scale1);
+          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const __m128i codes_2_0 = kiln_linear_sse41_decode_3_bits(lines + apart, 4);
           const __m128i codes_2_1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, 4);
           const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 4));
@@ -173,6 +175,7 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
           __m128i narrow0_2_1 = _mm_add_epi16(start1_0, _mm_maddubs_epi16(codes_2_1, inputs_2_0));
           KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_3_0 = kiln_linear_sse41_decode_3_bits(lines + apart, word);
             const __m128i codes_3_1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, word);
             const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -201,12 +204,11 @@ static void kiln_linear_q3_k_sse41_row(const kiln_linear_block* block, const int
           _mm_storeu_ps(sums[stream] + 4, sum0_1);
         }
         x += 44;
-        ahead += 114;
+        ahead += 116;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -249,12 +251,10 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
     float sums[4][16];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -265,6 +265,9 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -302,14 +305,13 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
           __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
           __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
           __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const __m128i codes0 = kiln_linear_sse41_decode_3_bits(lines + apart, 0);
           const __m128i codes1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, 0);
           const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -323,6 +325,7 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
           __m128i narrow1_1 = _mm_add_epi16(start0_2_0, _mm_maddubs_epi16(codes1, inputs_2_0));
           KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_2_0 = kiln_linear_sse41_decode_3_bits(lines + apart, word);
             const __m128i codes_2_1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, word);
             const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -348,6 +351,7 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
           const __m128 value1 = _mm_mul_ps(_mm_cvtepi32_ps(total0_1), scale1);
           const __m128 value_2_0 = _mm_mul_ps(_mm_cvtepi32_ps(total1_0), scale0);
           const __m128 value_2_1 = _mm_mul_ps(_mm_cvtepi32_ps(total1_1), scale1);
+          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const __m128i codes_2_0 = kiln_linear_sse41_decode_3_bits(lines + apart, 4);
           const __m128i codes_2_1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, 4);
           const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 4));
@@ -361,6 +365,7 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
           __m128i narrow1_2_1 = _mm_add_epi16(start1_2_0, _mm_maddubs_epi16(codes_2_1, inputs_4_0));
           KILN_IN_ORDER(narrow1_2_0); KILN_IN_ORDER(narrow1_2_1);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_3_0 = kiln_linear_sse41_decode_3_bits(lines + apart, word);
             const __m128i codes_3_1 = kiln_linear_sse41_decode_3_bits(lines + apart + 4, word);
             const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -408,12 +413,11 @@ static void kiln_linear_q3_k_sse41_couple(const kiln_linear_block* block, const 
           _mm_storeu_ps(sums[stream] + 12, sum1_1);
         }
         x += 44;
-        ahead += 114;
+        ahead += 116;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -459,18 +463,19 @@ static void kiln_linear_q3_k_sse41_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 3648;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 3712;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -589,12 +594,11 @@ static void kiln_linear_q3_k_sse41_group(const kiln_linear_block* block, const i
         const __m128 step_4_0 = _mm_set1_ps(((const float*)(const void*)x)[41]);
         s3_0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_8_0, step_4_0)), s3_0);
         x += 44;
-        ahead += 57;
+        ahead += 58;
 
         lines += 48;
         multipliers += 32;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -69,11 +69,11 @@ static void kiln_linear_q4_0_dotprod_row(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -83,14 +83,15 @@ static void kiln_linear_q4_0_dotprod_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
@@ -100,6 +101,7 @@ static void kiln_linear_q4_0_dotprod_row(const kiln_linear_block* block, const i
         int32x4_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 =
             start0_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines + apart, word);
           const int32x4_t codes1 = kiln_linear_dotprod_decode_4_bits(lines + apart + 4, word);
           const int32x4_t codes2 = kiln_linear_dotprod_decode_4_bits(lines + apart + 8, word);
@@ -136,7 +138,6 @@ static void kiln_linear_q4_0_dotprod_row(const kiln_linear_block* block, const i
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -182,11 +183,11 @@ static void kiln_linear_q4_0_dotprod_couple(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -201,13 +202,15 @@ static void kiln_linear_q4_0_dotprod_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -226,6 +229,7 @@ static void kiln_linear_q4_0_dotprod_couple(const kiln_linear_block* block, cons
             start0_2_0;
         KILN_REPEAT_8(word, 0, {
           KILN_FENCE_EVERY(4, word);
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines + apart, word);
           const int32x4_t codes1 = kiln_linear_dotprod_decode_4_bits(lines + apart + 4, word);
           const int32x4_t codes2 = kiln_linear_dotprod_decode_4_bits(lines + apart + 8, word);
@@ -280,7 +284,6 @@ static void kiln_linear_q4_0_dotprod_couple(const kiln_linear_block* block, cons
       ahead += 288;
 
       lines += 64;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -338,17 +341,24 @@ static void kiln_linear_q4_0_dotprod_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 4608;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -403,7 +413,6 @@ static void kiln_linear_q4_0_dotprod_group(const kiln_linear_block* block, const
       ahead += 144;
 
       lines += 64;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -450,12 +459,19 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_q4_0_dotprod_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 = kiln_linear_dotprod_decode_4_bits(lines, word);
         const int32x4_t codes1 = kiln_linear_dotprod_decode_4_bits(lines + 4, word);
@@ -469,7 +485,6 @@ static void kiln_linear_q4_0_dotprod_expand(const kiln_linear_block* block) {
       panel += 144;
 
       lines += 64;
-      halves += 16;
     }
   }
 }

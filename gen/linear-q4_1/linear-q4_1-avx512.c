@@ -50,29 +50,28 @@ static void kiln_linear_q4_1_avx512_row(const kiln_linear_block* block, const in
     const size_t streams = (size_t)(1);
     float sums[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines + apart, 0);
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
         KILN_IN_ORDER(narrow0_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 = kiln_linear_avx512_decode_4_bits(lines + apart, word);
           const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + word));
           narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
@@ -94,7 +93,6 @@ static void kiln_linear_q4_1_avx512_row(const kiln_linear_block* block, const in
       ahead += 320;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -124,11 +122,10 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
     const size_t streams = (size_t)(1);
     float sums[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -137,16 +134,15 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+        KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines + apart, 0);
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
@@ -155,6 +151,7 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
         __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
         KILN_IN_ORDER(narrow1_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 = kiln_linear_avx512_decode_4_bits(lines + apart, word);
           const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
           narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_3_0));
@@ -186,7 +183,6 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
       ahead += 320;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -217,17 +213,19 @@ static void kiln_linear_q4_1_avx512_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -291,7 +289,6 @@ static void kiln_linear_q4_1_avx512_group(const kiln_linear_block* block, const 
       ahead += 320;
 
       lines += 64;
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -326,12 +323,14 @@ static void kiln_linear_q4_1_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines, word);
         _mm512_storeu_si512((__m512i*)(panel + 48 * word), codes0);
@@ -343,7 +342,6 @@ static void kiln_linear_q4_1_avx512_expand(const kiln_linear_block* block) {
       panel += 480;
 
       lines += 64;
-      halves += 32;
     }
   }
 }

@@ -16,19 +16,18 @@ KILN_INLINE uint16_t kiln_linear_q4_1_minimum(const uint8_t* block) {
 }
 
 static size_t kiln_linear_q4_1_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(k / 32 * 4) + (k + 3) / 4 * 32;
+  return kiln_divide_up(k, 32) * 64 + (k + 3) / 4 * 32;
 }
 
 static void kiln_linear_q4_1_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column->index;
-  uint16_t* halves = (uint16_t*)scales + column->index;
+  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 32, block += 20) {
+    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
+    lines += 16;
     halves[0] = kiln_linear_q4_1_scale(block);
     halves[16] = kiln_linear_q4_1_minimum(block);
-    halves += 32;
     for (size_t part = 0; part < 1; part++) {
       const uint32_t w0 = kiln_linear_q4_1_codes(block, 32 * part + 0);
       const uint32_t w1 = kiln_linear_q4_1_codes(block, 32 * part + 4);
@@ -54,27 +53,28 @@ KILN_INLINE float kiln_linear_q4_1_weight(uint32_t code, float step, float offse
 
 static void kiln_linear_q4_1_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column->index;
-  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 64) {
-    const uint16_t* halves = (const uint16_t*)scales + done / 32 * 32 + column->index;
+  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
+  for (size_t done = 0; done < k; done += 32) {
+    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
+    lines += 16;
     const float scale = kiln_linear_from_f16(halves[0]);
     const float minimum = kiln_linear_from_f16(halves[16]);
-    const uint32_t words[8] = {
-        (lines[0] & 0x0F0F0F0Fu),
-        (lines[16] & 0x0F0F0F0Fu),
-        (lines[0] >> 4 & 0x0F0F0F0Fu),
-        (lines[16] >> 4 & 0x0F0F0F0Fu),
-        (lines[32] & 0x0F0F0F0Fu),
-        (lines[48] & 0x0F0F0F0Fu),
-        (lines[32] >> 4 & 0x0F0F0F0Fu),
-        (lines[48] >> 4 & 0x0F0F0F0Fu),
-    };
-    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale;
-      const float offset = minimum;
-      *y++ = kiln_linear_q4_1_weight(words[i / 4] >> i % 4 * 8, step, offset);
+    for (size_t part = 0; part < 1; part++, lines += 64) {
+      const uint32_t words[8] = {
+          (lines[0] & 0x0F0F0F0Fu),
+          (lines[16] & 0x0F0F0F0Fu),
+          (lines[0] >> 4 & 0x0F0F0F0Fu),
+          (lines[16] >> 4 & 0x0F0F0F0Fu),
+          (lines[32] & 0x0F0F0F0Fu),
+          (lines[48] & 0x0F0F0F0Fu),
+          (lines[32] >> 4 & 0x0F0F0F0Fu),
+          (lines[48] >> 4 & 0x0F0F0F0Fu),
+      };
+      for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+        const float step = scale;
+        const float offset = minimum;
+        *y++ = kiln_linear_q4_1_weight(words[i / 4] >> i % 4 * 8, step, offset);
+      }
     }
   }
 }

@@ -121,11 +121,10 @@ static void kiln_linear_q4_1_neon_row(const kiln_linear_block* block, const int3
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -133,21 +132,22 @@ static void kiln_linear_q4_1_neon_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines + apart, 0);
         const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, 0);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
         int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
         int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 = kiln_linear_neon_decode_4_bits(lines + apart, word);
           const int32x4_t codes_2_1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, word);
           const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -225,7 +225,6 @@ static void kiln_linear_q4_1_neon_row(const kiln_linear_block* block, const int3
       ahead += 160;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -267,11 +266,10 @@ static void kiln_linear_q4_1_neon_couple(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -282,17 +280,18 @@ static void kiln_linear_q4_1_neon_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines + apart, 0);
         const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, 0);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -303,6 +302,7 @@ static void kiln_linear_q4_1_neon_couple(const kiln_linear_block* block, const i
         int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
           KILN_FENCE_EVERY(2, word);
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 = kiln_linear_neon_decode_4_bits(lines + apart, word);
           const int32x4_t codes_2_1 = kiln_linear_neon_decode_4_bits(lines + apart + 4, word);
           const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -400,7 +400,6 @@ static void kiln_linear_q4_1_neon_couple(const kiln_linear_block* block, const i
       ahead += 160;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -446,17 +445,19 @@ static void kiln_linear_q4_1_neon_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 5120;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5120;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
     float32x4_t s1_0 = zero;
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines, 0);
@@ -542,7 +543,6 @@ static void kiln_linear_q4_1_neon_group(const kiln_linear_block* block, const in
       ahead += 80;
 
       lines += 64;
-      halves += 32;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -583,12 +583,14 @@ static void kiln_linear_q4_1_neon_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 = kiln_linear_neon_decode_4_bits(lines, word);
         const int32x4_t codes1 = kiln_linear_neon_decode_4_bits(lines + 4, word);
@@ -646,7 +648,6 @@ static void kiln_linear_q4_1_neon_expand(const kiln_linear_block* block) {
       panel += 160;
 
       lines += 64;
-      halves += 32;
     }
   }
 }

@@ -80,11 +80,10 @@ static void kiln_linear_q4_1_sse2_row(const kiln_linear_block* block, const int3
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -92,17 +91,17 @@ static void kiln_linear_q4_1_sse2_row(const kiln_linear_block* block, const int3
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
         __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
         __m128i total0_0 = start, total0_1 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes0 = kiln_linear_sse2_decode_4_bits(lines + apart, word);
           const __m128i codes1 = kiln_linear_sse2_decode_4_bits(lines + apart + 4, word);
           const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -194,7 +193,6 @@ static void kiln_linear_q4_1_sse2_row(const kiln_linear_block* block, const int3
       ahead += 160;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -237,11 +235,10 @@ static void kiln_linear_q4_1_sse2_couple(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -252,11 +249,11 @@ static void kiln_linear_q4_1_sse2_couple(const kiln_linear_block* block, const i
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
@@ -266,6 +263,7 @@ static void kiln_linear_q4_1_sse2_couple(const kiln_linear_block* block, const i
         __m128i total0_0 = start, total0_1 = start;
         __m128i total1_0 = start, total1_1 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes0 = kiln_linear_sse2_decode_4_bits(lines + apart, word);
           const __m128i codes1 = kiln_linear_sse2_decode_4_bits(lines + apart + 4, word);
           const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -378,7 +376,6 @@ static void kiln_linear_q4_1_sse2_couple(const kiln_linear_block* block, const i
       ahead += 160;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -424,17 +421,19 @@ static void kiln_linear_q4_1_sse2_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 5120;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5120;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       __m128i total0_0 = _mm_set1_epi32(0);
@@ -528,7 +527,6 @@ static void kiln_linear_q4_1_sse2_group(const kiln_linear_block* block, const in
       ahead += 80;
 
       lines += 64;
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

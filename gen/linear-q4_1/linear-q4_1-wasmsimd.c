@@ -51,11 +51,10 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -63,17 +62,17 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t total0_0 = start, total0_1 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + apart + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -149,7 +148,6 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
       ahead += 160;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -191,11 +189,10 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -206,11 +203,11 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -220,6 +217,7 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
         v128_t total0_0 = start, total0_1 = start;
         v128_t total1_0 = start, total1_1 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + apart + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -312,7 +310,6 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
       ahead += 160;
 
       lines += 64;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -357,17 +354,19 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 5120;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5120;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       v128_t total0_0 = wasm_i32x4_splat(0);
@@ -445,7 +444,6 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
       ahead += 80;
 
       lines += 64;
-      halves += 32;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
@@ -485,12 +483,14 @@ static void kiln_linear_q4_1_wasmsimd_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines, word);
         const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + 4, word);
@@ -554,7 +554,6 @@ static void kiln_linear_q4_1_wasmsimd_expand(const kiln_linear_block* block) {
       panel += 288;
 
       lines += 64;
-      halves += 32;
     }
   }
 }

@@ -51,16 +51,17 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
     float sums[1][16];
     float shared[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -74,18 +75,15 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines + apart, 0);
           const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
           __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
           KILN_IN_ORDER(narrow0_0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes_2_0 = kiln_linear_avx512_decode_4_bits(lines + apart, word);
             const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + word));
             narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_2_0));
@@ -111,7 +109,6 @@ static void kiln_linear_q4_k_avx512_row(const kiln_linear_block* block, const in
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -142,12 +139,10 @@ static void kiln_linear_q4_k_avx512_couple(const kiln_linear_block* block, const
     float sums[1][32];
     float shared[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -156,6 +151,9 @@ static void kiln_linear_q4_k_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -169,14 +167,10 @@ static void kiln_linear_q4_k_avx512_couple(const kiln_linear_block* block, const
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
 
           __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
           __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines + apart, 0);
           const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
           __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
@@ -185,6 +179,7 @@ static void kiln_linear_q4_k_avx512_couple(const kiln_linear_block* block, const
           __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
           KILN_IN_ORDER(narrow1_0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m512i codes_2_0 = kiln_linear_avx512_decode_4_bits(lines + apart, word);
             const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
             narrow0_0 = _mm512_add_epi16(narrow0_0, _mm512_maddubs_epi16(codes_2_0, inputs_3_0));
@@ -220,7 +215,6 @@ static void kiln_linear_q4_k_avx512_couple(const kiln_linear_block* block, const
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -251,18 +245,19 @@ static void kiln_linear_q4_k_avx512_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       const __m512 block_minimum0 =
           _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16)));
@@ -336,7 +331,6 @@ static void kiln_linear_q4_k_avx512_group(const kiln_linear_block* block, const 
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -371,13 +365,14 @@ static void kiln_linear_q4_k_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       const __m512 block_minimum0 =
           _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16)));
@@ -399,7 +394,6 @@ static void kiln_linear_q4_k_avx512_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

@@ -61,12 +61,10 @@ static void kiln_linear_q4_k_avxvnni_row(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -74,6 +72,9 @@ static void kiln_linear_q4_k_avxvnni_row(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -93,17 +94,12 @@ static void kiln_linear_q4_k_avxvnni_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
           __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
           __m256i total0_0 = start, total0_1 = start;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes0 = kiln_linear_avxvnni_decode_4_bits(lines + apart, word);
             const __m256i codes1 = kiln_linear_avxvnni_decode_4_bits(lines + apart + 8, word);
             const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -140,7 +136,6 @@ static void kiln_linear_q4_k_avxvnni_row(const kiln_linear_block* block, const i
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -178,12 +173,10 @@ static void kiln_linear_q4_k_avxvnni_couple(const kiln_linear_block* block, cons
     float sums[4][32];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -194,6 +187,9 @@ static void kiln_linear_q4_k_avxvnni_couple(const kiln_linear_block* block, cons
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -213,11 +209,6 @@ static void kiln_linear_q4_k_avxvnni_couple(const kiln_linear_block* block, cons
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
@@ -227,6 +218,7 @@ static void kiln_linear_q4_k_avxvnni_couple(const kiln_linear_block* block, cons
           __m256i total0_0 = start, total0_1 = start;
           __m256i total1_0 = start, total1_1 = start;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const __m256i codes0 = kiln_linear_avxvnni_decode_4_bits(lines + apart, word);
             const __m256i codes1 = kiln_linear_avxvnni_decode_4_bits(lines + apart + 8, word);
             const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -277,7 +269,6 @@ static void kiln_linear_q4_k_avxvnni_couple(const kiln_linear_block* block, cons
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -317,18 +308,19 @@ static void kiln_linear_q4_k_avxvnni_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 4736;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4736;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));
       for (size_t part = 0; part < 8; part++) {
@@ -386,7 +378,6 @@ static void kiln_linear_q4_k_avxvnni_group(const kiln_linear_block* block, const
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -421,13 +412,14 @@ static void kiln_linear_q4_k_avxvnni_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));
@@ -460,7 +452,6 @@ static void kiln_linear_q4_k_avxvnni_expand(const kiln_linear_block* block) {
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

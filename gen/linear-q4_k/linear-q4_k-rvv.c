@@ -48,12 +48,10 @@ static void kiln_linear_q4_k_rvv_row(const kiln_linear_block* block, const int32
     float sums[4][16];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -61,6 +59,9 @@ static void kiln_linear_q4_k_rvv_row(const kiln_linear_block* block, const int32
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const vint32m2_t half0 =
@@ -128,21 +129,17 @@ static void kiln_linear_q4_k_rvv_row(const kiln_linear_block* block, const int32
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_FORGET(x);
 
           vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
           vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const vint32m2_t codes0 = kiln_linear_rvv_decode_4_bits(lines + apart, 0);
           const vint32m2_t codes1 = kiln_linear_rvv_decode_4_bits(lines + apart + 8, 0);
           const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
           vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
           vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_4_bits(lines + apart, word);
             const vint32m2_t codes_2_1 = kiln_linear_rvv_decode_4_bits(lines + apart + 8, word);
             const vint8m2_t inputs_2_0 =
@@ -188,7 +185,6 @@ static void kiln_linear_q4_k_rvv_row(const kiln_linear_block* block, const int32
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -230,12 +226,10 @@ static void kiln_linear_q4_k_rvv_couple(const kiln_linear_block* block, const in
     float sums[4][32];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
@@ -246,6 +240,9 @@ static void kiln_linear_q4_k_rvv_couple(const kiln_linear_block* block, const in
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const vint32m2_t half0 =
@@ -312,17 +309,13 @@ static void kiln_linear_q4_k_rvv_couple(const kiln_linear_block* block, const in
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
           KILN_FORGET(x);
 
           vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
           vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
           vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
           vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+          KILN_PREFETCH_IF(0 < 5, block->weights, 4 * apart + ahead + 64 * (0));
           const vint32m2_t codes0 = kiln_linear_rvv_decode_4_bits(lines + apart, 0);
           const vint32m2_t codes1 = kiln_linear_rvv_decode_4_bits(lines + apart + 8, 0);
           const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
@@ -332,6 +325,7 @@ static void kiln_linear_q4_k_rvv_couple(const kiln_linear_block* block, const in
           vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
           vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 5, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_4_bits(lines + apart, word);
             const vint32m2_t codes_2_1 = kiln_linear_rvv_decode_4_bits(lines + apart + 8, word);
             const vint8m2_t inputs_3_0 =
@@ -399,7 +393,6 @@ static void kiln_linear_q4_k_rvv_couple(const kiln_linear_block* block, const in
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -444,18 +437,19 @@ static void kiln_linear_q4_k_rvv_group(const kiln_linear_block* block, const int
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 4736;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4736;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
     vfloat32m2_t s1_0 = zero;
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);
@@ -553,7 +547,6 @@ static void kiln_linear_q4_k_rvv_group(const kiln_linear_block* block, const int
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);

@@ -91,12 +91,10 @@ static void kiln_linear_q4_k_sse2_row(const kiln_linear_block* block, const int3
     float sums[4][8];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -104,6 +102,9 @@ static void kiln_linear_q4_k_sse2_row(const kiln_linear_block* block, const int3
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -172,15 +173,12 @@ static void kiln_linear_q4_k_sse2_row(const kiln_linear_block* block, const int3
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
           __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
           __m128i total0_0 = start, total0_1 = start;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes0 = kiln_linear_sse2_decode_4_bits(lines + apart, word);
             const __m128i codes1 = kiln_linear_sse2_decode_4_bits(lines + apart + 4, word);
             const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -229,7 +227,6 @@ static void kiln_linear_q4_k_sse2_row(const kiln_linear_block* block, const int3
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -273,12 +270,10 @@ static void kiln_linear_q4_k_sse2_couple(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -289,6 +284,9 @@ static void kiln_linear_q4_k_sse2_couple(const kiln_linear_block* block, const i
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -356,9 +354,6 @@ static void kiln_linear_q4_k_sse2_couple(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
@@ -368,6 +363,7 @@ static void kiln_linear_q4_k_sse2_couple(const kiln_linear_block* block, const i
           __m128i total0_0 = start, total0_1 = start;
           __m128i total1_0 = start, total1_1 = start;
           KILN_REPEAT_8(word, 0, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes0 = kiln_linear_sse2_decode_4_bits(lines + apart, word);
             const __m128i codes1 = kiln_linear_sse2_decode_4_bits(lines + apart + 4, word);
             const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -440,7 +436,6 @@ static void kiln_linear_q4_k_sse2_couple(const kiln_linear_block* block, const i
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -486,18 +481,19 @@ static void kiln_linear_q4_k_sse2_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 4736;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 4736;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -600,7 +596,6 @@ static void kiln_linear_q4_k_sse2_group(const kiln_linear_block* block, const in
         lines += 64;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -59,11 +59,11 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -71,18 +71,20 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_FORGET(x);
 
         __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
         __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
+        KILN_PREFETCH_IF(0 < 6, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines + apart, 0);
         const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, 0);
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -91,6 +93,7 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
         __m256i narrow0_1 = _mm256_add_epi16(start0_0, _mm256_maddubs_epi16(codes1, inputs0));
         KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 = kiln_linear_avx2_decode_5_bits(lines + apart, word);
           const __m256i codes_2_1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, word);
           const __m256i inputs_2_0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -116,7 +119,6 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
       ahead += 352;
 
       lines += 80;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -152,11 +154,11 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -167,20 +169,22 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_FORGET(x);
 
         __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
         __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
         __m256 sum1_0 = _mm256_loadu_ps(sums[stream] + 16);
         __m256 sum1_1 = _mm256_loadu_ps(sums[stream] + 24);
+        KILN_PREFETCH_IF(0 < 6, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines + apart, 0);
         const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, 0);
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -194,6 +198,7 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
         __m256i narrow1_1 = _mm256_add_epi16(start0_2_0, _mm256_maddubs_epi16(codes1, inputs_2_0));
         KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 = kiln_linear_avx2_decode_5_bits(lines + apart, word);
           const __m256i codes_2_1 = kiln_linear_avx2_decode_5_bits(lines + apart + 8, word);
           const __m256i inputs_3_0 = _mm256_set1_epi32(kiln_load_word(x + word));
@@ -232,7 +237,6 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
       ahead += 352;
 
       lines += 80;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -272,17 +276,24 @@ static void kiln_linear_q5_0_avx2_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 5632;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5632;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -339,7 +350,6 @@ static void kiln_linear_q5_0_avx2_group(const kiln_linear_block* block, const in
       ahead += 176;
 
       lines += 80;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -374,12 +384,19 @@ static void kiln_linear_q5_0_avx2_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines, word);
         const __m256i codes1 = kiln_linear_avx2_decode_5_bits(lines + 8, word);
@@ -393,7 +410,6 @@ static void kiln_linear_q5_0_avx2_expand(const kiln_linear_block* block) {
       panel += 144;
 
       lines += 80;
-      halves += 16;
     }
   }
 }

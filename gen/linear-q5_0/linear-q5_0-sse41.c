@@ -72,11 +72,11 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -84,15 +84,20 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
         __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 = kiln_linear_sse41_decode_5_bits(lines + apart, 0);
         const __m128i codes1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, 0);
         const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -101,6 +106,7 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
         __m128i narrow0_1 = _mm_add_epi16(start0_0, _mm_maddubs_epi16(codes1, inputs0));
         KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 = kiln_linear_sse41_decode_5_bits(lines + apart, word);
           const __m128i codes_2_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, word);
           const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -151,7 +157,6 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
       ahead += 176;
 
       lines += 80;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -193,11 +198,11 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -208,17 +213,22 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
         __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
         __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
         __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 = kiln_linear_sse41_decode_5_bits(lines + apart, 0);
         const __m128i codes1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, 0);
         const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -232,6 +242,7 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
         __m128i narrow1_1 = _mm_add_epi16(start0_2_0, _mm_maddubs_epi16(codes1, inputs_2_0));
         KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 = kiln_linear_sse41_decode_5_bits(lines + apart, word);
           const __m128i codes_2_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, word);
           const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -294,7 +305,6 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
       ahead += 176;
 
       lines += 80;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -340,17 +350,24 @@ static void kiln_linear_q5_0_sse41_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 5632;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5632;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       const __m128i codes0 = kiln_linear_sse41_decode_5_bits(lines, 0);
@@ -418,7 +435,6 @@ static void kiln_linear_q5_0_sse41_group(const kiln_linear_block* block, const i
       ahead += 88;
 
       lines += 80;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

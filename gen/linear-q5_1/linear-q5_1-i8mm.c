@@ -71,11 +71,10 @@ static void kiln_linear_q5_1_i8mm_row(const kiln_linear_block* block, const int3
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -85,14 +84,11 @@ static void kiln_linear_q5_1_i8mm_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -101,6 +97,7 @@ static void kiln_linear_q5_1_i8mm_row(const kiln_linear_block* block, const int3
         float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = kiln_linear_i8mm_decode_5_bits(lines + apart, word);
           const int32x4_t codes1 = kiln_linear_i8mm_decode_5_bits(lines + apart + 4, word);
           const int32x4_t codes2 = kiln_linear_i8mm_decode_5_bits(lines + apart + 8, word);
@@ -150,7 +147,6 @@ static void kiln_linear_q5_1_i8mm_row(const kiln_linear_block* block, const int3
       ahead += 384;
 
       lines += 80;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -197,11 +193,10 @@ static void kiln_linear_q5_1_i8mm_couple(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
@@ -216,14 +211,11 @@ static void kiln_linear_q5_1_i8mm_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 28, s0_7);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -237,6 +229,9 @@ static void kiln_linear_q5_1_i8mm_couple(const kiln_linear_block* block, const i
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start,
             total0_4 = start, total0_5 = start, total0_6 = start, total0_7 = start;
         KILN_REPEAT_4(word, 0, {
+          KILN_PREFETCH_IF(2 * word < 6, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 6, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const int32x4_t codes0 = kiln_linear_i8mm_squares_5_bits(lines + apart, 2 * word);
           const int32x4_t codes1 = kiln_linear_i8mm_squares_5_bits(lines + apart, 2 * word + 1);
           const int32x4_t codes2 = kiln_linear_i8mm_squares_5_bits(lines + apart + 4, 2 * word);
@@ -343,7 +338,6 @@ static void kiln_linear_q5_1_i8mm_couple(const kiln_linear_block* block, const i
       ahead += 384;
 
       lines += 80;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -418,15 +412,17 @@ static void kiln_linear_q5_1_i8mm_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 6144;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -501,7 +497,6 @@ static void kiln_linear_q5_1_i8mm_group(const kiln_linear_block* block, const in
       ahead += 192;
 
       lines += 80;
-      halves += 32;
     }
     float32x4_t row_sum0_0 =
         vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
@@ -564,12 +559,14 @@ KILN_TARGET_I8MM
 static void kiln_linear_q5_1_i8mm_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_REPEAT_4(word, 0, {
         const int32x4_t codes0 = kiln_linear_i8mm_squares_5_bits(lines, 2 * word);
         const int32x4_t codes1 = kiln_linear_i8mm_squares_5_bits(lines, 2 * word + 1);
@@ -611,7 +608,6 @@ static void kiln_linear_q5_1_i8mm_expand(const kiln_linear_block* block) {
       panel += 192;
 
       lines += 80;
-      halves += 32;
     }
   }
 }

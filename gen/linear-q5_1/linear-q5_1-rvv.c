@@ -47,11 +47,10 @@ static void kiln_linear_q5_1_rvv_row(const kiln_linear_block* block, const int32
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -59,24 +58,23 @@ static void kiln_linear_q5_1_rvv_row(const kiln_linear_block* block, const int32
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        KILN_PREFETCH_IF(0 < 6, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 = kiln_linear_rvv_decode_5_bits(lines + apart, 0);
         const vint32m2_t codes1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, 0);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
         vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
         vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_5_bits(lines + apart, word);
           const vint32m2_t codes_2_1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, word);
           const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
@@ -160,7 +158,6 @@ static void kiln_linear_q5_1_rvv_row(const kiln_linear_block* block, const int32
       ahead += 384;
 
       lines += 80;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -201,11 +198,10 @@ static void kiln_linear_q5_1_rvv_couple(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
@@ -216,20 +212,18 @@ static void kiln_linear_q5_1_rvv_couple(const kiln_linear_block* block, const in
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
         vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
         vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+        KILN_PREFETCH_IF(0 < 6, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 = kiln_linear_rvv_decode_5_bits(lines + apart, 0);
         const vint32m2_t codes1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, 0);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
@@ -239,6 +233,7 @@ static void kiln_linear_q5_1_rvv_couple(const kiln_linear_block* block, const in
         vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
         vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 = kiln_linear_rvv_decode_5_bits(lines + apart, word);
           const vint32m2_t codes_2_1 = kiln_linear_rvv_decode_5_bits(lines + apart + 8, word);
           const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
@@ -341,7 +336,6 @@ static void kiln_linear_q5_1_rvv_couple(const kiln_linear_block* block, const in
       ahead += 384;
 
       lines += 80;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -386,17 +380,19 @@ static void kiln_linear_q5_1_rvv_group(const kiln_linear_block* block, const int
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 4) + 6144;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
     vfloat32m2_t s1_0 = zero;
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -481,7 +477,6 @@ static void kiln_linear_q5_1_rvv_group(const kiln_linear_block* block, const int
       ahead += 192;
 
       lines += 80;
-      halves += 32;
     }
     if (block->bias != NULL) {
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);

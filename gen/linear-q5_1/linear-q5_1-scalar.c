@@ -83,16 +83,18 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][1];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
 
@@ -133,7 +135,6 @@ static void kiln_linear_q5_1_scalar_row(const kiln_linear_block* block, const in
       x += 40;
 
       lines += 80;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -170,10 +171,9 @@ static void kiln_linear_q5_1_scalar_couple(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][2];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -182,6 +182,9 @@ static void kiln_linear_q5_1_scalar_couple(const kiln_linear_block* block, const
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
 
@@ -232,7 +235,6 @@ static void kiln_linear_q5_1_scalar_couple(const kiln_linear_block* block, const
       x += 40;
 
       lines += 80;
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -269,16 +271,18 @@ static void kiln_linear_q5_1_scalar_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 4) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      lines += 16;
+
       uint32_t total0_0 = (uint32_t)0;
       uint32_t total1_0 = (uint32_t)0;
       uint32_t total2_0 = (uint32_t)0;
@@ -339,7 +343,6 @@ static void kiln_linear_q5_1_scalar_group(const kiln_linear_block* block, const 
       x += 40;
 
       lines += 80;
-      halves += 32;
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];

@@ -115,12 +115,10 @@ static void kiln_linear_q5_k_aarch64_row(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -130,6 +128,9 @@ static void kiln_linear_q5_k_aarch64_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -161,18 +162,13 @@ static void kiln_linear_q5_k_aarch64_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 6, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_aarch64_decode_5_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_aarch64_decode_5_bits(lines + apart + 4, 0);
           const int32x4_t codes2 = kiln_linear_aarch64_decode_5_bits(lines + apart + 8, 0);
@@ -183,6 +179,7 @@ static void kiln_linear_q5_k_aarch64_row(const kiln_linear_block* block, const i
           int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
           int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
           KILN_REPEAT_7(word, 1, {
+            KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_5_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_5_bits(lines + apart + 4, word);
             const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_5_bits(lines + apart + 8, word);
@@ -258,7 +255,6 @@ static void kiln_linear_q5_k_aarch64_row(const kiln_linear_block* block, const i
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -304,12 +300,10 @@ static void kiln_linear_q5_k_aarch64_couple(const kiln_linear_block* block, cons
     float sums[4][32];
     float shared[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -324,6 +318,9 @@ static void kiln_linear_q5_k_aarch64_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -355,12 +352,6 @@ static void kiln_linear_q5_k_aarch64_couple(const kiln_linear_block* block, cons
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -371,6 +362,7 @@ static void kiln_linear_q5_k_aarch64_couple(const kiln_linear_block* block, cons
           float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
           float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
           float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+          KILN_PREFETCH_IF(0 < 6, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_aarch64_decode_5_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_aarch64_decode_5_bits(lines + apart + 4, 0);
           const int32x4_t codes2 = kiln_linear_aarch64_decode_5_bits(lines + apart + 8, 0);
@@ -387,6 +379,7 @@ static void kiln_linear_q5_k_aarch64_couple(const kiln_linear_block* block, cons
           int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
           KILN_REPEAT_7(word, 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 6, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_5_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_5_bits(lines + apart + 4, word);
             const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_5_bits(lines + apart + 8, word);
@@ -501,7 +494,6 @@ static void kiln_linear_q5_k_aarch64_couple(const kiln_linear_block* block, cons
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -558,18 +550,19 @@ static void kiln_linear_q5_k_aarch64_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 5760;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5760;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t block_minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
@@ -691,7 +684,6 @@ static void kiln_linear_q5_k_aarch64_group(const kiln_linear_block* block, const
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -737,13 +729,14 @@ static void kiln_linear_q5_k_aarch64_group(const kiln_linear_block* block, const
 static void kiln_linear_q5_k_aarch64_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       const float32x4_t block_minimum0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 16)));
@@ -776,7 +769,6 @@ static void kiln_linear_q5_k_aarch64_expand(const kiln_linear_block* block) {
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
   }
 }

@@ -27,20 +27,19 @@ KILN_INLINE int8_t kiln_linear_q5_k_minimum_multiplier(const uint8_t* block, siz
 }
 
 static size_t kiln_linear_q5_k_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(k / 256 * 20) + (k + 3) / 4 * 40;
+  return kiln_divide_up(k, 256) * 320 + (k + 3) / 4 * 40;
 }
 
 static void kiln_linear_q5_k_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column->index;
-  uint16_t* halves = (uint16_t*)scales + column->index;
-  int8_t* multipliers = (int8_t*)scales + k / 256 * 64 + column->index;
+  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256, block += 176) {
+    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
+    int8_t* multipliers = (int8_t*)(lines - column->index) + 64 + column->index;
+    lines += 80;
     halves[0] = kiln_linear_q5_k_scale(block);
     halves[16] = kiln_linear_q5_k_minimum(block);
-    halves += 32;
     KILN_LINEAR_UNROLL_PARTS
     for (size_t part = 0; part < 8; part++) {
       const uint32_t w0 = kiln_linear_q5_k_codes(block, 32 * part + 0);
@@ -71,29 +70,30 @@ KILN_INLINE float kiln_linear_q5_k_weight(uint32_t code, float step, float offse
 
 static void kiln_linear_q5_k_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column->index;
-  const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column->index;
-  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 80, multipliers += 32) {
-    const uint16_t* halves = (const uint16_t*)scales + done / 256 * 32 + column->index;
+  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
+  for (size_t done = 0; done < k; done += 256) {
+    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
+    const int8_t* multipliers = (const int8_t*)(lines - column->index) + 64 + column->index;
+    lines += 80;
     const float scale = kiln_linear_from_f16(halves[0]);
     const float minimum = kiln_linear_from_f16(halves[16]);
-    const uint32_t words[8] = {
-        (lines[0] & 0x1F1F1F1Fu),
-        (lines[16] & 0x1F1F1F1Fu),
-        (lines[32] & 0x1F1F1F1Fu),
-        (lines[48] & 0x1F1F1F1Fu),
-        (lines[64] & 0x1F1F1F1Fu),
-        (lines[0] >> 5 & 0x07070707u) | (lines[16] >> 2 & 0x18181818u),
-        (lines[32] >> 5 & 0x07070707u) | (lines[48] >> 2 & 0x18181818u),
-        (lines[64] >> 5 & 0x07070707u) | (lines[16] >> 4 & 0x08080808u) |
-            (lines[48] >> 3 & 0x10101010u),
-    };
-    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale * (float)multipliers[(0 + i / 32) * 16];
-      const float offset = minimum * (float)multipliers[(1 + i / 32) * 16];
-      *y++ = kiln_linear_q5_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
+    for (size_t part = 0; part < 8; part++, lines += 80, multipliers += 32) {
+      const uint32_t words[8] = {
+          (lines[0] & 0x1F1F1F1Fu),
+          (lines[16] & 0x1F1F1F1Fu),
+          (lines[32] & 0x1F1F1F1Fu),
+          (lines[48] & 0x1F1F1F1Fu),
+          (lines[64] & 0x1F1F1F1Fu),
+          (lines[0] >> 5 & 0x07070707u) | (lines[16] >> 2 & 0x18181818u),
+          (lines[32] >> 5 & 0x07070707u) | (lines[48] >> 2 & 0x18181818u),
+          (lines[64] >> 5 & 0x07070707u) | (lines[16] >> 4 & 0x08080808u) |
+              (lines[48] >> 3 & 0x10101010u),
+      };
+      for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+        const float step = scale * (float)multipliers[(0 + i / 32) * 16];
+        const float offset = minimum * (float)multipliers[(1 + i / 32) * 16];
+        *y++ = kiln_linear_q5_k_weight(words[i / 4] >> i % 4 * 8, step, offset);
+      }
     }
   }
 }

@@ -83,12 +83,10 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
     float sums[4][8];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -96,6 +94,9 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -164,13 +165,11 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
           __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const __m128i codes0 = kiln_linear_sse41_decode_5_bits(lines + apart, 0);
           const __m128i codes1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, 0);
           const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -178,6 +177,7 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
           __m128i narrow0_1 = _mm_maddubs_epi16(codes1, inputs0);
           KILN_IN_ORDER(narrow0_0); KILN_IN_ORDER(narrow0_1);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_2_0 = kiln_linear_sse41_decode_5_bits(lines + apart, word);
             const __m128i codes_2_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, word);
             const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -188,6 +188,8 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
           __m128i total0_0 = _mm_madd_epi16(narrow0_0, _mm_set1_epi16(1));
           __m128i total0_1 = _mm_madd_epi16(narrow0_1, _mm_set1_epi16(1));
           KILN_REPEAT_1(batch, 1, {
+            KILN_PREFETCH_IF((4 * batch) < 3, block->weights,
+                4 * apart + ahead + 64 * ((4 * batch)));
             const __m128i codes_2_0 = kiln_linear_sse41_decode_5_bits(lines + apart, 4 * batch);
             const __m128i codes_2_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, 4 * batch);
             const __m128i inputs_2_0 = _mm_set1_epi32(kiln_load_word(x + 4 * batch));
@@ -195,6 +197,7 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
             __m128i narrow0_2_1 = _mm_maddubs_epi16(codes_2_1, inputs_2_0);
             KILN_IN_ORDER(narrow0_2_0); KILN_IN_ORDER(narrow0_2_1);
             KILN_REPEAT_3(word, 4 * batch + 1, {
+              KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
               const __m128i codes_3_0 = kiln_linear_sse41_decode_5_bits(lines + apart, word);
               const __m128i codes_3_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, word);
               const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -238,7 +241,6 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -281,12 +283,10 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -297,6 +297,9 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -364,15 +367,13 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
           KILN_FORGET(x);
 
           __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
           __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
           __m128 sum1_0 = _mm_loadu_ps(sums[stream] + 8);
           __m128 sum1_1 = _mm_loadu_ps(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const __m128i codes0 = kiln_linear_sse41_decode_5_bits(lines + apart, 0);
           const __m128i codes1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, 0);
           const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -384,6 +385,7 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
           __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
           KILN_IN_ORDER(narrow1_0); KILN_IN_ORDER(narrow1_1);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const __m128i codes_2_0 = kiln_linear_sse41_decode_5_bits(lines + apart, word);
             const __m128i codes_2_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, word);
             const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -400,6 +402,8 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
           __m128i total1_0 = _mm_madd_epi16(narrow1_0, _mm_set1_epi16(1));
           __m128i total1_1 = _mm_madd_epi16(narrow1_1, _mm_set1_epi16(1));
           KILN_REPEAT_1(batch, 1, {
+            KILN_PREFETCH_IF((4 * batch) < 3, block->weights,
+                4 * apart + ahead + 64 * ((4 * batch)));
             const __m128i codes_2_0 = kiln_linear_sse41_decode_5_bits(lines + apart, 4 * batch);
             const __m128i codes_2_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, 4 * batch);
             const __m128i inputs_3_0 = _mm_set1_epi32(kiln_load_word(x + 4 * batch));
@@ -411,6 +415,7 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
             __m128i narrow1_2_1 = _mm_maddubs_epi16(codes_2_1, inputs_4_0);
             KILN_IN_ORDER(narrow1_2_0); KILN_IN_ORDER(narrow1_2_1);
             KILN_REPEAT_3(word, 4 * batch + 1, {
+              KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
               const __m128i codes_3_0 = kiln_linear_sse41_decode_5_bits(lines + apart, word);
               const __m128i codes_3_1 = kiln_linear_sse41_decode_5_bits(lines + apart + 4, word);
               const __m128i inputs_5_0 = _mm_set1_epi32(kiln_load_word(x + word));
@@ -476,7 +481,6 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -522,18 +526,19 @@ static void kiln_linear_q5_k_sse41_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 20) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 64 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 20) + 5760;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 5760;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
+      lines += 80;
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);
@@ -669,7 +674,6 @@ static void kiln_linear_q5_k_sse41_group(const kiln_linear_block* block, const i
         lines += 80;
         multipliers += 32;
       }
-      halves += 32;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -115,12 +115,10 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -130,6 +128,9 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -149,19 +150,13 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 7, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_aarch64_decode_6_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, 0);
           const int32x4_t codes2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, 0);
@@ -172,6 +167,7 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
           int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
           int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 7, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_6_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, word);
             const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, word);
@@ -211,6 +207,7 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
           const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
           const float32x4_t value2 = vmulq_f32(vcvtq_f32_s32(total0_2), scale2);
           const float32x4_t value3 = vmulq_f32(vcvtq_f32_s32(total0_3), scale3);
+          KILN_PREFETCH_IF(4 < 7, block->weights, 4 * apart + ahead + 64 * (4));
           const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_6_bits(lines + apart, 4);
           const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, 4);
           const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, 4);
@@ -225,6 +222,7 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
           int16x8x2_t narrow0_2_3 =
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_2_0);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 7, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = kiln_linear_aarch64_decode_6_bits(lines + apart, word);
             const int32x4_t codes_3_1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, word);
             const int32x4_t codes_3_2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, word);
@@ -283,12 +281,11 @@ static void kiln_linear_q6_k_aarch64_row(const kiln_linear_block* block, const i
           vst1q_f32(sums[stream] + 12, sum0_3);
         }
         x += 44;
-        ahead += 420;
+        ahead += 424;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -334,12 +331,10 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -354,6 +349,9 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -373,13 +371,6 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -390,6 +381,7 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
           float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
           float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
           float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+          KILN_PREFETCH_IF(0 < 7, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_aarch64_decode_6_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, 0);
           const int32x4_t codes2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, 0);
@@ -406,6 +398,7 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
           int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
           KILN_REPEAT_3(word, 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 7, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_6_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, word);
             const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, word);
@@ -468,6 +461,7 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
           const float32x4_t value_2_2 = vmulq_f32(vcvtq_f32_s32(total1_2), scale2);
           const float32x4_t value_2_3 = vmulq_f32(vcvtq_f32_s32(total1_3), scale3);
           KILN_FENCE_EVERY(2, 4);
+          KILN_PREFETCH_IF(4 < 7, block->weights, 4 * apart + ahead + 64 * (4));
           const int32x4_t codes_2_0 = kiln_linear_aarch64_decode_6_bits(lines + apart, 4);
           const int32x4_t codes_2_1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, 4);
           const int32x4_t codes_2_2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, 4);
@@ -492,6 +486,7 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_4_0);
           KILN_REPEAT_3(word, 5, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 7, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = kiln_linear_aarch64_decode_6_bits(lines + apart, word);
             const int32x4_t codes_3_1 = kiln_linear_aarch64_decode_6_bits(lines + apart + 4, word);
             const int32x4_t codes_3_2 = kiln_linear_aarch64_decode_6_bits(lines + apart + 8, word);
@@ -589,12 +584,11 @@ static void kiln_linear_q6_k_aarch64_couple(const kiln_linear_block* block, cons
           vst1q_f32(sums[stream] + 28, sum1_3);
         }
         x += 44;
-        ahead += 420;
+        ahead += 424;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -651,18 +645,19 @@ static void kiln_linear_q6_k_aarch64_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 6784;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -852,12 +847,11 @@ static void kiln_linear_q6_k_aarch64_group(const kiln_linear_block* block, const
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
         s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_1, step_4_0)), s3_1);
         x += 44;
-        ahead += 210;
+        ahead += 212;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -903,13 +897,14 @@ static void kiln_linear_q6_k_aarch64_group(const kiln_linear_block* block, const
 static void kiln_linear_q6_k_aarch64_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -940,7 +935,6 @@ static void kiln_linear_q6_k_aarch64_expand(const kiln_linear_block* block) {
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
   }
 }

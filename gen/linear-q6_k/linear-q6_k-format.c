@@ -17,19 +17,18 @@ KILN_INLINE int8_t kiln_linear_q6_k_scale_multiplier(const uint8_t* block, size_
 }
 
 static size_t kiln_linear_q6_k_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(k / 256 * 18) + (k + 3) / 4 * 48;
+  return kiln_divide_up(k, 256) * 320 + (k + 3) / 4 * 48;
 }
 
 static void kiln_linear_q6_k_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column->index;
-  uint16_t* halves = (uint16_t*)scales + column->index;
-  int8_t* multipliers = (int8_t*)scales + k / 256 * 32 + column->index;
+  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256, block += 210) {
+    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
+    int8_t* multipliers = (int8_t*)(lines - column->index) + 32 + column->index;
+    lines += 80;
     halves[0] = kiln_linear_q6_k_scale(block);
-    halves += 16;
     KILN_LINEAR_UNROLL_PARTS
     for (size_t part = 0; part < 8; part++) {
       const uint32_t w0 = kiln_linear_q6_k_codes(block, 32 * part + 0);
@@ -61,28 +60,29 @@ KILN_INLINE float kiln_linear_q6_k_weight(uint32_t code, float step) {
 
 static void kiln_linear_q6_k_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column->index;
-  const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column->index;
-  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 96, multipliers += 32) {
-    const uint16_t* halves = (const uint16_t*)scales + done / 256 * 16 + column->index;
+  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
+  for (size_t done = 0; done < k; done += 256) {
+    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
+    const int8_t* multipliers = (const int8_t*)(lines - column->index) + 32 + column->index;
+    lines += 80;
     const float scale = kiln_linear_from_f16(halves[0]);
-    const uint32_t words[8] = {
-        (lines[0] & 0x3F3F3F3Fu),
-        (lines[16] & 0x3F3F3F3Fu),
-        (lines[32] & 0x3F3F3F3Fu),
-        (lines[48] & 0x3F3F3F3Fu),
-        (lines[64] & 0x3F3F3F3Fu),
-        (lines[80] & 0x3F3F3F3Fu),
-        (lines[0] >> 6 & 0x03030303u) | (lines[16] >> 4 & 0x0C0C0C0Cu) |
-            (lines[32] >> 2 & 0x30303030u),
-        (lines[48] >> 6 & 0x03030303u) | (lines[64] >> 4 & 0x0C0C0C0Cu) |
-            (lines[80] >> 2 & 0x30303030u),
-    };
-    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale * (float)multipliers[(0 + i / 16) * 16];
-      *y++ = kiln_linear_q6_k_weight(words[i / 4] >> i % 4 * 8, step);
+    for (size_t part = 0; part < 8; part++, lines += 96, multipliers += 32) {
+      const uint32_t words[8] = {
+          (lines[0] & 0x3F3F3F3Fu),
+          (lines[16] & 0x3F3F3F3Fu),
+          (lines[32] & 0x3F3F3F3Fu),
+          (lines[48] & 0x3F3F3F3Fu),
+          (lines[64] & 0x3F3F3F3Fu),
+          (lines[80] & 0x3F3F3F3Fu),
+          (lines[0] >> 6 & 0x03030303u) | (lines[16] >> 4 & 0x0C0C0C0Cu) |
+              (lines[32] >> 2 & 0x30303030u),
+          (lines[48] >> 6 & 0x03030303u) | (lines[64] >> 4 & 0x0C0C0C0Cu) |
+              (lines[80] >> 2 & 0x30303030u),
+      };
+      for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+        const float step = scale * (float)multipliers[(0 + i / 16) * 16];
+        *y++ = kiln_linear_q6_k_weight(words[i / 4] >> i % 4 * 8, step);
+      }
     }
   }
 }

@@ -72,12 +72,10 @@ static void kiln_linear_q6_k_i8mm_row(const kiln_linear_block* block, const int3
     float sums[4][16];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -87,6 +85,9 @@ static void kiln_linear_q6_k_i8mm_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -106,13 +107,6 @@ static void kiln_linear_q6_k_i8mm_row(const kiln_linear_block* block, const int3
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -123,6 +117,7 @@ static void kiln_linear_q6_k_i8mm_row(const kiln_linear_block* block, const int3
           int32x4_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 =
               start0_0;
           KILN_REPEAT_4(word, 0, {
+            KILN_PREFETCH_IF(word < 7, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 = kiln_linear_i8mm_decode_6_bits(lines + apart, word);
             const int32x4_t codes1 = kiln_linear_i8mm_decode_6_bits(lines + apart + 4, word);
             const int32x4_t codes2 = kiln_linear_i8mm_decode_6_bits(lines + apart + 8, word);
@@ -153,6 +148,7 @@ static void kiln_linear_q6_k_i8mm_row(const kiln_linear_block* block, const int3
           int32x4_t total0_2_0 = start1_0, total0_2_1 = start1_0, total0_2_2 = start1_0,
               total0_2_3 = start1_0;
           KILN_REPEAT_4(word, 4, {
+            KILN_PREFETCH_IF(word < 7, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes0 = kiln_linear_i8mm_decode_6_bits(lines + apart, word);
             const int32x4_t codes1 = kiln_linear_i8mm_decode_6_bits(lines + apart + 4, word);
             const int32x4_t codes2 = kiln_linear_i8mm_decode_6_bits(lines + apart + 8, word);
@@ -194,12 +190,11 @@ static void kiln_linear_q6_k_i8mm_row(const kiln_linear_block* block, const int3
           vst1q_f32(sums[stream] + 12, sum0_3);
         }
         x += 56;
-        ahead += 420;
+        ahead += 424;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -246,12 +241,10 @@ static void kiln_linear_q6_k_i8mm_couple(const kiln_linear_block* block, const i
     float sums[4][32];
     float shared[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
@@ -266,6 +259,9 @@ static void kiln_linear_q6_k_i8mm_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 28, s0_7);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -285,13 +281,6 @@ static void kiln_linear_q6_k_i8mm_couple(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -327,6 +316,9 @@ static void kiln_linear_q6_k_i8mm_couple(const kiln_linear_block* block, const i
           int32x4_t total0_6 = start0_7_0;
           int32x4_t total0_7 = start0_8_0;
           KILN_REPEAT_2(word, 0, {
+            KILN_PREFETCH_IF(2 * word < 7, block->weights, 4 * apart + ahead + 64 * (2 * word));
+            KILN_PREFETCH_IF(2 * word + 1 < 7, block->weights,
+                4 * apart + ahead + 64 * (2 * word + 1));
             const int32x4_t codes0 = kiln_linear_i8mm_squares_6_bits(lines + apart, 2 * word);
             const int32x4_t codes1 = kiln_linear_i8mm_squares_6_bits(lines + apart, 2 * word + 1);
             const int32x4_t codes2 = kiln_linear_i8mm_squares_6_bits(lines + apart + 4, 2 * word);
@@ -409,6 +401,9 @@ static void kiln_linear_q6_k_i8mm_couple(const kiln_linear_block* block, const i
           int32x4_t total0_2_6 = start1_7_0;
           int32x4_t total0_2_7 = start1_8_0;
           KILN_REPEAT_2(word, 2, {
+            KILN_PREFETCH_IF(2 * word < 7, block->weights, 4 * apart + ahead + 64 * (2 * word));
+            KILN_PREFETCH_IF(2 * word + 1 < 7, block->weights,
+                4 * apart + ahead + 64 * (2 * word + 1));
             const int32x4_t codes0 = kiln_linear_i8mm_squares_6_bits(lines + apart, 2 * word);
             const int32x4_t codes1 = kiln_linear_i8mm_squares_6_bits(lines + apart, 2 * word + 1);
             const int32x4_t codes2 = kiln_linear_i8mm_squares_6_bits(lines + apart + 4, 2 * word);
@@ -485,12 +480,11 @@ static void kiln_linear_q6_k_i8mm_couple(const kiln_linear_block* block, const i
           vst1q_f32(sums[stream] + 28, sum0_7);
         }
         x += 56;
-        ahead += 420;
+        ahead += 424;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -564,16 +558,17 @@ static void kiln_linear_q6_k_i8mm_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 6784;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -718,12 +713,11 @@ static void kiln_linear_q6_k_i8mm_group(const kiln_linear_block* block, const in
         s1_2 = vfmaq_f32(s1_2, value_4_2, step_2_0);
         s1_3 = vfmaq_f32(s1_3, value_4_3, step_2_0);
         x += 56;
-        ahead += 210;
+        ahead += 212;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     float32x4_t row_sum0_0 =
         vreinterpretq_f32_s32(vreinterpretq_s32_s64(vzip1q_s64(vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_0)), vreinterpretq_s64_s32(vreinterpretq_s32_f32(s0_1)))));
@@ -786,13 +780,14 @@ KILN_TARGET_I8MM
 static void kiln_linear_q6_k_i8mm_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -847,7 +842,6 @@ static void kiln_linear_q6_k_i8mm_expand(const kiln_linear_block* block) {
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
   }
 }

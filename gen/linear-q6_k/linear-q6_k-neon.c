@@ -123,12 +123,10 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
     float sums[4][8];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -136,6 +134,9 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
@@ -169,20 +170,18 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+          KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_neon_decode_6_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, 0);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
           int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
           int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
           KILN_REPEAT_3(word, 1, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, word);
             const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -204,6 +203,7 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
               vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((multipliers + 4 * apart) + 4))))))));
           const float32x4_t value0 = vmulq_f32(vcvtq_f32_s32(total0_0), scale0);
           const float32x4_t value1 = vmulq_f32(vcvtq_f32_s32(total0_1), scale1);
+          KILN_PREFETCH_IF(4 < 4, block->weights, 4 * apart + ahead + 64 * (4));
           const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines + apart, 4);
           const int32x4_t codes_2_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, 4);
           const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -212,6 +212,7 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
           int16x8x2_t narrow0_2_1 =
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_2_0);
           KILN_REPEAT_3(word, 5, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = kiln_linear_neon_decode_6_bits(lines + apart, word);
             const int32x4_t codes_3_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, word);
             const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -244,12 +245,11 @@ static void kiln_linear_q6_k_neon_row(const kiln_linear_block* block, const int3
           vst1q_f32(sums[stream] + 4, sum0_1);
         }
         x += 44;
-        ahead += 210;
+        ahead += 212;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -292,12 +292,10 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
     float sums[4][16];
     float shared[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -308,6 +306,9 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16((halves + 2 * apart))));
@@ -340,16 +341,13 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
       for (size_t part = 0; part < 8; part++) {
         for (size_t stream = 0; stream < streams; stream++) {
           const size_t apart = stream * run_words;
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-          KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
           KILN_FORGET(x);
 
           float32x4_t sum0_0 = vld1q_f32(sums[stream]);
           float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
           float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
           float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+          KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
           const int32x4_t codes0 = kiln_linear_neon_decode_6_bits(lines + apart, 0);
           const int32x4_t codes1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, 0);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -360,6 +358,7 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
           int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
           KILN_REPEAT_3(word, 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines + apart, word);
             const int32x4_t codes_2_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, word);
             const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -394,6 +393,7 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
           const float32x4_t value_2_0 = vmulq_f32(vcvtq_f32_s32(total1_0), scale0);
           const float32x4_t value_2_1 = vmulq_f32(vcvtq_f32_s32(total1_1), scale1);
           KILN_FENCE_EVERY(2, 4);
+          KILN_PREFETCH_IF(4 < 4, block->weights, 4 * apart + ahead + 64 * (4));
           const int32x4_t codes_2_0 = kiln_linear_neon_decode_6_bits(lines + apart, 4);
           const int32x4_t codes_2_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, 4);
           const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 4));
@@ -408,6 +408,7 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_4_0);
           KILN_REPEAT_3(word, 5, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = kiln_linear_neon_decode_6_bits(lines + apart, word);
             const int32x4_t codes_3_1 = kiln_linear_neon_decode_6_bits(lines + apart + 4, word);
             const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -461,12 +462,11 @@ static void kiln_linear_q6_k_neon_couple(const kiln_linear_block* block, const i
           vst1q_f32(sums[stream] + 12, sum1_1);
         }
         x += 44;
-        ahead += 210;
+        ahead += 212;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -512,18 +512,19 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 256 * 18) + 6720;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 6784;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
     float32x4_t s1_0 = zero;
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
       const float32x4_t normal0 =
@@ -647,12 +648,11 @@ static void kiln_linear_q6_k_neon_group(const kiln_linear_block* block, const in
         const float32x4_t step_4_0 = vdupq_n_f32(((const float*)(const void*)x)[41]);
         s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_8_0, step_4_0)), s3_0);
         x += 44;
-        ahead += 105;
+        ahead += 106;
 
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -693,13 +693,14 @@ static void kiln_linear_q6_k_neon_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 256 * 18) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    const int8_t* multipliers = (const int8_t*)scales + k / 256 * 32 + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
+      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
+      lines += 80;
       const int32x4_t half0 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves)));
       const int32x4_t half1 = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(halves + 4)));
       const int32x4_t bits0 = vandq_s32(half0, all_but_sign);
@@ -750,7 +751,6 @@ static void kiln_linear_q6_k_neon_expand(const kiln_linear_block* block) {
         lines += 96;
         multipliers += 32;
       }
-      halves += 16;
     }
   }
 }

@@ -112,11 +112,11 @@ static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -126,23 +126,23 @@ static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 9, block->weights, 4 * apart + ahead + 64 * (0));
+        KILN_PREFETCH_IF(1 < 9, block->weights, 4 * apart + ahead + 64 * (1));
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
@@ -153,6 +153,9 @@ static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const i
         int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
         int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(2 * word < 9, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -172,6 +175,10 @@ static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const i
         int32x4_t total0_2 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_2);
         int32x4_t total0_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_3);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF(2 * (2 * batch) < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * (2 * batch)));
+          KILN_PREFETCH_IF(2 * (2 * batch) + 1 < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * (2 * batch) + 1));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * 2 * batch + 8);
@@ -186,6 +193,9 @@ static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const i
           int16x8x2_t narrow0_2_3 =
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_2_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(2 * word < 9, block->weights, 4 * apart + ahead + 64 * (2 * word));
+            KILN_PREFETCH_IF(2 * word + 1 < 9, block->weights,
+                4 * apart + ahead + 64 * (2 * word + 1));
             const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -231,7 +241,6 @@ static void kiln_linear_q8_0_aarch64_row(const kiln_linear_block* block, const i
       ahead += 544;
 
       lines += 128;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -276,11 +285,11 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 128;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -295,17 +304,15 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -316,6 +323,8 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
         float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
         float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
         float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+        KILN_PREFETCH_IF(0 < 9, block->weights, 4 * apart + ahead + 64 * (0));
+        KILN_PREFETCH_IF(1 < 9, block->weights, 4 * apart + ahead + 64 * (1));
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
@@ -332,6 +341,9 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
         int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
         KILN_REPEAT_1(word, 1, {
           KILN_FENCE_EVERY(2, word);
+          KILN_PREFETCH_IF(2 * word < 9, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -365,6 +377,10 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
         int32x4_t total1_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_3);
         KILN_REPEAT_3(batch, 1, {
           KILN_FENCE_EVERY(2, 2 * batch);
+          KILN_PREFETCH_IF(2 * (2 * batch) < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * (2 * batch)));
+          KILN_PREFETCH_IF(2 * (2 * batch) + 1 < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * (2 * batch) + 1));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * 2 * batch + 8);
@@ -389,6 +405,9 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_4_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(2 * word < 9, block->weights, 4 * apart + ahead + 64 * (2 * word));
+            KILN_PREFETCH_IF(2 * word + 1 < 9, block->weights,
+                4 * apart + ahead + 64 * (2 * word + 1));
             const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -460,7 +479,6 @@ static void kiln_linear_q8_0_aarch64_couple(const kiln_linear_block* block, cons
       ahead += 544;
 
       lines += 128;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -517,17 +535,24 @@ static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8704;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8704;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -664,7 +689,6 @@ static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const
       ahead += 272;
 
       lines += 128;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -710,12 +734,19 @@ static void kiln_linear_q8_0_aarch64_group(const kiln_linear_block* block, const
 static void kiln_linear_q8_0_aarch64_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
         const int32x4_t codes1 = vld1q_s32(lines + 16 * word + 4);
@@ -729,7 +760,6 @@ static void kiln_linear_q8_0_aarch64_expand(const kiln_linear_block* block) {
       panel += 144;
 
       lines += 128;
-      halves += 16;
     }
   }
 }

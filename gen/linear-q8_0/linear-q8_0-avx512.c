@@ -59,36 +59,39 @@ static void kiln_linear_q8_0_avx512_row(const kiln_linear_block* block, const in
     const size_t streams = (size_t)(1);
     float sums[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[17]);
         __m512i total0_0 = start0_0;
+        KILN_PREFETCH_IF(0 < 9, block->weights, 4 * apart + ahead + 64 * (0));
+        KILN_PREFETCH_IF(1 < 9, block->weights, 4 * apart + ahead + 64 * (1));
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
         const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 8));
         __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(2 * word < 9, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const __m512i codes_2_0 =
               _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
@@ -113,7 +116,6 @@ static void kiln_linear_q8_0_avx512_row(const kiln_linear_block* block, const in
       ahead += 544;
 
       lines += 128;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -143,11 +145,11 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
     const size_t streams = (size_t)(1);
     float sums[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -156,17 +158,15 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 512);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
@@ -174,6 +174,8 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
         __m512i total0_0 = start0_0;
         const __m512i start0_2_0 = _mm512_set1_epi32(x[35]);
         __m512i total1_0 = start0_2_0;
+        KILN_PREFETCH_IF(0 < 9, block->weights, 4 * apart + ahead + 64 * (0));
+        KILN_PREFETCH_IF(1 < 9, block->weights, 4 * apart + ahead + 64 * (1));
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
@@ -184,6 +186,9 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
         const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 26));
         __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(2 * word < 9, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 9, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const __m512i codes_2_0 =
               _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + word));
@@ -222,7 +227,6 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
       ahead += 544;
 
       lines += 128;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -253,17 +257,24 @@ static void kiln_linear_q8_0_avx512_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(k / 32 * 2) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
       KILN_PREFETCH_AT(block->weights, ahead + 128);
@@ -327,7 +338,6 @@ static void kiln_linear_q8_0_avx512_group(const kiln_linear_block* block, const 
       ahead += 544;
 
       lines += 128;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -362,12 +372,19 @@ static void kiln_linear_q8_0_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
         const __m512i even0 = _mm512_and_si512(codes0, _mm512_set1_epi16(255));
@@ -380,7 +397,6 @@ static void kiln_linear_q8_0_avx512_expand(const kiln_linear_block* block) {
       panel += 816;
 
       lines += 128;
-      halves += 16;
     }
   }
 }

@@ -12,19 +12,23 @@ KILN_INLINE uint16_t kiln_linear_q8_0_scale(const uint8_t* block) {
 }
 
 static size_t kiln_linear_q8_0_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(k / 32 * 2) + (k + 3) / 4 * 64;
+  return kiln_divide_up(k, 64) * 64 + (k + 3) / 4 * 64;
 }
 
 static void kiln_linear_q8_0_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column->index;
+  uint16_t* halves = NULL;
+  uint32_t* lines = (uint32_t*)column->strip + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
-  uint16_t* halves = (uint16_t*)scales + column->index;
   for (size_t done = 0; done < k; done += 32, block += 34) {
+    if (done % 64 == 0) {
+      halves = (uint16_t*)(void*)(lines - column->index) + column->index;
+      lines += 16;
+    } else {
+      halves += 16;
+    }
     halves[0] = kiln_linear_q8_0_scale(block);
-    halves += 16;
     for (size_t part = 0; part < 1; part++) {
       const uint32_t w0 = kiln_linear_q8_0_codes(block, 32 * part + 0) ^ flip;
       const uint32_t w1 = kiln_linear_q8_0_codes(block, 32 * part + 4) ^ flip;
@@ -54,26 +58,32 @@ KILN_INLINE float kiln_linear_q8_0_weight(uint32_t code, float step) {
 
 static void kiln_linear_q8_0_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column->index;
+  const uint16_t* halves = NULL;
+  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
-  for (size_t done = 0; done < k; done += KILN_LINEAR_PART, lines += 128) {
-    const uint16_t* halves = (const uint16_t*)scales + done / 32 * 16 + column->index;
+  for (size_t done = 0; done < k; done += 32) {
+    if (done % 64 == 0) {
+      halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
+      lines += 16;
+    } else {
+      halves += 16;
+    }
     const float scale = kiln_linear_from_f16(halves[0]);
-    const uint32_t words[8] = {
-        (lines[0] & 0xFFFFFFFFu) ^ flip,
-        (lines[16] & 0xFFFFFFFFu) ^ flip,
-        (lines[32] & 0xFFFFFFFFu) ^ flip,
-        (lines[48] & 0xFFFFFFFFu) ^ flip,
-        (lines[64] & 0xFFFFFFFFu) ^ flip,
-        (lines[80] & 0xFFFFFFFFu) ^ flip,
-        (lines[96] & 0xFFFFFFFFu) ^ flip,
-        (lines[112] & 0xFFFFFFFFu) ^ flip,
-    };
-    for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
-      const float step = scale;
-      *y++ = kiln_linear_q8_0_weight(words[i / 4] >> i % 4 * 8, step);
+    for (size_t part = 0; part < 1; part++, lines += 128) {
+      const uint32_t words[8] = {
+          (lines[0] & 0xFFFFFFFFu) ^ flip,
+          (lines[16] & 0xFFFFFFFFu) ^ flip,
+          (lines[32] & 0xFFFFFFFFu) ^ flip,
+          (lines[48] & 0xFFFFFFFFu) ^ flip,
+          (lines[64] & 0xFFFFFFFFu) ^ flip,
+          (lines[80] & 0xFFFFFFFFu) ^ flip,
+          (lines[96] & 0xFFFFFFFFu) ^ flip,
+          (lines[112] & 0xFFFFFFFFu) ^ flip,
+      };
+      for (size_t i = 0; i < KILN_LINEAR_PART; i++) {
+        const float step = scale;
+        *y++ = kiln_linear_q8_0_weight(words[i / 4] >> i % 4 * 8, step);
+      }
     }
   }
 }

@@ -82,16 +82,23 @@ static void kiln_linear_q8_0_scalar_row(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][1];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
 
@@ -121,7 +128,6 @@ static void kiln_linear_q8_0_scalar_row(const kiln_linear_block* block, const in
       x += 40;
 
       lines += 128;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -158,10 +164,10 @@ static void kiln_linear_q8_0_scalar_couple(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][2];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -170,6 +176,13 @@ static void kiln_linear_q8_0_scalar_couple(const kiln_linear_block* block, const
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
 
@@ -207,7 +220,6 @@ static void kiln_linear_q8_0_scalar_couple(const kiln_linear_block* block, const
       x += 40;
 
       lines += 128;
-      halves += 16;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -244,16 +256,23 @@ static void kiln_linear_q8_0_scalar_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 1) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(k / 32 * 2) / 4 + column % 16;
-    const uint16_t* halves = (const uint16_t*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const uint16_t* halves = NULL;
+    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
+      if (i % 64 == 0) {
+        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
+        lines += 16;
+      } else {
+        halves += 16;
+      }
+
       const uint32_t start0_0 = (uint32_t)x[9];
       uint32_t total0_0 = start0_0;
       const uint32_t start0_2_0 = (uint32_t)x[19];
@@ -297,7 +316,6 @@ static void kiln_linear_q8_0_scalar_group(const kiln_linear_block* block, const 
       x += 40;
 
       lines += 128;
-      halves += 16;
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];

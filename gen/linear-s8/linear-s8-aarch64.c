@@ -115,11 +115,11 @@ static void kiln_linear_s8_aarch64_fast_row(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -131,14 +131,6 @@ static void kiln_linear_s8_aarch64_fast_row(const kiln_linear_block* block, cons
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -146,6 +138,7 @@ static void kiln_linear_s8_aarch64_fast_row(const kiln_linear_block* block, cons
         int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
         int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
         KILN_REPEAT_4(batch, 0, {
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * 2 * batch + 8);
@@ -156,6 +149,7 @@ static void kiln_linear_s8_aarch64_fast_row(const kiln_linear_block* block, cons
           int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
           int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -243,11 +237,11 @@ static void kiln_linear_s8_aarch64_fast_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
     int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
@@ -264,14 +258,6 @@ static void kiln_linear_s8_aarch64_fast_couple(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -284,6 +270,7 @@ static void kiln_linear_s8_aarch64_fast_couple(const kiln_linear_block* block,
         int32x4_t sum1_3 = vld1q_s32(sums[stream] + 28);
         KILN_REPEAT_4(batch, 0, {
           KILN_FENCE_EVERY(2, 2 * batch);
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * 2 * batch + 8);
@@ -300,6 +287,7 @@ static void kiln_linear_s8_aarch64_fast_couple(const kiln_linear_block* block,
           int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -429,11 +417,11 @@ static void kiln_linear_s8_aarch64_fast_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start;
     int32x4_t total1_0 = start, total1_1 = start;
@@ -572,10 +560,10 @@ static void kiln_linear_s8_aarch64_fast_group(const kiln_linear_block* block,
 static void kiln_linear_s8_aarch64_fast_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {
@@ -637,11 +625,11 @@ static void kiln_linear_s8_aarch64_row(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -653,20 +641,13 @@ static void kiln_linear_s8_aarch64_row(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum0_2 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
@@ -677,6 +658,7 @@ static void kiln_linear_s8_aarch64_row(const kiln_linear_block* block, const int
         int16x8x2_t narrow0_2 = kiln_neon_packed_f32_narrow_narrow_products(codes2, inputs0);
         int16x8x2_t narrow0_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs0);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -696,6 +678,7 @@ static void kiln_linear_s8_aarch64_row(const kiln_linear_block* block, const int
         int32x4_t total0_2 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_2);
         int32x4_t total0_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_3);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * 2 * batch + 8);
@@ -710,6 +693,7 @@ static void kiln_linear_s8_aarch64_row(const kiln_linear_block* block, const int
           int16x8x2_t narrow0_2_3 =
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_2_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -810,11 +794,11 @@ static void kiln_linear_s8_aarch64_couple(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -831,14 +815,6 @@ static void kiln_linear_s8_aarch64_couple(const kiln_linear_block* block, const 
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -849,6 +825,7 @@ static void kiln_linear_s8_aarch64_couple(const kiln_linear_block* block, const 
         float32x4_t sum1_1 = vld1q_f32(sums[stream] + 20);
         float32x4_t sum1_2 = vld1q_f32(sums[stream] + 24);
         float32x4_t sum1_3 = vld1q_f32(sums[stream] + 28);
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int32x4_t codes2 = vld1q_s32((lines + apart) + 8);
@@ -865,6 +842,7 @@ static void kiln_linear_s8_aarch64_couple(const kiln_linear_block* block, const 
         int16x8x2_t narrow1_3 = kiln_neon_packed_f32_narrow_narrow_products(codes3, inputs_2_0);
         KILN_REPEAT_1(word, 1, {
           KILN_FENCE_EVERY(2, word);
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -898,6 +876,7 @@ static void kiln_linear_s8_aarch64_couple(const kiln_linear_block* block, const 
         int32x4_t total1_3 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_3);
         KILN_REPEAT_3(batch, 1, {
           KILN_FENCE_EVERY(2, 2 * batch);
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int32x4_t codes_2_2 = vld1q_s32((lines + apart) + 16 * 2 * batch + 8);
@@ -922,6 +901,7 @@ static void kiln_linear_s8_aarch64_couple(const kiln_linear_block* block, const 
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_3, inputs_4_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int32x4_t codes_3_2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -1073,11 +1053,11 @@ static void kiln_linear_s8_aarch64_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -1283,10 +1263,10 @@ static void kiln_linear_s8_aarch64_group(const kiln_linear_block* block, const i
 static void kiln_linear_s8_aarch64_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {

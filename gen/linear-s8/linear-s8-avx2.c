@@ -71,11 +71,11 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const __m256i start0_0 = _mm256_set1_epi32(x[18]);
     __m256i total0_0 = start0_0, total0_1 = start0_0;
@@ -86,18 +86,11 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         __m256i sum0_0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
         __m256i sum0_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -107,6 +100,7 @@ static void kiln_linear_s8_avx2_fast_row(const kiln_linear_block* block, const i
         __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
         __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
           const __m256i codes_2_1 =
@@ -179,11 +173,11 @@ static void kiln_linear_s8_avx2_fast_couple(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const __m256i start0_0 = _mm256_set1_epi32(x[18]);
     __m256i total0_0 = start0_0, total0_1 = start0_0;
@@ -198,20 +192,13 @@ static void kiln_linear_s8_avx2_fast_couple(const kiln_linear_block* block, cons
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         __m256i sum0_0 = _mm256_loadu_si256((const __m256i*)(sums[stream]));
         __m256i sum0_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 8));
         __m256i sum1_0 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 16));
         __m256i sum1_1 = _mm256_loadu_si256((const __m256i*)(sums[stream] + 24));
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -227,6 +214,7 @@ static void kiln_linear_s8_avx2_fast_couple(const kiln_linear_block* block, cons
         __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
         __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
           const __m256i codes_2_1 =
@@ -328,11 +316,11 @@ static void kiln_linear_s8_avx2_fast_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const __m256i start0_0 = _mm256_set1_epi32(x[18]);
     __m256i total0_0 = start0_0;
@@ -434,10 +422,10 @@ static void kiln_linear_s8_avx2_fast_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       __m256i own0 = start, own1 = start;
@@ -526,11 +514,11 @@ static void kiln_linear_s8_avx2_row(const kiln_linear_block* block, const int32_
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -540,20 +528,13 @@ static void kiln_linear_s8_avx2_row(const kiln_linear_block* block, const int32_
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
         __m256 sum0_1 = _mm256_loadu_ps(sums[stream] + 8);
         const __m256i start0_0 = _mm256_set1_epi32(x[19]);
         __m256i total0_0 = start0_0, total0_1 = start0_0;
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -563,6 +544,7 @@ static void kiln_linear_s8_avx2_row(const kiln_linear_block* block, const int32_
         __m256i narrow1_0 = _mm256_maddubs_epi16(codes0, inputs_2_0);
         __m256i narrow1_1 = _mm256_maddubs_epi16(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
           const __m256i codes_2_1 =
@@ -642,11 +624,11 @@ static void kiln_linear_s8_avx2_couple(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
     __m256 s1_0 = zero, s1_1 = zero;
@@ -659,14 +641,6 @@ static void kiln_linear_s8_avx2_couple(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         __m256 sum0_0 = _mm256_loadu_ps(sums[stream]);
@@ -677,6 +651,7 @@ static void kiln_linear_s8_avx2_couple(const kiln_linear_block* block, const int
         __m256i total0_0 = start0_0, total0_1 = start0_0;
         const __m256i start0_2_0 = _mm256_set1_epi32(x[39]);
         __m256i total1_0 = start0_2_0, total1_1 = start0_2_0;
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m256i codes0 = _mm256_loadu_si256((const __m256i*)((lines + apart)));
         const __m256i codes1 = _mm256_loadu_si256((const __m256i*)((lines + apart) + 8));
         const __m256i inputs0 = _mm256_set1_epi32(kiln_load_word(x));
@@ -692,6 +667,7 @@ static void kiln_linear_s8_avx2_couple(const kiln_linear_block* block, const int
         __m256i narrow3_0 = _mm256_maddubs_epi16(codes0, inputs_4_0);
         __m256i narrow3_1 = _mm256_maddubs_epi16(codes1, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m256i codes_2_0 =
               _mm256_loadu_si256((const __m256i*)((lines + apart) + 16 * word));
           const __m256i codes_2_1 =
@@ -805,11 +781,11 @@ static void kiln_linear_s8_avx2_group(const kiln_linear_block* block, const int3
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m256 s0_0 = zero;
     __m256 s1_0 = zero;
@@ -926,10 +902,10 @@ static void kiln_linear_s8_avx2_expand(const kiln_linear_block* block) {
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       __m256i own0 = start, own1 = start;

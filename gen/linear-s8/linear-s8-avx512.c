@@ -61,11 +61,11 @@ static void kiln_linear_s8_avx512_fast_row(const kiln_linear_block* block, const
     const size_t streams = (size_t)(1);
     int32_t sums[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const __m512i start0_0 = _mm512_set1_epi32(x[17]);
     __m512i total0_0 = start0_0;
@@ -74,22 +74,16 @@ static void kiln_linear_s8_avx512_fast_row(const kiln_linear_block* block, const
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
 
         __m512i sum0_0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
         const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 8));
         __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 =
               _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
@@ -143,11 +137,11 @@ static void kiln_linear_s8_avx512_fast_couple(const kiln_linear_block* block,
     const size_t streams = (size_t)(1);
     int32_t sums[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const __m512i start0_0 = _mm512_set1_epi32(x[17]);
     __m512i total0_0 = start0_0;
@@ -160,17 +154,10 @@ static void kiln_linear_s8_avx512_fast_couple(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
 
         __m512i sum0_0 = _mm512_loadu_si512((const __m512i*)(sums[stream]));
         __m512i sum1_0 = _mm512_loadu_si512((const __m512i*)(sums[stream] + 16));
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
@@ -181,6 +168,7 @@ static void kiln_linear_s8_avx512_fast_couple(const kiln_linear_block* block,
         const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 26));
         __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 =
               _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + word));
@@ -250,11 +238,11 @@ static void kiln_linear_s8_avx512_fast_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const __m512i start0_0 = _mm512_set1_epi32(x[17]);
     __m512i total0_0 = start0_0;
@@ -358,10 +346,10 @@ static void kiln_linear_s8_avx512_fast_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {
@@ -425,35 +413,29 @@ static void kiln_linear_s8_avx512_row(const kiln_linear_block* block, const int3
     const size_t streams = (size_t)(1);
     float sums[1][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         const __m512i start0_0 = _mm512_set1_epi32(x[18]);
         __m512i total0_0 = start0_0;
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
         const __m512i inputs_2_0 = _mm512_set1_epi32(kiln_load_word(x + 8));
         __m512i narrow1_0 = _mm512_maddubs_epi16(codes0, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 =
               _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs_3_0 = _mm512_set1_epi32(kiln_load_word(x + word));
@@ -512,11 +494,11 @@ static void kiln_linear_s8_avx512_couple(const kiln_linear_block* block, const i
     const size_t streams = (size_t)(1);
     float sums[1][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -527,14 +509,6 @@ static void kiln_linear_s8_avx512_couple(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
 
         __m512 sum0_0 = _mm512_loadu_ps(sums[stream]);
         __m512 sum1_0 = _mm512_loadu_ps(sums[stream] + 16);
@@ -542,6 +516,7 @@ static void kiln_linear_s8_avx512_couple(const kiln_linear_block* block, const i
         __m512i total0_0 = start0_0;
         const __m512i start0_2_0 = _mm512_set1_epi32(x[37]);
         __m512i total1_0 = start0_2_0;
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)((lines + apart)));
         const __m512i inputs0 = _mm512_set1_epi32(kiln_load_word(x));
         __m512i narrow0_0 = _mm512_maddubs_epi16(codes0, inputs0);
@@ -552,6 +527,7 @@ static void kiln_linear_s8_avx512_couple(const kiln_linear_block* block, const i
         const __m512i inputs_4_0 = _mm512_set1_epi32(kiln_load_word(x + 27));
         __m512i narrow3_0 = _mm512_maddubs_epi16(codes0, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const __m512i codes_2_0 =
               _mm512_loadu_si512((const __m512i*)((lines + apart) + 16 * word));
           const __m512i inputs_5_0 = _mm512_set1_epi32(kiln_load_word(x + word));
@@ -629,11 +605,11 @@ static void kiln_linear_s8_avx512_group(const kiln_linear_block* block, const in
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     __m512 s1_0 = zero;
@@ -753,10 +729,10 @@ static void kiln_linear_s8_avx512_expand(const kiln_linear_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
   const size_t k = block->k;
   for (size_t column = 0; column < 48; column += 16) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {

@@ -80,11 +80,11 @@ static void kiln_linear_s8_dotprod_fast_row(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -96,14 +96,6 @@ static void kiln_linear_s8_dotprod_fast_row(const kiln_linear_block* block, cons
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -111,6 +103,7 @@ static void kiln_linear_s8_dotprod_fast_row(const kiln_linear_block* block, cons
         int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
         int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -194,11 +187,11 @@ static void kiln_linear_s8_dotprod_fast_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
     int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
@@ -215,14 +208,6 @@ static void kiln_linear_s8_dotprod_fast_couple(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -235,6 +220,7 @@ static void kiln_linear_s8_dotprod_fast_couple(const kiln_linear_block* block,
         int32x4_t sum1_3 = vld1q_s32(sums[stream] + 28);
         KILN_REPEAT_8(word, 0, {
           KILN_FENCE_EVERY(4, word);
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -352,11 +338,11 @@ static void kiln_linear_s8_dotprod_fast_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start;
     int32x4_t total1_0 = start, total1_1 = start;
@@ -465,10 +451,10 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_s8_dotprod_fast_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {
@@ -533,11 +519,11 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -549,14 +535,6 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -565,6 +543,7 @@ static void kiln_linear_s8_dotprod_row(const kiln_linear_block* block, const int
         float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -658,11 +637,11 @@ static void kiln_linear_s8_dotprod_couple(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -679,14 +658,6 @@ static void kiln_linear_s8_dotprod_couple(const kiln_linear_block* block, const 
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -701,6 +672,7 @@ static void kiln_linear_s8_dotprod_couple(const kiln_linear_block* block, const 
         int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
         KILN_REPEAT_8(word, 0, {
           KILN_FENCE_EVERY(4, word);
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -837,11 +809,11 @@ static void kiln_linear_s8_dotprod_group(const kiln_linear_block* block, const i
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -972,10 +944,10 @@ KILN_TARGET_DOTPROD
 static void kiln_linear_s8_dotprod_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {

@@ -8,16 +8,16 @@ KILN_INLINE uint32_t kiln_linear_s8_codes(const uint8_t* block, size_t i) {
 }
 
 static size_t kiln_linear_s8_strip_bytes(size_t k) {
-  return KILN_LINEAR_LINES_AT(sizeof(float)) + (k + 3) / 4 * 64;
+  return 64 + (k + 3) / 4 * 64;
 }
 
 static void kiln_linear_s8_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  void* scales = column->strip;
-  uint32_t* lines = (uint32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column->index;
+  float* row_scales = (float*)column->strip + column->index;
+  uint32_t* lines = (uint32_t*)column->strip + 16 + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
-  ((float*)scales)[column->index] = column->scale;
+  *row_scales = column->scale;
   size_t i = 0;
   for (; k - i >= 4; i += 4) lines[i / 4 * KILN_LINEAR_STRIP] =
       kiln_linear_s8_codes(block, i) ^ flip;
@@ -33,14 +33,12 @@ KILN_INLINE float kiln_linear_s8_weight(uint32_t code, float step) {
 
 static void kiln_linear_s8_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const void* scales = column->strip;
-  const uint32_t* lines =
-      (const uint32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column->index;
+  const float* row_scales = (const float*)column->strip + column->index;
+  const uint32_t* lines = (const uint32_t*)column->strip + 16 + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
   for (size_t i = 0; i < k; i++) {
     y[i] =
-        kiln_linear_s8_weight((lines[i / 4 * KILN_LINEAR_STRIP] ^ flip) >> i % 4 * 8,
-        ((const float*)scales)[column->index]);
+        kiln_linear_s8_weight((lines[i / 4 * KILN_LINEAR_STRIP] ^ flip) >> i % 4 * 8, *row_scales);
   }
 }
 

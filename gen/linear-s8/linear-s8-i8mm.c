@@ -81,11 +81,11 @@ static void kiln_linear_s8_i8mm_fast_row(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -97,14 +97,6 @@ static void kiln_linear_s8_i8mm_fast_row(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -112,6 +104,7 @@ static void kiln_linear_s8_i8mm_fast_row(const kiln_linear_block* block, const i
         int32x4_t sum0_2 = vld1q_s32(sums[stream] + 8);
         int32x4_t sum0_3 = vld1q_s32(sums[stream] + 12);
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -195,11 +188,11 @@ static void kiln_linear_s8_i8mm_fast_couple(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start, total0_4 =
         start, total0_5 = start, total0_6 = start, total0_7 = start;
@@ -216,14 +209,6 @@ static void kiln_linear_s8_i8mm_fast_couple(const kiln_linear_block* block, cons
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -235,6 +220,9 @@ static void kiln_linear_s8_i8mm_fast_couple(const kiln_linear_block* block, cons
         int32x4_t sum0_6 = vld1q_s32(sums[stream] + 24);
         int32x4_t sum0_7 = vld1q_s32(sums[stream] + 28);
         KILN_REPEAT_4(word, 0, {
+          KILN_PREFETCH_IF(2 * word < 8, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 8, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word);
           const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word + 1);
           const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + apart + 4, 2 * word);
@@ -348,11 +336,11 @@ static void kiln_linear_s8_i8mm_fast_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
     int32x4_t total1_0 = start, total1_1 = start, total1_2 = start, total1_3 = start;
@@ -451,10 +439,10 @@ KILN_TARGET_I8MM
 static void kiln_linear_s8_i8mm_fast_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_4(word, 0, {
@@ -523,11 +511,11 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -539,14 +527,6 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -555,6 +535,7 @@ static void kiln_linear_s8_i8mm_row(const kiln_linear_block* block, const int32_
         float32x4_t sum0_3 = vld1q_f32(sums[stream] + 12);
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int32x4_t codes2 = vld1q_s32((lines + apart) + 16 * word + 8);
@@ -648,11 +629,11 @@ static void kiln_linear_s8_i8mm_couple(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
@@ -669,14 +650,6 @@ static void kiln_linear_s8_i8mm_couple(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
@@ -690,6 +663,9 @@ static void kiln_linear_s8_i8mm_couple(const kiln_linear_block* block, const int
         int32x4_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start,
             total0_4 = start, total0_5 = start, total0_6 = start, total0_7 = start;
         KILN_REPEAT_4(word, 0, {
+          KILN_PREFETCH_IF(2 * word < 8, block->weights, 4 * apart + ahead + 64 * (2 * word));
+          KILN_PREFETCH_IF(2 * word + 1 < 8, block->weights,
+              4 * apart + ahead + 64 * (2 * word + 1));
           const int32x4_t codes0 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word);
           const int32x4_t codes1 = kiln_linear_i8mm_squares_8_bits(lines + apart, 2 * word + 1);
           const int32x4_t codes2 = kiln_linear_i8mm_squares_8_bits(lines + apart + 4, 2 * word);
@@ -845,11 +821,11 @@ static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int3
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -992,10 +968,10 @@ KILN_TARGET_I8MM
 static void kiln_linear_s8_i8mm_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_4(word, 0, {

@@ -117,11 +117,11 @@ static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -131,21 +131,19 @@ static void kiln_linear_s8_neon_fast_row(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
         int32x4_t sum0_1 = vld1q_s32(sums[stream] + 4);
         KILN_REPEAT_4(batch, 0, {
+          KILN_PREFETCH_IF((2 * batch) < 4, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2 * batch));
           int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
           int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -208,11 +206,11 @@ static void kiln_linear_s8_neon_fast_couple(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     int32x4_t total0_0 = start, total0_1 = start;
     int32x4_t total1_0 = start, total1_1 = start;
@@ -225,10 +223,6 @@ static void kiln_linear_s8_neon_fast_couple(const kiln_linear_block* block, cons
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         int32x4_t sum0_0 = vld1q_s32(sums[stream]);
@@ -237,6 +231,7 @@ static void kiln_linear_s8_neon_fast_couple(const kiln_linear_block* block, cons
         int32x4_t sum1_1 = vld1q_s32(sums[stream] + 12);
         KILN_REPEAT_4(batch, 0, {
           KILN_FENCE_EVERY(2, 2 * batch);
+          KILN_PREFETCH_IF((2 * batch) < 4, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2 * batch));
@@ -247,6 +242,7 @@ static void kiln_linear_s8_neon_fast_couple(const kiln_linear_block* block, cons
           int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -327,11 +323,11 @@ static void kiln_linear_s8_neon_fast_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     int32x4_t total0_0 = vdupq_n_s32(0);
     int32x4_t total1_0 = vdupq_n_s32(0);
@@ -426,10 +422,10 @@ KILN_TARGET_NEON
 static void kiln_linear_s8_neon_fast_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {
@@ -493,11 +489,11 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -507,20 +503,18 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
+        KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
         int16x8x2_t narrow0_0 = kiln_neon_packed_f32_narrow_narrow_products(codes0, inputs0);
         int16x8x2_t narrow0_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs0);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -532,6 +526,7 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
         int32x4_t total0_0 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_0);
         int32x4_t total0_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow0_1);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF((2 * batch) < 4, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int8x16_t inputs_2_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2 * batch));
@@ -540,6 +535,7 @@ static void kiln_linear_s8_neon_row(const kiln_linear_block* block, const int32_
           int16x8x2_t narrow0_2_1 =
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_2_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -609,11 +605,11 @@ static void kiln_linear_s8_neon_couple(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero;
@@ -626,16 +622,13 @@ static void kiln_linear_s8_neon_couple(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         float32x4_t sum0_0 = vld1q_f32(sums[stream]);
         float32x4_t sum0_1 = vld1q_f32(sums[stream] + 4);
         float32x4_t sum1_0 = vld1q_f32(sums[stream] + 8);
         float32x4_t sum1_1 = vld1q_f32(sums[stream] + 12);
+        KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
         const int32x4_t codes0 = vld1q_s32((lines + apart));
         const int32x4_t codes1 = vld1q_s32((lines + apart) + 4);
         const int8x16_t inputs0 = vreinterpretq_s8_s32(vld1q_dup_s32(x));
@@ -646,6 +639,7 @@ static void kiln_linear_s8_neon_couple(const kiln_linear_block* block, const int
         int16x8x2_t narrow1_1 = kiln_neon_packed_f32_narrow_narrow_products(codes1, inputs_2_0);
         KILN_REPEAT_1(word, 1, {
           KILN_FENCE_EVERY(2, word);
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * word);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * word + 4);
           const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -665,6 +659,7 @@ static void kiln_linear_s8_neon_couple(const kiln_linear_block* block, const int
         int32x4_t total1_1 = kiln_neon_packed_f32_narrow_widen_sums(narrow1_1);
         KILN_REPEAT_3(batch, 1, {
           KILN_FENCE_EVERY(2, 2 * batch);
+          KILN_PREFETCH_IF((2 * batch) < 4, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const int32x4_t codes_2_0 = vld1q_s32((lines + apart) + 16 * 2 * batch);
           const int32x4_t codes_2_1 = vld1q_s32((lines + apart) + 16 * 2 * batch + 4);
           const int8x16_t inputs_3_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + 2 * batch));
@@ -679,6 +674,7 @@ static void kiln_linear_s8_neon_couple(const kiln_linear_block* block, const int
               kiln_neon_packed_f32_narrow_narrow_products(codes_2_1, inputs_4_0);
           KILN_REPEAT_1(word, 2 * batch + 1, {
             KILN_FENCE_EVERY(2, word);
+            KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
             const int32x4_t codes_3_0 = vld1q_s32((lines + apart) + 16 * word);
             const int32x4_t codes_3_1 = vld1q_s32((lines + apart) + 16 * word + 4);
             const int8x16_t inputs_5_0 = vreinterpretq_s8_s32(vld1q_dup_s32(x + word));
@@ -773,11 +769,11 @@ static void kiln_linear_s8_neon_group(const kiln_linear_block* block, const int3
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
     float32x4_t s1_0 = zero;
@@ -913,10 +909,10 @@ KILN_TARGET_NEON
 static void kiln_linear_s8_neon_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {

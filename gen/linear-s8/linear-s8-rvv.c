@@ -42,11 +42,11 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vint32m2_t total0_0 = start, total0_1 = start;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -56,19 +56,12 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         vint32m2_t sum0_0 = __riscv_vle32_v_i32m2(sums[stream], 8);
         vint32m2_t sum0_1 = __riscv_vle32_v_i32m2(sums[stream] + 8, 8);
         KILN_REPEAT_4(batch, 0, {
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
           const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
           const vint8m2_t inputs0 =
@@ -76,6 +69,7 @@ static void kiln_linear_s8_rvv_fast_row(const kiln_linear_block* block, const in
           vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
           vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
             const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
             const vint8m2_t inputs_2_0 =
@@ -138,11 +132,11 @@ static void kiln_linear_s8_rvv_fast_couple(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vint32m2_t total0_0 = start, total0_1 = start;
     vint32m2_t total1_0 = start, total1_1 = start;
@@ -155,14 +149,6 @@ static void kiln_linear_s8_rvv_fast_couple(const kiln_linear_block* block, const
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         vint32m2_t sum0_0 = __riscv_vle32_v_i32m2(sums[stream], 8);
@@ -170,6 +156,7 @@ static void kiln_linear_s8_rvv_fast_couple(const kiln_linear_block* block, const
         vint32m2_t sum1_0 = __riscv_vle32_v_i32m2(sums[stream] + 16, 8);
         vint32m2_t sum1_1 = __riscv_vle32_v_i32m2(sums[stream] + 24, 8);
         KILN_REPEAT_4(batch, 0, {
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
           const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
           const vint8m2_t inputs0 =
@@ -181,6 +168,7 @@ static void kiln_linear_s8_rvv_fast_couple(const kiln_linear_block* block, const
           vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
           vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
             const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
             const vint8m2_t inputs_3_0 =
@@ -260,11 +248,11 @@ static void kiln_linear_s8_rvv_fast_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     vint32m2_t total0_0 = __riscv_vmv_v_x_i32m2(0, 8);
     vint32m2_t total1_0 = __riscv_vmv_v_x_i32m2(0, 8);
@@ -400,11 +388,11 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -414,24 +402,18 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart), 8);
         const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 8, 8);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
         vint16m4_t narrow0_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs0, 32);
         vint16m4_t narrow0_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs0, 32);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
           const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
           const vint8m2_t inputs_2_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
@@ -443,6 +425,7 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
         vint32m2_t total0_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_0);
         vint32m2_t total0_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow0_1);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
           const vint32m2_t codes_2_1 =
               __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
@@ -453,6 +436,7 @@ static void kiln_linear_s8_rvv_row(const kiln_linear_block* block, const int32_t
           vint16m4_t narrow0_2_1 =
               __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_2_0, 32);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
             const vint32m2_t codes_3_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
             const vint8m2_t inputs_3_0 =
@@ -516,11 +500,11 @@ static void kiln_linear_s8_rvv_couple(const kiln_linear_block* block, const int3
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][32];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero;
@@ -533,20 +517,13 @@ static void kiln_linear_s8_rvv_couple(const kiln_linear_block* block, const int3
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 256);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 320);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 384);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 448);
         KILN_FORGET(x);
 
         vfloat32m2_t sum0_0 = __riscv_vle32_v_f32m2(sums[stream], 8);
         vfloat32m2_t sum0_1 = __riscv_vle32_v_f32m2(sums[stream] + 8, 8);
         vfloat32m2_t sum1_0 = __riscv_vle32_v_f32m2(sums[stream] + 16, 8);
         vfloat32m2_t sum1_1 = __riscv_vle32_v_f32m2(sums[stream] + 24, 8);
+        KILN_PREFETCH_IF(0 < 8, block->weights, 4 * apart + ahead + 64 * (0));
         const vint32m2_t codes0 = __riscv_vle32_v_i32m2((lines + apart), 8);
         const vint32m2_t codes1 = __riscv_vle32_v_i32m2((lines + apart) + 8, 8);
         const vint8m2_t inputs0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[0], 8));
@@ -556,6 +533,7 @@ static void kiln_linear_s8_rvv_couple(const kiln_linear_block* block, const int3
         vint16m4_t narrow1_0 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes0), inputs_2_0, 32);
         vint16m4_t narrow1_1 = __riscv_vwmul(__riscv_vreinterpret_i8m2(codes1), inputs_2_0, 32);
         KILN_REPEAT_1(word, 1, {
+          KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
           const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
           const vint32m2_t codes_2_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
           const vint8m2_t inputs_3_0 = __riscv_vreinterpret_i8m2(__riscv_vmv_v_x_i32m2(x[word], 8));
@@ -575,6 +553,7 @@ static void kiln_linear_s8_rvv_couple(const kiln_linear_block* block, const int3
         vint32m2_t total1_0 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_0);
         vint32m2_t total1_1 = kiln_rvv_packed_f32_narrow_widen_sums(narrow1_1);
         KILN_REPEAT_3(batch, 1, {
+          KILN_PREFETCH_IF((2 * batch) < 8, block->weights, 4 * apart + ahead + 64 * ((2 * batch)));
           const vint32m2_t codes_2_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch, 8);
           const vint32m2_t codes_2_1 =
               __riscv_vle32_v_i32m2((lines + apart) + 16 * 2 * batch + 8, 8);
@@ -591,6 +570,7 @@ static void kiln_linear_s8_rvv_couple(const kiln_linear_block* block, const int3
           vint16m4_t narrow1_2_1 =
               __riscv_vwmul(__riscv_vreinterpret_i8m2(codes_2_1), inputs_4_0, 32);
           KILN_REPEAT_1(word, 2 * batch + 1, {
+            KILN_PREFETCH_IF(word < 8, block->weights, 4 * apart + ahead + 64 * (word));
             const vint32m2_t codes_3_0 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word, 8);
             const vint32m2_t codes_3_1 = __riscv_vle32_v_i32m2((lines + apart) + 16 * word + 8, 8);
             const vint8m2_t inputs_5_0 =
@@ -674,11 +654,11 @@ static void kiln_linear_s8_rvv_group(const kiln_linear_block* block, const int32
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
     vfloat32m2_t s1_0 = zero;

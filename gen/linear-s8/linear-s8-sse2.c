@@ -64,11 +64,11 @@ static void kiln_linear_s8_sse2_fast_row(const kiln_linear_block* block, const i
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const __m128i start0_0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0_0, total0_1 = start0_0;
@@ -79,15 +79,12 @@ static void kiln_linear_s8_sse2_fast_row(const kiln_linear_block* block, const i
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
         __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
           const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -154,11 +151,11 @@ static void kiln_linear_s8_sse2_fast_couple(const kiln_linear_block* block, cons
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const __m128i start0_0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0_0, total0_1 = start0_0;
@@ -173,10 +170,6 @@ static void kiln_linear_s8_sse2_fast_couple(const kiln_linear_block* block, cons
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
@@ -184,6 +177,7 @@ static void kiln_linear_s8_sse2_fast_couple(const kiln_linear_block* block, cons
         __m128i sum1_0 = _mm_loadu_si128((const __m128i*)(sums[stream] + 8));
         __m128i sum1_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 12));
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
           const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -271,11 +265,11 @@ static void kiln_linear_s8_sse2_fast_group(const kiln_linear_block* block, const
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const __m128i start0_0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0_0;
@@ -412,11 +406,11 @@ static void kiln_linear_s8_sse2_row(const kiln_linear_block* block, const int32_
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -426,10 +420,6 @@ static void kiln_linear_s8_sse2_row(const kiln_linear_block* block, const int32_
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
@@ -437,6 +427,7 @@ static void kiln_linear_s8_sse2_row(const kiln_linear_block* block, const int32_
         const __m128i start0_0 = _mm_set1_epi32(x[18]);
         __m128i total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
           const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -508,11 +499,11 @@ static void kiln_linear_s8_sse2_couple(const kiln_linear_block* block, const int
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -525,10 +516,6 @@ static void kiln_linear_s8_sse2_couple(const kiln_linear_block* block, const int
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
@@ -540,6 +527,7 @@ static void kiln_linear_s8_sse2_couple(const kiln_linear_block* block, const int
         const __m128i start0_2_0 = _mm_set1_epi32(x[37]);
         __m128i total1_0 = start0_2_0, total1_1 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
           const __m128i even0 = _mm_and_si128(codes0, _mm_set1_epi16(255));
@@ -637,11 +625,11 @@ static void kiln_linear_s8_sse2_group(const kiln_linear_block* block, const int3
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;

@@ -67,11 +67,11 @@ static void kiln_linear_s8_sse41_fast_row(const kiln_linear_block* block, const 
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const __m128i start0_0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0_0, total0_1 = start0_0;
@@ -82,14 +82,11 @@ static void kiln_linear_s8_sse41_fast_row(const kiln_linear_block* block, const 
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
         __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
+        KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
         const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
         const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -99,6 +96,7 @@ static void kiln_linear_s8_sse41_fast_row(const kiln_linear_block* block, const 
         __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
         __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes_2_1 =
               _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
@@ -168,11 +166,11 @@ static void kiln_linear_s8_sse41_fast_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const __m128i start0_0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0_0, total0_1 = start0_0;
@@ -187,16 +185,13 @@ static void kiln_linear_s8_sse41_fast_couple(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128i sum0_0 = _mm_loadu_si128((const __m128i*)(sums[stream]));
         __m128i sum0_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 4));
         __m128i sum1_0 = _mm_loadu_si128((const __m128i*)(sums[stream] + 8));
         __m128i sum1_1 = _mm_loadu_si128((const __m128i*)(sums[stream] + 12));
+        KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
         const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
         const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -212,6 +207,7 @@ static void kiln_linear_s8_sse41_fast_couple(const kiln_linear_block* block,
         __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
         __m128i narrow3_1 = _mm_maddubs_epi16(codes1, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes_2_1 =
               _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
@@ -308,11 +304,11 @@ static void kiln_linear_s8_sse41_fast_group(const kiln_linear_block* block, cons
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const __m128i start0_0 = _mm_set1_epi32(x[17]);
     __m128i total0_0 = start0_0;
@@ -449,11 +445,11 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -463,16 +459,13 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
         __m128 sum0_1 = _mm_loadu_ps(sums[stream] + 4);
         const __m128i start0_0 = _mm_set1_epi32(x[18]);
         __m128i total0_0 = start0_0, total0_1 = start0_0;
+        KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
         const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
         const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -482,6 +475,7 @@ static void kiln_linear_s8_sse41_row(const kiln_linear_block* block, const int32
         __m128i narrow1_0 = _mm_maddubs_epi16(codes0, inputs_2_0);
         __m128i narrow1_1 = _mm_maddubs_epi16(codes1, inputs_2_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes_2_1 =
               _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
@@ -556,11 +550,11 @@ static void kiln_linear_s8_sse41_couple(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
     __m128 s1_0 = zero, s1_1 = zero;
@@ -573,10 +567,6 @@ static void kiln_linear_s8_sse41_couple(const kiln_linear_block* block, const in
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         __m128 sum0_0 = _mm_loadu_ps(sums[stream]);
@@ -587,6 +577,7 @@ static void kiln_linear_s8_sse41_couple(const kiln_linear_block* block, const in
         __m128i total0_0 = start0_0, total0_1 = start0_0;
         const __m128i start0_2_0 = _mm_set1_epi32(x[37]);
         __m128i total1_0 = start0_2_0, total1_1 = start0_2_0;
+        KILN_PREFETCH_IF(0 < 4, block->weights, 4 * apart + ahead + 64 * (0));
         const __m128i codes0 = _mm_loadu_si128((const __m128i*)((lines + apart)));
         const __m128i codes1 = _mm_loadu_si128((const __m128i*)((lines + apart) + 4));
         const __m128i inputs0 = _mm_set1_epi32(kiln_load_word(x));
@@ -602,6 +593,7 @@ static void kiln_linear_s8_sse41_couple(const kiln_linear_block* block, const in
         __m128i narrow3_0 = _mm_maddubs_epi16(codes0, inputs_4_0);
         __m128i narrow3_1 = _mm_maddubs_epi16(codes1, inputs_4_0);
         KILN_REPEAT_7(word, 1, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const __m128i codes_2_0 = _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word));
           const __m128i codes_2_1 =
               _mm_loadu_si128((const __m128i*)((lines + apart) + 16 * word + 4));
@@ -708,11 +700,11 @@ static void kiln_linear_s8_sse41_group(const kiln_linear_block* block, const int
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m128 s0_0 = zero;
     __m128 s1_0 = zero;

@@ -44,11 +44,11 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const v128_t start0_0 = wasm_i32x4_splat(x[17]);
     v128_t total0_0 = start0_0, total0_1 = start0_0;
@@ -59,15 +59,12 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
           const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -127,11 +124,11 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     int32_t sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const v128_t start0_0 = wasm_i32x4_splat(x[17]);
     v128_t total0_0 = start0_0, total0_1 = start0_0;
@@ -146,10 +143,6 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -157,6 +150,7 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
           const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -233,11 +227,11 @@ static void kiln_linear_s8_wasmsimd_fast_group(const kiln_linear_block* block,
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const v128_t start0_0 = wasm_i32x4_splat(x[17]);
     v128_t total0_0 = start0_0;
@@ -320,10 +314,10 @@ static void kiln_linear_s8_wasmsimd_fast_group(const kiln_linear_block* block,
 static void kiln_linear_s8_wasmsimd_fast_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {
@@ -392,11 +386,11 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][8];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -406,10 +400,6 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -417,6 +407,7 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
         const v128_t start0_0 = wasm_i32x4_splat(x[18]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
           const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -481,11 +472,11 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
     float sums[4][16];
     size_t column = first;
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 448;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -498,10 +489,6 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 64);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 128);
-        KILN_PREFETCH_AT(block->weights, 4 * apart + ahead + 192);
         KILN_FORGET(x);
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
@@ -513,6 +500,7 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
         const v128_t start0_2_0 = wasm_i32x4_splat(x[37]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
+          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
           const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
           const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
@@ -597,11 +585,11 @@ static void kiln_linear_s8_wasmsimd_group(const kiln_linear_block* block, const 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   for (size_t column = 0; column < block->n; column += 4) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + KILN_LINEAR_LINES_AT(sizeof(float)) + 8192;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
+    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -693,10 +681,10 @@ static void kiln_linear_s8_wasmsimd_group(const kiln_linear_block* block, const 
 static void kiln_linear_s8_wasmsimd_expand(const kiln_linear_block* block) {
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
-    const void* scales = block->weights + column / 16 * block->strip_bytes;
-    const int32_t* lines =
-        (const int32_t*)scales + KILN_LINEAR_LINES_AT(sizeof(float)) / 4 + column % 16;
-    const float* row_scales = (const float*)scales + column % 16;
+    const void* strip = block->weights + column / 16 * block->strip_bytes;
+    const size_t lane = column % 16;
+    const float* row_scales = (const float*)strip + lane;
+    const int32_t* lines = (const int32_t*)strip + 16 + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
       KILN_REPEAT_8(word, 0, {

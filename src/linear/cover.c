@@ -4,6 +4,8 @@
 
 // A multiple of every patch's height.
 #define KILN_LINEAR_EDGE_ROWS 12
+// One or two rows copy up to so many columns sooner than they call a kernel once more.
+#define KILN_LINEAR_EDGE_COLUMNS 128
 
 // Its rows from `row` on, which starts a group.
 KILN_INLINE kiln_linear_block kiln_linear_rows_from(const kiln_linear_table* table,
@@ -60,7 +62,7 @@ KILN_INLINE void kiln_linear_copy(float* to, const float* from, size_t n) {
 static void kiln_linear_cover_edge(const kiln_linear_table* table, const kiln_linear_block* block) {
   static const float zeros[KILN_LINEAR_STRIP] = {0};
   const size_t n = block->n, width = kiln_round_up(n, KILN_LINEAR_STRIP);
-  float y[KILN_LINEAR_EDGE_ROWS * KILN_LINEAR_PATCH_WIDTH], bias[KILN_LINEAR_PATCH_WIDTH];
+  float y[KILN_LINEAR_EDGE_ROWS * KILN_LINEAR_PATCH_WIDTH], bias[KILN_LINEAR_EDGE_COLUMNS];
   if (block->bias != NULL) {
     KILN_MEMCPY(bias + width - KILN_LINEAR_STRIP, zeros, sizeof(zeros));
     kiln_linear_copy(bias, block->bias, n);
@@ -95,8 +97,9 @@ void kiln_linear_cover(const kiln_linear_table* table, const kiln_linear_block* 
     kiln_linear_cover_columns(table, &panel);
   }
   // The last patch goes apart if it is not whole. A kernel may have a narrower one for it.
-  const int is_wide = table->quantize == NULL && (block->m > 2 || n % KILN_LINEAR_STRIP != 0);
-  const size_t whole = is_wide ? n - n % KILN_LINEAR_PATCH_WIDTH : n - n % KILN_LINEAR_STRIP;
+  size_t unit = table->quantize == NULL ? KILN_LINEAR_PATCH_WIDTH : KILN_LINEAR_STRIP;
+  if (block->m <= 2) unit = n % KILN_LINEAR_STRIP != 0 ? KILN_LINEAR_EDGE_COLUMNS : KILN_LINEAR_STRIP;
+  const size_t whole = n & (0 - unit);
   for (size_t end = whole; column < n; column = kiln_max(column, end), end = n) {
     if (column >= end) continue;
     kiln_linear_block part = kiln_linear_columns(*block, column, end);

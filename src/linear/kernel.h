@@ -4,10 +4,11 @@
 // lie chunk after chunk, so one pass over x reads them in order. The layout suits every ISA.
 // - A strip of floats has k rows of 16. In bf16, two rows share each word, the first in its low
 //   half.
-// - A strip of codes starts with the scales and minimums of its blocks, and the bytes that hold
-//   its parts' multipliers, 16 at a time. A part is 32 values of k. Then come `bits` lines for
-//   each part. A line has a word for each column, and each byte of a word holds one or more codes.
-//   With a scale for each row, the last part may be short: kernels read on, and multiply by zeros.
+// - A strip of codes is a row of units, each of one block or a few. A unit starts with its scales
+//   and minimums, and the bytes that hold its parts' multipliers, 16 at a time and padded to whole
+//   lines. A part is 32 values of k. Then come `bits` lines for each part. A line has a word for
+//   each column, and each byte of a word holds one or more codes. With a scale for each row, a strip
+//   is one unit, and its last part may be short: kernels read on, and multiply by zeros.
 //
 // Quantized x is in records: the bytes of one part of one row, with their step and sums. Groups of
 // four rows lie one after another, and in a group, the four records of each part lie together.
@@ -28,13 +29,18 @@
 #define KILN_LINEAR_HUGE_BITS ((127 + 96) << 23)
 #define KILN_LINEAR_HUGE_GAIN 1048576.0f
 
-// Where a strip's lines start, after so many bytes of scales for each column.
-#define KILN_LINEAR_LINES_AT(bytes) (((bytes) + 3) / 4 * 64)
-
 // The columns in each of several streams that share n. Unless it is prefetched far ahead, memory
 // serves several streams at once faster than one.
 #define KILN_LINEAR_RUN(n, streams) \
   (((n) / KILN_LINEAR_STRIP + (streams) - 1) / (streams) * KILN_LINEAR_STRIP)
+
+// The condition is a constant, of which MSVC would warn.
+#if KILN_GCC || KILN_CLANG
+#define KILN_PREFETCH_IF(condition, base, bytes) \
+  if (condition) KILN_PREFETCH_AT(base, bytes)
+#else
+#define KILN_PREFETCH_IF(condition, base, bytes) KILN_PREFETCH_AT(base, bytes)
+#endif
 
 // Four bytes of a record, to a scalar kernel.
 typedef const int8_t* kiln_linear_quad;

@@ -119,6 +119,8 @@ class CodeReader(ByteDots):
         if self.source == "panel":
             places = (plus(times(count * line, word), i * line) for i in range(count))
             return (self._columns("i32", "panel", at) for at in places)
+        if self.source == "streams" and self.lanes > 1:
+            self._prefetch(word)
         lines = "lines + apart" if self.source == "streams" else "lines"
         starts = self.writer.offsets(lines, range(self.vectors // self.pair), self.lanes).parts
         if self.in_squares:
@@ -137,6 +139,15 @@ class CodeReader(ByteDots):
         return iter(
             [self.let("even", self.v.even_codes(codes)), self.let("odd", self.v.odd_codes(codes))]
         )
+
+    def _prefetch(self, word: Index) -> None:
+        """A step's share of a part. In one burst, they would read memory 5% slower on Zen 3."""
+        steps = WORDS // self.pair
+        lines = -(-self.format.part_bytes * self.vectors // self.pair * self.lanes // STRIP // 64)
+        each = -(-lines // steps)
+        for line in (plus(times(each, f"({word})" if " " in str(word) else word), i) or 0 for i in range(each)):
+            at = f"4 * apart + ahead + 64 * ({line})"
+            self.write(f"KILN_PREFETCH_IF({line} < {lines}, block->weights, {at});")
 
     def _as_operand(self, codes: Value) -> Any:
         return self.v.as_operand(codes) if self.has("as_operand") else replace(codes, kind="b_operand")

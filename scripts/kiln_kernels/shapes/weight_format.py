@@ -109,22 +109,28 @@ class Codes:
         return (self.multipliers - self.spans) * of_minimum + span
 
     @property
-    def part_bytes(self) -> int:
-        """Of a strip, with a share of its block's halves."""
-        return STRIP * (4 * self.bits + self.multipliers) + -(
-            -STRIP * self.half_bytes * self.halves // self.parts
-        )
-
-    @property
     def block_scale_bytes(self) -> int:
         """Of one column."""
         return self.half_bytes * self.halves + self.parts * self.multipliers
 
     @property
-    def lines_at(self) -> str:
-        """C for the offset of a strip's lines, from `k`."""
-        scales = f"k / {self.block_values} * {self.block_scale_bytes}"
-        return f"KILN_LINEAR_LINES_AT({'sizeof(float)' if self.by_row else scales})"
+    def unit_blocks(self) -> int:
+        """As many as fill one line with their scales."""
+        return 1 if self.by_row else max(1, 4 // self.block_scale_bytes)
+
+    @property
+    def unit_values(self) -> int:
+        return self.unit_blocks * self.block_values
+
+    @property
+    def head_words(self) -> int:
+        """The scales that start a unit of a strip."""
+        return -(-self.unit_blocks * self.block_scale_bytes // 4) * STRIP
+
+    @property
+    def part_bytes(self) -> int:
+        """Of a strip, with a share of its unit's scales."""
+        return 4 * STRIP * self.bits + 4 * self.head_words // (self.unit_blocks * self.parts)
 
     @cached_property
     def pieces(self) -> list[list[Piece]]:
