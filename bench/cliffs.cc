@@ -302,13 +302,13 @@ void SweepLinear(const Storage& storage, size_t m, size_t n) {
       Require(kiln_linear_pack(storage.type, columns, kK, weights.bytes.data(), 0, weights.Scales(),
                                packed, bytes, nullptr));
     };
-    return Timed{size, [&, prepare, rows, columns](size_t count) {
-                   prepare();
-                   for (size_t i = 0; i < count; i++) {
-                     Require(kiln_f32_linear_packed(rows, columns, kK, x, kK, packed, y, columns,
-                                                    &options));
-                   }
-                 }};
+    return Timed{
+        size, [&, prepare, rows, columns](size_t count) {
+          prepare();
+          for (size_t i = 0; i < count; i++) {
+            Require(kiln_f32_linear_packed(rows, columns, kK, x, kK, packed, y, columns, &options));
+          }
+        }};
   };
   std::vector<Pair> pairs;
   Timed fastest = timed(m == 0 ? kMostRows : kMostColumns);
@@ -381,7 +381,8 @@ int main(int argc, char** argv) {
   for (const kiln_spec* const* spec = kiln_specs; *spec != nullptr; spec++) SweepVectors(**spec);
   SweepProducts<kiln::F32Products>("f32");
   SweepProducts<kiln::S8Products>("int8");
-  for (const kiln_storage type : {KILN_STORAGE_F16, KILN_STORAGE_Q4_0, KILN_STORAGE_Q6_K, KILN_STORAGE_Q8_0}) {
+  for (const kiln_storage type :
+       {KILN_STORAGE_F16, KILN_STORAGE_Q4_0, KILN_STORAGE_Q6_K, KILN_STORAGE_Q8_0}) {
     SweepLinear(kiln::StorageOf(type), 0, 768);
     for (const size_t m : {1, 4, 16}) SweepLinear(kiln::StorageOf(type), m, 0);
   }

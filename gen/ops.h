@@ -388,8 +388,8 @@ typedef struct kiln_attention_options {
   // Scratch memory, at any alignment. If it is null and the call needs some, it allocates once.
   void* workspace;
   size_t workspace_size;
-  // Null for the best. Or an entry of "f32-attention"; or, for keys of that type, of "linear-f32" or
-  // "linear-f16". The call's other kernels are then of its class.
+  // Null for the best. Or an entry of "f32-attention"; or, for keys of that type, of "linear-f32"
+  // or "linear-f16". The call's other kernels are then of its class.
   const kiln_kernel* kernel;
   float softcap;        // Finite, and not negative.
   const float* sinks;   // Null, or for each head one more score, whose value is zero.

@@ -71,9 +71,9 @@ class Call {
   // It rounds q to the keys' type.
   Entrant Ggml() {
     ggml_context* context = context_.get();
-    ggml_tensor* y = ggml_flash_attn_ext(
-        context, q_.ForGgml(context), k_.ForGgml(context), v_.ForGgml(context),
-        mask_.ForGgml(context), 1 / std::sqrt(static_cast<float>(q_.view.size)), 0, 0);
+    ggml_tensor* y = ggml_flash_attn_ext(context, q_.ForGgml(context), k_.ForGgml(context),
+                                         v_.ForGgml(context), mask_.ForGgml(context),
+                                         1 / std::sqrt(static_cast<float>(q_.view.size)), 0, 0);
     y->data = y_;
     const auto graph = std::make_shared<GgmlGraph>(context, y);
     return {{"ggml", [graph] { graph->Run(); }}, IsNear(1e-2)};
@@ -106,8 +106,8 @@ class Call {
   // It looks at the last head of the last query.
   std::function<bool()> IsNear(double tolerance) const {
     const kiln_heads& q = q_.view;
-    const std::vector<double> truth = TrueAttention(q_.stored, k_.stored, v_.stored, &mask_.stored,
-                                                    {}, q.heads - 1, q.rows - 1);
+    const std::vector<double> truth =
+        TrueAttention(q_.stored, k_.stored, v_.stored, &mask_.stored, {}, q.heads - 1, q.rows - 1);
     return Near(q.size, y_ + (q.rows * q.heads - 1) * q.size, tolerance,
                 [truth](size_t i) { return truth[i]; });
   }

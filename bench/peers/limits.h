@@ -31,7 +31,9 @@ inline void MultiplyAdds(size_t count) {
 struct Reading {
   size_t streams, ahead;
 
-  std::string Name() const { return "read " + std::to_string(streams) + "+" + std::to_string(ahead); }
+  std::string Name() const {
+    return "read " + std::to_string(streams) + "+" + std::to_string(ahead);
+  }
 };
 
 constexpr Reading kWaysToRead[] = {{1, 4096}, {2, 1024}, {4, 0}, {4, 512}, {8, 512}};

@@ -92,11 +92,11 @@ double TargetAgainstGgml(kiln_storage type, size_t m) {
     double few_rows, many_with_vnni, many;
   };
   const std::map<kiln_storage, Targets> targets = {
-      {KILN_STORAGE_Q4_0, {1.3, 2, 2}},       {KILN_STORAGE_Q5_0, {1.3, 2, 2}},
-      {KILN_STORAGE_Q8_0, {1.3, 2, 1.3}},     {KILN_STORAGE_Q2_K, {1.2, 1.7, 1.4}},
-      {KILN_STORAGE_Q3_K, {1.2, 1.7, 1.4}},   {KILN_STORAGE_Q4_K, {1.3, 2, 1.7}},
-      {KILN_STORAGE_Q5_K, {1.3, 2, 1.4}},     {KILN_STORAGE_Q6_K, {1.3, 2, 2}},
-      {KILN_STORAGE_IQ4_NL, {1.2, 2, 1.4}},   {KILN_STORAGE_IQ4_XS, {1.2, 2, 1.4}},
+      {KILN_STORAGE_Q4_0, {1.3, 2, 2}},     {KILN_STORAGE_Q5_0, {1.3, 2, 2}},
+      {KILN_STORAGE_Q8_0, {1.3, 2, 1.3}},   {KILN_STORAGE_Q2_K, {1.2, 1.7, 1.4}},
+      {KILN_STORAGE_Q3_K, {1.2, 1.7, 1.4}}, {KILN_STORAGE_Q4_K, {1.3, 2, 1.7}},
+      {KILN_STORAGE_Q5_K, {1.3, 2, 1.4}},   {KILN_STORAGE_Q6_K, {1.3, 2, 2}},
+      {KILN_STORAGE_IQ4_NL, {1.2, 2, 1.4}}, {KILN_STORAGE_IQ4_XS, {1.2, 2, 1.4}},
       {KILN_STORAGE_MXFP4, {1.2, 2, 1.4}}};
   if (targets.count(type) == 0) return 0;
   const Targets& of_type = targets.at(type);
@@ -131,7 +131,9 @@ void RaceMemory(const Storage& storage) {
   Layer layer(storage, 1, n, kSide);
   std::vector<Entrant> entrants = {layer.Kiln()};
   for (const Reading way : kWaysToRead) {
-    const auto read = [&layer, way] { Read(layer.packed().data(), layer.weights().bytes.size(), way); };
+    const auto read = [&layer, way] {
+      Read(layer.packed().data(), layer.weights().bytes.size(), way);
+    };
     entrants.push_back({{way.Name(), read}});
   }
   Score(job, entrants);

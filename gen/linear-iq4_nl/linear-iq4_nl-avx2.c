@@ -75,8 +75,6 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -85,12 +83,9 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -148,8 +143,6 @@ static void kiln_linear_iq4_nl_avx2_row(const kiln_linear_block* block, const in
       }
       x += 76;
       ahead += 288;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -187,8 +180,6 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -200,12 +191,9 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -296,8 +284,6 @@ static void kiln_linear_iq4_nl_avx2_couple(const kiln_linear_block* block, const
       }
       x += 76;
       ahead += 288;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -339,8 +325,6 @@ static void kiln_linear_iq4_nl_avx2_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -348,12 +332,9 @@ static void kiln_linear_iq4_nl_avx2_group(const kiln_linear_block* block, const 
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -411,8 +392,6 @@ static void kiln_linear_iq4_nl_avx2_group(const kiln_linear_block* block, const 
       s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
       x += 76;
       ahead += 144;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -451,16 +430,11 @@ static void kiln_linear_iq4_nl_avx2_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       __m256i own0 = start, own1 = start;
       KILN_REPEAT_4(word, 0, {
@@ -500,8 +474,6 @@ static void kiln_linear_iq4_nl_avx2_expand(const kiln_linear_block* block) {
       _mm256_storeu_ps((float*)(void*)panel + 256, scale0);
       _mm256_storeu_ps((float*)(void*)panel + 264, scale1);
       panel += 288;
-
-      lines += 64;
     }
   }
 }

@@ -55,19 +55,14 @@ static void kiln_linear_iq4_nl_avx512vnni_row(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -94,8 +89,6 @@ static void kiln_linear_iq4_nl_avx512vnni_row(const kiln_linear_block* block,
       }
       x += 40;
       ahead += 288;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -127,8 +120,6 @@ static void kiln_linear_iq4_nl_avx512vnni_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -138,12 +129,9 @@ static void kiln_linear_iq4_nl_avx512vnni_couple(const kiln_linear_block* block,
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -180,8 +168,6 @@ static void kiln_linear_iq4_nl_avx512vnni_couple(const kiln_linear_block* block,
       }
       x += 40;
       ahead += 288;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -214,8 +200,6 @@ static void kiln_linear_iq4_nl_avx512vnni_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -223,12 +207,9 @@ static void kiln_linear_iq4_nl_avx512vnni_group(const kiln_linear_block* block,
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -276,8 +257,6 @@ static void kiln_linear_iq4_nl_avx512vnni_group(const kiln_linear_block* block,
       s3_0 = _mm512_fmadd_ps(value_4_0, step_4_0, s3_0);
       x += 40;
       ahead += 288;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -314,16 +293,11 @@ static void kiln_linear_iq4_nl_avx512vnni_expand(const kiln_linear_block* block)
   for (size_t column = 0; column < 48; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 =
@@ -335,8 +309,6 @@ static void kiln_linear_iq4_nl_avx512vnni_expand(const kiln_linear_block* block)
       const __m512 scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       _mm512_storeu_ps((float*)(void*)panel + 384, scale0);
       panel += 432;
-
-      lines += 64;
     }
   }
 }

@@ -137,8 +137,6 @@ static void kiln_linear_iq4_nl_neon_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -147,12 +145,9 @@ static void kiln_linear_iq4_nl_neon_row(const kiln_linear_block* block, const in
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -250,8 +245,6 @@ static void kiln_linear_iq4_nl_neon_row(const kiln_linear_block* block, const in
       }
       x += 36;
       ahead += 144;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -295,8 +288,6 @@ static void kiln_linear_iq4_nl_neon_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -308,12 +299,9 @@ static void kiln_linear_iq4_nl_neon_couple(const kiln_linear_block* block, const
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -444,8 +432,6 @@ static void kiln_linear_iq4_nl_neon_couple(const kiln_linear_block* block, const
       }
       x += 36;
       ahead += 144;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -493,8 +479,6 @@ static void kiln_linear_iq4_nl_neon_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
@@ -502,12 +486,9 @@ static void kiln_linear_iq4_nl_neon_group(const kiln_linear_block* block, const 
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -609,8 +590,6 @@ static void kiln_linear_iq4_nl_neon_group(const kiln_linear_block* block, const 
       s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
       x += 36;
       ahead += 72;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -653,16 +632,11 @@ static void kiln_linear_iq4_nl_neon_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 =
@@ -699,8 +673,6 @@ static void kiln_linear_iq4_nl_neon_expand(const kiln_linear_block* block) {
       vst1q_f32((float*)(void*)panel + 128, scale0);
       vst1q_f32((float*)(void*)panel + 132, scale1);
       panel += 144;
-
-      lines += 64;
     }
   }
 }

@@ -60,8 +60,6 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
@@ -70,12 +68,9 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -177,8 +172,6 @@ static void kiln_linear_iq4_nl_rvv_row(const kiln_linear_block* block, const int
       }
       x += 36;
       ahead += 288;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -221,8 +214,6 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
@@ -234,12 +225,9 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -374,8 +362,6 @@ static void kiln_linear_iq4_nl_rvv_couple(const kiln_linear_block* block, const 
       }
       x += 36;
       ahead += 288;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -422,8 +408,6 @@ static void kiln_linear_iq4_nl_rvv_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
@@ -431,12 +415,9 @@ static void kiln_linear_iq4_nl_rvv_group(const kiln_linear_block* block, const i
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -543,8 +524,6 @@ static void kiln_linear_iq4_nl_rvv_group(const kiln_linear_block* block, const i
       s3_0 = __riscv_vfmacc(s3_0, value_4_0, step_4_0, 8);
       x += 36;
       ahead += 144;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);

@@ -95,8 +95,6 @@ static void kiln_linear_iq4_nl_sse2_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -105,12 +103,9 @@ static void kiln_linear_iq4_nl_sse2_row(const kiln_linear_block* block, const in
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -180,8 +175,6 @@ static void kiln_linear_iq4_nl_sse2_row(const kiln_linear_block* block, const in
       }
       x += 72;
       ahead += 144;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -225,8 +218,6 @@ static void kiln_linear_iq4_nl_sse2_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -238,12 +229,9 @@ static void kiln_linear_iq4_nl_sse2_couple(const kiln_linear_block* block, const
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -331,8 +319,6 @@ static void kiln_linear_iq4_nl_sse2_couple(const kiln_linear_block* block, const
       }
       x += 72;
       ahead += 144;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -380,8 +366,6 @@ static void kiln_linear_iq4_nl_sse2_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     __m128 s0_0 = zero;
@@ -389,12 +373,9 @@ static void kiln_linear_iq4_nl_sse2_group(const kiln_linear_block* block, const 
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 144;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -464,8 +445,6 @@ static void kiln_linear_iq4_nl_sse2_group(const kiln_linear_block* block, const 
       s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
       x += 72;
       ahead += 72;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -56,7 +56,6 @@ static void kiln_linear_iq4_xs_wasmsimd_row(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -65,9 +64,10 @@ static void kiln_linear_iq4_xs_wasmsimd_row(const kiln_linear_block* block, cons
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 48;
+      const void* unit = (const int32_t*)strip + i / 256 * 560;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 48 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
@@ -186,7 +186,6 @@ static void kiln_linear_iq4_xs_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -198,9 +197,10 @@ static void kiln_linear_iq4_xs_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 48;
+      const void* unit = (const int32_t*)strip + i / 256 * 560;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 48 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
@@ -338,7 +338,6 @@ static void kiln_linear_iq4_xs_wasmsimd_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     v128_t s0_0 = zero;
@@ -346,9 +345,10 @@ static void kiln_linear_iq4_xs_wasmsimd_group(const kiln_linear_block* block,
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 48;
+      const void* unit = (const int32_t*)strip + i / 256 * 560;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 48 + lane;
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
       const v128_t normal0 =
@@ -455,12 +455,12 @@ static void kiln_linear_iq4_xs_wasmsimd_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 48;
+      const void* unit = (const int32_t*)strip + i / 256 * 560;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 48 + lane;
       const v128_t half0 = wasm_u32x4_load16x4(halves);
       const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
       const v128_t bits0 = wasm_v128_and(half0, all_but_sign);

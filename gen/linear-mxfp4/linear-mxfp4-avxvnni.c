@@ -66,8 +66,6 @@ static void kiln_linear_mxfp4_avxvnni_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -76,12 +74,9 @@ static void kiln_linear_mxfp4_avxvnni_row(const kiln_linear_block* block, const 
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -122,8 +117,6 @@ static void kiln_linear_mxfp4_avxvnni_row(const kiln_linear_block* block, const 
       }
       x += 44;
       ahead += 272;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -167,8 +160,6 @@ static void kiln_linear_mxfp4_avxvnni_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -180,12 +171,9 @@ static void kiln_linear_mxfp4_avxvnni_couple(const kiln_linear_block* block,
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -241,8 +229,6 @@ static void kiln_linear_mxfp4_avxvnni_couple(const kiln_linear_block* block,
       }
       x += 44;
       ahead += 272;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -293,8 +279,6 @@ static void kiln_linear_mxfp4_avxvnni_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -302,12 +286,9 @@ static void kiln_linear_mxfp4_avxvnni_group(const kiln_linear_block* block, cons
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -355,8 +336,6 @@ static void kiln_linear_mxfp4_avxvnni_group(const kiln_linear_block* block, cons
       s3_0 = _mm256_fmadd_ps(value_4_0, scale0, s3_0);
       x += 44;
       ahead += 136;
-
-      lines += 64;
     }
     x = records;
     const __m256 gain0 = _mm256_set1_ps(((const float*)(const void*)x)[9]);
@@ -405,16 +384,11 @@ static void kiln_linear_mxfp4_avxvnni_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 =
@@ -437,8 +411,6 @@ static void kiln_linear_mxfp4_avxvnni_expand(const kiln_linear_block* block) {
       _mm256_storeu_ps((float*)(void*)panel + 128, scale0);
       _mm256_storeu_ps((float*)(void*)panel + 136, scale1);
       panel += 144;
-
-      lines += 64;
     }
   }
 }

@@ -18,15 +18,10 @@ static size_t kiln_linear_mxfp4_strip_bytes(size_t k) {
 static void kiln_linear_mxfp4_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint8_t* halves = NULL;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 32, block += 17) {
-    if (done % 128 == 0) {
-      halves = (uint8_t*)(void*)(lines - column->index) + column->index;
-      lines += 16;
-    } else {
-      halves += 16;
-    }
+    void* unit = (uint32_t*)column->strip + done / 128 * 272;
+    uint8_t* halves = (uint8_t*)unit + done % 128 / 32 * 16 + column->index;
+    uint32_t* lines = (uint32_t*)unit + 16 + done % 128 / 32 * 64 + column->index;
     halves[0] = kiln_linear_mxfp4_scale(block) ^ 0x80;
     for (size_t part = 0; part < 1; part++) {
       const uint32_t w0 = kiln_linear_mxfp4_codes(block, 32 * part + 0);
@@ -54,15 +49,10 @@ KILN_INLINE float kiln_linear_mxfp4_weight(uint32_t code, float step) {
 
 static void kiln_linear_mxfp4_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const uint8_t* halves = NULL;
-  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 32) {
-    if (done % 128 == 0) {
-      halves = (const uint8_t*)(const void*)(lines - column->index) + column->index;
-      lines += 16;
-    } else {
-      halves += 16;
-    }
+    const void* unit = (const uint32_t*)column->strip + done / 128 * 272;
+    const uint8_t* halves = (const uint8_t*)unit + done % 128 / 32 * 16 + column->index;
+    const uint32_t* lines = (const uint32_t*)unit + 16 + done % 128 / 32 * 64 + column->index;
     const float scale = kiln_linear_from_power(halves[0] ^ 0x80u);
     for (size_t part = 0; part < 1; part++, lines += 64) {
       const uint32_t words[8] = {

@@ -88,8 +88,6 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
@@ -100,12 +98,9 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -172,8 +167,6 @@ static void kiln_linear_mxfp4_i8mm_row(const kiln_linear_block* block, const int
       }
       x += 48;
       ahead += 272;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -230,8 +223,6 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
@@ -247,12 +238,9 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
       vst1q_f32(sums[stream] + 28, s0_7);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -308,6 +296,7 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
           total0_5 = vmmlaq_s32(total0_5, inputs0, vreinterpretq_s8_s32(codes5));
           total0_6 = vmmlaq_s32(total0_6, inputs0, vreinterpretq_s8_s32(codes6));
           total0_7 = vmmlaq_s32(total0_7, inputs0, vreinterpretq_s8_s32(codes7));
+          KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3); KILN_IN_PLACE(total0_4); KILN_IN_PLACE(total0_5); KILN_IN_PLACE(total0_6); KILN_IN_PLACE(total0_7);
         })
         const int32x4_t normal0 =
             vshlq_n_s32(vaddq_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word((halves + 4 * apart))))))), exponent_bias), 23);
@@ -373,8 +362,6 @@ static void kiln_linear_mxfp4_i8mm_couple(const kiln_linear_block* block, const 
       }
       x += 48;
       ahead += 272;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -464,19 +451,14 @@ static void kiln_linear_mxfp4_i8mm_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -502,11 +484,13 @@ static void kiln_linear_mxfp4_i8mm_group(const kiln_linear_block* block, const i
         total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
         total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
         total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+        KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3);
         const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 24 + 4 * word));
         total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
         total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
         total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
         total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+        KILN_IN_PLACE(total1_0); KILN_IN_PLACE(total1_1); KILN_IN_PLACE(total1_2); KILN_IN_PLACE(total1_3);
       })
       const int32x4_t normal0 =
           vshlq_n_s32(vaddq_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(kiln_load_word(halves)))))), exponent_bias), 23);
@@ -546,8 +530,6 @@ static void kiln_linear_mxfp4_i8mm_group(const kiln_linear_block* block, const i
       s1_3 = vfmaq_f32(s1_3, value_2_3, scale_2_3);
       x += 48;
       ahead += 136;
-
-      lines += 64;
     }
     x = records;
     float32x4_t row_sum0_0 =
@@ -628,16 +610,11 @@ static void kiln_linear_mxfp4_i8mm_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_REPEAT_4(word, 0, {
         const int32x4_t codes0 =
@@ -680,8 +657,6 @@ static void kiln_linear_mxfp4_i8mm_expand(const kiln_linear_block* block) {
       vst1q_f32((float*)(void*)panel + 136, scale_2_2);
       vst1q_f32((float*)(void*)panel + 140, scale_2_3);
       panel += 160;
-
-      lines += 64;
     }
   }
 }

@@ -134,8 +134,6 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -144,12 +142,9 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -203,8 +198,6 @@ static void kiln_linear_mxfp4_neon_row(const kiln_linear_block* block, const int
       }
       x += 40;
       ahead += 136;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -248,8 +241,6 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -261,12 +252,9 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -340,8 +328,6 @@ static void kiln_linear_mxfp4_neon_couple(const kiln_linear_block* block, const 
       }
       x += 40;
       ahead += 136;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -392,8 +378,6 @@ static void kiln_linear_mxfp4_neon_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
@@ -401,12 +385,9 @@ static void kiln_linear_mxfp4_neon_group(const kiln_linear_block* block, const i
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -462,8 +443,6 @@ static void kiln_linear_mxfp4_neon_group(const kiln_linear_block* block, const i
       s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, scale0)), s3_0);
       x += 40;
       ahead += 68;
-
-      lines += 64;
     }
     x = records;
     const float32x4_t gain0 = vdupq_n_f32(((const float*)(const void*)x)[9]);
@@ -511,16 +490,11 @@ static void kiln_linear_mxfp4_neon_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 =
@@ -545,8 +519,6 @@ static void kiln_linear_mxfp4_neon_expand(const kiln_linear_block* block) {
       vst1q_f32((float*)(void*)panel + 128, scale0);
       vst1q_f32((float*)(void*)panel + 132, scale1);
       panel += 144;
-
-      lines += 64;
     }
   }
 }

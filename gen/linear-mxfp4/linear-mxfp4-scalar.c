@@ -94,20 +94,15 @@ static void kiln_linear_mxfp4_scalar_row(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -132,8 +127,6 @@ static void kiln_linear_mxfp4_scalar_row(const kiln_linear_block* block, const i
         sums[stream][0] = sum0_0;
       }
       x += 44;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -171,8 +164,6 @@ static void kiln_linear_mxfp4_scalar_couple(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -181,12 +172,9 @@ static void kiln_linear_mxfp4_scalar_couple(const kiln_linear_block* block, cons
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -220,8 +208,6 @@ static void kiln_linear_mxfp4_scalar_couple(const kiln_linear_block* block, cons
         sums[stream][1] = sum1_0;
       }
       x += 44;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -261,20 +247,15 @@ static void kiln_linear_mxfp4_scalar_group(const kiln_linear_block* block, const
   for (size_t column = 0; column < block->n; column += 1) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       const uint32_t start0_0 = (uint32_t)x[10];
       uint32_t total0_0 = start0_0;
@@ -314,8 +295,6 @@ static void kiln_linear_mxfp4_scalar_group(const kiln_linear_block* block, const
       const float value_4_0 = (float)(int32_t)total3_0 * step_4_0;
       s3_0 = kiln_scalar_packed_f32_rounded(value_4_0 * scale0) + s3_0;
       x += 44;
-
-      lines += 64;
     }
     x = records;
     const float gain0 = ((const float*)(const void*)x)[9];

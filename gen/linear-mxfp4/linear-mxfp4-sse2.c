@@ -93,8 +93,6 @@ static void kiln_linear_mxfp4_sse2_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -103,12 +101,9 @@ static void kiln_linear_mxfp4_sse2_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -161,8 +156,6 @@ static void kiln_linear_mxfp4_sse2_row(const kiln_linear_block* block, const int
       }
       x += 76;
       ahead += 136;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -206,8 +199,6 @@ static void kiln_linear_mxfp4_sse2_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -219,12 +210,9 @@ static void kiln_linear_mxfp4_sse2_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -296,8 +284,6 @@ static void kiln_linear_mxfp4_sse2_couple(const kiln_linear_block* block, const 
       }
       x += 76;
       ahead += 136;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -348,8 +334,6 @@ static void kiln_linear_mxfp4_sse2_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     __m128 s0_0 = zero;
@@ -357,12 +341,9 @@ static void kiln_linear_mxfp4_sse2_group(const kiln_linear_block* block, const i
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -425,8 +406,6 @@ static void kiln_linear_mxfp4_sse2_group(const kiln_linear_block* block, const i
       s3_0 = _mm_add_ps(kiln_sse2_packed_f32_rounded(_mm_mul_ps(value_4_0, scale0)), s3_0);
       x += 76;
       ahead += 68;
-
-      lines += 64;
     }
     x = records;
     const __m128 gain0 = _mm_set1_ps(((const float*)(const void*)x)[17]);

@@ -51,8 +51,6 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -61,12 +59,9 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -115,8 +110,6 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
       }
       x += 76;
       ahead += 136;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -159,8 +152,6 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -172,12 +163,9 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -243,8 +231,6 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
       }
       x += 76;
       ahead += 136;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -294,8 +280,6 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     v128_t s0_0 = zero;
@@ -303,12 +287,9 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -362,8 +343,6 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, scale0), s3_0);
       x += 76;
       ahead += 68;
-
-      lines += 64;
     }
     x = records;
     const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
@@ -410,16 +389,11 @@ static void kiln_linear_mxfp4_wasmsimd_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int8_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 128 == 0) {
-        halves = (const int8_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 128 * 272;
+      const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 =
@@ -450,8 +424,6 @@ static void kiln_linear_mxfp4_wasmsimd_expand(const kiln_linear_block* block) {
       wasm_v128_store((float*)(void*)panel + 256, scale0);
       wasm_v128_store((float*)(void*)panel + 260, scale1);
       panel += 272;
-
-      lines += 64;
     }
   }
 }

@@ -56,15 +56,15 @@ static void kiln_linear_q2_k_avx512_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 336;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -171,7 +171,6 @@ static void kiln_linear_q2_k_avx512_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -181,9 +180,10 @@ static void kiln_linear_q2_k_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 336;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m512 block_scale0 =
@@ -316,7 +316,6 @@ static void kiln_linear_q2_k_avx512_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -324,9 +323,10 @@ static void kiln_linear_q2_k_avx512_group(const kiln_linear_block* block, const 
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 336;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       const __m512 block_minimum0 =
           _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16))),
@@ -493,12 +493,12 @@ static void kiln_linear_q2_k_avx512_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 48; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 336;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const __m512 block_scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       const __m512 block_minimum0 =
           _mm512_mul_ps(_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16))),

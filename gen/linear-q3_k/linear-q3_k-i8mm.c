@@ -74,7 +74,6 @@ static void kiln_linear_q3_k_i8mm_row(const kiln_linear_block* block, const int3
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
@@ -85,9 +84,10 @@ static void kiln_linear_q3_k_i8mm_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 464;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -243,7 +243,6 @@ static void kiln_linear_q3_k_i8mm_couple(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
@@ -259,9 +258,10 @@ static void kiln_linear_q3_k_i8mm_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 28, s0_7);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 464;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const float32x4_t block_scale0 =
@@ -337,6 +337,7 @@ static void kiln_linear_q3_k_i8mm_couple(const kiln_linear_block* block, const i
             total0_5 = vmmlaq_s32(total0_5, inputs0, vreinterpretq_s8_s32(codes5));
             total0_6 = vmmlaq_s32(total0_6, inputs0, vreinterpretq_s8_s32(codes6));
             total0_7 = vmmlaq_s32(total0_7, inputs0, vreinterpretq_s8_s32(codes7));
+            KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3); KILN_IN_PLACE(total0_4); KILN_IN_PLACE(total0_5); KILN_IN_PLACE(total0_6); KILN_IN_PLACE(total0_7);
           })
           const float32x4_t scale0 =
               vmulq_f32(vld1q_f32(shared[stream]),
@@ -420,6 +421,7 @@ static void kiln_linear_q3_k_i8mm_couple(const kiln_linear_block* block, const i
             total0_2_5 = vmmlaq_s32(total0_2_5, inputs0, vreinterpretq_s8_s32(codes5));
             total0_2_6 = vmmlaq_s32(total0_2_6, inputs0, vreinterpretq_s8_s32(codes6));
             total0_2_7 = vmmlaq_s32(total0_2_7, inputs0, vreinterpretq_s8_s32(codes7));
+            KILN_IN_PLACE(total0_2_0); KILN_IN_PLACE(total0_2_1); KILN_IN_PLACE(total0_2_2); KILN_IN_PLACE(total0_2_3); KILN_IN_PLACE(total0_2_4); KILN_IN_PLACE(total0_2_5); KILN_IN_PLACE(total0_2_6); KILN_IN_PLACE(total0_2_7);
           })
           const float32x4_t scale_3_0 =
               vmulq_f32(vld1q_f32(shared[stream]),
@@ -556,15 +558,15 @@ static void kiln_linear_q3_k_i8mm_group(const kiln_linear_block* block, const in
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 3712;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 464;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {
@@ -605,11 +607,13 @@ static void kiln_linear_q3_k_i8mm_group(const kiln_linear_block* block, const in
           total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
           total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
           total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3);
           const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 28 + 4 * word));
           total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
           total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
           total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
           total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total1_0); KILN_IN_PLACE(total1_1); KILN_IN_PLACE(total1_2); KILN_IN_PLACE(total1_3);
         })
         const float32x4_t scale0 =
             vmulq_f32(block_scale0,
@@ -668,11 +672,13 @@ static void kiln_linear_q3_k_i8mm_group(const kiln_linear_block* block, const in
           total0_2_1 = vmmlaq_s32(total0_2_1, inputs0, vreinterpretq_s8_s32(codes1));
           total0_2_2 = vmmlaq_s32(total0_2_2, inputs0, vreinterpretq_s8_s32(codes2));
           total0_2_3 = vmmlaq_s32(total0_2_3, inputs0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total0_2_0); KILN_IN_PLACE(total0_2_1); KILN_IN_PLACE(total0_2_2); KILN_IN_PLACE(total0_2_3);
           const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 28 + 4 * word));
           total1_2_0 = vmmlaq_s32(total1_2_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
           total1_2_1 = vmmlaq_s32(total1_2_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
           total1_2_2 = vmmlaq_s32(total1_2_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
           total1_2_3 = vmmlaq_s32(total1_2_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total1_2_0); KILN_IN_PLACE(total1_2_1); KILN_IN_PLACE(total1_2_2); KILN_IN_PLACE(total1_2_3);
         })
         const float32x4_t scale_3_0 =
             vmulq_f32(block_scale0,
@@ -776,12 +782,12 @@ static void kiln_linear_q3_k_i8mm_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + 2 * column;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 32 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 464;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 32 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const float32x4_t block_scale0 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves)));
       const float32x4_t block_scale1 = vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(halves + 4)));
       for (size_t part = 0; part < 8; part++) {

@@ -52,14 +52,14 @@ static void kiln_linear_q4_1_avx512_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -91,8 +91,6 @@ static void kiln_linear_q4_1_avx512_row(const kiln_linear_block* block, const in
       }
       x += 40;
       ahead += 320;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -124,7 +122,6 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -134,8 +131,9 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -181,8 +179,6 @@ static void kiln_linear_q4_1_avx512_couple(const kiln_linear_block* block, const
       }
       x += 40;
       ahead += 320;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -215,7 +211,6 @@ static void kiln_linear_q4_1_avx512_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -223,8 +218,9 @@ static void kiln_linear_q4_1_avx512_group(const kiln_linear_block* block, const 
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -287,8 +283,6 @@ static void kiln_linear_q4_1_avx512_group(const kiln_linear_block* block, const 
       s3_0 = _mm512_fmadd_ps(value_8_0, step_4_0, s3_0);
       x += 40;
       ahead += 320;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -325,11 +319,11 @@ static void kiln_linear_q4_1_avx512_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 48; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 = kiln_linear_avx512_decode_4_bits(lines, word);
@@ -340,8 +334,6 @@ static void kiln_linear_q4_1_avx512_expand(const kiln_linear_block* block) {
       const __m512 minimum0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves + 16)));
       _mm512_storeu_ps((float*)(void*)panel + 432, minimum0);
       panel += 480;
-
-      lines += 64;
     }
   }
 }

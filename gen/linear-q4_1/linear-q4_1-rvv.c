@@ -49,7 +49,6 @@ static void kiln_linear_q4_1_rvv_row(const kiln_linear_block* block, const int32
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
@@ -58,8 +57,9 @@ static void kiln_linear_q4_1_rvv_row(const kiln_linear_block* block, const int32
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -155,8 +155,6 @@ static void kiln_linear_q4_1_rvv_row(const kiln_linear_block* block, const int32
       }
       x += 40;
       ahead += 320;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -199,7 +197,6 @@ static void kiln_linear_q4_1_rvv_couple(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
@@ -211,8 +208,9 @@ static void kiln_linear_q4_1_rvv_couple(const kiln_linear_block* block, const in
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -333,8 +331,6 @@ static void kiln_linear_q4_1_rvv_couple(const kiln_linear_block* block, const in
       }
       x += 40;
       ahead += 320;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -381,7 +377,6 @@ static void kiln_linear_q4_1_rvv_group(const kiln_linear_block* block, const int
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5120;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
@@ -389,8 +384,9 @@ static void kiln_linear_q4_1_rvv_group(const kiln_linear_block* block, const int
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -474,8 +470,6 @@ static void kiln_linear_q4_1_rvv_group(const kiln_linear_block* block, const int
       s3_0 = __riscv_vfmacc(s3_0, value_8_0, step_4_0, 8);
       x += 40;
       ahead += 160;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2(block->bias + column, 8);

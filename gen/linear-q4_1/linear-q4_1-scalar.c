@@ -85,15 +85,15 @@ static void kiln_linear_q4_1_scalar_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -133,8 +133,6 @@ static void kiln_linear_q4_1_scalar_row(const kiln_linear_block* block, const in
         sums[stream][0] = sum0_0;
       }
       x += 40;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -173,7 +171,6 @@ static void kiln_linear_q4_1_scalar_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -182,8 +179,9 @@ static void kiln_linear_q4_1_scalar_couple(const kiln_linear_block* block, const
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -233,8 +231,6 @@ static void kiln_linear_q4_1_scalar_couple(const kiln_linear_block* block, const
         sums[stream][1] = sum1_0;
       }
       x += 40;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -273,15 +269,15 @@ static void kiln_linear_q4_1_scalar_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 1) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       uint32_t total0_0 = (uint32_t)0;
       uint32_t total1_0 = (uint32_t)0;
@@ -341,8 +337,6 @@ static void kiln_linear_q4_1_scalar_group(const kiln_linear_block* block, const 
       const float step_4_0 = ((const float*)(const void*)x)[38];
       s3_0 = kiln_scalar_packed_f32_rounded(value_8_0 * step_4_0) + s3_0;
       x += 40;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];

@@ -53,7 +53,6 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -62,8 +61,9 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -146,8 +146,6 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
       }
       x += 72;
       ahead += 160;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -191,7 +189,6 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -203,8 +200,9 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -308,8 +306,6 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
       }
       x += 72;
       ahead += 160;
-
-      lines += 64;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -356,7 +352,6 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5120;
     const int32_t* x = records;
     v128_t s0_0 = zero;
@@ -364,8 +359,9 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -442,8 +438,6 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
       x += 72;
       ahead += 80;
-
-      lines += 64;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
@@ -485,11 +479,11 @@ static void kiln_linear_q4_1_wasmsimd_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 80;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines, word);
@@ -552,8 +546,6 @@ static void kiln_linear_q4_1_wasmsimd_expand(const kiln_linear_block* block) {
       wasm_v128_store((float*)(void*)panel + 272, minimum0);
       wasm_v128_store((float*)(void*)panel + 276, minimum1);
       panel += 288;
-
-      lines += 64;
     }
   }
 }

@@ -62,7 +62,6 @@ static void kiln_linear_q4_k_avx2_row(const kiln_linear_block* block, const int3
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -71,9 +70,10 @@ static void kiln_linear_q4_k_avx2_row(const kiln_linear_block* block, const int3
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 592;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -181,7 +181,6 @@ static void kiln_linear_q4_k_avx2_couple(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -193,9 +192,10 @@ static void kiln_linear_q4_k_avx2_couple(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 592;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m256 block_scale0 =
@@ -329,7 +329,6 @@ static void kiln_linear_q4_k_avx2_group(const kiln_linear_block* block, const in
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 4736;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -337,9 +336,10 @@ static void kiln_linear_q4_k_avx2_group(const kiln_linear_block* block, const in
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 592;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));
       for (size_t part = 0; part < 8; part++) {
@@ -446,12 +446,12 @@ static void kiln_linear_q4_k_avx2_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 592;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const __m256 block_scale0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves)));
       const __m256 block_scale1 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 8)));
       const __m256 block_minimum0 = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i*)(halves + 16)));

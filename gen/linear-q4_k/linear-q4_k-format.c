@@ -32,11 +32,11 @@ static size_t kiln_linear_q4_k_strip_bytes(size_t k) {
 static void kiln_linear_q4_k_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256, block += 144) {
-    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
-    int8_t* multipliers = (int8_t*)(lines - column->index) + 64 + column->index;
-    lines += 80;
+    void* unit = (uint32_t*)column->strip + done / 256 * 592;
+    uint16_t* halves = (uint16_t*)unit + column->index;
+    int8_t* multipliers = (int8_t*)unit + 64 + column->index;
+    uint32_t* lines = (uint32_t*)unit + 80 + column->index;
     halves[0] = kiln_linear_q4_k_scale(block);
     halves[16] = kiln_linear_q4_k_minimum(block);
     KILN_LINEAR_UNROLL_PARTS
@@ -68,11 +68,11 @@ KILN_INLINE float kiln_linear_q4_k_weight(uint32_t code, float step, float offse
 
 static void kiln_linear_q4_k_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256) {
-    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
-    const int8_t* multipliers = (const int8_t*)(lines - column->index) + 64 + column->index;
-    lines += 80;
+    const void* unit = (const uint32_t*)column->strip + done / 256 * 592;
+    const uint16_t* halves = (const uint16_t*)unit + column->index;
+    const int8_t* multipliers = (const int8_t*)unit + 64 + column->index;
+    const uint32_t* lines = (const uint32_t*)unit + 80 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
     const float minimum = kiln_linear_from_f16(halves[16]);
     for (size_t part = 0; part < 8; part++, lines += 64, multipliers += 32) {

@@ -115,8 +115,6 @@ static void kiln_linear_q5_0_aarch64_row(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
@@ -127,12 +125,9 @@ static void kiln_linear_q5_0_aarch64_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -197,8 +192,6 @@ static void kiln_linear_q5_0_aarch64_row(const kiln_linear_block* block, const i
       }
       x += 40;
       ahead += 352;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -245,8 +238,6 @@ static void kiln_linear_q5_0_aarch64_couple(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
@@ -262,12 +253,9 @@ static void kiln_linear_q5_0_aarch64_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -373,8 +361,6 @@ static void kiln_linear_q5_0_aarch64_couple(const kiln_linear_block* block, cons
       }
       x += 40;
       ahead += 352;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -433,8 +419,6 @@ static void kiln_linear_q5_0_aarch64_group(const kiln_linear_block* block, const
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5632;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -442,12 +426,9 @@ static void kiln_linear_q5_0_aarch64_group(const kiln_linear_block* block, const
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -527,8 +508,6 @@ static void kiln_linear_q5_0_aarch64_group(const kiln_linear_block* block, const
       s3_1 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_1, step_4_0)), s3_1);
       x += 40;
       ahead += 176;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -576,16 +555,11 @@ static void kiln_linear_q5_0_aarch64_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 = kiln_linear_aarch64_decode_5_bits(lines, word);
@@ -598,8 +572,6 @@ static void kiln_linear_q5_0_aarch64_expand(const kiln_linear_block* block) {
       vst1q_f32((float*)(void*)panel + 128, scale0);
       vst1q_f32((float*)(void*)panel + 132, scale1);
       panel += 144;
-
-      lines += 80;
     }
   }
 }

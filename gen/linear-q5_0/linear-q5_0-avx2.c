@@ -61,8 +61,6 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -71,12 +69,9 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -117,8 +112,6 @@ static void kiln_linear_q5_0_avx2_row(const kiln_linear_block* block, const int3
       }
       x += 40;
       ahead += 352;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -156,8 +149,6 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -169,12 +160,9 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -235,8 +223,6 @@ static void kiln_linear_q5_0_avx2_couple(const kiln_linear_block* block, const i
       }
       x += 40;
       ahead += 352;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -278,8 +264,6 @@ static void kiln_linear_q5_0_avx2_group(const kiln_linear_block* block, const in
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5632;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -287,12 +271,9 @@ static void kiln_linear_q5_0_avx2_group(const kiln_linear_block* block, const in
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -348,8 +329,6 @@ static void kiln_linear_q5_0_avx2_group(const kiln_linear_block* block, const in
       s3_0 = _mm256_fmadd_ps(value_4_0, step_4_0, s3_0);
       x += 40;
       ahead += 176;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -386,16 +365,11 @@ static void kiln_linear_q5_0_avx2_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines, word);
@@ -408,8 +382,6 @@ static void kiln_linear_q5_0_avx2_expand(const kiln_linear_block* block) {
       _mm256_storeu_ps((float*)(void*)panel + 128, scale0);
       _mm256_storeu_ps((float*)(void*)panel + 136, scale1);
       panel += 144;
-
-      lines += 80;
     }
   }
 }

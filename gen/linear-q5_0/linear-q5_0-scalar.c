@@ -85,20 +85,15 @@ static void kiln_linear_q5_0_scalar_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -127,8 +122,6 @@ static void kiln_linear_q5_0_scalar_row(const kiln_linear_block* block, const in
         sums[stream][0] = sum0_0;
       }
       x += 40;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -167,8 +160,6 @@ static void kiln_linear_q5_0_scalar_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -177,12 +168,9 @@ static void kiln_linear_q5_0_scalar_couple(const kiln_linear_block* block, const
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -219,8 +207,6 @@ static void kiln_linear_q5_0_scalar_couple(const kiln_linear_block* block, const
         sums[stream][1] = sum1_0;
       }
       x += 40;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -259,20 +245,15 @@ static void kiln_linear_q5_0_scalar_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 1) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       const uint32_t start0_0 = (uint32_t)x[9];
       uint32_t total0_0 = start0_0;
@@ -315,8 +296,6 @@ static void kiln_linear_q5_0_scalar_group(const kiln_linear_block* block, const 
       const float step_4_0 = ((const float*)(const void*)x)[38];
       s3_0 = kiln_scalar_packed_f32_rounded(value_4_0 * step_4_0) + s3_0;
       x += 40;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const float bias0 = block->bias[column];

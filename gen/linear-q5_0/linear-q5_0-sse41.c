@@ -74,8 +74,6 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -84,12 +82,9 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -155,8 +150,6 @@ static void kiln_linear_q5_0_sse41_row(const kiln_linear_block* block, const int
       }
       x += 40;
       ahead += 176;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -200,8 +193,6 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -213,12 +204,9 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -303,8 +291,6 @@ static void kiln_linear_q5_0_sse41_couple(const kiln_linear_block* block, const 
       }
       x += 40;
       ahead += 176;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -352,8 +338,6 @@ static void kiln_linear_q5_0_sse41_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5632;
     const int32_t* x = records;
     __m128 s0_0 = zero;
@@ -361,12 +345,9 @@ static void kiln_linear_q5_0_sse41_group(const kiln_linear_block* block, const i
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 176;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -433,8 +414,6 @@ static void kiln_linear_q5_0_sse41_group(const kiln_linear_block* block, const i
       s3_0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_4_0, step_4_0)), s3_0);
       x += 40;
       ahead += 88;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -61,7 +61,6 @@ static void kiln_linear_q5_1_avx2_row(const kiln_linear_block* block, const int3
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -70,8 +69,9 @@ static void kiln_linear_q5_1_avx2_row(const kiln_linear_block* block, const int3
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -142,8 +142,6 @@ static void kiln_linear_q5_1_avx2_row(const kiln_linear_block* block, const int3
       }
       x += 40;
       ahead += 384;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -181,7 +179,6 @@ static void kiln_linear_q5_1_avx2_couple(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -193,8 +190,9 @@ static void kiln_linear_q5_1_avx2_couple(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -301,8 +299,6 @@ static void kiln_linear_q5_1_avx2_couple(const kiln_linear_block* block, const i
       }
       x += 40;
       ahead += 384;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -344,7 +340,6 @@ static void kiln_linear_q5_1_avx2_group(const kiln_linear_block* block, const in
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -352,8 +347,9 @@ static void kiln_linear_q5_1_avx2_group(const kiln_linear_block* block, const in
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -448,8 +444,6 @@ static void kiln_linear_q5_1_avx2_group(const kiln_linear_block* block, const in
       s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
       x += 40;
       ahead += 192;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -486,11 +480,11 @@ static void kiln_linear_q5_1_avx2_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 = kiln_linear_avx2_decode_5_bits(lines, word);
@@ -507,8 +501,6 @@ static void kiln_linear_q5_1_avx2_expand(const kiln_linear_block* block) {
       _mm256_storeu_ps((float*)(void*)panel + 144, minimum0);
       _mm256_storeu_ps((float*)(void*)panel + 152, minimum1);
       panel += 160;
-
-      lines += 80;
     }
   }
 }

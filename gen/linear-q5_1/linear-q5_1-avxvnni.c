@@ -62,7 +62,6 @@ static void kiln_linear_q5_1_avxvnni_row(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -71,8 +70,9 @@ static void kiln_linear_q5_1_avxvnni_row(const kiln_linear_block* block, const i
       _mm256_storeu_ps(sums[stream] + 8, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -111,8 +111,6 @@ static void kiln_linear_q5_1_avxvnni_row(const kiln_linear_block* block, const i
       }
       x += 40;
       ahead += 384;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -151,7 +149,6 @@ static void kiln_linear_q5_1_avxvnni_couple(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m256 s0_0 = zero, s0_1 = zero;
@@ -163,8 +160,9 @@ static void kiln_linear_q5_1_avxvnni_couple(const kiln_linear_block* block, cons
       _mm256_storeu_ps(sums[stream] + 24, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -220,8 +218,6 @@ static void kiln_linear_q5_1_avxvnni_couple(const kiln_linear_block* block, cons
       }
       x += 40;
       ahead += 384;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -263,7 +259,6 @@ static void kiln_linear_q5_1_avxvnni_group(const kiln_linear_block* block, const
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     __m256 s0_0 = zero;
@@ -271,8 +266,9 @@ static void kiln_linear_q5_1_avxvnni_group(const kiln_linear_block* block, const
     __m256 s2_0 = zero;
     __m256 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -320,8 +316,6 @@ static void kiln_linear_q5_1_avxvnni_group(const kiln_linear_block* block, const
       s3_0 = _mm256_fmadd_ps(value_8_0, step_4_0, s3_0);
       x += 40;
       ahead += 192;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const __m256 bias0 = _mm256_loadu_ps(block->bias + column);
@@ -358,11 +352,11 @@ static void kiln_linear_q5_1_avxvnni_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m256i codes0 = kiln_linear_avxvnni_decode_5_bits(lines, word);
@@ -379,8 +373,6 @@ static void kiln_linear_q5_1_avxvnni_expand(const kiln_linear_block* block) {
       _mm256_storeu_ps((float*)(void*)panel + 144, minimum0);
       _mm256_storeu_ps((float*)(void*)panel + 152, minimum1);
       panel += 160;
-
-      lines += 80;
     }
   }
 }

@@ -72,7 +72,6 @@ static void kiln_linear_q5_1_dotprod_row(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
@@ -83,8 +82,9 @@ static void kiln_linear_q5_1_dotprod_row(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -144,8 +144,6 @@ static void kiln_linear_q5_1_dotprod_row(const kiln_linear_block* block, const i
       }
       x += 40;
       ahead += 384;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -194,7 +192,6 @@ static void kiln_linear_q5_1_dotprod_couple(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
@@ -210,8 +207,9 @@ static void kiln_linear_q5_1_dotprod_couple(const kiln_linear_block* block, cons
       vst1q_f32(sums[stream] + 28, s1_3);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -300,8 +298,6 @@ static void kiln_linear_q5_1_dotprod_couple(const kiln_linear_block* block, cons
       }
       x += 40;
       ahead += 384;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -362,7 +358,6 @@ static void kiln_linear_q5_1_dotprod_group(const kiln_linear_block* block, const
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -370,8 +365,9 @@ static void kiln_linear_q5_1_dotprod_group(const kiln_linear_block* block, const
     float32x4_t s2_0 = zero, s2_1 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -435,8 +431,6 @@ static void kiln_linear_q5_1_dotprod_group(const kiln_linear_block* block, const
       s3_1 = vfmaq_f32(s3_1, value_8_1, step_4_0);
       x += 40;
       ahead += 192;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -485,11 +479,11 @@ static void kiln_linear_q5_1_dotprod_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 = kiln_linear_dotprod_decode_5_bits(lines, word);
@@ -506,8 +500,6 @@ static void kiln_linear_q5_1_dotprod_expand(const kiln_linear_block* block) {
       vst1q_f32((float*)(void*)panel + 144, minimum0);
       vst1q_f32((float*)(void*)panel + 148, minimum1);
       panel += 160;
-
-      lines += 80;
     }
   }
 }

@@ -23,10 +23,10 @@ static size_t kiln_linear_q5_1_strip_bytes(size_t k) {
 static void kiln_linear_q5_1_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 32, block += 24) {
-    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
-    lines += 16;
+    void* unit = (uint32_t*)column->strip + done / 32 * 96;
+    uint16_t* halves = (uint16_t*)unit + column->index;
+    uint32_t* lines = (uint32_t*)unit + 16 + column->index;
     halves[0] = kiln_linear_q5_1_scale(block);
     halves[16] = kiln_linear_q5_1_minimum(block);
     for (size_t part = 0; part < 1; part++) {
@@ -55,10 +55,10 @@ KILN_INLINE float kiln_linear_q5_1_weight(uint32_t code, float step, float offse
 
 static void kiln_linear_q5_1_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 32) {
-    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
-    lines += 16;
+    const void* unit = (const uint32_t*)column->strip + done / 32 * 96;
+    const uint16_t* halves = (const uint16_t*)unit + column->index;
+    const uint32_t* lines = (const uint32_t*)unit + 16 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
     const float minimum = kiln_linear_from_f16(halves[16]);
     for (size_t part = 0; part < 1; part++, lines += 80) {

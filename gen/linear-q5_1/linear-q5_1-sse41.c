@@ -74,7 +74,6 @@ static void kiln_linear_q5_1_sse41_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -83,8 +82,9 @@ static void kiln_linear_q5_1_sse41_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -204,8 +204,6 @@ static void kiln_linear_q5_1_sse41_row(const kiln_linear_block* block, const int
       }
       x += 40;
       ahead += 192;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -249,7 +247,6 @@ static void kiln_linear_q5_1_sse41_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -261,8 +258,9 @@ static void kiln_linear_q5_1_sse41_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -417,8 +415,6 @@ static void kiln_linear_q5_1_sse41_couple(const kiln_linear_block* block, const 
       }
       x += 40;
       ahead += 192;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -466,7 +462,6 @@ static void kiln_linear_q5_1_sse41_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     __m128 s0_0 = zero;
@@ -474,8 +469,9 @@ static void kiln_linear_q5_1_sse41_group(const kiln_linear_block* block, const i
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -601,8 +597,6 @@ static void kiln_linear_q5_1_sse41_group(const kiln_linear_block* block, const i
       s3_0 = _mm_add_ps(kiln_sse41_packed_f32_rounded(_mm_mul_ps(value_8_0, step_4_0)), s3_0);
       x += 40;
       ahead += 96;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const __m128 bias0 = _mm_loadu_ps(block->bias + column);

@@ -53,7 +53,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -62,8 +61,9 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
       wasm_v128_store(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -147,8 +147,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
       }
       x += 72;
       ahead += 192;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -192,7 +190,6 @@ static void kiln_linear_q5_1_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
@@ -204,8 +201,9 @@ static void kiln_linear_q5_1_wasmsimd_couple(const kiln_linear_block* block,
       wasm_v128_store(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -309,8 +307,6 @@ static void kiln_linear_q5_1_wasmsimd_couple(const kiln_linear_block* block,
       }
       x += 72;
       ahead += 192;
-
-      lines += 80;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -357,7 +353,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     v128_t s0_0 = zero;
@@ -365,8 +360,9 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
     v128_t s2_0 = zero;
     v128_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -443,8 +439,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
       x += 72;
       ahead += 96;
-
-      lines += 80;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
@@ -486,11 +480,11 @@ static void kiln_linear_q5_1_wasmsimd_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      lines += 16;
+      const void* unit = (const int32_t*)strip + i / 32 * 96;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines, word);
@@ -553,8 +547,6 @@ static void kiln_linear_q5_1_wasmsimd_expand(const kiln_linear_block* block) {
       wasm_v128_store((float*)(void*)panel + 272, minimum0);
       wasm_v128_store((float*)(void*)panel + 276, minimum1);
       panel += 288;
-
-      lines += 80;
     }
   }
 }

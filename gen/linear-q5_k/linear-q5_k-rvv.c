@@ -50,7 +50,6 @@ static void kiln_linear_q5_k_rvv_row(const kiln_linear_block* block, const int32
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
@@ -59,9 +58,10 @@ static void kiln_linear_q5_k_rvv_row(const kiln_linear_block* block, const int32
       __riscv_vse32(sums[stream] + 8, s0_1, 8);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const vint32m2_t half0 =
@@ -229,7 +229,6 @@ static void kiln_linear_q5_k_rvv_couple(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero, s0_1 = zero;
@@ -241,9 +240,10 @@ static void kiln_linear_q5_k_rvv_couple(const kiln_linear_block* block, const in
       __riscv_vse32(sums[stream] + 24, s1_1, 8);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const vint32m2_t half0 =
@@ -440,7 +440,6 @@ static void kiln_linear_q5_k_rvv_group(const kiln_linear_block* block, const int
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5760;
     const int32_t* x = records;
     vfloat32m2_t s0_0 = zero;
@@ -448,9 +447,10 @@ static void kiln_linear_q5_k_rvv_group(const kiln_linear_block* block, const int
     vfloat32m2_t s2_0 = zero;
     vfloat32m2_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const vint32m2_t half0 =
           __riscv_vsext_vf2(__riscv_vle16_v_i16m1((const int16_t*)halves, 8), 8);
       const vint32m2_t bits0 = __riscv_vand(half0, all_but_sign, 8);

@@ -86,16 +86,16 @@ static void kiln_linear_q5_k_scalar_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       sums[stream][0] = s0_0;
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
@@ -188,7 +188,6 @@ static void kiln_linear_q5_k_scalar_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
@@ -197,9 +196,10 @@ static void kiln_linear_q5_k_scalar_couple(const kiln_linear_block* block, const
       sums[stream][1] = s1_0;
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const uint32_t half0 = (uint32_t)(halves + 2 * apart)[0];
@@ -301,16 +301,16 @@ static void kiln_linear_q5_k_scalar_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 1) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     const int32_t* x = records;
     float s0_0 = zero;
     float s1_0 = zero;
     float s2_0 = zero;
     float s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const uint32_t half0 = (uint32_t)halves[0];
       const uint32_t bits0 = half0 & all_but_sign;
       const float normal0 =

@@ -85,7 +85,6 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -94,9 +93,10 @@ static void kiln_linear_q5_k_sse41_row(const kiln_linear_block* block, const int
       _mm_storeu_ps(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -285,7 +285,6 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     __m128 s0_0 = zero, s0_1 = zero;
@@ -297,9 +296,10 @@ static void kiln_linear_q5_k_sse41_couple(const kiln_linear_block* block, const 
       _mm_storeu_ps(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
         const __m128i half0 =
@@ -528,7 +528,6 @@ static void kiln_linear_q5_k_sse41_group(const kiln_linear_block* block, const i
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 5760;
     const int32_t* x = records;
     __m128 s0_0 = zero;
@@ -536,9 +535,10 @@ static void kiln_linear_q5_k_sse41_group(const kiln_linear_block* block, const i
     __m128 s2_0 = zero;
     __m128 s3_0 = zero;
     for (size_t i = 0; i < k; i += 256) {
-      const uint16_t* halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-      const int8_t* multipliers = (const int8_t*)(lines - lane) + 64 + lane;
-      lines += 80;
+      const void* unit = (const int32_t*)strip + i / 256 * 720;
+      const uint16_t* halves = (const uint16_t*)unit + lane;
+      const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
+      const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const __m128i half0 =
           _mm_unpacklo_epi16(_mm_loadl_epi64((const __m128i*)(halves)), _mm_setzero_si128());
       const __m128i bits0 = _mm_and_si128(half0, all_but_sign);

@@ -23,11 +23,11 @@ static size_t kiln_linear_q6_k_strip_bytes(size_t k) {
 static void kiln_linear_q6_k_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256, block += 210) {
-    uint16_t* halves = (uint16_t*)(void*)(lines - column->index) + column->index;
-    int8_t* multipliers = (int8_t*)(lines - column->index) + 32 + column->index;
-    lines += 80;
+    void* unit = (uint32_t*)column->strip + done / 256 * 848;
+    uint16_t* halves = (uint16_t*)unit + column->index;
+    int8_t* multipliers = (int8_t*)unit + 32 + column->index;
+    uint32_t* lines = (uint32_t*)unit + 80 + column->index;
     halves[0] = kiln_linear_q6_k_scale(block);
     KILN_LINEAR_UNROLL_PARTS
     for (size_t part = 0; part < 8; part++) {
@@ -60,11 +60,11 @@ KILN_INLINE float kiln_linear_q6_k_weight(uint32_t code, float step) {
 
 static void kiln_linear_q6_k_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
   for (size_t done = 0; done < k; done += 256) {
-    const uint16_t* halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
-    const int8_t* multipliers = (const int8_t*)(lines - column->index) + 32 + column->index;
-    lines += 80;
+    const void* unit = (const uint32_t*)column->strip + done / 256 * 848;
+    const uint16_t* halves = (const uint16_t*)unit + column->index;
+    const int8_t* multipliers = (const int8_t*)unit + 32 + column->index;
+    const uint32_t* lines = (const uint32_t*)unit + 80 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
     for (size_t part = 0; part < 8; part++, lines += 96, multipliers += 32) {
       const uint32_t words[8] = {

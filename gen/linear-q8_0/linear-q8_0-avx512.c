@@ -61,19 +61,14 @@ static void kiln_linear_q8_0_avx512_row(const kiln_linear_block* block, const in
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
     for (size_t stream = 0; stream < 1; stream++) _mm512_storeu_ps(sums[stream], s0_0);
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -114,8 +109,6 @@ static void kiln_linear_q8_0_avx512_row(const kiln_linear_block* block, const in
       }
       x += 72;
       ahead += 544;
-
-      lines += 128;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -147,8 +140,6 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -158,12 +149,9 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
       _mm512_storeu_ps(sums[stream] + 16, s1_0);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -225,8 +213,6 @@ static void kiln_linear_q8_0_avx512_couple(const kiln_linear_block* block, const
       }
       x += 72;
       ahead += 544;
-
-      lines += 128;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -259,8 +245,6 @@ static void kiln_linear_q8_0_avx512_group(const kiln_linear_block* block, const 
   for (size_t column = 0; column < block->n; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     __m512 s0_0 = zero;
@@ -268,12 +252,9 @@ static void kiln_linear_q8_0_avx512_group(const kiln_linear_block* block, const 
     __m512 s2_0 = zero;
     __m512 s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -336,8 +317,6 @@ static void kiln_linear_q8_0_avx512_group(const kiln_linear_block* block, const 
       s3_0 = _mm512_fmadd_ps(value_4_0, step_4_0, s3_0);
       x += 72;
       ahead += 544;
-
-      lines += 128;
     }
     if (block->bias != NULL) {
       const __m512 bias0 = _mm512_loadu_ps(block->bias + column);
@@ -374,16 +353,11 @@ static void kiln_linear_q8_0_avx512_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 48; column += 16) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const __m512i codes0 = _mm512_loadu_si512((const __m512i*)(lines + 16 * word));
@@ -395,8 +369,6 @@ static void kiln_linear_q8_0_avx512_expand(const kiln_linear_block* block) {
       const __m512 scale0 = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i*)(halves)));
       _mm512_storeu_ps((float*)(void*)panel + 768, scale0);
       panel += 816;
-
-      lines += 128;
     }
   }
 }

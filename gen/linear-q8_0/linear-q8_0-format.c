@@ -18,16 +18,11 @@ static size_t kiln_linear_q8_0_strip_bytes(size_t k) {
 static void kiln_linear_q8_0_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
-  uint16_t* halves = NULL;
-  uint32_t* lines = (uint32_t*)column->strip + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
   for (size_t done = 0; done < k; done += 32, block += 34) {
-    if (done % 64 == 0) {
-      halves = (uint16_t*)(void*)(lines - column->index) + column->index;
-      lines += 16;
-    } else {
-      halves += 16;
-    }
+    void* unit = (uint32_t*)column->strip + done / 64 * 272;
+    uint16_t* halves = (uint16_t*)unit + done % 64 / 32 * 16 + column->index;
+    uint32_t* lines = (uint32_t*)unit + 16 + done % 64 / 32 * 128 + column->index;
     halves[0] = kiln_linear_q8_0_scale(block);
     for (size_t part = 0; part < 1; part++) {
       const uint32_t w0 = kiln_linear_q8_0_codes(block, 32 * part + 0) ^ flip;
@@ -58,16 +53,11 @@ KILN_INLINE float kiln_linear_q8_0_weight(uint32_t code, float step) {
 
 static void kiln_linear_q8_0_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
-  const uint16_t* halves = NULL;
-  const uint32_t* lines = (const uint32_t*)column->strip + column->index;
   const uint32_t flip = column->flips ? 0x80808080u : 0;
   for (size_t done = 0; done < k; done += 32) {
-    if (done % 64 == 0) {
-      halves = (const uint16_t*)(const void*)(lines - column->index) + column->index;
-      lines += 16;
-    } else {
-      halves += 16;
-    }
+    const void* unit = (const uint32_t*)column->strip + done / 64 * 272;
+    const uint16_t* halves = (const uint16_t*)unit + done % 64 / 32 * 16 + column->index;
+    const uint32_t* lines = (const uint32_t*)unit + 16 + done % 64 / 32 * 128 + column->index;
     const float scale = kiln_linear_from_f16(halves[0]);
     for (size_t part = 0; part < 1; part++, lines += 128) {
       const uint32_t words[8] = {

@@ -122,8 +122,6 @@ static void kiln_linear_q8_0_neon_row(const kiln_linear_block* block, const int3
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -132,12 +130,9 @@ static void kiln_linear_q8_0_neon_row(const kiln_linear_block* block, const int3
       vst1q_f32(sums[stream] + 4, s0_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -219,8 +214,6 @@ static void kiln_linear_q8_0_neon_row(const kiln_linear_block* block, const int3
       }
       x += 36;
       ahead += 272;
-
-      lines += 128;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -264,8 +257,6 @@ static void kiln_linear_q8_0_neon_couple(const kiln_linear_block* block, const i
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     float32x4_t s0_0 = zero, s0_1 = zero;
@@ -277,12 +268,9 @@ static void kiln_linear_q8_0_neon_couple(const kiln_linear_block* block, const i
       vst1q_f32(sums[stream] + 12, s1_1);
     }
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
@@ -397,8 +385,6 @@ static void kiln_linear_q8_0_neon_couple(const kiln_linear_block* block, const i
       }
       x += 36;
       ahead += 272;
-
-      lines += 128;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -446,8 +432,6 @@ static void kiln_linear_q8_0_neon_group(const kiln_linear_block* block, const in
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8704;
     const int32_t* x = records;
     float32x4_t s0_0 = zero;
@@ -455,12 +439,9 @@ static void kiln_linear_q8_0_neon_group(const kiln_linear_block* block, const in
     float32x4_t s2_0 = zero;
     float32x4_t s3_0 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
@@ -555,8 +536,6 @@ static void kiln_linear_q8_0_neon_group(const kiln_linear_block* block, const in
       s3_0 = vaddq_f32(kiln_neon_packed_f32_rounded(vmulq_f32(value_4_0, step_4_0)), s3_0);
       x += 36;
       ahead += 136;
-
-      lines += 128;
     }
     if (block->bias != NULL) {
       const float32x4_t bias0 = vld1q_f32(block->bias + column);
@@ -599,16 +578,11 @@ static void kiln_linear_q8_0_neon_expand(const kiln_linear_block* block) {
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    const uint16_t* halves = NULL;
-    const int32_t* lines = (const int32_t*)strip + lane;
     int32_t* panel = (int32_t*)block->panel + column;
     for (size_t i = 0; i < k; i += 32) {
-      if (i % 64 == 0) {
-        halves = (const uint16_t*)(const void*)(lines - lane) + lane;
-        lines += 16;
-      } else {
-        halves += 16;
-      }
+      const void* unit = (const int32_t*)strip + i / 64 * 272;
+      const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
+      const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
       KILN_REPEAT_8(word, 0, {
         const int32x4_t codes0 = vld1q_s32(lines + 16 * word);
@@ -641,8 +615,6 @@ static void kiln_linear_q8_0_neon_expand(const kiln_linear_block* block) {
       vst1q_f32((float*)(void*)panel + 128, scale0);
       vst1q_f32((float*)(void*)panel + 132, scale1);
       panel += 144;
-
-      lines += 128;
     }
   }
 }

@@ -14,9 +14,9 @@ static size_t kiln_linear_s8_strip_bytes(size_t k) {
 static void kiln_linear_s8_pack(const kiln_linear_column* column) {
   const size_t k = column->k;
   const uint8_t* block = column->row;
+  const uint32_t flip = column->flips ? 0x80808080u : 0;
   float* row_scales = (float*)column->strip + column->index;
   uint32_t* lines = (uint32_t*)column->strip + 16 + column->index;
-  const uint32_t flip = column->flips ? 0x80808080u : 0;
   *row_scales = column->scale;
   size_t i = 0;
   for (; k - i >= 4; i += 4) lines[i / 4 * KILN_LINEAR_STRIP] =
@@ -33,9 +33,9 @@ KILN_INLINE float kiln_linear_s8_weight(uint32_t code, float step) {
 
 static void kiln_linear_s8_unpack(const kiln_linear_column* column, float* y) {
   const size_t k = column->k;
+  const uint32_t flip = column->flips ? 0x80808080u : 0;
   const float* row_scales = (const float*)column->strip + column->index;
   const uint32_t* lines = (const uint32_t*)column->strip + 16 + column->index;
-  const uint32_t flip = column->flips ? 0x80808080u : 0;
   for (size_t i = 0; i < k; i++) {
     y[i] =
         kiln_linear_s8_weight((lines[i / 4 * KILN_LINEAR_STRIP] ^ flip) >> i % 4 * 8, *row_scales);

@@ -241,6 +241,7 @@ static void kiln_linear_s8_i8mm_fast_couple(const kiln_linear_block* block, cons
           sum0_5 = vmmlaq_s32(sum0_5, inputs0, vreinterpretq_s8_s32(codes5));
           sum0_6 = vmmlaq_s32(sum0_6, inputs0, vreinterpretq_s8_s32(codes6));
           sum0_7 = vmmlaq_s32(sum0_7, inputs0, vreinterpretq_s8_s32(codes7));
+          KILN_IN_PLACE(sum0_0); KILN_IN_PLACE(sum0_1); KILN_IN_PLACE(sum0_2); KILN_IN_PLACE(sum0_3); KILN_IN_PLACE(sum0_4); KILN_IN_PLACE(sum0_5); KILN_IN_PLACE(sum0_6); KILN_IN_PLACE(sum0_7);
         })
         vst1q_s32(sums[stream], sum0_0);
         vst1q_s32(sums[stream] + 4, sum0_1);
@@ -360,11 +361,13 @@ static void kiln_linear_s8_i8mm_fast_group(const kiln_linear_block* block, const
         total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
         total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
         total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+        KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3);
         const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 20 + 4 * word));
         total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
         total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
         total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
         total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+        KILN_IN_PLACE(total1_0); KILN_IN_PLACE(total1_1); KILN_IN_PLACE(total1_2); KILN_IN_PLACE(total1_3);
       })
       x += 40;
       ahead += 256;
@@ -684,6 +687,7 @@ static void kiln_linear_s8_i8mm_couple(const kiln_linear_block* block, const int
           total0_5 = vmmlaq_s32(total0_5, inputs0, vreinterpretq_s8_s32(codes5));
           total0_6 = vmmlaq_s32(total0_6, inputs0, vreinterpretq_s8_s32(codes6));
           total0_7 = vmmlaq_s32(total0_7, inputs0, vreinterpretq_s8_s32(codes7));
+          KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3); KILN_IN_PLACE(total0_4); KILN_IN_PLACE(total0_5); KILN_IN_PLACE(total0_6); KILN_IN_PLACE(total0_7);
         })
         const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
         sum0_0 =
@@ -847,11 +851,13 @@ static void kiln_linear_s8_i8mm_group(const kiln_linear_block* block, const int3
         total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
         total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
         total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+        KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3);
         const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 24 + 4 * word));
         total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
         total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
         total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
         total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+        KILN_IN_PLACE(total1_0); KILN_IN_PLACE(total1_1); KILN_IN_PLACE(total1_2); KILN_IN_PLACE(total1_3);
       })
       const float32x4_t step0 = vld1q_f32(((const float*)(const void*)x) + 16);
       s0_0 =

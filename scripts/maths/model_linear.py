@@ -39,6 +39,8 @@ def main_loop(name: str, core: Core, compiler: str, job: str = r"\w+_multiply_\w
     source = ROOT / f"gen/linear-{name}/linear-{name}-{core.isa}.c"
     assembly = assembly_of([*compiler.split(), "-O2", str(source)])
     function = re.split(rf"(?m)^kiln_{job}:", assembly)[1].partition("\t.size")[0]
+    # GCC may enter a loop in its middle.
+    function = re.sub(r"(?s)\tb\t(\.L\w+)\n(.*?)\1:\n", r"\2", function, count=1)
     (loop,) = straight_loops(function, ".L", core.instruction)
     return loop
 
@@ -71,7 +73,9 @@ def main() -> None:
     print(table)
     for title, compiler in COMPILERS.items():
         cycles = four_rows_cycles(compiler)
-        print(f"Four rows of Q4_0 on {CORES[-1].cpu} by {title}: {cycles:.1f} cycles for 1,000 products")
+        print(
+            f"Four rows of Q4_0 on {CORES[-1].cpu} by {title}: {cycles:.1f} cycles for 1,000 products"
+        )
         if cycles > FOUR_ROWS_TARGET:
             faults.append(f"four rows by {title}: {cycles:.1f} cycles")
     sys.exit("\n".join(faults) or None)

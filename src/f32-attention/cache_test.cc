@@ -66,9 +66,10 @@ TEST(KvCache, GivesTheBitsOfTheStridedForm) {
                                 SideBySide(k_stored.data(), type, kv_heads, keys, size),
                                 SideBySide(v_stored.data(), type, kv_heads, keys, size),
                                 SideBySide(mask.data(), KILN_STORAGE_F32, 1, queries, keys)};
-    ASSERT_EQ(kiln_f32_attention_strided(views, views + 1, views + 2, is_masked ? views + 3 : nullptr,
-                                         expected.data(), heads * size, &options),
-              KILN_OK);
+    ASSERT_EQ(
+        kiln_f32_attention_strided(views, views + 1, views + 2, is_masked ? views + 3 : nullptr,
+                                   expected.data(), heads * size, &options),
+        KILN_OK);
     options.mask = is_masked ? mask.data() : nullptr;
     float* y = AtGuard(1, std::vector<float>(q.size(), -77));
     ASSERT_EQ(kiln_f32_attention(queries, keys, heads, AtGuard(0, q), heads * size, cache, y,
@@ -127,7 +128,8 @@ TEST(KvCache, SettingUpTouchesFewPages) {
   if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "An emulator's pages are not its guest's.";
   constexpr size_t kCapacity = 1 << 20, kHeads = 4, kSize = 64;
   size_t bytes = 0;
-  ASSERT_EQ(kiln_kv_cache_size(KILN_STORAGE_F16, kCapacity, kHeads, kSize, nullptr, &bytes), KILN_OK);
+  ASSERT_EQ(kiln_kv_cache_size(KILN_STORAGE_F16, kCapacity, kHeads, kSize, nullptr, &bytes),
+            KILN_OK);
   void* cache = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   ASSERT_NE(cache, MAP_FAILED);
   EXPECT_EQ(kiln_kv_cache_init(KILN_STORAGE_F16, kCapacity, kHeads, kSize, cache, bytes, nullptr),
@@ -200,8 +202,7 @@ TEST(KvCache, AttentionRefusesBadInputAndWritesNothing) {
                           size_t stride = 8) {
     const kiln_attention_options used = options;
     options = {};
-    return kiln_f32_attention(queries, keys, heads, x.data(), stride, cache, y.data(), 12,
-                              &used);
+    return kiln_f32_attention(queries, keys, heads, x.data(), stride, cache, y.data(), 12, &used);
   };
   EXPECT_EQ(status(1, 11), KILN_ERROR_BEYOND_CAPACITY);
   EXPECT_EQ(status(1, 1, 3), KILN_ERROR_SHAPE_MISMATCH);

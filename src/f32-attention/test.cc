@@ -244,7 +244,8 @@ TEST_P(Attention, EveryPatchHasTheSameBitsOnEveryIsa) {
                       .Fill({q.end() - static_cast<ptrdiff_t>(queries * size), q.end()});
       const std::vector<float> y = Attend(problem);
       all = all.empty() ? y : all;
-      EXPECT_EQ(BitsOf(y), BitsOf(&all[all.size() - y.size()], y.size())) << type << ", " << queries;
+      EXPECT_EQ(BitsOf(y), BitsOf(&all[all.size() - y.size()], y.size()))
+          << type << ", " << queries;
     }
     for (const float value : all) hash.Add(value);
   }

@@ -32,7 +32,8 @@ KILN_INLINE kiln_linear_block kiln_linear_columns(kiln_linear_block block, size_
 // The panel, if any, is full. One or two last rows are faster without it.
 static void kiln_linear_cover_strips(const kiln_linear_table* table,
                                      const kiln_linear_block* block) {
-  const size_t m = block->panel != NULL ? (block->m + 1) / KILN_LINEAR_GROUP * KILN_LINEAR_GROUP : 0;
+  const size_t m =
+      block->panel != NULL ? (block->m + 1) / KILN_LINEAR_GROUP * KILN_LINEAR_GROUP : 0;
   if (m == 0 || m >= block->m) {
     (m == 0 ? table->run : table->multiply)(block);
     return;
@@ -85,20 +86,23 @@ static void kiln_linear_cover_edge(const kiln_linear_table* table, const kiln_li
 
 static void kiln_linear_cover_columns(const kiln_linear_table* table,
                                       const kiln_linear_block* block) {
-  (block->n % KILN_LINEAR_STRIP == 0 ? kiln_linear_cover_strips : kiln_linear_cover_edge)(table, block);
+  (block->n % KILN_LINEAR_STRIP == 0 ? kiln_linear_cover_strips : kiln_linear_cover_edge)(table,
+                                                                                          block);
 }
 
 void kiln_linear_cover(const kiln_linear_table* table, const kiln_linear_block* block) {
   const size_t n = block->n, width = table->panel_columns;
   size_t column = 0;
   for (; block->panel != NULL && column + width < n + KILN_LINEAR_STRIP; column += width) {
-    const kiln_linear_block panel = kiln_linear_columns(*block, column, kiln_min(column + width, n));
+    const kiln_linear_block panel =
+        kiln_linear_columns(*block, column, kiln_min(column + width, n));
     table->expand(&panel);
     kiln_linear_cover_columns(table, &panel);
   }
   // The last patch goes apart if it is not whole. A kernel may have a narrower one for it.
   size_t unit = table->quantize == NULL ? KILN_LINEAR_PATCH_WIDTH : KILN_LINEAR_STRIP;
-  if (block->m <= 2) unit = n % KILN_LINEAR_STRIP != 0 ? KILN_LINEAR_EDGE_COLUMNS : KILN_LINEAR_STRIP;
+  if (block->m <= 2)
+    unit = n % KILN_LINEAR_STRIP != 0 ? KILN_LINEAR_EDGE_COLUMNS : KILN_LINEAR_STRIP;
   const size_t whole = n & (0 - unit);
   for (size_t end = whole; column < n; column = kiln_max(column, end), end = n) {
     if (column >= end) continue;

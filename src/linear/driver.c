@@ -71,7 +71,8 @@ static size_t kiln_linear_float_panel_bytes(size_t n, size_t k) {
 KILN_INLINE char* kiln_linear_records(const kiln_linear_product* product, const kiln_gemm_box* box,
                                       char* scratch) {
   if (product->records == NULL) return scratch;
-  return product->records + product->chunk_groups * kiln_linear_group_bytes(product->table, box->k0) +
+  return product->records +
+         product->chunk_groups * kiln_linear_group_bytes(product->table, box->k0) +
          box->m0 / KILN_LINEAR_GROUP * kiln_linear_group_bytes(product->table, box->k);
 }
 
@@ -89,8 +90,9 @@ static void kiln_linear_quantize(const void* argument, const kiln_gemm_box* box,
       largest[i] = table->largest != NULL ? table->largest(row, product->weights->k) : 0;
     }
     const int is_few = box->m - (i - i % KILN_LINEAR_GROUP) <= 2;
-    (is_few ? table->quantize_few : table->quantize)(row + product->first_k + box->k0, box->k, largest[i], record % KILN_LINEAR_GROUP,
-                    (int32_t*)(void*)(groups + record / KILN_LINEAR_GROUP * group_bytes));
+    (is_few ? table->quantize_few : table->quantize)(
+        row + product->first_k + box->k0, box->k, largest[i], record % KILN_LINEAR_GROUP,
+        (int32_t*)(void*)(groups + record / KILN_LINEAR_GROUP * group_bytes));
   }
 }
 
@@ -149,7 +151,8 @@ static void kiln_linear_plan(kiln_gemm_job* job, const kiln_linear_product* prod
   job->block_m = kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_HEIGHT, KILN_LINEAR_GROUP);
   job->block_n = KILN_LINEAR_WIDTH;
   if (job->grid.task_m <= 2) {
-    job->block_n = kiln_gemm_block_size(job->grid.task_n, KILN_LINEAR_ROW_WIDTH, KILN_LINEAR_PATCH_WIDTH);
+    job->block_n =
+        kiln_gemm_block_size(job->grid.task_n, KILN_LINEAR_ROW_WIDTH, KILN_LINEAR_PATCH_WIDTH);
   }
   job->k = k;
   job->block_k = KILN_LINEAR_CHUNK;
@@ -173,7 +176,8 @@ static void kiln_linear_plan_floats(kiln_gemm_job* job, kiln_linear_product* pro
   product->f32_gemm = kiln_family_best(product->weights->format->product, features,
                                        kiln_linear_class_flags(kernel));
   product->has_panel = 1;
-  job->block_m = kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
+  job->block_m =
+      kiln_gemm_block_size(job->grid.task_m, KILN_LINEAR_FLOAT_HEIGHT, KILN_LINEAR_GROUP);
   job->block_n = KILN_LINEAR_FLOAT_WIDTH;
   job->scratch_bytes = kiln_linear_float_panel_bytes(job->grid.n, job->k);
 }
@@ -185,7 +189,8 @@ static size_t kiln_linear_lay_out(kiln_linear_product* product, size_t records, 
   product->largest_offset = records;
   product->panel_offset = records + kiln_linear_largest_bytes(rows);
   if (!product->has_panel) return product->panel_offset;
-  return product->panel_offset + kiln_linear_code_panel_bytes(product->weights->k, table->panel_bytes);
+  return product->panel_offset +
+         kiln_linear_code_panel_bytes(product->weights->k, table->panel_bytes);
 }
 
 typedef struct kiln_linear_rounds {
@@ -251,19 +256,22 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
                             const kiln_linear_options* options) {
   const kiln_linear_table* table = kiln_linear_table_of(weights->kernel);
   if ((options->flags & KILN_FAST) != 0 && table->fast != NULL) table = table->fast;
-  kiln_linear_product product = {weights, table, x, ldx, y, ldy, epilogue, options, NULL, 0, 0, 0, NULL, 0, 0};
+  kiln_linear_product product = {weights, table, x, ldx, y,    ldy, epilogue, options,
+                                 NULL,    0,     0, 0,   NULL, 0,   0};
   const size_t k = weights->k;
   kiln_gemm_job job;
   if (table->quantize == NULL) {
     kiln_linear_plan_floats(&job, &product, m);
   } else {
-    if (options->parallel != NULL && m >= KILN_LINEAR_PANEL_ROWS && m * k >= KILN_LINEAR_SHARED_VALUES) {
+    if (options->parallel != NULL && m >= KILN_LINEAR_PANEL_ROWS &&
+        m * k >= KILN_LINEAR_SHARED_VALUES) {
       const size_t threads = kiln_grid_threads(m, weights->n, k, options->parallel);
       if (threads > 1) return kiln_linear_run_in_rounds(&product, m, threads);
     }
     kiln_linear_plan(&job, &product, m, k, 24);
     const size_t records = kiln_linear_record_bytes(job.block_m, k, table->group_bytes);
-    job.scratch_bytes = kiln_linear_lay_out(&product, records, kiln_min(job.block_m, job.grid.task_m));
+    job.scratch_bytes =
+        kiln_linear_lay_out(&product, records, kiln_min(job.block_m, job.grid.task_m));
     if (k != 0) job.pack_a = kiln_linear_quantize;
   }
   return kiln_gemm_run(&job, options->parallel, options->workspace, options->workspace_size);

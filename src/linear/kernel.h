@@ -7,8 +7,8 @@
 // - A strip of codes is a row of units, each of one block or a few. A unit starts with its scales
 //   and minimums, and the bytes that hold its parts' multipliers, 16 at a time and padded to whole
 //   lines. A part is 32 values of k. Then come `bits` lines for each part. A line has a word for
-//   each column, and each byte of a word holds one or more codes. With a scale for each row, a strip
-//   is one unit, and its last part may be short: kernels read on, and multiply by zeros.
+//   each column, and each byte of a word holds one or more codes. With a scale for each row, a
+//   strip is one unit, and its last part may be short: kernels read on, and multiply by zeros.
 //
 // Quantized x is in records: the bytes of one part of one row, with their step and sums. Groups of
 // four rows lie one after another, and in a group, the four records of each part lie together.
@@ -40,6 +40,13 @@
   if (condition) KILN_PREFETCH_AT(base, bytes)
 #else
 #define KILN_PREFETCH_IF(condition, base, bytes) KILN_PREFETCH_AT(base, bytes)
+#endif
+
+// Goes after the update of a square of sums on Arm, which GCC would otherwise copy.
+#if KILN_GCC
+#define KILN_IN_PLACE(sum) __asm__("" : "+w"(sum))
+#else
+#define KILN_IN_PLACE(sum) (void)0
 #endif
 
 // Four bytes of a record, to a scalar kernel.

@@ -200,8 +200,10 @@ TEST_P(Linear, ExtremeCodesDoNotSaturate) {
   for (size_t j = 0; j < weights.n && !storage_.IsFloat(); j++) {
     uint8_t* row = &weights.bytes[j * storage_.RowBytes(k)];
     for (size_t at = 0; at < storage_.RowBytes(k); at++) {
-      const bool is_exponent = size % 2 == 1 ? at == 0 : at == 1 || at == 3 || at + 3 == size || at + 1 == size;
-      if (size == 1 || !is_exponent) row[at] = std::array<uint8_t, 6>{0xFF, 0, 0x7F, 0x80, 0x77, 0x88}[j % 6];
+      const bool is_exponent =
+          size % 2 == 1 ? at == 0 : at == 1 || at == 3 || at + 3 == size || at + 1 == size;
+      if (size == 1 || !is_exponent)
+        row[at] = std::array<uint8_t, 6>{0xFF, 0, 0x7F, 0x80, 0x77, 0x88}[j % 6];
     }
   }
   for (const float value : {127.0F, -127.0F}) {
@@ -296,7 +298,8 @@ std::vector<float> BlockProducts(const kiln_kernel* kernel, kiln_storage type,
   for (size_t at = 0; at < weights.bytes.size(); at++) weights.bytes[at] = scale[at % scale.size()];
   kiln_linear_options options = {};
   options.kernel = kernel;
-  return Multiply(kM, weights, std::vector<float>(kM * 32, x).data(), weights.Pack(&options), options);
+  return Multiply(kM, weights, std::vector<float>(kM * 32, x).data(), weights.Pack(&options),
+                  options);
 }
 
 using LinearIq4 = KernelTest;
@@ -319,7 +322,8 @@ TEST_P(LinearMxfp4, TakesEveryPowerOfTwo) {
   for (const int exponent : {0, 1, 2, 3, 127, 128, 129, 240, 254, 255}) {
     const int of_x = std::clamp(121 - exponent, -120, 120);
     const auto scale = static_cast<uint8_t>(exponent);
-    for (const float y : BlockProducts(GetParam(), KILN_STORAGE_MXFP4, {scale}, 0x77, std::ldexp(127.0F, of_x))) {
+    for (const float y :
+         BlockProducts(GetParam(), KILN_STORAGE_MXFP4, {scale}, 0x77, std::ldexp(127.0F, of_x))) {
       ASSERT_EQ(y, std::ldexp(32.0F * 12 * 127, exponent - 128 + of_x)) << exponent;
     }
   }
@@ -483,7 +487,8 @@ TEST(LinearLayers, ThreadsShareEvenOneRowAndChangeNoBit) {
 TEST(LinearLayers, ThreadsThatShareQuantizedXChangeNoBit) {
   Random random(8);
   std::vector<Shape> shapes = {{35, 50, 576}};
-  if (TestEffort() != Effort::kQuick) shapes.insert(shapes.end(), {{519, 33, 544}, {131, 100, 2592}, {7, 70, 9248}});
+  if (TestEffort() != Effort::kQuick)
+    shapes.insert(shapes.end(), {{519, 33, 544}, {131, 100, 2592}, {7, 70, 9248}});
   for (const kiln_storage type : {KILN_STORAGE_Q4_0, KILN_STORAGE_MXFP4, KILN_STORAGE_S8}) {
     for (const auto& [m, n, k] : shapes) {
       const StoredWeights weights(StorageOf(type), n, k, random);
@@ -500,7 +505,8 @@ TEST(LinearLayers, ThreadsThatShareQuantizedXChangeNoBit) {
         ASSERT_EQ(kiln_f32_linear_packed_workspace_size(m, n, k, &options, &options.workspace_size),
                   KILN_OK);
         options.workspace = AtGuard(3, std::vector<char>(options.workspace_size));
-        EXPECT_TRUE(SameBits(Multiply(m, weights, x.data(), packed, options), alone)) << type << " " << m;
+        EXPECT_TRUE(SameBits(Multiply(m, weights, x.data(), packed, options), alone))
+            << type << " " << m;
       }
     }
   }

@@ -187,7 +187,8 @@ TEST_P(Weights, OtherOpsReadThemDecoded) {
 
 INSTANTIATE_TEST_SUITE_P(, Weights,
                          testing::Values(GGML_TYPE_F32, GGML_TYPE_Q4_0, GGML_TYPE_Q8_0,
-                                         GGML_TYPE_Q4_K, GGML_TYPE_Q6_K),
+                                         GGML_TYPE_Q2_K, GGML_TYPE_Q4_K, GGML_TYPE_Q6_K,
+                                         GGML_TYPE_IQ4_XS, GGML_TYPE_MXFP4),
                          [](const auto& info) { return ggml_type_name(info.param); });
 
 TEST(Buffers, TakeAWeightInPiecesAndGiveItBack) {

@@ -81,7 +81,9 @@ class StoredHeads {
     return *this;
   }
 
-  bool Has(size_t row) const { return layout_.row_indices.empty() || layout_.row_indices[row] >= 0; }
+  bool Has(size_t row) const {
+    return layout_.row_indices.empty() || layout_.row_indices[row] >= 0;
+  }
 
   // A tensor with one head or row repeats it.
   std::vector<float> Row(size_t head, size_t row) const {
@@ -122,7 +124,8 @@ inline std::vector<double> TrueAttention(const StoredHeads& q, const StoredHeads
   const size_t end = is_causal ? query + keys - q.View().rows + 1 : keys;
   const size_t first = options.window != 0 && end > options.window ? end - options.window : 0;
   const std::vector<float> x = q.Row(head, query);
-  const std::vector<float> bias = mask != nullptr ? mask->Row(head, query) : std::vector<float>(keys);
+  const std::vector<float> bias =
+      mask != nullptr ? mask->Row(head, query) : std::vector<float>(keys);
   const double scale =
       options.scale != 0 ? options.scale : 1 / std::sqrt(static_cast<double>(x.size()));
   const double cap = options.softcap, slope = options.slopes != nullptr ? options.slopes[head] : 1;

@@ -84,7 +84,9 @@ def test_the_format_of_the_guide_needs_only_its_file(checkout, kiln, tmp_path):
 
 def test_features_that_no_gguf_type_combines(checkout, kiln, tmp_path):
     """The self-test holds each kernel to the decoded weights."""
-    head = 'version = 2\nshape = "linear"\nsummary = "A test."\nblock_values = 64\nblock_bytes = 72\n'
+    head = (
+        'version = 2\nshape = "linear"\nsummary = "A test."\nblock_values = 64\nblock_bytes = 72\n'
+    )
     half = 'scale = "half(0)"\nspan = 16\nscale_multiplier = "block[4 + i / 16]"\n'
     codes = 'bits = {0}\ncodes = "fields(8 + i, 0, {0})"\n'.format
     specs = {

@@ -44,11 +44,13 @@ static void kiln_linear_i8mm_multiply_bytes_minimums_span16(const kiln_linear_bl
           total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
           total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
           total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3);
           const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 28 + 4 * word));
           total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
           total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
           total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
           total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total1_0); KILN_IN_PLACE(total1_1); KILN_IN_PLACE(total1_2); KILN_IN_PLACE(total1_3);
         })
         const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
         const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);
@@ -89,11 +91,13 @@ static void kiln_linear_i8mm_multiply_bytes_minimums_span16(const kiln_linear_bl
           total0_2_1 = vmmlaq_s32(total0_2_1, inputs0, vreinterpretq_s8_s32(codes1));
           total0_2_2 = vmmlaq_s32(total0_2_2, inputs0, vreinterpretq_s8_s32(codes2));
           total0_2_3 = vmmlaq_s32(total0_2_3, inputs0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total0_2_0); KILN_IN_PLACE(total0_2_1); KILN_IN_PLACE(total0_2_2); KILN_IN_PLACE(total0_2_3);
           const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 28 + 4 * word));
           total1_2_0 = vmmlaq_s32(total1_2_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
           total1_2_1 = vmmlaq_s32(total1_2_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
           total1_2_2 = vmmlaq_s32(total1_2_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
           total1_2_3 = vmmlaq_s32(total1_2_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total1_2_0); KILN_IN_PLACE(total1_2_1); KILN_IN_PLACE(total1_2_2); KILN_IN_PLACE(total1_2_3);
         })
         const float32x4_t scale_2_0 = vld1q_f32(((const float*)(const void*)panel) + 160);
         const float32x4_t scale_2_1 = vld1q_f32(((const float*)(const void*)panel) + 164);

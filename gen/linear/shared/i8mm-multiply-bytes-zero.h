@@ -65,11 +65,13 @@ static void kiln_linear_i8mm_multiply_bytes_zero(const kiln_linear_block* block)
           total0_1 = vmmlaq_s32(total0_1, inputs0, vreinterpretq_s8_s32(codes1));
           total0_2 = vmmlaq_s32(total0_2, inputs0, vreinterpretq_s8_s32(codes2));
           total0_3 = vmmlaq_s32(total0_3, inputs0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total0_0); KILN_IN_PLACE(total0_1); KILN_IN_PLACE(total0_2); KILN_IN_PLACE(total0_3);
           const int8x16_t inputs_2_0 = vld1q_s8((const int8_t*)(x + 24 + 4 * word));
           total1_0 = vmmlaq_s32(total1_0, inputs_2_0, vreinterpretq_s8_s32(codes0));
           total1_1 = vmmlaq_s32(total1_1, inputs_2_0, vreinterpretq_s8_s32(codes1));
           total1_2 = vmmlaq_s32(total1_2, inputs_2_0, vreinterpretq_s8_s32(codes2));
           total1_3 = vmmlaq_s32(total1_3, inputs_2_0, vreinterpretq_s8_s32(codes3));
+          KILN_IN_PLACE(total1_0); KILN_IN_PLACE(total1_1); KILN_IN_PLACE(total1_2); KILN_IN_PLACE(total1_3);
         })
         const float32x4_t scale0 = vld1q_f32(((const float*)(const void*)panel) + 128);
         const float32x4_t scale1 = vld1q_f32(((const float*)(const void*)panel) + 132);

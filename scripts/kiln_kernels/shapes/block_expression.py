@@ -113,7 +113,7 @@ class _Parser:
         for (name, count), helper in _HELPERS.items():
             if token == name and self.takes("("):
                 given = [self.until(end) for end in "," * (count - 1) + ")"]
-                return lambda block, i: helper(block, *(each(block, i) for each in given))  # noqa: B023
+                return lambda block, i: helper(block, *(each(block, i) for each in given))
         raise ValueError(f"unexpected '{token}'" if token else "it ends too soon")
 
 

@@ -79,7 +79,11 @@ class CodeLayout:
         """Whether a span's two 16-bit sums start from `-zero * x`. They may then wrap on the way,
         so only codes less their zero must fit."""
         in_pairs = self.primitives.number("narrow_products") == 2
-        return bool(self.zero) and in_pairs and _fitting(2, self._largest(0)) >= WORDS // self.format.spans
+        return (
+            bool(self.zero)
+            and in_pairs
+            and _fitting(2, self._largest(0)) >= WORDS // self.format.spans
+        )
 
     @property
     def paired(self) -> bool:

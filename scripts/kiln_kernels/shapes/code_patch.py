@@ -191,5 +191,6 @@ class CodePatch(CodeReader):
             self.write(f"KILN_FENCE_EVERY({steps}, {step});")
 
     def _pin(self, sums: Value) -> None:
-        if self.primitives.number("pins_sums"):
-            self.write(" ".join(f"KILN_IN_ORDER({each});" for each in sums.parts))
+        if self.in_squares or self.primitives.number("pins_sums"):
+            hint = "KILN_IN_PLACE" if self.in_squares else "KILN_IN_ORDER"
+            self.write(" ".join(f"{hint}({each});" for each in sums.parts))

@@ -87,7 +87,9 @@ class CodeReader(ByteDots):
             zero = v.splat(0, type="i32")
             own = self.writer.var("own", zero, self.vectors)
             with self.repeat("word", 0, WORDS // 2):
-                for early, late in zip(expand("word"), expand(f"(word + {WORDS // 2})"), strict=True):
+                for early, late in zip(
+                    expand("word"), expand(f"(word + {WORDS // 2})"), strict=True
+                ):
                     self.assign(own, v.dot(own, self._as_operand(early), self._as_operand(late)))
             store("i32", layout.own_products_at, own)
         else:
@@ -104,7 +106,12 @@ class CodeReader(ByteDots):
         v, codes = self.v, None
         for piece, line in zip(pieces, lines, strict=True):
             down, mask, bits = piece.at - piece.to, piece.mask(piece.to), line
-            if self.has("shift_bytes_right") and down and piece.to == 0 and piece.at + piece.width == 8:
+            if (
+                self.has("shift_bytes_right")
+                and down
+                and piece.to == 0
+                and piece.at + piece.width == 8
+            ):
                 bits = v.shift_bytes_right(bits, down)
             elif piece.width < 8:
                 shift = v.shift_right if down > 0 else v.shift_left
@@ -124,8 +131,13 @@ class CodeReader(ByteDots):
         lines = "lines + apart" if self.source == "streams" else "lines"
         starts = self.writer.offsets(lines, range(self.vectors // self.pair), self.lanes).parts
         if self.in_squares:
-            decode, indices = self.layout.function("squares"), [plus(times(2, word), i) or 0 for i in (0, 1)]
-            codes = self.builder.value("i32", *(f"{decode}({at}, {i})" for at in starts for i in indices))
+            decode, indices = (
+                self.layout.function("squares"),
+                [plus(times(2, word), i) or 0 for i in (0, 1)],
+            )
+            codes = self.builder.value(
+                "i32", *(f"{decode}({at}, {i})" for at in starts for i in indices)
+            )
         elif self.format.bits == 8:
             codes = self._columns("i32", "lines", times(STRIP, word))
         else:
@@ -145,12 +157,17 @@ class CodeReader(ByteDots):
         steps = WORDS // self.pair
         lines = -(-self.format.part_bytes * self.vectors // self.pair * self.lanes // STRIP // 64)
         each = -(-lines // steps)
-        for line in (plus(times(each, f"({word})" if " " in str(word) else word), i) or 0 for i in range(each)):
+        for line in (
+            plus(times(each, f"({word})" if " " in str(word) else word), i) or 0
+            for i in range(each)
+        ):
             at = f"4 * apart + ahead + 64 * ({line})"
             self.write(f"KILN_PREFETCH_IF({line} < {lines}, block->weights, {at});")
 
     def _as_operand(self, codes: Value) -> Any:
-        return self.v.as_operand(codes) if self.has("as_operand") else replace(codes, kind="b_operand")
+        return (
+            self.v.as_operand(codes) if self.has("as_operand") else replace(codes, kind="b_operand")
+        )
 
     def _factor(self, index: int) -> Any:
         """The scale of span `index`. The minimums follow the last."""

@@ -56,10 +56,22 @@ def _faults_of_keys(codes: Codes) -> list[tuple[str, object, str]]:
         ),
         ("zero", codes.minimum and codes.zero, "a format with a minimum has no zero"),
         ("zero", codes.bits == 8 and codes.zero != 128, "8-bit codes need 128"),
-        ("values", codes.values and (len(codes.values), codes.bits) != (16, 4), "expected 16, for codes of 4 bits"),
+        (
+            "values",
+            codes.values and (len(codes.values), codes.bits) != (16, 4),
+            "expected 16, for codes of 4 bits",
+        ),
         ("values", any(not -128 <= each <= 127 for each in codes.values), "expected -128 to 127"),
-        ("values", codes.values and (codes.zero or codes.minimum), "a format with a table has no zero and no minimum"),
-        ("scale_type", codes.is_power and (has_more or codes.by_row), "a power of two needs a scale, and has no minimum and no multiplier"),
+        (
+            "values",
+            codes.values and (codes.zero or codes.minimum),
+            "a format with a table has no zero and no minimum",
+        ),
+        (
+            "scale_type",
+            codes.is_power and (has_more or codes.by_row),
+            "a power of two needs a scale, and has no minimum and no multiplier",
+        ),
     ]
 
 
@@ -68,7 +80,9 @@ def _fault_of_expression(codes: Codes, key: str) -> str:
     """Tries it on a few blocks: it must stay inside them, and fit the place that it is packed in."""
     size = max(codes.block_bytes, 4 * codes.by_row)
     blocks = [bytes(size), b"\xff" * size, *(random.Random(n).randbytes(size) for n in range(2))]
-    step = {"codes": 4, "scale": codes.block_values, "minimum": codes.block_values}.get(key, codes.span)
+    step = {"codes": 4, "scale": codes.block_values, "minimum": codes.block_values}.get(
+        key, codes.span
+    )
     multipliers = range(16) if codes.multiplier_bits == 4 else range(-128, 256)
     scales = range(256) if codes.is_power else range(-(1 << 15), 1 << 16)
     allowed = multipliers if key.endswith("multiplier") else scales

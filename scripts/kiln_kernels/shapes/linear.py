@@ -36,7 +36,12 @@ def _code_tiling(isa: Isa, codes: Codes) -> Tiling:
     group = min(STRIP // lanes, 2 if roomy else 1)
     single = 1 if lanes == 1 else min(STRIP // lanes, 4 if roomy else 2)
     main = widest if primitives.number("expands") else group
-    patches = (Patch(GROUP_ROWS, main), Patch(GROUP_ROWS, group), Patch(2, single), Patch(1, single))
+    patches = (
+        Patch(GROUP_ROWS, main),
+        Patch(GROUP_ROWS, group),
+        Patch(2, single),
+        Patch(1, single),
+    )
     return Tiling(primitives.style, main, patches)
 
 
@@ -97,7 +102,9 @@ class LinearShape(Shape):
     def context(self, variant: Variant, builder: Builder, writer: Writer) -> dict[str, object]:
         layouts, prefix = [], f"{variant.family.symbol}_{variant.isa.name}"
         if isinstance(codes := self.format, Codes):
-            layout = CodeLayout(codes, variant.primitives, max(STRIP, variant.tile_size), f"{prefix}_table_of_codes")
+            layout = CodeLayout(
+                codes, variant.primitives, max(STRIP, variant.tile_size), f"{prefix}_table_of_codes"
+            )
             layouts = [replace(layout, one_grid=True)] * codes.by_row + [layout]
         return {
             "declare_sums": partial(Sums.declare, builder, writer),
