@@ -73,9 +73,7 @@ def main() -> None:
     print(table)
     for title, compiler in COMPILERS.items():
         cycles = four_rows_cycles(compiler)
-        print(
-            f"Four rows of Q4_0 on {CORES[-1].cpu} by {title}: {cycles:.1f} cycles for 1,000 products"
-        )
+        print(f"Four rows of Q4_0 by {title}: {cycles:.1f} modelled cycles for 1,000 products")
         if cycles > FOUR_ROWS_TARGET:
             faults.append(f"four rows by {title}: {cycles:.1f} cycles")
     sys.exit("\n".join(faults) or None)

@@ -113,7 +113,7 @@ static void kiln_attention_place(const kiln_attention_plan* plan, char* scratch,
 static void kiln_attention_start(const kiln_attention_block* block) {
   const kiln_attention_problem* problem = block->problem;
   const kiln_attention_tensor* q = &problem->q;
-  const kiln_f32_vscal_ukernel_fn rescale = kiln_f32_vscal_chosen(problem->class_flags);
+  kiln_f32_vscal_ukernel* const rescale = kiln_f32_vscal_chosen(problem->class_flags);
   kiln_attention_start_rows(block);
   for (size_t r = 0; r < block->heads * block->rows; r++) {
     const kiln_attention_row* row = &block->each[r];

@@ -57,17 +57,24 @@ def test_every_architecture(tmp_path):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_perplexity_is_within_a_hundredth(name):
-    def perplexity(env):
-        result = run(
-            llama("llama-perplexity"), "-m", model(name), "-f", TEXT, "--chunks", 6, env=env
-        )
+def test_perplexity_is_within_a_hundredth(name, tmp_path):
+    """Of llama.cpp's own, unless that is over a hundredth above what the decoded weights give."""
+
+    def perplexity(file, env):
+        result = run(llama("llama-perplexity"), "-m", file, "-f", TEXT, "--chunks", 6, env=env)
         return float(re.search(r"PPL = ([\d.]+)", result.stdout + result.stderr)[1])
 
-    own, with_kiln = perplexity(OFF), perplexity({})
+    own, with_kiln = perplexity(model(name), OFF), perplexity(model(name), {})
     print(f"{name}: {with_kiln} against {own}")
-    assert with_kiln == pytest.approx(own, rel=0.01)
     assert with_kiln != own
+    assert with_kiln < 1.01 * own
+    if with_kiln < 0.99 * own:
+        decoded = tmp_path / "decoded.gguf"
+        run(llama("llama-quantize"), "--allow-requantize", model(name), decoded, "F16")
+        exact = perplexity(decoded, OFF)
+        decoded.unlink()
+        print(f"{name}: {exact} decoded")
+        assert with_kiln == pytest.approx(exact, rel=0.01)
 
 
 @pytest.mark.parametrize("mode", ["mmap", "none"])

@@ -2,8 +2,8 @@
 
 Columns lie in the lanes, so nothing is summed across a vector, and each step multiplies a word of
 codes by a word of x. For each part, sum += (minimum * sum of x + scale * products) * step. A power
-of two changes places with the step. A scale for each row comes at the end; if x too has one grid for
-each row, the sums are integers until then.
+of two changes places with the step. A scale for each row comes at the end; if x too has one grid
+for each row, the sums are integers until then.
 """
 
 from collections.abc import Iterator

@@ -77,7 +77,7 @@ def _faults_of_keys(codes: Codes) -> list[tuple[str, object, str]]:
 
 @cache
 def _fault_of_expression(codes: Codes, key: str) -> str:
-    """Tries it on a few blocks: it must stay inside them, and fit the place that it is packed in."""
+    """Tries it on a few blocks: it must stay inside them, and fit its place in a strip."""
     size = max(codes.block_bytes, 4 * codes.by_row)
     blocks = [bytes(size), b"\xff" * size, *(random.Random(n).randbytes(size) for n in range(2))]
     step = {"codes": 4, "scale": codes.block_values, "minimum": codes.block_values}.get(
