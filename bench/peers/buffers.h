@@ -34,7 +34,7 @@ class Buffer {
 
 // Checks y against `expected(i)`, then spoils it for the next entrant.
 template <typename T, typename Expected>
-std::function<bool()> Near(size_t n, T* y, double tolerance, Expected expected) {
+std::function<bool()> Near(size_t n, T* y, double tolerance, const Expected& expected) {
   return [=] {
     bool right = true;
     for (size_t i = 0; i < n; i++) {

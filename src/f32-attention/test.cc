@@ -17,7 +17,7 @@ constexpr kiln_storage kTypes[] = {KILN_STORAGE_F32, KILN_STORAGE_F16, KILN_STOR
 
 struct Problem {
   StoredHeads q, k, v;
-  std::optional<StoredHeads> mask = {};
+  std::optional<StoredHeads> mask = std::nullopt;
   kiln_attention_options options = {};
 
   size_t Width() const { return q.View().heads * v.View().size; }

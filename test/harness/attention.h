@@ -42,7 +42,7 @@ inline void EncodeRow(kiln_storage type, size_t n, const float* x, char* row) {
 struct HeadsLayout {
   bool by_row = false;  // A row's heads lie side by side, as in llama.cpp.
   size_t gap = 0;       // Bytes after each row of each head.
-  std::vector<int32_t> row_indices = {};
+  std::vector<int32_t> row_indices = {};  // NOLINT(readability-redundant-member-init)
   size_t stored_rows = 0;
 };
 
@@ -131,7 +131,7 @@ inline std::vector<double> TrueAttention(const StoredHeads& q, const StoredHeads
   const double cap = options.softcap, slope = options.slopes != nullptr ? options.slopes[head] : 1;
 
   std::vector<std::pair<size_t, double>> seen;
-  const double sink = options.sinks != nullptr ? options.sinks[head] : -INFINITY;
+  const double sink = options.sinks != nullptr ? options.sinks[head] : -HUGE_VAL;
   double top = sink;
   for (size_t key = first; key < end; key++) {
     if (bias[key] == -INFINITY || !k.Has(key) || !v.Has(key)) continue;

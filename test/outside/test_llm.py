@@ -187,10 +187,11 @@ def test_bad_input_gets_a_message_that_names_it(llm, models, tmp_path):
 
     def retype(reader):
         (tensor,) = (t for t in reader.tensors if t.name == "blk.3.ffn_up.weight")
-        tensor.field.parts[-2][0] = gguf.GGMLQuantizationType.IQ2_XS
+        tensor.field.parts[-2][0] = gguf.GGMLQuantizationType.I16
 
     assert "architecture is 'gemma'" in message(changed(model, other, rename), "a")
-    assert "blk.3.ffn_up.weight is of type iq2_xs" in message(changed(model, other, retype), "a")
+    retyped = changed(models / "F16.gguf", other, retype)
+    assert "blk.3.ffn_up.weight is of type i16" in message(retyped, "a")
     for size in (0, 1000, model.stat().st_size - 100):
         other.write_bytes(model.read_bytes()[:size])
         assert "cut short" in message(other, "a")
