@@ -17,7 +17,7 @@ GROUPS = {
     "llm": Group(("llm",), 1, 2, ("One thread", "Q4_0 Two threads")),
     "minilm": Group(("minilm",), 3, 1),
     "vision": Group(("vision",), 3, 0.1),
-    "linear": Group(("linear",), 3, 0.2, ("Against", "Bare", "memory q4_0", "memory q8_0")),
+    "linear": Group(("linear",), 3, 0.2, ("Against", "Bare", "memory", "pretended q4_0")),
     "attention": Group(("attention",), 3, 0.2, ("Against", "memory", "threads", "hidden")),
     "products": Group(("gemm",), 4, 0.1),
     "recurrent": Group(("layers",), 5, 0.12),

@@ -20,18 +20,11 @@ class Headline:
 
 HEADLINES = (
     Headline(
-        "llama.cpp on SmolLM2-135M in Q4_0, Q4_K_M and Q8_0",
+        "llama.cpp on quantized SmolLM2-135M and Granite 3.1 1B",
         "llamacpp-and-whispercpp",
         "plugin",
         "Plug-in, one thread",
-        {"prompt": "SmolLM2 Q.* prompt .*", "generating": "SmolLM2 Q.* generate .*"},
-    ),
-    Headline(
-        "llama.cpp on Granite 3.1 1B, a mixture of experts, in Q4_K_M",
-        "llamacpp-and-whispercpp",
-        "plugin",
-        "Plug-in, one thread",
-        {"prompt": "Granite .* prompt .*", "generating": "Granite .* generate .*"},
+        {"prompt": r"\w+ Q.* prompt .*", "generating": r"\w+ Q.* generate .*"},
     ),
     Headline(
         "whisper.cpp on whisper-tiny in Q8_0",
@@ -39,13 +32,6 @@ HEADLINES = (
         "plugin",
         "Plug-in, whisper.cpp",
         {"encoder": ".* one thread"},
-    ),
-    Headline(
-        "Linear layers in Q4_0, Q4_K and Q8_0",
-        "linear-layers",
-        "linear",
-        "Against ggml",
-        {"1 row": "(q4_0|q4_k|q8_0) 1x.*", "128 rows": "(q4_0|q4_k|q8_0) 128x.*"},
     ),
     Headline(
         "MiniLM text encoder",

@@ -111,6 +111,9 @@ def test_a_program_built_against_a_release_runs_on_todays_shared_library(
     isas = ["--isa=sse2,sse41"] if shared_flags else []
     run(release / "scripts/kiln", "vendor", "--all", *isas, "--selftest", cwd=tmp_path)
     (tmp_path / "kiln.c").unlink()
+    # It tries types that it never knew, too. In MXFP4, its bytes would be infinite weights.
+    program, loop = tmp_path / "kiln_selftest.c", "type <= KILN_STORAGE_S8; type++"
+    program.write_text(program.read_text().replace(loop, f"{loop}, type += type == 39"))
     link = [f"-L{shared}/lib", "-lkiln", f"-Wl,-rpath,{shared}/lib", "-lm"]
     run("cc", *shared_flags, "kiln_selftest.c", *link, cwd=tmp_path)
     printed = run(tmp_path / "a.out").stdout
