@@ -20,8 +20,10 @@
 // A panel of floats should stay in the L2 cache.
 #define KILN_LINEAR_FLOAT_WIDTH 96
 
-// Fewer values of x are quantized in less time than threads take to meet.
+// Fewer values of x are quantized in less time than threads take to meet. Two threads that lie far
+// apart lose more by passing records than by quantizing them twice: 20% for Q8_0 on Zen 3.
 #define KILN_LINEAR_SHARED_VALUES 8192
+#define KILN_LINEAR_SHARING_THREADS 3
 
 // No kernel's `group_bytes` or `panel_bytes` is larger.
 #define KILN_LINEAR_MOST_GROUP_BYTES 320
@@ -266,7 +268,8 @@ kiln_status kiln_linear_run(const kiln_linear_weights* weights, size_t m, const 
     if (options->parallel != NULL && m >= KILN_LINEAR_PANEL_ROWS &&
         m * k >= KILN_LINEAR_SHARED_VALUES) {
       const size_t threads = kiln_grid_threads(m, weights->n, k, options->parallel);
-      if (threads > 1) return kiln_linear_run_in_rounds(&product, m, threads);
+      if (threads >= KILN_LINEAR_SHARING_THREADS)
+        return kiln_linear_run_in_rounds(&product, m, threads);
     }
     kiln_linear_plan(&job, &product, m, k, 24);
     const size_t records = kiln_linear_record_bytes(job.block_m, k, table->group_bytes);

@@ -499,7 +499,7 @@ TEST(LinearLayers, ThreadsThatShareQuantizedXChangeNoBit) {
       options.bias = bias.data();
       options.activation = KILN_ACT_RELU;
       const std::vector<float> alone = Multiply(m, weights, x.data(), packed, options);
-      for (const size_t count : {2, 5}) {
+      for (const size_t count : {3, 5}) {
         const Threads threads(count);
         options.parallel = threads.parallel();
         ASSERT_EQ(kiln_f32_linear_packed_workspace_size(m, n, k, &options, &options.workspace_size),
