@@ -15,7 +15,7 @@ def op_tests():
     for op in [op for op in OPS if op.elementwise or op.has_test]:
         cc_test(
             name = op.name,
-            srcs = ["//:%s-tests" % op.name],
+            srcs = ["//:%s-tests" % op.name] if op.has_test else [],
             copts = TEST_COPTS,
             linkstatic = True,
             deps = ["//:%s-spec" % op.name, "//test/harness:" + ("vector_op" if op.elementwise else "matrix")],
