@@ -35,7 +35,9 @@ static kiln_status kiln_kv_describe(kiln_storage type, size_t capacity, size_t h
   const kiln_kv_header described = {
       KILN_KV_TAG, kiln_attention_given(options), 0, 0, element_bytes, capacity, heads, head_size};
   if (capacity > KILN_MAX_BYTES / 2) return KILN_ERROR_SIZE_OVERFLOW;
-  const size_t overhead = sizeof(described) + capacity + KILN_ALIGNMENT;
+  // A multiple of the alignment, so that caches may lie end to end.
+  const size_t overhead =
+      kiln_round_up(sizeof(described) + capacity, KILN_ALIGNMENT) + KILN_ALIGNMENT;
   const size_t positions = kiln_saturating_product(heads, kiln_attention_whole_strips(capacity));
   const size_t bytes = kiln_saturating_product(
       positions, (head_size + kiln_attention_whole_strips(head_size)) * element_bytes);
