@@ -33,7 +33,7 @@
 // The build's own choice.
 #elif defined(KILN_BUILDING_SHARED) && defined(_WIN32)
 #define KILN_API __declspec(dllexport)
-#elif defined(KILN_BUILDING_SHARED)
+#elif defined(KILN_BUILDING_SHARED) || (defined(KILN_BUILDING_COPY) && defined(__wasm__))
 #define KILN_API __attribute__((visibility("default")))
 #elif defined(KILN_BUILDING_COPY) && defined(__ELF__) && defined(__PIC__) && !defined(__PIE__)
 // A shared library exports its vendored copy, but its own calls never reach another library's.

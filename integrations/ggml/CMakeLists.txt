@@ -19,9 +19,14 @@ endif()
 get_filename_component(kiln_root "${CMAKE_CURRENT_SOURCE_DIR}/../.." ABSOLUTE)
 set(copy "${CMAKE_CURRENT_BINARY_DIR}/kiln")
 file(GLOB_RECURSE kiln_files "${kiln_root}/src/*" "${kiln_root}/templates/*" "${kiln_root}/include/*")
+if(EMSCRIPTEN)
+  # Every engine then gives the same logits, with relaxed SIMD or without.
+  set(choice --isa wasmsimd,wasmrelaxed --reproducible)
+  add_compile_options(-msimd128)
+endif()
 add_custom_command(
   OUTPUT "${copy}/kiln.c" "${copy}/kiln.h"
-  COMMAND "${kiln_root}/scripts/kiln" vendor linear f32-attention -o "${copy}"
+  COMMAND "${kiln_root}/scripts/kiln" vendor linear f32-attention ${choice} -o "${copy}"
   COMMAND "${CMAKE_COMMAND}" -E touch "${copy}/kiln.c" "${copy}/kiln.h"
   DEPENDS ${kiln_files}
   COMMENT "Vendoring Kiln"

@@ -54,7 +54,7 @@ typedef struct kiln_attention_block {
   size_t first_head, heads;  // KV heads. If there are several, the block is one band.
   size_t first_row, rows;    // Of each.
   size_t band;
-  int packs;  // Whether it packs each chunk of the caller's keys and values.
+  int packs;  // Whether it packs each chunk of the caller's keys and values, or widens the cache's.
   // Whether it is one row, which must neither touch hidden values nor overflow.
   int is_careful;
 

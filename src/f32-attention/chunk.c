@@ -32,7 +32,7 @@ static void kiln_attention_score_run(const kiln_attention_block* block, kiln_att
     kiln_attention_score_in_place(block, keys, segment, scores);
     return;
   }
-  const int type = kiln_attention_packed_type(problem, k);
+  const int type = block->packs ? kiln_attention_packed_type(problem, k) : k->type;
   const size_t bytes = kiln_attention_bytes(type, 1);
   const size_t size = block->packs ? problem->key_size : k->size;
   const char* panel = block->packs ? block->key_panel
@@ -60,7 +60,7 @@ static void kiln_attention_add_run(const kiln_attention_block* block, kiln_atten
     kiln_attention_add_in_place(block, keys, sums, is_first);
     return;
   }
-  const int type = kiln_attention_packed_type(problem, v);
+  const int type = block->packs ? kiln_attention_packed_type(problem, v) : v->type;
   const size_t bytes = kiln_attention_bytes(type, 1);
   const size_t position = block->packs ? 0 : block->chunk->position;
   const size_t capacity = block->packs ? KILN_ATTENTION_CHUNK : problem->capacity;
@@ -148,6 +148,30 @@ static float kiln_attention_take_band(const kiln_attention_block* block, kiln_at
   return KILN_ATTENTION_HEADROOM;
 }
 
+// Fills the panels from the written strips of an f16 cache.
+static void kiln_attention_widen(const kiln_attention_block* block) {
+  const kiln_attention_problem* problem = block->problem;
+  const kiln_attention_chunk* chunk = block->chunk;
+  const kiln_attention_tensor *k = &problem->k, *v = &problem->v;
+  const uint16_t* keys = (const uint16_t*)(const void*)(k->data + block->first_head * k->head_bytes);
+  const uint16_t* values = (const uint16_t*)(const void*)(v->data + block->first_head * v->head_bytes);
+  const size_t strip = kiln_attention_value_strip(chunk->position, problem->capacity);
+  const kiln_attention_range all = kiln_attention_widened(chunk->keys);
+  for (kiln_attention_range run = {0, all.first};
+       run = kiln_attention_run_from(chunk, run.end, all.end, 1), run.first != all.end;) {
+    for (size_t key = run.first; key < run.end; key += KILN_ATTENTION_STRIP) {
+      kiln_f16_to_f32(KILN_ATTENTION_STRIP * k->size, keys + (chunk->position + key) * k->size,
+                      (float*)(void*)block->key_panel + key * problem->key_size);
+    }
+    const uint16_t* from = values + kiln_attention_value_at(chunk->position + run.first, v->size);
+    float* to = (float*)(void*)block->value_panel + run.first * KILN_ATTENTION_STRIP;
+    for (size_t i = 0; i < problem->value_size / KILN_ATTENTION_STRIP; i++) {
+      kiln_f16_to_f32((run.end - run.first) * KILN_ATTENTION_STRIP, from + i * strip,
+                      to + i * KILN_ATTENTION_CHUNK * KILN_ATTENTION_STRIP);
+    }
+  }
+}
+
 void kiln_attention_take_chunk(const kiln_attention_block* block, size_t position,
                                const kiln_attention_results* results) {
   const kiln_attention_problem* problem = block->problem;
@@ -155,6 +179,7 @@ void kiln_attention_take_chunk(const kiln_attention_block* block, size_t positio
   const size_t count = block->heads * block->rows;
   kiln_attention_find_keys(block, position);
   if (problem->is_written == NULL && chunk->keys.end != 0) kiln_attention_fetch(block);
+  if (problem->is_written != NULL && block->packs) kiln_attention_widen(block);
   for (kiln_attention_range rows = {0, 0}; rows.end < count; rows.first = rows.end) {
     rows.end = kiln_min(rows.first + block->band, count);
     const kiln_attention_results own =

@@ -67,13 +67,14 @@ KILN_INLINE size_t kiln_attention_lay_out(const kiln_attention_needs* needs, cha
       &arena, (needs->shares ? 1 : rows) * value_size * sizeof(double));
   block->more_scores =
       (float*)kiln_attention_take(&arena, key_size > KILN_ATTENTION_SEGMENT ? scores : 0);
+  if (needs->packs) {
+    block->key_panel = (char*)kiln_attention_take(&arena, KILN_ATTENTION_CHUNK * key_size * floats);
+    block->value_panel = (char*)kiln_attention_take(&arena, KILN_ATTENTION_CHUNK * value_size * floats);
+  }
   if (!needs->is_strided) return arena.used;
-  const size_t panel = needs->packs ? KILN_ATTENTION_CHUNK * floats : 0;
   block->rows_at = (const char**)kiln_attention_take(
       &arena, (2 * KILN_ATTENTION_CHUNK + KILN_ATTENTION_AHEAD) * sizeof(char*));
   block->stage = (char*)kiln_attention_take(&arena, 16 * kiln_max(key_size, value_size) * floats);
-  block->key_panel = (char*)kiln_attention_take(&arena, key_size * panel);
-  block->value_panel = (char*)kiln_attention_take(&arena, value_size * panel);
   return arena.used;
 }
 
@@ -321,7 +322,10 @@ static void kiln_attention_cut(kiln_attention_plan* plan, size_t threads, size_t
   needs->band = are_few ? needs->rows : kiln_min(needs->rows, KILN_ATTENTION_BAND);
   needs->key_size = problem->key_size;
   needs->value_size = problem->value_size;
-  needs->packs = needs->is_strided && !are_few;
+  // Without instructions for f16, many rows share one widening of the cache, if there is room.
+  const int widens = problem->v.type == KILN_ATTENTION_F16 && !problem->table->keeps_halves &&
+                     problem->options->kernel == NULL && block_rows > 16;
+  needs->packs = needs->is_strided ? !are_few : widens;
   needs->shares = plan->round_chunks != 0;
   plan->tasks =
       kiln_min(wanted, plan->head_blocks * (needs->shares ? plan->round_chunks : plan->row_blocks));

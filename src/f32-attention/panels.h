@@ -33,9 +33,8 @@ KILN_INLINE size_t kiln_attention_value_strip(size_t position, size_t capacity) 
 // The type in which a tensor's chunks are packed.
 KILN_INLINE int kiln_attention_packed_type(const kiln_attention_problem* problem,
                                            const kiln_attention_tensor* tensor) {
-  const int keeps_halves = problem->is_written != NULL || problem->table->keeps_halves;
-  return tensor->type == KILN_ATTENTION_F16 && keeps_halves ? KILN_ATTENTION_F16
-                                                            : KILN_ATTENTION_F32;
+  const int keeps_halves = tensor->type == KILN_ATTENTION_F16 && problem->table->keeps_halves;
+  return keeps_halves ? KILN_ATTENTION_F16 : KILN_ATTENTION_F32;
 }
 
 #endif  // KILN_F32_ATTENTION_PANELS_H_

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+from kiln_kernels.ctext import plus
 from kiln_kernels.ir.builder import Builder
 from kiln_kernels.ir.values import Value
 from kiln_kernels.ir.writer import Writer
@@ -28,14 +29,17 @@ class Statements:
         return [self.writer.var(f"{stem}{i}", start, copies) for i, start in enumerate(starts)]
 
     @contextmanager
-    def repeat(self, name: str, first: int | str, count: int) -> Iterator[str]:
-        """Statements that are written once, and that the preprocessor unrolls."""
+    def repeat(self, name: str, first: int | str, count: int, *, rolled: bool = False) -> Iterator[str]:
+        """Statements that are written once, and that the preprocessor unrolls unless `rolled`."""
         body = self.builder.body
         before = body.flush()
         body.open_scope()
         yield name
         inside = body.close_scope("").strip()
         loop = f"\nKILN_REPEAT_{count}({name}, {first}, {{\n{inside}\n}})" if count else ""
+        if rolled:
+            head = f"for (size_t {name} = {first}; {name} < {plus(first, count)}; {name}++)"
+            loop = f"\nKILN_NEVER_UNROLL\n{head} {{\n{inside}\n}}"
         self.write((before + loop).lstrip())
 
     def shared(

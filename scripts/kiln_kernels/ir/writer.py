@@ -30,7 +30,7 @@ class Writer:
     @property
     def tools(self) -> dict[str, object]:
         """By the names that templates use. `v` has the words."""
-        own = "function block flush var assign choose load load_some store offsets".split()
+        own = "function block flush var assign choose load load_pairs load_some store offsets".split()
         lent = "let value scalar pointer".split()
         return (
             {name: getattr(self, name) for name in own}
@@ -111,6 +111,15 @@ class Writer:
             return decoded
         word = "load" if count is None else f"load_{form}"
         loaded: Value = self._builder.call(word, source, at, *filter(None, [count]))
+        return loaded
+
+    def load_pairs(self, source: Value, at: Value) -> Value:
+        """Whole vectors, of which the second of each pair follows the first in memory."""
+        assert source.storage
+        if not self._builder.primitives.has(f"{source.storage.access}.load_two"):
+            return self.load(source, at, shared=True)
+        firsts = (replace(each, parts=each.parts[::2]) for each in (source, at))
+        loaded: Value = self._builder.call("load_two", *firsts)
         return loaded
 
     def load_some(self, source: Value, at: object, count: str | None = None) -> Value:

@@ -30,6 +30,7 @@ class Isa:
     entry: str  # A statement that starts each of its kernels.
     approx_when: str  # A C condition under which its float kernels are of class approx.
     approx_slack: int  # What their error bounds are then multiplied by.
+    approx_only_fused: bool  # Its other float kernels are exact.
     reencodes: tuple[str, ...]  # Costs that it speeds up even with the parent's source.
     one_at_a_time: tuple[str, ...]  # Costs whose unrolled vectors are not interleaved.
     loses_at_128_bits: tuple[str, ...]  # Families that prefer a lower rank at that vector length.
@@ -87,6 +88,7 @@ def _make_isa(own: Table, parent: Isa | None, inherited: dict[str, Any]) -> Isa:
         entry=settings.get("entry", str, ""),
         approx_when=approx.get("when", str, ""),
         approx_slack=approx.get("slack", int, 1),
+        approx_only_fused=approx.get("only_fused", bool, False),
         reencodes=own.array("reencodes", str),
         one_at_a_time=settings.array("one_at_a_time", str),
         loses_at_128_bits=own.array("loses_at_128_bits", str),

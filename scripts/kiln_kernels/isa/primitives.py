@@ -62,7 +62,7 @@ class Primitives:
             self._names |= table.pop("names", {})
             self._kinds |= table.pop("kinds", {})
             entries = _flattened(table, _TABLE_TYPES.get(name, "bytes"))
-            self._entries |= entries
+            self._entries = {k: v for k, v in (self._entries | entries).items() if v is not False}
             self._styled = set(entries)
         self._kinds = {k: self._expand(text) for k, text in self._kinds.items() if self.exists}
         self._found: dict[str, Primitive] = {}

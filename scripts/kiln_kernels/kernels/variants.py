@@ -28,6 +28,10 @@ class Kernel(Variant):
         return super().public or (self.named and not self.family.contract)
 
     @property
+    def approx_when(self) -> str:
+        return super().approx_when if self.fused or not self.isa.approx_only_fused else ""
+
+    @property
     def yields_at_128_bits(self) -> bool:
         """Whether dispatch prefers NEON to it, where its vectors are no wider."""
         return self.family.name in self.isa.loses_at_128_bits and not self.named

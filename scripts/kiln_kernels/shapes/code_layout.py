@@ -59,6 +59,12 @@ class CodeLayout:
         return bool(self.primitives.number("winograd")) and self.format.spans == 1
 
     @property
+    def rolls_lines(self) -> bool:
+        """Whether a real loop goes over a part's lines, which must all be alike for that."""
+        are_alike = self.format.bits in (2, 4, 8) and self.format.spans == 1
+        return are_alike and self.operands == 2 and bool(self.primitives.number("rolls"))
+
+    @property
     def has_gain(self) -> bool:
         """A scale that can have any size comes last. See KILN_LINEAR_HUGE_GAIN."""
         return self.format.is_power or (self.format.by_row and not self.one_grid)

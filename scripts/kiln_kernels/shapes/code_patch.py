@@ -144,7 +144,14 @@ class CodePatch(CodeReader):
         return map(self.v.widen_sums, sums)
 
     def _steps(self, sums: list[Value], first: Index, words: int) -> None:
-        with self.repeat("word", first, words):
+        if self.layout.rolls_lines and self.source != "panel":
+            with self.repeat("line", 0, self.format.bits, rolled=True):
+                for step, codes in self._operands_of_line():
+                    for row, total in enumerate(sums):
+                        self.assign(total, self._step(total, codes, row, step))
+            return
+        rolled = self.source == "panel" and bool(self.primitives.number("rolls"))
+        with self.repeat("word", first, words, rolled=rolled):
             self._fence("word")
             for i, operand in enumerate(self._operands("word")):
                 codes, step = (

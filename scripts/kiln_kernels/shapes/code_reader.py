@@ -143,14 +143,32 @@ class CodeReader(ByteDots):
         else:
             decode = self.layout.function("decode")
             codes = self.builder.value("i32", *(f"{decode}({at}, {word})" for at in starts))
-        if self.format.values:
-            codes = self.v.look_up(self.pointer("small", self.layout.table_name), codes)
-        codes = self.let("codes", codes)
+        codes = self._looked_up(codes)
         if count == 1 or self.layout.in_nibbles:
             return iter([codes])
         return iter(
             [self.let("even", self.v.even_codes(codes)), self.let("odd", self.v.odd_codes(codes))]
         )
+
+    def _operands_of_line(self) -> Iterator[tuple[str, Value]]:
+        """Each step that reads line number `line`, with its codes in 16 bits."""
+        v, bits = self.v, self.format.bits
+        raw = self.let("raw", self._columns("i32", "lines", f"{STRIP} * line"))
+        for slot, at in enumerate(range(0, 8, bits)):
+            word = f"(line / 2 * {16 // bits} + line % 2 + {2 * slot})" if bits < 8 else "line"
+            if self.format.values:
+                codes = self._looked_up(self._joined([Piece(0, at, 0, bits)], [raw]))
+                halves = [v.even_codes(codes), v.odd_codes(codes)]
+            else:
+                mask = self.let("code_mask", ((1 << bits) - 1) * 0x10001)
+                moved = {far: v.shift_halves_right(raw, far) if far else raw for far in (at, at + 8)}
+                halves = [x if far + bits == 16 else v.bit_and(x, mask) for far, x in moved.items()]
+            for i, half in enumerate(halves):
+                yield plus(f"2 * {word}", i), self.let("codes", half)
+
+    def _looked_up(self, codes: Value) -> Any:
+        table = self.pointer("small", self.layout.table_name)
+        return self.let("codes", self.v.look_up(table, codes) if self.format.values else codes)
 
     def _prefetch(self, word: Index) -> None:
         """A step's share of a part. In one burst, they would read memory 5% slower on Zen 3."""

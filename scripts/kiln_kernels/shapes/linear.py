@@ -35,11 +35,14 @@ def _code_tiling(isa: Isa, codes: Codes) -> Tiling:
     widest = min(3 if lanes == STRIP else 2, (isa.registers - 4) // per_vector)
     group = min(STRIP // lanes, 2 if roomy else 1)
     single = 1 if lanes == 1 else min(STRIP // lanes, 4 if roomy else 2)
+    couple = single
+    if CodeLayout(codes, primitives, STRIP, "").rolls_lines:
+        group, single = 2, 4  # A step then keeps few operands.
     main = widest if primitives.number("expands") else group
     patches = (
         Patch(GROUP_ROWS, main),
         Patch(GROUP_ROWS, group),
-        Patch(2, single),
+        Patch(2, couple),
         Patch(1, single),
     )
     return Tiling(primitives.style, main, patches)
@@ -83,7 +86,7 @@ class LinearShape(Shape):
             element=_ELEMENT,
             error=ErrorBound(0.5),
             tiles=tiles,
-            kept_isas=tuple(tiles),
+            kept_isas=tuple(tiles) if shape.kind == "floats" else (),
             contract="src/linear/kernel.h",
         )
 
