@@ -55,7 +55,7 @@ _kiln_group() {
     plug-in) echo python3=python3 python3-{jinja2,pip,venv} g++=g++ make=make cmake=cmake ;;
     hosts) echo mesa-vulkan-drivers time host:whisper.cpp ;;
     emscripten) echo conda:emscripten=4.0.9 node:24 ;;
-    browser) echo chromium=chromium chromium-driver=chromedriver python3-selenium node:24 ;;
+    browser) echo chromium=chromium chromium-driver=chromedriver python3-selenium ;;
     more-browsers) echo firefox-esr=firefox-esr conda:geckodriver ;;
     llama.cpp | llama.cpp-9222 | whisper.cpp) echo python3-pip python3-venv "host:$1" ;;
     *)

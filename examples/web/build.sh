@@ -5,9 +5,7 @@ cd "$(dirname "$0")/../.."
 source scripts/packages.sh
 require_packages plug-in emscripten
 source=$(require_host_source llama.cpp)
-# Emscripten finds its LLVM and Node on PATH, and its Python there lacks Jinja2.
-KILN_PYTHON=${KILN_PYTHON:-$(command -v python3)}
-export KILN_PYTHON
+# Emscripten finds its LLVM and Node on PATH.
 PATH=$KILN_CACHE/conda/emscripten=4.0.9/bin:$PATH
 emcmake cmake -S examples/web -B build/web -DHOST_SOURCE="$source" -DCMAKE_BUILD_TYPE=Release \
   -DEMSCRIPTEN_SYSTEM_PROCESSOR=wasm -DLLAMA_WASM_MEM64=OFF --log-level=ERROR >&2

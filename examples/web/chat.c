@@ -63,20 +63,19 @@ static const char* feed(const llama_token* tokens, int count) {
   return status == 0 ? NULL : cause_or("llama.cpp failed to run the model");
 }
 
-// Forgets any earlier question, and reads this one. A model with no known template continues it.
+// Forgets any earlier question, and reads this one. A model with no known template gets ChatML.
 const char* chat_ask(const char* question) {
   static char prompt[MOST_BYTES];
   static llama_token tokens[CONTEXT];
   const struct llama_chat_message message = {"user", question};
   const char* form = llama_model_chat_template(model, NULL);
-  int32_t bytes =
-      form != NULL ? llama_chat_apply_template(form, &message, 1, true, prompt, MOST_BYTES) : -1;
-  if (bytes < 0) bytes = snprintf(prompt, MOST_BYTES, "%s", question);
+  int32_t bytes = llama_chat_apply_template(form, &message, 1, true, prompt, MOST_BYTES);
+  if (bytes < 0) bytes = llama_chat_apply_template("chatml", &message, 1, true, prompt, MOST_BYTES);
   const struct llama_vocab* words = llama_model_get_vocab(model);
   if (llama_vocab_type(words) == LLAMA_VOCAB_TYPE_NONE) return "the model has no tokenizer";
   const int32_t count =
       bytes < MOST_BYTES ? llama_tokenize(words, prompt, bytes, tokens, CONTEXT / 2, true, true) : -1;
-  if (count <= 0) return count == 0 ? "the question is empty" : "the question has over 1,024 tokens";
+  if (count <= 0) return "the question has over 1,024 tokens";
   llama_memory_clear(llama_get_memory(context), false);
   position = 0;
   return feed(tokens, count);

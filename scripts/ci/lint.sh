@@ -84,10 +84,10 @@ budget=(-Xclang -analyzer-config -Xclang max-nodes=40000)
 llama=$(require_host_source llama.cpp)
 hosts=(-isystem "$llama/include" -isystem "$llama/ggml/include" -isystem "$llama/ggml/src"
   -isystem "$(require_host_source whisper.cpp)/include")
-files '*.c' | grep -v ^integrations/ | tidy "${budget[@]}" -std=gnu11 -mavx2 -mfma \
+files '*.c' | grep -vE '^(integrations|examples/web)/' | tidy "${budget[@]}" -std=gnu11 -mavx2 -mfma \
   -isystem "$copy" -isystem "$KILN_LLAMA_CPP/include"
 echo '#define GGML_KILN_HOST_IDENTITY ""' >"$copy/host_identity.h"
-files 'integrations/*.c' | tidy "${budget[@]}" -std=gnu11 -D_GNU_SOURCE -isystem "$copy" "${hosts[@]}"
+files 'integrations/*.c' 'examples/web/*.c' | tidy "${budget[@]}" -std=gnu11 -D_GNU_SOURCE -isystem "$copy" "${hosts[@]}"
 echo templates/standalone/race.h | tidy "${budget[@]}" -xc -std=gnu99 -DKILN_ROUNDS=7
 echo templates/standalone/examine.h | tidy "${budget[@]}" -xc -std=gnu99
 # The path-sensitive analyzer would spend minutes inside googletest.

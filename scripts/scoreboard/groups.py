@@ -24,5 +24,6 @@ GROUPS = {
     "conv1d": Group(("conv1d",), 3, 0.08),
     "vectors": Group(("vectors", "norms", "operators", "gate"), 5, 0.08),
     "wasm": Group(("wasm",), 3, 0.2),
+    "web": Group(("web",), 1, 15),
     "cliffs": Group(("cliffs",), 1, 0.12),
 }

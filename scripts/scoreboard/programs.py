@@ -21,7 +21,9 @@ WITH_GGML = {"attention", "linear", "llm"}
 # These run in a host of the ggml plug-in, whose library has their name.
 HOSTED = ("llama", "whisper")
 # They or their only peer cannot be held to a narrower ISA.
-_WIDEST_ONLY = (*HOSTED, "llm", "linear", "attention", "minilm", "conv1d", "gate", "wasm")
+_WIDEST_ONLY = (*HOSTED, "llm", "linear", "attention", "minilm", "conv1d", "gate", "wasm", "web")
+# Runs its arguments with the Node that the web page is built for.
+WITH_NODE = ("bash", "-c", 'source "$0" && require_packages emscripten && "$@"', ROOT / "scripts/packages.sh")
 
 
 def output_of(*command: str | Path) -> str:
@@ -91,8 +93,10 @@ def build(folder: Path, names: list[str]) -> dict[str, Path]:
     if "wasm" in names:
         for config in _WASM_CONFIGS:
             programs |= _build(folder, ["wasm"], config)
-    if native := [name for name in names if name not in ("gate", "wasm", *HOSTED)]:
+    if native := [name for name in names if name not in ("gate", "wasm", "web", *HOSTED)]:
         programs |= _build(folder, native)
+    if "web" in names:
+        programs["web"] = Path(output_of(ROOT / "examples/web/build.sh").strip())
     if "gate" in names:
         programs["gate"] = _build_gate(folder)
     return programs | {name: _build_hosted(folder, name) for name in HOSTED if name in names}
@@ -100,7 +104,7 @@ def build(folder: Path, names: list[str]) -> dict[str, Path]:
 
 def fetch_models(name: str) -> Path | None:
     """The folder of the models that a program reads, if it reads any."""
-    if name == "llm":
+    if name in ("llm", "web"):
         return Path(output_of(ROOT / "examples/llm/fetch.sh").strip())
     if name == "llama":
         for model in ("smollm2", "granite"):
@@ -146,11 +150,14 @@ class Runner:
             *("--json", f"--isa={cap}", f"--seconds={self.seconds}"),
             *(f"--onnxruntime={library}", f"--models={self.models.get(name) or ''}", *filters),
         ]
+        if name == "web":
+            race = [ROOT / "bench/peers/web.mjs", self.programs[name], f"{self.models[name]}/Q4_0.gguf"]
+            command = [*WITH_NODE, "node", *race, str(self.seconds)]
         run = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         if run.returncode != 0:
             wrong = [line for line in run.stdout.splitlines() if '"right": false' in line]
             raise RaceError("\n".join([*wrong, f"{run.stderr}{name} failed on --isa={cap}."]))
-        isa = "wasm" if name in _WASM_CONFIGS else isas()[cap]
+        isa = "wasm" if name in (*_WASM_CONFIGS, "web") else isas()[cap]
         return [{"isa": isa, **json.loads(line)} for line in run.stdout.splitlines()]
 
     def race(self, cap: str) -> list[Score]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from .programs import CACHE, HOSTED, WITH_GGML, host_source, output_of
+from .programs import CACHE, HOSTED, WITH_GGML, WITH_NODE, host_source, output_of
 
 # Each library's name, the start of its file's name, and its package in Kiln's cache, if any.
 _LIBRARIES = (
@@ -24,7 +24,7 @@ _WITH_ONNXRUNTIME = {"gemm", "layers", "minilm", "vectors", "vision"}
 
 
 def versions_of(programs: dict[str, Path]) -> dict[str, str]:
-    native = {name: path for name, path in programs.items() if not name.startswith("wasm")}
+    native = {name: path for name, path in programs.items() if not name.startswith(("wasm", "web"))}
     versions = (
         {"cc": output_of("cc", "--version").splitlines()[0].removeprefix("cc ")} if native else {}
     )
@@ -34,7 +34,9 @@ def versions_of(programs: dict[str, Path]) -> dict[str, str]:
     if programs.keys() & WITH_GGML:
         release = (CACHE / "ggml/native/complete").read_text().strip()
         versions["llama.cpp"] = f"from llama-cpp-python {release}"
-    for name in programs.keys() & HOSTED:
+    if "web" in programs:
+        versions["Node"] = output_of(*WITH_NODE, "node", "--version").strip()
+    for name in {"llama" if name == "web" else name for name in programs} & set(HOSTED):
         package = next(p for p in host_source(name).parents if p.parent.name == "sources")
         versions[f"{name}.cpp"] = "from " + " ".join(package.name.rsplit("-", 1))
     if "gemm" in programs:  # libxsmm is linked statically.
