@@ -1,5 +1,5 @@
-// One question to a GGUF model, through llama.cpp. chat.mjs calls these functions. Those that return
-// text return null, or else what went wrong.
+// One question to a GGUF model, through llama.cpp. chat.mjs calls these functions. Those that
+// return text return null, or else what went wrong.
 
 #include <llama.h>
 #include <stdio.h>
@@ -73,8 +73,9 @@ const char* chat_ask(const char* question) {
   if (bytes < 0) bytes = llama_chat_apply_template("chatml", &message, 1, true, prompt, MOST_BYTES);
   const struct llama_vocab* words = llama_model_get_vocab(model);
   if (llama_vocab_type(words) == LLAMA_VOCAB_TYPE_NONE) return "the model has no tokenizer";
-  const int32_t count =
-      bytes < MOST_BYTES ? llama_tokenize(words, prompt, bytes, tokens, CONTEXT / 2, true, true) : -1;
+  const int32_t count = bytes < MOST_BYTES
+                            ? llama_tokenize(words, prompt, bytes, tokens, CONTEXT / 2, true, true)
+                            : -1;
   if (count <= 0) return "the question has over 1,024 tokens";
   llama_memory_clear(llama_get_memory(context), false);
   position = 0;

@@ -9,18 +9,12 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 KILN_INTERNAL kiln_f16_to_f32_ukernel kiln_f16_to_f32_ukernel__wasmsimd_x16;
 
 KILN_ALIGNED void kiln_f16_to_f32_ukernel__wasmsimd_x16(size_t n, const uint16_t* x, float* y) {
   if (n == 0) return;
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-
   if (n < 4) {
     uint16_t whole_x[4];
     float whole_y[4];
@@ -31,43 +25,10 @@ KILN_ALIGNED void kiln_f16_to_f32_ukernel__wasmsimd_x16(size_t n, const uint16_t
   }
   size_t i = 0;
   for (; n - i >= 16; i += 16) {
-    const v128_t half0 = wasm_u32x4_load16x4(x + i);
-    const v128_t half1 = wasm_u32x4_load16x4(x + i + 4);
-    const v128_t half2 = wasm_u32x4_load16x4(x + i + 8);
-    const v128_t half3 = wasm_u32x4_load16x4(x + i + 12);
-    // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-    const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-    const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-    const v128_t bits2 = wasm_v128_and(half2, all_but_sign);
-    const v128_t bits3 = wasm_v128_and(half3, all_but_sign);
-    const v128_t normal0 =
-        wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-        exponent_excess);
-    const v128_t normal1 =
-        wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-        exponent_excess);
-    const v128_t normal2 =
-        wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits2, 13), to_largest_exponent),
-        exponent_excess);
-    const v128_t normal3 =
-        wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits3, 13), to_largest_exponent),
-        exponent_excess);
-    const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-    const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-    const v128_t subnormal2 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits2), subnormal_step);
-    const v128_t subnormal3 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits3), subnormal_step);
-    const v128_t magnitude0 =
-        wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-    const v128_t magnitude1 =
-        wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-    const v128_t magnitude2 =
-        wasm_v128_bitselect(subnormal2, normal2, wasm_f32x4_lt(subnormal2, smallest_normal));
-    const v128_t magnitude3 =
-        wasm_v128_bitselect(subnormal3, normal3, wasm_f32x4_lt(subnormal3, smallest_normal));
-    const v128_t x0 = wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-    const v128_t x1 = wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-    const v128_t x2 = wasm_v128_or(magnitude2, wasm_v128_and(wasm_i32x4_shl(half2, 16), sign_bit));
-    const v128_t x3 = wasm_v128_or(magnitude3, wasm_v128_and(wasm_i32x4_shl(half3, 16), sign_bit));
+    const v128_t x0 = kiln_wasm_widen(wasm_u32x4_load16x4(x + i));
+    const v128_t x1 = kiln_wasm_widen(wasm_u32x4_load16x4(x + i + 4));
+    const v128_t x2 = kiln_wasm_widen(wasm_u32x4_load16x4(x + i + 8));
+    const v128_t x3 = kiln_wasm_widen(wasm_u32x4_load16x4(x + i + 12));
     wasm_v128_store(y + i, x0);
     wasm_v128_store(y + i + 4, x1);
     wasm_v128_store(y + i + 8, x2);
@@ -75,15 +36,7 @@ KILN_ALIGNED void kiln_f16_to_f32_ukernel__wasmsimd_x16(size_t n, const uint16_t
   }
   for (; i < n; i += 4) {
     if (n - i < 4) i = n - 4;
-    const v128_t half0 = wasm_u32x4_load16x4(x + i);
-    const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-    const v128_t normal0 =
-        wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-        exponent_excess);
-    const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-    const v128_t magnitude0 =
-        wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-    const v128_t x0 = wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+    const v128_t x0 = kiln_wasm_widen(wasm_u32x4_load16x4(x + i));
     wasm_v128_store(y + i, x0);
   }
 }

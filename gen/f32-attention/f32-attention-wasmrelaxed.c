@@ -11,27 +11,7 @@
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
 #include "../../src/runtime/sizes.h"
-
-#ifndef KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
-#define KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
-KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_decode_f16(v128_t half) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-  // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-  const v128_t bits0 = wasm_v128_and(half, all_but_sign);
-  const v128_t normal0 =
-      wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-      exponent_excess);
-  const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-  const v128_t magnitude0 =
-      wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-  return wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half, 16), sign_bit));
-}
-#endif
+#include "../../src/runtime/wasm.h"
 
 #ifndef KILN_WASMRELAXED_PACKED_F32_DECODE_BF16_DEFINED
 #define KILN_WASMRELAXED_PACKED_F32_DECODE_BF16_DEFINED
@@ -43,21 +23,7 @@ KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_decode_bf16(v128_t half) {
 #ifndef KILN_WASMRELAXED_PACKED_F32_SPLAT_F16_DEFINED
 #define KILN_WASMRELAXED_PACKED_F32_SPLAT_F16_DEFINED
 KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_splat_f16(int32_t half) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-  const v128_t half0 = wasm_i32x4_splat(half);
-  const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-  const v128_t normal0 =
-      wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-      exponent_excess);
-  const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-  const v128_t magnitude0 =
-      wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-  return wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+  return kiln_wasm_widen(kiln_wasm_splat(half));
 }
 #endif
 
@@ -65,6 +31,13 @@ KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_splat_f16(int32_t half) {
 #define KILN_WASMSIMD_PACKED_F32_WITH_SIGN_DEFINED
 KILN_INLINE v128_t kiln_wasmsimd_packed_f32_with_sign(v128_t magnitude, v128_t x) {
   return wasm_v128_or(magnitude, wasm_v128_and(wasm_f32x4_splat((float)-0.0), x));
+}
+#endif
+
+#ifndef KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
+#define KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
+KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_decode_f16(v128_t half) {
+  return kiln_wasm_widen(half);
 }
 #endif
 
@@ -81,7 +54,8 @@ KILN_INLINE v128_t kiln_f32_attention_wasmrelaxed_decode(const int type, const c
     return wasm_v128_load((const float*)(const void*)row + column + lane);
   }
   if (type == KILN_ATTENTION_F16) {
-    return kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4((const uint16_t*)(const void*)row + column + lane));
+    return lane % 8 ==
+        0 ? kiln_wasm_widen_half(wasm_v128_load((const uint16_t*)(const void*)row + column + lane / 8 * 8), 0) : kiln_wasm_widen_half(wasm_v128_load((const uint16_t*)(const void*)row + column + lane / 8 * 8), 1);
   }
   if (type == KILN_ATTENTION_BF16) {
     return kiln_wasmrelaxed_packed_f32_decode_bf16(wasm_u32x4_load16x4((const uint16_t*)(const void*)row + column + lane));
@@ -98,7 +72,7 @@ KILN_INLINE v128_t kiln_f32_attention_wasmrelaxed_decode(const int type, const c
   static const float units[2] = {1.0f, 0.0625f};
 
   return wasm_f32x4_relaxed_madd(wasm_f32x4_convert_i32x4(wasm_v128_and(codes0,
-      wasm_i32x4_splat(fields[column / 16 % 2]))), wasm_f32x4_mul(scale0,
+      kiln_wasm_splat(fields[column / 16 % 2]))), wasm_f32x4_mul(scale0,
       wasm_f32x4_splat(units[column / 16 % 2])), wasm_f32x4_mul(scale0, minus_eight));
 }
 
@@ -507,7 +481,7 @@ static void kiln_f32_attention_wasmrelaxed_hide(uint32_t kept, float others, flo
       {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
   for (size_t i = 0; i < 16; i += 4) wasm_v128_store(scores + i,
       wasm_v128_bitselect(wasm_f32x4_splat(others), wasm_v128_load(scores + i),
-      wasm_f32x4_le(wasm_f32x4_convert_i32x4(wasm_v128_and(wasm_i32x4_splat((int32_t)kept),
+      wasm_f32x4_le(wasm_f32x4_convert_i32x4(wasm_v128_and(kiln_wasm_splat((int32_t)kept),
       wasm_v128_load(bits + i))), zero)));
 }
 
@@ -640,7 +614,7 @@ static int kiln_f32_attention_wasmrelaxed_narrow(size_t n, const double* totals,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  v128_t found0 = wasm_i32x4_splat(0);
+  v128_t found0 = kiln_wasm_splat(0);
   for (; n != 0; n -= 8, totals += 8, y += 8) {
     for (size_t i = 0; i < 8; i++) y[i] = (float)(factor * totals[i]);
     const v128_t x0 = wasm_v128_load(y);
@@ -653,9 +627,9 @@ static int kiln_f32_attention_wasmrelaxed_narrow(size_t n, const double* totals,
 }
 
 static int kiln_f32_attention_wasmrelaxed_is_within(size_t n, const float* x, float limit) {
-  const v128_t start = wasm_i32x4_splat(0);
+  const v128_t start = kiln_wasm_splat(0);
   const v128_t limits = wasm_f32x4_splat(limit);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFFFFFF);
+  const v128_t all_but_sign = kiln_wasm_splat(0x7FFFFFFF);
 
   v128_t found0 = start, found1 = start, found2 = start, found3 = start;
   for (size_t i = 0; i < n; i += 16) {

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_bf16_ukernel__wasmsimd;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__wasmsimd_table;
@@ -16,7 +17,7 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_bf16_ukernel__wasmsimd_
 KILN_INLINE void kiln_linear_bf16_wasmsimd_patches(const kiln_linear_block* block, size_t row,
     const size_t rows, const size_t vectors) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t high_half = wasm_i32x4_splat(-0x10000);
+  const v128_t high_half = kiln_wasm_splat(-0x10000);
 
   const size_t n = block->n, k = block->k, sum_length = block->sum_length !=
       0 ? block->sum_length : k;
@@ -260,7 +261,7 @@ static void kiln_linear_bf16_wasmsimd_rows_4(const kiln_linear_block* block, siz
 }
 
 static void kiln_linear_bf16_wasmsimd_expand(const kiln_linear_block* block) {
-  const v128_t high_half = wasm_i32x4_splat(-0x10000);
+  const v128_t high_half = kiln_wasm_splat(-0x10000);
 
   const size_t k = block->k, row_step = block->panel_row_step, column_step =
       block->panel_column_step;

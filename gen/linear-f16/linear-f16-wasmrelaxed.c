@@ -9,27 +9,7 @@
 
 #if KILN_HAVE_WASMRELAXED
 #include <wasm_simd128.h>
-
-#ifndef KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
-#define KILN_WASMRELAXED_PACKED_F32_DECODE_F16_DEFINED
-KILN_INLINE v128_t kiln_wasmrelaxed_packed_f32_decode_f16(v128_t half) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-  // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-  const v128_t bits0 = wasm_v128_and(half, all_but_sign);
-  const v128_t normal0 =
-      wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-      exponent_excess);
-  const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-  const v128_t magnitude0 =
-      wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-  return wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half, 16), sign_bit));
-}
-#endif
+#include "../../src/runtime/wasm.h"
 
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_f16_ukernel__wasmrelaxed;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_f16_ukernel__wasmrelaxed_table;
@@ -118,21 +98,18 @@ KILN_INLINE void kiln_linear_f16_wasmrelaxed_patches(const kiln_linear_block* bl
       for (; i < end / 2 * 2; i += 2) {
         if (streams > 0) KILN_PREFETCH_AT(b0, i * 32 + lead);
         if (streams > 1) KILN_PREFETCH_AT(b1, i * 32 + lead);
-        const v128_t w0 = kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i));
-        const v128_t w1 =
-            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 4));
+        const v128_t w0 = kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i), 0);
+        const v128_t w1 = kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i), 1);
         const v128_t w2 =
-            vectors > 2 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 8)) : zero;
+            vectors > 2 ? kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 8), 0) : zero;
         const v128_t w3 =
-            vectors > 3 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 12)) : zero;
-        const v128_t w4 =
-            vectors > 4 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i)) : zero;
-        const v128_t w5 =
-            vectors > 5 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 4)) : zero;
+            vectors > 3 ? kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 8), 1) : zero;
+        const v128_t w4 = vectors > 4 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i), 0) : zero;
+        const v128_t w5 = vectors > 5 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i), 1) : zero;
         const v128_t w6 =
-            vectors > 6 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 8)) : zero;
+            vectors > 6 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 8), 0) : zero;
         const v128_t w7 =
-            vectors > 7 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 12)) : zero;
+            vectors > 7 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 8), 1) : zero;
         const v128_t x0_0 = wasm_f32x4_splat(row0[i]);
         s0_0 = wasm_f32x4_relaxed_madd(x0_0, w0, s0_0);
         s0_1 = wasm_f32x4_relaxed_madd(x0_0, w1, s0_1);
@@ -159,22 +136,20 @@ KILN_INLINE void kiln_linear_f16_wasmrelaxed_patches(const kiln_linear_block* bl
           s3_0 = wasm_f32x4_relaxed_madd(x3_0, w0, s3_0);
           s3_1 = wasm_f32x4_relaxed_madd(x3_0, w1, s3_1);
         }
-        const v128_t w_2_0 =
-            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16));
-        const v128_t w_2_1 =
-            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16 + 4));
+        const v128_t w_2_0 = kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 16), 0);
+        const v128_t w_2_1 = kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 16), 1);
         const v128_t w_2_2 =
-            vectors > 2 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16 + 8)) : zero;
+            vectors > 2 ? kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 16 + 8), 0) : zero;
         const v128_t w_2_3 =
-            vectors > 3 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 16 + 12)) : zero;
+            vectors > 3 ? kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 16 + 8), 1) : zero;
         const v128_t w_2_4 =
-            vectors > 4 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16)) : zero;
+            vectors > 4 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 16), 0) : zero;
         const v128_t w_2_5 =
-            vectors > 5 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16 + 4)) : zero;
+            vectors > 5 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 16), 1) : zero;
         const v128_t w_2_6 =
-            vectors > 6 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16 + 8)) : zero;
+            vectors > 6 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 16 + 8), 0) : zero;
         const v128_t w_2_7 =
-            vectors > 7 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 16 + 12)) : zero;
+            vectors > 7 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 16 + 8), 1) : zero;
         const v128_t x0_2_0 = wasm_f32x4_splat(row0[i + 1]);
         s0_0 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_0, s0_0);
         s0_1 = wasm_f32x4_relaxed_madd(x0_2_0, w_2_1, s0_1);
@@ -203,21 +178,18 @@ KILN_INLINE void kiln_linear_f16_wasmrelaxed_patches(const kiln_linear_block* bl
         }
       }
       if (i != end) {
-        const v128_t w0 = kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i));
-        const v128_t w1 =
-            kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 4));
+        const v128_t w0 = kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i), 0);
+        const v128_t w1 = kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i), 1);
         const v128_t w2 =
-            vectors > 2 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 8)) : zero;
+            vectors > 2 ? kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 8), 0) : zero;
         const v128_t w3 =
-            vectors > 3 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b0 + 16 * i + 12)) : zero;
-        const v128_t w4 =
-            vectors > 4 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i)) : zero;
-        const v128_t w5 =
-            vectors > 5 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 4)) : zero;
+            vectors > 3 ? kiln_wasm_widen_half(wasm_v128_load(b0 + 16 * i + 8), 1) : zero;
+        const v128_t w4 = vectors > 4 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i), 0) : zero;
+        const v128_t w5 = vectors > 5 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i), 1) : zero;
         const v128_t w6 =
-            vectors > 6 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 8)) : zero;
+            vectors > 6 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 8), 0) : zero;
         const v128_t w7 =
-            vectors > 7 ? kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(b1 + 16 * i + 12)) : zero;
+            vectors > 7 ? kiln_wasm_widen_half(wasm_v128_load(b1 + 16 * i + 8), 1) : zero;
         const v128_t x0_0 = wasm_f32x4_splat(row0[i]);
         s0_0 = wasm_f32x4_relaxed_madd(x0_0, w0, s0_0);
         s0_1 = wasm_f32x4_relaxed_madd(x0_0, w1, s0_1);
@@ -305,32 +277,30 @@ static void kiln_linear_f16_wasmrelaxed_expand(const kiln_linear_block* block) {
     size_t i = 0;
     for (; i < k / 2 * 2; i += 2) {
       KILN_PREFETCH_AT(w, i * 32 + 2048);
-      wasm_v128_store(panel + i * row_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i)));
+      wasm_v128_store(panel + i * row_step, kiln_wasm_widen_half(wasm_v128_load(w + 16 * i), 0));
       wasm_v128_store(panel + i * row_step + 4 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 4)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i), 1));
       wasm_v128_store(panel + i * row_step + 8 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 8)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 8), 0));
       wasm_v128_store(panel + i * row_step + 12 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 12)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 8), 1));
       wasm_v128_store(panel + (i + 1) * row_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 16), 0));
       wasm_v128_store(panel + (i + 1) * row_step + 4 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16 + 4)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 16), 1));
       wasm_v128_store(panel + (i + 1) * row_step + 8 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16 + 8)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 16 + 8), 0));
       wasm_v128_store(panel + (i + 1) * row_step + 12 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 16 + 12)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 16 + 8), 1));
     }
     if (i != k) {
-      wasm_v128_store(panel + i * row_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i)));
+      wasm_v128_store(panel + i * row_step, kiln_wasm_widen_half(wasm_v128_load(w + 16 * i), 0));
       wasm_v128_store(panel + i * row_step + 4 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 4)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i), 1));
       wasm_v128_store(panel + i * row_step + 8 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 8)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 8), 0));
       wasm_v128_store(panel + i * row_step + 12 * column_step,
-          kiln_wasmrelaxed_packed_f32_decode_f16(wasm_u32x4_load16x4(w + 16 * i + 12)));
+          kiln_wasm_widen_half(wasm_v128_load(w + 16 * i + 8), 1));
     }
   }
 }

@@ -12,6 +12,7 @@
 #include "linear-mxfp4-dotprod.c"
 #include "linear-mxfp4-i8mm.c"
 #include "linear-mxfp4-wasmsimd.c"
+#include "linear-mxfp4-wasmrelaxed.c"
 #include "linear-mxfp4-rvv.c"
 #include "linear-mxfp4-dispatch.c"
 #include "linear-mxfp4-format.c"

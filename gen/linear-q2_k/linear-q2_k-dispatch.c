@@ -28,6 +28,8 @@ KILN_INTERNAL kiln_linear_ukernel kiln_linear_q2_k_ukernel__i8mm;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q2_k_ukernel__i8mm_table;
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q2_k_ukernel__wasmsimd;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q2_k_ukernel__wasmsimd_table;
+KILN_INTERNAL kiln_linear_ukernel kiln_linear_q2_k_ukernel__wasmrelaxed;
+KILN_INTERNAL extern const kiln_linear_table kiln_linear_q2_k_ukernel__wasmrelaxed_table;
 KILN_INTERNAL kiln_linear_ukernel kiln_linear_q2_k_ukernel__rvv;
 KILN_INTERNAL extern const kiln_linear_table kiln_linear_q2_k_ukernel__rvv_table;
 
@@ -35,6 +37,11 @@ static const kiln_kernel kiln_linear_q2_k_kernels[] = {
 #if KILN_HAVE_RVV
     {KILN_ENTRY(kiln_linear_q2_k_ukernel__rvv, "linear-q2_k", "packed_f32", "rvv"), KILN_NEEDS_RVV,
         8, 0, KILN_CLASS_FMA, KILN_UNIT_ULP, 0.5, &kiln_linear_q2_k_ukernel__rvv_table},
+#endif
+#if KILN_HAVE_WASMRELAXED
+    {KILN_ENTRY(kiln_linear_q2_k_ukernel__wasmrelaxed, "linear-q2_k", "packed_f32", "wasmrelaxed"),
+        KILN_NEEDS_WASMRELAXED, 8, 0, KILN_CLASS_PLAIN, KILN_UNIT_ULP, 0.5,
+        &kiln_linear_q2_k_ukernel__wasmrelaxed_table},
 #endif
 #if KILN_HAVE_WASMSIMD
     {KILN_ENTRY(kiln_linear_q2_k_ukernel__wasmsimd, "linear-q2_k", "packed_f32", "wasmsimd"),

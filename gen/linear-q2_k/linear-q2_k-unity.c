@@ -12,6 +12,7 @@
 #include "linear-q2_k-dotprod.c"
 #include "linear-q2_k-i8mm.c"
 #include "linear-q2_k-wasmsimd.c"
+#include "linear-q2_k-wasmrelaxed.c"
 #include "linear-q2_k-rvv.c"
 #include "linear-q2_k-dispatch.c"
 #include "linear-q2_k-format.c"

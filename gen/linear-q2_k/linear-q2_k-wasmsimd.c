@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 #ifndef KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
@@ -34,16 +35,10 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_q2_k_ukernel__wasmsimd_
 static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
   const v128_t sixteenth = wasm_f32x4_splat(0.0625f);
-  const v128_t start = wasm_i32x4_splat(0);
-  const v128_t low_nibble = wasm_i32x4_splat(15);
-  const v128_t high_nibble = wasm_i32x4_splat(240);
+  const v128_t start = kiln_wasm_splat(0);
+  const v128_t low_nibble = kiln_wasm_splat(15);
+  const v128_t high_nibble = kiln_wasm_splat(240);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -71,53 +66,14 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t block_scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t block_scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-        const v128_t half_2_0 = wasm_u32x4_load16x4((halves + 2 * apart) + 16);
-        const v128_t half_2_1 = wasm_u32x4_load16x4((halves + 2 * apart) + 20);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal_2_1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t subnormal_2_1 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t magnitude_2_1 =
-            wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-            wasm_f32x4_lt(subnormal_2_1, smallest_normal));
+        const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
         const v128_t block_minimum0 =
-            wasm_f32x4_mul(wasm_v128_or(magnitude_2_0,
-            wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)), sixteenth);
+            wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 16)),
+            sixteenth);
         const v128_t block_minimum1 =
-            wasm_f32x4_mul(wasm_v128_or(magnitude_2_1,
-            wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit)), sixteenth);
+            wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 20)),
+            sixteenth);
         wasm_v128_store(shared[stream], block_scale0);
         wasm_v128_store(shared[stream] + 4, block_scale1);
         wasm_v128_store(shared[stream] + 8, block_minimum0);
@@ -136,8 +92,8 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
             KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
-            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+            const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+            const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
             const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
             const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
             const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -171,8 +127,8 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
             KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
-            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+            const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+            const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
             const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
             const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
             const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -239,16 +195,10 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
 static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
     const int32_t* records, float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
   const v128_t sixteenth = wasm_f32x4_splat(0.0625f);
-  const v128_t start = wasm_i32x4_splat(0);
-  const v128_t low_nibble = wasm_i32x4_splat(15);
-  const v128_t high_nibble = wasm_i32x4_splat(240);
+  const v128_t start = kiln_wasm_splat(0);
+  const v128_t low_nibble = kiln_wasm_splat(15);
+  const v128_t high_nibble = kiln_wasm_splat(240);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -279,52 +229,14 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t block_scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t block_scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-        const v128_t half_2_0 = wasm_u32x4_load16x4((halves + 2 * apart) + 16);
-        const v128_t half_2_1 = wasm_u32x4_load16x4((halves + 2 * apart) + 20);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal_2_1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t subnormal_2_1 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t magnitude_2_1 =
-            wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-            wasm_f32x4_lt(subnormal_2_1, smallest_normal));
+        const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
         const v128_t block_minimum0 =
-            wasm_f32x4_mul(wasm_v128_or(magnitude_2_0,
-            wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)), sixteenth);
+            wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 16)),
+            sixteenth);
         const v128_t block_minimum1 =
-            wasm_f32x4_mul(wasm_v128_or(magnitude_2_1,
-            wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit)), sixteenth);
+            wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 20)),
+            sixteenth);
         wasm_v128_store(shared[stream], block_scale0);
         wasm_v128_store(shared[stream] + 4, block_scale1);
         wasm_v128_store(shared[stream] + 8, block_minimum0);
@@ -346,8 +258,8 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
             KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
-            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+            const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+            const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
             const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
             const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
             const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -395,8 +307,8 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
             KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
-            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+            const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+            const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
             const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
             const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
             const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -493,15 +405,9 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
 static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
   const v128_t sixteenth = wasm_f32x4_splat(0.0625f);
-  const v128_t low_nibble = wasm_i32x4_splat(15);
-  const v128_t high_nibble = wasm_i32x4_splat(240);
+  const v128_t low_nibble = kiln_wasm_splat(15);
+  const v128_t high_nibble = kiln_wasm_splat(240);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -519,38 +425,18 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
       const uint16_t* halves = (const uint16_t*)unit + lane;
       const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t block_scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t half_2_0 = wasm_u32x4_load16x4(halves + 16);
-      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-      const v128_t normal_2_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_2_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-      const v128_t magnitude_2_0 =
-          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
+      const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       const v128_t block_minimum0 =
-          wasm_f32x4_mul(wasm_v128_or(magnitude_2_0,
-          wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)), sixteenth);
+          wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16)), sixteenth);
       for (size_t part = 0; part < 8; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
-        v128_t total0_0 = wasm_i32x4_splat(0);
-        v128_t total1_0 = wasm_i32x4_splat(0);
-        v128_t total2_0 = wasm_i32x4_splat(0);
-        v128_t total3_0 = wasm_i32x4_splat(0);
+        v128_t total0_0 = kiln_wasm_splat(0);
+        v128_t total1_0 = kiln_wasm_splat(0);
+        v128_t total2_0 = kiln_wasm_splat(0);
+        v128_t total3_0 = kiln_wasm_splat(0);
         KILN_REPEAT_4(word, 0, {
           const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+          const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
           total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
@@ -591,13 +477,13 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
         const v128_t value_7_0 = wasm_f32x4_mul(minimum0, sum0_4_0);
         const v128_t value_8_0 =
             wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0), value_7_0);
-        v128_t total0_2_0 = wasm_i32x4_splat(0);
-        v128_t total1_2_0 = wasm_i32x4_splat(0);
-        v128_t total2_2_0 = wasm_i32x4_splat(0);
-        v128_t total3_2_0 = wasm_i32x4_splat(0);
+        v128_t total0_2_0 = kiln_wasm_splat(0);
+        v128_t total1_2_0 = kiln_wasm_splat(0);
+        v128_t total2_2_0 = kiln_wasm_splat(0);
+        v128_t total3_2_0 = kiln_wasm_splat(0);
         KILN_REPEAT_4(word, 4, {
           const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+          const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
           total0_2_0 = wasm_i32x4_add(total0_2_0, wasm_i32x4_dot_i16x8(even0, inputs0));
@@ -686,15 +572,9 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
 }
 
 static void kiln_linear_q2_k_wasmsimd_expand(const kiln_linear_block* block) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
   const v128_t sixteenth = wasm_f32x4_splat(0.0625f);
-  const v128_t low_nibble = wasm_i32x4_splat(15);
-  const v128_t high_nibble = wasm_i32x4_splat(240);
+  const v128_t low_nibble = kiln_wasm_splat(15);
+  const v128_t high_nibble = kiln_wasm_splat(240);
 
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
@@ -706,58 +586,18 @@ static void kiln_linear_q2_k_wasmsimd_expand(const kiln_linear_block* block) {
       const uint16_t* halves = (const uint16_t*)unit + lane;
       const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t magnitude1 =
-          wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-      const v128_t block_scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t block_scale1 =
-          wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-      const v128_t half_2_0 = wasm_u32x4_load16x4(halves + 16);
-      const v128_t half_2_1 = wasm_u32x4_load16x4(halves + 20);
-      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-      const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-      const v128_t normal_2_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal_2_1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_2_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-      const v128_t subnormal_2_1 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-      const v128_t magnitude_2_0 =
-          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-      const v128_t magnitude_2_1 =
-          wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-          wasm_f32x4_lt(subnormal_2_1, smallest_normal));
+      const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
+      const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
       const v128_t block_minimum0 =
-          wasm_f32x4_mul(wasm_v128_or(magnitude_2_0,
-          wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit)), sixteenth);
+          wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16)), sixteenth);
       const v128_t block_minimum1 =
-          wasm_f32x4_mul(wasm_v128_or(magnitude_2_1,
-          wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit)), sixteenth);
+          wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4(halves + 20)), sixteenth);
       for (size_t part = 0; part < 8; part++) {
         KILN_REPEAT_8(word, 0, {
           const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + 4, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+          const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
           wasm_v128_store(panel + 32 * word, even0);

@@ -12,6 +12,7 @@
 #include "linear-q3_k-dotprod.c"
 #include "linear-q3_k-i8mm.c"
 #include "linear-q3_k-wasmsimd.c"
+#include "linear-q3_k-wasmrelaxed.c"
 #include "linear-q3_k-rvv.c"
 #include "linear-q3_k-dispatch.c"
 #include "linear-q3_k-format.c"

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 #ifndef KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
@@ -34,30 +35,27 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_0_ukernel__wasmsimd_
 static void kiln_linear_q4_0_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+  const v128_t code_mask = kiln_wasm_splat(0xF000F);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  for (size_t first = 0; first < run; first += 8) {
+  for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
-    float sums[4][8];
+    float sums[4][16];
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
-    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       wasm_v128_store(sums[stream], s0_0);
       wasm_v128_store(sums[stream] + 4, s0_1);
+      wasm_v128_store(sums[stream] + 8, s0_2);
+      wasm_v128_store(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
       const void* unit = (const int32_t*)strip + i / 64 * 144;
@@ -69,71 +67,101 @@ static void kiln_linear_q4_0_wasmsimd_row(const kiln_linear_block* block, const 
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-        const v128_t start0_0 = wasm_i32x4_splat(x[17]);
-        v128_t total0_0 = start0_0, total0_1 = start0_0;
-        KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
-          const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines + apart, word);
-          const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + apart + 4, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-        })
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+        v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
+        const v128_t start0_0 = kiln_wasm_splat(x[17]);
+        v128_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 = start0_0;
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 4; line++) {
+          const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+          const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+          const v128_t raw2 = wasm_v128_load((lines + apart) + 16 * line + 8);
+          const v128_t raw3 = wasm_v128_load((lines + apart) + 16 * line + 12);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t codes2 = wasm_v128_and(raw2, code_mask);
+          const v128_t codes3 = wasm_v128_and(raw3, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2));
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes2, inputs0));
+          total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes3, inputs0));
+          const v128_t codes_2_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 8), code_mask);
+          const v128_t codes_2_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 8), code_mask);
+          const v128_t codes_2_2 = wasm_v128_and(wasm_u16x8_shr(raw2, 8), code_mask);
+          const v128_t codes_2_3 = wasm_v128_and(wasm_u16x8_shr(raw3, 8), code_mask);
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2) + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_2_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_2_0));
+          total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_2_2, inputs_2_0));
+          total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_2_3, inputs_2_0));
+          const v128_t codes_3_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 4), code_mask);
+          const v128_t codes_3_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 4), code_mask);
+          const v128_t codes_3_2 = wasm_v128_and(wasm_u16x8_shr(raw2, 4), code_mask);
+          const v128_t codes_3_3 = wasm_v128_and(wasm_u16x8_shr(raw3, 4), code_mask);
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2));
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_3_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_3_0));
+          total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_3_2, inputs_3_0));
+          total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_3_3, inputs_3_0));
+          const v128_t codes_4_0 = wasm_u16x8_shr(raw0, 12);
+          const v128_t codes_4_1 = wasm_u16x8_shr(raw1, 12);
+          const v128_t codes_4_2 = wasm_u16x8_shr(raw2, 12);
+          const v128_t codes_4_3 = wasm_u16x8_shr(raw3, 12);
+          const v128_t inputs_4_0 =
+              wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_4_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_4_0));
+          total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_4_2, inputs_4_0));
+          total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_4_3, inputs_4_0));
+        }
+        const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
+        const v128_t scale2 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 8));
+        const v128_t scale3 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 12));
         const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
         const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
+        const v128_t value2 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2), scale2);
+        const v128_t value3 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_3), scale3);
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
         sum0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), sum0_0);
         sum0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), sum0_1);
+        sum0_2 = wasm_f32x4_add(wasm_f32x4_mul(value2, step0), sum0_2);
+        sum0_3 = wasm_f32x4_add(wasm_f32x4_mul(value3, step0), sum0_3);
         wasm_v128_store(sums[stream], sum0_0);
         wasm_v128_store(sums[stream] + 4, sum0_1);
+        wasm_v128_store(sums[stream] + 8, sum0_2);
+        wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 72;
-      ahead += 144;
+      ahead += 288;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
       v128_t sum0_0 = wasm_v128_load(sums[stream]);
       v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
+        const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
         sum0_0 = wasm_f32x4_add(sum0_0, bias0);
         sum0_1 = wasm_f32x4_add(sum0_1, bias1);
+        sum0_2 = wasm_f32x4_add(sum0_2, bias2);
+        sum0_3 = wasm_f32x4_add(sum0_3, bias3);
       }
       if (accumulates) {
         sum0_0 = wasm_f32x4_add(sum0_0, wasm_v128_load(y + column));
         sum0_1 = wasm_f32x4_add(sum0_1, wasm_v128_load(y + column + 4));
+        sum0_2 = wasm_f32x4_add(sum0_2, wasm_v128_load(y + column + 8));
+        sum0_3 = wasm_f32x4_add(sum0_3, wasm_v128_load(y + column + 12));
       }
       wasm_v128_store(y + column, sum0_0);
       wasm_v128_store(y + column + 4, sum0_1);
+      wasm_v128_store(y + column + 8, sum0_2);
+      wasm_v128_store(y + column + 12, sum0_3);
     }
   }
 }
@@ -141,12 +169,7 @@ static void kiln_linear_q4_0_wasmsimd_row(const kiln_linear_block* block, const 
 static void kiln_linear_q4_0_wasmsimd_couple(const kiln_linear_block* block,
     const int32_t* records, float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+  const v128_t code_mask = kiln_wasm_splat(0xF000F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -182,51 +205,53 @@ static void kiln_linear_q4_0_wasmsimd_couple(const kiln_linear_block* block,
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-        const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+        const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
-        const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+        const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
-        KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
-          const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines + apart, word);
-          const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + apart + 4, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
-          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
-          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
-          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
-          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
-          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
-        })
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 4; line++) {
+          const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+          const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2));
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2));
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+          const v128_t codes_2_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 8), code_mask);
+          const v128_t codes_2_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 8), code_mask);
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2) + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_3_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_3_0));
+          const v128_t inputs_4_0 =
+              wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2) + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_4_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_4_0));
+          const v128_t codes_3_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 4), code_mask);
+          const v128_t codes_3_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 4), code_mask);
+          const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2));
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_5_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_5_0));
+          const v128_t inputs_6_0 =
+              wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2));
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_6_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_6_0));
+          const v128_t codes_4_0 = wasm_u16x8_shr(raw0, 12);
+          const v128_t codes_4_1 = wasm_u16x8_shr(raw1, 12);
+          const v128_t inputs_7_0 =
+              wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_7_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_7_0));
+          const v128_t inputs_8_0 =
+              wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_8_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_8_0));
+        }
+        const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
         const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
         const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
@@ -278,24 +303,19 @@ static void kiln_linear_q4_0_wasmsimd_couple(const kiln_linear_block* block,
 static void kiln_linear_q4_0_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+  const v128_t code_mask = kiln_wasm_splat(0xF000F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 4) {
+  for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
-    v128_t s0_0 = zero;
-    v128_t s1_0 = zero;
-    v128_t s2_0 = zero;
-    v128_t s3_0 = zero;
+    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s1_0 = zero, s1_1 = zero;
+    v128_t s2_0 = zero, s2_1 = zero;
+    v128_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
       const void* unit = (const int32_t*)strip + i / 64 * 144;
       const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
@@ -303,96 +323,153 @@ static void kiln_linear_q4_0_wasmsimd_group(const kiln_linear_block* block, cons
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
-      const v128_t start0_0 = wasm_i32x4_splat(x[17]);
-      v128_t total0_0 = start0_0;
-      const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
-      v128_t total1_0 = start0_2_0;
-      const v128_t start0_3_0 = wasm_i32x4_splat(x[53]);
-      v128_t total2_0 = start0_3_0;
-      const v128_t start0_4_0 = wasm_i32x4_splat(x[71]);
-      v128_t total3_0 = start0_4_0;
-      KILN_REPEAT_8(word, 0, {
-        const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines, word);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * word);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even0, inputs_3_0));
-        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * word);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even0, inputs_4_0));
-        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_5_0));
-        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_6_0));
-        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 36 + 2 * word + 1);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd0, inputs_7_0));
-        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
-      })
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      const v128_t start0_0 = kiln_wasm_splat(x[17]);
+      v128_t total0_0 = start0_0, total0_1 = start0_0;
+      const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
+      v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+      const v128_t start0_3_0 = kiln_wasm_splat(x[53]);
+      v128_t total2_0 = start0_3_0, total2_1 = start0_3_0;
+      const v128_t start0_4_0 = kiln_wasm_splat(x[71]);
+      v128_t total3_0 = start0_4_0, total3_1 = start0_4_0;
+      KILN_NEVER_UNROLL
+      for (size_t line = 0; line < 4; line++) {
+        const v128_t raw0 = wasm_v128_load(lines + 16 * line);
+        const v128_t raw1 = wasm_v128_load(lines + 16 * line + 4);
+        const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+        const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2));
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2));
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2));
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes0, inputs_3_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes1, inputs_3_0));
+        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2));
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes0, inputs_4_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes1, inputs_4_0));
+        const v128_t codes_2_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 8), code_mask);
+        const v128_t codes_2_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 8), code_mask);
+        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2) + 1);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_5_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_5_0));
+        const v128_t inputs_6_0 =
+            wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2) + 1);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_6_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_6_0));
+        const v128_t inputs_7_0 =
+            wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2) + 1);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_7_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_7_0));
+        const v128_t inputs_8_0 =
+            wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2) + 1);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
+        const v128_t codes_3_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 4), code_mask);
+        const v128_t codes_3_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 4), code_mask);
+        const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2));
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_9_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_9_0));
+        const v128_t inputs_10_0 =
+            wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2));
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_10_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_10_0));
+        const v128_t inputs_11_0 =
+            wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2 + 2));
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_11_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_11_0));
+        const v128_t inputs_12_0 =
+            wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2 + 2));
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_12_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_12_0));
+        const v128_t codes_4_0 = wasm_u16x8_shr(raw0, 12);
+        const v128_t codes_4_1 = wasm_u16x8_shr(raw1, 12);
+        const v128_t inputs_13_0 =
+            wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_13_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_13_0));
+        const v128_t inputs_14_0 =
+            wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_14_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_14_0));
+        const v128_t inputs_15_0 =
+            wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_15_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_15_0));
+        const v128_t inputs_16_0 =
+            wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_16_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_16_0));
+      }
+      const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
+      const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
       const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
+      const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
       const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
       s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), s0_0);
+      s0_1 = wasm_f32x4_add(wasm_f32x4_mul(value1, step0), s0_1);
       const v128_t value_2_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0);
+      const v128_t value_2_1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1);
       const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
       s1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step_2_0), s1_0);
+      s1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step_2_0), s1_1);
       const v128_t value_3_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), scale0);
+      const v128_t value_3_1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), scale1);
       const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[52]);
       s2_0 = wasm_f32x4_add(wasm_f32x4_mul(value_3_0, step_3_0), s2_0);
+      s2_1 = wasm_f32x4_add(wasm_f32x4_mul(value_3_1, step_3_0), s2_1);
       const v128_t value_4_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0);
+      const v128_t value_4_1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), scale1);
       const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
+      s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
       x += 72;
-      ahead += 72;
+      ahead += 144;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
+      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
       s0_0 = wasm_f32x4_add(s0_0, bias0);
+      s0_1 = wasm_f32x4_add(s0_1, bias1);
       s1_0 = wasm_f32x4_add(s1_0, bias0);
+      s1_1 = wasm_f32x4_add(s1_1, bias1);
       s2_0 = wasm_f32x4_add(s2_0, bias0);
+      s2_1 = wasm_f32x4_add(s2_1, bias1);
       s3_0 = wasm_f32x4_add(s3_0, bias0);
+      s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
     if (accumulates) {
       s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
+      s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
     }
     wasm_v128_store(y + column, s0_0);
+    wasm_v128_store(y + column + 4, s0_1);
     if (accumulates) {
       s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load((y + ldy) + column));
+      s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load((y + ldy) + column + 4));
     }
     wasm_v128_store((y + ldy) + column, s1_0);
+    wasm_v128_store((y + ldy) + column + 4, s1_1);
     if (accumulates) {
       s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load((y + 2 * ldy) + column));
+      s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load((y + 2 * ldy) + column + 4));
     }
     wasm_v128_store((y + 2 * ldy) + column, s2_0);
+    wasm_v128_store((y + 2 * ldy) + column + 4, s2_1);
     if (height > 3) {
       if (accumulates) {
         s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
+        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
       }
       wasm_v128_store((y + 3 * ldy) + column, s3_0);
+      wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
 
 static void kiln_linear_q4_0_wasmsimd_expand(const kiln_linear_block* block) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
@@ -406,8 +483,8 @@ static void kiln_linear_q4_0_wasmsimd_expand(const kiln_linear_block* block) {
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines, word);
         const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + 4, word);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+        const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
         wasm_v128_store(panel + 32 * word, even0);
@@ -415,26 +492,8 @@ static void kiln_linear_q4_0_wasmsimd_expand(const kiln_linear_block* block) {
         wasm_v128_store(panel + 32 * word + 16, odd0);
         wasm_v128_store(panel + 32 * word + 16 + 4, odd1);
       })
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t magnitude1 =
-          wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-      const v128_t scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t scale1 =
-          wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+      const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
+      const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
       wasm_v128_store((float*)(void*)panel + 256, scale0);
       wasm_v128_store((float*)(void*)panel + 260, scale1);
       panel += 272;

@@ -12,6 +12,7 @@
 #include "linear-q4_1-dotprod.c"
 #include "linear-q4_1-i8mm.c"
 #include "linear-q4_1-wasmsimd.c"
+#include "linear-q4_1-wasmrelaxed.c"
 #include "linear-q4_1-rvv.c"
 #include "linear-q4_1-dispatch.c"
 #include "linear-q4_1-format.c"

@@ -12,6 +12,7 @@
 #include "linear-q4_k-dotprod.c"
 #include "linear-q4_k-i8mm.c"
 #include "linear-q4_k-wasmsimd.c"
+#include "linear-q4_k-wasmrelaxed.c"
 #include "linear-q4_k-rvv.c"
 #include "linear-q4_k-dispatch.c"
 #include "linear-q4_k-format.c"

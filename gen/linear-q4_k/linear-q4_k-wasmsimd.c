@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 #ifndef KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
@@ -34,32 +35,29 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_q4_k_ukernel__wasmsimd_
 static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-  const v128_t start = wasm_i32x4_splat(0);
+  const v128_t start = kiln_wasm_splat(0);
+  const v128_t code_mask = kiln_wasm_splat(0xF000F);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  for (size_t first = 0; first < run; first += 8) {
+  for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
-    float sums[4][8];
-    float shared[4][16];
+    float sums[4][16];
+    float shared[4][32];
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
-    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       wasm_v128_store(sums[stream], s0_0);
       wasm_v128_store(sums[stream] + 4, s0_1);
+      wasm_v128_store(sums[stream] + 8, s0_2);
+      wasm_v128_store(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 256) {
       const void* unit = (const int32_t*)strip + i / 256 * 592;
@@ -68,55 +66,26 @@ static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const 
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t block_scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t block_scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-        const v128_t half_2_0 = wasm_u32x4_load16x4((halves + 2 * apart) + 16);
-        const v128_t half_2_1 = wasm_u32x4_load16x4((halves + 2 * apart) + 20);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal_2_1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t subnormal_2_1 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t magnitude_2_1 =
-            wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-            wasm_f32x4_lt(subnormal_2_1, smallest_normal));
+        const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
+        const v128_t block_scale2 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 8));
+        const v128_t block_scale3 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 12));
         const v128_t block_minimum0 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
+            kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 16));
         const v128_t block_minimum1 =
-            wasm_v128_or(magnitude_2_1, wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit));
+            kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 20));
+        const v128_t block_minimum2 =
+            kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 24));
+        const v128_t block_minimum3 =
+            kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 28));
         wasm_v128_store(shared[stream], block_scale0);
         wasm_v128_store(shared[stream] + 4, block_scale1);
-        wasm_v128_store(shared[stream] + 8, block_minimum0);
-        wasm_v128_store(shared[stream] + 12, block_minimum1);
+        wasm_v128_store(shared[stream] + 8, block_scale2);
+        wasm_v128_store(shared[stream] + 12, block_scale3);
+        wasm_v128_store(shared[stream] + 16, block_minimum0);
+        wasm_v128_store(shared[stream] + 20, block_minimum1);
+        wasm_v128_store(shared[stream] + 24, block_minimum2);
+        wasm_v128_store(shared[stream] + 28, block_minimum3);
       }
 
       for (size_t part = 0; part < 8; part++) {
@@ -125,49 +94,102 @@ static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const 
 
           v128_t sum0_0 = wasm_v128_load(sums[stream]);
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-          v128_t total0_0 = start, total0_1 = start;
-          KILN_REPEAT_8(word, 0, {
-            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
-            const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines + apart, word);
-            const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + apart + 4, word);
-            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-            const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-            const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-            const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-            const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-          })
+          v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+          v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
+          v128_t total0_0 = start, total0_1 = start, total0_2 = start, total0_3 = start;
+          KILN_NEVER_UNROLL
+          for (size_t line = 0; line < 4; line++) {
+            const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+            const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+            const v128_t raw2 = wasm_v128_load((lines + apart) + 16 * line + 8);
+            const v128_t raw3 = wasm_v128_load((lines + apart) + 16 * line + 12);
+            const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+            const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+            const v128_t codes2 = wasm_v128_and(raw2, code_mask);
+            const v128_t codes3 = wasm_v128_and(raw3, code_mask);
+            const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2));
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+            total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes2, inputs0));
+            total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes3, inputs0));
+            const v128_t codes_2_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 8), code_mask);
+            const v128_t codes_2_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 8), code_mask);
+            const v128_t codes_2_2 = wasm_v128_and(wasm_u16x8_shr(raw2, 8), code_mask);
+            const v128_t codes_2_3 = wasm_v128_and(wasm_u16x8_shr(raw3, 8), code_mask);
+            const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2) + 1);
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_2_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_2_0));
+            total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_2_2, inputs_2_0));
+            total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_2_3, inputs_2_0));
+            const v128_t codes_3_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 4), code_mask);
+            const v128_t codes_3_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 4), code_mask);
+            const v128_t codes_3_2 = wasm_v128_and(wasm_u16x8_shr(raw2, 4), code_mask);
+            const v128_t codes_3_3 = wasm_v128_and(wasm_u16x8_shr(raw3, 4), code_mask);
+            const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2));
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_3_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_3_0));
+            total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_3_2, inputs_3_0));
+            total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_3_3, inputs_3_0));
+            const v128_t codes_4_0 = wasm_u16x8_shr(raw0, 12);
+            const v128_t codes_4_1 = wasm_u16x8_shr(raw1, 12);
+            const v128_t codes_4_2 = wasm_u16x8_shr(raw2, 12);
+            const v128_t codes_4_3 = wasm_u16x8_shr(raw3, 12);
+            const v128_t inputs_4_0 =
+                wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_4_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_4_0));
+            total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_4_2, inputs_4_0));
+            total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_4_3, inputs_4_0));
+          }
           const v128_t scale0 =
               wasm_f32x4_mul(wasm_v128_load(shared[stream]),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart))))));
           const v128_t scale1 =
               wasm_f32x4_mul(wasm_v128_load(shared[stream] + 4),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 4)))));
-          const v128_t minimum0 =
+          const v128_t scale2 =
               wasm_f32x4_mul(wasm_v128_load(shared[stream] + 8),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 8)))));
+          const v128_t scale3 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 12),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 12)))));
+          const v128_t minimum0 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 16),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 16)))));
           const v128_t minimum1 =
-              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 12),
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 20),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 20)))));
+          const v128_t minimum2 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 24),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 24)))));
+          const v128_t minimum3 =
+              wasm_f32x4_mul(wasm_v128_load(shared[stream] + 28),
+              wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 28)))));
           const v128_t sum0_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
           const v128_t value0 = wasm_f32x4_mul(minimum0, sum0_2_0);
           const v128_t value1 = wasm_f32x4_mul(minimum1, sum0_2_0);
+          const v128_t value2 = wasm_f32x4_mul(minimum2, sum0_2_0);
+          const v128_t value3 = wasm_f32x4_mul(minimum3, sum0_2_0);
           const v128_t value_2_0 =
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0), value0);
           const v128_t value_2_1 =
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), value1);
+          const v128_t value_2_2 =
+              wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2), scale2), value2);
+          const v128_t value_2_3 =
+              wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_3), scale3), value3);
           const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
           sum0_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step0), sum0_0);
           sum0_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step0), sum0_1);
+          sum0_2 = wasm_f32x4_add(wasm_f32x4_mul(value_2_2, step0), sum0_2);
+          sum0_3 = wasm_f32x4_add(wasm_f32x4_mul(value_2_3, step0), sum0_3);
           wasm_v128_store(sums[stream], sum0_0);
           wasm_v128_store(sums[stream] + 4, sum0_1);
+          wasm_v128_store(sums[stream] + 8, sum0_2);
+          wasm_v128_store(sums[stream] + 12, sum0_3);
         }
         x += 72;
-        ahead += 148;
+        ahead += 296;
 
         lines += 64;
         multipliers += 32;
@@ -177,18 +199,28 @@ static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const 
       column = first + stream * run;
       v128_t sum0_0 = wasm_v128_load(sums[stream]);
       v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
+        const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
         sum0_0 = wasm_f32x4_add(sum0_0, bias0);
         sum0_1 = wasm_f32x4_add(sum0_1, bias1);
+        sum0_2 = wasm_f32x4_add(sum0_2, bias2);
+        sum0_3 = wasm_f32x4_add(sum0_3, bias3);
       }
       if (accumulates) {
         sum0_0 = wasm_f32x4_add(sum0_0, wasm_v128_load(y + column));
         sum0_1 = wasm_f32x4_add(sum0_1, wasm_v128_load(y + column + 4));
+        sum0_2 = wasm_f32x4_add(sum0_2, wasm_v128_load(y + column + 8));
+        sum0_3 = wasm_f32x4_add(sum0_3, wasm_v128_load(y + column + 12));
       }
       wasm_v128_store(y + column, sum0_0);
       wasm_v128_store(y + column + 4, sum0_1);
+      wasm_v128_store(y + column + 8, sum0_2);
+      wasm_v128_store(y + column + 12, sum0_3);
     }
   }
 }
@@ -196,13 +228,8 @@ static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const 
 static void kiln_linear_q4_k_wasmsimd_couple(const kiln_linear_block* block,
     const int32_t* records, float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-  const v128_t start = wasm_i32x4_splat(0);
+  const v128_t start = kiln_wasm_splat(0);
+  const v128_t code_mask = kiln_wasm_splat(0xF000F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -233,50 +260,12 @@ static void kiln_linear_q4_k_wasmsimd_couple(const kiln_linear_block* block,
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
       for (size_t stream = 0; stream < streams; stream++) {
         const size_t apart = stream * run_words;
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t block_scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t block_scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-        const v128_t half_2_0 = wasm_u32x4_load16x4((halves + 2 * apart) + 16);
-        const v128_t half_2_1 = wasm_u32x4_load16x4((halves + 2 * apart) + 20);
-        const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-        const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-        const v128_t normal_2_0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal_2_1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal_2_0 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-        const v128_t subnormal_2_1 =
-            wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-        const v128_t magnitude_2_0 =
-            wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-            wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-        const v128_t magnitude_2_1 =
-            wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-            wasm_f32x4_lt(subnormal_2_1, smallest_normal));
+        const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
         const v128_t block_minimum0 =
-            wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
+            kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 16));
         const v128_t block_minimum1 =
-            wasm_v128_or(magnitude_2_1, wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit));
+            kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 20));
         wasm_v128_store(shared[stream], block_scale0);
         wasm_v128_store(shared[stream] + 4, block_scale1);
         wasm_v128_store(shared[stream] + 8, block_minimum0);
@@ -294,27 +283,48 @@ static void kiln_linear_q4_k_wasmsimd_couple(const kiln_linear_block* block,
           v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
           v128_t total0_0 = start, total0_1 = start;
           v128_t total1_0 = start, total1_1 = start;
-          KILN_REPEAT_8(word, 0, {
-            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
-            const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines + apart, word);
-            const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + apart + 4, word);
-            const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-            const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-            const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-            const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-            const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-            const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
-            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
-            const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
-            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
-            const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
-            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
-            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
-          })
+          KILN_NEVER_UNROLL
+          for (size_t line = 0; line < 4; line++) {
+            const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+            const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+            const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+            const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+            const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2));
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+            const v128_t inputs_2_0 =
+                wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2));
+            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+            const v128_t codes_2_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 8), code_mask);
+            const v128_t codes_2_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 8), code_mask);
+            const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2) + 1);
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_3_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_3_0));
+            const v128_t inputs_4_0 =
+                wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2) + 1);
+            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_4_0));
+            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_4_0));
+            const v128_t codes_3_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 4), code_mask);
+            const v128_t codes_3_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 4), code_mask);
+            const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2));
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_5_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_5_0));
+            const v128_t inputs_6_0 =
+                wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2));
+            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_6_0));
+            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_6_0));
+            const v128_t codes_4_0 = wasm_u16x8_shr(raw0, 12);
+            const v128_t codes_4_1 = wasm_u16x8_shr(raw1, 12);
+            const v128_t inputs_7_0 =
+                wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+            total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_7_0));
+            total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_7_0));
+            const v128_t inputs_8_0 =
+                wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+            total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_8_0));
+            total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_8_0));
+          }
           const v128_t scale0 =
               wasm_f32x4_mul(wasm_v128_load(shared[stream]),
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart))))));
@@ -392,111 +402,162 @@ static void kiln_linear_q4_k_wasmsimd_couple(const kiln_linear_block* block,
 static void kiln_linear_q4_k_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
+  const v128_t start = kiln_wasm_splat(0);
+  const v128_t code_mask = kiln_wasm_splat(0xF000F);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 4) {
+  for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
     size_t ahead = column * (block->strip_bytes / 16) + 4736;
     const int32_t* x = records;
-    v128_t s0_0 = zero;
-    v128_t s1_0 = zero;
-    v128_t s2_0 = zero;
-    v128_t s3_0 = zero;
+    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s1_0 = zero, s1_1 = zero;
+    v128_t s2_0 = zero, s2_1 = zero;
+    v128_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 256) {
       const void* unit = (const int32_t*)strip + i / 256 * 592;
       const uint16_t* halves = (const uint16_t*)unit + lane;
       const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t block_scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t half_2_0 = wasm_u32x4_load16x4(halves + 16);
-      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-      const v128_t normal_2_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_2_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-      const v128_t magnitude_2_0 =
-          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-      const v128_t block_minimum0 =
-          wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
+      const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
+      const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
+      const v128_t block_minimum0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16));
+      const v128_t block_minimum1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 20));
       for (size_t part = 0; part < 8; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
         KILN_PREFETCH_AT(block->weights, ahead + 64);
-        v128_t total0_0 = wasm_i32x4_splat(0);
-        v128_t total1_0 = wasm_i32x4_splat(0);
-        v128_t total2_0 = wasm_i32x4_splat(0);
-        v128_t total3_0 = wasm_i32x4_splat(0);
-        KILN_REPEAT_8(word, 0, {
-          const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
-          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * word);
-          total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even0, inputs_3_0));
-          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * word);
-          total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even0, inputs_4_0));
-          const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_5_0));
-          const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
-          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_6_0));
-          const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 36 + 2 * word + 1);
-          total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd0, inputs_7_0));
-          const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
-          total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
-        })
+        KILN_PREFETCH_AT(block->weights, ahead + 128);
+        v128_t total0_0 = start, total0_1 = start;
+        v128_t total1_0 = start, total1_1 = start;
+        v128_t total2_0 = start, total2_1 = start;
+        v128_t total3_0 = start, total3_1 = start;
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 4; line++) {
+          const v128_t raw0 = wasm_v128_load(lines + 16 * line);
+          const v128_t raw1 = wasm_v128_load(lines + 16 * line + 4);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2));
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2));
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2));
+          total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes0, inputs_3_0));
+          total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes1, inputs_3_0));
+          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2));
+          total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes0, inputs_4_0));
+          total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes1, inputs_4_0));
+          const v128_t codes_2_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 8), code_mask);
+          const v128_t codes_2_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 8), code_mask);
+          const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2) + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_5_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_5_0));
+          const v128_t inputs_6_0 =
+              wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2) + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_6_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_6_0));
+          const v128_t inputs_7_0 =
+              wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2) + 1);
+          total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_7_0));
+          total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_7_0));
+          const v128_t inputs_8_0 =
+              wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2) + 1);
+          total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
+          total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
+          const v128_t codes_3_0 = wasm_v128_and(wasm_u16x8_shr(raw0, 4), code_mask);
+          const v128_t codes_3_1 = wasm_v128_and(wasm_u16x8_shr(raw1, 4), code_mask);
+          const v128_t inputs_9_0 = wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2));
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_9_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_9_0));
+          const v128_t inputs_10_0 =
+              wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2));
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_10_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_10_0));
+          const v128_t inputs_11_0 =
+              wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2 + 2));
+          total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_11_0));
+          total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_11_0));
+          const v128_t inputs_12_0 =
+              wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2 + 2));
+          total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_3_0, inputs_12_0));
+          total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_3_1, inputs_12_0));
+          const v128_t codes_4_0 = wasm_u16x8_shr(raw0, 12);
+          const v128_t codes_4_1 = wasm_u16x8_shr(raw1, 12);
+          const v128_t inputs_13_0 =
+              wasm_v128_load32_splat(x + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_13_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_13_0));
+          const v128_t inputs_14_0 =
+              wasm_v128_load32_splat(x + 18 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_14_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_14_0));
+          const v128_t inputs_15_0 =
+              wasm_v128_load32_splat(x + 36 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_15_0));
+          total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_15_0));
+          const v128_t inputs_16_0 =
+              wasm_v128_load32_splat(x + 54 + 2 * (line / 2 * 4 + line % 2 + 2) + 1);
+          total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_4_0, inputs_16_0));
+          total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_4_1, inputs_16_0));
+        }
         const v128_t scale0 =
             wasm_f32x4_mul(block_scale0,
             wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero(multipliers)))));
+        const v128_t scale1 =
+            wasm_f32x4_mul(block_scale1,
+            wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero(multipliers + 4)))));
         const v128_t minimum0 =
             wasm_f32x4_mul(block_minimum0,
             wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero(multipliers + 16)))));
+        const v128_t minimum1 =
+            wasm_f32x4_mul(block_minimum1,
+            wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero(multipliers + 20)))));
         const v128_t sum0_0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
         const v128_t value0 = wasm_f32x4_mul(minimum0, sum0_0);
+        const v128_t value1 = wasm_f32x4_mul(minimum1, sum0_0);
         const v128_t value_2_0 =
             wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0), value0);
+        const v128_t value_2_1 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), value1);
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
         s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value_2_0, step0), s0_0);
+        s0_1 = wasm_f32x4_add(wasm_f32x4_mul(value_2_1, step0), s0_1);
         const v128_t sum0_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
         const v128_t value_3_0 = wasm_f32x4_mul(minimum0, sum0_2_0);
+        const v128_t value_3_1 = wasm_f32x4_mul(minimum1, sum0_2_0);
         const v128_t value_4_0 =
             wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0), value_3_0);
+        const v128_t value_4_1 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1), value_3_1);
         const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
         s1_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_2_0), s1_0);
+        s1_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_2_0), s1_1);
         const v128_t sum0_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[53]);
         const v128_t value_5_0 = wasm_f32x4_mul(minimum0, sum0_3_0);
+        const v128_t value_5_1 = wasm_f32x4_mul(minimum1, sum0_3_0);
         const v128_t value_6_0 =
             wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), scale0), value_5_0);
+        const v128_t value_6_1 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), scale1), value_5_1);
         const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[52]);
         s2_0 = wasm_f32x4_add(wasm_f32x4_mul(value_6_0, step_3_0), s2_0);
+        s2_1 = wasm_f32x4_add(wasm_f32x4_mul(value_6_1, step_3_0), s2_1);
         const v128_t sum0_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[71]);
         const v128_t value_7_0 = wasm_f32x4_mul(minimum0, sum0_4_0);
+        const v128_t value_7_1 = wasm_f32x4_mul(minimum1, sum0_4_0);
         const v128_t value_8_0 =
             wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0), value_7_0);
+        const v128_t value_8_1 =
+            wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), scale1), value_7_1);
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
+        s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_8_1, step_4_0), s3_1);
         x += 72;
-        ahead += 74;
+        ahead += 148;
 
         lines += 64;
         multipliers += 32;
@@ -504,40 +565,46 @@ static void kiln_linear_q4_k_wasmsimd_group(const kiln_linear_block* block, cons
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
+      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
       s0_0 = wasm_f32x4_add(s0_0, bias0);
+      s0_1 = wasm_f32x4_add(s0_1, bias1);
       s1_0 = wasm_f32x4_add(s1_0, bias0);
+      s1_1 = wasm_f32x4_add(s1_1, bias1);
       s2_0 = wasm_f32x4_add(s2_0, bias0);
+      s2_1 = wasm_f32x4_add(s2_1, bias1);
       s3_0 = wasm_f32x4_add(s3_0, bias0);
+      s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
     if (accumulates) {
       s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
+      s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
     }
     wasm_v128_store(y + column, s0_0);
+    wasm_v128_store(y + column + 4, s0_1);
     if (accumulates) {
       s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load((y + ldy) + column));
+      s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load((y + ldy) + column + 4));
     }
     wasm_v128_store((y + ldy) + column, s1_0);
+    wasm_v128_store((y + ldy) + column + 4, s1_1);
     if (accumulates) {
       s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load((y + 2 * ldy) + column));
+      s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load((y + 2 * ldy) + column + 4));
     }
     wasm_v128_store((y + 2 * ldy) + column, s2_0);
+    wasm_v128_store((y + 2 * ldy) + column + 4, s2_1);
     if (height > 3) {
       if (accumulates) {
         s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
+        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
       }
       wasm_v128_store((y + 3 * ldy) + column, s3_0);
+      wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
 
 static void kiln_linear_q4_k_wasmsimd_expand(const kiln_linear_block* block) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
@@ -548,56 +615,16 @@ static void kiln_linear_q4_k_wasmsimd_expand(const kiln_linear_block* block) {
       const uint16_t* halves = (const uint16_t*)unit + lane;
       const int8_t* multipliers = (const int8_t*)unit + 64 + lane;
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t magnitude1 =
-          wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-      const v128_t block_scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t block_scale1 =
-          wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
-      const v128_t half_2_0 = wasm_u32x4_load16x4(halves + 16);
-      const v128_t half_2_1 = wasm_u32x4_load16x4(halves + 20);
-      const v128_t bits_2_0 = wasm_v128_and(half_2_0, all_but_sign);
-      const v128_t bits_2_1 = wasm_v128_and(half_2_1, all_but_sign);
-      const v128_t normal_2_0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal_2_1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits_2_1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal_2_0 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_0), subnormal_step);
-      const v128_t subnormal_2_1 =
-          wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits_2_1), subnormal_step);
-      const v128_t magnitude_2_0 =
-          wasm_v128_bitselect(subnormal_2_0, normal_2_0,
-          wasm_f32x4_lt(subnormal_2_0, smallest_normal));
-      const v128_t magnitude_2_1 =
-          wasm_v128_bitselect(subnormal_2_1, normal_2_1,
-          wasm_f32x4_lt(subnormal_2_1, smallest_normal));
-      const v128_t block_minimum0 =
-          wasm_v128_or(magnitude_2_0, wasm_v128_and(wasm_i32x4_shl(half_2_0, 16), sign_bit));
-      const v128_t block_minimum1 =
-          wasm_v128_or(magnitude_2_1, wasm_v128_and(wasm_i32x4_shl(half_2_1, 16), sign_bit));
+      const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
+      const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
+      const v128_t block_minimum0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16));
+      const v128_t block_minimum1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 20));
       for (size_t part = 0; part < 8; part++) {
         KILN_REPEAT_8(word, 0, {
           const v128_t codes0 = kiln_linear_wasmsimd_decode_4_bits(lines, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_4_bits(lines + 4, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+          const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
           wasm_v128_store(panel + 32 * word, even0);

@@ -12,6 +12,7 @@
 #include "linear-q5_0-dotprod.c"
 #include "linear-q5_0-i8mm.c"
 #include "linear-q5_0-wasmsimd.c"
+#include "linear-q5_0-wasmrelaxed.c"
 #include "linear-q5_0-rvv.c"
 #include "linear-q5_0-dispatch.c"
 #include "linear-q5_0-format.c"

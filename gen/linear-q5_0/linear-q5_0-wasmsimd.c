@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 #ifndef KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
@@ -34,12 +35,6 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_q5_0_ukernel__wasmsimd_
 static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
@@ -70,14 +65,14 @@ static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const 
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-        const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+        const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
           KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+          const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -87,27 +82,8 @@ static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const 
           total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
           total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
         })
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        // The largest exponent is moved to f32's largest, so that infinities and NaN stay what they are.
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
         const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
         const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
@@ -142,12 +118,6 @@ static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const 
 static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
     const int32_t* records, float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -183,16 +153,16 @@ static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-        const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+        const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
-        const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+        const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
           KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+          const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+          const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
           const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
           const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -208,26 +178,8 @@ static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
           total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
           total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
         })
-        const v128_t half0 = wasm_u32x4_load16x4((halves + 2 * apart));
-        const v128_t half1 = wasm_u32x4_load16x4((halves + 2 * apart) + 4);
-        const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-        const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-        const v128_t normal0 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t normal1 =
-            wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-            exponent_excess);
-        const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-        const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-        const v128_t magnitude0 =
-            wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-        const v128_t magnitude1 =
-            wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-        const v128_t scale0 =
-            wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-        const v128_t scale1 =
-            wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+        const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart)));
+        const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4((halves + 2 * apart) + 4));
         const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
         const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
@@ -279,12 +231,6 @@ static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
 static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -304,17 +250,17 @@ static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, cons
 
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
-      const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+      const v128_t start0_0 = kiln_wasm_splat(x[17]);
       v128_t total0_0 = start0_0;
-      const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+      const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
       v128_t total1_0 = start0_2_0;
-      const v128_t start0_3_0 = wasm_i32x4_splat(x[53]);
+      const v128_t start0_3_0 = kiln_wasm_splat(x[53]);
       v128_t total2_0 = start0_3_0;
-      const v128_t start0_4_0 = wasm_i32x4_splat(x[71]);
+      const v128_t start0_4_0 = kiln_wasm_splat(x[71]);
       v128_t total3_0 = start0_4_0;
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines, word);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
+        const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
         total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
@@ -333,16 +279,7 @@ static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, cons
         const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
         total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
       })
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
+      const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
       const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
       s0_0 = wasm_f32x4_add(wasm_f32x4_mul(value0, step0), s0_0);
@@ -387,13 +324,6 @@ static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, cons
 }
 
 static void kiln_linear_q5_0_wasmsimd_expand(const kiln_linear_block* block) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFF);
-  const v128_t to_largest_exponent = wasm_i32x4_splat(0x70000000);
-  const v128_t exponent_excess = wasm_f32x4_splat(1.92593e-34f);
-  const v128_t subnormal_step = wasm_f32x4_splat(5.9604645e-08f);
-  const v128_t smallest_normal = wasm_f32x4_splat(6.1035156e-05f);
-  const v128_t sign_bit = wasm_i32x4_splat(INT32_MIN);
-
   const size_t k = block->k;
   for (size_t column = 0; column < 16; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
@@ -407,8 +337,8 @@ static void kiln_linear_q5_0_wasmsimd_expand(const kiln_linear_block* block) {
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines, word);
         const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + 4, word);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+        const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
         wasm_v128_store(panel + 32 * word, even0);
@@ -416,26 +346,8 @@ static void kiln_linear_q5_0_wasmsimd_expand(const kiln_linear_block* block) {
         wasm_v128_store(panel + 32 * word + 16, odd0);
         wasm_v128_store(panel + 32 * word + 16 + 4, odd1);
       })
-      const v128_t half0 = wasm_u32x4_load16x4(halves);
-      const v128_t half1 = wasm_u32x4_load16x4(halves + 4);
-      const v128_t bits0 = wasm_v128_and(half0, all_but_sign);
-      const v128_t bits1 = wasm_v128_and(half1, all_but_sign);
-      const v128_t normal0 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits0, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t normal1 =
-          wasm_f32x4_mul(wasm_i32x4_add(wasm_i32x4_shl(bits1, 13), to_largest_exponent),
-          exponent_excess);
-      const v128_t subnormal0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits0), subnormal_step);
-      const v128_t subnormal1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(bits1), subnormal_step);
-      const v128_t magnitude0 =
-          wasm_v128_bitselect(subnormal0, normal0, wasm_f32x4_lt(subnormal0, smallest_normal));
-      const v128_t magnitude1 =
-          wasm_v128_bitselect(subnormal1, normal1, wasm_f32x4_lt(subnormal1, smallest_normal));
-      const v128_t scale0 =
-          wasm_v128_or(magnitude0, wasm_v128_and(wasm_i32x4_shl(half0, 16), sign_bit));
-      const v128_t scale1 =
-          wasm_v128_or(magnitude1, wasm_v128_and(wasm_i32x4_shl(half1, 16), sign_bit));
+      const v128_t scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
+      const v128_t scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
       wasm_v128_store((float*)(void*)panel + 256, scale0);
       wasm_v128_store((float*)(void*)panel + 260, scale1);
       panel += 272;

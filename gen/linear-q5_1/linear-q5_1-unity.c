@@ -12,6 +12,7 @@
 #include "linear-q5_1-dotprod.c"
 #include "linear-q5_1-i8mm.c"
 #include "linear-q5_1-wasmsimd.c"
+#include "linear-q5_1-wasmrelaxed.c"
 #include "linear-q5_1-rvv.c"
 #include "linear-q5_1-dispatch.c"
 #include "linear-q5_1-format.c"

@@ -12,6 +12,7 @@
 #include "linear-q5_k-dotprod.c"
 #include "linear-q5_k-i8mm.c"
 #include "linear-q5_k-wasmsimd.c"
+#include "linear-q5_k-wasmrelaxed.c"
 #include "linear-q5_k-rvv.c"
 #include "linear-q5_k-dispatch.c"
 #include "linear-q5_k-format.c"

@@ -12,6 +12,7 @@
 #include "linear-q6_k-dotprod.c"
 #include "linear-q6_k-i8mm.c"
 #include "linear-q6_k-wasmsimd.c"
+#include "linear-q6_k-wasmrelaxed.c"
 #include "linear-q6_k-rvv.c"
 #include "linear-q6_k-dispatch.c"
 #include "linear-q6_k-format.c"

@@ -9,6 +9,7 @@
 
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
+#include "../../src/runtime/wasm.h"
 
 #ifndef KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
 #define KILN_WASMSIMD_PACKED_F32_LANES_FROM_DEFINED
@@ -35,14 +36,16 @@ KILN_INTERNAL extern const kiln_linear_table kiln_linear_s8_ukernel__wasmsimd_ta
 
 static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
     const int32_t* records, float* y) {
+  const v128_t code_mask = kiln_wasm_splat(0xFF00FF);
+
   const size_t k = block->k;
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  for (size_t first = 0; first < run; first += 8) {
+  for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
-    int32_t sums[4][8];
+    int32_t sums[4][16];
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
@@ -50,11 +53,13 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
-    const v128_t start0_0 = wasm_i32x4_splat(x[17]);
-    v128_t total0_0 = start0_0, total0_1 = start0_0;
+    const v128_t start0_0 = kiln_wasm_splat(x[17]);
+    v128_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 = start0_0;
     for (size_t stream = 0; stream < 4; stream++) {
       wasm_v128_store(sums[stream], total0_0);
       wasm_v128_store(sums[stream] + 4, total0_1);
+      wasm_v128_store(sums[stream] + 8, total0_2);
+      wasm_v128_store(sums[stream] + 12, total0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
@@ -63,26 +68,40 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-        KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
-          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
-          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-        })
+        v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+        v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 8; line++) {
+          const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+          const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+          const v128_t raw2 = wasm_v128_load((lines + apart) + 16 * line + 8);
+          const v128_t raw3 = wasm_v128_load((lines + apart) + 16 * line + 12);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t codes2 = wasm_v128_and(raw2, code_mask);
+          const v128_t codes3 = wasm_v128_and(raw3, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * line);
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          sum0_2 = wasm_i32x4_add(sum0_2, wasm_i32x4_dot_i16x8(codes2, inputs0));
+          sum0_3 = wasm_i32x4_add(sum0_3, wasm_i32x4_dot_i16x8(codes3, inputs0));
+          const v128_t codes_2_0 = wasm_u16x8_shr(raw0, 8);
+          const v128_t codes_2_1 = wasm_u16x8_shr(raw1, 8);
+          const v128_t codes_2_2 = wasm_u16x8_shr(raw2, 8);
+          const v128_t codes_2_3 = wasm_u16x8_shr(raw3, 8);
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * line + 1);
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_2_0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_2_0));
+          sum0_2 = wasm_i32x4_add(sum0_2, wasm_i32x4_dot_i16x8(codes_2_2, inputs_2_0));
+          sum0_3 = wasm_i32x4_add(sum0_3, wasm_i32x4_dot_i16x8(codes_2_3, inputs_2_0));
+        }
         wasm_v128_store(sums[stream], sum0_0);
         wasm_v128_store(sums[stream] + 4, sum0_1);
+        wasm_v128_store(sums[stream] + 8, sum0_2);
+        wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 72;
-      ahead += 256;
+      ahead += 512;
 
       lines += 128;
     }
@@ -92,29 +111,45 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
       x = records;
       v128_t sum0_0 = wasm_v128_load(sums[stream]);
       v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
       const v128_t scale0 = wasm_v128_load((row_scales + apart));
       const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
+      const v128_t scale2 = wasm_v128_load((row_scales + apart) + 8);
+      const v128_t scale3 = wasm_v128_load((row_scales + apart) + 12);
       const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
       v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_0), scale0), step0);
       v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_1), scale1), step0);
+      v128_t s0_2 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_2), scale2), step0);
+      v128_t s0_3 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(sum0_3), scale3), step0);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
+        const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
         s0_0 = wasm_f32x4_add(s0_0, bias0);
         s0_1 = wasm_f32x4_add(s0_1, bias1);
+        s0_2 = wasm_f32x4_add(s0_2, bias2);
+        s0_3 = wasm_f32x4_add(s0_3, bias3);
       }
       if (accumulates) {
         s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
         s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
+        s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(y + column + 8));
+        s0_3 = wasm_f32x4_add(s0_3, wasm_v128_load(y + column + 12));
       }
       wasm_v128_store(y + column, s0_0);
       wasm_v128_store(y + column + 4, s0_1);
+      wasm_v128_store(y + column + 8, s0_2);
+      wasm_v128_store(y + column + 12, s0_3);
     }
   }
 }
 
 static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
     const int32_t* records, float* y) {
+  const v128_t code_mask = kiln_wasm_splat(0xFF00FF);
+
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
@@ -130,9 +165,9 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
-    const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+    const v128_t start0_0 = kiln_wasm_splat(x[17]);
     v128_t total0_0 = start0_0, total0_1 = start0_0;
-    const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+    const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
     v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
     for (size_t stream = 0; stream < 4; stream++) {
       wasm_v128_store(sums[stream], total0_0);
@@ -149,27 +184,27 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-        KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
-          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
-          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
-          sum1_0 = wasm_i32x4_add(sum1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-          sum1_1 = wasm_i32x4_add(sum1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
-          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
-          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
-          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
-          sum1_0 = wasm_i32x4_add(sum1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
-          sum1_1 = wasm_i32x4_add(sum1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
-        })
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 8; line++) {
+          const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+          const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * line);
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * line);
+          sum1_0 = wasm_i32x4_add(sum1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+          sum1_1 = wasm_i32x4_add(sum1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+          const v128_t codes_2_0 = wasm_u16x8_shr(raw0, 8);
+          const v128_t codes_2_1 = wasm_u16x8_shr(raw1, 8);
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * line + 1);
+          sum0_0 = wasm_i32x4_add(sum0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_3_0));
+          sum0_1 = wasm_i32x4_add(sum0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_3_0));
+          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 18 + 2 * line + 1);
+          sum1_0 = wasm_i32x4_add(sum1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_4_0));
+          sum1_1 = wasm_i32x4_add(sum1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_4_0));
+        }
         wasm_v128_store(sums[stream], sum0_0);
         wasm_v128_store(sums[stream] + 4, sum0_1);
         wasm_v128_store(sums[stream] + 8, sum1_0);
@@ -224,89 +259,126 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
 
 static void kiln_linear_s8_wasmsimd_fast_group(const kiln_linear_block* block,
     const int32_t* records, float* y, size_t height) {
+  const v128_t code_mask = kiln_wasm_splat(0xFF00FF);
+
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 4) {
+  for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
-    const v128_t start0_0 = wasm_i32x4_splat(x[17]);
-    v128_t total0_0 = start0_0;
-    const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
-    v128_t total1_0 = start0_2_0;
-    const v128_t start0_3_0 = wasm_i32x4_splat(x[53]);
-    v128_t total2_0 = start0_3_0;
-    const v128_t start0_4_0 = wasm_i32x4_splat(x[71]);
-    v128_t total3_0 = start0_4_0;
+    const v128_t start0_0 = kiln_wasm_splat(x[17]);
+    v128_t total0_0 = start0_0, total0_1 = start0_0;
+    const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
+    v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+    const v128_t start0_3_0 = kiln_wasm_splat(x[53]);
+    v128_t total2_0 = start0_3_0, total2_1 = start0_3_0;
+    const v128_t start0_4_0 = kiln_wasm_splat(x[71]);
+    v128_t total3_0 = start0_4_0, total3_1 = start0_4_0;
     for (size_t i = 0; i < k; i += 32) {
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_REPEAT_8(word, 0, {
-        const v128_t codes0 = wasm_v128_load(lines + 16 * word);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * word);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * word);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even0, inputs_3_0));
-        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * word);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even0, inputs_4_0));
-        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_5_0));
-        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 18 + 2 * word + 1);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_6_0));
-        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 36 + 2 * word + 1);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd0, inputs_7_0));
-        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
-      })
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      KILN_PREFETCH_AT(block->weights, ahead + 192);
+      KILN_NEVER_UNROLL
+      for (size_t line = 0; line < 8; line++) {
+        const v128_t raw0 = wasm_v128_load(lines + 16 * line);
+        const v128_t raw1 = wasm_v128_load(lines + 16 * line + 4);
+        const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+        const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * line);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 18 + 2 * line);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 36 + 2 * line);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes0, inputs_3_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes1, inputs_3_0));
+        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 54 + 2 * line);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes0, inputs_4_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes1, inputs_4_0));
+        const v128_t codes_2_0 = wasm_u16x8_shr(raw0, 8);
+        const v128_t codes_2_1 = wasm_u16x8_shr(raw1, 8);
+        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * line + 1);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_5_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_5_0));
+        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 18 + 2 * line + 1);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_6_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_6_0));
+        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 36 + 2 * line + 1);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_7_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_7_0));
+        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * line + 1);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
+      }
       x += 72;
-      ahead += 128;
+      ahead += 256;
 
       lines += 128;
     }
     x = records;
     const v128_t scale0 = wasm_v128_load(row_scales);
+    const v128_t scale1 = wasm_v128_load(row_scales + 4);
     const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
     v128_t s0_0 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0), step0);
+    v128_t s0_1 = wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), step0);
     const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[34]);
     v128_t s1_0 =
         wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0), step_2_0);
+    v128_t s1_1 =
+        wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1), step_2_0);
     const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[52]);
     v128_t s2_0 =
         wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), scale0), step_3_0);
+    v128_t s2_1 =
+        wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), scale1), step_3_0);
     const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
     v128_t s3_0 =
         wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), scale0), step_4_0);
+    v128_t s3_1 =
+        wasm_f32x4_mul(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), scale1), step_4_0);
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
+      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
       s0_0 = wasm_f32x4_add(s0_0, bias0);
+      s0_1 = wasm_f32x4_add(s0_1, bias1);
       s1_0 = wasm_f32x4_add(s1_0, bias0);
+      s1_1 = wasm_f32x4_add(s1_1, bias1);
       s2_0 = wasm_f32x4_add(s2_0, bias0);
+      s2_1 = wasm_f32x4_add(s2_1, bias1);
       s3_0 = wasm_f32x4_add(s3_0, bias0);
+      s3_1 = wasm_f32x4_add(s3_1, bias1);
     }
     if (accumulates) {
       s0_0 = wasm_f32x4_add(s0_0, wasm_v128_load(y + column));
+      s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(y + column + 4));
     }
     wasm_v128_store(y + column, s0_0);
+    wasm_v128_store(y + column + 4, s0_1);
     if (accumulates) {
       s1_0 = wasm_f32x4_add(s1_0, wasm_v128_load((y + ldy) + column));
+      s1_1 = wasm_f32x4_add(s1_1, wasm_v128_load((y + ldy) + column + 4));
     }
     wasm_v128_store((y + ldy) + column, s1_0);
+    wasm_v128_store((y + ldy) + column + 4, s1_1);
     if (accumulates) {
       s2_0 = wasm_f32x4_add(s2_0, wasm_v128_load((y + 2 * ldy) + column));
+      s2_1 = wasm_f32x4_add(s2_1, wasm_v128_load((y + 2 * ldy) + column + 4));
     }
     wasm_v128_store((y + 2 * ldy) + column, s2_0);
+    wasm_v128_store((y + 2 * ldy) + column + 4, s2_1);
     if (height > 3) {
       if (accumulates) {
         s3_0 = wasm_f32x4_add(s3_0, wasm_v128_load((y + 3 * ldy) + column));
+        s3_1 = wasm_f32x4_add(s3_1, wasm_v128_load((y + 3 * ldy) + column + 4));
       }
       wasm_v128_store((y + 3 * ldy) + column, s3_0);
+      wasm_v128_store((y + 3 * ldy) + column + 4, s3_1);
     }
   }
 }
@@ -323,8 +395,8 @@ static void kiln_linear_s8_wasmsimd_fast_expand(const kiln_linear_block* block) 
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = wasm_v128_load(lines + 16 * word);
         const v128_t codes1 = wasm_v128_load(lines + 16 * word + 4);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+        const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
         wasm_v128_store(panel + 32 * word, even0);
@@ -376,15 +448,16 @@ static const kiln_linear_table kiln_linear_s8_wasmsimd_fast_table =
 static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t code_mask = kiln_wasm_splat(0xFF00FF);
 
   const size_t k = block->k;
   const int accumulates = block->accumulates;
   const size_t run = KILN_LINEAR_RUN(block->n, 4);
   const size_t run_words = run / 16 * block->strip_bytes / 4;
-  for (size_t first = 0; first < run; first += 8) {
+  for (size_t first = 0; first < run; first += 16) {
     const size_t streams =
         (size_t)(1 + (first + run < block->n) + (first + 2 * run < block->n) + (first + 3 * run < block->n));
-    float sums[4][8];
+    float sums[4][16];
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
@@ -392,10 +465,12 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
-    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
       wasm_v128_store(sums[stream], s0_0);
       wasm_v128_store(sums[stream] + 4, s0_1);
+      wasm_v128_store(sums[stream] + 8, s0_2);
+      wasm_v128_store(sums[stream] + 12, s0_3);
     }
     for (size_t i = 0; i < k; i += 32) {
       for (size_t stream = 0; stream < streams; stream++) {
@@ -404,31 +479,47 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-        const v128_t start0_0 = wasm_i32x4_splat(x[18]);
-        v128_t total0_0 = start0_0, total0_1 = start0_0;
-        KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
-          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
-          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_2_0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_2_0));
-        })
+        v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+        v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
+        const v128_t start0_0 = kiln_wasm_splat(x[18]);
+        v128_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 = start0_0;
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 8; line++) {
+          const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+          const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+          const v128_t raw2 = wasm_v128_load((lines + apart) + 16 * line + 8);
+          const v128_t raw3 = wasm_v128_load((lines + apart) + 16 * line + 12);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t codes2 = wasm_v128_and(raw2, code_mask);
+          const v128_t codes3 = wasm_v128_and(raw3, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * line);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes2, inputs0));
+          total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes3, inputs0));
+          const v128_t codes_2_0 = wasm_u16x8_shr(raw0, 8);
+          const v128_t codes_2_1 = wasm_u16x8_shr(raw1, 8);
+          const v128_t codes_2_2 = wasm_u16x8_shr(raw2, 8);
+          const v128_t codes_2_3 = wasm_u16x8_shr(raw3, 8);
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 2 * line + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_2_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_2_0));
+          total0_2 = wasm_i32x4_add(total0_2, wasm_i32x4_dot_i16x8(codes_2_2, inputs_2_0));
+          total0_3 = wasm_i32x4_add(total0_3, wasm_i32x4_dot_i16x8(codes_2_3, inputs_2_0));
+        }
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
         sum0_0 = wasm_f32x4_add(sum0_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), step0));
         sum0_1 = wasm_f32x4_add(sum0_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), step0));
+        sum0_2 = wasm_f32x4_add(sum0_2, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_2), step0));
+        sum0_3 = wasm_f32x4_add(sum0_3, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_3), step0));
         wasm_v128_store(sums[stream], sum0_0);
         wasm_v128_store(sums[stream] + 4, sum0_1);
+        wasm_v128_store(sums[stream] + 8, sum0_2);
+        wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 76;
-      ahead += 256;
+      ahead += 512;
 
       lines += 128;
     }
@@ -438,23 +529,37 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
       x = records;
       v128_t sum0_0 = wasm_v128_load(sums[stream]);
       v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
+      v128_t sum0_2 = wasm_v128_load(sums[stream] + 8);
+      v128_t sum0_3 = wasm_v128_load(sums[stream] + 12);
       const v128_t scale0 = wasm_v128_load((row_scales + apart));
       const v128_t scale1 = wasm_v128_load((row_scales + apart) + 4);
+      const v128_t scale2 = wasm_v128_load((row_scales + apart) + 8);
+      const v128_t scale3 = wasm_v128_load((row_scales + apart) + 12);
       const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
       v128_t s0_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_0, scale0), gain0);
       v128_t s0_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_1, scale1), gain0);
+      v128_t s0_2_2 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_2, scale2), gain0);
+      v128_t s0_2_3 = wasm_f32x4_mul(wasm_f32x4_mul(sum0_3, scale3), gain0);
       if (block->bias != NULL) {
         const v128_t bias0 = wasm_v128_load(block->bias + column);
         const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
+        const v128_t bias2 = wasm_v128_load(block->bias + column + 8);
+        const v128_t bias3 = wasm_v128_load(block->bias + column + 12);
         s0_2_0 = wasm_f32x4_add(s0_2_0, bias0);
         s0_2_1 = wasm_f32x4_add(s0_2_1, bias1);
+        s0_2_2 = wasm_f32x4_add(s0_2_2, bias2);
+        s0_2_3 = wasm_f32x4_add(s0_2_3, bias3);
       }
       if (accumulates) {
         s0_2_0 = wasm_f32x4_add(s0_2_0, wasm_v128_load(y + column));
         s0_2_1 = wasm_f32x4_add(s0_2_1, wasm_v128_load(y + column + 4));
+        s0_2_2 = wasm_f32x4_add(s0_2_2, wasm_v128_load(y + column + 8));
+        s0_2_3 = wasm_f32x4_add(s0_2_3, wasm_v128_load(y + column + 12));
       }
       wasm_v128_store(y + column, s0_2_0);
       wasm_v128_store(y + column + 4, s0_2_1);
+      wasm_v128_store(y + column + 8, s0_2_2);
+      wasm_v128_store(y + column + 12, s0_2_3);
     }
   }
 }
@@ -462,6 +567,7 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
 static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const int32_t* records,
     float* y) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t code_mask = kiln_wasm_splat(0xFF00FF);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -495,31 +601,31 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-        const v128_t start0_0 = wasm_i32x4_splat(x[18]);
+        const v128_t start0_0 = kiln_wasm_splat(x[18]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
-        const v128_t start0_2_0 = wasm_i32x4_splat(x[37]);
+        const v128_t start0_2_0 = kiln_wasm_splat(x[37]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
-        KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 4, block->weights, 4 * apart + ahead + 64 * (word));
-          const v128_t codes0 = wasm_v128_load((lines + apart) + 16 * word);
-          const v128_t codes1 = wasm_v128_load((lines + apart) + 16 * word + 4);
-          const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-          const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
-          const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-          const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
-          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(even1, inputs0));
-          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * word);
-          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(even1, inputs_2_0));
-          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_3_0));
-          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(odd1, inputs_3_0));
-          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 19 + 2 * word + 1);
-          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_4_0));
-          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(odd1, inputs_4_0));
-        })
+        KILN_NEVER_UNROLL
+        for (size_t line = 0; line < 8; line++) {
+          const v128_t raw0 = wasm_v128_load((lines + apart) + 16 * line);
+          const v128_t raw1 = wasm_v128_load((lines + apart) + 16 * line + 4);
+          const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+          const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+          const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * line);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+          const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * line);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+          const v128_t codes_2_0 = wasm_u16x8_shr(raw0, 8);
+          const v128_t codes_2_1 = wasm_u16x8_shr(raw1, 8);
+          const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 2 * line + 1);
+          total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_3_0));
+          total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_3_0));
+          const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 19 + 2 * line + 1);
+          total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_4_0));
+          total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_4_0));
+        }
         const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
         sum0_0 = wasm_f32x4_add(sum0_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), step0));
         sum0_1 = wasm_f32x4_add(sum0_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), step0));
@@ -581,99 +687,136 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
 static void kiln_linear_s8_wasmsimd_group(const kiln_linear_block* block, const int32_t* records,
     float* y, size_t height) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
+  const v128_t code_mask = kiln_wasm_splat(0xFF00FF);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
-  for (size_t column = 0; column < block->n; column += 4) {
+  for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
     size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
-    v128_t s0_0 = zero;
-    v128_t s1_0 = zero;
-    v128_t s2_0 = zero;
-    v128_t s3_0 = zero;
+    v128_t s0_0 = zero, s0_1 = zero;
+    v128_t s1_0 = zero, s1_1 = zero;
+    v128_t s2_0 = zero, s2_1 = zero;
+    v128_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
       KILN_PREFETCH_AT(block->weights, ahead);
       KILN_PREFETCH_AT(block->weights, ahead + 64);
-      const v128_t start0_0 = wasm_i32x4_splat(x[18]);
-      v128_t total0_0 = start0_0;
-      const v128_t start0_2_0 = wasm_i32x4_splat(x[37]);
-      v128_t total1_0 = start0_2_0;
-      const v128_t start0_3_0 = wasm_i32x4_splat(x[56]);
-      v128_t total2_0 = start0_3_0;
-      const v128_t start0_4_0 = wasm_i32x4_splat(x[75]);
-      v128_t total3_0 = start0_4_0;
-      KILN_REPEAT_8(word, 0, {
-        const v128_t codes0 = wasm_v128_load(lines + 16 * word);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
-        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(even0, inputs0));
-        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * word);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(even0, inputs_2_0));
-        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 38 + 2 * word);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(even0, inputs_3_0));
-        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 57 + 2 * word);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(even0, inputs_4_0));
-        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * word + 1);
-        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(odd0, inputs_5_0));
-        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 19 + 2 * word + 1);
-        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(odd0, inputs_6_0));
-        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 38 + 2 * word + 1);
-        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(odd0, inputs_7_0));
-        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 57 + 2 * word + 1);
-        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(odd0, inputs_8_0));
-      })
+      KILN_PREFETCH_AT(block->weights, ahead + 128);
+      KILN_PREFETCH_AT(block->weights, ahead + 192);
+      const v128_t start0_0 = kiln_wasm_splat(x[18]);
+      v128_t total0_0 = start0_0, total0_1 = start0_0;
+      const v128_t start0_2_0 = kiln_wasm_splat(x[37]);
+      v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
+      const v128_t start0_3_0 = kiln_wasm_splat(x[56]);
+      v128_t total2_0 = start0_3_0, total2_1 = start0_3_0;
+      const v128_t start0_4_0 = kiln_wasm_splat(x[75]);
+      v128_t total3_0 = start0_4_0, total3_1 = start0_4_0;
+      KILN_NEVER_UNROLL
+      for (size_t line = 0; line < 8; line++) {
+        const v128_t raw0 = wasm_v128_load(lines + 16 * line);
+        const v128_t raw1 = wasm_v128_load(lines + 16 * line + 4);
+        const v128_t codes0 = wasm_v128_and(raw0, code_mask);
+        const v128_t codes1 = wasm_v128_and(raw1, code_mask);
+        const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * line);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes0, inputs0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes1, inputs0));
+        const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 19 + 2 * line);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes0, inputs_2_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes1, inputs_2_0));
+        const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 38 + 2 * line);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes0, inputs_3_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes1, inputs_3_0));
+        const v128_t inputs_4_0 = wasm_v128_load32_splat(x + 57 + 2 * line);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes0, inputs_4_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes1, inputs_4_0));
+        const v128_t codes_2_0 = wasm_u16x8_shr(raw0, 8);
+        const v128_t codes_2_1 = wasm_u16x8_shr(raw1, 8);
+        const v128_t inputs_5_0 = wasm_v128_load32_splat(x + 2 * line + 1);
+        total0_0 = wasm_i32x4_add(total0_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_5_0));
+        total0_1 = wasm_i32x4_add(total0_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_5_0));
+        const v128_t inputs_6_0 = wasm_v128_load32_splat(x + 19 + 2 * line + 1);
+        total1_0 = wasm_i32x4_add(total1_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_6_0));
+        total1_1 = wasm_i32x4_add(total1_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_6_0));
+        const v128_t inputs_7_0 = wasm_v128_load32_splat(x + 38 + 2 * line + 1);
+        total2_0 = wasm_i32x4_add(total2_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_7_0));
+        total2_1 = wasm_i32x4_add(total2_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_7_0));
+        const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 57 + 2 * line + 1);
+        total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
+        total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
+      }
       const v128_t step0 = wasm_f32x4_splat(((const float*)(const void*)x)[16]);
       s0_0 = wasm_f32x4_add(s0_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), step0));
+      s0_1 = wasm_f32x4_add(s0_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), step0));
       const v128_t step_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[35]);
       s1_0 = wasm_f32x4_add(s1_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), step_2_0));
+      s1_1 = wasm_f32x4_add(s1_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), step_2_0));
       const v128_t step_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[54]);
       s2_0 = wasm_f32x4_add(s2_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_0), step_3_0));
+      s2_1 = wasm_f32x4_add(s2_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total2_1), step_3_0));
       const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[73]);
       s3_0 = wasm_f32x4_add(s3_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), step_4_0));
+      s3_1 = wasm_f32x4_add(s3_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), step_4_0));
       x += 76;
-      ahead += 128;
+      ahead += 256;
 
       lines += 128;
     }
     x = records;
     const v128_t scale0 = wasm_v128_load(row_scales);
+    const v128_t scale1 = wasm_v128_load(row_scales + 4);
     const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);
     v128_t s0_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(s0_0, scale0), gain0);
+    v128_t s0_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(s0_1, scale1), gain0);
     const v128_t gain_2_0 = wasm_f32x4_splat(((const float*)(const void*)x)[36]);
     v128_t s1_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(s1_0, scale0), gain_2_0);
+    v128_t s1_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(s1_1, scale1), gain_2_0);
     const v128_t gain_3_0 = wasm_f32x4_splat(((const float*)(const void*)x)[55]);
     v128_t s2_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(s2_0, scale0), gain_3_0);
+    v128_t s2_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(s2_1, scale1), gain_3_0);
     const v128_t gain_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[74]);
     v128_t s3_2_0 = wasm_f32x4_mul(wasm_f32x4_mul(s3_0, scale0), gain_4_0);
+    v128_t s3_2_1 = wasm_f32x4_mul(wasm_f32x4_mul(s3_1, scale1), gain_4_0);
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);
+      const v128_t bias1 = wasm_v128_load(block->bias + column + 4);
       s0_2_0 = wasm_f32x4_add(s0_2_0, bias0);
+      s0_2_1 = wasm_f32x4_add(s0_2_1, bias1);
       s1_2_0 = wasm_f32x4_add(s1_2_0, bias0);
+      s1_2_1 = wasm_f32x4_add(s1_2_1, bias1);
       s2_2_0 = wasm_f32x4_add(s2_2_0, bias0);
+      s2_2_1 = wasm_f32x4_add(s2_2_1, bias1);
       s3_2_0 = wasm_f32x4_add(s3_2_0, bias0);
+      s3_2_1 = wasm_f32x4_add(s3_2_1, bias1);
     }
     if (accumulates) {
       s0_2_0 = wasm_f32x4_add(s0_2_0, wasm_v128_load(y + column));
+      s0_2_1 = wasm_f32x4_add(s0_2_1, wasm_v128_load(y + column + 4));
     }
     wasm_v128_store(y + column, s0_2_0);
+    wasm_v128_store(y + column + 4, s0_2_1);
     if (accumulates) {
       s1_2_0 = wasm_f32x4_add(s1_2_0, wasm_v128_load((y + ldy) + column));
+      s1_2_1 = wasm_f32x4_add(s1_2_1, wasm_v128_load((y + ldy) + column + 4));
     }
     wasm_v128_store((y + ldy) + column, s1_2_0);
+    wasm_v128_store((y + ldy) + column + 4, s1_2_1);
     if (accumulates) {
       s2_2_0 = wasm_f32x4_add(s2_2_0, wasm_v128_load((y + 2 * ldy) + column));
+      s2_2_1 = wasm_f32x4_add(s2_2_1, wasm_v128_load((y + 2 * ldy) + column + 4));
     }
     wasm_v128_store((y + 2 * ldy) + column, s2_2_0);
+    wasm_v128_store((y + 2 * ldy) + column + 4, s2_2_1);
     if (height > 3) {
       if (accumulates) {
         s3_2_0 = wasm_f32x4_add(s3_2_0, wasm_v128_load((y + 3 * ldy) + column));
+        s3_2_1 = wasm_f32x4_add(s3_2_1, wasm_v128_load((y + 3 * ldy) + column + 4));
       }
       wasm_v128_store((y + 3 * ldy) + column, s3_2_0);
+      wasm_v128_store((y + 3 * ldy) + column + 4, s3_2_1);
     }
   }
 }
@@ -690,8 +833,8 @@ static void kiln_linear_s8_wasmsimd_expand(const kiln_linear_block* block) {
       KILN_REPEAT_8(word, 0, {
         const v128_t codes0 = wasm_v128_load(lines + 16 * word);
         const v128_t codes1 = wasm_v128_load(lines + 16 * word + 4);
-        const v128_t even0 = wasm_v128_and(codes0, wasm_i16x8_splat(255));
-        const v128_t even1 = wasm_v128_and(codes1, wasm_i16x8_splat(255));
+        const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
+        const v128_t even1 = wasm_v128_and(codes1, kiln_wasm_splat(0x00FF00FF));
         const v128_t odd0 = wasm_u16x8_shr(codes0, 8);
         const v128_t odd1 = wasm_u16x8_shr(codes1, 8);
         wasm_v128_store(panel + 32 * word, even0);

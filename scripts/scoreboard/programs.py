@@ -23,7 +23,12 @@ HOSTED = ("llama", "whisper")
 # They or their only peer cannot be held to a narrower ISA.
 _WIDEST_ONLY = (*HOSTED, "llm", "linear", "attention", "minilm", "conv1d", "gate", "wasm", "web")
 # Runs its arguments with the Node that the web page is built for.
-WITH_NODE = ("bash", "-c", 'source "$0" && require_packages emscripten && "$@"', ROOT / "scripts/packages.sh")
+WITH_NODE = (
+    "bash",
+    "-c",
+    'source "$0" && require_packages emscripten && "$@"',
+    ROOT / "scripts/packages.sh",
+)
 
 
 def output_of(*command: str | Path) -> str:
@@ -151,7 +156,11 @@ class Runner:
             *(f"--onnxruntime={library}", f"--models={self.models.get(name) or ''}", *filters),
         ]
         if name == "web":
-            race = [ROOT / "bench/peers/web.mjs", self.programs[name], f"{self.models[name]}/Q4_0.gguf"]
+            race = [
+                ROOT / "bench/peers/web.mjs",
+                self.programs[name],
+                f"{self.models[name]}/Q4_0.gguf",
+            ]
             command = [*WITH_NODE, "node", *race, str(self.seconds)]
         run = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         if run.returncode != 0:

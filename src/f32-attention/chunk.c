@@ -153,8 +153,10 @@ static void kiln_attention_widen(const kiln_attention_block* block) {
   const kiln_attention_problem* problem = block->problem;
   const kiln_attention_chunk* chunk = block->chunk;
   const kiln_attention_tensor *k = &problem->k, *v = &problem->v;
-  const uint16_t* keys = (const uint16_t*)(const void*)(k->data + block->first_head * k->head_bytes);
-  const uint16_t* values = (const uint16_t*)(const void*)(v->data + block->first_head * v->head_bytes);
+  const uint16_t* keys =
+      (const uint16_t*)(const void*)(k->data + block->first_head * k->head_bytes);
+  const uint16_t* values =
+      (const uint16_t*)(const void*)(v->data + block->first_head * v->head_bytes);
   const size_t strip = kiln_attention_value_strip(chunk->position, problem->capacity);
   const kiln_attention_range all = kiln_attention_widened(chunk->keys);
   for (kiln_attention_range run = {0, all.first};

@@ -69,7 +69,8 @@ KILN_INLINE size_t kiln_attention_lay_out(const kiln_attention_needs* needs, cha
       (float*)kiln_attention_take(&arena, key_size > KILN_ATTENTION_SEGMENT ? scores : 0);
   if (needs->packs) {
     block->key_panel = (char*)kiln_attention_take(&arena, KILN_ATTENTION_CHUNK * key_size * floats);
-    block->value_panel = (char*)kiln_attention_take(&arena, KILN_ATTENTION_CHUNK * value_size * floats);
+    block->value_panel =
+        (char*)kiln_attention_take(&arena, KILN_ATTENTION_CHUNK * value_size * floats);
   }
   if (!needs->is_strided) return arena.used;
   block->rows_at = (const char**)kiln_attention_take(

@@ -49,7 +49,8 @@
 #define KILN_IN_PLACE(sum) (void)0
 #endif
 
-// Goes before a loop in wasm. Unrolled, Clang would load its operands first, and V8 would spill them.
+// Goes before a loop in wasm. Unrolled, Clang would load its operands first, and V8 would spill
+// them.
 #define KILN_NEVER_UNROLL _Pragma("clang loop unroll(disable)")
 
 // Four bytes of a record, to a scalar kernel.

@@ -30,7 +30,8 @@ KILN_INLINE v128_t kiln_wasm_widen(v128_t halves) {
 KILN_INLINE v128_t kiln_wasm_widen_half(v128_t halves, int is_last) {
   const v128_t exponent = kiln_wasm_splat(0x7C007C00);
   const v128_t is_special = wasm_i16x8_eq(wasm_v128_and(halves, exponent), exponent);
-  const v128_t kept = wasm_v128_and(wasm_i16x8_shr(halves, 3), kiln_wasm_splat(INT32_MIN | 0x0FFF8FFF));
+  const v128_t kept =
+      wasm_v128_and(wasm_i16x8_shr(halves, 3), kiln_wasm_splat(INT32_MIN | 0x0FFF8FFF));
   const v128_t high = wasm_v128_or(kept, wasm_v128_and(is_special, kiln_wasm_splat(0x70007000)));
   const v128_t low = wasm_i16x8_shl(halves, 13);
   const v128_t bits = is_last ? wasm_i16x8_shuffle(low, high, 4, 12, 5, 13, 6, 14, 7, 15)

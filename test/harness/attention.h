@@ -40,8 +40,8 @@ inline void EncodeRow(kiln_storage type, size_t n, const float* x, char* row) {
 }
 
 struct HeadsLayout {
-  bool by_row = false;  // A row's heads lie side by side, as in llama.cpp.
-  size_t gap = 0;       // Bytes after each row of each head.
+  bool by_row = false;                    // A row's heads lie side by side, as in llama.cpp.
+  size_t gap = 0;                         // Bytes after each row of each head.
   std::vector<int32_t> row_indices = {};  // NOLINT(readability-redundant-member-init)
   size_t stored_rows = 0;
 };

@@ -177,7 +177,13 @@ def ci(tmp_path, monkeypatch):
         "pytest.ini": "[pytest]\naddopts = -p no:cacheprovider\n",
         **{
             f"test/{name}.py": passing
-            for name in ["python/test_a", "python/test_b", "outside/test_c", "ggml/test_d", "web/test_e"]
+            for name in [
+                "python/test_a",
+                "python/test_b",
+                "outside/test_c",
+                "ggml/test_d",
+                "web/test_e",
+            ]
         },
     }
     for name, text in files.items():

@@ -49,7 +49,9 @@ def start_chromium():
     # Its sandbox does not start in a container, and it opens only this checkout's pages.
     for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--no-proxy-server"):
         options.add_argument(flag)
-    return webdriver.Chrome(service=ChromeService(shutil.which("chromedriver", path=path)), options=options)
+    return webdriver.Chrome(
+        service=ChromeService(shutil.which("chromedriver", path=path)), options=options
+    )
 
 
 def start_firefox():
@@ -61,7 +63,9 @@ def start_firefox():
     return webdriver.Firefox(service=service, options=options)
 
 
-@pytest.fixture(scope="session", params=["chromium", pytest.param("firefox", marks=pytest.mark.full)])
+@pytest.fixture(
+    scope="session", params=["chromium", pytest.param("firefox", marks=pytest.mark.full)]
+)
 def browser(request):
     with {"chromium": start_chromium, "firefox": start_firefox}[request.param]() as driver:
         driver.set_script_timeout(300)

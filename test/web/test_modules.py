@@ -24,7 +24,9 @@ def claim(script):
 def call_in(browser, address, script):
     """Gives the value of a promise, in a page at that address."""
     browser.get(address)
-    return browser.execute_async_script(f"({script}).then(arguments[0], e => arguments[0](`${{e}}`))")
+    return browser.execute_async_script(
+        f"({script}).then(arguments[0], e => arguments[0](`${{e}}`))"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,9 @@ def test_a_copy_for_wasm_has_no_other_cpus_kernels(guide_folder):
 
 def test_the_guides_script_runs_on_clangs_modules(browser, serve, guide_folder):
     script = "new Promise((log, fail) => { console.log = log; import('./main.mjs').catch(fail); })"
-    assert str(call_in(browser, serve(guide_folder), script)) == claim(block("With Clang alone", "js"))
+    assert str(call_in(browser, serve(guide_folder), script)) == claim(
+        block("With Clang alone", "js")
+    )
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +66,9 @@ def selftests(tmp_path_factory):
 
 
 def test_the_selftest_passes_in_a_browser(browser, serve, selftests):
-    printed = call_in(browser, serve(selftests), "import('./selftest.mjs').then(m => m.runSelftest())")
+    printed = call_in(
+        browser, serve(selftests), "import('./selftest.mjs').then(m => m.runSelftest())"
+    )
     assert int(re.search(r"(\d+) passed, 0 failed\n$", printed)[1]) > 100, printed
     assert browser.name == "firefox" or "kiln_linear_q4_0_ukernel__wasmrelaxed" in printed
 

@@ -24,7 +24,9 @@ def model():
 @pytest.fixture(scope="module")
 def node(site, model):
     def answer(*flags):
-        result = run("node", site / "ask.mjs", *flags, model, QUESTION, env=environment("emscripten"))
+        result = run(
+            "node", site / "ask.mjs", *flags, model, QUESTION, env=environment("emscripten")
+        )
         return result.stdout.removesuffix("\n")
 
     return answer
@@ -83,14 +85,25 @@ def test_it_names_the_cause_and_then_works_again(page, model, tmp_path):
         "<i>notes.gguf": (b"no model", 8, "it is not a GGUF file"),
         "huge.gguf": (head, 3 << 30, "it has 3.0 GiB, and the limit is 2 GiB"),
         "cut.gguf": (head, len(head), "corrupted or incomplete"),
-        "other.gguf": (head.replace(b"llama", b"lxama"), model.stat().st_size, "unknown model architecture"),
+        "other.gguf": (
+            head.replace(b"llama", b"lxama"),
+            model.stat().st_size,
+            "unknown model architecture",
+        ),
     }.items():
         with (tmp_path / name).open("wb") as file:
             file.write(start)
             file.truncate(size)
         answer, fault = page.ask(tmp_path / name)
-        assert (answer, fault.startswith(f"Cannot load {name}: "), cause in fault) == ("", True, True), fault
-    assert page.ask(model, "so " * 2000) == ("", "Cannot answer: the question has over 1,024 tokens")
+        assert (answer, fault.startswith(f"Cannot load {name}: "), cause in fault) == (
+            "",
+            True,
+            True,
+        ), fault
+    assert page.ask(model, "so " * 2000) == (
+        "",
+        "Cannot answer: the question has over 1,024 tokens",
+    )
     assert "Paris" in page.ask(question="What is the capital of France?")[0]
 
 

@@ -5,7 +5,7 @@
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_2_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_2_BITS_DEFINED
 KILN_INLINE v128_t kiln_linear_wasmsimd_decode_2_bits(const int32_t* lines, int index) {
-  const v128_t mask_03 = wasm_i32x4_splat(0x3030303);
+  const v128_t mask_03 = kiln_wasm_splat(0x3030303);
 
   switch (index) {
     case 0: {

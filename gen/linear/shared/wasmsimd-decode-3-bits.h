@@ -5,9 +5,9 @@
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_3_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_3_BITS_DEFINED
 KILN_INLINE v128_t kiln_linear_wasmsimd_decode_3_bits(const int32_t* lines, int index) {
-  const v128_t mask_07 = wasm_i32x4_splat(0x7070707);
-  const v128_t mask_03 = wasm_i32x4_splat(0x3030303);
-  const v128_t mask_04 = wasm_i32x4_splat(0x4040404);
+  const v128_t mask_07 = kiln_wasm_splat(0x7070707);
+  const v128_t mask_03 = kiln_wasm_splat(0x3030303);
+  const v128_t mask_04 = kiln_wasm_splat(0x4040404);
 
   switch (index) {
     case 0: {

@@ -5,7 +5,7 @@
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_4_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_4_BITS_DEFINED
 KILN_INLINE v128_t kiln_linear_wasmsimd_decode_4_bits(const int32_t* lines, int index) {
-  const v128_t mask_0f = wasm_i32x4_splat(0xF0F0F0F);
+  const v128_t mask_0f = kiln_wasm_splat(0xF0F0F0F);
 
   switch (index) {
     case 0: {

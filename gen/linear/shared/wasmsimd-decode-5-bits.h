@@ -5,11 +5,11 @@
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_5_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_5_BITS_DEFINED
 KILN_INLINE v128_t kiln_linear_wasmsimd_decode_5_bits(const int32_t* lines, int index) {
-  const v128_t mask_1f = wasm_i32x4_splat(0x1F1F1F1F);
-  const v128_t mask_07 = wasm_i32x4_splat(0x7070707);
-  const v128_t mask_18 = wasm_i32x4_splat(0x18181818);
-  const v128_t mask_08 = wasm_i32x4_splat(0x8080808);
-  const v128_t mask_10 = wasm_i32x4_splat(0x10101010);
+  const v128_t mask_1f = kiln_wasm_splat(0x1F1F1F1F);
+  const v128_t mask_07 = kiln_wasm_splat(0x7070707);
+  const v128_t mask_18 = kiln_wasm_splat(0x18181818);
+  const v128_t mask_08 = kiln_wasm_splat(0x8080808);
+  const v128_t mask_10 = kiln_wasm_splat(0x10101010);
 
   switch (index) {
     case 0: {

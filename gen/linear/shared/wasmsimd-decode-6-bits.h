@@ -5,10 +5,10 @@
 #ifndef KILN_LINEAR_WASMSIMD_DECODE_6_BITS_DEFINED
 #define KILN_LINEAR_WASMSIMD_DECODE_6_BITS_DEFINED
 KILN_INLINE v128_t kiln_linear_wasmsimd_decode_6_bits(const int32_t* lines, int index) {
-  const v128_t mask_3f = wasm_i32x4_splat(0x3F3F3F3F);
-  const v128_t mask_03 = wasm_i32x4_splat(0x3030303);
-  const v128_t mask_0c = wasm_i32x4_splat(0xC0C0C0C);
-  const v128_t mask_30 = wasm_i32x4_splat(0x30303030);
+  const v128_t mask_3f = kiln_wasm_splat(0x3F3F3F3F);
+  const v128_t mask_03 = kiln_wasm_splat(0x3030303);
+  const v128_t mask_0c = kiln_wasm_splat(0xC0C0C0C);
+  const v128_t mask_30 = kiln_wasm_splat(0x30303030);
 
   switch (index) {
     case 0: {

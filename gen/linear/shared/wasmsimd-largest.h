@@ -5,7 +5,7 @@
 #ifndef KILN_LINEAR_WASMSIMD_LARGEST_DEFINED
 #define KILN_LINEAR_WASMSIMD_LARGEST_DEFINED
 static int32_t kiln_linear_wasmsimd_largest(const float* x, size_t k) {
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFFFFFF);
+  const v128_t all_but_sign = kiln_wasm_splat(0x7FFFFFFF);
 
   int32_t largest = 0;
   size_t i = 0;

@@ -6,7 +6,7 @@
 #define KILN_LINEAR_WASMSIMD_MULTIPLY_SHORTS_MINIMUM_DEFINED
 static void kiln_linear_wasmsimd_multiply_shorts_minimum(const kiln_linear_block* block) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
-  const v128_t start = wasm_i32x4_splat(0);
+  const v128_t start = kiln_wasm_splat(0);
 
   const size_t k = block->k, ldy = block->ldy;
   const int accumulates = block->accumulates;
@@ -36,7 +36,8 @@ static void kiln_linear_wasmsimd_multiply_shorts_minimum(const kiln_linear_block
         v128_t total1_0 = start, total1_1 = start;
         v128_t total2_0 = start, total2_1 = start;
         v128_t total3_0 = start, total3_1 = start;
-        KILN_REPEAT_8(word, 0, {
+        KILN_NEVER_UNROLL
+        for (size_t word = 0; word < 8; word++) {
           const v128_t codes0 = wasm_v128_load(panel + 32 * word);
           const v128_t codes1 = wasm_v128_load(panel + 32 * word + 4);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -65,7 +66,7 @@ static void kiln_linear_wasmsimd_multiply_shorts_minimum(const kiln_linear_block
           const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
           total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
           total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
-        })
+        }
         const v128_t scale0 = wasm_v128_load(((const float*)(const void*)panel) + 256);
         const v128_t scale1 = wasm_v128_load(((const float*)(const void*)panel) + 260);
         const v128_t minimum0 = wasm_v128_load(((const float*)(const void*)panel) + 272);

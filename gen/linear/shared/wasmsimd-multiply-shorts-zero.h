@@ -31,15 +31,16 @@ static void kiln_linear_wasmsimd_multiply_shorts_zero(const kiln_linear_block* b
       for (size_t part = 0; part < parts; part++) {
         KILN_PREFETCH_AT(block->weights, ahead);
         ahead += pace;
-        const v128_t start0_0 = wasm_i32x4_splat(x[17]);
+        const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
-        const v128_t start0_2_0 = wasm_i32x4_splat(x[35]);
+        const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
-        const v128_t start0_3_0 = wasm_i32x4_splat(x[53]);
+        const v128_t start0_3_0 = kiln_wasm_splat(x[53]);
         v128_t total2_0 = start0_3_0, total2_1 = start0_3_0;
-        const v128_t start0_4_0 = wasm_i32x4_splat(x[71]);
+        const v128_t start0_4_0 = kiln_wasm_splat(x[71]);
         v128_t total3_0 = start0_4_0, total3_1 = start0_4_0;
-        KILN_REPEAT_8(word, 0, {
+        KILN_NEVER_UNROLL
+        for (size_t word = 0; word < 8; word++) {
           const v128_t codes0 = wasm_v128_load(panel + 32 * word);
           const v128_t codes1 = wasm_v128_load(panel + 32 * word + 4);
           const v128_t inputs0 = wasm_v128_load32_splat(x + 2 * word);
@@ -68,7 +69,7 @@ static void kiln_linear_wasmsimd_multiply_shorts_zero(const kiln_linear_block* b
           const v128_t inputs_8_0 = wasm_v128_load32_splat(x + 54 + 2 * word + 1);
           total3_0 = wasm_i32x4_add(total3_0, wasm_i32x4_dot_i16x8(codes_2_0, inputs_8_0));
           total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
-        })
+        }
         const v128_t scale0 = wasm_v128_load(((const float*)(const void*)panel) + 256);
         const v128_t scale1 = wasm_v128_load(((const float*)(const void*)panel) + 260);
         const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);

@@ -9,14 +9,14 @@ static void kiln_linear_wasmsimd_quantize_shorts_one_grid_zero128(const float* x
   const v128_t least = wasm_f32x4_splat(7.523164e-37f);
   const v128_t top = wasm_f32x4_splat(127.0f);
   const v128_t magic = wasm_f32x4_splat(12582912.0f);
-  const v128_t no_bits = wasm_i32x4_splat(0);
-  const v128_t magic_bits = wasm_i32x4_splat(0x4B400000);
+  const v128_t no_bits = kiln_wasm_splat(0);
+  const v128_t magic_bits = kiln_wasm_splat(0x4B400000);
 
   float steps[4], inverses[4];
   const size_t whole = k - k % 32;
   float last[32];
   for (size_t j = 0; j < 32 && whole != k; j++) last[j] = whole + j < k ? x[whole + j] : 0;
-  const v128_t a0 = wasm_i32x4_splat(row_largest);
+  const v128_t a0 = kiln_wasm_splat(row_largest);
   const v128_t is_empty0 = wasm_f32x4_lt(a0, least);
   // a - a makes the step of an infinity NaN.
   wasm_v128_store(steps, wasm_f32x4_add(wasm_v128_andnot(wasm_f32x4_div(a0, top), is_empty0),

@@ -7,12 +7,12 @@
 static void kiln_linear_wasmsimd_quantize_shorts_span16_zero32(const float* x, size_t k,
     int32_t row_largest, size_t row, int32_t* group) {
   (void)row_largest;
-  const v128_t all_but_sign = wasm_i32x4_splat(0x7FFFFFFF);
+  const v128_t all_but_sign = kiln_wasm_splat(0x7FFFFFFF);
   const v128_t least = wasm_f32x4_splat(7.523164e-37f);
   const v128_t top = wasm_f32x4_splat(127.0f);
   const v128_t magic = wasm_f32x4_splat(12582912.0f);
-  const v128_t no_bits = wasm_i32x4_splat(0);
-  const v128_t magic_bits = wasm_i32x4_splat(0x4B400000);
+  const v128_t no_bits = kiln_wasm_splat(0);
+  const v128_t magic_bits = kiln_wasm_splat(0x4B400000);
 
   float steps[16], inverses[16];
   int32_t largest[16] = {0};

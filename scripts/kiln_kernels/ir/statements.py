@@ -29,7 +29,9 @@ class Statements:
         return [self.writer.var(f"{stem}{i}", start, copies) for i, start in enumerate(starts)]
 
     @contextmanager
-    def repeat(self, name: str, first: int | str, count: int, *, rolled: bool = False) -> Iterator[str]:
+    def repeat(
+        self, name: str, first: int | str, count: int, *, rolled: bool = False
+    ) -> Iterator[str]:
         """Statements that are written once, and that the preprocessor unrolls unless `rolled`."""
         body = self.builder.body
         before = body.flush()

@@ -30,7 +30,9 @@ class Writer:
     @property
     def tools(self) -> dict[str, object]:
         """By the names that templates use. `v` has the words."""
-        own = "function block flush var assign choose load load_pairs load_some store offsets".split()
+        own = (
+            "function block flush var assign choose load load_pairs load_some store offsets".split()
+        )
         lent = "let value scalar pointer".split()
         return (
             {name: getattr(self, name) for name in own}

@@ -161,7 +161,9 @@ class CodeReader(ByteDots):
                 halves = [v.even_codes(codes), v.odd_codes(codes)]
             else:
                 mask = self.let("code_mask", ((1 << bits) - 1) * 0x10001)
-                moved = {far: v.shift_halves_right(raw, far) if far else raw for far in (at, at + 8)}
+                moved = {
+                    far: v.shift_halves_right(raw, far) if far else raw for far in (at, at + 8)
+                }
                 halves = [x if far + bits == 16 else v.bit_and(x, mask) for far, x in moved.items()]
             for i, half in enumerate(halves):
                 yield plus(f"2 * {word}", i), self.let("codes", half)
