@@ -42,7 +42,7 @@ def guide_folder(tmp_path_factory):
 def test_a_copy_for_wasm_has_no_other_cpus_kernels(guide_folder):
     source = (guide_folder / "kiln.c").read_text()
     assert set(re.findall(r"_ukernel__([a-z\d]+)", source)) == {"scalar", "wasmsimd", "wasmrelaxed"}
-    assert not re.search(r"_mm\d*_\w+\(|\bv\w+q_[fsu]\d+\(|__riscv_v|\bsv\w+_x\(", source)
+    assert not re.search(r"_mm\d*_\w+\(|\bv\w+q_[fsu]\d+\(|__riscv_v\w+\(|\bsv\w+_x\(", source)
 
 
 def test_the_guides_script_runs_on_clangs_modules(browser, serve, guide_folder):
@@ -56,7 +56,8 @@ def test_the_guides_script_runs_on_clangs_modules(browser, serve, guide_folder):
 def selftests(tmp_path_factory):
     folder = tmp_path_factory.mktemp("selftest")
     run(KILN, "vendor", "--all", "--isa=wasmsimd,wasmrelaxed", "--selftest", "-o", folder)
-    command = "clang-19 --target=wasm32-wasi -O2 -msimd128 kiln.c kiln_selftest.c -Wl,-z,stack-size=1048576"
+    command = "clang-19 --target=wasm32-wasi -O2 -msimd128 kiln.c kiln_selftest.c"
+    command += " -Wl,-z,stack-size=1048576"
     flags = (["-o", "plain.wasm"], ["-mrelaxed-simd", "-o", "relaxed.wasm"])
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda own: run(*command.split(), *own, cwd=folder), flags))

@@ -67,7 +67,8 @@ def test_both_modules_give_one_answer(node):
 def test_it_gives_nodes_answer_as_text_and_sends_nothing(page, serve, node, model):
     page.browser.execute_script("""window.seen = new Set();
         const status = document.getElementById("status");
-        new MutationObserver(() => seen.add(status.textContent)).observe(status, {childList: true});""")
+        const observer = new MutationObserver(() => seen.add(status.textContent));
+        observer.observe(status, {childList: true});""")
     assert page.ask(model) == (node(), "")
     assert re.search(r"<\w+>", page.text("answer"))
     assert page["answer"].find_elements("css selector", "*") == []
