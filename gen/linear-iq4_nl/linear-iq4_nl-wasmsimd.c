@@ -51,7 +51,6 @@ static void kiln_linear_iq4_nl_wasmsimd_row(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -170,7 +169,6 @@ static void kiln_linear_iq4_nl_wasmsimd_row(const kiln_linear_block* block, cons
         wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 72;
-      ahead += 288;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -218,7 +216,6 @@ static void kiln_linear_iq4_nl_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -320,7 +317,6 @@ static void kiln_linear_iq4_nl_wasmsimd_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 72;
-      ahead += 144;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -362,7 +358,6 @@ static void kiln_linear_iq4_nl_wasmsimd_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -373,9 +368,6 @@ static void kiln_linear_iq4_nl_wasmsimd_group(const kiln_linear_block* block,
       const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_PREFETCH_AT(block->weights, ahead + 128);
       const v128_t start0_0 = kiln_wasm_splat(x[17]);
       v128_t total0_0 = start0_0, total0_1 = start0_0;
       const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
@@ -492,7 +484,6 @@ static void kiln_linear_iq4_nl_wasmsimd_group(const kiln_linear_block* block,
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
       s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
       x += 72;
-      ahead += 144;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);

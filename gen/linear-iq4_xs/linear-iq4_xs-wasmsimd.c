@@ -52,7 +52,6 @@ static void kiln_linear_iq4_xs_wasmsimd_row(const kiln_linear_block* block, cons
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -192,7 +191,6 @@ static void kiln_linear_iq4_xs_wasmsimd_row(const kiln_linear_block* block, cons
           wasm_v128_store(sums[stream] + 12, sum0_3);
         }
         x += 72;
-        ahead += 280;
 
         lines += 64;
         multipliers += 16;
@@ -245,7 +243,6 @@ static void kiln_linear_iq4_xs_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -361,7 +358,6 @@ static void kiln_linear_iq4_xs_wasmsimd_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 72;
-        ahead += 140;
 
         lines += 64;
         multipliers += 16;
@@ -407,7 +403,6 @@ static void kiln_linear_iq4_xs_wasmsimd_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 4480;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -421,9 +416,6 @@ static void kiln_linear_iq4_xs_wasmsimd_group(const kiln_linear_block* block,
       const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       const v128_t block_scale1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 4));
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
-        KILN_PREFETCH_AT(block->weights, ahead + 64);
-        KILN_PREFETCH_AT(block->weights, ahead + 128);
         const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
@@ -546,7 +538,6 @@ static void kiln_linear_iq4_xs_wasmsimd_group(const kiln_linear_block* block,
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
         s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
         x += 72;
-        ahead += 140;
 
         lines += 64;
         multipliers += 16;

@@ -53,7 +53,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_row(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -71,7 +70,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_row(const kiln_linear_block* block,
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const v128_t codes0 =
             wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmrelaxed_table_of_codes),
             kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, 0));
@@ -85,7 +83,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_row(const kiln_linear_block* block,
         v128_t narrow0_1 =
             wasm_i16x8_add(start0_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes1));
         KILN_REPEAT_7(word, 1, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes_2_0 =
               wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmrelaxed_table_of_codes),
               kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, word));
@@ -119,7 +116,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_row(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 44;
-      ahead += 136;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -162,7 +158,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -185,7 +180,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_couple(const kiln_linear_block* block,
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const v128_t codes0 =
             wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmrelaxed_table_of_codes),
             kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, 0));
@@ -205,7 +199,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_couple(const kiln_linear_block* block,
         v128_t narrow1_1 =
             wasm_i16x8_add(start0_2_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes1));
         KILN_REPEAT_7(word, 1, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes_2_0 =
               wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmrelaxed_table_of_codes),
               kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, word));
@@ -253,7 +246,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 44;
-      ahead += 136;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -303,7 +295,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -314,8 +305,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_group(const kiln_linear_block* block,
       const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
       const v128_t codes0 =
           wasm_i8x16_swizzle(wasm_v128_load(kiln_linear_mxfp4_wasmrelaxed_table_of_codes),
           kiln_linear_wasmrelaxed_decode_4_bits(lines, 0));
@@ -374,7 +363,6 @@ static void kiln_linear_mxfp4_wasmrelaxed_group(const kiln_linear_block* block,
       const v128_t value_4_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), step_4_0);
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, scale0), s3_0);
       x += 44;
-      ahead += 68;
     }
     x = records;
     const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[9]);

@@ -53,7 +53,6 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -184,7 +183,6 @@ static void kiln_linear_mxfp4_wasmsimd_row(const kiln_linear_block* block, const
         wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 76;
-      ahead += 272;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -240,7 +238,6 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -348,7 +345,6 @@ static void kiln_linear_mxfp4_wasmsimd_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 76;
-      ahead += 136;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -399,7 +395,6 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 4352;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -410,9 +405,6 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
       const int8_t* halves = (const int8_t*)unit + i % 128 / 32 * 16 + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + i % 128 / 32 * 64 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_PREFETCH_AT(block->weights, ahead + 128);
       const v128_t start0_0 = kiln_wasm_splat(x[18]);
       v128_t total0_0 = start0_0, total0_1 = start0_0;
       const v128_t start0_2_0 = kiln_wasm_splat(x[37]);
@@ -537,7 +529,6 @@ static void kiln_linear_mxfp4_wasmsimd_group(const kiln_linear_block* block,
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, scale0), s3_0);
       s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, scale1), s3_1);
       x += 76;
-      ahead += 136;
     }
     x = records;
     const v128_t gain0 = wasm_f32x4_splat(((const float*)(const void*)x)[17]);

@@ -52,7 +52,6 @@ static void kiln_linear_q2_k_wasmrelaxed_row(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -87,14 +86,12 @@ static void kiln_linear_q2_k_wasmrelaxed_row(const kiln_linear_block* block,
 
           v128_t sum0_0 = wasm_v128_load(sums[stream]);
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const v128_t codes0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, 0);
           const v128_t codes1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, 0);
           const v128_t inputs0 = wasm_v128_load32_splat(x);
           v128_t narrow0_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes0);
           v128_t narrow0_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes1);
           KILN_REPEAT_3(word, 1, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, word);
             const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, word);
             const v128_t inputs_2_0 = wasm_v128_load32_splat(x + word);
@@ -126,14 +123,12 @@ static void kiln_linear_q2_k_wasmrelaxed_row(const kiln_linear_block* block,
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0), value0);
           const v128_t value_2_1 =
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), value1);
-          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, 4);
           const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, 4);
           const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 4);
           v128_t narrow0_2_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes_2_0);
           v128_t narrow0_2_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes_2_1);
           KILN_REPEAT_3(word, 5, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_3_0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, word);
             const v128_t codes_3_1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, word);
             const v128_t inputs_3_0 = wasm_v128_load32_splat(x + word);
@@ -174,7 +169,6 @@ static void kiln_linear_q2_k_wasmrelaxed_row(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 44;
-        ahead += 84;
 
         lines += 32;
         multipliers += 32;
@@ -219,7 +213,6 @@ static void kiln_linear_q2_k_wasmrelaxed_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -259,7 +252,6 @@ static void kiln_linear_q2_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
           v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const v128_t codes0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, 0);
           const v128_t codes1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, 0);
           const v128_t inputs0 = wasm_v128_load32_splat(x);
@@ -269,7 +261,6 @@ static void kiln_linear_q2_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t narrow1_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes0);
           v128_t narrow1_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes1);
           KILN_REPEAT_3(word, 1, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, word);
             const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, word);
             const v128_t inputs_3_0 = wasm_v128_load32_splat(x + word);
@@ -317,7 +308,6 @@ static void kiln_linear_q2_k_wasmrelaxed_couple(const kiln_linear_block* block,
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0), value_3_0);
           const v128_t value_4_1 =
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1), value_3_1);
-          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, 4);
           const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, 4);
           const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 4);
@@ -327,7 +317,6 @@ static void kiln_linear_q2_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t narrow1_2_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_4_0, codes_2_0);
           v128_t narrow1_2_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_4_0, codes_2_1);
           KILN_REPEAT_3(word, 5, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_3_0 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart, word);
             const v128_t codes_3_1 = kiln_linear_wasmrelaxed_decode_2_bits(lines + apart + 4, word);
             const v128_t inputs_5_0 = wasm_v128_load32_splat(x + word);
@@ -391,7 +380,6 @@ static void kiln_linear_q2_k_wasmrelaxed_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 44;
-        ahead += 84;
 
         lines += 32;
         multipliers += 32;
@@ -439,7 +427,6 @@ static void kiln_linear_q2_k_wasmrelaxed_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 2688;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -454,7 +441,6 @@ static void kiln_linear_q2_k_wasmrelaxed_group(const kiln_linear_block* block,
       const v128_t block_minimum0 =
           wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16)), sixteenth);
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
         const v128_t codes0 = kiln_linear_wasmrelaxed_decode_2_bits(lines, 0);
         const v128_t inputs0 = wasm_v128_load32_splat(x);
         v128_t narrow0_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes0);
@@ -572,7 +558,6 @@ static void kiln_linear_q2_k_wasmrelaxed_group(const kiln_linear_block* block,
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[41]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_16_0, step_4_0), s3_0);
         x += 44;
-        ahead += 42;
 
         lines += 32;
         multipliers += 32;

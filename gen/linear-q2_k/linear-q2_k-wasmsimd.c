@@ -52,7 +52,6 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -89,7 +88,6 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           v128_t total0_0 = start, total0_1 = start;
           KILN_REPEAT_4(word, 0, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -124,7 +122,6 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
               wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1), value1);
           v128_t total0_2_0 = start, total0_2_1 = start;
           KILN_REPEAT_4(word, 4, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -166,7 +163,6 @@ static void kiln_linear_q2_k_wasmsimd_row(const kiln_linear_block* block, const 
           wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 76;
-        ahead += 84;
 
         lines += 32;
         multipliers += 32;
@@ -212,7 +208,6 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -255,7 +250,6 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
           v128_t total0_0 = start, total0_1 = start;
           v128_t total1_0 = start, total1_1 = start;
           KILN_REPEAT_4(word, 0, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -304,7 +298,6 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
           v128_t total0_2_0 = start, total0_2_1 = start;
           v128_t total1_2_0 = start, total1_2_1 = start;
           KILN_REPEAT_4(word, 4, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_2_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_2_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -366,7 +359,6 @@ static void kiln_linear_q2_k_wasmsimd_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 76;
-        ahead += 84;
 
         lines += 32;
         multipliers += 32;
@@ -414,7 +406,6 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 2688;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -429,7 +420,6 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
       const v128_t block_minimum0 =
           wasm_f32x4_mul(kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16)), sixteenth);
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
         v128_t total0_0 = kiln_wasm_splat(0);
         v128_t total1_0 = kiln_wasm_splat(0);
         v128_t total2_0 = kiln_wasm_splat(0);
@@ -537,7 +527,6 @@ static void kiln_linear_q2_k_wasmsimd_group(const kiln_linear_block* block, cons
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[73]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_16_0, step_4_0), s3_0);
         x += 76;
-        ahead += 42;
 
         lines += 32;
         multipliers += 32;

@@ -49,7 +49,6 @@ static void kiln_linear_q3_k_wasmrelaxed_row(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -76,7 +75,6 @@ static void kiln_linear_q3_k_wasmrelaxed_row(const kiln_linear_block* block,
 
           v128_t sum0_0 = wasm_v128_load(sums[stream]);
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const v128_t codes0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, 0);
           const v128_t codes1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, 0);
           const v128_t inputs0 = wasm_v128_load32_splat(x);
@@ -86,7 +84,6 @@ static void kiln_linear_q3_k_wasmrelaxed_row(const kiln_linear_block* block,
           v128_t narrow0_1 =
               wasm_i16x8_add(start0_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes1));
           KILN_REPEAT_3(word, 1, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, word);
             const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, word);
             const v128_t inputs_2_0 = wasm_v128_load32_splat(x + word);
@@ -107,7 +104,6 @@ static void kiln_linear_q3_k_wasmrelaxed_row(const kiln_linear_block* block,
               wasm_f32x4_convert_i32x4(wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(wasm_v128_load32_zero((multipliers + 4 * apart) + 4)))));
           const v128_t value0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_0), scale0);
           const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
-          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, 4);
           const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, 4);
           const v128_t inputs_2_0 = wasm_v128_load32_splat(x + 4);
@@ -117,7 +113,6 @@ static void kiln_linear_q3_k_wasmrelaxed_row(const kiln_linear_block* block,
           v128_t narrow0_2_1 =
               wasm_i16x8_add(start1_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes_2_1));
           KILN_REPEAT_3(word, 5, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_3_0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, word);
             const v128_t codes_3_1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, word);
             const v128_t inputs_3_0 = wasm_v128_load32_splat(x + word);
@@ -149,7 +144,6 @@ static void kiln_linear_q3_k_wasmrelaxed_row(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 44;
-        ahead += 116;
 
         lines += 48;
         multipliers += 32;
@@ -191,7 +185,6 @@ static void kiln_linear_q3_k_wasmrelaxed_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -223,7 +216,6 @@ static void kiln_linear_q3_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
           v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-          KILN_PREFETCH_IF(0 < 2, block->weights, 4 * apart + ahead + 64 * (0));
           const v128_t codes0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, 0);
           const v128_t codes1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, 0);
           const v128_t inputs0 = wasm_v128_load32_splat(x);
@@ -239,7 +231,6 @@ static void kiln_linear_q3_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t narrow1_1 =
               wasm_i16x8_add(start0_2_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes1));
           KILN_REPEAT_3(word, 1, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, word);
             const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, word);
             const v128_t inputs_3_0 = wasm_v128_load32_splat(x + word);
@@ -271,7 +262,6 @@ static void kiln_linear_q3_k_wasmrelaxed_couple(const kiln_linear_block* block,
           const v128_t value1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total0_1), scale1);
           const v128_t value_2_0 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_0), scale0);
           const v128_t value_2_1 = wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total1_1), scale1);
-          KILN_PREFETCH_IF(4 < 2, block->weights, 4 * apart + ahead + 64 * (4));
           const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, 4);
           const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, 4);
           const v128_t inputs_3_0 = wasm_v128_load32_splat(x + 4);
@@ -287,7 +277,6 @@ static void kiln_linear_q3_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t narrow1_2_1 =
               wasm_i16x8_add(start1_2_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_4_0, codes_2_1));
           KILN_REPEAT_3(word, 5, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_3_0 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart, word);
             const v128_t codes_3_1 = kiln_linear_wasmrelaxed_decode_3_bits(lines + apart + 4, word);
             const v128_t inputs_5_0 = wasm_v128_load32_splat(x + word);
@@ -339,7 +328,6 @@ static void kiln_linear_q3_k_wasmrelaxed_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 44;
-        ahead += 116;
 
         lines += 48;
         multipliers += 32;
@@ -384,7 +372,6 @@ static void kiln_linear_q3_k_wasmrelaxed_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 3712;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -397,7 +384,6 @@ static void kiln_linear_q3_k_wasmrelaxed_group(const kiln_linear_block* block,
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
         const v128_t codes0 = kiln_linear_wasmrelaxed_decode_3_bits(lines, 0);
         const v128_t inputs0 = wasm_v128_load32_splat(x);
         const v128_t start0_0 = kiln_wasm_splat(x[9]);
@@ -504,7 +490,6 @@ static void kiln_linear_q3_k_wasmrelaxed_group(const kiln_linear_block* block,
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[41]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
         x += 44;
-        ahead += 58;
 
         lines += 48;
         multipliers += 32;

@@ -48,7 +48,6 @@ static void kiln_linear_q3_k_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -78,7 +77,6 @@ static void kiln_linear_q3_k_wasmsimd_row(const kiln_linear_block* block, const 
           const v128_t start0_0 = kiln_wasm_splat(x[17]);
           v128_t total0_0 = start0_0, total0_1 = start0_0;
           KILN_REPEAT_4(word, 0, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_3_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_3_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -103,7 +101,6 @@ static void kiln_linear_q3_k_wasmsimd_row(const kiln_linear_block* block, const 
           const v128_t start1_0 = kiln_wasm_splat(x[18]);
           v128_t total0_2_0 = start1_0, total0_2_1 = start1_0;
           KILN_REPEAT_4(word, 4, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_3_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_3_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -136,7 +133,6 @@ static void kiln_linear_q3_k_wasmsimd_row(const kiln_linear_block* block, const 
           wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 76;
-        ahead += 116;
 
         lines += 48;
         multipliers += 32;
@@ -178,7 +174,6 @@ static void kiln_linear_q3_k_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -215,7 +210,6 @@ static void kiln_linear_q3_k_wasmsimd_couple(const kiln_linear_block* block,
           const v128_t start0_2_0 = kiln_wasm_splat(x[36]);
           v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
           KILN_REPEAT_4(word, 0, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_3_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_3_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -250,7 +244,6 @@ static void kiln_linear_q3_k_wasmsimd_couple(const kiln_linear_block* block,
           const v128_t start1_2_0 = kiln_wasm_splat(x[37]);
           v128_t total1_2_0 = start1_2_0, total1_2_1 = start1_2_0;
           KILN_REPEAT_4(word, 4, {
-            KILN_PREFETCH_IF(word < 2, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_3_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_3_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -300,7 +293,6 @@ static void kiln_linear_q3_k_wasmsimd_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 76;
-        ahead += 116;
 
         lines += 48;
         multipliers += 32;
@@ -345,7 +337,6 @@ static void kiln_linear_q3_k_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 3712;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -358,7 +349,6 @@ static void kiln_linear_q3_k_wasmsimd_group(const kiln_linear_block* block, cons
       const int32_t* lines = (const int32_t*)unit + 80 + lane;
       const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
         const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0;
         const v128_t start0_2_0 = kiln_wasm_splat(x[36]);
@@ -447,7 +437,6 @@ static void kiln_linear_q3_k_wasmsimd_group(const kiln_linear_block* block, cons
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[73]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
         x += 76;
-        ahead += 58;
 
         lines += 48;
         multipliers += 32;

@@ -48,7 +48,6 @@ static void kiln_linear_q4_0_wasmrelaxed_row(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -65,7 +64,6 @@ static void kiln_linear_q4_0_wasmrelaxed_row(const kiln_linear_block* block,
 
         v128_t sum0_0 = wasm_v128_load(sums[stream]);
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const v128_t codes0 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, 0);
         const v128_t codes1 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart + 4, 0);
         const v128_t inputs0 = wasm_v128_load32_splat(x);
@@ -75,7 +73,6 @@ static void kiln_linear_q4_0_wasmrelaxed_row(const kiln_linear_block* block,
         v128_t narrow0_1 =
             wasm_i16x8_add(start0_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes1));
         KILN_REPEAT_7(word, 1, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, word);
           const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart + 4, word);
           const v128_t inputs_2_0 = wasm_v128_load32_splat(x + word);
@@ -97,7 +94,6 @@ static void kiln_linear_q4_0_wasmrelaxed_row(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 40;
-      ahead += 144;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -134,7 +130,6 @@ static void kiln_linear_q4_0_wasmrelaxed_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -157,7 +152,6 @@ static void kiln_linear_q4_0_wasmrelaxed_couple(const kiln_linear_block* block,
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
         v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-        KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
         const v128_t codes0 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, 0);
         const v128_t codes1 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart + 4, 0);
         const v128_t inputs0 = wasm_v128_load32_splat(x);
@@ -173,7 +167,6 @@ static void kiln_linear_q4_0_wasmrelaxed_couple(const kiln_linear_block* block,
         v128_t narrow1_1 =
             wasm_i16x8_add(start0_2_0, wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes1));
         KILN_REPEAT_7(word, 1, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart, word);
           const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_4_bits(lines + apart + 4, word);
           const v128_t inputs_3_0 = wasm_v128_load32_splat(x + word);
@@ -209,7 +202,6 @@ static void kiln_linear_q4_0_wasmrelaxed_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 40;
-      ahead += 144;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -250,7 +242,6 @@ static void kiln_linear_q4_0_wasmrelaxed_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 4608;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -261,8 +252,6 @@ static void kiln_linear_q4_0_wasmrelaxed_group(const kiln_linear_block* block,
       const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 64 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
       const v128_t codes0 = kiln_linear_wasmrelaxed_decode_4_bits(lines, 0);
       const v128_t inputs0 = wasm_v128_load32_splat(x);
       const v128_t start0_0 = kiln_wasm_splat(x[9]);
@@ -313,7 +302,6 @@ static void kiln_linear_q4_0_wasmrelaxed_group(const kiln_linear_block* block,
       const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[38]);
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
       x += 40;
-      ahead += 72;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);

@@ -49,7 +49,6 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -147,7 +146,6 @@ static void kiln_linear_q4_1_wasmsimd_row(const kiln_linear_block* block, const 
         wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 72;
-      ahead += 320;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -196,7 +194,6 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -292,7 +289,6 @@ static void kiln_linear_q4_1_wasmsimd_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 72;
-      ahead += 160;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -335,7 +331,6 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 5120;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -346,9 +341,6 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
       const uint16_t* halves = (const uint16_t*)unit + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_PREFETCH_AT(block->weights, ahead + 128);
       v128_t total0_0 = start, total0_1 = start;
       v128_t total1_0 = start, total1_1 = start;
       v128_t total2_0 = start, total2_1 = start;
@@ -469,7 +461,6 @@ static void kiln_linear_q4_1_wasmsimd_group(const kiln_linear_block* block, cons
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
       s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_8_1, step_4_0), s3_1);
       x += 72;
-      ahead += 160;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);

@@ -50,7 +50,6 @@ static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -189,7 +188,6 @@ static void kiln_linear_q4_k_wasmsimd_row(const kiln_linear_block* block, const 
           wasm_v128_store(sums[stream] + 12, sum0_3);
         }
         x += 72;
-        ahead += 296;
 
         lines += 64;
         multipliers += 32;
@@ -243,7 +241,6 @@ static void kiln_linear_q4_k_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -363,7 +360,6 @@ static void kiln_linear_q4_k_wasmsimd_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 72;
-        ahead += 148;
 
         lines += 64;
         multipliers += 32;
@@ -410,7 +406,6 @@ static void kiln_linear_q4_k_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 4736;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -426,9 +421,6 @@ static void kiln_linear_q4_k_wasmsimd_group(const kiln_linear_block* block, cons
       const v128_t block_minimum0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16));
       const v128_t block_minimum1 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 20));
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
-        KILN_PREFETCH_AT(block->weights, ahead + 64);
-        KILN_PREFETCH_AT(block->weights, ahead + 128);
         v128_t total0_0 = start, total0_1 = start;
         v128_t total1_0 = start, total1_1 = start;
         v128_t total2_0 = start, total2_1 = start;
@@ -557,7 +549,6 @@ static void kiln_linear_q4_k_wasmsimd_group(const kiln_linear_block* block, cons
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
         s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_8_1, step_4_0), s3_1);
         x += 72;
-        ahead += 148;
 
         lines += 64;
         multipliers += 32;

@@ -47,7 +47,6 @@ static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -68,7 +67,6 @@ static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const 
         const v128_t start0_0 = kiln_wasm_splat(x[17]);
         v128_t total0_0 = start0_0, total0_1 = start0_0;
         KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -93,7 +91,6 @@ static void kiln_linear_q5_0_wasmsimd_row(const kiln_linear_block* block, const 
         wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 72;
-      ahead += 176;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -130,7 +127,6 @@ static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -158,7 +154,6 @@ static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
         const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
         v128_t total1_0 = start0_2_0, total1_1 = start0_2_0;
         KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -196,7 +191,6 @@ static void kiln_linear_q5_0_wasmsimd_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 72;
-      ahead += 176;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -237,7 +231,6 @@ static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 5632;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -248,8 +241,6 @@ static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, cons
       const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 80 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
       const v128_t start0_0 = kiln_wasm_splat(x[17]);
       v128_t total0_0 = start0_0;
       const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
@@ -293,7 +284,6 @@ static void kiln_linear_q5_0_wasmsimd_group(const kiln_linear_block* block, cons
       const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
       x += 72;
-      ahead += 88;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);

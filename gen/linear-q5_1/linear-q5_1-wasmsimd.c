@@ -48,7 +48,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -68,7 +67,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
         v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
         v128_t total0_0 = start, total0_1 = start;
         KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -100,7 +98,6 @@ static void kiln_linear_q5_1_wasmsimd_row(const kiln_linear_block* block, const 
         wasm_v128_store(sums[stream] + 4, sum0_1);
       }
       x += 72;
-      ahead += 192;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -138,7 +135,6 @@ static void kiln_linear_q5_1_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -164,7 +160,6 @@ static void kiln_linear_q5_1_wasmsimd_couple(const kiln_linear_block* block,
         v128_t total0_0 = start, total0_1 = start;
         v128_t total1_0 = start, total1_1 = start;
         KILN_REPEAT_8(word, 0, {
-          KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
           const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
           const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
           const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -214,7 +209,6 @@ static void kiln_linear_q5_1_wasmsimd_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 72;
-      ahead += 192;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -255,7 +249,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 6144;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -266,8 +259,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
       const uint16_t* halves = (const uint16_t*)unit + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
       v128_t total0_0 = kiln_wasm_splat(0);
       v128_t total1_0 = kiln_wasm_splat(0);
       v128_t total2_0 = kiln_wasm_splat(0);
@@ -320,7 +311,6 @@ static void kiln_linear_q5_1_wasmsimd_group(const kiln_linear_block* block, cons
       const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
       x += 72;
-      ahead += 96;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);

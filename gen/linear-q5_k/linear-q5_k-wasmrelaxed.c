@@ -49,7 +49,6 @@ static void kiln_linear_q5_k_wasmrelaxed_row(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -82,14 +81,12 @@ static void kiln_linear_q5_k_wasmrelaxed_row(const kiln_linear_block* block,
 
           v128_t sum0_0 = wasm_v128_load(sums[stream]);
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
-          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const v128_t codes0 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, 0);
           const v128_t codes1 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart + 4, 0);
           const v128_t inputs0 = wasm_v128_load32_splat(x);
           v128_t narrow0_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes0);
           v128_t narrow0_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes1);
           KILN_REPEAT_3(word, 1, {
-            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, word);
             const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart + 4, word);
             const v128_t inputs_2_0 = wasm_v128_load32_splat(x + word);
@@ -103,8 +100,6 @@ static void kiln_linear_q5_k_wasmrelaxed_row(const kiln_linear_block* block,
           v128_t total0_0 = wasm_i32x4_extadd_pairwise_i16x8(narrow0_0);
           v128_t total0_1 = wasm_i32x4_extadd_pairwise_i16x8(narrow0_1);
           KILN_REPEAT_1(batch, 1, {
-            KILN_PREFETCH_IF((4 * batch) < 3, block->weights,
-                4 * apart + ahead + 64 * ((4 * batch)));
             const v128_t codes_2_0 =
                 kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, 4 * batch);
             const v128_t codes_2_1 =
@@ -113,7 +108,6 @@ static void kiln_linear_q5_k_wasmrelaxed_row(const kiln_linear_block* block,
             v128_t narrow0_2_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes_2_0);
             v128_t narrow0_2_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes_2_1);
             KILN_REPEAT_3(word, 4 * batch + 1, {
-              KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
               const v128_t codes_3_0 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, word);
               const v128_t codes_3_1 =
                   kiln_linear_wasmrelaxed_decode_5_bits(lines + apart + 4, word);
@@ -154,7 +148,6 @@ static void kiln_linear_q5_k_wasmrelaxed_row(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 40;
-        ahead += 180;
 
         lines += 80;
         multipliers += 32;
@@ -196,7 +189,6 @@ static void kiln_linear_q5_k_wasmrelaxed_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -234,7 +226,6 @@ static void kiln_linear_q5_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           v128_t sum1_0 = wasm_v128_load(sums[stream] + 8);
           v128_t sum1_1 = wasm_v128_load(sums[stream] + 12);
-          KILN_PREFETCH_IF(0 < 3, block->weights, 4 * apart + ahead + 64 * (0));
           const v128_t codes0 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, 0);
           const v128_t codes1 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart + 4, 0);
           const v128_t inputs0 = wasm_v128_load32_splat(x);
@@ -244,7 +235,6 @@ static void kiln_linear_q5_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t narrow1_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes0);
           v128_t narrow1_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_2_0, codes1);
           KILN_REPEAT_3(word, 1, {
-            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes_2_0 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, word);
             const v128_t codes_2_1 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart + 4, word);
             const v128_t inputs_3_0 = wasm_v128_load32_splat(x + word);
@@ -267,8 +257,6 @@ static void kiln_linear_q5_k_wasmrelaxed_couple(const kiln_linear_block* block,
           v128_t total1_0 = wasm_i32x4_extadd_pairwise_i16x8(narrow1_0);
           v128_t total1_1 = wasm_i32x4_extadd_pairwise_i16x8(narrow1_1);
           KILN_REPEAT_1(batch, 1, {
-            KILN_PREFETCH_IF((4 * batch) < 3, block->weights,
-                4 * apart + ahead + 64 * ((4 * batch)));
             const v128_t codes_2_0 =
                 kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, 4 * batch);
             const v128_t codes_2_1 =
@@ -280,7 +268,6 @@ static void kiln_linear_q5_k_wasmrelaxed_couple(const kiln_linear_block* block,
             v128_t narrow1_2_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_4_0, codes_2_0);
             v128_t narrow1_2_1 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs_4_0, codes_2_1);
             KILN_REPEAT_3(word, 4 * batch + 1, {
-              KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
               const v128_t codes_3_0 = kiln_linear_wasmrelaxed_decode_5_bits(lines + apart, word);
               const v128_t codes_3_1 =
                   kiln_linear_wasmrelaxed_decode_5_bits(lines + apart + 4, word);
@@ -342,7 +329,6 @@ static void kiln_linear_q5_k_wasmrelaxed_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 40;
-        ahead += 180;
 
         lines += 80;
         multipliers += 32;
@@ -387,7 +373,6 @@ static void kiln_linear_q5_k_wasmrelaxed_group(const kiln_linear_block* block,
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 5760;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -401,8 +386,6 @@ static void kiln_linear_q5_k_wasmrelaxed_group(const kiln_linear_block* block,
       const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       const v128_t block_minimum0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16));
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
-        KILN_PREFETCH_AT(block->weights, ahead + 64);
         const v128_t codes0 = kiln_linear_wasmrelaxed_decode_5_bits(lines, 0);
         const v128_t inputs0 = wasm_v128_load32_splat(x);
         v128_t narrow0_0 = wasm_i16x8_relaxed_dot_i8x16_i7x16(inputs0, codes0);
@@ -496,7 +479,6 @@ static void kiln_linear_q5_k_wasmrelaxed_group(const kiln_linear_block* block,
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[38]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
         x += 40;
-        ahead += 90;
 
         lines += 80;
         multipliers += 32;

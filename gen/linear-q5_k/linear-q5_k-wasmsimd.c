@@ -49,7 +49,6 @@ static void kiln_linear_q5_k_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -84,7 +83,6 @@ static void kiln_linear_q5_k_wasmsimd_row(const kiln_linear_block* block, const 
           v128_t sum0_1 = wasm_v128_load(sums[stream] + 4);
           v128_t total0_0 = start, total0_1 = start;
           KILN_REPEAT_8(word, 0, {
-            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -124,7 +122,6 @@ static void kiln_linear_q5_k_wasmsimd_row(const kiln_linear_block* block, const 
           wasm_v128_store(sums[stream] + 4, sum0_1);
         }
         x += 72;
-        ahead += 180;
 
         lines += 80;
         multipliers += 32;
@@ -167,7 +164,6 @@ static void kiln_linear_q5_k_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -208,7 +204,6 @@ static void kiln_linear_q5_k_wasmsimd_couple(const kiln_linear_block* block,
           v128_t total0_0 = start, total0_1 = start;
           v128_t total1_0 = start, total1_1 = start;
           KILN_REPEAT_8(word, 0, {
-            KILN_PREFETCH_IF(word < 3, block->weights, 4 * apart + ahead + 64 * (word));
             const v128_t codes0 = kiln_linear_wasmsimd_decode_5_bits(lines + apart, word);
             const v128_t codes1 = kiln_linear_wasmsimd_decode_5_bits(lines + apart + 4, word);
             const v128_t even0 = wasm_v128_and(codes0, kiln_wasm_splat(0x00FF00FF));
@@ -266,7 +261,6 @@ static void kiln_linear_q5_k_wasmsimd_couple(const kiln_linear_block* block,
           wasm_v128_store(sums[stream] + 12, sum1_1);
         }
         x += 72;
-        ahead += 180;
 
         lines += 80;
         multipliers += 32;
@@ -311,7 +305,6 @@ static void kiln_linear_q5_k_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 4) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 5760;
     const int32_t* x = records;
     v128_t s0_0 = zero;
     v128_t s1_0 = zero;
@@ -325,8 +318,6 @@ static void kiln_linear_q5_k_wasmsimd_group(const kiln_linear_block* block, cons
       const v128_t block_scale0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves));
       const v128_t block_minimum0 = kiln_wasm_widen(wasm_u32x4_load16x4(halves + 16));
       for (size_t part = 0; part < 8; part++) {
-        KILN_PREFETCH_AT(block->weights, ahead);
-        KILN_PREFETCH_AT(block->weights, ahead + 64);
         v128_t total0_0 = kiln_wasm_splat(0);
         v128_t total1_0 = kiln_wasm_splat(0);
         v128_t total2_0 = kiln_wasm_splat(0);
@@ -383,7 +374,6 @@ static void kiln_linear_q5_k_wasmsimd_group(const kiln_linear_block* block, cons
         const v128_t step_4_0 = wasm_f32x4_splat(((const float*)(const void*)x)[70]);
         s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_8_0, step_4_0), s3_0);
         x += 72;
-        ahead += 90;
 
         lines += 80;
         multipliers += 32;

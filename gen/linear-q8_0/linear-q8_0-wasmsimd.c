@@ -47,7 +47,6 @@ static void kiln_linear_q8_0_wasmsimd_row(const kiln_linear_block* block, const 
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -115,7 +114,6 @@ static void kiln_linear_q8_0_wasmsimd_row(const kiln_linear_block* block, const 
         wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 72;
-      ahead += 544;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -163,7 +161,6 @@ static void kiln_linear_q8_0_wasmsimd_couple(const kiln_linear_block* block,
     size_t column = first;
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -229,7 +226,6 @@ static void kiln_linear_q8_0_wasmsimd_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 72;
-      ahead += 272;
     }
     for (size_t stream = 0; stream < streams; stream++) {
       column = first + stream * run;
@@ -271,7 +267,6 @@ static void kiln_linear_q8_0_wasmsimd_group(const kiln_linear_block* block, cons
   for (size_t column = 0; column < block->n; column += 8) {
     const void* strip = block->weights + column / 16 * block->strip_bytes;
     const size_t lane = column % 16;
-    size_t ahead = column * (block->strip_bytes / 16) + 8704;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -282,11 +277,6 @@ static void kiln_linear_q8_0_wasmsimd_group(const kiln_linear_block* block, cons
       const uint16_t* halves = (const uint16_t*)unit + i % 64 / 32 * 16 + lane;
       const int32_t* lines = (const int32_t*)unit + 16 + i % 64 / 32 * 128 + lane;
 
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_PREFETCH_AT(block->weights, ahead + 128);
-      KILN_PREFETCH_AT(block->weights, ahead + 192);
-      KILN_PREFETCH_AT(block->weights, ahead + 256);
       const v128_t start0_0 = kiln_wasm_splat(x[17]);
       v128_t total0_0 = start0_0, total0_1 = start0_0;
       const v128_t start0_2_0 = kiln_wasm_splat(x[35]);
@@ -351,7 +341,6 @@ static void kiln_linear_q8_0_wasmsimd_group(const kiln_linear_block* block, cons
       s3_0 = wasm_f32x4_add(wasm_f32x4_mul(value_4_0, step_4_0), s3_0);
       s3_1 = wasm_f32x4_add(wasm_f32x4_mul(value_4_1, step_4_0), s3_1);
       x += 72;
-      ahead += 272;
     }
     if (block->bias != NULL) {
       const v128_t bias0 = wasm_v128_load(block->bias + column);

@@ -51,7 +51,6 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const v128_t start0_0 = kiln_wasm_splat(x[17]);
     v128_t total0_0 = start0_0, total0_1 = start0_0, total0_2 = start0_0, total0_3 = start0_0;
@@ -101,7 +100,6 @@ static void kiln_linear_s8_wasmsimd_fast_row(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 72;
-      ahead += 512;
 
       lines += 128;
     }
@@ -163,7 +161,6 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     const v128_t start0_0 = kiln_wasm_splat(x[17]);
     v128_t total0_0 = start0_0, total0_1 = start0_0;
@@ -211,7 +208,6 @@ static void kiln_linear_s8_wasmsimd_fast_couple(const kiln_linear_block* block,
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 72;
-      ahead += 256;
 
       lines += 128;
     }
@@ -268,7 +264,6 @@ static void kiln_linear_s8_wasmsimd_fast_group(const kiln_linear_block* block,
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
-    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     const v128_t start0_0 = kiln_wasm_splat(x[17]);
     v128_t total0_0 = start0_0, total0_1 = start0_0;
@@ -279,10 +274,6 @@ static void kiln_linear_s8_wasmsimd_fast_group(const kiln_linear_block* block,
     const v128_t start0_4_0 = kiln_wasm_splat(x[71]);
     v128_t total3_0 = start0_4_0, total3_1 = start0_4_0;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_PREFETCH_AT(block->weights, ahead + 128);
-      KILN_PREFETCH_AT(block->weights, ahead + 192);
       KILN_NEVER_UNROLL
       for (size_t line = 0; line < 8; line++) {
         const v128_t raw0 = wasm_v128_load(lines + 16 * line);
@@ -317,7 +308,6 @@ static void kiln_linear_s8_wasmsimd_fast_group(const kiln_linear_block* block,
         total3_1 = wasm_i32x4_add(total3_1, wasm_i32x4_dot_i16x8(codes_2_1, inputs_8_0));
       }
       x += 72;
-      ahead += 256;
 
       lines += 128;
     }
@@ -463,7 +453,6 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero;
     for (size_t stream = 0; stream < 4; stream++) {
@@ -519,7 +508,6 @@ static void kiln_linear_s8_wasmsimd_row(const kiln_linear_block* block, const in
         wasm_v128_store(sums[stream] + 12, sum0_3);
       }
       x += 76;
-      ahead += 512;
 
       lines += 128;
     }
@@ -582,7 +570,6 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
-    size_t ahead = column * (block->strip_bytes / 16) + 640;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
@@ -640,7 +627,6 @@ static void kiln_linear_s8_wasmsimd_couple(const kiln_linear_block* block, const
         wasm_v128_store(sums[stream] + 12, sum1_1);
       }
       x += 76;
-      ahead += 256;
 
       lines += 128;
     }
@@ -696,17 +682,12 @@ static void kiln_linear_s8_wasmsimd_group(const kiln_linear_block* block, const 
     const size_t lane = column % 16;
     const float* row_scales = (const float*)strip + lane;
     const int32_t* lines = (const int32_t*)strip + 16 + lane;
-    size_t ahead = column * (block->strip_bytes / 16) + 8192;
     const int32_t* x = records;
     v128_t s0_0 = zero, s0_1 = zero;
     v128_t s1_0 = zero, s1_1 = zero;
     v128_t s2_0 = zero, s2_1 = zero;
     v128_t s3_0 = zero, s3_1 = zero;
     for (size_t i = 0; i < k; i += 32) {
-      KILN_PREFETCH_AT(block->weights, ahead);
-      KILN_PREFETCH_AT(block->weights, ahead + 64);
-      KILN_PREFETCH_AT(block->weights, ahead + 128);
-      KILN_PREFETCH_AT(block->weights, ahead + 192);
       const v128_t start0_0 = kiln_wasm_splat(x[18]);
       v128_t total0_0 = start0_0, total0_1 = start0_0;
       const v128_t start0_2_0 = kiln_wasm_splat(x[37]);
@@ -761,7 +742,6 @@ static void kiln_linear_s8_wasmsimd_group(const kiln_linear_block* block, const 
       s3_0 = wasm_f32x4_add(s3_0, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_0), step_4_0));
       s3_1 = wasm_f32x4_add(s3_1, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(total3_1), step_4_0));
       x += 76;
-      ahead += 256;
 
       lines += 128;
     }

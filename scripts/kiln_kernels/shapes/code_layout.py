@@ -59,6 +59,10 @@ class CodeLayout:
         return bool(self.primitives.number("winograd")) and self.format.spans == 1
 
     @property
+    def prefetches(self) -> bool:
+        return self.primitives.lanes != "1" and not self.primitives.number("lacks_prefetch")
+
+    @property
     def rolls_lines(self) -> bool:
         """Whether a real loop goes over a part's lines, which must all be alike for that."""
         are_alike = self.format.bits in (2, 4, 8) and self.format.spans == 1

@@ -126,7 +126,7 @@ class CodeReader(ByteDots):
         if self.source == "panel":
             places = (plus(times(count * line, word), i * line) for i in range(count))
             return (self._columns("i32", "panel", at) for at in places)
-        if self.source == "streams" and self.lanes > 1:
+        if self.source == "streams" and self.layout.prefetches:
             self._prefetch(word)
         lines = "lines + apart" if self.source == "streams" else "lines"
         starts = self.writer.offsets(lines, range(self.vectors // self.pair), self.lanes).parts
