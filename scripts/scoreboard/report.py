@@ -19,6 +19,7 @@ _SWEEPS = {
     "rows": "Packed products, by rows",
     "columns": "Products, by columns",
     "depth": "Products, by depth",
+    "weights": "Linear layers, by rows and columns",
     "layers": "LSTM and GRU, by H",
 }
 
