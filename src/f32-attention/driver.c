@@ -109,6 +109,8 @@ static void kiln_attention_place(const kiln_attention_plan* plan, char* scratch,
                                  kiln_attention_block* block) {
   kiln_attention_lay_out(&plan->needs, scratch, block);
   block->problem = plan->problem;
+  block->band = plan->needs.band;
+  block->packs = plan->needs.packs;
   block->is_careful = 0;
 }
 
@@ -140,8 +142,6 @@ static void kiln_attention_open_block(const kiln_attention_plan* plan, size_t in
   }
   block->first_head = index * plan->block_heads;
   block->heads = kiln_min(plan->block_heads, plan->problem->kv_heads - block->first_head);
-  block->packs = plan->needs.packs;
-  block->band = plan->needs.band;
   kiln_attention_start(block);
 }
 
