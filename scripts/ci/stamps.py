@@ -16,9 +16,9 @@ from pathlib import Path
 
 # dpkg knows the system's tools. These may come from elsewhere.
 PROGRAMS = """
-    bazel bochs buildifier c++ cc clang-19 clang-format-19 clang-tidy-19 cmake g++ gcc git ld.lld-19
-    llvm-ar-19 make musl-gcc node pkg-config python3 qemu-aarch64 shellcheck tcc wine
-    x86_64-w64-mingw32-g++
+    bazel bochs buildifier c++ cc chromedriver chromium clang-19 clang-format-19 clang-tidy-19 cmake
+    firefox-esr g++ gcc git ld.lld-19 llvm-ar-19 make musl-gcc node pkg-config python3 qemu-aarch64
+    shellcheck tcc wine x86_64-w64-mingw32-g++
 """.split()
 # Their names give the versions of what scripts/packages.sh has put in the cache.
 CACHED_PACKAGES = (
