@@ -55,6 +55,7 @@
 #include "f64-vscal/f64-vscal-spec.c"
 #include "qs8-dequantize/qs8-dequantize-spec.c"
 #include "qs8-quantize/qs8-quantize-spec.c"
+#include "qs8-vadd/qs8-vadd-spec.c"
 #include "qs8-vmul/qs8-vmul-spec.c"
 #include "qu8-dequantize/qu8-dequantize-spec.c"
 #include "qu8-quantize/qu8-quantize-spec.c"
@@ -121,6 +122,7 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f64_vscal_spec,
     &kiln_qs8_dequantize_spec,
     &kiln_qs8_quantize_spec,
+    &kiln_qs8_vadd_spec,
     &kiln_qs8_vmul_fp32_spec,
     &kiln_qs8_vmul_rndnu_spec,
     &kiln_qu8_dequantize_spec,

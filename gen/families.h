@@ -72,8 +72,11 @@ KILN_INTERNAL extern kiln_family kiln_f64_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vaddrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vexp_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vscal_family;
+KILN_INTERNAL extern kiln_family kiln_i8_conv2d_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_dot_family;
+KILN_INTERNAL extern kiln_family kiln_i8_pool2d_family;
+KILN_INTERNAL extern kiln_family kiln_i8_vlookup_family;
 KILN_INTERNAL extern kiln_family kiln_linear_bf16_family;
 KILN_INTERNAL extern kiln_family kiln_linear_iq4_nl_family;
 KILN_INTERNAL extern kiln_family kiln_linear_iq4_xs_family;
@@ -91,6 +94,7 @@ KILN_INTERNAL extern kiln_family kiln_linear_q8_0_family;
 KILN_INTERNAL extern kiln_family kiln_linear_s8_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_dequantize_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_quantize_family;
+KILN_INTERNAL extern kiln_family kiln_qs8_vadd_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_vmul_fp32_family;
 KILN_INTERNAL extern kiln_family kiln_qs8_vmul_rndnu_family;
 KILN_INTERNAL extern kiln_family kiln_qu8_dequantize_family;
@@ -338,8 +342,11 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f64_vaddrelu_family, \
   &kiln_f64_vexp_family, \
   &kiln_f64_vscal_family, \
+  &kiln_i8_conv2d_family, \
   &kiln_i8_gemm_family, \
   &kiln_i8_gemm_dot_family, \
+  &kiln_i8_pool2d_family, \
+  &kiln_i8_vlookup_family, \
   &kiln_linear_bf16_family, \
   &kiln_linear_iq4_nl_family, \
   &kiln_linear_iq4_xs_family, \
@@ -357,6 +364,7 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_linear_s8_family, \
   &kiln_qs8_dequantize_family, \
   &kiln_qs8_quantize_family, \
+  &kiln_qs8_vadd_family, \
   &kiln_qs8_vmul_fp32_family, \
   &kiln_qs8_vmul_rndnu_family, \
   &kiln_qu8_dequantize_family, \

@@ -2,6 +2,8 @@
 # Source: templates/meta/ops.cmake.j2
 set(KILN_OP_SOURCES
   gen/bf16-to-f32/bf16-to-f32-unity.c
+  gen/conv/conv-unity.c
+  gen/conv-bytes/conv-bytes-unity.c
   gen/gemm/gemm-unity.c
   gen/f32-vclamp/f32-vclamp-unity.c
   gen/f32-vsigmoid/f32-vsigmoid-unity.c
@@ -10,7 +12,7 @@ set(KILN_OP_SOURCES
   gen/f32-vgelu/f32-vgelu-unity.c
   gen/f32-vsilu/f32-vsilu-unity.c
   gen/f32-vhardswish/f32-vhardswish-unity.c
-  gen/conv/conv-unity.c
+  gen/conv-floats/conv-floats-unity.c
   gen/f16-to-f32/f16-to-f32-unity.c
   gen/f32-argmax/f32-argmax-unity.c
   gen/f32-to-f16/f32-to-f16-unity.c
@@ -69,8 +71,11 @@ set(KILN_OP_SOURCES
   gen/f64-vexp/f64-vexp-unity.c
   gen/f64-vscal/f64-vscal-unity.c
   gen/gru-layer/gru-layer-unity.c
+  gen/i8-conv2d/i8-conv2d-unity.c
   gen/i8-gemm/i8-gemm-unity.c
   gen/i8-gemm-dot/i8-gemm-dot-unity.c
+  gen/i8-pool2d/i8-pool2d-unity.c
+  gen/i8-vlookup/i8-vlookup-unity.c
   gen/linear-bf16/linear-bf16-unity.c
   gen/linear-iq4_nl/linear-iq4_nl-unity.c
   gen/linear-iq4_xs/linear-iq4_xs-unity.c
@@ -89,6 +94,7 @@ set(KILN_OP_SOURCES
   gen/lstm-layer/lstm-layer-unity.c
   gen/qs8-dequantize/qs8-dequantize-unity.c
   gen/qs8-quantize/qs8-quantize-unity.c
+  gen/qs8-vadd/qs8-vadd-unity.c
   gen/qs8-vmul/qs8-vmul-unity.c
   gen/qu8-dequantize/qu8-dequantize-unity.c
   gen/qu8-quantize/qu8-quantize-unity.c

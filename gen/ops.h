@@ -26,6 +26,43 @@ KILN_API void kiln_bf16_to_f32(size_t n, const uint16_t* x, float* y);
 typedef void kiln_bf16_to_f32_ukernel(size_t n, const uint16_t* x, float* y);
 typedef kiln_bf16_to_f32_ukernel* kiln_bf16_to_f32_ukernel_fn;
 
+// ---- conv
+
+// What all convolutions share. Each computes y = activation(bias + product).
+
+// Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
+// each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
+// `kernel`, and a workspace's size also on `parallel`. The activation is not packed.
+typedef struct kiln_conv_options {
+  // KILN_REPRODUCIBLE. In f32: KILN_GEMM_ACCUMULATE to add the old y to the bias, and in 2-D,
+  // KILN_FAST. On bytes: KILN_CONV_OHWI or KILN_CONV_HWIO.
+  uint32_t flags;
+  kiln_activation activation;     // Any but hard sigmoid. The default is none.
+  float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  void* workspace;                // Null, or scratch memory at any alignment.
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of the op, such as "f32-conv1d". Null: the best.
+  size_t reserved[4];
+} kiln_conv_options;
+
+// ---- conv-bytes
+
+// How a layer's tensors are quantized: a byte q stands for scale * (q - zero_point). The layer has
+// an exact int32 sum for each output, and y = clamp(round(sum) + y_zero_point).
+//
+// KILN_ROUND_FP32 and _RNDNU round sum * s, with s = (x_scale * weight_scale) / y_scale in f32.
+// KILN_ROUND_TFLITE takes that ratio in double, as f * 2^e with f in [0.5, 1). It rounds f to 31
+// bits, then sum * f * 2^max(e, 0) with ties up, then that / 2^max(-e, 0) with ties away from zero.
+typedef struct kiln_requantization {
+  float x_scale, y_scale;  // Each scale is finite and above zero.
+  const float* weight_scales;
+  size_t weight_scale_count;                              // 1, or one for each output channel.
+  int32_t x_zero_point, y_zero_point, weight_zero_point;  // Each within its tensor's type.
+  kiln_rounding rounding;
+  size_t reserved[4];
+} kiln_requantization;
+
 // ---- gemm
 
 // What all matrix products share: flags, and the shapes of the tensor form.
@@ -126,24 +163,7 @@ KILN_API void kiln_f32_vhardswish(size_t n, const float* x, float* y);
 typedef void kiln_f32_vhardswish_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vhardswish_ukernel* kiln_f32_vhardswish_ukernel_fn;
 
-// ---- conv
-
-// What all convolutions share. Each computes y = activation(bias + product).
-
-// Null or zeroed options mean the defaults. One struct may go to all of a convolution's calls, and
-// each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
-// `kernel`, and a workspace's size also on `parallel`. The activation is not packed.
-typedef struct kiln_conv_options {
-  // KILN_REPRODUCIBLE; KILN_GEMM_ACCUMULATE to add the old y to the bias; in 2-D, KILN_FAST.
-  uint32_t flags;
-  kiln_activation activation;     // Any but hard sigmoid. The default is none.
-  float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.
-  const kiln_parallel* parallel;  // Null means the calling thread alone.
-  void* workspace;                // Null, or scratch memory at any alignment.
-  size_t workspace_size;
-  const kiln_kernel* kernel;  // An entry of the op, such as "f32-conv1d". Null: the best.
-  size_t reserved[4];
-} kiln_conv_options;
+// ---- conv-floats
 
 // ---- f16-to-f32
 
@@ -511,6 +531,55 @@ KILN_API kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* sha
 
 // ---- window
 
+// The shapes of 2-D convolution and pooling, for images of any type.
+
+// Pairs are height, width.
+typedef struct kiln_conv2d_shape {
+  size_t in_channels, out_channels;  // Not zero.
+  size_t groups;                     // It divides both. Zero means 1.
+  size_t kernel[2];                  // Not zero.
+  size_t stride[2];                  // Zero means 1.
+  size_t dilation[2];                // Zero means 1.
+  size_t padding[4];                 // Top, left, bottom, right: the order of ONNX's `pads`.
+  size_t reserved[4];
+} kiln_conv2d_shape;
+
+// A kernel larger than the padded image is refused, here and when convolving.
+KILN_API kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height,
+                                             size_t width, size_t* out_height, size_t* out_width);
+
+// Pairs are height, width.
+typedef struct kiln_pool2d_shape {
+  size_t channels;     // Not zero.
+  size_t kernel[2];    // Not zero.
+  size_t stride[2];    // Zero means 1, as in ONNX. PyTorch's default is the kernel's size.
+  size_t dilation[2];  // Zero means 1.
+  size_t padding[4];   // Top, left, bottom, right.
+  size_t reserved[4];
+} kiln_pool2d_shape;
+
+// ONNX's ceil_mode: adds a last window that overhangs the padding, if it starts before the image
+// ends. That may be the only window.
+#define KILN_POOL_CEIL 0x40000u
+// ONNX's count_include_pad: a mean counts the padding as zeros. That is PyTorch's default.
+#define KILN_POOL_COUNT_PADDING 0x80000u
+
+// Null or zeroed options mean the defaults. One struct may go to all of a pooling's calls. The
+// output's size depends only on KILN_POOL_CEIL.
+typedef struct kiln_pool_options {
+  uint32_t flags;                 // Those above, and KILN_REPRODUCIBLE.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  void* workspace;                // Null, or scratch memory at any alignment.
+  size_t workspace_size;
+  const kiln_kernel* kernel;  // An entry of the op, such as "f32-pool2d". Null: the best.
+  size_t reserved[4];
+} kiln_pool_options;
+
+// An image with no window is refused, here and when pooling.
+KILN_API kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t height,
+                                             size_t width, const kiln_pool_options* options,
+                                             size_t* out_height, size_t* out_width);
+
 // ---- f32-conv2d
 
 // 2-D convolution: PyTorch's Conv2d and ONNX's Conv, on dense NHWC images. x is [batch, height,
@@ -527,21 +596,6 @@ KILN_API kiln_status kiln_f32_conv1d_workspace_size(const kiln_conv1d_shape* sha
 // may make it NaN. Its bits still do not depend on the threads, the batch or the ISA.
 //
 // On failure, nothing is written.
-
-// Pairs are height, width.
-typedef struct kiln_conv2d_shape {
-  size_t in_channels, out_channels;  // Not zero.
-  size_t groups;                     // It divides both. Zero means 1.
-  size_t kernel[2];                  // Not zero.
-  size_t stride[2];                  // Zero means 1.
-  size_t dilation[2];                // Zero means 1.
-  size_t padding[4];                 // Top, left, bottom, right: the order of ONNX's `pads`.
-  size_t reserved[4];
-} kiln_conv2d_shape;
-
-// A kernel larger than the padded image is refused, here and below.
-KILN_API kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height,
-                                             size_t width, size_t* out_height, size_t* out_width);
 
 // Packed weights serve images of any size. They live in memory that the caller owns, aligned to 4
 // bytes. They may be copied, and shared between threads, but are not a file format: they are valid
@@ -645,38 +699,6 @@ typedef kiln_f32_online_softmax_ukernel* kiln_f32_online_softmax_ukernel_fn;
 //
 // The bits depend on neither the threads nor the batch, nor on the ISA within a class. No call
 // allocates. On failure, nothing is written.
-
-// Pairs are height, width.
-typedef struct kiln_pool2d_shape {
-  size_t channels;     // Not zero.
-  size_t kernel[2];    // Not zero.
-  size_t stride[2];    // Zero means 1, as in ONNX. PyTorch's default is the kernel's size.
-  size_t dilation[2];  // Zero means 1.
-  size_t padding[4];   // Top, left, bottom, right.
-  size_t reserved[4];
-} kiln_pool2d_shape;
-
-// ONNX's ceil_mode: adds a last window that overhangs the padding, if it starts before the image
-// ends. That may be the only window.
-#define KILN_POOL_CEIL 0x40000u
-// ONNX's count_include_pad: a mean counts the padding as zeros. That is PyTorch's default.
-#define KILN_POOL_COUNT_PADDING 0x80000u
-
-// Null or zeroed options mean the defaults. One struct may go to all of these calls, and each
-// checks all of it. The output's size depends only on KILN_POOL_CEIL.
-typedef struct kiln_pool_options {
-  uint32_t flags;                 // Those above, and KILN_REPRODUCIBLE.
-  const kiln_parallel* parallel;  // Null means the calling thread alone.
-  void* workspace;                // Null, or scratch memory at any alignment.
-  size_t workspace_size;
-  const kiln_kernel* kernel;  // An entry of "f32-pool2d". Null: the best.
-  size_t reserved[4];
-} kiln_pool_options;
-
-// An image with no window is refused, here and below.
-KILN_API kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t height,
-                                             size_t width, const kiln_pool_options* options,
-                                             size_t* out_height, size_t* out_width);
 
 KILN_API kiln_status kiln_f32_max_pool2d(const kiln_pool2d_shape* shape, size_t batch,
                                          size_t height, size_t width, const float* x, float* y,
@@ -1260,6 +1282,76 @@ KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, siz
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);
 
+// ---- i8-conv2d
+
+// 2-D convolution from bytes to bytes: ONNX's QLinearConv, and LiteRT's CONV_2D, DEPTHWISE_CONV_2D
+// and FULLY_CONNECTED. Shapes, images and packed weights are as in kiln_f32_conv2d. In qs8 all
+// bytes are signed, in qu8 all are unsigned, and in u8s8 only the weights are signed.
+//
+// Each sum is bias + the sum of (x - x_zero_point) * (weight - weight_zero_point), where padding
+// counts as x's zero point. It is exact, so every ISA gives the same bytes.
+//
+// The options' activation is none, ReLU or a clamp. A limit is in real units, and becomes
+// y_zero_point + limit / y_scale, rounded with ties away from zero.
+//
+// On failure, nothing is written.
+
+// The order of the weights. Without one of these flags it is PyTorch's and ONNX's:
+// [out_channels, in_channels / groups, height, width]. Only packing depends on them.
+//
+// [out_channels, height, width, in_channels / groups]: LiteRT's, but for depthwise layers.
+#define KILN_CONV_OHWI 0x100000u
+// [height, width, in_channels / groups, out_channels]: TensorFlow's, and LiteRT's depthwise.
+#define KILN_CONV_HWIO 0x200000u
+
+KILN_API kiln_status kiln_qs8_conv2d_packed_size(const kiln_conv2d_shape* shape,
+                                                 const kiln_conv_options* options, size_t* size);
+
+// `bias` is null, or [out_channels], in units of x_scale * weight_scale. If some image could take a
+// sum beyond int32, this gives KILN_ERROR_SUM_OVERFLOW. No argument is needed afterward.
+KILN_API kiln_status kiln_qs8_conv2d_pack(const kiln_conv2d_shape* shape, const int8_t* weights,
+                                          const int32_t* bias,
+                                          const kiln_requantization* requantization, void* packed,
+                                          size_t packed_size, const kiln_conv_options* options);
+
+// If the options have no workspace, it may allocate once.
+KILN_API kiln_status kiln_qs8_conv2d(size_t batch, size_t height, size_t width, const int8_t* x,
+                                     const void* packed, int8_t* y,
+                                     const kiln_conv_options* options);
+
+// It never shrinks as the batch, the output's sides, the channels, the kernel or the thread count
+// grows.
+KILN_API kiln_status kiln_qs8_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
+                                                    size_t height, size_t width,
+                                                    const kiln_conv_options* options, size_t* size);
+
+KILN_API kiln_status kiln_qu8_conv2d_packed_size(const kiln_conv2d_shape* shape,
+                                                 const kiln_conv_options* options, size_t* size);
+KILN_API kiln_status kiln_qu8_conv2d_pack(const kiln_conv2d_shape* shape, const uint8_t* weights,
+                                          const int32_t* bias,
+                                          const kiln_requantization* requantization, void* packed,
+                                          size_t packed_size, const kiln_conv_options* options);
+KILN_API kiln_status kiln_qu8_conv2d(size_t batch, size_t height, size_t width, const uint8_t* x,
+                                     const void* packed, uint8_t* y,
+                                     const kiln_conv_options* options);
+KILN_API kiln_status kiln_qu8_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
+                                                    size_t height, size_t width,
+                                                    const kiln_conv_options* options, size_t* size);
+
+KILN_API kiln_status kiln_u8s8_conv2d_packed_size(const kiln_conv2d_shape* shape,
+                                                  const kiln_conv_options* options, size_t* size);
+KILN_API kiln_status kiln_u8s8_conv2d_pack(const kiln_conv2d_shape* shape, const int8_t* weights,
+                                           const int32_t* bias,
+                                           const kiln_requantization* requantization, void* packed,
+                                           size_t packed_size, const kiln_conv_options* options);
+KILN_API kiln_status kiln_u8s8_conv2d(size_t batch, size_t height, size_t width, const uint8_t* x,
+                                      const void* packed, uint8_t* y,
+                                      const kiln_conv_options* options);
+KILN_API kiln_status kiln_u8s8_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
+                                                     size_t height, size_t width,
+                                                     const kiln_conv_options* options,
+                                                     size_t* size);
+
 // ---- i8-gemm
 
 // Exact 8-bit matrix products: row-major C[m,n] = (A[m,k] - a_zero_point) (B[k,n] - b_zero_point),
@@ -1346,6 +1438,51 @@ KILN_API kiln_status kiln_u8_tensor_gemm(const kiln_tensor_gemm_shape* shape, co
                                          const kiln_i8_gemm_options* options);
 
 // ---- i8-gemm-dot
+
+// ---- i8-pool2d
+
+// Pooling of signed and unsigned bytes, with the shapes and the options of f32 pooling. Every ISA
+// gives the same bytes. No call allocates, and on failure nothing is written.
+
+// x and y have the same quantization. A window wholly in the padding gives the lowest byte.
+KILN_API kiln_status kiln_qs8_max_pool2d(const kiln_pool2d_shape* shape, size_t batch,
+                                         size_t height, size_t width, const int8_t* x, int8_t* y,
+                                         const kiln_pool_options* options);
+KILN_API kiln_status kiln_qu8_max_pool2d(const kiln_pool2d_shape* shape, size_t batch,
+                                         size_t height, size_t width, const uint8_t* x, uint8_t* y,
+                                         const kiln_pool_options* options);
+
+// Each sum is of x - x_zero_point, and s = x_scale / (y_scale * the taps that count). The fields
+// for weights must be zero. A window of over 2^21 taps gives KILN_ERROR_SUM_OVERFLOW.
+//
+// KILN_ROUND_TFLITE is LiteRT's AVERAGE_POOL_2D: the mean of the bytes themselves, with ties away
+// from zero. x and y must then have the same quantization.
+KILN_API kiln_status kiln_qs8_average_pool2d(const kiln_pool2d_shape* shape, size_t batch,
+                                             size_t height, size_t width, const int8_t* x,
+                                             int8_t* y, const kiln_requantization* requantization,
+                                             const kiln_pool_options* options);
+KILN_API kiln_status kiln_qu8_average_pool2d(const kiln_pool2d_shape* shape, size_t batch,
+                                             size_t height, size_t width, const uint8_t* x,
+                                             uint8_t* y, const kiln_requantization* requantization,
+                                             const kiln_pool_options* options);
+
+// The same over each whole image, of up to 2^23 pixels. Here KILN_ROUND_TFLITE is LiteRT's MEAN,
+// which takes any quantization.
+KILN_API kiln_status kiln_qs8_global_average_pool2d(size_t batch, size_t height, size_t width,
+                                                    size_t channels, const int8_t* x, int8_t* y,
+                                                    const kiln_requantization* requantization,
+                                                    const kiln_pool_options* options);
+KILN_API kiln_status kiln_qu8_global_average_pool2d(size_t batch, size_t height, size_t width,
+                                                    size_t channels, const uint8_t* x, uint8_t* y,
+                                                    const kiln_requantization* requantization,
+                                                    const kiln_pool_options* options);
+
+// ---- i8-vlookup
+
+// Any function of a byte, such as an activation, from a table of its 256 results. The table starts
+// with the result for the lowest x, which for signed bytes is -128. y may be x.
+KILN_API void kiln_qu8_vlookup(size_t n, const uint8_t* x, const uint8_t* table, uint8_t* y);
+KILN_API void kiln_qs8_vlookup(size_t n, const int8_t* x, const int8_t* table, int8_t* y);
 
 // ---- linear-bf16
 
@@ -1460,6 +1597,35 @@ KILN_API void kiln_qs8_quantize(size_t n, const float* x, int8_t* y,
 typedef void kiln_qs8_quantize_ukernel(size_t n, const float* x, int8_t* y,
     const kiln_qs8_quantize_params* params);
 typedef kiln_qs8_quantize_ukernel* kiln_qs8_quantize_ukernel_fn;
+
+// ---- qs8-vadd
+
+// Fill it with kiln_qs8_vadd_params_init. It suits every variant on every ISA.
+typedef struct kiln_qs8_vadd_params {
+  int32_t private_a_multiplier;
+  int32_t private_b_multiplier;
+  int32_t private_bias;
+  int32_t private_shift;
+  int8_t private_y_zero_point;
+  int8_t private_y_min;
+  int8_t private_y_max;
+  uint8_t private_reserved[45];
+} kiln_qs8_vadd_params;
+
+// As kiln_qu8_vadd_params_init.
+KILN_API kiln_status kiln_qs8_vadd_params_init(kiln_qs8_vadd_params* params, int8_t a_zero_point,
+                                               int8_t b_zero_point, int8_t y_zero_point,
+                                               float a_scale, float b_scale, float y_scale,
+                                               int8_t y_min, int8_t y_max);
+
+// kiln_qu8_vadd for signed bytes.
+// Exact.
+KILN_API void kiln_qs8_vadd(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
+    const kiln_qs8_vadd_params* params);
+
+typedef void kiln_qs8_vadd_ukernel(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
+    const kiln_qs8_vadd_params* params);
+typedef kiln_qs8_vadd_ukernel* kiln_qs8_vadd_ukernel_fn;
 
 // ---- qs8-vmul
 

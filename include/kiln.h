@@ -96,8 +96,9 @@ enum {
 // How a quantized kernel rounds `p * scale`.
 typedef int32_t kiln_rounding;
 enum {
-  KILN_ROUND_FP32 = 0,  // The f32 product, to nearest with ties to even.
-  KILN_ROUND_RNDNU = 1  // The exact product, to nearest with ties toward +infinity.
+  KILN_ROUND_FP32 = 0,   // The f32 product, to nearest with ties to even.
+  KILN_ROUND_RNDNU = 1,  // The exact product, to nearest with ties toward +infinity.
+  KILN_ROUND_TFLITE = 2  // In two steps, as LiteRT's reference kernels. For layers on images.
 };
 
 typedef int32_t kiln_activation;  // One of the KILN_ACT_ constants, which come with the ops.

@@ -334,6 +334,35 @@ TEST(Overlap, Conv2dAndPooling) {
   }
 }
 
+TEST(Overlap, Conv2dAndPoolingOfBytes) {
+  const kiln_conv2d_shape shape = {4, 6, 2, {2, 2}, {}, {}, {}, {}};
+  const float scale = 1;
+  const auto bytes = [](void* pointer) { return static_cast<int8_t*>(pointer); };
+  const auto pack = [&](const void* weights, const float* scales, void* to, size_t size) {
+    const kiln_requantization quantization = {1, 1, scales, 1, 0, 0, 0, KILN_ROUND_FP32, {}};
+    return kiln_qs8_conv2d_pack(&shape, static_cast<const int8_t*>(weights), nullptr, &quantization,
+                                to, size, nullptr);
+  };
+  const Buffer packed = Made(
+      "packed", false,
+      [&](size_t* size) { return kiln_qs8_conv2d_packed_size(&shape, nullptr, size); },
+      [&](void* to, size_t size) { return pack(Zeros(), &scale, to, size); });
+  ExpectOverlapsRefused({In("weights", 12), Target(packed)}, [&](const Pointers& p) {
+    return pack(p[0], &scale, p[1], packed.contents.size());
+  });
+  std::vector<float> both(packed.contents.size(), 1);
+  EXPECT_EQ(pack(Zeros(), &both[9], both.data(), packed.contents.size()), KILN_ERROR_OVERLAP);
+  ExpectOverlapsRefused({In("x", 18), packed, Out("y", 12), Out("workspace", kScratch)},
+                        [&](const Pointers& p) {
+                          const auto options = WithWorkspace<kiln_conv_options>(p[3]);
+                          return kiln_qs8_conv2d(2, 3, 3, bytes(p[0]), p[1], bytes(p[2]), &options);
+                        });
+  ExpectOverlapsRefused({In("x", 18), Out("y", 8)}, [&](const Pointers& p) {
+    const kiln_pool2d_shape window = {4, {2, 2}, {}, {}, {}, {}};
+    return kiln_qs8_max_pool2d(&window, 2, 3, 3, bytes(p[0]), bytes(p[1]), nullptr);
+  });
+}
+
 TEST(Overlap, Cells) {
   constexpr size_t kD = 6;
   const auto lstm = [](auto cell, auto real) {

@@ -71,8 +71,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_depthwise_4x2(const kiln_f32_depthwise_job*
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
   __m256 sum0 = bias0;
@@ -156,8 +156,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_depthwise_4x1(const kiln_f32_depthwise_job*
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m256 bias0 = kiln_avx_f32_load_some_tail(job->output.bias + channel, 0, count);
   __m256 sum0 = bias0;
   __m256 sum1 = bias0;
@@ -222,8 +222,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_depthwise_1x4(const kiln_f32_depthwise_job*
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
   const __m256 bias2 = _mm256_loadu_ps((job->output.bias + channel) + 16);
@@ -280,8 +280,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_depthwise_1x1(const kiln_f32_depthwise_job*
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m256 bias0 = kiln_avx_f32_load_some_tail(job->output.bias + channel, 0, count);
   __m256 sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
@@ -345,8 +345,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide1_patch(const kiln_f32_depthwise_job* 
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
   __m256 sum0 = bias0;
@@ -481,8 +481,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_slide2_patch(const kiln_f32_depthwise_job* 
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + 2 * pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
   __m256 sum0 = bias0;
@@ -880,34 +880,46 @@ static void kiln_f32_conv2d_avx_multiply(const kiln_f32_conv2d_block* block) {
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_conv2d_avx_spread_vector(const kiln_f32_winograd_input* job,
     size_t channel, size_t count) {
-  const __m256 pixel0 = kiln_avx_f32_load_some_tail(job->pixels[0], channel, count);
-  const __m256 pixel1 = kiln_avx_f32_load_some_tail(job->pixels[1], channel, count);
-  const __m256 pixel2 = kiln_avx_f32_load_some_tail(job->pixels[2], channel, count);
-  const __m256 pixel3 = kiln_avx_f32_load_some_tail(job->pixels[3], channel, count);
+  const __m256 pixel0 = kiln_avx_f32_load_some_tail((const float*)job->pixels[0], channel, count);
+  const __m256 pixel1 = kiln_avx_f32_load_some_tail((const float*)job->pixels[1], channel, count);
+  const __m256 pixel2 = kiln_avx_f32_load_some_tail((const float*)job->pixels[2], channel, count);
+  const __m256 pixel3 = kiln_avx_f32_load_some_tail((const float*)job->pixels[3], channel, count);
   const __m256 line0 = _mm256_sub_ps(pixel0, pixel2);
   const __m256 line1 = _mm256_add_ps(pixel1, pixel2);
   const __m256 line2 = _mm256_sub_ps(pixel2, pixel1);
   const __m256 line3 = _mm256_sub_ps(pixel1, pixel3);
-  const __m256 pixel_2_0 = kiln_avx_f32_load_some_tail(job->pixels[4], channel, count);
-  const __m256 pixel_2_1 = kiln_avx_f32_load_some_tail(job->pixels[5], channel, count);
-  const __m256 pixel_2_2 = kiln_avx_f32_load_some_tail(job->pixels[6], channel, count);
-  const __m256 pixel_2_3 = kiln_avx_f32_load_some_tail(job->pixels[7], channel, count);
+  const __m256 pixel_2_0 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[4], channel, count);
+  const __m256 pixel_2_1 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[5], channel, count);
+  const __m256 pixel_2_2 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[6], channel, count);
+  const __m256 pixel_2_3 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[7], channel, count);
   const __m256 line_2_0 = _mm256_sub_ps(pixel_2_0, pixel_2_2);
   const __m256 line_2_1 = _mm256_add_ps(pixel_2_1, pixel_2_2);
   const __m256 line_2_2 = _mm256_sub_ps(pixel_2_2, pixel_2_1);
   const __m256 line_2_3 = _mm256_sub_ps(pixel_2_1, pixel_2_3);
-  const __m256 pixel_3_0 = kiln_avx_f32_load_some_tail(job->pixels[8], channel, count);
-  const __m256 pixel_3_1 = kiln_avx_f32_load_some_tail(job->pixels[9], channel, count);
-  const __m256 pixel_3_2 = kiln_avx_f32_load_some_tail(job->pixels[10], channel, count);
-  const __m256 pixel_3_3 = kiln_avx_f32_load_some_tail(job->pixels[11], channel, count);
+  const __m256 pixel_3_0 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[8], channel, count);
+  const __m256 pixel_3_1 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[9], channel, count);
+  const __m256 pixel_3_2 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[10], channel, count);
+  const __m256 pixel_3_3 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[11], channel, count);
   const __m256 line_3_0 = _mm256_sub_ps(pixel_3_0, pixel_3_2);
   const __m256 line_3_1 = _mm256_add_ps(pixel_3_1, pixel_3_2);
   const __m256 line_3_2 = _mm256_sub_ps(pixel_3_2, pixel_3_1);
   const __m256 line_3_3 = _mm256_sub_ps(pixel_3_1, pixel_3_3);
-  const __m256 pixel_4_0 = kiln_avx_f32_load_some_tail(job->pixels[12], channel, count);
-  const __m256 pixel_4_1 = kiln_avx_f32_load_some_tail(job->pixels[13], channel, count);
-  const __m256 pixel_4_2 = kiln_avx_f32_load_some_tail(job->pixels[14], channel, count);
-  const __m256 pixel_4_3 = kiln_avx_f32_load_some_tail(job->pixels[15], channel, count);
+  const __m256 pixel_4_0 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[12], channel, count);
+  const __m256 pixel_4_1 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[13], channel, count);
+  const __m256 pixel_4_2 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[14], channel, count);
+  const __m256 pixel_4_3 =
+      kiln_avx_f32_load_some_tail((const float*)job->pixels[15], channel, count);
   const __m256 line_4_0 = _mm256_sub_ps(pixel_4_0, pixel_4_2);
   const __m256 line_4_1 = _mm256_add_ps(pixel_4_1, pixel_4_2);
   const __m256 line_4_2 = _mm256_sub_ps(pixel_4_2, pixel_4_1);

@@ -62,8 +62,8 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x2(const kiln_f32_depthwise_job
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
   float32x4_t sum0 = bias0;
@@ -135,8 +135,8 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x1(const kiln_f32_depthwise_job
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float32x4_t bias0 = kiln_neon_f32_load_some_tail(job->output.bias + channel, 0, count);
   float32x4_t sum0 = bias0;
   float32x4_t sum1 = bias0;
@@ -201,8 +201,8 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x4(const kiln_f32_depthwise_job
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
   const float32x4_t bias2 = vld1q_f32((job->output.bias + channel) + 8);
@@ -252,8 +252,8 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x1(const kiln_f32_depthwise_job
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float32x4_t bias0 = kiln_neon_f32_load_some_tail(job->output.bias + channel, 0, count);
   float32x4_t sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
@@ -316,8 +316,8 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
   float32x4_t sum0 = bias0;
@@ -451,8 +451,8 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + 2 * pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
   float32x4_t sum0 = bias0;
@@ -835,34 +835,50 @@ static void kiln_f32_conv2d_neon_multiply(const kiln_f32_conv2d_block* block) {
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv2d_neon_spread_vector(const kiln_f32_winograd_input* job,
     size_t channel, size_t count) {
-  const float32x4_t pixel0 = kiln_neon_f32_load_some_tail(job->pixels[0], channel, count);
-  const float32x4_t pixel1 = kiln_neon_f32_load_some_tail(job->pixels[1], channel, count);
-  const float32x4_t pixel2 = kiln_neon_f32_load_some_tail(job->pixels[2], channel, count);
-  const float32x4_t pixel3 = kiln_neon_f32_load_some_tail(job->pixels[3], channel, count);
+  const float32x4_t pixel0 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[0], channel, count);
+  const float32x4_t pixel1 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[1], channel, count);
+  const float32x4_t pixel2 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[2], channel, count);
+  const float32x4_t pixel3 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[3], channel, count);
   const float32x4_t line0 = vsubq_f32(pixel0, pixel2);
   const float32x4_t line1 = vaddq_f32(pixel1, pixel2);
   const float32x4_t line2 = vsubq_f32(pixel2, pixel1);
   const float32x4_t line3 = vsubq_f32(pixel1, pixel3);
-  const float32x4_t pixel_2_0 = kiln_neon_f32_load_some_tail(job->pixels[4], channel, count);
-  const float32x4_t pixel_2_1 = kiln_neon_f32_load_some_tail(job->pixels[5], channel, count);
-  const float32x4_t pixel_2_2 = kiln_neon_f32_load_some_tail(job->pixels[6], channel, count);
-  const float32x4_t pixel_2_3 = kiln_neon_f32_load_some_tail(job->pixels[7], channel, count);
+  const float32x4_t pixel_2_0 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[4], channel, count);
+  const float32x4_t pixel_2_1 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[5], channel, count);
+  const float32x4_t pixel_2_2 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[6], channel, count);
+  const float32x4_t pixel_2_3 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[7], channel, count);
   const float32x4_t line_2_0 = vsubq_f32(pixel_2_0, pixel_2_2);
   const float32x4_t line_2_1 = vaddq_f32(pixel_2_1, pixel_2_2);
   const float32x4_t line_2_2 = vsubq_f32(pixel_2_2, pixel_2_1);
   const float32x4_t line_2_3 = vsubq_f32(pixel_2_1, pixel_2_3);
-  const float32x4_t pixel_3_0 = kiln_neon_f32_load_some_tail(job->pixels[8], channel, count);
-  const float32x4_t pixel_3_1 = kiln_neon_f32_load_some_tail(job->pixels[9], channel, count);
-  const float32x4_t pixel_3_2 = kiln_neon_f32_load_some_tail(job->pixels[10], channel, count);
-  const float32x4_t pixel_3_3 = kiln_neon_f32_load_some_tail(job->pixels[11], channel, count);
+  const float32x4_t pixel_3_0 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[8], channel, count);
+  const float32x4_t pixel_3_1 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[9], channel, count);
+  const float32x4_t pixel_3_2 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[10], channel, count);
+  const float32x4_t pixel_3_3 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[11], channel, count);
   const float32x4_t line_3_0 = vsubq_f32(pixel_3_0, pixel_3_2);
   const float32x4_t line_3_1 = vaddq_f32(pixel_3_1, pixel_3_2);
   const float32x4_t line_3_2 = vsubq_f32(pixel_3_2, pixel_3_1);
   const float32x4_t line_3_3 = vsubq_f32(pixel_3_1, pixel_3_3);
-  const float32x4_t pixel_4_0 = kiln_neon_f32_load_some_tail(job->pixels[12], channel, count);
-  const float32x4_t pixel_4_1 = kiln_neon_f32_load_some_tail(job->pixels[13], channel, count);
-  const float32x4_t pixel_4_2 = kiln_neon_f32_load_some_tail(job->pixels[14], channel, count);
-  const float32x4_t pixel_4_3 = kiln_neon_f32_load_some_tail(job->pixels[15], channel, count);
+  const float32x4_t pixel_4_0 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[12], channel, count);
+  const float32x4_t pixel_4_1 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[13], channel, count);
+  const float32x4_t pixel_4_2 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[14], channel, count);
+  const float32x4_t pixel_4_3 =
+      kiln_neon_f32_load_some_tail((const float*)job->pixels[15], channel, count);
   const float32x4_t line_4_0 = vsubq_f32(pixel_4_0, pixel_4_2);
   const float32x4_t line_4_1 = vaddq_f32(pixel_4_1, pixel_4_2);
   const float32x4_t line_4_2 = vsubq_f32(pixel_4_2, pixel_4_1);

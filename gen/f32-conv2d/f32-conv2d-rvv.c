@@ -44,8 +44,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_4x2(const kiln_f32_depthwise_job*
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
   const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
   vfloat32m2_t sum0 = bias0;
@@ -130,8 +130,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_4x1(const kiln_f32_depthwise_job*
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), count);
   vfloat32m2_t sum0 = bias0;
   vfloat32m2_t sum1 = bias0;
@@ -185,8 +185,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_1x4(const kiln_f32_depthwise_job*
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
   const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
   const vfloat32m2_t bias2 =
@@ -245,8 +245,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_1x1(const kiln_f32_depthwise_job*
   const vfloat32m2_t high = __riscv_vfmv_v_f_f32m2(job->output.max, SIZE_MAX);
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), count);
   vfloat32m2_t sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
@@ -300,8 +300,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
   const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
   vfloat32m2_t sum0 = bias0;
@@ -443,8 +443,8 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + 2 * pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), SIZE_MAX);
   const vfloat32m2_t bias1 = __riscv_vle32_v_f32m2((job->output.bias + channel) + lanes, SIZE_MAX);
   vfloat32m2_t sum0 = bias0;
@@ -979,34 +979,46 @@ static void kiln_f32_conv2d_rvv_multiply(const kiln_f32_conv2d_block* block) {
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_rvv_spread_vector(const kiln_f32_winograd_input* job,
     size_t channel, size_t count) {
-  const vfloat32m2_t pixel0 = __riscv_vle32_v_f32m2(job->pixels[0] + channel, count);
-  const vfloat32m2_t pixel1 = __riscv_vle32_v_f32m2(job->pixels[1] + channel, count);
-  const vfloat32m2_t pixel2 = __riscv_vle32_v_f32m2(job->pixels[2] + channel, count);
-  const vfloat32m2_t pixel3 = __riscv_vle32_v_f32m2(job->pixels[3] + channel, count);
+  const vfloat32m2_t pixel0 = __riscv_vle32_v_f32m2((const float*)job->pixels[0] + channel, count);
+  const vfloat32m2_t pixel1 = __riscv_vle32_v_f32m2((const float*)job->pixels[1] + channel, count);
+  const vfloat32m2_t pixel2 = __riscv_vle32_v_f32m2((const float*)job->pixels[2] + channel, count);
+  const vfloat32m2_t pixel3 = __riscv_vle32_v_f32m2((const float*)job->pixels[3] + channel, count);
   const vfloat32m2_t line0 = __riscv_vfsub(pixel0, pixel2, SIZE_MAX);
   const vfloat32m2_t line1 = __riscv_vfadd(pixel1, pixel2, SIZE_MAX);
   const vfloat32m2_t line2 = __riscv_vfsub(pixel2, pixel1, SIZE_MAX);
   const vfloat32m2_t line3 = __riscv_vfsub(pixel1, pixel3, SIZE_MAX);
-  const vfloat32m2_t pixel_2_0 = __riscv_vle32_v_f32m2(job->pixels[4] + channel, count);
-  const vfloat32m2_t pixel_2_1 = __riscv_vle32_v_f32m2(job->pixels[5] + channel, count);
-  const vfloat32m2_t pixel_2_2 = __riscv_vle32_v_f32m2(job->pixels[6] + channel, count);
-  const vfloat32m2_t pixel_2_3 = __riscv_vle32_v_f32m2(job->pixels[7] + channel, count);
+  const vfloat32m2_t pixel_2_0 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[4] + channel, count);
+  const vfloat32m2_t pixel_2_1 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[5] + channel, count);
+  const vfloat32m2_t pixel_2_2 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[6] + channel, count);
+  const vfloat32m2_t pixel_2_3 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[7] + channel, count);
   const vfloat32m2_t line_2_0 = __riscv_vfsub(pixel_2_0, pixel_2_2, SIZE_MAX);
   const vfloat32m2_t line_2_1 = __riscv_vfadd(pixel_2_1, pixel_2_2, SIZE_MAX);
   const vfloat32m2_t line_2_2 = __riscv_vfsub(pixel_2_2, pixel_2_1, SIZE_MAX);
   const vfloat32m2_t line_2_3 = __riscv_vfsub(pixel_2_1, pixel_2_3, SIZE_MAX);
-  const vfloat32m2_t pixel_3_0 = __riscv_vle32_v_f32m2(job->pixels[8] + channel, count);
-  const vfloat32m2_t pixel_3_1 = __riscv_vle32_v_f32m2(job->pixels[9] + channel, count);
-  const vfloat32m2_t pixel_3_2 = __riscv_vle32_v_f32m2(job->pixels[10] + channel, count);
-  const vfloat32m2_t pixel_3_3 = __riscv_vle32_v_f32m2(job->pixels[11] + channel, count);
+  const vfloat32m2_t pixel_3_0 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[8] + channel, count);
+  const vfloat32m2_t pixel_3_1 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[9] + channel, count);
+  const vfloat32m2_t pixel_3_2 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[10] + channel, count);
+  const vfloat32m2_t pixel_3_3 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[11] + channel, count);
   const vfloat32m2_t line_3_0 = __riscv_vfsub(pixel_3_0, pixel_3_2, SIZE_MAX);
   const vfloat32m2_t line_3_1 = __riscv_vfadd(pixel_3_1, pixel_3_2, SIZE_MAX);
   const vfloat32m2_t line_3_2 = __riscv_vfsub(pixel_3_2, pixel_3_1, SIZE_MAX);
   const vfloat32m2_t line_3_3 = __riscv_vfsub(pixel_3_1, pixel_3_3, SIZE_MAX);
-  const vfloat32m2_t pixel_4_0 = __riscv_vle32_v_f32m2(job->pixels[12] + channel, count);
-  const vfloat32m2_t pixel_4_1 = __riscv_vle32_v_f32m2(job->pixels[13] + channel, count);
-  const vfloat32m2_t pixel_4_2 = __riscv_vle32_v_f32m2(job->pixels[14] + channel, count);
-  const vfloat32m2_t pixel_4_3 = __riscv_vle32_v_f32m2(job->pixels[15] + channel, count);
+  const vfloat32m2_t pixel_4_0 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[12] + channel, count);
+  const vfloat32m2_t pixel_4_1 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[13] + channel, count);
+  const vfloat32m2_t pixel_4_2 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[14] + channel, count);
+  const vfloat32m2_t pixel_4_3 =
+      __riscv_vle32_v_f32m2((const float*)job->pixels[15] + channel, count);
   const vfloat32m2_t line_4_0 = __riscv_vfsub(pixel_4_0, pixel_4_2, SIZE_MAX);
   const vfloat32m2_t line_4_1 = __riscv_vfadd(pixel_4_1, pixel_4_2, SIZE_MAX);
   const vfloat32m2_t line_4_2 = __riscv_vfsub(pixel_4_2, pixel_4_1, SIZE_MAX);

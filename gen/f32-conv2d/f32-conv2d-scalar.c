@@ -45,8 +45,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_4x2(const kiln_f32_depthwise_j
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
   float sum0 = bias0;
@@ -118,8 +118,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_4x1(const kiln_f32_depthwise_j
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float bias0 = (job->output.bias + channel)[0];
   float sum0 = bias0;
   float sum1 = bias0;
@@ -169,8 +169,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_1x4(const kiln_f32_depthwise_j
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
   const float bias2 = (job->output.bias + channel)[2];
@@ -220,8 +220,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_1x1(const kiln_f32_depthwise_j
   const float high = job->output.max;
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const float bias0 = (job->output.bias + channel)[0];
   float sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
@@ -274,8 +274,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
   float sum0 = bias0;
@@ -409,8 +409,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + 2 * pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
   float sum0 = bias0;
@@ -733,34 +733,34 @@ static void kiln_f32_conv2d_scalar_multiply(const kiln_f32_conv2d_block* block) 
 KILN_TARGET_SCALAR
 KILN_INLINE void kiln_f32_conv2d_scalar_spread_vector(const kiln_f32_winograd_input* job,
     size_t channel) {
-  const float pixel0 = job->pixels[0][channel];
-  const float pixel1 = job->pixels[1][channel];
-  const float pixel2 = job->pixels[2][channel];
-  const float pixel3 = job->pixels[3][channel];
+  const float pixel0 = ((const float*)job->pixels[0])[channel];
+  const float pixel1 = ((const float*)job->pixels[1])[channel];
+  const float pixel2 = ((const float*)job->pixels[2])[channel];
+  const float pixel3 = ((const float*)job->pixels[3])[channel];
   const float line0 = pixel0 - pixel2;
   const float line1 = pixel1 + pixel2;
   const float line2 = pixel2 - pixel1;
   const float line3 = pixel1 - pixel3;
-  const float pixel_2_0 = job->pixels[4][channel];
-  const float pixel_2_1 = job->pixels[5][channel];
-  const float pixel_2_2 = job->pixels[6][channel];
-  const float pixel_2_3 = job->pixels[7][channel];
+  const float pixel_2_0 = ((const float*)job->pixels[4])[channel];
+  const float pixel_2_1 = ((const float*)job->pixels[5])[channel];
+  const float pixel_2_2 = ((const float*)job->pixels[6])[channel];
+  const float pixel_2_3 = ((const float*)job->pixels[7])[channel];
   const float line_2_0 = pixel_2_0 - pixel_2_2;
   const float line_2_1 = pixel_2_1 + pixel_2_2;
   const float line_2_2 = pixel_2_2 - pixel_2_1;
   const float line_2_3 = pixel_2_1 - pixel_2_3;
-  const float pixel_3_0 = job->pixels[8][channel];
-  const float pixel_3_1 = job->pixels[9][channel];
-  const float pixel_3_2 = job->pixels[10][channel];
-  const float pixel_3_3 = job->pixels[11][channel];
+  const float pixel_3_0 = ((const float*)job->pixels[8])[channel];
+  const float pixel_3_1 = ((const float*)job->pixels[9])[channel];
+  const float pixel_3_2 = ((const float*)job->pixels[10])[channel];
+  const float pixel_3_3 = ((const float*)job->pixels[11])[channel];
   const float line_3_0 = pixel_3_0 - pixel_3_2;
   const float line_3_1 = pixel_3_1 + pixel_3_2;
   const float line_3_2 = pixel_3_2 - pixel_3_1;
   const float line_3_3 = pixel_3_1 - pixel_3_3;
-  const float pixel_4_0 = job->pixels[12][channel];
-  const float pixel_4_1 = job->pixels[13][channel];
-  const float pixel_4_2 = job->pixels[14][channel];
-  const float pixel_4_3 = job->pixels[15][channel];
+  const float pixel_4_0 = ((const float*)job->pixels[12])[channel];
+  const float pixel_4_1 = ((const float*)job->pixels[13])[channel];
+  const float pixel_4_2 = ((const float*)job->pixels[14])[channel];
+  const float pixel_4_3 = ((const float*)job->pixels[15])[channel];
   const float line_4_0 = pixel_4_0 - pixel_4_2;
   const float line_4_1 = pixel_4_1 + pixel_4_2;
   const float line_4_2 = pixel_4_2 - pixel_4_1;

@@ -61,8 +61,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_depthwise_4x2(const kiln_f32_depthwise_job
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
   __m128 sum0 = bias0;
@@ -134,8 +134,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_depthwise_4x1(const kiln_f32_depthwise_job
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m128 bias0 = kiln_sse2_f32_load_some_tail(job->output.bias + channel, 0, count);
   __m128 sum0 = bias0;
   __m128 sum1 = bias0;
@@ -200,8 +200,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_depthwise_1x4(const kiln_f32_depthwise_job
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
   const __m128 bias2 = _mm_loadu_ps((job->output.bias + channel) + 8);
@@ -251,8 +251,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_depthwise_1x1(const kiln_f32_depthwise_job
   const __m128 high = _mm_set1_ps(job->output.max);
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const __m128 bias0 = kiln_sse2_f32_load_some_tail(job->output.bias + channel, 0, count);
   __m128 sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
@@ -315,8 +315,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide1_patch(const kiln_f32_depthwise_job*
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
   __m128 sum0 = bias0;
@@ -450,8 +450,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_slide2_patch(const kiln_f32_depthwise_job*
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + 2 * pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
   __m128 sum0 = bias0;
@@ -840,34 +840,46 @@ static void kiln_f32_conv2d_sse2_multiply(const kiln_f32_conv2d_block* block) {
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_conv2d_sse2_spread_vector(const kiln_f32_winograd_input* job,
     size_t channel, size_t count) {
-  const __m128 pixel0 = kiln_sse2_f32_load_some_tail(job->pixels[0], channel, count);
-  const __m128 pixel1 = kiln_sse2_f32_load_some_tail(job->pixels[1], channel, count);
-  const __m128 pixel2 = kiln_sse2_f32_load_some_tail(job->pixels[2], channel, count);
-  const __m128 pixel3 = kiln_sse2_f32_load_some_tail(job->pixels[3], channel, count);
+  const __m128 pixel0 = kiln_sse2_f32_load_some_tail((const float*)job->pixels[0], channel, count);
+  const __m128 pixel1 = kiln_sse2_f32_load_some_tail((const float*)job->pixels[1], channel, count);
+  const __m128 pixel2 = kiln_sse2_f32_load_some_tail((const float*)job->pixels[2], channel, count);
+  const __m128 pixel3 = kiln_sse2_f32_load_some_tail((const float*)job->pixels[3], channel, count);
   const __m128 line0 = _mm_sub_ps(pixel0, pixel2);
   const __m128 line1 = _mm_add_ps(pixel1, pixel2);
   const __m128 line2 = _mm_sub_ps(pixel2, pixel1);
   const __m128 line3 = _mm_sub_ps(pixel1, pixel3);
-  const __m128 pixel_2_0 = kiln_sse2_f32_load_some_tail(job->pixels[4], channel, count);
-  const __m128 pixel_2_1 = kiln_sse2_f32_load_some_tail(job->pixels[5], channel, count);
-  const __m128 pixel_2_2 = kiln_sse2_f32_load_some_tail(job->pixels[6], channel, count);
-  const __m128 pixel_2_3 = kiln_sse2_f32_load_some_tail(job->pixels[7], channel, count);
+  const __m128 pixel_2_0 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[4], channel, count);
+  const __m128 pixel_2_1 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[5], channel, count);
+  const __m128 pixel_2_2 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[6], channel, count);
+  const __m128 pixel_2_3 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[7], channel, count);
   const __m128 line_2_0 = _mm_sub_ps(pixel_2_0, pixel_2_2);
   const __m128 line_2_1 = _mm_add_ps(pixel_2_1, pixel_2_2);
   const __m128 line_2_2 = _mm_sub_ps(pixel_2_2, pixel_2_1);
   const __m128 line_2_3 = _mm_sub_ps(pixel_2_1, pixel_2_3);
-  const __m128 pixel_3_0 = kiln_sse2_f32_load_some_tail(job->pixels[8], channel, count);
-  const __m128 pixel_3_1 = kiln_sse2_f32_load_some_tail(job->pixels[9], channel, count);
-  const __m128 pixel_3_2 = kiln_sse2_f32_load_some_tail(job->pixels[10], channel, count);
-  const __m128 pixel_3_3 = kiln_sse2_f32_load_some_tail(job->pixels[11], channel, count);
+  const __m128 pixel_3_0 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[8], channel, count);
+  const __m128 pixel_3_1 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[9], channel, count);
+  const __m128 pixel_3_2 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[10], channel, count);
+  const __m128 pixel_3_3 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[11], channel, count);
   const __m128 line_3_0 = _mm_sub_ps(pixel_3_0, pixel_3_2);
   const __m128 line_3_1 = _mm_add_ps(pixel_3_1, pixel_3_2);
   const __m128 line_3_2 = _mm_sub_ps(pixel_3_2, pixel_3_1);
   const __m128 line_3_3 = _mm_sub_ps(pixel_3_1, pixel_3_3);
-  const __m128 pixel_4_0 = kiln_sse2_f32_load_some_tail(job->pixels[12], channel, count);
-  const __m128 pixel_4_1 = kiln_sse2_f32_load_some_tail(job->pixels[13], channel, count);
-  const __m128 pixel_4_2 = kiln_sse2_f32_load_some_tail(job->pixels[14], channel, count);
-  const __m128 pixel_4_3 = kiln_sse2_f32_load_some_tail(job->pixels[15], channel, count);
+  const __m128 pixel_4_0 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[12], channel, count);
+  const __m128 pixel_4_1 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[13], channel, count);
+  const __m128 pixel_4_2 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[14], channel, count);
+  const __m128 pixel_4_3 =
+      kiln_sse2_f32_load_some_tail((const float*)job->pixels[15], channel, count);
   const __m128 line_4_0 = _mm_sub_ps(pixel_4_0, pixel_4_2);
   const __m128 line_4_1 = _mm_add_ps(pixel_4_1, pixel_4_2);
   const __m128 line_4_2 = _mm_sub_ps(pixel_4_2, pixel_4_1);

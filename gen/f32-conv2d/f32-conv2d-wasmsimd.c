@@ -48,8 +48,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x2(const kiln_f32_depthwise
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
   v128_t sum0 = bias0;
@@ -120,8 +120,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x1(const kiln_f32_depthwise
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const v128_t bias0 = kiln_wasmsimd_f32_load_some_tail(job->output.bias + channel, 0, count);
   v128_t sum0 = bias0;
   v128_t sum1 = bias0;
@@ -185,8 +185,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x4(const kiln_f32_depthwise
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
   const v128_t bias2 = wasm_v128_load((job->output.bias + channel) + 8);
@@ -235,8 +235,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x1(const kiln_f32_depthwise
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   const v128_t bias0 = kiln_wasmsimd_f32_load_some_tail(job->output.bias + channel, 0, count);
   v128_t sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
@@ -297,8 +297,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
   v128_t sum0 = bias0;
@@ -430,8 +430,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
   // From one pixel or tap to the next, in x, y and the weights alike.
   size_t step = job->run.y_pixel;
   KILN_FORGET(step);
-  const float* x = job->run.x + 2 * pixel * step + channel;
-  float* y = job->run.y + pixel * step + channel;
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
   v128_t sum0 = bias0;
@@ -824,34 +824,50 @@ static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_conv2d_block* block
 // Winograd's F(2x2, 3x3). From 4x4 pixels d, this makes the 16 terms B^T d B.
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_spread_vector(const kiln_f32_winograd_input* job,
     size_t channel, size_t count) {
-  const v128_t pixel0 = kiln_wasmsimd_f32_load_some_tail(job->pixels[0], channel, count);
-  const v128_t pixel1 = kiln_wasmsimd_f32_load_some_tail(job->pixels[1], channel, count);
-  const v128_t pixel2 = kiln_wasmsimd_f32_load_some_tail(job->pixels[2], channel, count);
-  const v128_t pixel3 = kiln_wasmsimd_f32_load_some_tail(job->pixels[3], channel, count);
+  const v128_t pixel0 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[0], channel, count);
+  const v128_t pixel1 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[1], channel, count);
+  const v128_t pixel2 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[2], channel, count);
+  const v128_t pixel3 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[3], channel, count);
   const v128_t line0 = wasm_f32x4_sub(pixel0, pixel2);
   const v128_t line1 = wasm_f32x4_add(pixel1, pixel2);
   const v128_t line2 = wasm_f32x4_sub(pixel2, pixel1);
   const v128_t line3 = wasm_f32x4_sub(pixel1, pixel3);
-  const v128_t pixel_2_0 = kiln_wasmsimd_f32_load_some_tail(job->pixels[4], channel, count);
-  const v128_t pixel_2_1 = kiln_wasmsimd_f32_load_some_tail(job->pixels[5], channel, count);
-  const v128_t pixel_2_2 = kiln_wasmsimd_f32_load_some_tail(job->pixels[6], channel, count);
-  const v128_t pixel_2_3 = kiln_wasmsimd_f32_load_some_tail(job->pixels[7], channel, count);
+  const v128_t pixel_2_0 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[4], channel, count);
+  const v128_t pixel_2_1 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[5], channel, count);
+  const v128_t pixel_2_2 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[6], channel, count);
+  const v128_t pixel_2_3 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[7], channel, count);
   const v128_t line_2_0 = wasm_f32x4_sub(pixel_2_0, pixel_2_2);
   const v128_t line_2_1 = wasm_f32x4_add(pixel_2_1, pixel_2_2);
   const v128_t line_2_2 = wasm_f32x4_sub(pixel_2_2, pixel_2_1);
   const v128_t line_2_3 = wasm_f32x4_sub(pixel_2_1, pixel_2_3);
-  const v128_t pixel_3_0 = kiln_wasmsimd_f32_load_some_tail(job->pixels[8], channel, count);
-  const v128_t pixel_3_1 = kiln_wasmsimd_f32_load_some_tail(job->pixels[9], channel, count);
-  const v128_t pixel_3_2 = kiln_wasmsimd_f32_load_some_tail(job->pixels[10], channel, count);
-  const v128_t pixel_3_3 = kiln_wasmsimd_f32_load_some_tail(job->pixels[11], channel, count);
+  const v128_t pixel_3_0 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[8], channel, count);
+  const v128_t pixel_3_1 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[9], channel, count);
+  const v128_t pixel_3_2 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[10], channel, count);
+  const v128_t pixel_3_3 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[11], channel, count);
   const v128_t line_3_0 = wasm_f32x4_sub(pixel_3_0, pixel_3_2);
   const v128_t line_3_1 = wasm_f32x4_add(pixel_3_1, pixel_3_2);
   const v128_t line_3_2 = wasm_f32x4_sub(pixel_3_2, pixel_3_1);
   const v128_t line_3_3 = wasm_f32x4_sub(pixel_3_1, pixel_3_3);
-  const v128_t pixel_4_0 = kiln_wasmsimd_f32_load_some_tail(job->pixels[12], channel, count);
-  const v128_t pixel_4_1 = kiln_wasmsimd_f32_load_some_tail(job->pixels[13], channel, count);
-  const v128_t pixel_4_2 = kiln_wasmsimd_f32_load_some_tail(job->pixels[14], channel, count);
-  const v128_t pixel_4_3 = kiln_wasmsimd_f32_load_some_tail(job->pixels[15], channel, count);
+  const v128_t pixel_4_0 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[12], channel, count);
+  const v128_t pixel_4_1 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[13], channel, count);
+  const v128_t pixel_4_2 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[14], channel, count);
+  const v128_t pixel_4_3 =
+      kiln_wasmsimd_f32_load_some_tail((const float*)job->pixels[15], channel, count);
   const v128_t line_4_0 = wasm_f32x4_sub(pixel_4_0, pixel_4_2);
   const v128_t line_4_1 = wasm_f32x4_add(pixel_4_1, pixel_4_2);
   const v128_t line_4_2 = wasm_f32x4_sub(pixel_4_2, pixel_4_1);

@@ -75,8 +75,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_4x2(const kiln_f32_pool2d_job* job, siz
   const __m256 start = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 = start,
       largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -130,8 +130,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_4x1(const kiln_f32_pool2d_job* job, siz
   const __m256 start = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -179,8 +179,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_1x4(const kiln_f32_pool2d_job* job, siz
   const __m256 start = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -210,8 +210,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_1x1(const kiln_f32_pool2d_job* job, siz
     size_t channel, size_t count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 largest0 = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -261,8 +261,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x2(const kiln_f32_pool2d_job* job,
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -329,8 +329,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x1(const kiln_f32_pool2d_job* job,
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -389,8 +389,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x4(const kiln_f32_pool2d_job* job,
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     __m256 line0 = start, line1 = start, line2 = start, line3 = start;
@@ -421,8 +421,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x1(const kiln_f32_pool2d_job* job,
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = _mm256_set1_ps(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {
     __m256 line0 = _mm256_set1_ps(0.0f);
@@ -475,8 +475,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x2(const kiln_f32_pool2d_job*
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   __m256 excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -573,8 +573,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x1(const kiln_f32_pool2d_job*
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   __m256 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -650,8 +650,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x4(const kiln_f32_pool2d_job*
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   __m256 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -703,8 +703,8 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x1(const kiln_f32_pool2d_job*
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m256 sum0 = _mm256_set1_ps(0.0f);
   __m256 excess0 = _mm256_set1_ps(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {

@@ -36,8 +36,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_4x2(const kiln_f32_pool2d_job* job, 
   const __m512 start = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 = start,
       largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -99,8 +99,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_4x1(const kiln_f32_pool2d_job* job, 
   const __m512 start = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -152,8 +152,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_1x4(const kiln_f32_pool2d_job* job, 
   const __m512 start = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -187,8 +187,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_1x1(const kiln_f32_pool2d_job* job, 
     size_t channel, size_t count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 largest0 = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -239,8 +239,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_4x2(const kiln_f32_pool2d_job* j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -307,8 +307,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_4x1(const kiln_f32_pool2d_job* j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -367,8 +367,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_1x4(const kiln_f32_pool2d_job* j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     __m512 line0 = start, line1 = start, line2 = start, line3 = start;
@@ -399,8 +399,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_1x1(const kiln_f32_pool2d_job* j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = _mm512_set1_ps(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {
     __m512 line0 = _mm512_set1_ps(0.0f);
@@ -453,8 +453,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_4x2(const kiln_f32_pool2d_j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   __m512 excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -551,8 +551,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_4x1(const kiln_f32_pool2d_j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   __m512 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -628,8 +628,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_1x4(const kiln_f32_pool2d_j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   __m512 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -681,8 +681,8 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_1x1(const kiln_f32_pool2d_j
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m512 sum0 = _mm512_set1_ps(0.0f);
   __m512 excess0 = _mm512_set1_ps(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {

@@ -70,8 +70,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_4x2(const kiln_f32_pool2d_job* job, si
   const float32x4_t start = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 =
       start, largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -117,8 +117,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_4x1(const kiln_f32_pool2d_job* job, si
   const float32x4_t start = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -162,8 +162,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_1x4(const kiln_f32_pool2d_job* job, si
   const float32x4_t start = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -189,8 +189,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_1x1(const kiln_f32_pool2d_job* job, si
     size_t channel, size_t count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t largest0 = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -238,8 +238,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x2(const kiln_f32_pool2d_job* job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
       sum6 = start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -306,8 +306,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x1(const kiln_f32_pool2d_job* job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -366,8 +366,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x4(const kiln_f32_pool2d_job* job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     float32x4_t line0 = start, line1 = start, line2 = start, line3 = start;
@@ -398,8 +398,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x1(const kiln_f32_pool2d_job* job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = vdupq_n_f32(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {
     float32x4_t line0 = vdupq_n_f32(0.0f);
@@ -451,8 +451,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x2(const kiln_f32_pool2d_job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
       sum6 = start, sum7 = start;
   float32x4_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -549,8 +549,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x1(const kiln_f32_pool2d_job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   float32x4_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -626,8 +626,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x4(const kiln_f32_pool2d_job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   float32x4_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -679,8 +679,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x1(const kiln_f32_pool2d_job
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float32x4_t sum0 = vdupq_n_f32(0.0f);
   float32x4_t excess0 = vdupq_n_f32(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {

@@ -26,8 +26,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_4x2(const kiln_f32_pool2d_job* job, siz
   const vfloat32m2_t start = __riscv_vreinterpret_f32m2(__riscv_vmv_v_x_i32m2(-0x800000, SIZE_MAX));
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 =
       start, largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -90,8 +90,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_4x1(const kiln_f32_pool2d_job* job, siz
   const vfloat32m2_t start = __riscv_vreinterpret_f32m2(__riscv_vmv_v_x_i32m2(-0x800000, SIZE_MAX));
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -132,8 +132,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_1x4(const kiln_f32_pool2d_job* job, siz
   const vfloat32m2_t start = __riscv_vreinterpret_f32m2(__riscv_vmv_v_x_i32m2(-0x800000, SIZE_MAX));
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -166,8 +166,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_1x1(const kiln_f32_pool2d_job* job, siz
     size_t channel, size_t count) {
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t largest0 = __riscv_vreinterpret_f32m2(__riscv_vmv_v_x_i32m2(-0x800000, SIZE_MAX));
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -208,8 +208,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x2(const kiln_f32_pool2d_job* job,
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
       sum6 = start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -277,8 +277,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x1(const kiln_f32_pool2d_job* job,
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -328,8 +328,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x4(const kiln_f32_pool2d_job* job,
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     vfloat32m2_t line0 = start, line1 = start, line2 = start, line3 = start;
@@ -361,8 +361,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x1(const kiln_f32_pool2d_job* job,
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   for (size_t row = 0; row < job->run.rows; row++) {
     vfloat32m2_t line0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
@@ -405,8 +405,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x2(const kiln_f32_pool2d_job*
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start,
       sum6 = start, sum7 = start;
   vfloat32m2_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -504,8 +504,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x1(const kiln_f32_pool2d_job*
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   vfloat32m2_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -572,8 +572,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x4(const kiln_f32_pool2d_job*
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   vfloat32m2_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -626,8 +626,8 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x1(const kiln_f32_pool2d_job*
   const vfloat32m2_t huge = __riscv_vfmv_v_f_f32m2(3e+38f, SIZE_MAX);
   const vfloat32m2_t divisor = __riscv_vfmv_v_f_f32m2(job->divisor, SIZE_MAX);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   vfloat32m2_t excess0 = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   for (size_t row = 0; row < job->run.rows; row++) {

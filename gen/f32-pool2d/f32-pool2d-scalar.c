@@ -47,8 +47,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_4x2(const kiln_f32_pool2d_job* job, 
   const float start = kiln_scalar_f32_from_bits((uint32_t)(-0x800000));
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 = start,
       largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -94,8 +94,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_4x1(const kiln_f32_pool2d_job* job, 
   const float start = kiln_scalar_f32_from_bits((uint32_t)(-0x800000));
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -128,8 +128,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_1x4(const kiln_f32_pool2d_job* job, 
   const float start = kiln_scalar_f32_from_bits((uint32_t)(-0x800000));
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -155,8 +155,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_1x1(const kiln_f32_pool2d_job* job, 
     size_t channel) {
   const float zero = 0.0f;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float largest0 = kiln_scalar_f32_from_bits((uint32_t)(-0x800000));
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -195,8 +195,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x2(const kiln_f32_pool2d_job* j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -260,8 +260,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x1(const kiln_f32_pool2d_job* j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -308,8 +308,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x4(const kiln_f32_pool2d_job* j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     float line0 = start, line1 = start, line2 = start, line3 = start;
@@ -339,8 +339,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x1(const kiln_f32_pool2d_job* j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = 0.0f;
   for (size_t row = 0; row < job->run.rows; row++) {
     float line0 = 0.0f;
@@ -382,8 +382,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_4x2(const kiln_f32_pool2d_j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   float excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -477,8 +477,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_4x1(const kiln_f32_pool2d_j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   float excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -542,8 +542,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_1x4(const kiln_f32_pool2d_j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   float excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -594,8 +594,8 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_1x1(const kiln_f32_pool2d_j
   const float huge = 3e+38f;
   const float divisor = job->divisor;
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   float sum0 = 0.0f;
   float excess0 = 0.0f;
   for (size_t row = 0; row < job->run.rows; row++) {

@@ -65,8 +65,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_4x2(const kiln_f32_pool2d_job* job, si
   const __m128 start = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 = start,
       largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -112,8 +112,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_4x1(const kiln_f32_pool2d_job* job, si
   const __m128 start = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -157,8 +157,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_1x4(const kiln_f32_pool2d_job* job, si
   const __m128 start = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -184,8 +184,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_1x1(const kiln_f32_pool2d_job* job, si
     size_t channel, size_t count) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 largest0 = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -233,8 +233,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_4x2(const kiln_f32_pool2d_job* job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -301,8 +301,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_4x1(const kiln_f32_pool2d_job* job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -361,8 +361,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_1x4(const kiln_f32_pool2d_job* job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     __m128 line0 = start, line1 = start, line2 = start, line3 = start;
@@ -393,8 +393,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_1x1(const kiln_f32_pool2d_job* job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = _mm_set1_ps(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {
     __m128 line0 = _mm_set1_ps(0.0f);
@@ -446,8 +446,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_4x2(const kiln_f32_pool2d_job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   __m128 excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -544,8 +544,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_4x1(const kiln_f32_pool2d_job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   __m128 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -621,8 +621,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_1x4(const kiln_f32_pool2d_job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   __m128 excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -674,8 +674,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_1x1(const kiln_f32_pool2d_job
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   __m128 sum0 = _mm_set1_ps(0.0f);
   __m128 excess0 = _mm_set1_ps(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {

@@ -45,8 +45,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x2(const kiln_f32_pool2d_job* job
   const v128_t start = wasm_i32x4_splat(-0x800000);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t largest0 = start, largest1 = start, largest2 = start, largest3 = start, largest4 = start,
       largest5 = start, largest6 = start, largest7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -91,8 +91,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x1(const kiln_f32_pool2d_job* job
   const v128_t start = wasm_i32x4_splat(-0x800000);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -135,8 +135,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_1x4(const kiln_f32_pool2d_job* job
   const v128_t start = wasm_i32x4_splat(-0x800000);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t largest0 = start, largest1 = start, largest2 = start, largest3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -161,8 +161,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_1x1(const kiln_f32_pool2d_job* job
     size_t channel, size_t count) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t largest0 = wasm_i32x4_splat(-0x800000);
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
@@ -208,8 +208,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job*
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -275,8 +275,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job*
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     const float* head0 = x + row * job->run.x_row;
@@ -334,8 +334,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x4(const kiln_f32_pool2d_job*
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
     v128_t line0 = start, line1 = start, line2 = start, line3 = start;
@@ -365,8 +365,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x1(const kiln_f32_pool2d_job*
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = wasm_f32x4_splat(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {
     v128_t line0 = wasm_f32x4_splat(0.0f);
@@ -416,8 +416,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x2(const kiln_f32_pool2d
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start, sum4 = start, sum5 = start, sum6 =
       start, sum7 = start;
   v128_t excess0 = start, excess1 = start, excess2 = start, excess3 = start, excess4 = start,
@@ -513,8 +513,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x1(const kiln_f32_pool2d
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   v128_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -589,8 +589,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x4(const kiln_f32_pool2d
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = start, sum1 = start, sum2 = start, sum3 = start;
   v128_t excess0 = start, excess1 = start, excess2 = start, excess3 = start;
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -641,8 +641,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x1(const kiln_f32_pool2d
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
-  const float* x = job->run.x + pixel * job->run.x_pixel + channel;
-  float* y = job->run.y + pixel * job->run.y_pixel + channel;
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
   v128_t sum0 = wasm_f32x4_splat(0.0f);
   v128_t excess0 = wasm_f32x4_splat(0.0f);
   for (size_t row = 0; row < job->run.rows; row++) {

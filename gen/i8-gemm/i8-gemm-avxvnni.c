@@ -56,21 +56,33 @@ static void kiln_i8_gemm_avxvnni_6x16(const kiln_i8_gemm_block* block, size_t ro
       const __m256i x0_0 = _mm256_set1_epi32(kiln_load_word(a0 + i));
       s0_0 = _mm256_dpbusd_avx_epi32(s0_0, x0_0, w0);
       s0_1 = _mm256_dpbusd_avx_epi32(s0_1, x0_0, w1);
+      KILN_HOLD(s0_0);
+      KILN_HOLD(s0_1);
       const __m256i x1_0 = _mm256_set1_epi32(kiln_load_word(a1 + i));
       s1_0 = _mm256_dpbusd_avx_epi32(s1_0, x1_0, w0);
       s1_1 = _mm256_dpbusd_avx_epi32(s1_1, x1_0, w1);
+      KILN_HOLD(s1_0);
+      KILN_HOLD(s1_1);
       const __m256i x2_0 = _mm256_set1_epi32(kiln_load_word(a2 + i));
       s2_0 = _mm256_dpbusd_avx_epi32(s2_0, x2_0, w0);
       s2_1 = _mm256_dpbusd_avx_epi32(s2_1, x2_0, w1);
+      KILN_HOLD(s2_0);
+      KILN_HOLD(s2_1);
       const __m256i x3_0 = _mm256_set1_epi32(kiln_load_word(a3 + i));
       s3_0 = _mm256_dpbusd_avx_epi32(s3_0, x3_0, w0);
       s3_1 = _mm256_dpbusd_avx_epi32(s3_1, x3_0, w1);
+      KILN_HOLD(s3_0);
+      KILN_HOLD(s3_1);
       const __m256i x4_0 = _mm256_set1_epi32(kiln_load_word(a4 + i));
       s4_0 = _mm256_dpbusd_avx_epi32(s4_0, x4_0, w0);
       s4_1 = _mm256_dpbusd_avx_epi32(s4_1, x4_0, w1);
+      KILN_HOLD(s4_0);
+      KILN_HOLD(s4_1);
       const __m256i x5_0 = _mm256_set1_epi32(kiln_load_word(a5 + i));
       s5_0 = _mm256_dpbusd_avx_epi32(s5_0, x5_0, w0);
       s5_1 = _mm256_dpbusd_avx_epi32(s5_1, x5_0, w1);
+      KILN_HOLD(s5_0);
+      KILN_HOLD(s5_1);
     }
 
     KILN_PIN(s0_0);

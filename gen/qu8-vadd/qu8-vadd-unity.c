@@ -10,4 +10,4 @@
 #include "qu8-vadd-wasmsimd-mul32-ld64-x16.c"
 #include "qu8-vadd-rvv-x1v.c"
 #include "qu8-vadd-dispatch.c"
-#include "../../src/qu8-vadd/params.c"
+#include "qu8-vadd-params.c"

@@ -41,11 +41,16 @@ HEADLINES = (
         {"f32": "f32,.*", "int8": "int8,.*", "int8 with `KILN_FAST`": "fast int8,.*"},
     ),
     Headline(
-        "Vision models in f32",
+        "Vision models",
         "vision",
         "vision",
         "Whole networks",
-        {"MobileNetV2": "MobileNetV2", "ResNet-18": "ResNet-18", "with `KILN_FAST`": ".*KILN_FAST"},
+        {
+            "int8 MobileNetV2": "int8 MobileNetV2",
+            "int8 ResNet-18": "int8 ResNet-18",
+            "in f32": "MobileNetV2|ResNet-18",
+            "f32 ResNet-18 with `KILN_FAST`": ".*KILN_FAST",
+        },
     ),
     Headline(
         "Silero's voice detector", "lstm-and-gru", "recurrent", "Whole models", {"a frame": ".*"}

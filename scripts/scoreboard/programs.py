@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import onnxruntime
 
 from . import minilm, recurrent, resnet, whisper
+from .int8 import on_kiln
 from .results import Score, Sweep
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,7 +23,18 @@ WITH_GGML = {"attention", "linear", "llm"}
 # These run in a host of the ggml plug-in, whose library has their name.
 HOSTED = ("llama", "whisper")
 # They or their only peer cannot be held to a narrower ISA.
-_WIDEST_ONLY = (*HOSTED, "llm", "linear", "attention", "minilm", "conv1d", "gate", "wasm", "web")
+_WIDEST_ONLY = (
+    *HOSTED,
+    "llm",
+    "linear",
+    "attention",
+    "minilm",
+    "conv1d",
+    "gate",
+    "wasm",
+    "web",
+    "int8",
+)
 # Runs its arguments with the Node that the web page is built for.
 WITH_NODE = (
     "bash",
@@ -72,6 +85,12 @@ def _build_gate(folder: Path) -> Path:
     return program
 
 
+def _build_library(folder: Path) -> Path:
+    output_of(ROOT / "scripts/kiln", "vendor", *on_kiln.OPS, *on_kiln.FLOAT_OPS, "-o", folder)
+    output_of("cc", "-O2", "-shared", "-fPIC", folder / "kiln.c", "-o", folder / "kiln.so")
+    return folder / "kiln.so"
+
+
 def host_source(name: str) -> Path:
     script = 'source "$0"/scripts/packages.sh && require_host_source "$1"'
     return Path(output_of("bash", "-c", script, ROOT, f"{name}.cpp").strip())
@@ -98,10 +117,12 @@ def build(folder: Path, names: list[str]) -> dict[str, Path]:
     if "wasm" in names:
         for config in _WASM_CONFIGS:
             programs |= _build(folder, ["wasm"], config)
-    if native := [name for name in names if name not in ("gate", "wasm", "web", *HOSTED)]:
+    if native := [name for name in names if name not in ("gate", "wasm", "web", "int8", *HOSTED)]:
         programs |= _build(folder, native)
     if "web" in names:
         programs["web"] = Path(output_of(ROOT / "examples/web/build.sh").strip())
+    if "int8" in names:
+        programs["int8"] = _build_library(folder)
     if "gate" in names:
         programs["gate"] = _build_gate(folder)
     return programs | {name: _build_hosted(folder, name) for name in HOSTED if name in names}
@@ -162,6 +183,17 @@ class Runner:
                 f"{self.models[name]}/Q4_0.gguf",
             ]
             command = [*WITH_NODE, "node", *race, str(self.seconds)]
+        if name == "int8":
+            if filters and not any("int8" in each.split() for each in filters):
+                return []
+            command = [
+                sys.executable,
+                "-B",
+                "-m",
+                "scoreboard.int8",
+                self.programs[name],
+                str(20 * self.seconds),
+            ]
         run = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         if run.returncode != 0:
             wrong = [line for line in run.stdout.splitlines() if '"right": false' in line]

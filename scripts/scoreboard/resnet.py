@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 from huggingface_hub import hf_hub_download
+from matplotlib import image
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
@@ -11,8 +13,8 @@ Floats = NDArray[np.float32]
 EPSILON = 1e-5
 
 
-def load() -> dict[str, Floats]:
-    return load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
+def load(model: str = "timm/resnet18.a1_in1k") -> dict[str, Floats]:
+    return load_file(hf_hub_download(model, "model.safetensors"))
 
 
 def folded(tensors: dict[str, Floats], conv: str, norm: str) -> tuple[Floats, Floats]:
@@ -20,6 +22,13 @@ def folded(tensors: dict[str, Floats], conv: str, norm: str) -> tuple[Floats, Fl
     scale = tensors[f"{norm}.weight"] / np.sqrt(tensors[f"{norm}.running_var"] + EPSILON)
     weights = tensors[f"{conv}.weight"] * scale[:, None, None, None]
     return weights, tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * scale
+
+
+def photograph() -> Floats:
+    """matplotlib's portrait of Grace Hopper, as timm's models take it: [1, 224, 224, 3]."""
+    path = Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg")
+    pixels = image.imread(path)[None, 76:524:2, 32:480:2] / 255
+    return np.asarray((pixels - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225], np.float32)
 
 
 def write_models(folder: Path) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from collections import defaultdict
+from importlib import metadata
 from pathlib import Path
 
 import onnxruntime
@@ -24,13 +25,19 @@ _WITH_ONNXRUNTIME = {"gemm", "layers", "minilm", "vectors", "vision"}
 
 
 def versions_of(programs: dict[str, Path]) -> dict[str, str]:
-    native = {name: path for name, path in programs.items() if not name.startswith(("wasm", "web"))}
+    native = {
+        name: path
+        for name, path in programs.items()
+        if not name.startswith(("wasm", "web", "int8"))
+    }
     versions = (
         {"cc": output_of("cc", "--version").splitlines()[0].removeprefix("cc ")} if native else {}
     )
     versions |= _library_versions(native)
     if programs.keys() & _WITH_ONNXRUNTIME:
         versions["onnxruntime"] = onnxruntime.__version__
+    if "int8" in programs:
+        versions["LiteRT"] = metadata.version("ai-edge-litert")
     if programs.keys() & WITH_GGML:
         release = (CACHE / "ggml/native/complete").read_text().strip()
         versions["llama.cpp"] = f"from llama-cpp-python {release}"

@@ -4,7 +4,8 @@
 // each checks all of it. Sizes and packing depend only on KILN_REPRODUCIBLE, KILN_FAST and
 // `kernel`, and a workspace's size also on `parallel`. The activation is not packed.
 typedef struct kiln_conv_options {
-  // KILN_REPRODUCIBLE; KILN_GEMM_ACCUMULATE to add the old y to the bias; in 2-D, KILN_FAST.
+  // KILN_REPRODUCIBLE. In f32: KILN_GEMM_ACCUMULATE to add the old y to the bias, and in 2-D,
+  // KILN_FAST. On bytes: KILN_CONV_OHWI or KILN_CONV_HWIO.
   uint32_t flags;
   kiln_activation activation;     // Any but hard sigmoid. The default is none.
   float min, max;                 // For KILN_ACT_CLAMP; otherwise both 0. Either may be infinite.

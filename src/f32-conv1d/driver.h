@@ -2,7 +2,7 @@
 #ifndef KILN_F32_CONV1D_DRIVER_H_
 #define KILN_F32_CONV1D_DRIVER_H_
 
-#include "../conv/options.h"
+#include "../conv/floats/options.h"
 #include "layout.h"
 
 typedef struct kiln_f32_conv1d_call {

@@ -13,21 +13,6 @@
 //
 // On failure, nothing is written.
 
-// Pairs are height, width.
-typedef struct kiln_conv2d_shape {
-  size_t in_channels, out_channels;  // Not zero.
-  size_t groups;                     // It divides both. Zero means 1.
-  size_t kernel[2];                  // Not zero.
-  size_t stride[2];                  // Zero means 1.
-  size_t dilation[2];                // Zero means 1.
-  size_t padding[4];                 // Top, left, bottom, right: the order of ONNX's `pads`.
-  size_t reserved[4];
-} kiln_conv2d_shape;
-
-// A kernel larger than the padded image is refused, here and below.
-KILN_API kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height,
-                                             size_t width, size_t* out_height, size_t* out_width);
-
 // Packed weights serve images of any size. They live in memory that the caller owns, aligned to 4
 // bytes. They may be copied, and shared between threads, but are not a file format: they are valid
 // in this process, with options that select the same kernel.

@@ -39,19 +39,21 @@ KILN_INLINE size_t kiln_conv2d_piece(size_t whole, size_t k, size_t* count) {
 
 KILN_INLINE kiln_conv2d_chunks kiln_conv2d_chunks_of(const kiln_conv2d_layer* layer) {
   const kiln_window_axis* across = &layer->window.across;
-  const size_t inputs = layer->group_inputs;
+  const size_t inputs = layer->window.group_inputs;
   kiln_conv2d_chunks chunks;
   kiln_conv2d_extent *size = &chunks.size, *counts = &chunks.counts;
   chunks.layer = layer;
-  chunks.has_dense_rows = across->kernel == 1 || (layer->groups == 1 && across->dilation == 1);
+  chunks.has_dense_rows =
+      across->kernel == 1 || (layer->window.groups == 1 && across->dilation == 1);
   const size_t row = chunks.has_dense_rows ? across->kernel * inputs : KILN_CONV2D_DEPTH;
   size->channels = kiln_conv2d_piece(inputs, 1, &counts->channels);
   size->columns = kiln_conv2d_piece(across->kernel, inputs, &counts->columns);
   size->rows = kiln_conv2d_piece(layer->window.down.kernel, row, &counts->rows);
   chunks.count = counts->rows * counts->columns * counts->channels;
-  chunks.width = kiln_round_up(layer->group_outputs, layer->tiling.lanes);
+  chunks.width = kiln_round_up(layer->window.group_outputs, layer->tiling.lanes);
   // A panel may have one row more than its chunk has terms.
-  chunks.group_floats = kiln_saturating_product(layer->taps * inputs + chunks.count, chunks.width);
+  chunks.group_floats =
+      kiln_saturating_product(layer->window.taps * inputs + chunks.count, chunks.width);
   return chunks;
 }
 
@@ -65,7 +67,7 @@ KILN_INLINE kiln_conv2d_chunk kiln_conv2d_chunk_at(const kiln_conv2d_chunks* chu
   const kiln_conv2d_layer* layer = chunks->layer;
   const kiln_conv2d_extent size = chunks->size, counts = chunks->counts;
   const size_t within = index % chunks->count, taps = within / counts.channels;
-  const size_t columns = layer->window.across.kernel, inputs = layer->group_inputs;
+  const size_t columns = layer->window.across.kernel, inputs = layer->window.group_inputs;
   kiln_conv2d_chunk chunk;
   chunk.group = index / chunks->count;
   chunk.rows = kiln_conv2d_cut(taps / counts.columns, size.rows, layer->window.down.kernel);

@@ -16,27 +16,6 @@ static size_t kiln_conv2d_weights_at(const kiln_conv2d_layer* layer) {
   return KILN_CONV2D_BIAS_AT + kiln_round_up(layer->window.out_channels, 16);
 }
 
-static kiln_status kiln_conv2d_read_shape(const kiln_conv2d_shape* shape,
-                                          kiln_conv2d_layer* layer) {
-  if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
-  if (shape->in_channels == 0 || shape->out_channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
-  KILN_TRY(kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding,
-                                &layer->window));
-  layer->groups = kiln_max(shape->groups, 1);
-  if (shape->in_channels % layer->groups != 0 || shape->out_channels % layer->groups != 0) {
-    return KILN_ERROR_SHAPE_MISMATCH;
-  }
-  layer->window.in_channels = shape->in_channels;
-  layer->window.out_channels = shape->out_channels;
-  layer->group_inputs = shape->in_channels / layer->groups;
-  layer->group_outputs = shape->out_channels / layer->groups;
-  layer->taps = kiln_saturating_product(shape->kernel[0], shape->kernel[1]);
-  const size_t weights = kiln_saturating_product(
-      kiln_saturating_product(layer->taps, layer->group_inputs), shape->out_channels);
-  return weights > KILN_MAX_BYTES / 16 ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
-}
-
 static float kiln_conv2d_infinity(void) {
   const uint32_t bits = 0x7F800000u;
   float infinity;
@@ -68,7 +47,8 @@ static kiln_status kiln_conv2d_read_options(const kiln_conv_options* options,
 // The shape alone decides, so that the bits do not depend on the ISA or the images.
 static const kiln_conv2d_method* kiln_conv2d_method_of(const kiln_conv2d_layer* layer,
                                                        uint32_t flags) {
-  if (layer->group_inputs == 1 && layer->group_outputs == 1) return &kiln_conv2d_depthwise;
+  if (layer->window.group_inputs == 1 && layer->window.group_outputs == 1)
+    return &kiln_conv2d_depthwise;
   const int is_fast = (flags & KILN_FAST) != 0 && kiln_conv2d_suits_winograd(layer);
   return is_fast ? &kiln_conv2d_winograd : &kiln_conv2d_by_products;
 }
@@ -77,21 +57,10 @@ static kiln_status kiln_conv2d_payload(const kiln_conv2d_shape* shape,
                                        const kiln_conv_options* options, kiln_conv2d_layer* layer,
                                        size_t* bytes) {
   KILN_TRY(kiln_conv2d_read_options(options, layer));
-  KILN_TRY(kiln_conv2d_read_shape(shape, layer));
+  KILN_TRY(kiln_window_of_convolution(shape, &layer->window));
   const size_t weights = kiln_conv2d_method_of(layer, layer->options->flags)->bytes(layer);
   if (weights > KILN_MAX_BYTES / 2) return KILN_ERROR_SIZE_OVERFLOW;
   *bytes = kiln_conv2d_weights_at(layer) * sizeof(float) + weights;
-  return KILN_OK;
-}
-
-kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height, size_t width,
-                                    size_t* out_height, size_t* out_width) {
-  kiln_conv2d_layer layer;
-  KILN_TRY(kiln_conv2d_read_shape(shape, &layer));
-  KILN_TRY(kiln_window_fit(height, width, 0, &layer.window));
-  if (out_height == NULL || out_width == NULL) return KILN_ERROR_NULL_POINTER;
-  *out_height = layer.window.down.outputs;
-  *out_width = layer.window.across.outputs;
   return KILN_OK;
 }
 
@@ -111,7 +80,7 @@ kiln_status kiln_f32_conv2d_pack(const kiln_conv2d_shape* shape, const float* we
   void* payload = NULL;
   KILN_TRY(kiln_conv2d_payload(shape, options, &layer, &bytes));
   if (weights == NULL) return KILN_ERROR_NULL_POINTER;
-  const size_t count = shape->out_channels * layer.group_inputs * layer.taps;
+  const size_t count = shape->out_channels * layer.window.group_inputs * layer.window.taps;
   KILN_TRY(kiln_begin_packing(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), bytes,
                               kiln_bytes_region(weights, count * sizeof(float)),
                               kiln_bytes_region(bias, shape->out_channels * sizeof(float)), packed,
@@ -138,11 +107,11 @@ kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, const flo
   KILN_TRY(kiln_open_packed(kiln_conv_header(KILN_CONV2D_PACKED, layer.kernel, options), packed,
                             &payload, &weights));
   KILN_MEMCPY(&header, payload, sizeof(header));
-  KILN_TRY(kiln_conv2d_read_shape(&header.shape, &layer));
+  KILN_TRY(kiln_window_of_convolution(&header.shape, &layer.window));
   KILN_TRY(kiln_window_fit(height, width, 0, &layer.window));
   const kiln_region workspace =
       kiln_bytes_region(layer.options->workspace, layer.options->workspace_size);
-  KILN_TRY(kiln_window_bind(batch, x, y, &workspace, &weights, &layer.window));
+  KILN_TRY(kiln_window_bind(batch, x, y, sizeof(float), &workspace, &weights, &layer.window));
   layer.output.bias = (const float*)payload + KILN_CONV2D_BIAS_AT;
   layer.weights = (const float*)payload + kiln_conv2d_weights_at(&layer);
   return batch != 0 ? kiln_conv2d_method_of(&layer, header.flags)->run(&layer) : KILN_OK;
@@ -154,7 +123,7 @@ kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_
   kiln_conv2d_layer layer;
   kiln_window* window = &layer.window;
   KILN_TRY(kiln_conv2d_read_options(options, &layer));
-  KILN_TRY(kiln_conv2d_read_shape(shape, &layer));
+  KILN_TRY(kiln_window_of_convolution(shape, window));
   KILN_TRY(kiln_window_fit(height, width, 0, window));
   window->pixels = kiln_saturating_product(
       batch, kiln_saturating_product(window->down.outputs, window->across.outputs));

@@ -3,25 +3,23 @@
 #include "layer.h"
 
 static size_t kiln_depthwise_bytes(const kiln_conv2d_layer* layer) {
-  return layer->taps * layer->groups * sizeof(float);
+  return layer->window.taps * layer->window.groups * sizeof(float);
 }
 
 static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const float* weights, float* to) {
-  for (size_t channel = 0; channel < layer->groups; channel++) {
-    for (size_t tap = 0; tap < layer->taps; tap++) to[tap * layer->groups + channel] = *weights++;
+  for (size_t channel = 0; channel < layer->window.groups; channel++) {
+    for (size_t tap = 0; tap < layer->window.taps; tap++)
+      to[tap * layer->window.groups + channel] = *weights++;
   }
 }
 
 // The longest run of a box from `pixel` on.
 static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* layer,
                                                     const kiln_box* box, size_t pixel) {
-  const size_t channels = layer->groups, row = layer->window.across.kernel * channels;
-  const kiln_window_place place = kiln_window_at(&layer->window, pixel, box->m0 + box->m);
+  const size_t channels = layer->window.groups, row = layer->window.across.kernel * channels;
+  const kiln_window_place place = kiln_window_at(&layer->window, box, pixel);
   const size_t first = place.first_row * row + place.first_column * channels + box->n0;
   kiln_f32_depthwise_job job = {place.run, layer->weights + first, row, channels, layer->output};
-  job.run.channels = box->n;
-  job.run.x += box->n0;
-  job.run.y += box->n0;
   job.output.bias += box->n0;
   return job;
 }
@@ -39,8 +37,8 @@ static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_box
   const kiln_window_axis* across = &layer->window.across;
   kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel + 1);
   job.run.pixels = across->outputs;
-  job.run.x -= job.run.x_pixel - job.run.x_column;
-  job.run.y -= job.run.y_pixel;
+  job.run.x = (const float*)job.run.x - (job.run.x_pixel - job.run.x_column);
+  job.run.y = (float*)job.run.y - job.run.y_pixel;
   const int has_last = kiln_window_input(across, across->outputs - 1, 2) < across->inputs;
   layer->table->slide[across->stride - 1](&job, across->before == 0, has_last);
   return job.run.pixels;
@@ -55,13 +53,14 @@ static size_t kiln_depthwise_any_run(const kiln_conv2d_layer* layer, const kiln_
 
 static void kiln_depthwise_box(const void* argument, const kiln_box* box) {
   const kiln_conv2d_layer* layer = (const kiln_conv2d_layer*)argument;
-  const size_t channels = layer->groups;
+  const size_t channels = layer->window.groups;
   const int slides = kiln_depthwise_slides(layer, box->n);
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
     pixel += (slides ? kiln_depthwise_line : kiln_depthwise_any_run)(layer, box, pixel);
   }
   if ((layer->output.flags & KILN_GEMM_CLAMP) != 0) return;
-  kiln_conv2d_activate(layer, box->m, box->n, layer->window.y + box->m0 * channels + box->n0);
+  kiln_conv2d_activate(layer, box->m, box->n,
+                       (float*)layer->window.y + box->m0 * channels + box->n0);
 }
 
 static kiln_status kiln_depthwise_run(const kiln_conv2d_layer* layer) {

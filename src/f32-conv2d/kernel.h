@@ -49,7 +49,7 @@ typedef struct kiln_f32_conv2d_block {
 // apart. Pixels are row by row.
 typedef struct kiln_f32_winograd_input {
   size_t channels;
-  const float* pixels[16];
+  const void* pixels[16];
   float* terms;
   size_t stride;
 } kiln_f32_winograd_input;

@@ -2,7 +2,7 @@
 #ifndef KILN_F32_CONV2D_LAYER_H_
 #define KILN_F32_CONV2D_LAYER_H_
 
-#include "../conv/options.h"
+#include "../conv/floats/options.h"
 #include "../conv/window/window.h"
 #include "../f32-gemm/panels.h"
 #include "../gemm/blocking.h"
@@ -10,9 +10,6 @@
 
 typedef struct kiln_conv2d_layer {
   kiln_window window;
-  size_t groups;
-  size_t group_inputs, group_outputs;  // Channels.
-  size_t taps;
   const kiln_conv_options* options;
   const kiln_kernel* kernel;
   const kiln_f32_conv2d_table* table;
@@ -53,7 +50,7 @@ KILN_INLINE void kiln_conv2d_activate(const kiln_conv2d_layer* layer, size_t pix
 
 // The panels of a product with k terms for each of a group's outputs.
 KILN_INLINE kiln_f32_panels kiln_conv2d_layout(const kiln_conv2d_layer* layer, size_t k) {
-  const kiln_f32_panels layout = {NULL, layer->group_outputs, k, layer->tiling.lanes,
+  const kiln_f32_panels layout = {NULL, layer->window.group_outputs, k, layer->tiling.lanes,
                                   kiln_f32_panels_step(k)};
   return layout;
 }

@@ -13,21 +13,21 @@
 
 static size_t kiln_conv2d_products_bytes(const kiln_conv2d_layer* layer) {
   return kiln_saturating_product(kiln_conv2d_chunks_of(layer).group_floats,
-                                 layer->groups * sizeof(float));
+                                 layer->window.groups * sizeof(float));
 }
 
 static void kiln_conv2d_products_pack(const kiln_conv2d_layer* layer, const float* weights,
                                       float* to) {
   const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
-  const size_t terms = layer->group_inputs * layer->taps;
-  for (size_t index = 0; index < layer->groups * chunks.count; index++) {
+  const size_t terms = layer->window.group_inputs * layer->window.taps;
+  for (size_t index = 0; index < layer->window.groups * chunks.count; index++) {
     const kiln_conv2d_chunk chunk = kiln_conv2d_chunk_at(&chunks, index);
-    const float* from = weights + chunk.group * layer->group_outputs * terms +
-                        chunk.channels.first * layer->taps +
+    const float* from = weights + chunk.group * layer->window.group_outputs * terms +
+                        chunk.channels.first * layer->window.taps +
                         chunk.rows.first * layer->window.across.kernel + chunk.columns.first;
-    for (size_t j = 0; j < layer->group_outputs; j++) {
+    for (size_t j = 0; j < layer->window.group_outputs; j++) {
       for (size_t channel = 0; channel < chunk.channels.count; channel++) {
-        const float* tap = from + j * terms + channel * layer->taps;
+        const float* tap = from + j * terms + channel * layer->window.taps;
         for (size_t i = channel; i < chunk.layout.k; i += chunk.channels.count) {
           to[chunk.at + kiln_conv2d_panel_index(&chunk.layout, i, j)] = *tap++;
         }
@@ -154,7 +154,7 @@ static kiln_conv2d_region kiln_conv2d_ahead(const kiln_conv2d_work* work,
   const kiln_f32_panels* layout = &work->chunk.layout;
   if (box->n0 + box->n != layout->n || !work->chunk.is_last) {
     const size_t floats = kiln_round_up(box->n, layout->lanes) * layout->column_step;
-    const float* end = layer->weights + layer->groups * work->chunks->group_floats;
+    const float* end = layer->weights + layer->window.groups * work->chunks->group_floats;
     const float* next = work->panels + floats;
     const kiln_conv2d_region weights = {next, kiln_min(floats, (size_t)(end - next))};
     return weights;
@@ -165,7 +165,7 @@ static kiln_conv2d_region kiln_conv2d_ahead(const kiln_conv2d_work* work,
   const size_t channels = is_x ? window->in_channels : window->out_channels;
   const size_t all = window->pixels * channels;
   const size_t first = kiln_min(box->m0 * channels + KILN_CONV2D_LEAD_FLOATS, all);
-  const kiln_conv2d_region image = {(is_x ? window->x : window->y) + first,
+  const kiln_conv2d_region image = {(const float*)(is_x ? window->x : window->y) + first,
                                     kiln_min(box->m * channels, all - first)};
   return image;
 }
@@ -177,18 +177,18 @@ static void kiln_conv2d_multiply(const void* argument, const kiln_gemm_box* box,
   const kiln_conv2d_layer* layer = work.chunks->layer;
   const kiln_conv2d_chunk* chunk = &work.chunk;
   const kiln_window* window = &layer->window;
-  const size_t channel = chunk->group * layer->group_outputs + box->n0;
+  const size_t channel = chunk->group * layer->window.group_outputs + box->n0;
   work.panels = layer->weights + chunk->at + box->n0 * chunk->layout.column_step;
   work.ahead = kiln_conv2d_ahead(&work, box);
   work.block = kiln_conv2d_block(&chunk->layout, box->n);
   kiln_f32_conv2d_block* block = &work.block;
   block->clamps = chunk->is_last && (layer->output.flags & KILN_GEMM_CLAMP) != 0;
-  block->a = window->x;
+  block->a = (const float*)window->x;
   // An empty image has no such channel.
   if (window->down.inputs != 0 && window->across.inputs != 0) {
-    block->a += chunk->group * layer->group_inputs + chunk->channels.first;
+    block->a += chunk->group * layer->window.group_inputs + chunk->channels.first;
   }
-  block->c = window->y + channel;
+  block->c = (float*)window->y + channel;
   block->bias = chunk->is_first ? layer->output.bias + channel : NULL;
   block->flags = KILN_GEMM_ACCUMULATE;
   if (chunk->is_first) block->flags &= layer->output.flags;
@@ -197,10 +197,10 @@ static void kiln_conv2d_multiply(const void* argument, const kiln_gemm_box* box,
   kiln_conv2d_run_pixels(&work, box->m0, box->m, (kiln_f32_conv2d_pixel*)(void*)scratch);
   if (!chunk->is_last || work.block.clamps) return;
   // Whole pixels are adjacent, and take one call.
-  float* y = window->y + box->m0 * window->out_channels;
-  if (box->n != layer->group_outputs) {
+  float* y = (float*)window->y + box->m0 * window->out_channels;
+  if (box->n != layer->window.group_outputs) {
     kiln_conv2d_activate(layer, box->m, box->n, y + channel);
-  } else if (chunk->group == layer->groups - 1) {
+  } else if (chunk->group == layer->window.groups - 1) {
     kiln_conv2d_activate(layer, box->m, window->out_channels, y);
   }
 }
@@ -214,10 +214,10 @@ static kiln_status kiln_conv2d_products_run(const kiln_conv2d_layer* layer) {
   const kiln_f32_gemm_tiling tiling = layer->tiling;
   const size_t depth = chunks.size.rows * chunks.size.columns * chunks.size.channels;
   kiln_gemm_job job;
-  kiln_grid_init(&job.grid, layer->window.pixels, layer->group_outputs,
-                 layer->taps * layer->window.in_channels, tiling.m, kiln_max(tiling.lanes, 16),
-                 KILN_FETCH_COST, layer->options->parallel);
-  job.k = layer->groups * chunks.count;
+  kiln_grid_init(&job.grid, layer->window.pixels, layer->window.group_outputs,
+                 layer->window.taps * layer->window.in_channels, tiling.m,
+                 kiln_max(tiling.lanes, 16), KILN_FETCH_COST, layer->options->parallel);
+  job.k = layer->window.groups * chunks.count;
   job.block_k = 1;
   job.block_m = kiln_min(job.grid.task_m, kiln_gemm_block_size(job.grid.task_m, KILN_CONV2D_HEIGHT,
                                                                KILN_CONV2D_HEIGHT_UNIT));

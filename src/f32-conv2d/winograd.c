@@ -2,6 +2,7 @@
 // pair of channels, and not 36. Those form 16 products, whose rows are tiles. Larger tiles would
 // save more, but lose accuracy, and their weights would be too large for the cache.
 
+#include "../conv/window/tiles.h"
 #include "layer.h"
 
 // With fewer channels, the transforms cost more than they save. With more inputs, a block of terms
@@ -21,21 +22,19 @@
 typedef struct kiln_winograd {
   const kiln_conv2d_layer* layer;
   kiln_f32_panels layout;  // Of one product.
-  size_t down, across;     // Tiles in an image.
   size_t inputs, outputs;  // Floats in a row of terms, and of products.
   size_t terms_stride, products_stride;
 } kiln_winograd;
 
 int kiln_conv2d_suits_winograd(const kiln_conv2d_layer* layer) {
-  const kiln_window_axis *down = &layer->window.down, *across = &layer->window.across;
-  return down->kernel == 3 && across->kernel == 3 && layer->groups == 1 &&
-         (down->stride | across->stride | down->dilation | across->dilation) == 1 &&
-         kiln_min(layer->group_inputs, layer->group_outputs) >= KILN_WINOGRAD_FEWEST_CHANNELS &&
-         layer->group_inputs <= KILN_WINOGRAD_MOST_INPUTS;
+  return kiln_window_has_tiles(&layer->window) &&
+         kiln_min(layer->window.group_inputs, layer->window.group_outputs) >=
+             KILN_WINOGRAD_FEWEST_CHANNELS &&
+         layer->window.group_inputs <= KILN_WINOGRAD_MOST_INPUTS;
 }
 
 static kiln_f32_panels kiln_winograd_layout(const kiln_conv2d_layer* layer) {
-  return kiln_conv2d_layout(layer, layer->group_inputs);
+  return kiln_conv2d_layout(layer, layer->window.group_inputs);
 }
 
 static size_t kiln_winograd_bytes(const kiln_conv2d_layer* layer) {
@@ -67,18 +66,6 @@ static void kiln_winograd_pack(const kiln_conv2d_layer* layer, const float* weig
   }
 }
 
-// A tile's image, and its first output pixel.
-typedef struct kiln_winograd_tile {
-  size_t image, row, column;
-} kiln_winograd_tile;
-
-static kiln_winograd_tile kiln_winograd_tile_at(const kiln_winograd* call, size_t index) {
-  const size_t line = index / call->across;
-  const kiln_winograd_tile tile = {line / call->down, line % call->down * 2,
-                                   index % call->across * 2};
-  return tile;
-}
-
 static float* kiln_winograd_terms(const kiln_winograd* call, char* scratch) {
   return (float*)(void*)scratch + call->inputs + call->outputs;
 }
@@ -86,19 +73,11 @@ static float* kiln_winograd_terms(const kiln_winograd* call, char* scratch) {
 static void kiln_winograd_spread(const void* argument, const kiln_gemm_box* box, char* scratch) {
   const kiln_winograd* call = (const kiln_winograd*)argument;
   const kiln_window* window = &call->layer->window;
-  const size_t height = window->down.inputs, width = window->across.inputs;
   float* zeros = (float*)(void*)scratch;
   for (size_t i = 0; i < call->inputs + call->outputs; i++) zeros[i] = 0;
   kiln_f32_winograd_input job = {window->in_channels, {NULL}, NULL, call->terms_stride};
   for (size_t done = 0; done < box->m; done++) {
-    const kiln_winograd_tile tile = kiln_winograd_tile_at(call, box->m0 + done);
-    for (size_t i = 0; i < 16; i++) {
-      // Above the image or to its left, these wrap to beyond it.
-      const size_t row = tile.row + i / 4 - window->down.before;
-      const size_t column = tile.column + i % 4 - window->across.before;
-      const size_t pixel = (tile.image * height + row) * width + column;
-      job.pixels[i] = row < height && column < width ? window->x + pixel * job.channels : zeros;
-    }
+    kiln_window_tile_inputs(window, kiln_window_tile_at(window, box->m0 + done), zeros, job.pixels);
     job.terms = kiln_winograd_terms(call, scratch) + done * call->inputs;
     call->layer->table->spread(&job);
   }
@@ -112,11 +91,11 @@ static void kiln_winograd_collect(const kiln_winograd* call, const kiln_gemm_box
   kiln_f32_winograd_output job = {box->n, NULL, call->products_stride, {NULL}, layer->output};
   job.output.bias += box->n0;
   for (size_t done = 0; done < box->m; done++) {
-    const kiln_winograd_tile tile = kiln_winograd_tile_at(call, box->m0 + done);
+    const kiln_window_tile tile = kiln_window_tile_at(window, box->m0 + done);
     for (size_t i = 0; i < 4; i++) {
       const size_t row = tile.row + i / 2, column = tile.column + i % 2;
       const size_t at = ((tile.image * height + row) * width + column) * window->out_channels;
-      job.pixels[i] = row < height && column < width ? window->y + at + box->n0 : unwanted;
+      job.pixels[i] = row < height && column < width ? (float*)window->y + at + box->n0 : unwanted;
     }
     job.products = products + done * call->outputs;
     layer->table->collect(&job);
@@ -164,11 +143,8 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
   kiln_winograd call;
   call.layer = layer;
   call.layout = kiln_winograd_layout(layer);
-  call.down = (window->down.outputs + 1) / 2;
-  call.across = (window->across.outputs + 1) / 2;
-  const size_t batch = window->pixels / (window->down.outputs * window->across.outputs);
   kiln_gemm_job job;
-  kiln_grid_init(&job.grid, batch * call.down * call.across, n, 16 * k, tiling.m,
+  kiln_grid_init(&job.grid, kiln_window_tiles(window), n, 16 * k, tiling.m,
                  kiln_max(tiling.lanes, 16), 3 * KILN_FETCH_COST, layer->options->parallel);
   job.k = job.block_k = k;
   call.inputs = kiln_round_up(k, 16);
@@ -192,7 +168,7 @@ static kiln_status kiln_winograd_run(const kiln_conv2d_layer* layer) {
 }
 
 size_t kiln_conv2d_winograd_scratch(const kiln_conv2d_layer* layer) {
-  if (layer->taps < 9) return 0;
+  if (layer->window.taps < 9) return 0;
   const kiln_window* window = &layer->window;
   const size_t widest = kiln_max(KILN_WINOGRAD_WIDTH, layer->tiling.n);
   const size_t tiles = kiln_min(window->pixels, KILN_WINOGRAD_HEIGHT);

@@ -11,45 +11,18 @@ typedef struct kiln_pool_call {
 
 static kiln_status kiln_pool_describe(const kiln_pool2d_shape* shape, size_t height, size_t width,
                                       const kiln_pool_options* options, kiln_pool_call* call) {
-  static const kiln_pool_options defaults = KILN_ZEROED;
-  call->options = options = options != NULL ? options : &defaults;
-  const uint32_t known = KILN_REPRODUCIBLE | KILN_POOL_CEIL | KILN_POOL_COUNT_PADDING;
-  KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
-  KILN_TRY(kiln_check_parallel(options->parallel));
-  KILN_TRY(kiln_choose_or_verify(&kiln_f32_pool2d_family, options->kernel, options->flags,
-                                 &call->kernel));
-  if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
-  if (shape->channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
-  kiln_window* window = &call->window;
-  window->in_channels = window->out_channels = shape->channels;
-  KILN_TRY(
-      kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding, window));
-  return kiln_window_fit(height, width, (options->flags & KILN_POOL_CEIL) != 0, window);
-}
-
-// The taps of an output that do not overhang the padding.
-static double kiln_pool_padded_taps(const kiln_window_axis* axis, size_t output) {
-  return (double)kiln_window_taps_in(axis, output, 0, axis->before + axis->inputs + axis->after)
-      .count;
-}
-
-static double kiln_pool_divisor(const kiln_pool_call* call, const kiln_window_place* place) {
-  if (!call->averages) return 0;
-  if (place->run.rows == 0) return 1;
-  if ((call->options->flags & KILN_POOL_COUNT_PADDING) == 0) {
-    return (double)(place->run.rows * place->run.columns);
-  }
-  return kiln_pool_padded_taps(&call->window.down, place->row) *
-         kiln_pool_padded_taps(&call->window.across, place->column);
+  call->options = options = kiln_pool_or_defaults(options);
+  KILN_TRY(kiln_window_of_pooling(shape, height, width, options, &call->window));
+  return kiln_choose_or_verify(&kiln_f32_pool2d_family, options->kernel, options->flags,
+                               &call->kernel);
 }
 
 // Computes a run's means in double: all, or those that the kernel left infinite or NaN.
 KILN_COLD static void kiln_pool_widely(const kiln_window_run* run, double divisor, int takes_all) {
   for (size_t pixel = 0; pixel < run->pixels; pixel++) {
     for (size_t channel = 0; channel < run->channels; channel++) {
-      const float* x = run->x + pixel * run->x_pixel + channel;
-      float* y = run->y + pixel * run->y_pixel + channel;
+      const float* x = (const float*)run->x + pixel * run->x_pixel + channel;
+      float* y = (float*)run->y + pixel * run->y_pixel + channel;
       if (!takes_all && *y - *y == 0) continue;
       double sum = 0;
       for (size_t row = 0; row < run->rows; row++) {
@@ -65,13 +38,11 @@ KILN_COLD static void kiln_pool_widely(const kiln_window_run* run, double diviso
 static void kiln_pool_box(const void* argument, const kiln_box* box) {
   const kiln_pool_call* call = (const kiln_pool_call*)argument;
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
-    const kiln_window_place place = kiln_window_at(&call->window, pixel, box->m0 + box->m);
-    const double divisor = kiln_pool_divisor(call, &place);
+    const kiln_window_place place = kiln_window_at(&call->window, box, pixel);
+    const double divisor =
+        call->averages ? kiln_window_divisor(&call->window, &place, call->options->flags) : 0;
     int may_have_overflowed = 0;
     kiln_f32_pool2d_job job = {place.run, (float)divisor, &may_have_overflowed};
-    job.run.channels = box->n;
-    job.run.x += box->n0;
-    job.run.y += box->n0;
     // A float cannot count so many taps.
     const int is_vast = divisor > 1 << 24;
     if (!is_vast) kiln_f32_pool2d_table_of(call->kernel)->run(&job);
@@ -89,19 +60,8 @@ static kiln_status kiln_pool(int averages, const kiln_pool2d_shape* shape, size_
   const kiln_region workspace =
       kiln_bytes_region(call.options->workspace, call.options->workspace_size);
   const kiln_region no_weights = kiln_bytes_region(NULL, 0);
-  KILN_TRY(kiln_window_bind(batch, x, y, &workspace, &no_weights, &call.window));
+  KILN_TRY(kiln_window_bind(batch, x, y, sizeof(float), &workspace, &no_weights, &call.window));
   if (batch != 0) kiln_window_each_box(&call.window, call.options->parallel, kiln_pool_box, &call);
-  return KILN_OK;
-}
-
-kiln_status kiln_pool2d_output_size(const kiln_pool2d_shape* shape, size_t height, size_t width,
-                                    const kiln_pool_options* options, size_t* out_height,
-                                    size_t* out_width) {
-  kiln_pool_call call;
-  KILN_TRY(kiln_pool_describe(shape, height, width, options, &call));
-  if (out_height == NULL || out_width == NULL) return KILN_ERROR_NULL_POINTER;
-  *out_height = call.window.down.outputs;
-  *out_width = call.window.across.outputs;
   return KILN_OK;
 }
 

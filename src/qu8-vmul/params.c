@@ -5,8 +5,8 @@ KILN_COLD kiln_status kiln_qu8_vmul_params_init(kiln_qu8_vmul_params* params, ui
                                                 float scale, uint8_t y_min, uint8_t y_max,
                                                 kiln_rounding rounding) {
   if (params == NULL) return KILN_ERROR_NULL_POINTER;
-  kiln_requantization output;
-  const kiln_status status = kiln_requantization_init(&output, scale, y_min, y_max, rounding);
+  kiln_output_scale output;
+  const kiln_status status = kiln_output_scale_init(&output, scale, y_min, y_max, rounding);
   if (status != KILN_OK) return status;
   const kiln_qu8_vmul_params filled = {output.scale,
                                        output.multiplier,

@@ -16,13 +16,13 @@ KILN_INLINE int kiln_is_scale(float scale) {
 }
 
 // What the word `requantize` reads: scale = multiplier / 2^(14 + shift).
-typedef struct kiln_requantization {
+typedef struct kiln_output_scale {
   float scale;
   int32_t multiplier, shift;
-} kiln_requantization;
+} kiln_output_scale;
 
-KILN_INLINE kiln_status kiln_requantization_init(kiln_requantization* filled, float scale,
-                                                 int y_min, int y_max, kiln_rounding rounding) {
+KILN_INLINE kiln_status kiln_output_scale_init(kiln_output_scale* filled, float scale, int y_min,
+                                               int y_max, kiln_rounding rounding) {
   if (!kiln_is_scale(scale)) return KILN_ERROR_INVALID_SCALE;
   if (y_min > y_max) return KILN_ERROR_INVALID_RANGE;
   if (rounding != KILN_ROUND_FP32 && rounding != KILN_ROUND_RNDNU) {

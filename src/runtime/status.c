@@ -7,7 +7,7 @@ static const char* const kiln_status_sentences[] = {
     // NULL_POINTER
     "a required pointer is null",
     // INVALID_ARGUMENT
-    "an argument or option is undefined, or needs another option",
+    "an argument, option or zero point is out of range, or needs another option",
     // INVALID_SCALE
     "a scale is not a finite number above zero",
     // INVALID_RANGE
@@ -23,7 +23,7 @@ static const char* const kiln_status_sentences[] = {
     // SIZE_OVERFLOW
     "a size is too large for the address space",
     // SUM_OVERFLOW
-    "k is so large that an int32 sum could overflow",
+    "an int32 sum could overflow: it has too many terms, or too large a bias",
     // BUFFER_TOO_SMALL
     "a workspace or output is smaller than its size query asks for",
     // MISALIGNED

@@ -37,6 +37,7 @@ class Library:
     """Calls `kiln_NAME` in a shared library. Arrays go by pointer, and ints as size_t."""
 
     def __init__(self, path):
+        self.path = path
         self._library = ctypes.CDLL(str(path))
 
     def call(self, name, *arguments):

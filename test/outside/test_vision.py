@@ -6,7 +6,6 @@ from ctypes import byref, c_size_t
 import numpy as np
 import pytest
 from conftest import ROOT
-from matplotlib import cbook, image
 from onnx import helper
 from onnx_truth import ONNX_CASES, attributes_of, load_case, onnxruntime_outputs
 
@@ -165,9 +164,7 @@ def portrait():
     """The weights; matplotlib's photograph of Grace Hopper; and onnxruntime's logits, for which
     batch norm is left as it is."""
     tensors, nodes = resnet.load(), []
-    pixels = image.imread(cbook.get_sample_data("grace_hopper.jpg"))[76:524:2, 32:480:2] / 255
-    x = ((pixels - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]).astype(np.float32)
-    x = np.ascontiguousarray(x.transpose(2, 0, 1)[None])
+    x = np.ascontiguousarray(resnet.photograph().transpose(0, 3, 1, 2))
 
     def node(op, *inputs, **attributes):
         nodes.append(helper.make_node(op, inputs, [f"v{len(nodes)}"], **attributes))

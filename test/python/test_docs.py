@@ -55,7 +55,7 @@ def test_every_op_has_an_example_that_gives_what_it_says(vendored, tmp_path):
     page = (ROOT / "docs/reference.md").read_text()
     sections = dict(re.findall(r"(?ms)^### (\S+)$(.*?)(?=^##|\Z)", page))
     # Dot kernels and formats of weights have no function of their own.
-    without_api = "-gemm-dot$|^linear-|^f32-small-|^window$"
+    without_api = "-gemm-dot$|^linear-|^f32-small-|^conv-floats$"
     assert sections.keys() == {op for op in kiln_ops() if not re.search(without_api, op)}
     examples = {}
     for name, text in sections.items():

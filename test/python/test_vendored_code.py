@@ -76,6 +76,14 @@ def test_three_ops_are_small_and_need_only_libc(three):
     assert "= 10 255\n" in printed
 
 
+@pytest.mark.parametrize("isa", ["i8mm", only_full("aarch64")])
+def test_int8_vision_for_one_arm_isa_is_small(isa, vendored, tmp_path):
+    copy = vendored(f"i8-conv2d i8-pool2d i8-vlookup qs8-vadd qu8-vadd --isa {isa}")
+    run("aarch64-linux-gnu-gcc", "-O2", "-ffreestanding", "-c", copy / "kiln.c", cwd=tmp_path)
+    listing = run("aarch64-linux-gnu-size", tmp_path / "kiln.o").stdout
+    assert int(listing.splitlines()[1].split()[0]) < 96_000
+
+
 def test_a_copy_holds_its_ops_alone_with_one_variant_for_each_isa(three):
     defined = symbols(three / "my.o", "-g", "--defined-only")
     assert [name for name in defined if re.search("vtanh|vadd|i8_gemm|lstm", name)] == []

@@ -262,7 +262,7 @@ def _type_of_call(word: Word, arguments: tuple[object, ...], options: dict[str, 
         return ""
     values = [argument for argument in arguments if isinstance(argument, Value)]
     found = [value.storage.access for value in values if value.storage]
-    found += [value.kind for value in values if value.kind == "i32"]
+    found += [value.kind for value in values if value.kind in ("i32", "i16", "bytes")]
     return str(options.pop("type", None) or [*found, "real"][0])
 
 

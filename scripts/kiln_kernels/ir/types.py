@@ -31,7 +31,7 @@ TYPES = {
         Storage("bf16", "uint16_t", 2, "real", "bf16", _HALF_TABLES),
         Storage("qu8", "uint8_t", 1, "bytes", "bytes", ("qu8", "q8", *_F32_TABLES), (0, 255)),
         Storage("qs8", "int8_t", 1, "bytes", "bytes", ("qs8", "q8", *_F32_TABLES), (-128, 127)),
-        Storage("i8", "int8_t", 1, "bytes", "bytes", ("dot", *_F32_TABLES), (-128, 127)),
+        Storage("i8", "int8_t", 1, "bytes", "bytes", ("image", "dot", *_F32_TABLES), (-128, 127)),
         Storage("i16", "int16_t", 2, "i16", "i16", ()),
         Storage("i32", "int32_t", 4, "i32", "i32", ()),
         # The bits of f16 or bf16, for an ISA that cannot convert them itself.

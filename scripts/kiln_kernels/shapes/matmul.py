@@ -79,7 +79,7 @@ class MatmulShape(Shape):
                     "isas", f"no ISA is called '{name}'{suggestion(name, library.isas)}"
                 )
             isa = library.isas[name]
-            style = "" if storage.is_float else primitives_of(isa, element).name("product")
+            style = primitives_of(isa, element).name("product") if "dot" in storage.tables else ""
             tiles[name] = (_tiling(rule, primitives_of(isa, element, style)),)
         return Family(
             name=source.name,

@@ -67,6 +67,13 @@ def _panel(primitives: Primitives) -> list[Patch]:
     return [Patch(rows, vectors) for rows in range(1, tallest + 1)]
 
 
+def _pixels(primitives: Primitives) -> list[Patch]:
+    """Rows of a staged image by two vectors, with a register to spare for a product."""
+    per_row = 2 + (primitives.number("a_groups") > 1)
+    tallest = 4 if primitives.lanes == "1" else (primitives.isa.registers - 4) // per_row
+    return [Patch(rows, 2) for rows in range(1, min(MOST_ROWS, tallest) + 1)]
+
+
 def _dot(primitives: Primitives) -> list[Patch]:
     """A vector of partial sums for each output: rows of one operand by four of the other."""
     spare = primitives.isa.registers - (1 if primitives.has("muladd") else 2)
@@ -104,6 +111,7 @@ def _window(_: Primitives) -> list[Patch]:
 RULES: dict[str, Callable[[Primitives], list[Patch]]] = {
     "outer": _outer,
     "panel": _panel,
+    "pixels": _pixels,
     "dot": _dot,
     "tiny": _tiny,
     "window": _window,

@@ -8,10 +8,10 @@
 // left out, so there may be none.
 typedef struct kiln_window_run {
   size_t pixels, channels;
-  size_t rows, columns;  // Of taps.
-  const float* x;        // The first pixel's first tap.
-  size_t x_pixel, x_row, x_column;
-  float* y;
+  size_t rows, columns;             // Of taps.
+  const void* x;                    // The first pixel's first tap.
+  size_t x_pixel, x_row, x_column;  // Steps count elements.
+  void* y;
   size_t y_pixel;
 } kiln_window_run;
 

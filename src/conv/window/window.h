@@ -15,9 +15,12 @@ typedef struct kiln_window_axis {
 typedef struct kiln_window {
   kiln_window_axis down, across;
   size_t in_channels, out_channels;
+  size_t groups, group_inputs, group_outputs;  // Only in a convolution.
+  size_t taps;
   size_t pixels;  // Of output.
-  const float* x;
-  float* y;
+  const void *x, *x_end;
+  void* y;
+  size_t element_bytes;
 } kiln_window;
 
 // Consecutive taps of one axis.
@@ -32,19 +35,31 @@ typedef struct kiln_window_place {
   size_t first_row, first_column;  // Of its taps.
 } kiln_window_place;
 
-// Reads a shape's arrays, in which a stride or a dilation of zero means 1.
-KILN_INTERNAL kiln_status kiln_window_describe(const size_t kernel[2], const size_t stride[2],
-                                               const size_t dilation[2], const size_t padding[4],
-                                               kiln_window* window);
+KILN_INTERNAL kiln_status kiln_window_of_convolution(const kiln_conv2d_shape* shape,
+                                                     kiln_window* window);
+
+KILN_INLINE const kiln_pool_options* kiln_pool_or_defaults(const kiln_pool_options* options) {
+  static const kiln_pool_options defaults = KILN_ZEROED;
+  return options != NULL ? options : &defaults;
+}
+
+// This one also fits the window, and checks all of the options but their kernel.
+KILN_INTERNAL kiln_status kiln_window_of_pooling(const kiln_pool2d_shape* shape, size_t height,
+                                                 size_t width, const kiln_pool_options* options,
+                                                 kiln_window* window);
 
 // Counts the outputs of each axis. With `rounds_up`, the last window may overhang the padding.
 KILN_INTERNAL kiln_status kiln_window_fit(size_t height, size_t width, int rounds_up,
                                           kiln_window* window);
 
 // Checks the images, after the channels are set and the window is fitted.
-KILN_INTERNAL kiln_status kiln_window_bind(size_t batch, const float* x, float* y,
-                                           const kiln_region* workspace, const kiln_region* weights,
-                                           kiln_window* window);
+KILN_INTERNAL kiln_status kiln_window_bind(size_t batch, const void* x, void* y,
+                                           size_t element_bytes, const kiln_region* workspace,
+                                           const kiln_region* weights, kiln_window* window);
+
+KILN_INLINE size_t kiln_window_extent(const kiln_window_axis* axis) {
+  return (axis->kernel - 1) * axis->dilation + 1;
+}
 
 // The taps of an output that fall in [low, high) of the padded axis.
 KILN_INTERNAL kiln_window_taps kiln_window_taps_in(const kiln_window_axis* axis, size_t output,
@@ -63,8 +78,13 @@ KILN_INLINE size_t kiln_window_input(const kiln_window_axis* axis, size_t output
 KILN_INTERNAL size_t kiln_window_alike(const kiln_window_axis* axis, size_t output,
                                        kiln_window_taps taps);
 
-// The longest run from `pixel` on, before `end`, with all channels.
-KILN_INTERNAL kiln_window_place kiln_window_at(const kiln_window* window, size_t pixel, size_t end);
+// The longest run of a box from `pixel` on. The box's columns are channels of both x and y.
+KILN_INTERNAL kiln_window_place kiln_window_at(const kiln_window* window, const kiln_box* box,
+                                               size_t pixel);
+
+// How many taps a mean counts, under these flags of a pooling. At least 1.
+KILN_INTERNAL double kiln_window_divisor(const kiln_window* window, const kiln_window_place* place,
+                                         uint32_t flags);
 
 typedef void (*kiln_window_step)(const void* argument, const kiln_box* box);
 
