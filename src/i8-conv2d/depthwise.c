@@ -202,9 +202,9 @@ static void kiln_i8_run_tile(const kiln_i8_depthwise* call, const kiln_i8_tile* 
                                kiln_i8_output_from(layer, panel)};
   size_t image = first / down->outputs, row = first % down->outputs;
   for (size_t done = 0; done < count; done++) {
-    for (size_t i = 0; (done == 0 || row == 0) && i < down->kernel; i++) tile->lines[i] = SIZE_MAX;
     size_t* offset = tile->offsets;
     size_t slot = row * down->stride / down->dilation % down->kernel;
+    for (size_t i = 0; (done == 0 || row == 0) && i < down->kernel; i++) tile->lines[i] = SIZE_MAX;
     for (size_t i = 0; i < down->kernel; i++, slot = slot + 1 < down->kernel ? slot + 1 : 0) {
       const size_t padded_row = row * down->stride + i * down->dilation;
       line.staged = tile->staged + slot * call->line_bytes;
