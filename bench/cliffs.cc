@@ -3,7 +3,7 @@
 //   cliffs [--isa=avx2|avxvnni|widest] [--json] [FILTER]...
 //
 // Filters are those of bench/peers/score.h, and may name a section: vectors, rows, columns, depth,
-// weights or layers. The exit status is 0 even if there are cliffs.
+// weights, channels or layers. The exit status is 0 even if there are cliffs.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,8 +11,8 @@
 #include <memory>
 #include <utility>
 
-#include "bench/peers/buffers.h"
-#include "bench/peers/score.h"
+#include "bench/image_layer.h"
+#include "bench/sweep.h"
 #include "test/harness/products.h"
 #include "test/harness/recurrent.h"
 #include "test/harness/samples.h"
@@ -21,93 +21,11 @@
 namespace kiln::bench {
 namespace {
 
-using Calls = std::function<void(size_t count)>;
-
-// A piece of work, and its best time so far.
-struct Timed {
-  size_t size;
-  Calls calls;
-  double ns = INFINITY;
-
-  // A slice of a few microseconds, after one call to fill the caches.
-  void Time() {
-    calls(1);
-    const size_t count = 1 + static_cast<size_t>(4000 / ns);
-    const auto start = std::chrono::steady_clock::now();
-    calls(count);
-    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-    ns = std::min(ns, std::max(time.count(), 1.0) / static_cast<double>(count));
-  }
-};
-
-struct Pair {
-  Timed less, more;
-};
-
-// A cliff is a pair whose smaller work takes longer by both of these.
-struct Limit {
-  double ns, share;
-
-  double Excess(const Pair& pair) const {
-    return (pair.less.ns - pair.more.ns) / std::max(ns, share * pair.more.ns);
-  }
-};
-
 constexpr Limit kVectorLimit = {15, 0};
 constexpr Limit kRowLimit = {0, 0.1};
 constexpr Limit kShapeLimit = {15, 0.1};
 constexpr Limit kWeightsLimit = {0, 0.05};
-
-size_t RoundUp(size_t size, size_t step) { return (size + step - 1) / step * step; }
-
-// Such as "1-7,9".
-std::string Ranges(const std::vector<size_t>& sizes) {
-  std::string text;
-  for (size_t first = 0, last = 0; first < sizes.size(); first = ++last) {
-    while (last + 1 < sizes.size() && sizes[last + 1] == sizes[last] + 1) last++;
-    text.append(first == 0 ? "" : ",").append(std::to_string(sizes[first]));
-    if (last != first) text.append("-").append(std::to_string(sizes[last]));
-  }
-  return text;
-}
-
-struct Tally {
-  size_t pairs = 0, cliffs = 0;
-};
-std::map<std::string, Tally> tallies;
-
-// Noise only adds time. So a pair is a cliff only if it still is after many more tries.
-void Sweep(const char* section, const std::string& name, Limit limit, std::vector<Pair> pairs) {
-  for (int pass = 0; pass < 24; pass++) {
-    for (Pair& pair : pairs) {
-      if (pass >= 3 && limit.Excess(pair) <= 1) continue;
-      for (int turn = 0; turn < 3; turn++) {
-        pair.less.Time();
-        pair.more.Time();
-      }
-    }
-  }
-  std::vector<size_t> cliffs;
-  const Pair* worst = pairs.data();
-  for (const Pair& pair : pairs) {
-    if (limit.Excess(pair) > 1) cliffs.push_back(pair.less.size);
-    if (limit.Excess(pair) > limit.Excess(*worst)) worst = &pair;
-  }
-  tallies[section].pairs += pairs.size();
-  tallies[section].cliffs += cliffs.size();
-  if (settings.json) {
-    std::printf(R"({"section": "%s", "sweep": "%s", "pairs": %zu, "cliffs": %zu, "at": "%s", )"
-                R"("less": %zu, "less_ns": %.5g, "more": %zu, "more_ns": %.5g})"
-                "\n",
-                section, name.c_str(), pairs.size(), cliffs.size(), Ranges(cliffs).c_str(),
-                worst->less.size, worst->less.ns, worst->more.size, worst->more.ns);
-  } else {
-    std::printf("%-42s %3zu: %8.1f ns, %3zu: %8.1f ns%s%s\n", name.c_str(), worst->less.size,
-                worst->less.ns, worst->more.size, worst->more.ns,
-                cliffs.empty() ? "" : "  CLIFF at ", Ranges(cliffs).c_str());
-  }
-  std::fflush(stdout);
-}
+constexpr Limit kChannelLimit = {0, 0.2};
 
 // ---- Ops on vectors
 
@@ -323,6 +241,57 @@ void SweepLinear(const Storage& storage, size_t m, size_t n) {
   Sweep("weights", name, kWeightsLimit, pairs);
 }
 
+// ---- Convolution and pooling
+
+constexpr size_t kSide = 28, kMostChannels = 104;
+
+// Each number of channels against the fastest of the next eight.
+void SweepChannels(
+    const std::string& name,
+    const std::function<std::function<void()>(size_t, const float*, float*)>& call_for) {
+  if (!IsWanted(name + " channels")) return;
+  const Buffer<float> x(kSide * kSide * kMostChannels, 1), y(kSide * kSide * kMostChannels, 2);
+  std::vector<Timed> all;
+  for (size_t channels = 1; channels <= kMostChannels; channels++) {
+    all.push_back({channels, [call = call_for(channels, x, y)](size_t count) {
+                     Repeated(count, std::cref(call))();
+                   }});
+    for (int turn = 0; turn < 5; turn++) all.back().Time();
+  }
+  std::vector<Pair> pairs;
+  for (auto less = all.begin(); all.end() - less > 8; ++less) {
+    pairs.push_back(
+        {*less, *std::min_element(less + 1, less + 9,
+                                  [](const Timed& a, const Timed& b) { return a.ns < b.ns; })});
+  }
+  Sweep("channels", name, kChannelLimit, pairs);
+}
+
+void SweepImages() {
+  for (const size_t kernel : {1, 3}) {
+    const std::string window = std::to_string(kernel) + "x" + std::to_string(kernel);
+    SweepChannels(window + " 72 to N", [=](size_t n, const float* x, float* y) {
+      return ImageLayer{kSide, 72, n, 1, kernel}.Call(x, y);
+    });
+    SweepChannels(window + " N to 24", [=](size_t n, const float* x, float* y) {
+      return ImageLayer{kSide, n, 24, 1, kernel}.Call(x, y);
+    });
+  }
+  for (const auto& [kernel, stride] : {std::pair<size_t, size_t>{3, 1}, {3, 2}, {5, 1}}) {
+    SweepChannels("depthwise " + std::to_string(kernel) + "/" + std::to_string(stride),
+                  [kernel = kernel, stride = stride](size_t n, const float* x, float* y) {
+                    return ImageLayer{kSide, n, n, n, kernel, stride}.Call(x, y);
+                  });
+  }
+  for (const auto pool : {kiln_f32_max_pool2d, kiln_f32_average_pool2d}) {
+    SweepChannels(pool == kiln_f32_max_pool2d ? "max pooling 3/2" : "average pooling 3/2",
+                  [=](size_t n, const float* x, float* y) {
+                    const kiln_pool2d_shape shape = {n, {3, 3}, {2, 2}, {}, {1, 1, 1, 1}, {}};
+                    return [=] { Require(pool(&shape, 1, kSide, kSide, x, y, nullptr)); };
+                  });
+  }
+}
+
 // ---- Recurrent layers
 
 // 64 steps, from a state of zeros.
@@ -386,6 +355,7 @@ int main(int argc, char** argv) {
     SweepLinear(kiln::StorageOf(type), 0, 768);
     for (const size_t m : {1, 4, 16}) SweepLinear(kiln::StorageOf(type), m, 0);
   }
+  SweepImages();
   for (const bool is_lstm : {true, false}) {
     SweepLayers(is_lstm, 1, 1, 64, 1);
     for (const size_t batch : {1, 4}) SweepLayers(is_lstm, 16, batch, 128, 16);

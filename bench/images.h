@@ -16,7 +16,7 @@ struct Layer {
   kiln_conv2d_shape Shape() const {
     const size_t pad = kernel / 2;
     return {inputs, outputs, groups, {kernel, kernel}, {stride, stride}, {}, {pad, pad, pad, pad},
-            {}};
+            {},     {}};
   }
 
   size_t Weights() const { return outputs * inputs / groups * kernel * kernel; }

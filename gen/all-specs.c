@@ -5,6 +5,7 @@
 #define KILN_ALL_SPECS
 #include "bf16-to-f32/bf16-to-f32-spec.c"
 #include "f32-vclamp/f32-vclamp-spec.c"
+#include "f32-vleakyrelu/f32-vleakyrelu-spec.c"
 #include "f32-vsigmoid/f32-vsigmoid-spec.c"
 #include "f32-vtanh/f32-vtanh-spec.c"
 #include "f32-vrelu/f32-vrelu-spec.c"
@@ -24,6 +25,7 @@
 #include "f32-vcos/f32-vcos-spec.c"
 #include "f32-vrotate/f32-vrotate-spec.c"
 #include "f32-vsin/f32-vsin-spec.c"
+#include "f32-softmax/f32-softmax-spec.c"
 #include "f32-vmul/f32-vmul-spec.c"
 #include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
@@ -31,7 +33,6 @@
 #include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
 #include "gru/gru-spec.c"
 #include "lstm/lstm-spec.c"
-#include "f32-softmax/f32-softmax-spec.c"
 #include "f32-sum/f32-sum-spec.c"
 #include "f32-to-bf16/f32-to-bf16-spec.c"
 #include "f32-vaddbias/f32-vaddbias-spec.c"
@@ -66,6 +67,7 @@
 const kiln_spec* const kiln_specs[] = {
     &kiln_bf16_to_f32_spec,
     &kiln_f32_vclamp_spec,
+    &kiln_f32_vleakyrelu_spec,
     &kiln_f32_vsigmoid_spec,
     &kiln_f32_vtanh_spec,
     &kiln_f32_vrelu_spec,
@@ -85,6 +87,7 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vcos_spec,
     &kiln_f32_vrotate_spec,
     &kiln_f32_vsin_spec,
+    &kiln_f32_softmax_spec,
     &kiln_f32_vmul_spec,
     &kiln_f32_videntity_spec,
     &kiln_f32_vhardsigmoid_spec,
@@ -98,7 +101,6 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_gru_update_fast_spec,
     &kiln_f32_lstm_cell_spec,
     &kiln_f32_lstm_cell_fast_spec,
-    &kiln_f32_softmax_spec,
     &kiln_f32_sum_spec,
     &kiln_f32_to_bf16_spec,
     &kiln_f32_vaddbias_spec,

@@ -7,6 +7,7 @@
 
 KILN_INTERNAL extern kiln_family kiln_bf16_to_f32_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vclamp_family;
+KILN_INTERNAL extern kiln_family kiln_f32_vleakyrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vrelu_family;
@@ -31,10 +32,13 @@ KILN_INTERNAL extern kiln_family kiln_f32_layernorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_log_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_online_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_pool2d_family;
+KILN_INTERNAL extern kiln_family kiln_f32_resize2d_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rmsnorm_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vcos_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vrotate_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsin_family;
+KILN_INTERNAL extern kiln_family kiln_f32_softmax_family;
+KILN_INTERNAL extern kiln_family kiln_f32_rows_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
 KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
@@ -50,7 +54,6 @@ KILN_INTERNAL extern kiln_family kiln_f32_small_gru_family;
 KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_family;
 KILN_INTERNAL extern kiln_family kiln_f32_lstm_cell_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_small_lstm_family;
-KILN_INTERNAL extern kiln_family kiln_f32_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_sum_family;
 KILN_INTERNAL extern kiln_family kiln_f32_to_bf16_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddbias_family;
@@ -108,6 +111,9 @@ KILN_INTERNAL extern kiln_family kiln_qu8_vmulc_rndnu_family;
 KILN_INLINE kiln_f32_vclamp_ukernel_fn kiln_f32_vclamp_chosen(uint32_t flags) {
   return (kiln_f32_vclamp_ukernel_fn)kiln_choose(&kiln_f32_vclamp_family, flags)->function;
 }
+KILN_INLINE kiln_f32_vleakyrelu_ukernel_fn kiln_f32_vleakyrelu_chosen(uint32_t flags) {
+  return (kiln_f32_vleakyrelu_ukernel_fn)kiln_choose(&kiln_f32_vleakyrelu_family, flags)->function;
+}
 KILN_INLINE kiln_f32_vsigmoid_ukernel_fn kiln_f32_vsigmoid_chosen(uint32_t flags) {
   return (kiln_f32_vsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vsigmoid_family, flags)->function;
 }
@@ -129,6 +135,9 @@ KILN_INLINE kiln_f32_vhardswish_ukernel_fn kiln_f32_vhardswish_chosen(uint32_t f
 KILN_INLINE kiln_f16_to_f32_ukernel_fn kiln_f16_to_f32_chosen(uint32_t flags) {
   return (kiln_f16_to_f32_ukernel_fn)kiln_choose(&kiln_f16_to_f32_family, flags)->function;
 }
+KILN_INLINE kiln_f32_argmax_ukernel_fn kiln_f32_argmax_chosen(uint32_t flags) {
+  return (kiln_f32_argmax_ukernel_fn)kiln_choose(&kiln_f32_argmax_family, flags)->function;
+}
 KILN_INLINE kiln_f32_to_f16_ukernel_fn kiln_f32_to_f16_chosen(uint32_t flags) {
   return (kiln_f32_to_f16_ukernel_fn)kiln_choose(&kiln_f32_to_f16_family, flags)->function;
 }
@@ -149,6 +158,9 @@ KILN_INLINE kiln_f32_vrotate_ukernel_fn kiln_f32_vrotate_chosen(uint32_t flags) 
 }
 KILN_INLINE kiln_f32_vsin_ukernel_fn kiln_f32_vsin_chosen(uint32_t flags) {
   return (kiln_f32_vsin_ukernel_fn)kiln_choose(&kiln_f32_vsin_family, flags)->function;
+}
+KILN_INLINE kiln_f32_softmax_ukernel_fn kiln_f32_softmax_chosen(uint32_t flags) {
+  return (kiln_f32_softmax_ukernel_fn)kiln_choose(&kiln_f32_softmax_family, flags)->function;
 }
 KILN_INLINE kiln_f32_vmul_ukernel_fn kiln_f32_vmul_chosen(uint32_t flags) {
   return (kiln_f32_vmul_ukernel_fn)kiln_choose(&kiln_f32_vmul_family, flags)->function;
@@ -252,7 +264,8 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   {"gelu", "-vgelu", KILN_ACT_GELU}, \
   {"silu", "-vsilu", KILN_ACT_SILU}, \
   {"clamp", "-vclamp", KILN_ACT_CLAMP}, \
-  {"hard_swish", "-vhardswish", KILN_ACT_HARD_SWISH}
+  {"hard_swish", "-vhardswish", KILN_ACT_HARD_SWISH}, \
+  {"leaky_relu", "-vleakyrelu", KILN_ACT_LEAKY_RELU}
 
 #define KILN_HAS_LINEAR_F32 1
 #define KILN_HAS_LINEAR_F16 1
@@ -277,6 +290,7 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
 #define KILN_ALL_FAMILIES \
   &kiln_bf16_to_f32_family, \
   &kiln_f32_vclamp_family, \
+  &kiln_f32_vleakyrelu_family, \
   &kiln_f32_vsigmoid_family, \
   &kiln_f32_vtanh_family, \
   &kiln_f32_vrelu_family, \
@@ -301,10 +315,13 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f32_log_softmax_family, \
   &kiln_f32_online_softmax_family, \
   &kiln_f32_pool2d_family, \
+  &kiln_f32_resize2d_family, \
   &kiln_f32_rmsnorm_family, \
   &kiln_f32_vcos_family, \
   &kiln_f32_vrotate_family, \
   &kiln_f32_vsin_family, \
+  &kiln_f32_softmax_family, \
+  &kiln_f32_rows_family, \
   &kiln_f32_vmul_family, \
   &kiln_f32_videntity_family, \
   &kiln_f32_vhardsigmoid_family, \
@@ -320,7 +337,6 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f32_lstm_cell_family, \
   &kiln_f32_lstm_cell_fast_family, \
   &kiln_f32_small_lstm_family, \
-  &kiln_f32_softmax_family, \
   &kiln_f32_sum_family, \
   &kiln_f32_to_bf16_family, \
   &kiln_f32_vaddbias_family, \

@@ -6,6 +6,7 @@ set(KILN_OP_SOURCES
   gen/conv-bytes/conv-bytes-unity.c
   gen/gemm/gemm-unity.c
   gen/f32-vclamp/f32-vclamp-unity.c
+  gen/f32-vleakyrelu/f32-vleakyrelu-unity.c
   gen/f32-vsigmoid/f32-vsigmoid-unity.c
   gen/f32-vtanh/f32-vtanh-unity.c
   gen/f32-vrelu/f32-vrelu-unity.c
@@ -33,11 +34,14 @@ set(KILN_OP_SOURCES
   gen/f32-log-softmax/f32-log-softmax-unity.c
   gen/f32-online-softmax/f32-online-softmax-unity.c
   gen/f32-pool2d/f32-pool2d-unity.c
+  gen/f32-resize2d/f32-resize2d-unity.c
   gen/f32-rmsnorm/f32-rmsnorm-unity.c
   gen/f32-vcos/f32-vcos-unity.c
   gen/f32-vrotate/f32-vrotate-unity.c
   gen/f32-vsin/f32-vsin-unity.c
   gen/f32-rope/f32-rope-unity.c
+  gen/f32-softmax/f32-softmax-unity.c
+  gen/f32-rows/f32-rows-unity.c
   gen/f32-vmul/f32-vmul-unity.c
   gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
@@ -48,7 +52,6 @@ set(KILN_OP_SOURCES
   gen/f32-small-gru/f32-small-gru-unity.c
   gen/lstm/lstm-unity.c
   gen/f32-small-lstm/f32-small-lstm-unity.c
-  gen/f32-softmax/f32-softmax-unity.c
   gen/f32-sum/f32-sum-unity.c
   gen/f32-to-bf16/f32-to-bf16-unity.c
   gen/f32-vaddbias/f32-vaddbias-unity.c

@@ -14,7 +14,8 @@ enum {
   KILN_ACT_GELU = 6,  // As f32-vgelu.
   KILN_ACT_SILU = 7,  // As f32-vsilu.
   KILN_ACT_CLAMP = 8,  // To the limits in the same options.
-  KILN_ACT_HARD_SWISH = 9  // As f32-vhardswish.
+  KILN_ACT_HARD_SWISH = 9,  // As f32-vhardswish.
+  KILN_ACT_LEAKY_RELU = 10  // With the slope in the same options.
 };
 
 // ---- bf16-to-f32
@@ -43,7 +44,8 @@ typedef struct kiln_conv_options {
   void* workspace;                // Null, or scratch memory at any alignment.
   size_t workspace_size;
   const kiln_kernel* kernel;  // An entry of the op, such as "f32-conv1d". Null: the best.
-  size_t reserved[4];
+  float slope;                // For KILN_ACT_LEAKY_RELU: finite, and not 0. Otherwise 0.
+  size_t reserved[3];
 } kiln_conv_options;
 
 // ---- conv-bytes
@@ -108,6 +110,15 @@ KILN_API void kiln_f32_vclamp(size_t n, const float* x, float low, float high, f
 
 typedef void kiln_f32_vclamp_ukernel(size_t n, const float* x, float low, float high, float* y);
 typedef kiln_f32_vclamp_ukernel* kiln_f32_vclamp_ukernel_fn;
+
+// ---- f32-vleakyrelu
+
+// y = slope * x where x is below zero, and else x. PyTorch's and ONNX's default slope is 0.01.
+// Correctly rounded.
+KILN_API void kiln_f32_vleakyrelu(size_t n, const float* x, float slope, float* y);
+
+typedef void kiln_f32_vleakyrelu_ukernel(size_t n, const float* x, float slope, float* y);
+typedef kiln_f32_vleakyrelu_ukernel* kiln_f32_vleakyrelu_ukernel_fn;
 
 // ---- f32-vsigmoid
 
@@ -274,7 +285,8 @@ typedef struct kiln_linear_options {
   void* workspace;
   size_t workspace_size;
   const kiln_kernel* kernel;  // An entry of the type's op, such as "linear-q4_0". Null: the best.
-  size_t reserved[4];
+  float slope;                // For KILN_ACT_LEAKY_RELU: finite, and not 0. Otherwise 0.
+  size_t reserved[3];
 } kiln_linear_options;
 
 // Bytes in a row of k values. k must be a multiple of the type's block.
@@ -541,12 +553,19 @@ typedef struct kiln_conv2d_shape {
   size_t stride[2];                  // Zero means 1.
   size_t dilation[2];                // Zero means 1.
   size_t padding[4];                 // Top, left, bottom, right: the order of ONNX's `pads`.
-  size_t reserved[4];
+  size_t output_padding[2];          // Only for a transposed convolution. The others refuse it.
+  size_t reserved[2];
 } kiln_conv2d_shape;
 
 // A kernel larger than the padded image is refused, here and when convolving.
 KILN_API kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height,
                                              size_t width, size_t* out_height, size_t* out_width);
+
+// Each side is (side - 1) * stride + (kernel - 1) * dilation + 1 + output_padding, less both
+// paddings. An image or an output with no pixel is refused.
+KILN_API kiln_status kiln_conv_transpose2d_output_size(const kiln_conv2d_shape* shape,
+                                                       size_t height, size_t width,
+                                                       size_t* out_height, size_t* out_width);
 
 // Pairs are height, width.
 typedef struct kiln_pool2d_shape {
@@ -619,6 +638,23 @@ KILN_API kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, 
 KILN_API kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
                                                     size_t height, size_t width,
                                                     const kiln_conv_options* options, size_t* size);
+
+// PyTorch's ConvTranspose2d and ONNX's ConvTranspose, with the promises above. Each sum takes its
+// taps in the order of their inputs. The padding crops the output, and output_padding extends it at
+// the bottom and the right. No call needs a workspace, and KILN_FAST changes nothing.
+KILN_API kiln_status kiln_f32_conv_transpose2d_packed_size(const kiln_conv2d_shape* shape,
+                                                           const kiln_conv_options* options,
+                                                           size_t* size);
+
+// `weights` is [in_channels, out_channels / groups, kernel[0], kernel[1]].
+KILN_API kiln_status kiln_f32_conv_transpose2d_pack(const kiln_conv2d_shape* shape,
+                                                    const float* weights, const float* bias,
+                                                    void* packed, size_t packed_size,
+                                                    const kiln_conv_options* options);
+
+KILN_API kiln_status kiln_f32_conv_transpose2d(size_t batch, size_t height, size_t width,
+                                               const float* x, const void* packed, float* y,
+                                               const kiln_conv_options* options);
 
 // ---- f32-gemm-dot
 
@@ -719,6 +755,58 @@ KILN_API kiln_status kiln_f32_pool2d_workspace_size(const kiln_pool2d_shape* sha
                                                     size_t height, size_t width,
                                                     const kiln_pool_options* options, size_t* size);
 
+// ---- f32-resize2d
+
+// Nearest and linear resizing of dense NHWC images: ONNX's Resize without antialiasing, and
+// PyTorch's interpolate. Source coordinates are exact ratios of integers, held within the image.
+//
+// A nearest pixel is copied. A linear one is within 5e-7 of its four neighbours' largest magnitude,
+// and a neighbour with no weight is not read. The bits are the same on every ISA but ARMv7's NEON.
+// No call allocates. On failure, nothing is written.
+
+// ONNX's mode, with its nearest_mode.
+typedef int32_t kiln_resize_mode;
+enum {
+  KILN_RESIZE_LINEAR = 0,
+  KILN_RESIZE_ROUND_PREFER_FLOOR = 1,  // ONNX's default for nearest.
+  KILN_RESIZE_ROUND_PREFER_CEIL = 2,
+  KILN_RESIZE_FLOOR = 3,
+  KILN_RESIZE_CEIL = 4
+};
+
+// ONNX's coordinate_transformation_mode: where output i lies in the source.
+typedef int32_t kiln_resize_grid;
+enum {
+  KILN_GRID_HALF_PIXEL = 0,          // (i + 1/2) / scale - 1/2
+  KILN_GRID_PYTORCH_HALF_PIXEL = 1,  // The same, but 0 if there is only one output.
+  KILN_GRID_ALIGN_CORNERS = 2,       // i * (side - 1) / (side * scale - 1)
+  KILN_GRID_ASYMMETRIC = 3           // i / scale
+};
+
+// Pairs are height, width. Sides are from 1 to 2^30.
+typedef struct kiln_resize2d_shape {
+  size_t channels;  // Not zero.
+  size_t size[2];   // Of the output.
+  kiln_resize_mode mode;
+  kiln_resize_grid grid;
+  // Zero means size / side. Otherwise ONNX's `scales`: at least 2^-12, and within 1 of the size
+  // when multiplied by the side.
+  float scale[2];
+  size_t reserved[4];
+} kiln_resize2d_shape;
+
+// Null or zeroed options mean the defaults.
+typedef struct kiln_resize_options {
+  uint32_t flags;                 // KILN_REPRODUCIBLE.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  const kiln_kernel* kernel;      // An entry of "f32-resize2d". Null: the best.
+  size_t reserved[4];
+} kiln_resize_options;
+
+KILN_API kiln_status kiln_f32_resize2d(const kiln_resize2d_shape* shape, size_t batch,
+                                       size_t height, size_t width, const float* x, float* y,
+                                       const kiln_resize_options* options);
+
 // ---- f32-rmsnorm
 
 // y = x / sqrt(mean(x^2) + epsilon) * weight, over one row. weight may be null. The bound is for y
@@ -788,6 +876,37 @@ typedef struct kiln_rope_options {
 KILN_API kiln_status kiln_f32_rope(size_t rows, size_t heads, size_t head_size, size_t position,
                                    const float* x, size_t ldx, float* y, size_t ldy,
                                    const kiln_rope_options* options);
+
+// ---- f32-softmax
+
+// y = e^x / sum(e^x), over one row of any finite values. An entry of -inf gives 0. A row with NaN
+// or +inf, or with only -inf, gives NaN throughout. The sum has one order at every vector width.
+// Relative error at most 1e-05, plus 1e-09 absolute.
+KILN_API void kiln_f32_softmax(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_softmax_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_softmax_ukernel* kiln_f32_softmax_ukernel_fn;
+
+// ---- f32-rows
+
+// Softmax and argmax of m rows of n in one call, with strides in elements. Each row gets the bits
+// of kiln_f32_softmax or kiln_f32_argmax. Short rows, such as the classes of an image's pixels,
+// take a fraction of the time. No call allocates. On failure, nothing is written.
+
+// Null or zeroed options mean the defaults.
+typedef struct kiln_rows_options {
+  uint32_t flags;                 // KILN_REPRODUCIBLE.
+  const kiln_parallel* parallel;  // Null means the calling thread alone.
+  const kiln_kernel* kernel;      // An entry of "f32-rows". Null: the best.
+  size_t reserved[4];
+} kiln_rows_options;
+
+// y may be x, with the same stride.
+KILN_API kiln_status kiln_f32_softmax_rows(size_t m, size_t n, const float* x, size_t ldx, float* y,
+                                           size_t ldy, const kiln_rows_options* options);
+
+KILN_API kiln_status kiln_f32_argmax_rows(size_t m, size_t n, const float* x, size_t ldx,
+                                          size_t* indices, const kiln_rows_options* options);
 
 // ---- f32-vmul
 
@@ -975,6 +1094,28 @@ typedef struct kiln_rnn_run_options {
 KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                                  const kiln_rnn_run_options* options, size_t* size);
 
+// A linear layer on h, as nn.Linear holds it.
+typedef struct kiln_f32_rnn_head {
+  size_t outputs;        // Not zero.
+  const float* weights;  // [outputs, H]
+  const float* bias;     // Null, or [outputs].
+  size_t reserved[4];
+} kiln_f32_rnn_head;
+
+// A stream is one sequence that comes a step at a time: its state, an optional head, and all that a
+// step would otherwise check and look up. kiln_f32_lstm_stream_init and kiln_f32_gru_stream_init
+// start one, in memory that the caller owns, aligned to 4 bytes. A copy of that forks the stream.
+// `head` may be null.
+KILN_API kiln_status kiln_f32_rnn_stream_size(const void* layer, const kiln_f32_rnn_head* head,
+                                              size_t* size);
+
+// x is [I]. y is the head's outputs, or without one h, and may be x. h has the bits of the layer's
+// run, and the head those of kiln_f32_gemm. It never allocates, locks or calls the system.
+KILN_API kiln_status kiln_f32_rnn_stream_step(void* stream, const float* x, float* y);
+
+// Copies the state out. Either may be null, and for a GRU `c` must be.
+KILN_API kiln_status kiln_f32_rnn_stream_state(const void* stream, float* h, float* c);
+
 // ---- f32-small-gru
 
 // ---- lstm
@@ -1032,16 +1173,6 @@ typedef void kiln_f32_lstm_cell_fast_ukernel(size_t n, const float* zi, const fl
 typedef kiln_f32_lstm_cell_fast_ukernel* kiln_f32_lstm_cell_fast_ukernel_fn;
 
 // ---- f32-small-lstm
-
-// ---- f32-softmax
-
-// y = e^x / sum(e^x), over one row of any finite values. An entry of -inf gives 0. A row with NaN
-// or +inf, or with only -inf, gives NaN throughout. The sum has one order at every vector width.
-// Relative error at most 1e-05, plus 1e-09 absolute.
-KILN_API void kiln_f32_softmax(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_softmax_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_softmax_ukernel* kiln_f32_softmax_ukernel_fn;
 
 // ---- f32-sum
 
@@ -1281,6 +1412,11 @@ KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, siz
 // 20 KB of stack, or 48 KB unoptimized. A bidirectional layer cannot be stepped.
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);
+
+// Starts a stream for kiln_f32_rnn_stream_step, or starts it again. A null state means zeros. The
+// layer must stay where it is, have one direction, and have H up to 576. The head is copied.
+KILN_API kiln_status kiln_f32_gru_stream_init(const void* layer, const kiln_f32_rnn_head* head,
+                                              const float* h, void* stream, size_t stream_size);
 
 // ---- i8-conv2d
 
@@ -1549,6 +1685,12 @@ KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, si
 KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const float* x,
                                               float* h, float* c,
                                               const kiln_rnn_run_options* options);
+
+// Starts a stream for kiln_f32_rnn_stream_step, or starts it again. A null state means zeros. The
+// layer must stay where it is, have one direction, and have H up to 1024. The head is copied.
+KILN_API kiln_status kiln_f32_lstm_stream_init(const void* layer, const kiln_f32_rnn_head* head,
+                                               const float* h, const float* c, void* stream,
+                                               size_t stream_size);
 
 // ---- qs8-dequantize
 

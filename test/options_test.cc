@@ -153,7 +153,7 @@ TEST_F(Options, OfConvolutions) {
       [&](const kiln_conv_options* options) {
         return kiln_f32_conv1d(1, ones_.data(), 1, packed_.data(), nullptr, y_.data(), 1, options);
       });
-  const kiln_conv2d_shape square = {kSide, kSide, 1, {1, 1}, {}, {}, {}, {}};
+  const kiln_conv2d_shape square = {kSide, kSide, 1, {1, 1}, {}, {}, {}, {}, {}};
   ExpectRemembered(
       given,
       [&](const kiln_conv_options* options) {

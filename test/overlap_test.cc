@@ -308,7 +308,7 @@ TEST(Overlap, Conv1d) {
 }
 
 TEST(Overlap, Conv2dAndPooling) {
-  const kiln_conv2d_shape shape = {4, 6, 2, {2, 2}, {}, {}, {}, {}};
+  const kiln_conv2d_shape shape = {4, 6, 2, {2, 2}, {}, {}, {}, {}, {}};
   const auto pack = [&](const float* weights, const float* bias, void* to, size_t size) {
     return kiln_f32_conv2d_pack(&shape, weights, bias, to, size, nullptr);
   };
@@ -335,7 +335,7 @@ TEST(Overlap, Conv2dAndPooling) {
 }
 
 TEST(Overlap, Conv2dAndPoolingOfBytes) {
-  const kiln_conv2d_shape shape = {4, 6, 2, {2, 2}, {}, {}, {}, {}};
+  const kiln_conv2d_shape shape = {4, 6, 2, {2, 2}, {}, {}, {}, {}, {}};
   const float scale = 1;
   const auto bytes = [](void* pointer) { return static_cast<int8_t*>(pointer); };
   const auto pack = [&](const void* weights, const float* scales, void* to, size_t size) {

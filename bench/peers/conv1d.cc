@@ -1,4 +1,4 @@
-// Races 1-D convolutions, and NAM's standard WaveNet, against this machine's FMA peak. Each counts
+// Races 1-D convolutions, and NAM's WaveNets, against this machine's FMA peak. Each counts
 // one multiply-add for each weight and sample. score.h describes the arguments.
 
 #include <memory>
@@ -27,14 +27,11 @@ void RacePeak(const Job& job, const std::function<void()>& run, double weights) 
   Report(job, results);
 }
 
-void RaceWaveNet() {
+void RaceWaveNet(const std::string& name, double target, std::vector<wavenet_array_config> arrays) {
   // Enough that every history goes all the way round.
-  constexpr size_t kSamples = 1280;
-  const Job job = {"Whole model", "standard WaveNet, blocks of 64", 0, kSamples};
+  constexpr size_t kSamples = 1536;
+  const Job job = {"Whole model", name + ", blocks of 64", target, kSamples};
   if (!job.IsWanted()) return;
-  std::vector<size_t> dilations = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512};
-  std::vector<wavenet_array_config> arrays = {{16, 3, dilations.size(), dilations.data(), 0},
-                                              {8, 3, dilations.size(), dilations.data(), 1}};
   const wavenet_config config = {arrays.size(), arrays.data()};
   const double count = wavenet_weight_count(&config);
   Random random(1);
@@ -50,6 +47,23 @@ void RaceWaveNet() {
     }
   };
   RacePeak(job, run, count);
+}
+
+void RaceWaveNets() {
+  std::vector<wavenet_layer_config> standard, a2;
+  for (size_t dilation = 1; dilation <= 512; dilation *= 2)
+    standard.push_back({3, dilation, KILN_ACT_TANH, 0});
+  RaceWaveNet(
+      "standard WaveNet", 0,
+      {{16, standard.size(), standard.data(), 1, 0}, {8, standard.size(), standard.data(), 1, 1}});
+  for (size_t stack = 0; stack < 3; stack++) {
+    for (const size_t dilation : {1, 3, 7, 17, 41, 101, 239})
+      a2.push_back({6, dilation, KILN_ACT_LEAKY_RELU, 0.01f});
+  }
+  a2.insert(a2.begin() + 14,
+            {{15, 1, KILN_ACT_LEAKY_RELU, 0.01f}, {15, 13, KILN_ACT_LEAKY_RELU, 0.01f}});
+  RaceWaveNet("A2, larger", 0.45, {{8, a2.size(), a2.data(), 16, 1}});
+  RaceWaveNet("A2, smaller", 0, {{3, a2.size(), a2.data(), 16, 1}});
 }
 
 void RaceLayer(size_t channels, size_t groups, size_t kernel, size_t dilation, size_t samples) {
@@ -84,12 +98,15 @@ int main(int argc, char** argv) {
   using namespace kiln::bench;
   ReadArguments(argc, argv);
   Require(!IsCapped(), "this race takes no --isa");
-  RaceWaveNet();
+  RaceWaveNets();
   for (const size_t samples : {1, 4, 8, 64}) {
     RaceLayer(1, 1, 1024, 1, samples);
     for (const size_t channels : {1, 3, 8, 16, 64, 512}) RaceLayer(channels, 1, 3, 1, samples);
     RaceLayer(16, 1, 3, 4096, samples);
     RaceLayer(512, 1, 1, 1, samples);
+    for (const size_t kernel : {4, 31}) RaceLayer(512, 512, kernel, 1, samples);
+  }
+  for (const size_t samples : {1024, 4096}) {
     for (const size_t kernel : {4, 31}) RaceLayer(512, 512, kernel, 1, samples);
   }
   return Finish();

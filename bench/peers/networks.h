@@ -113,6 +113,7 @@ inline std::function<void()> KilnStep(const Step& step, uint32_t flags, const fl
                                    {step.stride, step.stride},
                                    {},
                                    {pad, pad, pad, pad},
+                                   {},
                                    {}};
   kiln_conv_options options = {};
   options.flags = flags | (step.residual != 0 ? KILN_GEMM_ACCUMULATE : 0);

@@ -162,8 +162,8 @@ Entrant DnnlLayer(const Step& step, bool is_blocked, float* x, float* y,
 std::function<void()> XnnLayer(const Step& step, const float* x, float* y) {
   const uint32_t k = step.kernel, pad = k / 2, stride = step.stride, groups = step.groups;
   const std::vector<float> weights = ChannelsLast(step.weights, step.inputs / groups, k * k);
-  const auto workspace = std::make_shared<Buffer<char>>(1 << 20, 0);
-  const auto run = XnnOperator([&](xnn_operator_t& op) {
+  static const Buffer<char> workspace(1 << 20, 0);
+  return XnnOperator([&](xnn_operator_t& op) {
     Require(xnn_create_convolution2d_nhwc_f32(
         pad, pad, pad, pad, k, k, stride, stride, 1, 1, groups, step.inputs / groups,
         step.outputs / groups, step.inputs, step.outputs, weights.data(), step.bias.data(),
@@ -173,9 +173,8 @@ std::function<void()> XnnLayer(const Step& step, const float* x, float* y) {
     Require(xnn_reshape_convolution2d_nhwc_f32(op, 1, step.side, step.side, &size, &alignment,
                                                nullptr, nullptr, nullptr));
     Require(size <= 1 << 20, "XNNPACK's workspace fits");
-    Require(xnn_setup_convolution2d_nhwc_f32(op, *workspace, x, y));
+    Require(xnn_setup_convolution2d_nhwc_f32(op, workspace, x, y));
   });
-  return [run, workspace] { run(); };
 }
 
 // Each distinct convolution, without its residual. The three libraries check each other.
@@ -202,6 +201,32 @@ void RaceLayers(const Network& net) {
   }
 }
 
+// Each call takes the next of many images and outputs, which the caches cannot all hold.
+void RaceFromMemory(const Network& net) {
+  constexpr size_t kFloats = size_t{48} << 20;
+  std::set<std::string> seen;
+  for (const Step& step : net.steps) {
+    Job job = {"Depthwise layers from memory",
+               "3x3/" + to_string(step.stride) + " " + to_string(step.outputs) + " on " +
+                   to_string(step.side),
+               1, kFloats / step.InSize()};
+    if (step.groups == 1 || IsCapped() || !job.IsWanted() || !seen.insert(job.name).second)
+      continue;
+    static const Buffer<float> x(kFloats, 1), y(kFloats, 2);
+    const auto in_turn = [](const std::vector<std::function<void()>>& calls) {
+      return [calls] {
+        for (const auto& call : calls) call();
+      };
+    };
+    std::vector<std::function<void()>> own, peers;
+    for (size_t i = 0; i < job.repeats; i++) {
+      own.push_back(KilnStep(step, 0, x + i * step.InSize(), y + i * step.InSize()));
+      peers.push_back(XnnLayer(step, x + i * step.InSize(), y + i * step.InSize()));
+    }
+    Score(job, {{{"Kiln", in_turn(own)}}, {{"XNNPACK", in_turn(peers)}}});
+  }
+}
+
 }  // namespace
 }  // namespace kiln::bench
 
@@ -218,5 +243,6 @@ int main(int argc, char** argv) {
   RaceNetwork(mobilenet, 0, 1.1);
   RaceLayers(resnet);
   RaceLayers(mobilenet);
+  RaceFromMemory(mobilenet);
   return Finish();
 }

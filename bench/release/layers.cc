@@ -109,7 +109,8 @@ void RaceConv2d(size_t length, size_t in, size_t out, size_t groups, size_t taps
                 uint32_t flags = 0) {
   Job job("f32-conv2d", Sizes({length, in, out, groups, taps}) + (flags != 0 ? ", fast" : ""));
   const size_t pad = taps / 2;
-  const kiln_conv2d_shape shape = {in, out, groups, {taps, taps}, {}, {}, {pad, pad, pad, pad}, {}};
+  const kiln_conv2d_shape shape = {in, out, groups, {taps, taps}, {}, {}, {pad, pad, pad, pad},
+                                   {}, {}};
   const float* weights = job.Input<float>(out * in / groups * taps * taps, -1, 1);
   const float* x = job.Input<float>(length * length * in, -1, 1);
   float* y = job.Output<float>(length * length * out);

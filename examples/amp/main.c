@@ -1,5 +1,6 @@
 // Plays a recording through a model of a guitar amplifier, in the blocks of an audio callback.
 #include <errno.h>
+#include <getopt.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,8 +12,10 @@
 #include "examples/amp/nam_file.h"
 
 static const char USAGE[] =
-    "usage: amp MODEL.nam IN.wav OUT.wav\n"
-    "Runs a Neural Amp Modeler LSTM or WaveNet on each channel, and writes a float WAV.\n";
+    "usage: amp [--size S] MODEL.nam IN.wav OUT.wav\n"
+    "Runs a Neural Amp Modeler LSTM or WaveNet on each channel, and writes a float WAV.\n"
+    "If the file holds models of several sizes, S picks one: from 0, the smallest, to 1, the "
+    "default.\n";
 
 static double now(void) {
   struct timespec time;
@@ -51,13 +54,21 @@ static double play(amp_model* model, const recording* audio, size_t channel) {
 }
 
 int main(int argc, char** argv) {
-  const int wants_help =
-      argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0);
-  if (argc != 4) {
-    fputs(USAGE, wants_help ? stdout : stderr);
-    return wants_help ? 0 : 2;
+  static const struct option options[] = {
+      {"size", required_argument, NULL, 's'}, {"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
+  double size = 1;
+  int option = 0;
+  while ((option = getopt_long(argc, argv, "h", options, NULL)) == 's') {
+    char* end = NULL;
+    size = strtod(optarg, &end);
+    if (end == optarg || *end != '\0' || !(size >= 0 && size <= 1))
+      FAIL("--size takes a number from 0 to 1, not '%s'", optarg);
   }
-  const char *model_path = argv[1], *in_path = argv[2], *out_path = argv[3];
+  if (option != -1 || argc - optind != 3) {
+    fputs(USAGE, option == 'h' ? stdout : stderr);
+    return option == 'h' ? 0 : 2;
+  }
+  const char *model_path = argv[optind], *in_path = argv[optind + 1], *out_path = argv[optind + 2];
   // `bazel run` starts in another folder than the user's, where relative paths would be lost.
   const char* folder = getenv("BUILD_WORKING_DIRECTORY");
   if (folder != NULL && chdir(folder) != 0) FAIL("%s: %s", folder, strerror(errno));
@@ -65,9 +76,9 @@ int main(int argc, char** argv) {
   require_distinct(in_path, out_path);
 
   size_t sample_rate = 0;
-  amp_model* model = nam_load(model_path, &sample_rate);
+  amp_model* model = nam_load(model_path, size, &sample_rate);
   const recording audio = audio_read(in_path);
-  if (audio.sample_rate != sample_rate) {
+  if (sample_rate != 0 && audio.sample_rate != sample_rate) {
     FAIL("%s: the sample rate is %zu Hz, but the model needs %zu Hz", in_path, audio.sample_rate,
          sample_rate);
   }
@@ -78,7 +89,7 @@ int main(int argc, char** argv) {
   require_finite(&audio, model_path, "the model overflows");
   audio_write(out_path, &audio);
 
-  const double length = (double)audio.frames / (double)sample_rate;
+  const double length = (double)audio.frames / (double)audio.sample_rate;
   printf("%.3f s of audio took %.3f s: %.2f%% of real time\n", length, seconds,
          audio.frames == 0 ? 0 : 100 * seconds / length);
   free(audio.samples);

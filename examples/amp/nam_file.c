@@ -1,82 +1,12 @@
 #include "examples/amp/nam_file.h"
 
-#include <cjson/cJSON.h>
 #include <errno.h>
-#include <float.h>
 #include <string.h>
 
-#include "examples/amp/fail.h"
 #include "examples/amp/lstm.h"
-#include "examples/amp/wavenet.h"
+#include "examples/amp/nam_wavenet.h"
 
-enum { DEFAULT_SAMPLE_RATE = 48000, LARGEST_SIZE = 1 << 20 };
-
-// A part of the file, and its name for messages.
-typedef struct node {
-  const cJSON* json;  // Null if the file lacks it.
-  const char* path;
-  char name[128];
-} node;
-
-#define REFUSE(at, ...)                                                                 \
-  (fprintf(stderr, "amp: %s: %s ", (at).path, (at).name), fprintf(stderr, __VA_ARGS__), \
-   fputc('\n', stderr), exit(1))
-
-static node member(node parent, const char* key) {
-  node found = {cJSON_GetObjectItemCaseSensitive(parent.json, key), parent.path, ""};
-  snprintf(found.name, sizeof(found.name), "%.60s%s%.60s", parent.name, parent.name[0] ? "." : "",
-           key);
-  return found;
-}
-
-static node element(node parent, const cJSON* json, size_t index) {
-  node found = {json, parent.path, ""};
-  snprintf(found.name, sizeof(found.name), "%.60s[%zu]", parent.name, index);
-  return found;
-}
-
-static int is_set(node at) { return at.json != NULL && !cJSON_IsNull(at.json); }
-
-static _Noreturn void refuse_value(node at, const char* wanted) {
-  if (at.json == NULL) REFUSE(at, "is missing");
-  const char* text = cJSON_PrintUnformatted(at.json);
-  REFUSE(at, "is %.80s%s, but this program supports only %s", text, strlen(text) > 80 ? "..." : "",
-         wanted);
-}
-
-static size_t size_of(node at) {
-  const double value = cJSON_GetNumberValue(at.json);  // NaN for any other type.
-  if (!(value >= 1 && value <= LARGEST_SIZE) || value != (double)(size_t)value) {
-    refuse_value(at, "a whole number from 1 to 1048576");
-  }
-  return (size_t)value;
-}
-
-static size_t length_of(node at) {
-  if (!cJSON_IsArray(at.json) || at.json->child == NULL)
-    refuse_value(at, "a list that is not empty");
-  return (size_t)cJSON_GetArraySize(at.json);
-}
-
-static int is_text(node at, const char* text) {
-  return cJSON_IsString(at.json) && strcmp(at.json->valuestring, text) == 0;
-}
-
-static void require_size(node at, size_t size, const char* why) {
-  if (size_of(at) != size) REFUSE(at, "is %zu, but must be %zu: %s", size_of(at), size, why);
-}
-
-// Any other key that is set could change what the weights mean. `known` ends in null.
-static void require_known_keys(node object, const char* const* known) {
-  if (!cJSON_IsObject(object.json)) refuse_value(object, "an object");
-  for (const cJSON* each = object.json->child; each != NULL; each = each->next) {
-    const char* const* key = known;
-    while (*key != NULL && strcmp(*key, each->string) != 0) key++;
-    if (*key == NULL && !cJSON_IsNull(each)) {
-      REFUSE(member(object, each->string), "is a feature that this program does not support");
-    }
-  }
-}
+enum { DEFAULT_SAMPLE_RATE = 48000 };
 
 // Other versions of the format may give the same keys another meaning.
 static void require_known_version(node version) {
@@ -86,22 +16,6 @@ static void require_known_version(node version) {
       strncmp(text, "0.7.", 4) != 0) {
     refuse_value(version, "0.5.x to 0.7.x");
   }
-}
-
-static float* read_weights(node list, double needed) {
-  if (!cJSON_IsArray(list.json)) refuse_value(list, "a list");
-  const size_t count = (size_t)cJSON_GetArraySize(list.json);
-  if ((double)count != needed)
-    REFUSE(list, "has %zu values, but the config needs %.0f", count, needed);
-  float* weights = allocate(count, sizeof(float));
-  size_t i = 0;
-  for (const cJSON* each = list.json->child; each != NULL; each = each->next, i++) {
-    const double value = cJSON_GetNumberValue(each);
-    if (!(value >= -FLT_MAX && value <= FLT_MAX))
-      REFUSE(element(list, each, i), "is not a finite float");
-    weights[i] = (float)value;
-  }
-  return weights;
 }
 
 static amp_model* load_lstm(node config, node list, size_t sample_rate) {
@@ -115,60 +29,32 @@ static amp_model* load_lstm(node config, node list, size_t sample_rate) {
   return model;
 }
 
-static wavenet_array_config read_array(node array) {
-  require_known_keys(
-      array, (const char*[]){"input_size", "condition_size", "head_size", "channels", "kernel_size",
-                             "dilations", "activation", "gated", "head_bias", NULL});
-  const node activation = member(array, "activation"), gated = member(array, "gated");
-  const node head_bias = member(array, "head_bias"), dilations = member(array, "dilations");
-  if (!is_text(activation, "Tanh")) refuse_value(activation, "\"Tanh\"");
-  if (is_set(gated) && !cJSON_IsFalse(gated.json)) refuse_value(gated, "false");
-  if (!cJSON_IsBool(head_bias.json)) refuse_value(head_bias, "true or false");
-  require_size(member(array, "condition_size"), 1, "the only condition is the audio");
-  wavenet_array_config sizes = {.channels = size_of(member(array, "channels")),
-                                .kernel = size_of(member(array, "kernel_size")),
-                                .layers = length_of(dilations),
-                                .has_head_bias = cJSON_IsTrue(head_bias.json)};
-  sizes.dilations = allocate(sizes.layers, sizeof(size_t));
-  size_t i = 0;
-  for (const cJSON* each = dilations.json->child; each != NULL; each = each->next, i++) {
-    sizes.dilations[i] = size_of(element(dilations, each, i));
-  }
-  return sizes;
-}
-
-// Each array's input and head must fit its neighbours.
-static void require_chain(node arrays, const wavenet_config* sizes) {
-  const cJSON* each = arrays.json->child;
-  for (size_t a = 0; a < sizes->count; a++, each = each->next) {
-    const node array = element(arrays, each, a);
-    const node inputs = member(array, "input_size"), head = member(array, "head_size");
-    if (a == 0) require_size(inputs, 1, "the only input is the audio");
-    if (a != 0)
-      require_size(inputs, sizes->arrays[a - 1].channels, "the channels of the array before");
-    if (a + 1 == sizes->count) require_size(head, 1, "the only output is the audio");
-    if (a + 1 != sizes->count)
-      require_size(head, sizes->arrays[a + 1].channels, "the channels of the next array");
+// The first whose max_value is above the size, or else the last.
+static node choose_submodel(node config, double size) {
+  require_known_keys(config, (const char*[]){"submodels", NULL});
+  const node submodels = member(config, "submodels");
+  const size_t count = length_of(submodels);
+  const cJSON* each = submodels.json->child;
+  for (size_t i = 0;; i++, each = each->next) {
+    const node entry = element(submodels, each, i), most = member(entry, "max_value");
+    require_known_keys(entry, (const char*[]){"max_value", "model", NULL});
+    if (float_of(most) > (float)size || i + 1 == count) return member(entry, "model");
   }
 }
 
-static amp_model* load_wavenet(node config, node list) {
-  // The last weight repeats head_scale, and is the one that counts.
-  require_known_keys(config, (const char*[]){"layers", "head_scale", NULL});
-  const node arrays = member(config, "layers");
-  wavenet_config sizes = {.count = length_of(arrays)};
-  sizes.arrays = allocate(sizes.count, sizeof(wavenet_array_config));
-  const cJSON* each = arrays.json->child;
-  for (size_t a = 0; a < sizes.count; a++, each = each->next) {
-    sizes.arrays[a] = read_array(element(arrays, each, a));
+// Checks what every model has, also one inside a container. A rate of 0 is unknown so far.
+static void read_header(node model, size_t* sample_rate) {
+  const node architecture = member(model, "architecture"), rate = member(model, "sample_rate");
+  if (!is_text(architecture, "LSTM") && !is_text(architecture, "WaveNet") &&
+      !is_text(architecture, "SlimmableContainer")) {
+    refuse_value(architecture, "\"LSTM\", \"WaveNet\" and \"SlimmableContainer\"");
   }
-  require_chain(arrays, &sizes);
-  float* weights = read_weights(list, wavenet_weight_count(&sizes));
-  amp_model* model = wavenet_create(&sizes, weights);
-  free(weights);
-  for (size_t a = 0; a < sizes.count; a++) free(sizes.arrays[a].dilations);
-  free(sizes.arrays);
-  return model;
+  require_known_version(member(model, "version"));
+  require_known_keys(model, (const char*[]){"version", "metadata", "architecture", "config",
+                                            "weights", "sample_rate", NULL});
+  if (!is_set(rate) || cJSON_GetNumberValue(rate.json) == -1) return;
+  if (*sample_rate != 0) require_size(rate, *sample_rate, "the container's");
+  *sample_rate = size_of(rate);
 }
 
 // The file's bytes, and then a zero.
@@ -189,7 +75,7 @@ static char* read_text(const char* path, size_t* length) {
   return text;
 }
 
-amp_model* nam_load(const char* path, size_t* sample_rate) {
+amp_model* nam_load(const char* path, double size, size_t* sample_rate) {
   size_t length = 0;
   char* text = read_text(path, &length);
   const char* end = text;
@@ -201,18 +87,20 @@ amp_model* nam_load(const char* path, size_t* sample_rate) {
   free(text);
   if (!cJSON_IsObject(json)) FAIL("%s: it is not a .nam file: its JSON is not an object", path);
 
-  const node root = {json, path, ""};
-  const node architecture = member(root, "architecture"), rate = member(root, "sample_rate");
-  const node config = member(root, "config"), weights = member(root, "weights");
-  const int is_lstm = is_text(architecture, "LSTM");
-  if (!is_lstm && !is_text(architecture, "WaveNet"))
-    refuse_value(architecture, "\"LSTM\" and \"WaveNet\"");
-  require_known_version(member(root, "version"));
-  require_known_keys(root, (const char*[]){"version", "metadata", "architecture", "config",
-                                           "weights", "sample_rate", NULL});
-  *sample_rate = is_set(rate) ? size_of(rate) : DEFAULT_SAMPLE_RATE;
+  node chosen = {json, path, ""};
+  int has_rate = 0;
+  for (*sample_rate = 0;; chosen = choose_submodel(member(chosen, "config"), size)) {
+    read_header(chosen, sample_rate);
+    has_rate |= is_set(member(chosen, "sample_rate"));
+    if (!is_text(member(chosen, "architecture"), "SlimmableContainer")) break;
+    if (is_set(member(chosen, "weights"))) free(read_weights(member(chosen, "weights"), 0));
+  }
+  if (!has_rate) *sample_rate = DEFAULT_SAMPLE_RATE;
+  const node config = member(chosen, "config"), weights = member(chosen, "weights");
   amp_model* model =
-      is_lstm ? load_lstm(config, weights, *sample_rate) : load_wavenet(config, weights);
+      is_text(member(chosen, "architecture"), "LSTM")
+          ? load_lstm(config, weights, *sample_rate != 0 ? *sample_rate : DEFAULT_SAMPLE_RATE)
+          : nam_load_wavenet(config, weights);
   cJSON_Delete(json);
   return model;
 }

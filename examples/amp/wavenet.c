@@ -14,6 +14,7 @@ typedef struct convolution {
 
 typedef struct wavenet_layer {
   convolution dilated, residual;
+  kiln_conv_options activation;
 } wavenet_layer;
 
 typedef struct wavenet_array {
@@ -39,7 +40,6 @@ static void convolve(const convolution* conv, size_t samples, const float* x, fl
 
 static void process(amp_model* model, size_t samples, const float* in, float* out) {
   static const kiln_conv_options add = {.flags = KILN_GEMM_ACCUMULATE};
-  static const kiln_conv_options squash = {.activation = KILN_ACT_TANH};
   const wavenet* net = (const wavenet*)model;
   for (size_t a = 0; a < net->count; a++) {
     const wavenet_array* array = &net->arrays[a];
@@ -50,8 +50,9 @@ static void process(amp_model* model, size_t samples, const float* in, float* ou
       const wavenet_layer* layer = &array->layers[i];
       const int starts_sum = a == 0 && i == 0;
       float* z = starts_sum ? array->sum : array->z;
-      convolve(&layer->dilated, samples, array->x, z, &squash);
+      convolve(&layer->dilated, samples, array->x, z, &layer->activation);
       if (!starts_sum) kiln_f32_vadd(array->channels * samples, array->sum, z, array->sum);
+      if (is_last && i + 1 == array->count) break;  // Nothing reads the last x.
       convolve(&layer->residual, samples, z, array->x, &add);
     }
     convolve(&array->head, samples, array->sum, is_last ? out : array[1].sum, NULL);
@@ -59,14 +60,16 @@ static void process(amp_model* model, size_t samples, const float* in, float* ou
   kiln_f32_vscal(samples, out, net->scale, out);
 }
 
+static void forget(const convolution* conv) {
+  if (conv->history == NULL) return;
+  check(kiln_f32_conv1d_history_reset(&conv->shape, conv->history, conv->history_size, NULL));
+}
+
 static void reset(amp_model* model) {
   const wavenet* net = (const wavenet*)model;
   for (size_t a = 0; a < net->count; a++) {
-    for (size_t i = 0; i < net->arrays[a].count; i++) {
-      const convolution* conv = &net->arrays[a].layers[i].dilated;
-      if (conv->history == NULL) continue;
-      check(kiln_f32_conv1d_history_reset(&conv->shape, conv->history, conv->history_size, NULL));
-    }
+    for (size_t i = 0; i < net->arrays[a].count; i++) forget(&net->arrays[a].layers[i].dilated);
+    forget(&net->arrays[a].head);
   }
 }
 
@@ -85,11 +88,12 @@ static convolution pack(amp_model* model, kiln_conv1d_shape shape, const float* 
   return conv;
 }
 
-static convolution load_matrix(amp_model* model, size_t inputs, size_t outputs, int has_bias,
-                               const float** weights) {
-  const kiln_conv1d_shape shape = {.in_channels = inputs, .out_channels = outputs, .kernel = 1};
-  const float* matrix = amp_take(weights, outputs * inputs);
-  return pack(model, shape, matrix, has_bias ? amp_take(weights, outputs) : NULL);
+static convolution load(amp_model* model, size_t inputs, size_t outputs, size_t kernel,
+                        int has_bias, const float** weights) {
+  const kiln_conv1d_shape shape = {
+      .in_channels = inputs, .out_channels = outputs, .kernel = kernel};
+  const float* taps = amp_take(weights, outputs * inputs * kernel);
+  return pack(model, shape, taps, has_bias ? amp_take(weights, outputs) : NULL);
 }
 
 // The audio is one more input, whose newest tap is the mix-in. That saves a pass over z.
@@ -122,15 +126,19 @@ static wavenet_array load_array(amp_model* model, const wavenet_config* config, 
                                 const float** weights) {
   const wavenet_array_config* own = &config->arrays[a];
   const size_t channels = own->channels;
-  wavenet_array array = {.channels = channels, .count = own->layers};
-  array.input = load_matrix(model, inputs_of(config, a), channels, 0, weights);
-  array.layers = amp_allocate(model, own->layers, sizeof(wavenet_layer));
-  for (size_t i = 0; i < own->layers; i++) {
+  wavenet_array array = {.channels = channels, .count = own->count};
+  array.input = load(model, inputs_of(config, a), channels, 1, 0, weights);
+  array.layers = amp_allocate(model, own->count, sizeof(wavenet_layer));
+  for (size_t i = 0; i < own->count; i++) {
+    const wavenet_layer_config* layer = &own->layers[i];
     array.layers[i].dilated =
-        load_dilated(model, channels, own->kernel, own->dilations[i], weights);
-    array.layers[i].residual = load_matrix(model, channels, channels, 1, weights);
+        load_dilated(model, channels, layer->kernel, layer->dilation, weights);
+    array.layers[i].residual = load(model, channels, channels, 1, 1, weights);
+    array.layers[i].activation =
+        (kiln_conv_options){.activation = layer->activation, .slope = layer->slope};
   }
-  array.head = load_matrix(model, channels, head_size_of(config, a), own->has_head_bias, weights);
+  array.head =
+      load(model, channels, head_size_of(config, a), own->head_kernel, own->has_head_bias, weights);
   array.x = amp_allocate(model, (channels + 1) * AMP_BLOCK, sizeof(float));
   array.z = amp_allocate(model, channels * AMP_BLOCK, sizeof(float));
   array.sum = amp_allocate(model, channels * AMP_BLOCK, sizeof(float));
@@ -143,8 +151,10 @@ double wavenet_weight_count(const wavenet_config* config) {
     const wavenet_array_config* own = &config->arrays[a];
     const double channels = (double)own->channels;
     count += channels * (double)inputs_of(config, a);
-    count += (double)own->layers * channels * (channels * ((double)own->kernel + 1) + 3);
-    count += (double)head_size_of(config, a) * (channels + own->has_head_bias);
+    for (size_t i = 0; i < own->count; i++)
+      count += channels * (channels * ((double)own->layers[i].kernel + 1) + 3);
+    count += (double)head_size_of(config, a) *
+             (channels * (double)own->head_kernel + own->has_head_bias);
   }
   return count;
 }

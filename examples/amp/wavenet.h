@@ -1,15 +1,21 @@
-// NAM's WaveNet: arrays of dilated convolutions with tanh, each with a head.
+// NAM's WaveNet: arrays of dilated convolutions, each with a head.
 #ifndef KILN_EXAMPLES_AMP_WAVENET_H_
 #define KILN_EXAMPLES_AMP_WAVENET_H_
 
 #include "examples/amp/model.h"
 
+typedef struct wavenet_layer_config {
+  size_t kernel, dilation;
+  kiln_activation activation;
+  float slope;  // Of a leaky ReLU.
+} wavenet_layer_config;
+
 // An array takes the channels of the one before, and its head has the channels of the one after.
 // The first takes the audio, and the last head gives it.
 typedef struct wavenet_array_config {
-  size_t channels, kernel;
-  size_t layers;
-  size_t* dilations;  // One for each layer.
+  size_t channels, count;
+  wavenet_layer_config* layers;
+  size_t head_kernel;
   int has_head_bias;
 } wavenet_array_config;
 

@@ -11,6 +11,50 @@
 #if KILN_HAVE_AVX2
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/sizes.h"
+#include "../../src/runtime/unaligned.h"
+
+#ifndef KILN_AVX_F32_LOAD_PREFIX_DEFINED
+#define KILN_AVX_F32_LOAD_PREFIX_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
+  const float* from = source + at;
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
+  return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
+      ragged, 1);
+}
+#endif
+
+#ifndef KILN_AVX_F32_STORE_PREFIX_DEFINED
+#define KILN_AVX_F32_STORE_PREFIX_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE void kiln_avx_f32_store_prefix(float* to, size_t at, size_t count, __m256 x) {
+  to += at;
+  __m128 rest = _mm256_castps256_ps128(x);
+  if (count >= 4) {
+    _mm_storeu_ps(to, rest);
+    if (count == 4) return;
+    rest = _mm256_extractf128_ps(x, 1);
+    to += 4;
+    count -= 4;
+  }
+  _mm_store_ss(to + count - 1, _mm_movehl_ps(rest, rest));
+  _mm_store_ss(to + count / 2, _mm_movehdup_ps(rest));
+  _mm_store_ss(to, rest);
+}
+#endif
+
+#ifndef KILN_AVX_F32_LOAD_QUADS_DEFINED
+#define KILN_AVX_F32_LOAD_QUADS_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_quads(const float* low, const float* high, size_t at) {
+  return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(low + at)),
+      _mm_loadu_ps(high + at), 1);
+}
+#endif
 
 #ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
 #define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
@@ -57,7 +101,7 @@ KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx2_t
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x2(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const __m256 low = _mm256_set1_ps(job->output.min);
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
@@ -75,14 +119,25 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x2(const kiln_f32_depthwise_job
   __m256 sum6 = bias0;
   __m256 sum7 = bias1;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
-    sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
-    sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
-    sum3 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel + 8), sum3);
-    sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
-    sum5 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel + 8), sum5);
-    sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
-    sum7 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel + 8), sum7);
+    if (count != 0) {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 8, count), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel + 8, count), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel + 8, count), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel + 8, count), sum7);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel + 8), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel + 8), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel + 8), sum7);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -118,14 +173,26 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x2(const kiln_f32_depthwise_job
     sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
     sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
   }
-  _mm256_storeu_ps(y, sum0);
-  _mm256_storeu_ps(y + 8, sum1);
-  _mm256_storeu_ps(y + job->run.y_pixel, sum2);
-  _mm256_storeu_ps(y + job->run.y_pixel + 8, sum3);
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, sum5);
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, sum7);
+
+  if (count != 0) {
+    _mm256_storeu_ps(y, sum0);
+    kiln_avx_f32_store_prefix(y, 8, count, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, sum7);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + 8, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, sum7);
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c")
@@ -137,16 +204,23 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x1(const kiln_f32_depthwise_job
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const __m256 bias0 = kiln_avx2_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   __m256 sum0 = bias0;
   __m256 sum1 = bias0;
   __m256 sum2 = bias0;
   __m256 sum3 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(y, 0, count), sum0);
-    sum1 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(y, job->run.y_pixel, count), sum1);
-    sum2 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(y, 2 * job->run.y_pixel, count), sum2);
-    sum3 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(y, 3 * job->run.y_pixel, count), sum3);
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel, count), sum1);
+      sum2 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -160,11 +234,11 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x1(const kiln_f32_depthwise_job
       KILN_FORGET(tap3);
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const __m256 weight0 = kiln_avx2_f32_load_some_tail(w, 0, count);
-      sum0 = _mm256_fmadd_ps(kiln_avx2_f32_load_some_tail(tap0, 0, count), weight0, sum0);
-      sum1 = _mm256_fmadd_ps(kiln_avx2_f32_load_some_tail(tap1, 0, count), weight0, sum1);
-      sum2 = _mm256_fmadd_ps(kiln_avx2_f32_load_some_tail(tap2, 0, count), weight0, sum2);
-      sum3 = _mm256_fmadd_ps(kiln_avx2_f32_load_some_tail(tap3, 0, count), weight0, sum3);
+      const __m256 weight0 = _mm256_loadu_ps(w);
+      sum0 = _mm256_fmadd_ps(_mm256_loadu_ps(tap0), weight0, sum0);
+      sum1 = _mm256_fmadd_ps(_mm256_loadu_ps(tap1), weight0, sum1);
+      sum2 = _mm256_fmadd_ps(_mm256_loadu_ps(tap2), weight0, sum2);
+      sum3 = _mm256_fmadd_ps(_mm256_loadu_ps(tap3), weight0, sum3);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -173,11 +247,12 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_4x1(const kiln_f32_depthwise_job
     sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
     sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
   }
+
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, sum0);
-    kiln_avx_f32_store_partial(y, job->run.y_pixel, count, sum1);
-    kiln_avx_f32_store_partial(y, 2 * job->run.y_pixel, count, sum2);
-    kiln_avx_f32_store_partial(y, 3 * job->run.y_pixel, count, sum3);
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, sum1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, sum3);
   } else {
     _mm256_storeu_ps(y, sum0);
     _mm256_storeu_ps(y + job->run.y_pixel, sum1);
@@ -231,6 +306,7 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_1x4(const kiln_f32_depthwise_job
     sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
     sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
   }
+
   _mm256_storeu_ps(y, sum0);
   _mm256_storeu_ps(y + 8, sum1);
   _mm256_storeu_ps(y + 16, sum2);
@@ -239,17 +315,21 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_1x4(const kiln_f32_depthwise_job
 
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_1x1(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const __m256 low = _mm256_set1_ps(job->output.min);
   const __m256 high = _mm256_set1_ps(job->output.max);
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const __m256 bias0 = kiln_avx2_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   __m256 sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(y, 0, count), sum0);
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -257,15 +337,18 @@ KILN_INLINE void kiln_f32_conv2d_avx2_depthwise_1x1(const kiln_f32_depthwise_job
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const __m256 weight0 = kiln_avx2_f32_load_some_tail(w, 0, count);
-      sum0 = _mm256_fmadd_ps(kiln_avx2_f32_load_some_tail(tap0, 0, count), weight0, sum0);
+      const __m256 weight0 = _mm256_loadu_ps(w);
+      sum0 =
+          _mm256_fmadd_ps(x_count !=
+          0 ? kiln_avx_f32_load_prefix(tap0, 0, x_count) : _mm256_loadu_ps(tap0), weight0, sum0);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
     sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
   }
+
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, sum0);
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
   } else {
     _mm256_storeu_ps(y, sum0);
   }
@@ -275,24 +358,1053 @@ KILN_TARGET("avx2,fma,f16c")
 static void kiln_f32_conv2d_avx2_depthwise(const kiln_f32_depthwise_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_conv2d_avx2_depthwise_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_conv2d_avx2_depthwise_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_avx2_depthwise_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 8 < channels; channel += 16) kiln_f32_conv2d_avx2_depthwise_4x2(&job, pixel,
+        channel, channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx2_depthwise_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel +=
-        32) kiln_f32_conv2d_avx2_depthwise_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_conv2d_avx2_depthwise_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_avx2_depthwise_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 32; channel += 32) kiln_f32_conv2d_avx2_depthwise_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_conv2d_avx2_depthwise_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups0_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias1;
+  __m256 sum4 = bias0;
+  __m256 sum5 = bias1;
+  __m256 sum6 = bias0;
+  __m256 sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 8, count), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel + 8, count), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel + 8, count), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel + 8, count), sum7);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel + 8), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel + 8), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel + 8), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        const __m256 weight1 = _mm256_loadu_ps(w + 8);
+        sum0 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum0);
+        sum1 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start1]), weight1, sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum2);
+        sum3 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start1]), weight1, sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum4);
+        sum5 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start1]), weight1, sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum6);
+        sum7 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start1]), weight1, sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+    sum4 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum4)), zero);
+    sum5 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum5)), zero);
+    sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
+    sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
+  }
+
+  if (count != 0) {
+    _mm256_storeu_ps(y, sum0);
+    kiln_avx_f32_store_prefix(y, 8, count, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, sum7);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + 8, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, sum7);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups0_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias0;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel, count), sum1);
+      sum2 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        sum0 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  if (count != 0) {
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, sum1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, sum3);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum1);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups0_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+
+  int32_t start2 = kiln_load_word(job->sources + channel + 16);
+
+  int32_t start3 = kiln_load_word(job->sources + channel + 24);
+
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  const __m256 bias2 = _mm256_loadu_ps((job->output.bias + channel) + 16);
+  const __m256 bias3 = _mm256_loadu_ps((job->output.bias + channel) + 24);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias2;
+  __m256 sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+    sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 16), sum2);
+    sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 24), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        const __m256 weight1 = _mm256_loadu_ps(w + 8);
+        const __m256 weight2 = _mm256_loadu_ps(w + 16);
+        const __m256 weight3 = _mm256_loadu_ps(w + 24);
+        sum0 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum0);
+        sum1 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start1]), weight1, sum1);
+        sum2 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start2]), weight2, sum2);
+        sum3 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start3]), weight3, sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  _mm256_storeu_ps(y, sum0);
+  _mm256_storeu_ps(y + 8, sum1);
+  _mm256_storeu_ps(y + 16, sum2);
+  _mm256_storeu_ps(y + 24, sum3);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups0_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  __m256 sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        sum0 = _mm256_fmadd_ps(_mm256_set1_ps(tap[start0]), weight0, sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+  }
+
+  if (count != 0) {
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_f32_conv2d_avx2_groups0(const kiln_f32_groups_job* given) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 8 < channels; channel += 16) kiln_f32_conv2d_avx2_groups0_4x2(&job, pixel,
+        channel, channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx2_groups0_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 32; channel += 32) kiln_f32_conv2d_avx2_groups0_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_conv2d_avx2_groups0_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups1_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  if (start1 > job->last_start) start1 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256i own1 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 8)),
+      _mm256_set1_epi32(start1));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias1;
+  __m256 sum4 = bias0;
+  __m256 sum5 = bias1;
+  __m256 sum6 = bias0;
+  __m256 sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 8, count), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel + 8, count), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel + 8, count), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel + 8, count), sum7);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel + 8), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel + 8), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel + 8), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        const __m256 weight1 = _mm256_loadu_ps(w + 8);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum0);
+        sum1 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start1)), own1), weight1, sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum2);
+        sum3 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start1)), own1), weight1, sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum4);
+        sum5 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start1)), own1), weight1, sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum6);
+        sum7 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start1)), own1), weight1, sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+    sum4 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum4)), zero);
+    sum5 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum5)), zero);
+    sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
+    sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
+  }
+
+  if (count != 0) {
+    _mm256_storeu_ps(y, sum0);
+    kiln_avx_f32_store_prefix(y, 8, count, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, sum7);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + 8, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, sum7);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups1_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias0;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel, count), sum1);
+      sum2 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  if (count != 0) {
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, sum1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, sum3);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum1);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups1_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  if (start1 > job->last_start) start1 = job->last_start;
+  int32_t start2 = kiln_load_word(job->sources + channel + 16);
+  if (start2 > job->last_start) start2 = job->last_start;
+  int32_t start3 = kiln_load_word(job->sources + channel + 24);
+  if (start3 > job->last_start) start3 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256i own1 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 8)),
+      _mm256_set1_epi32(start1));
+  const __m256i own2 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 16)),
+      _mm256_set1_epi32(start2));
+  const __m256i own3 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 24)),
+      _mm256_set1_epi32(start3));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  const __m256 bias2 = _mm256_loadu_ps((job->output.bias + channel) + 16);
+  const __m256 bias3 = _mm256_loadu_ps((job->output.bias + channel) + 24);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias2;
+  __m256 sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+    sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 16), sum2);
+    sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 24), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        const __m256 weight1 = _mm256_loadu_ps(w + 8);
+        const __m256 weight2 = _mm256_loadu_ps(w + 16);
+        const __m256 weight3 = _mm256_loadu_ps(w + 24);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum0);
+        sum1 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start1)), own1), weight1, sum1);
+        sum2 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start2)), own2), weight2, sum2);
+        sum3 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start3)), own3), weight3, sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  _mm256_storeu_ps(y, sum0);
+  _mm256_storeu_ps(y + 8, sum1);
+  _mm256_storeu_ps(y + 16, sum2);
+  _mm256_storeu_ps(y + 24, sum3);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups1_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  __m256 sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar_ps(_mm256_broadcast_ps((const __m128*)(const void*)(tap + start0)), own0), weight0, sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+  }
+
+  if (count != 0) {
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_f32_conv2d_avx2_groups1(const kiln_f32_groups_job* given) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 8 < channels; channel += 16) kiln_f32_conv2d_avx2_groups1_4x2(&job, pixel,
+        channel, channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx2_groups1_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 32; channel += 32) kiln_f32_conv2d_avx2_groups1_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_conv2d_avx2_groups1_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups2_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  if (start1 > job->last_start) start1 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256i own1 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 8)),
+      _mm256_set1_epi32(start1));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias1;
+  __m256 sum4 = bias0;
+  __m256 sum5 = bias1;
+  __m256 sum6 = bias0;
+  __m256 sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 8, count), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel + 8, count), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel + 8, count), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel + 8, count), sum7);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel + 8), sum3);
+      sum4 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel + 8), sum5);
+      sum6 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel + 8), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        const __m256 weight1 = _mm256_loadu_ps(w + 8);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum0);
+        sum1 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start1), own1), weight1,
+            sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum2);
+        sum3 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start1), own1), weight1,
+            sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum4);
+        sum5 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start1), own1), weight1,
+            sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum6);
+        sum7 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start1), own1), weight1,
+            sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+    sum4 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum4)), zero);
+    sum5 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum5)), zero);
+    sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
+    sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
+  }
+
+  if (count != 0) {
+    _mm256_storeu_ps(y, sum0);
+    kiln_avx_f32_store_prefix(y, 8, count, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, sum7);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + 8, sum1);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, sum3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, sum5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, sum7);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups2_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias0;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+      sum1 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, job->run.y_pixel, count), sum1);
+      sum2 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+      sum1 = _mm256_add_ps(_mm256_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  if (count != 0) {
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, sum1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, sum3);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+    _mm256_storeu_ps(y + job->run.y_pixel, sum1);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, sum2);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups2_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  if (start1 > job->last_start) start1 = job->last_start;
+  int32_t start2 = kiln_load_word(job->sources + channel + 16);
+  if (start2 > job->last_start) start2 = job->last_start;
+  int32_t start3 = kiln_load_word(job->sources + channel + 24);
+  if (start3 > job->last_start) start3 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256i own1 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 8)),
+      _mm256_set1_epi32(start1));
+  const __m256i own2 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 16)),
+      _mm256_set1_epi32(start2));
+  const __m256i own3 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel) + 24)),
+      _mm256_set1_epi32(start3));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  const __m256 bias2 = _mm256_loadu_ps((job->output.bias + channel) + 16);
+  const __m256 bias3 = _mm256_loadu_ps((job->output.bias + channel) + 24);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias2;
+  __m256 sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    sum1 = _mm256_add_ps(_mm256_loadu_ps(y + 8), sum1);
+    sum2 = _mm256_add_ps(_mm256_loadu_ps(y + 16), sum2);
+    sum3 = _mm256_add_ps(_mm256_loadu_ps(y + 24), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        const __m256 weight1 = _mm256_loadu_ps(w + 8);
+        const __m256 weight2 = _mm256_loadu_ps(w + 16);
+        const __m256 weight3 = _mm256_loadu_ps(w + 24);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum0);
+        sum1 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start1), own1), weight1,
+            sum1);
+        sum2 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start2), own2), weight2,
+            sum2);
+        sum3 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start3), own3), weight3,
+            sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  _mm256_storeu_ps(y, sum0);
+  _mm256_storeu_ps(y + 8, sum1);
+  _mm256_storeu_ps(y + 16, sum2);
+  _mm256_storeu_ps(y + 24, sum3);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_groups2_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const __m256i own0 =
+      _mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
+      _mm256_set1_epi32(start0));
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  __m256 sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm256_add_ps(kiln_avx_f32_load_prefix(y, 0, count), sum0);
+    } else {
+      sum0 = _mm256_add_ps(_mm256_loadu_ps(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m256 weight0 = _mm256_loadu_ps(w);
+        sum0 =
+            _mm256_fmadd_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(tap + start0), own0), weight0,
+            sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+  }
+
+  if (count != 0) {
+    kiln_avx_f32_store_prefix(y, 0, count, sum0);
+  } else {
+    _mm256_storeu_ps(y, sum0);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_f32_conv2d_avx2_groups2(const kiln_f32_groups_job* given) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 8 < channels; channel += 16) kiln_f32_conv2d_avx2_groups2_4x2(&job, pixel,
+        channel, channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx2_groups2_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 32; channel += 32) kiln_f32_conv2d_avx2_groups2_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_conv2d_avx2_groups2_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
@@ -407,6 +1519,7 @@ KILN_INLINE void kiln_f32_conv2d_avx2_slide1_patch(const kiln_f32_depthwise_job*
     sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
     sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
   }
+
   _mm256_storeu_ps(y, sum0);
   _mm256_storeu_ps(y + 8, sum1);
   _mm256_storeu_ps(y + step, sum2);
@@ -422,13 +1535,32 @@ static void kiln_f32_conv2d_avx2_slide1(const kiln_f32_depthwise_job* given, int
     int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 16;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 16);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 16) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_avx2_slide1_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 256;
+        y_ahead += 256;
+        kiln_f32_conv2d_avx2_slide1_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -567,6 +1699,7 @@ KILN_INLINE void kiln_f32_conv2d_avx2_slide2_patch(const kiln_f32_depthwise_job*
     sum6 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum6)), zero);
     sum7 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum7)), zero);
   }
+
   _mm256_storeu_ps(y, sum0);
   _mm256_storeu_ps(y + 8, sum1);
   _mm256_storeu_ps(y + step, sum2);
@@ -582,13 +1715,44 @@ static void kiln_f32_conv2d_avx2_slide2(const kiln_f32_depthwise_job* given, int
     int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 16;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 16);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
     const size_t end = kiln_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 16) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_avx2_slide2_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 256);
+        KILN_PREFETCH_AT(x_ahead - x_row, 320);
+        KILN_PREFETCH_AT(x_ahead - x_row, 384);
+        KILN_PREFETCH_AT(x_ahead - x_row, 448);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 512;
+        y_ahead += 256;
+        kiln_f32_conv2d_avx2_slide2_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -598,11 +1762,12 @@ static void kiln_f32_conv2d_avx2_slide2(const kiln_f32_depthwise_job* given, int
 
 
 
+
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
-// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+// column. Rows from `height` on repeat the last.
 KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
-    const size_t rows, const size_t vectors, size_t count) {
+    const size_t rows, const size_t vectors) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -624,6 +1789,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
   const kiln_f32_conv2d_pixel* pixel7 = pixel6 + (height > 7);
   float* c7 = block->c + pixel7->c;
   for (; end - column >= vectors * 8; column += vectors * 8) {
+    const size_t count = column + vectors * 8 == block->n ? block->ragged : 0;
     __m256 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     __m256 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -634,34 +1800,203 @@ KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
     __m256 s6_0 = zero;
     __m256 s7_0 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_avx2_f32_load_some_tail(c0, column, count);
-      if (vectors > 1) s0_1 = _mm256_loadu_ps(c0 + column + 8);
-      if (vectors > 2) s0_2 = _mm256_loadu_ps(c0 + column + 16);
-      if (vectors > 3) s0_3 = _mm256_loadu_ps(c0 + column + 24);
-      if (vectors > 4) s0_4 = _mm256_loadu_ps(c0 + column + 32);
-      if (vectors > 5) s0_5 = _mm256_loadu_ps(c0 + column + 40);
-      if (vectors > 6) s0_6 = _mm256_loadu_ps(c0 + column + 48);
-      if (vectors > 7) s0_7 = _mm256_loadu_ps(c0 + column + 56);
-      if (rows > 1) s1_0 = kiln_avx2_f32_load_some_tail(c1, column, count);
-      if (rows > 1 && vectors > 1) s1_1 = _mm256_loadu_ps(c1 + column + 8);
-      if (rows > 1 && vectors > 2) s1_2 = _mm256_loadu_ps(c1 + column + 16);
-      if (rows > 1 && vectors > 3) s1_3 = _mm256_loadu_ps(c1 + column + 24);
-      if (rows > 2) s2_0 = kiln_avx2_f32_load_some_tail(c2, column, count);
-      if (rows > 2 && vectors > 1) s2_1 = _mm256_loadu_ps(c2 + column + 8);
-      if (rows > 2 && vectors > 2) s2_2 = _mm256_loadu_ps(c2 + column + 16);
-      if (rows > 3) s3_0 = kiln_avx2_f32_load_some_tail(c3, column, count);
-      if (rows > 3 && vectors > 1) s3_1 = _mm256_loadu_ps(c3 + column + 8);
-      if (rows > 3 && vectors > 2) s3_2 = _mm256_loadu_ps(c3 + column + 16);
-      if (rows > 4) s4_0 = kiln_avx2_f32_load_some_tail(c4, column, count);
-      if (rows > 4 && vectors > 1) s4_1 = _mm256_loadu_ps(c4 + column + 8);
-      if (rows > 5) s5_0 = kiln_avx2_f32_load_some_tail(c5, column, count);
-      if (rows > 5 && vectors > 1) s5_1 = _mm256_loadu_ps(c5 + column + 8);
-      if (rows > 6) s6_0 = kiln_avx2_f32_load_some_tail(c6, column, count);
-      if (rows > 7) s7_0 = kiln_avx2_f32_load_some_tail(c7, column, count);
+      if (count != 0) {
+        if (vectors == 1) {
+          s0_0 = kiln_avx_f32_load_prefix(c0, column, count);
+        } else {
+          s0_0 = _mm256_loadu_ps(c0 + column);
+        }
+        if (vectors > 1) {
+          if (vectors == 2) {
+            s0_1 = kiln_avx_f32_load_prefix(c0, column + 8, count);
+          } else {
+            s0_1 = _mm256_loadu_ps(c0 + column + 8);
+          }
+        }
+        if (vectors > 2) {
+          if (vectors == 3) {
+            s0_2 = kiln_avx_f32_load_prefix(c0, column + 16, count);
+          } else {
+            s0_2 = _mm256_loadu_ps(c0 + column + 16);
+          }
+        }
+        if (vectors > 3) {
+          if (vectors == 4) {
+            s0_3 = kiln_avx_f32_load_prefix(c0, column + 24, count);
+          } else {
+            s0_3 = _mm256_loadu_ps(c0 + column + 24);
+          }
+        }
+        if (vectors > 4) {
+          if (vectors == 5) {
+            s0_4 = kiln_avx_f32_load_prefix(c0, column + 32, count);
+          } else {
+            s0_4 = _mm256_loadu_ps(c0 + column + 32);
+          }
+        }
+        if (vectors > 5) {
+          if (vectors == 6) {
+            s0_5 = kiln_avx_f32_load_prefix(c0, column + 40, count);
+          } else {
+            s0_5 = _mm256_loadu_ps(c0 + column + 40);
+          }
+        }
+        if (vectors > 6) {
+          if (vectors == 7) {
+            s0_6 = kiln_avx_f32_load_prefix(c0, column + 48, count);
+          } else {
+            s0_6 = _mm256_loadu_ps(c0 + column + 48);
+          }
+        }
+        if (vectors > 7) {
+          if (vectors == 8) {
+            s0_7 = kiln_avx_f32_load_prefix(c0, column + 56, count);
+          } else {
+            s0_7 = _mm256_loadu_ps(c0 + column + 56);
+          }
+        }
+        if (rows > 1) {
+          if (vectors == 1) {
+            s1_0 = kiln_avx_f32_load_prefix(c1, column, count);
+          } else {
+            s1_0 = _mm256_loadu_ps(c1 + column);
+          }
+        }
+        if (rows > 1 && vectors > 1) {
+          if (vectors == 2) {
+            s1_1 = kiln_avx_f32_load_prefix(c1, column + 8, count);
+          } else {
+            s1_1 = _mm256_loadu_ps(c1 + column + 8);
+          }
+        }
+        if (rows > 1 && vectors > 2) {
+          if (vectors == 3) {
+            s1_2 = kiln_avx_f32_load_prefix(c1, column + 16, count);
+          } else {
+            s1_2 = _mm256_loadu_ps(c1 + column + 16);
+          }
+        }
+        if (rows > 1 && vectors > 3) {
+          if (vectors == 4) {
+            s1_3 = kiln_avx_f32_load_prefix(c1, column + 24, count);
+          } else {
+            s1_3 = _mm256_loadu_ps(c1 + column + 24);
+          }
+        }
+        if (rows > 2) {
+          if (vectors == 1) {
+            s2_0 = kiln_avx_f32_load_prefix(c2, column, count);
+          } else {
+            s2_0 = _mm256_loadu_ps(c2 + column);
+          }
+        }
+        if (rows > 2 && vectors > 1) {
+          if (vectors == 2) {
+            s2_1 = kiln_avx_f32_load_prefix(c2, column + 8, count);
+          } else {
+            s2_1 = _mm256_loadu_ps(c2 + column + 8);
+          }
+        }
+        if (rows > 2 && vectors > 2) {
+          if (vectors == 3) {
+            s2_2 = kiln_avx_f32_load_prefix(c2, column + 16, count);
+          } else {
+            s2_2 = _mm256_loadu_ps(c2 + column + 16);
+          }
+        }
+        if (rows > 3) {
+          if (vectors == 1) {
+            s3_0 = kiln_avx_f32_load_prefix(c3, column, count);
+          } else {
+            s3_0 = _mm256_loadu_ps(c3 + column);
+          }
+        }
+        if (rows > 3 && vectors > 1) {
+          if (vectors == 2) {
+            s3_1 = kiln_avx_f32_load_prefix(c3, column + 8, count);
+          } else {
+            s3_1 = _mm256_loadu_ps(c3 + column + 8);
+          }
+        }
+        if (rows > 3 && vectors > 2) {
+          if (vectors == 3) {
+            s3_2 = kiln_avx_f32_load_prefix(c3, column + 16, count);
+          } else {
+            s3_2 = _mm256_loadu_ps(c3 + column + 16);
+          }
+        }
+        if (rows > 4) {
+          if (vectors == 1) {
+            s4_0 = kiln_avx_f32_load_prefix(c4, column, count);
+          } else {
+            s4_0 = _mm256_loadu_ps(c4 + column);
+          }
+        }
+        if (rows > 4 && vectors > 1) {
+          if (vectors == 2) {
+            s4_1 = kiln_avx_f32_load_prefix(c4, column + 8, count);
+          } else {
+            s4_1 = _mm256_loadu_ps(c4 + column + 8);
+          }
+        }
+        if (rows > 5) {
+          if (vectors == 1) {
+            s5_0 = kiln_avx_f32_load_prefix(c5, column, count);
+          } else {
+            s5_0 = _mm256_loadu_ps(c5 + column);
+          }
+        }
+        if (rows > 5 && vectors > 1) {
+          if (vectors == 2) {
+            s5_1 = kiln_avx_f32_load_prefix(c5, column + 8, count);
+          } else {
+            s5_1 = _mm256_loadu_ps(c5 + column + 8);
+          }
+        }
+        if (rows > 6) {
+          if (vectors == 1) {
+            s6_0 = kiln_avx_f32_load_prefix(c6, column, count);
+          } else {
+            s6_0 = _mm256_loadu_ps(c6 + column);
+          }
+        }
+        if (rows > 7) {
+          if (vectors == 1) {
+            s7_0 = kiln_avx_f32_load_prefix(c7, column, count);
+          } else {
+            s7_0 = _mm256_loadu_ps(c7 + column);
+          }
+        }
+      } else {
+        s0_0 = _mm256_loadu_ps(c0 + column);
+        if (vectors > 1) s0_1 = _mm256_loadu_ps(c0 + column + 8);
+        if (vectors > 2) s0_2 = _mm256_loadu_ps(c0 + column + 16);
+        if (vectors > 3) s0_3 = _mm256_loadu_ps(c0 + column + 24);
+        if (vectors > 4) s0_4 = _mm256_loadu_ps(c0 + column + 32);
+        if (vectors > 5) s0_5 = _mm256_loadu_ps(c0 + column + 40);
+        if (vectors > 6) s0_6 = _mm256_loadu_ps(c0 + column + 48);
+        if (vectors > 7) s0_7 = _mm256_loadu_ps(c0 + column + 56);
+        if (rows > 1) s1_0 = _mm256_loadu_ps(c1 + column);
+        if (rows > 1 && vectors > 1) s1_1 = _mm256_loadu_ps(c1 + column + 8);
+        if (rows > 1 && vectors > 2) s1_2 = _mm256_loadu_ps(c1 + column + 16);
+        if (rows > 1 && vectors > 3) s1_3 = _mm256_loadu_ps(c1 + column + 24);
+        if (rows > 2) s2_0 = _mm256_loadu_ps(c2 + column);
+        if (rows > 2 && vectors > 1) s2_1 = _mm256_loadu_ps(c2 + column + 8);
+        if (rows > 2 && vectors > 2) s2_2 = _mm256_loadu_ps(c2 + column + 16);
+        if (rows > 3) s3_0 = _mm256_loadu_ps(c3 + column);
+        if (rows > 3 && vectors > 1) s3_1 = _mm256_loadu_ps(c3 + column + 8);
+        if (rows > 3 && vectors > 2) s3_2 = _mm256_loadu_ps(c3 + column + 16);
+        if (rows > 4) s4_0 = _mm256_loadu_ps(c4 + column);
+        if (rows > 4 && vectors > 1) s4_1 = _mm256_loadu_ps(c4 + column + 8);
+        if (rows > 5) s5_0 = _mm256_loadu_ps(c5 + column);
+        if (rows > 5 && vectors > 1) s5_1 = _mm256_loadu_ps(c5 + column + 8);
+        if (rows > 6) s6_0 = _mm256_loadu_ps(c6 + column);
+        if (rows > 7) s7_0 = _mm256_loadu_ps(c7 + column);
+      }
     }
     if (block->bias != NULL) {
       const float* bias = block->bias + column;
-      const __m256 first0 = kiln_avx2_f32_load_some_tail(bias, 0, count);
+      const __m256 first0 = _mm256_loadu_ps(bias);
       s0_0 = _mm256_add_ps(s0_0, first0);
       if (vectors > 1) s0_1 = _mm256_add_ps(s0_1, _mm256_loadu_ps(bias + 8));
       if (vectors > 2) s0_2 = _mm256_add_ps(s0_2, _mm256_loadu_ps(bias + 16));
@@ -753,7 +2088,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
         }
       }
       for (; i != 0; i++) {
-        const __m256 w0 = kiln_avx2_f32_load_some_tail(b0, at, count);
+        const __m256 w0 = _mm256_loadu_ps(b0 + at);
         const __m256 w1 = vectors > 1 ? _mm256_loadu_ps(b1 + at) : zero;
         const __m256 w2 = vectors > 2 ? _mm256_loadu_ps(b2 + at) : zero;
         const __m256 w3 = vectors > 3 ? _mm256_loadu_ps(b3 + at) : zero;
@@ -852,40 +2187,198 @@ KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
       if (rows > 7) s7_0 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, s7_0)), zero);
     }
     if (count != 0) {
-      kiln_avx_f32_store_partial(c0, column, count, s0_0);
-      if (rows > 1) kiln_avx_f32_store_partial(c1, column, count, s1_0);
-      if (rows > 2) kiln_avx_f32_store_partial(c2, column, count, s2_0);
-      if (rows > 3) kiln_avx_f32_store_partial(c3, column, count, s3_0);
-      if (rows > 4) kiln_avx_f32_store_partial(c4, column, count, s4_0);
-      if (rows > 5) kiln_avx_f32_store_partial(c5, column, count, s5_0);
-      if (rows > 6) kiln_avx_f32_store_partial(c6, column, count, s6_0);
-      if (rows > 7) kiln_avx_f32_store_partial(c7, column, count, s7_0);
-      return end;
+      if (vectors == 1) {
+        kiln_avx_f32_store_prefix(c0, column, count, s0_0);
+      } else {
+        _mm256_storeu_ps(c0 + column, s0_0);
+      }
+      if (vectors > 1) {
+        if (vectors == 2) {
+          kiln_avx_f32_store_prefix(c0, column + 8, count, s0_1);
+        } else {
+          _mm256_storeu_ps(c0 + column + 8, s0_1);
+        }
+      }
+      if (vectors > 2) {
+        if (vectors == 3) {
+          kiln_avx_f32_store_prefix(c0, column + 16, count, s0_2);
+        } else {
+          _mm256_storeu_ps(c0 + column + 16, s0_2);
+        }
+      }
+      if (vectors > 3) {
+        if (vectors == 4) {
+          kiln_avx_f32_store_prefix(c0, column + 24, count, s0_3);
+        } else {
+          _mm256_storeu_ps(c0 + column + 24, s0_3);
+        }
+      }
+      if (vectors > 4) {
+        if (vectors == 5) {
+          kiln_avx_f32_store_prefix(c0, column + 32, count, s0_4);
+        } else {
+          _mm256_storeu_ps(c0 + column + 32, s0_4);
+        }
+      }
+      if (vectors > 5) {
+        if (vectors == 6) {
+          kiln_avx_f32_store_prefix(c0, column + 40, count, s0_5);
+        } else {
+          _mm256_storeu_ps(c0 + column + 40, s0_5);
+        }
+      }
+      if (vectors > 6) {
+        if (vectors == 7) {
+          kiln_avx_f32_store_prefix(c0, column + 48, count, s0_6);
+        } else {
+          _mm256_storeu_ps(c0 + column + 48, s0_6);
+        }
+      }
+      if (vectors > 7) {
+        if (vectors == 8) {
+          kiln_avx_f32_store_prefix(c0, column + 56, count, s0_7);
+        } else {
+          _mm256_storeu_ps(c0 + column + 56, s0_7);
+        }
+      }
+      if (rows > 1) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c1, column, count, s1_0);
+        } else {
+          _mm256_storeu_ps(c1 + column, s1_0);
+        }
+      }
+      if (rows > 1 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_avx_f32_store_prefix(c1, column + 8, count, s1_1);
+        } else {
+          _mm256_storeu_ps(c1 + column + 8, s1_1);
+        }
+      }
+      if (rows > 1 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_avx_f32_store_prefix(c1, column + 16, count, s1_2);
+        } else {
+          _mm256_storeu_ps(c1 + column + 16, s1_2);
+        }
+      }
+      if (rows > 1 && vectors > 3) {
+        if (vectors == 4) {
+          kiln_avx_f32_store_prefix(c1, column + 24, count, s1_3);
+        } else {
+          _mm256_storeu_ps(c1 + column + 24, s1_3);
+        }
+      }
+      if (rows > 2) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c2, column, count, s2_0);
+        } else {
+          _mm256_storeu_ps(c2 + column, s2_0);
+        }
+      }
+      if (rows > 2 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_avx_f32_store_prefix(c2, column + 8, count, s2_1);
+        } else {
+          _mm256_storeu_ps(c2 + column + 8, s2_1);
+        }
+      }
+      if (rows > 2 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_avx_f32_store_prefix(c2, column + 16, count, s2_2);
+        } else {
+          _mm256_storeu_ps(c2 + column + 16, s2_2);
+        }
+      }
+      if (rows > 3) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c3, column, count, s3_0);
+        } else {
+          _mm256_storeu_ps(c3 + column, s3_0);
+        }
+      }
+      if (rows > 3 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_avx_f32_store_prefix(c3, column + 8, count, s3_1);
+        } else {
+          _mm256_storeu_ps(c3 + column + 8, s3_1);
+        }
+      }
+      if (rows > 3 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_avx_f32_store_prefix(c3, column + 16, count, s3_2);
+        } else {
+          _mm256_storeu_ps(c3 + column + 16, s3_2);
+        }
+      }
+      if (rows > 4) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c4, column, count, s4_0);
+        } else {
+          _mm256_storeu_ps(c4 + column, s4_0);
+        }
+      }
+      if (rows > 4 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_avx_f32_store_prefix(c4, column + 8, count, s4_1);
+        } else {
+          _mm256_storeu_ps(c4 + column + 8, s4_1);
+        }
+      }
+      if (rows > 5) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c5, column, count, s5_0);
+        } else {
+          _mm256_storeu_ps(c5 + column, s5_0);
+        }
+      }
+      if (rows > 5 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_avx_f32_store_prefix(c5, column + 8, count, s5_1);
+        } else {
+          _mm256_storeu_ps(c5 + column + 8, s5_1);
+        }
+      }
+      if (rows > 6) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c6, column, count, s6_0);
+        } else {
+          _mm256_storeu_ps(c6 + column, s6_0);
+        }
+      }
+      if (rows > 7) {
+        if (vectors == 1) {
+          kiln_avx_f32_store_prefix(c7, column, count, s7_0);
+        } else {
+          _mm256_storeu_ps(c7 + column, s7_0);
+        }
+      }
+    } else {
+      _mm256_storeu_ps(c0 + column, s0_0);
+      if (vectors > 1) _mm256_storeu_ps(c0 + column + 8, s0_1);
+      if (vectors > 2) _mm256_storeu_ps(c0 + column + 16, s0_2);
+      if (vectors > 3) _mm256_storeu_ps(c0 + column + 24, s0_3);
+      if (vectors > 4) _mm256_storeu_ps(c0 + column + 32, s0_4);
+      if (vectors > 5) _mm256_storeu_ps(c0 + column + 40, s0_5);
+      if (vectors > 6) _mm256_storeu_ps(c0 + column + 48, s0_6);
+      if (vectors > 7) _mm256_storeu_ps(c0 + column + 56, s0_7);
+      if (rows > 1) _mm256_storeu_ps(c1 + column, s1_0);
+      if (rows > 1 && vectors > 1) _mm256_storeu_ps(c1 + column + 8, s1_1);
+      if (rows > 1 && vectors > 2) _mm256_storeu_ps(c1 + column + 16, s1_2);
+      if (rows > 1 && vectors > 3) _mm256_storeu_ps(c1 + column + 24, s1_3);
+      if (rows > 2) _mm256_storeu_ps(c2 + column, s2_0);
+      if (rows > 2 && vectors > 1) _mm256_storeu_ps(c2 + column + 8, s2_1);
+      if (rows > 2 && vectors > 2) _mm256_storeu_ps(c2 + column + 16, s2_2);
+      if (rows > 3) _mm256_storeu_ps(c3 + column, s3_0);
+      if (rows > 3 && vectors > 1) _mm256_storeu_ps(c3 + column + 8, s3_1);
+      if (rows > 3 && vectors > 2) _mm256_storeu_ps(c3 + column + 16, s3_2);
+      if (rows > 4) _mm256_storeu_ps(c4 + column, s4_0);
+      if (rows > 4 && vectors > 1) _mm256_storeu_ps(c4 + column + 8, s4_1);
+      if (rows > 5) _mm256_storeu_ps(c5 + column, s5_0);
+      if (rows > 5 && vectors > 1) _mm256_storeu_ps(c5 + column + 8, s5_1);
+      if (rows > 6) _mm256_storeu_ps(c6 + column, s6_0);
+      if (rows > 7) _mm256_storeu_ps(c7 + column, s7_0);
     }
-    _mm256_storeu_ps(c0 + column, s0_0);
-    if (vectors > 1) _mm256_storeu_ps(c0 + column + 8, s0_1);
-    if (vectors > 2) _mm256_storeu_ps(c0 + column + 16, s0_2);
-    if (vectors > 3) _mm256_storeu_ps(c0 + column + 24, s0_3);
-    if (vectors > 4) _mm256_storeu_ps(c0 + column + 32, s0_4);
-    if (vectors > 5) _mm256_storeu_ps(c0 + column + 40, s0_5);
-    if (vectors > 6) _mm256_storeu_ps(c0 + column + 48, s0_6);
-    if (vectors > 7) _mm256_storeu_ps(c0 + column + 56, s0_7);
-    if (rows > 1) _mm256_storeu_ps(c1 + column, s1_0);
-    if (rows > 1 && vectors > 1) _mm256_storeu_ps(c1 + column + 8, s1_1);
-    if (rows > 1 && vectors > 2) _mm256_storeu_ps(c1 + column + 16, s1_2);
-    if (rows > 1 && vectors > 3) _mm256_storeu_ps(c1 + column + 24, s1_3);
-    if (rows > 2) _mm256_storeu_ps(c2 + column, s2_0);
-    if (rows > 2 && vectors > 1) _mm256_storeu_ps(c2 + column + 8, s2_1);
-    if (rows > 2 && vectors > 2) _mm256_storeu_ps(c2 + column + 16, s2_2);
-    if (rows > 3) _mm256_storeu_ps(c3 + column, s3_0);
-    if (rows > 3 && vectors > 1) _mm256_storeu_ps(c3 + column + 8, s3_1);
-    if (rows > 3 && vectors > 2) _mm256_storeu_ps(c3 + column + 16, s3_2);
-    if (rows > 4) _mm256_storeu_ps(c4 + column, s4_0);
-    if (rows > 4 && vectors > 1) _mm256_storeu_ps(c4 + column + 8, s4_1);
-    if (rows > 5) _mm256_storeu_ps(c5 + column, s5_0);
-    if (rows > 5 && vectors > 1) _mm256_storeu_ps(c5 + column + 8, s5_1);
-    if (rows > 6) _mm256_storeu_ps(c6 + column, s6_0);
-    if (rows > 7) _mm256_storeu_ps(c7 + column, s7_0);
   }
   return column;
 }
@@ -893,7 +2386,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx2_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
 #define KILN_F32_CONV2D_AVX2(rows, vectors, used) KILN_TARGET("avx2,fma,f16c") \
   static size_t kiln_f32_conv2d_avx2_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
-    return kiln_f32_conv2d_avx2_patches(block, row, used, column, end, rows, vectors, 0); \
+    return kiln_f32_conv2d_avx2_patches(block, row, used, column, end, rows, vectors); \
   }
 KILN_F32_CONV2D_AVX2(4, 3, 4)
 KILN_F32_CONV2D_AVX2(4, 2, height)
@@ -908,13 +2401,6 @@ KILN_F32_CONV2D_AVX2(6, 2, 6)
 KILN_F32_CONV2D_AVX2(5, 2, 5)
 
 KILN_TARGET("avx2,fma,f16c")
-static size_t kiln_f32_conv2d_avx2_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
-  const size_t count = end - column;
-  if (count == 0) return end;
-  return kiln_f32_conv2d_avx2_patches(block, row, height, column, column + 8, 4, 1, count);
-}
-
-KILN_TARGET("avx2,fma,f16c")
 static kiln_f32_gemm_tiling kiln_f32_conv2d_avx2_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 24, 8};
   return tiling;
@@ -927,16 +2413,139 @@ KILN_NOINLINE static size_t kiln_f32_conv2d_avx2_narrow(const kiln_f32_conv2d_bl
   const size_t m = block->m, n = block->n;
   size_t row = 0;
   if (n == 8) {
-    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx2_patches(block, row, 8, 0, 8, 8, 1, 0);
-  } else if (n == 16) {
-    for (; m - row >= 6; row += 6) kiln_f32_conv2d_avx2_patches(block, row, 6, 0, 16, 6, 2, 0);
+    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx2_patches(block, row, 8, 0, 8, 8, 1);
+  } else {
+    for (; m - row >= 6; row += 6) kiln_f32_conv2d_avx2_patches(block, row, 6, 0, 16, 6, 2);
   }
   return row;
+}
+
+// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
+// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
+KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_add_square(const kiln_f32_conv2d_pixel* pixels,
+    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
+  const __m256 row0 = kiln_avx_f32_load_quads(a + pixels[0].a, a + pixels[4].a, 0);
+  const __m256 row1 = kiln_avx_f32_load_quads(a + pixels[1].a, a + pixels[5].a, 0);
+  const __m256 row2 = kiln_avx_f32_load_quads(a + pixels[2].a, a + pixels[6].a, 0);
+  const __m256 row3 = kiln_avx_f32_load_quads(a + pixels[3].a, a + pixels[7].a, 0);
+  const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
+  const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
+  const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
+  const __m256 high1 = _mm256_unpackhi_ps(row1, row3);
+  const __m256 quad0 = _mm256_unpacklo_ps(low0, low1);
+  const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
+  const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
+  const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
+  const __m256 row_2_0 = kiln_avx_f32_load_quads(a + pixels[0].a, a + pixels[4].a, 4);
+  const __m256 row_2_1 = kiln_avx_f32_load_quads(a + pixels[1].a, a + pixels[5].a, 4);
+  const __m256 row_2_2 = kiln_avx_f32_load_quads(a + pixels[2].a, a + pixels[6].a, 4);
+  const __m256 row_2_3 = kiln_avx_f32_load_quads(a + pixels[3].a, a + pixels[7].a, 4);
+  const __m256 low_2_0 = _mm256_unpacklo_ps(row_2_0, row_2_2);
+  const __m256 low_2_1 = _mm256_unpacklo_ps(row_2_1, row_2_3);
+  const __m256 high_2_0 = _mm256_unpackhi_ps(row_2_0, row_2_2);
+  const __m256 high_2_1 = _mm256_unpackhi_ps(row_2_1, row_2_3);
+  const __m256 quad_5_0 = _mm256_unpacklo_ps(low_2_0, low_2_1);
+  const __m256 quad_6_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
+  const __m256 quad_7_0 = _mm256_unpacklo_ps(high_2_0, high_2_1);
+  const __m256 quad_8_0 = _mm256_unpackhi_ps(high_2_0, high_2_1);
+  for (size_t j = 0; j < outputs; j++) {
+    __m256 sum0 = _mm256_loadu_ps(sums + j * 32);
+    if (skips <= 0) {
+      sum0 = _mm256_fmadd_ps(quad0, _mm256_set1_ps(b[j]), sum0);
+    }
+    if (skips <= 1) {
+      sum0 = _mm256_fmadd_ps(quad_2_0, _mm256_set1_ps(b[j + 8]), sum0);
+    }
+    if (skips <= 2) {
+      sum0 = _mm256_fmadd_ps(quad_3_0, _mm256_set1_ps(b[j + 16]), sum0);
+    }
+    if (skips <= 3) {
+      sum0 = _mm256_fmadd_ps(quad_4_0, _mm256_set1_ps(b[j + 24]), sum0);
+    }
+    if (skips <= 4) {
+      sum0 = _mm256_fmadd_ps(quad_5_0, _mm256_set1_ps(b[j + 32]), sum0);
+    }
+    if (skips <= 5) {
+      sum0 = _mm256_fmadd_ps(quad_6_0, _mm256_set1_ps(b[j + 40]), sum0);
+    }
+    if (skips <= 6) {
+      sum0 = _mm256_fmadd_ps(quad_7_0, _mm256_set1_ps(b[j + 48]), sum0);
+    }
+    sum0 =
+        _mm256_fmadd_ps(quad_8_0, _mm256_set1_ps(b[j + 56]),
+        sum0);    _mm256_storeu_ps(sums + j * 32, sum0);
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
+KILN_NOINLINE static void kiln_f32_conv2d_avx2_few_outputs(const kiln_f32_conv2d_block* block) {
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  const size_t k = block->k, outputs = block->ragged, whole = k - k % 8;
+  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
+  for (size_t row = 0; row < block->m; row += 32) {
+    const size_t rows = block->m - row < 32 ? block->m - row : 32;
+    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
+    // Spare lanes repeat the last pixel.
+    kiln_f32_conv2d_pixel padded[32];
+    for (size_t i = 0; rows % 8 != 0 && i < 32; i++) padded[i] = pixels[i < rows ? i : rows - 1];
+    if (rows % 8 != 0) pixels = padded;
+    float sums[96];
+    for (size_t j = 0; j < outputs; j++) {
+      _mm256_storeu_ps((sums + j * 32), _mm256_set1_ps(0.0f));
+      _mm256_storeu_ps((sums + j * 32) + 8, _mm256_set1_ps(0.0f));
+      _mm256_storeu_ps((sums + j * 32) + 16, _mm256_set1_ps(0.0f));
+      _mm256_storeu_ps((sums + j * 32) + 24, _mm256_set1_ps(0.0f));
+      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 32 + i] = block->c[pixels[i].c + j];
+      if (block->bias != NULL) {
+        const __m256 bias0 = _mm256_set1_ps(block->bias[j]);
+        _mm256_storeu_ps((sums + j * 32), _mm256_add_ps(_mm256_loadu_ps((sums + j * 32)), bias0));
+        _mm256_storeu_ps((sums + j * 32) + 8, _mm256_add_ps(_mm256_loadu_ps((sums + j * 32) + 8),
+            bias0));
+        _mm256_storeu_ps((sums + j * 32) + 16, _mm256_add_ps(_mm256_loadu_ps((sums + j * 32) + 16),
+            bias0));
+        _mm256_storeu_ps((sums + j * 32) + 24, _mm256_add_ps(_mm256_loadu_ps((sums + j * 32) + 24),
+            bias0));
+      }
+    }
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
+      for (size_t at = 0; at != whole; at += 8) {
+        for (size_t i = 0; i < rows; i += 8) kiln_f32_conv2d_avx2_add_square(pixels + i, a + at,
+            b + at * 8, 0, outputs, sums + i);
+      }
+      for (size_t i = 0, at = k - 8; whole != k && i < rows; i += 8) {
+        kiln_f32_conv2d_avx2_add_square(pixels + i, a + at, b + at * 8, whole - at, outputs,
+            sums + i);
+      }
+    }
+    for (size_t j = 0; j < outputs; j++) {
+      if (block->clamps) {
+        const __m256 low0 = _mm256_set1_ps(block->min);
+        const __m256 high0 = _mm256_set1_ps(block->max);
+        _mm256_storeu_ps((sums + j * 32), _mm256_add_ps(_mm256_min_ps(high0,
+            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32)))), zero));
+        _mm256_storeu_ps((sums + j * 32) + 8, _mm256_add_ps(_mm256_min_ps(high0,
+            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32) + 8))), zero));
+        _mm256_storeu_ps((sums + j * 32) + 16, _mm256_add_ps(_mm256_min_ps(high0,
+            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32) + 16))), zero));
+        _mm256_storeu_ps((sums + j * 32) + 24, _mm256_add_ps(_mm256_min_ps(high0,
+            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32) + 24))), zero));
+      }
+      float* c = block->c + j;
+      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 32 + i];
+    }
+  }
 }
 
 KILN_TARGET("avx2,fma,f16c")
 static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
+  if (block->n == 8 && block->ragged - 1 < 3 && block->k >= 8 && block->m >= 8) {
+    kiln_f32_conv2d_avx2_few_outputs(block);
+    return;
+  }
   // Channels often come in powers of two, where main patches would leave narrow ones.
   const size_t usual = block->n % (16) == 0 && block->n % (24) != 0 ? 6 : 4;
   static const struct patches {
@@ -962,10 +2571,6 @@ static void kiln_f32_conv2d_avx2_multiply(const kiln_f32_conv2d_block* block) {
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
     KILN_F32_GEMM_COVER_BAND(8)
-    for (size_t done = 0; column != block->n && done < rows; done += 4) {
-      kiln_f32_conv2d_avx2_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
-          block->n);
-    }
   }
 }
 
@@ -1128,18 +2733,14 @@ KILN_INLINE void kiln_f32_conv2d_avx2_collect_vector(const kiln_f32_winograd_out
       kiln_avx2_f32_load_some_tail(job->products + channel, 15 * job->stride, count);
   const __m256 line_4_0 = _mm256_add_ps(_mm256_add_ps(product_4_0, product_4_1), product_4_2);
   const __m256 line_4_1 = _mm256_sub_ps(_mm256_sub_ps(product_4_1, product_4_2), product_4_3);
-  const __m256 bias0 = kiln_avx2_f32_load_some_tail(job->output.bias + channel, 0, count);
-  __m256 sum0 = bias0;
-  __m256 sum1 = bias0;
-  __m256 sum2 = bias0;
-  __m256 sum3 = bias0;
+  const __m256 start0 = kiln_avx2_f32_load_some_tail(job->output.bias, channel, count);
+  __m256 sum0 = start0, sum1 = start0, sum2 = start0, sum3 = start0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
     sum0 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(job->pixels[0], channel, count), sum0);
     sum1 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(job->pixels[1], channel, count), sum1);
     sum2 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(job->pixels[2], channel, count), sum2);
     sum3 = _mm256_add_ps(kiln_avx2_f32_load_some_tail(job->pixels[3], channel, count), sum3);
   }
-
   sum0 = _mm256_add_ps(sum0, _mm256_add_ps(_mm256_add_ps(line0, line_2_0), line_3_0));
   sum1 = _mm256_add_ps(sum1, _mm256_add_ps(_mm256_add_ps(line1, line_2_1), line_3_1));
   sum2 = _mm256_add_ps(sum2, _mm256_sub_ps(_mm256_sub_ps(line_2_0, line_3_0), line_4_0));
@@ -1150,6 +2751,7 @@ KILN_INLINE void kiln_f32_conv2d_avx2_collect_vector(const kiln_f32_winograd_out
     sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
     sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
   }
+
   if (count != 0) {
     kiln_avx_f32_store_partial(job->pixels[0], channel, count, sum0);
     kiln_avx_f32_store_partial(job->pixels[1], channel, count, sum1);
@@ -1193,7 +2795,8 @@ void kiln_f32_conv2d_ukernel__avx2(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx2_table =
     {kiln_f32_conv2d_ukernel__avx2, kiln_f32_conv2d_avx2_tiling, kiln_f32_conv2d_avx2_multiply,
-    {kiln_f32_conv2d_avx2_slide1, kiln_f32_conv2d_avx2_slide2}, kiln_f32_conv2d_avx2_spread,
-    kiln_f32_conv2d_avx2_collect};
+    {kiln_f32_conv2d_avx2_slide1, kiln_f32_conv2d_avx2_slide2},
+    {kiln_f32_conv2d_avx2_groups0, kiln_f32_conv2d_avx2_groups1, kiln_f32_conv2d_avx2_groups2},
+    kiln_f32_conv2d_avx2_spread, kiln_f32_conv2d_avx2_collect};
 
 #endif  // KILN_HAVE_AVX2

@@ -12,6 +12,7 @@
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
 #include "../../src/runtime/sizes.h"
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
 #define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
@@ -26,7 +27,7 @@ KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx512
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x2(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const __m512 low = _mm512_set1_ps(job->output.min);
   const __m512 high = _mm512_set1_ps(job->output.max);
   const __m512 zero = _mm512_set1_ps(0.0f);
@@ -44,14 +45,25 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x2(const kiln_f32_depthwise_j
   __m512 sum6 = bias0;
   __m512 sum7 = bias1;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
-    sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
-    sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
-    sum3 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel + 16), sum3);
-    sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
-    sum5 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel + 16), sum5);
-    sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
-    sum7 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel + 16), sum7);
+    if (count != 0) {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(kiln_load_words(y + 16, count), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(kiln_load_words(y + job->run.y_pixel + 16, count), sum3);
+      sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm512_add_ps(kiln_load_words(y + 2 * job->run.y_pixel + 16, count), sum5);
+      sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm512_add_ps(kiln_load_words(y + 3 * job->run.y_pixel + 16, count), sum7);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel + 16), sum3);
+      sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel + 16), sum5);
+      sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel + 16), sum7);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -87,14 +99,26 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x2(const kiln_f32_depthwise_j
     sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
     sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
   }
-  _mm512_storeu_ps(y, sum0);
-  _mm512_storeu_ps(y + 16, sum1);
-  _mm512_storeu_ps(y + job->run.y_pixel, sum2);
-  _mm512_storeu_ps(y + job->run.y_pixel + 16, sum3);
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, sum5);
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, sum7);
+
+  if (count != 0) {
+    _mm512_storeu_ps(y, sum0);
+    kiln_store_words(y + 16, count, sum1);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_store_words(y + job->run.y_pixel + 16, count, sum3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_store_words(y + 2 * job->run.y_pixel + 16, count, sum5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_store_words(y + 3 * job->run.y_pixel + 16, count, sum7);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+    _mm512_storeu_ps(y + 16, sum1);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm512_storeu_ps(y + job->run.y_pixel + 16, sum3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, sum5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, sum7);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -106,16 +130,23 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x1(const kiln_f32_depthwise_j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const __m512 bias0 = kiln_avx512_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   __m512 sum0 = bias0;
   __m512 sum1 = bias0;
   __m512 sum2 = bias0;
   __m512 sum3 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(y, 0, count), sum0);
-    sum1 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(y, job->run.y_pixel, count), sum1);
-    sum2 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(y, 2 * job->run.y_pixel, count), sum2);
-    sum3 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(y, 3 * job->run.y_pixel, count), sum3);
+    if (count != 0) {
+      sum0 = _mm512_add_ps(kiln_load_words(y, count), sum0);
+      sum1 = _mm512_add_ps(kiln_load_words(y + job->run.y_pixel, count), sum1);
+      sum2 = _mm512_add_ps(kiln_load_words(y + 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm512_add_ps(kiln_load_words(y + 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -129,11 +160,11 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x1(const kiln_f32_depthwise_j
       KILN_FORGET(tap3);
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const __m512 weight0 = kiln_avx512_f32_load_some_tail(w, 0, count);
-      sum0 = _mm512_fmadd_ps(kiln_avx512_f32_load_some_tail(tap0, 0, count), weight0, sum0);
-      sum1 = _mm512_fmadd_ps(kiln_avx512_f32_load_some_tail(tap1, 0, count), weight0, sum1);
-      sum2 = _mm512_fmadd_ps(kiln_avx512_f32_load_some_tail(tap2, 0, count), weight0, sum2);
-      sum3 = _mm512_fmadd_ps(kiln_avx512_f32_load_some_tail(tap3, 0, count), weight0, sum3);
+      const __m512 weight0 = _mm512_loadu_ps(w);
+      sum0 = _mm512_fmadd_ps(_mm512_loadu_ps(tap0), weight0, sum0);
+      sum1 = _mm512_fmadd_ps(_mm512_loadu_ps(tap1), weight0, sum1);
+      sum2 = _mm512_fmadd_ps(_mm512_loadu_ps(tap2), weight0, sum2);
+      sum3 = _mm512_fmadd_ps(_mm512_loadu_ps(tap3), weight0, sum3);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -142,6 +173,7 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_4x1(const kiln_f32_depthwise_j
     sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
     sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
   }
+
   if (count != 0) {
     kiln_store_words(y, count, sum0);
     kiln_store_words(y + job->run.y_pixel, count, sum1);
@@ -200,6 +232,7 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_1x4(const kiln_f32_depthwise_j
     sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
     sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
   }
+
   _mm512_storeu_ps(y, sum0);
   _mm512_storeu_ps(y + 16, sum1);
   _mm512_storeu_ps(y + 32, sum2);
@@ -208,17 +241,21 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_1x4(const kiln_f32_depthwise_j
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_1x1(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const __m512 low = _mm512_set1_ps(job->output.min);
   const __m512 high = _mm512_set1_ps(job->output.max);
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const __m512 bias0 = kiln_avx512_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   __m512 sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(y, 0, count), sum0);
+    if (count != 0) {
+      sum0 = _mm512_add_ps(kiln_load_words(y, count), sum0);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -226,13 +263,16 @@ KILN_INLINE void kiln_f32_conv2d_avx512_depthwise_1x1(const kiln_f32_depthwise_j
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const __m512 weight0 = kiln_avx512_f32_load_some_tail(w, 0, count);
-      sum0 = _mm512_fmadd_ps(kiln_avx512_f32_load_some_tail(tap0, 0, count), weight0, sum0);
+      const __m512 weight0 = _mm512_loadu_ps(w);
+      sum0 =
+          _mm512_fmadd_ps(x_count != 0 ? kiln_load_words(tap0, x_count) : _mm512_loadu_ps(tap0),
+          weight0, sum0);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
     sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
   }
+
   if (count != 0) {
     kiln_store_words(y, count, sum0);
   } else {
@@ -244,24 +284,702 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_conv2d_avx512_depthwise(const kiln_f32_depthwise_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 16;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel +=
-        32) kiln_f32_conv2d_avx512_depthwise_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_conv2d_avx512_depthwise_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_avx512_depthwise_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 16 < channels; channel += 32) kiln_f32_conv2d_avx512_depthwise_4x2(&job,
+        pixel, channel, channels - channel < 32 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx512_depthwise_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 64; channel +=
-        64) kiln_f32_conv2d_avx512_depthwise_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_conv2d_avx512_depthwise_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_avx512_depthwise_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 64; channel += 64) kiln_f32_conv2d_avx512_depthwise_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 16) {
+      const size_t count = channels - channel < 16 ? ragged : 0;
+      kiln_f32_conv2d_avx512_depthwise_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups0_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias1;
+  __m512 sum2 = bias0;
+  __m512 sum3 = bias1;
+  __m512 sum4 = bias0;
+  __m512 sum5 = bias1;
+  __m512 sum6 = bias0;
+  __m512 sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(kiln_load_words(y + 16, count), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(kiln_load_words(y + job->run.y_pixel + 16, count), sum3);
+      sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm512_add_ps(kiln_load_words(y + 2 * job->run.y_pixel + 16, count), sum5);
+      sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm512_add_ps(kiln_load_words(y + 3 * job->run.y_pixel + 16, count), sum7);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel + 16), sum3);
+      sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel + 16), sum5);
+      sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel + 16), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        const __m512 weight1 = _mm512_loadu_ps(w + 16);
+        sum0 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum0);
+        sum1 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start1]), weight1, sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum2);
+        sum3 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start1]), weight1, sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum4);
+        sum5 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start1]), weight1, sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum6);
+        sum7 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start1]), weight1, sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+    sum4 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum4)), zero);
+    sum5 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum5)), zero);
+    sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
+    sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
+  }
+
+  if (count != 0) {
+    _mm512_storeu_ps(y, sum0);
+    kiln_store_words(y + 16, count, sum1);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_store_words(y + job->run.y_pixel + 16, count, sum3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_store_words(y + 2 * job->run.y_pixel + 16, count, sum5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_store_words(y + 3 * job->run.y_pixel + 16, count, sum7);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+    _mm512_storeu_ps(y + 16, sum1);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm512_storeu_ps(y + job->run.y_pixel + 16, sum3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, sum5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, sum7);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups0_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias0;
+  __m512 sum2 = bias0;
+  __m512 sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm512_add_ps(kiln_load_words(y, count), sum0);
+      sum1 = _mm512_add_ps(kiln_load_words(y + job->run.y_pixel, count), sum1);
+      sum2 = _mm512_add_ps(kiln_load_words(y + 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm512_add_ps(kiln_load_words(y + 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        sum0 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+  }
+
+  if (count != 0) {
+    kiln_store_words(y, count, sum0);
+    kiln_store_words(y + job->run.y_pixel, count, sum1);
+    kiln_store_words(y + 2 * job->run.y_pixel, count, sum2);
+    kiln_store_words(y + 3 * job->run.y_pixel, count, sum3);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum1);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum2);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups0_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+
+  int32_t start2 = kiln_load_word(job->sources + channel + 32);
+
+  int32_t start3 = kiln_load_word(job->sources + channel + 48);
+
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
+  const __m512 bias2 = _mm512_loadu_ps((job->output.bias + channel) + 32);
+  const __m512 bias3 = _mm512_loadu_ps((job->output.bias + channel) + 48);
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias1;
+  __m512 sum2 = bias2;
+  __m512 sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+    sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
+    sum2 = _mm512_add_ps(_mm512_loadu_ps(y + 32), sum2);
+    sum3 = _mm512_add_ps(_mm512_loadu_ps(y + 48), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        const __m512 weight1 = _mm512_loadu_ps(w + 16);
+        const __m512 weight2 = _mm512_loadu_ps(w + 32);
+        const __m512 weight3 = _mm512_loadu_ps(w + 48);
+        sum0 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum0);
+        sum1 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start1]), weight1, sum1);
+        sum2 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start2]), weight2, sum2);
+        sum3 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start3]), weight3, sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+  }
+
+  _mm512_storeu_ps(y, sum0);
+  _mm512_storeu_ps(y + 16, sum1);
+  _mm512_storeu_ps(y + 32, sum2);
+  _mm512_storeu_ps(y + 48, sum3);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups0_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  __m512 sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm512_add_ps(kiln_load_words(y, count), sum0);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        sum0 = _mm512_fmadd_ps(_mm512_set1_ps(tap[start0]), weight0, sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+  }
+
+  if (count != 0) {
+    kiln_store_words(y, count, sum0);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_f32_conv2d_avx512_groups0(const kiln_f32_groups_job* given) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 16;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 16 < channels; channel += 32) kiln_f32_conv2d_avx512_groups0_4x2(&job, pixel,
+        channel, channels - channel < 32 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx512_groups0_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 64; channel += 64) kiln_f32_conv2d_avx512_groups0_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 16) {
+      const size_t count = channels - channel < 16 ? ragged : 0;
+      kiln_f32_conv2d_avx512_groups0_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups2_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+  if (start1 > job->last_start) start1 = job->last_start;
+  const __m512i own0 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
+      _mm512_set1_epi32(start0));
+  const __m512i own1 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel) + 16)),
+      _mm512_set1_epi32(start1));
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias1;
+  __m512 sum2 = bias0;
+  __m512 sum3 = bias1;
+  __m512 sum4 = bias0;
+  __m512 sum5 = bias1;
+  __m512 sum6 = bias0;
+  __m512 sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(kiln_load_words(y + 16, count), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(kiln_load_words(y + job->run.y_pixel + 16, count), sum3);
+      sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm512_add_ps(kiln_load_words(y + 2 * job->run.y_pixel + 16, count), sum5);
+      sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm512_add_ps(kiln_load_words(y + 3 * job->run.y_pixel + 16, count), sum7);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel + 16), sum3);
+      sum4 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum4);
+      sum5 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel + 16), sum5);
+      sum6 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum6);
+      sum7 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel + 16), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        const __m512 weight1 = _mm512_loadu_ps(w + 16);
+        sum0 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum0);
+        sum1 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own1, _mm512_loadu_ps(tap + start1)), weight1,
+            sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum2);
+        sum3 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own1, _mm512_loadu_ps(tap + start1)), weight1,
+            sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum4);
+        sum5 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own1, _mm512_loadu_ps(tap + start1)), weight1,
+            sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum6);
+        sum7 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own1, _mm512_loadu_ps(tap + start1)), weight1,
+            sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+    sum4 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum4)), zero);
+    sum5 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum5)), zero);
+    sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
+    sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
+  }
+
+  if (count != 0) {
+    _mm512_storeu_ps(y, sum0);
+    kiln_store_words(y + 16, count, sum1);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum2);
+    kiln_store_words(y + job->run.y_pixel + 16, count, sum3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    kiln_store_words(y + 2 * job->run.y_pixel + 16, count, sum5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    kiln_store_words(y + 3 * job->run.y_pixel + 16, count, sum7);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+    _mm512_storeu_ps(y + 16, sum1);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum2);
+    _mm512_storeu_ps(y + job->run.y_pixel + 16, sum3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum4);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, sum5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum6);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, sum7);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups2_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const __m512i own0 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
+      _mm512_set1_epi32(start0));
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias0;
+  __m512 sum2 = bias0;
+  __m512 sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm512_add_ps(kiln_load_words(y, count), sum0);
+      sum1 = _mm512_add_ps(kiln_load_words(y + job->run.y_pixel, count), sum1);
+      sum2 = _mm512_add_ps(kiln_load_words(y + 2 * job->run.y_pixel, count), sum2);
+      sum3 = _mm512_add_ps(kiln_load_words(y + 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+      sum1 = _mm512_add_ps(_mm512_loadu_ps(y + job->run.y_pixel), sum1);
+      sum2 = _mm512_add_ps(_mm512_loadu_ps(y + 2 * job->run.y_pixel), sum2);
+      sum3 = _mm512_add_ps(_mm512_loadu_ps(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        sum0 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+  }
+
+  if (count != 0) {
+    kiln_store_words(y, count, sum0);
+    kiln_store_words(y + job->run.y_pixel, count, sum1);
+    kiln_store_words(y + 2 * job->run.y_pixel, count, sum2);
+    kiln_store_words(y + 3 * job->run.y_pixel, count, sum3);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+    _mm512_storeu_ps(y + job->run.y_pixel, sum1);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, sum2);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups2_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+  if (start1 > job->last_start) start1 = job->last_start;
+  int32_t start2 = kiln_load_word(job->sources + channel + 32);
+  if (start2 > job->last_start) start2 = job->last_start;
+  int32_t start3 = kiln_load_word(job->sources + channel + 48);
+  if (start3 > job->last_start) start3 = job->last_start;
+  const __m512i own0 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
+      _mm512_set1_epi32(start0));
+  const __m512i own1 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel) + 16)),
+      _mm512_set1_epi32(start1));
+  const __m512i own2 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel) + 32)),
+      _mm512_set1_epi32(start2));
+  const __m512i own3 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel) + 48)),
+      _mm512_set1_epi32(start3));
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
+  const __m512 bias2 = _mm512_loadu_ps((job->output.bias + channel) + 32);
+  const __m512 bias3 = _mm512_loadu_ps((job->output.bias + channel) + 48);
+  __m512 sum0 = bias0;
+  __m512 sum1 = bias1;
+  __m512 sum2 = bias2;
+  __m512 sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+    sum1 = _mm512_add_ps(_mm512_loadu_ps(y + 16), sum1);
+    sum2 = _mm512_add_ps(_mm512_loadu_ps(y + 32), sum2);
+    sum3 = _mm512_add_ps(_mm512_loadu_ps(y + 48), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        const __m512 weight1 = _mm512_loadu_ps(w + 16);
+        const __m512 weight2 = _mm512_loadu_ps(w + 32);
+        const __m512 weight3 = _mm512_loadu_ps(w + 48);
+        sum0 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum0);
+        sum1 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own1, _mm512_loadu_ps(tap + start1)), weight1,
+            sum1);
+        sum2 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own2, _mm512_loadu_ps(tap + start2)), weight2,
+            sum2);
+        sum3 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own3, _mm512_loadu_ps(tap + start3)), weight3,
+            sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+    sum1 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum1)), zero);
+    sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
+    sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
+  }
+
+  _mm512_storeu_ps(y, sum0);
+  _mm512_storeu_ps(y + 16, sum1);
+  _mm512_storeu_ps(y + 32, sum2);
+  _mm512_storeu_ps(y + 48, sum3);
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_groups2_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const __m512 low = _mm512_set1_ps(job->output.min);
+  const __m512 high = _mm512_set1_ps(job->output.max);
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const __m512i own0 =
+      _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
+      _mm512_set1_epi32(start0));
+  const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
+  __m512 sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = _mm512_add_ps(kiln_load_words(y, count), sum0);
+    } else {
+      sum0 = _mm512_add_ps(_mm512_loadu_ps(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const __m512 weight0 = _mm512_loadu_ps(w);
+        sum0 =
+            _mm512_fmadd_ps(_mm512_permutexvar_ps(own0, _mm512_loadu_ps(tap + start0)), weight0,
+            sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum0)), zero);
+  }
+
+  if (count != 0) {
+    kiln_store_words(y, count, sum0);
+  } else {
+    _mm512_storeu_ps(y, sum0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_f32_conv2d_avx512_groups2(const kiln_f32_groups_job* given) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 16;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 16 < channels; channel += 32) kiln_f32_conv2d_avx512_groups2_4x2(&job, pixel,
+        channel, channels - channel < 32 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_avx512_groups2_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 64; channel += 64) kiln_f32_conv2d_avx512_groups2_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 16) {
+      const size_t count = channels - channel < 16 ? ragged : 0;
+      kiln_f32_conv2d_avx512_groups2_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
@@ -376,6 +1094,7 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide1_patch(const kiln_f32_depthwise_jo
     sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
     sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
   }
+
   _mm512_storeu_ps(y, sum0);
   _mm512_storeu_ps(y + 16, sum1);
   _mm512_storeu_ps(y + step, sum2);
@@ -391,13 +1110,40 @@ static void kiln_f32_conv2d_avx512_slide1(const kiln_f32_depthwise_job* given, i
     int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 32;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 32);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 32) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_avx512_slide1_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 256);
+        KILN_PREFETCH_AT(y_ahead, 320);
+        KILN_PREFETCH_AT(y_ahead, 384);
+        KILN_PREFETCH_AT(y_ahead, 448);
+        x_ahead += 512;
+        y_ahead += 512;
+        kiln_f32_conv2d_avx512_slide1_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -536,6 +1282,7 @@ KILN_INLINE void kiln_f32_conv2d_avx512_slide2_patch(const kiln_f32_depthwise_jo
     sum6 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum6)), zero);
     sum7 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum7)), zero);
   }
+
   _mm512_storeu_ps(y, sum0);
   _mm512_storeu_ps(y + 16, sum1);
   _mm512_storeu_ps(y + step, sum2);
@@ -551,13 +1298,64 @@ static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, i
     int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 32;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 32);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 8 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 8) {
     const size_t end = kiln_min(first + 8, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 32) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_avx512_slide2_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(x_ahead, 512);
+        KILN_PREFETCH_AT(x_ahead, 576);
+        KILN_PREFETCH_AT(x_ahead, 640);
+        KILN_PREFETCH_AT(x_ahead, 704);
+        KILN_PREFETCH_AT(x_ahead, 768);
+        KILN_PREFETCH_AT(x_ahead, 832);
+        KILN_PREFETCH_AT(x_ahead, 896);
+        KILN_PREFETCH_AT(x_ahead, 960);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 256);
+        KILN_PREFETCH_AT(x_ahead - x_row, 320);
+        KILN_PREFETCH_AT(x_ahead - x_row, 384);
+        KILN_PREFETCH_AT(x_ahead - x_row, 448);
+        KILN_PREFETCH_AT(x_ahead - x_row, 512);
+        KILN_PREFETCH_AT(x_ahead - x_row, 576);
+        KILN_PREFETCH_AT(x_ahead - x_row, 640);
+        KILN_PREFETCH_AT(x_ahead - x_row, 704);
+        KILN_PREFETCH_AT(x_ahead - x_row, 768);
+        KILN_PREFETCH_AT(x_ahead - x_row, 832);
+        KILN_PREFETCH_AT(x_ahead - x_row, 896);
+        KILN_PREFETCH_AT(x_ahead - x_row, 960);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 256);
+        KILN_PREFETCH_AT(y_ahead, 320);
+        KILN_PREFETCH_AT(y_ahead, 384);
+        KILN_PREFETCH_AT(y_ahead, 448);
+        x_ahead += 1024;
+        y_ahead += 512;
+        kiln_f32_conv2d_avx512_slide2_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -567,11 +1365,12 @@ static void kiln_f32_conv2d_avx512_slide2(const kiln_f32_depthwise_job* given, i
 
 
 
+
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
-// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+// column. Rows from `height` on repeat the last.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
-    const size_t rows, const size_t vectors, size_t count) {
+    const size_t rows, const size_t vectors) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const size_t k = block->k;
@@ -593,6 +1392,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_c
   const kiln_f32_conv2d_pixel* pixel7 = pixel6 + (height > 7);
   float* c7 = block->c + pixel7->c;
   for (; end - column >= vectors * 16; column += vectors * 16) {
+    const size_t count = column + vectors * 16 == block->n ? block->ragged : 0;
     __m512 s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     __m512 s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -603,43 +1403,253 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_c
     __m512 s6_0 = zero, s6_1 = zero, s6_2 = zero;
     __m512 s7_0 = zero, s7_1 = zero, s7_2 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_avx512_f32_load_some_tail(c0, column, vectors == 1 ? count : 0);
-      if (vectors > 1) s0_1 = kiln_avx512_f32_load_some_tail(c0, column + 16, count);
-      if (vectors > 2) s0_2 = _mm512_loadu_ps(c0 + column + 32);
-      if (vectors > 3) s0_3 = _mm512_loadu_ps(c0 + column + 48);
-      if (vectors > 4) s0_4 = _mm512_loadu_ps(c0 + column + 64);
-      if (vectors > 5) s0_5 = _mm512_loadu_ps(c0 + column + 80);
-      if (vectors > 6) s0_6 = _mm512_loadu_ps(c0 + column + 96);
-      if (vectors > 7) s0_7 = _mm512_loadu_ps(c0 + column + 112);
-      if (rows > 1) s1_0 = kiln_avx512_f32_load_some_tail(c1, column, vectors == 1 ? count : 0);
-      if (rows > 1 && vectors > 1) s1_1 = kiln_avx512_f32_load_some_tail(c1, column + 16, count);
-      if (rows > 1 && vectors > 2) s1_2 = _mm512_loadu_ps(c1 + column + 32);
-      if (rows > 1 && vectors > 3) s1_3 = _mm512_loadu_ps(c1 + column + 48);
-      if (rows > 2) s2_0 = kiln_avx512_f32_load_some_tail(c2, column, vectors == 1 ? count : 0);
-      if (rows > 2 && vectors > 1) s2_1 = kiln_avx512_f32_load_some_tail(c2, column + 16, count);
-      if (rows > 2 && vectors > 2) s2_2 = _mm512_loadu_ps(c2 + column + 32);
-      if (rows > 3) s3_0 = kiln_avx512_f32_load_some_tail(c3, column, vectors == 1 ? count : 0);
-      if (rows > 3 && vectors > 1) s3_1 = kiln_avx512_f32_load_some_tail(c3, column + 16, count);
-      if (rows > 3 && vectors > 2) s3_2 = _mm512_loadu_ps(c3 + column + 32);
-      if (rows > 4) s4_0 = kiln_avx512_f32_load_some_tail(c4, column, vectors == 1 ? count : 0);
-      if (rows > 4 && vectors > 1) s4_1 = kiln_avx512_f32_load_some_tail(c4, column + 16, count);
-      if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
-      if (rows > 5) s5_0 = kiln_avx512_f32_load_some_tail(c5, column, vectors == 1 ? count : 0);
-      if (rows > 5 && vectors > 1) s5_1 = kiln_avx512_f32_load_some_tail(c5, column + 16, count);
-      if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
-      if (rows > 6) s6_0 = kiln_avx512_f32_load_some_tail(c6, column, vectors == 1 ? count : 0);
-      if (rows > 6 && vectors > 1) s6_1 = kiln_avx512_f32_load_some_tail(c6, column + 16, count);
-      if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
-      if (rows > 7) s7_0 = kiln_avx512_f32_load_some_tail(c7, column, vectors == 1 ? count : 0);
-      if (rows > 7 && vectors > 1) s7_1 = kiln_avx512_f32_load_some_tail(c7, column + 16, count);
-      if (rows > 7 && vectors > 2) s7_2 = _mm512_loadu_ps(c7 + column + 32);
+      if (count != 0) {
+        if (vectors == 1) {
+          s0_0 = kiln_load_words(c0 + column, count);
+        } else {
+          s0_0 = _mm512_loadu_ps(c0 + column);
+        }
+        if (vectors > 1) {
+          if (vectors == 2) {
+            s0_1 = kiln_load_words(c0 + column + 16, count);
+          } else {
+            s0_1 = _mm512_loadu_ps(c0 + column + 16);
+          }
+        }
+        if (vectors > 2) {
+          if (vectors == 3) {
+            s0_2 = kiln_load_words(c0 + column + 32, count);
+          } else {
+            s0_2 = _mm512_loadu_ps(c0 + column + 32);
+          }
+        }
+        if (vectors > 3) {
+          if (vectors == 4) {
+            s0_3 = kiln_load_words(c0 + column + 48, count);
+          } else {
+            s0_3 = _mm512_loadu_ps(c0 + column + 48);
+          }
+        }
+        if (vectors > 4) {
+          if (vectors == 5) {
+            s0_4 = kiln_load_words(c0 + column + 64, count);
+          } else {
+            s0_4 = _mm512_loadu_ps(c0 + column + 64);
+          }
+        }
+        if (vectors > 5) {
+          if (vectors == 6) {
+            s0_5 = kiln_load_words(c0 + column + 80, count);
+          } else {
+            s0_5 = _mm512_loadu_ps(c0 + column + 80);
+          }
+        }
+        if (vectors > 6) {
+          if (vectors == 7) {
+            s0_6 = kiln_load_words(c0 + column + 96, count);
+          } else {
+            s0_6 = _mm512_loadu_ps(c0 + column + 96);
+          }
+        }
+        if (vectors > 7) {
+          if (vectors == 8) {
+            s0_7 = kiln_load_words(c0 + column + 112, count);
+          } else {
+            s0_7 = _mm512_loadu_ps(c0 + column + 112);
+          }
+        }
+        if (rows > 1) {
+          if (vectors == 1) {
+            s1_0 = kiln_load_words(c1 + column, count);
+          } else {
+            s1_0 = _mm512_loadu_ps(c1 + column);
+          }
+        }
+        if (rows > 1 && vectors > 1) {
+          if (vectors == 2) {
+            s1_1 = kiln_load_words(c1 + column + 16, count);
+          } else {
+            s1_1 = _mm512_loadu_ps(c1 + column + 16);
+          }
+        }
+        if (rows > 1 && vectors > 2) {
+          if (vectors == 3) {
+            s1_2 = kiln_load_words(c1 + column + 32, count);
+          } else {
+            s1_2 = _mm512_loadu_ps(c1 + column + 32);
+          }
+        }
+        if (rows > 1 && vectors > 3) {
+          if (vectors == 4) {
+            s1_3 = kiln_load_words(c1 + column + 48, count);
+          } else {
+            s1_3 = _mm512_loadu_ps(c1 + column + 48);
+          }
+        }
+        if (rows > 2) {
+          if (vectors == 1) {
+            s2_0 = kiln_load_words(c2 + column, count);
+          } else {
+            s2_0 = _mm512_loadu_ps(c2 + column);
+          }
+        }
+        if (rows > 2 && vectors > 1) {
+          if (vectors == 2) {
+            s2_1 = kiln_load_words(c2 + column + 16, count);
+          } else {
+            s2_1 = _mm512_loadu_ps(c2 + column + 16);
+          }
+        }
+        if (rows > 2 && vectors > 2) {
+          if (vectors == 3) {
+            s2_2 = kiln_load_words(c2 + column + 32, count);
+          } else {
+            s2_2 = _mm512_loadu_ps(c2 + column + 32);
+          }
+        }
+        if (rows > 3) {
+          if (vectors == 1) {
+            s3_0 = kiln_load_words(c3 + column, count);
+          } else {
+            s3_0 = _mm512_loadu_ps(c3 + column);
+          }
+        }
+        if (rows > 3 && vectors > 1) {
+          if (vectors == 2) {
+            s3_1 = kiln_load_words(c3 + column + 16, count);
+          } else {
+            s3_1 = _mm512_loadu_ps(c3 + column + 16);
+          }
+        }
+        if (rows > 3 && vectors > 2) {
+          if (vectors == 3) {
+            s3_2 = kiln_load_words(c3 + column + 32, count);
+          } else {
+            s3_2 = _mm512_loadu_ps(c3 + column + 32);
+          }
+        }
+        if (rows > 4) {
+          if (vectors == 1) {
+            s4_0 = kiln_load_words(c4 + column, count);
+          } else {
+            s4_0 = _mm512_loadu_ps(c4 + column);
+          }
+        }
+        if (rows > 4 && vectors > 1) {
+          if (vectors == 2) {
+            s4_1 = kiln_load_words(c4 + column + 16, count);
+          } else {
+            s4_1 = _mm512_loadu_ps(c4 + column + 16);
+          }
+        }
+        if (rows > 4 && vectors > 2) {
+          if (vectors == 3) {
+            s4_2 = kiln_load_words(c4 + column + 32, count);
+          } else {
+            s4_2 = _mm512_loadu_ps(c4 + column + 32);
+          }
+        }
+        if (rows > 5) {
+          if (vectors == 1) {
+            s5_0 = kiln_load_words(c5 + column, count);
+          } else {
+            s5_0 = _mm512_loadu_ps(c5 + column);
+          }
+        }
+        if (rows > 5 && vectors > 1) {
+          if (vectors == 2) {
+            s5_1 = kiln_load_words(c5 + column + 16, count);
+          } else {
+            s5_1 = _mm512_loadu_ps(c5 + column + 16);
+          }
+        }
+        if (rows > 5 && vectors > 2) {
+          if (vectors == 3) {
+            s5_2 = kiln_load_words(c5 + column + 32, count);
+          } else {
+            s5_2 = _mm512_loadu_ps(c5 + column + 32);
+          }
+        }
+        if (rows > 6) {
+          if (vectors == 1) {
+            s6_0 = kiln_load_words(c6 + column, count);
+          } else {
+            s6_0 = _mm512_loadu_ps(c6 + column);
+          }
+        }
+        if (rows > 6 && vectors > 1) {
+          if (vectors == 2) {
+            s6_1 = kiln_load_words(c6 + column + 16, count);
+          } else {
+            s6_1 = _mm512_loadu_ps(c6 + column + 16);
+          }
+        }
+        if (rows > 6 && vectors > 2) {
+          if (vectors == 3) {
+            s6_2 = kiln_load_words(c6 + column + 32, count);
+          } else {
+            s6_2 = _mm512_loadu_ps(c6 + column + 32);
+          }
+        }
+        if (rows > 7) {
+          if (vectors == 1) {
+            s7_0 = kiln_load_words(c7 + column, count);
+          } else {
+            s7_0 = _mm512_loadu_ps(c7 + column);
+          }
+        }
+        if (rows > 7 && vectors > 1) {
+          if (vectors == 2) {
+            s7_1 = kiln_load_words(c7 + column + 16, count);
+          } else {
+            s7_1 = _mm512_loadu_ps(c7 + column + 16);
+          }
+        }
+        if (rows > 7 && vectors > 2) {
+          if (vectors == 3) {
+            s7_2 = kiln_load_words(c7 + column + 32, count);
+          } else {
+            s7_2 = _mm512_loadu_ps(c7 + column + 32);
+          }
+        }
+      } else {
+        s0_0 = _mm512_loadu_ps(c0 + column);
+        if (vectors > 1) s0_1 = _mm512_loadu_ps(c0 + column + 16);
+        if (vectors > 2) s0_2 = _mm512_loadu_ps(c0 + column + 32);
+        if (vectors > 3) s0_3 = _mm512_loadu_ps(c0 + column + 48);
+        if (vectors > 4) s0_4 = _mm512_loadu_ps(c0 + column + 64);
+        if (vectors > 5) s0_5 = _mm512_loadu_ps(c0 + column + 80);
+        if (vectors > 6) s0_6 = _mm512_loadu_ps(c0 + column + 96);
+        if (vectors > 7) s0_7 = _mm512_loadu_ps(c0 + column + 112);
+        if (rows > 1) s1_0 = _mm512_loadu_ps(c1 + column);
+        if (rows > 1 && vectors > 1) s1_1 = _mm512_loadu_ps(c1 + column + 16);
+        if (rows > 1 && vectors > 2) s1_2 = _mm512_loadu_ps(c1 + column + 32);
+        if (rows > 1 && vectors > 3) s1_3 = _mm512_loadu_ps(c1 + column + 48);
+        if (rows > 2) s2_0 = _mm512_loadu_ps(c2 + column);
+        if (rows > 2 && vectors > 1) s2_1 = _mm512_loadu_ps(c2 + column + 16);
+        if (rows > 2 && vectors > 2) s2_2 = _mm512_loadu_ps(c2 + column + 32);
+        if (rows > 3) s3_0 = _mm512_loadu_ps(c3 + column);
+        if (rows > 3 && vectors > 1) s3_1 = _mm512_loadu_ps(c3 + column + 16);
+        if (rows > 3 && vectors > 2) s3_2 = _mm512_loadu_ps(c3 + column + 32);
+        if (rows > 4) s4_0 = _mm512_loadu_ps(c4 + column);
+        if (rows > 4 && vectors > 1) s4_1 = _mm512_loadu_ps(c4 + column + 16);
+        if (rows > 4 && vectors > 2) s4_2 = _mm512_loadu_ps(c4 + column + 32);
+        if (rows > 5) s5_0 = _mm512_loadu_ps(c5 + column);
+        if (rows > 5 && vectors > 1) s5_1 = _mm512_loadu_ps(c5 + column + 16);
+        if (rows > 5 && vectors > 2) s5_2 = _mm512_loadu_ps(c5 + column + 32);
+        if (rows > 6) s6_0 = _mm512_loadu_ps(c6 + column);
+        if (rows > 6 && vectors > 1) s6_1 = _mm512_loadu_ps(c6 + column + 16);
+        if (rows > 6 && vectors > 2) s6_2 = _mm512_loadu_ps(c6 + column + 32);
+        if (rows > 7) s7_0 = _mm512_loadu_ps(c7 + column);
+        if (rows > 7 && vectors > 1) s7_1 = _mm512_loadu_ps(c7 + column + 16);
+        if (rows > 7 && vectors > 2) s7_2 = _mm512_loadu_ps(c7 + column + 32);
+      }
     }
     if (block->bias != NULL) {
       const float* bias = block->bias + column;
-      const __m512 first0 = kiln_avx512_f32_load_some_tail(bias, 0, vectors == 1 ? count : 0);
-      const __m512 second0 = vectors > 1 ? kiln_avx512_f32_load_some_tail(bias, 16, count) : zero;
+      const __m512 first0 = _mm512_loadu_ps(bias);
       s0_0 = _mm512_add_ps(s0_0, first0);
-      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, second0);
+      if (vectors > 1) s0_1 = _mm512_add_ps(s0_1, _mm512_loadu_ps(bias + 16));
       if (vectors > 2) s0_2 = _mm512_add_ps(s0_2, _mm512_loadu_ps(bias + 32));
       if (vectors > 3) s0_3 = _mm512_add_ps(s0_3, _mm512_loadu_ps(bias + 48));
       if (vectors > 4) s0_4 = _mm512_add_ps(s0_4, _mm512_loadu_ps(bias + 64));
@@ -647,26 +1657,26 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_c
       if (vectors > 6) s0_6 = _mm512_add_ps(s0_6, _mm512_loadu_ps(bias + 96));
       if (vectors > 7) s0_7 = _mm512_add_ps(s0_7, _mm512_loadu_ps(bias + 112));
       if (rows > 1) s1_0 = _mm512_add_ps(s1_0, first0);
-      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, second0);
+      if (rows > 1 && vectors > 1) s1_1 = _mm512_add_ps(s1_1, _mm512_loadu_ps(bias + 16));
       if (rows > 1 && vectors > 2) s1_2 = _mm512_add_ps(s1_2, _mm512_loadu_ps(bias + 32));
       if (rows > 1 && vectors > 3) s1_3 = _mm512_add_ps(s1_3, _mm512_loadu_ps(bias + 48));
       if (rows > 2) s2_0 = _mm512_add_ps(s2_0, first0);
-      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, second0);
+      if (rows > 2 && vectors > 1) s2_1 = _mm512_add_ps(s2_1, _mm512_loadu_ps(bias + 16));
       if (rows > 2 && vectors > 2) s2_2 = _mm512_add_ps(s2_2, _mm512_loadu_ps(bias + 32));
       if (rows > 3) s3_0 = _mm512_add_ps(s3_0, first0);
-      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, second0);
+      if (rows > 3 && vectors > 1) s3_1 = _mm512_add_ps(s3_1, _mm512_loadu_ps(bias + 16));
       if (rows > 3 && vectors > 2) s3_2 = _mm512_add_ps(s3_2, _mm512_loadu_ps(bias + 32));
       if (rows > 4) s4_0 = _mm512_add_ps(s4_0, first0);
-      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, second0);
+      if (rows > 4 && vectors > 1) s4_1 = _mm512_add_ps(s4_1, _mm512_loadu_ps(bias + 16));
       if (rows > 4 && vectors > 2) s4_2 = _mm512_add_ps(s4_2, _mm512_loadu_ps(bias + 32));
       if (rows > 5) s5_0 = _mm512_add_ps(s5_0, first0);
-      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, second0);
+      if (rows > 5 && vectors > 1) s5_1 = _mm512_add_ps(s5_1, _mm512_loadu_ps(bias + 16));
       if (rows > 5 && vectors > 2) s5_2 = _mm512_add_ps(s5_2, _mm512_loadu_ps(bias + 32));
       if (rows > 6) s6_0 = _mm512_add_ps(s6_0, first0);
-      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, second0);
+      if (rows > 6 && vectors > 1) s6_1 = _mm512_add_ps(s6_1, _mm512_loadu_ps(bias + 16));
       if (rows > 6 && vectors > 2) s6_2 = _mm512_add_ps(s6_2, _mm512_loadu_ps(bias + 32));
       if (rows > 7) s7_0 = _mm512_add_ps(s7_0, first0);
-      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, second0);
+      if (rows > 7 && vectors > 1) s7_1 = _mm512_add_ps(s7_1, _mm512_loadu_ps(bias + 16));
       if (rows > 7 && vectors > 2) s7_2 = _mm512_add_ps(s7_2, _mm512_loadu_ps(bias + 32));
     }
 
@@ -812,66 +1822,247 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_c
       if (rows > 7 && vectors > 2) s7_2 =
           _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, s7_2)), zero);
     }
-    if (count != 0 && vectors == 2) {
-      _mm512_storeu_ps(c0 + column, s0_0);
-      kiln_store_words(c0 + column + 16, count, s0_1);
-      _mm512_storeu_ps(c1 + column, s1_0);
-      kiln_store_words(c1 + column + 16, count, s1_1);
-      _mm512_storeu_ps(c2 + column, s2_0);
-      kiln_store_words(c2 + column + 16, count, s2_1);
-      _mm512_storeu_ps(c3 + column, s3_0);
-      kiln_store_words(c3 + column + 16, count, s3_1);
-      _mm512_storeu_ps(c4 + column, s4_0);
-      kiln_store_words(c4 + column + 16, count, s4_1);
-      _mm512_storeu_ps(c5 + column, s5_0);
-      kiln_store_words(c5 + column + 16, count, s5_1);
-      _mm512_storeu_ps(c6 + column, s6_0);
-      kiln_store_words(c6 + column + 16, count, s6_1);
-      _mm512_storeu_ps(c7 + column, s7_0);
-      kiln_store_words(c7 + column + 16, count, s7_1);
-      return end;
-    }
     if (count != 0) {
-      kiln_store_words(c0 + column, count, s0_0);
-      if (rows > 1) kiln_store_words(c1 + column, count, s1_0);
-      if (rows > 2) kiln_store_words(c2 + column, count, s2_0);
-      if (rows > 3) kiln_store_words(c3 + column, count, s3_0);
-      if (rows > 4) kiln_store_words(c4 + column, count, s4_0);
-      if (rows > 5) kiln_store_words(c5 + column, count, s5_0);
-      if (rows > 6) kiln_store_words(c6 + column, count, s6_0);
-      if (rows > 7) kiln_store_words(c7 + column, count, s7_0);
-      return end;
+      if (vectors == 1) {
+        kiln_store_words(c0 + column, count, s0_0);
+      } else {
+        _mm512_storeu_ps(c0 + column, s0_0);
+      }
+      if (vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c0 + column + 16, count, s0_1);
+        } else {
+          _mm512_storeu_ps(c0 + column + 16, s0_1);
+        }
+      }
+      if (vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c0 + column + 32, count, s0_2);
+        } else {
+          _mm512_storeu_ps(c0 + column + 32, s0_2);
+        }
+      }
+      if (vectors > 3) {
+        if (vectors == 4) {
+          kiln_store_words(c0 + column + 48, count, s0_3);
+        } else {
+          _mm512_storeu_ps(c0 + column + 48, s0_3);
+        }
+      }
+      if (vectors > 4) {
+        if (vectors == 5) {
+          kiln_store_words(c0 + column + 64, count, s0_4);
+        } else {
+          _mm512_storeu_ps(c0 + column + 64, s0_4);
+        }
+      }
+      if (vectors > 5) {
+        if (vectors == 6) {
+          kiln_store_words(c0 + column + 80, count, s0_5);
+        } else {
+          _mm512_storeu_ps(c0 + column + 80, s0_5);
+        }
+      }
+      if (vectors > 6) {
+        if (vectors == 7) {
+          kiln_store_words(c0 + column + 96, count, s0_6);
+        } else {
+          _mm512_storeu_ps(c0 + column + 96, s0_6);
+        }
+      }
+      if (vectors > 7) {
+        if (vectors == 8) {
+          kiln_store_words(c0 + column + 112, count, s0_7);
+        } else {
+          _mm512_storeu_ps(c0 + column + 112, s0_7);
+        }
+      }
+      if (rows > 1) {
+        if (vectors == 1) {
+          kiln_store_words(c1 + column, count, s1_0);
+        } else {
+          _mm512_storeu_ps(c1 + column, s1_0);
+        }
+      }
+      if (rows > 1 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c1 + column + 16, count, s1_1);
+        } else {
+          _mm512_storeu_ps(c1 + column + 16, s1_1);
+        }
+      }
+      if (rows > 1 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c1 + column + 32, count, s1_2);
+        } else {
+          _mm512_storeu_ps(c1 + column + 32, s1_2);
+        }
+      }
+      if (rows > 1 && vectors > 3) {
+        if (vectors == 4) {
+          kiln_store_words(c1 + column + 48, count, s1_3);
+        } else {
+          _mm512_storeu_ps(c1 + column + 48, s1_3);
+        }
+      }
+      if (rows > 2) {
+        if (vectors == 1) {
+          kiln_store_words(c2 + column, count, s2_0);
+        } else {
+          _mm512_storeu_ps(c2 + column, s2_0);
+        }
+      }
+      if (rows > 2 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c2 + column + 16, count, s2_1);
+        } else {
+          _mm512_storeu_ps(c2 + column + 16, s2_1);
+        }
+      }
+      if (rows > 2 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c2 + column + 32, count, s2_2);
+        } else {
+          _mm512_storeu_ps(c2 + column + 32, s2_2);
+        }
+      }
+      if (rows > 3) {
+        if (vectors == 1) {
+          kiln_store_words(c3 + column, count, s3_0);
+        } else {
+          _mm512_storeu_ps(c3 + column, s3_0);
+        }
+      }
+      if (rows > 3 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c3 + column + 16, count, s3_1);
+        } else {
+          _mm512_storeu_ps(c3 + column + 16, s3_1);
+        }
+      }
+      if (rows > 3 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c3 + column + 32, count, s3_2);
+        } else {
+          _mm512_storeu_ps(c3 + column + 32, s3_2);
+        }
+      }
+      if (rows > 4) {
+        if (vectors == 1) {
+          kiln_store_words(c4 + column, count, s4_0);
+        } else {
+          _mm512_storeu_ps(c4 + column, s4_0);
+        }
+      }
+      if (rows > 4 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c4 + column + 16, count, s4_1);
+        } else {
+          _mm512_storeu_ps(c4 + column + 16, s4_1);
+        }
+      }
+      if (rows > 4 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c4 + column + 32, count, s4_2);
+        } else {
+          _mm512_storeu_ps(c4 + column + 32, s4_2);
+        }
+      }
+      if (rows > 5) {
+        if (vectors == 1) {
+          kiln_store_words(c5 + column, count, s5_0);
+        } else {
+          _mm512_storeu_ps(c5 + column, s5_0);
+        }
+      }
+      if (rows > 5 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c5 + column + 16, count, s5_1);
+        } else {
+          _mm512_storeu_ps(c5 + column + 16, s5_1);
+        }
+      }
+      if (rows > 5 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c5 + column + 32, count, s5_2);
+        } else {
+          _mm512_storeu_ps(c5 + column + 32, s5_2);
+        }
+      }
+      if (rows > 6) {
+        if (vectors == 1) {
+          kiln_store_words(c6 + column, count, s6_0);
+        } else {
+          _mm512_storeu_ps(c6 + column, s6_0);
+        }
+      }
+      if (rows > 6 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c6 + column + 16, count, s6_1);
+        } else {
+          _mm512_storeu_ps(c6 + column + 16, s6_1);
+        }
+      }
+      if (rows > 6 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c6 + column + 32, count, s6_2);
+        } else {
+          _mm512_storeu_ps(c6 + column + 32, s6_2);
+        }
+      }
+      if (rows > 7) {
+        if (vectors == 1) {
+          kiln_store_words(c7 + column, count, s7_0);
+        } else {
+          _mm512_storeu_ps(c7 + column, s7_0);
+        }
+      }
+      if (rows > 7 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_store_words(c7 + column + 16, count, s7_1);
+        } else {
+          _mm512_storeu_ps(c7 + column + 16, s7_1);
+        }
+      }
+      if (rows > 7 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_store_words(c7 + column + 32, count, s7_2);
+        } else {
+          _mm512_storeu_ps(c7 + column + 32, s7_2);
+        }
+      }
+    } else {
+      _mm512_storeu_ps(c0 + column, s0_0);
+      if (vectors > 1) _mm512_storeu_ps(c0 + column + 16, s0_1);
+      if (vectors > 2) _mm512_storeu_ps(c0 + column + 32, s0_2);
+      if (vectors > 3) _mm512_storeu_ps(c0 + column + 48, s0_3);
+      if (vectors > 4) _mm512_storeu_ps(c0 + column + 64, s0_4);
+      if (vectors > 5) _mm512_storeu_ps(c0 + column + 80, s0_5);
+      if (vectors > 6) _mm512_storeu_ps(c0 + column + 96, s0_6);
+      if (vectors > 7) _mm512_storeu_ps(c0 + column + 112, s0_7);
+      if (rows > 1) _mm512_storeu_ps(c1 + column, s1_0);
+      if (rows > 1 && vectors > 1) _mm512_storeu_ps(c1 + column + 16, s1_1);
+      if (rows > 1 && vectors > 2) _mm512_storeu_ps(c1 + column + 32, s1_2);
+      if (rows > 1 && vectors > 3) _mm512_storeu_ps(c1 + column + 48, s1_3);
+      if (rows > 2) _mm512_storeu_ps(c2 + column, s2_0);
+      if (rows > 2 && vectors > 1) _mm512_storeu_ps(c2 + column + 16, s2_1);
+      if (rows > 2 && vectors > 2) _mm512_storeu_ps(c2 + column + 32, s2_2);
+      if (rows > 3) _mm512_storeu_ps(c3 + column, s3_0);
+      if (rows > 3 && vectors > 1) _mm512_storeu_ps(c3 + column + 16, s3_1);
+      if (rows > 3 && vectors > 2) _mm512_storeu_ps(c3 + column + 32, s3_2);
+      if (rows > 4) _mm512_storeu_ps(c4 + column, s4_0);
+      if (rows > 4 && vectors > 1) _mm512_storeu_ps(c4 + column + 16, s4_1);
+      if (rows > 4 && vectors > 2) _mm512_storeu_ps(c4 + column + 32, s4_2);
+      if (rows > 5) _mm512_storeu_ps(c5 + column, s5_0);
+      if (rows > 5 && vectors > 1) _mm512_storeu_ps(c5 + column + 16, s5_1);
+      if (rows > 5 && vectors > 2) _mm512_storeu_ps(c5 + column + 32, s5_2);
+      if (rows > 6) _mm512_storeu_ps(c6 + column, s6_0);
+      if (rows > 6 && vectors > 1) _mm512_storeu_ps(c6 + column + 16, s6_1);
+      if (rows > 6 && vectors > 2) _mm512_storeu_ps(c6 + column + 32, s6_2);
+      if (rows > 7) _mm512_storeu_ps(c7 + column, s7_0);
+      if (rows > 7 && vectors > 1) _mm512_storeu_ps(c7 + column + 16, s7_1);
+      if (rows > 7 && vectors > 2) _mm512_storeu_ps(c7 + column + 32, s7_2);
     }
-    _mm512_storeu_ps(c0 + column, s0_0);
-    if (vectors > 1) _mm512_storeu_ps(c0 + column + 16, s0_1);
-    if (vectors > 2) _mm512_storeu_ps(c0 + column + 32, s0_2);
-    if (vectors > 3) _mm512_storeu_ps(c0 + column + 48, s0_3);
-    if (vectors > 4) _mm512_storeu_ps(c0 + column + 64, s0_4);
-    if (vectors > 5) _mm512_storeu_ps(c0 + column + 80, s0_5);
-    if (vectors > 6) _mm512_storeu_ps(c0 + column + 96, s0_6);
-    if (vectors > 7) _mm512_storeu_ps(c0 + column + 112, s0_7);
-    if (rows > 1) _mm512_storeu_ps(c1 + column, s1_0);
-    if (rows > 1 && vectors > 1) _mm512_storeu_ps(c1 + column + 16, s1_1);
-    if (rows > 1 && vectors > 2) _mm512_storeu_ps(c1 + column + 32, s1_2);
-    if (rows > 1 && vectors > 3) _mm512_storeu_ps(c1 + column + 48, s1_3);
-    if (rows > 2) _mm512_storeu_ps(c2 + column, s2_0);
-    if (rows > 2 && vectors > 1) _mm512_storeu_ps(c2 + column + 16, s2_1);
-    if (rows > 2 && vectors > 2) _mm512_storeu_ps(c2 + column + 32, s2_2);
-    if (rows > 3) _mm512_storeu_ps(c3 + column, s3_0);
-    if (rows > 3 && vectors > 1) _mm512_storeu_ps(c3 + column + 16, s3_1);
-    if (rows > 3 && vectors > 2) _mm512_storeu_ps(c3 + column + 32, s3_2);
-    if (rows > 4) _mm512_storeu_ps(c4 + column, s4_0);
-    if (rows > 4 && vectors > 1) _mm512_storeu_ps(c4 + column + 16, s4_1);
-    if (rows > 4 && vectors > 2) _mm512_storeu_ps(c4 + column + 32, s4_2);
-    if (rows > 5) _mm512_storeu_ps(c5 + column, s5_0);
-    if (rows > 5 && vectors > 1) _mm512_storeu_ps(c5 + column + 16, s5_1);
-    if (rows > 5 && vectors > 2) _mm512_storeu_ps(c5 + column + 32, s5_2);
-    if (rows > 6) _mm512_storeu_ps(c6 + column, s6_0);
-    if (rows > 6 && vectors > 1) _mm512_storeu_ps(c6 + column + 16, s6_1);
-    if (rows > 6 && vectors > 2) _mm512_storeu_ps(c6 + column + 32, s6_2);
-    if (rows > 7) _mm512_storeu_ps(c7 + column, s7_0);
-    if (rows > 7 && vectors > 1) _mm512_storeu_ps(c7 + column + 16, s7_1);
-    if (rows > 7 && vectors > 2) _mm512_storeu_ps(c7 + column + 32, s7_2);
   }
   return column;
 }
@@ -879,7 +2070,7 @@ KILN_INLINE size_t kiln_f32_conv2d_avx512_patches(KILN_F32_GEMM_PLACE(kiln_f32_c
 #define KILN_F32_CONV2D_AVX512(rows, vectors, used) KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c") \
   static size_t kiln_f32_conv2d_avx512_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
-    return kiln_f32_conv2d_avx512_patches(block, row, used, column, end, rows, vectors, 0); \
+    return kiln_f32_conv2d_avx512_patches(block, row, used, column, end, rows, vectors); \
   }
 KILN_F32_CONV2D_AVX512(8, 3, 8)
 KILN_F32_CONV2D_AVX512(8, 2, 8)
@@ -898,13 +2089,6 @@ KILN_F32_CONV2D_AVX512(1, 4, 1)
 KILN_F32_CONV2D_AVX512(1, 2, 1)
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_conv2d_avx512_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
-  const size_t count = end - column;
-  if (count == 0) return end;
-  return kiln_f32_conv2d_avx512_patches(block, row, height, column, column + 16, 8, 1, count);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static kiln_f32_gemm_tiling kiln_f32_conv2d_avx512_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {8, 48, 16};
   return tiling;
@@ -917,19 +2101,219 @@ KILN_NOINLINE static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_conv2d_
   const size_t m = block->m, n = block->n;
   size_t row = 0;
   if (n == 16) {
-    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 16, 8, 1, 0);
-  } else if (n == 32) {
-    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 32, 8, 2, 0);
-  } else if (n > 16) {
-    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 32, 8, 2,
-        n - 16);
+    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 16, 8, 1);
+  } else {
+    for (; m - row >= 8; row += 8) kiln_f32_conv2d_avx512_patches(block, row, 8, 0, 32, 8, 2);
   }
   return row;
+}
+
+// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
+// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx512_add_square(const kiln_f32_conv2d_pixel* pixels,
+    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
+  const __m512 row0 = _mm512_loadu_ps((a + pixels[0].a));
+  const __m512 row1 = _mm512_loadu_ps((a + pixels[1].a));
+  const __m512 row2 = _mm512_loadu_ps((a + pixels[2].a));
+  const __m512 row3 = _mm512_loadu_ps((a + pixels[3].a));
+  const __m512 row4 = _mm512_loadu_ps((a + pixels[4].a));
+  const __m512 row5 = _mm512_loadu_ps((a + pixels[5].a));
+  const __m512 row6 = _mm512_loadu_ps((a + pixels[6].a));
+  const __m512 row7 = _mm512_loadu_ps((a + pixels[7].a));
+  const __m512 row8 = _mm512_loadu_ps((a + pixels[8].a));
+  const __m512 row9 = _mm512_loadu_ps((a + pixels[9].a));
+  const __m512 row10 = _mm512_loadu_ps((a + pixels[10].a));
+  const __m512 row11 = _mm512_loadu_ps((a + pixels[11].a));
+  const __m512 row12 = _mm512_loadu_ps((a + pixels[12].a));
+  const __m512 row13 = _mm512_loadu_ps((a + pixels[13].a));
+  const __m512 row14 = _mm512_loadu_ps((a + pixels[14].a));
+  const __m512 row15 = _mm512_loadu_ps((a + pixels[15].a));
+  const __m512 low0 = _mm512_unpacklo_ps(row0, row2);
+  const __m512 low1 = _mm512_unpacklo_ps(row1, row3);
+  const __m512 high0 = _mm512_unpackhi_ps(row0, row2);
+  const __m512 high1 = _mm512_unpackhi_ps(row1, row3);
+  const __m512 quad0 = _mm512_unpacklo_ps(low0, low1);
+  const __m512 quad_2_0 = _mm512_unpackhi_ps(low0, low1);
+  const __m512 quad_3_0 = _mm512_unpacklo_ps(high0, high1);
+  const __m512 quad_4_0 = _mm512_unpackhi_ps(high0, high1);
+  const __m512 low_2_0 = _mm512_unpacklo_ps(row4, row6);
+  const __m512 low_2_1 = _mm512_unpacklo_ps(row5, row7);
+  const __m512 high_2_0 = _mm512_unpackhi_ps(row4, row6);
+  const __m512 high_2_1 = _mm512_unpackhi_ps(row5, row7);
+  const __m512 quad_5_0 = _mm512_unpacklo_ps(low_2_0, low_2_1);
+  const __m512 quad_6_0 = _mm512_unpackhi_ps(low_2_0, low_2_1);
+  const __m512 quad_7_0 = _mm512_unpacklo_ps(high_2_0, high_2_1);
+  const __m512 quad_8_0 = _mm512_unpackhi_ps(high_2_0, high_2_1);
+  const __m512 low_3_0 = _mm512_unpacklo_ps(row8, row10);
+  const __m512 low_3_1 = _mm512_unpacklo_ps(row9, row11);
+  const __m512 high_3_0 = _mm512_unpackhi_ps(row8, row10);
+  const __m512 high_3_1 = _mm512_unpackhi_ps(row9, row11);
+  const __m512 quad_9_0 = _mm512_unpacklo_ps(low_3_0, low_3_1);
+  const __m512 quad_10_0 = _mm512_unpackhi_ps(low_3_0, low_3_1);
+  const __m512 quad_11_0 = _mm512_unpacklo_ps(high_3_0, high_3_1);
+  const __m512 quad_12_0 = _mm512_unpackhi_ps(high_3_0, high_3_1);
+  const __m512 low_4_0 = _mm512_unpacklo_ps(row12, row14);
+  const __m512 low_4_1 = _mm512_unpacklo_ps(row13, row15);
+  const __m512 high_4_0 = _mm512_unpackhi_ps(row12, row14);
+  const __m512 high_4_1 = _mm512_unpackhi_ps(row13, row15);
+  const __m512 quad_13_0 = _mm512_unpacklo_ps(low_4_0, low_4_1);
+  const __m512 quad_14_0 = _mm512_unpackhi_ps(low_4_0, low_4_1);
+  const __m512 quad_15_0 = _mm512_unpacklo_ps(high_4_0, high_4_1);
+  const __m512 quad_16_0 = _mm512_unpackhi_ps(high_4_0, high_4_1);
+  const __m512 mixed0 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0x88);
+  const __m512 mixed1 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0x88);
+  const __m512 mixed2 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0xDD);
+  const __m512 mixed3 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0xDD);
+  const __m512 mixed_2_0 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0x88);
+  const __m512 mixed_2_1 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0x88);
+  const __m512 mixed_2_2 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0xDD);
+  const __m512 mixed_2_3 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0xDD);
+  const __m512 mixed_3_0 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0x88);
+  const __m512 mixed_3_1 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0x88);
+  const __m512 mixed_3_2 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0xDD);
+  const __m512 mixed_3_3 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0xDD);
+  const __m512 mixed_4_0 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0x88);
+  const __m512 mixed_4_1 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0x88);
+  const __m512 mixed_4_2 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0xDD);
+  const __m512 mixed_4_3 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0xDD);
+  const __m512 mixed_5_0 = _mm512_shuffle_f32x4(mixed0, mixed1, 0x88);
+  const __m512 mixed_5_1 = _mm512_shuffle_f32x4(mixed2, mixed3, 0x88);
+  const __m512 mixed_5_2 = _mm512_shuffle_f32x4(mixed0, mixed1, 0xDD);
+  const __m512 mixed_5_3 = _mm512_shuffle_f32x4(mixed2, mixed3, 0xDD);
+  const __m512 mixed_6_0 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0x88);
+  const __m512 mixed_6_1 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0x88);
+  const __m512 mixed_6_2 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0xDD);
+  const __m512 mixed_6_3 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0xDD);
+  const __m512 mixed_7_0 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0x88);
+  const __m512 mixed_7_1 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0x88);
+  const __m512 mixed_7_2 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0xDD);
+  const __m512 mixed_7_3 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0xDD);
+  const __m512 mixed_8_0 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0x88);
+  const __m512 mixed_8_1 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0x88);
+  const __m512 mixed_8_2 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0xDD);
+  const __m512 mixed_8_3 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0xDD);
+  for (size_t j = 0; j < outputs; j++) {
+    __m512 sum0 = _mm512_loadu_ps(sums + j * 64);
+    if (skips <= 0) {
+      sum0 = _mm512_fmadd_ps(mixed_5_0, _mm512_set1_ps(b[j]), sum0);
+    }
+    if (skips <= 1) {
+      sum0 = _mm512_fmadd_ps(mixed_6_0, _mm512_set1_ps(b[j + 16]), sum0);
+    }
+    if (skips <= 2) {
+      sum0 = _mm512_fmadd_ps(mixed_7_0, _mm512_set1_ps(b[j + 32]), sum0);
+    }
+    if (skips <= 3) {
+      sum0 = _mm512_fmadd_ps(mixed_8_0, _mm512_set1_ps(b[j + 48]), sum0);
+    }
+    if (skips <= 4) {
+      sum0 = _mm512_fmadd_ps(mixed_5_1, _mm512_set1_ps(b[j + 64]), sum0);
+    }
+    if (skips <= 5) {
+      sum0 = _mm512_fmadd_ps(mixed_6_1, _mm512_set1_ps(b[j + 80]), sum0);
+    }
+    if (skips <= 6) {
+      sum0 = _mm512_fmadd_ps(mixed_7_1, _mm512_set1_ps(b[j + 96]), sum0);
+    }
+    if (skips <= 7) {
+      sum0 = _mm512_fmadd_ps(mixed_8_1, _mm512_set1_ps(b[j + 112]), sum0);
+    }
+    if (skips <= 8) {
+      sum0 = _mm512_fmadd_ps(mixed_5_2, _mm512_set1_ps(b[j + 128]), sum0);
+    }
+    if (skips <= 9) {
+      sum0 = _mm512_fmadd_ps(mixed_6_2, _mm512_set1_ps(b[j + 144]), sum0);
+    }
+    if (skips <= 10) {
+      sum0 = _mm512_fmadd_ps(mixed_7_2, _mm512_set1_ps(b[j + 160]), sum0);
+    }
+    if (skips <= 11) {
+      sum0 = _mm512_fmadd_ps(mixed_8_2, _mm512_set1_ps(b[j + 176]), sum0);
+    }
+    if (skips <= 12) {
+      sum0 = _mm512_fmadd_ps(mixed_5_3, _mm512_set1_ps(b[j + 192]), sum0);
+    }
+    if (skips <= 13) {
+      sum0 = _mm512_fmadd_ps(mixed_6_3, _mm512_set1_ps(b[j + 208]), sum0);
+    }
+    if (skips <= 14) {
+      sum0 = _mm512_fmadd_ps(mixed_7_3, _mm512_set1_ps(b[j + 224]), sum0);
+    }
+    sum0 =
+        _mm512_fmadd_ps(mixed_8_3, _mm512_set1_ps(b[j + 240]),
+        sum0);    _mm512_storeu_ps(sums + j * 64, sum0);
+  }
+}
+
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+KILN_NOINLINE static void kiln_f32_conv2d_avx512_few_outputs(const kiln_f32_conv2d_block* block) {
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  const size_t k = block->k, outputs = block->ragged, whole = k - k % 16;
+  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
+  for (size_t row = 0; row < block->m; row += 64) {
+    const size_t rows = block->m - row < 64 ? block->m - row : 64;
+    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
+    // Spare lanes repeat the last pixel.
+    kiln_f32_conv2d_pixel padded[64];
+    for (size_t i = 0; rows % 16 != 0 && i < 64; i++) padded[i] = pixels[i < rows ? i : rows - 1];
+    if (rows % 16 != 0) pixels = padded;
+    float sums[256];
+    for (size_t j = 0; j < outputs; j++) {
+      _mm512_storeu_ps((sums + j * 64), _mm512_set1_ps(0.0f));
+      _mm512_storeu_ps((sums + j * 64) + 16, _mm512_set1_ps(0.0f));
+      _mm512_storeu_ps((sums + j * 64) + 32, _mm512_set1_ps(0.0f));
+      _mm512_storeu_ps((sums + j * 64) + 48, _mm512_set1_ps(0.0f));
+      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 64 + i] = block->c[pixels[i].c + j];
+      if (block->bias != NULL) {
+        const __m512 bias0 = _mm512_set1_ps(block->bias[j]);
+        _mm512_storeu_ps((sums + j * 64), _mm512_add_ps(_mm512_loadu_ps((sums + j * 64)), bias0));
+        _mm512_storeu_ps((sums + j * 64) + 16, _mm512_add_ps(_mm512_loadu_ps((sums + j * 64) + 16),
+            bias0));
+        _mm512_storeu_ps((sums + j * 64) + 32, _mm512_add_ps(_mm512_loadu_ps((sums + j * 64) + 32),
+            bias0));
+        _mm512_storeu_ps((sums + j * 64) + 48, _mm512_add_ps(_mm512_loadu_ps((sums + j * 64) + 48),
+            bias0));
+      }
+    }
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
+      for (size_t at = 0; at != whole; at += 16) {
+        for (size_t i = 0; i < rows; i += 16) kiln_f32_conv2d_avx512_add_square(pixels + i, a + at,
+            b + at * 16, 0, outputs, sums + i);
+      }
+      for (size_t i = 0, at = k - 16; whole != k && i < rows; i += 16) {
+        kiln_f32_conv2d_avx512_add_square(pixels + i, a + at, b + at * 16, whole - at, outputs,
+            sums + i);
+      }
+    }
+    for (size_t j = 0; j < outputs; j++) {
+      if (block->clamps) {
+        const __m512 low0 = _mm512_set1_ps(block->min);
+        const __m512 high0 = _mm512_set1_ps(block->max);
+        _mm512_storeu_ps((sums + j * 64), _mm512_add_ps(_mm512_min_ps(high0,
+            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64)))), zero));
+        _mm512_storeu_ps((sums + j * 64) + 16, _mm512_add_ps(_mm512_min_ps(high0,
+            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64) + 16))), zero));
+        _mm512_storeu_ps((sums + j * 64) + 32, _mm512_add_ps(_mm512_min_ps(high0,
+            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64) + 32))), zero));
+        _mm512_storeu_ps((sums + j * 64) + 48, _mm512_add_ps(_mm512_min_ps(high0,
+            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64) + 48))), zero));
+      }
+      float* c = block->c + j;
+      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 64 + i];
+    }
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_conv2d_block* block) {
   KILN_ZERO_UPPER_ON_RETURN;
+  if (block->n == 16 && block->ragged - 1 < 4 && block->k >= 16 && block->m >= 16) {
+    kiln_f32_conv2d_avx512_few_outputs(block);
+    return;
+  }
   static const struct patches {
     size_t widest;
     size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
@@ -953,7 +2337,6 @@ static void kiln_f32_conv2d_avx512_multiply(const kiln_f32_conv2d_block* block) 
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
     KILN_F32_GEMM_COVER_BAND(16)
-    if (column != block->n) kiln_f32_conv2d_avx512_partial(block, row, rows, column, block->n);
   }
 }
 
@@ -1121,18 +2504,14 @@ KILN_INLINE void kiln_f32_conv2d_avx512_collect_vector(const kiln_f32_winograd_o
       kiln_avx512_f32_load_some_tail(job->products + channel, 15 * job->stride, count);
   const __m512 line_4_0 = _mm512_add_ps(_mm512_add_ps(product_4_0, product_4_1), product_4_2);
   const __m512 line_4_1 = _mm512_sub_ps(_mm512_sub_ps(product_4_1, product_4_2), product_4_3);
-  const __m512 bias0 = kiln_avx512_f32_load_some_tail(job->output.bias + channel, 0, count);
-  __m512 sum0 = bias0;
-  __m512 sum1 = bias0;
-  __m512 sum2 = bias0;
-  __m512 sum3 = bias0;
+  const __m512 start0 = kiln_avx512_f32_load_some_tail(job->output.bias, channel, count);
+  __m512 sum0 = start0, sum1 = start0, sum2 = start0, sum3 = start0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
     sum0 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(job->pixels[0], channel, count), sum0);
     sum1 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(job->pixels[1], channel, count), sum1);
     sum2 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(job->pixels[2], channel, count), sum2);
     sum3 = _mm512_add_ps(kiln_avx512_f32_load_some_tail(job->pixels[3], channel, count), sum3);
   }
-
   sum0 = _mm512_add_ps(sum0, _mm512_add_ps(_mm512_add_ps(line0, line_2_0), line_3_0));
   sum1 = _mm512_add_ps(sum1, _mm512_add_ps(_mm512_add_ps(line1, line_2_1), line_3_1));
   sum2 = _mm512_add_ps(sum2, _mm512_sub_ps(_mm512_sub_ps(line_2_0, line_3_0), line_4_0));
@@ -1143,6 +2522,7 @@ KILN_INLINE void kiln_f32_conv2d_avx512_collect_vector(const kiln_f32_winograd_o
     sum2 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum2)), zero);
     sum3 = _mm512_add_ps(_mm512_min_ps(high, _mm512_max_ps(low, sum3)), zero);
   }
+
   if (count != 0) {
     kiln_store_words(job->pixels[0] + channel, count, sum0);
     kiln_store_words(job->pixels[1] + channel, count, sum1);
@@ -1187,6 +2567,7 @@ void kiln_f32_conv2d_ukernel__avx512(const kiln_f32_depthwise_job* job) {
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__avx512_table =
     {kiln_f32_conv2d_ukernel__avx512, kiln_f32_conv2d_avx512_tiling,
     kiln_f32_conv2d_avx512_multiply, {kiln_f32_conv2d_avx512_slide1,
-    kiln_f32_conv2d_avx512_slide2}, kiln_f32_conv2d_avx512_spread, kiln_f32_conv2d_avx512_collect};
+    kiln_f32_conv2d_avx512_slide2}, {kiln_f32_conv2d_avx512_groups0, NULL,
+    kiln_f32_conv2d_avx512_groups2}, kiln_f32_conv2d_avx512_spread, kiln_f32_conv2d_avx512_collect};
 
 #endif  // KILN_HAVE_AVX512

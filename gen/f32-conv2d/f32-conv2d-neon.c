@@ -12,15 +12,7 @@
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 #include "../../src/runtime/sizes.h"
-
-#ifndef KILN_NEON_F32_ROUNDED_DEFINED
-#define KILN_NEON_F32_ROUNDED_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
-  KILN_KEEP_ROUNDED(x);
-  return x;
-}
-#endif
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 #define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
@@ -33,11 +25,12 @@ KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at,
 }
 #endif
 
-#ifndef KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
+#ifndef KILN_NEON_F32_ROUNDED_DEFINED
+#define KILN_NEON_F32_ROUNDED_DEFINED
 KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+KILN_INLINE float32x4_t kiln_neon_f32_rounded(float32x4_t x) {
+  KILN_KEEP_ROUNDED(x);
+  return x;
 }
 #endif
 
@@ -52,12 +45,20 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 }
 #endif
 
+#ifndef KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
+}
+#endif
+
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__neon;
 KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neon_table;
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x2(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const float32x4_t low = vdupq_n_f32(job->output.min);
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
@@ -75,14 +76,25 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x2(const kiln_f32_depthwise_job
   float32x4_t sum6 = bias0;
   float32x4_t sum7 = bias1;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = vaddq_f32(vld1q_f32(y), sum0);
-    sum1 = vaddq_f32(vld1q_f32(y + 4), sum1);
-    sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
-    sum3 = vaddq_f32(vld1q_f32(y + job->run.y_pixel + 4), sum3);
-    sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
-    sum5 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
-    sum7 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel + 4), sum7);
+    if (count != 0) {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+      sum1 = vaddq_f32(kiln_neon_f32_load_partial(y, 4, count), sum1);
+      sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
+      sum3 = vaddq_f32(kiln_neon_f32_load_partial(y, job->run.y_pixel + 4, count), sum3);
+      sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
+      sum5 = vaddq_f32(kiln_neon_f32_load_partial(y, 2 * job->run.y_pixel + 4, count), sum5);
+      sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
+      sum7 = vaddq_f32(kiln_neon_f32_load_partial(y, 3 * job->run.y_pixel + 4, count), sum7);
+    } else {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+      sum1 = vaddq_f32(vld1q_f32(y + 4), sum1);
+      sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
+      sum3 = vaddq_f32(vld1q_f32(y + job->run.y_pixel + 4), sum3);
+      sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
+      sum5 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel + 4), sum5);
+      sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
+      sum7 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel + 4), sum7);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -118,14 +130,26 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x2(const kiln_f32_depthwise_job
     sum6 = vaddq_f32(vminq_f32(vmaxq_f32(sum6, low), high), zero);
     sum7 = vaddq_f32(vminq_f32(vmaxq_f32(sum7, low), high), zero);
   }
-  vst1q_f32(y, sum0);
-  vst1q_f32(y + 4, sum1);
-  vst1q_f32(y + job->run.y_pixel, sum2);
-  vst1q_f32(y + job->run.y_pixel + 4, sum3);
-  vst1q_f32(y + 2 * job->run.y_pixel, sum4);
-  vst1q_f32(y + 2 * job->run.y_pixel + 4, sum5);
-  vst1q_f32(y + 3 * job->run.y_pixel, sum6);
-  vst1q_f32(y + 3 * job->run.y_pixel + 4, sum7);
+
+  if (count != 0) {
+    vst1q_f32(y, sum0);
+    kiln_neon_f32_store_partial(y, 4, count, sum1);
+    vst1q_f32(y + job->run.y_pixel, sum2);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel + 4, count, sum3);
+    vst1q_f32(y + 2 * job->run.y_pixel, sum4);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, sum5);
+    vst1q_f32(y + 3 * job->run.y_pixel, sum6);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, sum7);
+  } else {
+    vst1q_f32(y, sum0);
+    vst1q_f32(y + 4, sum1);
+    vst1q_f32(y + job->run.y_pixel, sum2);
+    vst1q_f32(y + job->run.y_pixel + 4, sum3);
+    vst1q_f32(y + 2 * job->run.y_pixel, sum4);
+    vst1q_f32(y + 2 * job->run.y_pixel + 4, sum5);
+    vst1q_f32(y + 3 * job->run.y_pixel, sum6);
+    vst1q_f32(y + 3 * job->run.y_pixel + 4, sum7);
+  }
 }
 
 KILN_TARGET_NEON
@@ -137,16 +161,23 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x1(const kiln_f32_depthwise_job
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const float32x4_t bias0 = kiln_neon_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   float32x4_t sum0 = bias0;
   float32x4_t sum1 = bias0;
   float32x4_t sum2 = bias0;
   float32x4_t sum3 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = vaddq_f32(kiln_neon_f32_load_some_tail(y, 0, count), sum0);
-    sum1 = vaddq_f32(kiln_neon_f32_load_some_tail(y, job->run.y_pixel, count), sum1);
-    sum2 = vaddq_f32(kiln_neon_f32_load_some_tail(y, 2 * job->run.y_pixel, count), sum2);
-    sum3 = vaddq_f32(kiln_neon_f32_load_some_tail(y, 3 * job->run.y_pixel, count), sum3);
+    if (count != 0) {
+      sum0 = vaddq_f32(kiln_neon_f32_load_partial(y, 0, count), sum0);
+      sum1 = vaddq_f32(kiln_neon_f32_load_partial(y, job->run.y_pixel, count), sum1);
+      sum2 = vaddq_f32(kiln_neon_f32_load_partial(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = vaddq_f32(kiln_neon_f32_load_partial(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+      sum1 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum1);
+      sum2 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum2);
+      sum3 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum3);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -160,19 +191,11 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x1(const kiln_f32_depthwise_job
       KILN_FORGET(tap3);
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const float32x4_t weight0 = kiln_neon_f32_load_some_tail(w, 0, count);
-      sum0 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_load_some_tail(tap0, 0, count),
-          weight0)), sum0);
-      sum1 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_load_some_tail(tap1, 0, count),
-          weight0)), sum1);
-      sum2 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_load_some_tail(tap2, 0, count),
-          weight0)), sum2);
-      sum3 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_load_some_tail(tap3, 0, count),
-          weight0)), sum3);
+      const float32x4_t weight0 = vld1q_f32(w);
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vld1q_f32(tap0), weight0)), sum0);
+      sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vld1q_f32(tap1), weight0)), sum1);
+      sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vld1q_f32(tap2), weight0)), sum2);
+      sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vld1q_f32(tap3), weight0)), sum3);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -181,6 +204,7 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_4x1(const kiln_f32_depthwise_job
     sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
     sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
   }
+
   if (count != 0) {
     kiln_neon_f32_store_partial(y, 0, count, sum0);
     kiln_neon_f32_store_partial(y, job->run.y_pixel, count, sum1);
@@ -239,6 +263,7 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x4(const kiln_f32_depthwise_job
     sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
     sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
   }
+
   vst1q_f32(y, sum0);
   vst1q_f32(y + 4, sum1);
   vst1q_f32(y + 8, sum2);
@@ -247,17 +272,21 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x4(const kiln_f32_depthwise_job
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x1(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const float32x4_t low = vdupq_n_f32(job->output.min);
   const float32x4_t high = vdupq_n_f32(job->output.max);
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const float32x4_t bias0 = kiln_neon_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   float32x4_t sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = vaddq_f32(kiln_neon_f32_load_some_tail(y, 0, count), sum0);
+    if (count != 0) {
+      sum0 = vaddq_f32(kiln_neon_f32_load_partial(y, 0, count), sum0);
+    } else {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -265,15 +294,16 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x1(const kiln_f32_depthwise_job
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const float32x4_t weight0 = kiln_neon_f32_load_some_tail(w, 0, count);
+      const float32x4_t weight0 = vld1q_f32(w);
       sum0 =
-          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(kiln_neon_f32_load_some_tail(tap0, 0, count),
-          weight0)), sum0);
+          vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(x_count !=
+          0 ? kiln_neon_f32_load_partial(tap0, 0, x_count) : vld1q_f32(tap0), weight0)), sum0);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
     sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
   }
+
   if (count != 0) {
     kiln_neon_f32_store_partial(y, 0, count, sum0);
   } else {
@@ -284,24 +314,333 @@ KILN_INLINE void kiln_f32_conv2d_neon_depthwise_1x1(const kiln_f32_depthwise_job
 KILN_TARGET_NEON
 static void kiln_f32_conv2d_neon_depthwise(const kiln_f32_depthwise_job* given) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_conv2d_neon_depthwise_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_conv2d_neon_depthwise_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_neon_depthwise_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_conv2d_neon_depthwise_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_neon_depthwise_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_conv2d_neon_depthwise_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_conv2d_neon_depthwise_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_neon_depthwise_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_conv2d_neon_depthwise_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_conv2d_neon_depthwise_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_conv2d_neon_groups0_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const float32x4_t low = vdupq_n_f32(job->output.min);
+  const float32x4_t high = vdupq_n_f32(job->output.max);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
+  const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
+  float32x4_t sum0 = bias0;
+  float32x4_t sum1 = bias1;
+  float32x4_t sum2 = bias0;
+  float32x4_t sum3 = bias1;
+  float32x4_t sum4 = bias0;
+  float32x4_t sum5 = bias1;
+  float32x4_t sum6 = bias0;
+  float32x4_t sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+      sum1 = vaddq_f32(kiln_neon_f32_load_partial(y, 4, count), sum1);
+      sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
+      sum3 = vaddq_f32(kiln_neon_f32_load_partial(y, job->run.y_pixel + 4, count), sum3);
+      sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
+      sum5 = vaddq_f32(kiln_neon_f32_load_partial(y, 2 * job->run.y_pixel + 4, count), sum5);
+      sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
+      sum7 = vaddq_f32(kiln_neon_f32_load_partial(y, 3 * job->run.y_pixel + 4, count), sum7);
+    } else {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+      sum1 = vaddq_f32(vld1q_f32(y + 4), sum1);
+      sum2 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum2);
+      sum3 = vaddq_f32(vld1q_f32(y + job->run.y_pixel + 4), sum3);
+      sum4 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum4);
+      sum5 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel + 4), sum5);
+      sum6 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum6);
+      sum7 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel + 4), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float32x4_t weight0 = vld1q_f32(w);
+        const float32x4_t weight1 = vld1q_f32(w + 4);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start1]), weight1)), sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum2);
+        sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start1]), weight1)), sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum4);
+        sum5 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start1]), weight1)), sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum6);
+        sum7 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start1]), weight1)), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
+    sum1 = vaddq_f32(vminq_f32(vmaxq_f32(sum1, low), high), zero);
+    sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
+    sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
+    sum4 = vaddq_f32(vminq_f32(vmaxq_f32(sum4, low), high), zero);
+    sum5 = vaddq_f32(vminq_f32(vmaxq_f32(sum5, low), high), zero);
+    sum6 = vaddq_f32(vminq_f32(vmaxq_f32(sum6, low), high), zero);
+    sum7 = vaddq_f32(vminq_f32(vmaxq_f32(sum7, low), high), zero);
+  }
+
+  if (count != 0) {
+    vst1q_f32(y, sum0);
+    kiln_neon_f32_store_partial(y, 4, count, sum1);
+    vst1q_f32(y + job->run.y_pixel, sum2);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel + 4, count, sum3);
+    vst1q_f32(y + 2 * job->run.y_pixel, sum4);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, sum5);
+    vst1q_f32(y + 3 * job->run.y_pixel, sum6);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, sum7);
+  } else {
+    vst1q_f32(y, sum0);
+    vst1q_f32(y + 4, sum1);
+    vst1q_f32(y + job->run.y_pixel, sum2);
+    vst1q_f32(y + job->run.y_pixel + 4, sum3);
+    vst1q_f32(y + 2 * job->run.y_pixel, sum4);
+    vst1q_f32(y + 2 * job->run.y_pixel + 4, sum5);
+    vst1q_f32(y + 3 * job->run.y_pixel, sum6);
+    vst1q_f32(y + 3 * job->run.y_pixel + 4, sum7);
+  }
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_conv2d_neon_groups0_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const float32x4_t low = vdupq_n_f32(job->output.min);
+  const float32x4_t high = vdupq_n_f32(job->output.max);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
+  float32x4_t sum0 = bias0;
+  float32x4_t sum1 = bias0;
+  float32x4_t sum2 = bias0;
+  float32x4_t sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = vaddq_f32(kiln_neon_f32_load_partial(y, 0, count), sum0);
+      sum1 = vaddq_f32(kiln_neon_f32_load_partial(y, job->run.y_pixel, count), sum1);
+      sum2 = vaddq_f32(kiln_neon_f32_load_partial(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = vaddq_f32(kiln_neon_f32_load_partial(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+      sum1 = vaddq_f32(vld1q_f32(y + job->run.y_pixel), sum1);
+      sum2 = vaddq_f32(vld1q_f32(y + 2 * job->run.y_pixel), sum2);
+      sum3 = vaddq_f32(vld1q_f32(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float32x4_t weight0 = vld1q_f32(w);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
+    sum1 = vaddq_f32(vminq_f32(vmaxq_f32(sum1, low), high), zero);
+    sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
+    sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
+  }
+
+  if (count != 0) {
+    kiln_neon_f32_store_partial(y, 0, count, sum0);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel, count, sum1);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel, count, sum3);
+  } else {
+    vst1q_f32(y, sum0);
+    vst1q_f32(y + job->run.y_pixel, sum1);
+    vst1q_f32(y + 2 * job->run.y_pixel, sum2);
+    vst1q_f32(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_conv2d_neon_groups0_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const float32x4_t low = vdupq_n_f32(job->output.min);
+  const float32x4_t high = vdupq_n_f32(job->output.max);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+
+  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+
+  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
+  const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
+  const float32x4_t bias2 = vld1q_f32((job->output.bias + channel) + 8);
+  const float32x4_t bias3 = vld1q_f32((job->output.bias + channel) + 12);
+  float32x4_t sum0 = bias0;
+  float32x4_t sum1 = bias1;
+  float32x4_t sum2 = bias2;
+  float32x4_t sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = vaddq_f32(vld1q_f32(y), sum0);
+    sum1 = vaddq_f32(vld1q_f32(y + 4), sum1);
+    sum2 = vaddq_f32(vld1q_f32(y + 8), sum2);
+    sum3 = vaddq_f32(vld1q_f32(y + 12), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float32x4_t weight0 = vld1q_f32(w);
+        const float32x4_t weight1 = vld1q_f32(w + 4);
+        const float32x4_t weight2 = vld1q_f32(w + 8);
+        const float32x4_t weight3 = vld1q_f32(w + 12);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start1]), weight1)), sum1);
+        sum2 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start2]), weight2)), sum2);
+        sum3 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start3]), weight3)), sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
+    sum1 = vaddq_f32(vminq_f32(vmaxq_f32(sum1, low), high), zero);
+    sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
+    sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
+  }
+
+  vst1q_f32(y, sum0);
+  vst1q_f32(y + 4, sum1);
+  vst1q_f32(y + 8, sum2);
+  vst1q_f32(y + 12, sum3);
+}
+
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_conv2d_neon_groups0_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const float32x4_t low = vdupq_n_f32(job->output.min);
+  const float32x4_t high = vdupq_n_f32(job->output.max);
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
+  float32x4_t sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = vaddq_f32(kiln_neon_f32_load_partial(y, 0, count), sum0);
+    } else {
+      sum0 = vaddq_f32(vld1q_f32(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float32x4_t weight0 = vld1q_f32(w);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(vdupq_n_f32(tap[start0]), weight0)), sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low), high), zero);
+  }
+
+  if (count != 0) {
+    kiln_neon_f32_store_partial(y, 0, count, sum0);
+  } else {
+    vst1q_f32(y, sum0);
+  }
+}
+
+KILN_TARGET_NEON
+static void kiln_f32_conv2d_neon_groups0(const kiln_f32_groups_job* given) {
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 4 < channels; channel += 8) kiln_f32_conv2d_neon_groups0_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_neon_groups0_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 16; channel += 16) kiln_f32_conv2d_neon_groups0_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_conv2d_neon_groups0_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
@@ -416,6 +755,7 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide1_patch(const kiln_f32_depthwise_job*
     sum6 = vaddq_f32(vminq_f32(vmaxq_f32(sum6, low), high), zero);
     sum7 = vaddq_f32(vminq_f32(vmaxq_f32(sum7, low), high), zero);
   }
+
   vst1q_f32(y, sum0);
   vst1q_f32(y + 4, sum1);
   vst1q_f32(y + step, sum2);
@@ -430,13 +770,28 @@ KILN_TARGET_NEON
 static void kiln_f32_conv2d_neon_slide1(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_neon_slide1_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 128;
+        y_ahead += 128;
+        kiln_f32_conv2d_neon_slide1_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -575,6 +930,7 @@ KILN_INLINE void kiln_f32_conv2d_neon_slide2_patch(const kiln_f32_depthwise_job*
     sum6 = vaddq_f32(vminq_f32(vmaxq_f32(sum6, low), high), zero);
     sum7 = vaddq_f32(vminq_f32(vmaxq_f32(sum7, low), high), zero);
   }
+
   vst1q_f32(y, sum0);
   vst1q_f32(y + 4, sum1);
   vst1q_f32(y + step, sum2);
@@ -589,13 +945,34 @@ KILN_TARGET_NEON
 static void kiln_f32_conv2d_neon_slide2(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
     const size_t end = kiln_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_neon_slide2_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 256;
+        y_ahead += 128;
+        kiln_f32_conv2d_neon_slide2_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -605,11 +982,12 @@ static void kiln_f32_conv2d_neon_slide2(const kiln_f32_depthwise_job* given, int
 
 
 
+
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
-// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+// column. Rows from `height` on repeat the last.
 KILN_TARGET_NEON
 KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
-    const size_t rows, const size_t vectors, size_t count) {
+    const size_t rows, const size_t vectors) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const size_t k = block->k;
@@ -623,33 +1001,154 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
   const kiln_f32_conv2d_pixel* pixel3 = pixel2 + (height > 3);
   float* c3 = block->c + pixel3->c;
   for (; end - column >= vectors * 4; column += vectors * 4) {
+    const size_t count = column + vectors * 4 == block->n ? block->ragged : 0;
     float32x4_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
     float32x4_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     float32x4_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     float32x4_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_neon_f32_load_some_tail(c0, column, count);
-      if (vectors > 1) s0_1 = vld1q_f32(c0 + column + 4);
-      if (vectors > 2) s0_2 = vld1q_f32(c0 + column + 8);
-      if (vectors > 3) s0_3 = vld1q_f32(c0 + column + 12);
-      if (vectors > 4) s0_4 = vld1q_f32(c0 + column + 16);
-      if (vectors > 5) s0_5 = vld1q_f32(c0 + column + 20);
-      if (vectors > 6) s0_6 = vld1q_f32(c0 + column + 24);
-      if (vectors > 7) s0_7 = vld1q_f32(c0 + column + 28);
-      if (rows > 1) s1_0 = kiln_neon_f32_load_some_tail(c1, column, count);
-      if (rows > 1 && vectors > 1) s1_1 = vld1q_f32(c1 + column + 4);
-      if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(c1 + column + 8);
-      if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(c1 + column + 12);
-      if (rows > 2) s2_0 = kiln_neon_f32_load_some_tail(c2, column, count);
-      if (rows > 2 && vectors > 1) s2_1 = vld1q_f32(c2 + column + 4);
-      if (rows > 2 && vectors > 2) s2_2 = vld1q_f32(c2 + column + 8);
-      if (rows > 3) s3_0 = kiln_neon_f32_load_some_tail(c3, column, count);
-      if (rows > 3 && vectors > 1) s3_1 = vld1q_f32(c3 + column + 4);
+      if (count != 0) {
+        if (vectors == 1) {
+          s0_0 = kiln_neon_f32_load_partial(c0, column, count);
+        } else {
+          s0_0 = vld1q_f32(c0 + column);
+        }
+        if (vectors > 1) {
+          if (vectors == 2) {
+            s0_1 = kiln_neon_f32_load_partial(c0, column + 4, count);
+          } else {
+            s0_1 = vld1q_f32(c0 + column + 4);
+          }
+        }
+        if (vectors > 2) {
+          if (vectors == 3) {
+            s0_2 = kiln_neon_f32_load_partial(c0, column + 8, count);
+          } else {
+            s0_2 = vld1q_f32(c0 + column + 8);
+          }
+        }
+        if (vectors > 3) {
+          if (vectors == 4) {
+            s0_3 = kiln_neon_f32_load_partial(c0, column + 12, count);
+          } else {
+            s0_3 = vld1q_f32(c0 + column + 12);
+          }
+        }
+        if (vectors > 4) {
+          if (vectors == 5) {
+            s0_4 = kiln_neon_f32_load_partial(c0, column + 16, count);
+          } else {
+            s0_4 = vld1q_f32(c0 + column + 16);
+          }
+        }
+        if (vectors > 5) {
+          if (vectors == 6) {
+            s0_5 = kiln_neon_f32_load_partial(c0, column + 20, count);
+          } else {
+            s0_5 = vld1q_f32(c0 + column + 20);
+          }
+        }
+        if (vectors > 6) {
+          if (vectors == 7) {
+            s0_6 = kiln_neon_f32_load_partial(c0, column + 24, count);
+          } else {
+            s0_6 = vld1q_f32(c0 + column + 24);
+          }
+        }
+        if (vectors > 7) {
+          if (vectors == 8) {
+            s0_7 = kiln_neon_f32_load_partial(c0, column + 28, count);
+          } else {
+            s0_7 = vld1q_f32(c0 + column + 28);
+          }
+        }
+        if (rows > 1) {
+          if (vectors == 1) {
+            s1_0 = kiln_neon_f32_load_partial(c1, column, count);
+          } else {
+            s1_0 = vld1q_f32(c1 + column);
+          }
+        }
+        if (rows > 1 && vectors > 1) {
+          if (vectors == 2) {
+            s1_1 = kiln_neon_f32_load_partial(c1, column + 4, count);
+          } else {
+            s1_1 = vld1q_f32(c1 + column + 4);
+          }
+        }
+        if (rows > 1 && vectors > 2) {
+          if (vectors == 3) {
+            s1_2 = kiln_neon_f32_load_partial(c1, column + 8, count);
+          } else {
+            s1_2 = vld1q_f32(c1 + column + 8);
+          }
+        }
+        if (rows > 1 && vectors > 3) {
+          if (vectors == 4) {
+            s1_3 = kiln_neon_f32_load_partial(c1, column + 12, count);
+          } else {
+            s1_3 = vld1q_f32(c1 + column + 12);
+          }
+        }
+        if (rows > 2) {
+          if (vectors == 1) {
+            s2_0 = kiln_neon_f32_load_partial(c2, column, count);
+          } else {
+            s2_0 = vld1q_f32(c2 + column);
+          }
+        }
+        if (rows > 2 && vectors > 1) {
+          if (vectors == 2) {
+            s2_1 = kiln_neon_f32_load_partial(c2, column + 4, count);
+          } else {
+            s2_1 = vld1q_f32(c2 + column + 4);
+          }
+        }
+        if (rows > 2 && vectors > 2) {
+          if (vectors == 3) {
+            s2_2 = kiln_neon_f32_load_partial(c2, column + 8, count);
+          } else {
+            s2_2 = vld1q_f32(c2 + column + 8);
+          }
+        }
+        if (rows > 3) {
+          if (vectors == 1) {
+            s3_0 = kiln_neon_f32_load_partial(c3, column, count);
+          } else {
+            s3_0 = vld1q_f32(c3 + column);
+          }
+        }
+        if (rows > 3 && vectors > 1) {
+          if (vectors == 2) {
+            s3_1 = kiln_neon_f32_load_partial(c3, column + 4, count);
+          } else {
+            s3_1 = vld1q_f32(c3 + column + 4);
+          }
+        }
+      } else {
+        s0_0 = vld1q_f32(c0 + column);
+        if (vectors > 1) s0_1 = vld1q_f32(c0 + column + 4);
+        if (vectors > 2) s0_2 = vld1q_f32(c0 + column + 8);
+        if (vectors > 3) s0_3 = vld1q_f32(c0 + column + 12);
+        if (vectors > 4) s0_4 = vld1q_f32(c0 + column + 16);
+        if (vectors > 5) s0_5 = vld1q_f32(c0 + column + 20);
+        if (vectors > 6) s0_6 = vld1q_f32(c0 + column + 24);
+        if (vectors > 7) s0_7 = vld1q_f32(c0 + column + 28);
+        if (rows > 1) s1_0 = vld1q_f32(c1 + column);
+        if (rows > 1 && vectors > 1) s1_1 = vld1q_f32(c1 + column + 4);
+        if (rows > 1 && vectors > 2) s1_2 = vld1q_f32(c1 + column + 8);
+        if (rows > 1 && vectors > 3) s1_3 = vld1q_f32(c1 + column + 12);
+        if (rows > 2) s2_0 = vld1q_f32(c2 + column);
+        if (rows > 2 && vectors > 1) s2_1 = vld1q_f32(c2 + column + 4);
+        if (rows > 2 && vectors > 2) s2_2 = vld1q_f32(c2 + column + 8);
+        if (rows > 3) s3_0 = vld1q_f32(c3 + column);
+        if (rows > 3 && vectors > 1) s3_1 = vld1q_f32(c3 + column + 4);
+      }
     }
     if (block->bias != NULL) {
       const float* bias = block->bias + column;
-      const float32x4_t first0 = kiln_neon_f32_load_some_tail(bias, 0, count);
+      const float32x4_t first0 = vld1q_f32(bias);
       s0_0 = vaddq_f32(s0_0, first0);
       if (vectors > 1) s0_1 = vaddq_f32(s0_1, vld1q_f32(bias + 4));
       if (vectors > 2) s0_2 = vaddq_f32(s0_2, vld1q_f32(bias + 8));
@@ -691,7 +1190,7 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
       size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
-        const float32x4_t w0 = kiln_neon_f32_load_some_tail(b0, at, count);
+        const float32x4_t w0 = vld1q_f32(b0 + at);
         const float32x4_t w1 = vectors > 1 ? vld1q_f32(b1 + at) : zero;
         const float32x4_t w2 = vectors > 2 ? vld1q_f32(b2 + at) : zero;
         const float32x4_t w3 = vectors > 3 ? vld1q_f32(b3 + at) : zero;
@@ -755,29 +1254,142 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
       if (rows > 3 && vectors > 1) s3_1 = vaddq_f32(vminq_f32(vmaxq_f32(s3_1, low0), high0), zero);
     }
     if (count != 0) {
-      kiln_neon_f32_store_partial(c0, column, count, s0_0);
-      if (rows > 1) kiln_neon_f32_store_partial(c1, column, count, s1_0);
-      if (rows > 2) kiln_neon_f32_store_partial(c2, column, count, s2_0);
-      if (rows > 3) kiln_neon_f32_store_partial(c3, column, count, s3_0);
-      return end;
+      if (vectors == 1) {
+        kiln_neon_f32_store_partial(c0, column, count, s0_0);
+      } else {
+        vst1q_f32(c0 + column, s0_0);
+      }
+      if (vectors > 1) {
+        if (vectors == 2) {
+          kiln_neon_f32_store_partial(c0, column + 4, count, s0_1);
+        } else {
+          vst1q_f32(c0 + column + 4, s0_1);
+        }
+      }
+      if (vectors > 2) {
+        if (vectors == 3) {
+          kiln_neon_f32_store_partial(c0, column + 8, count, s0_2);
+        } else {
+          vst1q_f32(c0 + column + 8, s0_2);
+        }
+      }
+      if (vectors > 3) {
+        if (vectors == 4) {
+          kiln_neon_f32_store_partial(c0, column + 12, count, s0_3);
+        } else {
+          vst1q_f32(c0 + column + 12, s0_3);
+        }
+      }
+      if (vectors > 4) {
+        if (vectors == 5) {
+          kiln_neon_f32_store_partial(c0, column + 16, count, s0_4);
+        } else {
+          vst1q_f32(c0 + column + 16, s0_4);
+        }
+      }
+      if (vectors > 5) {
+        if (vectors == 6) {
+          kiln_neon_f32_store_partial(c0, column + 20, count, s0_5);
+        } else {
+          vst1q_f32(c0 + column + 20, s0_5);
+        }
+      }
+      if (vectors > 6) {
+        if (vectors == 7) {
+          kiln_neon_f32_store_partial(c0, column + 24, count, s0_6);
+        } else {
+          vst1q_f32(c0 + column + 24, s0_6);
+        }
+      }
+      if (vectors > 7) {
+        if (vectors == 8) {
+          kiln_neon_f32_store_partial(c0, column + 28, count, s0_7);
+        } else {
+          vst1q_f32(c0 + column + 28, s0_7);
+        }
+      }
+      if (rows > 1) {
+        if (vectors == 1) {
+          kiln_neon_f32_store_partial(c1, column, count, s1_0);
+        } else {
+          vst1q_f32(c1 + column, s1_0);
+        }
+      }
+      if (rows > 1 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_neon_f32_store_partial(c1, column + 4, count, s1_1);
+        } else {
+          vst1q_f32(c1 + column + 4, s1_1);
+        }
+      }
+      if (rows > 1 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_neon_f32_store_partial(c1, column + 8, count, s1_2);
+        } else {
+          vst1q_f32(c1 + column + 8, s1_2);
+        }
+      }
+      if (rows > 1 && vectors > 3) {
+        if (vectors == 4) {
+          kiln_neon_f32_store_partial(c1, column + 12, count, s1_3);
+        } else {
+          vst1q_f32(c1 + column + 12, s1_3);
+        }
+      }
+      if (rows > 2) {
+        if (vectors == 1) {
+          kiln_neon_f32_store_partial(c2, column, count, s2_0);
+        } else {
+          vst1q_f32(c2 + column, s2_0);
+        }
+      }
+      if (rows > 2 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_neon_f32_store_partial(c2, column + 4, count, s2_1);
+        } else {
+          vst1q_f32(c2 + column + 4, s2_1);
+        }
+      }
+      if (rows > 2 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_neon_f32_store_partial(c2, column + 8, count, s2_2);
+        } else {
+          vst1q_f32(c2 + column + 8, s2_2);
+        }
+      }
+      if (rows > 3) {
+        if (vectors == 1) {
+          kiln_neon_f32_store_partial(c3, column, count, s3_0);
+        } else {
+          vst1q_f32(c3 + column, s3_0);
+        }
+      }
+      if (rows > 3 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_neon_f32_store_partial(c3, column + 4, count, s3_1);
+        } else {
+          vst1q_f32(c3 + column + 4, s3_1);
+        }
+      }
+    } else {
+      vst1q_f32(c0 + column, s0_0);
+      if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
+      if (vectors > 2) vst1q_f32(c0 + column + 8, s0_2);
+      if (vectors > 3) vst1q_f32(c0 + column + 12, s0_3);
+      if (vectors > 4) vst1q_f32(c0 + column + 16, s0_4);
+      if (vectors > 5) vst1q_f32(c0 + column + 20, s0_5);
+      if (vectors > 6) vst1q_f32(c0 + column + 24, s0_6);
+      if (vectors > 7) vst1q_f32(c0 + column + 28, s0_7);
+      if (rows > 1) vst1q_f32(c1 + column, s1_0);
+      if (rows > 1 && vectors > 1) vst1q_f32(c1 + column + 4, s1_1);
+      if (rows > 1 && vectors > 2) vst1q_f32(c1 + column + 8, s1_2);
+      if (rows > 1 && vectors > 3) vst1q_f32(c1 + column + 12, s1_3);
+      if (rows > 2) vst1q_f32(c2 + column, s2_0);
+      if (rows > 2 && vectors > 1) vst1q_f32(c2 + column + 4, s2_1);
+      if (rows > 2 && vectors > 2) vst1q_f32(c2 + column + 8, s2_2);
+      if (rows > 3) vst1q_f32(c3 + column, s3_0);
+      if (rows > 3 && vectors > 1) vst1q_f32(c3 + column + 4, s3_1);
     }
-    vst1q_f32(c0 + column, s0_0);
-    if (vectors > 1) vst1q_f32(c0 + column + 4, s0_1);
-    if (vectors > 2) vst1q_f32(c0 + column + 8, s0_2);
-    if (vectors > 3) vst1q_f32(c0 + column + 12, s0_3);
-    if (vectors > 4) vst1q_f32(c0 + column + 16, s0_4);
-    if (vectors > 5) vst1q_f32(c0 + column + 20, s0_5);
-    if (vectors > 6) vst1q_f32(c0 + column + 24, s0_6);
-    if (vectors > 7) vst1q_f32(c0 + column + 28, s0_7);
-    if (rows > 1) vst1q_f32(c1 + column, s1_0);
-    if (rows > 1 && vectors > 1) vst1q_f32(c1 + column + 4, s1_1);
-    if (rows > 1 && vectors > 2) vst1q_f32(c1 + column + 8, s1_2);
-    if (rows > 1 && vectors > 3) vst1q_f32(c1 + column + 12, s1_3);
-    if (rows > 2) vst1q_f32(c2 + column, s2_0);
-    if (rows > 2 && vectors > 1) vst1q_f32(c2 + column + 4, s2_1);
-    if (rows > 2 && vectors > 2) vst1q_f32(c2 + column + 8, s2_2);
-    if (rows > 3) vst1q_f32(c3 + column, s3_0);
-    if (rows > 3 && vectors > 1) vst1q_f32(c3 + column + 4, s3_1);
   }
   return column;
 }
@@ -785,7 +1397,7 @@ KILN_INLINE size_t kiln_f32_conv2d_neon_patches(KILN_F32_GEMM_PLACE(kiln_f32_con
 #define KILN_F32_CONV2D_NEON(rows, vectors, used) KILN_TARGET_NEON \
   static size_t kiln_f32_conv2d_neon_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
-    return kiln_f32_conv2d_neon_patches(block, row, used, column, end, rows, vectors, 0); \
+    return kiln_f32_conv2d_neon_patches(block, row, used, column, end, rows, vectors); \
   }
 KILN_F32_CONV2D_NEON(4, 2, 4)
 KILN_F32_CONV2D_NEON(4, 1, height)
@@ -795,20 +1407,109 @@ KILN_F32_CONV2D_NEON(1, 8, 1)
 KILN_F32_CONV2D_NEON(1, 4, 1)
 
 KILN_TARGET_NEON
-static size_t kiln_f32_conv2d_neon_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
-  const size_t count = end - column;
-  if (count == 0) return end;
-  return kiln_f32_conv2d_neon_patches(block, row, height, column, column + 4, 4, 1, count);
-}
-
-KILN_TARGET_NEON
 static kiln_f32_gemm_tiling kiln_f32_conv2d_neon_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 8, 4};
   return tiling;
 }
 
+// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
+// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
+KILN_TARGET_NEON
+KILN_INLINE void kiln_f32_conv2d_neon_add_square(const kiln_f32_conv2d_pixel* pixels,
+    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
+  const float32x4_t row0 = vld1q_f32((a + pixels[0].a));
+  const float32x4_t row1 = vld1q_f32((a + pixels[1].a));
+  const float32x4_t row2 = vld1q_f32((a + pixels[2].a));
+  const float32x4_t row3 = vld1q_f32((a + pixels[3].a));
+  const float32x4_t low0 = vzipq_f32(row0, row2).val[0];
+  const float32x4_t low1 = vzipq_f32(row1, row3).val[0];
+  const float32x4_t high0 = vzipq_f32(row0, row2).val[1];
+  const float32x4_t high1 = vzipq_f32(row1, row3).val[1];
+  const float32x4_t quad0 = vzipq_f32(low0, low1).val[0];
+  const float32x4_t quad_2_0 = vzipq_f32(low0, low1).val[1];
+  const float32x4_t quad_3_0 = vzipq_f32(high0, high1).val[0];
+  const float32x4_t quad_4_0 = vzipq_f32(high0, high1).val[1];
+  for (size_t j = 0; j < outputs; j++) {
+    float32x4_t sum0 = vld1q_f32(sums + j * 16);
+    if (skips <= 0) {
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad0, vdupq_n_f32(b[j]))), sum0);
+    }
+    if (skips <= 1) {
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_2_0, vdupq_n_f32(b[j + 4]))), sum0);
+    }
+    if (skips <= 2) {
+      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_3_0, vdupq_n_f32(b[j + 8]))), sum0);
+    }
+    sum0 =
+        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_4_0, vdupq_n_f32(b[j + 12]))),
+        sum0);    vst1q_f32(sums + j * 16, sum0);
+  }
+}
+
+KILN_TARGET_NEON
+KILN_NOINLINE static void kiln_f32_conv2d_neon_few_outputs(const kiln_f32_conv2d_block* block) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  const size_t k = block->k, outputs = block->ragged, whole = k - k % 4;
+  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
+  for (size_t row = 0; row < block->m; row += 16) {
+    const size_t rows = block->m - row < 16 ? block->m - row : 16;
+    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
+    // Spare lanes repeat the last pixel.
+    kiln_f32_conv2d_pixel padded[16];
+    for (size_t i = 0; rows % 4 != 0 && i < 16; i++) padded[i] = pixels[i < rows ? i : rows - 1];
+    if (rows % 4 != 0) pixels = padded;
+    float sums[32];
+    for (size_t j = 0; j < outputs; j++) {
+      vst1q_f32((sums + j * 16), vdupq_n_f32(0.0f));
+      vst1q_f32((sums + j * 16) + 4, vdupq_n_f32(0.0f));
+      vst1q_f32((sums + j * 16) + 8, vdupq_n_f32(0.0f));
+      vst1q_f32((sums + j * 16) + 12, vdupq_n_f32(0.0f));
+      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 16 + i] = block->c[pixels[i].c + j];
+      if (block->bias != NULL) {
+        const float32x4_t bias0 = vdupq_n_f32(block->bias[j]);
+        vst1q_f32((sums + j * 16), vaddq_f32(vld1q_f32((sums + j * 16)), bias0));
+        vst1q_f32((sums + j * 16) + 4, vaddq_f32(vld1q_f32((sums + j * 16) + 4), bias0));
+        vst1q_f32((sums + j * 16) + 8, vaddq_f32(vld1q_f32((sums + j * 16) + 8), bias0));
+        vst1q_f32((sums + j * 16) + 12, vaddq_f32(vld1q_f32((sums + j * 16) + 12), bias0));
+      }
+    }
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
+      for (size_t at = 0; at != whole; at += 4) {
+        for (size_t i = 0; i < rows; i += 4) kiln_f32_conv2d_neon_add_square(pixels + i, a + at,
+            b + at * 4, 0, outputs, sums + i);
+      }
+      for (size_t i = 0, at = k - 4; whole != k && i < rows; i += 4) {
+        kiln_f32_conv2d_neon_add_square(pixels + i, a + at, b + at * 4, whole - at, outputs,
+            sums + i);
+      }
+    }
+    for (size_t j = 0; j < outputs; j++) {
+      if (block->clamps) {
+        const float32x4_t low0 = vdupq_n_f32(block->min);
+        const float32x4_t high0 = vdupq_n_f32(block->max);
+        vst1q_f32((sums + j * 16), vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16)), low0),
+            high0), zero));
+        vst1q_f32((sums + j * 16) + 4,
+            vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16) + 4), low0), high0), zero));
+        vst1q_f32((sums + j * 16) + 8,
+            vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16) + 8), low0), high0), zero));
+        vst1q_f32((sums + j * 16) + 12,
+            vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16) + 12), low0), high0), zero));
+      }
+      float* c = block->c + j;
+      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 16 + i];
+    }
+  }
+}
+
 KILN_TARGET_NEON
 static void kiln_f32_conv2d_neon_multiply(const kiln_f32_conv2d_block* block) {
+  if (block->n == 4 && block->ragged - 1 < 2 && block->k >= 4 && block->m >= 4) {
+    kiln_f32_conv2d_neon_few_outputs(block);
+    return;
+  }
   static const struct patches {
     size_t widest;
     size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
@@ -827,7 +1528,6 @@ static void kiln_f32_conv2d_neon_multiply(const kiln_f32_conv2d_block* block) {
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
     KILN_F32_GEMM_COVER_BAND(4)
-    if (column != block->n) kiln_f32_conv2d_neon_partial(block, row, rows, column, block->n);
   }
 }
 
@@ -995,18 +1695,14 @@ KILN_INLINE void kiln_f32_conv2d_neon_collect_vector(const kiln_f32_winograd_out
       kiln_neon_f32_load_some_tail(job->products + channel, 15 * job->stride, count);
   const float32x4_t line_4_0 = vaddq_f32(vaddq_f32(product_4_0, product_4_1), product_4_2);
   const float32x4_t line_4_1 = vsubq_f32(vsubq_f32(product_4_1, product_4_2), product_4_3);
-  const float32x4_t bias0 = kiln_neon_f32_load_some_tail(job->output.bias + channel, 0, count);
-  float32x4_t sum0 = bias0;
-  float32x4_t sum1 = bias0;
-  float32x4_t sum2 = bias0;
-  float32x4_t sum3 = bias0;
+  const float32x4_t start0 = kiln_neon_f32_load_some_tail(job->output.bias, channel, count);
+  float32x4_t sum0 = start0, sum1 = start0, sum2 = start0, sum3 = start0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
     sum0 = vaddq_f32(kiln_neon_f32_load_some_tail(job->pixels[0], channel, count), sum0);
     sum1 = vaddq_f32(kiln_neon_f32_load_some_tail(job->pixels[1], channel, count), sum1);
     sum2 = vaddq_f32(kiln_neon_f32_load_some_tail(job->pixels[2], channel, count), sum2);
     sum3 = vaddq_f32(kiln_neon_f32_load_some_tail(job->pixels[3], channel, count), sum3);
   }
-
   sum0 = vaddq_f32(sum0, vaddq_f32(vaddq_f32(line0, line_2_0), line_3_0));
   sum1 = vaddq_f32(sum1, vaddq_f32(vaddq_f32(line1, line_2_1), line_3_1));
   sum2 = vaddq_f32(sum2, vsubq_f32(vsubq_f32(line_2_0, line_3_0), line_4_0));
@@ -1017,6 +1713,7 @@ KILN_INLINE void kiln_f32_conv2d_neon_collect_vector(const kiln_f32_winograd_out
     sum2 = vaddq_f32(vminq_f32(vmaxq_f32(sum2, low), high), zero);
     sum3 = vaddq_f32(vminq_f32(vmaxq_f32(sum3, low), high), zero);
   }
+
   if (count != 0) {
     kiln_neon_f32_store_partial(job->pixels[0], channel, count, sum0);
     kiln_neon_f32_store_partial(job->pixels[1], channel, count, sum1);
@@ -1058,7 +1755,8 @@ void kiln_f32_conv2d_ukernel__neon(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__neon_table =
     {kiln_f32_conv2d_ukernel__neon, kiln_f32_conv2d_neon_tiling, kiln_f32_conv2d_neon_multiply,
-    {kiln_f32_conv2d_neon_slide1, kiln_f32_conv2d_neon_slide2}, kiln_f32_conv2d_neon_spread,
+    {kiln_f32_conv2d_neon_slide1, kiln_f32_conv2d_neon_slide2},
+    {kiln_f32_conv2d_neon_groups0, NULL, NULL}, kiln_f32_conv2d_neon_spread,
     kiln_f32_conv2d_neon_collect};
 
 #endif  // KILN_HAVE_NEON

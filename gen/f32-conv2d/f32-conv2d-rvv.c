@@ -26,14 +26,6 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_at_most(vfloat32m2_t x, vfloat32m2_t limit
 }
 #endif
 
-#ifndef KILN_RVV_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_RVV_F32_LOAD_SOME_TAIL_DEFINED
-KILN_INLINE vfloat32m2_t kiln_rvv_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? __riscv_vle32_v_f32m2(source + at, count) : __riscv_vle32_v_f32m2(source + at,
-      SIZE_MAX);
-}
-#endif
-
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__rvv;
 KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__rvv_table;
 
@@ -114,6 +106,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_4x2(const kiln_f32_depthwise_job*
     sum7 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum7, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(y, sum0, SIZE_MAX);
   __riscv_vse32(y + lanes, sum1, SIZE_MAX);
   __riscv_vse32(y + job->run.y_pixel, sum2, SIZE_MAX);
@@ -172,6 +165,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_4x1(const kiln_f32_depthwise_job*
     sum3 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum3, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(y, sum0, count);
   __riscv_vse32(y + job->run.y_pixel, sum1, count);
   __riscv_vse32(y + 2 * job->run.y_pixel, sum2, count);
@@ -233,6 +227,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_1x4(const kiln_f32_depthwise_job*
     sum3 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum3, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(y, sum0, SIZE_MAX);
   __riscv_vse32(y + lanes, sum1, SIZE_MAX);
   __riscv_vse32(y + 2 * lanes, sum2, SIZE_MAX);
@@ -266,28 +261,31 @@ KILN_INLINE void kiln_f32_conv2d_rvv_depthwise_1x1(const kiln_f32_depthwise_job*
     sum0 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum0, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(y, sum0, count);
 }
 
 static void kiln_f32_conv2d_rvv_depthwise(const kiln_f32_depthwise_job* given) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2 * lanes; channel +=
+    for (; channels - channel >= 2 * lanes; channel +=
         2 * lanes) kiln_f32_conv2d_rvv_depthwise_4x2(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_conv2d_rvv_depthwise_4x1(&job,
-        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channel < channels; channel += lanes) kiln_f32_conv2d_rvv_depthwise_4x1(&job, pixel,
+        channel, channels - channel < lanes ? channels - channel : lanes);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4 * lanes; channel +=
+    for (; channels - channel >= 4 * lanes; channel +=
         4 * lanes) kiln_f32_conv2d_rvv_depthwise_1x4(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_conv2d_rvv_depthwise_1x1(&job,
-        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channel < channels; channel += lanes) kiln_f32_conv2d_rvv_depthwise_1x1(&job, pixel,
+        channel, channels - channel < lanes ? channels - channel : lanes);
   }
 }
+
 
 
 KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* job, size_t pixel,
@@ -408,6 +406,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide1_patch(const kiln_f32_depthwise_job* 
     sum7 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum7, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(y, sum0, SIZE_MAX);
   __riscv_vse32(y + lanes, sum1, SIZE_MAX);
   __riscv_vse32(y + step, sum2, SIZE_MAX);
@@ -422,13 +421,32 @@ static void kiln_f32_conv2d_rvv_slide1(const kiln_f32_depthwise_job* given, int 
     int has_last) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2 * lanes;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2 * lanes);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2 * lanes) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_rvv_slide1_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 256;
+        y_ahead += 256;
+        kiln_f32_conv2d_rvv_slide1_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -575,6 +593,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_slide2_patch(const kiln_f32_depthwise_job* 
     sum7 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum7, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(y, sum0, SIZE_MAX);
   __riscv_vse32(y + lanes, sum1, SIZE_MAX);
   __riscv_vse32(y + step, sum2, SIZE_MAX);
@@ -589,13 +608,44 @@ static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given, int 
     int has_last) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2 * lanes;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2 * lanes);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
     const size_t end = kiln_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2 * lanes) {
-      for (size_t pixel = first; pixel < end; pixel += 4) kiln_f32_conv2d_rvv_slide2_patch(&job,
-          kiln_min(pixel, last_pixel), kiln_min(channel, last_channel), has_first || pixel != 0,
-          has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead, 256);
+        KILN_PREFETCH_AT(x_ahead, 320);
+        KILN_PREFETCH_AT(x_ahead, 384);
+        KILN_PREFETCH_AT(x_ahead, 448);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 256);
+        KILN_PREFETCH_AT(x_ahead - x_row, 320);
+        KILN_PREFETCH_AT(x_ahead - x_row, 384);
+        KILN_PREFETCH_AT(x_ahead - x_row, 448);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 128);
+        KILN_PREFETCH_AT(y_ahead, 192);
+        x_ahead += 512;
+        y_ahead += 256;
+        kiln_f32_conv2d_rvv_slide2_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -605,10 +655,11 @@ static void kiln_f32_conv2d_rvv_slide2(const kiln_f32_depthwise_job* given, int 
 
 
 
+
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
-// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+// column. Rows from `height` on repeat the last.
 KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
-    const size_t rows, const size_t vectors, size_t count) {
+    const size_t rows, const size_t vectors) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
 
@@ -631,6 +682,7 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv
   const kiln_f32_conv2d_pixel* pixel7 = pixel6 + (height > 7);
   float* c7 = block->c + pixel7->c;
   for (; end - column >= vectors * lanes; column += vectors * lanes) {
+    const size_t count = column + vectors * lanes == block->n ? block->ragged : 0;
     vfloat32m2_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero,
         s0_6 = zero, s0_7 = zero;
     vfloat32m2_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
@@ -641,34 +693,207 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv
     vfloat32m2_t s6_0 = zero;
     vfloat32m2_t s7_0 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_rvv_f32_load_some_tail(c0, column, count);
-      if (vectors > 1) s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
-      if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
-      if (vectors > 3) s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
-      if (vectors > 4) s0_4 = __riscv_vle32_v_f32m2(c0 + column + 4 * lanes, SIZE_MAX);
-      if (vectors > 5) s0_5 = __riscv_vle32_v_f32m2(c0 + column + 5 * lanes, SIZE_MAX);
-      if (vectors > 6) s0_6 = __riscv_vle32_v_f32m2(c0 + column + 6 * lanes, SIZE_MAX);
-      if (vectors > 7) s0_7 = __riscv_vle32_v_f32m2(c0 + column + 7 * lanes, SIZE_MAX);
-      if (rows > 1) s1_0 = kiln_rvv_f32_load_some_tail(c1, column, count);
-      if (rows > 1 && vectors > 1) s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
-      if (rows > 1 && vectors > 2) s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
-      if (rows > 1 && vectors > 3) s1_3 = __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, SIZE_MAX);
-      if (rows > 2) s2_0 = kiln_rvv_f32_load_some_tail(c2, column, count);
-      if (rows > 2 && vectors > 1) s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
-      if (rows > 2 && vectors > 2) s2_2 = __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, SIZE_MAX);
-      if (rows > 3) s3_0 = kiln_rvv_f32_load_some_tail(c3, column, count);
-      if (rows > 3 && vectors > 1) s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
-      if (rows > 3 && vectors > 2) s3_2 = __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, SIZE_MAX);
-      if (rows > 4) s4_0 = kiln_rvv_f32_load_some_tail(c4, column, count);
-      if (rows > 4 && vectors > 1) s4_1 = __riscv_vle32_v_f32m2(c4 + column + lanes, SIZE_MAX);
-      if (rows > 5) s5_0 = kiln_rvv_f32_load_some_tail(c5, column, count);
-      if (rows > 5 && vectors > 1) s5_1 = __riscv_vle32_v_f32m2(c5 + column + lanes, SIZE_MAX);
-      if (rows > 6) s6_0 = kiln_rvv_f32_load_some_tail(c6, column, count);
-      if (rows > 7) s7_0 = kiln_rvv_f32_load_some_tail(c7, column, count);
+      if (count != 0) {
+        if (vectors == 1) {
+          s0_0 = __riscv_vle32_v_f32m2(c0 + column, count);
+        } else {
+          s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
+        }
+        if (vectors > 1) {
+          if (vectors == 2) {
+            s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, count);
+          } else {
+            s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
+          }
+        }
+        if (vectors > 2) {
+          if (vectors == 3) {
+            s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, count);
+          } else {
+            s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
+          }
+        }
+        if (vectors > 3) {
+          if (vectors == 4) {
+            s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, count);
+          } else {
+            s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
+          }
+        }
+        if (vectors > 4) {
+          if (vectors == 5) {
+            s0_4 = __riscv_vle32_v_f32m2(c0 + column + 4 * lanes, count);
+          } else {
+            s0_4 = __riscv_vle32_v_f32m2(c0 + column + 4 * lanes, SIZE_MAX);
+          }
+        }
+        if (vectors > 5) {
+          if (vectors == 6) {
+            s0_5 = __riscv_vle32_v_f32m2(c0 + column + 5 * lanes, count);
+          } else {
+            s0_5 = __riscv_vle32_v_f32m2(c0 + column + 5 * lanes, SIZE_MAX);
+          }
+        }
+        if (vectors > 6) {
+          if (vectors == 7) {
+            s0_6 = __riscv_vle32_v_f32m2(c0 + column + 6 * lanes, count);
+          } else {
+            s0_6 = __riscv_vle32_v_f32m2(c0 + column + 6 * lanes, SIZE_MAX);
+          }
+        }
+        if (vectors > 7) {
+          if (vectors == 8) {
+            s0_7 = __riscv_vle32_v_f32m2(c0 + column + 7 * lanes, count);
+          } else {
+            s0_7 = __riscv_vle32_v_f32m2(c0 + column + 7 * lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 1) {
+          if (vectors == 1) {
+            s1_0 = __riscv_vle32_v_f32m2(c1 + column, count);
+          } else {
+            s1_0 = __riscv_vle32_v_f32m2(c1 + column, SIZE_MAX);
+          }
+        }
+        if (rows > 1 && vectors > 1) {
+          if (vectors == 2) {
+            s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, count);
+          } else {
+            s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 1 && vectors > 2) {
+          if (vectors == 3) {
+            s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, count);
+          } else {
+            s1_2 = __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 1 && vectors > 3) {
+          if (vectors == 4) {
+            s1_3 = __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, count);
+          } else {
+            s1_3 = __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 2) {
+          if (vectors == 1) {
+            s2_0 = __riscv_vle32_v_f32m2(c2 + column, count);
+          } else {
+            s2_0 = __riscv_vle32_v_f32m2(c2 + column, SIZE_MAX);
+          }
+        }
+        if (rows > 2 && vectors > 1) {
+          if (vectors == 2) {
+            s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, count);
+          } else {
+            s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 2 && vectors > 2) {
+          if (vectors == 3) {
+            s2_2 = __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, count);
+          } else {
+            s2_2 = __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 3) {
+          if (vectors == 1) {
+            s3_0 = __riscv_vle32_v_f32m2(c3 + column, count);
+          } else {
+            s3_0 = __riscv_vle32_v_f32m2(c3 + column, SIZE_MAX);
+          }
+        }
+        if (rows > 3 && vectors > 1) {
+          if (vectors == 2) {
+            s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, count);
+          } else {
+            s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 3 && vectors > 2) {
+          if (vectors == 3) {
+            s3_2 = __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, count);
+          } else {
+            s3_2 = __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 4) {
+          if (vectors == 1) {
+            s4_0 = __riscv_vle32_v_f32m2(c4 + column, count);
+          } else {
+            s4_0 = __riscv_vle32_v_f32m2(c4 + column, SIZE_MAX);
+          }
+        }
+        if (rows > 4 && vectors > 1) {
+          if (vectors == 2) {
+            s4_1 = __riscv_vle32_v_f32m2(c4 + column + lanes, count);
+          } else {
+            s4_1 = __riscv_vle32_v_f32m2(c4 + column + lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 5) {
+          if (vectors == 1) {
+            s5_0 = __riscv_vle32_v_f32m2(c5 + column, count);
+          } else {
+            s5_0 = __riscv_vle32_v_f32m2(c5 + column, SIZE_MAX);
+          }
+        }
+        if (rows > 5 && vectors > 1) {
+          if (vectors == 2) {
+            s5_1 = __riscv_vle32_v_f32m2(c5 + column + lanes, count);
+          } else {
+            s5_1 = __riscv_vle32_v_f32m2(c5 + column + lanes, SIZE_MAX);
+          }
+        }
+        if (rows > 6) {
+          if (vectors == 1) {
+            s6_0 = __riscv_vle32_v_f32m2(c6 + column, count);
+          } else {
+            s6_0 = __riscv_vle32_v_f32m2(c6 + column, SIZE_MAX);
+          }
+        }
+        if (rows > 7) {
+          if (vectors == 1) {
+            s7_0 = __riscv_vle32_v_f32m2(c7 + column, count);
+          } else {
+            s7_0 = __riscv_vle32_v_f32m2(c7 + column, SIZE_MAX);
+          }
+        }
+      } else {
+        s0_0 = __riscv_vle32_v_f32m2(c0 + column, SIZE_MAX);
+        if (vectors > 1) s0_1 = __riscv_vle32_v_f32m2(c0 + column + lanes, SIZE_MAX);
+        if (vectors > 2) s0_2 = __riscv_vle32_v_f32m2(c0 + column + 2 * lanes, SIZE_MAX);
+        if (vectors > 3) s0_3 = __riscv_vle32_v_f32m2(c0 + column + 3 * lanes, SIZE_MAX);
+        if (vectors > 4) s0_4 = __riscv_vle32_v_f32m2(c0 + column + 4 * lanes, SIZE_MAX);
+        if (vectors > 5) s0_5 = __riscv_vle32_v_f32m2(c0 + column + 5 * lanes, SIZE_MAX);
+        if (vectors > 6) s0_6 = __riscv_vle32_v_f32m2(c0 + column + 6 * lanes, SIZE_MAX);
+        if (vectors > 7) s0_7 = __riscv_vle32_v_f32m2(c0 + column + 7 * lanes, SIZE_MAX);
+        if (rows > 1) s1_0 = __riscv_vle32_v_f32m2(c1 + column, SIZE_MAX);
+        if (rows > 1 && vectors > 1) s1_1 = __riscv_vle32_v_f32m2(c1 + column + lanes, SIZE_MAX);
+        if (rows > 1 && vectors > 2) s1_2 =
+            __riscv_vle32_v_f32m2(c1 + column + 2 * lanes, SIZE_MAX);
+        if (rows > 1 && vectors > 3) s1_3 =
+            __riscv_vle32_v_f32m2(c1 + column + 3 * lanes, SIZE_MAX);
+        if (rows > 2) s2_0 = __riscv_vle32_v_f32m2(c2 + column, SIZE_MAX);
+        if (rows > 2 && vectors > 1) s2_1 = __riscv_vle32_v_f32m2(c2 + column + lanes, SIZE_MAX);
+        if (rows > 2 && vectors > 2) s2_2 =
+            __riscv_vle32_v_f32m2(c2 + column + 2 * lanes, SIZE_MAX);
+        if (rows > 3) s3_0 = __riscv_vle32_v_f32m2(c3 + column, SIZE_MAX);
+        if (rows > 3 && vectors > 1) s3_1 = __riscv_vle32_v_f32m2(c3 + column + lanes, SIZE_MAX);
+        if (rows > 3 && vectors > 2) s3_2 =
+            __riscv_vle32_v_f32m2(c3 + column + 2 * lanes, SIZE_MAX);
+        if (rows > 4) s4_0 = __riscv_vle32_v_f32m2(c4 + column, SIZE_MAX);
+        if (rows > 4 && vectors > 1) s4_1 = __riscv_vle32_v_f32m2(c4 + column + lanes, SIZE_MAX);
+        if (rows > 5) s5_0 = __riscv_vle32_v_f32m2(c5 + column, SIZE_MAX);
+        if (rows > 5 && vectors > 1) s5_1 = __riscv_vle32_v_f32m2(c5 + column + lanes, SIZE_MAX);
+        if (rows > 6) s6_0 = __riscv_vle32_v_f32m2(c6 + column, SIZE_MAX);
+        if (rows > 7) s7_0 = __riscv_vle32_v_f32m2(c7 + column, SIZE_MAX);
+      }
     }
     if (block->bias != NULL) {
       const float* bias = block->bias + column;
-      const vfloat32m2_t first0 = kiln_rvv_f32_load_some_tail(bias, 0, count);
+      const vfloat32m2_t first0 = __riscv_vle32_v_f32m2(bias, SIZE_MAX);
       s0_0 = __riscv_vfadd(s0_0, first0, SIZE_MAX);
       if (vectors > 1) s0_1 =
           __riscv_vfadd(s0_1, __riscv_vle32_v_f32m2(bias + lanes, SIZE_MAX), SIZE_MAX);
@@ -737,7 +962,7 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv
       size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
-        const vfloat32m2_t w0 = kiln_rvv_f32_load_some_tail(b0, at, count);
+        const vfloat32m2_t w0 = __riscv_vle32_v_f32m2(b0 + at, SIZE_MAX);
         const vfloat32m2_t w1 = vectors > 1 ? __riscv_vle32_v_f32m2(b1 + at, SIZE_MAX) : zero;
         const vfloat32m2_t w2 = vectors > 2 ? __riscv_vle32_v_f32m2(b2 + at, SIZE_MAX) : zero;
         const vfloat32m2_t w3 = vectors > 3 ? __riscv_vle32_v_f32m2(b3 + at, SIZE_MAX) : zero;
@@ -875,40 +1100,198 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv
           SIZE_MAX);
     }
     if (count != 0) {
-      __riscv_vse32(c0 + column, s0_0, count);
-      if (rows > 1) __riscv_vse32(c1 + column, s1_0, count);
-      if (rows > 2) __riscv_vse32(c2 + column, s2_0, count);
-      if (rows > 3) __riscv_vse32(c3 + column, s3_0, count);
-      if (rows > 4) __riscv_vse32(c4 + column, s4_0, count);
-      if (rows > 5) __riscv_vse32(c5 + column, s5_0, count);
-      if (rows > 6) __riscv_vse32(c6 + column, s6_0, count);
-      if (rows > 7) __riscv_vse32(c7 + column, s7_0, count);
-      return end;
+      if (vectors == 1) {
+        __riscv_vse32(c0 + column, s0_0, count);
+      } else {
+        __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
+      }
+      if (vectors > 1) {
+        if (vectors == 2) {
+          __riscv_vse32(c0 + column + lanes, s0_1, count);
+        } else {
+          __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
+        }
+      }
+      if (vectors > 2) {
+        if (vectors == 3) {
+          __riscv_vse32(c0 + column + 2 * lanes, s0_2, count);
+        } else {
+          __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
+        }
+      }
+      if (vectors > 3) {
+        if (vectors == 4) {
+          __riscv_vse32(c0 + column + 3 * lanes, s0_3, count);
+        } else {
+          __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
+        }
+      }
+      if (vectors > 4) {
+        if (vectors == 5) {
+          __riscv_vse32(c0 + column + 4 * lanes, s0_4, count);
+        } else {
+          __riscv_vse32(c0 + column + 4 * lanes, s0_4, SIZE_MAX);
+        }
+      }
+      if (vectors > 5) {
+        if (vectors == 6) {
+          __riscv_vse32(c0 + column + 5 * lanes, s0_5, count);
+        } else {
+          __riscv_vse32(c0 + column + 5 * lanes, s0_5, SIZE_MAX);
+        }
+      }
+      if (vectors > 6) {
+        if (vectors == 7) {
+          __riscv_vse32(c0 + column + 6 * lanes, s0_6, count);
+        } else {
+          __riscv_vse32(c0 + column + 6 * lanes, s0_6, SIZE_MAX);
+        }
+      }
+      if (vectors > 7) {
+        if (vectors == 8) {
+          __riscv_vse32(c0 + column + 7 * lanes, s0_7, count);
+        } else {
+          __riscv_vse32(c0 + column + 7 * lanes, s0_7, SIZE_MAX);
+        }
+      }
+      if (rows > 1) {
+        if (vectors == 1) {
+          __riscv_vse32(c1 + column, s1_0, count);
+        } else {
+          __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
+        }
+      }
+      if (rows > 1 && vectors > 1) {
+        if (vectors == 2) {
+          __riscv_vse32(c1 + column + lanes, s1_1, count);
+        } else {
+          __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
+        }
+      }
+      if (rows > 1 && vectors > 2) {
+        if (vectors == 3) {
+          __riscv_vse32(c1 + column + 2 * lanes, s1_2, count);
+        } else {
+          __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
+        }
+      }
+      if (rows > 1 && vectors > 3) {
+        if (vectors == 4) {
+          __riscv_vse32(c1 + column + 3 * lanes, s1_3, count);
+        } else {
+          __riscv_vse32(c1 + column + 3 * lanes, s1_3, SIZE_MAX);
+        }
+      }
+      if (rows > 2) {
+        if (vectors == 1) {
+          __riscv_vse32(c2 + column, s2_0, count);
+        } else {
+          __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
+        }
+      }
+      if (rows > 2 && vectors > 1) {
+        if (vectors == 2) {
+          __riscv_vse32(c2 + column + lanes, s2_1, count);
+        } else {
+          __riscv_vse32(c2 + column + lanes, s2_1, SIZE_MAX);
+        }
+      }
+      if (rows > 2 && vectors > 2) {
+        if (vectors == 3) {
+          __riscv_vse32(c2 + column + 2 * lanes, s2_2, count);
+        } else {
+          __riscv_vse32(c2 + column + 2 * lanes, s2_2, SIZE_MAX);
+        }
+      }
+      if (rows > 3) {
+        if (vectors == 1) {
+          __riscv_vse32(c3 + column, s3_0, count);
+        } else {
+          __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
+        }
+      }
+      if (rows > 3 && vectors > 1) {
+        if (vectors == 2) {
+          __riscv_vse32(c3 + column + lanes, s3_1, count);
+        } else {
+          __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
+        }
+      }
+      if (rows > 3 && vectors > 2) {
+        if (vectors == 3) {
+          __riscv_vse32(c3 + column + 2 * lanes, s3_2, count);
+        } else {
+          __riscv_vse32(c3 + column + 2 * lanes, s3_2, SIZE_MAX);
+        }
+      }
+      if (rows > 4) {
+        if (vectors == 1) {
+          __riscv_vse32(c4 + column, s4_0, count);
+        } else {
+          __riscv_vse32(c4 + column, s4_0, SIZE_MAX);
+        }
+      }
+      if (rows > 4 && vectors > 1) {
+        if (vectors == 2) {
+          __riscv_vse32(c4 + column + lanes, s4_1, count);
+        } else {
+          __riscv_vse32(c4 + column + lanes, s4_1, SIZE_MAX);
+        }
+      }
+      if (rows > 5) {
+        if (vectors == 1) {
+          __riscv_vse32(c5 + column, s5_0, count);
+        } else {
+          __riscv_vse32(c5 + column, s5_0, SIZE_MAX);
+        }
+      }
+      if (rows > 5 && vectors > 1) {
+        if (vectors == 2) {
+          __riscv_vse32(c5 + column + lanes, s5_1, count);
+        } else {
+          __riscv_vse32(c5 + column + lanes, s5_1, SIZE_MAX);
+        }
+      }
+      if (rows > 6) {
+        if (vectors == 1) {
+          __riscv_vse32(c6 + column, s6_0, count);
+        } else {
+          __riscv_vse32(c6 + column, s6_0, SIZE_MAX);
+        }
+      }
+      if (rows > 7) {
+        if (vectors == 1) {
+          __riscv_vse32(c7 + column, s7_0, count);
+        } else {
+          __riscv_vse32(c7 + column, s7_0, SIZE_MAX);
+        }
+      }
+    } else {
+      __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
+      if (vectors > 1) __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
+      if (vectors > 2) __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
+      if (vectors > 3) __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
+      if (vectors > 4) __riscv_vse32(c0 + column + 4 * lanes, s0_4, SIZE_MAX);
+      if (vectors > 5) __riscv_vse32(c0 + column + 5 * lanes, s0_5, SIZE_MAX);
+      if (vectors > 6) __riscv_vse32(c0 + column + 6 * lanes, s0_6, SIZE_MAX);
+      if (vectors > 7) __riscv_vse32(c0 + column + 7 * lanes, s0_7, SIZE_MAX);
+      if (rows > 1) __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
+      if (rows > 1 && vectors > 1) __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
+      if (rows > 1 && vectors > 2) __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
+      if (rows > 1 && vectors > 3) __riscv_vse32(c1 + column + 3 * lanes, s1_3, SIZE_MAX);
+      if (rows > 2) __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
+      if (rows > 2 && vectors > 1) __riscv_vse32(c2 + column + lanes, s2_1, SIZE_MAX);
+      if (rows > 2 && vectors > 2) __riscv_vse32(c2 + column + 2 * lanes, s2_2, SIZE_MAX);
+      if (rows > 3) __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
+      if (rows > 3 && vectors > 1) __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
+      if (rows > 3 && vectors > 2) __riscv_vse32(c3 + column + 2 * lanes, s3_2, SIZE_MAX);
+      if (rows > 4) __riscv_vse32(c4 + column, s4_0, SIZE_MAX);
+      if (rows > 4 && vectors > 1) __riscv_vse32(c4 + column + lanes, s4_1, SIZE_MAX);
+      if (rows > 5) __riscv_vse32(c5 + column, s5_0, SIZE_MAX);
+      if (rows > 5 && vectors > 1) __riscv_vse32(c5 + column + lanes, s5_1, SIZE_MAX);
+      if (rows > 6) __riscv_vse32(c6 + column, s6_0, SIZE_MAX);
+      if (rows > 7) __riscv_vse32(c7 + column, s7_0, SIZE_MAX);
     }
-    __riscv_vse32(c0 + column, s0_0, SIZE_MAX);
-    if (vectors > 1) __riscv_vse32(c0 + column + lanes, s0_1, SIZE_MAX);
-    if (vectors > 2) __riscv_vse32(c0 + column + 2 * lanes, s0_2, SIZE_MAX);
-    if (vectors > 3) __riscv_vse32(c0 + column + 3 * lanes, s0_3, SIZE_MAX);
-    if (vectors > 4) __riscv_vse32(c0 + column + 4 * lanes, s0_4, SIZE_MAX);
-    if (vectors > 5) __riscv_vse32(c0 + column + 5 * lanes, s0_5, SIZE_MAX);
-    if (vectors > 6) __riscv_vse32(c0 + column + 6 * lanes, s0_6, SIZE_MAX);
-    if (vectors > 7) __riscv_vse32(c0 + column + 7 * lanes, s0_7, SIZE_MAX);
-    if (rows > 1) __riscv_vse32(c1 + column, s1_0, SIZE_MAX);
-    if (rows > 1 && vectors > 1) __riscv_vse32(c1 + column + lanes, s1_1, SIZE_MAX);
-    if (rows > 1 && vectors > 2) __riscv_vse32(c1 + column + 2 * lanes, s1_2, SIZE_MAX);
-    if (rows > 1 && vectors > 3) __riscv_vse32(c1 + column + 3 * lanes, s1_3, SIZE_MAX);
-    if (rows > 2) __riscv_vse32(c2 + column, s2_0, SIZE_MAX);
-    if (rows > 2 && vectors > 1) __riscv_vse32(c2 + column + lanes, s2_1, SIZE_MAX);
-    if (rows > 2 && vectors > 2) __riscv_vse32(c2 + column + 2 * lanes, s2_2, SIZE_MAX);
-    if (rows > 3) __riscv_vse32(c3 + column, s3_0, SIZE_MAX);
-    if (rows > 3 && vectors > 1) __riscv_vse32(c3 + column + lanes, s3_1, SIZE_MAX);
-    if (rows > 3 && vectors > 2) __riscv_vse32(c3 + column + 2 * lanes, s3_2, SIZE_MAX);
-    if (rows > 4) __riscv_vse32(c4 + column, s4_0, SIZE_MAX);
-    if (rows > 4 && vectors > 1) __riscv_vse32(c4 + column + lanes, s4_1, SIZE_MAX);
-    if (rows > 5) __riscv_vse32(c5 + column, s5_0, SIZE_MAX);
-    if (rows > 5 && vectors > 1) __riscv_vse32(c5 + column + lanes, s5_1, SIZE_MAX);
-    if (rows > 6) __riscv_vse32(c6 + column, s6_0, SIZE_MAX);
-    if (rows > 7) __riscv_vse32(c7 + column, s7_0, SIZE_MAX);
   }
   return column;
 }
@@ -916,7 +1299,7 @@ KILN_INLINE size_t kiln_f32_conv2d_rvv_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv
 #define KILN_F32_CONV2D_RVV(rows, vectors, used)  \
   static size_t kiln_f32_conv2d_rvv_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
-    return kiln_f32_conv2d_rvv_patches(block, row, used, column, end, rows, vectors, 0); \
+    return kiln_f32_conv2d_rvv_patches(block, row, used, column, end, rows, vectors); \
   }
 KILN_F32_CONV2D_RVV(4, 3, 4)
 KILN_F32_CONV2D_RVV(4, 2, height)
@@ -929,13 +1312,6 @@ KILN_F32_CONV2D_RVV(1, 2, 1)
 KILN_F32_CONV2D_RVV(8, 1, height)
 KILN_F32_CONV2D_RVV(6, 2, 6)
 KILN_F32_CONV2D_RVV(5, 2, 5)
-
-static size_t kiln_f32_conv2d_rvv_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
-  const size_t lanes = __riscv_vsetvlmax_e32m2();
-  const size_t count = end - column;
-  if (count == 0) return end;
-  return kiln_f32_conv2d_rvv_patches(block, row, height, column, column + lanes, 4, 1, count);
-}
 
 static kiln_f32_gemm_tiling kiln_f32_conv2d_rvv_tiling(void) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
@@ -969,10 +1345,6 @@ static void kiln_f32_conv2d_rvv_multiply(const kiln_f32_conv2d_block* block) {
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
     KILN_F32_GEMM_COVER_BAND(lanes)
-    for (size_t done = 0; column != block->n && done < rows; done += 4) {
-      kiln_f32_conv2d_rvv_partial(block, row + done, rows - done < 4 ? rows - done : 4, column,
-          block->n);
-    }
   }
 }
 
@@ -1113,18 +1485,14 @@ KILN_INLINE void kiln_f32_conv2d_rvv_collect_vector(const kiln_f32_winograd_outp
       __riscv_vfadd(__riscv_vfadd(product_4_0, product_4_1, SIZE_MAX), product_4_2, SIZE_MAX);
   const vfloat32m2_t line_4_1 =
       __riscv_vfsub(__riscv_vfsub(product_4_1, product_4_2, SIZE_MAX), product_4_3, SIZE_MAX);
-  const vfloat32m2_t bias0 = __riscv_vle32_v_f32m2((job->output.bias + channel), count);
-  vfloat32m2_t sum0 = bias0;
-  vfloat32m2_t sum1 = bias0;
-  vfloat32m2_t sum2 = bias0;
-  vfloat32m2_t sum3 = bias0;
+  const vfloat32m2_t start0 = __riscv_vle32_v_f32m2(job->output.bias + channel, count);
+  vfloat32m2_t sum0 = start0, sum1 = start0, sum2 = start0, sum3 = start0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
     sum0 = __riscv_vfadd(__riscv_vle32_v_f32m2(job->pixels[0] + channel, count), sum0, SIZE_MAX);
     sum1 = __riscv_vfadd(__riscv_vle32_v_f32m2(job->pixels[1] + channel, count), sum1, SIZE_MAX);
     sum2 = __riscv_vfadd(__riscv_vle32_v_f32m2(job->pixels[2] + channel, count), sum2, SIZE_MAX);
     sum3 = __riscv_vfadd(__riscv_vle32_v_f32m2(job->pixels[3] + channel, count), sum3, SIZE_MAX);
   }
-
   sum0 =
       __riscv_vfadd(sum0, __riscv_vfadd(__riscv_vfadd(line0, line_2_0, SIZE_MAX), line_3_0,
       SIZE_MAX), SIZE_MAX);
@@ -1147,6 +1515,7 @@ KILN_INLINE void kiln_f32_conv2d_rvv_collect_vector(const kiln_f32_winograd_outp
     sum3 =
         __riscv_vfadd(kiln_rvv_f32_at_most(kiln_rvv_f32_at_least(sum3, low), high), zero, SIZE_MAX);
   }
+
   __riscv_vse32(job->pixels[0] + channel, sum0, count);
   __riscv_vse32(job->pixels[1] + channel, sum1, count);
   __riscv_vse32(job->pixels[2] + channel, sum2, count);
@@ -1176,7 +1545,7 @@ void kiln_f32_conv2d_ukernel__rvv(const kiln_f32_depthwise_job* job) {
 
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__rvv_table =
     {kiln_f32_conv2d_ukernel__rvv, kiln_f32_conv2d_rvv_tiling, kiln_f32_conv2d_rvv_multiply,
-    {kiln_f32_conv2d_rvv_slide1, kiln_f32_conv2d_rvv_slide2}, kiln_f32_conv2d_rvv_spread,
-    kiln_f32_conv2d_rvv_collect};
+    {kiln_f32_conv2d_rvv_slide1, kiln_f32_conv2d_rvv_slide2}, {NULL, NULL, NULL},
+    kiln_f32_conv2d_rvv_spread, kiln_f32_conv2d_rvv_collect};
 
 #endif  // KILN_HAVE_RVV

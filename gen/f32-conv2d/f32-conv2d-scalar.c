@@ -9,6 +9,7 @@
 #include "../isas.h"
 
 #include "../../src/runtime/sizes.h"
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
@@ -101,6 +102,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_4x2(const kiln_f32_depthwise_j
     sum6 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum6, low), high) + zero;
     sum7 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum7, low), high) + zero;
   }
+
   y[0] = sum0;
   y[1] = sum1;
   y[job->run.y_pixel] = sum2;
@@ -156,6 +158,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_4x1(const kiln_f32_depthwise_j
     sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
     sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
   }
+
   y[0] = sum0;
   y[job->run.y_pixel] = sum1;
   y[2 * job->run.y_pixel] = sum2;
@@ -207,6 +210,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_1x4(const kiln_f32_depthwise_j
     sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
     sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
   }
+
   y[0] = sum0;
   y[1] = sum1;
   y[2] = sum2;
@@ -240,26 +244,291 @@ KILN_INLINE void kiln_f32_conv2d_scalar_depthwise_1x1(const kiln_f32_depthwise_j
   if (job->output.flags & KILN_GEMM_CLAMP) {
     sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
   }
+
   y[0] = sum0;
 }
 
 KILN_TARGET_SCALAR
 static void kiln_f32_conv2d_scalar_depthwise(const kiln_f32_depthwise_job* given) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2; channel +=
-        2) kiln_f32_conv2d_scalar_depthwise_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 1; channel +=
-        1) kiln_f32_conv2d_scalar_depthwise_4x1(&job, pixel, channel);
+    for (; channels - channel >= 2; channel += 2) kiln_f32_conv2d_scalar_depthwise_4x2(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_conv2d_scalar_depthwise_4x1(&job, pixel,
+        channel);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_conv2d_scalar_depthwise_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 1; channel +=
-        1) kiln_f32_conv2d_scalar_depthwise_1x1(&job, pixel, channel);
+    for (; channels - channel >= 4; channel += 4) kiln_f32_conv2d_scalar_depthwise_1x4(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_conv2d_scalar_depthwise_1x1(&job, pixel,
+        channel);
+  }
+}
+
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_conv2d_scalar_groups0_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const float low = job->output.min;
+  const float high = job->output.max;
+  const float zero = 0.0f;
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 1);
+
+  const float bias0 = (job->output.bias + channel)[0];
+  const float bias1 = (job->output.bias + channel)[1];
+  float sum0 = bias0;
+  float sum1 = bias1;
+  float sum2 = bias0;
+  float sum3 = bias1;
+  float sum4 = bias0;
+  float sum5 = bias1;
+  float sum6 = bias0;
+  float sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = y[0] + sum0;
+    sum1 = y[1] + sum1;
+    sum2 = y[job->run.y_pixel] + sum2;
+    sum3 = y[job->run.y_pixel + 1] + sum3;
+    sum4 = y[2 * job->run.y_pixel] + sum4;
+    sum5 = y[2 * job->run.y_pixel + 1] + sum5;
+    sum6 = y[3 * job->run.y_pixel] + sum6;
+    sum7 = y[3 * job->run.y_pixel + 1] + sum7;
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float weight0 = w[0];
+        const float weight1 = w[1];
+        sum0 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum0;
+        sum1 = kiln_scalar_f32_rounded(tap[start1] * weight1) + sum1;
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum2;
+        sum3 = kiln_scalar_f32_rounded(tap[start1] * weight1) + sum3;
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum4;
+        sum5 = kiln_scalar_f32_rounded(tap[start1] * weight1) + sum5;
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum6;
+        sum7 = kiln_scalar_f32_rounded(tap[start1] * weight1) + sum7;
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
+    sum1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum1, low), high) + zero;
+    sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
+    sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
+    sum4 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum4, low), high) + zero;
+    sum5 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum5, low), high) + zero;
+    sum6 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum6, low), high) + zero;
+    sum7 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum7, low), high) + zero;
+  }
+
+  y[0] = sum0;
+  y[1] = sum1;
+  y[job->run.y_pixel] = sum2;
+  y[job->run.y_pixel + 1] = sum3;
+  y[2 * job->run.y_pixel] = sum4;
+  y[2 * job->run.y_pixel + 1] = sum5;
+  y[3 * job->run.y_pixel] = sum6;
+  y[3 * job->run.y_pixel + 1] = sum7;
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_conv2d_scalar_groups0_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const float low = job->output.min;
+  const float high = job->output.max;
+  const float zero = 0.0f;
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const float bias0 = (job->output.bias + channel)[0];
+  float sum0 = bias0;
+  float sum1 = bias0;
+  float sum2 = bias0;
+  float sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = y[0] + sum0;
+    sum1 = y[job->run.y_pixel] + sum1;
+    sum2 = y[2 * job->run.y_pixel] + sum2;
+    sum3 = y[3 * job->run.y_pixel] + sum3;
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float weight0 = w[0];
+        sum0 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum0;
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum1;
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum2;
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum3;
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
+    sum1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum1, low), high) + zero;
+    sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
+    sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
+  }
+
+  y[0] = sum0;
+  y[job->run.y_pixel] = sum1;
+  y[2 * job->run.y_pixel] = sum2;
+  y[3 * job->run.y_pixel] = sum3;
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_conv2d_scalar_groups0_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const float low = job->output.min;
+  const float high = job->output.max;
+  const float zero = 0.0f;
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 1);
+
+  int32_t start2 = kiln_load_word(job->sources + channel + 2);
+
+  int32_t start3 = kiln_load_word(job->sources + channel + 3);
+
+  const float bias0 = (job->output.bias + channel)[0];
+  const float bias1 = (job->output.bias + channel)[1];
+  const float bias2 = (job->output.bias + channel)[2];
+  const float bias3 = (job->output.bias + channel)[3];
+  float sum0 = bias0;
+  float sum1 = bias1;
+  float sum2 = bias2;
+  float sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = y[0] + sum0;
+    sum1 = y[1] + sum1;
+    sum2 = y[2] + sum2;
+    sum3 = y[3] + sum3;
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float weight0 = w[0];
+        const float weight1 = w[1];
+        const float weight2 = w[2];
+        const float weight3 = w[3];
+        sum0 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum0;
+        sum1 = kiln_scalar_f32_rounded(tap[start1] * weight1) + sum1;
+        sum2 = kiln_scalar_f32_rounded(tap[start2] * weight2) + sum2;
+        sum3 = kiln_scalar_f32_rounded(tap[start3] * weight3) + sum3;
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
+    sum1 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum1, low), high) + zero;
+    sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
+    sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
+  }
+
+  y[0] = sum0;
+  y[1] = sum1;
+  y[2] = sum2;
+  y[3] = sum3;
+}
+
+KILN_TARGET_SCALAR
+KILN_INLINE void kiln_f32_conv2d_scalar_groups0_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const float low = job->output.min;
+  const float high = job->output.max;
+  const float zero = 0.0f;
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const float bias0 = (job->output.bias + channel)[0];
+  float sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = y[0] + sum0;
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const float weight0 = w[0];
+        sum0 = kiln_scalar_f32_rounded(tap[start0] * weight0) + sum0;
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum0, low), high) + zero;
+  }
+
+  y[0] = sum0;
+}
+
+KILN_TARGET_SCALAR
+static void kiln_f32_conv2d_scalar_groups0(const kiln_f32_groups_job* given) {
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels;
+  size_t pixel = 0;
+  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channels - channel >= 2; channel += 2) kiln_f32_conv2d_scalar_groups0_4x2(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_conv2d_scalar_groups0_4x1(&job, pixel,
+        channel);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 4; channel += 4) kiln_f32_conv2d_scalar_groups0_1x4(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_conv2d_scalar_groups0_1x1(&job, pixel,
+        channel);
   }
 }
 
@@ -374,6 +643,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide1_patch(const kiln_f32_depthwise_jo
     sum6 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum6, low), high) + zero;
     sum7 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum7, low), high) + zero;
   }
+
   y[0] = sum0;
   y[1] = sum1;
   y[step] = sum2;
@@ -388,7 +658,8 @@ KILN_TARGET_SCALAR
 static void kiln_f32_conv2d_scalar_slide1(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2);
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2) {
@@ -533,6 +804,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_slide2_patch(const kiln_f32_depthwise_jo
     sum6 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum6, low), high) + zero;
     sum7 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum7, low), high) + zero;
   }
+
   y[0] = sum0;
   y[1] = sum1;
   y[step] = sum2;
@@ -547,7 +819,8 @@ KILN_TARGET_SCALAR
 static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 2;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 2);
   for (size_t first = 0; first < job.run.pixels; first += 4) {
     const size_t end = kiln_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 2) {
@@ -557,6 +830,7 @@ static void kiln_f32_conv2d_scalar_slide2(const kiln_f32_depthwise_job* given, i
     }
   }
 }
+
 
 
 
@@ -818,18 +1092,14 @@ KILN_INLINE void kiln_f32_conv2d_scalar_collect_vector(const kiln_f32_winograd_o
   const float product_4_3 = (job->products + channel)[15 * job->stride];
   const float line_4_0 = (product_4_0 + product_4_1) + product_4_2;
   const float line_4_1 = (product_4_1 - product_4_2) - product_4_3;
-  const float bias0 = (job->output.bias + channel)[0];
-  float sum0 = bias0;
-  float sum1 = bias0;
-  float sum2 = bias0;
-  float sum3 = bias0;
+  const float start0 = job->output.bias[channel];
+  float sum0 = start0, sum1 = start0, sum2 = start0, sum3 = start0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
     sum0 = job->pixels[0][channel] + sum0;
     sum1 = job->pixels[1][channel] + sum1;
     sum2 = job->pixels[2][channel] + sum2;
     sum3 = job->pixels[3][channel] + sum3;
   }
-
   sum0 = sum0 + ((line0 + line_2_0) + line_3_0);
   sum1 = sum1 + ((line1 + line_2_1) + line_3_1);
   sum2 = sum2 + ((line_2_0 - line_3_0) - line_4_0);
@@ -840,6 +1110,7 @@ KILN_INLINE void kiln_f32_conv2d_scalar_collect_vector(const kiln_f32_winograd_o
     sum2 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum2, low), high) + zero;
     sum3 = kiln_scalar_f32_at_most(kiln_scalar_f32_at_least(sum3, low), high) + zero;
   }
+
   job->pixels[0][channel] = sum0;
   job->pixels[1][channel] = sum1;
   job->pixels[2][channel] = sum2;
@@ -871,4 +1142,5 @@ void kiln_f32_conv2d_ukernel__scalar(const kiln_f32_depthwise_job* job) {
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__scalar_table =
     {kiln_f32_conv2d_ukernel__scalar, kiln_f32_conv2d_scalar_tiling,
     kiln_f32_conv2d_scalar_multiply, {kiln_f32_conv2d_scalar_slide1,
-    kiln_f32_conv2d_scalar_slide2}, kiln_f32_conv2d_scalar_spread, kiln_f32_conv2d_scalar_collect};
+    kiln_f32_conv2d_scalar_slide2}, {kiln_f32_conv2d_scalar_groups0, NULL, NULL},
+    kiln_f32_conv2d_scalar_spread, kiln_f32_conv2d_scalar_collect};

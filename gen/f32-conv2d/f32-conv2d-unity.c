@@ -13,5 +13,8 @@
 #include "f32-conv2d-dispatch.c"
 #include "../../src/f32-conv2d/conv2d.c"
 #include "../../src/f32-conv2d/depthwise.c"
+#include "../../src/f32-conv2d/lanes.c"
+#include "../../src/f32-conv2d/layer.c"
 #include "../../src/f32-conv2d/products.c"
+#include "../../src/f32-conv2d/transposed.c"
 #include "../../src/f32-conv2d/winograd.c"

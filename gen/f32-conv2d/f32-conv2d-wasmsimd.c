@@ -11,6 +11,7 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 #include "../../src/runtime/sizes.h"
+#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
@@ -19,13 +20,6 @@ KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, 
   from += at;
   const v128_t front = wasm_v128_load32_lane(from + count / 2, wasm_v128_load32_splat(from), 1);
   return wasm_v128_load32_lane(from + count - 1, front, 2);
-}
-#endif
-
-#ifndef KILN_WASMSIMD_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_WASMSIMD_F32_LOAD_SOME_TAIL_DEFINED
-KILN_INLINE v128_t kiln_wasmsimd_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
 }
 #endif
 
@@ -39,11 +33,26 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
+#ifndef KILN_WASMSIMD_F32_PICK_LANES_DEFINED
+#define KILN_WASMSIMD_F32_PICK_LANES_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_pick_lanes(v128_t x, v128_t lanes) {
+  const v128_t firsts = wasm_i32x4_mul(lanes, wasm_i32x4_splat(0x04040404));
+  return wasm_i8x16_swizzle(x, wasm_i32x4_add(firsts, wasm_i32x4_splat(0x03020100)));
+}
+#endif
+
+#ifndef KILN_WASMSIMD_F32_LOAD_SOME_TAIL_DEFINED
+#define KILN_WASMSIMD_F32_LOAD_SOME_TAIL_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_load_some_tail(const float* source, size_t at, size_t count) {
+  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
+}
+#endif
+
 KILN_INTERNAL kiln_f32_conv2d_ukernel kiln_f32_conv2d_ukernel__wasmsimd;
 KILN_INTERNAL extern const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmsimd_table;
 
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x2(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const v128_t low = wasm_f32x4_splat(job->output.min);
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
@@ -61,14 +70,27 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x2(const kiln_f32_depthwise
   v128_t sum6 = bias0;
   v128_t sum7 = bias1;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
-    sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
-    sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
-    sum3 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel + 4), sum3);
-    sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
-    sum5 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel + 4), sum5);
-    sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
-    sum7 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel + 4), sum7);
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 4, count), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, job->run.y_pixel + 4, count), sum3);
+      sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
+      sum5 =
+          wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 2 * job->run.y_pixel + 4, count), sum5);
+      sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
+      sum7 =
+          wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 3 * job->run.y_pixel + 4, count), sum7);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel + 4), sum3);
+      sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
+      sum5 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel + 4), sum5);
+      sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
+      sum7 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel + 4), sum7);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -104,14 +126,26 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x2(const kiln_f32_depthwise
     sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
     sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
   }
-  wasm_v128_store(y, sum0);
-  wasm_v128_store(y + 4, sum1);
-  wasm_v128_store(y + job->run.y_pixel, sum2);
-  wasm_v128_store(y + job->run.y_pixel + 4, sum3);
-  wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
-  wasm_v128_store(y + 2 * job->run.y_pixel + 4, sum5);
-  wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
-  wasm_v128_store(y + 3 * job->run.y_pixel + 4, sum7);
+
+  if (count != 0) {
+    wasm_v128_store(y, sum0);
+    kiln_wasmsimd_f32_store_partial(y, 4, count, sum1);
+    wasm_v128_store(y + job->run.y_pixel, sum2);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel + 4, count, sum3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, sum5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, sum7);
+  } else {
+    wasm_v128_store(y, sum0);
+    wasm_v128_store(y + 4, sum1);
+    wasm_v128_store(y + job->run.y_pixel, sum2);
+    wasm_v128_store(y + job->run.y_pixel + 4, sum3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
+    wasm_v128_store(y + 2 * job->run.y_pixel + 4, sum5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
+    wasm_v128_store(y + 3 * job->run.y_pixel + 4, sum7);
+  }
 }
 
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x1(const kiln_f32_depthwise_job* job,
@@ -122,16 +156,23 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x1(const kiln_f32_depthwise
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const v128_t bias0 = kiln_wasmsimd_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   v128_t sum0 = bias0;
   v128_t sum1 = bias0;
   v128_t sum2 = bias0;
   v128_t sum3 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(y, 0, count), sum0);
-    sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(y, job->run.y_pixel, count), sum1);
-    sum2 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(y, 2 * job->run.y_pixel, count), sum2);
-    sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(y, 3 * job->run.y_pixel, count), sum3);
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 0, count), sum0);
+      sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, job->run.y_pixel, count), sum1);
+      sum2 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum3);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -145,19 +186,11 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x1(const kiln_f32_depthwise
       KILN_FORGET(tap3);
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const v128_t weight0 = kiln_wasmsimd_f32_load_some_tail(w, 0, count);
-      sum0 =
-          wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_load_some_tail(tap0, 0, count), weight0),
-          sum0);
-      sum1 =
-          wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_load_some_tail(tap1, 0, count), weight0),
-          sum1);
-      sum2 =
-          wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_load_some_tail(tap2, 0, count), weight0),
-          sum2);
-      sum3 =
-          wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_load_some_tail(tap3, 0, count), weight0),
-          sum3);
+      const v128_t weight0 = wasm_v128_load(w);
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(tap0), weight0), sum0);
+      sum1 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(tap1), weight0), sum1);
+      sum2 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(tap2), weight0), sum2);
+      sum3 = wasm_f32x4_add(wasm_f32x4_mul(wasm_v128_load(tap3), weight0), sum3);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
@@ -166,6 +199,7 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_4x1(const kiln_f32_depthwise
     sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
     sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
   }
+
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(y, 0, count, sum0);
     kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel, count, sum1);
@@ -223,6 +257,7 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x4(const kiln_f32_depthwise
     sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
     sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
   }
+
   wasm_v128_store(y, sum0);
   wasm_v128_store(y + 4, sum1);
   wasm_v128_store(y + 8, sum2);
@@ -230,17 +265,21 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x4(const kiln_f32_depthwise
 }
 
 KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x1(const kiln_f32_depthwise_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const v128_t low = wasm_f32x4_splat(job->output.min);
   const v128_t high = wasm_f32x4_splat(job->output.max);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  const v128_t bias0 = kiln_wasmsimd_f32_load_some_tail(job->output.bias + channel, 0, count);
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   v128_t sum0 = bias0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
-    sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(y, 0, count), sum0);
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 0, count), sum0);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+    }
   }
 
   for (size_t row = 0; row < job->run.rows; row++) {
@@ -248,15 +287,17 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x1(const kiln_f32_depthwise
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* w =
           job->weights + row * job->weights_row + column * job->weights_column + channel;
-      const v128_t weight0 = kiln_wasmsimd_f32_load_some_tail(w, 0, count);
+      const v128_t weight0 = wasm_v128_load(w);
       sum0 =
-          wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_load_some_tail(tap0, 0, count), weight0),
+          wasm_f32x4_add(wasm_f32x4_mul(x_count !=
+          0 ? kiln_wasmsimd_f32_load_partial(tap0, 0, x_count) : wasm_v128_load(tap0), weight0),
           sum0);
     }
   }
   if (job->output.flags & KILN_GEMM_CLAMP) {
     sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
   }
+
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(y, 0, count, sum0);
   } else {
@@ -266,24 +307,669 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_depthwise_1x1(const kiln_f32_depthwise
 
 static void kiln_f32_conv2d_wasmsimd_depthwise(const kiln_f32_depthwise_job* given) {
   const kiln_f32_depthwise_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_conv2d_wasmsimd_depthwise_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_conv2d_wasmsimd_depthwise_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_wasmsimd_depthwise_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_conv2d_wasmsimd_depthwise_4x2(&job,
+        pixel, channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_wasmsimd_depthwise_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_conv2d_wasmsimd_depthwise_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_conv2d_wasmsimd_depthwise_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_conv2d_wasmsimd_depthwise_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_conv2d_wasmsimd_depthwise_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_conv2d_wasmsimd_depthwise_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias1;
+  v128_t sum2 = bias0;
+  v128_t sum3 = bias1;
+  v128_t sum4 = bias0;
+  v128_t sum5 = bias1;
+  v128_t sum6 = bias0;
+  v128_t sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 4, count), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, job->run.y_pixel + 4, count), sum3);
+      sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
+      sum5 =
+          wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 2 * job->run.y_pixel + 4, count), sum5);
+      sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
+      sum7 =
+          wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 3 * job->run.y_pixel + 4, count), sum7);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel + 4), sum3);
+      sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
+      sum5 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel + 4), sum5);
+      sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
+      sum7 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel + 4), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        const v128_t weight1 = wasm_v128_load(w + 4);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start1]), weight1), sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum2);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start1]), weight1), sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum4);
+        sum5 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start1]), weight1), sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum6);
+        sum7 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start1]), weight1), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+    sum4 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum4, low), high), zero);
+    sum5 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum5, low), high), zero);
+    sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
+    sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
+  }
+
+  if (count != 0) {
+    wasm_v128_store(y, sum0);
+    kiln_wasmsimd_f32_store_partial(y, 4, count, sum1);
+    wasm_v128_store(y + job->run.y_pixel, sum2);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel + 4, count, sum3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, sum5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, sum7);
+  } else {
+    wasm_v128_store(y, sum0);
+    wasm_v128_store(y + 4, sum1);
+    wasm_v128_store(y + job->run.y_pixel, sum2);
+    wasm_v128_store(y + job->run.y_pixel + 4, sum3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
+    wasm_v128_store(y + 2 * job->run.y_pixel + 4, sum5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
+    wasm_v128_store(y + 3 * job->run.y_pixel + 4, sum7);
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias0;
+  v128_t sum2 = bias0;
+  v128_t sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 0, count), sum0);
+      sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, job->run.y_pixel, count), sum1);
+      sum2 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+  }
+
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(y, 0, count, sum0);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel, count, sum1);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel, count, sum3);
+  } else {
+    wasm_v128_store(y, sum0);
+    wasm_v128_store(y + job->run.y_pixel, sum1);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum2);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+
+  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+
+  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
+  const v128_t bias2 = wasm_v128_load((job->output.bias + channel) + 8);
+  const v128_t bias3 = wasm_v128_load((job->output.bias + channel) + 12);
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias1;
+  v128_t sum2 = bias2;
+  v128_t sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+    sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
+    sum2 = wasm_f32x4_add(wasm_v128_load(y + 8), sum2);
+    sum3 = wasm_f32x4_add(wasm_v128_load(y + 12), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        const v128_t weight1 = wasm_v128_load(w + 4);
+        const v128_t weight2 = wasm_v128_load(w + 8);
+        const v128_t weight3 = wasm_v128_load(w + 12);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start1]), weight1), sum1);
+        sum2 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start2]), weight2), sum2);
+        sum3 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start3]), weight3), sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+  }
+
+  wasm_v128_store(y, sum0);
+  wasm_v128_store(y + 4, sum1);
+  wasm_v128_store(y + 8, sum2);
+  wasm_v128_store(y + 12, sum3);
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  v128_t sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 0, count), sum0);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(tap[start0]), weight0), sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+  }
+
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(y, 0, count, sum0);
+  } else {
+    wasm_v128_store(y, sum0);
+  }
+}
+
+static void kiln_f32_conv2d_wasmsimd_groups0(const kiln_f32_groups_job* given) {
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 4 < channels; channel += 8) kiln_f32_conv2d_wasmsimd_groups0_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_wasmsimd_groups0_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 16; channel += 16) kiln_f32_conv2d_wasmsimd_groups0_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_conv2d_wasmsimd_groups0_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_4x2(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  if (start1 > job->last_start) start1 = job->last_start;
+  const v128_t own0 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
+  const v128_t own1 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel) + 4), wasm_i32x4_splat(start1));
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias1;
+  v128_t sum2 = bias0;
+  v128_t sum3 = bias1;
+  v128_t sum4 = bias0;
+  v128_t sum5 = bias1;
+  v128_t sum6 = bias0;
+  v128_t sum7 = bias1;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 4, count), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, job->run.y_pixel + 4, count), sum3);
+      sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
+      sum5 =
+          wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 2 * job->run.y_pixel + 4, count), sum5);
+      sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
+      sum7 =
+          wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 3 * job->run.y_pixel + 4, count), sum7);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel + 4), sum3);
+      sum4 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum4);
+      sum5 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel + 4), sum5);
+      sum6 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum6);
+      sum7 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel + 4), sum7);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        const v128_t weight1 = wasm_v128_load(w + 4);
+        sum0 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum0);
+        sum1 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start1), own1), weight1), sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum2);
+        sum3 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start1), own1), weight1), sum3);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum4 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum4);
+        sum5 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start1), own1), weight1), sum5);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum6 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum6);
+        sum7 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start1), own1), weight1), sum7);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+    sum4 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum4, low), high), zero);
+    sum5 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum5, low), high), zero);
+    sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
+    sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
+  }
+
+  if (count != 0) {
+    wasm_v128_store(y, sum0);
+    kiln_wasmsimd_f32_store_partial(y, 4, count, sum1);
+    wasm_v128_store(y + job->run.y_pixel, sum2);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel + 4, count, sum3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, sum5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, sum7);
+  } else {
+    wasm_v128_store(y, sum0);
+    wasm_v128_store(y + 4, sum1);
+    wasm_v128_store(y + job->run.y_pixel, sum2);
+    wasm_v128_store(y + job->run.y_pixel + 4, sum3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum4);
+    wasm_v128_store(y + 2 * job->run.y_pixel + 4, sum5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum6);
+    wasm_v128_store(y + 3 * job->run.y_pixel + 4, sum7);
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_4x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const v128_t own0 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias0;
+  v128_t sum2 = bias0;
+  v128_t sum3 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 0, count), sum0);
+      sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, job->run.y_pixel, count), sum1);
+      sum2 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 2 * job->run.y_pixel, count), sum2);
+      sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 3 * job->run.y_pixel, count), sum3);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+      sum1 = wasm_f32x4_add(wasm_v128_load(y + job->run.y_pixel), sum1);
+      sum2 = wasm_f32x4_add(wasm_v128_load(y + 2 * job->run.y_pixel), sum2);
+      sum3 = wasm_f32x4_add(wasm_v128_load(y + 3 * job->run.y_pixel), sum3);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        sum0 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum0);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum1 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum1);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum2 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum2);
+        tap += job->run.x_pixel;
+        KILN_FORGET(tap);
+        sum3 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+  }
+
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(y, 0, count, sum0);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel, count, sum1);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel, count, sum2);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel, count, sum3);
+  } else {
+    wasm_v128_store(y, sum0);
+    wasm_v128_store(y + job->run.y_pixel, sum1);
+    wasm_v128_store(y + 2 * job->run.y_pixel, sum2);
+    wasm_v128_store(y + 3 * job->run.y_pixel, sum3);
+  }
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_1x4(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel) {
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  if (start1 > job->last_start) start1 = job->last_start;
+  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+  if (start2 > job->last_start) start2 = job->last_start;
+  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+  if (start3 > job->last_start) start3 = job->last_start;
+  const v128_t own0 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
+  const v128_t own1 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel) + 4), wasm_i32x4_splat(start1));
+  const v128_t own2 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel) + 8), wasm_i32x4_splat(start2));
+  const v128_t own3 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel) + 12), wasm_i32x4_splat(start3));
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
+  const v128_t bias2 = wasm_v128_load((job->output.bias + channel) + 8);
+  const v128_t bias3 = wasm_v128_load((job->output.bias + channel) + 12);
+  v128_t sum0 = bias0;
+  v128_t sum1 = bias1;
+  v128_t sum2 = bias2;
+  v128_t sum3 = bias3;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+    sum1 = wasm_f32x4_add(wasm_v128_load(y + 4), sum1);
+    sum2 = wasm_f32x4_add(wasm_v128_load(y + 8), sum2);
+    sum3 = wasm_f32x4_add(wasm_v128_load(y + 12), sum3);
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        const v128_t weight1 = wasm_v128_load(w + 4);
+        const v128_t weight2 = wasm_v128_load(w + 8);
+        const v128_t weight3 = wasm_v128_load(w + 12);
+        sum0 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum0);
+        sum1 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start1), own1), weight1), sum1);
+        sum2 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start2), own2), weight2), sum2);
+        sum3 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start3), own3), weight3), sum3);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+    sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low), high), zero);
+    sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
+    sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
+  }
+
+  wasm_v128_store(y, sum0);
+  wasm_v128_store(y + 4, sum1);
+  wasm_v128_store(y + 8, sum2);
+  wasm_v128_store(y + 12, sum3);
+}
+
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_1x1(const kiln_f32_groups_job* job, size_t pixel,
+    size_t channel, size_t count, size_t x_count) {
+  (void)x_count;
+  const v128_t low = wasm_f32x4_splat(job->output.min);
+  const v128_t high = wasm_f32x4_splat(job->output.max);
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
+  float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
+  int32_t start0 = kiln_load_word(job->sources + channel);
+  if (start0 > job->last_start) start0 = job->last_start;
+  const v128_t own0 =
+      wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
+  const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
+  v128_t sum0 = bias0;
+  if (job->output.flags & KILN_GEMM_ACCUMULATE) {
+    if (count != 0) {
+      sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_partial(y, 0, count), sum0);
+    } else {
+      sum0 = wasm_f32x4_add(wasm_v128_load(y), sum0);
+    }
+  }
+
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * job->weights_row + channel;
+    for (size_t column = 0; column < job->run.columns; column++) {
+      const float* first = x + row * job->run.x_row + column * job->run.x_column;
+      for (const float* input = first; input != first + job->inputs; input++, w +=
+          job->weights_input) {
+        const float* tap = input;
+
+        const v128_t weight0 = wasm_v128_load(w);
+        sum0 =
+            wasm_f32x4_add(wasm_f32x4_mul(kiln_wasmsimd_f32_pick_lanes(wasm_v128_load(tap + start0), own0), weight0), sum0);
+      }
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low), high), zero);
+  }
+
+  if (count != 0) {
+    kiln_wasmsimd_f32_store_partial(y, 0, count, sum0);
+  } else {
+    wasm_v128_store(y, sum0);
+  }
+}
+
+static void kiln_f32_conv2d_wasmsimd_groups2(const kiln_f32_groups_job* given) {
+  const kiln_f32_groups_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
+  size_t pixel = 0;
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
+    size_t channel = 0;
+    for (; channel + 4 < channels; channel += 8) kiln_f32_conv2d_wasmsimd_groups2_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_conv2d_wasmsimd_groups2_4x1(&job, pixel, channel, ragged);
+  }
+  for (; job.run.pixels - pixel >= 1; pixel += 1) {
+    size_t channel = 0;
+    for (; channels - channel >= 16; channel += 16) kiln_f32_conv2d_wasmsimd_groups2_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_conv2d_wasmsimd_groups2_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
@@ -397,6 +1083,7 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
     sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
     sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
   }
+
   wasm_v128_store(y, sum0);
   wasm_v128_store(y + 4, sum1);
   wasm_v128_store(y + step, sum2);
@@ -410,13 +1097,28 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide1_patch(const kiln_f32_depthwise_
 static void kiln_f32_conv2d_wasmsimd_slide1(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 16 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 16) {
     const size_t end = kiln_min(first + 16, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
-      for (size_t pixel = first; pixel < end; pixel +=
-          4) kiln_f32_conv2d_wasmsimd_slide1_patch(&job, kiln_min(pixel, last_pixel),
-          kiln_min(channel, last_channel), has_first || pixel != 0, has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 128;
+        y_ahead += 128;
+        kiln_f32_conv2d_wasmsimd_slide1_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -554,6 +1256,7 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
     sum6 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum6, low), high), zero);
     sum7 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum7, low), high), zero);
   }
+
   wasm_v128_store(y, sum0);
   wasm_v128_store(y + 4, sum1);
   wasm_v128_store(y + step, sum2);
@@ -567,13 +1270,34 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_slide2_patch(const kiln_f32_depthwise_
 static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   const kiln_f32_depthwise_job job = *given;
-  const size_t last_pixel = job.run.pixels - 4, last_channel = job.run.channels - 8;
+  const size_t last_pixel = job.run.pixels - 4, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 8);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 4 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
   for (size_t first = 0; first < job.run.pixels; first += 4) {
     const size_t end = kiln_min(first + 4, job.run.pixels);
     for (size_t channel = 0; channel < job.run.channels; channel += 8) {
-      for (size_t pixel = first; pixel < end; pixel +=
-          4) kiln_f32_conv2d_wasmsimd_slide2_patch(&job, kiln_min(pixel, last_pixel),
-          kiln_min(channel, last_channel), has_first || pixel != 0, has_last || pixel < last_pixel);
+      for (size_t pixel = first; pixel < end; pixel += 4) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 256;
+        y_ahead += 128;
+        kiln_f32_conv2d_wasmsimd_slide2_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
     }
   }
 }
@@ -583,10 +1307,11 @@ static void kiln_f32_conv2d_wasmsimd_slide2(const kiln_f32_depthwise_job* given,
 
 
 
+
 // Patches of `rows` x `vectors` from `column` on, while they fit before `end`. Returns the next
-// column. Rows from `height` on repeat the last. Unless it is 0, `count` is a width below a vector.
+// column. Rows from `height` on repeat the last.
 KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block),
-    const size_t rows, const size_t vectors, size_t count) {
+    const size_t rows, const size_t vectors) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const size_t k = block->k;
@@ -600,33 +1325,154 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE(kiln_f32
   const kiln_f32_conv2d_pixel* pixel3 = pixel2 + (height > 3);
   float* c3 = block->c + pixel3->c;
   for (; end - column >= vectors * 4; column += vectors * 4) {
+    const size_t count = column + vectors * 4 == block->n ? block->ragged : 0;
     v128_t s0_0 = zero, s0_1 = zero, s0_2 = zero, s0_3 = zero, s0_4 = zero, s0_5 = zero, s0_6 =
         zero, s0_7 = zero;
     v128_t s1_0 = zero, s1_1 = zero, s1_2 = zero, s1_3 = zero;
     v128_t s2_0 = zero, s2_1 = zero, s2_2 = zero;
     v128_t s3_0 = zero, s3_1 = zero;
     if (block->flags & KILN_GEMM_ACCUMULATE) {
-      s0_0 = kiln_wasmsimd_f32_load_some_tail(c0, column, count);
-      if (vectors > 1) s0_1 = wasm_v128_load(c0 + column + 4);
-      if (vectors > 2) s0_2 = wasm_v128_load(c0 + column + 8);
-      if (vectors > 3) s0_3 = wasm_v128_load(c0 + column + 12);
-      if (vectors > 4) s0_4 = wasm_v128_load(c0 + column + 16);
-      if (vectors > 5) s0_5 = wasm_v128_load(c0 + column + 20);
-      if (vectors > 6) s0_6 = wasm_v128_load(c0 + column + 24);
-      if (vectors > 7) s0_7 = wasm_v128_load(c0 + column + 28);
-      if (rows > 1) s1_0 = kiln_wasmsimd_f32_load_some_tail(c1, column, count);
-      if (rows > 1 && vectors > 1) s1_1 = wasm_v128_load(c1 + column + 4);
-      if (rows > 1 && vectors > 2) s1_2 = wasm_v128_load(c1 + column + 8);
-      if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(c1 + column + 12);
-      if (rows > 2) s2_0 = kiln_wasmsimd_f32_load_some_tail(c2, column, count);
-      if (rows > 2 && vectors > 1) s2_1 = wasm_v128_load(c2 + column + 4);
-      if (rows > 2 && vectors > 2) s2_2 = wasm_v128_load(c2 + column + 8);
-      if (rows > 3) s3_0 = kiln_wasmsimd_f32_load_some_tail(c3, column, count);
-      if (rows > 3 && vectors > 1) s3_1 = wasm_v128_load(c3 + column + 4);
+      if (count != 0) {
+        if (vectors == 1) {
+          s0_0 = kiln_wasmsimd_f32_load_partial(c0, column, count);
+        } else {
+          s0_0 = wasm_v128_load(c0 + column);
+        }
+        if (vectors > 1) {
+          if (vectors == 2) {
+            s0_1 = kiln_wasmsimd_f32_load_partial(c0, column + 4, count);
+          } else {
+            s0_1 = wasm_v128_load(c0 + column + 4);
+          }
+        }
+        if (vectors > 2) {
+          if (vectors == 3) {
+            s0_2 = kiln_wasmsimd_f32_load_partial(c0, column + 8, count);
+          } else {
+            s0_2 = wasm_v128_load(c0 + column + 8);
+          }
+        }
+        if (vectors > 3) {
+          if (vectors == 4) {
+            s0_3 = kiln_wasmsimd_f32_load_partial(c0, column + 12, count);
+          } else {
+            s0_3 = wasm_v128_load(c0 + column + 12);
+          }
+        }
+        if (vectors > 4) {
+          if (vectors == 5) {
+            s0_4 = kiln_wasmsimd_f32_load_partial(c0, column + 16, count);
+          } else {
+            s0_4 = wasm_v128_load(c0 + column + 16);
+          }
+        }
+        if (vectors > 5) {
+          if (vectors == 6) {
+            s0_5 = kiln_wasmsimd_f32_load_partial(c0, column + 20, count);
+          } else {
+            s0_5 = wasm_v128_load(c0 + column + 20);
+          }
+        }
+        if (vectors > 6) {
+          if (vectors == 7) {
+            s0_6 = kiln_wasmsimd_f32_load_partial(c0, column + 24, count);
+          } else {
+            s0_6 = wasm_v128_load(c0 + column + 24);
+          }
+        }
+        if (vectors > 7) {
+          if (vectors == 8) {
+            s0_7 = kiln_wasmsimd_f32_load_partial(c0, column + 28, count);
+          } else {
+            s0_7 = wasm_v128_load(c0 + column + 28);
+          }
+        }
+        if (rows > 1) {
+          if (vectors == 1) {
+            s1_0 = kiln_wasmsimd_f32_load_partial(c1, column, count);
+          } else {
+            s1_0 = wasm_v128_load(c1 + column);
+          }
+        }
+        if (rows > 1 && vectors > 1) {
+          if (vectors == 2) {
+            s1_1 = kiln_wasmsimd_f32_load_partial(c1, column + 4, count);
+          } else {
+            s1_1 = wasm_v128_load(c1 + column + 4);
+          }
+        }
+        if (rows > 1 && vectors > 2) {
+          if (vectors == 3) {
+            s1_2 = kiln_wasmsimd_f32_load_partial(c1, column + 8, count);
+          } else {
+            s1_2 = wasm_v128_load(c1 + column + 8);
+          }
+        }
+        if (rows > 1 && vectors > 3) {
+          if (vectors == 4) {
+            s1_3 = kiln_wasmsimd_f32_load_partial(c1, column + 12, count);
+          } else {
+            s1_3 = wasm_v128_load(c1 + column + 12);
+          }
+        }
+        if (rows > 2) {
+          if (vectors == 1) {
+            s2_0 = kiln_wasmsimd_f32_load_partial(c2, column, count);
+          } else {
+            s2_0 = wasm_v128_load(c2 + column);
+          }
+        }
+        if (rows > 2 && vectors > 1) {
+          if (vectors == 2) {
+            s2_1 = kiln_wasmsimd_f32_load_partial(c2, column + 4, count);
+          } else {
+            s2_1 = wasm_v128_load(c2 + column + 4);
+          }
+        }
+        if (rows > 2 && vectors > 2) {
+          if (vectors == 3) {
+            s2_2 = kiln_wasmsimd_f32_load_partial(c2, column + 8, count);
+          } else {
+            s2_2 = wasm_v128_load(c2 + column + 8);
+          }
+        }
+        if (rows > 3) {
+          if (vectors == 1) {
+            s3_0 = kiln_wasmsimd_f32_load_partial(c3, column, count);
+          } else {
+            s3_0 = wasm_v128_load(c3 + column);
+          }
+        }
+        if (rows > 3 && vectors > 1) {
+          if (vectors == 2) {
+            s3_1 = kiln_wasmsimd_f32_load_partial(c3, column + 4, count);
+          } else {
+            s3_1 = wasm_v128_load(c3 + column + 4);
+          }
+        }
+      } else {
+        s0_0 = wasm_v128_load(c0 + column);
+        if (vectors > 1) s0_1 = wasm_v128_load(c0 + column + 4);
+        if (vectors > 2) s0_2 = wasm_v128_load(c0 + column + 8);
+        if (vectors > 3) s0_3 = wasm_v128_load(c0 + column + 12);
+        if (vectors > 4) s0_4 = wasm_v128_load(c0 + column + 16);
+        if (vectors > 5) s0_5 = wasm_v128_load(c0 + column + 20);
+        if (vectors > 6) s0_6 = wasm_v128_load(c0 + column + 24);
+        if (vectors > 7) s0_7 = wasm_v128_load(c0 + column + 28);
+        if (rows > 1) s1_0 = wasm_v128_load(c1 + column);
+        if (rows > 1 && vectors > 1) s1_1 = wasm_v128_load(c1 + column + 4);
+        if (rows > 1 && vectors > 2) s1_2 = wasm_v128_load(c1 + column + 8);
+        if (rows > 1 && vectors > 3) s1_3 = wasm_v128_load(c1 + column + 12);
+        if (rows > 2) s2_0 = wasm_v128_load(c2 + column);
+        if (rows > 2 && vectors > 1) s2_1 = wasm_v128_load(c2 + column + 4);
+        if (rows > 2 && vectors > 2) s2_2 = wasm_v128_load(c2 + column + 8);
+        if (rows > 3) s3_0 = wasm_v128_load(c3 + column);
+        if (rows > 3 && vectors > 1) s3_1 = wasm_v128_load(c3 + column + 4);
+      }
     }
     if (block->bias != NULL) {
       const float* bias = block->bias + column;
-      const v128_t first0 = kiln_wasmsimd_f32_load_some_tail(bias, 0, count);
+      const v128_t first0 = wasm_v128_load(bias);
       s0_0 = wasm_f32x4_add(s0_0, first0);
       if (vectors > 1) s0_1 = wasm_f32x4_add(s0_1, wasm_v128_load(bias + 4));
       if (vectors > 2) s0_2 = wasm_f32x4_add(s0_2, wasm_v128_load(bias + 8));
@@ -668,7 +1514,7 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE(kiln_f32
       size_t at = piece * block->b_piece;
       ptrdiff_t i = -(ptrdiff_t)k;
       for (; i != 0; i++) {
-        const v128_t w0 = kiln_wasmsimd_f32_load_some_tail(b0, at, count);
+        const v128_t w0 = wasm_v128_load(b0 + at);
         const v128_t w1 = vectors > 1 ? wasm_v128_load(b1 + at) : zero;
         const v128_t w2 = vectors > 2 ? wasm_v128_load(b2 + at) : zero;
         const v128_t w3 = vectors > 3 ? wasm_v128_load(b3 + at) : zero;
@@ -748,29 +1594,142 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE(kiln_f32
           wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(s3_1, low0), high0), zero);
     }
     if (count != 0) {
-      kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);
-      if (rows > 1) kiln_wasmsimd_f32_store_partial(c1, column, count, s1_0);
-      if (rows > 2) kiln_wasmsimd_f32_store_partial(c2, column, count, s2_0);
-      if (rows > 3) kiln_wasmsimd_f32_store_partial(c3, column, count, s3_0);
-      return end;
+      if (vectors == 1) {
+        kiln_wasmsimd_f32_store_partial(c0, column, count, s0_0);
+      } else {
+        wasm_v128_store(c0 + column, s0_0);
+      }
+      if (vectors > 1) {
+        if (vectors == 2) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 4, count, s0_1);
+        } else {
+          wasm_v128_store(c0 + column + 4, s0_1);
+        }
+      }
+      if (vectors > 2) {
+        if (vectors == 3) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 8, count, s0_2);
+        } else {
+          wasm_v128_store(c0 + column + 8, s0_2);
+        }
+      }
+      if (vectors > 3) {
+        if (vectors == 4) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 12, count, s0_3);
+        } else {
+          wasm_v128_store(c0 + column + 12, s0_3);
+        }
+      }
+      if (vectors > 4) {
+        if (vectors == 5) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 16, count, s0_4);
+        } else {
+          wasm_v128_store(c0 + column + 16, s0_4);
+        }
+      }
+      if (vectors > 5) {
+        if (vectors == 6) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 20, count, s0_5);
+        } else {
+          wasm_v128_store(c0 + column + 20, s0_5);
+        }
+      }
+      if (vectors > 6) {
+        if (vectors == 7) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 24, count, s0_6);
+        } else {
+          wasm_v128_store(c0 + column + 24, s0_6);
+        }
+      }
+      if (vectors > 7) {
+        if (vectors == 8) {
+          kiln_wasmsimd_f32_store_partial(c0, column + 28, count, s0_7);
+        } else {
+          wasm_v128_store(c0 + column + 28, s0_7);
+        }
+      }
+      if (rows > 1) {
+        if (vectors == 1) {
+          kiln_wasmsimd_f32_store_partial(c1, column, count, s1_0);
+        } else {
+          wasm_v128_store(c1 + column, s1_0);
+        }
+      }
+      if (rows > 1 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_wasmsimd_f32_store_partial(c1, column + 4, count, s1_1);
+        } else {
+          wasm_v128_store(c1 + column + 4, s1_1);
+        }
+      }
+      if (rows > 1 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_wasmsimd_f32_store_partial(c1, column + 8, count, s1_2);
+        } else {
+          wasm_v128_store(c1 + column + 8, s1_2);
+        }
+      }
+      if (rows > 1 && vectors > 3) {
+        if (vectors == 4) {
+          kiln_wasmsimd_f32_store_partial(c1, column + 12, count, s1_3);
+        } else {
+          wasm_v128_store(c1 + column + 12, s1_3);
+        }
+      }
+      if (rows > 2) {
+        if (vectors == 1) {
+          kiln_wasmsimd_f32_store_partial(c2, column, count, s2_0);
+        } else {
+          wasm_v128_store(c2 + column, s2_0);
+        }
+      }
+      if (rows > 2 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_wasmsimd_f32_store_partial(c2, column + 4, count, s2_1);
+        } else {
+          wasm_v128_store(c2 + column + 4, s2_1);
+        }
+      }
+      if (rows > 2 && vectors > 2) {
+        if (vectors == 3) {
+          kiln_wasmsimd_f32_store_partial(c2, column + 8, count, s2_2);
+        } else {
+          wasm_v128_store(c2 + column + 8, s2_2);
+        }
+      }
+      if (rows > 3) {
+        if (vectors == 1) {
+          kiln_wasmsimd_f32_store_partial(c3, column, count, s3_0);
+        } else {
+          wasm_v128_store(c3 + column, s3_0);
+        }
+      }
+      if (rows > 3 && vectors > 1) {
+        if (vectors == 2) {
+          kiln_wasmsimd_f32_store_partial(c3, column + 4, count, s3_1);
+        } else {
+          wasm_v128_store(c3 + column + 4, s3_1);
+        }
+      }
+    } else {
+      wasm_v128_store(c0 + column, s0_0);
+      if (vectors > 1) wasm_v128_store(c0 + column + 4, s0_1);
+      if (vectors > 2) wasm_v128_store(c0 + column + 8, s0_2);
+      if (vectors > 3) wasm_v128_store(c0 + column + 12, s0_3);
+      if (vectors > 4) wasm_v128_store(c0 + column + 16, s0_4);
+      if (vectors > 5) wasm_v128_store(c0 + column + 20, s0_5);
+      if (vectors > 6) wasm_v128_store(c0 + column + 24, s0_6);
+      if (vectors > 7) wasm_v128_store(c0 + column + 28, s0_7);
+      if (rows > 1) wasm_v128_store(c1 + column, s1_0);
+      if (rows > 1 && vectors > 1) wasm_v128_store(c1 + column + 4, s1_1);
+      if (rows > 1 && vectors > 2) wasm_v128_store(c1 + column + 8, s1_2);
+      if (rows > 1 && vectors > 3) wasm_v128_store(c1 + column + 12, s1_3);
+      if (rows > 2) wasm_v128_store(c2 + column, s2_0);
+      if (rows > 2 && vectors > 1) wasm_v128_store(c2 + column + 4, s2_1);
+      if (rows > 2 && vectors > 2) wasm_v128_store(c2 + column + 8, s2_2);
+      if (rows > 3) wasm_v128_store(c3 + column, s3_0);
+      if (rows > 3 && vectors > 1) wasm_v128_store(c3 + column + 4, s3_1);
     }
-    wasm_v128_store(c0 + column, s0_0);
-    if (vectors > 1) wasm_v128_store(c0 + column + 4, s0_1);
-    if (vectors > 2) wasm_v128_store(c0 + column + 8, s0_2);
-    if (vectors > 3) wasm_v128_store(c0 + column + 12, s0_3);
-    if (vectors > 4) wasm_v128_store(c0 + column + 16, s0_4);
-    if (vectors > 5) wasm_v128_store(c0 + column + 20, s0_5);
-    if (vectors > 6) wasm_v128_store(c0 + column + 24, s0_6);
-    if (vectors > 7) wasm_v128_store(c0 + column + 28, s0_7);
-    if (rows > 1) wasm_v128_store(c1 + column, s1_0);
-    if (rows > 1 && vectors > 1) wasm_v128_store(c1 + column + 4, s1_1);
-    if (rows > 1 && vectors > 2) wasm_v128_store(c1 + column + 8, s1_2);
-    if (rows > 1 && vectors > 3) wasm_v128_store(c1 + column + 12, s1_3);
-    if (rows > 2) wasm_v128_store(c2 + column, s2_0);
-    if (rows > 2 && vectors > 1) wasm_v128_store(c2 + column + 4, s2_1);
-    if (rows > 2 && vectors > 2) wasm_v128_store(c2 + column + 8, s2_2);
-    if (rows > 3) wasm_v128_store(c3 + column, s3_0);
-    if (rows > 3 && vectors > 1) wasm_v128_store(c3 + column + 4, s3_1);
   }
   return column;
 }
@@ -778,7 +1737,7 @@ KILN_INLINE size_t kiln_f32_conv2d_wasmsimd_patches(KILN_F32_GEMM_PLACE(kiln_f32
 #define KILN_F32_CONV2D_WASMSIMD(rows, vectors, used)  \
   static size_t kiln_f32_conv2d_wasmsimd_##rows##x##vectors(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) { \
     (void)height; \
-    return kiln_f32_conv2d_wasmsimd_patches(block, row, used, column, end, rows, vectors, 0); \
+    return kiln_f32_conv2d_wasmsimd_patches(block, row, used, column, end, rows, vectors); \
   }
 KILN_F32_CONV2D_WASMSIMD(4, 2, 4)
 KILN_F32_CONV2D_WASMSIMD(4, 1, height)
@@ -787,18 +1746,113 @@ KILN_F32_CONV2D_WASMSIMD(2, 4, 2)
 KILN_F32_CONV2D_WASMSIMD(1, 8, 1)
 KILN_F32_CONV2D_WASMSIMD(1, 4, 1)
 
-static size_t kiln_f32_conv2d_wasmsimd_partial(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block)) {
-  const size_t count = end - column;
-  if (count == 0) return end;
-  return kiln_f32_conv2d_wasmsimd_patches(block, row, height, column, column + 4, 4, 1, count);
-}
-
 static kiln_f32_gemm_tiling kiln_f32_conv2d_wasmsimd_tiling(void) {
   const kiln_f32_gemm_tiling tiling = {4, 8, 4};
   return tiling;
 }
 
+// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
+// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
+KILN_INLINE void kiln_f32_conv2d_wasmsimd_add_square(const kiln_f32_conv2d_pixel* pixels,
+    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
+  const v128_t row0 = wasm_v128_load((a + pixels[0].a));
+  const v128_t row1 = wasm_v128_load((a + pixels[1].a));
+  const v128_t row2 = wasm_v128_load((a + pixels[2].a));
+  const v128_t row3 = wasm_v128_load((a + pixels[3].a));
+  const v128_t low0 = wasm_i32x4_shuffle(row0, row2, 0, 4, 1, 5);
+  const v128_t low1 = wasm_i32x4_shuffle(row1, row3, 0, 4, 1, 5);
+  const v128_t high0 = wasm_i32x4_shuffle(row0, row2, 2, 6, 3, 7);
+  const v128_t high1 = wasm_i32x4_shuffle(row1, row3, 2, 6, 3, 7);
+  const v128_t quad0 = wasm_i32x4_shuffle(low0, low1, 0, 4, 1, 5);
+  const v128_t quad_2_0 = wasm_i32x4_shuffle(low0, low1, 2, 6, 3, 7);
+  const v128_t quad_3_0 = wasm_i32x4_shuffle(high0, high1, 0, 4, 1, 5);
+  const v128_t quad_4_0 = wasm_i32x4_shuffle(high0, high1, 2, 6, 3, 7);
+  for (size_t j = 0; j < outputs; j++) {
+    v128_t sum0 = wasm_v128_load(sums + j * 16);
+    if (skips <= 0) {
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad0, wasm_f32x4_splat(b[j])), sum0);
+    }
+    if (skips <= 1) {
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_2_0, wasm_f32x4_splat(b[j + 4])), sum0);
+    }
+    if (skips <= 2) {
+      sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_3_0, wasm_f32x4_splat(b[j + 8])), sum0);
+    }
+    sum0 =
+        wasm_f32x4_add(wasm_f32x4_mul(quad_4_0, wasm_f32x4_splat(b[j + 12])),
+        sum0);    wasm_v128_store(sums + j * 16, sum0);
+  }
+}
+
+KILN_NOINLINE static void kiln_f32_conv2d_wasmsimd_few_outputs(const kiln_f32_conv2d_block* block) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  const size_t k = block->k, outputs = block->ragged, whole = k - k % 4;
+  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
+  for (size_t row = 0; row < block->m; row += 16) {
+    const size_t rows = block->m - row < 16 ? block->m - row : 16;
+    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
+    // Spare lanes repeat the last pixel.
+    kiln_f32_conv2d_pixel padded[16];
+    for (size_t i = 0; rows % 4 != 0 && i < 16; i++) padded[i] = pixels[i < rows ? i : rows - 1];
+    if (rows % 4 != 0) pixels = padded;
+    float sums[32];
+    for (size_t j = 0; j < outputs; j++) {
+      wasm_v128_store((sums + j * 16), wasm_f32x4_splat(0.0f));
+      wasm_v128_store((sums + j * 16) + 4, wasm_f32x4_splat(0.0f));
+      wasm_v128_store((sums + j * 16) + 8, wasm_f32x4_splat(0.0f));
+      wasm_v128_store((sums + j * 16) + 12, wasm_f32x4_splat(0.0f));
+      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 16 + i] = block->c[pixels[i].c + j];
+      if (block->bias != NULL) {
+        const v128_t bias0 = wasm_f32x4_splat(block->bias[j]);
+        wasm_v128_store((sums + j * 16), wasm_f32x4_add(wasm_v128_load((sums + j * 16)), bias0));
+        wasm_v128_store((sums + j * 16) + 4, wasm_f32x4_add(wasm_v128_load((sums + j * 16) + 4),
+            bias0));
+        wasm_v128_store((sums + j * 16) + 8, wasm_f32x4_add(wasm_v128_load((sums + j * 16) + 8),
+            bias0));
+        wasm_v128_store((sums + j * 16) + 12, wasm_f32x4_add(wasm_v128_load((sums + j * 16) + 12),
+            bias0));
+      }
+    }
+    for (size_t piece = 0; piece < block->pieces; piece++) {
+      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
+      for (size_t at = 0; at != whole; at += 4) {
+        for (size_t i = 0; i < rows; i += 4) kiln_f32_conv2d_wasmsimd_add_square(pixels + i,
+            a + at, b + at * 4, 0, outputs, sums + i);
+      }
+      for (size_t i = 0, at = k - 4; whole != k && i < rows; i += 4) {
+        kiln_f32_conv2d_wasmsimd_add_square(pixels + i, a + at, b + at * 4, whole - at, outputs,
+            sums + i);
+      }
+    }
+    for (size_t j = 0; j < outputs; j++) {
+      if (block->clamps) {
+        const v128_t low0 = wasm_f32x4_splat(block->min);
+        const v128_t high0 = wasm_f32x4_splat(block->max);
+        wasm_v128_store((sums + j * 16),
+            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16)), low0),
+            high0), zero));
+        wasm_v128_store((sums + j * 16) + 4,
+            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16) + 4),
+            low0), high0), zero));
+        wasm_v128_store((sums + j * 16) + 8,
+            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16) + 8),
+            low0), high0), zero));
+        wasm_v128_store((sums + j * 16) + 12,
+            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16) + 12),
+            low0), high0), zero));
+      }
+      float* c = block->c + j;
+      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 16 + i];
+    }
+  }
+}
+
 static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_conv2d_block* block) {
+  if (block->n == 4 && block->ragged - 1 < 2 && block->k >= 4 && block->m >= 4) {
+    kiln_f32_conv2d_wasmsimd_few_outputs(block);
+    return;
+  }
   static const struct patches {
     size_t widest;
     size_t (*by_width[8])(KILN_F32_GEMM_PLACE(kiln_f32_conv2d_block));
@@ -817,7 +1871,6 @@ static void kiln_f32_conv2d_wasmsimd_multiply(const kiln_f32_conv2d_block* block
     const struct patches* band = &bands[rows - 1];
     size_t column = 0;
     KILN_F32_GEMM_COVER_BAND(4)
-    if (column != block->n) kiln_f32_conv2d_wasmsimd_partial(block, row, rows, column, block->n);
   }
 }
 
@@ -983,18 +2036,14 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_collect_vector(const kiln_f32_winograd
       kiln_wasmsimd_f32_load_some_tail(job->products + channel, 15 * job->stride, count);
   const v128_t line_4_0 = wasm_f32x4_add(wasm_f32x4_add(product_4_0, product_4_1), product_4_2);
   const v128_t line_4_1 = wasm_f32x4_sub(wasm_f32x4_sub(product_4_1, product_4_2), product_4_3);
-  const v128_t bias0 = kiln_wasmsimd_f32_load_some_tail(job->output.bias + channel, 0, count);
-  v128_t sum0 = bias0;
-  v128_t sum1 = bias0;
-  v128_t sum2 = bias0;
-  v128_t sum3 = bias0;
+  const v128_t start0 = kiln_wasmsimd_f32_load_some_tail(job->output.bias, channel, count);
+  v128_t sum0 = start0, sum1 = start0, sum2 = start0, sum3 = start0;
   if (job->output.flags & KILN_GEMM_ACCUMULATE) {
     sum0 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(job->pixels[0], channel, count), sum0);
     sum1 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(job->pixels[1], channel, count), sum1);
     sum2 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(job->pixels[2], channel, count), sum2);
     sum3 = wasm_f32x4_add(kiln_wasmsimd_f32_load_some_tail(job->pixels[3], channel, count), sum3);
   }
-
   sum0 = wasm_f32x4_add(sum0, wasm_f32x4_add(wasm_f32x4_add(line0, line_2_0), line_3_0));
   sum1 = wasm_f32x4_add(sum1, wasm_f32x4_add(wasm_f32x4_add(line1, line_2_1), line_3_1));
   sum2 = wasm_f32x4_add(sum2, wasm_f32x4_sub(wasm_f32x4_sub(line_2_0, line_3_0), line_4_0));
@@ -1005,6 +2054,7 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_collect_vector(const kiln_f32_winograd
     sum2 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum2, low), high), zero);
     sum3 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum3, low), high), zero);
   }
+
   if (count != 0) {
     kiln_wasmsimd_f32_store_partial(job->pixels[0], channel, count, sum0);
     kiln_wasmsimd_f32_store_partial(job->pixels[1], channel, count, sum1);
@@ -1044,7 +2094,8 @@ void kiln_f32_conv2d_ukernel__wasmsimd(const kiln_f32_depthwise_job* job) {
 const kiln_f32_conv2d_table kiln_f32_conv2d_ukernel__wasmsimd_table =
     {kiln_f32_conv2d_ukernel__wasmsimd, kiln_f32_conv2d_wasmsimd_tiling,
     kiln_f32_conv2d_wasmsimd_multiply, {kiln_f32_conv2d_wasmsimd_slide1,
-    kiln_f32_conv2d_wasmsimd_slide2}, kiln_f32_conv2d_wasmsimd_spread,
+    kiln_f32_conv2d_wasmsimd_slide2}, {kiln_f32_conv2d_wasmsimd_groups0, NULL,
+    kiln_f32_conv2d_wasmsimd_groups2}, kiln_f32_conv2d_wasmsimd_spread,
     kiln_f32_conv2d_wasmsimd_collect};
 
 #endif  // KILN_HAVE_WASMSIMD

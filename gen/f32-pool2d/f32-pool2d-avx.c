@@ -18,43 +18,37 @@ KILN_INLINE __m256 kiln_avx_f32_select(__m256 where, __m256 a, __m256 b) {
 }
 #endif
 
-#ifndef KILN_AVX_F32_LOAD_PARTIAL_DEFINED
-#define KILN_AVX_F32_LOAD_PARTIAL_DEFINED
+#ifndef KILN_AVX_F32_STORE_PREFIX_DEFINED
+#define KILN_AVX_F32_STORE_PREFIX_DEFINED
 KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_load_partial(const float* from, size_t at, size_t count) {
-  from += at;
-  if (count >= 4) {
-    const __m256 front = _mm256_castps128_ps256(_mm_loadu_ps(from));
-    return _mm256_insertf128_ps(front, _mm_loadu_ps(from + count - 4), 1);
-  }
-  const __m256 first = _mm256_set1_ps(from[0]);
-  const __m256 front = _mm256_blend_ps(first, _mm256_set1_ps(from[count / 2]), 2);
-  return _mm256_blend_ps(front, _mm256_set1_ps(from[count - 1]), 4);
-}
-#endif
-
-#ifndef KILN_AVX_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_AVX_F32_LOAD_SOME_TAIL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE __m256 kiln_avx_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_avx_f32_load_partial(source, at, count) : _mm256_loadu_ps(source + at);
-}
-#endif
-
-#ifndef KILN_AVX_F32_STORE_PARTIAL_DEFINED
-#define KILN_AVX_F32_STORE_PARTIAL_DEFINED
-KILN_TARGET("avx")
-KILN_INLINE void kiln_avx_f32_store_partial(float* to, size_t at, size_t count, __m256 x) {
+KILN_INLINE void kiln_avx_f32_store_prefix(float* to, size_t at, size_t count, __m256 x) {
   to += at;
-  const __m128 front = _mm256_castps256_ps128(x);
+  __m128 rest = _mm256_castps256_ps128(x);
   if (count >= 4) {
-    _mm_storeu_ps(to + count - 4, _mm256_extractf128_ps(x, 1));
-    _mm_storeu_ps(to, front);
-  } else {
-    _mm_store_ss(to + count - 1, _mm_movehl_ps(front, front));
-    _mm_store_ss(to + count / 2, _mm_movehdup_ps(front));
-    _mm_store_ss(to, front);
+    _mm_storeu_ps(to, rest);
+    if (count == 4) return;
+    rest = _mm256_extractf128_ps(x, 1);
+    to += 4;
+    count -= 4;
   }
+  _mm_store_ss(to + count - 1, _mm_movehl_ps(rest, rest));
+  _mm_store_ss(to + count / 2, _mm_movehdup_ps(rest));
+  _mm_store_ss(to, rest);
+}
+#endif
+
+#ifndef KILN_AVX_F32_LOAD_PREFIX_DEFINED
+#define KILN_AVX_F32_LOAD_PREFIX_DEFINED
+KILN_TARGET("avx")
+KILN_INLINE __m256 kiln_avx_f32_load_prefix(const float* source, size_t at, size_t count) {
+  const float* from = source + at;
+  static const int32_t lanes[7] = {0, 1, 2, 3, 3, 3, 3};
+  const __m128i shift = _mm_loadu_si128((const __m128i*)(lanes + (0 - count) % 4));
+  // The last four elements of the source, unless it has fewer.
+  const __m128 ragged = at + count >= 4 ? _mm_permutevar_ps(_mm_loadu_ps(from + count - 4), shift)
+      : _mm_setr_ps(from[0], from[count / 2], from[count - 1], from[count - 1]);
+  return _mm256_insertf128_ps(_mm256_castps128_ps256(count > 4 ? _mm_loadu_ps(from) : ragged),
+      ragged, 1);
 }
 #endif
 
@@ -71,7 +65,7 @@ KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__avx_ta
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m256 start = _mm256_castsi256_ps(_mm256_set1_epi32(-0x800000));
   const __m256 zero = _mm256_set1_ps(0.0f);
 
@@ -114,14 +108,33 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_4x2(const kiln_f32_pool2d_job* job, siz
           kiln_avx_f32_select(_mm256_cmp_ps(b7, b7, _CMP_LE_OQ), _mm256_max_ps(b7, largest7), b7);
     }
   }
-  _mm256_storeu_ps(y, _mm256_add_ps(largest0, zero));
-  _mm256_storeu_ps(y + 8, _mm256_add_ps(largest1, zero));
-  _mm256_storeu_ps(y + job->run.y_pixel, _mm256_add_ps(largest2, zero));
-  _mm256_storeu_ps(y + job->run.y_pixel + 8, _mm256_add_ps(largest3, zero));
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel, _mm256_add_ps(largest4, zero));
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, _mm256_add_ps(largest5, zero));
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel, _mm256_add_ps(largest6, zero));
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, _mm256_add_ps(largest7, zero));
+  const __m256 result0 = _mm256_add_ps(largest0, zero);
+  const __m256 result1 = _mm256_add_ps(largest1, zero);
+  const __m256 result2 = _mm256_add_ps(largest2, zero);
+  const __m256 result3 = _mm256_add_ps(largest3, zero);
+  const __m256 result4 = _mm256_add_ps(largest4, zero);
+  const __m256 result5 = _mm256_add_ps(largest5, zero);
+  const __m256 result6 = _mm256_add_ps(largest6, zero);
+  const __m256 result7 = _mm256_add_ps(largest7, zero);
+  if (count != 0) {
+    _mm256_storeu_ps(y, result0);
+    kiln_avx_f32_store_prefix(y, 8, count, result1);
+    _mm256_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, result3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, result5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, result7);
+  } else {
+    _mm256_storeu_ps(y, result0);
+    _mm256_storeu_ps(y + 8, result1);
+    _mm256_storeu_ps(y + job->run.y_pixel, result2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, result3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, result5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, result7);
+  }
 }
 
 KILN_TARGET("avx")
@@ -142,10 +155,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_4x1(const kiln_f32_pool2d_job* job, siz
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      const __m256 b0 = kiln_avx_f32_load_some_tail(tap0, 0, count);
-      const __m256 b1 = kiln_avx_f32_load_some_tail(tap1, 0, count);
-      const __m256 b2 = kiln_avx_f32_load_some_tail(tap2, 0, count);
-      const __m256 b3 = kiln_avx_f32_load_some_tail(tap3, 0, count);
+      const __m256 b0 = _mm256_loadu_ps(tap0);
+      const __m256 b1 = _mm256_loadu_ps(tap1);
+      const __m256 b2 = _mm256_loadu_ps(tap2);
+      const __m256 b3 = _mm256_loadu_ps(tap3);
       largest0 =
           kiln_avx_f32_select(_mm256_cmp_ps(b0, b0, _CMP_LE_OQ), _mm256_max_ps(b0, largest0), b0);
       largest1 =
@@ -161,10 +174,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_4x1(const kiln_f32_pool2d_job* job, siz
   const __m256 result2 = _mm256_add_ps(largest2, zero);
   const __m256 result3 = _mm256_add_ps(largest3, zero);
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, result0);
-    kiln_avx_f32_store_partial(y, job->run.y_pixel, count, result1);
-    kiln_avx_f32_store_partial(y, 2 * job->run.y_pixel, count, result2);
-    kiln_avx_f32_store_partial(y, 3 * job->run.y_pixel, count, result3);
+    kiln_avx_f32_store_prefix(y, 0, count, result0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, result1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, result2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, result3);
   } else {
     _mm256_storeu_ps(y, result0);
     _mm256_storeu_ps(y + job->run.y_pixel, result1);
@@ -199,15 +212,19 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_1x4(const kiln_f32_pool2d_job* job, siz
           kiln_avx_f32_select(_mm256_cmp_ps(b3, b3, _CMP_LE_OQ), _mm256_max_ps(b3, largest3), b3);
     }
   }
-  _mm256_storeu_ps(y, _mm256_add_ps(largest0, zero));
-  _mm256_storeu_ps(y + 8, _mm256_add_ps(largest1, zero));
-  _mm256_storeu_ps(y + 16, _mm256_add_ps(largest2, zero));
-  _mm256_storeu_ps(y + 24, _mm256_add_ps(largest3, zero));
+  const __m256 result0 = _mm256_add_ps(largest0, zero);
+  const __m256 result1 = _mm256_add_ps(largest1, zero);
+  const __m256 result2 = _mm256_add_ps(largest2, zero);
+  const __m256 result3 = _mm256_add_ps(largest3, zero);
+  _mm256_storeu_ps(y, result0);
+  _mm256_storeu_ps(y + 8, result1);
+  _mm256_storeu_ps(y + 16, result2);
+  _mm256_storeu_ps(y + 24, result3);
 }
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_max_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m256 zero = _mm256_set1_ps(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
@@ -216,14 +233,15 @@ KILN_INLINE void kiln_f32_pool2d_avx_max_1x1(const kiln_f32_pool2d_job* job, siz
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      const __m256 b0 = kiln_avx_f32_load_some_tail(tap0, 0, count);
+      const __m256 b0 = x_count !=
+          0 ? kiln_avx_f32_load_prefix(tap0, 0, x_count) : _mm256_loadu_ps(tap0);
       largest0 =
           kiln_avx_f32_select(_mm256_cmp_ps(b0, b0, _CMP_LE_OQ), _mm256_max_ps(b0, largest0), b0);
     }
   }
   const __m256 result0 = _mm256_add_ps(largest0, zero);
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, result0);
+    kiln_avx_f32_store_prefix(y, 0, count, result0);
   } else {
     _mm256_storeu_ps(y, result0);
   }
@@ -233,30 +251,28 @@ KILN_TARGET("avx")
 static void kiln_f32_pool2d_avx_max(const kiln_f32_pool2d_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_avx_max_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_avx_max_4x1(&job, pixel,
-        channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx_max_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 8 < channels; channel += 16) kiln_f32_pool2d_avx_max_4x2(&job, pixel, channel,
+        channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_avx_max_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel += 32) kiln_f32_pool2d_avx_max_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_avx_max_1x1(&job, pixel,
-        channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx_max_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 32; channel += 32) kiln_f32_pool2d_avx_max_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_pool2d_avx_max_1x1(&job, pixel, channel, count, pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m256 start = _mm256_set1_ps(0.0f);
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
@@ -312,14 +328,33 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x2(const kiln_f32_pool2d_job* job,
       _mm256_add_ps(_mm256_add_ps(sum4, sum5), _mm256_add_ps(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
       _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
-  _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
-  _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
-  _mm256_storeu_ps(y + job->run.y_pixel, _mm256_div_ps(sum2, divisor));
-  _mm256_storeu_ps(y + job->run.y_pixel + 8, _mm256_div_ps(sum3, divisor));
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel, _mm256_div_ps(sum4, divisor));
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, _mm256_div_ps(sum5, divisor));
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel, _mm256_div_ps(sum6, divisor));
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, _mm256_div_ps(sum7, divisor));
+  const __m256 result0 = _mm256_div_ps(sum0, divisor);
+  const __m256 result1 = _mm256_div_ps(sum1, divisor);
+  const __m256 result2 = _mm256_div_ps(sum2, divisor);
+  const __m256 result3 = _mm256_div_ps(sum3, divisor);
+  const __m256 result4 = _mm256_div_ps(sum4, divisor);
+  const __m256 result5 = _mm256_div_ps(sum5, divisor);
+  const __m256 result6 = _mm256_div_ps(sum6, divisor);
+  const __m256 result7 = _mm256_div_ps(sum7, divisor);
+  if (count != 0) {
+    _mm256_storeu_ps(y, result0);
+    kiln_avx_f32_store_prefix(y, 8, count, result1);
+    _mm256_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, result3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, result5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, result7);
+  } else {
+    _mm256_storeu_ps(y, result0);
+    _mm256_storeu_ps(y + 8, result1);
+    _mm256_storeu_ps(y + job->run.y_pixel, result2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, result3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, result5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, result7);
+  }
 }
 
 KILN_TARGET("avx")
@@ -340,10 +375,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x1(const kiln_f32_pool2d_job* job,
     KILN_FORGET(head2);
     const float* head3 = head2 + job->run.x_pixel;
     KILN_FORGET(head3);
-    __m256 line0 = kiln_avx_f32_load_some_tail(head0, 0, count);
-    __m256 line1 = kiln_avx_f32_load_some_tail(head1, 0, count);
-    __m256 line2 = kiln_avx_f32_load_some_tail(head2, 0, count);
-    __m256 line3 = kiln_avx_f32_load_some_tail(head3, 0, count);
+    __m256 line0 = _mm256_loadu_ps(head0);
+    __m256 line1 = _mm256_loadu_ps(head1);
+    __m256 line2 = _mm256_loadu_ps(head2);
+    __m256 line3 = _mm256_loadu_ps(head3);
     for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
@@ -352,10 +387,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x1(const kiln_f32_pool2d_job* job,
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      line0 = _mm256_add_ps(line0, kiln_avx_f32_load_some_tail(tap0, 0, count));
-      line1 = _mm256_add_ps(line1, kiln_avx_f32_load_some_tail(tap1, 0, count));
-      line2 = _mm256_add_ps(line2, kiln_avx_f32_load_some_tail(tap2, 0, count));
-      line3 = _mm256_add_ps(line3, kiln_avx_f32_load_some_tail(tap3, 0, count));
+      line0 = _mm256_add_ps(line0, _mm256_loadu_ps(tap0));
+      line1 = _mm256_add_ps(line1, _mm256_loadu_ps(tap1));
+      line2 = _mm256_add_ps(line2, _mm256_loadu_ps(tap2));
+      line3 = _mm256_add_ps(line3, _mm256_loadu_ps(tap3));
     }
     sum0 = _mm256_add_ps(sum0, line0);
     sum1 = _mm256_add_ps(sum1, line1);
@@ -370,10 +405,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_4x1(const kiln_f32_pool2d_job* job,
   const __m256 result2 = _mm256_div_ps(sum2, divisor);
   const __m256 result3 = _mm256_div_ps(sum3, divisor);
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, result0);
-    kiln_avx_f32_store_partial(y, job->run.y_pixel, count, result1);
-    kiln_avx_f32_store_partial(y, 2 * job->run.y_pixel, count, result2);
-    kiln_avx_f32_store_partial(y, 3 * job->run.y_pixel, count, result3);
+    kiln_avx_f32_store_prefix(y, 0, count, result0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, result1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, result2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, result3);
   } else {
     _mm256_storeu_ps(y, result0);
     _mm256_storeu_ps(y + job->run.y_pixel, result1);
@@ -409,15 +444,19 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x4(const kiln_f32_pool2d_job* job,
   const __m256 together0 = _mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
       _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
-  _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
-  _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
-  _mm256_storeu_ps(y + 16, _mm256_div_ps(sum2, divisor));
-  _mm256_storeu_ps(y + 24, _mm256_div_ps(sum3, divisor));
+  const __m256 result0 = _mm256_div_ps(sum0, divisor);
+  const __m256 result1 = _mm256_div_ps(sum1, divisor);
+  const __m256 result2 = _mm256_div_ps(sum2, divisor);
+  const __m256 result3 = _mm256_div_ps(sum3, divisor);
+  _mm256_storeu_ps(y, result0);
+  _mm256_storeu_ps(y + 8, result1);
+  _mm256_storeu_ps(y + 16, result2);
+  _mm256_storeu_ps(y + 24, result3);
 }
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
@@ -428,7 +467,9 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x1(const kiln_f32_pool2d_job* job,
     __m256 line0 = _mm256_set1_ps(0.0f);
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      line0 = _mm256_add_ps(line0, kiln_avx_f32_load_some_tail(tap0, 0, count));
+      line0 =
+          _mm256_add_ps(line0, x_count !=
+          0 ? kiln_avx_f32_load_prefix(tap0, 0, x_count) : _mm256_loadu_ps(tap0));
     }
     sum0 = _mm256_add_ps(sum0, line0);
   }
@@ -437,7 +478,7 @@ KILN_INLINE void kiln_f32_pool2d_avx_average_1x1(const kiln_f32_pool2d_job* job,
       _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
   const __m256 result0 = _mm256_div_ps(sum0, divisor);
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, result0);
+    kiln_avx_f32_store_prefix(y, 0, count, result0);
   } else {
     _mm256_storeu_ps(y, result0);
   }
@@ -447,30 +488,29 @@ KILN_TARGET("avx")
 static void kiln_f32_pool2d_avx_average(const kiln_f32_pool2d_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_avx_average_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_avx_average_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 8 < channels; channel += 16) kiln_f32_pool2d_avx_average_4x2(&job, pixel,
+        channel, channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_avx_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel += 32) kiln_f32_pool2d_avx_average_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_avx_average_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 32; channel += 32) kiln_f32_pool2d_avx_average_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_pool2d_avx_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m256 start = _mm256_set1_ps(0.0f);
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
@@ -556,14 +596,33 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x2(const kiln_f32_pool2d_job*
       _mm256_add_ps(_mm256_add_ps(sum4, sum5), _mm256_add_ps(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
       _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
-  _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
-  _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
-  _mm256_storeu_ps(y + job->run.y_pixel, _mm256_div_ps(sum2, divisor));
-  _mm256_storeu_ps(y + job->run.y_pixel + 8, _mm256_div_ps(sum3, divisor));
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel, _mm256_div_ps(sum4, divisor));
-  _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, _mm256_div_ps(sum5, divisor));
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel, _mm256_div_ps(sum6, divisor));
-  _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, _mm256_div_ps(sum7, divisor));
+  const __m256 result0 = _mm256_div_ps(sum0, divisor);
+  const __m256 result1 = _mm256_div_ps(sum1, divisor);
+  const __m256 result2 = _mm256_div_ps(sum2, divisor);
+  const __m256 result3 = _mm256_div_ps(sum3, divisor);
+  const __m256 result4 = _mm256_div_ps(sum4, divisor);
+  const __m256 result5 = _mm256_div_ps(sum5, divisor);
+  const __m256 result6 = _mm256_div_ps(sum6, divisor);
+  const __m256 result7 = _mm256_div_ps(sum7, divisor);
+  if (count != 0) {
+    _mm256_storeu_ps(y, result0);
+    kiln_avx_f32_store_prefix(y, 8, count, result1);
+    _mm256_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel + 8, count, result3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel + 8, count, result5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel + 8, count, result7);
+  } else {
+    _mm256_storeu_ps(y, result0);
+    _mm256_storeu_ps(y + 8, result1);
+    _mm256_storeu_ps(y + job->run.y_pixel, result2);
+    _mm256_storeu_ps(y + job->run.y_pixel + 8, result3);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm256_storeu_ps(y + 2 * job->run.y_pixel + 8, result5);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm256_storeu_ps(y + 3 * job->run.y_pixel + 8, result7);
+  }
 }
 
 KILN_TARGET("avx")
@@ -588,10 +647,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x1(const kiln_f32_pool2d_job*
       KILN_FORGET(head2);
       const float* head3 = head2 + job->run.x_pixel;
       KILN_FORGET(head3);
-      __m256 line0 = kiln_avx_f32_load_some_tail(head0, 0, count);
-      __m256 line1 = kiln_avx_f32_load_some_tail(head1, 0, count);
-      __m256 line2 = kiln_avx_f32_load_some_tail(head2, 0, count);
-      __m256 line3 = kiln_avx_f32_load_some_tail(head3, 0, count);
+      __m256 line0 = _mm256_loadu_ps(head0);
+      __m256 line1 = _mm256_loadu_ps(head1);
+      __m256 line2 = _mm256_loadu_ps(head2);
+      __m256 line3 = _mm256_loadu_ps(head3);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
         const float* tap1 = tap0 + job->run.x_pixel;
@@ -600,10 +659,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x1(const kiln_f32_pool2d_job*
         KILN_FORGET(tap2);
         const float* tap3 = tap2 + job->run.x_pixel;
         KILN_FORGET(tap3);
-        line0 = _mm256_add_ps(line0, kiln_avx_f32_load_some_tail(tap0, 0, count));
-        line1 = _mm256_add_ps(line1, kiln_avx_f32_load_some_tail(tap1, 0, count));
-        line2 = _mm256_add_ps(line2, kiln_avx_f32_load_some_tail(tap2, 0, count));
-        line3 = _mm256_add_ps(line3, kiln_avx_f32_load_some_tail(tap3, 0, count));
+        line0 = _mm256_add_ps(line0, _mm256_loadu_ps(tap0));
+        line1 = _mm256_add_ps(line1, _mm256_loadu_ps(tap1));
+        line2 = _mm256_add_ps(line2, _mm256_loadu_ps(tap2));
+        line3 = _mm256_add_ps(line3, _mm256_loadu_ps(tap3));
       }
       const __m256 term0 = _mm256_sub_ps(line0, excess0);
       const __m256 term1 = _mm256_sub_ps(line1, excess1);
@@ -631,10 +690,10 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_4x1(const kiln_f32_pool2d_job*
   const __m256 result2 = _mm256_div_ps(sum2, divisor);
   const __m256 result3 = _mm256_div_ps(sum3, divisor);
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, result0);
-    kiln_avx_f32_store_partial(y, job->run.y_pixel, count, result1);
-    kiln_avx_f32_store_partial(y, 2 * job->run.y_pixel, count, result2);
-    kiln_avx_f32_store_partial(y, 3 * job->run.y_pixel, count, result3);
+    kiln_avx_f32_store_prefix(y, 0, count, result0);
+    kiln_avx_f32_store_prefix(y, job->run.y_pixel, count, result1);
+    kiln_avx_f32_store_prefix(y, 2 * job->run.y_pixel, count, result2);
+    kiln_avx_f32_store_prefix(y, 3 * job->run.y_pixel, count, result3);
   } else {
     _mm256_storeu_ps(y, result0);
     _mm256_storeu_ps(y + job->run.y_pixel, result1);
@@ -691,15 +750,19 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x4(const kiln_f32_pool2d_job*
   const __m256 together0 = _mm256_add_ps(_mm256_add_ps(sum0, sum1), _mm256_add_ps(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(_mm256_movemask_ps(_mm256_cmp_ps(kiln_avx_f32_abs(together0), huge,
       _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
-  _mm256_storeu_ps(y, _mm256_div_ps(sum0, divisor));
-  _mm256_storeu_ps(y + 8, _mm256_div_ps(sum1, divisor));
-  _mm256_storeu_ps(y + 16, _mm256_div_ps(sum2, divisor));
-  _mm256_storeu_ps(y + 24, _mm256_div_ps(sum3, divisor));
+  const __m256 result0 = _mm256_div_ps(sum0, divisor);
+  const __m256 result1 = _mm256_div_ps(sum1, divisor);
+  const __m256 result2 = _mm256_div_ps(sum2, divisor);
+  const __m256 result3 = _mm256_div_ps(sum3, divisor);
+  _mm256_storeu_ps(y, result0);
+  _mm256_storeu_ps(y + 8, result1);
+  _mm256_storeu_ps(y + 16, result2);
+  _mm256_storeu_ps(y + 24, result3);
 }
 
 KILN_TARGET("avx")
 KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m256 huge = _mm256_set1_ps(3e+38f);
   const __m256 divisor = _mm256_set1_ps(job->divisor);
 
@@ -712,10 +775,13 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x1(const kiln_f32_pool2d_job*
       const size_t end =
           job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
       const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
-      __m256 line0 = kiln_avx_f32_load_some_tail(head0, 0, count);
+      __m256 line0 = x_count !=
+          0 ? kiln_avx_f32_load_prefix(head0, 0, x_count) : _mm256_loadu_ps(head0);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-        line0 = _mm256_add_ps(line0, kiln_avx_f32_load_some_tail(tap0, 0, count));
+        line0 =
+            _mm256_add_ps(line0, x_count !=
+            0 ? kiln_avx_f32_load_prefix(tap0, 0, x_count) : _mm256_loadu_ps(tap0));
       }
       const __m256 term0 = _mm256_sub_ps(line0, excess0);
       const __m256 next0 = _mm256_add_ps(sum0, term0);
@@ -728,7 +794,7 @@ KILN_INLINE void kiln_f32_pool2d_avx_long_average_1x1(const kiln_f32_pool2d_job*
       _CMP_LE_OQ)) == 0xFF))) *job->may_have_overflowed = 1;
   const __m256 result0 = _mm256_div_ps(sum0, divisor);
   if (count != 0) {
-    kiln_avx_f32_store_partial(y, 0, count, result0);
+    kiln_avx_f32_store_prefix(y, 0, count, result0);
   } else {
     _mm256_storeu_ps(y, result0);
   }
@@ -738,24 +804,23 @@ KILN_TARGET("avx")
 static void kiln_f32_pool2d_avx_long_average(const kiln_f32_pool2d_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 8;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_avx_long_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_pool2d_avx_long_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx_long_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 8 < channels; channel += 16) kiln_f32_pool2d_avx_long_average_4x2(&job, pixel,
+        channel, channels - channel < 16 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_avx_long_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel +=
-        32) kiln_f32_pool2d_avx_long_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_pool2d_avx_long_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx_long_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 32; channel += 32) kiln_f32_pool2d_avx_long_average_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 8) {
+      const size_t count = channels - channel < 8 ? ragged : 0;
+      kiln_f32_pool2d_avx_long_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 

@@ -11,14 +11,6 @@
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
 
-#ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE __m512 kiln_avx512_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_load_words(source + at, count) : _mm512_loadu_ps(source + at);
-}
-#endif
-
 #ifndef KILN_AVX512_F32_ABS_DEFINED
 #define KILN_AVX512_F32_ABS_DEFINED
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -32,7 +24,7 @@ KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__avx512
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m512 start = _mm512_castsi512_ps(_mm512_set1_epi32(-0x800000));
   const __m512 zero = _mm512_set1_ps(0.0f);
 
@@ -83,14 +75,33 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_4x2(const kiln_f32_pool2d_job* job, 
           _mm512_max_ps(b7, largest7));
     }
   }
-  _mm512_storeu_ps(y, _mm512_add_ps(largest0, zero));
-  _mm512_storeu_ps(y + 16, _mm512_add_ps(largest1, zero));
-  _mm512_storeu_ps(y + job->run.y_pixel, _mm512_add_ps(largest2, zero));
-  _mm512_storeu_ps(y + job->run.y_pixel + 16, _mm512_add_ps(largest3, zero));
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel, _mm512_add_ps(largest4, zero));
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, _mm512_add_ps(largest5, zero));
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel, _mm512_add_ps(largest6, zero));
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, _mm512_add_ps(largest7, zero));
+  const __m512 result0 = _mm512_add_ps(largest0, zero);
+  const __m512 result1 = _mm512_add_ps(largest1, zero);
+  const __m512 result2 = _mm512_add_ps(largest2, zero);
+  const __m512 result3 = _mm512_add_ps(largest3, zero);
+  const __m512 result4 = _mm512_add_ps(largest4, zero);
+  const __m512 result5 = _mm512_add_ps(largest5, zero);
+  const __m512 result6 = _mm512_add_ps(largest6, zero);
+  const __m512 result7 = _mm512_add_ps(largest7, zero);
+  if (count != 0) {
+    _mm512_storeu_ps(y, result0);
+    kiln_store_words(y + 16, count, result1);
+    _mm512_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_store_words(y + job->run.y_pixel + 16, count, result3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_store_words(y + 2 * job->run.y_pixel + 16, count, result5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_store_words(y + 3 * job->run.y_pixel + 16, count, result7);
+  } else {
+    _mm512_storeu_ps(y, result0);
+    _mm512_storeu_ps(y + 16, result1);
+    _mm512_storeu_ps(y + job->run.y_pixel, result2);
+    _mm512_storeu_ps(y + job->run.y_pixel + 16, result3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, result5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, result7);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -111,10 +122,10 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_4x1(const kiln_f32_pool2d_job* job, 
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      const __m512 b0 = kiln_avx512_f32_load_some_tail(tap0, 0, count);
-      const __m512 b1 = kiln_avx512_f32_load_some_tail(tap1, 0, count);
-      const __m512 b2 = kiln_avx512_f32_load_some_tail(tap2, 0, count);
-      const __m512 b3 = kiln_avx512_f32_load_some_tail(tap3, 0, count);
+      const __m512 b0 = _mm512_loadu_ps(tap0);
+      const __m512 b1 = _mm512_loadu_ps(tap1);
+      const __m512 b2 = _mm512_loadu_ps(tap2);
+      const __m512 b3 = _mm512_loadu_ps(tap3);
       largest0 =
           _mm512_mask_blend_ps(_mm512_cmp_ps_mask(b0, b0, _CMP_LE_OQ), b0,
           _mm512_max_ps(b0, largest0));
@@ -176,15 +187,19 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_1x4(const kiln_f32_pool2d_job* job, 
           _mm512_max_ps(b3, largest3));
     }
   }
-  _mm512_storeu_ps(y, _mm512_add_ps(largest0, zero));
-  _mm512_storeu_ps(y + 16, _mm512_add_ps(largest1, zero));
-  _mm512_storeu_ps(y + 32, _mm512_add_ps(largest2, zero));
-  _mm512_storeu_ps(y + 48, _mm512_add_ps(largest3, zero));
+  const __m512 result0 = _mm512_add_ps(largest0, zero);
+  const __m512 result1 = _mm512_add_ps(largest1, zero);
+  const __m512 result2 = _mm512_add_ps(largest2, zero);
+  const __m512 result3 = _mm512_add_ps(largest3, zero);
+  _mm512_storeu_ps(y, result0);
+  _mm512_storeu_ps(y + 16, result1);
+  _mm512_storeu_ps(y + 32, result2);
+  _mm512_storeu_ps(y + 48, result3);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_max_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
@@ -193,7 +208,7 @@ KILN_INLINE void kiln_f32_pool2d_avx512_max_1x1(const kiln_f32_pool2d_job* job, 
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      const __m512 b0 = kiln_avx512_f32_load_some_tail(tap0, 0, count);
+      const __m512 b0 = x_count != 0 ? kiln_load_words(tap0, x_count) : _mm512_loadu_ps(tap0);
       largest0 =
           _mm512_mask_blend_ps(_mm512_cmp_ps_mask(b0, b0, _CMP_LE_OQ), b0,
           _mm512_max_ps(b0, largest0));
@@ -211,30 +226,29 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_pool2d_avx512_max(const kiln_f32_pool2d_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 16;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel += 32) kiln_f32_pool2d_avx512_max_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_avx512_max_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx512_max_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 16 < channels; channel += 32) kiln_f32_pool2d_avx512_max_4x2(&job, pixel,
+        channel, channels - channel < 32 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_avx512_max_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 64; channel += 64) kiln_f32_pool2d_avx512_max_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_avx512_max_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx512_max_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 64; channel += 64) kiln_f32_pool2d_avx512_max_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 16) {
+      const size_t count = channels - channel < 16 ? ragged : 0;
+      kiln_f32_pool2d_avx512_max_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m512 start = _mm512_set1_ps(0.0f);
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
@@ -290,14 +304,33 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_4x2(const kiln_f32_pool2d_job* j
       _mm512_add_ps(_mm512_add_ps(sum4, sum5), _mm512_add_ps(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(_mm512_cmp_ps_mask(kiln_avx512_f32_abs(together0), huge, _CMP_LE_OQ) ==
       0xFFFF))) *job->may_have_overflowed = 1;
-  _mm512_storeu_ps(y, _mm512_div_ps(sum0, divisor));
-  _mm512_storeu_ps(y + 16, _mm512_div_ps(sum1, divisor));
-  _mm512_storeu_ps(y + job->run.y_pixel, _mm512_div_ps(sum2, divisor));
-  _mm512_storeu_ps(y + job->run.y_pixel + 16, _mm512_div_ps(sum3, divisor));
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel, _mm512_div_ps(sum4, divisor));
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, _mm512_div_ps(sum5, divisor));
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel, _mm512_div_ps(sum6, divisor));
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, _mm512_div_ps(sum7, divisor));
+  const __m512 result0 = _mm512_div_ps(sum0, divisor);
+  const __m512 result1 = _mm512_div_ps(sum1, divisor);
+  const __m512 result2 = _mm512_div_ps(sum2, divisor);
+  const __m512 result3 = _mm512_div_ps(sum3, divisor);
+  const __m512 result4 = _mm512_div_ps(sum4, divisor);
+  const __m512 result5 = _mm512_div_ps(sum5, divisor);
+  const __m512 result6 = _mm512_div_ps(sum6, divisor);
+  const __m512 result7 = _mm512_div_ps(sum7, divisor);
+  if (count != 0) {
+    _mm512_storeu_ps(y, result0);
+    kiln_store_words(y + 16, count, result1);
+    _mm512_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_store_words(y + job->run.y_pixel + 16, count, result3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_store_words(y + 2 * job->run.y_pixel + 16, count, result5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_store_words(y + 3 * job->run.y_pixel + 16, count, result7);
+  } else {
+    _mm512_storeu_ps(y, result0);
+    _mm512_storeu_ps(y + 16, result1);
+    _mm512_storeu_ps(y + job->run.y_pixel, result2);
+    _mm512_storeu_ps(y + job->run.y_pixel + 16, result3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, result5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, result7);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -318,10 +351,10 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_4x1(const kiln_f32_pool2d_job* j
     KILN_FORGET(head2);
     const float* head3 = head2 + job->run.x_pixel;
     KILN_FORGET(head3);
-    __m512 line0 = kiln_avx512_f32_load_some_tail(head0, 0, count);
-    __m512 line1 = kiln_avx512_f32_load_some_tail(head1, 0, count);
-    __m512 line2 = kiln_avx512_f32_load_some_tail(head2, 0, count);
-    __m512 line3 = kiln_avx512_f32_load_some_tail(head3, 0, count);
+    __m512 line0 = _mm512_loadu_ps(head0);
+    __m512 line1 = _mm512_loadu_ps(head1);
+    __m512 line2 = _mm512_loadu_ps(head2);
+    __m512 line3 = _mm512_loadu_ps(head3);
     for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
@@ -330,10 +363,10 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_4x1(const kiln_f32_pool2d_job* j
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      line0 = _mm512_add_ps(line0, kiln_avx512_f32_load_some_tail(tap0, 0, count));
-      line1 = _mm512_add_ps(line1, kiln_avx512_f32_load_some_tail(tap1, 0, count));
-      line2 = _mm512_add_ps(line2, kiln_avx512_f32_load_some_tail(tap2, 0, count));
-      line3 = _mm512_add_ps(line3, kiln_avx512_f32_load_some_tail(tap3, 0, count));
+      line0 = _mm512_add_ps(line0, _mm512_loadu_ps(tap0));
+      line1 = _mm512_add_ps(line1, _mm512_loadu_ps(tap1));
+      line2 = _mm512_add_ps(line2, _mm512_loadu_ps(tap2));
+      line3 = _mm512_add_ps(line3, _mm512_loadu_ps(tap3));
     }
     sum0 = _mm512_add_ps(sum0, line0);
     sum1 = _mm512_add_ps(sum1, line1);
@@ -387,15 +420,19 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_1x4(const kiln_f32_pool2d_job* j
   const __m512 together0 = _mm512_add_ps(_mm512_add_ps(sum0, sum1), _mm512_add_ps(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(_mm512_cmp_ps_mask(kiln_avx512_f32_abs(together0), huge, _CMP_LE_OQ) ==
       0xFFFF))) *job->may_have_overflowed = 1;
-  _mm512_storeu_ps(y, _mm512_div_ps(sum0, divisor));
-  _mm512_storeu_ps(y + 16, _mm512_div_ps(sum1, divisor));
-  _mm512_storeu_ps(y + 32, _mm512_div_ps(sum2, divisor));
-  _mm512_storeu_ps(y + 48, _mm512_div_ps(sum3, divisor));
+  const __m512 result0 = _mm512_div_ps(sum0, divisor);
+  const __m512 result1 = _mm512_div_ps(sum1, divisor);
+  const __m512 result2 = _mm512_div_ps(sum2, divisor);
+  const __m512 result3 = _mm512_div_ps(sum3, divisor);
+  _mm512_storeu_ps(y, result0);
+  _mm512_storeu_ps(y + 16, result1);
+  _mm512_storeu_ps(y + 32, result2);
+  _mm512_storeu_ps(y + 48, result3);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
@@ -406,7 +443,9 @@ KILN_INLINE void kiln_f32_pool2d_avx512_average_1x1(const kiln_f32_pool2d_job* j
     __m512 line0 = _mm512_set1_ps(0.0f);
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      line0 = _mm512_add_ps(line0, kiln_avx512_f32_load_some_tail(tap0, 0, count));
+      line0 =
+          _mm512_add_ps(line0, x_count !=
+          0 ? kiln_load_words(tap0, x_count) : _mm512_loadu_ps(tap0));
     }
     sum0 = _mm512_add_ps(sum0, line0);
   }
@@ -425,30 +464,29 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_pool2d_avx512_average(const kiln_f32_pool2d_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 16;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel +=
-        32) kiln_f32_pool2d_avx512_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_avx512_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx512_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 16 < channels; channel += 32) kiln_f32_pool2d_avx512_average_4x2(&job, pixel,
+        channel, channels - channel < 32 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_avx512_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 64; channel +=
-        64) kiln_f32_pool2d_avx512_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_avx512_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx512_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 64; channel += 64) kiln_f32_pool2d_avx512_average_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 16) {
+      const size_t count = channels - channel < 16 ? ragged : 0;
+      kiln_f32_pool2d_avx512_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_long_average_4x2(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const __m512 start = _mm512_set1_ps(0.0f);
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
@@ -534,14 +572,33 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_4x2(const kiln_f32_pool2d_j
       _mm512_add_ps(_mm512_add_ps(sum4, sum5), _mm512_add_ps(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(_mm512_cmp_ps_mask(kiln_avx512_f32_abs(together0), huge, _CMP_LE_OQ) ==
       0xFFFF))) *job->may_have_overflowed = 1;
-  _mm512_storeu_ps(y, _mm512_div_ps(sum0, divisor));
-  _mm512_storeu_ps(y + 16, _mm512_div_ps(sum1, divisor));
-  _mm512_storeu_ps(y + job->run.y_pixel, _mm512_div_ps(sum2, divisor));
-  _mm512_storeu_ps(y + job->run.y_pixel + 16, _mm512_div_ps(sum3, divisor));
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel, _mm512_div_ps(sum4, divisor));
-  _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, _mm512_div_ps(sum5, divisor));
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel, _mm512_div_ps(sum6, divisor));
-  _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, _mm512_div_ps(sum7, divisor));
+  const __m512 result0 = _mm512_div_ps(sum0, divisor);
+  const __m512 result1 = _mm512_div_ps(sum1, divisor);
+  const __m512 result2 = _mm512_div_ps(sum2, divisor);
+  const __m512 result3 = _mm512_div_ps(sum3, divisor);
+  const __m512 result4 = _mm512_div_ps(sum4, divisor);
+  const __m512 result5 = _mm512_div_ps(sum5, divisor);
+  const __m512 result6 = _mm512_div_ps(sum6, divisor);
+  const __m512 result7 = _mm512_div_ps(sum7, divisor);
+  if (count != 0) {
+    _mm512_storeu_ps(y, result0);
+    kiln_store_words(y + 16, count, result1);
+    _mm512_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_store_words(y + job->run.y_pixel + 16, count, result3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_store_words(y + 2 * job->run.y_pixel + 16, count, result5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_store_words(y + 3 * job->run.y_pixel + 16, count, result7);
+  } else {
+    _mm512_storeu_ps(y, result0);
+    _mm512_storeu_ps(y + 16, result1);
+    _mm512_storeu_ps(y + job->run.y_pixel, result2);
+    _mm512_storeu_ps(y + job->run.y_pixel + 16, result3);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm512_storeu_ps(y + 2 * job->run.y_pixel + 16, result5);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm512_storeu_ps(y + 3 * job->run.y_pixel + 16, result7);
+  }
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
@@ -566,10 +623,10 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_4x1(const kiln_f32_pool2d_j
       KILN_FORGET(head2);
       const float* head3 = head2 + job->run.x_pixel;
       KILN_FORGET(head3);
-      __m512 line0 = kiln_avx512_f32_load_some_tail(head0, 0, count);
-      __m512 line1 = kiln_avx512_f32_load_some_tail(head1, 0, count);
-      __m512 line2 = kiln_avx512_f32_load_some_tail(head2, 0, count);
-      __m512 line3 = kiln_avx512_f32_load_some_tail(head3, 0, count);
+      __m512 line0 = _mm512_loadu_ps(head0);
+      __m512 line1 = _mm512_loadu_ps(head1);
+      __m512 line2 = _mm512_loadu_ps(head2);
+      __m512 line3 = _mm512_loadu_ps(head3);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
         const float* tap1 = tap0 + job->run.x_pixel;
@@ -578,10 +635,10 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_4x1(const kiln_f32_pool2d_j
         KILN_FORGET(tap2);
         const float* tap3 = tap2 + job->run.x_pixel;
         KILN_FORGET(tap3);
-        line0 = _mm512_add_ps(line0, kiln_avx512_f32_load_some_tail(tap0, 0, count));
-        line1 = _mm512_add_ps(line1, kiln_avx512_f32_load_some_tail(tap1, 0, count));
-        line2 = _mm512_add_ps(line2, kiln_avx512_f32_load_some_tail(tap2, 0, count));
-        line3 = _mm512_add_ps(line3, kiln_avx512_f32_load_some_tail(tap3, 0, count));
+        line0 = _mm512_add_ps(line0, _mm512_loadu_ps(tap0));
+        line1 = _mm512_add_ps(line1, _mm512_loadu_ps(tap1));
+        line2 = _mm512_add_ps(line2, _mm512_loadu_ps(tap2));
+        line3 = _mm512_add_ps(line3, _mm512_loadu_ps(tap3));
       }
       const __m512 term0 = _mm512_sub_ps(line0, excess0);
       const __m512 term1 = _mm512_sub_ps(line1, excess1);
@@ -669,15 +726,19 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_1x4(const kiln_f32_pool2d_j
   const __m512 together0 = _mm512_add_ps(_mm512_add_ps(sum0, sum1), _mm512_add_ps(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(_mm512_cmp_ps_mask(kiln_avx512_f32_abs(together0), huge, _CMP_LE_OQ) ==
       0xFFFF))) *job->may_have_overflowed = 1;
-  _mm512_storeu_ps(y, _mm512_div_ps(sum0, divisor));
-  _mm512_storeu_ps(y + 16, _mm512_div_ps(sum1, divisor));
-  _mm512_storeu_ps(y + 32, _mm512_div_ps(sum2, divisor));
-  _mm512_storeu_ps(y + 48, _mm512_div_ps(sum3, divisor));
+  const __m512 result0 = _mm512_div_ps(sum0, divisor);
+  const __m512 result1 = _mm512_div_ps(sum1, divisor);
+  const __m512 result2 = _mm512_div_ps(sum2, divisor);
+  const __m512 result3 = _mm512_div_ps(sum3, divisor);
+  _mm512_storeu_ps(y, result0);
+  _mm512_storeu_ps(y + 16, result1);
+  _mm512_storeu_ps(y + 32, result2);
+  _mm512_storeu_ps(y + 48, result3);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_INLINE void kiln_f32_pool2d_avx512_long_average_1x1(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const __m512 huge = _mm512_set1_ps(3e+38f);
   const __m512 divisor = _mm512_set1_ps(job->divisor);
 
@@ -690,10 +751,12 @@ KILN_INLINE void kiln_f32_pool2d_avx512_long_average_1x1(const kiln_f32_pool2d_j
       const size_t end =
           job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
       const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
-      __m512 line0 = kiln_avx512_f32_load_some_tail(head0, 0, count);
+      __m512 line0 = x_count != 0 ? kiln_load_words(head0, x_count) : _mm512_loadu_ps(head0);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-        line0 = _mm512_add_ps(line0, kiln_avx512_f32_load_some_tail(tap0, 0, count));
+        line0 =
+            _mm512_add_ps(line0, x_count !=
+            0 ? kiln_load_words(tap0, x_count) : _mm512_loadu_ps(tap0));
       }
       const __m512 term0 = _mm512_sub_ps(line0, excess0);
       const __m512 next0 = _mm512_add_ps(sum0, term0);
@@ -716,24 +779,23 @@ KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_pool2d_avx512_long_average(const kiln_f32_pool2d_job* given) {
   KILN_ZERO_UPPER_ON_RETURN;
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 16;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 32; channel +=
-        32) kiln_f32_pool2d_avx512_long_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_avx512_long_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx512_long_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 16 < channels; channel += 32) kiln_f32_pool2d_avx512_long_average_4x2(&job,
+        pixel, channel, channels - channel < 32 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_avx512_long_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 64; channel +=
-        64) kiln_f32_pool2d_avx512_long_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_avx512_long_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_avx512_long_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 64; channel += 64) kiln_f32_pool2d_avx512_long_average_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 16) {
+      const size_t count = channels - channel < 16 ? ragged : 0;
+      kiln_f32_pool2d_avx512_long_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 

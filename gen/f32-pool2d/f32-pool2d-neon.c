@@ -11,25 +11,6 @@
 #if KILN_HAVE_NEON
 #include <arm_neon.h>
 
-#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
-  return vld1q_lane_f32(from + count - 1, front, 2);
-}
-#endif
-
-#ifndef KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_NEON_F32_LOAD_SOME_TAIL_DEFINED
-KILN_TARGET_NEON
-KILN_INLINE float32x4_t kiln_neon_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_neon_f32_load_partial(source, at, count) : vld1q_f32(source + at);
-}
-#endif
-
 #ifndef KILN_NEON_F32_STORE_PARTIAL_DEFINED
 #define KILN_NEON_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET_NEON
@@ -38,6 +19,17 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
   vst1q_lane_f32(to + count - 1, x, 2);
   vst1q_lane_f32(to + count / 2, x, 1);
   vst1q_lane_f32(to, x, 0);
+}
+#endif
+
+#ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+#define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET_NEON
+KILN_INLINE float32x4_t kiln_neon_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const float32x4_t front = vld1q_lane_f32(from + count / 2, vld1q_dup_f32(from), 1);
+  return vld1q_lane_f32(from + count - 1, front, 2);
 }
 #endif
 
@@ -66,7 +58,7 @@ KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__neon_t
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const float32x4_t start = vreinterpretq_f32_s32(vdupq_n_s32(-0x800000));
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
@@ -101,14 +93,33 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_4x2(const kiln_f32_pool2d_job* job, si
       largest7 = vbslq_f32(vcleq_f32(b7, b7), vmaxq_f32(largest7, b7), b7);
     }
   }
-  vst1q_f32(y, vaddq_f32(largest0, zero));
-  vst1q_f32(y + 4, vaddq_f32(largest1, zero));
-  vst1q_f32(y + job->run.y_pixel, vaddq_f32(largest2, zero));
-  vst1q_f32(y + job->run.y_pixel + 4, vaddq_f32(largest3, zero));
-  vst1q_f32(y + 2 * job->run.y_pixel, vaddq_f32(largest4, zero));
-  vst1q_f32(y + 2 * job->run.y_pixel + 4, vaddq_f32(largest5, zero));
-  vst1q_f32(y + 3 * job->run.y_pixel, vaddq_f32(largest6, zero));
-  vst1q_f32(y + 3 * job->run.y_pixel + 4, vaddq_f32(largest7, zero));
+  const float32x4_t result0 = vaddq_f32(largest0, zero);
+  const float32x4_t result1 = vaddq_f32(largest1, zero);
+  const float32x4_t result2 = vaddq_f32(largest2, zero);
+  const float32x4_t result3 = vaddq_f32(largest3, zero);
+  const float32x4_t result4 = vaddq_f32(largest4, zero);
+  const float32x4_t result5 = vaddq_f32(largest5, zero);
+  const float32x4_t result6 = vaddq_f32(largest6, zero);
+  const float32x4_t result7 = vaddq_f32(largest7, zero);
+  if (count != 0) {
+    vst1q_f32(y, result0);
+    kiln_neon_f32_store_partial(y, 4, count, result1);
+    vst1q_f32(y + job->run.y_pixel, result2);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    vst1q_f32(y + 2 * job->run.y_pixel, result4);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    vst1q_f32(y + 3 * job->run.y_pixel, result6);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    vst1q_f32(y, result0);
+    vst1q_f32(y + 4, result1);
+    vst1q_f32(y + job->run.y_pixel, result2);
+    vst1q_f32(y + job->run.y_pixel + 4, result3);
+    vst1q_f32(y + 2 * job->run.y_pixel, result4);
+    vst1q_f32(y + 2 * job->run.y_pixel + 4, result5);
+    vst1q_f32(y + 3 * job->run.y_pixel, result6);
+    vst1q_f32(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_TARGET_NEON
@@ -129,10 +140,10 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_4x1(const kiln_f32_pool2d_job* job, si
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      const float32x4_t b0 = kiln_neon_f32_load_some_tail(tap0, 0, count);
-      const float32x4_t b1 = kiln_neon_f32_load_some_tail(tap1, 0, count);
-      const float32x4_t b2 = kiln_neon_f32_load_some_tail(tap2, 0, count);
-      const float32x4_t b3 = kiln_neon_f32_load_some_tail(tap3, 0, count);
+      const float32x4_t b0 = vld1q_f32(tap0);
+      const float32x4_t b1 = vld1q_f32(tap1);
+      const float32x4_t b2 = vld1q_f32(tap2);
+      const float32x4_t b3 = vld1q_f32(tap3);
       largest0 = vbslq_f32(vcleq_f32(b0, b0), vmaxq_f32(largest0, b0), b0);
       largest1 = vbslq_f32(vcleq_f32(b1, b1), vmaxq_f32(largest1, b1), b1);
       largest2 = vbslq_f32(vcleq_f32(b2, b2), vmaxq_f32(largest2, b2), b2);
@@ -178,15 +189,19 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_1x4(const kiln_f32_pool2d_job* job, si
       largest3 = vbslq_f32(vcleq_f32(b3, b3), vmaxq_f32(largest3, b3), b3);
     }
   }
-  vst1q_f32(y, vaddq_f32(largest0, zero));
-  vst1q_f32(y + 4, vaddq_f32(largest1, zero));
-  vst1q_f32(y + 8, vaddq_f32(largest2, zero));
-  vst1q_f32(y + 12, vaddq_f32(largest3, zero));
+  const float32x4_t result0 = vaddq_f32(largest0, zero);
+  const float32x4_t result1 = vaddq_f32(largest1, zero);
+  const float32x4_t result2 = vaddq_f32(largest2, zero);
+  const float32x4_t result3 = vaddq_f32(largest3, zero);
+  vst1q_f32(y, result0);
+  vst1q_f32(y + 4, result1);
+  vst1q_f32(y + 8, result2);
+  vst1q_f32(y + 12, result3);
 }
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_max_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const float32x4_t zero = vdupq_n_f32(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
@@ -195,7 +210,8 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_1x1(const kiln_f32_pool2d_job* job, si
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      const float32x4_t b0 = kiln_neon_f32_load_some_tail(tap0, 0, count);
+      const float32x4_t b0 = x_count !=
+          0 ? kiln_neon_f32_load_partial(tap0, 0, x_count) : vld1q_f32(tap0);
       largest0 = vbslq_f32(vcleq_f32(b0, b0), vmaxq_f32(largest0, b0), b0);
     }
   }
@@ -210,30 +226,28 @@ KILN_INLINE void kiln_f32_pool2d_neon_max_1x1(const kiln_f32_pool2d_job* job, si
 KILN_TARGET_NEON
 static void kiln_f32_pool2d_neon_max(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_neon_max_4x2(&job, pixel,
-        channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_neon_max_4x1(&job, pixel,
-        channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_neon_max_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_neon_max_4x2(&job, pixel, channel,
+        channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_neon_max_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_neon_max_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_neon_max_1x1(&job, pixel,
-        channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_neon_max_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_neon_max_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_neon_max_1x1(&job, pixel, channel, count, pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const float32x4_t start = vdupq_n_f32(0.0f);
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
@@ -289,14 +303,33 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x2(const kiln_f32_pool2d_job* job
       vaddq_f32(vaddq_f32(sum4, sum5), vaddq_f32(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
       huge))))) *job->may_have_overflowed = 1;
-  vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
-  vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
-  vst1q_f32(y + job->run.y_pixel, kiln_neon_f32_exact_div(sum2, divisor));
-  vst1q_f32(y + job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum3, divisor));
-  vst1q_f32(y + 2 * job->run.y_pixel, kiln_neon_f32_exact_div(sum4, divisor));
-  vst1q_f32(y + 2 * job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum5, divisor));
-  vst1q_f32(y + 3 * job->run.y_pixel, kiln_neon_f32_exact_div(sum6, divisor));
-  vst1q_f32(y + 3 * job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum7, divisor));
+  const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
+  const float32x4_t result1 = kiln_neon_f32_exact_div(sum1, divisor);
+  const float32x4_t result2 = kiln_neon_f32_exact_div(sum2, divisor);
+  const float32x4_t result3 = kiln_neon_f32_exact_div(sum3, divisor);
+  const float32x4_t result4 = kiln_neon_f32_exact_div(sum4, divisor);
+  const float32x4_t result5 = kiln_neon_f32_exact_div(sum5, divisor);
+  const float32x4_t result6 = kiln_neon_f32_exact_div(sum6, divisor);
+  const float32x4_t result7 = kiln_neon_f32_exact_div(sum7, divisor);
+  if (count != 0) {
+    vst1q_f32(y, result0);
+    kiln_neon_f32_store_partial(y, 4, count, result1);
+    vst1q_f32(y + job->run.y_pixel, result2);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    vst1q_f32(y + 2 * job->run.y_pixel, result4);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    vst1q_f32(y + 3 * job->run.y_pixel, result6);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    vst1q_f32(y, result0);
+    vst1q_f32(y + 4, result1);
+    vst1q_f32(y + job->run.y_pixel, result2);
+    vst1q_f32(y + job->run.y_pixel + 4, result3);
+    vst1q_f32(y + 2 * job->run.y_pixel, result4);
+    vst1q_f32(y + 2 * job->run.y_pixel + 4, result5);
+    vst1q_f32(y + 3 * job->run.y_pixel, result6);
+    vst1q_f32(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_TARGET_NEON
@@ -317,10 +350,10 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x1(const kiln_f32_pool2d_job* job
     KILN_FORGET(head2);
     const float* head3 = head2 + job->run.x_pixel;
     KILN_FORGET(head3);
-    float32x4_t line0 = kiln_neon_f32_load_some_tail(head0, 0, count);
-    float32x4_t line1 = kiln_neon_f32_load_some_tail(head1, 0, count);
-    float32x4_t line2 = kiln_neon_f32_load_some_tail(head2, 0, count);
-    float32x4_t line3 = kiln_neon_f32_load_some_tail(head3, 0, count);
+    float32x4_t line0 = vld1q_f32(head0);
+    float32x4_t line1 = vld1q_f32(head1);
+    float32x4_t line2 = vld1q_f32(head2);
+    float32x4_t line3 = vld1q_f32(head3);
     for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
@@ -329,10 +362,10 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_4x1(const kiln_f32_pool2d_job* job
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      line0 = vaddq_f32(line0, kiln_neon_f32_load_some_tail(tap0, 0, count));
-      line1 = vaddq_f32(line1, kiln_neon_f32_load_some_tail(tap1, 0, count));
-      line2 = vaddq_f32(line2, kiln_neon_f32_load_some_tail(tap2, 0, count));
-      line3 = vaddq_f32(line3, kiln_neon_f32_load_some_tail(tap3, 0, count));
+      line0 = vaddq_f32(line0, vld1q_f32(tap0));
+      line1 = vaddq_f32(line1, vld1q_f32(tap1));
+      line2 = vaddq_f32(line2, vld1q_f32(tap2));
+      line3 = vaddq_f32(line3, vld1q_f32(tap3));
     }
     sum0 = vaddq_f32(sum0, line0);
     sum1 = vaddq_f32(sum1, line1);
@@ -386,15 +419,19 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x4(const kiln_f32_pool2d_job* job
   const float32x4_t together0 = vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
       huge))))) *job->may_have_overflowed = 1;
-  vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
-  vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
-  vst1q_f32(y + 8, kiln_neon_f32_exact_div(sum2, divisor));
-  vst1q_f32(y + 12, kiln_neon_f32_exact_div(sum3, divisor));
+  const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
+  const float32x4_t result1 = kiln_neon_f32_exact_div(sum1, divisor);
+  const float32x4_t result2 = kiln_neon_f32_exact_div(sum2, divisor);
+  const float32x4_t result3 = kiln_neon_f32_exact_div(sum3, divisor);
+  vst1q_f32(y, result0);
+  vst1q_f32(y + 4, result1);
+  vst1q_f32(y + 8, result2);
+  vst1q_f32(y + 12, result3);
 }
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
@@ -405,7 +442,9 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x1(const kiln_f32_pool2d_job* job
     float32x4_t line0 = vdupq_n_f32(0.0f);
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      line0 = vaddq_f32(line0, kiln_neon_f32_load_some_tail(tap0, 0, count));
+      line0 =
+          vaddq_f32(line0, x_count !=
+          0 ? kiln_neon_f32_load_partial(tap0, 0, x_count) : vld1q_f32(tap0));
     }
     sum0 = vaddq_f32(sum0, line0);
   }
@@ -423,30 +462,29 @@ KILN_INLINE void kiln_f32_pool2d_neon_average_1x1(const kiln_f32_pool2d_job* job
 KILN_TARGET_NEON
 static void kiln_f32_pool2d_neon_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_neon_average_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_neon_average_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_neon_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_neon_average_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_neon_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_neon_average_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_neon_average_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_neon_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_neon_average_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_neon_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x2(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const float32x4_t start = vdupq_n_f32(0.0f);
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
@@ -532,14 +570,33 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x2(const kiln_f32_pool2d_job
       vaddq_f32(vaddq_f32(sum4, sum5), vaddq_f32(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
       huge))))) *job->may_have_overflowed = 1;
-  vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
-  vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
-  vst1q_f32(y + job->run.y_pixel, kiln_neon_f32_exact_div(sum2, divisor));
-  vst1q_f32(y + job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum3, divisor));
-  vst1q_f32(y + 2 * job->run.y_pixel, kiln_neon_f32_exact_div(sum4, divisor));
-  vst1q_f32(y + 2 * job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum5, divisor));
-  vst1q_f32(y + 3 * job->run.y_pixel, kiln_neon_f32_exact_div(sum6, divisor));
-  vst1q_f32(y + 3 * job->run.y_pixel + 4, kiln_neon_f32_exact_div(sum7, divisor));
+  const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
+  const float32x4_t result1 = kiln_neon_f32_exact_div(sum1, divisor);
+  const float32x4_t result2 = kiln_neon_f32_exact_div(sum2, divisor);
+  const float32x4_t result3 = kiln_neon_f32_exact_div(sum3, divisor);
+  const float32x4_t result4 = kiln_neon_f32_exact_div(sum4, divisor);
+  const float32x4_t result5 = kiln_neon_f32_exact_div(sum5, divisor);
+  const float32x4_t result6 = kiln_neon_f32_exact_div(sum6, divisor);
+  const float32x4_t result7 = kiln_neon_f32_exact_div(sum7, divisor);
+  if (count != 0) {
+    vst1q_f32(y, result0);
+    kiln_neon_f32_store_partial(y, 4, count, result1);
+    vst1q_f32(y + job->run.y_pixel, result2);
+    kiln_neon_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    vst1q_f32(y + 2 * job->run.y_pixel, result4);
+    kiln_neon_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    vst1q_f32(y + 3 * job->run.y_pixel, result6);
+    kiln_neon_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    vst1q_f32(y, result0);
+    vst1q_f32(y + 4, result1);
+    vst1q_f32(y + job->run.y_pixel, result2);
+    vst1q_f32(y + job->run.y_pixel + 4, result3);
+    vst1q_f32(y + 2 * job->run.y_pixel, result4);
+    vst1q_f32(y + 2 * job->run.y_pixel + 4, result5);
+    vst1q_f32(y + 3 * job->run.y_pixel, result6);
+    vst1q_f32(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_TARGET_NEON
@@ -564,10 +621,10 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x1(const kiln_f32_pool2d_job
       KILN_FORGET(head2);
       const float* head3 = head2 + job->run.x_pixel;
       KILN_FORGET(head3);
-      float32x4_t line0 = kiln_neon_f32_load_some_tail(head0, 0, count);
-      float32x4_t line1 = kiln_neon_f32_load_some_tail(head1, 0, count);
-      float32x4_t line2 = kiln_neon_f32_load_some_tail(head2, 0, count);
-      float32x4_t line3 = kiln_neon_f32_load_some_tail(head3, 0, count);
+      float32x4_t line0 = vld1q_f32(head0);
+      float32x4_t line1 = vld1q_f32(head1);
+      float32x4_t line2 = vld1q_f32(head2);
+      float32x4_t line3 = vld1q_f32(head3);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
         const float* tap1 = tap0 + job->run.x_pixel;
@@ -576,10 +633,10 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_4x1(const kiln_f32_pool2d_job
         KILN_FORGET(tap2);
         const float* tap3 = tap2 + job->run.x_pixel;
         KILN_FORGET(tap3);
-        line0 = vaddq_f32(line0, kiln_neon_f32_load_some_tail(tap0, 0, count));
-        line1 = vaddq_f32(line1, kiln_neon_f32_load_some_tail(tap1, 0, count));
-        line2 = vaddq_f32(line2, kiln_neon_f32_load_some_tail(tap2, 0, count));
-        line3 = vaddq_f32(line3, kiln_neon_f32_load_some_tail(tap3, 0, count));
+        line0 = vaddq_f32(line0, vld1q_f32(tap0));
+        line1 = vaddq_f32(line1, vld1q_f32(tap1));
+        line2 = vaddq_f32(line2, vld1q_f32(tap2));
+        line3 = vaddq_f32(line3, vld1q_f32(tap3));
       }
       const float32x4_t term0 = vsubq_f32(line0, excess0);
       const float32x4_t term1 = vsubq_f32(line1, excess1);
@@ -667,15 +724,19 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x4(const kiln_f32_pool2d_job
   const float32x4_t together0 = vaddq_f32(vaddq_f32(sum0, sum1), vaddq_f32(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(kiln_neon_f32_all(vcleq_f32(vabsq_f32(together0),
       huge))))) *job->may_have_overflowed = 1;
-  vst1q_f32(y, kiln_neon_f32_exact_div(sum0, divisor));
-  vst1q_f32(y + 4, kiln_neon_f32_exact_div(sum1, divisor));
-  vst1q_f32(y + 8, kiln_neon_f32_exact_div(sum2, divisor));
-  vst1q_f32(y + 12, kiln_neon_f32_exact_div(sum3, divisor));
+  const float32x4_t result0 = kiln_neon_f32_exact_div(sum0, divisor);
+  const float32x4_t result1 = kiln_neon_f32_exact_div(sum1, divisor);
+  const float32x4_t result2 = kiln_neon_f32_exact_div(sum2, divisor);
+  const float32x4_t result3 = kiln_neon_f32_exact_div(sum3, divisor);
+  vst1q_f32(y, result0);
+  vst1q_f32(y + 4, result1);
+  vst1q_f32(y + 8, result2);
+  vst1q_f32(y + 12, result3);
 }
 
 KILN_TARGET_NEON
 KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x1(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const float32x4_t huge = vdupq_n_f32(3e+38f);
   const float32x4_t divisor = vdupq_n_f32(job->divisor);
 
@@ -688,10 +749,13 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x1(const kiln_f32_pool2d_job
       const size_t end =
           job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
       const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
-      float32x4_t line0 = kiln_neon_f32_load_some_tail(head0, 0, count);
+      float32x4_t line0 = x_count !=
+          0 ? kiln_neon_f32_load_partial(head0, 0, x_count) : vld1q_f32(head0);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-        line0 = vaddq_f32(line0, kiln_neon_f32_load_some_tail(tap0, 0, count));
+        line0 =
+            vaddq_f32(line0, x_count !=
+            0 ? kiln_neon_f32_load_partial(tap0, 0, x_count) : vld1q_f32(tap0));
       }
       const float32x4_t term0 = vsubq_f32(line0, excess0);
       const float32x4_t next0 = vaddq_f32(sum0, term0);
@@ -713,24 +777,23 @@ KILN_INLINE void kiln_f32_pool2d_neon_long_average_1x1(const kiln_f32_pool2d_job
 KILN_TARGET_NEON
 static void kiln_f32_pool2d_neon_long_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_pool2d_neon_long_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_neon_long_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_neon_long_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_neon_long_average_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_neon_long_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_neon_long_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_neon_long_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_neon_long_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_neon_long_average_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_neon_long_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 

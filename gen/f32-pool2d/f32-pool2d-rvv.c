@@ -73,16 +73,22 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_4x2(const kiln_f32_pool2d_job* job, siz
           SIZE_MAX);
     }
   }
-  __riscv_vse32(y, __riscv_vfadd(largest0, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + lanes, __riscv_vfadd(largest1, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel, __riscv_vfadd(largest2, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel + lanes, __riscv_vfadd(largest3, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfadd(largest4, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, __riscv_vfadd(largest5, zero, SIZE_MAX),
-      SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfadd(largest6, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, __riscv_vfadd(largest7, zero, SIZE_MAX),
-      SIZE_MAX);
+  const vfloat32m2_t result0 = __riscv_vfadd(largest0, zero, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfadd(largest1, zero, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfadd(largest2, zero, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfadd(largest3, zero, SIZE_MAX);
+  const vfloat32m2_t result4 = __riscv_vfadd(largest4, zero, SIZE_MAX);
+  const vfloat32m2_t result5 = __riscv_vfadd(largest5, zero, SIZE_MAX);
+  const vfloat32m2_t result6 = __riscv_vfadd(largest6, zero, SIZE_MAX);
+  const vfloat32m2_t result7 = __riscv_vfadd(largest7, zero, SIZE_MAX);
+  __riscv_vse32(y, result0, SIZE_MAX);
+  __riscv_vse32(y + lanes, result1, SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel, result2, SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel + lanes, result3, SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel, result4, SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, result5, SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel, result6, SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, result7, SIZE_MAX);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_max_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -120,10 +126,14 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_4x1(const kiln_f32_pool2d_job* job, siz
           SIZE_MAX);
     }
   }
-  __riscv_vse32(y, __riscv_vfadd(largest0, zero, SIZE_MAX), count);
-  __riscv_vse32(y + job->run.y_pixel, __riscv_vfadd(largest1, zero, SIZE_MAX), count);
-  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfadd(largest2, zero, SIZE_MAX), count);
-  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfadd(largest3, zero, SIZE_MAX), count);
+  const vfloat32m2_t result0 = __riscv_vfadd(largest0, zero, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfadd(largest1, zero, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfadd(largest2, zero, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfadd(largest3, zero, SIZE_MAX);
+  __riscv_vse32(y, result0, count);
+  __riscv_vse32(y + job->run.y_pixel, result1, count);
+  __riscv_vse32(y + 2 * job->run.y_pixel, result2, count);
+  __riscv_vse32(y + 3 * job->run.y_pixel, result3, count);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_max_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -156,10 +166,14 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_1x4(const kiln_f32_pool2d_job* job, siz
           SIZE_MAX);
     }
   }
-  __riscv_vse32(y, __riscv_vfadd(largest0, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + lanes, __riscv_vfadd(largest1, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * lanes, __riscv_vfadd(largest2, zero, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * lanes, __riscv_vfadd(largest3, zero, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t result0 = __riscv_vfadd(largest0, zero, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfadd(largest1, zero, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfadd(largest2, zero, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfadd(largest3, zero, SIZE_MAX);
+  __riscv_vse32(y, result0, SIZE_MAX);
+  __riscv_vse32(y + lanes, result1, SIZE_MAX);
+  __riscv_vse32(y + 2 * lanes, result2, SIZE_MAX);
+  __riscv_vse32(y + 3 * lanes, result3, SIZE_MAX);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_max_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -178,26 +192,28 @@ KILN_INLINE void kiln_f32_pool2d_rvv_max_1x1(const kiln_f32_pool2d_job* job, siz
           SIZE_MAX);
     }
   }
-  __riscv_vse32(y, __riscv_vfadd(largest0, zero, SIZE_MAX), count);
+  const vfloat32m2_t result0 = __riscv_vfadd(largest0, zero, SIZE_MAX);
+  __riscv_vse32(y, result0, count);
 }
 
 static void kiln_f32_pool2d_rvv_max(const kiln_f32_pool2d_job* given) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2 * lanes; channel +=
-        2 * lanes) kiln_f32_pool2d_rvv_max_4x2(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_max_4x1(&job, pixel,
-        channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channels - channel >= 2 * lanes; channel += 2 * lanes) kiln_f32_pool2d_rvv_max_4x2(&job,
+        pixel, channel);
+    for (; channel < channels; channel += lanes) kiln_f32_pool2d_rvv_max_4x1(&job, pixel, channel,
+        channels - channel < lanes ? channels - channel : lanes);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4 * lanes; channel +=
-        4 * lanes) kiln_f32_pool2d_rvv_max_1x4(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_max_1x1(&job, pixel,
-        channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channels - channel >= 4 * lanes; channel += 4 * lanes) kiln_f32_pool2d_rvv_max_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += lanes) kiln_f32_pool2d_rvv_max_1x1(&job, pixel, channel,
+        channels - channel < lanes ? channels - channel : lanes);
   }
 }
 
@@ -261,14 +277,22 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x2(const kiln_f32_pool2d_job* job,
       SIZE_MAX), SIZE_MAX);
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
       SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel + lanes, __riscv_vfdiv(sum3, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum4, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, __riscv_vfdiv(sum5, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfdiv(sum6, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, __riscv_vfdiv(sum7, divisor, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfdiv(sum1, divisor, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfdiv(sum2, divisor, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfdiv(sum3, divisor, SIZE_MAX);
+  const vfloat32m2_t result4 = __riscv_vfdiv(sum4, divisor, SIZE_MAX);
+  const vfloat32m2_t result5 = __riscv_vfdiv(sum5, divisor, SIZE_MAX);
+  const vfloat32m2_t result6 = __riscv_vfdiv(sum6, divisor, SIZE_MAX);
+  const vfloat32m2_t result7 = __riscv_vfdiv(sum7, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, SIZE_MAX);
+  __riscv_vse32(y + lanes, result1, SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel, result2, SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel + lanes, result3, SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel, result4, SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, result5, SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel, result6, SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, result7, SIZE_MAX);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -315,10 +339,14 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_4x1(const kiln_f32_pool2d_job* job,
       SIZE_MAX);
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
       SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
-  __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum1, divisor, SIZE_MAX), count);
-  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), count);
-  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfdiv(sum3, divisor, SIZE_MAX), count);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfdiv(sum1, divisor, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfdiv(sum2, divisor, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfdiv(sum3, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, count);
+  __riscv_vse32(y + job->run.y_pixel, result1, count);
+  __riscv_vse32(y + 2 * job->run.y_pixel, result2, count);
+  __riscv_vse32(y + 3 * job->run.y_pixel, result3, count);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -350,10 +378,14 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x4(const kiln_f32_pool2d_job* job,
       SIZE_MAX);
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
       SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * lanes, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * lanes, __riscv_vfdiv(sum3, divisor, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfdiv(sum1, divisor, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfdiv(sum2, divisor, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfdiv(sum3, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, SIZE_MAX);
+  __riscv_vse32(y + lanes, result1, SIZE_MAX);
+  __riscv_vse32(y + 2 * lanes, result2, SIZE_MAX);
+  __riscv_vse32(y + 3 * lanes, result3, SIZE_MAX);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -375,26 +407,28 @@ KILN_INLINE void kiln_f32_pool2d_rvv_average_1x1(const kiln_f32_pool2d_job* job,
 
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(sum0, SIZE_MAX),
       huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, count);
 }
 
 static void kiln_f32_pool2d_rvv_average(const kiln_f32_pool2d_job* given) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2 * lanes; channel +=
+    for (; channels - channel >= 2 * lanes; channel +=
         2 * lanes) kiln_f32_pool2d_rvv_average_4x2(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_average_4x1(&job,
-        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channel < channels; channel += lanes) kiln_f32_pool2d_rvv_average_4x1(&job, pixel,
+        channel, channels - channel < lanes ? channels - channel : lanes);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4 * lanes; channel +=
+    for (; channels - channel >= 4 * lanes; channel +=
         4 * lanes) kiln_f32_pool2d_rvv_average_1x4(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_average_1x1(&job,
-        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channel < channels; channel += lanes) kiln_f32_pool2d_rvv_average_1x1(&job, pixel,
+        channel, channels - channel < lanes ? channels - channel : lanes);
   }
 }
 
@@ -488,14 +522,22 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x2(const kiln_f32_pool2d_job*
       SIZE_MAX), SIZE_MAX);
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
       SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + job->run.y_pixel + lanes, __riscv_vfdiv(sum3, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum4, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, __riscv_vfdiv(sum5, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfdiv(sum6, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, __riscv_vfdiv(sum7, divisor, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfdiv(sum1, divisor, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfdiv(sum2, divisor, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfdiv(sum3, divisor, SIZE_MAX);
+  const vfloat32m2_t result4 = __riscv_vfdiv(sum4, divisor, SIZE_MAX);
+  const vfloat32m2_t result5 = __riscv_vfdiv(sum5, divisor, SIZE_MAX);
+  const vfloat32m2_t result6 = __riscv_vfdiv(sum6, divisor, SIZE_MAX);
+  const vfloat32m2_t result7 = __riscv_vfdiv(sum7, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, SIZE_MAX);
+  __riscv_vse32(y + lanes, result1, SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel, result2, SIZE_MAX);
+  __riscv_vse32(y + job->run.y_pixel + lanes, result3, SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel, result4, SIZE_MAX);
+  __riscv_vse32(y + 2 * job->run.y_pixel + lanes, result5, SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel, result6, SIZE_MAX);
+  __riscv_vse32(y + 3 * job->run.y_pixel + lanes, result7, SIZE_MAX);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -559,10 +601,14 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_4x1(const kiln_f32_pool2d_job*
       SIZE_MAX);
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
       SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
-  __riscv_vse32(y + job->run.y_pixel, __riscv_vfdiv(sum1, divisor, SIZE_MAX), count);
-  __riscv_vse32(y + 2 * job->run.y_pixel, __riscv_vfdiv(sum2, divisor, SIZE_MAX), count);
-  __riscv_vse32(y + 3 * job->run.y_pixel, __riscv_vfdiv(sum3, divisor, SIZE_MAX), count);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfdiv(sum1, divisor, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfdiv(sum2, divisor, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfdiv(sum3, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, count);
+  __riscv_vse32(y + job->run.y_pixel, result1, count);
+  __riscv_vse32(y + 2 * job->run.y_pixel, result2, count);
+  __riscv_vse32(y + 3 * job->run.y_pixel, result3, count);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x4(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -615,10 +661,14 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x4(const kiln_f32_pool2d_job*
       SIZE_MAX);
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(together0,
       SIZE_MAX), huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + lanes, __riscv_vfdiv(sum1, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 2 * lanes, __riscv_vfdiv(sum2, divisor, SIZE_MAX), SIZE_MAX);
-  __riscv_vse32(y + 3 * lanes, __riscv_vfdiv(sum3, divisor, SIZE_MAX), SIZE_MAX);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  const vfloat32m2_t result1 = __riscv_vfdiv(sum1, divisor, SIZE_MAX);
+  const vfloat32m2_t result2 = __riscv_vfdiv(sum2, divisor, SIZE_MAX);
+  const vfloat32m2_t result3 = __riscv_vfdiv(sum3, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, SIZE_MAX);
+  __riscv_vse32(y + lanes, result1, SIZE_MAX);
+  __riscv_vse32(y + 2 * lanes, result2, SIZE_MAX);
+  __riscv_vse32(y + 3 * lanes, result3, SIZE_MAX);
 }
 
 KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -649,26 +699,28 @@ KILN_INLINE void kiln_f32_pool2d_rvv_long_average_1x1(const kiln_f32_pool2d_job*
 
   if (KILN_OUT_OF_LINE(!(__riscv_vfirst(__riscv_vmnot(__riscv_vmfle(__riscv_vfabs(sum0, SIZE_MAX),
       huge, SIZE_MAX), SIZE_MAX), SIZE_MAX) < 0))) *job->may_have_overflowed = 1;
-  __riscv_vse32(y, __riscv_vfdiv(sum0, divisor, SIZE_MAX), count);
+  const vfloat32m2_t result0 = __riscv_vfdiv(sum0, divisor, SIZE_MAX);
+  __riscv_vse32(y, result0, count);
 }
 
 static void kiln_f32_pool2d_rvv_long_average(const kiln_f32_pool2d_job* given) {
   const size_t lanes = __riscv_vsetvlmax_e32m2();
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2 * lanes; channel +=
+    for (; channels - channel >= 2 * lanes; channel +=
         2 * lanes) kiln_f32_pool2d_rvv_long_average_4x2(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_long_average_4x1(&job,
-        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channel < channels; channel += lanes) kiln_f32_pool2d_rvv_long_average_4x1(&job, pixel,
+        channel, channels - channel < lanes ? channels - channel : lanes);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4 * lanes; channel +=
+    for (; channels - channel >= 4 * lanes; channel +=
         4 * lanes) kiln_f32_pool2d_rvv_long_average_1x4(&job, pixel, channel);
-    for (; channel < job.run.channels; channel += lanes) kiln_f32_pool2d_rvv_long_average_1x1(&job,
-        pixel, channel, job.run.channels - channel < lanes ? job.run.channels - channel : lanes);
+    for (; channel < channels; channel += lanes) kiln_f32_pool2d_rvv_long_average_1x1(&job, pixel,
+        channel, channels - channel < lanes ? channels - channel : lanes);
   }
 }
 

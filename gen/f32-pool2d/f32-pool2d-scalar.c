@@ -78,14 +78,22 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_4x2(const kiln_f32_pool2d_job* job, 
       largest7 = (b7 <= b7) ? kiln_scalar_f32_at_least(largest7, b7) : b7;
     }
   }
-  y[0] = largest0 + zero;
-  y[1] = largest1 + zero;
-  y[job->run.y_pixel] = largest2 + zero;
-  y[job->run.y_pixel + 1] = largest3 + zero;
-  y[2 * job->run.y_pixel] = largest4 + zero;
-  y[2 * job->run.y_pixel + 1] = largest5 + zero;
-  y[3 * job->run.y_pixel] = largest6 + zero;
-  y[3 * job->run.y_pixel + 1] = largest7 + zero;
+  const float result0 = largest0 + zero;
+  const float result1 = largest1 + zero;
+  const float result2 = largest2 + zero;
+  const float result3 = largest3 + zero;
+  const float result4 = largest4 + zero;
+  const float result5 = largest5 + zero;
+  const float result6 = largest6 + zero;
+  const float result7 = largest7 + zero;
+  y[0] = result0;
+  y[1] = result1;
+  y[job->run.y_pixel] = result2;
+  y[job->run.y_pixel + 1] = result3;
+  y[2 * job->run.y_pixel] = result4;
+  y[2 * job->run.y_pixel + 1] = result5;
+  y[3 * job->run.y_pixel] = result6;
+  y[3 * job->run.y_pixel + 1] = result7;
 }
 
 KILN_TARGET_SCALAR
@@ -116,10 +124,14 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_4x1(const kiln_f32_pool2d_job* job, 
       largest3 = (b3 <= b3) ? kiln_scalar_f32_at_least(largest3, b3) : b3;
     }
   }
-  y[0] = largest0 + zero;
-  y[job->run.y_pixel] = largest1 + zero;
-  y[2 * job->run.y_pixel] = largest2 + zero;
-  y[3 * job->run.y_pixel] = largest3 + zero;
+  const float result0 = largest0 + zero;
+  const float result1 = largest1 + zero;
+  const float result2 = largest2 + zero;
+  const float result3 = largest3 + zero;
+  y[0] = result0;
+  y[job->run.y_pixel] = result1;
+  y[2 * job->run.y_pixel] = result2;
+  y[3 * job->run.y_pixel] = result3;
 }
 
 KILN_TARGET_SCALAR
@@ -144,10 +156,14 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_1x4(const kiln_f32_pool2d_job* job, 
       largest3 = (b3 <= b3) ? kiln_scalar_f32_at_least(largest3, b3) : b3;
     }
   }
-  y[0] = largest0 + zero;
-  y[1] = largest1 + zero;
-  y[2] = largest2 + zero;
-  y[3] = largest3 + zero;
+  const float result0 = largest0 + zero;
+  const float result1 = largest1 + zero;
+  const float result2 = largest2 + zero;
+  const float result3 = largest3 + zero;
+  y[0] = result0;
+  y[1] = result1;
+  y[2] = result2;
+  y[3] = result3;
 }
 
 KILN_TARGET_SCALAR
@@ -165,26 +181,28 @@ KILN_INLINE void kiln_f32_pool2d_scalar_max_1x1(const kiln_f32_pool2d_job* job, 
       largest0 = (b0 <= b0) ? kiln_scalar_f32_at_least(largest0, b0) : b0;
     }
   }
-  y[0] = largest0 + zero;
+  const float result0 = largest0 + zero;
+  y[0] = result0;
 }
 
 KILN_TARGET_SCALAR
 static void kiln_f32_pool2d_scalar_max(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2; channel += 2) kiln_f32_pool2d_scalar_max_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_max_4x1(&job,
-        pixel, channel);
+    for (; channels - channel >= 2; channel += 2) kiln_f32_pool2d_scalar_max_4x2(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_max_4x1(&job, pixel,
+        channel);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_scalar_max_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_max_1x1(&job,
-        pixel, channel);
+    for (; channels - channel >= 4; channel += 4) kiln_f32_pool2d_scalar_max_1x4(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_max_1x1(&job, pixel,
+        channel);
   }
 }
 
@@ -243,14 +261,22 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x2(const kiln_f32_pool2d_job* j
   }
   const float together0 = ((sum0 + sum1) + (sum2 + sum3)) + ((sum4 + sum5) + (sum6 + sum7));
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
-  y[1] = sum1 / divisor;
-  y[job->run.y_pixel] = sum2 / divisor;
-  y[job->run.y_pixel + 1] = sum3 / divisor;
-  y[2 * job->run.y_pixel] = sum4 / divisor;
-  y[2 * job->run.y_pixel + 1] = sum5 / divisor;
-  y[3 * job->run.y_pixel] = sum6 / divisor;
-  y[3 * job->run.y_pixel + 1] = sum7 / divisor;
+  const float result0 = sum0 / divisor;
+  const float result1 = sum1 / divisor;
+  const float result2 = sum2 / divisor;
+  const float result3 = sum3 / divisor;
+  const float result4 = sum4 / divisor;
+  const float result5 = sum5 / divisor;
+  const float result6 = sum6 / divisor;
+  const float result7 = sum7 / divisor;
+  y[0] = result0;
+  y[1] = result1;
+  y[job->run.y_pixel] = result2;
+  y[job->run.y_pixel + 1] = result3;
+  y[2 * job->run.y_pixel] = result4;
+  y[2 * job->run.y_pixel + 1] = result5;
+  y[3 * job->run.y_pixel] = result6;
+  y[3 * job->run.y_pixel + 1] = result7;
 }
 
 KILN_TARGET_SCALAR
@@ -295,10 +321,14 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_4x1(const kiln_f32_pool2d_job* j
   }
   const float together0 = (sum0 + sum1) + (sum2 + sum3);
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
-  y[job->run.y_pixel] = sum1 / divisor;
-  y[2 * job->run.y_pixel] = sum2 / divisor;
-  y[3 * job->run.y_pixel] = sum3 / divisor;
+  const float result0 = sum0 / divisor;
+  const float result1 = sum1 / divisor;
+  const float result2 = sum2 / divisor;
+  const float result3 = sum3 / divisor;
+  y[0] = result0;
+  y[job->run.y_pixel] = result1;
+  y[2 * job->run.y_pixel] = result2;
+  y[3 * job->run.y_pixel] = result3;
 }
 
 KILN_TARGET_SCALAR
@@ -327,10 +357,14 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x4(const kiln_f32_pool2d_job* j
   }
   const float together0 = (sum0 + sum1) + (sum2 + sum3);
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
-  y[1] = sum1 / divisor;
-  y[2] = sum2 / divisor;
-  y[3] = sum3 / divisor;
+  const float result0 = sum0 / divisor;
+  const float result1 = sum1 / divisor;
+  const float result2 = sum2 / divisor;
+  const float result3 = sum3 / divisor;
+  y[0] = result0;
+  y[1] = result1;
+  y[2] = result2;
+  y[3] = result3;
 }
 
 KILN_TARGET_SCALAR
@@ -352,26 +386,28 @@ KILN_INLINE void kiln_f32_pool2d_scalar_average_1x1(const kiln_f32_pool2d_job* j
   }
 
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(sum0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
+  const float result0 = sum0 / divisor;
+  y[0] = result0;
 }
 
 KILN_TARGET_SCALAR
 static void kiln_f32_pool2d_scalar_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2; channel += 2) kiln_f32_pool2d_scalar_average_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_average_4x1(&job,
-        pixel, channel);
+    for (; channels - channel >= 2; channel += 2) kiln_f32_pool2d_scalar_average_4x2(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_average_4x1(&job, pixel,
+        channel);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_scalar_average_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_average_1x1(&job,
-        pixel, channel);
+    for (; channels - channel >= 4; channel += 4) kiln_f32_pool2d_scalar_average_1x4(&job, pixel,
+        channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_average_1x1(&job, pixel,
+        channel);
   }
 }
 
@@ -460,14 +496,22 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_4x2(const kiln_f32_pool2d_j
   }
   const float together0 = ((sum0 + sum1) + (sum2 + sum3)) + ((sum4 + sum5) + (sum6 + sum7));
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
-  y[1] = sum1 / divisor;
-  y[job->run.y_pixel] = sum2 / divisor;
-  y[job->run.y_pixel + 1] = sum3 / divisor;
-  y[2 * job->run.y_pixel] = sum4 / divisor;
-  y[2 * job->run.y_pixel + 1] = sum5 / divisor;
-  y[3 * job->run.y_pixel] = sum6 / divisor;
-  y[3 * job->run.y_pixel + 1] = sum7 / divisor;
+  const float result0 = sum0 / divisor;
+  const float result1 = sum1 / divisor;
+  const float result2 = sum2 / divisor;
+  const float result3 = sum3 / divisor;
+  const float result4 = sum4 / divisor;
+  const float result5 = sum5 / divisor;
+  const float result6 = sum6 / divisor;
+  const float result7 = sum7 / divisor;
+  y[0] = result0;
+  y[1] = result1;
+  y[job->run.y_pixel] = result2;
+  y[job->run.y_pixel + 1] = result3;
+  y[2 * job->run.y_pixel] = result4;
+  y[2 * job->run.y_pixel + 1] = result5;
+  y[3 * job->run.y_pixel] = result6;
+  y[3 * job->run.y_pixel + 1] = result7;
 }
 
 KILN_TARGET_SCALAR
@@ -529,10 +573,14 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_4x1(const kiln_f32_pool2d_j
   }
   const float together0 = (sum0 + sum1) + (sum2 + sum3);
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
-  y[job->run.y_pixel] = sum1 / divisor;
-  y[2 * job->run.y_pixel] = sum2 / divisor;
-  y[3 * job->run.y_pixel] = sum3 / divisor;
+  const float result0 = sum0 / divisor;
+  const float result1 = sum1 / divisor;
+  const float result2 = sum2 / divisor;
+  const float result3 = sum3 / divisor;
+  y[0] = result0;
+  y[job->run.y_pixel] = result1;
+  y[2 * job->run.y_pixel] = result2;
+  y[3 * job->run.y_pixel] = result3;
 }
 
 KILN_TARGET_SCALAR
@@ -582,10 +630,14 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_1x4(const kiln_f32_pool2d_j
   }
   const float together0 = (sum0 + sum1) + (sum2 + sum3);
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(together0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
-  y[1] = sum1 / divisor;
-  y[2] = sum2 / divisor;
-  y[3] = sum3 / divisor;
+  const float result0 = sum0 / divisor;
+  const float result1 = sum1 / divisor;
+  const float result2 = sum2 / divisor;
+  const float result3 = sum3 / divisor;
+  y[0] = result0;
+  y[1] = result1;
+  y[2] = result2;
+  y[3] = result3;
 }
 
 KILN_TARGET_SCALAR
@@ -616,26 +668,28 @@ KILN_INLINE void kiln_f32_pool2d_scalar_long_average_1x1(const kiln_f32_pool2d_j
   }
 
   if (KILN_OUT_OF_LINE(!(kiln_scalar_f32_abs(sum0) <= huge))) *job->may_have_overflowed = 1;
-  y[0] = sum0 / divisor;
+  const float result0 = sum0 / divisor;
+  y[0] = result0;
 }
 
 KILN_TARGET_SCALAR
 static void kiln_f32_pool2d_scalar_long_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels;
   size_t pixel = 0;
   for (; job.run.pixels - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 2; channel +=
-        2) kiln_f32_pool2d_scalar_long_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 1; channel +=
-        1) kiln_f32_pool2d_scalar_long_average_4x1(&job, pixel, channel);
+    for (; channels - channel >= 2; channel += 2) kiln_f32_pool2d_scalar_long_average_4x2(&job,
+        pixel, channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_long_average_4x1(&job,
+        pixel, channel);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_scalar_long_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 1; channel +=
-        1) kiln_f32_pool2d_scalar_long_average_1x1(&job, pixel, channel);
+    for (; channels - channel >= 4; channel += 4) kiln_f32_pool2d_scalar_long_average_1x4(&job,
+        pixel, channel);
+    for (; channels - channel >= 1; channel += 1) kiln_f32_pool2d_scalar_long_average_1x1(&job,
+        pixel, channel);
   }
 }
 

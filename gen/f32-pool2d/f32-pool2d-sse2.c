@@ -18,25 +18,6 @@ KILN_INLINE __m128 kiln_sse2_f32_select(__m128 where, __m128 a, __m128 b) {
 }
 #endif
 
-#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
-  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
-}
-#endif
-
-#ifndef KILN_SSE2_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_SSE2_F32_LOAD_SOME_TAIL_DEFINED
-KILN_TARGET("sse2")
-KILN_INLINE __m128 kiln_sse2_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_sse2_f32_load_partial(source, at, count) : _mm_loadu_ps(source + at);
-}
-#endif
-
 #ifndef KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 #define KILN_SSE2_F32_STORE_PARTIAL_DEFINED
 KILN_TARGET("sse2")
@@ -45,6 +26,17 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
   _mm_store_ss(to + count - 1, _mm_movehl_ps(x, x));
   _mm_store_ss(to + count / 2, _mm_shuffle_ps(x, x, 1));
   _mm_store_ss(to, x);
+}
+#endif
+
+#ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+#define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
+KILN_TARGET("sse2")
+KILN_INLINE __m128 kiln_sse2_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const __m128 front = _mm_unpacklo_ps(_mm_load_ss(from), _mm_load_ss(from + count / 2));
+  return _mm_movelh_ps(front, _mm_load_ss(from + count - 1));
 }
 #endif
 
@@ -61,7 +53,7 @@ KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__sse2_t
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m128 start = _mm_castsi128_ps(_mm_set1_epi32(-0x800000));
   const __m128 zero = _mm_set1_ps(0.0f);
 
@@ -96,14 +88,33 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_4x2(const kiln_f32_pool2d_job* job, si
       largest7 = kiln_sse2_f32_select(_mm_cmple_ps(b7, b7), _mm_max_ps(b7, largest7), b7);
     }
   }
-  _mm_storeu_ps(y, _mm_add_ps(largest0, zero));
-  _mm_storeu_ps(y + 4, _mm_add_ps(largest1, zero));
-  _mm_storeu_ps(y + job->run.y_pixel, _mm_add_ps(largest2, zero));
-  _mm_storeu_ps(y + job->run.y_pixel + 4, _mm_add_ps(largest3, zero));
-  _mm_storeu_ps(y + 2 * job->run.y_pixel, _mm_add_ps(largest4, zero));
-  _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, _mm_add_ps(largest5, zero));
-  _mm_storeu_ps(y + 3 * job->run.y_pixel, _mm_add_ps(largest6, zero));
-  _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, _mm_add_ps(largest7, zero));
+  const __m128 result0 = _mm_add_ps(largest0, zero);
+  const __m128 result1 = _mm_add_ps(largest1, zero);
+  const __m128 result2 = _mm_add_ps(largest2, zero);
+  const __m128 result3 = _mm_add_ps(largest3, zero);
+  const __m128 result4 = _mm_add_ps(largest4, zero);
+  const __m128 result5 = _mm_add_ps(largest5, zero);
+  const __m128 result6 = _mm_add_ps(largest6, zero);
+  const __m128 result7 = _mm_add_ps(largest7, zero);
+  if (count != 0) {
+    _mm_storeu_ps(y, result0);
+    kiln_sse2_f32_store_partial(y, 4, count, result1);
+    _mm_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_sse2_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_sse2_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_sse2_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    _mm_storeu_ps(y, result0);
+    _mm_storeu_ps(y + 4, result1);
+    _mm_storeu_ps(y + job->run.y_pixel, result2);
+    _mm_storeu_ps(y + job->run.y_pixel + 4, result3);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, result5);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_TARGET("sse2")
@@ -124,10 +135,10 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_4x1(const kiln_f32_pool2d_job* job, si
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      const __m128 b0 = kiln_sse2_f32_load_some_tail(tap0, 0, count);
-      const __m128 b1 = kiln_sse2_f32_load_some_tail(tap1, 0, count);
-      const __m128 b2 = kiln_sse2_f32_load_some_tail(tap2, 0, count);
-      const __m128 b3 = kiln_sse2_f32_load_some_tail(tap3, 0, count);
+      const __m128 b0 = _mm_loadu_ps(tap0);
+      const __m128 b1 = _mm_loadu_ps(tap1);
+      const __m128 b2 = _mm_loadu_ps(tap2);
+      const __m128 b3 = _mm_loadu_ps(tap3);
       largest0 = kiln_sse2_f32_select(_mm_cmple_ps(b0, b0), _mm_max_ps(b0, largest0), b0);
       largest1 = kiln_sse2_f32_select(_mm_cmple_ps(b1, b1), _mm_max_ps(b1, largest1), b1);
       largest2 = kiln_sse2_f32_select(_mm_cmple_ps(b2, b2), _mm_max_ps(b2, largest2), b2);
@@ -173,15 +184,19 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_1x4(const kiln_f32_pool2d_job* job, si
       largest3 = kiln_sse2_f32_select(_mm_cmple_ps(b3, b3), _mm_max_ps(b3, largest3), b3);
     }
   }
-  _mm_storeu_ps(y, _mm_add_ps(largest0, zero));
-  _mm_storeu_ps(y + 4, _mm_add_ps(largest1, zero));
-  _mm_storeu_ps(y + 8, _mm_add_ps(largest2, zero));
-  _mm_storeu_ps(y + 12, _mm_add_ps(largest3, zero));
+  const __m128 result0 = _mm_add_ps(largest0, zero);
+  const __m128 result1 = _mm_add_ps(largest1, zero);
+  const __m128 result2 = _mm_add_ps(largest2, zero);
+  const __m128 result3 = _mm_add_ps(largest3, zero);
+  _mm_storeu_ps(y, result0);
+  _mm_storeu_ps(y + 4, result1);
+  _mm_storeu_ps(y + 8, result2);
+  _mm_storeu_ps(y + 12, result3);
 }
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_max_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m128 zero = _mm_set1_ps(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
@@ -190,7 +205,8 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_1x1(const kiln_f32_pool2d_job* job, si
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      const __m128 b0 = kiln_sse2_f32_load_some_tail(tap0, 0, count);
+      const __m128 b0 = x_count !=
+          0 ? kiln_sse2_f32_load_partial(tap0, 0, x_count) : _mm_loadu_ps(tap0);
       largest0 = kiln_sse2_f32_select(_mm_cmple_ps(b0, b0), _mm_max_ps(b0, largest0), b0);
     }
   }
@@ -205,30 +221,28 @@ KILN_INLINE void kiln_f32_pool2d_sse2_max_1x1(const kiln_f32_pool2d_job* job, si
 KILN_TARGET("sse2")
 static void kiln_f32_pool2d_sse2_max(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_sse2_max_4x2(&job, pixel,
-        channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_sse2_max_4x1(&job, pixel,
-        channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_sse2_max_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_sse2_max_4x2(&job, pixel, channel,
+        channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_sse2_max_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_sse2_max_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_sse2_max_1x1(&job, pixel,
-        channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_sse2_max_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_sse2_max_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_sse2_max_1x1(&job, pixel, channel, count, pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const __m128 start = _mm_set1_ps(0.0f);
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
@@ -284,14 +298,33 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_4x2(const kiln_f32_pool2d_job* job
       _mm_add_ps(_mm_add_ps(sum4, sum5), _mm_add_ps(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(together0), huge)) ==
       0xF))) *job->may_have_overflowed = 1;
-  _mm_storeu_ps(y, _mm_div_ps(sum0, divisor));
-  _mm_storeu_ps(y + 4, _mm_div_ps(sum1, divisor));
-  _mm_storeu_ps(y + job->run.y_pixel, _mm_div_ps(sum2, divisor));
-  _mm_storeu_ps(y + job->run.y_pixel + 4, _mm_div_ps(sum3, divisor));
-  _mm_storeu_ps(y + 2 * job->run.y_pixel, _mm_div_ps(sum4, divisor));
-  _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, _mm_div_ps(sum5, divisor));
-  _mm_storeu_ps(y + 3 * job->run.y_pixel, _mm_div_ps(sum6, divisor));
-  _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, _mm_div_ps(sum7, divisor));
+  const __m128 result0 = _mm_div_ps(sum0, divisor);
+  const __m128 result1 = _mm_div_ps(sum1, divisor);
+  const __m128 result2 = _mm_div_ps(sum2, divisor);
+  const __m128 result3 = _mm_div_ps(sum3, divisor);
+  const __m128 result4 = _mm_div_ps(sum4, divisor);
+  const __m128 result5 = _mm_div_ps(sum5, divisor);
+  const __m128 result6 = _mm_div_ps(sum6, divisor);
+  const __m128 result7 = _mm_div_ps(sum7, divisor);
+  if (count != 0) {
+    _mm_storeu_ps(y, result0);
+    kiln_sse2_f32_store_partial(y, 4, count, result1);
+    _mm_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_sse2_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_sse2_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_sse2_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    _mm_storeu_ps(y, result0);
+    _mm_storeu_ps(y + 4, result1);
+    _mm_storeu_ps(y + job->run.y_pixel, result2);
+    _mm_storeu_ps(y + job->run.y_pixel + 4, result3);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, result5);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_TARGET("sse2")
@@ -312,10 +345,10 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_4x1(const kiln_f32_pool2d_job* job
     KILN_FORGET(head2);
     const float* head3 = head2 + job->run.x_pixel;
     KILN_FORGET(head3);
-    __m128 line0 = kiln_sse2_f32_load_some_tail(head0, 0, count);
-    __m128 line1 = kiln_sse2_f32_load_some_tail(head1, 0, count);
-    __m128 line2 = kiln_sse2_f32_load_some_tail(head2, 0, count);
-    __m128 line3 = kiln_sse2_f32_load_some_tail(head3, 0, count);
+    __m128 line0 = _mm_loadu_ps(head0);
+    __m128 line1 = _mm_loadu_ps(head1);
+    __m128 line2 = _mm_loadu_ps(head2);
+    __m128 line3 = _mm_loadu_ps(head3);
     for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
@@ -324,10 +357,10 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_4x1(const kiln_f32_pool2d_job* job
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      line0 = _mm_add_ps(line0, kiln_sse2_f32_load_some_tail(tap0, 0, count));
-      line1 = _mm_add_ps(line1, kiln_sse2_f32_load_some_tail(tap1, 0, count));
-      line2 = _mm_add_ps(line2, kiln_sse2_f32_load_some_tail(tap2, 0, count));
-      line3 = _mm_add_ps(line3, kiln_sse2_f32_load_some_tail(tap3, 0, count));
+      line0 = _mm_add_ps(line0, _mm_loadu_ps(tap0));
+      line1 = _mm_add_ps(line1, _mm_loadu_ps(tap1));
+      line2 = _mm_add_ps(line2, _mm_loadu_ps(tap2));
+      line3 = _mm_add_ps(line3, _mm_loadu_ps(tap3));
     }
     sum0 = _mm_add_ps(sum0, line0);
     sum1 = _mm_add_ps(sum1, line1);
@@ -381,15 +414,19 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_1x4(const kiln_f32_pool2d_job* job
   const __m128 together0 = _mm_add_ps(_mm_add_ps(sum0, sum1), _mm_add_ps(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(together0), huge)) ==
       0xF))) *job->may_have_overflowed = 1;
-  _mm_storeu_ps(y, _mm_div_ps(sum0, divisor));
-  _mm_storeu_ps(y + 4, _mm_div_ps(sum1, divisor));
-  _mm_storeu_ps(y + 8, _mm_div_ps(sum2, divisor));
-  _mm_storeu_ps(y + 12, _mm_div_ps(sum3, divisor));
+  const __m128 result0 = _mm_div_ps(sum0, divisor);
+  const __m128 result1 = _mm_div_ps(sum1, divisor);
+  const __m128 result2 = _mm_div_ps(sum2, divisor);
+  const __m128 result3 = _mm_div_ps(sum3, divisor);
+  _mm_storeu_ps(y, result0);
+  _mm_storeu_ps(y + 4, result1);
+  _mm_storeu_ps(y + 8, result2);
+  _mm_storeu_ps(y + 12, result3);
 }
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
@@ -400,7 +437,9 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_1x1(const kiln_f32_pool2d_job* job
     __m128 line0 = _mm_set1_ps(0.0f);
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      line0 = _mm_add_ps(line0, kiln_sse2_f32_load_some_tail(tap0, 0, count));
+      line0 =
+          _mm_add_ps(line0, x_count !=
+          0 ? kiln_sse2_f32_load_partial(tap0, 0, x_count) : _mm_loadu_ps(tap0));
     }
     sum0 = _mm_add_ps(sum0, line0);
   }
@@ -418,30 +457,29 @@ KILN_INLINE void kiln_f32_pool2d_sse2_average_1x1(const kiln_f32_pool2d_job* job
 KILN_TARGET("sse2")
 static void kiln_f32_pool2d_sse2_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_sse2_average_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_sse2_average_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_sse2_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_sse2_average_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_sse2_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_sse2_average_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_sse2_average_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_sse2_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_sse2_average_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_sse2_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_long_average_4x2(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const __m128 start = _mm_set1_ps(0.0f);
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
@@ -527,14 +565,33 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_4x2(const kiln_f32_pool2d_job
       _mm_add_ps(_mm_add_ps(sum4, sum5), _mm_add_ps(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(together0), huge)) ==
       0xF))) *job->may_have_overflowed = 1;
-  _mm_storeu_ps(y, _mm_div_ps(sum0, divisor));
-  _mm_storeu_ps(y + 4, _mm_div_ps(sum1, divisor));
-  _mm_storeu_ps(y + job->run.y_pixel, _mm_div_ps(sum2, divisor));
-  _mm_storeu_ps(y + job->run.y_pixel + 4, _mm_div_ps(sum3, divisor));
-  _mm_storeu_ps(y + 2 * job->run.y_pixel, _mm_div_ps(sum4, divisor));
-  _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, _mm_div_ps(sum5, divisor));
-  _mm_storeu_ps(y + 3 * job->run.y_pixel, _mm_div_ps(sum6, divisor));
-  _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, _mm_div_ps(sum7, divisor));
+  const __m128 result0 = _mm_div_ps(sum0, divisor);
+  const __m128 result1 = _mm_div_ps(sum1, divisor);
+  const __m128 result2 = _mm_div_ps(sum2, divisor);
+  const __m128 result3 = _mm_div_ps(sum3, divisor);
+  const __m128 result4 = _mm_div_ps(sum4, divisor);
+  const __m128 result5 = _mm_div_ps(sum5, divisor);
+  const __m128 result6 = _mm_div_ps(sum6, divisor);
+  const __m128 result7 = _mm_div_ps(sum7, divisor);
+  if (count != 0) {
+    _mm_storeu_ps(y, result0);
+    kiln_sse2_f32_store_partial(y, 4, count, result1);
+    _mm_storeu_ps(y + job->run.y_pixel, result2);
+    kiln_sse2_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    kiln_sse2_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    kiln_sse2_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    _mm_storeu_ps(y, result0);
+    _mm_storeu_ps(y + 4, result1);
+    _mm_storeu_ps(y + job->run.y_pixel, result2);
+    _mm_storeu_ps(y + job->run.y_pixel + 4, result3);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel, result4);
+    _mm_storeu_ps(y + 2 * job->run.y_pixel + 4, result5);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel, result6);
+    _mm_storeu_ps(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_TARGET("sse2")
@@ -559,10 +616,10 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_4x1(const kiln_f32_pool2d_job
       KILN_FORGET(head2);
       const float* head3 = head2 + job->run.x_pixel;
       KILN_FORGET(head3);
-      __m128 line0 = kiln_sse2_f32_load_some_tail(head0, 0, count);
-      __m128 line1 = kiln_sse2_f32_load_some_tail(head1, 0, count);
-      __m128 line2 = kiln_sse2_f32_load_some_tail(head2, 0, count);
-      __m128 line3 = kiln_sse2_f32_load_some_tail(head3, 0, count);
+      __m128 line0 = _mm_loadu_ps(head0);
+      __m128 line1 = _mm_loadu_ps(head1);
+      __m128 line2 = _mm_loadu_ps(head2);
+      __m128 line3 = _mm_loadu_ps(head3);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
         const float* tap1 = tap0 + job->run.x_pixel;
@@ -571,10 +628,10 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_4x1(const kiln_f32_pool2d_job
         KILN_FORGET(tap2);
         const float* tap3 = tap2 + job->run.x_pixel;
         KILN_FORGET(tap3);
-        line0 = _mm_add_ps(line0, kiln_sse2_f32_load_some_tail(tap0, 0, count));
-        line1 = _mm_add_ps(line1, kiln_sse2_f32_load_some_tail(tap1, 0, count));
-        line2 = _mm_add_ps(line2, kiln_sse2_f32_load_some_tail(tap2, 0, count));
-        line3 = _mm_add_ps(line3, kiln_sse2_f32_load_some_tail(tap3, 0, count));
+        line0 = _mm_add_ps(line0, _mm_loadu_ps(tap0));
+        line1 = _mm_add_ps(line1, _mm_loadu_ps(tap1));
+        line2 = _mm_add_ps(line2, _mm_loadu_ps(tap2));
+        line3 = _mm_add_ps(line3, _mm_loadu_ps(tap3));
       }
       const __m128 term0 = _mm_sub_ps(line0, excess0);
       const __m128 term1 = _mm_sub_ps(line1, excess1);
@@ -662,15 +719,19 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_1x4(const kiln_f32_pool2d_job
   const __m128 together0 = _mm_add_ps(_mm_add_ps(sum0, sum1), _mm_add_ps(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(_mm_movemask_ps(_mm_cmple_ps(kiln_sse2_f32_abs(together0), huge)) ==
       0xF))) *job->may_have_overflowed = 1;
-  _mm_storeu_ps(y, _mm_div_ps(sum0, divisor));
-  _mm_storeu_ps(y + 4, _mm_div_ps(sum1, divisor));
-  _mm_storeu_ps(y + 8, _mm_div_ps(sum2, divisor));
-  _mm_storeu_ps(y + 12, _mm_div_ps(sum3, divisor));
+  const __m128 result0 = _mm_div_ps(sum0, divisor);
+  const __m128 result1 = _mm_div_ps(sum1, divisor);
+  const __m128 result2 = _mm_div_ps(sum2, divisor);
+  const __m128 result3 = _mm_div_ps(sum3, divisor);
+  _mm_storeu_ps(y, result0);
+  _mm_storeu_ps(y + 4, result1);
+  _mm_storeu_ps(y + 8, result2);
+  _mm_storeu_ps(y + 12, result3);
 }
 
 KILN_TARGET("sse2")
 KILN_INLINE void kiln_f32_pool2d_sse2_long_average_1x1(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const __m128 huge = _mm_set1_ps(3e+38f);
   const __m128 divisor = _mm_set1_ps(job->divisor);
 
@@ -683,10 +744,13 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_1x1(const kiln_f32_pool2d_job
       const size_t end =
           job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
       const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
-      __m128 line0 = kiln_sse2_f32_load_some_tail(head0, 0, count);
+      __m128 line0 = x_count !=
+          0 ? kiln_sse2_f32_load_partial(head0, 0, x_count) : _mm_loadu_ps(head0);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-        line0 = _mm_add_ps(line0, kiln_sse2_f32_load_some_tail(tap0, 0, count));
+        line0 =
+            _mm_add_ps(line0, x_count !=
+            0 ? kiln_sse2_f32_load_partial(tap0, 0, x_count) : _mm_loadu_ps(tap0));
       }
       const __m128 term0 = _mm_sub_ps(line0, excess0);
       const __m128 next0 = _mm_add_ps(sum0, term0);
@@ -708,24 +772,23 @@ KILN_INLINE void kiln_f32_pool2d_sse2_long_average_1x1(const kiln_f32_pool2d_job
 KILN_TARGET("sse2")
 static void kiln_f32_pool2d_sse2_long_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_pool2d_sse2_long_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_sse2_long_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_sse2_long_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_sse2_long_average_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_sse2_long_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_sse2_long_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_sse2_long_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_sse2_long_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_sse2_long_average_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_sse2_long_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 

@@ -10,23 +10,6 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 
-#ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
-#define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
-KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, size_t count) {
-  // The first, middle and last of up to three elements, without a branch.
-  from += at;
-  const v128_t front = wasm_v128_load32_lane(from + count / 2, wasm_v128_load32_splat(from), 1);
-  return wasm_v128_load32_lane(from + count - 1, front, 2);
-}
-#endif
-
-#ifndef KILN_WASMSIMD_F32_LOAD_SOME_TAIL_DEFINED
-#define KILN_WASMSIMD_F32_LOAD_SOME_TAIL_DEFINED
-KILN_INLINE v128_t kiln_wasmsimd_f32_load_some_tail(const float* source, size_t at, size_t count) {
-  return count ? kiln_wasmsimd_f32_load_partial(source, at, count) : wasm_v128_load(source + at);
-}
-#endif
-
 #ifndef KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_STORE_PARTIAL_DEFINED
 KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t count, v128_t x) {
@@ -37,11 +20,21 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 }
 #endif
 
+#ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
+#define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
+KILN_INLINE v128_t kiln_wasmsimd_f32_load_partial(const float* from, size_t at, size_t count) {
+  // The first, middle and last of up to three elements, without a branch.
+  from += at;
+  const v128_t front = wasm_v128_load32_lane(from + count / 2, wasm_v128_load32_splat(from), 1);
+  return wasm_v128_load32_lane(from + count - 1, front, 2);
+}
+#endif
+
 KILN_INTERNAL kiln_f32_pool2d_ukernel kiln_f32_pool2d_ukernel__wasmsimd;
 KILN_INTERNAL extern const kiln_f32_pool2d_table kiln_f32_pool2d_ukernel__wasmsimd_table;
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const v128_t start = wasm_i32x4_splat(-0x800000);
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
@@ -76,14 +69,33 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x2(const kiln_f32_pool2d_job* job
       largest7 = wasm_v128_bitselect(wasm_f32x4_pmax(largest7, b7), b7, wasm_f32x4_le(b7, b7));
     }
   }
-  wasm_v128_store(y, wasm_f32x4_add(largest0, zero));
-  wasm_v128_store(y + 4, wasm_f32x4_add(largest1, zero));
-  wasm_v128_store(y + job->run.y_pixel, wasm_f32x4_add(largest2, zero));
-  wasm_v128_store(y + job->run.y_pixel + 4, wasm_f32x4_add(largest3, zero));
-  wasm_v128_store(y + 2 * job->run.y_pixel, wasm_f32x4_add(largest4, zero));
-  wasm_v128_store(y + 2 * job->run.y_pixel + 4, wasm_f32x4_add(largest5, zero));
-  wasm_v128_store(y + 3 * job->run.y_pixel, wasm_f32x4_add(largest6, zero));
-  wasm_v128_store(y + 3 * job->run.y_pixel + 4, wasm_f32x4_add(largest7, zero));
+  const v128_t result0 = wasm_f32x4_add(largest0, zero);
+  const v128_t result1 = wasm_f32x4_add(largest1, zero);
+  const v128_t result2 = wasm_f32x4_add(largest2, zero);
+  const v128_t result3 = wasm_f32x4_add(largest3, zero);
+  const v128_t result4 = wasm_f32x4_add(largest4, zero);
+  const v128_t result5 = wasm_f32x4_add(largest5, zero);
+  const v128_t result6 = wasm_f32x4_add(largest6, zero);
+  const v128_t result7 = wasm_f32x4_add(largest7, zero);
+  if (count != 0) {
+    wasm_v128_store(y, result0);
+    kiln_wasmsimd_f32_store_partial(y, 4, count, result1);
+    wasm_v128_store(y + job->run.y_pixel, result2);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result4);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result6);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    wasm_v128_store(y, result0);
+    wasm_v128_store(y + 4, result1);
+    wasm_v128_store(y + job->run.y_pixel, result2);
+    wasm_v128_store(y + job->run.y_pixel + 4, result3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result4);
+    wasm_v128_store(y + 2 * job->run.y_pixel + 4, result5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result6);
+    wasm_v128_store(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -103,10 +115,10 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_4x1(const kiln_f32_pool2d_job* job
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      const v128_t b0 = kiln_wasmsimd_f32_load_some_tail(tap0, 0, count);
-      const v128_t b1 = kiln_wasmsimd_f32_load_some_tail(tap1, 0, count);
-      const v128_t b2 = kiln_wasmsimd_f32_load_some_tail(tap2, 0, count);
-      const v128_t b3 = kiln_wasmsimd_f32_load_some_tail(tap3, 0, count);
+      const v128_t b0 = wasm_v128_load(tap0);
+      const v128_t b1 = wasm_v128_load(tap1);
+      const v128_t b2 = wasm_v128_load(tap2);
+      const v128_t b3 = wasm_v128_load(tap3);
       largest0 = wasm_v128_bitselect(wasm_f32x4_pmax(largest0, b0), b0, wasm_f32x4_le(b0, b0));
       largest1 = wasm_v128_bitselect(wasm_f32x4_pmax(largest1, b1), b1, wasm_f32x4_le(b1, b1));
       largest2 = wasm_v128_bitselect(wasm_f32x4_pmax(largest2, b2), b2, wasm_f32x4_le(b2, b2));
@@ -151,14 +163,18 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_1x4(const kiln_f32_pool2d_job* job
       largest3 = wasm_v128_bitselect(wasm_f32x4_pmax(largest3, b3), b3, wasm_f32x4_le(b3, b3));
     }
   }
-  wasm_v128_store(y, wasm_f32x4_add(largest0, zero));
-  wasm_v128_store(y + 4, wasm_f32x4_add(largest1, zero));
-  wasm_v128_store(y + 8, wasm_f32x4_add(largest2, zero));
-  wasm_v128_store(y + 12, wasm_f32x4_add(largest3, zero));
+  const v128_t result0 = wasm_f32x4_add(largest0, zero);
+  const v128_t result1 = wasm_f32x4_add(largest1, zero);
+  const v128_t result2 = wasm_f32x4_add(largest2, zero);
+  const v128_t result3 = wasm_f32x4_add(largest3, zero);
+  wasm_v128_store(y, result0);
+  wasm_v128_store(y + 4, result1);
+  wasm_v128_store(y + 8, result2);
+  wasm_v128_store(y + 12, result3);
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const v128_t zero = wasm_f32x4_splat(0.0f);
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel + channel;
@@ -167,7 +183,8 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_1x1(const kiln_f32_pool2d_job* job
   for (size_t row = 0; row < job->run.rows; row++) {
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      const v128_t b0 = kiln_wasmsimd_f32_load_some_tail(tap0, 0, count);
+      const v128_t b0 = x_count !=
+          0 ? kiln_wasmsimd_f32_load_partial(tap0, 0, x_count) : wasm_v128_load(tap0);
       largest0 = wasm_v128_bitselect(wasm_f32x4_pmax(largest0, b0), b0, wasm_f32x4_le(b0, b0));
     }
   }
@@ -181,29 +198,28 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_max_1x1(const kiln_f32_pool2d_job* job
 
 static void kiln_f32_pool2d_wasmsimd_max(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel += 8) kiln_f32_pool2d_wasmsimd_max_4x2(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_wasmsimd_max_4x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_max_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_wasmsimd_max_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_wasmsimd_max_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel += 16) kiln_f32_pool2d_wasmsimd_max_1x4(&job,
-        pixel, channel);
-    for (; job.run.channels - channel >= 4; channel += 4) kiln_f32_pool2d_wasmsimd_max_1x1(&job,
-        pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_max_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_wasmsimd_max_1x4(&job, pixel,
+        channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_wasmsimd_max_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel) {
+    size_t channel, size_t count) {
   const v128_t start = wasm_f32x4_splat(0.0f);
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
@@ -259,14 +275,33 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x2(const kiln_f32_pool2d_job*
       wasm_f32x4_add(wasm_f32x4_add(sum4, sum5), wasm_f32x4_add(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
       huge))))) *job->may_have_overflowed = 1;
-  wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
-  wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
-  wasm_v128_store(y + job->run.y_pixel, wasm_f32x4_div(sum2, divisor));
-  wasm_v128_store(y + job->run.y_pixel + 4, wasm_f32x4_div(sum3, divisor));
-  wasm_v128_store(y + 2 * job->run.y_pixel, wasm_f32x4_div(sum4, divisor));
-  wasm_v128_store(y + 2 * job->run.y_pixel + 4, wasm_f32x4_div(sum5, divisor));
-  wasm_v128_store(y + 3 * job->run.y_pixel, wasm_f32x4_div(sum6, divisor));
-  wasm_v128_store(y + 3 * job->run.y_pixel + 4, wasm_f32x4_div(sum7, divisor));
+  const v128_t result0 = wasm_f32x4_div(sum0, divisor);
+  const v128_t result1 = wasm_f32x4_div(sum1, divisor);
+  const v128_t result2 = wasm_f32x4_div(sum2, divisor);
+  const v128_t result3 = wasm_f32x4_div(sum3, divisor);
+  const v128_t result4 = wasm_f32x4_div(sum4, divisor);
+  const v128_t result5 = wasm_f32x4_div(sum5, divisor);
+  const v128_t result6 = wasm_f32x4_div(sum6, divisor);
+  const v128_t result7 = wasm_f32x4_div(sum7, divisor);
+  if (count != 0) {
+    wasm_v128_store(y, result0);
+    kiln_wasmsimd_f32_store_partial(y, 4, count, result1);
+    wasm_v128_store(y + job->run.y_pixel, result2);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result4);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result6);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    wasm_v128_store(y, result0);
+    wasm_v128_store(y + 4, result1);
+    wasm_v128_store(y + job->run.y_pixel, result2);
+    wasm_v128_store(y + job->run.y_pixel + 4, result3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result4);
+    wasm_v128_store(y + 2 * job->run.y_pixel + 4, result5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result6);
+    wasm_v128_store(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job* job, size_t pixel,
@@ -286,10 +321,10 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job*
     KILN_FORGET(head2);
     const float* head3 = head2 + job->run.x_pixel;
     KILN_FORGET(head3);
-    v128_t line0 = kiln_wasmsimd_f32_load_some_tail(head0, 0, count);
-    v128_t line1 = kiln_wasmsimd_f32_load_some_tail(head1, 0, count);
-    v128_t line2 = kiln_wasmsimd_f32_load_some_tail(head2, 0, count);
-    v128_t line3 = kiln_wasmsimd_f32_load_some_tail(head3, 0, count);
+    v128_t line0 = wasm_v128_load(head0);
+    v128_t line1 = wasm_v128_load(head1);
+    v128_t line2 = wasm_v128_load(head2);
+    v128_t line3 = wasm_v128_load(head3);
     for (size_t column = 1; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
       const float* tap1 = tap0 + job->run.x_pixel;
@@ -298,10 +333,10 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_4x1(const kiln_f32_pool2d_job*
       KILN_FORGET(tap2);
       const float* tap3 = tap2 + job->run.x_pixel;
       KILN_FORGET(tap3);
-      line0 = wasm_f32x4_add(line0, kiln_wasmsimd_f32_load_some_tail(tap0, 0, count));
-      line1 = wasm_f32x4_add(line1, kiln_wasmsimd_f32_load_some_tail(tap1, 0, count));
-      line2 = wasm_f32x4_add(line2, kiln_wasmsimd_f32_load_some_tail(tap2, 0, count));
-      line3 = wasm_f32x4_add(line3, kiln_wasmsimd_f32_load_some_tail(tap3, 0, count));
+      line0 = wasm_f32x4_add(line0, wasm_v128_load(tap0));
+      line1 = wasm_f32x4_add(line1, wasm_v128_load(tap1));
+      line2 = wasm_f32x4_add(line2, wasm_v128_load(tap2));
+      line3 = wasm_f32x4_add(line3, wasm_v128_load(tap3));
     }
     sum0 = wasm_f32x4_add(sum0, line0);
     sum1 = wasm_f32x4_add(sum1, line1);
@@ -354,14 +389,18 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x4(const kiln_f32_pool2d_job*
   const v128_t together0 = wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
       huge))))) *job->may_have_overflowed = 1;
-  wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
-  wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
-  wasm_v128_store(y + 8, wasm_f32x4_div(sum2, divisor));
-  wasm_v128_store(y + 12, wasm_f32x4_div(sum3, divisor));
+  const v128_t result0 = wasm_f32x4_div(sum0, divisor);
+  const v128_t result1 = wasm_f32x4_div(sum1, divisor);
+  const v128_t result2 = wasm_f32x4_div(sum2, divisor);
+  const v128_t result3 = wasm_f32x4_div(sum3, divisor);
+  wasm_v128_store(y, result0);
+  wasm_v128_store(y + 4, result1);
+  wasm_v128_store(y + 8, result2);
+  wasm_v128_store(y + 12, result3);
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x1(const kiln_f32_pool2d_job* job, size_t pixel,
-    size_t channel, size_t count) {
+    size_t channel, size_t count, size_t x_count) {
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
@@ -372,7 +411,9 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x1(const kiln_f32_pool2d_job*
     v128_t line0 = wasm_f32x4_splat(0.0f);
     for (size_t column = 0; column < job->run.columns; column++) {
       const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-      line0 = wasm_f32x4_add(line0, kiln_wasmsimd_f32_load_some_tail(tap0, 0, count));
+      line0 =
+          wasm_f32x4_add(line0, x_count !=
+          0 ? kiln_wasmsimd_f32_load_partial(tap0, 0, x_count) : wasm_v128_load(tap0));
     }
     sum0 = wasm_f32x4_add(sum0, line0);
   }
@@ -389,29 +430,28 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_average_1x1(const kiln_f32_pool2d_job*
 
 static void kiln_f32_pool2d_wasmsimd_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_pool2d_wasmsimd_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_wasmsimd_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_average_4x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_wasmsimd_average_4x2(&job, pixel,
+        channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_wasmsimd_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_wasmsimd_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_wasmsimd_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_average_1x1(&job, pixel, channel,
-        job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_wasmsimd_average_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_wasmsimd_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x2(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel) {
+    size_t pixel, size_t channel, size_t count) {
   const v128_t start = wasm_f32x4_splat(0.0f);
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
@@ -497,14 +537,33 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x2(const kiln_f32_pool2d
       wasm_f32x4_add(wasm_f32x4_add(sum4, sum5), wasm_f32x4_add(sum6, sum7)));
   if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
       huge))))) *job->may_have_overflowed = 1;
-  wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
-  wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
-  wasm_v128_store(y + job->run.y_pixel, wasm_f32x4_div(sum2, divisor));
-  wasm_v128_store(y + job->run.y_pixel + 4, wasm_f32x4_div(sum3, divisor));
-  wasm_v128_store(y + 2 * job->run.y_pixel, wasm_f32x4_div(sum4, divisor));
-  wasm_v128_store(y + 2 * job->run.y_pixel + 4, wasm_f32x4_div(sum5, divisor));
-  wasm_v128_store(y + 3 * job->run.y_pixel, wasm_f32x4_div(sum6, divisor));
-  wasm_v128_store(y + 3 * job->run.y_pixel + 4, wasm_f32x4_div(sum7, divisor));
+  const v128_t result0 = wasm_f32x4_div(sum0, divisor);
+  const v128_t result1 = wasm_f32x4_div(sum1, divisor);
+  const v128_t result2 = wasm_f32x4_div(sum2, divisor);
+  const v128_t result3 = wasm_f32x4_div(sum3, divisor);
+  const v128_t result4 = wasm_f32x4_div(sum4, divisor);
+  const v128_t result5 = wasm_f32x4_div(sum5, divisor);
+  const v128_t result6 = wasm_f32x4_div(sum6, divisor);
+  const v128_t result7 = wasm_f32x4_div(sum7, divisor);
+  if (count != 0) {
+    wasm_v128_store(y, result0);
+    kiln_wasmsimd_f32_store_partial(y, 4, count, result1);
+    wasm_v128_store(y + job->run.y_pixel, result2);
+    kiln_wasmsimd_f32_store_partial(y, job->run.y_pixel + 4, count, result3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result4);
+    kiln_wasmsimd_f32_store_partial(y, 2 * job->run.y_pixel + 4, count, result5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result6);
+    kiln_wasmsimd_f32_store_partial(y, 3 * job->run.y_pixel + 4, count, result7);
+  } else {
+    wasm_v128_store(y, result0);
+    wasm_v128_store(y + 4, result1);
+    wasm_v128_store(y + job->run.y_pixel, result2);
+    wasm_v128_store(y + job->run.y_pixel + 4, result3);
+    wasm_v128_store(y + 2 * job->run.y_pixel, result4);
+    wasm_v128_store(y + 2 * job->run.y_pixel + 4, result5);
+    wasm_v128_store(y + 3 * job->run.y_pixel, result6);
+    wasm_v128_store(y + 3 * job->run.y_pixel + 4, result7);
+  }
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x1(const kiln_f32_pool2d_job* job,
@@ -528,10 +587,10 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x1(const kiln_f32_pool2d
       KILN_FORGET(head2);
       const float* head3 = head2 + job->run.x_pixel;
       KILN_FORGET(head3);
-      v128_t line0 = kiln_wasmsimd_f32_load_some_tail(head0, 0, count);
-      v128_t line1 = kiln_wasmsimd_f32_load_some_tail(head1, 0, count);
-      v128_t line2 = kiln_wasmsimd_f32_load_some_tail(head2, 0, count);
-      v128_t line3 = kiln_wasmsimd_f32_load_some_tail(head3, 0, count);
+      v128_t line0 = wasm_v128_load(head0);
+      v128_t line1 = wasm_v128_load(head1);
+      v128_t line2 = wasm_v128_load(head2);
+      v128_t line3 = wasm_v128_load(head3);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
         const float* tap1 = tap0 + job->run.x_pixel;
@@ -540,10 +599,10 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_4x1(const kiln_f32_pool2d
         KILN_FORGET(tap2);
         const float* tap3 = tap2 + job->run.x_pixel;
         KILN_FORGET(tap3);
-        line0 = wasm_f32x4_add(line0, kiln_wasmsimd_f32_load_some_tail(tap0, 0, count));
-        line1 = wasm_f32x4_add(line1, kiln_wasmsimd_f32_load_some_tail(tap1, 0, count));
-        line2 = wasm_f32x4_add(line2, kiln_wasmsimd_f32_load_some_tail(tap2, 0, count));
-        line3 = wasm_f32x4_add(line3, kiln_wasmsimd_f32_load_some_tail(tap3, 0, count));
+        line0 = wasm_f32x4_add(line0, wasm_v128_load(tap0));
+        line1 = wasm_f32x4_add(line1, wasm_v128_load(tap1));
+        line2 = wasm_f32x4_add(line2, wasm_v128_load(tap2));
+        line3 = wasm_f32x4_add(line3, wasm_v128_load(tap3));
       }
       const v128_t term0 = wasm_f32x4_sub(line0, excess0);
       const v128_t term1 = wasm_f32x4_sub(line1, excess1);
@@ -630,14 +689,18 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x4(const kiln_f32_pool2d
   const v128_t together0 = wasm_f32x4_add(wasm_f32x4_add(sum0, sum1), wasm_f32x4_add(sum2, sum3));
   if (KILN_OUT_OF_LINE(!(wasm_i32x4_all_true(wasm_f32x4_le(wasm_f32x4_abs(together0),
       huge))))) *job->may_have_overflowed = 1;
-  wasm_v128_store(y, wasm_f32x4_div(sum0, divisor));
-  wasm_v128_store(y + 4, wasm_f32x4_div(sum1, divisor));
-  wasm_v128_store(y + 8, wasm_f32x4_div(sum2, divisor));
-  wasm_v128_store(y + 12, wasm_f32x4_div(sum3, divisor));
+  const v128_t result0 = wasm_f32x4_div(sum0, divisor);
+  const v128_t result1 = wasm_f32x4_div(sum1, divisor);
+  const v128_t result2 = wasm_f32x4_div(sum2, divisor);
+  const v128_t result3 = wasm_f32x4_div(sum3, divisor);
+  wasm_v128_store(y, result0);
+  wasm_v128_store(y + 4, result1);
+  wasm_v128_store(y + 8, result2);
+  wasm_v128_store(y + 12, result3);
 }
 
 KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x1(const kiln_f32_pool2d_job* job,
-    size_t pixel, size_t channel, size_t count) {
+    size_t pixel, size_t channel, size_t count, size_t x_count) {
   const v128_t huge = wasm_f32x4_splat(3e+38f);
   const v128_t divisor = wasm_f32x4_splat(job->divisor);
 
@@ -650,10 +713,13 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x1(const kiln_f32_pool2d
       const size_t end =
           job->run.columns - first < KILN_F32_POOL2D_LINE ? job->run.columns : first + KILN_F32_POOL2D_LINE;
       const float* head0 = x + row * job->run.x_row + first * job->run.x_column;
-      v128_t line0 = kiln_wasmsimd_f32_load_some_tail(head0, 0, count);
+      v128_t line0 = x_count !=
+          0 ? kiln_wasmsimd_f32_load_partial(head0, 0, x_count) : wasm_v128_load(head0);
       for (size_t column = first + 1; column < end; column++) {
         const float* tap0 = x + row * job->run.x_row + column * job->run.x_column;
-        line0 = wasm_f32x4_add(line0, kiln_wasmsimd_f32_load_some_tail(tap0, 0, count));
+        line0 =
+            wasm_f32x4_add(line0, x_count !=
+            0 ? kiln_wasmsimd_f32_load_partial(tap0, 0, x_count) : wasm_v128_load(tap0));
       }
       const v128_t term0 = wasm_f32x4_sub(line0, excess0);
       const v128_t next0 = wasm_f32x4_add(sum0, term0);
@@ -674,24 +740,23 @@ KILN_INLINE void kiln_f32_pool2d_wasmsimd_long_average_1x1(const kiln_f32_pool2d
 
 static void kiln_f32_pool2d_wasmsimd_long_average(const kiln_f32_pool2d_job* given) {
   const kiln_f32_pool2d_job job = *given;
+  const size_t channels = job.run.channels, ragged = channels % 4;
   size_t pixel = 0;
-  for (; job.run.pixels - pixel >= 4; pixel += 4) {
+  for (; (ragged != 0 ? job.run.roomy : job.run.pixels) - pixel >= 4; pixel += 4) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 8; channel +=
-        8) kiln_f32_pool2d_wasmsimd_long_average_4x2(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_wasmsimd_long_average_4x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_long_average_4x1(&job, pixel,
-        channel, job.run.channels - channel);
+    for (; channel + 4 < channels; channel += 8) kiln_f32_pool2d_wasmsimd_long_average_4x2(&job,
+        pixel, channel, channels - channel < 8 ? ragged : 0);
+    if (channel < channels) kiln_f32_pool2d_wasmsimd_long_average_4x1(&job, pixel, channel, ragged);
   }
   for (; job.run.pixels - pixel >= 1; pixel += 1) {
     size_t channel = 0;
-    for (; job.run.channels - channel >= 16; channel +=
-        16) kiln_f32_pool2d_wasmsimd_long_average_1x4(&job, pixel, channel);
-    for (; job.run.channels - channel >= 4; channel +=
-        4) kiln_f32_pool2d_wasmsimd_long_average_1x1(&job, pixel, channel, 0);
-    if (channel != job.run.channels) kiln_f32_pool2d_wasmsimd_long_average_1x1(&job, pixel,
-        channel, job.run.channels - channel);
+    for (; channels - channel >= 16; channel += 16) kiln_f32_pool2d_wasmsimd_long_average_1x4(&job,
+        pixel, channel);
+    for (; channel < channels; channel += 4) {
+      const size_t count = channels - channel < 4 ? ragged : 0;
+      kiln_f32_pool2d_wasmsimd_long_average_1x1(&job, pixel, channel, count,
+          pixel < job.run.roomy ? 0 : count);
+    }
   }
 }
 

@@ -78,7 +78,8 @@ KILN_INLINE void kiln_f32_small_gru_ukernel__avx512_x16_steps(const kiln_rnn_sma
     const size_t time = run.is_backward ? run.steps - 1 - step : step;
     __m512 carried0 = start, carried1 = start;
     for (size_t done = 0; done < units; done += 16) {
-      const size_t unit = step & run.alternates ? (units - 1 - done) / 16 * 16 : done;
+      const size_t unit = (run.steps_before + step) &
+          run.alternates ? (units - 1 - done) / 16 * 16 : done;
       for (size_t row = 0, at = unit; row < rows; row++, at += KILN_RNN_SMALL_UNITS) {
         const float* w = run.weights + unit * (4 + 3 * (run.inputs + run.hidden));
         const float *x = run.x + time * run.x_time + row * run.x_row, *h = run.h + (at - unit);
@@ -173,12 +174,27 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__avx512_x16(const kiln_rnn_small_ru
   else kiln_f32_small_gru_ukernel__avx512_x16_steps(*run, 0);
 }
 
+// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
+KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
+static void kiln_f32_small_gru_ukernel__avx512_x16_head(size_t hidden, const float* h,
+    const float* w, size_t w_step, const float* bias, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const __m512 zero = _mm512_set1_ps(0.0f);
+
+  __m512 sum0 = _mm512_add_ps(_mm512_set1_ps(*bias), zero);
+  for (size_t i = 0; i < hidden; i++, w += w_step) {
+    sum0 = _mm512_fmadd_ps(_mm512_set1_ps(h[i]), _mm512_set1_ps(*w), sum0);
+  }
+  kiln_store_words(y, 1, sum0);
+}
+
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static size_t kiln_f32_small_gru_ukernel__avx512_x16_lanes(void) {
   return 16;
 }
 
 const kiln_rnn_small_table kiln_f32_small_gru_ukernel__avx512_x16_table =
-    {kiln_f32_small_gru_ukernel__avx512_x16, kiln_f32_small_gru_ukernel__avx512_x16_lanes};
+    {kiln_f32_small_gru_ukernel__avx512_x16, kiln_f32_small_gru_ukernel__avx512_x16_lanes,
+    kiln_f32_small_gru_ukernel__avx512_x16_head};
 
 #endif  // KILN_HAVE_AVX512

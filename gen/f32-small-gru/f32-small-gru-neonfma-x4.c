@@ -107,7 +107,8 @@ KILN_INLINE void kiln_f32_small_gru_ukernel__neonfma_x4_steps(const kiln_rnn_sma
     const size_t time = run.is_backward ? run.steps - 1 - step : step;
     float32x4_t carried0 = start, carried1 = start;
     for (size_t done = 0; done < units; done += 4) {
-      const size_t unit = step & run.alternates ? (units - 1 - done) / 4 * 4 : done;
+      const size_t unit = (run.steps_before + step) &
+          run.alternates ? (units - 1 - done) / 4 * 4 : done;
       for (size_t row = 0, at = unit; row < rows; row++, at += KILN_RNN_SMALL_UNITS) {
         const float* w = run.weights + unit * (4 + 3 * (run.inputs + run.hidden));
         const float *x = run.x + time * run.x_time + row * run.x_row, *h = run.h + (at - unit);
@@ -198,11 +199,24 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__neonfma_x4(const kiln_rnn_small_ru
   else kiln_f32_small_gru_ukernel__neonfma_x4_steps(*run, 0);
 }
 
+// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
+static void kiln_f32_small_gru_ukernel__neonfma_x4_head(size_t hidden, const float* h,
+    const float* w, size_t w_step, const float* bias, float* y) {
+  const float32x4_t zero = vdupq_n_f32(0.0f);
+
+  float32x4_t sum0 = vaddq_f32(vdupq_n_f32(*bias), zero);
+  for (size_t i = 0; i < hidden; i++, w += w_step) {
+    sum0 = vfmaq_f32(sum0, vdupq_n_f32(h[i]), vdupq_n_f32(*w));
+  }
+  kiln_neon_f32_store_partial(y, 0, 1, sum0);
+}
+
 static size_t kiln_f32_small_gru_ukernel__neonfma_x4_lanes(void) {
   return 4;
 }
 
 const kiln_rnn_small_table kiln_f32_small_gru_ukernel__neonfma_x4_table =
-    {kiln_f32_small_gru_ukernel__neonfma_x4, kiln_f32_small_gru_ukernel__neonfma_x4_lanes};
+    {kiln_f32_small_gru_ukernel__neonfma_x4, kiln_f32_small_gru_ukernel__neonfma_x4_lanes,
+    kiln_f32_small_gru_ukernel__neonfma_x4_head};
 
 #endif  // KILN_HAVE_NEONFMA

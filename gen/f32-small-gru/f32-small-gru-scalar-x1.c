@@ -109,7 +109,8 @@ KILN_INLINE void kiln_f32_small_gru_ukernel__scalar_x1_steps(const kiln_rnn_smal
     const size_t time = run.is_backward ? run.steps - 1 - step : step;
     float carried0 = start, carried1 = start;
     for (size_t done = 0; done < units; done += 1) {
-      const size_t unit = step & run.alternates ? (units - 1 - done) / 1 * 1 : done;
+      const size_t unit = (run.steps_before + step) &
+          run.alternates ? (units - 1 - done) / 1 * 1 : done;
       for (size_t row = 0, at = unit; row < rows; row++, at += KILN_RNN_SMALL_UNITS) {
         const float* w = run.weights + unit * (4 + 3 * (run.inputs + run.hidden));
         const float *x = run.x + time * run.x_time + row * run.x_row, *h = run.h + (at - unit);
@@ -199,10 +200,24 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__scalar_x1(const kiln_rnn_small_run
   else kiln_f32_small_gru_ukernel__scalar_x1_steps(*run, 0);
 }
 
+// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
+KILN_TARGET_SCALAR
+static void kiln_f32_small_gru_ukernel__scalar_x1_head(size_t hidden, const float* h,
+    const float* w, size_t w_step, const float* bias, float* y) {
+  const float zero = 0.0f;
+
+  float sum0 = (*bias) + zero;
+  for (size_t i = 0; i < hidden; i++, w += w_step) {
+    sum0 = kiln_scalar_f32_rounded(h[i] * (*w)) + sum0;
+  }
+  y[0] = sum0;
+}
+
 KILN_TARGET_SCALAR
 static size_t kiln_f32_small_gru_ukernel__scalar_x1_lanes(void) {
   return 1;
 }
 
 const kiln_rnn_small_table kiln_f32_small_gru_ukernel__scalar_x1_table =
-    {kiln_f32_small_gru_ukernel__scalar_x1, kiln_f32_small_gru_ukernel__scalar_x1_lanes};
+    {kiln_f32_small_gru_ukernel__scalar_x1, kiln_f32_small_gru_ukernel__scalar_x1_lanes,
+    kiln_f32_small_gru_ukernel__scalar_x1_head};

@@ -197,7 +197,8 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__avx_x8_steps(const kiln_rnn_small_
     const size_t time = run.is_backward ? run.steps - 1 - step : step;
     __m256 carried0 = start, carried1 = start;
     for (size_t done = 0; done < units; done += 8) {
-      const size_t unit = step & run.alternates ? (units - 1 - done) / 8 * 8 : done;
+      const size_t unit = (run.steps_before + step) &
+          run.alternates ? (units - 1 - done) / 8 * 8 : done;
       for (size_t row = 0, at = unit; row < rows; row++, at += KILN_RNN_SMALL_UNITS) {
         const float* w = run.weights + unit * (4 + 4 * (run.inputs + run.hidden));
         const float *x = run.x + time * run.x_time + row * run.x_row, *h = run.h + (at - unit);
@@ -339,12 +340,29 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx_x8(const kiln_rnn_small_run* 
   else kiln_f32_small_lstm_ukernel__avx_x8_steps(*run, 0);
 }
 
+// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
+KILN_TARGET("avx")
+static void kiln_f32_small_lstm_ukernel__avx_x8_head(size_t hidden, const float* h, const float* w,
+    size_t w_step, const float* bias, float* y) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  __m256 sum0 = _mm256_add_ps(_mm256_set1_ps(*bias), zero);
+  for (size_t i = 0; i < hidden; i++, w += w_step) {
+    sum0 =
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(_mm256_set1_ps(h[i]),
+        _mm256_set1_ps(*w))), sum0);
+  }
+  kiln_avx_f32_store_prefix(y, 0, 1, sum0);
+}
+
 KILN_TARGET("avx")
 static size_t kiln_f32_small_lstm_ukernel__avx_x8_lanes(void) {
   return 8;
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx_x8_table =
-    {kiln_f32_small_lstm_ukernel__avx_x8, kiln_f32_small_lstm_ukernel__avx_x8_lanes};
+    {kiln_f32_small_lstm_ukernel__avx_x8, kiln_f32_small_lstm_ukernel__avx_x8_lanes,
+    kiln_f32_small_lstm_ukernel__avx_x8_head};
 
 #endif  // KILN_HAVE_AVX

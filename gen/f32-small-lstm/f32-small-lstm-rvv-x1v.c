@@ -163,7 +163,8 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__rvv_x1v_steps(const kiln_rnn_small
     const size_t time = run.is_backward ? run.steps - 1 - step : step;
     vfloat32m2_t carried0 = start, carried1 = start;
     for (size_t done = 0; done < units; done += lanes) {
-      const size_t unit = step & run.alternates ? (units - 1 - done) / lanes * lanes : done;
+      const size_t unit = (run.steps_before + step) &
+          run.alternates ? (units - 1 - done) / lanes * lanes : done;
       for (size_t row = 0, at = unit; row < rows; row++, at += KILN_RNN_SMALL_UNITS) {
         const float* w = run.weights + unit * (4 + 4 * (run.inputs + run.hidden));
         const float *x = run.x + time * run.x_time + row * run.x_row, *h = run.h + (at - unit);
@@ -280,11 +281,26 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__rvv_x1v(const kiln_rnn_small_run*
   else kiln_f32_small_lstm_ukernel__rvv_x1v_steps(*run, 0);
 }
 
+// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
+static void kiln_f32_small_lstm_ukernel__rvv_x1v_head(size_t hidden, const float* h,
+    const float* w, size_t w_step, const float* bias, float* y) {
+  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
+
+  vfloat32m2_t sum0 = __riscv_vfadd(__riscv_vfmv_v_f_f32m2(*bias, SIZE_MAX), zero, SIZE_MAX);
+  for (size_t i = 0; i < hidden; i++, w += w_step) {
+    sum0 =
+        __riscv_vfmacc(sum0, __riscv_vfmv_v_f_f32m2(h[i], SIZE_MAX),
+        __riscv_vfmv_v_f_f32m2(*w, SIZE_MAX), SIZE_MAX);
+  }
+  __riscv_vse32(y, sum0, 1);
+}
+
 static size_t kiln_f32_small_lstm_ukernel__rvv_x1v_lanes(void) {
   return __riscv_vsetvlmax_e32m2() < 16 ? __riscv_vsetvlmax_e32m2() : 16;
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__rvv_x1v_table =
-    {kiln_f32_small_lstm_ukernel__rvv_x1v, kiln_f32_small_lstm_ukernel__rvv_x1v_lanes};
+    {kiln_f32_small_lstm_ukernel__rvv_x1v, kiln_f32_small_lstm_ukernel__rvv_x1v_lanes,
+    kiln_f32_small_lstm_ukernel__rvv_x1v_head};
 
 #endif  // KILN_HAVE_RVV

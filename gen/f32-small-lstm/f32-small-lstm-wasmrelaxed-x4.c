@@ -144,7 +144,8 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_steps(const kiln_rn
     const size_t time = run.is_backward ? run.steps - 1 - step : step;
     v128_t carried0 = start, carried1 = start;
     for (size_t done = 0; done < units; done += 4) {
-      const size_t unit = step & run.alternates ? (units - 1 - done) / 4 * 4 : done;
+      const size_t unit = (run.steps_before + step) &
+          run.alternates ? (units - 1 - done) / 4 * 4 : done;
       for (size_t row = 0, at = unit; row < rows; row++, at += KILN_RNN_SMALL_UNITS) {
         const float* w = run.weights + unit * (4 + 4 * (run.inputs + run.hidden));
         const float *x = run.x + time * run.x_time + row * run.x_row, *h = run.h + (at - unit);
@@ -249,12 +250,25 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4(const kiln_rnn_sma
   else kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_steps(*run, 0);
 }
 
+// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
+static void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_head(size_t hidden, const float* h,
+    const float* w, size_t w_step, const float* bias, float* y) {
+  const v128_t zero = wasm_f32x4_splat(0.0f);
+
+  v128_t sum0 = wasm_f32x4_add(wasm_f32x4_splat(*bias), zero);
+  for (size_t i = 0; i < hidden; i++, w += w_step) {
+    sum0 = wasm_f32x4_relaxed_madd(wasm_f32x4_splat(h[i]), wasm_f32x4_splat(*w), sum0);
+  }
+  kiln_wasmsimd_f32_store_partial(y, 0, 1, sum0);
+}
+
 static size_t kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_lanes(void) {
   return 4;
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_table =
     {kiln_f32_small_lstm_ukernel__wasmrelaxed_x4,
-    kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_lanes};
+    kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_lanes,
+    kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_head};
 
 #endif  // KILN_HAVE_WASMRELAXED

@@ -5,4 +5,5 @@
 #include "../../src/rnn/run.c"
 #include "../../src/rnn/small.c"
 #include "../../src/rnn/step.c"
+#include "../../src/rnn/stream.c"
 #include "../../src/rnn/time_loop.c"

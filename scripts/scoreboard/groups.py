@@ -17,6 +17,8 @@ GROUPS = {
     "llm": Group(("llm",), 1, 2, ("One thread", "Q4_0 Two threads")),
     "minilm": Group(("minilm",), 3, 1),
     "vision": Group(("vision", "int8"), 3, 0.1),
+    "vocoder": Group(("vocoder",), 1, 0.3),
+    "shapes": Group(("shapes",), 3, 0.1),
     "linear": Group(("linear",), 3, 0.2, ("Against", "Bare", "memory", "pretended q4_0")),
     "attention": Group(("attention",), 3, 0.2, ("Against", "memory", "threads", "hidden")),
     "products": Group(("gemm",), 4, 0.1),

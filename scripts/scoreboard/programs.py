@@ -12,7 +12,7 @@ from typing import Any
 
 import onnxruntime
 
-from . import minilm, recurrent, resnet, whisper
+from . import minilm, recurrent, resnet, vocoder, whisper
 from .int8 import on_kiln
 from .results import Score, Sweep
 
@@ -22,18 +22,13 @@ _WASM_CONFIGS = ("wasm", "wasm-scalar")
 WITH_GGML = {"attention", "linear", "llm"}
 # These run in a host of the ggml plug-in, whose library has their name.
 HOSTED = ("llama", "whisper")
+# These are modules of this package, which call a vendored copy.
+IN_PYTHON = ("int8", "vocoder")
 # They or their only peer cannot be held to a narrower ISA.
 _WIDEST_ONLY = (
     *HOSTED,
-    "llm",
-    "linear",
-    "attention",
-    "minilm",
-    "conv1d",
-    "gate",
-    "wasm",
-    "web",
-    "int8",
+    *IN_PYTHON,
+    *"llm linear attention minilm conv1d gate shapes wasm web".split(),
 )
 # Runs its arguments with the Node that the web page is built for.
 WITH_NODE = (
@@ -86,7 +81,15 @@ def _build_gate(folder: Path) -> Path:
 
 
 def _build_library(folder: Path) -> Path:
-    output_of(ROOT / "scripts/kiln", "vendor", *on_kiln.OPS, *on_kiln.FLOAT_OPS, "-o", folder)
+    output_of(
+        ROOT / "scripts/kiln",
+        "vendor",
+        *on_kiln.OPS,
+        *on_kiln.FLOAT_OPS,
+        *vocoder.OPS,
+        "-o",
+        folder,
+    )
     output_of("cc", "-O2", "-shared", "-fPIC", folder / "kiln.c", "-o", folder / "kiln.so")
     return folder / "kiln.so"
 
@@ -117,12 +120,14 @@ def build(folder: Path, names: list[str]) -> dict[str, Path]:
     if "wasm" in names:
         for config in _WASM_CONFIGS:
             programs |= _build(folder, ["wasm"], config)
-    if native := [name for name in names if name not in ("gate", "wasm", "web", "int8", *HOSTED)]:
+    if native := [
+        name for name in names if name not in ("gate", "wasm", "web", *IN_PYTHON, *HOSTED)
+    ]:
         programs |= _build(folder, native)
     if "web" in names:
         programs["web"] = Path(output_of(ROOT / "examples/web/build.sh").strip())
-    if "int8" in names:
-        programs["int8"] = _build_library(folder)
+    if in_python := [name for name in names if name in IN_PYTHON]:
+        programs |= dict.fromkeys(in_python, _build_library(folder))
     if "gate" in names:
         programs["gate"] = _build_gate(folder)
     return programs | {name: _build_hosted(folder, name) for name in HOSTED if name in names}
@@ -183,14 +188,14 @@ class Runner:
                 f"{self.models[name]}/Q4_0.gguf",
             ]
             command = [*WITH_NODE, "node", *race, str(self.seconds)]
-        if name == "int8":
-            if filters and not any("int8" in each.split() for each in filters):
+        if name in IN_PYTHON:
+            if filters and not any(name in each.split() for each in filters):
                 return []
             command = [
                 sys.executable,
                 "-B",
                 "-m",
-                "scoreboard.int8",
+                f"scoreboard.{name}",
                 self.programs[name],
                 str(20 * self.seconds),
             ]

@@ -20,6 +20,7 @@ _SWEEPS = {
     "columns": "Products, by columns",
     "depth": "Products, by depth",
     "weights": "Linear layers, by rows and columns",
+    "channels": "Convolution and pooling, by channels",
     "layers": "LSTM and GRU, by H",
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from .programs import CACHE, HOSTED, WITH_GGML, WITH_NODE, host_source, output_of
+from .programs import CACHE, HOSTED, IN_PYTHON, WITH_GGML, WITH_NODE, host_source, output_of
 
 # Each library's name, the start of its file's name, and its package in Kiln's cache, if any.
 _LIBRARIES = (
@@ -21,14 +21,14 @@ _LIBRARIES = (
     ("libmvec", "libmvec.", "libc6"),
 )
 # These load it while they run.
-_WITH_ONNXRUNTIME = {"gemm", "layers", "minilm", "vectors", "vision"}
+_WITH_ONNXRUNTIME = {"gemm", "layers", "minilm", "vectors", "vision", "vocoder"}
 
 
 def versions_of(programs: dict[str, Path]) -> dict[str, str]:
     native = {
         name: path
         for name, path in programs.items()
-        if not name.startswith(("wasm", "web", "int8"))
+        if not name.startswith(("wasm", "web", *IN_PYTHON))
     }
     versions = (
         {"cc": output_of("cc", "--version").splitlines()[0].removeprefix("cc ")} if native else {}

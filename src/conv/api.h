@@ -13,5 +13,6 @@ typedef struct kiln_conv_options {
   void* workspace;                // Null, or scratch memory at any alignment.
   size_t workspace_size;
   const kiln_kernel* kernel;  // An entry of the op, such as "f32-conv1d". Null: the best.
-  size_t reserved[4];
+  float slope;                // For KILN_ACT_LEAKY_RELU: finite, and not 0. Otherwise 0.
+  size_t reserved[3];
 } kiln_conv_options;

@@ -10,8 +10,8 @@
 KILN_INLINE kiln_status kiln_attention_open_options(const kiln_attention_options** given) {
   static const kiln_attention_options defaults = KILN_ZEROED;
   const kiln_attention_options* options = *given = *given != NULL ? *given : &defaults;
-  const size_t reserved[4] = {options->reserved[0], 0, 0, 0};
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL, reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(options->flags, KILN_REPRODUCIBLE | KILN_ATTENTION_CAUSAL,
+                            options->reserved));
   const int is_causal = (options->flags & KILN_ATTENTION_CAUSAL) != 0;
   if (options->scale - options->scale != 0 || (options->window != 0 && !is_causal) ||
       options->softcap - options->softcap != 0 || options->softcap < 0) {

@@ -17,7 +17,7 @@ static kiln_status kiln_attention_open(const kiln_heads* given, int last_type,
       KILN_STORAGE_F32, KILN_STORAGE_F16, KILN_STORAGE_BF16, KILN_STORAGE_Q8_0, KILN_STORAGE_Q4_0};
   kiln_attention_tensor* tensor = operand->tensor;
   if (given == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, given->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(0, 0, given->reserved));
   for (tensor->type = 0; storages[tensor->type] != given->type; tensor->type++) {
     if (tensor->type == last_type) return KILN_ERROR_UNKNOWN_STORAGE;
   }

@@ -9,17 +9,19 @@
 
 #define KILN_F32_CONV1D_MOST_TASKS 256
 
+// Vectors of one channel that are still in the cache for their activation.
+#define KILN_F32_CONV1D_LONG_RUN 256
+
 typedef struct kiln_f32_conv1d_chunk {
   const kiln_f32_conv1d_call* call;
   size_t samples;
   size_t vectors;  // Of the first samples, which have time in the lanes.
-  const float* x;  // The ring, or with one tap the caller's samples.
+  const float* x;  // The ring, or the caller's samples.
   size_t time_step, channel_step;
   size_t oldest;    // The time of the first tap's window. Before the front, it has wrapped.
   size_t old_taps;  // Those that read the lap before.
   float* y;
   size_t ldy;
-  size_t task_size;  // In groups, or if there is one, in outputs.
 } kiln_f32_conv1d_chunk;
 
 // Some outputs of one group.
@@ -134,56 +136,91 @@ static void kiln_f32_conv1d_outputs(const kiln_f32_conv1d_chunk* chunk, size_t g
   }
 }
 
-static void kiln_f32_conv1d_task(const kiln_f32_conv1d_chunk* chunk, size_t task) {
+// A depthwise layer's channels, each alone, with time in the lanes.
+static void kiln_f32_conv1d_channels(const kiln_f32_conv1d_chunk* chunk, size_t first, size_t end) {
   const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
-  const size_t first = task * chunk->task_size, end = first + chunk->task_size;
-  if (layout->outputs == layout->out_channels) {
-    kiln_f32_conv1d_outputs(chunk, 0, first, kiln_min(end, layout->outputs));
-    return;
-  }
-  for (size_t group = first; group < kiln_min(end, layout->groups); group++) {
-    kiln_f32_conv1d_outputs(chunk, group, 0, layout->outputs);
+  const float *bias = chunk->call->packed, *weights = bias + layout->weights_offset;
+  for (size_t channel = first; channel < end; channel++) {
+    const kiln_f32_conv1d_stripe stripe = {
+        1, chunk->x + channel * chunk->channel_step,
+        weights + channel / layout->panel * layout->panel_step + channel % layout->panel,
+        layout->has_bias ? bias + channel : NULL, chunk->y + channel * chunk->ldy};
+    kiln_f32_conv1d_along_time(chunk, &stripe);
   }
 }
 
+// Groups [first, end), or if there is one, those outputs.
+static void kiln_f32_conv1d_parts(const kiln_f32_conv1d_chunk* chunk, size_t first, size_t end) {
+  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+  if (layout->outputs == layout->out_channels) {
+    kiln_f32_conv1d_outputs(chunk, 0, first, end);
+    return;
+  }
+  for (size_t group = first; group < end; group++)
+    kiln_f32_conv1d_outputs(chunk, group, 0, layout->outputs);
+}
+
+KILN_INLINE size_t kiln_f32_conv1d_part_count(const kiln_f32_conv1d_layout* layout) {
+  return layout->outputs == layout->out_channels ? layout->outputs : layout->groups;
+}
+
+KILN_INLINE void kiln_f32_conv1d_set_samples(kiln_f32_conv1d_chunk* chunk, size_t samples) {
+  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+  chunk->samples = samples;
+  chunk->vectors = samples < layout->least_along_time ? 0 : samples * layout->per_lanes >> 16;
+}
+
+// A chunk, or any number of samples that read x in place, as boxes of time by parts.
 typedef struct kiln_f32_conv1d_offer {
-  const kiln_f32_conv1d_chunk* chunk;
+  const kiln_f32_conv1d_chunk* whole;
+  kiln_grid grid;
   // A thread with another vector length leaves its task to the caller's.
   unsigned char* is_left;
 } kiln_f32_conv1d_offer;
 
 static void kiln_f32_conv1d_take(const void* argument, size_t task, char* none) {
   const kiln_f32_conv1d_offer* offer = (const kiln_f32_conv1d_offer*)argument;
+  const kiln_box box = kiln_grid_box(&offer->grid, task);
+  kiln_f32_conv1d_chunk chunk = *offer->whole;
+  const kiln_f32_conv1d_layout* layout = &chunk.call->layout;
+  const int is_each_alone = layout->ring.is_depthwise && chunk.time_step == 1;
   (void)none;
-  if (kiln_f32_conv1d_suits_thread(offer->chunk->call)) {
-    kiln_f32_conv1d_task(offer->chunk, task);
-  } else {
-    offer->is_left[task] = 1;
+  offer->is_left[task] = !kiln_f32_conv1d_suits_thread(chunk.call);
+  for (size_t time = box.m0; time < box.m0 + box.m && !offer->is_left[task];
+       time += chunk.samples) {
+    chunk.x = offer->whole->x + time;
+    chunk.y = offer->whole->y + time;
+    if (is_each_alone) {
+      chunk.samples = kiln_min(box.m0 + box.m - time, KILN_F32_CONV1D_LONG_RUN * layout->lanes);
+      chunk.vectors = chunk.samples / layout->lanes;
+      kiln_f32_conv1d_channels(&chunk, box.n0, box.n0 + box.n);
+    } else {
+      kiln_f32_conv1d_set_samples(&chunk, kiln_min(box.m0 + box.m - time, layout->ring.chunk));
+      kiln_f32_conv1d_parts(&chunk, box.n0, box.n0 + box.n);
+    }
   }
 }
 
-KILN_NOINLINE static void kiln_f32_conv1d_share(kiln_f32_conv1d_chunk* chunk,
-                                                const kiln_parallel* parallel) {
-  const kiln_f32_conv1d_layout* layout = &chunk->call->layout;
+// Time is cut in multiples of `unit`.
+KILN_NOINLINE static void kiln_f32_conv1d_share(const kiln_f32_conv1d_chunk* whole, size_t unit) {
+  const kiln_f32_conv1d_layout* layout = &whole->call->layout;
+  const kiln_parallel* parallel = whole->call->choices.parallel;
   const int by_group = layout->outputs != layout->out_channels;
   const size_t terms = layout->taps * layout->inputs;
-  kiln_parallel capped = *parallel;
-  capped.threads = kiln_min(parallel->threads, KILN_F32_CONV1D_MOST_TASKS / KILN_TASKS_PER_THREAD);
-  kiln_grid grid;
-  kiln_grid_init(&grid, chunk->samples, by_group ? layout->groups : layout->outputs,
-                 by_group ? layout->outputs * terms : terms, chunk->samples,
-                 by_group ? 1 : 2 * layout->panel, KILN_FETCH_COST, &capped);
-  chunk->task_size = grid.task_n;
-  if (grid.tasks == 1) {
-    kiln_f32_conv1d_task(chunk, 0);
-    return;
-  }
-  unsigned char is_left[KILN_F32_CONV1D_MOST_TASKS] = {0};
-  const kiln_f32_conv1d_offer offer = {chunk, is_left};
-  const kiln_tasks tasks = {kiln_f32_conv1d_take, &offer, grid.tasks, grid.threads, 0};
+  kiln_parallel capped = KILN_ZEROED;
+  capped.threads =
+      kiln_min(kiln_thread_count(parallel), KILN_F32_CONV1D_MOST_TASKS / KILN_TASKS_PER_THREAD);
+  unsigned char is_left[KILN_F32_CONV1D_MOST_TASKS];
+  kiln_f32_conv1d_offer offer;
+  offer.whole = whole;
+  offer.is_left = is_left;
+  kiln_grid_init(&offer.grid, whole->samples, kiln_f32_conv1d_part_count(layout),
+                 by_group ? layout->outputs * terms : terms, unit, by_group ? 1 : 2 * layout->panel,
+                 KILN_FETCH_COST, &capped);
+  const kiln_tasks tasks = {kiln_f32_conv1d_take, &offer, offer.grid.tasks, offer.grid.threads, 0};
   kiln_run_tasks_in(&tasks, parallel, NULL);
-  for (size_t task = 0; task < grid.tasks; task++) {
-    if (is_left[task]) kiln_f32_conv1d_task(chunk, task);
+  for (size_t task = 0; task < offer.grid.tasks; task++) {
+    if (is_left[task]) kiln_f32_conv1d_take(&offer, task, NULL);
   }
 }
 
@@ -210,8 +247,9 @@ static void kiln_f32_conv1d_append(kiln_f32_conv1d_call* call, kiln_f32_conv1d_c
   call->position += chunk->samples;
 }
 
-void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float* x, size_t ldx,
-                         float* y, size_t ldy) {
+// Takes samples [first, end) through the ring. Without y, it only appends them.
+static void kiln_f32_conv1d_in_chunks(kiln_f32_conv1d_call* call, size_t first, size_t end,
+                                      const float* x, size_t ldx, float* y, size_t ldy) {
   const kiln_f32_conv1d_ring* ring = &call->layout.ring;
   const int has_ring = ring->reach != 0;
   kiln_f32_conv1d_chunk chunk;
@@ -220,19 +258,42 @@ void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float
   chunk.channel_step = has_ring ? ring->channel_step : ldx;
   chunk.oldest = chunk.old_taps = 0;
   chunk.ldy = ldy;
-  chunk.task_size = call->layout.out_channels;
-  for (size_t done = 0; done < samples; done += chunk.samples) {
-    chunk.samples = kiln_min(samples - done, ring->chunk);
-    chunk.vectors = chunk.samples < call->layout.least_along_time
-                        ? 0
-                        : chunk.samples * call->layout.per_lanes >> 16;
+  for (size_t done = first; done < end; done += chunk.samples) {
+    kiln_f32_conv1d_set_samples(&chunk, kiln_min(end - done, ring->chunk));
     chunk.x = has_ring ? call->ring : x + done;
-    chunk.y = y + done;
     if (has_ring) kiln_f32_conv1d_append(call, &chunk, x + done, ldx);
+    if (y == NULL) continue;
+    chunk.y = y + done;
     if (call->choices.parallel == NULL) {
-      kiln_f32_conv1d_task(&chunk, 0);
+      kiln_f32_conv1d_parts(&chunk, 0, kiln_f32_conv1d_part_count(&call->layout));
     } else {
-      kiln_f32_conv1d_share(&chunk, call->choices.parallel);
+      kiln_f32_conv1d_share(&chunk, chunk.samples);
     }
+  }
+}
+
+// The later samples of a long block have all their taps in x. Read there, they need no transposing
+// if depthwise, and threads meet only once. Other layers on one thread gain more from the ring,
+// whose rows never share cache sets.
+KILN_NOINLINE static void kiln_f32_conv1d_run_long(kiln_f32_conv1d_call* call, size_t samples,
+                                                   const float* x, size_t ldx, float* y,
+                                                   size_t ldy) {
+  const size_t reach = call->layout.ring.reach, lanes = call->layout.lanes;
+  const size_t count = (samples - reach) / lanes * lanes, first = samples - count;
+  const kiln_f32_conv1d_chunk rest = {call, count, 0, x + first - reach, 1,
+                                      ldx,  0,     0, y + first,         ldy};
+  kiln_f32_conv1d_in_chunks(call, 0, first, x, ldx, y, ldy);
+  kiln_f32_conv1d_share(&rest, 8 * lanes);
+  kiln_f32_conv1d_in_chunks(call, samples - kiln_min(count, reach), samples, x, ldx, NULL, 0);
+}
+
+void kiln_f32_conv1d_run(kiln_f32_conv1d_call* call, size_t samples, const float* x, size_t ldx,
+                         float* y, size_t ldy) {
+  const kiln_f32_conv1d_ring* ring = &call->layout.ring;
+  if (samples >= ring->reach + 2 * ring->chunk &&
+      (ring->is_depthwise || kiln_thread_count(call->choices.parallel) > 1)) {
+    kiln_f32_conv1d_run_long(call, samples, x, ldx, y, ldy);
+  } else {
+    kiln_f32_conv1d_in_chunks(call, 0, samples, x, ldx, y, ldy);
   }
 }

@@ -76,7 +76,7 @@ KILN_COLD kiln_status kiln_f32_conv1d_lay_out(const kiln_conv1d_shape* shape,
                                               const kiln_kernel* kernel,
                                               kiln_f32_conv1d_layout* layout) {
   if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(0, 0, shape->reserved));
   layout->in_channels = shape->in_channels;
   layout->out_channels = shape->out_channels;
   layout->groups = kiln_max(shape->groups, 1);

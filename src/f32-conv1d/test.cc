@@ -229,13 +229,20 @@ TEST_P(F32Conv1d, ActivationsAreThoseOfItsClass) {
     Floats expected = sums;
     const std::tuple<const char*, const char*, kiln_activation> all[] = {KILN_ALL_ACTIVATIONS};
     for (const auto& [name, op, number] : all) {
-      if (number == KILN_ACT_HARD_SIGMOID || number == KILN_ACT_CLAMP) continue;
+      if (number == KILN_ACT_HARD_SIGMOID || number == KILN_ACT_CLAMP ||
+          number == KILN_ACT_LEAKY_RELU)
+        continue;
       ASSERT_EQ(kiln_activation_from_name(name, &options.activation), KILN_OK);
       const kiln_kernel* kernel = kiln_activation_kernel(name, "f32", kiln_cpu_detect(), flags);
       reinterpret_cast<kiln_f32_vtanh_ukernel_fn>(kernel->function)(sums.size(), sums.data(),
                                                                     expected.data());
       EXPECT_TRUE(SameBits(Stream(problem, options, [] { return 16; }), expected)) << name;
     }
+    kiln_conv_options leaky = options;
+    leaky.activation = KILN_ACT_LEAKY_RELU;
+    leaky.slope = 0.1F;
+    for (size_t i = 0; i < sums.size(); i++) expected[i] = sums[i] < 0 ? sums[i] * 0.1F : sums[i];
+    EXPECT_TRUE(SameBits(Whole(problem, leaky), expected));
     options.activation = KILN_ACT_CLAMP;
     options.min = -0.25F;
     options.max = 0.5F;
@@ -292,6 +299,26 @@ TEST_P(F32Conv1d, ThreadsChangeNoBit) {
     options.parallel = threads.parallel();
     EXPECT_TRUE(SameBits(Whole(problem, options), alone)) << Describe(shape);
     EXPECT_GT(threads.most_tasks(), 1U) << Describe(shape);
+  }
+}
+
+TEST_P(F32Conv1d, LongBlocksHaveTheBitsOfShortOnes) {
+  const kiln_conv1d_shape shapes[] = {ShapeOf(17, 17, 17, 3, 5), ShapeOf(20, 20, 20, 3, 150),
+                                      ShapeOf(40, 70, 1, 3, 2), ShapeOf(40, 40, 1, 1, 1),
+                                      ShapeOf(6, 9, 3, 30, 7)};
+  for (size_t i = 0; i < ByEffort<size_t>(1, 5, 5); i++) {
+    const Problem problem(shapes[i], ByEffort<size_t>(170, 5000, 5000), true, random_);
+    kiln_conv_options options = Options(KILN_GEMM_ACCUMULATE);
+    options.activation = KILN_ACT_RELU;
+    const Floats expected = Stream(problem, options, [] { return 50; });
+    const auto uneven = [&, turn = 0]() mutable {
+      return ++turn % 2 == 0 ? 7 : problem.length / 2 + 66 - random_.Below(9);
+    };
+    EXPECT_TRUE(SameBits(Stream(problem, options, uneven), expected)) << Describe(shapes[i]);
+    const Threads threads(3);
+    options.parallel = threads.parallel();
+    EXPECT_TRUE(SameBits(Stream(problem, options, uneven), expected)) << Describe(shapes[i]);
+    EXPECT_TRUE(threads.most_tasks() > 1 || i < 2) << Describe(shapes[i]);
   }
 }
 
@@ -462,7 +489,11 @@ TEST(F32Conv1dChecks, Options) {
   };
   const kiln_parallel no_function = {nullptr, nullptr, 2, {}};
   expect([](auto& o) { o.flags = KILN_GEMM_CLAMP; }, KILN_ERROR_UNKNOWN_FLAG);
-  expect([](auto& o) { o.reserved[3] = 1; }, KILN_ERROR_UNKNOWN_FLAG);
+  expect([](auto& o) { o.reserved[2] = 1; }, KILN_ERROR_UNKNOWN_FLAG);
+  expect([](auto& o) { o.slope = 0.1F; }, KILN_ERROR_INVALID_ARGUMENT);
+  expect([](auto& o) { o.activation = KILN_ACT_LEAKY_RELU; }, KILN_ERROR_INVALID_ARGUMENT);
+  expect([](auto& o) { o.activation = KILN_ACT_LEAKY_RELU, o.slope = kNan; },
+         KILN_ERROR_INVALID_ARGUMENT);
   expect([](auto& o) { o.activation = KILN_ACT_HARD_SIGMOID; }, KILN_ERROR_UNKNOWN_ACTIVATION);
   expect([](auto& o) { o.max = 6; }, KILN_ERROR_INVALID_ARGUMENT);
   expect([](auto& o) { o.activation = KILN_ACT_CLAMP, o.min = 1; }, KILN_ERROR_INVALID_RANGE);

@@ -35,3 +35,20 @@ KILN_API kiln_status kiln_f32_conv2d(size_t batch, size_t height, size_t width, 
 KILN_API kiln_status kiln_f32_conv2d_workspace_size(const kiln_conv2d_shape* shape, size_t batch,
                                                     size_t height, size_t width,
                                                     const kiln_conv_options* options, size_t* size);
+
+// PyTorch's ConvTranspose2d and ONNX's ConvTranspose, with the promises above. Each sum takes its
+// taps in the order of their inputs. The padding crops the output, and output_padding extends it at
+// the bottom and the right. No call needs a workspace, and KILN_FAST changes nothing.
+KILN_API kiln_status kiln_f32_conv_transpose2d_packed_size(const kiln_conv2d_shape* shape,
+                                                           const kiln_conv_options* options,
+                                                           size_t* size);
+
+// `weights` is [in_channels, out_channels / groups, kernel[0], kernel[1]].
+KILN_API kiln_status kiln_f32_conv_transpose2d_pack(const kiln_conv2d_shape* shape,
+                                                    const float* weights, const float* bias,
+                                                    void* packed, size_t packed_size,
+                                                    const kiln_conv_options* options);
+
+KILN_API kiln_status kiln_f32_conv_transpose2d(size_t batch, size_t height, size_t width,
+                                               const float* x, const void* packed, float* y,
+                                               const kiln_conv_options* options);

@@ -7,7 +7,7 @@ void TimeLayer(benchmark::State& state, const kiln_kernel* kernel, const Layer& 
   const kiln_conv2d_shape shape = layer.Shape();
   std::vector<char> workspace(2 << 20);
   const kiln_conv_options options = {layer.flags,      KILN_ACT_RELU,    0,      0, nullptr,
-                                     workspace.data(), workspace.size(), kernel, {}};
+                                     workspace.data(), workspace.size(), kernel, 0, {}};
   Random random(1);
   const auto weights = random.Vector<float>(layer.Weights(), -1, 1);
   const auto x = random.Vector<float>(layer.InSize(), -1, 1);

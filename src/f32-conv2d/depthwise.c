@@ -3,13 +3,16 @@
 #include "layer.h"
 
 static size_t kiln_depthwise_bytes(const kiln_conv2d_layer* layer) {
-  return layer->window.taps * layer->window.groups * sizeof(float);
+  return (layer->window.taps * layer->window.groups + KILN_WINDOW_OVERRUN) * sizeof(float);
 }
 
-static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const float* weights, float* to) {
-  for (size_t channel = 0; channel < layer->window.groups; channel++) {
-    for (size_t tap = 0; tap < layer->window.taps; tap++)
-      to[tap * layer->window.groups + channel] = *weights++;
+static void kiln_depthwise_pack(const kiln_conv2d_layer* layer, const kiln_conv2d_weights* weights,
+                                float* to) {
+  const size_t columns = layer->window.across.kernel;
+  for (size_t tap = 0; tap < layer->window.taps; tap++) {
+    for (size_t channel = 0; channel < layer->window.groups; channel++) {
+      *to++ = kiln_conv2d_weight(weights, channel, 0, 0, tap / columns, tap % columns);
+    }
   }
 }
 
@@ -27,15 +30,26 @@ static kiln_f32_depthwise_job kiln_depthwise_job_at(const kiln_conv2d_layer* lay
 static int kiln_depthwise_slides(const kiln_conv2d_layer* layer, size_t channels) {
   const kiln_window_axis* across = &layer->window.across;
   return across->kernel == 3 && across->dilation == 1 && across->stride <= 2 &&
-         (across->before | across->after) <= 1 && across->outputs >= 4 &&
-         channels >= 2 * layer->tiling.lanes && (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
+         (across->before | across->after) <= 1 && across->skip == 0 &&
+         layer->window.y_pixel == layer->window.groups && across->outputs >= 4 &&
+         (channels >= 2 * layer->tiling.lanes ||
+          (channels == layer->window.groups && 2 * layer->tiling.lanes <= KILN_WINDOW_OVERRUN)) &&
+         (layer->output.flags & KILN_GEMM_ACCUMULATE) == 0;
 }
 
 // A line's second pixel has all three columns of taps, so its run is widened to the line.
+// Returns the pixels that it took: all or none.
 static size_t kiln_depthwise_line(const kiln_conv2d_layer* layer, const kiln_box* box,
                                   size_t pixel) {
   const kiln_window_axis* across = &layer->window.across;
   kiln_f32_depthwise_job job = kiln_depthwise_job_at(layer, box, pixel + 1);
+  // Few channels need room after the line, in x and in the box.
+  const size_t pair = 2 * layer->tiling.lanes, after = box->m0 + box->m - pixel - across->outputs;
+  const size_t left = (size_t)((const float*)layer->window.x_end - (const float*)job.run.x);
+  if (box->n < pair &&
+      (after * box->n < pair || left < (job.run.rows - (job.run.rows != 0)) * job.run.x_row +
+                                           across->inputs * box->n + pair))
+    return 0;
   job.run.pixels = across->outputs;
   job.run.x = (const float*)job.run.x - (job.run.x_pixel - job.run.x_column);
   job.run.y = (float*)job.run.y - job.run.y_pixel;
@@ -53,14 +67,13 @@ static size_t kiln_depthwise_any_run(const kiln_conv2d_layer* layer, const kiln_
 
 static void kiln_depthwise_box(const void* argument, const kiln_box* box) {
   const kiln_conv2d_layer* layer = (const kiln_conv2d_layer*)argument;
-  const size_t channels = layer->window.groups;
   const int slides = kiln_depthwise_slides(layer, box->n);
   for (size_t pixel = box->m0; pixel < box->m0 + box->m;) {
-    pixel += (slides ? kiln_depthwise_line : kiln_depthwise_any_run)(layer, box, pixel);
+    const size_t end = pixel + layer->window.across.outputs;
+    if (slides) pixel += kiln_depthwise_line(layer, box, pixel);
+    while (pixel != end) pixel += kiln_depthwise_any_run(layer, box, pixel);
   }
-  if ((layer->output.flags & KILN_GEMM_CLAMP) != 0) return;
-  kiln_conv2d_activate(layer, box->m, box->n,
-                       (float*)layer->window.y + box->m0 * channels + box->n0);
+  kiln_conv2d_activate(layer, box);
 }
 
 static kiln_status kiln_depthwise_run(const kiln_conv2d_layer* layer) {

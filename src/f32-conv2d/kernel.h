@@ -21,6 +21,17 @@ typedef struct kiln_f32_depthwise_job {
 
 typedef void kiln_f32_conv2d_ukernel(const kiln_f32_depthwise_job* job);
 
+// As a depthwise job, but each tap has several inputs, and x points to the first of all channels.
+typedef struct kiln_f32_groups_job {
+  kiln_window_run run;
+  const float* weights;
+  size_t weights_row, weights_column;
+  kiln_f32_conv2d_output output;
+  const float* sources;  // For each channel, its first input, as the bits of an int32.
+  size_t inputs, weights_input;
+  int32_t last_start;  // From a later one, the vectors for a group's inputs would leave the pixel.
+} kiln_f32_groups_job;
+
 // A row of a product. Both are offsets: of its first term from the block's A, and from its C.
 typedef struct kiln_f32_conv2d_pixel {
   size_t a, c;
@@ -30,7 +41,9 @@ typedef struct kiln_f32_conv2d_pixel {
 
 // As kiln_f32_gemm_block, but it reads windows where they lie in the image, and B is in panels.
 typedef struct kiln_f32_conv2d_block {
-  size_t m, n, k;
+  size_t m, n;    // n is whole vectors, of B and of the bias too.
+  size_t ragged;  // Unless it is 0, the last of them has only so many columns in C.
+  size_t k;
   const float *a, *b, *bias;
   size_t b_column_step;
   float* c;
@@ -67,9 +80,13 @@ typedef struct kiln_f32_conv2d_table {
   kiln_f32_gemm_tiling (*tiling)(void);
   void (*multiply)(const kiln_f32_conv2d_block* block);
   // For strides of 1 and 2: a depthwise line, with three columns of taps. It has at least four
-  // pixels and two vectors of channels, and does not accumulate, since its last patches overlap.
+  // pixels, and does not accumulate, since its last patches overlap. Each pixel reads and writes at
+  // least two vectors, even if that runs into later pixels.
   // The run's x is the first pixel's middle tap. The line's first and last taps may be missing.
   void (*slide[2])(const kiln_f32_depthwise_job* job, int has_first, int has_last);
+  // For vectors whose lanes' inputs are all one, lie within four, or within a vector. Any may be
+  // null.
+  void (*groups[3])(const kiln_f32_groups_job* job);
   void (*spread)(const kiln_f32_winograd_input* tile);
   void (*collect)(const kiln_f32_winograd_output* tile);
 } kiln_f32_conv2d_table;

@@ -16,20 +16,18 @@ static size_t kiln_conv2d_products_bytes(const kiln_conv2d_layer* layer) {
                                  layer->window.groups * sizeof(float));
 }
 
-static void kiln_conv2d_products_pack(const kiln_conv2d_layer* layer, const float* weights,
-                                      float* to) {
+static void kiln_conv2d_products_pack(const kiln_conv2d_layer* layer,
+                                      const kiln_conv2d_weights* weights, float* to) {
   const kiln_conv2d_chunks chunks = kiln_conv2d_chunks_of(layer);
-  const size_t terms = layer->window.group_inputs * layer->window.taps;
   for (size_t index = 0; index < layer->window.groups * chunks.count; index++) {
     const kiln_conv2d_chunk chunk = kiln_conv2d_chunk_at(&chunks, index);
-    const float* from = weights + chunk.group * layer->window.group_outputs * terms +
-                        chunk.channels.first * layer->window.taps +
-                        chunk.rows.first * layer->window.across.kernel + chunk.columns.first;
     for (size_t j = 0; j < layer->window.group_outputs; j++) {
-      for (size_t channel = 0; channel < chunk.channels.count; channel++) {
-        const float* tap = from + j * terms + channel * layer->window.taps;
-        for (size_t i = channel; i < chunk.layout.k; i += chunk.channels.count) {
-          to[chunk.at + kiln_conv2d_panel_index(&chunk.layout, i, j)] = *tap++;
+      for (size_t tap = 0, i = 0; i < chunk.layout.k; tap++) {
+        const size_t row = chunk.rows.first + tap / chunk.columns.count;
+        const size_t column = chunk.columns.first + tap % chunk.columns.count;
+        for (size_t channel = 0; channel < chunk.channels.count; channel++, i++) {
+          to[chunk.at + kiln_conv2d_panel_index(&chunk.layout, i, j)] = kiln_conv2d_weight(
+              weights, chunk.group, j, chunk.channels.first + channel, row, column);
         }
       }
     }
@@ -106,7 +104,7 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
   const kiln_window* window = &work->chunks->layer->window;
   const kiln_window_axis *down = &window->down, *across = &window->across;
   const kiln_conv2d_chunk* chunk = &work->chunk;
-  const size_t width = across->outputs, line = m0 / width, c_step = window->out_channels;
+  const size_t width = across->outputs, line = m0 / width, c_step = window->y_pixel;
   kiln_conv2d_list list = {scratch, 0, chunk->rows, chunk->columns};
   kiln_conv2d_list outside = {scratch + m, 0, {chunk->rows.first, 0}, {chunk->columns.first, 0}};
   // A box within one line has only some of the columns.
@@ -127,7 +125,8 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
       if (first >= end) continue;
       const kiln_window_taps rows =
           kiln_conv2d_common_taps(chunk->rows, kiln_window_taps_inside(down, row));
-      kiln_f32_conv2d_pixel *to, next = {0, first * c_step};
+      kiln_f32_conv2d_pixel *to,
+          next = {0, kiln_window_output(window, image, row, column + first - start)};
       size_t a_step = 0;
       if (rows.count == 0 || columns.count == 0) {
         outside.count += end - first;
@@ -195,14 +194,12 @@ static void kiln_conv2d_multiply(const void* argument, const kiln_gemm_box* box,
   block->min = layer->output.min;
   block->max = layer->output.max;
   kiln_conv2d_run_pixels(&work, box->m0, box->m, (kiln_f32_conv2d_pixel*)(void*)scratch);
-  if (!chunk->is_last || work.block.clamps) return;
-  // Whole pixels are adjacent, and take one call.
-  float* y = (float*)window->y + box->m0 * window->out_channels;
-  if (box->n != layer->window.group_outputs) {
-    kiln_conv2d_activate(layer, box->m, box->n, y + channel);
-  } else if (chunk->group == layer->window.groups - 1) {
-    kiln_conv2d_activate(layer, box->m, window->out_channels, y);
-  }
+  // With groups, whole pixels take fewer calls.
+  const int is_whole = box->n == window->group_outputs;
+  const kiln_box done = {box->m0, box->m, is_whole ? 0 : channel,
+                         is_whole ? window->out_channels : box->n};
+  if (chunk->is_last && (!is_whole || chunk->group == window->groups - 1))
+    kiln_conv2d_activate(layer, &done);
 }
 
 static size_t kiln_conv2d_list_bytes(size_t pixels) {

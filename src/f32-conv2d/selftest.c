@@ -12,7 +12,7 @@ static const char* kiln_conv2d_try(size_t groups, uint32_t flags) {
   static float weights[kC * kC * 9], x[kSide * kSide * kC], y[kSide * kSide * kC];
   static float packed[32768], workspace[65536];
   const size_t inputs = kC / groups;
-  const kiln_conv2d_shape shape = {kC, kC, groups, {3, 3}, {0}, {0}, {1, 1, 1, 1}, {0}};
+  const kiln_conv2d_shape shape = {kC, kC, groups, {3, 3}, {0}, {0}, {1, 1, 1, 1}, {0}, {0}};
   kiln_conv_options options;
   memset(&options, 0, sizeof(options));
   options.flags = flags;

@@ -88,7 +88,7 @@ struct Case {
 
 kiln_conv2d_shape Square(size_t inputs, size_t outputs, size_t kernel, size_t groups = 1) {
   const size_t pad = kernel / 2;
-  return {inputs, outputs, groups, {kernel, kernel}, {}, {}, {pad, pad, pad, pad}, {}};
+  return {inputs, outputs, groups, {kernel, kernel}, {}, {}, {pad, pad, pad, pad}, {}, {}};
 }
 
 class Conv2d : public KernelTest {
@@ -120,7 +120,7 @@ class Conv2d : public KernelTest {
   std::vector<Case> PatchCases() {
     std::vector<Case> cases;
     const auto add_product = [&](size_t pixels, size_t outputs) {
-      cases.emplace_back(kiln_conv2d_shape{5, outputs, 1, {2, 1}, {}, {}, {}, {}},
+      cases.emplace_back(kiln_conv2d_shape{5, outputs, 1, {2, 1}, {}, {}, {}, {}, {}},
                          Images{1, 2, pixels}, random_);
     };
     for (size_t pixels = 1; pixels <= 9; pixels++) {
@@ -128,10 +128,22 @@ class Conv2d : public KernelTest {
         add_product(pixels, outputs);
     }
     for (const size_t outputs : {8, 16, 17, 31, 32}) add_product(17, outputs);
+    // Few outputs, at whole and partial squares; then groups that share a vector, or fill some.
+    for (const size_t outputs : {1, 2, 4}) {
+      cases.emplace_back(kiln_conv2d_shape{15 + outputs, outputs, 1, {2, 1}, {}, {}, {}, {}, {}},
+                         Images{1, 2, 15 + 5 * outputs}, random_);
+    }
+    for (const auto& [inputs, outputs] :
+         {std::pair<size_t, size_t>{1, 2}, {1, 3}, {4, 4}, {2, 16}}) {
+      const size_t groups = outputs == 16 ? 3 : 20 / inputs + 1;
+      cases.emplace_back(
+          kiln_conv2d_shape{groups * inputs, groups * outputs, groups, {1, 2}, {}, {}, {}, {}, {}},
+          Images{1, 1, 6}, random_);
+    }
     const size_t lines[][4] = {{1, 0, 0, 23}, {1, 1, 1, 5}, {2, 0, 1, 8}, {2, 1, 1, 10}};
     for (const auto& [stride, left, right, width] : lines) {
       cases.emplace_back(
-          kiln_conv2d_shape{67, 67, 67, {2, 3}, {1, stride}, {}, {0, left, 0, right}, {}},
+          kiln_conv2d_shape{67, 67, 67, {2, 3}, {1, stride}, {}, {0, left, 0, right}, {}, {}},
           Images{1, 2, width}, random_);
     }
     return cases;
@@ -178,13 +190,27 @@ TEST_P(Conv2d, IsRightInsideItsBuffers) {
   }
 }
 
+TEST_P(Conv2d, SmallGroupsAndFewOutputsAreRight) {
+  for (size_t round = 0; round < ByEffort<size_t>(0, 240, 5000) && !HasFailure(); round++) {
+    kiln_conv2d_shape shape = {};
+    const bool is_dense = round % 3 == 0;
+    shape.groups = is_dense ? 1 : 2 + random_.Below(20);
+    shape.in_channels = shape.groups * (1 + random_.Below(is_dense ? 50 : round % 2 * 7 + 1));
+    shape.out_channels = shape.groups * (1 + random_.Below(is_dense ? 4 : 16));
+    const Images images = RandomWindow(shape, 3, is_dense ? 14 : 6, random_);
+    const Case drawn(shape, images, random_);
+    const kiln_conv_options options = RandomOptions(0);
+    drawn.ExpectRight(options, drawn.Run(options, random_.Below(3) != 0));
+  }
+}
+
 TEST_P(Conv2d, DepthwiseLinesEndRightlyAtEveryWidthAndPadding) {
   if (TestEffort() == Effort::kQuick) GTEST_SKIP() << "These are many.";
   for (size_t at = 0; at < size_t{2} * 9 * 10 && !HasFailure(); at++) {
     const size_t stride = 1 + at % 2, left = at / 2 % 3, right = at / 6 % 3, width = 3 + at / 18;
     const size_t channels = 30 + random_.Below(40);
     const Case drawn(
-        {channels, channels, channels, {3, 3}, {1, stride}, {}, {3, left, 0, right}, {}},
+        {channels, channels, channels, {3, 3}, {1, stride}, {}, {3, left, 0, right}, {}, {}},
         {2, 2, width}, random_);
     kiln_conv_options options = RandomOptions(0);
     options.flags = 0;
@@ -202,9 +228,12 @@ TEST_P(Conv2d, BitsDependOnNeitherTheThreadsNorTheBatch) {
       {Square(1400, 6, 3, 2), {2, 3, 3}, 0},
       {Square(700, 150, 1), {2, 3, 4}, 0},
       {Square(90, 7, 3), {2, 17, 16}, 0},
-      {{300, 5, 1, {2, 4}, {}, {2, 2}, {3, 5, 1, 4}, {}}, {2, 4, 6}, 0},
-      {{9, 16, 1, {2, 3}, {}, {}, {0, 600, 1, 2}, {}}, {2, 2, 700}, 0},
+      {{300, 5, 1, {2, 4}, {}, {2, 2}, {3, 5, 1, 4}, {}, {}}, {2, 4, 6}, 0},
+      {{9, 16, 1, {2, 3}, {}, {}, {0, 600, 1, 2}, {}, {}}, {2, 2, 700}, 0},
       {Square(70, 70, 3, 70), {2, 20, 19}, 0},
+      {Square(35, 70, 3, 35), {2, 24, 23}, 0},
+      {Square(72, 72, 3, 18), {2, 2, 190}, 0},
+      {Square(330, 2, 3), {2, 12, 11}, 0},
       {Square(17, 110, 3), {2, 13, 11}, KILN_FAST},
       {Square(70, 65, 3), {3, 9, 9}, KILN_FAST}};
   for (const auto& [shape, images, flags] : layers) {
@@ -229,7 +258,7 @@ TEST_P(Conv2d, BitsDependOnNeitherTheThreadsNorTheBatch) {
 }
 
 TEST_P(Conv2d, ANanReachesOnlyTheWindowsThatHoldIt) {
-  for (const auto& [groups, flags] : {std::pair{1U, 0U}, {1, KILN_FAST}, {16, 0}}) {
+  for (const auto& [groups, flags] : {std::pair{1U, 0U}, {1, KILN_FAST}, {16, 0}, {4, 0}}) {
     Case drawn(Square(16, 16, 3, groups), {1, 1, 5}, random_);
     drawn.x[16] = NAN;
     kiln_conv_options options = {};
@@ -238,7 +267,7 @@ TEST_P(Conv2d, ANanReachesOnlyTheWindowsThatHoldIt) {
     options.activation = KILN_ACT_RELU;
     const Floats y = drawn.Run(options);
     for (size_t at = 0; at < y.size(); at++) {
-      ASSERT_EQ(std::isnan(y[at]), at < 48 && (groups == 1 || at % 16 == 0)) << at;
+      ASSERT_EQ(std::isnan(y[at]), at < 48 && at % 16 < 16 / groups) << at;
     }
   }
 }
@@ -330,9 +359,10 @@ TEST(Conv2dLayers, ABadShapeGetsAStatusAndWritesNothing) {
   EXPECT_EQ(pack(Square(2, 3, 1, 2)), KILN_ERROR_SHAPE_MISMATCH);
   EXPECT_EQ(pack(Square(SIZE_MAX / 2, 3, 1)), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(pack(Square(1, 1, SIZE_MAX / 32)), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(pack({1, 1, 1, {3, 3}, {}, {1, SIZE_MAX / 2 + 1}, {}, {}}), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(pack({1, 1, 1, {1, 1}, {}, {}, {0, 0, SIZE_MAX, 0}, {}}), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(pack({1, 1, 1, {1, 1}, {}, {}, {}, {1}}), KILN_ERROR_UNKNOWN_FLAG);
+  EXPECT_EQ(pack({1, 1, 1, {3, 3}, {}, {1, SIZE_MAX / 2 + 1}, {}, {}, {}}),
+            KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(pack({1, 1, 1, {1, 1}, {}, {}, {0, 0, SIZE_MAX, 0}, {}, {}}), KILN_ERROR_SIZE_OVERFLOW);
+  EXPECT_EQ(pack({1, 1, 1, {1, 1}, {}, {}, {}, {}, {1}}), KILN_ERROR_UNKNOWN_FLAG);
   EXPECT_EQ(pack(Square(2, 2, 3), 100), KILN_ERROR_BUFFER_TOO_SMALL);
   EXPECT_EQ(kiln_f32_conv2d_pack(nullptr, weights.data(), nullptr, packed.data(), 4000, nullptr),
             KILN_ERROR_NULL_POINTER);
@@ -341,7 +371,7 @@ TEST(Conv2dLayers, ABadShapeGetsAStatusAndWritesNothing) {
 
 TEST(Conv2dLayers, ABadCallGetsAStatusAndWritesNothing) {
   Random random(1);
-  const Case drawn({40, 2, 1, {3, 3}, {}, {}, {}, {}}, {1, 9, 9}, random);
+  const Case drawn({40, 2, 1, {3, 3}, {}, {}, {}, {}, {}}, {1, 9, 9}, random);
   const Floats packed = drawn.Pack({});
   Floats y(drawn.old_y.size(), kUntouched);
   const auto run = [&](Images in, const kiln_conv_options& options = {}) {
@@ -353,11 +383,11 @@ TEST(Conv2dLayers, ABadCallGetsAStatusAndWritesNothing) {
   EXPECT_EQ(run({1, SIZE_MAX, 9}), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(run({SIZE_MAX / 81, 9, 9}), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(run({0, 9, 9}), KILN_OK);
-  EXPECT_EQ(run(drawn.in, {KILN_GEMM_CLAMP, 0, 0, 0, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(run(drawn.in, {KILN_GEMM_CLAMP, 0, 0, 0, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_UNKNOWN_FLAG);
-  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_CLAMP, 1, 0, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_CLAMP, 1, 0, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_INVALID_RANGE);
-  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_RELU, 0, 6, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_RELU, 0, 6, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(kiln_f32_conv2d(1, 9, 9, nullptr, packed.data(), y.data(), nullptr),
             KILN_ERROR_NULL_POINTER);

@@ -48,11 +48,12 @@ static double kiln_winograd_mix(size_t i, double first, double middle, double la
   return (i == 1 ? first + last + middle : first + last - middle) / 2;
 }
 
-static void kiln_winograd_pack(const kiln_conv2d_layer* layer, const float* weights, float* to) {
+static void kiln_winograd_pack(const kiln_conv2d_layer* layer, const kiln_conv2d_weights* weights,
+                               float* to) {
   const kiln_f32_panels layout = kiln_winograd_layout(layer);
   const size_t floats = kiln_f32_panels_bytes(&layout) / sizeof(float);
   for (size_t pair = 0; pair < layout.n * layout.k; pair++) {
-    const float* g = weights + 9 * pair;
+    const float* g = weights->data + 9 * pair;
     float* first = to + kiln_conv2d_panel_index(&layout, pair % layout.k, pair / layout.k);
     for (size_t row = 0; row < 4; row++) {
       double line[3];
@@ -100,7 +101,8 @@ static void kiln_winograd_collect(const kiln_winograd* call, const kiln_gemm_box
     job.products = products + done * call->outputs;
     layer->table->collect(&job);
     if ((job.output.flags & KILN_GEMM_CLAMP) != 0) continue;
-    for (size_t i = 0; i < 4; i++) kiln_conv2d_activate(layer, 1, box->n, job.pixels[i]);
+    for (size_t i = 0; i < 4; i++)
+      kiln_epilogue_apply(&layer->epilogue, 1, box->n, job.pixels[i], 0);
   }
 }
 

@@ -9,8 +9,7 @@ static const kiln_f32_gemm_options kiln_f32_gemm_defaults = KILN_ZEROED;
 
 static kiln_status kiln_f32_gemm_check_options(const kiln_f32_gemm_options* given,
                                                const kiln_kernel** kernel) {
-  const size_t reserved[4] = {given->reserved[0], given->reserved[1], given->reserved[2], 0};
-  KILN_TRY(kiln_check_flags(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(given->flags, KILN_GEMM_FLAGS | KILN_GEMM_CLAMP, given->reserved));
   KILN_TRY(kiln_check_parallel(given->parallel));
   if ((given->flags & KILN_GEMM_CLAMP) == 0) {
     if (given->min != 0 || given->max != 0) return KILN_ERROR_INVALID_ARGUMENT;

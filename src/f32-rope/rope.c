@@ -23,7 +23,7 @@ static int kiln_rope_is_finite(double x) { return x - x == 0; }
 static kiln_status kiln_rope_check(size_t head_size, size_t rotated, size_t last_position,
                                    const kiln_rope_options* options) {
   KILN_TRY(
-      kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES, options->reserved));
+      KILN_CHECK_FLAGS(options->flags, KILN_REPRODUCIBLE | KILN_ROPE_HALVES, options->reserved));
   if (rotated > head_size || rotated % 2 != 0) return KILN_ERROR_SHAPE_MISMATCH;
   const double base = options->base;
   if (base != 0 && (options->frequencies != NULL || base < 1 || !kiln_rope_is_finite(base))) {

@@ -7,7 +7,7 @@ void TimeLayer(benchmark::State& state, const kiln_kernel* kernel, const Layer& 
   const kiln_conv2d_shape shape = layer.Shape();
   std::vector<char> workspace(1 << 20);
   const kiln_conv_options options = {
-      0, KILN_ACT_RELU, 0, 0, nullptr, workspace.data(), workspace.size(), kernel, {}};
+      0, KILN_ACT_RELU, 0, 0, nullptr, workspace.data(), workspace.size(), kernel, 0, {}};
   const float scale = 1e-3f;
   const kiln_requantization quantization = {1, 1, &scale, 1, 3, -5, 0, KILN_ROUND_FP32, {}};
   Random random(1);

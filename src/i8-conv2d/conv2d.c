@@ -29,7 +29,7 @@ static kiln_status kiln_i8_conv2d_read_options(const kiln_conv_options* options,
                                                kiln_i8_conv2d_layer* layer) {
   const uint32_t orders = KILN_CONV_OHWI | KILN_CONV_HWIO;
   layer->options = options = kiln_conv_or_defaults(options);
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | orders, options->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(options->flags, KILN_REPRODUCIBLE | orders, options->reserved));
   if ((options->flags & orders) == orders) return KILN_ERROR_INVALID_ARGUMENT;
   KILN_TRY(kiln_check_parallel(options->parallel));
   const kiln_activation activation = options->activation;
@@ -41,6 +41,7 @@ static kiln_status kiln_i8_conv2d_read_options(const kiln_conv_options* options,
   } else if (options->min != 0 || options->max != 0) {
     return KILN_ERROR_INVALID_ARGUMENT;
   }
+  if (options->slope != 0) return KILN_ERROR_INVALID_ARGUMENT;
   KILN_TRY(kiln_choose_or_verify(&kiln_i8_conv2d_family, options->kernel, options->flags,
                                  &layer->kernel));
   layer->table = (const kiln_i8_conv2d_table*)layer->kernel->private_table;

@@ -11,7 +11,7 @@ static const char* kiln_i8_conv2d_try(size_t groups) {
   static uint8_t x[kSide * kSide * kC], y[kSide * kSide * kC];
   static int32_t packed[4096], workspace[20480];
   const size_t inputs = kC / groups;
-  const kiln_conv2d_shape shape = {kC, kC, groups, {3, 3}, {0}, {0}, {1, 1, 1, 1}, {0}};
+  const kiln_conv2d_shape shape = {kC, kC, groups, {3, 3}, {0}, {0}, {1, 1, 1, 1}, {0}, {0}};
   const float scale = 1;
   const kiln_requantization quantization = {1, 1024, &scale, 1, 100, 128, 3, KILN_ROUND_RNDNU, {0}};
   kiln_conv_options options;

@@ -143,7 +143,7 @@ kiln_conv2d_shape Square(size_t inputs, size_t outputs, size_t kernel, size_t gr
                          size_t stride = 1) {
   const size_t pad = kernel / 2;
   return {inputs, outputs, groups, {kernel, kernel}, {stride, stride}, {}, {pad, pad, pad, pad},
-          {}};
+          {},     {}};
 }
 
 // One pixel whose sums are its biases.
@@ -238,7 +238,7 @@ TEST_P(I8Conv2d, LargeLayersAreExactOnAnyThreads) {
       {Square(600, 600, 3, 600, 2), {3, 13, 14}},
       {Square(100, 300, 5, 100), {1, 9, 9}},
       {Square(20, 20, 31, 20), {1, 6, 19}},
-      {{9, 9, 9, {2, 5}, {}, {3, 70}, {0, 600, 1, 2}, {}}, {2, 8, 700}}};
+      {{9, 9, 9, {2, 5}, {}, {3, 70}, {0, 600, 1, 2}, {}, {}}, {2, 8, 700}}};
   const bool is_best = GetParam() == RunnableKernels("i8-conv2d")[0];
   for (const auto& [shape, images] : layers) {
     const Case drawn(static_cast<Signs>(random_.Below(3)), shape, images, random_);
@@ -285,7 +285,7 @@ TEST_P(I8Conv2d, GivesTheKnownAnswers) {
   }
   // The padding is the zero point.
   Case padded = OfSums({0}, 1, KILN_ROUND_FP32);
-  padded.shape = {1, 1, 1, {1, 3}, {}, {}, {0, 1, 0, 1}, {}};
+  padded.shape = {1, 1, 1, {1, 3}, {}, {}, {0, 1, 0, 1}, {}, {}};
   padded.in = padded.out = {1, 1, 2};
   padded.weights = {1, 1, 1};
   padded.x = Signed({-8, -7});
@@ -347,11 +347,11 @@ TEST(I8Conv2dLayers, BadQuantizationGetsAStatusAndWritesNothing) {
             KILN_ERROR_SUM_OVERFLOW);
   const auto as_is = [](Case&) {};
   EXPECT_EQ(
-      pack(as_is, {KILN_CONV_OHWI | KILN_CONV_HWIO, 0, 0, 0, nullptr, nullptr, 0, nullptr, {}}),
+      pack(as_is, {KILN_CONV_OHWI | KILN_CONV_HWIO, 0, 0, 0, nullptr, nullptr, 0, nullptr, 0, {}}),
       KILN_ERROR_INVALID_ARGUMENT);
-  EXPECT_EQ(pack(as_is, {KILN_GEMM_ACCUMULATE, 0, 0, 0, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(pack(as_is, {KILN_GEMM_ACCUMULATE, 0, 0, 0, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_UNKNOWN_FLAG);
-  EXPECT_EQ(pack(as_is, {0, KILN_ACT_TANH, 0, 0, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(pack(as_is, {0, KILN_ACT_TANH, 0, 0, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_UNKNOWN_ACTIVATION);
   EXPECT_EQ(packed, std::vector<int32_t>(2000, 77));
 
@@ -362,8 +362,8 @@ TEST(I8Conv2dLayers, BadQuantizationGetsAStatusAndWritesNothing) {
 
 TEST(I8Conv2dLayers, ABadCallGetsAStatusAndWritesNothing) {
   Random random(1);
-  Case drawn(kQu8, {400, 2, 1, {3, 3}, {}, {}, {}, {}}, {1, 9, 9}, random);
-  const kiln_conv_options relu = {0, KILN_ACT_RELU, 0, 0, nullptr, nullptr, 0, nullptr, {}};
+  Case drawn(kQu8, {400, 2, 1, {3, 3}, {}, {}, {}, {}, {}}, {1, 9, 9}, random);
+  const kiln_conv_options relu = {0, KILN_ACT_RELU, 0, 0, nullptr, nullptr, 0, nullptr, 0, {}};
   const std::vector<int32_t> packed = drawn.Pack({}), activated = drawn.Pack(relu);
   Bytes y(drawn.x.size(), 77);
   const auto run = [&](Images in, const kiln_conv_options& options = {}) {
@@ -373,11 +373,11 @@ TEST(I8Conv2dLayers, ABadCallGetsAStatusAndWritesNothing) {
   EXPECT_EQ(run({1, 2, 9}), KILN_ERROR_SHAPE_MISMATCH);
   EXPECT_EQ(run({SIZE_MAX / 81, 9, 9}), KILN_ERROR_SIZE_OVERFLOW);
   EXPECT_EQ(run({0, 9, 9}), KILN_OK);
-  EXPECT_EQ(run(drawn.in, {0, 0, 0, 0, nullptr, workspace, 1, nullptr, {}}),
+  EXPECT_EQ(run(drawn.in, {0, 0, 0, 0, nullptr, workspace, 1, nullptr, 0, {}}),
             KILN_ERROR_BUFFER_TOO_SMALL);
-  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_CLAMP, NAN, 0, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_CLAMP, NAN, 0, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_INVALID_RANGE);
-  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_RELU, 0, 6, nullptr, nullptr, 0, nullptr, {}}),
+  EXPECT_EQ(run(drawn.in, {0, KILN_ACT_RELU, 0, 6, nullptr, nullptr, 0, nullptr, 0, {}}),
             KILN_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(drawn.Call(drawn.in, nullptr, packed.data(), y.data(), {}), KILN_ERROR_NULL_POINTER);
   EXPECT_EQ(drawn.Call(drawn.in, y.data(), packed.data(), y.data(), {}), KILN_ERROR_OVERLAP);

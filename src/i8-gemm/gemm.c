@@ -13,7 +13,7 @@ static kiln_status kiln_i8_gemm_begin(const kiln_i8_gemm_options** options,
                                       const kiln_kernel** kernel) {
   if (*options == NULL) *options = &kiln_i8_gemm_defaults;
   const kiln_i8_gemm_options* given = *options;
-  KILN_TRY(kiln_check_flags(given->flags, KILN_GEMM_FLAGS, given->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(given->flags, KILN_GEMM_FLAGS, given->reserved));
   KILN_TRY(kiln_check_parallel(given->parallel));
   KILN_TRY(kiln_gemm_check_order(given->flags));
   return kiln_choose_or_verify(&kiln_i8_gemm_family, given->kernel, given->flags, kernel);

@@ -32,7 +32,8 @@ typedef struct kiln_linear_options {
   void* workspace;
   size_t workspace_size;
   const kiln_kernel* kernel;  // An entry of the type's op, such as "linear-q4_0". Null: the best.
-  size_t reserved[4];
+  float slope;                // For KILN_ACT_LEAKY_RELU: finite, and not 0. Otherwise 0.
+  size_t reserved[3];
 } kiln_linear_options;
 
 // Bytes in a row of k values. k must be a multiple of the type's block.

@@ -291,7 +291,7 @@ TEST_F(LinearErrors, OfProducts) {
 TEST_F(LinearErrors, OfOptions) {
   options_.flags = KILN_GEMM_CLAMP;
   ExpectRefusedOptions(KILN_ERROR_UNKNOWN_FLAG);
-  options_.reserved[3] = 1;
+  options_.reserved[2] = 1;
   ExpectRefusedOptions(KILN_ERROR_UNKNOWN_FLAG);
   for (const kiln_activation activation : {-1, +KILN_ACT_HARD_SIGMOID, 64}) {
     options_.activation = activation;

@@ -12,10 +12,11 @@ static kiln_status kiln_linear_begin(const kiln_linear_options** given) {
   static const kiln_linear_options defaults = KILN_ZEROED;
   const kiln_linear_options* options = *given = *given != NULL ? *given : &defaults;
   kiln_epilogue unused;
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE,
+  KILN_TRY(KILN_CHECK_FLAGS(options->flags, KILN_REPRODUCIBLE | KILN_FAST | KILN_GEMM_ACCUMULATE,
                             options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
-  return kiln_epilogue_init(&unused, options->activation, options->min, options->max, 0);
+  return kiln_epilogue_init(&unused, options->activation, options->min, options->max,
+                            options->slope, 0);
 }
 
 static kiln_status kiln_linear_row_bytes(const kiln_linear_format* format, size_t k, size_t* size) {
@@ -224,6 +225,7 @@ kiln_status kiln_f32_linear_packed(size_t m, size_t n, size_t k, const float* x,
   // Every kernel for S8 is plain, which is no reason for a slow activation.
   const int is_free = weights.format->by_row && options->kernel == NULL;
   KILN_TRY(kiln_epilogue_init(&epilogue, options->activation, options->min, options->max,
+                              options->slope,
                               is_free ? options->flags : kiln_linear_class_flags(weights.kernel)));
   if (m == 0 || n == 0) return KILN_OK;
   const kiln_region buffers[5] = {kiln_bytes_region(options->workspace, options->workspace_size),

@@ -47,3 +47,25 @@ typedef struct kiln_rnn_run_options {
 // thread count grows, so it serves every smaller call.
 KILN_API kiln_status kiln_f32_rnn_workspace_size(const void* layer, size_t batch,
                                                  const kiln_rnn_run_options* options, size_t* size);
+
+// A linear layer on h, as nn.Linear holds it.
+typedef struct kiln_f32_rnn_head {
+  size_t outputs;        // Not zero.
+  const float* weights;  // [outputs, H]
+  const float* bias;     // Null, or [outputs].
+  size_t reserved[4];
+} kiln_f32_rnn_head;
+
+// A stream is one sequence that comes a step at a time: its state, an optional head, and all that a
+// step would otherwise check and look up. kiln_f32_lstm_stream_init and kiln_f32_gru_stream_init
+// start one, in memory that the caller owns, aligned to 4 bytes. A copy of that forks the stream.
+// `head` may be null.
+KILN_API kiln_status kiln_f32_rnn_stream_size(const void* layer, const kiln_f32_rnn_head* head,
+                                              size_t* size);
+
+// x is [I]. y is the head's outputs, or without one h, and may be x. h has the bits of the layer's
+// run, and the head those of kiln_f32_gemm. It never allocates, locks or calls the system.
+KILN_API kiln_status kiln_f32_rnn_stream_step(void* stream, const float* x, float* y);
+
+// Copies the state out. Either may be null, and for a GRU `c` must be.
+KILN_API kiln_status kiln_f32_rnn_stream_state(const void* stream, float* h, float* c);

@@ -17,6 +17,7 @@ typedef struct kiln_rnn_small_run {
   size_t inputs, hidden, steps, rows;
   int is_backward;
   size_t alternates;  // 1 to read the weights backward in odd steps, from those still cached.
+  size_t steps_before;
   const float* x;
   float* y;                             // May be null.
   size_t x_time, x_row, y_time, y_row;  // Strides.
@@ -29,6 +30,8 @@ typedef void kiln_rnn_small_ukernel(const kiln_rnn_small_run* run);
 typedef struct kiln_rnn_small_table {
   kiln_rnn_small_ukernel* run;
   size_t (*lanes)(void);  // In a vector: a power of two up to 16.
+  void (*head)(size_t hidden, const float* h, const float* w, size_t w_step, const float* bias,
+               float* y);
 } kiln_rnn_small_table;
 
 KILN_INLINE const kiln_rnn_small_table* kiln_rnn_small_table_of(const kiln_kernel* kernel) {

@@ -8,7 +8,6 @@
 // Rows of input that are multiplied together, ahead of the time loop: enough to pay for reading
 // the input weights, which pushes the recurrent ones out of the cache.
 #define KILN_RNN_ROWS_AHEAD 32
-#define KILN_RNN_STACK_FLOATS 4096
 
 // Checks the layer and the options, and counts the threads.
 KILN_INLINE kiln_status kiln_rnn_open(const void* packed, size_t batch,
@@ -17,7 +16,7 @@ KILN_INLINE kiln_status kiln_rnn_open(const void* packed, size_t batch,
   if (options == NULL) options = &defaults;
   const uint32_t arrangements = KILN_RNN_BATCH_FIRST | KILN_RNN_DIRECTION_MAJOR;
   const uint32_t known = arrangements | KILN_REPRODUCIBLE;
-  KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(options->flags, known, options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
   if ((options->flags & arrangements) == arrangements) return KILN_ERROR_INVALID_ARGUMENT;
   KILN_TRY(kiln_check_memory(packed));

@@ -51,7 +51,7 @@ void kiln_rnn_run_small(const kiln_rnn_job* job, size_t direction, size_t row, s
   const kiln_rnn_small_run run = {
       weights + direction * floats, layer->input_size, hidden,
       job->options->lengths != NULL ? job->options->lengths[row] : call->steps, rows,
-      direction == 1 || layer->direction == KILN_RNN_REVERSE, floats > KILN_RNN_CACHED_FLOATS,
+      direction == 1 || layer->direction == KILN_RNN_REVERSE, floats > KILN_RNN_CACHED_FLOATS, 0,
       // With an input size of zero, x may be null and is never read.
       call->x != NULL ? call->x + row * strides->x_row : weights,
       call->y != NULL ? call->y + y_at : NULL, strides->x_time, strides->x_row, strides->y_time,

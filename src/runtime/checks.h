@@ -69,10 +69,14 @@ KILN_INLINE size_t kiln_thread_count(const kiln_parallel* parallel) {
   return parallel != NULL ? kiln_max(parallel->threads, 1) : 1;
 }
 
-KILN_INLINE kiln_status kiln_check_flags(uint32_t flags, uint32_t known, const size_t reserved[4]) {
-  const size_t used = reserved[0] | reserved[1] | reserved[2] | reserved[3];
-  return used != 0 || (flags & ~known) != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
+KILN_INLINE kiln_status kiln_check_unused(uint32_t flags, const size_t* reserved, size_t count) {
+  const size_t used = reserved[0] | reserved[count / 3] | reserved[count / 2] | reserved[count - 1];
+  return used != 0 || flags != 0 ? KILN_ERROR_UNKNOWN_FLAG : KILN_OK;
 }
+
+// `reserved` is a struct's array, of up to four words.
+#define KILN_CHECK_FLAGS(flags, known, reserved) \
+  kiln_check_unused((flags) & ~(uint32_t)(known), reserved, sizeof(reserved) / sizeof(size_t))
 
 // The kernel that the options ask for, or the best if they name none. It is unusable if it is of
 // another op, needs another CPU, or is not of class plain when the flags have KILN_REPRODUCIBLE.

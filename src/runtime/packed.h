@@ -13,7 +13,9 @@
 #define KILN_F32_CONV1D_PACKED 0x4b1c01d7u
 #define KILN_F32_CONV1D_HISTORY 0x4b1c01e9u
 #define KILN_CONV2D_PACKED 0x4b1c02d7u
+#define KILN_CONV_TRANSPOSE2D_PACKED 0x4b1c72d7u
 #define KILN_I8_CONV2D_PACKED 0x4b1c8200u  // Plus the signs.
+#define KILN_RNN_STREAM 0x4b1c57e7u
 #define KILN_KV_TAG 0x4b1ca4c7u
 
 // Options that packing accepts, but that only a later call applies. If that call lacked one, its

@@ -62,14 +62,14 @@ class Amp:
     """Runs the program on files of its own folder."""
 
     def __init__(self, program, folder):
-        self.program, self.folder = program, folder
+        self.program, self.folder, self.flags = program, folder, []
         self.model, self.input, self.output = (folder / n for n in ("m.nam", "in.wav", "out.wav"))
 
     def run(self, model, audio, output, **options):
         self.model.write_bytes(model if isinstance(model, bytes) else json.dumps(model).encode())
         self.input.write_bytes(audio if isinstance(audio, bytes) else wav(audio))
         self.before = self.files()
-        command = [self.program, self.model, self.input, output or self.output]
+        command = [self.program, *self.flags, self.model, self.input, output or self.output]
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     def files(self):
@@ -103,6 +103,66 @@ def test_example_models(amp, data, name):
     assert np.abs(actual - expected).max() <= 2e-5
 
 
+@pytest.mark.parametrize(("name", "size"), [("A2", None), ("A2", "0.5"), ("A2_small", "0.49")])
+def test_either_size_of_a2(amp, data, name, size):
+    amp.flags = ["--size", size] if size else []
+    audio = np.fromfile(data / "nam/input.f32", "<f4")
+    actual = amp.plays((data / "nam/A2.nam").read_bytes(), audio)
+    error = np.abs(actual - np.fromfile(data / f"nam/{name}.expected.f32", "<f4")).max()
+    print(f"worst error {error:.2g}")
+    assert error <= 1e-5
+
+
+def container(*models):
+    submodels = [{"max_value": (i + 1) / len(models), "model": m} for i, m in enumerate(models)]
+    return {"architecture": "SlimmableContainer", "config": {"submodels": submodels}, "weights": []}
+
+
+def test_a_container_is_checked_as_far_as_it_is_played(amp):
+    both = container(small_lstm() | {"version": "0.8.0"}, small_wavenet() | {"sample_rate": 48000})
+    np.testing.assert_array_equal(amp.plays(both), amp.plays(small_wavenet()))
+    amp.refuses(both | {"sample_rate": 8000}, "submodels[1].model.sample_rate", "container")
+    amp.refuses(both | {"weights": [1]}, "needs 0")
+    amp.refuses(container(), "submodels", "not empty")
+    amp.flags = ["--size=0"]
+    amp.refuses(both, "config.submodels[0].model.version", "0.8.0")
+    for size in ("2", "small", "nan", ""):
+        amp.flags = [f"--size={size}"]
+        amp.refuses(both, "--size")
+
+
+def test_a_model_of_unknown_rate_takes_any(amp):
+    played = amp.plays(small_wavenet() | {"sample_rate": -1}, wav(NOISE, 8000), 8000)
+    np.testing.assert_array_equal(played, amp.plays(small_wavenet()))
+
+
+def test_a_wavenet_of_the_newer_form(amp):
+    activations = [{"type": "LeakyReLU", "negative_slope": 0.25}, "ReLU", "LeakyReLU"]
+    array = {"input_size": 1, "condition_size": 1, "channels": 2, "activation": activations}
+    array |= {"kernel_sizes": [2, 1, 3], "dilations": [1, 5, 70]}
+    array["head"] = {"out_channels": 1, "kernel_size": 4, "bias": True}
+    model = {
+        "architecture": "WaveNet",
+        "config": {"layers": [array]},
+        "weights": random_weights(66),
+    }
+    take, audio = taker(model), np.r_[np.zeros(200), NOISE][None]
+    x, head = take(2, 1) @ audio, 0
+    for taps, dilation, slope in zip([2, 1, 3], [1, 5, 70], [0.25, 0, 0.01], strict=True):
+        z = causal(take(2, 2, taps), x, dilation) + take(2, 1) + take(2, 1) * audio
+        z = np.where(z < 0, slope * z, z)
+        head, x = head + z, x + take(2, 2) @ z + take(2, 1)
+    expected = (causal(take(1, 2, 4), head, 1) + take(1))[0, 200:] * take(1)
+    stereo = amp.plays(model, np.c_[NOISE, NOISE])
+    assert np.abs(stereo - expected[:, None]).max() <= 1e-6
+
+
+def causal(kernel, x, dilation):
+    taps = kernel.shape[2]
+    past = [np.roll(x, (taps - 1 - tap) * dilation, axis=1) for tap in range(taps)]
+    return np.einsum("oik,kit->ot", kernel, past)
+
+
 def taker(model):
     weights = iter(model["weights"])
     return lambda *shape: np.fromiter(weights, float, np.prod(shape)).reshape(shape)
@@ -133,9 +193,7 @@ def test_a_wavenet_of_other_kernel_sizes(amp):
         channels, taps = array["channels"], array["kernel_size"]
         x = take(channels, array["input_size"]) @ x
         for dilation in array["dilations"]:
-            kernel = take(channels, channels, taps)
-            past = [np.roll(x, (taps - 1 - tap) * dilation, axis=1) for tap in range(taps)]
-            z = np.einsum("oik,kit->ot", kernel, past) + take(channels, 1)
+            z = causal(take(channels, channels, taps), x, dilation) + take(channels, 1)
             z = np.tanh(z + take(channels, 1) * audio)
             head = head + z
             x = x + take(channels, channels) @ z + take(channels, 1)
@@ -169,8 +227,16 @@ def test_a_bom_and_crlf_change_nothing(amp):
     ("key", "value", "word"),
     [
         ("gated", True, "true"),
-        ("activation", "ReLU", "ReLU"),
-        ("activation", {"type": "LeakyReLU"}, "LeakyReLU"),
+        ("activation", "Softsign", "Softsign"),
+        ("activation", [{"type": "PReLU"}], "PReLU"),
+        ("activation", {"type": "Tanh", "negative_slope": 1}, "negative_slope"),
+        ("activation", ["Tanh", "Tanh"], "1 dilations"),
+        ("gating_mode", ["blended"], "blended"),
+        ("secondary_activation", ["Sigmoid"], "Sigmoid"),
+        ("groups_input", 2, "only 1"),
+        ("layer1x1", {"active": False}, "only true"),
+        ("head1x1", {"active": True}, "not support"),
+        ("slimmable", {"method": "slice"}, "not support"),
         ("bottleneck", 1, "not support"),
         ("conv_pre_film", {"active": True}, "not support"),
         ("condition_size", 2, "must be 1"),

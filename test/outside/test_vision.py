@@ -1,7 +1,8 @@
-"""2-D convolution and pooling against ONNX's vectors and onnxruntime, up to a whole ResNet-18."""
+"""Layers on images against ONNX's vectors and onnxruntime, up to a whole ResNet-18."""
 
+import re
 import sys
-from ctypes import byref, c_size_t
+from ctypes import byref, c_float, c_size_t
 
 import numpy as np
 import pytest
@@ -10,17 +11,20 @@ from onnx import helper
 from onnx_truth import ONNX_CASES, attributes_of, load_case, onnxruntime_outputs
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from scoreboard import resnet
+from scoreboard import resnet, vocoder
+from scoreboard.calls import Copy
 
 FAST, ACCUMULATE, CEIL, COUNT_PADDING = 2, 0x400, 0x40000, 0x80000
 RELU = 3
+TIES = b"round_prefer_floor round_prefer_ceil floor ceil".split()
+GRIDS = b"half_pixel pytorch_half_pixel align_corners asymmetric".split()
 
 
 class Kiln:
     """A vendored copy, with ONNX's operators and attributes. Images are NCHW here."""
 
     def __init__(self, library):
-        self._call = library.check
+        self.library, self._call = library, library.check
 
     def Conv(self, x, weights, bias=None, *, group=1, flags=0, activation=0, add=None, **window):
         window["kernel_shape"] = weights.shape[2:]
@@ -36,6 +40,35 @@ class Kiln:
         y = y if add is None else nhwc(add).copy()
         self._call("f32_conv2d", len(x), *x.shape[2:], nhwc(x), packed, y, options)
         return y.transpose(0, 3, 1, 2)
+
+    def ConvTranspose(self, x, weights, bias=None, *, group=1, output_padding=(0, 0), **window):
+        window["kernel_shape"], outputs = weights.shape[2:], weights.shape[1] * group
+        shape = sizes(x.shape[1], outputs, group, *window_of(x, **window), *output_padding)
+        size, height, width = c_size_t(), c_size_t(), c_size_t()
+        self._call("f32_conv_transpose2d_packed_size", shape, None, byref(size))
+        packed = np.empty(size.value, np.uint8)
+        self._call("f32_conv_transpose2d_pack", shape, weights, bias, packed, size, None)
+        self._call("conv_transpose2d_output_size", shape, *x.shape[2:], byref(height), byref(width))
+        y = np.empty((len(x), height.value, width.value, outputs), np.float32)
+        self._call("f32_conv_transpose2d", len(x), *x.shape[2:], nhwc(x), packed, y, None)
+        return y.transpose(0, 3, 1, 2)
+
+    def Resize(self, x, roi=None, scales=None, size=None, *, mode=b"nearest", **names):
+        size = size[2:] if scales is None else (x.shape[2:] * scales[2:]).astype(int)
+        tie = TIES.index(names.pop("nearest_mode", TIES[0]))
+        grid = GRIDS.index(names.pop("coordinate_transformation_mode", GRIDS[0]))
+        assert (roi, names) == (None, {})
+        shape = sizes(x.shape[1], *size, 0, 0)
+        shape[3:4].view(np.int32)[:] = {b"linear": 0, b"nearest": 1 + tie}[mode], grid
+        shape[4:5].view(np.float32)[:] = 0 if scales is None else scales[2:]
+        y = np.empty((len(x), *size, x.shape[1]), np.float32)
+        self._call("f32_resize2d", shape, len(x), *x.shape[2:], nhwc(x), y, None)
+        return y.transpose(0, 3, 1, 2)
+
+    def LeakyRelu(self, x, alpha=0.01):
+        y = np.empty_like(x)
+        self.library.call("f32_vleakyrelu", x.size, x, c_float(alpha), y)
+        return y
 
     def MaxPool(self, x, **attributes):
         return self._pool("max", x, **attributes)
@@ -79,28 +112,38 @@ def window_of(x, kernel_shape, strides=(1, 1), dilations=(1, 1), pads=(0,) * 4, 
 
 @pytest.fixture(scope="module")
 def kiln(vendored_library):
-    return Kiln(vendored_library("f32-conv2d", "f32-pool2d", "--isa", "avx2,neonfma"))
+    return Kiln(
+        vendored_library(*vocoder.OPS, "f32-pool2d", "f32-resize2d", "--isa", "avx2,neonfma")
+    )
 
 
 def onnxruntime_result(nodes, x, constants):
     return onnxruntime_outputs(nodes, {"x": x}, opset=22, constants=constants)[0]
 
 
+# Other ranks, filters and grids, and two other ways to state the padding.
+NOT_TAKEN = "_[13]d|cubic|_tf_|autopad|output_shape|kernel_shape"
+
+
 def vectors():
     """Those on 2-D images of floats, with one output."""
     patterns = "test_basic_conv_* test_conv_* test_*pool_2d_* test_globalaveragepool*".split()
     found = [path for pattern in patterns for path in ONNX_CASES.glob(pattern)]
-    for pattern in ("test_Conv2d*", "test_MaxPool2d*", "test_AvgPool2d*"):
+    for pattern in ("test_convtranspose*", "test_resize_*", "test_leakyrelu*"):
+        found += (path for path in ONNX_CASES.glob(pattern) if not re.search(NOT_TAKEN, path.name))
+    for pattern in ("test_Conv2d*", "test_ConvTranspose2d*", "test_MaxPool2d*", "test_AvgPool2d*"):
         found += (ONNX_CASES.parent / "pytorch-converted").glob(pattern)
     usable = sorted(path for path in found if not {"uint8", "argmax"} & set(path.name.split("_")))
-    assert len(usable) >= 44
+    assert len(usable) >= 65
     return usable
 
 
 @pytest.mark.parametrize("case", vectors(), ids=lambda path: path.name)
 def test_onnx_vectors(kiln, case):
     node, inputs, outputs = load_case(case)
-    y = getattr(kiln, node.op_type)(*(inputs[name] for name in node.input), **attributes_of(node))
+    y = getattr(kiln, node.op_type)(
+        *(inputs.get(name) for name in node.input), **attributes_of(node)
+    )
     np.testing.assert_allclose(y, *outputs.values(), rtol=1e-5, atol=1e-6, strict=True)
 
 
@@ -142,6 +185,42 @@ def test_random_shapes_match_onnxruntime(kiln, op, count):
             err_msg=f"{x.shape} {window}",
             strict=True,
         )
+
+
+def test_random_transposed_shapes_match_onnxruntime(kiln):
+    random = np.random.default_rng(32)
+    for _ in range(300):
+        kernel, strides, dilations = (random.integers(1, most, 2) for most in (6, 5, 4))
+        extents = (kernel - 1) * dilations + 1
+        window = {
+            "strides": strides,
+            "dilations": dilations,
+            "output_padding": random.integers(strides),
+        }
+        window["pads"] = random.integers(np.tile((extents + 1) // 2, 2))
+        window = {name: values.tolist() for name, values in window.items()}
+        window["group"] = group = int(random.choice([1, 1, 2, 3, 24]))
+        inputs, outputs = random.integers(1, 40 // group + 2, 2)
+        x_shape = (random.integers(1, 3), group * inputs, *random.integers(1, 12, 2))
+        shapes = x_shape, (group * inputs, outputs, *kernel), group * outputs
+        x, weights, bias = (random.uniform(-1, 1, shape).astype(np.float32) for shape in shapes)
+        node = helper.make_node("ConvTranspose", ["x", "w", "b"], ["y"], **window)
+        np.testing.assert_allclose(
+            kiln.ConvTranspose(x, weights, bias, **window),
+            onnxruntime_result([node], x, {"w": weights, "b": bias}),
+            atol=3e-5,
+            err_msg=f"{x.shape} {weights.shape} {window}",
+            strict=True,
+        )
+
+
+def test_pipers_vocoder_has_onnxruntimes_samples(kiln):
+    model, latents = vocoder.load(), vocoder.latents_of(20)
+    _, expected = vocoder.on_onnxruntime(model, latents)
+    own = vocoder.OnKiln(Copy(kiln.library.path), model, latents)
+    own()
+    assert expected.std() > 1e-3
+    np.testing.assert_allclose(own.samples, expected, rtol=0, atol=1e-5, strict=True)
 
 
 def resnet18(x, layer, pool):

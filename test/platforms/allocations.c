@@ -1,5 +1,5 @@
 // Usage: allocations lstm|gru H BATCH. Prints how often a run allocates, and whether its state has
-// the bits of as many steps. Kiln is compiled with -Dmalloc=counted_malloc.
+// the bits of as many steps, and of a stream's. Kiln is compiled with -Dmalloc=counted_malloc.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +37,13 @@ int main(int argc, char** argv) {
     status |= is_lstm ? kiln_f32_lstm_layer_step(layer, batch, x, stepped[0], stepped[1], NULL)
                       : kiln_f32_gru_layer_step(layer, batch, x, stepped[0], NULL);
   }
-  const int same = memcmp((const char*)ran, (const char*)stepped, sizeof(ran)) == 0;
+  int same = memcmp((const char*)ran, (const char*)stepped, sizeof(ran)) == 0;
+  static float stream[8 * MAX_H];
+  status |= is_lstm ? kiln_f32_lstm_stream_init(layer, NULL, NULL, NULL, stream, sizeof(stream))
+                    : kiln_f32_gru_stream_init(layer, NULL, NULL, stream, sizeof(stream));
+  for (size_t step = 0; step < STEPS; step++)
+    status |= kiln_f32_rnn_stream_step(stream, values + step * INPUTS, stepped[0]);
+  same &= memcmp((const char*)ran, (const char*)stepped, sizeof(ran)) == 0;
   printf("%d %s", allocations, status != KILN_OK ? "unserved" : same ? "same" : "different");
   return 0;
 }

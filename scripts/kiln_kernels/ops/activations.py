@@ -25,6 +25,7 @@ _SPECIAL = (
     Activation("identity", 4, "f32-videntity", "No activation."),
     Activation("hard_sigmoid", 5, "f32-vhardsigmoid", "Recurrent only. It needs a slope."),
     Activation("clamp", 8, "f32-vclamp", "To the limits in the same options."),
+    Activation("leaky_relu", 10, "f32-vleakyrelu", "With the slope in the same options."),
 )
 
 

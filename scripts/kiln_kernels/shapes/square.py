@@ -33,6 +33,15 @@ class Square:
         fours = (joined(each[first : first + 4]) for first in range(0, len(each), 4))
         return rows if len(each) == 1 else self._move_quads(list(map(self._turn_quads, fours)))
 
+    def turned_from(self, rows: list[str], at: str = "0") -> Value:
+        """The same for a vector from each of these pointers."""
+        call, pointer = self.builder.call, self.builder.pointer
+        if not self.placed:
+            return self.turned(self.builder.let("row", call("load", pointer("f32", *rows), at)))
+        low, high = pointer("f32", *rows[:4]), pointer("f32", *rows[4:])
+        halves = (call("load_quads", low, high, plus(at, first) or "0") for first in (0, 4))
+        return joined(c for half in halves for c in self._turn_quads(self.builder.let("row", half)))
+
     def turned_halves(self, rows: Value) -> Value:
         """The same within each quad of eight rows, as eight 16-bit columns."""
         call, each = self.builder.call, rows.split()

@@ -1,33 +1,14 @@
-"""Races the whole networks in one process. It prints the lines of bench/peers/score.h."""
+"""Races the whole networks in one process."""
 
 import argparse
-import json
-import time
 from pathlib import Path
 
 import numpy as np
 
+from ..calls import Entrant, score
 from . import networks, on_kiln, on_litert, on_onnxruntime
 from .networks import Network
-from .on_kiln import Call, Kiln
-
-Entrant = tuple[str, Call, bool | None]
-
-
-def score(section: str, job: str, target: float, entrants: list[Entrant], seconds: float) -> None:
-    best, end = [np.inf] * len(entrants), time.monotonic() + seconds
-    while time.monotonic() < end:
-        # The first of each pair of runs warms the caches.
-        for index in np.arange(len(entrants)).repeat(2):
-            start = time.perf_counter_ns()
-            entrants[index][1]()
-            best[index] = min(best[index], time.perf_counter_ns() - start)
-    results = [
-        {"name": name, "ns": ns, "right": right}
-        for (name, _, right), ns in zip(entrants, best, strict=True)
-    ]
-    fields = {"section": section, "job": job, "target": target, "allowance_ns": 0}
-    print(json.dumps(fields | {"entrants": results}))
+from .on_kiln import Kiln
 
 
 def race(net: Network, kiln: Kiln, seconds: float) -> None:
@@ -46,8 +27,6 @@ def race(net: Network, kiln: Kiln, seconds: float) -> None:
     score("Whole networks", f"int8 {net.name}", 1.15, entrants, seconds)
     floats: Entrant = ("Kiln in f32", on_kiln.in_floats(kiln, net), None)
     score("Int8 against f32", net.name, 0, [entrants[0], floats], seconds / 2)
-    if not entrants[0][2]:
-        raise SystemExit("Kiln's output was wrong.")
 
 
 def main() -> None:

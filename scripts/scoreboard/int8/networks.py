@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from .. import resnet
+from ..calls import Array
 from ..resnet import Floats
 
-Array = NDArray[Any]
 Kind = Literal["conv", "add", "max", "average", "mean"]
 
 

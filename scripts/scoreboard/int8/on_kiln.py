@@ -7,15 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .networks import Array, Network, Step, Tensor, unsigned
+from ..calls import Array, Call, ConvOptions, Copy
+from .networks import Network, Step, Tensor, unsigned
 
 OPS = ("i8-conv2d", "i8-pool2d", "qs8-vadd", "qu8-vadd")
 FLOAT_OPS = ("f32-conv2d", "f32-pool2d", "f32-vadd", "f32-vaddrelu")
 FP32, TFLITE = 0, 2
 _CLAMP = 8
 _WORKSPACE = np.empty(1 << 20, np.uint8)
-
-Call = Callable[[], object]
 
 
 class Requantization(ctypes.Structure):
@@ -26,18 +25,6 @@ class Requantization(ctypes.Structure):
         ("zero_points", c_int32 * 3),
         ("rounding", c_int32),
         ("reserved", c_size_t * 4),
-    )
-
-
-class ConvOptions(ctypes.Structure):
-    _fields_ = (
-        ("flags", c_int32),
-        ("activation", c_int32),
-        ("limits", c_float * 2),
-        ("parallel", c_void_p),
-        ("workspace", c_void_p),
-        ("workspace_size", c_size_t),
-        ("rest", c_size_t * 5),
     )
 
 
@@ -65,38 +52,14 @@ def _chained(
     return lambda: [call() for call in calls], arrays[-1]
 
 
-class Kiln:
+class Kiln(Copy):
     """`signs` is qs8, qu8 or u8s8."""
 
     def __init__(self, library: Path, signs: str = "qs8", rounding: int = FP32) -> None:
-        self._library = ctypes.CDLL(str(library))
+        super().__init__(library)
         self._signs, self._rounding = signs, rounding
         self._shift = 0 if signs == "qs8" else 128
         self._images = "qu8" if self._shift else "qs8"
-
-    def bound(self, name: str, *arguments: object) -> Call:
-        """Arrays go by pointer, and ints as size_t. They live as long as the call does."""
-
-        def passed(argument: object) -> object:
-            if isinstance(argument, np.ndarray):
-                return argument.ctypes.data_as(c_void_p)
-            return c_size_t(argument) if isinstance(argument, int) else argument
-
-        function, values = getattr(self._library, f"kiln_{name}"), list(map(passed, arguments))
-        returns_status = not name.endswith(("vadd", "vaddrelu"))
-
-        def call() -> None:
-            if (status := function(*values)) and returns_status:
-                raise RuntimeError(f"kiln_{name} gave the status {status}")
-
-        return call
-
-    def packed(self, op: str, shape: Array, *sources: object) -> Array:
-        size = c_size_t()
-        self.bound(f"{op}_packed_size", shape, None, byref(size))()
-        packed = np.empty(size.value, np.uint8)
-        self.bound(f"{op}_pack", shape, *sources, packed, size, None)()
-        return packed
 
     def step(self, net: Network, index: int, inputs: list[Array], y: Array) -> Call:
         step, out = net.steps[index], net.tensors[index + 1]

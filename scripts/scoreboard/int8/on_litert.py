@@ -8,7 +8,8 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from .networks import Array, Network
+from ..calls import Array
+from .networks import Network
 
 
 class File:

@@ -7,7 +7,8 @@ import numpy as np
 import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from .networks import Array, Network, unsigned
+from ..calls import Array
+from .networks import Network, unsigned
 
 
 class Graph:

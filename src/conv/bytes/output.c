@@ -8,7 +8,7 @@
 
 kiln_status kiln_i8_check_images(const kiln_requantization* given, int is_signed) {
   if (given == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, given->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(0, 0, given->reserved));
   if (!kiln_is_scale(given->x_scale) || !kiln_is_scale(given->y_scale)) {
     return KILN_ERROR_INVALID_SCALE;
   }

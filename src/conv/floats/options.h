@@ -17,12 +17,12 @@ KILN_INLINE kiln_status kiln_conv_choose_epilogue(const kiln_conv_options* optio
                                                   kiln_conv_choices* choices) {
   const int is_plain = choices->kernel->arithmetic == KILN_CLASS_PLAIN;
   return kiln_epilogue_init(&choices->epilogue, options->activation, options->min, options->max,
-                            is_plain ? (uint32_t)KILN_REPRODUCIBLE : 0);
+                            options->slope, is_plain ? (uint32_t)KILN_REPRODUCIBLE : 0);
 }
 
 KILN_INLINE kiln_status kiln_conv_choose(kiln_family* family, const kiln_conv_options* options,
                                          kiln_conv_choices* choices) {
-  KILN_TRY(kiln_check_flags(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
+  KILN_TRY(KILN_CHECK_FLAGS(options->flags, KILN_REPRODUCIBLE | KILN_GEMM_ACCUMULATE,
                             options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
   KILN_TRY(kiln_choose_or_verify(family, options->kernel, options->flags, &choices->kernel));

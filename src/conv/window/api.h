@@ -8,12 +8,19 @@ typedef struct kiln_conv2d_shape {
   size_t stride[2];                  // Zero means 1.
   size_t dilation[2];                // Zero means 1.
   size_t padding[4];                 // Top, left, bottom, right: the order of ONNX's `pads`.
-  size_t reserved[4];
+  size_t output_padding[2];          // Only for a transposed convolution. The others refuse it.
+  size_t reserved[2];
 } kiln_conv2d_shape;
 
 // A kernel larger than the padded image is refused, here and when convolving.
 KILN_API kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t height,
                                              size_t width, size_t* out_height, size_t* out_width);
+
+// Each side is (side - 1) * stride + (kernel - 1) * dilation + 1 + output_padding, less both
+// paddings. An image or an output with no pixel is refused.
+KILN_API kiln_status kiln_conv_transpose2d_output_size(const kiln_conv2d_shape* shape,
+                                                       size_t height, size_t width,
+                                                       size_t* out_height, size_t* out_width);
 
 // Pairs are height, width.
 typedef struct kiln_pool2d_shape {

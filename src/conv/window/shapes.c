@@ -9,8 +9,13 @@ static kiln_status kiln_window_describe(const size_t kernel[2], const size_t str
   // Sums of a few sizes then cannot wrap.
   const size_t limit = KILN_MAX_BYTES / 4;
   for (size_t i = 0; i < 2; i++) {
-    const kiln_window_axis axis = {kernel[i],  kiln_max(stride[i], 1), kiln_max(dilation[i], 1),
-                                   padding[i], padding[i + 2],         0,
+    const kiln_window_axis axis = {kernel[i],
+                                   kiln_max(stride[i], 1),
+                                   kiln_max(dilation[i], 1),
+                                   padding[i],
+                                   padding[i + 2],
+                                   0,
+                                   0,
                                    0};
     if (axis.kernel == 0) return KILN_ERROR_INVALID_ARGUMENT;
     if (kiln_saturating_product(axis.kernel - 1, axis.dilation) >= limit ||
@@ -60,13 +65,16 @@ kiln_status kiln_window_bind(size_t batch, const void* x, void* y, size_t elemen
   window->x = inputs != 0 ? x : y;
   window->x_end = (const char*)window->x + image.extent;
   window->y = y;
+  window->y_pixel = out;
+  window->y_line = window->across.outputs * out;
+  window->y_image = window->down.outputs * window->y_line;
   window->element_bytes = element_bytes;
   return KILN_OK;
 }
 
-kiln_status kiln_window_of_convolution(const kiln_conv2d_shape* shape, kiln_window* window) {
+kiln_status kiln_window_of_transposed(const kiln_conv2d_shape* shape, kiln_window* window) {
   if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(0, 0, shape->reserved));
   const size_t in = shape->in_channels, out = shape->out_channels;
   if (in == 0 || out == 0) return KILN_ERROR_INVALID_ARGUMENT;
   KILN_TRY(
@@ -81,15 +89,38 @@ kiln_status kiln_window_of_convolution(const kiln_conv2d_shape* shape, kiln_wind
   return weights > KILN_MAX_BYTES / 16 ? KILN_ERROR_SIZE_OVERFLOW : KILN_OK;
 }
 
+kiln_status kiln_window_of_convolution(const kiln_conv2d_shape* shape, kiln_window* window) {
+  KILN_TRY(kiln_window_of_transposed(shape, window));
+  const size_t* more = shape->output_padding;
+  return (more[0] | more[1]) != 0 ? KILN_ERROR_INVALID_ARGUMENT : KILN_OK;
+}
+
+static kiln_status kiln_window_spread_axis(size_t inputs, size_t more, kiln_window_axis* axis) {
+  if (inputs == 0) return KILN_ERROR_SHAPE_MISMATCH;
+  const size_t last = kiln_saturating_product(inputs - 1, axis->stride);
+  if ((last | more) > KILN_MAX_BYTES / 4) return KILN_ERROR_SIZE_OVERFLOW;
+  const size_t whole = last + kiln_window_extent(axis) + more;
+  axis->inputs = inputs;
+  axis->outputs = whole - axis->before - axis->after;
+  return whole > axis->before + axis->after ? KILN_OK : KILN_ERROR_SHAPE_MISMATCH;
+}
+
+kiln_status kiln_window_fit_transposed(const kiln_conv2d_shape* shape, size_t height, size_t width,
+                                       kiln_window* window) {
+  KILN_TRY(kiln_window_spread_axis(height, shape->output_padding[0], &window->down));
+  return kiln_window_spread_axis(width, shape->output_padding[1], &window->across);
+}
+
 kiln_status kiln_window_of_pooling(const kiln_pool2d_shape* shape, size_t height, size_t width,
                                    const kiln_pool_options* options, kiln_window* window) {
   const uint32_t known = KILN_REPRODUCIBLE | KILN_POOL_CEIL | KILN_POOL_COUNT_PADDING;
-  KILN_TRY(kiln_check_flags(options->flags, known, options->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(options->flags, known, options->reserved));
   KILN_TRY(kiln_check_parallel(options->parallel));
   if (shape == NULL) return KILN_ERROR_NULL_POINTER;
-  KILN_TRY(kiln_check_flags(0, 0, shape->reserved));
+  KILN_TRY(KILN_CHECK_FLAGS(0, 0, shape->reserved));
   if (shape->channels == 0) return KILN_ERROR_INVALID_ARGUMENT;
-  window->in_channels = window->out_channels = shape->channels;
+  window->in_channels = window->out_channels = window->groups = shape->channels;
+  window->group_inputs = window->group_outputs = 1;
   KILN_TRY(
       kiln_window_describe(shape->kernel, shape->stride, shape->dilation, shape->padding, window));
   return kiln_window_fit(height, width, (options->flags & KILN_POOL_CEIL) != 0, window);
@@ -107,6 +138,14 @@ kiln_status kiln_conv2d_output_size(const kiln_conv2d_shape* shape, size_t heigh
   kiln_window window;
   KILN_TRY(kiln_window_of_convolution(shape, &window));
   KILN_TRY(kiln_window_fit(height, width, 0, &window));
+  return kiln_window_report(&window, out_height, out_width);
+}
+
+kiln_status kiln_conv_transpose2d_output_size(const kiln_conv2d_shape* shape, size_t height,
+                                              size_t width, size_t* out_height, size_t* out_width) {
+  kiln_window window;
+  KILN_TRY(kiln_window_of_transposed(shape, &window));
+  KILN_TRY(kiln_window_fit_transposed(shape, height, width, &window));
   return kiln_window_report(&window, out_height, out_width);
 }
 

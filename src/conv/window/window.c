@@ -5,7 +5,7 @@
 
 kiln_window_taps kiln_window_taps_in(const kiln_window_axis* axis, size_t output, size_t low,
                                      size_t high) {
-  const size_t start = output * axis->stride;
+  const size_t start = axis->skip + output * axis->stride;
   kiln_window_taps taps = {0, 0};
   size_t end = start < high ? axis->kernel : 0;
   if (end != 0 && high - start < kiln_window_extent(axis)) {
@@ -21,7 +21,8 @@ kiln_window_taps kiln_window_taps_in(const kiln_window_axis* axis, size_t output
 
 size_t kiln_window_alike(const kiln_window_axis* axis, size_t output, kiln_window_taps taps) {
   if (taps.count != axis->kernel) return 1;
-  return (axis->before + axis->inputs - kiln_window_extent(axis)) / axis->stride + 1 - output;
+  const size_t room = axis->before + axis->inputs - kiln_window_extent(axis) - axis->skip;
+  return kiln_min(room / axis->stride + 1, axis->outputs) - output;
 }
 
 kiln_window_place kiln_window_at(const kiln_window* window, const kiln_box* box, size_t pixel) {
@@ -31,13 +32,15 @@ kiln_window_place kiln_window_at(const kiln_window* window, const kiln_box* box,
   const size_t channels = window->in_channels;
   const kiln_window_taps rows = kiln_window_taps_inside(down, row);
   const kiln_window_taps columns = kiln_window_taps_inside(across, column);
-  char* y = (char*)window->y + (pixel * window->out_channels + box->n0) * window->element_bytes;
-  kiln_window_place place = {{1, box->n, 0, 0, window->x, 0, 0, 0, y, window->out_channels},
+  char* y = (char*)window->y +
+            (kiln_window_output(window, image, row, column) + box->n0) * window->element_bytes;
+  kiln_window_place place = {{1, box->n, 0, 0, window->x, 0, 0, 0, y, window->y_pixel, 0},
                              row,
                              column,
                              rows.first,
                              columns.first};
   place.run.pixels = kiln_min(kiln_window_alike(across, column, columns), box->m0 + box->m - pixel);
+  place.run.roomy = place.run.pixels;
   if (rows.count == 0 || columns.count == 0) return place;
   const size_t top = kiln_window_input(down, row, rows.first);
   const size_t left = kiln_window_input(across, column, columns.first);
@@ -49,6 +52,12 @@ kiln_window_place kiln_window_at(const kiln_window* window, const kiln_box* box,
   place.run.x_pixel = across->stride * channels;
   place.run.x_row = down->dilation * across->inputs * channels;
   place.run.x_column = across->dilation * channels;
+  const size_t reach = (rows.count - 1) * place.run.x_row +
+                       (columns.count - 1) * place.run.x_column + box->n + KILN_WINDOW_OVERRUN;
+  const size_t left_bytes = (size_t)((const char*)window->x_end - (const char*)place.run.x);
+  while (place.run.roomy != 0 &&
+         (reach + (place.run.roomy - 1) * place.run.x_pixel) * window->element_bytes > left_bytes)
+    place.run.roomy--;
   return place;
 }
 
@@ -88,8 +97,9 @@ void kiln_window_each_box(const kiln_window* window, const kiln_parallel* parall
   const size_t width = window->across.outputs, channels = window->out_channels;
   kiln_window_boxes boxes;
   // Each tap costs a load, which is as much as several multiply-adds of a product.
-  kiln_grid_init(&boxes.grid, window->pixels, channels, kiln_saturating_product(window->taps, 4),
-                 width, 16, KILN_FETCH_COST, parallel);
+  kiln_grid_init(&boxes.grid, window->pixels, channels,
+                 kiln_saturating_product(window->taps, 4 * window->group_inputs), width, 16,
+                 KILN_FETCH_COST, parallel);
   boxes.height = width * kiln_max(KILN_WINDOW_BOX_OUTPUTS / (width * channels), 1);
   boxes.step = step;
   boxes.argument = argument;

@@ -10,16 +10,18 @@ typedef struct kiln_window_axis {
   size_t kernel, stride, dilation;
   size_t before, after;  // Padding.
   size_t inputs, outputs;
+  size_t skip;  // Where the first window starts in the padded axis.
 } kiln_window_axis;
 
 typedef struct kiln_window {
   kiln_window_axis down, across;
   size_t in_channels, out_channels;
-  size_t groups, group_inputs, group_outputs;  // Only in a convolution.
+  size_t groups, group_inputs, group_outputs;
   size_t taps;
   size_t pixels;  // Of output.
   const void *x, *x_end;
   void* y;
+  size_t y_pixel, y_line, y_image;  // In elements.
   size_t element_bytes;
 } kiln_window;
 
@@ -37,6 +39,12 @@ typedef struct kiln_window_place {
 
 KILN_INTERNAL kiln_status kiln_window_of_convolution(const kiln_conv2d_shape* shape,
                                                      kiln_window* window);
+
+// The same for a transposed one, whose axes describe the convolution that it is the gradient of.
+KILN_INTERNAL kiln_status kiln_window_of_transposed(const kiln_conv2d_shape* shape,
+                                                    kiln_window* window);
+KILN_INTERNAL kiln_status kiln_window_fit_transposed(const kiln_conv2d_shape* shape, size_t height,
+                                                     size_t width, kiln_window* window);
 
 KILN_INLINE const kiln_pool_options* kiln_pool_or_defaults(const kiln_pool_options* options) {
   static const kiln_pool_options defaults = KILN_ZEROED;
@@ -71,7 +79,13 @@ KILN_INLINE kiln_window_taps kiln_window_taps_inside(const kiln_window_axis* axi
 
 // The input that a tap inside the image reads.
 KILN_INLINE size_t kiln_window_input(const kiln_window_axis* axis, size_t output, size_t tap) {
-  return output * axis->stride + tap * axis->dilation - axis->before;
+  return axis->skip + output * axis->stride + tap * axis->dilation - axis->before;
+}
+
+// The element of y at which a pixel starts.
+KILN_INLINE size_t kiln_window_output(const kiln_window* window, size_t image, size_t row,
+                                      size_t column) {
+  return image * window->y_image + row * window->y_line + column * window->y_pixel;
 }
 
 // How many outputs, from one on whose window has these taps in the image, are known to share them.

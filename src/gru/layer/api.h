@@ -33,3 +33,8 @@ KILN_API kiln_status kiln_f32_gru_layer_run(const void* layer, size_t steps, siz
 // 20 KB of stack, or 48 KB unoptimized. A bidirectional layer cannot be stepped.
 KILN_API kiln_status kiln_f32_gru_layer_step(const void* layer, size_t batch, const float* x,
                                              float* h, const kiln_rnn_run_options* options);
+
+// Starts a stream for kiln_f32_rnn_stream_step, or starts it again. A null state means zeros. The
+// layer must stay where it is, have one direction, and have H up to 576. The head is copied.
+KILN_API kiln_status kiln_f32_gru_stream_init(const void* layer, const kiln_f32_rnn_head* head,
+                                              const float* h, void* stream, size_t stream_size);

@@ -31,3 +31,9 @@ KILN_API kiln_status kiln_f32_lstm_layer_run(const void* layer, size_t steps, si
 KILN_API kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const float* x,
                                               float* h, float* c,
                                               const kiln_rnn_run_options* options);
+
+// Starts a stream for kiln_f32_rnn_stream_step, or starts it again. A null state means zeros. The
+// layer must stay where it is, have one direction, and have H up to 1024. The head is copied.
+KILN_API kiln_status kiln_f32_lstm_stream_init(const void* layer, const kiln_f32_rnn_head* head,
+                                               const float* h, const float* c, void* stream,
+                                               size_t stream_size);

@@ -1,5 +1,6 @@
 #include "../../../gen/families.h"
 #include "../../rnn/run.h"
+#include "../../rnn/stream.h"
 #include "../options.h"
 
 static kiln_status kiln_lstm_layer_describe(size_t input_size, size_t hidden_size,
@@ -76,4 +77,10 @@ kiln_status kiln_f32_lstm_layer_step(const void* layer, size_t batch, const floa
                                      float* c, const kiln_rnn_run_options* options) {
   const kiln_rnn_call call = {&kiln_lstm_kind, layer, 1, 1, batch, x, h, c, NULL, options};
   return kiln_rnn_run(&call);
+}
+
+kiln_status kiln_f32_lstm_stream_init(const void* layer, const kiln_f32_rnn_head* head,
+                                      const float* h, const float* c, void* stream,
+                                      size_t stream_size) {
+  return kiln_rnn_stream_init(&kiln_lstm_kind, layer, head, h, c, stream, stream_size);
 }
