@@ -91,7 +91,7 @@ static convolution pack(amp_model* model, kiln_conv1d_shape shape, const float* 
 static convolution load(amp_model* model, size_t inputs, size_t outputs, size_t kernel,
                         int has_bias, const float** weights) {
   const kiln_conv1d_shape shape = {
-      .in_channels = inputs, .out_channels = outputs, .kernel = kernel};
+      .in_channels = inputs, .out_channels = outputs, .kernel = kernel, .dilation = 1};
   const float* taps = amp_take(weights, outputs * inputs * kernel);
   return pack(model, shape, taps, has_bias ? amp_take(weights, outputs) : NULL);
 }

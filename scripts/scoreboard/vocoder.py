@@ -108,8 +108,13 @@ def main() -> None:
         own = OnKiln(Copy(arguments.library), model, latents_of(frames))
         own()
         is_right = np.allclose(own.samples, expected, rtol=0, atol=1e-4)
-        entrants = [("Kiln", own, is_right), ("onnxruntime", peer, None)]
-        score("Piper's vocoder", f"{name} of speech", 1.3, entrants, arguments.seconds)
+        score(
+            "Piper's vocoder",
+            f"{name} of speech",
+            1.3,
+            [("Kiln", own, is_right), ("onnxruntime", peer, None)],
+            arguments.seconds,
+        )
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ static size_t kiln_transposed_place(const kiln_window_axis* whole, size_t first,
   const size_t at = first + whole->before, kernels = kiln_transposed_kernels(whole);
   size_t tap = 0;
   while (tap < kernels && tap * whole->dilation % whole->stride != at % whole->stride) tap++;
-  *axis = kiln_transposed_axis(whole, tap % kernels);
+  *axis = kiln_transposed_axis(whole, tap != kernels ? tap : 0);
   axis->outputs = kiln_divide_up(whole->outputs - first, whole->stride);
   if (tap == kernels) {
     axis->skip = axis->inputs;

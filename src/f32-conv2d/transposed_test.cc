@@ -82,6 +82,7 @@ struct Transposed {
 
   kiln_conv2d_shape shape = {};
   Images in = {}, out = {};
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that initializers may leave them out.
   Floats weights = {}, bias = {}, x = {}, old_y = {};
 };
 

@@ -62,7 +62,7 @@ static kiln_status kiln_resize_fit(const kiln_resize2d_shape* shape, size_t inde
       return KILN_ERROR_INVALID_SCALE;
     const double excess = (double)scale * (double)side - (double)size;
     if (excess < -1 || excess > 1) return KILN_ERROR_SHAPE_MISMATCH;
-    for (under = 1; (float)(int32_t)scale != scale; scale *= 2) under *= 2;
+    for (under = 1; (float)(int32_t)scale != scale; under *= 2) scale *= 2;
     over = (int32_t)scale;
   }
   // Output i lies at (first + i * step) / denominator.

@@ -1,9 +1,9 @@
 // The LSTM and GRU layers.
 #include <gtest/gtest.h>
 
-#include <cstring>
 #include <utility>
 
+#include "test/harness/linear.h"
 #include "test/harness/matrix.h"
 #include "test/harness/recurrent.h"
 #include "test/harness/suite.h"
@@ -250,7 +250,7 @@ TEST(RecurrentStreams, ABadCallGetsAStatusAndWritesNothing) {
   EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &x, &packed[50]), KILN_ERROR_OVERLAP);
   EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &stream[50], &y), KILN_ERROR_OVERLAP);
   EXPECT_EQ(kiln_f32_rnn_stream_state(stream.data(), &y, &y), KILN_ERROR_OVERLAP);
-  EXPECT_EQ(std::memcmp(stream.data(), static_cast<const void*>(fresh.data()), 4000), 0);
+  EXPECT_TRUE(SameBits(stream, fresh));
   EXPECT_EQ(y, 77);
   EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &x, &x), KILN_OK);
 

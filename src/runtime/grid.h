@@ -40,6 +40,7 @@ KILN_INLINE void kiln_grid_init(kiln_grid* grid, size_t m, size_t n, size_t dept
 
 KILN_INLINE kiln_box kiln_grid_box(const kiln_grid* grid, size_t task) {
   // A small call has one task, and no time for a division.
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a grid has a column.
   const size_t row = task < grid->columns ? 0 : task / grid->columns;
   const size_t m0 = row * grid->task_m, n0 = (task - row * grid->columns) * grid->task_n;
   const kiln_box box = {m0, kiln_min(grid->task_m, grid->m - m0), n0,

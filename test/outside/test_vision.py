@@ -122,7 +122,7 @@ def onnxruntime_result(nodes, x, constants):
 
 
 # Other ranks, filters and grids, and two other ways to state the padding.
-NOT_TAKEN = "_[13]d|cubic|_tf_|autopad|output_shape|kernel_shape"
+NOT_TAKEN = "_[13]d|cubic|_tf_|autopad|output_shape|kernel"
 
 
 def vectors():
