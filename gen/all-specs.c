@@ -27,7 +27,6 @@
 #include "f32-vsin/f32-vsin-spec.c"
 #include "f32-softmax/f32-softmax-spec.c"
 #include "f32-vmul/f32-vmul-spec.c"
-#include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vhardsigmoid/f32-vhardsigmoid-spec.c"
 #include "f32-vsigmoid-fast/f32-vsigmoid-fast-spec.c"
 #include "f32-vtanh-fast/f32-vtanh-fast-spec.c"
@@ -38,6 +37,7 @@
 #include "f32-vaddbias/f32-vaddbias-spec.c"
 #include "f32-vaddrelu/f32-vaddrelu-spec.c"
 #include "f32-vgelu-tanh/f32-vgelu-tanh-spec.c"
+#include "f32-videntity/f32-videntity-spec.c"
 #include "f32-vlog/f32-vlog-spec.c"
 #include "f32-vsqrt/f32-vsqrt-spec.c"
 #include "f32-vswiglu/f32-vswiglu-spec.c"
@@ -46,13 +46,13 @@
 #include "f64-vsigmoid/f64-vsigmoid-spec.c"
 #include "f64-vtanh/f64-vtanh-spec.c"
 #include "f64-vrelu/f64-vrelu-spec.c"
-#include "f64-videntity/f64-videntity-spec.c"
 #include "f64-vclamp/f64-vclamp-spec.c"
 #include "f64-vhardsigmoid/f64-vhardsigmoid-spec.c"
 #include "f64-lstm/f64-lstm-spec.c"
 #include "f64-vaddbias/f64-vaddbias-spec.c"
 #include "f64-vaddrelu/f64-vaddrelu-spec.c"
 #include "f64-vexp/f64-vexp-spec.c"
+#include "f64-videntity/f64-videntity-spec.c"
 #include "f64-vscal/f64-vscal-spec.c"
 #include "qs8-dequantize/qs8-dequantize-spec.c"
 #include "qs8-quantize/qs8-quantize-spec.c"
@@ -89,7 +89,6 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vsin_spec,
     &kiln_f32_softmax_spec,
     &kiln_f32_vmul_spec,
-    &kiln_f32_videntity_spec,
     &kiln_f32_vhardsigmoid_spec,
     &kiln_f32_vsigmoid_fast_spec,
     &kiln_f32_vtanh_fast_spec,
@@ -106,6 +105,7 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f32_vaddbias_spec,
     &kiln_f32_vaddrelu_spec,
     &kiln_f32_vgelu_tanh_spec,
+    &kiln_f32_videntity_spec,
     &kiln_f32_vlog_spec,
     &kiln_f32_vsqrt_spec,
     &kiln_f32_vswiglu_spec,
@@ -114,13 +114,13 @@ const kiln_spec* const kiln_specs[] = {
     &kiln_f64_vsigmoid_spec,
     &kiln_f64_vtanh_spec,
     &kiln_f64_vrelu_spec,
-    &kiln_f64_videntity_spec,
     &kiln_f64_vclamp_spec,
     &kiln_f64_vhardsigmoid_spec,
     &kiln_f64_lstm_cell_spec,
     &kiln_f64_vaddbias_spec,
     &kiln_f64_vaddrelu_spec,
     &kiln_f64_vexp_spec,
+    &kiln_f64_videntity_spec,
     &kiln_f64_vscal_spec,
     &kiln_qs8_dequantize_spec,
     &kiln_qs8_quantize_spec,

@@ -40,7 +40,6 @@ KILN_INTERNAL extern kiln_family kiln_f32_vsin_family;
 KILN_INTERNAL extern kiln_family kiln_f32_softmax_family;
 KILN_INTERNAL extern kiln_family kiln_f32_rows_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vmul_family;
-KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vhardsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsigmoid_fast_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vtanh_fast_family;
@@ -59,6 +58,7 @@ KILN_INTERNAL extern kiln_family kiln_f32_to_bf16_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vaddrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vgelu_tanh_family;
+KILN_INTERNAL extern kiln_family kiln_f32_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vlog_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vsqrt_family;
 KILN_INTERNAL extern kiln_family kiln_f32_vswiglu_family;
@@ -67,13 +67,13 @@ KILN_INTERNAL extern kiln_family kiln_f64_vmul_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vtanh_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vrelu_family;
-KILN_INTERNAL extern kiln_family kiln_f64_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vclamp_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vhardsigmoid_family;
 KILN_INTERNAL extern kiln_family kiln_f64_lstm_cell_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vaddbias_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vaddrelu_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vexp_family;
+KILN_INTERNAL extern kiln_family kiln_f64_videntity_family;
 KILN_INTERNAL extern kiln_family kiln_f64_vscal_family;
 KILN_INTERNAL extern kiln_family kiln_i8_conv2d_family;
 KILN_INTERNAL extern kiln_family kiln_i8_gemm_family;
@@ -165,9 +165,6 @@ KILN_INLINE kiln_f32_softmax_ukernel_fn kiln_f32_softmax_chosen(uint32_t flags) 
 KILN_INLINE kiln_f32_vmul_ukernel_fn kiln_f32_vmul_chosen(uint32_t flags) {
   return (kiln_f32_vmul_ukernel_fn)kiln_choose(&kiln_f32_vmul_family, flags)->function;
 }
-KILN_INLINE kiln_f32_videntity_ukernel_fn kiln_f32_videntity_chosen(uint32_t flags) {
-  return (kiln_f32_videntity_ukernel_fn)kiln_choose(&kiln_f32_videntity_family, flags)->function;
-}
 KILN_INLINE kiln_f32_vhardsigmoid_ukernel_fn kiln_f32_vhardsigmoid_chosen(uint32_t flags) {
   return (kiln_f32_vhardsigmoid_ukernel_fn)kiln_choose(&kiln_f32_vhardsigmoid_family,
       flags)->function;
@@ -221,9 +218,6 @@ KILN_INLINE kiln_f64_vtanh_ukernel_fn kiln_f64_vtanh_chosen(uint32_t flags) {
 }
 KILN_INLINE kiln_f64_vrelu_ukernel_fn kiln_f64_vrelu_chosen(uint32_t flags) {
   return (kiln_f64_vrelu_ukernel_fn)kiln_choose(&kiln_f64_vrelu_family, flags)->function;
-}
-KILN_INLINE kiln_f64_videntity_ukernel_fn kiln_f64_videntity_chosen(uint32_t flags) {
-  return (kiln_f64_videntity_ukernel_fn)kiln_choose(&kiln_f64_videntity_family, flags)->function;
 }
 KILN_INLINE kiln_f64_vclamp_ukernel_fn kiln_f64_vclamp_chosen(uint32_t flags) {
   return (kiln_f64_vclamp_ukernel_fn)kiln_choose(&kiln_f64_vclamp_family, flags)->function;
@@ -323,7 +317,6 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f32_softmax_family, \
   &kiln_f32_rows_family, \
   &kiln_f32_vmul_family, \
-  &kiln_f32_videntity_family, \
   &kiln_f32_vhardsigmoid_family, \
   &kiln_f32_vsigmoid_fast_family, \
   &kiln_f32_vtanh_fast_family, \
@@ -342,6 +335,7 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f32_vaddbias_family, \
   &kiln_f32_vaddrelu_family, \
   &kiln_f32_vgelu_tanh_family, \
+  &kiln_f32_videntity_family, \
   &kiln_f32_vlog_family, \
   &kiln_f32_vsqrt_family, \
   &kiln_f32_vswiglu_family, \
@@ -350,13 +344,13 @@ KILN_INLINE kiln_f32_unary* kiln_activation_chosen(kiln_activation activation, u
   &kiln_f64_vsigmoid_family, \
   &kiln_f64_vtanh_family, \
   &kiln_f64_vrelu_family, \
-  &kiln_f64_videntity_family, \
   &kiln_f64_vclamp_family, \
   &kiln_f64_vhardsigmoid_family, \
   &kiln_f64_lstm_cell_family, \
   &kiln_f64_vaddbias_family, \
   &kiln_f64_vaddrelu_family, \
   &kiln_f64_vexp_family, \
+  &kiln_f64_videntity_family, \
   &kiln_f64_vscal_family, \
   &kiln_i8_conv2d_family, \
   &kiln_i8_gemm_family, \

@@ -43,7 +43,6 @@ set(KILN_OP_SOURCES
   gen/f32-softmax/f32-softmax-unity.c
   gen/f32-rows/f32-rows-unity.c
   gen/f32-vmul/f32-vmul-unity.c
-  gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vhardsigmoid/f32-vhardsigmoid-unity.c
   gen/f32-vsigmoid-fast/f32-vsigmoid-fast-unity.c
   gen/f32-vtanh-fast/f32-vtanh-fast-unity.c
@@ -57,6 +56,7 @@ set(KILN_OP_SOURCES
   gen/f32-vaddbias/f32-vaddbias-unity.c
   gen/f32-vaddrelu/f32-vaddrelu-unity.c
   gen/f32-vgelu-tanh/f32-vgelu-tanh-unity.c
+  gen/f32-videntity/f32-videntity-unity.c
   gen/f32-vlog/f32-vlog-unity.c
   gen/f32-vsqrt/f32-vsqrt-unity.c
   gen/f32-vswiglu/f32-vswiglu-unity.c
@@ -65,13 +65,13 @@ set(KILN_OP_SOURCES
   gen/f64-vsigmoid/f64-vsigmoid-unity.c
   gen/f64-vtanh/f64-vtanh-unity.c
   gen/f64-vrelu/f64-vrelu-unity.c
-  gen/f64-videntity/f64-videntity-unity.c
   gen/f64-vclamp/f64-vclamp-unity.c
   gen/f64-vhardsigmoid/f64-vhardsigmoid-unity.c
   gen/f64-lstm/f64-lstm-unity.c
   gen/f64-vaddbias/f64-vaddbias-unity.c
   gen/f64-vaddrelu/f64-vaddrelu-unity.c
   gen/f64-vexp/f64-vexp-unity.c
+  gen/f64-videntity/f64-videntity-unity.c
   gen/f64-vscal/f64-vscal-unity.c
   gen/gru-layer/gru-layer-unity.c
   gen/i8-conv2d/i8-conv2d-unity.c

@@ -917,15 +917,6 @@ KILN_API void kiln_f32_vmul(size_t n, const float* a, const float* b, float* y);
 typedef void kiln_f32_vmul_ukernel(size_t n, const float* a, const float* b, float* y);
 typedef kiln_f32_vmul_ukernel* kiln_f32_vmul_ukernel_fn;
 
-// ---- f32-videntity
-
-// y = x: a copy.
-// Exact.
-KILN_API void kiln_f32_videntity(size_t n, const float* x, float* y);
-
-typedef void kiln_f32_videntity_ukernel(size_t n, const float* x, float* y);
-typedef kiln_f32_videntity_ukernel* kiln_f32_videntity_ukernel_fn;
-
 // ---- f32-vhardsigmoid
 
 // y = clamp(slope * x + 1/2, 0, 1). The slope is 0.2 in ONNX and Keras 2, and 1/6 in PyTorch and
@@ -1221,6 +1212,15 @@ KILN_API void kiln_f32_vgelu_tanh(size_t n, const float* x, float* y);
 typedef void kiln_f32_vgelu_tanh_ukernel(size_t n, const float* x, float* y);
 typedef kiln_f32_vgelu_tanh_ukernel* kiln_f32_vgelu_tanh_ukernel_fn;
 
+// ---- f32-videntity
+
+// y = x: a copy.
+// Exact.
+KILN_API void kiln_f32_videntity(size_t n, const float* x, float* y);
+
+typedef void kiln_f32_videntity_ukernel(size_t n, const float* x, float* y);
+typedef kiln_f32_videntity_ukernel* kiln_f32_videntity_ukernel_fn;
+
 // ---- f32-vlog
 
 // y = ln(x), for subnormals too. -inf at zero, and NaN below.
@@ -1294,15 +1294,6 @@ KILN_API void kiln_f64_vrelu(size_t n, const double* x, double* y);
 typedef void kiln_f64_vrelu_ukernel(size_t n, const double* x, double* y);
 typedef kiln_f64_vrelu_ukernel* kiln_f64_vrelu_ukernel_fn;
 
-// ---- f64-videntity
-
-// y = x: a copy.
-// Exact.
-KILN_API void kiln_f64_videntity(size_t n, const double* x, double* y);
-
-typedef void kiln_f64_videntity_ukernel(size_t n, const double* x, double* y);
-typedef kiln_f64_videntity_ukernel* kiln_f64_videntity_ukernel_fn;
-
 // ---- f64-vclamp
 
 // y = min(max(x, low), high). The limits may be infinite, and NaN anywhere gives NaN. An x within
@@ -1365,6 +1356,15 @@ KILN_API void kiln_f64_vexp(size_t n, const double* x, double* y);
 
 typedef void kiln_f64_vexp_ukernel(size_t n, const double* x, double* y);
 typedef kiln_f64_vexp_ukernel* kiln_f64_vexp_ukernel_fn;
+
+// ---- f64-videntity
+
+// y = x: a copy.
+// Exact.
+KILN_API void kiln_f64_videntity(size_t n, const double* x, double* y);
+
+typedef void kiln_f64_videntity_ukernel(size_t n, const double* x, double* y);
+typedef kiln_f64_videntity_ukernel* kiln_f64_videntity_ukernel_fn;
 
 // ---- f64-vscal
 

@@ -104,6 +104,13 @@ TEST(Registry, ChoosesVectorsWhereTheCpuHasThem) {
 #if defined(__arm__) || defined(__riscv)
     if (op == "f32-gemm-plan") continue;  // Plans there run the vector kernels of f32-gemm.
 #endif
+#ifdef __riscv
+    if (op == "f32-rows") continue;  // Each row runs a vector kernel of its own op.
+#endif
+#ifndef __aarch64__
+    // A table of 256 takes 16 shuffles, which need more than 16 lanes to beat scalar loads.
+    if (op == "i8-vlookup" && (kiln_cpu_detect() & KILN_CPU_AVX2) == 0) continue;
+#endif
     EXPECT_STRNE(kiln_kernel_best(op.c_str(), kiln_cpu_detect(), 0)->isa, "scalar") << op;
   }
 }

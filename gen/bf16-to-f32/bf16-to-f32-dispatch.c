@@ -59,7 +59,7 @@ kiln_family kiln_bf16_to_f32_family = {
 static kiln_bf16_to_f32_ukernel kiln_bf16_to_f32_first_call;
 static volatile kiln_bf16_to_f32_ukernel_fn kiln_bf16_to_f32_target = kiln_bf16_to_f32_first_call;
 
-static void kiln_bf16_to_f32_first_call(size_t n, const uint16_t* x, float* y) {
+KILN_COLD static void kiln_bf16_to_f32_first_call(size_t n, const uint16_t* x, float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_bf16_to_f32_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_bf16_to_f32_target, (kiln_bf16_to_f32_ukernel_fn)kernel->function);
   kiln_bf16_to_f32(n, x, y);

@@ -53,7 +53,7 @@ kiln_family kiln_f32_argmax_family = {
 static kiln_f32_argmax_ukernel kiln_f32_argmax_first_call;
 static volatile kiln_f32_argmax_ukernel_fn kiln_f32_argmax_target = kiln_f32_argmax_first_call;
 
-static size_t kiln_f32_argmax_first_call(size_t n, const float* x) {
+KILN_COLD static size_t kiln_f32_argmax_first_call(size_t n, const float* x) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_argmax_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_argmax_target, (kiln_f32_argmax_ukernel_fn)kernel->function);
   return kiln_f32_argmax(n, x);

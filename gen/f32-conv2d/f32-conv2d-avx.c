@@ -11,7 +11,6 @@
 #if KILN_HAVE_AVX
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/sizes.h"
-#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_AVX_F32_LOAD_PREFIX_DEFINED
 #define KILN_AVX_F32_LOAD_PREFIX_DEFINED
@@ -420,9 +419,11 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups0_4x2(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 8, sizeof(int32_t));
 
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
@@ -540,7 +541,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups0_4x1(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   __m256 sum0 = bias0;
@@ -620,13 +622,17 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups0_1x4(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 8, sizeof(int32_t));
 
-  int32_t start2 = kiln_load_word(job->sources + channel + 16);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 16, sizeof(int32_t));
 
-  int32_t start3 = kiln_load_word(job->sources + channel + 24);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 24, sizeof(int32_t));
 
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
@@ -693,7 +699,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups0_1x1(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
   __m256 sum0 = bias0;
@@ -764,9 +771,11 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups1_4x2(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 8, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
   const __m256i own0 =
       kiln_mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
@@ -882,7 +891,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups1_4x1(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const __m256i own0 =
       kiln_mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
@@ -961,13 +971,17 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups1_1x4(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 8);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 8, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
-  int32_t start2 = kiln_load_word(job->sources + channel + 16);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 16, sizeof(int32_t));
   if (start2 > job->last_start) start2 = job->last_start;
-  int32_t start3 = kiln_load_word(job->sources + channel + 24);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 24, sizeof(int32_t));
   if (start3 > job->last_start) start3 = job->last_start;
   const __m256i own0 =
       kiln_mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),
@@ -1042,7 +1056,8 @@ KILN_INLINE void kiln_f32_conv2d_avx_groups1_1x1(const kiln_f32_groups_job* job,
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const __m256i own0 =
       kiln_mm256_sub_epi32(_mm256_castps_si256(_mm256_loadu_ps((job->sources + channel))),

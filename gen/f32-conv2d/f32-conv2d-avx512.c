@@ -12,7 +12,6 @@
 #include "../../src/runtime/avx.h"
 #include "../../src/runtime/masked.h"
 #include "../../src/runtime/sizes.h"
-#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
 #define KILN_AVX512_F32_LOAD_SOME_TAIL_DEFINED
@@ -314,9 +313,11 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups0_4x2(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 16, sizeof(int32_t));
 
   const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
@@ -418,7 +419,8 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups0_4x1(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   __m512 sum0 = bias0;
@@ -490,13 +492,17 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups0_1x4(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 16, sizeof(int32_t));
 
-  int32_t start2 = kiln_load_word(job->sources + channel + 32);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 32, sizeof(int32_t));
 
-  int32_t start3 = kiln_load_word(job->sources + channel + 48);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 48, sizeof(int32_t));
 
   const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   const __m512 bias1 = _mm512_loadu_ps((job->output.bias + channel) + 16);
@@ -555,7 +561,8 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups0_1x1(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const __m512 bias0 = _mm512_loadu_ps((job->output.bias + channel));
   __m512 sum0 = bias0;
@@ -624,9 +631,11 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups2_4x2(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 16, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
   const __m512i own0 =
       _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
@@ -750,7 +759,8 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups2_4x1(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const __m512i own0 =
       _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
@@ -833,13 +843,17 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups2_1x4(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 16);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 16, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
-  int32_t start2 = kiln_load_word(job->sources + channel + 32);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 32, sizeof(int32_t));
   if (start2 > job->last_start) start2 = job->last_start;
-  int32_t start3 = kiln_load_word(job->sources + channel + 48);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 48, sizeof(int32_t));
   if (start3 > job->last_start) start3 = job->last_start;
   const __m512i own0 =
       _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),
@@ -918,7 +932,8 @@ KILN_INLINE void kiln_f32_conv2d_avx512_groups2_1x1(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const __m512i own0 =
       _mm512_sub_epi32(_mm512_castps_si512(_mm512_loadu_ps((job->sources + channel))),

@@ -11,7 +11,6 @@
 #if KILN_HAVE_NEONFMA
 #include <arm_neon.h>
 #include "../../src/runtime/sizes.h"
-#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_NEON_F32_LOAD_PARTIAL_DEFINED
 #define KILN_NEON_F32_LOAD_PARTIAL_DEFINED
@@ -337,9 +336,11 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups0_4x2(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
 
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
@@ -440,7 +441,8 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups0_4x1(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   float32x4_t sum0 = bias0;
@@ -511,13 +513,17 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups0_1x4(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
 
-  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 8, sizeof(int32_t));
 
-  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 12, sizeof(int32_t));
 
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   const float32x4_t bias1 = vld1q_f32((job->output.bias + channel) + 4);
@@ -575,7 +581,8 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups0_1x1(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const float32x4_t bias0 = vld1q_f32((job->output.bias + channel));
   float32x4_t sum0 = bias0;
@@ -641,9 +648,11 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups2_4x2(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
   const int32x4_t own0 =
       vsubq_s32(vreinterpretq_s32_f32(vld1q_f32((job->sources + channel))), vdupq_n_s32(start0));
@@ -749,7 +758,8 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups2_4x1(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const int32x4_t own0 =
       vsubq_s32(vreinterpretq_s32_f32(vld1q_f32((job->sources + channel))), vdupq_n_s32(start0));
@@ -822,13 +832,17 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups2_1x4(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
-  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 8, sizeof(int32_t));
   if (start2 > job->last_start) start2 = job->last_start;
-  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 12, sizeof(int32_t));
   if (start3 > job->last_start) start3 = job->last_start;
   const int32x4_t own0 =
       vsubq_s32(vreinterpretq_s32_f32(vld1q_f32((job->sources + channel))), vdupq_n_s32(start0));
@@ -897,7 +911,8 @@ KILN_INLINE void kiln_f32_conv2d_neonfma_groups2_1x1(const kiln_f32_groups_job* 
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const int32x4_t own0 =
       vsubq_s32(vreinterpretq_s32_f32(vld1q_f32((job->sources + channel))), vdupq_n_s32(start0));

@@ -9,7 +9,6 @@
 #include "../isas.h"
 
 #include "../../src/runtime/sizes.h"
-#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_SCALAR_F32_ROUNDED_DEFINED
 #define KILN_SCALAR_F32_ROUNDED_DEFINED
@@ -279,9 +278,11 @@ KILN_INLINE void kiln_f32_conv2d_scalar_groups0_4x2(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 1);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 1, sizeof(int32_t));
 
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
@@ -361,7 +362,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_groups0_4x1(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const float bias0 = (job->output.bias + channel)[0];
   float sum0 = bias0;
@@ -419,13 +421,17 @@ KILN_INLINE void kiln_f32_conv2d_scalar_groups0_1x4(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 1);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 1, sizeof(int32_t));
 
-  int32_t start2 = kiln_load_word(job->sources + channel + 2);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 2, sizeof(int32_t));
 
-  int32_t start3 = kiln_load_word(job->sources + channel + 3);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 3, sizeof(int32_t));
 
   const float bias0 = (job->output.bias + channel)[0];
   const float bias1 = (job->output.bias + channel)[1];
@@ -483,7 +489,8 @@ KILN_INLINE void kiln_f32_conv2d_scalar_groups0_1x1(const kiln_f32_groups_job* j
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const float bias0 = (job->output.bias + channel)[0];
   float sum0 = bias0;

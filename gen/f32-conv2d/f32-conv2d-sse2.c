@@ -11,7 +11,6 @@
 #if KILN_HAVE_SSE2
 #include <emmintrin.h>
 #include "../../src/runtime/sizes.h"
-#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
 #define KILN_SSE2_F32_LOAD_PARTIAL_DEFINED
@@ -343,9 +342,11 @@ KILN_INLINE void kiln_f32_conv2d_sse2_groups0_4x2(const kiln_f32_groups_job* job
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
 
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
@@ -455,7 +456,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_groups0_4x1(const kiln_f32_groups_job* job
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   __m128 sum0 = bias0;
@@ -531,13 +533,17 @@ KILN_INLINE void kiln_f32_conv2d_sse2_groups0_1x4(const kiln_f32_groups_job* job
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
 
-  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 8, sizeof(int32_t));
 
-  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 12, sizeof(int32_t));
 
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   const __m128 bias1 = _mm_loadu_ps((job->output.bias + channel) + 4);
@@ -600,7 +606,8 @@ KILN_INLINE void kiln_f32_conv2d_sse2_groups0_1x1(const kiln_f32_groups_job* job
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const __m128 bias0 = _mm_loadu_ps((job->output.bias + channel));
   __m128 sum0 = bias0;

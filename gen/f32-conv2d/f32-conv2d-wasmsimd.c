@@ -11,7 +11,6 @@
 #if KILN_HAVE_WASMSIMD
 #include <wasm_simd128.h>
 #include "../../src/runtime/sizes.h"
-#include "../../src/runtime/unaligned.h"
 
 #ifndef KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
 #define KILN_WASMSIMD_F32_LOAD_PARTIAL_DEFINED
@@ -336,9 +335,11 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_4x2(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
 
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
@@ -441,7 +442,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_4x1(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   v128_t sum0 = bias0;
@@ -512,13 +514,17 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_1x4(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
 
-  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 8, sizeof(int32_t));
 
-  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 12, sizeof(int32_t));
 
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   const v128_t bias1 = wasm_v128_load((job->output.bias + channel) + 4);
@@ -576,7 +582,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups0_1x1(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
 
   const v128_t bias0 = wasm_v128_load((job->output.bias + channel));
   v128_t sum0 = bias0;
@@ -642,9 +649,11 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_4x2(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
   const v128_t own0 =
       wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
@@ -759,7 +768,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_4x1(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const v128_t own0 =
       wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
@@ -836,13 +846,17 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_1x4(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
-  int32_t start1 = kiln_load_word(job->sources + channel + 4);
+  int32_t start1;
+  KILN_MEMCPY(&start1, job->sources + channel + 4, sizeof(int32_t));
   if (start1 > job->last_start) start1 = job->last_start;
-  int32_t start2 = kiln_load_word(job->sources + channel + 8);
+  int32_t start2;
+  KILN_MEMCPY(&start2, job->sources + channel + 8, sizeof(int32_t));
   if (start2 > job->last_start) start2 = job->last_start;
-  int32_t start3 = kiln_load_word(job->sources + channel + 12);
+  int32_t start3;
+  KILN_MEMCPY(&start3, job->sources + channel + 12, sizeof(int32_t));
   if (start3 > job->last_start) start3 = job->last_start;
   const v128_t own0 =
       wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));
@@ -912,7 +926,8 @@ KILN_INLINE void kiln_f32_conv2d_wasmsimd_groups2_1x1(const kiln_f32_groups_job*
 
   const float* x = (const float*)job->run.x + pixel * job->run.x_pixel;
   float* y = (float*)job->run.y + pixel * job->run.y_pixel + channel;
-  int32_t start0 = kiln_load_word(job->sources + channel);
+  int32_t start0;
+  KILN_MEMCPY(&start0, job->sources + channel, sizeof(int32_t));
   if (start0 > job->last_start) start0 = job->last_start;
   const v128_t own0 =
       wasm_i32x4_sub(wasm_v128_load((job->sources + channel)), wasm_i32x4_splat(start0));

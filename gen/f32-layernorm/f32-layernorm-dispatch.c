@@ -55,7 +55,7 @@ static kiln_f32_layernorm_ukernel kiln_f32_layernorm_first_call;
 static volatile kiln_f32_layernorm_ukernel_fn kiln_f32_layernorm_target =
     kiln_f32_layernorm_first_call;
 
-static void kiln_f32_layernorm_first_call(size_t n, const float* x, const float* weight,
+KILN_COLD static void kiln_f32_layernorm_first_call(size_t n, const float* x, const float* weight,
     const float* bias, float epsilon, float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_layernorm_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_layernorm_target, (kiln_f32_layernorm_ukernel_fn)kernel->function);

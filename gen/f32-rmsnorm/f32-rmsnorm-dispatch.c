@@ -54,7 +54,7 @@ kiln_family kiln_f32_rmsnorm_family = {
 static kiln_f32_rmsnorm_ukernel kiln_f32_rmsnorm_first_call;
 static volatile kiln_f32_rmsnorm_ukernel_fn kiln_f32_rmsnorm_target = kiln_f32_rmsnorm_first_call;
 
-static void kiln_f32_rmsnorm_first_call(size_t n, const float* x, const float* weight,
+KILN_COLD static void kiln_f32_rmsnorm_first_call(size_t n, const float* x, const float* weight,
     float epsilon, float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_rmsnorm_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_rmsnorm_target, (kiln_f32_rmsnorm_ukernel_fn)kernel->function);

@@ -199,12 +199,9 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__neonfma_x4(const kiln_rnn_small_ru
   else kiln_f32_small_gru_ukernel__neonfma_x4_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 static void kiln_f32_small_gru_ukernel__neonfma_x4_head(size_t hidden, const float* h,
     const float* w, size_t w_step, const float* bias, float* y) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  float32x4_t sum0 = vaddq_f32(vdupq_n_f32(*bias), zero);
+  float32x4_t sum0 = vdupq_n_f32(*bias);
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 = vfmaq_f32(sum0, vdupq_n_f32(h[i]), vdupq_n_f32(*w));
   }

@@ -184,12 +184,9 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__rvv_x1v(const kiln_rnn_small_run* 
   else kiln_f32_small_gru_ukernel__rvv_x1v_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 static void kiln_f32_small_gru_ukernel__rvv_x1v_head(size_t hidden, const float* h, const float* w,
     size_t w_step, const float* bias, float* y) {
-  const vfloat32m2_t zero = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
-
-  vfloat32m2_t sum0 = __riscv_vfadd(__riscv_vfmv_v_f_f32m2(*bias, SIZE_MAX), zero, SIZE_MAX);
+  vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(*bias, SIZE_MAX);
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 =
         __riscv_vfmacc(sum0, __riscv_vfmv_v_f_f32m2(h[i], SIZE_MAX),

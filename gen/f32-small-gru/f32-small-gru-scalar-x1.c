@@ -200,13 +200,10 @@ KILN_ALIGNED void kiln_f32_small_gru_ukernel__scalar_x1(const kiln_rnn_small_run
   else kiln_f32_small_gru_ukernel__scalar_x1_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 KILN_TARGET_SCALAR
 static void kiln_f32_small_gru_ukernel__scalar_x1_head(size_t hidden, const float* h,
     const float* w, size_t w_step, const float* bias, float* y) {
-  const float zero = 0.0f;
-
-  float sum0 = (*bias) + zero;
+  float sum0 = *bias;
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 = kiln_scalar_f32_rounded(h[i] * (*w)) + sum0;
   }

@@ -340,14 +340,11 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx_x8(const kiln_rnn_small_run* 
   else kiln_f32_small_lstm_ukernel__avx_x8_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 KILN_TARGET("avx")
 static void kiln_f32_small_lstm_ukernel__avx_x8_head(size_t hidden, const float* h, const float* w,
     size_t w_step, const float* bias, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  __m256 sum0 = _mm256_add_ps(_mm256_set1_ps(*bias), zero);
+  __m256 sum0 = _mm256_set1_ps(*bias);
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 =
         _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(_mm256_set1_ps(h[i]),

@@ -266,14 +266,11 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx512_x16(const kiln_rnn_small_r
   else kiln_f32_small_lstm_ukernel__avx512_x16_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 static void kiln_f32_small_lstm_ukernel__avx512_x16_head(size_t hidden, const float* h,
     const float* w, size_t w_step, const float* bias, float* y) {
   KILN_ZERO_UPPER_ON_RETURN;
-  const __m512 zero = _mm512_set1_ps(0.0f);
-
-  __m512 sum0 = _mm512_add_ps(_mm512_set1_ps(*bias), zero);
+  __m512 sum0 = _mm512_set1_ps(*bias);
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 = _mm512_fmadd_ps(_mm512_set1_ps(h[i]), _mm512_set1_ps(*w), sum0);
   }

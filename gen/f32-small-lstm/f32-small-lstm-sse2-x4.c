@@ -295,13 +295,10 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__sse2_x4(const kiln_rnn_small_run*
   else kiln_f32_small_lstm_ukernel__sse2_x4_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 KILN_TARGET("sse2")
 static void kiln_f32_small_lstm_ukernel__sse2_x4_head(size_t hidden, const float* h,
     const float* w, size_t w_step, const float* bias, float* y) {
-  const __m128 zero = _mm_set1_ps(0.0f);
-
-  __m128 sum0 = _mm_add_ps(_mm_set1_ps(*bias), zero);
+  __m128 sum0 = _mm_set1_ps(*bias);
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(_mm_set1_ps(h[i]), _mm_set1_ps(*w))), sum0);
   }

@@ -257,12 +257,9 @@ KILN_ALIGNED void kiln_f32_small_lstm_ukernel__wasmsimd_x4(const kiln_rnn_small_
   else kiln_f32_small_lstm_ukernel__wasmsimd_x4_steps(*run, 0);
 }
 
-// One output of a head, in the order of the f32 product, which takes longer to start than this to run.
 static void kiln_f32_small_lstm_ukernel__wasmsimd_x4_head(size_t hidden, const float* h,
     const float* w, size_t w_step, const float* bias, float* y) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-
-  v128_t sum0 = wasm_f32x4_add(wasm_f32x4_splat(*bias), zero);
+  v128_t sum0 = wasm_f32x4_splat(*bias);
   for (size_t i = 0; i < hidden; i++, w += w_step) {
     sum0 = wasm_f32x4_add(wasm_f32x4_mul(wasm_f32x4_splat(h[i]), wasm_f32x4_splat(*w)), sum0);
   }

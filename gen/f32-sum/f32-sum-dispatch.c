@@ -54,7 +54,7 @@ kiln_family kiln_f32_sum_family = {
 static kiln_f32_sum_ukernel kiln_f32_sum_first_call;
 static volatile kiln_f32_sum_ukernel_fn kiln_f32_sum_target = kiln_f32_sum_first_call;
 
-static float kiln_f32_sum_first_call(size_t n, const float* x) {
+KILN_COLD static float kiln_f32_sum_first_call(size_t n, const float* x) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_sum_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_sum_target, (kiln_f32_sum_ukernel_fn)kernel->function);
   return kiln_f32_sum(n, x);

@@ -64,7 +64,7 @@ kiln_family kiln_f32_to_f16_family = {
 static kiln_f32_to_f16_ukernel kiln_f32_to_f16_first_call;
 static volatile kiln_f32_to_f16_ukernel_fn kiln_f32_to_f16_target = kiln_f32_to_f16_first_call;
 
-static void kiln_f32_to_f16_first_call(size_t n, const float* x, uint16_t* y) {
+KILN_COLD static void kiln_f32_to_f16_first_call(size_t n, const float* x, uint16_t* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_to_f16_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_to_f16_target, (kiln_f32_to_f16_ukernel_fn)kernel->function);
   kiln_f32_to_f16(n, x, y);

@@ -65,7 +65,7 @@ static kiln_f32_vaddbias_ukernel kiln_f32_vaddbias_first_call;
 static volatile kiln_f32_vaddbias_ukernel_fn kiln_f32_vaddbias_target =
     kiln_f32_vaddbias_first_call;
 
-static void kiln_f32_vaddbias_first_call(size_t n, const float* x, float s, float* y) {
+KILN_COLD static void kiln_f32_vaddbias_first_call(size_t n, const float* x, float s, float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vaddbias_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vaddbias_target, (kiln_f32_vaddbias_ukernel_fn)kernel->function);
   kiln_f32_vaddbias(n, x, s, y);

@@ -65,7 +65,8 @@ static kiln_f32_vaddrelu_ukernel kiln_f32_vaddrelu_first_call;
 static volatile kiln_f32_vaddrelu_ukernel_fn kiln_f32_vaddrelu_target =
     kiln_f32_vaddrelu_first_call;
 
-static void kiln_f32_vaddrelu_first_call(size_t n, const float* a, const float* b, float* y) {
+KILN_COLD static void kiln_f32_vaddrelu_first_call(size_t n, const float* a, const float* b,
+    float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vaddrelu_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vaddrelu_target, (kiln_f32_vaddrelu_ukernel_fn)kernel->function);
   kiln_f32_vaddrelu(n, a, b, y);

@@ -62,7 +62,8 @@ kiln_family kiln_f32_vclamp_family = {
 static kiln_f32_vclamp_ukernel kiln_f32_vclamp_first_call;
 static volatile kiln_f32_vclamp_ukernel_fn kiln_f32_vclamp_target = kiln_f32_vclamp_first_call;
 
-static void kiln_f32_vclamp_first_call(size_t n, const float* x, float low, float high, float* y) {
+KILN_COLD static void kiln_f32_vclamp_first_call(size_t n, const float* x, float low, float high,
+    float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vclamp_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vclamp_target, (kiln_f32_vclamp_ukernel_fn)kernel->function);
   kiln_f32_vclamp(n, x, low, high, y);

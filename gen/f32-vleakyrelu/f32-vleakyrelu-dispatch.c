@@ -55,7 +55,8 @@ static kiln_f32_vleakyrelu_ukernel kiln_f32_vleakyrelu_first_call;
 static volatile kiln_f32_vleakyrelu_ukernel_fn kiln_f32_vleakyrelu_target =
     kiln_f32_vleakyrelu_first_call;
 
-static void kiln_f32_vleakyrelu_first_call(size_t n, const float* x, float slope, float* y) {
+KILN_COLD static void kiln_f32_vleakyrelu_first_call(size_t n, const float* x, float slope,
+    float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vleakyrelu_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vleakyrelu_target, (kiln_f32_vleakyrelu_ukernel_fn)kernel->function);
   kiln_f32_vleakyrelu(n, x, slope, y);

@@ -62,7 +62,7 @@ kiln_family kiln_f32_vrelu_family = {
 static kiln_f32_vrelu_ukernel kiln_f32_vrelu_first_call;
 static volatile kiln_f32_vrelu_ukernel_fn kiln_f32_vrelu_target = kiln_f32_vrelu_first_call;
 
-static void kiln_f32_vrelu_first_call(size_t n, const float* x, float* y) {
+KILN_COLD static void kiln_f32_vrelu_first_call(size_t n, const float* x, float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vrelu_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vrelu_target, (kiln_f32_vrelu_ukernel_fn)kernel->function);
   kiln_f32_vrelu(n, x, y);

@@ -54,7 +54,7 @@ kiln_family kiln_f32_vrotate_family = {
 static kiln_f32_vrotate_ukernel kiln_f32_vrotate_first_call;
 static volatile kiln_f32_vrotate_ukernel_fn kiln_f32_vrotate_target = kiln_f32_vrotate_first_call;
 
-static void kiln_f32_vrotate_first_call(size_t n, const float* a, const float* b,
+KILN_COLD static void kiln_f32_vrotate_first_call(size_t n, const float* a, const float* b,
     const float* cosine, const float* sine, float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vrotate_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vrotate_target, (kiln_f32_vrotate_ukernel_fn)kernel->function);

@@ -70,7 +70,8 @@ kiln_family kiln_f32_vswiglu_family = {
 static kiln_f32_vswiglu_ukernel kiln_f32_vswiglu_first_call;
 static volatile kiln_f32_vswiglu_ukernel_fn kiln_f32_vswiglu_target = kiln_f32_vswiglu_first_call;
 
-static void kiln_f32_vswiglu_first_call(size_t n, const float* gate, const float* up, float* y) {
+KILN_COLD static void kiln_f32_vswiglu_first_call(size_t n, const float* gate, const float* up,
+    float* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f32_vswiglu_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f32_vswiglu_target, (kiln_f32_vswiglu_ukernel_fn)kernel->function);
   kiln_f32_vswiglu(n, gate, up, y);

@@ -35,15 +35,18 @@ static void kiln_f64_activation_pass(size_t n, const double* x, kiln_activation 
     kiln_f64_vhardsigmoid_chosen(flags)(n, x, slope, y);
     return;
   }
-  kiln_family* family = &kiln_f64_videntity_family;
-  if (activation == KILN_ACT_RELU) family = &kiln_f64_vrelu_family;
+  if (activation == KILN_ACT_IDENTITY) {
+    if (x != y) KILN_MEMCPY(y, x, n * sizeof(*x));
+    return;
+  }
+  kiln_family* family = &kiln_f64_vrelu_family;
   if (activation == KILN_ACT_SIGMOID) {
     family = &kiln_f64_vsigmoid_family;
   }
   if (activation == KILN_ACT_TANH) {
     family = &kiln_f64_vtanh_family;
   }
-  ((kiln_f64_videntity_ukernel_fn)kiln_choose(family, flags)->function)(n, x, y);
+  ((kiln_f64_vrelu_ukernel_fn)kiln_choose(family, flags)->function)(n, x, y);
 }
 
 // A state that decays in silence must reach zero: subnormals stick, and are slow.

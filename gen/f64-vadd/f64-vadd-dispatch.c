@@ -62,7 +62,8 @@ kiln_family kiln_f64_vadd_family = {
 static kiln_f64_vadd_ukernel kiln_f64_vadd_first_call;
 static volatile kiln_f64_vadd_ukernel_fn kiln_f64_vadd_target = kiln_f64_vadd_first_call;
 
-static void kiln_f64_vadd_first_call(size_t n, const double* a, const double* b, double* y) {
+KILN_COLD static void kiln_f64_vadd_first_call(size_t n, const double* a, const double* b,
+    double* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f64_vadd_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f64_vadd_target, (kiln_f64_vadd_ukernel_fn)kernel->function);
   kiln_f64_vadd(n, a, b, y);

@@ -63,7 +63,7 @@ static kiln_f64_vaddbias_ukernel kiln_f64_vaddbias_first_call;
 static volatile kiln_f64_vaddbias_ukernel_fn kiln_f64_vaddbias_target =
     kiln_f64_vaddbias_first_call;
 
-static void kiln_f64_vaddbias_first_call(size_t n, const double* x, double s, double* y) {
+KILN_COLD static void kiln_f64_vaddbias_first_call(size_t n, const double* x, double s, double* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f64_vaddbias_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f64_vaddbias_target, (kiln_f64_vaddbias_ukernel_fn)kernel->function);
   kiln_f64_vaddbias(n, x, s, y);

@@ -63,7 +63,8 @@ static kiln_f64_vaddrelu_ukernel kiln_f64_vaddrelu_first_call;
 static volatile kiln_f64_vaddrelu_ukernel_fn kiln_f64_vaddrelu_target =
     kiln_f64_vaddrelu_first_call;
 
-static void kiln_f64_vaddrelu_first_call(size_t n, const double* a, const double* b, double* y) {
+KILN_COLD static void kiln_f64_vaddrelu_first_call(size_t n, const double* a, const double* b,
+    double* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f64_vaddrelu_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f64_vaddrelu_target, (kiln_f64_vaddrelu_ukernel_fn)kernel->function);
   kiln_f64_vaddrelu(n, a, b, y);

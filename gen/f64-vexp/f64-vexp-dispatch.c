@@ -82,7 +82,7 @@ kiln_family kiln_f64_vexp_family = {
 static kiln_f64_vexp_ukernel kiln_f64_vexp_first_call;
 static volatile kiln_f64_vexp_ukernel_fn kiln_f64_vexp_target = kiln_f64_vexp_first_call;
 
-static void kiln_f64_vexp_first_call(size_t n, const double* x, double* y) {
+KILN_COLD static void kiln_f64_vexp_first_call(size_t n, const double* x, double* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f64_vexp_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f64_vexp_target, (kiln_f64_vexp_ukernel_fn)kernel->function);
   kiln_f64_vexp(n, x, y);

@@ -83,7 +83,7 @@ static kiln_f64_vsigmoid_ukernel kiln_f64_vsigmoid_first_call;
 static volatile kiln_f64_vsigmoid_ukernel_fn kiln_f64_vsigmoid_target =
     kiln_f64_vsigmoid_first_call;
 
-static void kiln_f64_vsigmoid_first_call(size_t n, const double* x, double* y) {
+KILN_COLD static void kiln_f64_vsigmoid_first_call(size_t n, const double* x, double* y) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_f64_vsigmoid_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_f64_vsigmoid_target, (kiln_f64_vsigmoid_ukernel_fn)kernel->function);
   kiln_f64_vsigmoid(n, x, y);

@@ -35,15 +35,18 @@ static void kiln_f32_activation_pass(size_t n, const float* x, kiln_activation a
     kiln_f32_vhardsigmoid_chosen(flags)(n, x, slope, y);
     return;
   }
-  kiln_family* family = &kiln_f32_videntity_family;
-  if (activation == KILN_ACT_RELU) family = &kiln_f32_vrelu_family;
+  if (activation == KILN_ACT_IDENTITY) {
+    if (x != y) KILN_MEMCPY(y, x, n * sizeof(*x));
+    return;
+  }
+  kiln_family* family = &kiln_f32_vrelu_family;
   if (activation == KILN_ACT_SIGMOID) {
     family = flags & KILN_FAST ? &kiln_f32_vsigmoid_fast_family : &kiln_f32_vsigmoid_family;
   }
   if (activation == KILN_ACT_TANH) {
     family = flags & KILN_FAST ? &kiln_f32_vtanh_fast_family : &kiln_f32_vtanh_family;
   }
-  ((kiln_f32_videntity_ukernel_fn)kiln_choose(family, flags)->function)(n, x, y);
+  ((kiln_f32_vrelu_ukernel_fn)kiln_choose(family, flags)->function)(n, x, y);
 }
 
 // A state that decays in silence must reach zero: subnormals stick, and are slow.

@@ -50,7 +50,7 @@ static kiln_qs8_dequantize_ukernel kiln_qs8_dequantize_first_call;
 static volatile kiln_qs8_dequantize_ukernel_fn kiln_qs8_dequantize_target =
     kiln_qs8_dequantize_first_call;
 
-static void kiln_qs8_dequantize_first_call(size_t n, const int8_t* x, float* y,
+KILN_COLD static void kiln_qs8_dequantize_first_call(size_t n, const int8_t* x, float* y,
     const kiln_qs8_dequantize_params* params) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_qs8_dequantize_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_qs8_dequantize_target, (kiln_qs8_dequantize_ukernel_fn)kernel->function);

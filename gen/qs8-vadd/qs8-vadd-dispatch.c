@@ -52,8 +52,8 @@ kiln_family kiln_qs8_vadd_family = {
 static kiln_qs8_vadd_ukernel kiln_qs8_vadd_first_call;
 static volatile kiln_qs8_vadd_ukernel_fn kiln_qs8_vadd_target = kiln_qs8_vadd_first_call;
 
-static void kiln_qs8_vadd_first_call(size_t n, const int8_t* a, const int8_t* b, int8_t* y,
-    const kiln_qs8_vadd_params* params) {
+KILN_COLD static void kiln_qs8_vadd_first_call(size_t n, const int8_t* a, const int8_t* b,
+    int8_t* y, const kiln_qs8_vadd_params* params) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_qs8_vadd_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_qs8_vadd_target, (kiln_qs8_vadd_ukernel_fn)kernel->function);
   kiln_qs8_vadd(n, a, b, y, params);

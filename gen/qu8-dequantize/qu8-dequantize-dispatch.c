@@ -50,7 +50,7 @@ static kiln_qu8_dequantize_ukernel kiln_qu8_dequantize_first_call;
 static volatile kiln_qu8_dequantize_ukernel_fn kiln_qu8_dequantize_target =
     kiln_qu8_dequantize_first_call;
 
-static void kiln_qu8_dequantize_first_call(size_t n, const uint8_t* x, float* y,
+KILN_COLD static void kiln_qu8_dequantize_first_call(size_t n, const uint8_t* x, float* y,
     const kiln_qu8_dequantize_params* params) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_qu8_dequantize_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_qu8_dequantize_target, (kiln_qu8_dequantize_ukernel_fn)kernel->function);

@@ -53,7 +53,7 @@ static kiln_qu8_quantize_ukernel kiln_qu8_quantize_first_call;
 static volatile kiln_qu8_quantize_ukernel_fn kiln_qu8_quantize_target =
     kiln_qu8_quantize_first_call;
 
-static void kiln_qu8_quantize_first_call(size_t n, const float* x, uint8_t* y,
+KILN_COLD static void kiln_qu8_quantize_first_call(size_t n, const float* x, uint8_t* y,
     const kiln_qu8_quantize_params* params) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_qu8_quantize_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_qu8_quantize_target, (kiln_qu8_quantize_ukernel_fn)kernel->function);

@@ -48,8 +48,8 @@ kiln_family kiln_qu8_vadd_family = {
 static kiln_qu8_vadd_ukernel kiln_qu8_vadd_first_call;
 static volatile kiln_qu8_vadd_ukernel_fn kiln_qu8_vadd_target = kiln_qu8_vadd_first_call;
 
-static void kiln_qu8_vadd_first_call(size_t n, const uint8_t* a, const uint8_t* b, uint8_t* y,
-    const kiln_qu8_vadd_params* params) {
+KILN_COLD static void kiln_qu8_vadd_first_call(size_t n, const uint8_t* a, const uint8_t* b,
+    uint8_t* y, const kiln_qu8_vadd_params* params) {
   const kiln_kernel* kernel = kiln_family_best(&kiln_qu8_vadd_family, kiln_cpu_detect(), 0);
   KILN_STORE_RELAXED(kiln_qu8_vadd_target, (kiln_qu8_vadd_ukernel_fn)kernel->function);
   kiln_qu8_vadd(n, a, b, y, params);

@@ -74,8 +74,8 @@ static size_t kiln_i8_products_scratch(const kiln_i8_conv2d_layer* layer) {
 static size_t kiln_i8_most_rows(const kiln_i8_products* call) {
   const kiln_i8_conv2d_tiling* tiling = &call->layer.table->tiling;
   const size_t row = call->k * tiling->operand_bytes;
-  const size_t near = kiln_min(KILN_I8_NEAR_BYTES / row, 4 * KILN_I8_ENOUGH_ROWS);
-  return kiln_max(near, kiln_min(KILN_I8_FAR_BYTES / row, KILN_I8_ENOUGH_ROWS));
+  const size_t in_l1 = kiln_min(KILN_I8_NEAR_BYTES / row, 4 * KILN_I8_ENOUGH_ROWS);
+  return kiln_max(in_l1, kiln_min(KILN_I8_FAR_BYTES / row, KILN_I8_ENOUGH_ROWS));
 }
 
 // Adds bytes to a window, as part of its last segment if they follow that in x or in the padding.

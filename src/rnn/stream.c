@@ -94,7 +94,8 @@ kiln_status kiln_rnn_stream_init(const kiln_rnn_kind* kind, const void* packed,
   for (size_t i = 0; i < (stream.bytes - stream.offset) / sizeof(float); i++) state[i] = 0;
   if (h != NULL) KILN_MEMCPY(state, h, row);
   if (c != NULL) KILN_MEMCPY(state + units, c, row);
-  if (bias != NULL) KILN_MEMCPY(state + 4 * units, bias, outputs * sizeof(float));
+  // A product's sum starts from +0.
+  for (size_t i = 0; bias != NULL && i < outputs; i++) state[4 * units + i] += bias[i];
   if (head != NULL) {
     kiln_f32_panels_pack(&stream.head, 0, outputs, weights, 1, hidden,
                          state + 4 * units + kiln_rnn_whole_lines(outputs));
@@ -127,23 +128,10 @@ kiln_status kiln_f32_rnn_stream_step(void* memory, const float* x, float* y) {
   float *h = (float*)memory + stream.offset / sizeof(float), *c = h + units, *bias = h + 4 * units;
   if (stream.small_kernel != NULL) {
     const float* weights = (const float*)layer + layer->weights_offset / sizeof(float);
-    const kiln_rnn_small_run run = {weights,
-                                    inputs,
-                                    hidden,
-                                    1,
-                                    1,
-                                    0,
-                                    stream.alternates,
+    const kiln_rnn_small_run run = {weights, inputs, hidden, 1, 1, 0, stream.alternates,
                                     stream.steps++,
-                                    x != NULL ? x : weights,
-                                    NULL,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    h,
-                                    c,
-                                    c + units};
+                                    // With no inputs, x may be null and is never read.
+                                    x != NULL ? x : weights, NULL, 0, 0, 0, 0, h, c, c + units};
     KILN_MEMCPY((char*)memory + offsetof(kiln_rnn_stream, steps), &stream.steps, sizeof(size_t));
     stream.small_kernel->run(&run);
   } else {

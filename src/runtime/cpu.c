@@ -1,4 +1,5 @@
 // Reads what the CPU and the OS say about themselves; cpu_decode.h decides what it means.
+#include "compiler.h"
 #include "cpu_baseline.h"
 #include "cpu_decode.h"
 
@@ -21,7 +22,7 @@
 #define KILN_WINDOWS_SVE_I8MM 57
 #define KILN_WINDOWS_I8MM 66
 
-static kiln_cpu_features kiln_cpu_probe(void) {
+KILN_COLD static kiln_cpu_features kiln_cpu_probe(void) {
   return kiln_arm64_features(IsProcessorFeaturePresent(KILN_WINDOWS_DOTPROD) != 0,
                              IsProcessorFeaturePresent(KILN_WINDOWS_I8MM) ||
                                  IsProcessorFeaturePresent(KILN_WINDOWS_SVE_I8MM),
@@ -43,7 +44,7 @@ static bool kiln_sysctl_is_set(const char* name) {
 }
 
 #if defined(__aarch64__)
-static kiln_cpu_features kiln_cpu_probe(void) {
+KILN_COLD static kiln_cpu_features kiln_cpu_probe(void) {
   return kiln_arm64_features(kiln_sysctl_is_set("hw.optional.arm.FEAT_DotProd"),
                              kiln_sysctl_is_set("hw.optional.arm.FEAT_I8MM"), false);
 }
@@ -64,14 +65,14 @@ static kiln_x86_avx512_state kiln_darwin_probe_avx512(void) {
 #elif defined(__linux__) && defined(__aarch64__)
 #include <sys/auxv.h>
 
-static kiln_cpu_features kiln_cpu_probe(void) {
+KILN_COLD static kiln_cpu_features kiln_cpu_probe(void) {
   return kiln_arm64_decode(getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
 }
 
 #elif defined(__linux__) && defined(__arm__)
 #include <sys/auxv.h>
 
-static kiln_cpu_features kiln_cpu_probe(void) {
+KILN_COLD static kiln_cpu_features kiln_cpu_probe(void) {
   return kiln_arm32_decode(getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
 }
 
@@ -91,7 +92,7 @@ static uint64_t kiln_riscv_extensions(void) {
   return key_and_value[1];
 }
 
-static kiln_cpu_features kiln_cpu_probe(void) {
+KILN_COLD static kiln_cpu_features kiln_cpu_probe(void) {
   return kiln_riscv_decode(getauxval(AT_HWCAP), kiln_riscv_extensions());
 }
 
@@ -128,7 +129,7 @@ static kiln_x86_registers kiln_x86_cpuid(uint32_t leaf, uint32_t subleaf) {
 static uint32_t kiln_x86_read_xcr0(void) { return (uint32_t)_xgetbv(0); }
 #endif
 
-static kiln_cpu_features kiln_cpu_probe(void) {
+KILN_COLD static kiln_cpu_features kiln_cpu_probe(void) {
   const kiln_x86_id id = kiln_x86_identify(kiln_x86_cpuid, kiln_x86_read_xcr0);
   return kiln_x86_decode(&id, KILN_X86_AVX512_STATE);
 }

@@ -23,7 +23,7 @@ static const char* const kiln_status_sentences[] = {
     // SIZE_OVERFLOW
     "a size is too large for the address space",
     // SUM_OVERFLOW
-    "an int32 sum could overflow: it has too many terms, or too large a bias",
+    "an int32 sum could overflow, by its length or its bias",
     // BUFFER_TOO_SMALL
     "a workspace or output is smaller than its size query asks for",
     // MISALIGNED

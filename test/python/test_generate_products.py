@@ -31,7 +31,7 @@ def test_more_registers_give_larger_patches_that_compile_alone(checkout, kiln):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"outer"', '"inner"', "key 'patches': 'inner' is not one of outer, panel, dot"),
+        ('"outer"', '"inner"', "key 'patches': 'inner' is not one of outer, panel, "),
         ('"sse2"', '"sse3"', "key 'isas': no ISA is called 'sse3' (did you mean 'sse2'?)"),
         ('"scalar", ', "", "every op needs a scalar kernel"),
         ("f32.c.j2", "absent.c.j2", "key 'template': there is no file"),

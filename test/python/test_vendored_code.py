@@ -25,6 +25,8 @@ from kiln_kernels.ops.api import declared_functions
 
 THREE = ["f32-vsigmoid", "qu8-vmul", "f32-gemm"]
 OPS = sorted(kiln_ops())
+# They have nothing to run but what convolution and pooling test.
+SHARED_PARTS = {"window", "conv", "conv-bytes"}
 LANGUAGES = [["-std=c99"], ["-xc++", "-std=c++11"]]
 CLANG_TARGETS = ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf"]
 COMPILERS = [
@@ -122,8 +124,7 @@ def test_every_name_takes_the_prefix(everything):
 def test_each_op_passes_its_selftest_alone(full, tmp_path):
     # Other ISAs would be most of the time. The tests of all ops together keep their kernels.
     # `linear` brings every format, and test_formats.py has them alone.
-    # `window` has nothing to run but what convolution and pooling test.
-    ops = [op for op in OPS if not op.startswith("linear-") and op != "window"]
+    ops = [op for op in OPS if not op.startswith("linear-") and op not in SHARED_PARTS]
     if not full:  # An op that is only a spec has no C of its own to forget a header in.
         plain = [op for op in ops if not any(kiln_ops()[op].folder.glob("*.h"))]
         ops = [op for op in ops if op not in plain] + plain[::8]
@@ -134,7 +135,7 @@ def test_each_op_passes_its_selftest_alone(full, tmp_path):
 
 @pytest.mark.full
 def test_each_op_passes_its_selftest_alone_with_every_isa(tmp_path):
-    folders = [vendor(tmp_path / op, op) for op in OPS if op != "window"]
+    folders = [vendor(tmp_path / op, op) for op in OPS if op not in SHARED_PARTS]
     for printed in in_parallel(lambda folder: selftest(folder, "-O2").stdout, folders):
         assert " 0 failed" in printed
 
