@@ -2443,121 +2443,261 @@ KILN_NOINLINE static size_t kiln_f32_conv2d_avx2_narrow(const kiln_f32_conv2d_bl
   return row;
 }
 
-// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
-// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
 KILN_TARGET("avx2,fma,f16c")
-KILN_INLINE void kiln_f32_conv2d_avx2_add_square(const kiln_f32_conv2d_pixel* pixels,
-    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
-  const __m256 row0 = kiln_avx_f32_load_quads(a + pixels[0].a, a + pixels[4].a, 0);
-  const __m256 row1 = kiln_avx_f32_load_quads(a + pixels[1].a, a + pixels[5].a, 0);
-  const __m256 row2 = kiln_avx_f32_load_quads(a + pixels[2].a, a + pixels[6].a, 0);
-  const __m256 row3 = kiln_avx_f32_load_quads(a + pixels[3].a, a + pixels[7].a, 0);
-  const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
-  const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
-  const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
-  const __m256 high1 = _mm256_unpackhi_ps(row1, row3);
-  const __m256 quad0 = _mm256_unpacklo_ps(low0, low1);
-  const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
-  const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
-  const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
-  const __m256 row_2_0 = kiln_avx_f32_load_quads(a + pixels[0].a, a + pixels[4].a, 4);
-  const __m256 row_2_1 = kiln_avx_f32_load_quads(a + pixels[1].a, a + pixels[5].a, 4);
-  const __m256 row_2_2 = kiln_avx_f32_load_quads(a + pixels[2].a, a + pixels[6].a, 4);
-  const __m256 row_2_3 = kiln_avx_f32_load_quads(a + pixels[3].a, a + pixels[7].a, 4);
-  const __m256 low_2_0 = _mm256_unpacklo_ps(row_2_0, row_2_2);
-  const __m256 low_2_1 = _mm256_unpacklo_ps(row_2_1, row_2_3);
-  const __m256 high_2_0 = _mm256_unpackhi_ps(row_2_0, row_2_2);
-  const __m256 high_2_1 = _mm256_unpackhi_ps(row_2_1, row_2_3);
-  const __m256 quad_5_0 = _mm256_unpacklo_ps(low_2_0, low_2_1);
-  const __m256 quad_6_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
-  const __m256 quad_7_0 = _mm256_unpacklo_ps(high_2_0, high_2_1);
-  const __m256 quad_8_0 = _mm256_unpackhi_ps(high_2_0, high_2_1);
-  for (size_t j = 0; j < outputs; j++) {
-    __m256 sum0 = _mm256_loadu_ps(sums + j * 32);
-    if (skips <= 0) {
-      sum0 = _mm256_fmadd_ps(quad0, _mm256_set1_ps(b[j]), sum0);
-    }
-    if (skips <= 1) {
-      sum0 = _mm256_fmadd_ps(quad_2_0, _mm256_set1_ps(b[j + 8]), sum0);
-    }
-    if (skips <= 2) {
-      sum0 = _mm256_fmadd_ps(quad_3_0, _mm256_set1_ps(b[j + 16]), sum0);
-    }
-    if (skips <= 3) {
-      sum0 = _mm256_fmadd_ps(quad_4_0, _mm256_set1_ps(b[j + 24]), sum0);
-    }
-    if (skips <= 4) {
-      sum0 = _mm256_fmadd_ps(quad_5_0, _mm256_set1_ps(b[j + 32]), sum0);
-    }
-    if (skips <= 5) {
-      sum0 = _mm256_fmadd_ps(quad_6_0, _mm256_set1_ps(b[j + 40]), sum0);
-    }
-    if (skips <= 6) {
-      sum0 = _mm256_fmadd_ps(quad_7_0, _mm256_set1_ps(b[j + 48]), sum0);
-    }
-    sum0 =
-        _mm256_fmadd_ps(quad_8_0, _mm256_set1_ps(b[j + 56]),
-        sum0);    _mm256_storeu_ps(sums + j * 32, sum0);
-  }
-}
+KILN_NOINLINE static void kiln_f32_conv2d_avx2_few_outputs(const kiln_f32_conv2d_block* given) {
+  const __m256 start = _mm256_set1_ps(0.0f);
 
-KILN_TARGET("avx2,fma,f16c")
-KILN_NOINLINE static void kiln_f32_conv2d_avx2_few_outputs(const kiln_f32_conv2d_block* block) {
-  const __m256 zero = _mm256_set1_ps(0.0f);
-
-  const size_t k = block->k, outputs = block->ragged, whole = k - k % 8;
-  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
-  for (size_t row = 0; row < block->m; row += 32) {
-    const size_t rows = block->m - row < 32 ? block->m - row : 32;
-    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
-    // Spare lanes repeat the last pixel.
-    kiln_f32_conv2d_pixel padded[32];
-    for (size_t i = 0; rows % 8 != 0 && i < 32; i++) padded[i] = pixels[i < rows ? i : rows - 1];
-    if (rows % 8 != 0) pixels = padded;
-    float sums[96];
-    for (size_t j = 0; j < outputs; j++) {
-      _mm256_storeu_ps((sums + j * 32), _mm256_set1_ps(0.0f));
-      _mm256_storeu_ps((sums + j * 32) + 8, _mm256_set1_ps(0.0f));
-      _mm256_storeu_ps((sums + j * 32) + 16, _mm256_set1_ps(0.0f));
-      _mm256_storeu_ps((sums + j * 32) + 24, _mm256_set1_ps(0.0f));
-      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 32 + i] = block->c[pixels[i].c + j];
-      if (block->bias != NULL) {
-        const __m256 bias0 = _mm256_set1_ps(block->bias[j]);
-        _mm256_storeu_ps((sums + j * 32), _mm256_add_ps(_mm256_loadu_ps((sums + j * 32)), bias0));
-        _mm256_storeu_ps((sums + j * 32) + 8, _mm256_add_ps(_mm256_loadu_ps((sums + j * 32) + 8),
-            bias0));
-        _mm256_storeu_ps((sums + j * 32) + 16, _mm256_add_ps(_mm256_loadu_ps((sums + j * 32) + 16),
-            bias0));
-        _mm256_storeu_ps((sums + j * 32) + 24, _mm256_add_ps(_mm256_loadu_ps((sums + j * 32) + 24),
-            bias0));
+  const kiln_f32_conv2d_block block = *given;
+  const size_t outputs = block.ragged, whole = block.k - block.k % 4, skips = 4 - block.k % 4;
+  // One prefetch for each 16 terms, which is a cache line of a 1x1 layer's input.
+  uintptr_t ahead = (uintptr_t)block.ahead;
+  const size_t ahead_step =
+      (16 * 8 * block.pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+  for (size_t row = 0; row < block.m; row += 16) {
+    const kiln_f32_conv2d_pixel* pixels = block.pixels + row;
+    // Spare lanes repeat the last pixel, and so store the same sums.
+    kiln_f32_conv2d_pixel padded[16];
+    if (block.m - row < 16) {
+      for (size_t i = 0; i < 16; i++) padded[i] = block.pixels[kiln_min(row + i, block.m - 1)];
+      pixels = padded;
+    }
+    float lines[3][16];
+    __m256 sum0 = start, sum1 = start;
+    __m256 sum_2_0 = start, sum_2_1 = start;
+    __m256 sum_3_0 = start, sum_3_1 = start;
+    if (block.flags & KILN_GEMM_ACCUMULATE) {
+      for (size_t i = 0; i < 16; i++) lines[0][i] = block.c[pixels[i].c];
+      sum0 = _mm256_loadu_ps(lines[0]);
+      sum1 = _mm256_loadu_ps(lines[0] + 8);
+    }
+    if (block.bias != NULL) {
+      const __m256 bias0 = _mm256_set1_ps(block.bias[0]);
+      sum0 = _mm256_add_ps(sum0, bias0);
+      sum1 = _mm256_add_ps(sum1, bias0);
+    }
+    if (outputs > 1) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 16; i++) lines[1][i] = block.c[pixels[i].c + 1];
+        sum_2_0 = _mm256_loadu_ps(lines[1]);
+        sum_2_1 = _mm256_loadu_ps(lines[1] + 8);
+      }
+      if (block.bias != NULL) {
+        const __m256 bias0 = _mm256_set1_ps(block.bias[1]);
+        sum_2_0 = _mm256_add_ps(sum_2_0, bias0);
+        sum_2_1 = _mm256_add_ps(sum_2_1, bias0);
       }
     }
-    for (size_t piece = 0; piece < block->pieces; piece++) {
-      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
-      for (size_t at = 0; at != whole; at += 8) {
-        for (size_t i = 0; i < rows; i += 8) kiln_f32_conv2d_avx2_add_square(pixels + i, a + at,
-            b + at * 8, 0, outputs, sums + i);
+    if (outputs > 2) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 16; i++) lines[2][i] = block.c[pixels[i].c + 2];
+        sum_3_0 = _mm256_loadu_ps(lines[2]);
+        sum_3_1 = _mm256_loadu_ps(lines[2] + 8);
       }
-      for (size_t i = 0, at = k - 8; whole != k && i < rows; i += 8) {
-        kiln_f32_conv2d_avx2_add_square(pixels + i, a + at, b + at * 8, whole - at, outputs,
-            sums + i);
+      if (block.bias != NULL) {
+        const __m256 bias0 = _mm256_set1_ps(block.bias[2]);
+        sum_3_0 = _mm256_add_ps(sum_3_0, bias0);
+        sum_3_1 = _mm256_add_ps(sum_3_1, bias0);
       }
     }
-    for (size_t j = 0; j < outputs; j++) {
-      if (block->clamps) {
-        const __m256 low0 = _mm256_set1_ps(block->min);
-        const __m256 high0 = _mm256_set1_ps(block->max);
-        _mm256_storeu_ps((sums + j * 32), _mm256_add_ps(_mm256_min_ps(high0,
-            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32)))), zero));
-        _mm256_storeu_ps((sums + j * 32) + 8, _mm256_add_ps(_mm256_min_ps(high0,
-            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32) + 8))), zero));
-        _mm256_storeu_ps((sums + j * 32) + 16, _mm256_add_ps(_mm256_min_ps(high0,
-            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32) + 16))), zero));
-        _mm256_storeu_ps((sums + j * 32) + 24, _mm256_add_ps(_mm256_min_ps(high0,
-            _mm256_max_ps(low0, _mm256_loadu_ps((sums + j * 32) + 24))), zero));
+    for (size_t piece = 0; piece < block.pieces; piece++) {
+      const float *a = block.a + piece * block.a_piece, *b = block.b + piece * block.b_piece;
+      for (const float* end = a + whole; a != end; a += 4, b += 32) {
+        // Or the compiler would copy all their offsets to the stack.
+        KILN_FORGET(pixels);
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        const __m256 row0 = kiln_avx_f32_load_quads(a + pixels[0].a, a + pixels[4].a, 0);
+        const __m256 row1 = kiln_avx_f32_load_quads(a + pixels[1].a, a + pixels[5].a, 0);
+        const __m256 row2 = kiln_avx_f32_load_quads(a + pixels[2].a, a + pixels[6].a, 0);
+        const __m256 row3 = kiln_avx_f32_load_quads(a + pixels[3].a, a + pixels[7].a, 0);
+        const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
+        const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
+        const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
+        const __m256 high1 = _mm256_unpackhi_ps(row1, row3);
+        const __m256 quad0 = _mm256_unpacklo_ps(low0, low1);
+        const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
+        const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
+        const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
+        const __m256 row_2_0 = kiln_avx_f32_load_quads(a + pixels[8].a, a + pixels[12].a, 0);
+        const __m256 row_2_1 = kiln_avx_f32_load_quads(a + pixels[9].a, a + pixels[13].a, 0);
+        const __m256 row_2_2 = kiln_avx_f32_load_quads(a + pixels[10].a, a + pixels[14].a, 0);
+        const __m256 row_2_3 = kiln_avx_f32_load_quads(a + pixels[11].a, a + pixels[15].a, 0);
+        const __m256 low_2_0 = _mm256_unpacklo_ps(row_2_0, row_2_2);
+        const __m256 low_2_1 = _mm256_unpacklo_ps(row_2_1, row_2_3);
+        const __m256 high_2_0 = _mm256_unpackhi_ps(row_2_0, row_2_2);
+        const __m256 high_2_1 = _mm256_unpackhi_ps(row_2_1, row_2_3);
+        const __m256 quad_5_0 = _mm256_unpacklo_ps(low_2_0, low_2_1);
+        const __m256 quad_6_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
+        const __m256 quad_7_0 = _mm256_unpacklo_ps(high_2_0, high_2_1);
+        const __m256 quad_8_0 = _mm256_unpackhi_ps(high_2_0, high_2_1);
+        const __m256 weight0 = _mm256_set1_ps(b[0]);
+        sum0 = _mm256_fmadd_ps(quad0, weight0, sum0);
+        sum1 = _mm256_fmadd_ps(quad_5_0, weight0, sum1);
+        const __m256 weight_2_0 = _mm256_set1_ps(b[8]);
+        sum0 = _mm256_fmadd_ps(quad_2_0, weight_2_0, sum0);
+        sum1 = _mm256_fmadd_ps(quad_6_0, weight_2_0, sum1);
+        const __m256 weight_3_0 = _mm256_set1_ps(b[16]);
+        sum0 = _mm256_fmadd_ps(quad_3_0, weight_3_0, sum0);
+        sum1 = _mm256_fmadd_ps(quad_7_0, weight_3_0, sum1);
+        const __m256 weight_4_0 = _mm256_set1_ps(b[24]);
+        sum0 = _mm256_fmadd_ps(quad_4_0, weight_4_0, sum0);
+        sum1 = _mm256_fmadd_ps(quad_8_0, weight_4_0, sum1);
+        if (outputs > 1) {
+          const __m256 weight_5_0 = _mm256_set1_ps(b[1]);
+          sum_2_0 = _mm256_fmadd_ps(quad0, weight_5_0, sum_2_0);
+          sum_2_1 = _mm256_fmadd_ps(quad_5_0, weight_5_0, sum_2_1);
+          const __m256 weight_6_0 = _mm256_set1_ps(b[9]);
+          sum_2_0 = _mm256_fmadd_ps(quad_2_0, weight_6_0, sum_2_0);
+          sum_2_1 = _mm256_fmadd_ps(quad_6_0, weight_6_0, sum_2_1);
+          const __m256 weight_7_0 = _mm256_set1_ps(b[17]);
+          sum_2_0 = _mm256_fmadd_ps(quad_3_0, weight_7_0, sum_2_0);
+          sum_2_1 = _mm256_fmadd_ps(quad_7_0, weight_7_0, sum_2_1);
+          const __m256 weight_8_0 = _mm256_set1_ps(b[25]);
+          sum_2_0 = _mm256_fmadd_ps(quad_4_0, weight_8_0, sum_2_0);
+          sum_2_1 = _mm256_fmadd_ps(quad_8_0, weight_8_0, sum_2_1);
+        }
+        if (outputs > 2) {
+          const __m256 weight_5_0 = _mm256_set1_ps(b[2]);
+          sum_3_0 = _mm256_fmadd_ps(quad0, weight_5_0, sum_3_0);
+          sum_3_1 = _mm256_fmadd_ps(quad_5_0, weight_5_0, sum_3_1);
+          const __m256 weight_6_0 = _mm256_set1_ps(b[10]);
+          sum_3_0 = _mm256_fmadd_ps(quad_2_0, weight_6_0, sum_3_0);
+          sum_3_1 = _mm256_fmadd_ps(quad_6_0, weight_6_0, sum_3_1);
+          const __m256 weight_7_0 = _mm256_set1_ps(b[18]);
+          sum_3_0 = _mm256_fmadd_ps(quad_3_0, weight_7_0, sum_3_0);
+          sum_3_1 = _mm256_fmadd_ps(quad_7_0, weight_7_0, sum_3_1);
+          const __m256 weight_8_0 = _mm256_set1_ps(b[26]);
+          sum_3_0 = _mm256_fmadd_ps(quad_4_0, weight_8_0, sum_3_0);
+          sum_3_1 = _mm256_fmadd_ps(quad_8_0, weight_8_0, sum_3_1);
+        }
       }
-      float* c = block->c + j;
-      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 32 + i];
+      if (whole != block.k) {
+        a -= skips;
+        b -= skips * 8;
+        const __m256 row0 = kiln_avx_f32_load_quads(a + pixels[0].a, a + pixels[4].a, 0);
+        const __m256 row1 = kiln_avx_f32_load_quads(a + pixels[1].a, a + pixels[5].a, 0);
+        const __m256 row2 = kiln_avx_f32_load_quads(a + pixels[2].a, a + pixels[6].a, 0);
+        const __m256 row3 = kiln_avx_f32_load_quads(a + pixels[3].a, a + pixels[7].a, 0);
+        const __m256 low0 = _mm256_unpacklo_ps(row0, row2);
+        const __m256 low1 = _mm256_unpacklo_ps(row1, row3);
+        const __m256 high0 = _mm256_unpackhi_ps(row0, row2);
+        const __m256 high1 = _mm256_unpackhi_ps(row1, row3);
+        const __m256 quad_2_0 = _mm256_unpackhi_ps(low0, low1);
+        const __m256 quad_3_0 = _mm256_unpacklo_ps(high0, high1);
+        const __m256 quad_4_0 = _mm256_unpackhi_ps(high0, high1);
+        const __m256 row_2_0 = kiln_avx_f32_load_quads(a + pixels[8].a, a + pixels[12].a, 0);
+        const __m256 row_2_1 = kiln_avx_f32_load_quads(a + pixels[9].a, a + pixels[13].a, 0);
+        const __m256 row_2_2 = kiln_avx_f32_load_quads(a + pixels[10].a, a + pixels[14].a, 0);
+        const __m256 row_2_3 = kiln_avx_f32_load_quads(a + pixels[11].a, a + pixels[15].a, 0);
+        const __m256 low_2_0 = _mm256_unpacklo_ps(row_2_0, row_2_2);
+        const __m256 low_2_1 = _mm256_unpacklo_ps(row_2_1, row_2_3);
+        const __m256 high_2_0 = _mm256_unpackhi_ps(row_2_0, row_2_2);
+        const __m256 high_2_1 = _mm256_unpackhi_ps(row_2_1, row_2_3);
+        const __m256 quad_6_0 = _mm256_unpackhi_ps(low_2_0, low_2_1);
+        const __m256 quad_7_0 = _mm256_unpacklo_ps(high_2_0, high_2_1);
+        const __m256 quad_8_0 = _mm256_unpackhi_ps(high_2_0, high_2_1);
+        if (skips <= 1) {
+          const __m256 weight0 = _mm256_set1_ps(b[8]);
+          sum0 = _mm256_fmadd_ps(quad_2_0, weight0, sum0);
+          sum1 = _mm256_fmadd_ps(quad_6_0, weight0, sum1);
+        }
+        if (skips <= 2) {
+          const __m256 weight0 = _mm256_set1_ps(b[16]);
+          sum0 = _mm256_fmadd_ps(quad_3_0, weight0, sum0);
+          sum1 = _mm256_fmadd_ps(quad_7_0, weight0, sum1);
+        }
+        const __m256 weight0 = _mm256_set1_ps(b[24]);
+        sum0 = _mm256_fmadd_ps(quad_4_0, weight0, sum0);
+        sum1 = _mm256_fmadd_ps(quad_8_0, weight0, sum1);
+        if (outputs > 1) {
+          if (skips <= 1) {
+            const __m256 weight_2_0 = _mm256_set1_ps(b[9]);
+            sum_2_0 = _mm256_fmadd_ps(quad_2_0, weight_2_0, sum_2_0);
+            sum_2_1 = _mm256_fmadd_ps(quad_6_0, weight_2_0, sum_2_1);
+          }
+          if (skips <= 2) {
+            const __m256 weight_2_0 = _mm256_set1_ps(b[17]);
+            sum_2_0 = _mm256_fmadd_ps(quad_3_0, weight_2_0, sum_2_0);
+            sum_2_1 = _mm256_fmadd_ps(quad_7_0, weight_2_0, sum_2_1);
+          }
+          const __m256 weight_2_0 = _mm256_set1_ps(b[25]);
+          sum_2_0 = _mm256_fmadd_ps(quad_4_0, weight_2_0, sum_2_0);
+          sum_2_1 = _mm256_fmadd_ps(quad_8_0, weight_2_0, sum_2_1);
+        }
+        if (outputs > 2) {
+          if (skips <= 1) {
+            const __m256 weight_2_0 = _mm256_set1_ps(b[10]);
+            sum_3_0 = _mm256_fmadd_ps(quad_2_0, weight_2_0, sum_3_0);
+            sum_3_1 = _mm256_fmadd_ps(quad_6_0, weight_2_0, sum_3_1);
+          }
+          if (skips <= 2) {
+            const __m256 weight_2_0 = _mm256_set1_ps(b[18]);
+            sum_3_0 = _mm256_fmadd_ps(quad_3_0, weight_2_0, sum_3_0);
+            sum_3_1 = _mm256_fmadd_ps(quad_7_0, weight_2_0, sum_3_1);
+          }
+          const __m256 weight_2_0 = _mm256_set1_ps(b[26]);
+          sum_3_0 = _mm256_fmadd_ps(quad_4_0, weight_2_0, sum_3_0);
+          sum_3_1 = _mm256_fmadd_ps(quad_8_0, weight_2_0, sum_3_1);
+        }
+      }
+    }
+    if (block.clamps) {
+      const __m256 low0 = _mm256_set1_ps(block.min);
+      const __m256 high0 = _mm256_set1_ps(block.max);
+      sum0 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, sum0)), start);
+      sum1 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, sum1)), start);
+    }
+    _mm256_storeu_ps(lines[0], sum0);
+    _mm256_storeu_ps(lines[0] + 8, sum1);
+    if (outputs > 1) {
+      if (block.clamps) {
+        const __m256 low0 = _mm256_set1_ps(block.min);
+        const __m256 high0 = _mm256_set1_ps(block.max);
+        sum_2_0 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, sum_2_0)), start);
+        sum_2_1 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, sum_2_1)), start);
+      }
+      _mm256_storeu_ps(lines[1], sum_2_0);
+      _mm256_storeu_ps(lines[1] + 8, sum_2_1);
+    }
+    if (outputs > 2) {
+      if (block.clamps) {
+        const __m256 low0 = _mm256_set1_ps(block.min);
+        const __m256 high0 = _mm256_set1_ps(block.max);
+        sum_3_0 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, sum_3_0)), start);
+        sum_3_1 = _mm256_add_ps(_mm256_min_ps(high0, _mm256_max_ps(low0, sum_3_1)), start);
+      }
+      _mm256_storeu_ps(lines[2], sum_3_0);
+      _mm256_storeu_ps(lines[2] + 8, sum_3_1);
+    }
+    if (outputs == 1) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+      }
+    }
+    if (outputs == 2) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+      }
+    }
+    if (outputs == 3) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+        KILN_MEMCPY(c + 2, lines[2] + i, sizeof(float));
+      }
     }
   }
 }

@@ -2123,201 +2123,704 @@ KILN_NOINLINE static size_t kiln_f32_conv2d_avx512_narrow(const kiln_f32_conv2d_
   return row;
 }
 
-// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
-// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_conv2d_avx512_add_square(const kiln_f32_conv2d_pixel* pixels,
-    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
-  const __m512 row0 = _mm512_loadu_ps((a + pixels[0].a));
-  const __m512 row1 = _mm512_loadu_ps((a + pixels[1].a));
-  const __m512 row2 = _mm512_loadu_ps((a + pixels[2].a));
-  const __m512 row3 = _mm512_loadu_ps((a + pixels[3].a));
-  const __m512 row4 = _mm512_loadu_ps((a + pixels[4].a));
-  const __m512 row5 = _mm512_loadu_ps((a + pixels[5].a));
-  const __m512 row6 = _mm512_loadu_ps((a + pixels[6].a));
-  const __m512 row7 = _mm512_loadu_ps((a + pixels[7].a));
-  const __m512 row8 = _mm512_loadu_ps((a + pixels[8].a));
-  const __m512 row9 = _mm512_loadu_ps((a + pixels[9].a));
-  const __m512 row10 = _mm512_loadu_ps((a + pixels[10].a));
-  const __m512 row11 = _mm512_loadu_ps((a + pixels[11].a));
-  const __m512 row12 = _mm512_loadu_ps((a + pixels[12].a));
-  const __m512 row13 = _mm512_loadu_ps((a + pixels[13].a));
-  const __m512 row14 = _mm512_loadu_ps((a + pixels[14].a));
-  const __m512 row15 = _mm512_loadu_ps((a + pixels[15].a));
-  const __m512 low0 = _mm512_unpacklo_ps(row0, row2);
-  const __m512 low1 = _mm512_unpacklo_ps(row1, row3);
-  const __m512 high0 = _mm512_unpackhi_ps(row0, row2);
-  const __m512 high1 = _mm512_unpackhi_ps(row1, row3);
-  const __m512 quad0 = _mm512_unpacklo_ps(low0, low1);
-  const __m512 quad_2_0 = _mm512_unpackhi_ps(low0, low1);
-  const __m512 quad_3_0 = _mm512_unpacklo_ps(high0, high1);
-  const __m512 quad_4_0 = _mm512_unpackhi_ps(high0, high1);
-  const __m512 low_2_0 = _mm512_unpacklo_ps(row4, row6);
-  const __m512 low_2_1 = _mm512_unpacklo_ps(row5, row7);
-  const __m512 high_2_0 = _mm512_unpackhi_ps(row4, row6);
-  const __m512 high_2_1 = _mm512_unpackhi_ps(row5, row7);
-  const __m512 quad_5_0 = _mm512_unpacklo_ps(low_2_0, low_2_1);
-  const __m512 quad_6_0 = _mm512_unpackhi_ps(low_2_0, low_2_1);
-  const __m512 quad_7_0 = _mm512_unpacklo_ps(high_2_0, high_2_1);
-  const __m512 quad_8_0 = _mm512_unpackhi_ps(high_2_0, high_2_1);
-  const __m512 low_3_0 = _mm512_unpacklo_ps(row8, row10);
-  const __m512 low_3_1 = _mm512_unpacklo_ps(row9, row11);
-  const __m512 high_3_0 = _mm512_unpackhi_ps(row8, row10);
-  const __m512 high_3_1 = _mm512_unpackhi_ps(row9, row11);
-  const __m512 quad_9_0 = _mm512_unpacklo_ps(low_3_0, low_3_1);
-  const __m512 quad_10_0 = _mm512_unpackhi_ps(low_3_0, low_3_1);
-  const __m512 quad_11_0 = _mm512_unpacklo_ps(high_3_0, high_3_1);
-  const __m512 quad_12_0 = _mm512_unpackhi_ps(high_3_0, high_3_1);
-  const __m512 low_4_0 = _mm512_unpacklo_ps(row12, row14);
-  const __m512 low_4_1 = _mm512_unpacklo_ps(row13, row15);
-  const __m512 high_4_0 = _mm512_unpackhi_ps(row12, row14);
-  const __m512 high_4_1 = _mm512_unpackhi_ps(row13, row15);
-  const __m512 quad_13_0 = _mm512_unpacklo_ps(low_4_0, low_4_1);
-  const __m512 quad_14_0 = _mm512_unpackhi_ps(low_4_0, low_4_1);
-  const __m512 quad_15_0 = _mm512_unpacklo_ps(high_4_0, high_4_1);
-  const __m512 quad_16_0 = _mm512_unpackhi_ps(high_4_0, high_4_1);
-  const __m512 mixed0 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0x88);
-  const __m512 mixed1 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0x88);
-  const __m512 mixed2 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0xDD);
-  const __m512 mixed3 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0xDD);
-  const __m512 mixed_2_0 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0x88);
-  const __m512 mixed_2_1 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0x88);
-  const __m512 mixed_2_2 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0xDD);
-  const __m512 mixed_2_3 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0xDD);
-  const __m512 mixed_3_0 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0x88);
-  const __m512 mixed_3_1 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0x88);
-  const __m512 mixed_3_2 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0xDD);
-  const __m512 mixed_3_3 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0xDD);
-  const __m512 mixed_4_0 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0x88);
-  const __m512 mixed_4_1 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0x88);
-  const __m512 mixed_4_2 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0xDD);
-  const __m512 mixed_4_3 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0xDD);
-  const __m512 mixed_5_0 = _mm512_shuffle_f32x4(mixed0, mixed1, 0x88);
-  const __m512 mixed_5_1 = _mm512_shuffle_f32x4(mixed2, mixed3, 0x88);
-  const __m512 mixed_5_2 = _mm512_shuffle_f32x4(mixed0, mixed1, 0xDD);
-  const __m512 mixed_5_3 = _mm512_shuffle_f32x4(mixed2, mixed3, 0xDD);
-  const __m512 mixed_6_0 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0x88);
-  const __m512 mixed_6_1 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0x88);
-  const __m512 mixed_6_2 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0xDD);
-  const __m512 mixed_6_3 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0xDD);
-  const __m512 mixed_7_0 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0x88);
-  const __m512 mixed_7_1 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0x88);
-  const __m512 mixed_7_2 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0xDD);
-  const __m512 mixed_7_3 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0xDD);
-  const __m512 mixed_8_0 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0x88);
-  const __m512 mixed_8_1 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0x88);
-  const __m512 mixed_8_2 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0xDD);
-  const __m512 mixed_8_3 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0xDD);
-  for (size_t j = 0; j < outputs; j++) {
-    __m512 sum0 = _mm512_loadu_ps(sums + j * 64);
-    if (skips <= 0) {
-      sum0 = _mm512_fmadd_ps(mixed_5_0, _mm512_set1_ps(b[j]), sum0);
-    }
-    if (skips <= 1) {
-      sum0 = _mm512_fmadd_ps(mixed_6_0, _mm512_set1_ps(b[j + 16]), sum0);
-    }
-    if (skips <= 2) {
-      sum0 = _mm512_fmadd_ps(mixed_7_0, _mm512_set1_ps(b[j + 32]), sum0);
-    }
-    if (skips <= 3) {
-      sum0 = _mm512_fmadd_ps(mixed_8_0, _mm512_set1_ps(b[j + 48]), sum0);
-    }
-    if (skips <= 4) {
-      sum0 = _mm512_fmadd_ps(mixed_5_1, _mm512_set1_ps(b[j + 64]), sum0);
-    }
-    if (skips <= 5) {
-      sum0 = _mm512_fmadd_ps(mixed_6_1, _mm512_set1_ps(b[j + 80]), sum0);
-    }
-    if (skips <= 6) {
-      sum0 = _mm512_fmadd_ps(mixed_7_1, _mm512_set1_ps(b[j + 96]), sum0);
-    }
-    if (skips <= 7) {
-      sum0 = _mm512_fmadd_ps(mixed_8_1, _mm512_set1_ps(b[j + 112]), sum0);
-    }
-    if (skips <= 8) {
-      sum0 = _mm512_fmadd_ps(mixed_5_2, _mm512_set1_ps(b[j + 128]), sum0);
-    }
-    if (skips <= 9) {
-      sum0 = _mm512_fmadd_ps(mixed_6_2, _mm512_set1_ps(b[j + 144]), sum0);
-    }
-    if (skips <= 10) {
-      sum0 = _mm512_fmadd_ps(mixed_7_2, _mm512_set1_ps(b[j + 160]), sum0);
-    }
-    if (skips <= 11) {
-      sum0 = _mm512_fmadd_ps(mixed_8_2, _mm512_set1_ps(b[j + 176]), sum0);
-    }
-    if (skips <= 12) {
-      sum0 = _mm512_fmadd_ps(mixed_5_3, _mm512_set1_ps(b[j + 192]), sum0);
-    }
-    if (skips <= 13) {
-      sum0 = _mm512_fmadd_ps(mixed_6_3, _mm512_set1_ps(b[j + 208]), sum0);
-    }
-    if (skips <= 14) {
-      sum0 = _mm512_fmadd_ps(mixed_7_3, _mm512_set1_ps(b[j + 224]), sum0);
-    }
-    sum0 =
-        _mm512_fmadd_ps(mixed_8_3, _mm512_set1_ps(b[j + 240]),
-        sum0);    _mm512_storeu_ps(sums + j * 64, sum0);
-  }
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_NOINLINE static void kiln_f32_conv2d_avx512_few_outputs(const kiln_f32_conv2d_block* block) {
+KILN_NOINLINE static void kiln_f32_conv2d_avx512_few_outputs(const kiln_f32_conv2d_block* given) {
   const __m512 zero = _mm512_set1_ps(0.0f);
 
-  const size_t k = block->k, outputs = block->ragged, whole = k - k % 16;
-  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
-  for (size_t row = 0; row < block->m; row += 64) {
-    const size_t rows = block->m - row < 64 ? block->m - row : 64;
-    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
-    // Spare lanes repeat the last pixel.
-    kiln_f32_conv2d_pixel padded[64];
-    for (size_t i = 0; rows % 16 != 0 && i < 64; i++) padded[i] = pixels[i < rows ? i : rows - 1];
-    if (rows % 16 != 0) pixels = padded;
-    float sums[256];
-    for (size_t j = 0; j < outputs; j++) {
-      _mm512_storeu_ps((sums + j * 64), _mm512_set1_ps(0.0f));
-      _mm512_storeu_ps((sums + j * 64) + 16, _mm512_set1_ps(0.0f));
-      _mm512_storeu_ps((sums + j * 64) + 32, _mm512_set1_ps(0.0f));
-      _mm512_storeu_ps((sums + j * 64) + 48, _mm512_set1_ps(0.0f));
-      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 64 + i] = block->c[pixels[i].c + j];
-      if (block->bias != NULL) {
-        const __m512 bias0 = _mm512_set1_ps(block->bias[j]);
-        _mm512_storeu_ps((sums + j * 64), _mm512_add_ps(_mm512_loadu_ps((sums + j * 64)), bias0));
-        _mm512_storeu_ps((sums + j * 64) + 16, _mm512_add_ps(_mm512_loadu_ps((sums + j * 64) + 16),
-            bias0));
-        _mm512_storeu_ps((sums + j * 64) + 32, _mm512_add_ps(_mm512_loadu_ps((sums + j * 64) + 32),
-            bias0));
-        _mm512_storeu_ps((sums + j * 64) + 48, _mm512_add_ps(_mm512_loadu_ps((sums + j * 64) + 48),
-            bias0));
+  const kiln_f32_conv2d_block block = *given;
+  const size_t outputs = block.ragged, whole = block.k - block.k % 16, skips = 16 - block.k % 16;
+  // One prefetch for each 16 terms, which is a cache line of a 1x1 layer's input.
+  uintptr_t ahead = (uintptr_t)block.ahead;
+  const size_t ahead_step =
+      (16 * 16 * block.pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+  for (size_t row = 0; row < block.m; row += 16) {
+    const kiln_f32_conv2d_pixel* pixels = block.pixels + row;
+    // Spare lanes repeat the last pixel, and so store the same sums.
+    kiln_f32_conv2d_pixel padded[16];
+    if (block.m - row < 16) {
+      for (size_t i = 0; i < 16; i++) padded[i] = block.pixels[kiln_min(row + i, block.m - 1)];
+      pixels = padded;
+    }
+    float lines[4][16];
+    __m512 sum0 = _mm512_set1_ps(0.0f);
+    __m512 sum_2_0 = _mm512_set1_ps(0.0f);
+    __m512 sum_3_0 = _mm512_set1_ps(0.0f);
+    __m512 sum_4_0 = _mm512_set1_ps(0.0f);
+    if (block.flags & KILN_GEMM_ACCUMULATE) {
+      for (size_t i = 0; i < 16; i++) lines[0][i] = block.c[pixels[i].c];
+      sum0 = _mm512_loadu_ps(lines[0]);
+    }
+    if (block.bias != NULL) {
+      const __m512 bias0 = _mm512_set1_ps(block.bias[0]);
+      sum0 = _mm512_add_ps(sum0, bias0);
+    }
+    if (outputs > 1) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 16; i++) lines[1][i] = block.c[pixels[i].c + 1];
+        sum_2_0 = _mm512_loadu_ps(lines[1]);
+      }
+      if (block.bias != NULL) {
+        const __m512 bias0 = _mm512_set1_ps(block.bias[1]);
+        sum_2_0 = _mm512_add_ps(sum_2_0, bias0);
       }
     }
-    for (size_t piece = 0; piece < block->pieces; piece++) {
-      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
-      for (size_t at = 0; at != whole; at += 16) {
-        for (size_t i = 0; i < rows; i += 16) kiln_f32_conv2d_avx512_add_square(pixels + i, a + at,
-            b + at * 16, 0, outputs, sums + i);
+    if (outputs > 2) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 16; i++) lines[2][i] = block.c[pixels[i].c + 2];
+        sum_3_0 = _mm512_loadu_ps(lines[2]);
       }
-      for (size_t i = 0, at = k - 16; whole != k && i < rows; i += 16) {
-        kiln_f32_conv2d_avx512_add_square(pixels + i, a + at, b + at * 16, whole - at, outputs,
-            sums + i);
+      if (block.bias != NULL) {
+        const __m512 bias0 = _mm512_set1_ps(block.bias[2]);
+        sum_3_0 = _mm512_add_ps(sum_3_0, bias0);
       }
     }
-    for (size_t j = 0; j < outputs; j++) {
-      if (block->clamps) {
-        const __m512 low0 = _mm512_set1_ps(block->min);
-        const __m512 high0 = _mm512_set1_ps(block->max);
-        _mm512_storeu_ps((sums + j * 64), _mm512_add_ps(_mm512_min_ps(high0,
-            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64)))), zero));
-        _mm512_storeu_ps((sums + j * 64) + 16, _mm512_add_ps(_mm512_min_ps(high0,
-            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64) + 16))), zero));
-        _mm512_storeu_ps((sums + j * 64) + 32, _mm512_add_ps(_mm512_min_ps(high0,
-            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64) + 32))), zero));
-        _mm512_storeu_ps((sums + j * 64) + 48, _mm512_add_ps(_mm512_min_ps(high0,
-            _mm512_max_ps(low0, _mm512_loadu_ps((sums + j * 64) + 48))), zero));
+    if (outputs > 3) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 16; i++) lines[3][i] = block.c[pixels[i].c + 3];
+        sum_4_0 = _mm512_loadu_ps(lines[3]);
       }
-      float* c = block->c + j;
-      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 64 + i];
+      if (block.bias != NULL) {
+        const __m512 bias0 = _mm512_set1_ps(block.bias[3]);
+        sum_4_0 = _mm512_add_ps(sum_4_0, bias0);
+      }
+    }
+    for (size_t piece = 0; piece < block.pieces; piece++) {
+      const float *a = block.a + piece * block.a_piece, *b = block.b + piece * block.b_piece;
+      for (const float* end = a + whole; a != end; a += 16, b += 256) {
+        // Or the compiler would copy all their offsets to the stack.
+        KILN_FORGET(pixels);
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        const __m512 row0 = _mm512_loadu_ps((a + pixels[0].a));
+        const __m512 row1 = _mm512_loadu_ps((a + pixels[1].a));
+        const __m512 row2 = _mm512_loadu_ps((a + pixels[2].a));
+        const __m512 row3 = _mm512_loadu_ps((a + pixels[3].a));
+        const __m512 row4 = _mm512_loadu_ps((a + pixels[4].a));
+        const __m512 row5 = _mm512_loadu_ps((a + pixels[5].a));
+        const __m512 row6 = _mm512_loadu_ps((a + pixels[6].a));
+        const __m512 row7 = _mm512_loadu_ps((a + pixels[7].a));
+        const __m512 row8 = _mm512_loadu_ps((a + pixels[8].a));
+        const __m512 row9 = _mm512_loadu_ps((a + pixels[9].a));
+        const __m512 row10 = _mm512_loadu_ps((a + pixels[10].a));
+        const __m512 row11 = _mm512_loadu_ps((a + pixels[11].a));
+        const __m512 row12 = _mm512_loadu_ps((a + pixels[12].a));
+        const __m512 row13 = _mm512_loadu_ps((a + pixels[13].a));
+        const __m512 row14 = _mm512_loadu_ps((a + pixels[14].a));
+        const __m512 row15 = _mm512_loadu_ps((a + pixels[15].a));
+        const __m512 low0 = _mm512_unpacklo_ps(row0, row2);
+        const __m512 low1 = _mm512_unpacklo_ps(row1, row3);
+        const __m512 high0 = _mm512_unpackhi_ps(row0, row2);
+        const __m512 high1 = _mm512_unpackhi_ps(row1, row3);
+        const __m512 quad0 = _mm512_unpacklo_ps(low0, low1);
+        const __m512 quad_2_0 = _mm512_unpackhi_ps(low0, low1);
+        const __m512 quad_3_0 = _mm512_unpacklo_ps(high0, high1);
+        const __m512 quad_4_0 = _mm512_unpackhi_ps(high0, high1);
+        const __m512 low_2_0 = _mm512_unpacklo_ps(row4, row6);
+        const __m512 low_2_1 = _mm512_unpacklo_ps(row5, row7);
+        const __m512 high_2_0 = _mm512_unpackhi_ps(row4, row6);
+        const __m512 high_2_1 = _mm512_unpackhi_ps(row5, row7);
+        const __m512 quad_5_0 = _mm512_unpacklo_ps(low_2_0, low_2_1);
+        const __m512 quad_6_0 = _mm512_unpackhi_ps(low_2_0, low_2_1);
+        const __m512 quad_7_0 = _mm512_unpacklo_ps(high_2_0, high_2_1);
+        const __m512 quad_8_0 = _mm512_unpackhi_ps(high_2_0, high_2_1);
+        const __m512 low_3_0 = _mm512_unpacklo_ps(row8, row10);
+        const __m512 low_3_1 = _mm512_unpacklo_ps(row9, row11);
+        const __m512 high_3_0 = _mm512_unpackhi_ps(row8, row10);
+        const __m512 high_3_1 = _mm512_unpackhi_ps(row9, row11);
+        const __m512 quad_9_0 = _mm512_unpacklo_ps(low_3_0, low_3_1);
+        const __m512 quad_10_0 = _mm512_unpackhi_ps(low_3_0, low_3_1);
+        const __m512 quad_11_0 = _mm512_unpacklo_ps(high_3_0, high_3_1);
+        const __m512 quad_12_0 = _mm512_unpackhi_ps(high_3_0, high_3_1);
+        const __m512 low_4_0 = _mm512_unpacklo_ps(row12, row14);
+        const __m512 low_4_1 = _mm512_unpacklo_ps(row13, row15);
+        const __m512 high_4_0 = _mm512_unpackhi_ps(row12, row14);
+        const __m512 high_4_1 = _mm512_unpackhi_ps(row13, row15);
+        const __m512 quad_13_0 = _mm512_unpacklo_ps(low_4_0, low_4_1);
+        const __m512 quad_14_0 = _mm512_unpackhi_ps(low_4_0, low_4_1);
+        const __m512 quad_15_0 = _mm512_unpacklo_ps(high_4_0, high_4_1);
+        const __m512 quad_16_0 = _mm512_unpackhi_ps(high_4_0, high_4_1);
+        const __m512 mixed0 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0x88);
+        const __m512 mixed1 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0x88);
+        const __m512 mixed2 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0xDD);
+        const __m512 mixed3 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0xDD);
+        const __m512 mixed_2_0 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0x88);
+        const __m512 mixed_2_1 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0x88);
+        const __m512 mixed_2_2 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0xDD);
+        const __m512 mixed_2_3 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0xDD);
+        const __m512 mixed_3_0 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0x88);
+        const __m512 mixed_3_1 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0x88);
+        const __m512 mixed_3_2 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0xDD);
+        const __m512 mixed_3_3 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0xDD);
+        const __m512 mixed_4_0 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0x88);
+        const __m512 mixed_4_1 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0x88);
+        const __m512 mixed_4_2 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0xDD);
+        const __m512 mixed_4_3 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0xDD);
+        const __m512 mixed_5_0 = _mm512_shuffle_f32x4(mixed0, mixed1, 0x88);
+        const __m512 mixed_5_1 = _mm512_shuffle_f32x4(mixed2, mixed3, 0x88);
+        const __m512 mixed_5_2 = _mm512_shuffle_f32x4(mixed0, mixed1, 0xDD);
+        const __m512 mixed_5_3 = _mm512_shuffle_f32x4(mixed2, mixed3, 0xDD);
+        const __m512 mixed_6_0 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0x88);
+        const __m512 mixed_6_1 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0x88);
+        const __m512 mixed_6_2 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0xDD);
+        const __m512 mixed_6_3 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0xDD);
+        const __m512 mixed_7_0 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0x88);
+        const __m512 mixed_7_1 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0x88);
+        const __m512 mixed_7_2 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0xDD);
+        const __m512 mixed_7_3 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0xDD);
+        const __m512 mixed_8_0 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0x88);
+        const __m512 mixed_8_1 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0x88);
+        const __m512 mixed_8_2 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0xDD);
+        const __m512 mixed_8_3 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0xDD);
+        const __m512 weight0 = _mm512_set1_ps(b[0]);
+        sum0 = _mm512_fmadd_ps(mixed_5_0, weight0, sum0);
+        const __m512 weight_2_0 = _mm512_set1_ps(b[16]);
+        sum0 = _mm512_fmadd_ps(mixed_6_0, weight_2_0, sum0);
+        const __m512 weight_3_0 = _mm512_set1_ps(b[32]);
+        sum0 = _mm512_fmadd_ps(mixed_7_0, weight_3_0, sum0);
+        const __m512 weight_4_0 = _mm512_set1_ps(b[48]);
+        sum0 = _mm512_fmadd_ps(mixed_8_0, weight_4_0, sum0);
+        const __m512 weight_5_0 = _mm512_set1_ps(b[64]);
+        sum0 = _mm512_fmadd_ps(mixed_5_1, weight_5_0, sum0);
+        const __m512 weight_6_0 = _mm512_set1_ps(b[80]);
+        sum0 = _mm512_fmadd_ps(mixed_6_1, weight_6_0, sum0);
+        const __m512 weight_7_0 = _mm512_set1_ps(b[96]);
+        sum0 = _mm512_fmadd_ps(mixed_7_1, weight_7_0, sum0);
+        const __m512 weight_8_0 = _mm512_set1_ps(b[112]);
+        sum0 = _mm512_fmadd_ps(mixed_8_1, weight_8_0, sum0);
+        const __m512 weight_9_0 = _mm512_set1_ps(b[128]);
+        sum0 = _mm512_fmadd_ps(mixed_5_2, weight_9_0, sum0);
+        const __m512 weight_10_0 = _mm512_set1_ps(b[144]);
+        sum0 = _mm512_fmadd_ps(mixed_6_2, weight_10_0, sum0);
+        const __m512 weight_11_0 = _mm512_set1_ps(b[160]);
+        sum0 = _mm512_fmadd_ps(mixed_7_2, weight_11_0, sum0);
+        const __m512 weight_12_0 = _mm512_set1_ps(b[176]);
+        sum0 = _mm512_fmadd_ps(mixed_8_2, weight_12_0, sum0);
+        const __m512 weight_13_0 = _mm512_set1_ps(b[192]);
+        sum0 = _mm512_fmadd_ps(mixed_5_3, weight_13_0, sum0);
+        const __m512 weight_14_0 = _mm512_set1_ps(b[208]);
+        sum0 = _mm512_fmadd_ps(mixed_6_3, weight_14_0, sum0);
+        const __m512 weight_15_0 = _mm512_set1_ps(b[224]);
+        sum0 = _mm512_fmadd_ps(mixed_7_3, weight_15_0, sum0);
+        const __m512 weight_16_0 = _mm512_set1_ps(b[240]);
+        sum0 = _mm512_fmadd_ps(mixed_8_3, weight_16_0, sum0);
+        if (outputs > 1) {
+          const __m512 weight_17_0 = _mm512_set1_ps(b[1]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_5_0, weight_17_0, sum_2_0);
+          const __m512 weight_18_0 = _mm512_set1_ps(b[17]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_6_0, weight_18_0, sum_2_0);
+          const __m512 weight_19_0 = _mm512_set1_ps(b[33]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_7_0, weight_19_0, sum_2_0);
+          const __m512 weight_20_0 = _mm512_set1_ps(b[49]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_8_0, weight_20_0, sum_2_0);
+          const __m512 weight_21_0 = _mm512_set1_ps(b[65]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_5_1, weight_21_0, sum_2_0);
+          const __m512 weight_22_0 = _mm512_set1_ps(b[81]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_6_1, weight_22_0, sum_2_0);
+          const __m512 weight_23_0 = _mm512_set1_ps(b[97]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_7_1, weight_23_0, sum_2_0);
+          const __m512 weight_24_0 = _mm512_set1_ps(b[113]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_8_1, weight_24_0, sum_2_0);
+          const __m512 weight_25_0 = _mm512_set1_ps(b[129]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_5_2, weight_25_0, sum_2_0);
+          const __m512 weight_26_0 = _mm512_set1_ps(b[145]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_6_2, weight_26_0, sum_2_0);
+          const __m512 weight_27_0 = _mm512_set1_ps(b[161]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_7_2, weight_27_0, sum_2_0);
+          const __m512 weight_28_0 = _mm512_set1_ps(b[177]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_8_2, weight_28_0, sum_2_0);
+          const __m512 weight_29_0 = _mm512_set1_ps(b[193]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_5_3, weight_29_0, sum_2_0);
+          const __m512 weight_30_0 = _mm512_set1_ps(b[209]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_6_3, weight_30_0, sum_2_0);
+          const __m512 weight_31_0 = _mm512_set1_ps(b[225]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_7_3, weight_31_0, sum_2_0);
+          const __m512 weight_32_0 = _mm512_set1_ps(b[241]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_8_3, weight_32_0, sum_2_0);
+        }
+        if (outputs > 2) {
+          const __m512 weight_17_0 = _mm512_set1_ps(b[2]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_5_0, weight_17_0, sum_3_0);
+          const __m512 weight_18_0 = _mm512_set1_ps(b[18]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_6_0, weight_18_0, sum_3_0);
+          const __m512 weight_19_0 = _mm512_set1_ps(b[34]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_7_0, weight_19_0, sum_3_0);
+          const __m512 weight_20_0 = _mm512_set1_ps(b[50]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_8_0, weight_20_0, sum_3_0);
+          const __m512 weight_21_0 = _mm512_set1_ps(b[66]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_5_1, weight_21_0, sum_3_0);
+          const __m512 weight_22_0 = _mm512_set1_ps(b[82]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_6_1, weight_22_0, sum_3_0);
+          const __m512 weight_23_0 = _mm512_set1_ps(b[98]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_7_1, weight_23_0, sum_3_0);
+          const __m512 weight_24_0 = _mm512_set1_ps(b[114]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_8_1, weight_24_0, sum_3_0);
+          const __m512 weight_25_0 = _mm512_set1_ps(b[130]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_5_2, weight_25_0, sum_3_0);
+          const __m512 weight_26_0 = _mm512_set1_ps(b[146]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_6_2, weight_26_0, sum_3_0);
+          const __m512 weight_27_0 = _mm512_set1_ps(b[162]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_7_2, weight_27_0, sum_3_0);
+          const __m512 weight_28_0 = _mm512_set1_ps(b[178]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_8_2, weight_28_0, sum_3_0);
+          const __m512 weight_29_0 = _mm512_set1_ps(b[194]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_5_3, weight_29_0, sum_3_0);
+          const __m512 weight_30_0 = _mm512_set1_ps(b[210]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_6_3, weight_30_0, sum_3_0);
+          const __m512 weight_31_0 = _mm512_set1_ps(b[226]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_7_3, weight_31_0, sum_3_0);
+          const __m512 weight_32_0 = _mm512_set1_ps(b[242]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_8_3, weight_32_0, sum_3_0);
+        }
+        if (outputs > 3) {
+          const __m512 weight_17_0 = _mm512_set1_ps(b[3]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_5_0, weight_17_0, sum_4_0);
+          const __m512 weight_18_0 = _mm512_set1_ps(b[19]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_6_0, weight_18_0, sum_4_0);
+          const __m512 weight_19_0 = _mm512_set1_ps(b[35]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_7_0, weight_19_0, sum_4_0);
+          const __m512 weight_20_0 = _mm512_set1_ps(b[51]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_8_0, weight_20_0, sum_4_0);
+          const __m512 weight_21_0 = _mm512_set1_ps(b[67]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_5_1, weight_21_0, sum_4_0);
+          const __m512 weight_22_0 = _mm512_set1_ps(b[83]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_6_1, weight_22_0, sum_4_0);
+          const __m512 weight_23_0 = _mm512_set1_ps(b[99]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_7_1, weight_23_0, sum_4_0);
+          const __m512 weight_24_0 = _mm512_set1_ps(b[115]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_8_1, weight_24_0, sum_4_0);
+          const __m512 weight_25_0 = _mm512_set1_ps(b[131]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_5_2, weight_25_0, sum_4_0);
+          const __m512 weight_26_0 = _mm512_set1_ps(b[147]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_6_2, weight_26_0, sum_4_0);
+          const __m512 weight_27_0 = _mm512_set1_ps(b[163]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_7_2, weight_27_0, sum_4_0);
+          const __m512 weight_28_0 = _mm512_set1_ps(b[179]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_8_2, weight_28_0, sum_4_0);
+          const __m512 weight_29_0 = _mm512_set1_ps(b[195]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_5_3, weight_29_0, sum_4_0);
+          const __m512 weight_30_0 = _mm512_set1_ps(b[211]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_6_3, weight_30_0, sum_4_0);
+          const __m512 weight_31_0 = _mm512_set1_ps(b[227]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_7_3, weight_31_0, sum_4_0);
+          const __m512 weight_32_0 = _mm512_set1_ps(b[243]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_8_3, weight_32_0, sum_4_0);
+        }
+      }
+      if (whole != block.k) {
+        a -= skips;
+        b -= skips * 16;
+        const __m512 row0 = _mm512_loadu_ps((a + pixels[0].a));
+        const __m512 row1 = _mm512_loadu_ps((a + pixels[1].a));
+        const __m512 row2 = _mm512_loadu_ps((a + pixels[2].a));
+        const __m512 row3 = _mm512_loadu_ps((a + pixels[3].a));
+        const __m512 row4 = _mm512_loadu_ps((a + pixels[4].a));
+        const __m512 row5 = _mm512_loadu_ps((a + pixels[5].a));
+        const __m512 row6 = _mm512_loadu_ps((a + pixels[6].a));
+        const __m512 row7 = _mm512_loadu_ps((a + pixels[7].a));
+        const __m512 row8 = _mm512_loadu_ps((a + pixels[8].a));
+        const __m512 row9 = _mm512_loadu_ps((a + pixels[9].a));
+        const __m512 row10 = _mm512_loadu_ps((a + pixels[10].a));
+        const __m512 row11 = _mm512_loadu_ps((a + pixels[11].a));
+        const __m512 row12 = _mm512_loadu_ps((a + pixels[12].a));
+        const __m512 row13 = _mm512_loadu_ps((a + pixels[13].a));
+        const __m512 row14 = _mm512_loadu_ps((a + pixels[14].a));
+        const __m512 row15 = _mm512_loadu_ps((a + pixels[15].a));
+        const __m512 low0 = _mm512_unpacklo_ps(row0, row2);
+        const __m512 low1 = _mm512_unpacklo_ps(row1, row3);
+        const __m512 high0 = _mm512_unpackhi_ps(row0, row2);
+        const __m512 high1 = _mm512_unpackhi_ps(row1, row3);
+        const __m512 quad0 = _mm512_unpacklo_ps(low0, low1);
+        const __m512 quad_2_0 = _mm512_unpackhi_ps(low0, low1);
+        const __m512 quad_3_0 = _mm512_unpacklo_ps(high0, high1);
+        const __m512 quad_4_0 = _mm512_unpackhi_ps(high0, high1);
+        const __m512 low_2_0 = _mm512_unpacklo_ps(row4, row6);
+        const __m512 low_2_1 = _mm512_unpacklo_ps(row5, row7);
+        const __m512 high_2_0 = _mm512_unpackhi_ps(row4, row6);
+        const __m512 high_2_1 = _mm512_unpackhi_ps(row5, row7);
+        const __m512 quad_5_0 = _mm512_unpacklo_ps(low_2_0, low_2_1);
+        const __m512 quad_6_0 = _mm512_unpackhi_ps(low_2_0, low_2_1);
+        const __m512 quad_7_0 = _mm512_unpacklo_ps(high_2_0, high_2_1);
+        const __m512 quad_8_0 = _mm512_unpackhi_ps(high_2_0, high_2_1);
+        const __m512 low_3_0 = _mm512_unpacklo_ps(row8, row10);
+        const __m512 low_3_1 = _mm512_unpacklo_ps(row9, row11);
+        const __m512 high_3_0 = _mm512_unpackhi_ps(row8, row10);
+        const __m512 high_3_1 = _mm512_unpackhi_ps(row9, row11);
+        const __m512 quad_9_0 = _mm512_unpacklo_ps(low_3_0, low_3_1);
+        const __m512 quad_10_0 = _mm512_unpackhi_ps(low_3_0, low_3_1);
+        const __m512 quad_11_0 = _mm512_unpacklo_ps(high_3_0, high_3_1);
+        const __m512 quad_12_0 = _mm512_unpackhi_ps(high_3_0, high_3_1);
+        const __m512 low_4_0 = _mm512_unpacklo_ps(row12, row14);
+        const __m512 low_4_1 = _mm512_unpacklo_ps(row13, row15);
+        const __m512 high_4_0 = _mm512_unpackhi_ps(row12, row14);
+        const __m512 high_4_1 = _mm512_unpackhi_ps(row13, row15);
+        const __m512 quad_13_0 = _mm512_unpacklo_ps(low_4_0, low_4_1);
+        const __m512 quad_14_0 = _mm512_unpackhi_ps(low_4_0, low_4_1);
+        const __m512 quad_15_0 = _mm512_unpacklo_ps(high_4_0, high_4_1);
+        const __m512 quad_16_0 = _mm512_unpackhi_ps(high_4_0, high_4_1);
+        const __m512 mixed0 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0x88);
+        const __m512 mixed1 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0x88);
+        const __m512 mixed2 = _mm512_shuffle_f32x4(quad0, quad_5_0, 0xDD);
+        const __m512 mixed3 = _mm512_shuffle_f32x4(quad_9_0, quad_13_0, 0xDD);
+        const __m512 mixed_2_0 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0x88);
+        const __m512 mixed_2_1 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0x88);
+        const __m512 mixed_2_2 = _mm512_shuffle_f32x4(quad_2_0, quad_6_0, 0xDD);
+        const __m512 mixed_2_3 = _mm512_shuffle_f32x4(quad_10_0, quad_14_0, 0xDD);
+        const __m512 mixed_3_0 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0x88);
+        const __m512 mixed_3_1 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0x88);
+        const __m512 mixed_3_2 = _mm512_shuffle_f32x4(quad_3_0, quad_7_0, 0xDD);
+        const __m512 mixed_3_3 = _mm512_shuffle_f32x4(quad_11_0, quad_15_0, 0xDD);
+        const __m512 mixed_4_0 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0x88);
+        const __m512 mixed_4_1 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0x88);
+        const __m512 mixed_4_2 = _mm512_shuffle_f32x4(quad_4_0, quad_8_0, 0xDD);
+        const __m512 mixed_4_3 = _mm512_shuffle_f32x4(quad_12_0, quad_16_0, 0xDD);
+        const __m512 mixed_5_1 = _mm512_shuffle_f32x4(mixed2, mixed3, 0x88);
+        const __m512 mixed_5_2 = _mm512_shuffle_f32x4(mixed0, mixed1, 0xDD);
+        const __m512 mixed_5_3 = _mm512_shuffle_f32x4(mixed2, mixed3, 0xDD);
+        const __m512 mixed_6_0 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0x88);
+        const __m512 mixed_6_1 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0x88);
+        const __m512 mixed_6_2 = _mm512_shuffle_f32x4(mixed_2_0, mixed_2_1, 0xDD);
+        const __m512 mixed_6_3 = _mm512_shuffle_f32x4(mixed_2_2, mixed_2_3, 0xDD);
+        const __m512 mixed_7_0 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0x88);
+        const __m512 mixed_7_1 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0x88);
+        const __m512 mixed_7_2 = _mm512_shuffle_f32x4(mixed_3_0, mixed_3_1, 0xDD);
+        const __m512 mixed_7_3 = _mm512_shuffle_f32x4(mixed_3_2, mixed_3_3, 0xDD);
+        const __m512 mixed_8_0 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0x88);
+        const __m512 mixed_8_1 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0x88);
+        const __m512 mixed_8_2 = _mm512_shuffle_f32x4(mixed_4_0, mixed_4_1, 0xDD);
+        const __m512 mixed_8_3 = _mm512_shuffle_f32x4(mixed_4_2, mixed_4_3, 0xDD);
+        if (skips <= 1) {
+          const __m512 weight0 = _mm512_set1_ps(b[16]);
+          sum0 = _mm512_fmadd_ps(mixed_6_0, weight0, sum0);
+        }
+        if (skips <= 2) {
+          const __m512 weight0 = _mm512_set1_ps(b[32]);
+          sum0 = _mm512_fmadd_ps(mixed_7_0, weight0, sum0);
+        }
+        if (skips <= 3) {
+          const __m512 weight0 = _mm512_set1_ps(b[48]);
+          sum0 = _mm512_fmadd_ps(mixed_8_0, weight0, sum0);
+        }
+        if (skips <= 4) {
+          const __m512 weight0 = _mm512_set1_ps(b[64]);
+          sum0 = _mm512_fmadd_ps(mixed_5_1, weight0, sum0);
+        }
+        if (skips <= 5) {
+          const __m512 weight0 = _mm512_set1_ps(b[80]);
+          sum0 = _mm512_fmadd_ps(mixed_6_1, weight0, sum0);
+        }
+        if (skips <= 6) {
+          const __m512 weight0 = _mm512_set1_ps(b[96]);
+          sum0 = _mm512_fmadd_ps(mixed_7_1, weight0, sum0);
+        }
+        if (skips <= 7) {
+          const __m512 weight0 = _mm512_set1_ps(b[112]);
+          sum0 = _mm512_fmadd_ps(mixed_8_1, weight0, sum0);
+        }
+        if (skips <= 8) {
+          const __m512 weight0 = _mm512_set1_ps(b[128]);
+          sum0 = _mm512_fmadd_ps(mixed_5_2, weight0, sum0);
+        }
+        if (skips <= 9) {
+          const __m512 weight0 = _mm512_set1_ps(b[144]);
+          sum0 = _mm512_fmadd_ps(mixed_6_2, weight0, sum0);
+        }
+        if (skips <= 10) {
+          const __m512 weight0 = _mm512_set1_ps(b[160]);
+          sum0 = _mm512_fmadd_ps(mixed_7_2, weight0, sum0);
+        }
+        if (skips <= 11) {
+          const __m512 weight0 = _mm512_set1_ps(b[176]);
+          sum0 = _mm512_fmadd_ps(mixed_8_2, weight0, sum0);
+        }
+        if (skips <= 12) {
+          const __m512 weight0 = _mm512_set1_ps(b[192]);
+          sum0 = _mm512_fmadd_ps(mixed_5_3, weight0, sum0);
+        }
+        if (skips <= 13) {
+          const __m512 weight0 = _mm512_set1_ps(b[208]);
+          sum0 = _mm512_fmadd_ps(mixed_6_3, weight0, sum0);
+        }
+        if (skips <= 14) {
+          const __m512 weight0 = _mm512_set1_ps(b[224]);
+          sum0 = _mm512_fmadd_ps(mixed_7_3, weight0, sum0);
+        }
+        const __m512 weight0 = _mm512_set1_ps(b[240]);
+        sum0 = _mm512_fmadd_ps(mixed_8_3, weight0, sum0);
+        if (outputs > 1) {
+          if (skips <= 1) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[17]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_6_0, weight_2_0, sum_2_0);
+          }
+          if (skips <= 2) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[33]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_7_0, weight_2_0, sum_2_0);
+          }
+          if (skips <= 3) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[49]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_8_0, weight_2_0, sum_2_0);
+          }
+          if (skips <= 4) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[65]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_5_1, weight_2_0, sum_2_0);
+          }
+          if (skips <= 5) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[81]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_6_1, weight_2_0, sum_2_0);
+          }
+          if (skips <= 6) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[97]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_7_1, weight_2_0, sum_2_0);
+          }
+          if (skips <= 7) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[113]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_8_1, weight_2_0, sum_2_0);
+          }
+          if (skips <= 8) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[129]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_5_2, weight_2_0, sum_2_0);
+          }
+          if (skips <= 9) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[145]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_6_2, weight_2_0, sum_2_0);
+          }
+          if (skips <= 10) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[161]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_7_2, weight_2_0, sum_2_0);
+          }
+          if (skips <= 11) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[177]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_8_2, weight_2_0, sum_2_0);
+          }
+          if (skips <= 12) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[193]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_5_3, weight_2_0, sum_2_0);
+          }
+          if (skips <= 13) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[209]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_6_3, weight_2_0, sum_2_0);
+          }
+          if (skips <= 14) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[225]);
+            sum_2_0 = _mm512_fmadd_ps(mixed_7_3, weight_2_0, sum_2_0);
+          }
+          const __m512 weight_2_0 = _mm512_set1_ps(b[241]);
+          sum_2_0 = _mm512_fmadd_ps(mixed_8_3, weight_2_0, sum_2_0);
+        }
+        if (outputs > 2) {
+          if (skips <= 1) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[18]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_6_0, weight_2_0, sum_3_0);
+          }
+          if (skips <= 2) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[34]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_7_0, weight_2_0, sum_3_0);
+          }
+          if (skips <= 3) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[50]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_8_0, weight_2_0, sum_3_0);
+          }
+          if (skips <= 4) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[66]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_5_1, weight_2_0, sum_3_0);
+          }
+          if (skips <= 5) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[82]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_6_1, weight_2_0, sum_3_0);
+          }
+          if (skips <= 6) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[98]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_7_1, weight_2_0, sum_3_0);
+          }
+          if (skips <= 7) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[114]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_8_1, weight_2_0, sum_3_0);
+          }
+          if (skips <= 8) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[130]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_5_2, weight_2_0, sum_3_0);
+          }
+          if (skips <= 9) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[146]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_6_2, weight_2_0, sum_3_0);
+          }
+          if (skips <= 10) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[162]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_7_2, weight_2_0, sum_3_0);
+          }
+          if (skips <= 11) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[178]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_8_2, weight_2_0, sum_3_0);
+          }
+          if (skips <= 12) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[194]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_5_3, weight_2_0, sum_3_0);
+          }
+          if (skips <= 13) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[210]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_6_3, weight_2_0, sum_3_0);
+          }
+          if (skips <= 14) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[226]);
+            sum_3_0 = _mm512_fmadd_ps(mixed_7_3, weight_2_0, sum_3_0);
+          }
+          const __m512 weight_2_0 = _mm512_set1_ps(b[242]);
+          sum_3_0 = _mm512_fmadd_ps(mixed_8_3, weight_2_0, sum_3_0);
+        }
+        if (outputs > 3) {
+          if (skips <= 1) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[19]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_6_0, weight_2_0, sum_4_0);
+          }
+          if (skips <= 2) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[35]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_7_0, weight_2_0, sum_4_0);
+          }
+          if (skips <= 3) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[51]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_8_0, weight_2_0, sum_4_0);
+          }
+          if (skips <= 4) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[67]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_5_1, weight_2_0, sum_4_0);
+          }
+          if (skips <= 5) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[83]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_6_1, weight_2_0, sum_4_0);
+          }
+          if (skips <= 6) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[99]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_7_1, weight_2_0, sum_4_0);
+          }
+          if (skips <= 7) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[115]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_8_1, weight_2_0, sum_4_0);
+          }
+          if (skips <= 8) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[131]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_5_2, weight_2_0, sum_4_0);
+          }
+          if (skips <= 9) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[147]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_6_2, weight_2_0, sum_4_0);
+          }
+          if (skips <= 10) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[163]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_7_2, weight_2_0, sum_4_0);
+          }
+          if (skips <= 11) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[179]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_8_2, weight_2_0, sum_4_0);
+          }
+          if (skips <= 12) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[195]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_5_3, weight_2_0, sum_4_0);
+          }
+          if (skips <= 13) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[211]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_6_3, weight_2_0, sum_4_0);
+          }
+          if (skips <= 14) {
+            const __m512 weight_2_0 = _mm512_set1_ps(b[227]);
+            sum_4_0 = _mm512_fmadd_ps(mixed_7_3, weight_2_0, sum_4_0);
+          }
+          const __m512 weight_2_0 = _mm512_set1_ps(b[243]);
+          sum_4_0 = _mm512_fmadd_ps(mixed_8_3, weight_2_0, sum_4_0);
+        }
+      }
+    }
+    if (block.clamps) {
+      const __m512 low0 = _mm512_set1_ps(block.min);
+      const __m512 high0 = _mm512_set1_ps(block.max);
+      sum0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, sum0)), zero);
+    }
+    _mm512_storeu_ps(lines[0], sum0);
+    if (outputs > 1) {
+      if (block.clamps) {
+        const __m512 low0 = _mm512_set1_ps(block.min);
+        const __m512 high0 = _mm512_set1_ps(block.max);
+        sum_2_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, sum_2_0)), zero);
+      }
+      _mm512_storeu_ps(lines[1], sum_2_0);
+    }
+    if (outputs > 2) {
+      if (block.clamps) {
+        const __m512 low0 = _mm512_set1_ps(block.min);
+        const __m512 high0 = _mm512_set1_ps(block.max);
+        sum_3_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, sum_3_0)), zero);
+      }
+      _mm512_storeu_ps(lines[2], sum_3_0);
+    }
+    if (outputs > 3) {
+      if (block.clamps) {
+        const __m512 low0 = _mm512_set1_ps(block.min);
+        const __m512 high0 = _mm512_set1_ps(block.max);
+        sum_4_0 = _mm512_add_ps(_mm512_min_ps(high0, _mm512_max_ps(low0, sum_4_0)), zero);
+      }
+      _mm512_storeu_ps(lines[3], sum_4_0);
+    }
+    if (outputs == 1) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+      }
+    }
+    if (outputs == 2) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+      }
+    }
+    if (outputs == 3) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+        KILN_MEMCPY(c + 2, lines[2] + i, sizeof(float));
+      }
+    }
+    if (outputs == 4) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 16; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+        KILN_MEMCPY(c + 2, lines[2] + i, sizeof(float));
+        KILN_MEMCPY(c + 3, lines[3] + i, sizeof(float));
+      }
     }
   }
 }

@@ -1419,94 +1419,196 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_neon_tiling(void) {
   return tiling;
 }
 
-// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
-// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
 KILN_TARGET_NEON
-KILN_INLINE void kiln_f32_conv2d_neon_add_square(const kiln_f32_conv2d_pixel* pixels,
-    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
-  const float32x4_t row0 = vld1q_f32((a + pixels[0].a));
-  const float32x4_t row1 = vld1q_f32((a + pixels[1].a));
-  const float32x4_t row2 = vld1q_f32((a + pixels[2].a));
-  const float32x4_t row3 = vld1q_f32((a + pixels[3].a));
-  const float32x4_t low0 = vzipq_f32(row0, row2).val[0];
-  const float32x4_t low1 = vzipq_f32(row1, row3).val[0];
-  const float32x4_t high0 = vzipq_f32(row0, row2).val[1];
-  const float32x4_t high1 = vzipq_f32(row1, row3).val[1];
-  const float32x4_t quad0 = vzipq_f32(low0, low1).val[0];
-  const float32x4_t quad_2_0 = vzipq_f32(low0, low1).val[1];
-  const float32x4_t quad_3_0 = vzipq_f32(high0, high1).val[0];
-  const float32x4_t quad_4_0 = vzipq_f32(high0, high1).val[1];
-  for (size_t j = 0; j < outputs; j++) {
-    float32x4_t sum0 = vld1q_f32(sums + j * 16);
-    if (skips <= 0) {
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad0, vdupq_n_f32(b[j]))), sum0);
-    }
-    if (skips <= 1) {
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_2_0, vdupq_n_f32(b[j + 4]))), sum0);
-    }
-    if (skips <= 2) {
-      sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_3_0, vdupq_n_f32(b[j + 8]))), sum0);
-    }
-    sum0 =
-        vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_4_0, vdupq_n_f32(b[j + 12]))),
-        sum0);    vst1q_f32(sums + j * 16, sum0);
-  }
-}
+KILN_NOINLINE static void kiln_f32_conv2d_neon_few_outputs(const kiln_f32_conv2d_block* given) {
+  const float32x4_t start = vdupq_n_f32(0.0f);
 
-KILN_TARGET_NEON
-KILN_NOINLINE static void kiln_f32_conv2d_neon_few_outputs(const kiln_f32_conv2d_block* block) {
-  const float32x4_t zero = vdupq_n_f32(0.0f);
-
-  const size_t k = block->k, outputs = block->ragged, whole = k - k % 4;
-  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
-  for (size_t row = 0; row < block->m; row += 16) {
-    const size_t rows = block->m - row < 16 ? block->m - row : 16;
-    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
-    // Spare lanes repeat the last pixel.
-    kiln_f32_conv2d_pixel padded[16];
-    for (size_t i = 0; rows % 4 != 0 && i < 16; i++) padded[i] = pixels[i < rows ? i : rows - 1];
-    if (rows % 4 != 0) pixels = padded;
-    float sums[32];
-    for (size_t j = 0; j < outputs; j++) {
-      vst1q_f32((sums + j * 16), vdupq_n_f32(0.0f));
-      vst1q_f32((sums + j * 16) + 4, vdupq_n_f32(0.0f));
-      vst1q_f32((sums + j * 16) + 8, vdupq_n_f32(0.0f));
-      vst1q_f32((sums + j * 16) + 12, vdupq_n_f32(0.0f));
-      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 16 + i] = block->c[pixels[i].c + j];
-      if (block->bias != NULL) {
-        const float32x4_t bias0 = vdupq_n_f32(block->bias[j]);
-        vst1q_f32((sums + j * 16), vaddq_f32(vld1q_f32((sums + j * 16)), bias0));
-        vst1q_f32((sums + j * 16) + 4, vaddq_f32(vld1q_f32((sums + j * 16) + 4), bias0));
-        vst1q_f32((sums + j * 16) + 8, vaddq_f32(vld1q_f32((sums + j * 16) + 8), bias0));
-        vst1q_f32((sums + j * 16) + 12, vaddq_f32(vld1q_f32((sums + j * 16) + 12), bias0));
+  const kiln_f32_conv2d_block block = *given;
+  const size_t outputs = block.ragged, whole = block.k - block.k % 4, skips = 4 - block.k % 4;
+  // One prefetch for each 16 terms, which is a cache line of a 1x1 layer's input.
+  uintptr_t ahead = (uintptr_t)block.ahead;
+  const size_t ahead_step =
+      (16 * 4 * block.pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+  for (size_t row = 0; row < block.m; row += 8) {
+    const kiln_f32_conv2d_pixel* pixels = block.pixels + row;
+    // Spare lanes repeat the last pixel, and so store the same sums.
+    kiln_f32_conv2d_pixel padded[8];
+    if (block.m - row < 8) {
+      for (size_t i = 0; i < 8; i++) padded[i] = block.pixels[kiln_min(row + i, block.m - 1)];
+      pixels = padded;
+    }
+    float lines[2][8];
+    float32x4_t sum0 = start, sum1 = start;
+    float32x4_t sum_2_0 = start, sum_2_1 = start;
+    if (block.flags & KILN_GEMM_ACCUMULATE) {
+      for (size_t i = 0; i < 8; i++) lines[0][i] = block.c[pixels[i].c];
+      sum0 = vld1q_f32(lines[0]);
+      sum1 = vld1q_f32(lines[0] + 4);
+    }
+    if (block.bias != NULL) {
+      const float32x4_t bias0 = vdupq_n_f32(block.bias[0]);
+      sum0 = vaddq_f32(sum0, bias0);
+      sum1 = vaddq_f32(sum1, bias0);
+    }
+    if (outputs > 1) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 8; i++) lines[1][i] = block.c[pixels[i].c + 1];
+        sum_2_0 = vld1q_f32(lines[1]);
+        sum_2_1 = vld1q_f32(lines[1] + 4);
+      }
+      if (block.bias != NULL) {
+        const float32x4_t bias0 = vdupq_n_f32(block.bias[1]);
+        sum_2_0 = vaddq_f32(sum_2_0, bias0);
+        sum_2_1 = vaddq_f32(sum_2_1, bias0);
       }
     }
-    for (size_t piece = 0; piece < block->pieces; piece++) {
-      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
-      for (size_t at = 0; at != whole; at += 4) {
-        for (size_t i = 0; i < rows; i += 4) kiln_f32_conv2d_neon_add_square(pixels + i, a + at,
-            b + at * 4, 0, outputs, sums + i);
+    for (size_t piece = 0; piece < block.pieces; piece++) {
+      const float *a = block.a + piece * block.a_piece, *b = block.b + piece * block.b_piece;
+      for (const float* end = a + whole; a != end; a += 4, b += 16) {
+        // Or the compiler would copy all their offsets to the stack.
+        KILN_FORGET(pixels);
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        const float32x4_t row0 = vld1q_f32((a + pixels[0].a));
+        const float32x4_t row1 = vld1q_f32((a + pixels[1].a));
+        const float32x4_t row2 = vld1q_f32((a + pixels[2].a));
+        const float32x4_t row3 = vld1q_f32((a + pixels[3].a));
+        const float32x4_t low0 = vzipq_f32(row0, row2).val[0];
+        const float32x4_t low1 = vzipq_f32(row1, row3).val[0];
+        const float32x4_t high0 = vzipq_f32(row0, row2).val[1];
+        const float32x4_t high1 = vzipq_f32(row1, row3).val[1];
+        const float32x4_t quad0 = vzipq_f32(low0, low1).val[0];
+        const float32x4_t quad_2_0 = vzipq_f32(low0, low1).val[1];
+        const float32x4_t quad_3_0 = vzipq_f32(high0, high1).val[0];
+        const float32x4_t quad_4_0 = vzipq_f32(high0, high1).val[1];
+        const float32x4_t row_2_0 = vld1q_f32((a + pixels[4].a));
+        const float32x4_t row_2_1 = vld1q_f32((a + pixels[5].a));
+        const float32x4_t row_2_2 = vld1q_f32((a + pixels[6].a));
+        const float32x4_t row_2_3 = vld1q_f32((a + pixels[7].a));
+        const float32x4_t low_2_0 = vzipq_f32(row_2_0, row_2_2).val[0];
+        const float32x4_t low_2_1 = vzipq_f32(row_2_1, row_2_3).val[0];
+        const float32x4_t high_2_0 = vzipq_f32(row_2_0, row_2_2).val[1];
+        const float32x4_t high_2_1 = vzipq_f32(row_2_1, row_2_3).val[1];
+        const float32x4_t quad_5_0 = vzipq_f32(low_2_0, low_2_1).val[0];
+        const float32x4_t quad_6_0 = vzipq_f32(low_2_0, low_2_1).val[1];
+        const float32x4_t quad_7_0 = vzipq_f32(high_2_0, high_2_1).val[0];
+        const float32x4_t quad_8_0 = vzipq_f32(high_2_0, high_2_1).val[1];
+        const float32x4_t weight0 = vdupq_n_f32(b[0]);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad0, weight0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_5_0, weight0)), sum1);
+        const float32x4_t weight_2_0 = vdupq_n_f32(b[4]);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_2_0, weight_2_0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_6_0, weight_2_0)), sum1);
+        const float32x4_t weight_3_0 = vdupq_n_f32(b[8]);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_3_0, weight_3_0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_7_0, weight_3_0)), sum1);
+        const float32x4_t weight_4_0 = vdupq_n_f32(b[12]);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_4_0, weight_4_0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_8_0, weight_4_0)), sum1);
+        if (outputs > 1) {
+          const float32x4_t weight_5_0 = vdupq_n_f32(b[1]);
+          sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad0, weight_5_0)), sum_2_0);
+          sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_5_0, weight_5_0)), sum_2_1);
+          const float32x4_t weight_6_0 = vdupq_n_f32(b[5]);
+          sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_2_0, weight_6_0)), sum_2_0);
+          sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_6_0, weight_6_0)), sum_2_1);
+          const float32x4_t weight_7_0 = vdupq_n_f32(b[9]);
+          sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_3_0, weight_7_0)), sum_2_0);
+          sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_7_0, weight_7_0)), sum_2_1);
+          const float32x4_t weight_8_0 = vdupq_n_f32(b[13]);
+          sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_4_0, weight_8_0)), sum_2_0);
+          sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_8_0, weight_8_0)), sum_2_1);
+        }
       }
-      for (size_t i = 0, at = k - 4; whole != k && i < rows; i += 4) {
-        kiln_f32_conv2d_neon_add_square(pixels + i, a + at, b + at * 4, whole - at, outputs,
-            sums + i);
+      if (whole != block.k) {
+        a -= skips;
+        b -= skips * 4;
+        const float32x4_t row0 = vld1q_f32((a + pixels[0].a));
+        const float32x4_t row1 = vld1q_f32((a + pixels[1].a));
+        const float32x4_t row2 = vld1q_f32((a + pixels[2].a));
+        const float32x4_t row3 = vld1q_f32((a + pixels[3].a));
+        const float32x4_t low0 = vzipq_f32(row0, row2).val[0];
+        const float32x4_t low1 = vzipq_f32(row1, row3).val[0];
+        const float32x4_t high0 = vzipq_f32(row0, row2).val[1];
+        const float32x4_t high1 = vzipq_f32(row1, row3).val[1];
+        const float32x4_t quad_2_0 = vzipq_f32(low0, low1).val[1];
+        const float32x4_t quad_3_0 = vzipq_f32(high0, high1).val[0];
+        const float32x4_t quad_4_0 = vzipq_f32(high0, high1).val[1];
+        const float32x4_t row_2_0 = vld1q_f32((a + pixels[4].a));
+        const float32x4_t row_2_1 = vld1q_f32((a + pixels[5].a));
+        const float32x4_t row_2_2 = vld1q_f32((a + pixels[6].a));
+        const float32x4_t row_2_3 = vld1q_f32((a + pixels[7].a));
+        const float32x4_t low_2_0 = vzipq_f32(row_2_0, row_2_2).val[0];
+        const float32x4_t low_2_1 = vzipq_f32(row_2_1, row_2_3).val[0];
+        const float32x4_t high_2_0 = vzipq_f32(row_2_0, row_2_2).val[1];
+        const float32x4_t high_2_1 = vzipq_f32(row_2_1, row_2_3).val[1];
+        const float32x4_t quad_6_0 = vzipq_f32(low_2_0, low_2_1).val[1];
+        const float32x4_t quad_7_0 = vzipq_f32(high_2_0, high_2_1).val[0];
+        const float32x4_t quad_8_0 = vzipq_f32(high_2_0, high_2_1).val[1];
+        if (skips <= 1) {
+          const float32x4_t weight0 = vdupq_n_f32(b[4]);
+          sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_2_0, weight0)), sum0);
+          sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_6_0, weight0)), sum1);
+        }
+        if (skips <= 2) {
+          const float32x4_t weight0 = vdupq_n_f32(b[8]);
+          sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_3_0, weight0)), sum0);
+          sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_7_0, weight0)), sum1);
+        }
+        const float32x4_t weight0 = vdupq_n_f32(b[12]);
+        sum0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_4_0, weight0)), sum0);
+        sum1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_8_0, weight0)), sum1);
+        if (outputs > 1) {
+          if (skips <= 1) {
+            const float32x4_t weight_2_0 = vdupq_n_f32(b[5]);
+            sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_2_0, weight_2_0)), sum_2_0);
+            sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_6_0, weight_2_0)), sum_2_1);
+          }
+          if (skips <= 2) {
+            const float32x4_t weight_2_0 = vdupq_n_f32(b[9]);
+            sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_3_0, weight_2_0)), sum_2_0);
+            sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_7_0, weight_2_0)), sum_2_1);
+          }
+          const float32x4_t weight_2_0 = vdupq_n_f32(b[13]);
+          sum_2_0 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_4_0, weight_2_0)), sum_2_0);
+          sum_2_1 = vaddq_f32(kiln_neon_f32_rounded(vmulq_f32(quad_8_0, weight_2_0)), sum_2_1);
+        }
       }
     }
-    for (size_t j = 0; j < outputs; j++) {
-      if (block->clamps) {
-        const float32x4_t low0 = vdupq_n_f32(block->min);
-        const float32x4_t high0 = vdupq_n_f32(block->max);
-        vst1q_f32((sums + j * 16), vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16)), low0),
-            high0), zero));
-        vst1q_f32((sums + j * 16) + 4,
-            vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16) + 4), low0), high0), zero));
-        vst1q_f32((sums + j * 16) + 8,
-            vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16) + 8), low0), high0), zero));
-        vst1q_f32((sums + j * 16) + 12,
-            vaddq_f32(vminq_f32(vmaxq_f32(vld1q_f32((sums + j * 16) + 12), low0), high0), zero));
+    if (block.clamps) {
+      const float32x4_t low0 = vdupq_n_f32(block.min);
+      const float32x4_t high0 = vdupq_n_f32(block.max);
+      sum0 = vaddq_f32(vminq_f32(vmaxq_f32(sum0, low0), high0), start);
+      sum1 = vaddq_f32(vminq_f32(vmaxq_f32(sum1, low0), high0), start);
+    }
+    vst1q_f32(lines[0], sum0);
+    vst1q_f32(lines[0] + 4, sum1);
+    if (outputs > 1) {
+      if (block.clamps) {
+        const float32x4_t low0 = vdupq_n_f32(block.min);
+        const float32x4_t high0 = vdupq_n_f32(block.max);
+        sum_2_0 = vaddq_f32(vminq_f32(vmaxq_f32(sum_2_0, low0), high0), start);
+        sum_2_1 = vaddq_f32(vminq_f32(vmaxq_f32(sum_2_1, low0), high0), start);
       }
-      float* c = block->c + j;
-      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 16 + i];
+      vst1q_f32(lines[1], sum_2_0);
+      vst1q_f32(lines[1] + 4, sum_2_1);
+    }
+    if (outputs == 1) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 8; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+      }
+    }
+    if (outputs == 2) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 8; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+      }
     }
   }
 }

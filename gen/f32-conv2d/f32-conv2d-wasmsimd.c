@@ -1766,99 +1766,195 @@ static kiln_f32_gemm_tiling kiln_f32_conv2d_wasmsimd_tiling(void) {
   return tiling;
 }
 
-// Pixels lie in the lanes. Each square of their terms is transposed, and several squares take turns,
-// to hide the latency of their sums. The last of a piece overlaps the one before, and so skips some.
-KILN_INLINE void kiln_f32_conv2d_wasmsimd_add_square(const kiln_f32_conv2d_pixel* pixels,
-    const float* a, const float* b, size_t skips, size_t outputs, float* sums) {
-  const v128_t row0 = wasm_v128_load((a + pixels[0].a));
-  const v128_t row1 = wasm_v128_load((a + pixels[1].a));
-  const v128_t row2 = wasm_v128_load((a + pixels[2].a));
-  const v128_t row3 = wasm_v128_load((a + pixels[3].a));
-  const v128_t low0 = wasm_i32x4_shuffle(row0, row2, 0, 4, 1, 5);
-  const v128_t low1 = wasm_i32x4_shuffle(row1, row3, 0, 4, 1, 5);
-  const v128_t high0 = wasm_i32x4_shuffle(row0, row2, 2, 6, 3, 7);
-  const v128_t high1 = wasm_i32x4_shuffle(row1, row3, 2, 6, 3, 7);
-  const v128_t quad0 = wasm_i32x4_shuffle(low0, low1, 0, 4, 1, 5);
-  const v128_t quad_2_0 = wasm_i32x4_shuffle(low0, low1, 2, 6, 3, 7);
-  const v128_t quad_3_0 = wasm_i32x4_shuffle(high0, high1, 0, 4, 1, 5);
-  const v128_t quad_4_0 = wasm_i32x4_shuffle(high0, high1, 2, 6, 3, 7);
-  for (size_t j = 0; j < outputs; j++) {
-    v128_t sum0 = wasm_v128_load(sums + j * 16);
-    if (skips <= 0) {
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad0, wasm_f32x4_splat(b[j])), sum0);
-    }
-    if (skips <= 1) {
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_2_0, wasm_f32x4_splat(b[j + 4])), sum0);
-    }
-    if (skips <= 2) {
-      sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_3_0, wasm_f32x4_splat(b[j + 8])), sum0);
-    }
-    sum0 =
-        wasm_f32x4_add(wasm_f32x4_mul(quad_4_0, wasm_f32x4_splat(b[j + 12])),
-        sum0);    wasm_v128_store(sums + j * 16, sum0);
-  }
-}
+KILN_NOINLINE static void kiln_f32_conv2d_wasmsimd_few_outputs(const kiln_f32_conv2d_block* given) {
+  const v128_t start = wasm_f32x4_splat(0.0f);
 
-KILN_NOINLINE static void kiln_f32_conv2d_wasmsimd_few_outputs(const kiln_f32_conv2d_block* block) {
-  const v128_t zero = wasm_f32x4_splat(0.0f);
-
-  const size_t k = block->k, outputs = block->ragged, whole = k - k % 4;
-  const int accumulates = (block->flags & KILN_GEMM_ACCUMULATE) != 0;
-  for (size_t row = 0; row < block->m; row += 16) {
-    const size_t rows = block->m - row < 16 ? block->m - row : 16;
-    const kiln_f32_conv2d_pixel* pixels = block->pixels + row;
-    // Spare lanes repeat the last pixel.
-    kiln_f32_conv2d_pixel padded[16];
-    for (size_t i = 0; rows % 4 != 0 && i < 16; i++) padded[i] = pixels[i < rows ? i : rows - 1];
-    if (rows % 4 != 0) pixels = padded;
-    float sums[32];
-    for (size_t j = 0; j < outputs; j++) {
-      wasm_v128_store((sums + j * 16), wasm_f32x4_splat(0.0f));
-      wasm_v128_store((sums + j * 16) + 4, wasm_f32x4_splat(0.0f));
-      wasm_v128_store((sums + j * 16) + 8, wasm_f32x4_splat(0.0f));
-      wasm_v128_store((sums + j * 16) + 12, wasm_f32x4_splat(0.0f));
-      for (size_t i = 0; accumulates && i < rows; i++) sums[j * 16 + i] = block->c[pixels[i].c + j];
-      if (block->bias != NULL) {
-        const v128_t bias0 = wasm_f32x4_splat(block->bias[j]);
-        wasm_v128_store((sums + j * 16), wasm_f32x4_add(wasm_v128_load((sums + j * 16)), bias0));
-        wasm_v128_store((sums + j * 16) + 4, wasm_f32x4_add(wasm_v128_load((sums + j * 16) + 4),
-            bias0));
-        wasm_v128_store((sums + j * 16) + 8, wasm_f32x4_add(wasm_v128_load((sums + j * 16) + 8),
-            bias0));
-        wasm_v128_store((sums + j * 16) + 12, wasm_f32x4_add(wasm_v128_load((sums + j * 16) + 12),
-            bias0));
+  const kiln_f32_conv2d_block block = *given;
+  const size_t outputs = block.ragged, whole = block.k - block.k % 4, skips = 4 - block.k % 4;
+  // One prefetch for each 16 terms, which is a cache line of a 1x1 layer's input.
+  uintptr_t ahead = (uintptr_t)block.ahead;
+  const size_t ahead_step =
+      (16 * 4 * block.pace + KILN_F32_CONV2D_PACE_UNIT - 1) / KILN_F32_CONV2D_PACE_UNIT;
+  for (size_t row = 0; row < block.m; row += 8) {
+    const kiln_f32_conv2d_pixel* pixels = block.pixels + row;
+    // Spare lanes repeat the last pixel, and so store the same sums.
+    kiln_f32_conv2d_pixel padded[8];
+    if (block.m - row < 8) {
+      for (size_t i = 0; i < 8; i++) padded[i] = block.pixels[kiln_min(row + i, block.m - 1)];
+      pixels = padded;
+    }
+    float lines[2][8];
+    v128_t sum0 = start, sum1 = start;
+    v128_t sum_2_0 = start, sum_2_1 = start;
+    if (block.flags & KILN_GEMM_ACCUMULATE) {
+      for (size_t i = 0; i < 8; i++) lines[0][i] = block.c[pixels[i].c];
+      sum0 = wasm_v128_load(lines[0]);
+      sum1 = wasm_v128_load(lines[0] + 4);
+    }
+    if (block.bias != NULL) {
+      const v128_t bias0 = wasm_f32x4_splat(block.bias[0]);
+      sum0 = wasm_f32x4_add(sum0, bias0);
+      sum1 = wasm_f32x4_add(sum1, bias0);
+    }
+    if (outputs > 1) {
+      if (block.flags & KILN_GEMM_ACCUMULATE) {
+        for (size_t i = 0; i < 8; i++) lines[1][i] = block.c[pixels[i].c + 1];
+        sum_2_0 = wasm_v128_load(lines[1]);
+        sum_2_1 = wasm_v128_load(lines[1] + 4);
+      }
+      if (block.bias != NULL) {
+        const v128_t bias0 = wasm_f32x4_splat(block.bias[1]);
+        sum_2_0 = wasm_f32x4_add(sum_2_0, bias0);
+        sum_2_1 = wasm_f32x4_add(sum_2_1, bias0);
       }
     }
-    for (size_t piece = 0; piece < block->pieces; piece++) {
-      const float *a = block->a + piece * block->a_piece, *b = block->b + piece * block->b_piece;
-      for (size_t at = 0; at != whole; at += 4) {
-        for (size_t i = 0; i < rows; i += 4) kiln_f32_conv2d_wasmsimd_add_square(pixels + i,
-            a + at, b + at * 4, 0, outputs, sums + i);
+    for (size_t piece = 0; piece < block.pieces; piece++) {
+      const float *a = block.a + piece * block.a_piece, *b = block.b + piece * block.b_piece;
+      for (const float* end = a + whole; a != end; a += 4, b += 16) {
+        // Or the compiler would copy all their offsets to the stack.
+        KILN_FORGET(pixels);
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        KILN_PREFETCH((const void*)ahead);
+        ahead += ahead_step;
+        const v128_t row0 = wasm_v128_load((a + pixels[0].a));
+        const v128_t row1 = wasm_v128_load((a + pixels[1].a));
+        const v128_t row2 = wasm_v128_load((a + pixels[2].a));
+        const v128_t row3 = wasm_v128_load((a + pixels[3].a));
+        const v128_t low0 = wasm_i32x4_shuffle(row0, row2, 0, 4, 1, 5);
+        const v128_t low1 = wasm_i32x4_shuffle(row1, row3, 0, 4, 1, 5);
+        const v128_t high0 = wasm_i32x4_shuffle(row0, row2, 2, 6, 3, 7);
+        const v128_t high1 = wasm_i32x4_shuffle(row1, row3, 2, 6, 3, 7);
+        const v128_t quad0 = wasm_i32x4_shuffle(low0, low1, 0, 4, 1, 5);
+        const v128_t quad_2_0 = wasm_i32x4_shuffle(low0, low1, 2, 6, 3, 7);
+        const v128_t quad_3_0 = wasm_i32x4_shuffle(high0, high1, 0, 4, 1, 5);
+        const v128_t quad_4_0 = wasm_i32x4_shuffle(high0, high1, 2, 6, 3, 7);
+        const v128_t row_2_0 = wasm_v128_load((a + pixels[4].a));
+        const v128_t row_2_1 = wasm_v128_load((a + pixels[5].a));
+        const v128_t row_2_2 = wasm_v128_load((a + pixels[6].a));
+        const v128_t row_2_3 = wasm_v128_load((a + pixels[7].a));
+        const v128_t low_2_0 = wasm_i32x4_shuffle(row_2_0, row_2_2, 0, 4, 1, 5);
+        const v128_t low_2_1 = wasm_i32x4_shuffle(row_2_1, row_2_3, 0, 4, 1, 5);
+        const v128_t high_2_0 = wasm_i32x4_shuffle(row_2_0, row_2_2, 2, 6, 3, 7);
+        const v128_t high_2_1 = wasm_i32x4_shuffle(row_2_1, row_2_3, 2, 6, 3, 7);
+        const v128_t quad_5_0 = wasm_i32x4_shuffle(low_2_0, low_2_1, 0, 4, 1, 5);
+        const v128_t quad_6_0 = wasm_i32x4_shuffle(low_2_0, low_2_1, 2, 6, 3, 7);
+        const v128_t quad_7_0 = wasm_i32x4_shuffle(high_2_0, high_2_1, 0, 4, 1, 5);
+        const v128_t quad_8_0 = wasm_i32x4_shuffle(high_2_0, high_2_1, 2, 6, 3, 7);
+        const v128_t weight0 = wasm_f32x4_splat(b[0]);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad0, weight0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_5_0, weight0), sum1);
+        const v128_t weight_2_0 = wasm_f32x4_splat(b[4]);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_2_0, weight_2_0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_6_0, weight_2_0), sum1);
+        const v128_t weight_3_0 = wasm_f32x4_splat(b[8]);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_3_0, weight_3_0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_7_0, weight_3_0), sum1);
+        const v128_t weight_4_0 = wasm_f32x4_splat(b[12]);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_4_0, weight_4_0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_8_0, weight_4_0), sum1);
+        if (outputs > 1) {
+          const v128_t weight_5_0 = wasm_f32x4_splat(b[1]);
+          sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad0, weight_5_0), sum_2_0);
+          sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_5_0, weight_5_0), sum_2_1);
+          const v128_t weight_6_0 = wasm_f32x4_splat(b[5]);
+          sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad_2_0, weight_6_0), sum_2_0);
+          sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_6_0, weight_6_0), sum_2_1);
+          const v128_t weight_7_0 = wasm_f32x4_splat(b[9]);
+          sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad_3_0, weight_7_0), sum_2_0);
+          sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_7_0, weight_7_0), sum_2_1);
+          const v128_t weight_8_0 = wasm_f32x4_splat(b[13]);
+          sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad_4_0, weight_8_0), sum_2_0);
+          sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_8_0, weight_8_0), sum_2_1);
+        }
       }
-      for (size_t i = 0, at = k - 4; whole != k && i < rows; i += 4) {
-        kiln_f32_conv2d_wasmsimd_add_square(pixels + i, a + at, b + at * 4, whole - at, outputs,
-            sums + i);
+      if (whole != block.k) {
+        a -= skips;
+        b -= skips * 4;
+        const v128_t row0 = wasm_v128_load((a + pixels[0].a));
+        const v128_t row1 = wasm_v128_load((a + pixels[1].a));
+        const v128_t row2 = wasm_v128_load((a + pixels[2].a));
+        const v128_t row3 = wasm_v128_load((a + pixels[3].a));
+        const v128_t low0 = wasm_i32x4_shuffle(row0, row2, 0, 4, 1, 5);
+        const v128_t low1 = wasm_i32x4_shuffle(row1, row3, 0, 4, 1, 5);
+        const v128_t high0 = wasm_i32x4_shuffle(row0, row2, 2, 6, 3, 7);
+        const v128_t high1 = wasm_i32x4_shuffle(row1, row3, 2, 6, 3, 7);
+        const v128_t quad_2_0 = wasm_i32x4_shuffle(low0, low1, 2, 6, 3, 7);
+        const v128_t quad_3_0 = wasm_i32x4_shuffle(high0, high1, 0, 4, 1, 5);
+        const v128_t quad_4_0 = wasm_i32x4_shuffle(high0, high1, 2, 6, 3, 7);
+        const v128_t row_2_0 = wasm_v128_load((a + pixels[4].a));
+        const v128_t row_2_1 = wasm_v128_load((a + pixels[5].a));
+        const v128_t row_2_2 = wasm_v128_load((a + pixels[6].a));
+        const v128_t row_2_3 = wasm_v128_load((a + pixels[7].a));
+        const v128_t low_2_0 = wasm_i32x4_shuffle(row_2_0, row_2_2, 0, 4, 1, 5);
+        const v128_t low_2_1 = wasm_i32x4_shuffle(row_2_1, row_2_3, 0, 4, 1, 5);
+        const v128_t high_2_0 = wasm_i32x4_shuffle(row_2_0, row_2_2, 2, 6, 3, 7);
+        const v128_t high_2_1 = wasm_i32x4_shuffle(row_2_1, row_2_3, 2, 6, 3, 7);
+        const v128_t quad_6_0 = wasm_i32x4_shuffle(low_2_0, low_2_1, 2, 6, 3, 7);
+        const v128_t quad_7_0 = wasm_i32x4_shuffle(high_2_0, high_2_1, 0, 4, 1, 5);
+        const v128_t quad_8_0 = wasm_i32x4_shuffle(high_2_0, high_2_1, 2, 6, 3, 7);
+        if (skips <= 1) {
+          const v128_t weight0 = wasm_f32x4_splat(b[4]);
+          sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_2_0, weight0), sum0);
+          sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_6_0, weight0), sum1);
+        }
+        if (skips <= 2) {
+          const v128_t weight0 = wasm_f32x4_splat(b[8]);
+          sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_3_0, weight0), sum0);
+          sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_7_0, weight0), sum1);
+        }
+        const v128_t weight0 = wasm_f32x4_splat(b[12]);
+        sum0 = wasm_f32x4_add(wasm_f32x4_mul(quad_4_0, weight0), sum0);
+        sum1 = wasm_f32x4_add(wasm_f32x4_mul(quad_8_0, weight0), sum1);
+        if (outputs > 1) {
+          if (skips <= 1) {
+            const v128_t weight_2_0 = wasm_f32x4_splat(b[5]);
+            sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad_2_0, weight_2_0), sum_2_0);
+            sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_6_0, weight_2_0), sum_2_1);
+          }
+          if (skips <= 2) {
+            const v128_t weight_2_0 = wasm_f32x4_splat(b[9]);
+            sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad_3_0, weight_2_0), sum_2_0);
+            sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_7_0, weight_2_0), sum_2_1);
+          }
+          const v128_t weight_2_0 = wasm_f32x4_splat(b[13]);
+          sum_2_0 = wasm_f32x4_add(wasm_f32x4_mul(quad_4_0, weight_2_0), sum_2_0);
+          sum_2_1 = wasm_f32x4_add(wasm_f32x4_mul(quad_8_0, weight_2_0), sum_2_1);
+        }
       }
     }
-    for (size_t j = 0; j < outputs; j++) {
-      if (block->clamps) {
-        const v128_t low0 = wasm_f32x4_splat(block->min);
-        const v128_t high0 = wasm_f32x4_splat(block->max);
-        wasm_v128_store((sums + j * 16),
-            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16)), low0),
-            high0), zero));
-        wasm_v128_store((sums + j * 16) + 4,
-            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16) + 4),
-            low0), high0), zero));
-        wasm_v128_store((sums + j * 16) + 8,
-            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16) + 8),
-            low0), high0), zero));
-        wasm_v128_store((sums + j * 16) + 12,
-            wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(wasm_v128_load((sums + j * 16) + 12),
-            low0), high0), zero));
+    if (block.clamps) {
+      const v128_t low0 = wasm_f32x4_splat(block.min);
+      const v128_t high0 = wasm_f32x4_splat(block.max);
+      sum0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum0, low0), high0), start);
+      sum1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum1, low0), high0), start);
+    }
+    wasm_v128_store(lines[0], sum0);
+    wasm_v128_store(lines[0] + 4, sum1);
+    if (outputs > 1) {
+      if (block.clamps) {
+        const v128_t low0 = wasm_f32x4_splat(block.min);
+        const v128_t high0 = wasm_f32x4_splat(block.max);
+        sum_2_0 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum_2_0, low0), high0), start);
+        sum_2_1 = wasm_f32x4_add(wasm_f32x4_pmin(wasm_f32x4_pmax(sum_2_1, low0), high0), start);
       }
-      float* c = block->c + j;
-      for (size_t i = 0; i < rows; i++) c[pixels[i].c] = sums[j * 16 + i];
+      wasm_v128_store(lines[1], sum_2_0);
+      wasm_v128_store(lines[1] + 4, sum_2_1);
+    }
+    if (outputs == 1) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 8; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+      }
+    }
+    if (outputs == 2) {
+      KILN_UNROLL
+      for (size_t i = 0; i < 8; i++) {
+        float* c = block.c + pixels[i].c;
+        KILN_MEMCPY(c, lines[0] + i, sizeof(float));
+        KILN_MEMCPY(c + 1, lines[1] + i, sizeof(float));
+      }
     }
   }
 }

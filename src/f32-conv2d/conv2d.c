@@ -134,9 +134,11 @@ static kiln_status kiln_conv2d_run(uint32_t type, size_t batch, size_t height, s
   if (batch == 0) return KILN_OK;
   layer.output.bias = (const float*)payload + KILN_CONV2D_BIAS_AT;
   layer.weights = (const float*)payload + kiln_conv2d_weights_at(&layer);
-  return type == KILN_CONV2D_PACKED
-             ? kiln_conv2d_method_of(&layer, header.flags)->run(&layer)
-             : kiln_transposed_run(&layer, kiln_conv2d_method_of(&layer, 0), batch);
+  if (type != KILN_CONV2D_PACKED)
+    return kiln_transposed_run(&layer, kiln_conv2d_method_of(&layer, 0), batch);
+  const kiln_conv2d_method* method = kiln_conv2d_method_of(&layer, header.flags);
+  if (method == &kiln_conv2d_by_products) kiln_window_flatten(&layer.window);
+  return method->run(&layer);
 }
 
 kiln_status kiln_f32_conv_transpose2d_packed_size(const kiln_conv2d_shape* shape,

@@ -138,6 +138,7 @@ static void kiln_conv2d_run_pixels(kiln_conv2d_work* work, size_t m0, size_t m,
         next.a = (top * across->inputs + left) * window->in_channels;
         a_step = across->stride * window->in_channels;
       }
+      KILN_UNROLL
       for (size_t i = 0; i < end - first; i++, next.a += a_step, next.c += c_step) to[i] = next;
     }
   }

@@ -176,17 +176,6 @@ static void kiln_i8_products_task(const void* argument, size_t task, char* scrat
   }
 }
 
-// A pointwise layer's pixels are one line, so that no run ends early.
-static void kiln_i8_flatten(kiln_window* window) {
-  kiln_window_axis *down = &window->down, *across = &window->across;
-  if ((window->taps | down->stride | across->stride) != 1 || down->inputs != down->outputs ||
-      across->inputs != across->outputs) {
-    return;
-  }
-  down->inputs = down->outputs = 1;
-  across->inputs = across->outputs = window->pixels;
-}
-
 static kiln_status kiln_i8_products_run(const kiln_i8_conv2d_layer* layer) {
   const kiln_i8_conv2d_tiling* tiling = &layer->table->tiling;
   const kiln_window* window = &layer->window;
@@ -194,7 +183,7 @@ static kiln_status kiln_i8_products_run(const kiln_i8_conv2d_layer* layer) {
   kiln_i8_products call;
   call.layer = *layer;
   call.k = kiln_i8_depth(layer);
-  kiln_i8_flatten(&call.layer.window);
+  kiln_window_flatten(&call.layer.window);
   kiln_grid_init(&call.grid, window->pixels, window->group_outputs,
                  window->taps * window->in_channels, tiling->rows, tiling->width, KILN_FETCH_COST,
                  options->parallel);

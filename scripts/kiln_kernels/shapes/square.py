@@ -33,14 +33,18 @@ class Square:
         fours = (joined(each[first : first + 4]) for first in range(0, len(each), 4))
         return rows if len(each) == 1 else self._move_quads(list(map(self._turn_quads, fours)))
 
-    def turned_from(self, rows: list[str], at: str = "0") -> Value:
-        """The same for a vector from each of these pointers."""
-        call, pointer = self.builder.call, self.builder.pointer
+    @property
+    def span(self) -> int:
+        """The fewest columns that can be turned at once."""
+        return 4 if self.placed else int(self.builder.primitives.lanes)
+
+    def turned_from(self, rows: list[str]) -> Value:
+        """The first `span` columns of the rows at these pointers."""
+        call, let, pointer = self.builder.call, self.builder.let, self.builder.pointer
         if not self.placed:
-            return self.turned(self.builder.let("row", call("load", pointer("f32", *rows), at)))
+            return self.turned(let("row", call("load", pointer("f32", *rows), "0")))
         low, high = pointer("f32", *rows[:4]), pointer("f32", *rows[4:])
-        halves = (call("load_quads", low, high, plus(at, first) or "0") for first in (0, 4))
-        return joined(c for half in halves for c in self._turn_quads(self.builder.let("row", half)))
+        return joined(self._turn_quads(let("row", call("load_quads", low, high, "0"))))
 
     def turned_halves(self, rows: Value) -> Value:
         """The same within each quad of eight rows, as eight 16-bit columns."""

@@ -88,6 +88,17 @@ KILN_INLINE size_t kiln_window_output(const kiln_window* window, size_t image, s
   return image * window->y_image + row * window->y_line + column * window->y_pixel;
 }
 
+// Makes one line of a pointwise layer's pixels, so that no run ends early.
+KILN_INLINE void kiln_window_flatten(kiln_window* window) {
+  kiln_window_axis *down = &window->down, *across = &window->across;
+  if ((window->taps | down->stride | across->stride) != 1 || down->inputs != down->outputs ||
+      across->inputs != across->outputs) {
+    return;
+  }
+  down->inputs = down->outputs = 1;
+  across->inputs = across->outputs = window->pixels;
+}
+
 // How many outputs, from one on whose window has these taps in the image, are known to share them.
 KILN_INTERNAL size_t kiln_window_alike(const kiln_window_axis* axis, size_t output,
                                        kiln_window_taps taps);
