@@ -164,10 +164,8 @@ KILN_INLINE void kiln_avx_f32_store_prefix(float* to, size_t at, size_t count, _
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__avx_x8;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx_x8_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET("avx")
-KILN_INLINE void kiln_f32_small_lstm_ukernel__avx_x8_steps(const kiln_rnn_small_run run,
-    const int lone) {
+KILN_INLINE void kiln_f32_small_lstm_avx_x8_steps(const kiln_rnn_small_run run, const int lone) {
   const __m256 start = _mm256_set1_ps(0.0f);
   const __m256 least_square = _mm256_set1_ps(9.094947e-13f);
   const __m256 reach_squared = _mm256_set1_ps(60.0625f);
@@ -336,30 +334,26 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__avx_x8_steps(const kiln_rnn_small_
 KILN_TARGET("avx")
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx_x8(const kiln_rnn_small_run* run) {
   KILN_ZERO_UPPER_ON_RETURN;
-  if (run->rows == 1 && run->hidden <= 8) kiln_f32_small_lstm_ukernel__avx_x8_steps(*run, 1);
-  else kiln_f32_small_lstm_ukernel__avx_x8_steps(*run, 0);
+  if (run->rows == 1 && run->hidden <= 8) kiln_f32_small_lstm_avx_x8_steps(*run, 1);
+  else kiln_f32_small_lstm_avx_x8_steps(*run, 0);
 }
 
 KILN_TARGET("avx")
-static void kiln_f32_small_lstm_ukernel__avx_x8_head(size_t hidden, const float* h, const float* w,
-    size_t w_step, const float* bias, float* y) {
+static void kiln_f32_small_lstm_ukernel__avx_x8_step(const kiln_rnn_small_step* step) {
   KILN_ZERO_UPPER_ON_RETURN;
-  __m256 sum0 = _mm256_set1_ps(*bias);
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
+  if (step->hidden <= 8) kiln_f32_small_lstm_avx_x8_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_avx_x8_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  __m256 sum0 = _mm256_set1_ps(*step->head_bias);
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
     sum0 =
-        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(_mm256_set1_ps(h[i]),
-        _mm256_set1_ps(*w))), sum0);
+        _mm256_add_ps(kiln_avx_f32_rounded(_mm256_mul_ps(_mm256_set1_ps(step->h[i]),
+        _mm256_set1_ps(step->head[i * step->head_step]))), sum0);
   }
-  kiln_avx_f32_store_prefix(y, 0, 1, sum0);
-}
-
-KILN_TARGET("avx")
-static size_t kiln_f32_small_lstm_ukernel__avx_x8_lanes(void) {
-  return 8;
+  kiln_avx_f32_store_prefix(step->y, 0, 1, sum0);
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx_x8_table =
-    {kiln_f32_small_lstm_ukernel__avx_x8, kiln_f32_small_lstm_ukernel__avx_x8_lanes,
-    kiln_f32_small_lstm_ukernel__avx_x8_head};
+    {kiln_f32_small_lstm_ukernel__avx_x8, NULL, kiln_f32_small_lstm_ukernel__avx_x8_step};
 
 #endif  // KILN_HAVE_AVX

@@ -127,9 +127,8 @@ KILN_INLINE __m512 kiln_avx512_f32_rounded(__m512 x) {
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__avx512_x16;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx512_x16_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-KILN_INLINE void kiln_f32_small_lstm_ukernel__avx512_x16_steps(const kiln_rnn_small_run run,
+KILN_INLINE void kiln_f32_small_lstm_avx512_x16_steps(const kiln_rnn_small_run run,
     const int lone) {
   const __m512 start = _mm512_set1_ps(0.0f);
   const __m512 least_square = _mm512_set1_ps(9.094947e-13f);
@@ -262,28 +261,26 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__avx512_x16_steps(const kiln_rnn_sm
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__avx512_x16(const kiln_rnn_small_run* run) {
   KILN_ZERO_UPPER_ON_RETURN;
-  if (run->rows == 1 && run->hidden <= 16) kiln_f32_small_lstm_ukernel__avx512_x16_steps(*run, 1);
-  else kiln_f32_small_lstm_ukernel__avx512_x16_steps(*run, 0);
+  if (run->rows == 1 && run->hidden <= 16) kiln_f32_small_lstm_avx512_x16_steps(*run, 1);
+  else kiln_f32_small_lstm_avx512_x16_steps(*run, 0);
 }
 
 KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static void kiln_f32_small_lstm_ukernel__avx512_x16_head(size_t hidden, const float* h,
-    const float* w, size_t w_step, const float* bias, float* y) {
+static void kiln_f32_small_lstm_ukernel__avx512_x16_step(const kiln_rnn_small_step* step) {
   KILN_ZERO_UPPER_ON_RETURN;
-  __m512 sum0 = _mm512_set1_ps(*bias);
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
-    sum0 = _mm512_fmadd_ps(_mm512_set1_ps(h[i]), _mm512_set1_ps(*w), sum0);
+  if (step->hidden <= 16) kiln_f32_small_lstm_avx512_x16_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_avx512_x16_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  __m512 sum0 = _mm512_set1_ps(*step->head_bias);
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
+    sum0 =
+        _mm512_fmadd_ps(_mm512_set1_ps(step->h[i]),
+        _mm512_set1_ps(step->head[i * step->head_step]), sum0);
   }
-  kiln_store_words(y, 1, sum0);
-}
-
-KILN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,f16c")
-static size_t kiln_f32_small_lstm_ukernel__avx512_x16_lanes(void) {
-  return 16;
+  kiln_store_words(step->y, 1, sum0);
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__avx512_x16_table =
-    {kiln_f32_small_lstm_ukernel__avx512_x16, kiln_f32_small_lstm_ukernel__avx512_x16_lanes,
-    kiln_f32_small_lstm_ukernel__avx512_x16_head};
+    {kiln_f32_small_lstm_ukernel__avx512_x16, NULL, kiln_f32_small_lstm_ukernel__avx512_x16_step};
 
 #endif  // KILN_HAVE_AVX512

@@ -155,8 +155,7 @@ KILN_INLINE void kiln_neon_f32_store_partial(float* to, size_t at, size_t count,
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__neonfma_x4;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__neonfma_x4_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
-KILN_INLINE void kiln_f32_small_lstm_ukernel__neonfma_x4_steps(const kiln_rnn_small_run run,
+KILN_INLINE void kiln_f32_small_lstm_neonfma_x4_steps(const kiln_rnn_small_run run,
     const int lone) {
   const float32x4_t start = vdupq_n_f32(0.0f);
   const float32x4_t least_square = vdupq_n_f32(9.094947e-13f);
@@ -284,25 +283,22 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__neonfma_x4_steps(const kiln_rnn_sm
 }
 
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__neonfma_x4(const kiln_rnn_small_run* run) {
-  if (run->rows == 1 && run->hidden <= 4) kiln_f32_small_lstm_ukernel__neonfma_x4_steps(*run, 1);
-  else kiln_f32_small_lstm_ukernel__neonfma_x4_steps(*run, 0);
+  if (run->rows == 1 && run->hidden <= 4) kiln_f32_small_lstm_neonfma_x4_steps(*run, 1);
+  else kiln_f32_small_lstm_neonfma_x4_steps(*run, 0);
 }
 
-static void kiln_f32_small_lstm_ukernel__neonfma_x4_head(size_t hidden, const float* h,
-    const float* w, size_t w_step, const float* bias, float* y) {
-  float32x4_t sum0 = vdupq_n_f32(*bias);
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
-    sum0 = vfmaq_f32(sum0, vdupq_n_f32(h[i]), vdupq_n_f32(*w));
+static void kiln_f32_small_lstm_ukernel__neonfma_x4_step(const kiln_rnn_small_step* step) {
+  if (step->hidden <= 4) kiln_f32_small_lstm_neonfma_x4_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_neonfma_x4_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  float32x4_t sum0 = vdupq_n_f32(*step->head_bias);
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
+    sum0 = vfmaq_f32(sum0, vdupq_n_f32(step->h[i]), vdupq_n_f32(step->head[i * step->head_step]));
   }
-  kiln_neon_f32_store_partial(y, 0, 1, sum0);
-}
-
-static size_t kiln_f32_small_lstm_ukernel__neonfma_x4_lanes(void) {
-  return 4;
+  kiln_neon_f32_store_partial(step->y, 0, 1, sum0);
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__neonfma_x4_table =
-    {kiln_f32_small_lstm_ukernel__neonfma_x4, kiln_f32_small_lstm_ukernel__neonfma_x4_lanes,
-    kiln_f32_small_lstm_ukernel__neonfma_x4_head};
+    {kiln_f32_small_lstm_ukernel__neonfma_x4, NULL, kiln_f32_small_lstm_ukernel__neonfma_x4_step};
 
 #endif  // KILN_HAVE_NEONFMA

@@ -130,9 +130,7 @@ KILN_INLINE vfloat32m2_t kiln_rvv_f32_settled(vfloat32m2_t x) {
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__rvv_x1v;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__rvv_x1v_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
-KILN_INLINE void kiln_f32_small_lstm_ukernel__rvv_x1v_steps(const kiln_rnn_small_run run,
-    const int lone) {
+KILN_INLINE void kiln_f32_small_lstm_rvv_x1v_steps(const kiln_rnn_small_run run, const int lone) {
   const vfloat32m2_t start = __riscv_vfmv_v_f_f32m2(0.0f, SIZE_MAX);
   const vfloat32m2_t least_square = __riscv_vfmv_v_f_f32m2(9.094947e-13f, SIZE_MAX);
   const vfloat32m2_t reach_squared = __riscv_vfmv_v_f_f32m2(60.0625f, SIZE_MAX);
@@ -277,19 +275,22 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__rvv_x1v_steps(const kiln_rnn_small
 
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__rvv_x1v(const kiln_rnn_small_run* run) {
   if (run->rows == 1 && run->hidden <=
-      (__riscv_vsetvlmax_e32m2() < 16 ? __riscv_vsetvlmax_e32m2() : 16)) kiln_f32_small_lstm_ukernel__rvv_x1v_steps(*run, 1);
-  else kiln_f32_small_lstm_ukernel__rvv_x1v_steps(*run, 0);
+      (__riscv_vsetvlmax_e32m2() < 16 ? __riscv_vsetvlmax_e32m2() : 16)) kiln_f32_small_lstm_rvv_x1v_steps(*run, 1);
+  else kiln_f32_small_lstm_rvv_x1v_steps(*run, 0);
 }
 
-static void kiln_f32_small_lstm_ukernel__rvv_x1v_head(size_t hidden, const float* h,
-    const float* w, size_t w_step, const float* bias, float* y) {
-  vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(*bias, SIZE_MAX);
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
+static void kiln_f32_small_lstm_ukernel__rvv_x1v_step(const kiln_rnn_small_step* step) {
+  if (step->hidden <=
+      (__riscv_vsetvlmax_e32m2() < 16 ? __riscv_vsetvlmax_e32m2() : 16)) kiln_f32_small_lstm_rvv_x1v_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_rvv_x1v_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  vfloat32m2_t sum0 = __riscv_vfmv_v_f_f32m2(*step->head_bias, SIZE_MAX);
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
     sum0 =
-        __riscv_vfmacc(sum0, __riscv_vfmv_v_f_f32m2(h[i], SIZE_MAX),
-        __riscv_vfmv_v_f_f32m2(*w, SIZE_MAX), SIZE_MAX);
+        __riscv_vfmacc(sum0, __riscv_vfmv_v_f_f32m2(step->h[i], SIZE_MAX),
+        __riscv_vfmv_v_f_f32m2(step->head[i * step->head_step], SIZE_MAX), SIZE_MAX);
   }
-  __riscv_vse32(y, sum0, 1);
+  __riscv_vse32(step->y, sum0, 1);
 }
 
 static size_t kiln_f32_small_lstm_ukernel__rvv_x1v_lanes(void) {
@@ -298,6 +299,6 @@ static size_t kiln_f32_small_lstm_ukernel__rvv_x1v_lanes(void) {
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__rvv_x1v_table =
     {kiln_f32_small_lstm_ukernel__rvv_x1v, kiln_f32_small_lstm_ukernel__rvv_x1v_lanes,
-    kiln_f32_small_lstm_ukernel__rvv_x1v_head};
+    kiln_f32_small_lstm_ukernel__rvv_x1v_step};
 
 #endif  // KILN_HAVE_RVV

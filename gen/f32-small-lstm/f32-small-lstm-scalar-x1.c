@@ -154,10 +154,8 @@ KILN_INLINE float kiln_scalar_f32_settled(float x) {
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__scalar_x1;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__scalar_x1_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET_SCALAR
-KILN_INLINE void kiln_f32_small_lstm_ukernel__scalar_x1_steps(const kiln_rnn_small_run run,
-    const int lone) {
+KILN_INLINE void kiln_f32_small_lstm_scalar_x1_steps(const kiln_rnn_small_run run, const int lone) {
   const float start = 0.0f;
   const float least_square = 9.094947e-13f;
   const float reach_squared = 60.0625f;
@@ -283,25 +281,21 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__scalar_x1_steps(const kiln_rnn_sma
 
 KILN_TARGET_SCALAR
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__scalar_x1(const kiln_rnn_small_run* run) {
-  if (run->rows == 1 && run->hidden <= 1) kiln_f32_small_lstm_ukernel__scalar_x1_steps(*run, 1);
-  else kiln_f32_small_lstm_ukernel__scalar_x1_steps(*run, 0);
+  if (run->rows == 1 && run->hidden <= 1) kiln_f32_small_lstm_scalar_x1_steps(*run, 1);
+  else kiln_f32_small_lstm_scalar_x1_steps(*run, 0);
 }
 
 KILN_TARGET_SCALAR
-static void kiln_f32_small_lstm_ukernel__scalar_x1_head(size_t hidden, const float* h,
-    const float* w, size_t w_step, const float* bias, float* y) {
-  float sum0 = *bias;
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
-    sum0 = kiln_scalar_f32_rounded(h[i] * (*w)) + sum0;
+static void kiln_f32_small_lstm_ukernel__scalar_x1_step(const kiln_rnn_small_step* step) {
+  if (step->hidden <= 1) kiln_f32_small_lstm_scalar_x1_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_scalar_x1_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  float sum0 = *step->head_bias;
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
+    sum0 = kiln_scalar_f32_rounded(step->h[i] * step->head[i * step->head_step]) + sum0;
   }
-  y[0] = sum0;
-}
-
-KILN_TARGET_SCALAR
-static size_t kiln_f32_small_lstm_ukernel__scalar_x1_lanes(void) {
-  return 1;
+  step->y[0] = sum0;
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__scalar_x1_table =
-    {kiln_f32_small_lstm_ukernel__scalar_x1, kiln_f32_small_lstm_ukernel__scalar_x1_lanes,
-    kiln_f32_small_lstm_ukernel__scalar_x1_head};
+    {kiln_f32_small_lstm_ukernel__scalar_x1, NULL, kiln_f32_small_lstm_ukernel__scalar_x1_step};

@@ -153,10 +153,8 @@ KILN_INLINE void kiln_sse2_f32_store_partial(float* to, size_t at, size_t count,
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__sse2_x4;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__sse2_x4_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
 KILN_TARGET("sse2")
-KILN_INLINE void kiln_f32_small_lstm_ukernel__sse2_x4_steps(const kiln_rnn_small_run run,
-    const int lone) {
+KILN_INLINE void kiln_f32_small_lstm_sse2_x4_steps(const kiln_rnn_small_run run, const int lone) {
   const __m128 start = _mm_set1_ps(0.0f);
   const __m128 least_square = _mm_set1_ps(9.094947e-13f);
   const __m128 reach_squared = _mm_set1_ps(60.0625f);
@@ -291,27 +289,25 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__sse2_x4_steps(const kiln_rnn_small
 
 KILN_TARGET("sse2")
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__sse2_x4(const kiln_rnn_small_run* run) {
-  if (run->rows == 1 && run->hidden <= 4) kiln_f32_small_lstm_ukernel__sse2_x4_steps(*run, 1);
-  else kiln_f32_small_lstm_ukernel__sse2_x4_steps(*run, 0);
+  if (run->rows == 1 && run->hidden <= 4) kiln_f32_small_lstm_sse2_x4_steps(*run, 1);
+  else kiln_f32_small_lstm_sse2_x4_steps(*run, 0);
 }
 
 KILN_TARGET("sse2")
-static void kiln_f32_small_lstm_ukernel__sse2_x4_head(size_t hidden, const float* h,
-    const float* w, size_t w_step, const float* bias, float* y) {
-  __m128 sum0 = _mm_set1_ps(*bias);
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
-    sum0 = _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(_mm_set1_ps(h[i]), _mm_set1_ps(*w))), sum0);
+static void kiln_f32_small_lstm_ukernel__sse2_x4_step(const kiln_rnn_small_step* step) {
+  if (step->hidden <= 4) kiln_f32_small_lstm_sse2_x4_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_sse2_x4_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  __m128 sum0 = _mm_set1_ps(*step->head_bias);
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
+    sum0 =
+        _mm_add_ps(kiln_sse2_f32_rounded(_mm_mul_ps(_mm_set1_ps(step->h[i]),
+        _mm_set1_ps(step->head[i * step->head_step]))), sum0);
   }
-  kiln_sse2_f32_store_partial(y, 0, 1, sum0);
-}
-
-KILN_TARGET("sse2")
-static size_t kiln_f32_small_lstm_ukernel__sse2_x4_lanes(void) {
-  return 4;
+  kiln_sse2_f32_store_partial(step->y, 0, 1, sum0);
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__sse2_x4_table =
-    {kiln_f32_small_lstm_ukernel__sse2_x4, kiln_f32_small_lstm_ukernel__sse2_x4_lanes,
-    kiln_f32_small_lstm_ukernel__sse2_x4_head};
+    {kiln_f32_small_lstm_ukernel__sse2_x4, NULL, kiln_f32_small_lstm_ukernel__sse2_x4_step};
 
 #endif  // KILN_HAVE_SSE2

@@ -112,8 +112,7 @@ KILN_INLINE void kiln_wasmsimd_f32_store_partial(float* to, size_t at, size_t co
 KILN_INTERNAL kiln_rnn_small_ukernel kiln_f32_small_lstm_ukernel__wasmrelaxed_x4;
 KILN_INTERNAL extern const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_table;
 
-// `lone` says that there is one sequence of one vector, whose passes then need no memory between.
-KILN_INLINE void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_steps(const kiln_rnn_small_run run,
+KILN_INLINE void kiln_f32_small_lstm_wasmrelaxed_x4_steps(const kiln_rnn_small_run run,
     const int lone) {
   const v128_t start = wasm_f32x4_splat(0.0f);
   const v128_t least_square = wasm_f32x4_splat(9.094947e-13f);
@@ -245,27 +244,25 @@ KILN_INLINE void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_steps(const kiln_rn
 }
 
 KILN_ALIGNED void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4(const kiln_rnn_small_run* run) {
-  if (run->rows == 1 && run->hidden <= 4) kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_steps(*run,
-      1);
-  else kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_steps(*run, 0);
+  if (run->rows == 1 && run->hidden <= 4) kiln_f32_small_lstm_wasmrelaxed_x4_steps(*run, 1);
+  else kiln_f32_small_lstm_wasmrelaxed_x4_steps(*run, 0);
 }
 
-static void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_head(size_t hidden, const float* h,
-    const float* w, size_t w_step, const float* bias, float* y) {
-  v128_t sum0 = wasm_f32x4_splat(*bias);
-  for (size_t i = 0; i < hidden; i++, w += w_step) {
-    sum0 = wasm_f32x4_relaxed_madd(wasm_f32x4_splat(h[i]), wasm_f32x4_splat(*w), sum0);
+static void kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_step(const kiln_rnn_small_step* step) {
+  if (step->hidden <= 4) kiln_f32_small_lstm_wasmrelaxed_x4_steps(kiln_rnn_run_of_step(step), 1);
+  else kiln_f32_small_lstm_wasmrelaxed_x4_steps(kiln_rnn_run_of_step(step), 0);
+  if (step->y == NULL) return;
+  v128_t sum0 = wasm_f32x4_splat(*step->head_bias);
+  KILN_UNROLL for (size_t i = 0; i < step->hidden; i++) {
+    sum0 =
+        wasm_f32x4_relaxed_madd(wasm_f32x4_splat(step->h[i]),
+        wasm_f32x4_splat(step->head[i * step->head_step]), sum0);
   }
-  kiln_wasmsimd_f32_store_partial(y, 0, 1, sum0);
-}
-
-static size_t kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_lanes(void) {
-  return 4;
+  kiln_wasmsimd_f32_store_partial(step->y, 0, 1, sum0);
 }
 
 const kiln_rnn_small_table kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_table =
-    {kiln_f32_small_lstm_ukernel__wasmrelaxed_x4,
-    kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_lanes,
-    kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_head};
+    {kiln_f32_small_lstm_ukernel__wasmrelaxed_x4, NULL,
+    kiln_f32_small_lstm_ukernel__wasmrelaxed_x4_step};
 
 #endif  // KILN_HAVE_WASMRELAXED

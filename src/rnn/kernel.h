@@ -4,6 +4,7 @@
 #define KILN_RNN_KERNEL_H_
 
 #include "../../gen/isas.h"
+#include "../runtime/hints.h"
 
 // The largest H, which is also the distance between rows of the state.
 #define KILN_RNN_SMALL_UNITS 64
@@ -25,13 +26,43 @@ typedef struct kiln_rnn_small_run {
   float* scratch;                       // Twice as large.
 } kiln_rnn_small_run;
 
+// One step of one sequence, and then, unless y is null, the one output of a head.
+typedef struct kiln_rnn_small_step {
+  const float *weights, *x;
+  size_t inputs, hidden, is_reversed;  // The last is 1 to read the weights backward.
+  float *h, *c, *scratch;
+  const float *head, *head_bias;
+  size_t head_step;
+  float* y;
+} kiln_rnn_small_step;
+
+KILN_INLINE kiln_rnn_small_run kiln_rnn_run_of_step(const kiln_rnn_small_step* step) {
+  const kiln_rnn_small_run run = {step->weights,
+                                  step->inputs,
+                                  step->hidden,
+                                  1,
+                                  1,
+                                  0,
+                                  step->is_reversed,
+                                  1,
+                                  step->x,
+                                  NULL,
+                                  0,
+                                  0,
+                                  0,
+                                  0,
+                                  step->h,
+                                  step->c,
+                                  step->scratch};
+  return run;
+}
+
 typedef void kiln_rnn_small_ukernel(const kiln_rnn_small_run* run);
 
 typedef struct kiln_rnn_small_table {
   kiln_rnn_small_ukernel* run;
-  size_t (*lanes)(void);  // In a vector: a power of two up to 16.
-  void (*head)(size_t hidden, const float* h, const float* w, size_t w_step, const float* bias,
-               float* y);
+  size_t (*lanes)(void);  // In a scalable vector: a power of two up to 16. Otherwise null.
+  void (*step)(const kiln_rnn_small_step* step);
 } kiln_rnn_small_table;
 
 KILN_INLINE const kiln_rnn_small_table* kiln_rnn_small_table_of(const kiln_kernel* kernel) {

@@ -11,12 +11,11 @@
 typedef struct kiln_rnn_stream {
   uint32_t type;
   uint32_t offset;  // From here to h, which was aligned at the start.
-  size_t steps;
   size_t bytes, layer_bytes;
   const kiln_rnn_kind* kind;
   const kiln_rnn_layer* layer;
   const kiln_rnn_small_table* small_kernel;  // Null unless the layer is small.
-  size_t alternates;
+  size_t alternates, is_reversed;
   kiln_f32_panels head;  // Without one, n is 0.
 } kiln_rnn_stream;
 
@@ -80,7 +79,7 @@ kiln_status kiln_rnn_stream_init(const kiln_rnn_kind* kind, const void* packed,
 
   stream.type = KILN_RNN_STREAM;
   stream.offset = (uint32_t)(sizeof(stream) + kiln_padding((char*)memory + sizeof(stream)));
-  stream.steps = stream.alternates = 0;
+  stream.is_reversed = stream.alternates = 0;
   stream.kind = kind;
   stream.small_kernel = NULL;
   if ((layer->flags & KILN_RNN_IS_SMALL) != 0) {
@@ -126,24 +125,34 @@ kiln_status kiln_f32_rnn_stream_step(void* memory, const float* x, float* y) {
   }
   const size_t units = kiln_rnn_whole_lines(hidden);
   float *h = (float*)memory + stream.offset / sizeof(float), *c = h + units, *bias = h + 4 * units;
+  const float* panels = bias + kiln_rnn_whole_lines(outputs);
   if (stream.small_kernel != NULL) {
     const float* weights = (const float*)layer + layer->weights_offset / sizeof(float);
-    const kiln_rnn_small_run run = {weights, inputs, hidden, 1, 1, 0, stream.alternates,
-                                    stream.steps++,
-                                    // With no inputs, x may be null and is never read.
-                                    x != NULL ? x : weights, NULL, 0, 0, 0, 0, h, c, c + units};
-    KILN_MEMCPY((char*)memory + offsetof(kiln_rnn_stream, steps), &stream.steps, sizeof(size_t));
-    stream.small_kernel->run(&run);
+    // With no inputs, x may be null and is never read.
+    const kiln_rnn_small_step step = {weights,
+                                      x != NULL ? x : weights,
+                                      inputs,
+                                      hidden,
+                                      stream.is_reversed,
+                                      h,
+                                      c,
+                                      c + units,
+                                      panels,
+                                      bias,
+                                      stream.head.lanes,
+                                      outputs == 1 ? y : NULL};
+    stream.is_reversed ^= stream.alternates;
+    KILN_MEMCPY((char*)memory + offsetof(kiln_rnn_stream, is_reversed), &stream.is_reversed,
+                sizeof(size_t));
+    stream.small_kernel->step(&step);
+    if (outputs == 1) return KILN_OK;
   } else {
     const kiln_rnn_call call = {
         stream.kind, layer, 1, 1, 1, x, h, layer->tag == KILN_RNN_LSTM_TAG ? c : NULL, NULL, NULL};
     KILN_TRY(kiln_rnn_run(&call));
   }
-  const float* panels = bias + kiln_rnn_whole_lines(outputs);
   if (outputs == 0) {
     KILN_MEMCPY(y, h, y_bytes);
-  } else if (outputs == 1 && stream.small_kernel != NULL) {
-    stream.small_kernel->head(hidden, h, panels, stream.head.lanes, bias, y);
   } else {
     kiln_f32_panels_multiply_columns(&stream.head, panels, 0, outputs, 1, h, hidden, bias, 0, y,
                                      outputs);
