@@ -1589,6 +1589,132 @@ static void kiln_f32_conv2d_avx2_slide1(const kiln_f32_depthwise_job* given, int
 }
 
 KILN_TARGET("avx2,fma,f16c")
+KILN_INLINE void kiln_f32_conv2d_avx2_slide2_pairs_patch(const kiln_f32_depthwise_job* job,
+    size_t pixel, size_t channel, int has_first, int has_last) {
+  const __m256 low = _mm256_set1_ps(job->output.min);
+  const __m256 high = _mm256_set1_ps(job->output.max);
+  const __m256 zero = _mm256_set1_ps(0.0f);
+
+  // From one pixel or tap to the next, in x, y and the weights alike.
+  size_t step = job->run.y_pixel;
+  KILN_FORGET(step);
+  const float* x = (const float*)job->run.x + 2 * pixel * step + channel;
+  float* y = (float*)job->run.y + pixel * step + channel;
+  const __m256 bias0 = _mm256_loadu_ps((job->output.bias + channel));
+  const __m256 bias1 = _mm256_loadu_ps((job->output.bias + channel) + 8);
+  __m256 sum0 = bias0;
+  __m256 sum1 = bias1;
+  __m256 sum2 = bias0;
+  __m256 sum3 = bias1;
+  for (size_t row = 0; row < job->run.rows; row++) {
+    const float* w = job->weights + row * 3 * step + channel;
+    const float* input = x + row * job->run.x_row;
+    const __m256 weight0 = _mm256_loadu_ps(w);
+    const __m256 weight1 = _mm256_loadu_ps(w + 8);
+    const __m256 weight2 = _mm256_loadu_ps(w + step);
+    const __m256 weight3 = _mm256_loadu_ps(w + step + 8);
+    const __m256 weight4 = _mm256_loadu_ps(w + 2 * step);
+    const __m256 weight5 = _mm256_loadu_ps(w + 2 * step + 8);
+    if (has_first) {
+      __m256 value0 = _mm256_loadu_ps((input - step));
+      KILN_PIN(value0);
+      sum0 = _mm256_fmadd_ps(value0, weight0, sum0);
+      __m256 value_2_0 = _mm256_loadu_ps((input - step) + 8);
+      KILN_PIN(value_2_0);
+      sum1 = _mm256_fmadd_ps(value_2_0, weight1, sum1);
+    }
+    {
+      __m256 value0 = _mm256_loadu_ps(input);
+      KILN_PIN(value0);
+      sum0 = _mm256_fmadd_ps(value0, weight2, sum0);
+      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
+      KILN_PIN(value_2_0);
+      sum1 = _mm256_fmadd_ps(value_2_0, weight3, sum1);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      __m256 value0 = _mm256_loadu_ps(input);
+      KILN_PIN(value0);
+      sum0 = _mm256_fmadd_ps(value0, weight4, sum0);
+      sum2 = _mm256_fmadd_ps(value0, weight0, sum2);
+      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
+      KILN_PIN(value_2_0);
+      sum1 = _mm256_fmadd_ps(value_2_0, weight5, sum1);
+      sum3 = _mm256_fmadd_ps(value_2_0, weight1, sum3);
+    }
+    {
+      input += step;
+      KILN_FORGET(input);
+      __m256 value0 = _mm256_loadu_ps(input);
+      KILN_PIN(value0);
+      sum2 = _mm256_fmadd_ps(value0, weight2, sum2);
+      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
+      KILN_PIN(value_2_0);
+      sum3 = _mm256_fmadd_ps(value_2_0, weight3, sum3);
+    }
+    if (has_last) {
+      input += step;
+      KILN_FORGET(input);
+      __m256 value0 = _mm256_loadu_ps(input);
+      KILN_PIN(value0);
+      sum2 = _mm256_fmadd_ps(value0, weight4, sum2);
+      __m256 value_2_0 = _mm256_loadu_ps(input + 8);
+      KILN_PIN(value_2_0);
+      sum3 = _mm256_fmadd_ps(value_2_0, weight5, sum3);
+    }
+  }
+  if (job->output.flags & KILN_GEMM_CLAMP) {
+    sum0 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum0)), zero);
+    sum1 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum1)), zero);
+    sum2 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum2)), zero);
+    sum3 = _mm256_add_ps(_mm256_min_ps(high, _mm256_max_ps(low, sum3)), zero);
+  }
+
+  _mm256_storeu_ps(y, sum0);
+  _mm256_storeu_ps(y + 8, sum1);
+  _mm256_storeu_ps(y + step, sum2);
+  _mm256_storeu_ps(y + step + 8, sum3);
+}
+
+KILN_TARGET("avx2,fma,f16c")
+static void kiln_f32_conv2d_avx2_slide2_pairs(const kiln_f32_depthwise_job* given, int has_first,
+    int has_last) {
+  KILN_ZERO_UPPER_ON_RETURN;
+  const kiln_f32_depthwise_job job = *given;
+  const size_t last_pixel = job.run.pixels - 2, last_channel =
+      job.run.channels - kiln_min(job.run.channels, 16);
+  // The loops below jump between pixels, which the hardware cannot follow. So each patch fetches its
+  // share of the next pixels' outputs and new rows of inputs, in order.
+  const size_t lead = 2 * job.run.y_pixel * sizeof(float) + 512, x_row =
+      job.run.x_row * sizeof(float);
+  uintptr_t x_ahead = (uintptr_t)job.run.x + (job.run.rows - 1) * x_row + 2 * lead, y_ahead =
+      (uintptr_t)job.run.y + lead;
+  for (size_t first = 0; first < job.run.pixels; first += 2) {
+    const size_t end = kiln_min(first + 2, job.run.pixels);
+    for (size_t channel = 0; channel < job.run.channels; channel += 16) {
+      for (size_t pixel = first; pixel < end; pixel += 2) {
+        KILN_PREFETCH_AT(x_ahead, 0);
+        KILN_PREFETCH_AT(x_ahead, 64);
+        KILN_PREFETCH_AT(x_ahead, 128);
+        KILN_PREFETCH_AT(x_ahead, 192);
+        KILN_PREFETCH_AT(x_ahead - x_row, 0);
+        KILN_PREFETCH_AT(x_ahead - x_row, 64);
+        KILN_PREFETCH_AT(x_ahead - x_row, 128);
+        KILN_PREFETCH_AT(x_ahead - x_row, 192);
+        KILN_PREFETCH_AT(y_ahead, 0);
+        KILN_PREFETCH_AT(y_ahead, 64);
+        x_ahead += 256;
+        y_ahead += 128;
+        kiln_f32_conv2d_avx2_slide2_pairs_patch(&job, kiln_min(pixel, last_pixel),
+            kiln_min(channel, last_channel), has_first || pixel != 0, has_last ||
+            pixel < last_pixel);
+      }
+    }
+  }
+}
+
+KILN_TARGET("avx2,fma,f16c")
 KILN_INLINE void kiln_f32_conv2d_avx2_slide2_patch(const kiln_f32_depthwise_job* job, size_t pixel,
     size_t channel, int has_first, int has_last) {
   const __m256 low = _mm256_set1_ps(job->output.min);
@@ -1737,6 +1863,10 @@ KILN_TARGET("avx2,fma,f16c")
 static void kiln_f32_conv2d_avx2_slide2(const kiln_f32_depthwise_job* given, int has_first,
     int has_last) {
   KILN_ZERO_UPPER_ON_RETURN;
+  if (given->run.channels <= 256) {
+    kiln_f32_conv2d_avx2_slide2_pairs(given, has_first, has_last);
+    return;
+  }
   const kiln_f32_depthwise_job job = *given;
   const size_t last_pixel = job.run.pixels - 4, last_channel =
       job.run.channels - kiln_min(job.run.channels, 16);

@@ -5,80 +5,12 @@
 
 #include "test/harness/linear.h"
 #include "test/harness/matrix.h"
-#include "test/harness/recurrent.h"
-#include "test/harness/suite.h"
+#include "test/harness/sequences.h"
 
 namespace kiln {
 namespace {
 
 using Floats = std::vector<float>;
-
-RecurrentLayer RandomLayer(Random& random) {
-  const auto one_in = [&](size_t odds) { return random.Below(odds) == 0; };
-  RecurrentLayer layer;
-  layer.is_lstm = one_in(2);
-  layer.inputs = random.Below(20);
-  layer.hidden = 1 + random.Below(one_in(8) && TestEffort() != Effort::kQuick ? 300 : 36);
-  if (one_in(5)) layer.hidden = 65 + random.Below(8);  // Just too large for the small kernels.
-  layer.layout = static_cast<kiln_rnn_layout>(random.Below(layer.is_lstm ? 4 : 3));
-  layer.direction = static_cast<kiln_rnn_direction>(random.Below(3));
-  layer.resets_before = !layer.is_lstm && one_in(2);
-  layer.has_bias = !one_in(5);
-  layer.has_peephole = layer.is_lstm && one_in(3);
-  layer.cell.flags = (one_in(3) ? KILN_REPRODUCIBLE : 0) | (one_in(8) ? KILN_FAST : 0);
-  if (one_in(5)) layer.cell.gate_clip = 0.5f;
-  if (one_in(5) && layer.is_lstm) layer.cell.cell_clip = 0.3f;
-  if (one_in(8)) layer.cell.candidate = KILN_ACT_RELU;
-  if (one_in(8) && layer.is_lstm) layer.cell.cell = KILN_ACT_IDENTITY;
-  if (one_in(5)) layer.cell.gate = KILN_ACT_HARD_SIGMOID;
-  const float slope = one_in(2) ? 0.2f : 1 / 6.0f;
-  if (layer.cell.gate == KILN_ACT_HARD_SIGMOID) layer.cell.hard_sigmoid_slope = slope;
-  layer.Randomize(random);
-  return layer;
-}
-
-// The buffers of one run.
-struct Sequences {
-  Sequences(const RecurrentLayer& layer, size_t steps, size_t batch, Random& random)
-      : steps(steps),
-        batch(batch),
-        x(random.Vector<float>(steps * batch * layer.inputs, -1, 1)),
-        h(random.Vector<float>(layer.directions() * batch * layer.hidden, -1, 1)),
-        c(random.Vector<float>(h.size(), -1, 1)),
-        y(steps * h.size(), 7) {}
-
-  bool operator==(const Sequences& other) const {
-    return h == other.h && c == other.c && y == other.y;
-  }
-
-  // Runs with every buffer, the layer and any workspace against a guard page.
-  Sequences After(const RecurrentLayer& layer, const Floats& packed, kiln_rnn_run_options options,
-                  bool with_workspace) const {
-    static const Arena arenas[] = {Arena(1 << 22), Arena(1 << 22), Arena(1 << 22),
-                                   Arena(1 << 22), Arena(1 << 22), Arena(1 << 22)};
-    const auto place = [](int slot, const Floats& values) {
-      return arenas[slot].Copy(values, true);
-    };
-    const float* placed_layer = place(0, packed);
-    if (with_workspace) {
-      EXPECT_EQ(kiln_f32_rnn_workspace_size(placed_layer, batch, &options, &options.workspace_size),
-                KILN_OK);
-      options.workspace = arenas[1].Place<char>(options.workspace_size + 1, true);
-    }
-    float* results[] = {place(2, h), place(3, c), place(4, y)};
-    EXPECT_EQ(layer.Run(placed_layer, steps, batch, place(5, x), results[0], results[1], results[2],
-                        &options),
-              KILN_OK);
-    Sequences after = *this;
-    after.h.assign(results[0], results[0] + h.size());
-    after.c.assign(results[1], results[1] + c.size());
-    after.y.assign(results[2], results[2] + y.size());
-    return after;
-  }
-
-  size_t steps, batch;
-  Floats x, h, c, y;
-};
 
 void ExpectMatchesReference(const RecurrentLayer& layer, const kiln_rnn_run_options& options,
                             const Sequences& before, const Sequences& after) {
@@ -115,7 +47,7 @@ TEST(RecurrentLayers, MatchTheReferenceWhateverTheMemoryAndThreads) {
   for (int seed = 0; seed < ByEffort(40, 400, 4000) && !HasFailure(); seed++) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Random random(seed);
-    const RecurrentLayer layer = RandomLayer(random);
+    const RecurrentLayer layer = RandomRecurrentLayer(random);
     const Floats packed = layer.Packed();
     ASSERT_FALSE(packed.empty());
     // Some runs are longer, or wider, than what is multiplied at once.
@@ -144,7 +76,7 @@ TEST(RecurrentLayers, MatchTheReferenceWhateverTheMemoryAndThreads) {
 TEST(RecurrentLayers, OneStepAtATimeGivesTheSameBits) {
   for (int seed = 0; seed < ByEffort(20, 200, 2000); seed++) {
     Random random(seed);
-    RecurrentLayer layer = RandomLayer(random);
+    RecurrentLayer layer = RandomRecurrentLayer(random);
     layer.direction = seed % 2;
     const Floats packed = layer.Packed();
     Sequences stepped(layer, 9, 1 + random.Below(6), random);
@@ -163,100 +95,6 @@ TEST(RecurrentLayers, OneStepAtATimeGivesTheSameBits) {
     }
     ASSERT_TRUE(stepped == whole) << "seed " << seed;
   }
-}
-
-kiln_status StartStream(const RecurrentLayer& layer, const void* packed,
-                        const kiln_f32_rnn_head* head, const Sequences& start, void* stream,
-                        size_t size) {
-  return layer.is_lstm
-             ? kiln_f32_lstm_stream_init(packed, head, start.h.data(), start.c.data(), stream, size)
-             : kiln_f32_gru_stream_init(packed, head, start.h.data(), stream, size);
-}
-
-TEST(RecurrentStreams, HaveTheBitsOfARunAndAProduct) {
-  for (int seed = 0; seed < ByEffort(12, 200, 2000) && !HasFailure(); seed++) {
-    Random random(seed);
-    RecurrentLayer layer = RandomLayer(random);
-    layer.direction = KILN_RNN_FORWARD;
-    const Floats packed = layer.Packed();
-    const Sequences start(layer, 7, 1, random), whole = start.After(layer, packed, {}, false);
-    const size_t hidden = layer.hidden, outputs = seed % 4 == 0   ? hidden
-                                                  : seed % 4 == 1 ? 1 + random.Below(40)
-                                                                  : 1;
-    const Floats weights = random.Vector<float>(outputs * hidden, -1, 1),
-                 bias = random.Vector<float>(seed % 3 == 0 ? 0 : outputs, -1, 1);
-    const kiln_f32_rnn_head linear = {outputs, AtGuard(1, weights), AtGuard(2, bias), {}},
-                            *head = seed % 4 != 0 ? &linear : nullptr;
-    Floats expected = whole.y;
-    if (head != nullptr) {
-      kiln_f32_gemm_options options = {};
-      options.flags = KILN_GEMM_TRANSPOSE_B | (layer.cell.flags & KILN_REPRODUCIBLE);
-      options.bias = linear.bias;
-      expected.resize(start.steps * outputs);
-      ASSERT_EQ(kiln_f32_gemm(start.steps, outputs, hidden, whole.y.data(), hidden, weights.data(),
-                              hidden, expected.data(), outputs, &options),
-                KILN_OK);
-    }
-    size_t size = 0;
-    ASSERT_EQ(kiln_f32_rnn_stream_size(packed.data(), head, &size), KILN_OK);
-    char* stream = AtGuard(0, std::vector<char>(size, -1));
-    ASSERT_EQ(StartStream(layer, packed.data(), head, start, stream, size), KILN_OK);
-    std::vector<char> fork(size + 4);
-    for (size_t t = 0; t < start.steps; t++) {
-      if (t == 4) {
-        std::copy_n(stream, size, &fork[4]);
-        std::fill_n(std::exchange(stream, &fork[4]), size, -1);
-      }
-      const float* row = start.x.data() + t * layer.inputs;
-      float* y = AtGuard(2, Floats(outputs));
-      ASSERT_EQ(kiln_f32_rnn_stream_step(stream, AtGuard(3, Floats(row, row + layer.inputs)), y),
-                KILN_OK);
-      ASSERT_TRUE(std::equal(y, y + outputs, &expected[t * outputs]))
-          << "seed " << seed << ", step " << t;
-    }
-    Sequences end = start;
-    ASSERT_EQ(
-        kiln_f32_rnn_stream_state(stream, end.h.data(), layer.is_lstm ? end.c.data() : nullptr),
-        KILN_OK);
-    EXPECT_TRUE(end.h == whole.h && end.c == whole.c) << "seed " << seed;
-  }
-}
-
-TEST(RecurrentStreams, ABadCallGetsAStatusAndWritesNothing) {
-  Random random(1);
-  RecurrentLayer layer;
-  layer.Randomize(random);
-  Floats packed = layer.Packed(), stream(1000, 77);
-  const Sequences start(layer, 1, 1, random);
-  const auto init = [&](const kiln_f32_rnn_head& head, size_t size = 4000) {
-    return StartStream(layer, packed.data(), &head, start, stream.data(), size);
-  };
-  float x = 1, y = 77;
-  EXPECT_EQ(init({0, &x, nullptr, {}}), KILN_ERROR_INVALID_ARGUMENT);
-  EXPECT_EQ(init({1, nullptr, nullptr, {}}), KILN_ERROR_NULL_POINTER);
-  EXPECT_EQ(init({1, &x, nullptr, {1}}), KILN_ERROR_UNKNOWN_FLAG);
-  EXPECT_EQ(init({SIZE_MAX / 2, &x, nullptr, {}}), KILN_ERROR_SIZE_OVERFLOW);
-  EXPECT_EQ(init({1, &stream[9], nullptr, {}}), KILN_ERROR_OVERLAP);
-  EXPECT_EQ(init({1, &x, nullptr, {}}, 100), KILN_ERROR_BUFFER_TOO_SMALL);
-  EXPECT_EQ(kiln_f32_gru_stream_init(packed.data(), nullptr, nullptr, stream.data(), 4000),
-            KILN_ERROR_WRONG_PACKING);
-  EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &x, &y), KILN_ERROR_WRONG_PACKING);
-  EXPECT_EQ(stream, Floats(1000, 77));
-
-  ASSERT_EQ(init({1, &x, nullptr, {}}), KILN_OK);
-  const Floats fresh = stream;
-  EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), nullptr, &y), KILN_ERROR_NULL_POINTER);
-  EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &x, &stream[50]), KILN_ERROR_OVERLAP);
-  EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &x, &packed[50]), KILN_ERROR_OVERLAP);
-  EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &stream[50], &y), KILN_ERROR_OVERLAP);
-  EXPECT_EQ(kiln_f32_rnn_stream_state(stream.data(), &y, &y), KILN_ERROR_OVERLAP);
-  EXPECT_TRUE(SameBits(stream, fresh));
-  EXPECT_EQ(y, 77);
-  EXPECT_EQ(kiln_f32_rnn_stream_step(stream.data(), &x, &x), KILN_OK);
-
-  layer.direction = KILN_RNN_BIDIRECTIONAL;
-  packed = layer.Packed();
-  EXPECT_EQ(init({1, &x, nullptr, {}}), KILN_ERROR_INVALID_ARGUMENT);
 }
 
 // A layer with one hidden unit, for the small kernels (0), the fused cell (1) or the composed one.
@@ -315,7 +153,7 @@ TEST(RecurrentLayers, AWorkspaceServesEverySmallerCall) {
   for (int seed = 0; seed < ByEffort(10, 200, 2000); seed++) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Random random(seed);
-    const RecurrentLayer layer = RandomLayer(random);
+    const RecurrentLayer layer = RandomRecurrentLayer(random);
     RecurrentLayer larger = layer;
     larger.inputs += random.Below(3);
     larger.hidden += random.Below(3);
